@@ -1,0 +1,91 @@
+/**
+ * A light stand-in for Claude Code, for crowding the window: a real process that feeds events to
+ * the real hook.
+ *
+ *     const agent = new FakeAgent(world);
+ *     await agent.startTurn();
+ *     agent.used(120_000);
+ *     await agent.beforeTool("Bash", { command: "cargo test" });
+ *     const reply = agent.beforeTool("Bash", { command: "git push --force" }); // waits for a button
+ */
+import type { ChildProcess } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { type World, killGroup } from "./world";
+
+const MODEL = "claude-sonnet-4-5";
+
+export interface HookReply {
+  hookSpecificOutput?: {
+    additionalContext?: string;
+    permissionDecision?: string;
+    permissionDecisionReason?: string;
+  };
+}
+
+export class FakeAgent {
+  readonly threadId = randomUUID();
+  private readonly transcript: string;
+  private readonly process: ChildProcess;
+  private readonly waiting = new Map<string, (stdout: string, error?: string) => void>();
+
+  constructor(
+    world: World,
+    private readonly cwd = world.repo,
+  ) {
+    this.transcript = join(world.home, ".claude/projects/fake", `${this.threadId}.jsonl`);
+    world.write(this.transcript, "");
+    const program = join(import.meta.dirname, "fake-agent-process.mjs");
+    this.process = world.spawn(process.execPath, [program], {
+      cwd,
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    this.process.on("message", (done: { id: string; stdout: string; error?: string }) => {
+      this.waiting.get(done.id)?.(done.stdout, done.error);
+    });
+  }
+
+  /** Sends one hook event. The reply is `{}` when the hook says nothing. */
+  hook(name: string, fields: object = {}): Promise<HookReply> {
+    const id = randomUUID();
+    const event = {
+      session_id: this.threadId,
+      transcript_path: this.transcript,
+      cwd: this.cwd,
+      hook_event_name: name,
+      permission_mode: "default",
+      model: MODEL,
+      context_window: { context_window_size: 200_000 },
+      ...fields,
+    };
+    return new Promise((resolve, reject) => {
+      this.waiting.set(id, (stdout, error) =>
+        error ? reject(new Error(error)) : resolve(JSON.parse(stdout.trim() || "{}")),
+      );
+      this.process.send({ id, event });
+    });
+  }
+
+  async startTurn(): Promise<void> {
+    await this.hook("SessionStart", { source: "startup" });
+    await this.hook("UserPromptSubmit", { prompt: "Carry on." });
+  }
+
+  beforeTool(name: string, input: object): Promise<HookReply> {
+    const call = { tool_name: name, tool_input: input, tool_use_id: `toolu_${randomUUID()}` };
+    return this.hook("PreToolUse", call);
+  }
+
+  /** Adds a reply to the transcript that puts the context at `tokens`. */
+  used(tokens: number): void {
+    const usage = { input_tokens: tokens, output_tokens: 40 };
+    const message = { id: `msg_${randomUUID()}`, role: "assistant", model: MODEL, usage };
+    const line = { type: "assistant", timestamp: new Date().toISOString(), message };
+    appendFileSync(this.transcript, `${JSON.stringify(line)}\n`);
+  }
+
+  kill(): Promise<void> {
+    return killGroup(this.process);
+  }
+}

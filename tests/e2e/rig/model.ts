@@ -1,0 +1,200 @@
+/**
+ * A Messages API server on loopback that plays scripts and records what the model was sent.
+ *
+ *     const turn = model.script(bash("git push --force"), say("Done."));
+ *     await claude.headless(turn.prompt).finished;
+ *     turn.toolResult(0); // what the model was told about its first call
+ *
+ * A request belongs to the script whose prompt came last in it, so one server plays any number of
+ * sessions, turns and subagents.
+ */
+import { once } from "node:events";
+import { type IncomingMessage, type ServerResponse, createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { until } from "./until";
+import type { World } from "./world";
+
+interface Block {
+  type: string;
+  text?: string;
+  content?: string | Block[];
+  tool_use_id?: string;
+  is_error?: boolean;
+}
+
+export interface ModelRequest {
+  model: string;
+  stream?: boolean;
+  tools?: Array<{ name: string }>;
+  messages: Array<{ role: string; content: string | Block[] }>;
+}
+
+export interface Reply {
+  text?: string;
+  tool?: { name: string; input: object };
+  model?: string;
+  usage?: Record<string, number>;
+  /** Never finishes the reply: any `text` is streamed, and then the connection stays open. */
+  hold?: boolean;
+  /** Answers with this HTTP status and an API error instead. */
+  status?: number;
+}
+
+export const say = (text: string): Reply => ({ text });
+export const call = (name: string, input: object): Reply => ({ tool: { name, input } });
+export const bash = (command: string): Reply => call("Bash", { command });
+export const hold = (text?: string): Reply => ({ text, hold: true });
+
+function blocks(content: string | Block[] = []): Block[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : content;
+}
+
+function textOf(content: string | Block[] | undefined): string {
+  return blocks(content)
+    .map((block) => block.text ?? textOf(block.content))
+    .join("\n");
+}
+
+/** Everything in a request's conversation that the model can read. */
+export function conversation(request: ModelRequest): string {
+  return request.messages.map((message) => textOf(message.content)).join("\n");
+}
+
+export class Script {
+  readonly requests: ModelRequest[] = [];
+  readonly prompt: string;
+
+  constructor(
+    readonly id: number,
+    readonly replies: Reply[],
+  ) {
+    this.prompt = `Carry out job number ${id}.`;
+  }
+
+  /** Waits for the request that the reply at `index` answers. */
+  request(index: number): Promise<ModelRequest> {
+    return until(`request ${index} of "${this.prompt}"`, () => this.requests[index]);
+  }
+
+  /** Waits for what the model is told about the tool call of the reply at `index`. */
+  async toolResult(index: number): Promise<{ text: string; failed: boolean }> {
+    const request = await this.request(index + 1);
+    const result = request.messages
+      .flatMap((message) => blocks(message.content))
+      .find((block) => block.tool_use_id === this.toolUseId(index));
+    if (!result) throw new Error(`No result for call ${index} of "${this.prompt}"`);
+    return { text: textOf(result.content), failed: result.is_error === true };
+  }
+
+  toolUseId(index: number): string {
+    return `toolu_${this.id}_${index}`;
+  }
+}
+
+export class ModelServer {
+  private readonly scripts: Script[] = [];
+  private replies = 0;
+  private readonly server = createServer((request, response) => {
+    this.serve(request, response).catch(() => response.destroy());
+  });
+
+  static async start(world: World): Promise<ModelServer> {
+    const model = new ModelServer();
+    await once(model.server.listen(0, "127.0.0.1"), "listening");
+    world.defer(() => model.server.close().closeAllConnections());
+    return model;
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  script(...replies: Reply[]): Script {
+    const script = new Script(this.scripts.length + 1, replies);
+    this.scripts.push(script);
+    return script;
+  }
+
+  private scriptFor(request: ModelRequest): Script | undefined {
+    // The CLI also makes side requests, for titles and the like. They offer no tools.
+    if (!request.tools?.length) return undefined;
+    const prompts = request.messages
+      .filter((message) => message.role === "user")
+      .flatMap((message) => blocks(message.content));
+    for (const { text } of prompts.reverse()) {
+      const script = this.scripts.find(({ prompt }) => text?.includes(prompt));
+      if (script) return script;
+    }
+    return undefined;
+  }
+
+  private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (incoming.url?.split("?")[0] !== "/v1/messages") return refuse(response, 404);
+    const request = (await json(incoming)) as ModelRequest;
+    const script = this.scriptFor(request);
+    const index = script ? script.requests.push(request) - 1 : 0;
+    const reply = script?.replies[index] ?? say("Done.");
+    if (reply.status) return refuse(response, reply.status);
+    if (reply.hold && reply.text === undefined) return;
+
+    const message = {
+      id: `msg_${++this.replies}`,
+      type: "message",
+      role: "assistant",
+      model: reply.model ?? request.model,
+      content: [],
+      stop_reason: null,
+      usage: { input_tokens: 1200, output_tokens: 40, ...reply.usage },
+    };
+    if (!request.stream) {
+      const content = [{ type: "text", text: reply.text ?? "Done." }];
+      response.writeHead(200, { "content-type": "application/json" });
+      response.end(JSON.stringify({ ...message, content, stop_reason: "end_turn" }));
+      return;
+    }
+    stream(response, message, reply, script?.toolUseId(index));
+  }
+}
+
+function refuse(response: ServerResponse, status: number): void {
+  const error = { type: "invalid_request_error", message: "Refused by the script" };
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify({ type: "error", error }));
+}
+
+function stream(
+  response: ServerResponse,
+  message: { usage: object },
+  { text, tool, hold }: Reply,
+  toolUseId: string | undefined,
+): void {
+  const send = (type: string, fields: object = {}): void => {
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
+  };
+  const parts: Array<[start: object, delta: object]> = [];
+  if (text !== undefined) {
+    parts.push([
+      { type: "text", text: "" },
+      { type: "text_delta", text },
+    ]);
+  }
+  if (tool) {
+    parts.push([
+      { type: "tool_use", id: toolUseId, name: tool.name, input: {} },
+      { type: "input_json_delta", partial_json: JSON.stringify(tool.input) },
+    ]);
+  }
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  send("message_start", { message });
+  for (const [index, [start, delta]] of parts.entries()) {
+    send("content_block_start", { index, content_block: start });
+    send("content_block_delta", { index, delta });
+    if (hold) return;
+    send("content_block_stop", { index });
+  }
+  const delta = { stop_reason: tool ? "tool_use" : "end_turn" };
+  send("message_delta", { delta, usage: message.usage });
+  send("message_stop");
+  response.end();
+}

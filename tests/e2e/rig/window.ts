@@ -1,0 +1,194 @@
+/**
+ * The real window, driven over W3C WebDriver.
+ *
+ *     const window = await AppWindow.open(world, { theme: "dark" });
+ *     await window.resize(1024, 640);
+ *     await window.click("button", /^Approve/);
+ *     await window.shows("Approved");
+ *     await window.screenshot("inbox-dark");
+ *
+ * It talks to WebKitWebDriver directly. On Linux, tauri-driver is a proxy in front of that program
+ * which only sets the variable and the capability that `open` sets.
+ */
+import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { dirname, join, resolve } from "node:path";
+import { Desktop } from "./desktop";
+import { until } from "./until";
+import { type World, checkout, killGroup, programs } from "./world";
+
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
+
+/** Elements that have each role without saying so. */
+const IMPLICIT_ROLES: Record<string, string> = {
+  button: "button",
+  link: "a[href]",
+  textbox: "input:not([type]), input[type=text], textarea",
+  checkbox: "input[type=checkbox]",
+  heading: "h1, h2, h3, h4",
+  article: "article",
+  row: "tr",
+};
+
+const FIND_BY_ROLE = `
+  const [selector, source, flags] = arguments;
+  const labelledBy = (element) => element.getAttribute("aria-labelledby")
+    ?.split(" ").map((id) => document.getElementById(id)?.innerText).join(" ");
+  const nameOf = (element) => labelledBy(element) ?? element.getAttribute("aria-label")
+    ?? element.labels?.[0]?.innerText ?? element.innerText ?? "";
+  return [...document.querySelectorAll(selector)].find((element) =>
+    element.getClientRects().length > 0 && !element.disabled
+    && element.getAttribute("aria-disabled") !== "true"
+    && new RegExp(source, flags).test(nameOf(element).replace(/\\s+/g, " ").trim())) ?? null;`;
+
+export const Key = { Enter: "\uE007", Escape: "\uE00C", Tab: "\uE004", Control: "\uE009" };
+
+export interface WindowOptions {
+  theme?: "light" | "dark";
+  /** A desktop to open on; by default the window gets one of its own. */
+  desktop?: Desktop;
+  args?: string[];
+}
+
+export class AppWindow {
+  private constructor(
+    private readonly session: string,
+    private readonly driver: ChildProcess,
+    readonly desktop: Desktop,
+  ) {}
+
+  static async open(world: World, options: WindowOptions = {}): Promise<AppWindow> {
+    const desktop = options.desktop ?? (await Desktop.start(world));
+    const port = await freePort();
+    const driver = world.spawn("WebKitWebDriver", [`--port=${port}`, "--host=127.0.0.1"], {
+      cwd: world.home,
+      stdio: ["ignore", "ignore", process.env.E2E_VERBOSE ? "inherit" : "ignore"],
+      env: {
+        ...desktop.env,
+        TAURI_WEBVIEW_AUTOMATION: "true",
+        GTK_THEME: options.theme === "dark" ? "Adwaita:dark" : "Adwaita",
+      },
+    });
+    await once(driver, "spawn");
+    const url = `http://127.0.0.1:${port}`;
+    await until("WebKitWebDriver to listen", () => send("GET", `${url}/status`));
+    const browser = { binary: join(programs, "watchbill-desktop"), args: options.args ?? [] };
+    const { sessionId } = await send<{ sessionId: string }>("POST", `${url}/session`, {
+      capabilities: { alwaysMatch: { "webkitgtk:browserOptions": browser } },
+    });
+    const window = new AppWindow(`${url}/session/${sessionId}`, driver, desktop);
+    await until("the window to draw", async () => (await window.text()) !== "");
+    return window;
+  }
+
+  /** Runs a function body in the page. A promise that it returns is awaited. */
+  evaluate<T>(script: string, ...args: unknown[]): Promise<T> {
+    return this.post("/execute/sync", { script, args });
+  }
+
+  /** The visible text of everything that matches a CSS selector. */
+  text(selector = "body"): Promise<string> {
+    return this.evaluate(
+      "return [...document.querySelectorAll(arguments[0])].map((e) => e.innerText).join('\\n')",
+      selector,
+    );
+  }
+
+  async shows(expected: RegExp | string, selector = "body"): Promise<void> {
+    await until(`the window to show ${expected}`, async () => {
+      const text = await this.text(selector);
+      if (typeof expected === "string" ? text.includes(expected) : expected.test(text)) return true;
+      throw new Error(`It shows:\n${text}`);
+    });
+  }
+
+  /** Clicks the first enabled element with this role whose name starts with, or matches, `name`. */
+  click(role: string, name: RegExp | string): Promise<void> {
+    return this.act(role, name, "click", {});
+  }
+
+  type(name: RegExp | string, text: string): Promise<void> {
+    return this.act("textbox", name, "value", { text });
+  }
+
+  /** Presses keys together, as in `press(Key.Control, "k")`. */
+  async press(...keys: string[]): Promise<void> {
+    const actions = [
+      ...keys.map((value) => ({ type: "keyDown", value })),
+      ...keys.toReversed().map((value) => ({ type: "keyUp", value })),
+    ];
+    await this.post("/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+  }
+
+  async resize(width: number, height: number): Promise<void> {
+    await this.post("/window/rect", { width, height });
+    await until(`a width of ${width}`, () => this.evaluate(`return innerWidth === ${width}`));
+  }
+
+  /** Saves `tests/artifacts/<name>.png` once fonts and finite animations have settled. */
+  async screenshot(name: string): Promise<string> {
+    await this.evaluate(`return Promise.allSettled([
+      document.fonts.ready,
+      ...document.getAnimations()
+        .filter((animation) => animation.effect.getComputedTiming().endTime < 2000)
+        .map((animation) => animation.finished),
+    ]).then(() => null)`);
+    const file = resolve(checkout, "tests/artifacts", `${name}.png`);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, await send<string>("GET", `${this.session}/screenshot`), "base64");
+    return file;
+  }
+
+  /** Ends the program without warning, which is the harder case for whoever waits on it. */
+  close(): Promise<void> {
+    return killGroup(this.driver);
+  }
+
+  private async act(
+    role: string,
+    name: RegExp | string,
+    action: string,
+    body: object,
+  ): Promise<void> {
+    const selector = [`[role="${role}"]`, IMPLICIT_ROLES[role]].filter(Boolean).join(", ");
+    const { source, flags } =
+      typeof name === "string" ? new RegExp(`^${name.replace(/[^\w ]/g, "\\$&")}`) : name;
+    // Finding is retried with the action, since a render in between makes the element stale.
+    await until(`the ${role} "${name}"`, async () => {
+      const found = await this.evaluate<Record<string, string> | null>(
+        FIND_BY_ROLE,
+        selector,
+        source,
+        flags,
+      );
+      if (!found) throw new Error(`The window shows:\n${await this.text()}`);
+      await this.post(`/element/${found[ELEMENT]}/${action}`, body);
+      return true;
+    });
+  }
+
+  private post<T>(path: string, body: object): Promise<T> {
+    return send("POST", this.session + path, body);
+  }
+}
+
+async function send<T>(method: string, url: string, body?: object): Promise<T> {
+  const response = await fetch(url, {
+    method,
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(90_000),
+  });
+  const { value } = await response.json();
+  if (!response.ok) throw new Error(`WebDriver: ${value.error}: ${value.message}`);
+  return value;
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}

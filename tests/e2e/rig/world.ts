@@ -1,0 +1,166 @@
+/**
+ * A sealed scratch machine: its own HOME and estate, and a repository with a local bare remote.
+ * Nothing of the caller's environment reaches a program that runs in it.
+ *
+ *     const world = new World();            // in a test, `newWorld()` also cleans up
+ *     world.watchbill("init", "--harness", "claude");
+ *     const window = await AppWindow.open(world, { theme: "dark" });
+ *     const agent = new FakeAgent(world);
+ *     await agent.hook("SessionStart", { source: "startup" });
+ *     await window.click("button", "Inbox");
+ *     await window.screenshot("inbox-dark"); // tests/artifacts/inbox-dark.png
+ *     await world.dispose();
+ */
+import { type ChildProcess, type SpawnOptions, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { onTestFinished } from "vitest";
+
+export const checkout = resolve(import.meta.dirname, "../../..");
+export const programs = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+
+export interface SessionRow {
+  id: string;
+  thread_id: string;
+  title: string;
+  status: string;
+}
+
+export interface ApprovalRow {
+  id: string;
+  state: string;
+  session: string;
+  summary: string;
+}
+
+export interface LedgerRow {
+  kind: string;
+  text: string;
+}
+
+export class World {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "wb-")));
+  readonly home = join(this.root, "home");
+  readonly env: Record<string, string> = {
+    HOME: this.home,
+    WATCHBILL_HOME: join(this.home, "estate"),
+    XDG_RUNTIME_DIR: join(this.root, "run"),
+    TMPDIR: join(this.root, "tmp"),
+    PATH: [programs, join(this.root, "bin"), "/usr/local/bin", "/usr/bin", "/bin"].join(":"),
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    GIT_CONFIG_NOSYSTEM: "1",
+  };
+  readonly repo: string;
+  readonly remote = join(this.root, "remotes/shop.git");
+  private readonly cleanups: Array<() => unknown> = [];
+
+  constructor() {
+    for (const folder of ["home", "run", "tmp", "bin"]) {
+      mkdirSync(join(this.root, folder), { mode: 0o700 });
+    }
+    this.write(
+      join(this.home, ".gitconfig"),
+      "[user]\n\tname = Owner\n\temail = owner@example.invalid\n[init]\n\tdefaultBranch = main\n",
+    );
+    this.repo = this.addRepository("shop");
+  }
+
+  /** Makes `~/code/<name>`, with one commit pushed to a bare remote of its own. */
+  addRepository(name: string): string {
+    const repo = join(this.home, "code", name);
+    const remote = join(this.root, "remotes", `${name}.git`);
+    this.write(join(repo, "README.md"), `# ${name}\n`);
+    for (const args of [
+      ["init", "--quiet", "--bare", remote],
+      ["init", "--quiet"],
+      ["add", "."],
+      ["commit", "--quiet", "-m", "Start the project"],
+      ["remote", "add", "origin", remote],
+      ["push", "--quiet", "-u", "origin", "main"],
+    ]) {
+      this.run("git", args, repo);
+    }
+    return repo;
+  }
+
+  /** Writes a file; a relative path is inside the repository. */
+  write(path: string, text: string): void {
+    const file = resolve(this.repo ?? this.root, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+
+  run(program: string, args: string[], cwd = this.repo): string {
+    return execFileSync(program, args, { cwd, env: this.env, encoding: "utf8", stdio: "pipe" });
+  }
+
+  git(...args: string[]): string {
+    return this.run("git", args).trim();
+  }
+
+  remoteHead(): string {
+    return this.git("--git-dir", this.remote, "rev-parse", "main");
+  }
+
+  watchbill(...args: string[]): string {
+    return this.run(join(programs, "watchbill"), args);
+  }
+
+  sessions(): SessionRow[] {
+    return JSON.parse(this.watchbill("sessions", "--json"));
+  }
+
+  session(threadId: string): SessionRow | undefined {
+    return this.sessions().find((session) => session.thread_id === threadId);
+  }
+
+  approvals(): ApprovalRow[] {
+    return JSON.parse(this.watchbill("approvals", "--json"));
+  }
+
+  ledger(): LedgerRow[] {
+    return JSON.parse(this.watchbill("ledger", "--json"));
+  }
+
+  /** Starts a process in a group of its own, which `dispose` ends along with its children. */
+  spawn(program: string, args: string[], options: SpawnOptions = {}): ChildProcess {
+    const child = spawn(program, args, {
+      cwd: this.repo,
+      ...options,
+      env: { ...this.env, ...options.env },
+      detached: true,
+    });
+    this.defer(() => killGroup(child));
+    return child;
+  }
+
+  defer(cleanup: () => unknown): void {
+    this.cleanups.push(cleanup);
+  }
+
+  async dispose(): Promise<void> {
+    for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+/** A world that is disposed of when the running test ends. */
+export function newWorld(): World {
+  const world = new World();
+  onTestFinished(() => world.dispose());
+  return world;
+}
+
+/** Signals a process that `World.spawn` started, and its children, and waits for it to go. */
+export async function killGroup(
+  child: ChildProcess,
+  signal: NodeJS.Signals = "SIGKILL",
+): Promise<void> {
+  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
+  const gone = once(child, "exit");
+  process.kill(-child.pid, signal);
+  await gone;
+}

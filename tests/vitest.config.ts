@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: [mode === "screenshots" ? "e2e/**/*.shots.ts" : "e2e/**/*.test.ts"],
+    // Each test runs a browser engine and an agent CLI; side by side they starve a small machine.
+    fileParallelism: false,
+    testTimeout: 240_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 30_000, interval: 150 } },
+  },
+}));
