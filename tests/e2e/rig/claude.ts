@@ -14,7 +14,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { ModelServer } from "./model";
 import { Terminal } from "./terminal";
-import { type World, checkout, killGroup } from "./world";
+import { checkout, killGroup, type World } from "./world";
 
 const MADE_UP_KEY = "sk-ant-made-up-for-the-scripted-model";
 

@@ -12,7 +12,7 @@ import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { type World, killGroup } from "./world";
+import { killGroup, type World } from "./world";
 
 const MODEL = "claude-sonnet-4-5";
 

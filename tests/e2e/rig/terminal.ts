@@ -19,9 +19,7 @@ export class Terminal {
     const variables = Object.entries(env).flatMap(([name, value]) => ["-e", `${name}=${value}`]);
     const size = ["-x", "140", "-y", "50"];
     const printPid = ["-P", "-F", "#{pane_pid}"];
-    this.pid = Number(
-      this.tmux("new-session", "-d", ...size, ...printPid, ...variables, ...command),
-    );
+    this.pid = Number(this.tmux("new-session", "-d", ...size, ...printPid, ...variables, ...command));
     world.defer(() => this.close());
   }
 

@@ -17,7 +17,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
 import { Desktop } from "./desktop";
 import { until } from "./until";
-import { type World, checkout, killGroup, programs } from "./world";
+import { checkout, killGroup, programs, type World } from "./world";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
@@ -146,23 +146,13 @@ export class AppWindow {
     return killGroup(this.driver);
   }
 
-  private async act(
-    role: string,
-    name: RegExp | string,
-    action: string,
-    body: object,
-  ): Promise<void> {
+  private async act(role: string, name: RegExp | string, action: string, body: object): Promise<void> {
     const selector = [`[role="${role}"]`, IMPLICIT_ROLES[role]].filter(Boolean).join(", ");
     const { source, flags } =
       typeof name === "string" ? new RegExp(`^${name.replace(/[^\w ]/g, "\\$&")}`) : name;
     // Finding is retried with the action, since a render in between makes the element stale.
     await until(`the ${role} "${name}"`, async () => {
-      const found = await this.evaluate<Record<string, string> | null>(
-        FIND_BY_ROLE,
-        selector,
-        source,
-        flags,
-      );
+      const found = await this.evaluate<Record<string, string> | null>(FIND_BY_ROLE, selector, source, flags);
       if (!found) throw new Error(`The window shows:\n${await this.text()}`);
       await this.post(`/element/${found[ELEMENT]}/${action}`, body);
       return true;

@@ -11,7 +11,7 @@
  *     await window.screenshot("inbox-dark"); // tests/artifacts/inbox-dark.png
  *     await world.dispose();
  */
-import { type ChildProcess, type SpawnOptions, execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -155,10 +155,7 @@ export function newWorld(): World {
 }
 
 /** Signals a process that `World.spawn` started, and its children, and waits for it to go. */
-export async function killGroup(
-  child: ChildProcess,
-  signal: NodeJS.Signals = "SIGKILL",
-): Promise<void> {
+export async function killGroup(child: ChildProcess, signal: NodeJS.Signals = "SIGKILL"): Promise<void> {
   if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
   const gone = once(child, "exit");
   process.kill(-child.pid, signal);

@@ -1,0 +1,51 @@
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+UI_PACKAGES := ui/node_modules/.package-lock.json
+E2E_PACKAGES := tests/node_modules/.package-lock.json
+
+.PHONY: run build test lint bench screenshots ui debug-build build-tools test-tools
+
+## Install what is missing, build, and open the window.
+run: build
+	$(TARGET)/release/watchbill-desktop
+
+## A release build embeds ui/dist, so the window's files come first.
+build: ui
+	cargo build --release --locked
+
+## Every test: Rust, the window's components, then the real window with the real Claude Code.
+test: debug-build
+	cargo test --workspace --locked
+	npm --prefix ui test
+	npm --prefix tests test
+
+lint: ui $(E2E_PACKAGES)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	ui/node_modules/.bin/biome ci --error-on-warnings ui tests
+	npm --prefix ui run typecheck
+	npm --prefix tests run typecheck
+
+## Fails when a benchmark misses its target. Needs neither GTK nor Node.
+bench:
+	@scripts/require-tools cli
+	cargo bench --locked --no-default-features --bench bench
+
+## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
+screenshots: debug-build
+	npm --prefix tests run screenshots
+
+debug-build: test-tools ui $(E2E_PACKAGES)
+	cargo build --locked
+
+ui: $(UI_PACKAGES)
+	npm --prefix ui run build
+
+%/node_modules/.package-lock.json: %/package.json %/package-lock.json | build-tools
+	@echo "Installing the npm packages of $*/"
+	npm --prefix $* ci
+
+build-tools:
+	@scripts/require-tools desktop
+
+test-tools:
+	@scripts/require-tools test

@@ -1,0 +1,24 @@
+//! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
+
+mod before_tool;
+mod project;
+mod timings;
+
+use std::process::ExitCode;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type Benchmark = (&'static str, fn() -> Outcome);
+
+const BENCHMARKS: &[Benchmark] = &[("before-tool hook", before_tool::run)];
+
+fn main() -> ExitCode {
+    let mut status = ExitCode::SUCCESS;
+    for (name, run) in BENCHMARKS {
+        println!("{name}");
+        if let Err(error) = run() {
+            eprintln!("  FAILED: {error}");
+            status = ExitCode::FAILURE;
+        }
+    }
+    status
+}

@@ -1,0 +1,72 @@
+//! A registered scratch project, sealed off from the user's home and estate.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::Outcome;
+
+pub const WATCHBILL: &str = env!("CARGO_BIN_EXE_watchbill");
+
+pub struct Project {
+    pub repo: PathBuf,
+    home: TempDir,
+}
+
+pub struct Run {
+    pub time: Duration,
+    pub stdout: String,
+}
+
+impl Project {
+    pub fn new() -> Outcome<Self> {
+        // Under `target/`, because /tmp is often in memory, which would flatter the database.
+        let home = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
+        let repo = home.path().join("shop");
+        std::fs::create_dir(&repo)?;
+        let identity = "[user]\nname = Owner\nemail = owner@example.invalid\n";
+        std::fs::write(home.path().join(".gitconfig"), identity)?;
+        let project = Self { repo, home };
+        project.run("git", &["init"], "")?;
+        project.run("git", &["commit", "--allow-empty", "-m", "Start"], "")?;
+        project.run(WATCHBILL, &["init", "--harness", "claude"], "")?;
+        Ok(project)
+    }
+
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Times a program from its start to its exit, with `input` on a pipe, as a harness runs a hook.
+    pub fn run(&self, program: &str, args: &[&str], input: &str) -> Outcome<Run> {
+        let mut command = Command::new(program);
+        command
+            .args(args)
+            .current_dir(&self.repo)
+            .env_clear()
+            .env("PATH", "/usr/local/bin:/usr/bin:/bin")
+            .env("HOME", self.home())
+            .env("WATCHBILL_HOME", self.home().join("estate"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+
+        let started = Instant::now();
+        let mut child = command.spawn()?;
+        if let Some(mut stdin) = child.stdin.take() {
+            stdin.write_all(input.as_bytes())?;
+        }
+        let output = child.wait_with_output()?;
+        let time = started.elapsed();
+
+        if !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            return Err(format!("{program} {args:?}: {}: {stderr}", output.status).into());
+        }
+        let stdout = String::from_utf8(output.stdout)?;
+        Ok(Run { time, stdout })
+    }
+}
