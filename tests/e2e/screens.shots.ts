@@ -1,0 +1,51 @@
+/** `make screenshots`: every screen of the real window, for a person to look at. */
+import { describe, expect, test } from "vitest";
+import { Claude } from "./rig/claude";
+import { crowd } from "./rig/crowd";
+import { FORCE_PUSH } from "./rig/force-push";
+import { AppWindow } from "./rig/window";
+import { newWorld } from "./rig/world";
+
+describe.for(["light", "dark"] as const)("%s", (theme) => {
+  test("first run and the demo", async () => {
+    const world = newWorld();
+    await Claude.install(world);
+    const window = await AppWindow.open(world, { theme });
+    const isDark = await window.evaluate("return matchMedia('(prefers-color-scheme: dark)').matches");
+    expect(isDark).toBe(theme === "dark");
+    await window.shows("Welcome");
+    await window.screenshot(`first-run-${theme}`);
+    await window.type("Project folder", world.repo);
+    await window.shows("PreToolUse");
+    await window.screenshot(`first-run-plan-${theme}`);
+    await window.click("button", "Try the demo");
+    await window.shows(/needs you/i, ".react-flow__node");
+    await window.screenshot(`demo-${theme}`);
+  });
+
+  test.for([1, 30])("%i sessions", async (count) => {
+    const world = newWorld();
+    const [main] = await crowd(world, count);
+    world.watchbill("log", "Chose exponential back-off, capped at 30 s");
+    world.watchbill("log", "Retry login on 503", "--kind", "ship");
+    const window = await AppWindow.open(world, { theme });
+    const shoot = (screen: string): Promise<string> => window.screenshot(`${screen}-${count}-${theme}`);
+    const reply = main?.beforeTool("Bash", { command: FORCE_PUSH });
+
+    await window.shows(/needs you/i, ".react-flow__node");
+    await shoot("graph");
+    await window.click("button", /shop.*MAIN/);
+    await window.shows("Watch only");
+    await shoot("inspector");
+    await window.click("radio", "List");
+    await shoot("list");
+    await window.click("button", "Inbox");
+    await window.shows(FORCE_PUSH);
+    await shoot("inbox");
+    await window.click("button", /^Deny$/);
+    expect((await reply)?.hookSpecificOutput?.permissionDecision).toBe("deny");
+    await window.click("button", "Ledger");
+    await window.shows("exponential back-off");
+    await shoot("ledger");
+  });
+});
