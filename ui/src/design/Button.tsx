@@ -1,0 +1,37 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps, ReactElement } from "react";
+import "./Button.css";
+
+interface ButtonProps extends Omit<ComponentProps<"button">, "disabled" | "className"> {
+  variant?: "plain" | "primary" | "danger" | "quiet";
+  icon?: LucideIcon;
+  /** Disables the button. There is no other way to, so a disabled button always says why. */
+  disabledBecause?: string | false;
+}
+
+export function Button({
+  variant = "plain",
+  icon: Icon,
+  disabledBecause,
+  title,
+  onClick,
+  children,
+  ...rest
+}: ButtonProps): ReactElement {
+  return (
+    <button
+      type="button"
+      {...rest}
+      className="button"
+      data-variant={variant}
+      data-icon-only={children === undefined || undefined}
+      // Unlike `disabled`, this leaves the button, and so its reason, within reach of the keyboard.
+      aria-disabled={disabledBecause ? true : undefined}
+      title={disabledBecause || title || rest["aria-label"]}
+      onClick={disabledBecause ? (event) => event.preventDefault() : onClick}
+    >
+      {Icon && <Icon aria-hidden />}
+      {children}
+    </button>
+  );
+}

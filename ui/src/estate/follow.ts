@@ -1,0 +1,32 @@
+import { type Query, QueryClient } from "@tanstack/react-query";
+import { events, type Topic } from "../bindings";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    /** The topics whose events make a query stale. */
+    queryMeta: { topics: Topic[] };
+  }
+}
+
+/** A cache that never polls: it refetches exactly what the estate's events name. */
+export async function followEstate(): Promise<QueryClient> {
+  const client = new QueryClient({
+    defaultOptions: {
+      // Commands are local, so they must not pause when the machine is offline.
+      queries: { networkMode: "always", staleTime: Infinity, retry: false },
+      mutations: { networkMode: "always" },
+    },
+  });
+  await events.estateChanged.listen(({ payload }) => refetch(client, payload.topics));
+  return client;
+}
+
+async function refetch(client: QueryClient, changed: Topic[]): Promise<void> {
+  const filter = {
+    predicate: (query: Query) => query.meta?.topics.some((topic) => changed.includes(topic)) ?? false,
+  };
+  // A fetch in flight may have read before the change. Cancelling it would starve the window under a stream of
+  // events, so it is left to finish and followed by another.
+  if (client.isFetching(filter) > 0) await client.invalidateQueries(filter, { cancelRefetch: false });
+  await client.invalidateQueries(filter, { cancelRefetch: false });
+}

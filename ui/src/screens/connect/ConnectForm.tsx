@@ -1,0 +1,80 @@
+import { useMutation } from "@tanstack/react-query";
+import { open } from "@tauri-apps/plugin-dialog";
+import { FolderOpen } from "lucide-react";
+import { type ReactElement, useId } from "react";
+import { commands, type Project } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { useCommand } from "../../estate/useCommand";
+import { useDraft } from "../../text/useDraft";
+import { PlanView } from "./PlanView";
+import { usePlan } from "./usePlan";
+
+/** Connect stays disabled until the exact change that it would make is on screen. */
+export function ConnectForm({ onConnected }: { onConnected?: (project: Project) => void }): ReactElement {
+  const id = useId();
+  const [typed, setTyped] = useDraft("folder");
+  const folder = typed.trim();
+  const { plan, error, current } = usePlan(folder);
+  const connect = useCommand(commands.connect);
+  const browse = useMutation({
+    mutationFn: () => open({ directory: true, title: "Choose a project folder" }),
+    onSuccess: (picked) => picked && setTyped(picked),
+  });
+
+  function obstacle(): string | false {
+    if (!folder) return "Choose a folder first";
+    if (!current) return "Looking at the folder";
+    if (!plan) return "This folder can’t be connected";
+    return connect.isPending && "Connecting";
+  }
+
+  function onSuccess(project: Project): void {
+    setTyped("");
+    onConnected?.(project);
+  }
+
+  return (
+    <div className="connect-form">
+      <label htmlFor={id}>Project folder</label>
+      <div className="connect-row">
+        <input
+          id={id}
+          className="field mono"
+          aria-label="Project folder"
+          placeholder="/path/to/your/repository"
+          spellCheck={false}
+          autoComplete="off"
+          value={typed}
+          onChange={(event) => {
+            connect.reset();
+            setTyped(event.target.value);
+          }}
+        />
+        <Button icon={FolderOpen} onClick={() => browse.mutate()}>
+          Browse…
+        </Button>
+      </div>
+      {plan && <PlanView plan={plan} />}
+      <Failure error={connect.error ?? browse.error ?? error} />
+      <div className="connect-row connect-footer">
+        <p className="spacer faint">
+          {plan ? (
+            <>
+              <code>watchbill uninstall</code> takes the hooks out again.
+            </>
+          ) : (
+            "You’ll see the exact change to your agents’ settings first."
+          )}
+        </p>
+        <Button
+          variant="primary"
+          disabledBecause={obstacle()}
+          onClick={() => connect.mutateAsync(folder).then(onSuccess, () => {})}
+        >
+          Connect
+        </Button>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { Play } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Logo } from "../../design/Logo";
+import { useDemoSwitch } from "../../estate/useDemoSwitch";
+import { FaultsBanner } from "../../shell/FaultsBanner";
+import { ConnectForm } from "./ConnectForm";
+import "./connect.css";
+
+export function FirstRun(): ReactElement {
+  const demo = useDemoSwitch();
+  return (
+    <main className="first-run">
+      <div className="first-run-scroll">
+        <div className="first-run-column">
+          <header>
+            <Logo size={52} />
+            <h1>Welcome to Watchbill</h1>
+            <p>
+              See what your coding agents are doing, decide what can’t be undone, and keep the work when a
+              session dies.
+            </p>
+          </header>
+          <div className="first-run-card">
+            <ConnectForm />
+          </div>
+          <div className="first-run-demo">
+            <p>
+              <strong>Just looking?</strong> Watch scripted agents in a scratch repository.
+            </p>
+            <Button
+              icon={Play}
+              disabledBecause={demo.isPending && "The demo is starting"}
+              onClick={() => demo.mutate("start")}
+            >
+              {demo.isPending ? "Starting the demo…" : "Try the demo"}
+            </Button>
+          </div>
+          <Failure error={demo.error} />
+        </div>
+      </div>
+      <div className="banners">
+        <FaultsBanner />
+      </div>
+    </main>
+  );
+}

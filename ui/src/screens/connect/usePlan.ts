@@ -1,0 +1,38 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { commands, type Plan } from "../../bindings";
+import { unwrap } from "../../estate/refusal";
+
+const TYPING_PAUSE = 250;
+
+interface Planned {
+  plan: Plan | undefined;
+  error: Error | null;
+  /** False while `plan` or `error` is still about an earlier folder. */
+  current: boolean;
+}
+
+/** What connecting a folder would change, asked for once the owner pauses in typing its path. */
+export function usePlan(folder: string): Planned {
+  const [settled, setSettled] = useState(folder);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(folder), TYPING_PAUSE);
+    return () => clearTimeout(timer);
+  }, [folder]);
+
+  const query = useQuery({
+    queryKey: ["plan", settled],
+    queryFn: () => unwrap(commands.planConnect(settled)),
+    enabled: settled !== "",
+    placeholderData: keepPreviousData,
+    // No event tells of an edit to the owner's settings, so a plan is never reused.
+    staleTime: 0,
+    gcTime: 0,
+  });
+  if (!folder) return { plan: undefined, error: null, current: true };
+  return {
+    plan: query.error ? undefined : query.data,
+    error: query.error,
+    current: settled === folder && !query.isPending && !query.isPlaceholderData,
+  };
+}

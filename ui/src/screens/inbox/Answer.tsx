@@ -1,0 +1,47 @@
+import type { ReactElement } from "react";
+import { type Approval, commands } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { useCommand } from "../../estate/useCommand";
+import { useDraft } from "../../text/useDraft";
+
+/** Deliberately not a form, so Enter in the field presses neither button, and neither is drawn as the default. */
+export function Answer({ approval: { id, digest, act, state } }: { approval: Approval }): ReactElement {
+  const [words, setWords] = useDraft(`answer:${id}`);
+  const decide = useCommand(async (approve: boolean) => {
+    const reply = await commands.decide(id, digest, { approve, words: words.trim() || null });
+    if (reply.status === "ok") setWords("");
+    return reply;
+  });
+  const sent = (decide.isPending || decide.isSuccess) && "Your answer is on its way";
+  return (
+    <>
+      <div className="card-row">
+        <input
+          className="field"
+          aria-label="Your words to the session"
+          placeholder="Tell it why, or what to do instead (optional)"
+          autoComplete="off"
+          value={words}
+          onChange={(event) => setWords(event.target.value)}
+        />
+        <Button disabledBecause={sent} onClick={() => decide.mutate(false)}>
+          Deny
+        </Button>
+        <Button
+          variant="danger"
+          title={
+            state === "UNANSWERED"
+              ? "Tells the session, and lets the same command through once, within the hour"
+              : undefined
+          }
+          disabledBecause={sent}
+          onClick={() => decide.mutate(true)}
+        >
+          Approve {act}
+        </Button>
+      </div>
+      <Failure error={decide.error} />
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { CheckCheck } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { Inbox } from "../../bindings";
+import { EmptyState } from "../../design/EmptyState";
+import { ApprovalCard } from "./ApprovalCard";
+import { keepPlaces } from "./places";
+
+export function Cards({ inbox }: { inbox: Inbox }): ReactElement {
+  const [holding, setHolding] = useState(false);
+  const [shown, setShown] = useState(() => ({ inbox, holding, cards: keepPlaces([], inbox, holding) }));
+  if (shown.inbox !== inbox || shown.holding !== holding) {
+    setShown({ inbox, holding, cards: keepPlaces(shown.cards, inbox, holding) });
+  }
+  const open = new Set(inbox.open.map(({ id }) => id));
+
+  return (
+    <section
+      className="cards"
+      aria-label="Requests"
+      onPointerEnter={() => setHolding(true)}
+      onPointerMove={() => setHolding(true)}
+      onPointerLeave={() => setHolding(false)}
+    >
+      {shown.cards.map((approval) => (
+        <ApprovalCard key={approval.id} approval={approval} open={open.has(approval.id)} />
+      ))}
+      {shown.cards.length === 0 && (
+        <EmptyState icon={CheckCheck} title="Nothing to decide">
+          <p>
+            When a session tries something that can’t be taken back, such as a force push, it waits here for
+            your answer.
+          </p>
+        </EmptyState>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactElement } from "react";
+import { Failure } from "../../design/Failure";
+import { Page } from "../../design/Page";
+import { useInbox, useOverview } from "../../estate/queries";
+import { plural } from "../../text/plural";
+import { Cards } from "./Cards";
+import { History } from "./History";
+import "./inbox.css";
+
+/** Holds every project's requests, whichever is in view: a filter must never hide someone who is waiting. */
+export function InboxScreen(): ReactElement {
+  const { data: inbox, error } = useInbox();
+  const severalProjects = (useOverview().data?.projects.length ?? 0) > 1;
+  if (!inbox || error) {
+    return (
+      <Page title="Inbox">
+        <Failure error={error} />
+      </Page>
+    );
+  }
+  const summary = (
+    <span className="inbox-summary" role="status">
+      {inbox.open.length > 0 &&
+        `${plural(inbox.open.length, "request")} to decide${severalProjects ? ", across all projects" : ""}`}
+    </span>
+  );
+  return (
+    <Page title="Inbox" bar={summary}>
+      <div className="inbox">
+        <Cards inbox={inbox} />
+        {inbox.history.length > 0 && <History approvals={inbox.history} />}
+      </div>
+    </Page>
+  );
+}

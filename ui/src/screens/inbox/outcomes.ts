@@ -1,0 +1,52 @@
+import { Ban, Check, Eye, type LucideIcon, SquareTerminal, Timer, TimerOff, Undo2 } from "lucide-react";
+import type { ApprovalState } from "../../bindings";
+import type { Tone } from "../../design/tone";
+
+interface Wording {
+  label: string;
+  meaning: string;
+  icon: LucideIcon;
+  tone: Tone;
+}
+
+export const OUTCOMES: Record<ApprovalState, Wording> = {
+  WAITING: {
+    label: "Waiting",
+    meaning: "The session is waiting for an answer.",
+    icon: Timer,
+    tone: "attention",
+  },
+  UNANSWERED: {
+    label: "Unanswered: told no for now",
+    meaning: "Nobody answered in time, so the command did not run. You can still decide.",
+    icon: TimerOff,
+    tone: "neutral",
+  },
+  APPROVED: {
+    label: "Approved, not used yet",
+    meaning: "The same command will be let through once, within the hour.",
+    icon: Check,
+    tone: "accent",
+  },
+  USED: { label: "Approved", meaning: "The command was let through.", icon: Check, tone: "good" },
+  DENIED: { label: "Denied", meaning: "The command did not run.", icon: Ban, tone: "danger" },
+  HANDED_OVER: {
+    label: "Asked in the terminal",
+    meaning: "The window was closed, so the session’s own prompt got the question.",
+    icon: SquareTerminal,
+    tone: "neutral",
+  },
+  WATCHED: {
+    label: "Not stopped",
+    meaning: "It was let through unasked, under Watch only.",
+    icon: Eye,
+    tone: "accent",
+  },
+  EXPIRED: {
+    label: "Approval expired",
+    meaning: "It was approved, and not used in time.",
+    icon: TimerOff,
+    tone: "neutral",
+  },
+  WITHDRAWN: { label: "Withdrawn", meaning: "The session stopped asking.", icon: Undo2, tone: "neutral" },
+};

@@ -1,0 +1,15 @@
+import { GitBranch, GitCommitHorizontal } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Session } from "../../bindings";
+import { shortCommit } from "../../text/commit";
+
+export function Branch({ session: { branch, head } }: { session: Session }): ReactElement {
+  if (!branch && !head) return <span className="session-branch">No branch</span>;
+  const name = branch ?? `detached at ${shortCommit(head ?? "")}`;
+  return (
+    <span className="session-branch" title={name}>
+      {branch ? <GitBranch aria-hidden /> : <GitCommitHorizontal aria-hidden />}
+      <span className="truncate">{name}</span>
+    </span>
+  );
+}

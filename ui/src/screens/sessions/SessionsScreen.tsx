@@ -1,0 +1,89 @@
+import { History, List, SquareTerminal, Workflow } from "lucide-react";
+import { type ReactElement, useMemo, useState } from "react";
+import { Button } from "../../design/Button";
+import { CommandLine } from "../../design/CommandLine";
+import { EmptyState } from "../../design/EmptyState";
+import { Failure } from "../../design/Failure";
+import { Page } from "../../design/Page";
+import { type Segment, Segmented } from "../../design/Segmented";
+import { useSessions } from "../../estate/queries";
+import { useNavigation } from "../../shell/place";
+import { useNow } from "../../text/useNow";
+import { unfolded } from "./fold";
+import { SessionGraph } from "./graph/SessionGraph";
+import { Inspector } from "./inspector/Inspector";
+import { SessionList } from "./SessionList";
+import { Summary } from "./Summary";
+import "./sessions.css";
+
+const VIEWS: Segment<"graph" | "list">[] = [
+  { value: "graph", label: "Graph", icon: Workflow },
+  { value: "list", label: "List", icon: List },
+];
+
+export function SessionsScreen(): ReactElement {
+  const { place, go, projects } = useNavigation();
+  const { data, error } = useSessions();
+  const [showOld, setShowOld] = useState(false);
+  const now = useNow();
+
+  // In the order they began, by project: the one order that no later event can change.
+  const sessions = useMemo(
+    () =>
+      projects.flatMap(({ id }) =>
+        (data ?? [])
+          .filter(({ project }) => project === id)
+          .sort((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at)),
+      ),
+    [data, projects],
+  );
+  const recent = useMemo(() => unfolded(sessions, place.session, now), [sessions, place.session, now]);
+  if (!data || error) {
+    return (
+      <Page title="Sessions">
+        <Failure error={error} />
+      </Page>
+    );
+  }
+
+  const shown = showOld ? sessions : recent;
+  const old = sessions.length - recent.length;
+  const selected = sessions.find(({ id }) => id === place.session);
+  const View = place.sessionsView === "graph" ? SessionGraph : SessionList;
+  const bar = sessions.length > 0 && (
+    <>
+      <Summary sessions={sessions} />
+      {old > 0 && (
+        <Button variant="quiet" icon={History} aria-pressed={showOld} onClick={() => setShowOld(!showOld)}>
+          Show {old} older
+        </Button>
+      )}
+      <Segmented
+        label="View"
+        segments={VIEWS}
+        value={place.sessionsView}
+        onChange={(sessionsView) => go({ sessionsView })}
+      />
+    </>
+  );
+  return (
+    <Page title="Sessions" bar={bar}>
+      {shown.length > 0 ? (
+        <View key={String(showOld)} sessions={shown} />
+      ) : (
+        <EmptyState icon={SquareTerminal} title="Nobody is on watch">
+          <p>
+            Start Claude Code in your own terminal, inside a connected project. It appears here as soon as it
+            opens.
+          </p>
+          {projects[0] && <CommandLine command={`cd ${shellQuoted(projects[0].root)} && claude`} />}
+        </EmptyState>
+      )}
+      {selected && <Inspector session={selected} sessions={sessions} />}
+    </Page>
+  );
+}
+
+function shellQuoted(path: string): string {
+  return /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,97 @@
+import { type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
+import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
+import type { Session } from "../../../bindings";
+import { useNavigation } from "../../../shell/place";
+import { edgesOf, nodesOf } from "./elements";
+import { GraphControls } from "./GraphControls";
+import { MARGIN } from "./geometry";
+import { ProjectHeading } from "./ProjectHeading";
+import { SessionNode } from "./SessionNode";
+import { SuccessionEdge } from "./SuccessionEdge";
+import { useDrawing } from "./useDrawing";
+
+const NODE_TYPES = { session: SessionNode, heading: ProjectHeading };
+const EDGE_TYPES = { succession: SuccessionEdge };
+const HOME = { x: 0, y: 0, zoom: 1 };
+/** Past this many nodes, those out of view leave the page. Below it they stay, for Tab and for screen readers. */
+const CROWD = 150;
+const CONTROLS_HEIGHT = 30;
+
+interface CanvasProps {
+  sessions: Session[];
+  /** The width to lay out for, which includes the inspector's. */
+  width: number;
+  /** The part that is in view. */
+  view: Dimensions;
+}
+
+export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
+  const { place, go, projects } = useNavigation();
+  const { drawing, tidy } = useDrawing(sessions, width);
+  const nodes = useMemo(() => nodesOf(drawing, projects, sessions), [drawing, projects, sessions]);
+  const edges = useMemo(() => edgesOf(sessions), [sessions]);
+  const flow = useReactFlow();
+
+  /** Pans by the least that brings a session into view, and that leaves no blank space at the right. */
+  function reveal(session: string | null | undefined): void {
+    const { zoom, ...from } = flow.getViewport();
+    let x = Math.max(from.x, Math.min(0, view.width - drawing.width * zoom));
+    let y = from.y;
+    const box = session ? drawing.nodes.get(session) : undefined;
+    if (box) {
+      x = Math.max(MARGIN - box.x * zoom, Math.min(x, view.width - MARGIN - (box.x + box.width) * zoom));
+      y = Math.max(MARGIN - box.y * zoom, Math.min(y, view.height - MARGIN - (box.y + box.height) * zoom));
+    }
+    flow.setViewport({ x, y, zoom });
+  }
+  const revealSelected = useEffectEvent(reveal);
+  useEffect(() => {
+    if (flow.viewportInitialized && view.width > 0) revealSelected(place.session);
+  }, [place.session, flow.viewportInitialized, view.width]);
+
+  // Panning stops at the drawing's edges, so the owner can't get lost in blank canvas.
+  const extent = useMemo(
+    (): CoordinateExtent => [
+      [0, 0],
+      [Math.max(view.width, drawing.width), Math.max(view.height, drawing.height + CONTROLS_HEIGHT)],
+    ],
+    [view, drawing.width, drawing.height],
+  );
+
+  return (
+    <>
+      <ReactFlow
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        defaultViewport={HOME}
+        translateExtent={extent}
+        minZoom={0.4}
+        maxZoom={1.5}
+        panOnScroll
+        zoomOnDoubleClick={false}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        // By default React Flow takes Space and Backspace from the whole window.
+        panActivationKeyCode={null}
+        deleteKeyCode={null}
+        onlyRenderVisibleElements={sessions.length > CROWD}
+        proOptions={{ hideAttribution: true }}
+        onPaneClick={() => go({ session: null })}
+        onFocus={({ target }) => target.matches(":focus-visible") && reveal(target.dataset.sessionId)}
+      />
+      <GraphControls
+        drawing={drawing}
+        view={view}
+        onTidy={() => {
+          tidy();
+          flow.setViewport(HOME);
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { type Dimensions, useReactFlow, useViewport } from "@xyflow/react";
+import { LayoutGrid, Scan } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../../../design/Button";
+import type { Drawing } from "./geometry";
+
+interface GraphControlsProps {
+  drawing: Drawing;
+  view: Dimensions;
+  onTidy: () => void;
+}
+
+/** A canvas has no scroll bar, so this says when there is more than meets the eye. */
+export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): ReactElement {
+  const flow = useReactFlow();
+  const { x, y, zoom } = useViewport();
+  const outOfView = [...drawing.nodes.values()].filter((box) => {
+    const [left, top] = [x + (box.x + box.width / 2) * zoom, y + (box.y + box.height / 2) * zoom];
+    return left < 0 || left > view.width || top < 0 || top > view.height;
+  }).length;
+  return (
+    <div className="graph-controls">
+      {outOfView > 0 && (
+        <Button
+          icon={Scan}
+          title="Zoom out to fit them"
+          onClick={() => flow.fitView({ padding: 0.03, maxZoom: 1 })}
+        >
+          {outOfView} out of view
+        </Button>
+      )}
+      <Button
+        icon={LayoutGrid}
+        aria-label="Tidy up"
+        title="Tidy up: close the gaps, at full size"
+        onClick={onTidy}
+      />
+    </div>
+  );
+}

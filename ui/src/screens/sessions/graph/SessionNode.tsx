@@ -1,0 +1,43 @@
+import { Handle, type NodeProps, Position } from "@xyflow/react";
+import type { ReactElement } from "react";
+import { Verbatim } from "../../../design/Verbatim";
+import { useNavigation } from "../../../shell/place";
+import { Action } from "../Action";
+import { Branch } from "../Branch";
+import { StatusMark } from "../StatusMark";
+import { HARNESS_NAMES } from "../status";
+import { WatchOnlyBadge } from "../WatchOnlyBadge";
+import type { SessionElement } from "./elements";
+
+export function SessionNode({ data: { session } }: NodeProps<SessionElement>): ReactElement {
+  const { place, go } = useNavigation();
+  return (
+    <>
+      <Handle type="target" position={Position.Left} isConnectable={false} />
+      <button
+        type="button"
+        className="session-node"
+        data-session-id={session.id}
+        data-status={session.status}
+        aria-current={session.id === place.session}
+        onClick={() => go({ session: session.id })}
+      >
+        <span>
+          <strong className="truncate spacer" title={session.title}>
+            <Verbatim text={session.title} />
+          </strong>
+          <WatchOnlyBadge session={session} />
+        </span>
+        <span>
+          <StatusMark session={session} />
+          <Action session={session} />
+        </span>
+        <span className="session-node-foot">
+          <Branch session={session} />
+          <span>{HARNESS_NAMES[session.harness]}</span>
+        </span>
+      </button>
+      <Handle type="source" position={Position.Right} isConnectable={false} />
+    </>
+  );
+}

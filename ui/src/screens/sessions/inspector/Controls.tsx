@@ -1,0 +1,72 @@
+import { Anchor, Pencil, Tag } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { commands, type Session } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { Failure } from "../../../design/Failure";
+import { Switch } from "../../../design/Switch";
+import type { Reply } from "../../../estate/refusal";
+import { useCommand } from "../../../estate/useCommand";
+import { useNavigation } from "../../../shell/place";
+import { LabelDialog } from "./LabelDialog";
+
+export function Controls({ session }: { session: Session }): ReactElement {
+  const project = useNavigation().projects.find(({ id }) => id === session.project);
+  const [editing, setEditing] = useState<"title" | "role" | null>(null);
+  const { mutate: run, error } = useCommand((command: () => Promise<Reply<unknown>>) => command());
+  const closed = session.status === "CLOSED" && "This session has closed";
+  const stopEditing = (): void => setEditing(null);
+  return (
+    <footer className="inspector-controls">
+      <Failure error={error} />
+      {!closed && (
+        <Switch
+          label="Watch only"
+          description="Record this session, but stop nothing"
+          checked={session.watch_only}
+          onChange={(on) => run(() => commands.setSessionWatchOnly(session.id, on))}
+        />
+      )}
+      {project && !closed && (
+        <Switch
+          label="Whole project"
+          description={`Watch only, for all of ${project.name}`}
+          checked={project.watch_only}
+          onChange={(on) => run(() => commands.setProjectWatchOnly(project.id, on))}
+        />
+      )}
+      <div className="inspector-buttons">
+        <Button icon={Pencil} onClick={() => setEditing("title")}>
+          Rename
+        </Button>
+        <Button icon={Tag} disabledBecause={closed} onClick={() => setEditing("role")}>
+          Role
+        </Button>
+        <Button
+          icon={Anchor}
+          disabledBecause={closed || (session.role === "MAIN" && "It is MAIN already")}
+          onClick={() => run(() => commands.makeMain(session.id))}
+        >
+          Make MAIN
+        </Button>
+      </div>
+      {editing === "title" && (
+        <LabelDialog
+          label="Title"
+          help="Your title always wins: no change of role replaces it."
+          initial={session.title}
+          save={(title) => commands.renameSession(session.id, title)}
+          onClose={stopEditing}
+        />
+      )}
+      {editing === "role" && (
+        <LabelDialog
+          label="Role"
+          help="What this session is for, such as QA or DOCS. It becomes part of the title, unless you have renamed it."
+          initial={session.role}
+          save={(role) => commands.setRole(session.id, role)}
+          onClose={stopEditing}
+        />
+      )}
+    </footer>
+  );
+}

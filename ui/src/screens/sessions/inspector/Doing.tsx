@@ -1,0 +1,38 @@
+import { ArrowRight } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Session } from "../../../bindings";
+import { Ago } from "../../../design/Ago";
+import { Button } from "../../../design/Button";
+import { Verbatim } from "../../../design/Verbatim";
+import { useInbox } from "../../../estate/queries";
+import { useNavigation } from "../../../shell/place";
+
+/** What the session is at now and, if it waits for the owner, where to answer it. */
+export function Doing({ session }: { session: Session }): ReactElement | null {
+  const { go } = useNavigation();
+  const asking = useInbox().data?.open.some((approval) => approval.session === session.id);
+  const blocked = session.status === "BLOCKED";
+  if (!session.action && !session.turn_started_at && !asking) return null;
+  return (
+    <div className="inspector-doing" data-tone={blocked || asking ? "attention" : "neutral"}>
+      {session.action && (
+        <p className="inspector-action">
+          <Verbatim text={session.action} />
+        </p>
+      )}
+      {asking ? (
+        <Button icon={ArrowRight} onClick={() => go({ screen: "Inbox" })}>
+          Review its request
+        </Button>
+      ) : blocked ? (
+        <p className="faint">Answer it in its own terminal.</p>
+      ) : (
+        session.turn_started_at && (
+          <p className="faint">
+            This turn began <Ago at={session.turn_started_at} />
+          </p>
+        )
+      )}
+    </div>
+  );
+}

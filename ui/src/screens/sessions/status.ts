@@ -1,0 +1,20 @@
+import { Circle, CircleDot, CircleHelp, CircleSlash, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { Ending, Harness, Session, Status } from "../../bindings";
+import type { Tone } from "../../design/tone";
+
+/** Plain words for each status, the most pressing first. */
+export const STATUSES: Record<Status, { label: string; icon: LucideIcon; tone: Tone }> = {
+  BLOCKED: { label: "Needs you", icon: TriangleAlert, tone: "attention" },
+  ACTIVE: { label: "Working", icon: CircleDot, tone: "good" },
+  IDLE: { label: "Idle", icon: Circle, tone: "neutral" },
+  UNKNOWN: { label: "Unknown", icon: CircleHelp, tone: "neutral" },
+  CLOSED: { label: "Closed", icon: CircleSlash, tone: "neutral" },
+};
+
+export const HARNESS_NAMES: Record<Harness, string> = { claude: "Claude Code" };
+
+const ENDINGS: Record<Ending, string> = { ended: "Ended", cleared: "Cleared", killed: "Killed" };
+
+export function statusLabel({ status, ending }: Session): string {
+  return status === "CLOSED" && ending ? ENDINGS[ending] : STATUSES[status].label;
+}

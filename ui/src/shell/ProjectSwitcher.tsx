@@ -1,0 +1,59 @@
+import { ChevronsUpDown, Eye, EyeOff, Folder, Layers, Plus } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Overview, type Project } from "../bindings";
+import { Failure } from "../design/Failure";
+import { Logo } from "../design/Logo";
+import { Menu, MenuItem, MenuSeparator } from "../design/Menu";
+import { useCommand } from "../estate/useCommand";
+import { useNavigation } from "./place";
+
+export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElement {
+  const { place, go, projects } = useNavigation();
+  const toggleWatchOnly = useCommand((project: Project) =>
+    commands.setProjectWatchOnly(project.id, !project.watch_only),
+  );
+  const only = projects.length === 1 ? projects[0] : undefined;
+  const several = overview.projects.length > 1;
+  const name = only?.name ?? "All projects";
+  return (
+    <>
+      <Menu
+        trigger={
+          <button type="button" className="sidebar-item project-switcher" aria-label={`Project: ${name}`}>
+            <Logo size={21} />
+            <span className="truncate spacer">{name}</span>
+            <ChevronsUpDown aria-hidden />
+          </button>
+        }
+      >
+        {several && (
+          <MenuItem icon={Layers} chosen={place.project === null} onSelect={() => go({ project: null })}>
+            All projects
+          </MenuItem>
+        )}
+        {overview.projects.map((project) => (
+          <MenuItem
+            key={project.id}
+            icon={Folder}
+            chosen={project.id === only?.id}
+            onSelect={() => go({ project: project.id, session: null })}
+          >
+            <span title={project.root}>{project.name}</span>
+          </MenuItem>
+        ))}
+        <MenuSeparator />
+        {only && (
+          <MenuItem icon={only.watch_only ? EyeOff : Eye} onSelect={() => toggleWatchOnly.mutate(only)}>
+            {only.watch_only ? `End Watch only for ${only.name}` : `Set ${only.name} to Watch only`}
+          </MenuItem>
+        )}
+        {!overview.demo && (
+          <MenuItem icon={Plus} onSelect={() => go({ dialog: "connect" })}>
+            Connect a project…
+          </MenuItem>
+        )}
+      </Menu>
+      <Failure error={toggleWatchOnly.error} />
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { type ReactElement, useCallback, useMemo, useState } from "react";
+import type { Overview } from "../bindings";
+import { ConnectDialog } from "../screens/connect/ConnectDialog";
+import { AwayBanner } from "./AwayBanner";
+import { FaultsBanner } from "./FaultsBanner";
+import { Palette } from "./Palette";
+import { NavigationContext, type Place } from "./place";
+import { ScreenBoundary } from "./ScreenBoundary";
+import { Sidebar } from "./Sidebar";
+import { SCREENS } from "./screens";
+import { useShortcuts } from "./useShortcuts";
+import { WatchOnlyBanner } from "./WatchOnlyBanner";
+import "./Shell.css";
+
+export function Shell({ overview }: { overview: Overview }): ReactElement {
+  const [place, setPlace] = useState<Place>({
+    screen: "Sessions",
+    project: null,
+    sessionsView: "graph",
+    session: null,
+    dialog: null,
+  });
+  const go = useCallback((change: Partial<Place>) => setPlace((here) => ({ ...here, ...change })), []);
+  const projects = useMemo(
+    () => overview.projects.filter(({ id }) => place.project === null || id === place.project),
+    [overview.projects, place.project],
+  );
+  const navigation = useMemo(() => ({ place, go, projects }), [place, go, projects]);
+  useShortcuts(go);
+
+  const { View } = SCREENS[place.screen];
+  return (
+    <NavigationContext value={navigation}>
+      <div className="shell">
+        <Sidebar overview={overview} />
+        <main className="shell-main">
+          <ScreenBoundary key={`${place.screen} ${place.project}`}>
+            <View />
+          </ScreenBoundary>
+          {/* Below the screen, so that a banner's arrival never shifts a button under the pointer. */}
+          <div className="banners">
+            <WatchOnlyBanner projects={projects} />
+            <AwayBanner away={overview.owner_away} />
+            <FaultsBanner />
+          </div>
+        </main>
+      </div>
+      {place.dialog === "palette" && <Palette overview={overview} />}
+      {place.dialog === "connect" && <ConnectDialog />}
+    </NavigationContext>
+  );
+}

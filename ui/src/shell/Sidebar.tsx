@@ -1,0 +1,45 @@
+import { Search } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Overview } from "../bindings";
+import { DemoLabel } from "./DemoLabel";
+import { ProjectSwitcher } from "./ProjectSwitcher";
+import { useNavigation } from "./place";
+import { SCREEN_NAMES, SCREENS } from "./screens";
+import "./Sidebar.css";
+
+export function Sidebar({ overview }: { overview: Overview }): ReactElement {
+  const { place, go } = useNavigation();
+  return (
+    <aside className="sidebar" aria-label="Sidebar">
+      <ProjectSwitcher overview={overview} />
+      <nav aria-label="Screens">
+        {SCREEN_NAMES.map((screen, index) => {
+          const { icon: Icon, Count } = SCREENS[screen];
+          return (
+            <button
+              key={screen}
+              type="button"
+              className="sidebar-item"
+              aria-label={screen}
+              aria-describedby={`count-${screen}`}
+              aria-current={screen === place.screen ? "page" : undefined}
+              title={`Ctrl+${index + 1}`}
+              onClick={() => go({ screen })}
+            >
+              <Icon aria-hidden />
+              <span className="spacer">{screen}</span>
+              <span id={`count-${screen}`}>{Count && <Count />}</span>
+            </button>
+          );
+        })}
+      </nav>
+      <span className="spacer" />
+      {overview.demo && <DemoLabel />}
+      <button type="button" className="sidebar-item" onClick={() => go({ dialog: "palette" })}>
+        <Search aria-hidden />
+        <span className="spacer">Jump to…</span>
+        <kbd>Ctrl K</kbd>
+      </button>
+    </aside>
+  );
+}

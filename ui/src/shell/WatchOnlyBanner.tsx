@@ -1,0 +1,30 @@
+import { Eye } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Project } from "../bindings";
+import { Button } from "../design/Button";
+import { Failure } from "../design/Failure";
+import { Notice } from "../design/Notice";
+import { useCommand } from "../estate/useCommand";
+
+/** Stays on every screen, and can't be dismissed, for as long as a project's gates are off. */
+export function WatchOnlyBanner({ projects }: { projects: Project[] }): ReactElement {
+  const end = useCommand((project: string) => commands.setProjectWatchOnly(project, false));
+  return (
+    <>
+      {projects
+        .filter((project) => project.watch_only)
+        .map(({ id, name }) => (
+          <Notice
+            key={id}
+            tone="accent"
+            icon={Eye}
+            actions={<Button onClick={() => end.mutate(id)}>End Watch only</Button>}
+          >
+            <strong>{name} is set to Watch only.</strong> Its sessions are recorded, but no command is
+            stopped.
+          </Notice>
+        ))}
+      <Failure error={end.error} />
+    </>
+  );
+}

@@ -1,0 +1,29 @@
+import { createContext, useContext } from "react";
+import type { Project } from "../bindings";
+import type { ScreenName } from "./screens";
+
+/** Where the owner is in the window. */
+export interface Place {
+  screen: ScreenName;
+  /** The one project in view, or null for all of them. */
+  project: string | null;
+  sessionsView: "graph" | "list";
+  /** The session open in the inspector. */
+  session: string | null;
+  dialog: "palette" | "connect" | null;
+}
+
+export interface Navigation {
+  place: Place;
+  go: (change: Partial<Place>) => void;
+  /** The projects in view. */
+  projects: Project[];
+}
+
+export const NavigationContext = createContext<Navigation | null>(null);
+
+export function useNavigation(): Navigation {
+  const navigation = useContext(NavigationContext);
+  if (!navigation) throw new Error("A screen was rendered outside the shell");
+  return navigation;
+}

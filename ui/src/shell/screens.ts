@@ -1,0 +1,24 @@
+import { Inbox, type LucideIcon, ScrollText, Workflow } from "lucide-react";
+import type { ComponentType } from "react";
+import { InboxCount } from "../screens/inbox/InboxCount";
+import { InboxScreen } from "../screens/inbox/InboxScreen";
+import { LedgerScreen } from "../screens/ledger/LedgerScreen";
+import { SessionsScreen } from "../screens/sessions/SessionsScreen";
+
+export type ScreenName = "Sessions" | "Inbox" | "Ledger";
+
+interface Screen {
+  icon: LucideIcon;
+  View: ComponentType;
+  /** Drawn beside the name in the sidebar. */
+  Count?: ComponentType;
+}
+
+/** Every screen, in the sidebar's order. A line here also gives it its palette entry and its Ctrl+digit shortcut. */
+export const SCREENS: Record<ScreenName, Screen> = {
+  Sessions: { icon: Workflow, View: SessionsScreen },
+  Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
+  Ledger: { icon: ScrollText, View: LedgerScreen },
+};
+
+export const SCREEN_NAMES = Object.keys(SCREENS) as ScreenName[];

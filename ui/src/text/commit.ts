@@ -1,0 +1,3 @@
+export function shortCommit(hash: string): string {
+  return hash.slice(0, 7);
+}
