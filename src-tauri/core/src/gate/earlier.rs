@@ -1,0 +1,125 @@
+//! What the earlier parts of a command will have done by the time a later part runs.
+//!
+//! The gate looks at the disk before any of it has run, so this is what a look would miss.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::call::Call;
+use super::changes::{self, Change, Effect};
+use crate::shell::{Folder, Word, listed, normalise};
+
+/// Past this many, moves are not followed one by one.
+const MAX_MOVES: usize = 64;
+
+#[derive(Default)]
+pub struct Earlier {
+    /// Each moved source, with its destination where that is known.
+    moves: Vec<(Change, Option<PathBuf>)>,
+    names: BTreeSet<String>,
+    /// The folder whose changes have just been stashed.
+    stashed_in: Option<Folder>,
+    stashed_untracked: bool,
+    pub has_stashed: bool,
+    /// Work has been put into a work tree, as by `git stash pop`.
+    pub has_restored: bool,
+    pub has_committed: bool,
+    /// The branch that has been checked out.
+    pub branch: Option<Word>,
+    pub merged: Vec<String>,
+}
+
+impl Earlier {
+    pub fn note(&mut self, call: &Call) {
+        let options = &call.options;
+        if call.program != "cd"
+            && !call.changes.iter().any(|change| matches!(change.effect, Effect::Remove | Effect::RemoveTree))
+        {
+            let names =
+                options.operands.iter().map(|word| word.file_name().split('.').next().unwrap_or_default());
+            self.names.extend(names.map(str::to_owned));
+        }
+        if call.program == "mv"
+            || call.is_git("mv")
+            || call.program == "rsync" && options.has("--remove-source-files")
+        {
+            self.note_move(call);
+        }
+        if call.is_git("stash") && (options.operands.is_empty() || listed("push save", call.operand(0))) {
+            self.has_stashed = true;
+            let is_partial = options.has("-p --patch -k --keep-index -S --staged")
+                || call.operand(0) == "push" && options.operands.len() > 1;
+            self.stashed_in = (!is_partial).then(|| call.folder.clone());
+            self.stashed_untracked = options.has("-u --include-untracked -a --all");
+        } else if call.is_git("stash") && call.operand(0) == "pop"
+            || call.is_git("reset") && options.has("--soft --mixed")
+        {
+            (self.has_restored, self.stashed_in) = (true, None);
+        } else if call.is_git("stash") && call.operand(0) == "apply" {
+            self.stashed_in = None;
+        } else if call.is_git("commit") {
+            self.has_committed = true;
+        } else if call.is_git("checkout switch")
+            && options.before_dashes.is_none()
+            && options.operands.len() == 1
+        {
+            self.branch = options.operands.first().filter(|word| word.text != ".").cloned();
+        } else if call.is_git("merge")
+            && !options.has("--squash --no-commit")
+            && self.merged.len() < MAX_MOVES
+        {
+            self.merged.extend(options.operands.iter().filter_map(Word::known).map(str::to_owned));
+        }
+    }
+
+    fn note_move(&mut self, call: &Call) {
+        let Some((sources, destination)) = changes::route(call) else { return };
+        let destination = call.folder.resolve(destination).map(|path| normalise(&path));
+        for word in sources.iter().take((MAX_MOVES + 1).saturating_sub(self.moves.len())) {
+            let source = Change {
+                effect: Effect::RemoveTree,
+                word: word.clone(),
+                folder: call.folder.clone(),
+                child: None,
+                selection: None,
+            };
+            self.moves.push((source, destination.clone()));
+        }
+    }
+
+    /// What may have been moved to or beneath this path. `None` when there is too much to follow.
+    pub fn moved_into(&self, path: &Path) -> Option<Vec<&Change>> {
+        // A glob is cut back to the folder that it starts in.
+        let fixed: PathBuf = normalise(path)
+            .iter()
+            .take_while(|part| !part.to_string_lossy().contains(['*', '?', '[']))
+            .collect();
+        let lands = |source: &Change, destination: &PathBuf| {
+            let is_many = source.word.pattern.is_some() && fixed.starts_with(destination);
+            destination.starts_with(&fixed)
+                || is_many
+                || fixed.starts_with(destination.join(source.word.file_name()))
+        };
+        let moved = self
+            .moves
+            .iter()
+            .filter(|(source, destination)| destination.as_ref().is_none_or(|to| lands(source, to)));
+        (self.moves.len() <= MAX_MOVES).then(|| moved.map(|(source, _)| source).collect())
+    }
+
+    /// Whether some command has named this folder, as `mkdir`, `git clone` or `tar` would.
+    pub fn may_create(&self, folder: &Path) -> bool {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        name.contains("XXX") || self.names.contains(name.split('.').next().unwrap_or_default())
+    }
+
+    pub fn has_saved_changes(&self, call: &Call) -> bool {
+        self.stashed_in
+            .as_ref()
+            .is_some_and(|folder| folder.path.is_some() && folder.path == call.folder.path)
+    }
+
+    pub fn has_saved_untracked(&self, call: &Call) -> bool {
+        self.stashed_untracked && self.has_saved_changes(call)
+    }
+}

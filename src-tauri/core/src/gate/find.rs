@@ -1,0 +1,166 @@
+//! Works out which files a `find` may pick. Tests that it does not follow only ever widen the selection.
+
+use std::path::{Path, PathBuf};
+
+use super::paths;
+use crate::shell::{Word, listed};
+
+#[derive(Debug, Clone, PartialEq)]
+struct Test {
+    pattern: String,
+    whole_path: bool,
+    ignores_case: bool,
+    negated: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    /// The starting point as written, which `-path` sees in front of every path.
+    root: String,
+    /// A path is picked if it passes every test of any one alternative.
+    alternatives: Vec<Vec<Test>>,
+    max_depth: Option<usize>,
+    only_files: bool,
+    only_folders: bool,
+    /// Picks only what has no content: `-empty`, or links.
+    only_hollow: bool,
+    /// Narrowed by age, size or something else that is not followed.
+    is_narrowed: bool,
+    /// What is picked is deleted along with all that it holds.
+    pub(super) with_contents: bool,
+}
+
+/// The starting points of a `find`, each with what is picked beneath it.
+pub(super) fn selections(arguments: &[Word]) -> Vec<(Word, Selection)> {
+    let arguments =
+        &arguments[arguments.iter().take_while(|word| listed("-H -L -P -E -x --", &word.text)).count()..];
+    let count =
+        arguments.iter().take_while(|word| !word.text.starts_with('-') && !listed("( !", &word.text)).count();
+    let (roots, expression) = arguments.split_at(count);
+    // Each starting point gets a copy, so a huge expression is not followed.
+    let selection =
+        if expression.len() > 256 { Selection::everything() } else { Selection::read(expression) };
+    let roots = if roots.is_empty() { vec![Word::new(".")] } else { roots.to_vec() };
+    roots.into_iter().map(|root| (root.clone(), Selection { root: root.text, ..selection.clone() })).collect()
+}
+
+impl Selection {
+    fn everything() -> Self {
+        Self { alternatives: vec![Vec::new()], ..Self::default() }
+    }
+
+    fn read(expression: &[Word]) -> Self {
+        let mut selection = Self::everything();
+        let branches = expression.iter().any(|word| listed("-o -or ,", &word.text));
+        let (mut negated, mut pruned) = (false, false);
+        let mut words = expression.iter();
+        while let Some(word) = words.next() {
+            let is_sure = !negated && !branches;
+            match word.text.as_str() {
+                "!" | "-not" => {
+                    negated = !negated;
+                    continue;
+                }
+                "(" if negated => drop(words.find(|word| word.text == ")")),
+                "-o" | "-or" | "," => {
+                    if std::mem::take(&mut pruned) {
+                        selection.alternatives.pop();
+                    }
+                    selection.alternatives.push(Vec::new());
+                }
+                "-prune" => pruned = true,
+                "-delete" => pruned = false,
+                "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                    pruned = false;
+                    words.find(|word| listed("; +", &word.text));
+                }
+                test @ ("-name" | "-iname" | "-path" | "-ipath" | "-wholename") => {
+                    let pattern = words
+                        .next()
+                        .and_then(Word::known)
+                        .filter(|text| text.len() < 256 && !text.contains(['[', '\\']));
+                    selection.is_narrowed |= pattern.is_none();
+                    if let (Some(pattern), Some(tests)) = (pattern, selection.alternatives.last_mut()) {
+                        let whole_path = !listed("-name -iname", test);
+                        tests.push(Test {
+                            pattern: pattern.into(),
+                            whole_path,
+                            ignores_case: test.starts_with("-i"),
+                            negated,
+                        });
+                    }
+                }
+                "-maxdepth" => selection.max_depth = words.next().and_then(|word| word.text.parse().ok()),
+                "-type" => match words.next().map(|word| word.text.as_str()).filter(|_| is_sure) {
+                    Some("f") => selection.only_files = true,
+                    Some("d") => selection.only_folders = true,
+                    Some("l") => selection.only_hollow = true,
+                    _ => {}
+                },
+                "-empty" | "-xtype" if is_sure => selection.only_hollow = true,
+                other => {
+                    selection.is_narrowed |=
+                        other.starts_with('-') && !listed("-mindepth -depth -xdev -print -print0 -a", other)
+                }
+            }
+            negated = false;
+        }
+        selection
+    }
+
+    /// Whether it takes all that is there, or as good as all.
+    pub fn is_total(&self) -> bool {
+        let names_nothing = |tests: &Vec<Test>| tests.iter().all(|test| test.negated || test.pattern == "*");
+        !self.is_narrowed && !self.is_harmless() && self.alternatives.iter().any(names_nothing)
+    }
+
+    /// Whether it can only pick empty things, caches and the like, wherever it starts.
+    pub(super) fn is_harmless(&self) -> bool {
+        let names_litter = |test: &Test| !test.negated && !test.whole_path && paths::is_litter(&test.pattern);
+        self.only_hollow
+            || self.only_folders && !self.with_contents
+            || self.alternatives.iter().all(|tests| tests.iter().any(names_litter))
+    }
+
+    /// Whether the file at this path from the starting point is picked, or is inside a folder that is.
+    pub fn takes(&self, file: &Path) -> bool {
+        let own = !self.only_folders && self.picks(file);
+        own || self.with_contents
+            && !self.only_files
+            && file.ancestors().skip(1).any(|folder| self.picks(folder))
+    }
+
+    fn picks(&self, relative: &Path) -> bool {
+        let path = if relative.as_os_str().is_empty() {
+            PathBuf::from(&self.root)
+        } else {
+            Path::new(&self.root).join(relative)
+        };
+        let passes = |test: &Test| {
+            let subject =
+                if test.whole_path { path.as_os_str() } else { path.file_name().unwrap_or(path.as_os_str()) };
+            let fold = |text: &str| {
+                if test.ignores_case { text.to_lowercase() } else { text.to_owned() }
+                    .chars()
+                    .collect::<Vec<_>>()
+            };
+            matches(&fold(&test.pattern), &fold(&subject.to_string_lossy())) != test.negated
+        };
+        self.max_depth.is_none_or(|most| relative.components().count() <= most)
+            && self.alternatives.iter().any(|tests| tests.iter().all(passes))
+    }
+}
+
+/// `*` and `?` as find reads them, where a slash is not special. A glob library would compile a regex.
+fn matches(pattern: &[char], text: &[char]) -> bool {
+    let (mut wanted, mut at, mut star) = (0, 0, None);
+    while at < text.len() {
+        match (pattern.get(wanted), star) {
+            (Some('*'), _) => (wanted, star) = (wanted + 1, Some((wanted + 1, at))),
+            (Some(&letter), _) if letter == '?' || letter == text[at] => (wanted, at) = (wanted + 1, at + 1),
+            (_, Some((after, from))) => (wanted, at, star) = (after, from + 1, Some((after, from + 1))),
+            (_, None) => return false,
+        }
+    }
+    pattern[wanted..].iter().all(|&letter| letter == '*')
+}

@@ -1,0 +1,56 @@
+//! What the gate needs to know about the world before it interrupts anyone.
+
+use std::path::PathBuf;
+
+use super::Selection;
+use super::paths::Ground;
+
+/// The files that one word of a command stands for.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    /// Absolute, and as written: `..` and a trailing slash matter once links are resolved.
+    pub path: PathBuf,
+    /// The glob to expand in place of `path`.
+    pub pattern: Option<String>,
+    /// If `path` is a folder, the name inside it that is meant, as in `cp file folder`.
+    pub child: Option<String>,
+    /// Only what `find` would pick beneath it.
+    pub selection: Option<Selection>,
+}
+
+/// Each question names what would be lost precisely enough to measure or save it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Question {
+    /// The command itself is enough.
+    Settled,
+    /// Its target can't be worked out, or is on another host.
+    Unknowable,
+    /// Its target is relative to a working folder that is in doubt.
+    Adrift,
+    /// `then` matters only if this folder does not exist.
+    IfMissing { folder: PathBuf, then: Box<Question> },
+    /// Is the target on this ground? With `tree`, everything beneath the target counts too.
+    Reaches { target: Target, ground: Ground, tree: bool },
+    /// Does it hold anything that neither git nor a rebuild could bring back? Folders count only with `tree`.
+    Unsaved { target: Target, tree: bool },
+    /// Is it a settings, secrets or database file of which git has no copy?
+    Settings { target: Target },
+    /// Do tracked files have changes? No `paths` means all. If `revision` is not one, it is a path.
+    Uncommitted { folder: PathBuf, revision: Option<String>, paths: Vec<String>, staged: bool },
+    /// Is there unsaved work among what `git ls-files --others` lists with these options?
+    Untracked { folder: PathBuf, options: Vec<String>, paths: Vec<String>, folders: bool },
+    /// Do these branches, or `HEAD`, have commits that no other ref and none of `kept` has?
+    Unmerged { folder: PathBuf, branches: Vec<String>, kept: Vec<String> },
+    /// Is anything stashed?
+    Stashed { folder: PathBuf },
+    /// Does the linked worktree with this path or name hold unsaved work?
+    Worktree { folder: PathBuf, name: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Answer {
+    Nothing,
+    /// With a few words on what, where a look found it.
+    AtStake(Option<String>),
+    Unknown,
+}

@@ -1,0 +1,151 @@
+//! Reads a shell command into the flat list of simple commands that it may run. Nothing is run.
+//!
+//! Every branch is taken, a `for` loop is unrolled, and a wrapper such as `sudo` is listed along with the
+//! command that it starts. What only running could tell is left as a hole in a [`Word`].
+
+mod builtins;
+mod expand;
+mod fields;
+mod inline;
+mod invoke;
+mod options;
+mod output;
+mod scope;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod word;
+mod wrappers;
+
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+pub use options::Options;
+pub use word::Word;
+
+pub const MAX_BYTES: usize = 1 << 20;
+pub const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// In the order in which they would start.
+    pub commands: Vec<Command>,
+    /// Pieces of text that are not shell as the parser knows it. What it did make of them is in `commands`.
+    pub unreadable: Vec<String>,
+    /// Set when reading stopped early, so that `commands` is incomplete.
+    pub limit: Option<Limit>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    Size,
+    Depth,
+    /// Loops, functions or variables multiply a short text into too much.
+    Work,
+}
+
+#[derive(Debug, Clone)]
+pub struct Command {
+    /// The program and its arguments. Empty for redirects that stand alone or belong to a block.
+    pub words: Vec<Word>,
+    /// The `NAME=value` words in front of it.
+    pub environment: Vec<Word>,
+    pub redirects: Vec<Redirect>,
+    /// What a pipe, here-document or here-string feeds it.
+    pub stdin: Option<Rc<Word>>,
+    pub folder: Folder,
+    /// It runs on another host or in a container, so its paths are not this machine's.
+    pub remote: bool,
+    /// A function that pipes into itself.
+    pub multiplies: bool,
+}
+
+impl Command {
+    /// The program's name without its folder.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", Word::file_name)
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Redirect {
+    pub mode: Mode,
+    pub file: Word,
+    pub is_stdout: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Overwrite,
+    Append,
+}
+
+/// A command's working folder.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Folder {
+    /// `None` after a `cd` to somewhere that can't be worked out.
+    pub path: Option<Rc<Path>>,
+    /// False while it rests on a starting folder that the harness did not vouch for.
+    pub is_certain: bool,
+    /// Where the command runs if the last `cd` failed and nothing checked that.
+    pub fallback: Option<Rc<Path>>,
+}
+
+impl Folder {
+    pub fn new(path: &Path, is_certain: bool) -> Self {
+        Self { path: Some(normalise(path).into()), is_certain, fallback: None }
+    }
+
+    /// The absolute path that a word names from here, with its `..` and trailing slash kept.
+    pub fn resolve(&self, word: &Word) -> Option<PathBuf> {
+        let text = word.known().filter(|text| !text.is_empty())?;
+        if text.starts_with('/') { Some(text.into()) } else { Some(self.path.as_ref()?.join(text)) }
+    }
+
+    pub fn enter(&self, word: &Word) -> Self {
+        if word.text.is_empty() {
+            return self.clone();
+        }
+        // No path is longer than this, and the cap keeps a run of `cd`s linear.
+        let path = self.resolve(word).filter(|path| word.pattern.is_none() && path.as_os_str().len() <= 4096);
+        Self {
+            path: path.map(|path| normalise(&path).into()),
+            is_certain: self.is_certain || word.text.starts_with('/'),
+            fallback: None,
+        }
+    }
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
+
+/// Whether a space-separated list holds this name. Tables are written so, to keep them short.
+pub fn listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == name)
+}
+
+/// Reads `text` as a shell would in `folder`. Variables other than those of `environment` are unknown.
+pub fn read(text: &str, folder: Folder, environment: &[(&str, &Path)]) -> Script {
+    if text.len() > MAX_BYTES {
+        return Script { limit: Some(Limit::Size), ..Script::default() };
+    }
+    let mut walker = walk::Walker::new(scope::Scope::new(folder, environment));
+    walker.run_shell(&word::without_forged_holes(text));
+    walker.script
+}

@@ -1,0 +1,145 @@
+//! What a command prints, where that can be told without running it.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::scope::TEMPORARY;
+use super::walk::Walker;
+use super::word::{UNKNOWN, output_of};
+use super::{Command, Options, Word, listed, normalise};
+
+impl Walker {
+    pub(super) fn print(&mut self, command: &Command, index: usize) {
+        let text = self.printed(command, index).unwrap_or_else(|| format!("{}\n", output_of(index)));
+        if self.spend(text.len()) {
+            self.output.push_str(&text);
+        }
+    }
+
+    fn printed(&mut self, command: &Command, index: usize) -> Option<String> {
+        let arguments = command.arguments();
+        let last = arguments.last();
+        match command.program() {
+            "echo" => {
+                let is_option = |word: &&Word| listed("-n -e -E -ne -en", &word.text);
+                let text = join(&arguments[arguments.iter().take_while(is_option).count()..]);
+                Some(unescape(&text) + "\n")
+            }
+            "printf" => printf(arguments),
+            "pwd" => Some(self.scope.get("PWD")?.first()?.text.clone() + "\n"),
+            "mktemp" => Some(temporary(arguments, index) + "\n"),
+            "which" | "command" => Some(format!("{UNKNOWN}/{}\n", last?.text)),
+            "dirname" => Some(
+                last?
+                    .known()?
+                    .trim_end_matches('/')
+                    .rsplit_once('/')
+                    .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
+                    .to_owned()
+                    + "\n",
+            ),
+            "basename" if arguments.len() == 1 && last?.pattern.is_none() => {
+                Some(last?.file_name().to_owned() + "\n")
+            }
+            "realpath" if arguments.len() == 1 && command.folder.is_certain && !command.remote => {
+                // The trailing `/.` has a link followed, as realpath would.
+                Some(format!("{}/.\n", command.folder.resolve(last?)?.display()))
+            }
+            "cat" if arguments.len() == 1 && last?.text != "-" => Some(self.content_of(last?)?.text.clone()),
+            "cat" if arguments.len() <= 1 => Some(command.stdin.as_ref()?.text.clone()),
+            "tee" => {
+                let stdin = command.stdin.as_ref()?;
+                Options::read(arguments, "")
+                    .operands
+                    .iter()
+                    .for_each(|file| self.remember(file, stdin.clone()));
+                Some(stdin.text.clone())
+            }
+            program if listed(": true false test mkdir rm touch sleep", program) => Some(String::new()),
+            _ => None,
+        }
+    }
+
+    pub(super) fn remember(&mut self, file: &Word, content: Rc<Word>) {
+        if let Some(path) = self.scope.folder.resolve(file).filter(|path| !path.starts_with("/dev")) {
+            self.written.insert(normalise(&path), content);
+        }
+    }
+
+    pub(super) fn content_of(&self, file: &Word) -> Option<Rc<Word>> {
+        if listed("- /dev/stdin", &file.text) {
+            return self.scope.stdin.clone();
+        }
+        self.written.get(&normalise(&self.scope.folder.resolve(file)?)).cloned()
+    }
+
+    /// The file name that `<(…)` stands for.
+    pub(super) fn descriptor_for(&mut self, printed: String) -> String {
+        let name = format!("/dev/fd/{}", 63 + self.written.len());
+        self.written.insert(PathBuf::from(&name), Rc::new(Word::new(printed)));
+        name
+    }
+}
+
+pub(super) fn join(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// A name that stands for mktemp's new file, which holds nothing yet.
+fn temporary(arguments: &[Word], index: usize) -> String {
+    let options = Options::read(arguments, "-p --suffix");
+    let template = options.operands.first().map(|word| word.text.as_str());
+    match (options.value("-p --tmpdir"), template) {
+        (Some(folder), _) => format!("{}/tmp.XXXXXX{index}", folder.text),
+        (None, Some(template)) if !options.has("-t --tmpdir") => format!("{template}{index}"),
+        (None, _) => format!("{TEMPORARY}/tmp.XXXXXX{index}"),
+    }
+}
+
+fn printf(arguments: &[Word]) -> Option<String> {
+    let (format, values) = arguments.split_first()?;
+    let format = unescape(&format.text);
+    let parts: Vec<&str> = format.split("%s").collect();
+    if parts.iter().any(|part| part.contains('%'))
+        || format.len().saturating_mul(values.len()) > super::MAX_BYTES
+    {
+        return None;
+    }
+    if parts.len() == 1 || values.is_empty() {
+        return Some(parts.concat());
+    }
+    let mut text = String::new();
+    for round in values.chunks(parts.len() - 1) {
+        for (at, part) in parts.iter().enumerate() {
+            text.push_str(part);
+            text.push_str(round.get(at).map_or("", |value| &value.text));
+        }
+    }
+    Some(text)
+}
+
+/// The backslash escapes of `$'…'`, `printf` and most languages' strings.
+pub(super) fn unescape(text: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let number = |skip: usize, most: usize, radix: u32| {
+            let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+            let code = u32::from_str_radix(&after[skip..skip + digits], radix).ok()?;
+            Some((char::from_u32(code)?, skip + digits))
+        };
+        let escape = match after.chars().next() {
+            Some('n') => Some(('\n', 1)),
+            Some('t') => Some(('\t', 1)),
+            Some(same @ ('\\' | '\'' | '"')) => Some((same, 1)),
+            Some('x') => number(1, 2, 16),
+            Some('u') => number(1, 4, 16),
+            _ => number(0, 3, 8),
+        };
+        let (character, length) = escape.unwrap_or(('\\', 0));
+        plain.push(character);
+        rest = &after[length..];
+    }
+    plain + rest
+}

@@ -1,0 +1,127 @@
+//! Gets a tree from tree-sitter-bash at a bounded cost, and works around where it differs from bash.
+
+use std::ops::ControlFlow;
+
+use tree_sitter::{Node, ParseOptions, Parser, Tree};
+
+const CHUNK: usize = 1024;
+
+/// `None` when the allowance runs out: error recovery and long here-document lines are not linear.
+pub(super) fn parse(parser: &mut Parser, text: &str, allowance: &mut usize) -> Option<Tree> {
+    let masked = mask(text);
+    let left = std::cell::Cell::new(*allowance);
+    let spend = |cost| {
+        left.set(left.get().saturating_sub(cost));
+        left.get() > 0
+    };
+    let mut read = |at: usize, _| {
+        let rest = masked.get(at..).filter(|_| spend(64)).unwrap_or_default();
+        &rest[..rest.len().min(CHUNK)]
+    };
+    let mut progress = |_: &_| if spend(2000) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    let tree = parser.parse_with_options(&mut read, None, Some(options));
+    *allowance = left.get();
+    tree.filter(|_| *allowance > 0)
+}
+
+/// A copy of the same length for the parser to read. Words are still taken from the real text.
+fn mask(text: &str) -> Vec<u8> {
+    // The grammar's scanner hands whole code points to C's `isdigit`, which reads outside its table.
+    let mut bytes: Vec<u8> =
+        text.bytes().map(|byte| if byte.is_ascii() && byte != 0 { byte } else { b'_' }).collect();
+    for at in 0..bytes.len() {
+        match &mut bytes[at..] {
+            // A here-string is rejected after another redirect; a plain `<` is not.
+            [b'<', second @ b'<', third @ b'<', ..] => (*second, *third) = (b' ', b' '),
+            [first @ b'<', second @ b'>', ..] => (*first, *second) = (b'>', b'>'),
+            // A line that starts with `\rm` would be joined to the line before.
+            [b'\n', slash @ b'\\', next, ..] if next.is_ascii_alphanumeric() => *slash = b'_',
+            _ => {}
+        }
+    }
+    bytes.push(b'\n');
+    bytes
+}
+
+/// Rewrites the here-document openers that the grammar rejects: those followed by `;` or `2>&1 |`.
+pub(super) fn repair(text: &str) -> String {
+    let mend = |line: &str| match line.split_once("<<") {
+        Some((before, after)) if !after.starts_with('<') => {
+            let after = after.trim_end().trim_end_matches(';').replace(" 2>&1", "").replace(';', " &&");
+            format!("{before}<<{}\n", after.replace("|", " |").replace("| |", "||"))
+        }
+        _ => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(mend).collect()
+}
+
+pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.children(&mut node.walk()).collect()
+}
+
+pub(super) fn text_of<'a>(node: Node, source: &'a str) -> &'a str {
+    between(source, node.start_byte(), node.end_byte())
+}
+
+pub(super) fn between(source: &str, start: usize, end: usize) -> &str {
+    source.get(start..end.min(source.len())).unwrap_or_default()
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Link {
+    Start,
+    And,
+    Or,
+    Pipe,
+}
+
+pub(super) struct Stage<'tree> {
+    /// How it is joined to the stage before.
+    pub link: Link,
+    pub body: Option<Node<'tree>>,
+    pub redirects: Vec<Node<'tree>>,
+}
+
+/// Flattens a list or pipeline into the order of its text.
+///
+/// The grammar nests a list as deep as it is long, hangs a redirect on the whole list instead of its last
+/// command, and puts what follows a here-document's opener inside that redirect.
+pub(super) fn stages(node: Node<'_>) -> Vec<Stage<'_>> {
+    let mut stages: Vec<Stage> = Vec::new();
+    let mut link = Some(Link::Start);
+    let mut pending = vec![node];
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            "list" | "pipeline" | "redirected_statement" | "negated_command" => {
+                pending.extend(children(node).into_iter().rev());
+            }
+            "&&" => link = Some(Link::And),
+            "||" => link = Some(Link::Or),
+            "|" | "|&" => link = Some(Link::Pipe),
+            "!" | "comment" => {}
+            "file_redirect" | "heredoc_redirect" | "herestring_redirect" => {
+                if let Some(link) = link.take() {
+                    stages.push(Stage { link, body: None, redirects: Vec::new() });
+                }
+                if let Some(stage) = stages.last_mut() {
+                    stage.redirects.push(node);
+                }
+                if node.kind() == "heredoc_redirect" {
+                    let right = node.child_by_field_name("right");
+                    let follows = |child: &Node| {
+                        matches!(child.kind(), "pipeline" | "&&" | "||" | "file_redirect")
+                            || Some(*child) == right
+                    };
+                    pending.extend(children(node).into_iter().rev().filter(follows));
+                }
+            }
+            _ => stages.push(Stage {
+                link: link.take().unwrap_or(Link::Start),
+                body: Some(node),
+                redirects: Vec::new(),
+            }),
+        }
+    }
+    stages
+}

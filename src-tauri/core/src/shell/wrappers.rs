@@ -1,0 +1,264 @@
+//! Programs that start another program.
+
+use super::output::join;
+use super::walk::Walker;
+use super::word::output_of;
+use super::{Command, Folder, Options, Word, listed};
+
+struct Wrapper {
+    /// The program's names, then any subcommand that leads to the wrapped command.
+    called: &'static [&'static str],
+    valued: &'static str,
+    /// Operands of its own in front of the wrapped command.
+    skips: usize,
+    /// Options that set the working folder.
+    folder: &'static str,
+    /// Options whose value is a shell script.
+    script: &'static str,
+    /// Options with which it starts nothing.
+    inert: &'static str,
+    /// It joins its operands and hands them to a shell.
+    joins: bool,
+    remote: bool,
+}
+
+const PLAIN: Wrapper = Wrapper {
+    called: &[],
+    valued: "",
+    skips: 0,
+    folder: "",
+    script: "",
+    inert: "",
+    joins: false,
+    remote: false,
+};
+
+const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish --name \
+    --network --platform --entrypoint -H --host -c --context -f --file -l --label -m --memory --cpus --gpus --index \
+    --project-name --profile --add-host --cap-add --device --pull --restart -h --hostname";
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper {
+        called: &["sudo doas pkexec run0"],
+        valued: "-u --user -g --group -C --close-from -D --chdir -p --prompt -R --chroot -r --role -t --type -T -U",
+        folder: "-D --chdir",
+        inert: "-l --list -v --validate -e --edit",
+        ..PLAIN
+    },
+    Wrapper {
+        called: &["env cross-env"],
+        valued: "-u --unset -C --chdir -S --split-string",
+        folder: "-C --chdir",
+        script: "-S --split-string",
+        ..PLAIN
+    },
+    Wrapper { called: &["command"], inert: "-v -V", ..PLAIN },
+    Wrapper { called: &["exec"], valued: "-a", ..PLAIN },
+    Wrapper {
+        called: &["nohup setsid busybox toybox chronic unbuffer caffeinate fakeroot coproc noglob xvfb-run"],
+        ..PLAIN
+    },
+    Wrapper { called: &["time"], valued: "-f --format -o --output", ..PLAIN },
+    Wrapper { called: &["nice ionice"], valued: "-n --adjustment -c --class --classdata", ..PLAIN },
+    Wrapper { called: &["stdbuf"], valued: "-i -o -e --input --output --error", ..PLAIN },
+    Wrapper { called: &["strace ltrace"], valued: "-e -o -p -s -u", ..PLAIN },
+    Wrapper { called: &["timeout gtimeout"], valued: "-s --signal -k --kill-after", skips: 1, ..PLAIN },
+    Wrapper { called: &["taskset chrt"], skips: 1, ..PLAIN },
+    Wrapper {
+        called: &["flock"],
+        valued: "-w --timeout -E -c --command",
+        skips: 1,
+        script: "-c --command",
+        ..PLAIN
+    },
+    Wrapper {
+        called: &["su script"],
+        valued: "-c --command -s --shell -g",
+        skips: 2,
+        script: "-c --command",
+        ..PLAIN
+    },
+    Wrapper { called: &["runuser"], valued: "-c --command -u --user -g -s", script: "-c --command", ..PLAIN },
+    Wrapper { called: &["watch"], valued: "-n --interval", joins: true, ..PLAIN },
+    Wrapper {
+        called: &["npx bunx pnpx uvx"],
+        valued: "-p --package --from -c --call",
+        script: "-c --call",
+        ..PLAIN
+    },
+    Wrapper { called: &["npm pnpm yarn bundle", "exec dlx"], valued: "--package --filter", ..PLAIN },
+    Wrapper {
+        called: &["uv poetry pipenv pdm pipx conda", "run"],
+        valued: "--with --python -p -n --name",
+        ..PLAIN
+    },
+    Wrapper { called: &["direnv", "exec"], skips: 1, ..PLAIN },
+    Wrapper { called: &["sshpass"], valued: "-p -f -d", ..PLAIN },
+    Wrapper {
+        called: &["ssh"],
+        valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
+        skips: 1,
+        joins: true,
+        remote: true,
+        ..PLAIN
+    },
+    Wrapper { called: &["chroot"], skips: 1, remote: true, ..PLAIN },
+    Wrapper {
+        called: &["docker podman nerdctl docker-compose", "exec run"],
+        valued: CONTAINER_VALUED,
+        skips: 1,
+        remote: true,
+        ..PLAIN
+    },
+    Wrapper {
+        called: &["docker podman", "compose container", "exec run"],
+        valued: CONTAINER_VALUED,
+        skips: 1,
+        remote: true,
+        ..PLAIN
+    },
+    Wrapper {
+        called: &["kubectl oc", "exec"],
+        valued: "-n --namespace -c --container --context --kubeconfig",
+        skips: 1,
+        remote: true,
+        ..PLAIN
+    },
+];
+
+impl Walker {
+    /// Returns whether the command was a wrapper whose output is that of what it started.
+    pub(super) fn wrapper(&mut self, command: &Command, index: usize) -> bool {
+        let arguments = command.arguments();
+        match command.program() {
+            "xargs" => self.xargs(command),
+            "parallel" => self.parallel(command),
+            "find" => {
+                self.find_actions(arguments, index);
+                return false;
+            }
+            "git" => {
+                self.for_each_submodule(arguments);
+                return false;
+            }
+            // `$SUDO rm -rf x`: a name that can't be known may be a wrapper, or nothing at all.
+            name if Word::new(name).known().is_none() && !arguments.is_empty() => self.start(arguments),
+            name => {
+                let mut candidates = WRAPPERS.iter().filter(|wrapper| listed(wrapper.called[0], name));
+                return candidates.any(|wrapper| self.unwrap(wrapper, arguments));
+            }
+        }
+        true
+    }
+
+    fn unwrap(&mut self, wrapper: &Wrapper, arguments: &[Word]) -> bool {
+        // Options may come before and after each subcommand and each operand of the wrapper's own.
+        let mut rounds = vec![Options::leading(arguments, wrapper.valued)];
+        let subcommands = wrapper.called[1..].iter().map(Some);
+        for expected in subcommands.chain(std::iter::repeat_n(None, wrapper.skips)) {
+            let rest = rounds.last().and_then(|options| options.operands.split_first());
+            if expected.is_some_and(|names| !rest.is_some_and(|(first, _)| listed(names, &first.text))) {
+                return false;
+            }
+            rounds.push(Options::leading(rest.map_or(&[], |(_, rest)| rest), wrapper.valued));
+        }
+        if rounds.iter().any(|options| options.has(wrapper.inert)) {
+            return false;
+        }
+        let value = |names| rounds.iter().find_map(|options| options.value(names));
+        let operands = rounds.last().map_or(&[][..], |options| &options.operands);
+        let is_setting = |word: &&Word| {
+            word.text == "-" || word.text.split_once('=').is_some_and(|(name, _)| !name.contains([' ', '/']))
+        };
+        let (settings, words) =
+            operands.split_at(if wrapper.joins { 0 } else { operands.iter().take_while(is_setting).count() });
+
+        if wrapper.remote {
+            self.scope = self.scope.on_another_host();
+        }
+        if let Some(folder) = value(wrapper.folder) {
+            self.scope.folder = self.scope.folder.enter(folder);
+        }
+        self.export_all(settings);
+        match value(wrapper.script) {
+            Some(script) => self.child_shell(&format!("{} {}", script.text, join(words)), &[]),
+            None if words.is_empty() && wrapper.joins => self.start(&[Word::new("sh")]),
+            None if words.is_empty() => return false,
+            None if wrapper.joins => self.child_shell(&join(words), &[]),
+            None => self.start(words),
+        }
+        true
+    }
+
+    fn xargs(&mut self, command: &Command) {
+        let valued = "-a --arg-file -d --delimiter -E -e? -I -i? -J -L -l? -n --max-args -P --max-procs -s --max-chars";
+        let options = Options::leading(command.arguments(), valued);
+        let placeholder = options.value("-I -i -J --replace").map(|word| word.text.as_str());
+        let placeholder = placeholder.or(options.has("-i --replace").then_some("{}"));
+        let items = self.items(options.has("-a --arg-file -d --delimiter"));
+        self.start_with(&options.operands, placeholder, &items);
+    }
+
+    fn parallel(&mut self, command: &Command) {
+        let options = Options::leading(command.arguments(), "-j --jobs -n -N");
+        let mut parts = options.operands.splitn(2, |word| word.text == ":::");
+        let template = parts.next().unwrap_or_default();
+        let items = parts.next().map_or_else(|| self.items(false), <[_]>::to_vec);
+        let script =
+            join(template) + if template.iter().any(|word| word.text.contains("{}")) { "" } else { " {}" };
+        self.start_with(&["sh", "-c", &script].map(Word::new), Some("{}"), &items);
+    }
+
+    fn items(&mut self, is_unclear: bool) -> Vec<Word> {
+        let stdin =
+            self.scope.stdin.take().filter(|stdin| !is_unclear && !stdin.text.contains(['\'', '"', '\\']));
+        let Some(stdin) = stdin.filter(|stdin| self.spend(8 * stdin.text.len())) else {
+            return vec![Word::unknown()];
+        };
+        // Wildcards that reach here were printed by `echo *`, for which the shell had expanded them.
+        let item = |text: &str| Word {
+            text: text.to_owned(),
+            pattern: text.contains(['*', '?']).then(|| text.to_owned()),
+        };
+        stdin.text.split([' ', '\t', '\n', '\0']).filter(|text| !text.is_empty()).map(item).collect()
+    }
+
+    fn start_with(&mut self, template: &[Word], placeholder: Option<&str>, items: &[Word]) {
+        let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) else {
+            let echo = [Word::new("echo")];
+            return self.start(&[if template.is_empty() { &echo } else { template }, items].concat());
+        };
+        let size: usize = template.iter().map(|word| word.text.len()).sum();
+        for item in items {
+            if !self.spend(size.saturating_mul(item.text.len())) {
+                return;
+            }
+            let fill = |word: &Word| match word.text.replace(placeholder, &item.text) {
+                text if text == word.text => word.clone(),
+                text => Word { pattern: item.pattern.as_ref().map(|_| text.clone()), text },
+            };
+            self.start(&template.iter().map(fill).collect::<Vec<_>>());
+        }
+    }
+
+    fn find_actions(&mut self, arguments: &[Word], index: usize) {
+        for part in arguments.split(|word| listed("; +", &word.text)) {
+            if let Some(at) = part.iter().position(|word| listed("-exec -execdir -ok -okdir", &word.text)) {
+                self.in_subshell(|walker| {
+                    if part[at].text.ends_with("dir") {
+                        walker.scope.folder = Folder::default();
+                    }
+                    walker.start_with(&part[at + 1..], Some("{}"), &[Word::new(output_of(index))]);
+                });
+            }
+        }
+    }
+
+    fn for_each_submodule(&mut self, arguments: &[Word]) {
+        let Some(at) = arguments.iter().position(|word| word.text == "foreach") else { return };
+        if arguments[..at].iter().any(|word| word.text == "submodule") {
+            self.scope.folder = Folder::default();
+            self.child_shell(&join(&Options::leading(&arguments[at + 1..], "").operands), &[]);
+        }
+    }
+}

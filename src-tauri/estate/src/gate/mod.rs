@@ -1,0 +1,46 @@
+//! The command gate's eyes: answers the rules' questions from the file system and read-only git.
+//!
+//! The command itself is never run, and an ordinary one raises no question that needs git.
+
+mod look;
+mod repository;
+mod targets;
+mod unsaved;
+
+use watchbill_core::gate::{self, Judgement, Place, Writes};
+use watchbill_core::shell::{Script, normalise};
+
+use look::Look;
+
+pub fn check(command: &str, place: &Place) -> Judgement {
+    judge(&gate::read(command, place), place)
+}
+
+/// What the command can be seen to change. Calls no git.
+pub fn writes(command: &str, place: &Place) -> Writes {
+    written(&gate::read(command, place), place)
+}
+
+/// Both [`check`] and [`writes`], for the price of one parse.
+pub fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
+    let script = gate::read(command, place);
+    (judge(&script, place), written(&script, place))
+}
+
+fn judge(script: &Script, place: &Place) -> Judgement {
+    let look = Look::new(place);
+    gate::judge(gate::concerns(script, place), |question| look.answer(question))
+}
+
+fn written(script: &Script, place: &Place) -> Writes {
+    let look = Look::new(place);
+    let (targets, mut trees) = gate::written(script);
+    let paths =
+        targets.iter().flat_map(|target| look.expand(target).unwrap_or_else(|_| vec![target.path.clone()]));
+    let mut files: Vec<_> = paths.map(|path| normalise(&path)).collect();
+    for list in [&mut files, &mut trees] {
+        list.sort();
+        list.dedup();
+    }
+    Writes { files, trees }
+}

@@ -1,0 +1,153 @@
+//! What a git command would lose, found with other, read-only git commands.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::look::{CannotTell, Finding, Look, first};
+use super::targets::{entry, real};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Changed { in_work_tree: bool },
+    Untracked,
+    Ignored,
+}
+
+pub(super) struct Entry {
+    pub state: State,
+    pub path: PathBuf,
+}
+
+/// The top folder of the checkout that a path is in.
+pub(super) fn checkout_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+impl Look<'_> {
+    /// Everything in a checkout that is not as committed, ignored files included.
+    pub(super) fn status(&self, checkout: &Path) -> Result<Rc<[Entry]>, CannotTell> {
+        if let Some(known) = self.statuses.borrow().get(checkout) {
+            return Ok(known.clone());
+        }
+        let entries: Rc<[Entry]> =
+            self.entries(checkout, &["--untracked-files=normal", "--ignored=matching"])?.into();
+        self.statuses.borrow_mut().insert(checkout.to_owned(), entries.clone());
+        Ok(entries)
+    }
+
+    fn entries(&self, folder: &Path, options: &[&str]) -> Result<Vec<Entry>, CannotTell> {
+        let folder = real(folder);
+        let checkout = checkout_of(&folder).ok_or(CannotTell)?;
+        let output =
+            self.git(&folder, &[&["status", "--porcelain=v1", "-z", "--no-renames"], options].concat())?;
+        let read = |record: &[u8]| {
+            let [index, work_tree, _, path @ ..] = record else { return None };
+            let state = match (index, work_tree) {
+                (b'?', _) => State::Untracked,
+                (b'!', _) => State::Ignored,
+                // Bringing a deleted file back loses nothing.
+                (b' ' | b'D', b' ' | b'D') => return None,
+                _ => State::Changed { in_work_tree: !matches!(work_tree, b' ' | b'D') },
+            };
+            Some(Entry { state, path: checkout.join(OsStr::from_bytes(path)) })
+        };
+        Ok(output.split(|&byte| byte == 0).filter_map(read).collect())
+    }
+
+    pub(super) fn uncommitted(
+        &self,
+        folder: &Path,
+        revision: Option<&str>,
+        paths: &[String],
+        mut staged: bool,
+    ) -> Finding {
+        let mut paths: Vec<&str> = paths.iter().map(String::as_str).collect();
+        if let Some(name) = revision {
+            let may_be_path =
+                name.starts_with(':') || name.contains(['*', '?', '[']) || folder.join(name).exists();
+            if !may_be_path && paths.is_empty() {
+                return Ok(None);
+            }
+            match self.git(
+                folder,
+                &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")],
+            ) {
+                Ok(_) if !name.starts_with(':') && paths.is_empty() => return Ok(None),
+                Ok(_) if !name.starts_with(':') => staged = true,
+                _ => paths.push(name),
+            }
+        }
+        let entries = self.entries(folder, &[&["--untracked-files=no", "--"], &paths[..]].concat())?;
+        let lost: Vec<_> = entries
+            .iter()
+            .filter(|entry| staged || entry.state == State::Changed { in_work_tree: true })
+            .collect();
+        Ok(lost.first().map(|entry| match lost.len() - 1 {
+            0 => format!("changes to {}", self.show(&entry.path)),
+            more => format!("changes to {} and {more} more", self.show(&entry.path)),
+        }))
+    }
+
+    pub(super) fn untracked(
+        &self,
+        folder: &Path,
+        options: &[String],
+        paths: &[String],
+        folders: bool,
+    ) -> Finding {
+        let mut arguments = vec!["ls-files", "-z", "--others", "--directory"];
+        arguments
+            .extend(options.iter().map(String::as_str).chain(["--"]).chain(paths.iter().map(String::as_str)));
+        let listing = self.git(folder, &arguments)?;
+        let names = listing
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty() && (folders || !name.ends_with(b"/")));
+        first(names, |name| self.unsaved_in(&entry(&folder.join(OsStr::from_bytes(name))), &|_| true))
+    }
+
+    pub(super) fn unmerged(&self, folder: &Path, branches: &[String], kept: &[String]) -> Finding {
+        let (mut tips, mut excluded) = (Vec::new(), Vec::new());
+        for branch in branches {
+            let full = if branch == "HEAD" || branch == "-" || branch.starts_with("@{") {
+                let name = if branch == "-" { "@{-1}" } else { branch };
+                // Fails where there is no commit yet, and gives `HEAD` when that is detached.
+                String::from_utf8_lossy(&self.git(folder, &["rev-parse", "--symbolic-full-name", name])?)
+                    .trim()
+                    .to_owned()
+            } else {
+                format!("refs/heads/{branch}")
+            };
+            excluded.extend(full.strip_prefix("refs/heads/").map(|name| format!("--exclude={name}")));
+            tips.push(full);
+        }
+        let mut arguments = vec!["rev-list", "--count", "--ignore-missing"];
+        arguments.extend(
+            tips.iter().map(String::as_str).chain(["--not"]).chain(excluded.iter().map(String::as_str)),
+        );
+        arguments.extend(["--branches", "--tags", "--remotes"]);
+        arguments.extend(kept.iter().map(String::as_str).filter(|name| !name.starts_with('-')).chain(["--"]));
+        Ok(match String::from_utf8_lossy(&self.git(folder, &arguments)?).trim() {
+            "0" => None,
+            "1" => Some("1 commit".to_owned()),
+            count => Some(format!("{count} commits")),
+        })
+    }
+
+    pub(super) fn stashed(&self, folder: &Path) -> Finding {
+        let stash = self.git(folder, &["for-each-ref", "refs/stash"])?;
+        Ok((!stash.is_empty()).then(|| "stashed changes".to_owned()))
+    }
+
+    pub(super) fn worktree(&self, folder: &Path, name: &str) -> Finding {
+        let listing = self.git(folder, &["worktree", "list", "--porcelain", "-z"])?;
+        let trees = listing.split(|&byte| byte == 0).filter_map(|field| field.strip_prefix(b"worktree "));
+        let named = real(&folder.join(name));
+        // Git also accepts the last parts of a worktree's path.
+        let meant = trees
+            .map(|path| real(Path::new(OsStr::from_bytes(path))))
+            .filter(|tree| *tree == named || tree.ends_with(name));
+        first(meant, |tree| self.unsaved_in(&tree, &|_| true))
+    }
+}
