@@ -8,5 +8,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     // The bundle is read from disk, so splitting it would save nothing.
     chunkSizeWarningLimit: 1024,
+    // Libraries carry directives for React servers and compilers, which mean nothing here.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
 });

@@ -1,10 +1,10 @@
 import { Check, CircleHelp, Folder, FolderGit2, SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Plan } from "../../bindings";
+import type { ConnectPlan } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Diff } from "../../design/Diff";
 
-export function PlanView({ plan }: { plan: Plan }): ReactElement {
+export function PlanView({ plan }: { plan: ConnectPlan }): ReactElement {
   return (
     <ul className="plan" aria-label="What connecting does">
       <li className="plan-row">

@@ -1,12 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { commands, type Plan } from "../../bindings";
+import { type ConnectPlan, commands } from "../../bindings";
 import { unwrap } from "../../estate/refusal";
 
 const TYPING_PAUSE = 250;
 
 interface Planned {
-  plan: Plan | undefined;
+  plan: ConnectPlan | undefined;
   error: Error | null;
   /** False while `plan` or `error` is still about an earlier folder. */
   current: boolean;

@@ -1,4 +1,4 @@
-import { type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
+import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
 import { useNavigation } from "../../../shell/place";
@@ -83,7 +83,9 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
         proOptions={{ hideAttribution: true }}
         onPaneClick={() => go({ session: null })}
         onFocus={({ target }) => target.matches(":focus-visible") && reveal(target.dataset.sessionId)}
-      />
+      >
+        <Background gap={18} size={1.2} color="var(--line-strong)" />
+      </ReactFlow>
       <GraphControls
         drawing={drawing}
         view={view}

@@ -28,7 +28,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
           </strong>
           <WatchOnlyBadge session={session} />
         </span>
-        <span>
+        <span className="session-node-state">
           <StatusMark session={session} />
           <Action session={session} />
         </span>

@@ -3,7 +3,7 @@ import type { Shelf } from "./layout";
 
 const NODE_HEIGHT = { roomy: 104, compact: 76 };
 const NODE_MIN_WIDTH = 212;
-const GAP = { x: 28, y: 12 };
+const GAP = { x: 28, y: 14 };
 const HEADING_HEIGHT = 30;
 const SHELF_GAP = 6;
 export const MARGIN = 18;
@@ -49,7 +49,7 @@ export function draw(shelves: readonly Shelf[], { columns, nodeWidth, nodeHeight
         x,
         y: top + row * (nodeHeight + GAP.y),
         width: nodeWidth,
-        height: NODE_HEIGHT,
+        height: nodeHeight,
       });
       drawing.width = Math.max(drawing.width, x + nodeWidth + MARGIN);
     }
@@ -59,7 +59,7 @@ export function draw(shelves: readonly Shelf[], { columns, nodeWidth, nodeHeight
 }
 
 /** An SVG path from one node's right side to another's left, through the gaps so that it crosses no third. */
-export function route(from: XYPosition, to: XYPosition): string {
+export function route(from: XYPosition, to: XYPosition, nodeHeight: number): string {
   const start = `M${from.x} ${from.y}`;
   const outerGap = from.x + GAP.x / 2;
   const adjacent = to.x > from.x && to.x - from.x < 2 * GAP.x;

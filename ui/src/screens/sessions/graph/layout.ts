@@ -5,7 +5,7 @@ export interface Member {
   id: string;
   group: string;
   /** The node that an edge to this one comes from. */
-  parent: string | null;
+  parent?: string | null;
 }
 
 export interface Cell {
@@ -53,7 +53,7 @@ function families(members: readonly Member[]): Map<string, Cell>[] {
   const graph = new graphlib.Graph();
   for (const { id } of members) graph.setNode(id);
   for (const { id, parent } of members) {
-    if (parent !== null && graph.hasNode(parent)) graph.setEdge(parent, id);
+    if (parent && graph.hasNode(parent)) graph.setEdge(parent, id);
   }
   return graphlib.alg.components(graph).map((ids) => {
     if (ids.length === 1) return new Map(ids.map((id) => [id, { column: 0, row: 0 }]));
@@ -90,8 +90,8 @@ class Grid {
   }
 
   /** Beside its parent if there is room, and otherwise in the first free cell. */
-  putNear(id: string, parent: string | null): void {
-    const anchor = parent === null ? undefined : this.cells.get(parent);
+  putNear(id: string, parent: Member["parent"]): void {
+    const anchor = parent ? this.cells.get(parent) : undefined;
     const beside = anchor && { column: anchor.column + 1, row: anchor.row };
     this.put(id, beside && this.fits(beside) ? beside : this.nth(this.skipTaken()));
   }

@@ -53,7 +53,7 @@ export function IdentityPanel({ session, predecessor }: IdentityPanelProps): Rea
   );
 }
 
-function Exact({ label, value }: { label: string; value: string | null }): ReactElement {
+function Exact({ label, value }: { label: string; value?: string | null }): ReactElement {
   return (
     <Fact label={label}>
       {value ? (
