@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench screenshots ui debug-build build-tools test-tools
+.PHONY: run build test lint bench screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -33,6 +33,10 @@ bench:
 ## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
 screenshots: debug-build
 	npm --prefix tests run screenshots
+
+## Writes ui/src/bindings.ts again from the Rust types.
+bindings: build-tools
+	UPDATE_BINDINGS=1 cargo test --workspace --locked --bin watchbill-desktop bindings
 
 debug-build: test-tools ui $(E2E_PACKAGES)
 	cargo build --locked

@@ -1,1 +1,23 @@
-fn main() {}
+//! `watchbill`: the hook and the commands. It links no GTK, and starts no runtime on the hook's path.
+
+mod args;
+mod commands;
+mod hook;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    // Before any other set-up: this runs ahead of every tool call of every agent.
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == "hook")
+        && let Some(harness) = words.next().and_then(|word| word.to_str()?.parse().ok())
+    {
+        hook::run(harness);
+        return ExitCode::SUCCESS;
+    }
+    let args = args::Args::parse();
+    output::print(commands::run(args.command), args.json)
+}

@@ -1,1 +1,26 @@
+//! Watchbill's types and rules. Nothing here reads a file, a clock or a process: callers bring the facts.
 
+#[macro_use]
+mod words;
+
+pub mod approval;
+pub mod error;
+pub mod event;
+pub mod frame;
+pub mod gate;
+pub mod hook;
+pub mod id;
+pub mod laws;
+pub mod ledger;
+pub mod limits;
+pub mod packet;
+pub mod policy;
+pub mod project;
+pub mod secret;
+pub mod session;
+pub mod shell;
+pub mod text;
+pub mod time;
+pub mod write_gate;
+
+pub use error::{Code, Error, Result};

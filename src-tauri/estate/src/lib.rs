@@ -1,1 +1,54 @@
+//! The estate: everything stored that outlives sessions, and the operations on it.
+//!
+//! Each feature's module adds its operations to [`Estate`] and keeps its own SQL. An operation loads, asks
+//! `watchbill_core` to decide, writes, and appends an event, in one transaction.
 
+pub mod approval;
+pub mod connect;
+mod copies;
+pub mod events;
+pub mod faults;
+mod files;
+pub mod gate;
+mod git;
+pub mod hook;
+mod ledger;
+mod locate;
+mod packet;
+mod policy;
+mod process;
+mod project;
+pub mod registry;
+mod site;
+pub mod stage;
+mod store;
+pub mod window;
+
+pub use site::Site;
+use watchbill_core::time::Timestamp;
+
+/// One connection to the estate. Each door opens its own; there is no daemon.
+pub struct Estate {
+    site: Site,
+    db: store::Db,
+}
+
+impl Estate {
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+}
+
+pub fn now() -> Timestamp {
+    jiff::Timestamp::now().into()
+}
+
+/// The user's time zone, for times that people and models read.
+pub fn zone() -> jiff::tz::TimeZone {
+    jiff::tz::TimeZone::system()
+}
+
+/// A new id that sorts by when it was made.
+fn new_id<T: From<String>>() -> T {
+    uuid::Uuid::now_v7().to_string().into()
+}

@@ -1,1 +1,43 @@
+//! Adapters. One module for each agent CLI turns its JSON into Watchbill's events, and replies back.
 
+mod claude;
+mod fields;
+pub mod install;
+mod json_text;
+
+use std::{path::PathBuf, time::Duration};
+
+use watchbill_core::{
+    Error, Result,
+    hook::{HookEvent, Reply, Unreadable},
+    session::{Harness, Session, Sign},
+};
+
+use crate::install::{Change, Program, Receipt, UserFolders};
+
+/// All that Watchbill knows about one harness.
+pub struct Adapter {
+    /// Its name as people know it.
+    pub name: &'static str,
+    pub program: &'static str,
+    /// Names the session in the environment of the commands that it runs.
+    pub session_variable: &'static str,
+    /// Reads one hook's input. An event that Watchbill has no use for is `None`.
+    pub read: fn(&str) -> std::result::Result<Option<HookEvent>, Unreadable>,
+    /// What the hook prints, given the event if it was read, and any fault of Watchbill's own.
+    pub reply: fn(Option<&HookEvent>, &Reply, Option<&Error>) -> Option<String>,
+    /// What has happened in a session's turn since its last hook, that no hook announces.
+    pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
+    /// The file that holds its hooks.
+    pub hook_settings: fn(&UserFolders) -> PathBuf,
+    /// How long it lets the before-tool hook run.
+    pub hook_limit: fn(&UserFolders) -> Duration,
+    pub install: fn(&UserFolders, &Program, &mut Receipt) -> Result<Vec<Change>>,
+    pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
+}
+
+pub fn adapter(harness: Harness) -> &'static Adapter {
+    match harness {
+        Harness::Claude => &claude::ADAPTER,
+    }
+}

@@ -1,0 +1,29 @@
+//! The Inbox.
+
+use tauri::AppHandle;
+use watchbill_core::{
+    Result,
+    approval::{Approval, Decision},
+    id::{ApprovalId, Digest},
+};
+use watchbill_estate::approval::Inbox;
+
+use crate::desk::on_estate;
+
+#[tauri::command]
+#[specta::specta]
+pub async fn inbox(app: AppHandle) -> Result<Inbox> {
+    on_estate(app, |estate, _| estate.inbox()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn decide(app: AppHandle, id: ApprovalId, digest: Digest, decision: Decision) -> Result<Approval> {
+    on_estate(app, move |estate, post| estate.decide(&post.window, &id, &digest, &decision)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn owner_is_back(app: AppHandle) -> Result<()> {
+    on_estate(app, |estate, post| estate.owner_is_back(&post.window)).await
+}

@@ -1,0 +1,74 @@
+//! The window's commands. `ui/src/bindings.ts` is generated from them: run `make bindings` after a change.
+
+mod approval;
+mod ledger;
+mod project;
+mod registry;
+
+use tauri_specta::{Builder, collect_commands, collect_events};
+
+use crate::pump::EstateChanged;
+
+pub fn api() -> Builder<tauri::Wry> {
+    Builder::new()
+        .disable_serde_phases()
+        .dangerously_cast_bigints_to_number()
+        .events(collect_events![EstateChanged])
+        .commands(collect_commands![
+            approval::decide,
+            approval::inbox,
+            approval::owner_is_back,
+            ledger::ledger_page,
+            ledger::log,
+            ledger::packet,
+            project::connect,
+            project::dismiss_faults,
+            project::faults,
+            project::leave_demo,
+            project::overview,
+            project::plan_connect,
+            project::set_project_watch_only,
+            project::start_demo,
+            registry::make_main,
+            registry::rename_session,
+            registry::session_activity,
+            registry::sessions,
+            registry::set_role,
+            registry::set_session_watch_only,
+        ])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{collections::BTreeSet, fs};
+
+    const BINDINGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/bindings.ts");
+
+    fn generated() -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("bindings.ts");
+        super::api().export(specta_typescript::Typescript::default(), &file).unwrap();
+        fs::read_to_string(file).unwrap()
+    }
+
+    #[test]
+    fn bindings_match_the_rust_types() {
+        if std::env::var_os("UPDATE_BINDINGS").is_some() {
+            fs::write(BINDINGS, generated()).unwrap();
+        }
+        assert!(fs::read_to_string(BINDINGS).unwrap() == generated(), "stale bindings: run `make bindings`");
+    }
+
+    #[test]
+    fn the_window_is_allowed_exactly_the_commands_that_exist() {
+        let bindings = generated();
+        let calls =
+            bindings.lines().filter_map(|line| line.split_once("__TAURI_INVOKE(\"")?.1.split('"').next());
+        let allowed =
+            include_str!("../capabilities/main.json").split('"').filter_map(|it| it.strip_prefix("allow-"));
+        assert_eq!(
+            calls.map(|name| name.replace('_', "-")).collect::<BTreeSet<_>>(),
+            allowed.map(String::from).collect()
+        );
+    }
+}

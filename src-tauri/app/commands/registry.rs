@@ -1,0 +1,47 @@
+//! The Sessions screen.
+
+use tauri::AppHandle;
+use watchbill_core::{
+    Result,
+    event::Activity,
+    id::SessionId,
+    session::{MAIN, Session},
+};
+
+use crate::desk::on_estate;
+
+#[tauri::command]
+#[specta::specta]
+pub async fn sessions(app: AppHandle) -> Result<Vec<Session>> {
+    on_estate(app, |estate, _| estate.recent_sessions()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn session_activity(app: AppHandle, id: SessionId) -> Result<Vec<Activity>> {
+    on_estate(app, move |estate, _| estate.activity(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn rename_session(app: AppHandle, id: SessionId, title: String) -> Result<Session> {
+    on_estate(app, move |estate, _| estate.rename(&id, &title)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_role(app: AppHandle, id: SessionId, role: String) -> Result<Session> {
+    on_estate(app, move |estate, _| estate.set_role(&id, &role)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn make_main(app: AppHandle, id: SessionId) -> Result<Session> {
+    on_estate(app, move |estate, _| estate.set_role(&id, MAIN)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_session_watch_only(app: AppHandle, id: SessionId, on: bool) -> Result<Session> {
+    on_estate(app, move |estate, _| estate.set_session_watch_only(&id, on)).await
+}

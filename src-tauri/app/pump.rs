@@ -1,0 +1,129 @@
+//! Follows the event log by cursor, and sends the window batches of what has changed.
+
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
+
+use notify::{RecursiveMode, Watcher};
+use serde::Serialize;
+use specta::Type;
+use tauri::{AppHandle, async_runtime::JoinHandle};
+use tauri_specta::Event;
+use tokio::{sync::Notify, task::block_in_place, time};
+use watchbill_core::{Error, Result, error::Fault, event::Topic};
+use watchbill_estate::{Estate, events::Cursor, faults};
+
+use crate::notification::Announcer;
+
+/// How often to look for what no file's change announces, such as a killed session.
+const SWEEP: Duration = Duration::from_secs(1);
+/// A commit is readable a moment after the write that woke the pump. The pause also gathers a burst into a batch.
+const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(40)];
+
+#[derive(Debug, Clone, Serialize, Type, Event)]
+pub struct EstateChanged {
+    pub topics: Vec<Topic>,
+}
+
+pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
+    if let Err(error) = (EstateChanged { topics }).emit(app) {
+        tracing::warn!("The window could not be told of a change: {error}");
+    }
+}
+
+/// Stops when dropped.
+pub struct Pump {
+    tasks: [JoinHandle<()>; 2],
+    _watcher: Option<notify::RecommendedWatcher>,
+}
+
+impl Pump {
+    pub fn start(app: AppHandle, estate: Estate) -> Result<Self> {
+        let woken = Arc::new(Notify::new());
+        let watcher = watch(&estate, woken.clone())
+            .inspect_err(|error| tracing::warn!("Changes will show after a second, not at once: {error}"));
+        // A connection's own commits do not move its `data_version`, so the sweep needs another.
+        let sweeper = Estate::open(estate.site().clone())?;
+        let follower = Follower {
+            cursor: estate.cursor_at_end()?,
+            announcer: Announcer::knowing(&estate.open_approvals()?),
+            last_fault: None,
+            app,
+            estate,
+        };
+        let tasks =
+            [tauri::async_runtime::spawn(follower.run(woken)), tauri::async_runtime::spawn(sweep(sweeper))];
+        Ok(Self { tasks, _watcher: watcher.ok() })
+    }
+}
+
+impl Drop for Pump {
+    fn drop(&mut self) {
+        self.tasks.iter().for_each(JoinHandle::abort);
+    }
+}
+
+fn watch(estate: &Estate, woken: Arc<Notify>) -> notify::Result<notify::RecommendedWatcher> {
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if event.is_ok_and(|event| {
+            matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Data(_)))
+        }) {
+            woken.notify_one();
+        }
+    })?;
+    watcher.watch(&estate.site().estate, RecursiveMode::NonRecursive).map(|()| watcher)
+}
+
+async fn sweep(mut estate: Estate) {
+    let mut last_failure: Option<Error> = None;
+    loop {
+        let estate = &mut estate;
+        let failure = block_in_place(|| estate.settle()).err();
+        if let Some(error) = failure.as_ref().filter(|_| failure != last_failure) {
+            faults::record(estate.site(), error);
+        }
+        last_failure = failure;
+        time::sleep(SWEEP).await;
+    }
+}
+
+struct Follower {
+    app: AppHandle,
+    estate: Estate,
+    cursor: Cursor,
+    announcer: Announcer,
+    last_fault: Option<Fault>,
+}
+
+impl Follower {
+    async fn run(mut self, woken: Arc<Notify>) {
+        loop {
+            time::timeout(SWEEP, woken.notified()).await.ok();
+            for pause in PAUSES {
+                time::sleep(pause).await;
+                block_in_place(|| self.send_batch());
+            }
+        }
+    }
+
+    fn send_batch(&mut self) {
+        let mut topics = self.changes().unwrap_or_else(|error| {
+            tracing::warn!("The event log could not be read: {error}");
+            BTreeSet::new()
+        });
+        let last_fault = faults::recent(self.estate.site()).into_iter().next();
+        if last_fault != self.last_fault {
+            self.last_fault = last_fault;
+            topics.insert(Topic::Faults);
+        }
+        if !topics.is_empty() {
+            tell_window(&self.app, topics.into_iter().collect());
+        }
+    }
+
+    fn changes(&mut self) -> Result<BTreeSet<Topic>> {
+        let topics = self.estate.follow(&mut self.cursor)?;
+        if topics.contains(&Topic::Approvals) {
+            self.announcer.announce(&self.app, &self.estate.open_approvals()?);
+        }
+        Ok(topics)
+    }
+}

@@ -1,0 +1,85 @@
+//! The command line's grammar.
+
+use std::str::FromStr;
+
+use clap::{Parser, Subcommand};
+use watchbill_core::{ledger::EntryKind, session::Harness};
+
+/// A control room for several coding agents at once. The window is `watchbill-desktop`.
+#[derive(Parser)]
+#[command(name = "watchbill", version)]
+pub struct Args {
+    /// Print one JSON value in place of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Connect this project, and install the hooks in your agent CLI's settings
+    Init(Init),
+    /// Take out of your agent CLI's settings what `init` put there; keep all records
+    Uninstall,
+    /// Answer one event from an agent CLI, given on stdin
+    Hook {
+        #[arg(value_parser = Harness::from_str)]
+        harness: Harness,
+    },
+    /// List the project's sessions, closed ones too
+    Sessions,
+    /// Check the sessions against what is running, and name a MAIN if there is none
+    Setup,
+    /// Give a session a title
+    Rename {
+        /// Its whole id
+        session: String,
+        title: String,
+    },
+    /// Give a session a role; MAIN is taken from the session that has it
+    Role {
+        /// Its whole id
+        session: String,
+        role: String,
+    },
+    /// Add an entry to the ledger
+    Log {
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// note, ship, gate, correction, cushion or closeout
+        #[arg(long, default_value = "note", value_parser = EntryKind::from_str)]
+        kind: EntryKind,
+        /// A file, commit or command that backs it up
+        #[arg(long)]
+        evidence: Option<String>,
+    },
+    /// Print the ledger, oldest first
+    Ledger,
+    /// Print what a new session is told about the project
+    Packet {
+        /// More of it, with no line cut
+        #[arg(long)]
+        full: bool,
+    },
+    /// Say what the command gate makes of a shell command, without running it
+    Check { command: String },
+    /// List the project's requests and what was decided; only the window decides one
+    Approvals,
+    /// The process of a scripted agent
+    #[command(hide = true)]
+    Play,
+}
+
+#[derive(clap::Args)]
+pub struct Init {
+    /// The agent CLI to connect; repeat it for several [default: claude]
+    #[arg(long, value_parser = Harness::from_str)]
+    pub harness: Vec<Harness>,
+    /// Put .watchbill/policy.toml into effect, as it is now
+    #[arg(long)]
+    pub trust_policy: bool,
+    /// Do not ask before changing settings
+    #[arg(long, short)]
+    pub yes: bool,
+}

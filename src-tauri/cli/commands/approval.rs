@@ -1,0 +1,43 @@
+//! `check` and `approvals`. Both only read.
+
+use watchbill_core::{Result, approval::Approval, gate::Verdict, policy::Policy};
+use watchbill_estate::{Estate, Site, gate};
+
+use super::{Here, working_folder};
+use crate::output::{self, Output};
+
+pub fn check(command: &str) -> Result<Output> {
+    let (site, folder) = (Site::from_environment()?, working_folder()?);
+    let policy = match site.database().exists() {
+        true => Estate::open(site.clone())?.policy_around(&folder)?,
+        false => Policy::default(),
+    };
+    let judgement = gate::check(command, &site.place(&folder, &policy));
+    let verdict = match judgement.verdict {
+        Verdict::Allow => "allow",
+        Verdict::Ask => "ask",
+        Verdict::Deny => "deny",
+    };
+    let rule = judgement.rule.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
+    let safer = judgement.safer.as_ref().map(|safer| format!("\nSafer: {safer}")).unwrap_or_default();
+    Output::new(&judgement, format!("{verdict}{rule}: {}{safer}", judgement.reason))
+}
+
+pub fn list(here: &Here) -> Result<Output> {
+    let row = |it: &Approval| {
+        [
+            output::time(it.asked_at),
+            it.kind.to_string(),
+            it.state.to_string(),
+            it.asker.clone(),
+            it.summary.clone(),
+        ]
+    };
+    let approvals = here.estate.approvals(&here.caller.project.id)?;
+    Output::table(
+        &approvals,
+        ["ASKED", "KIND", "STATE", "BY", "WHAT"],
+        row,
+        "Nothing has needed approval yet.",
+    )
+}

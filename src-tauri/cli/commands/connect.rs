@@ -1,0 +1,79 @@
+//! `init` and `uninstall`.
+
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
+
+use serde_json::json;
+use watchbill_core::{Code, Result, session::Harness};
+use watchbill_estate::{Estate, Site, connect};
+
+use super::working_folder;
+use crate::{
+    args::Init,
+    output::{Output, plain},
+};
+
+pub fn init(init: &Init) -> Result<Output> {
+    let estate = Estate::open(Site::from_environment()?)?;
+    let (actor, folder) = (estate.actor()?, working_folder()?);
+    if init.trust_policy {
+        actor.must_be_owner("trust a policy")?;
+    }
+    if !init.yes && io::stdin().is_terminal() {
+        confirm(&estate, &folder)?;
+    }
+    let harnesses = if init.harness.is_empty() { Harness::ALL } else { &init.harness };
+    let connected = estate.connect(&folder, harnesses)?;
+    let mut lines = vec![
+        format!("Connected {} at {}.", connected.project.name, estate.site().short(&connected.project.root)),
+        changed(estate.site(), &connected.changed, "The hooks were already installed."),
+    ];
+    if init.trust_policy {
+        let is_there = estate.trust_policy_file(&actor, &connected.project)?;
+        lines.push(if is_there { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
+    }
+    lines.push("Sessions that start in this project from now on appear in the window.".to_owned());
+    Output::new(&connected, lines.join("\n"))
+}
+
+fn confirm(estate: &Estate, folder: &Path) -> Result<()> {
+    let plan = estate.plan_connect(folder)?;
+    let changes: Vec<_> = plan.harnesses.iter().flat_map(|harness| &harness.changes).collect();
+    if changes.is_empty() {
+        return Ok(());
+    }
+    for change in changes {
+        eprintln!("{}", plain(&format!("{}\n{}", change.path.display(), change.diff)));
+    }
+    eprint!("Make these changes? [Y/n] ");
+    match io::stdin()
+        .lines()
+        .next()
+        .and_then(io::Result::ok)
+        .map(|line| line.trim().to_lowercase())
+        .as_deref()
+    {
+        Some("" | "y" | "yes") => Ok(()),
+        _ => {
+            Err(Code::Refused
+                .because("Nothing was changed.", "Run `watchbill init` again when you are ready."))
+        }
+    }
+}
+
+pub fn uninstall() -> Result<Output> {
+    let site = Site::from_environment()?;
+    let files = connect::uninstall(&site)?;
+    let text = changed(&site, &files, "No hooks were installed.");
+    Output::new(
+        &json!({ "changed": files }),
+        format!("{text}\nYour records stay in {}.", site.short(&site.estate)),
+    )
+}
+
+fn changed(site: &Site, files: &[PathBuf], if_none: &str) -> String {
+    let names: Vec<String> = files.iter().map(|file| site.short(file)).collect();
+    if names.is_empty() { if_none.to_owned() } else { format!("Changed {}.", names.join(" and ")) }
+}

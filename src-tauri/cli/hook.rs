@@ -1,0 +1,63 @@
+//! `watchbill hook`: one event on stdin, the reply on stdout, and always exit status 0.
+
+use std::io::{self, IsTerminal, Read, Write};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use serde::de::IgnoredAny;
+use watchbill_core::{limits, session::Harness};
+use watchbill_estate::{Site, hook};
+use watchbill_harness::adapter;
+
+/// A harness writes its event at once, so a stdin that is quiet for this long has nothing more to say.
+const IDLE: Timespec = Timespec { tv_sec: 1, tv_nsec: 500_000_000 };
+const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
+
+pub fn run(harness: Harness) {
+    let bytes = read_stdin();
+    let text = String::from_utf8_lossy(&bytes);
+    let input = text.trim_start_matches('\u{feff}');
+    let Ok(site) = Site::from_environment() else { return };
+    let adapter = adapter(harness);
+    let (event, answer) = match (adapter.read)(input) {
+        Ok(None) => return,
+        Ok(Some(event)) => {
+            let answer = hook::answer(&site, &event);
+            (Some(event), answer)
+        }
+        Err(mut unreadable) => {
+            if let Err(too_large) = limits::within("A hook's input", bytes.len(), limits::HOOK_INPUT) {
+                unreadable.error.message = too_large.message;
+            }
+            (None, hook::unreadable(&site, unreadable))
+        }
+    };
+    // A harness that has stopped listening is no failure of the hook's.
+    if let Some(reply) = (adapter.reply)(event.as_ref(), &answer.reply, answer.fault.as_ref()) {
+        writeln!(io::stdout(), "{reply}").ok();
+    }
+    if let Some(fault) = answer.fault {
+        writeln!(io::stderr(), "watchbill: {fault}").ok();
+    }
+}
+
+/// Stops at the end of input, just past the size limit, at a whole JSON value, or when stdin goes idle.
+fn read_stdin() -> Vec<u8> {
+    let mut stdin = io::stdin().lock();
+    let mut input = Vec::new();
+    let mut chunk = [0; 16 * 1024];
+    while !stdin.is_terminal() && input.len() <= limits::HOOK_INPUT + chunk.len() {
+        let is_whole = || serde_json::from_slice::<IgnoredAny>(&input).is_ok();
+        if !is_ready(&stdin, &GLANCE) && (is_whole() || !is_ready(&stdin, &IDLE)) {
+            break;
+        }
+        match stdin.read(&mut chunk) {
+            Ok(0) | Err(_) => break,
+            Ok(length) => input.extend_from_slice(&chunk[..length]),
+        }
+    }
+    input
+}
+
+fn is_ready(stdin: &io::StdinLock, within: &Timespec) -> bool {
+    poll(&mut [PollFd::new(stdin, PollFlags::IN)], Some(within)).is_ok_and(|ready| ready > 0)
+}

@@ -1,0 +1,93 @@
+//! What a command prints, as JSON or for a person.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use comfy_table::{Table, presets};
+use serde::Serialize;
+use serde_json::{Value, json};
+use watchbill_core::{Error, Result, text, time::Timestamp};
+
+const CELL_BYTES: usize = 160;
+
+pub enum Output {
+    Shown {
+        json: Value,
+        text: String,
+        passed: bool,
+    },
+    /// The command has spoken on stdout for itself.
+    Done,
+}
+
+impl Output {
+    pub fn new(value: &impl Serialize, text: impl Into<String>) -> Result<Self> {
+        Ok(Self::Shown {
+            json: serde_json::to_value(value).map_err(Error::internal)?,
+            text: text.into(),
+            passed: true,
+        })
+    }
+
+    /// One row for each item, or `if_empty`.
+    pub fn table<T: Serialize, const COLUMNS: usize>(
+        items: &[T],
+        header: [&str; COLUMNS],
+        row: impl Fn(&T) -> [String; COLUMNS],
+        if_empty: &str,
+    ) -> Result<Self> {
+        Self::new(
+            &items,
+            if items.is_empty() { if_empty.to_owned() } else { table(header, items.iter().map(row)) },
+        )
+    }
+}
+
+/// The last column is never cut, and never padded.
+pub fn table<const COLUMNS: usize>(
+    header: [&str; COLUMNS],
+    rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> String {
+    let mut table = Table::new();
+    let mut ends = Vec::new();
+    for row in std::iter::once(header.map(String::from)).chain(rows) {
+        let mut cells: Vec<String> = row.iter().map(|cell| text::one_line(cell)).collect();
+        ends.extend(cells.pop());
+        table.add_row(cells.iter().map(|cell| text::clip(cell, CELL_BYTES)));
+    }
+    table.load_preset(presets::NOTHING).column_iter_mut().for_each(|column| {
+        column.set_padding((0, 2));
+    });
+    table
+        .lines()
+        .zip(ends)
+        .map(|(start, end)| (start + &end).trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn time(at: Timestamp) -> String {
+    at.day_and_time(&watchbill_estate::zone())
+}
+
+/// Lines that are safe to send to a terminal, whoever wrote them.
+pub fn plain(text: &str) -> String {
+    text.lines().map(text::one_line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
+    let (written, passed) = match outcome {
+        Ok(Output::Done) => (Ok(()), true),
+        Ok(Output::Shown { json, passed, .. }) if as_json => (writeln!(io::stdout(), "{json}"), passed),
+        Ok(Output::Shown { text, passed, .. }) => (writeln!(io::stdout(), "{}", plain(&text)), passed),
+        Err(error) if as_json => (writeln!(io::stdout(), "{}", json!({ "error": error })), false),
+        Err(error) => {
+            (writeln!(io::stderr(), "Error: {}\nHint: {}", plain(&error.message), plain(&error.hint)), false)
+        }
+    };
+    // A reader such as `head` that has seen enough is no failure.
+    let was_written = written.err().is_none_or(|cause| cause.kind() == io::ErrorKind::BrokenPipe);
+    if passed && was_written { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

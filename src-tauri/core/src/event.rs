@@ -1,0 +1,25 @@
+//! The event log's vocabulary. The window follows the log and refetches what an event names.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::time::Timestamp;
+
+words! {
+    /// What an event changed.
+    Topic {
+        Projects = "projects",
+        Sessions = "sessions",
+        Approvals = "approvals",
+        Ledger = "ledger",
+        Faults = "faults",
+    }
+}
+
+/// One thing that a session did, or that happened to it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Activity {
+    pub seq: i64,
+    pub at: Timestamp,
+    pub text: String,
+}

@@ -1,0 +1,251 @@
+//! A session: one conversation in a harness, and how its status and title follow from what was seen.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    frame::Framed,
+    id::{HostId, ProjectId, SessionId},
+    text,
+    time::Timestamp,
+};
+
+pub const MAIN: &str = "MAIN";
+const NUMBERED: &str = "AGENT-";
+const TOUCHED_KEPT: usize = 40;
+
+words! {
+    /// An agent CLI.
+    Harness {
+        Claude = "claude",
+    }
+}
+
+words! {
+    Status {
+        Active = "ACTIVE",
+        Idle = "IDLE",
+        /// Waits for the owner.
+        Blocked = "BLOCKED",
+        Closed = "CLOSED",
+        Unknown = "UNKNOWN",
+    }
+}
+
+words! {
+    Health {
+        Healthy = "HEALTHY",
+        Warning = "WARNING",
+        RotateRequired = "ROTATE_REQUIRED",
+        Unknown = "UNKNOWN",
+        Unsupported = "UNSUPPORTED",
+    }
+}
+
+words! {
+    /// How a session came to be closed.
+    Ending {
+        Ended = "ended",
+        Cleared = "cleared",
+        Killed = "killed",
+    }
+}
+
+words! {
+    Isolation {
+        /// In the main checkout, which other sessions may be in too.
+        SharedReadOnly = "SHARED_READ_ONLY",
+        IsolatedWorktree = "ISOLATED_WORKTREE",
+        OtherVerified = "OTHER_VERIFIED",
+    }
+}
+
+/// A process, told apart from a later one with the same id by when it started.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Process {
+    pub pid: u32,
+    /// Seconds after boot, which setting the clock does not move.
+    pub started: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Session {
+    pub id: SessionId,
+    pub host_id: HostId,
+    pub harness: Harness,
+    pub thread_id: String,
+    pub project: ProjectId,
+    pub title: String,
+    /// The owner chose the title, so no change of role replaces it.
+    pub renamed: bool,
+    pub role: String,
+    pub status: Status,
+    pub health: Health,
+    /// What it is doing, or what it waits for.
+    pub action: Option<String>,
+    pub checkout: PathBuf,
+    pub isolation: Isolation,
+    pub branch: Option<String>,
+    /// HEAD when the session came to this checkout.
+    pub base: Option<String>,
+    pub head: Option<String>,
+    /// The model that the harness reports.
+    pub model: Option<String>,
+    pub process: Option<Process>,
+    pub predecessor: Option<SessionId>,
+    pub watch_only: bool,
+    pub started_at: Timestamp,
+    /// The last readback: when a hook last arrived.
+    pub last_seen_at: Timestamp,
+    /// Set while a turn is active.
+    pub turn_started_at: Option<Timestamp>,
+    pub closed_at: Option<Timestamp>,
+    pub ending: Option<Ending>,
+    /// The files it changed most recently, newest first.
+    pub touched: Vec<String>,
+    #[serde(skip)]
+    pub tracking: Tracking,
+}
+
+/// What Watchbill keeps about a session for its own use. No door shows it, so it is free to change.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tracking {
+    pub transcript: Option<PathBuf>,
+    /// What the owner is being asked. The session is blocked until none is left.
+    pub waits: Vec<Wait>,
+    /// What it is to be told at its next hook.
+    pub notices: Vec<Framed>,
+    /// It has logged a closeout, and changed nothing since.
+    pub closed_out: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Wait {
+    /// Who waits: a lane, an approval, or the session itself as the empty string.
+    pub key: String,
+    pub what: String,
+}
+
+/// Something seen that bears on a session's status.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Sign {
+    Opened,
+    TurnBegan,
+    /// The session itself is at work, on this if it is known.
+    Working(Option<String>),
+    Waiting(Wait),
+    DoneWaiting(String),
+    TurnOver,
+    Closed(Ending),
+}
+
+impl Session {
+    pub fn is_live(&self) -> bool {
+        self.status != Status::Closed
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.role == MAIN
+    }
+
+    /// The one function that moves a session's status.
+    pub fn observe(&mut self, sign: Sign, now: Timestamp) {
+        if !self.is_live() && sign != Sign::Opened {
+            return;
+        }
+        match sign {
+            Sign::Opened => {
+                (self.closed_at, self.ending) = (None, None);
+                self.rest();
+            }
+            Sign::TurnBegan => {
+                self.rest();
+                self.turn_started_at = Some(now);
+            }
+            Sign::Working(action) => {
+                self.turn_started_at.get_or_insert(now);
+                self.action = action;
+            }
+            Sign::Waiting(wait) => {
+                self.tracking.waits.retain(|earlier| earlier.key != wait.key);
+                self.tracking.waits.push(wait);
+            }
+            Sign::DoneWaiting(key) => {
+                if self.tracking.waits.iter().any(|wait| wait.key == key) {
+                    self.tracking.waits.retain(|wait| wait.key != key);
+                    self.action = None;
+                }
+            }
+            Sign::TurnOver => self.rest(),
+            Sign::Closed(ending) => {
+                (self.closed_at, self.ending) = (Some(now), Some(ending));
+                self.rest();
+                self.tracking.waits.clear();
+            }
+        }
+        self.status = match (self.ending, self.tracking.waits.last(), self.turn_started_at) {
+            (Some(_), ..) => Status::Closed,
+            (_, Some(wait), _) => {
+                self.action = Some(wait.what.clone());
+                Status::Blocked
+            }
+            (_, _, Some(_)) => Status::Active,
+            _ => Status::Idle,
+        };
+    }
+
+    /// Lanes and approvals can outlast a turn, so only the session's own wait ends with it.
+    fn rest(&mut self) {
+        (self.turn_started_at, self.action) = (None, None);
+        self.tracking.waits.retain(|wait| !wait.key.is_empty());
+    }
+
+    pub fn touch(&mut self, path: String) {
+        self.touched.retain(|earlier| *earlier != path);
+        self.touched.insert(0, path);
+        self.touched.truncate(TOUCHED_KEPT);
+        self.tracking.closed_out = false;
+    }
+
+    pub fn take_role(&mut self, project_name: &str, role: String) {
+        if !self.renamed {
+            self.title = format!("{project_name} | {role}");
+        }
+        self.role = role;
+    }
+
+    /// Its role as it joins `live` sessions. One that the owner chose stays; one that Watchbill gave is given anew.
+    pub fn role_on_return(&self, live: &[Session]) -> String {
+        let is_taken = live.iter().any(|other| other.role == self.role);
+        let was_given = self.is_main() || self.role.starts_with(NUMBERED);
+        if was_given && (is_taken || live.is_empty()) { free_role(live) } else { self.role.clone() }
+    }
+
+    /// The line that stands in for a closing entry. Call it before the session is marked closed.
+    pub fn cushion(&self, ending: Ending, last_seen: &str) -> String {
+        let how = match ending {
+            Ending::Ended => "ended with no closing entry",
+            Ending::Cleared => "was cleared with no closing entry",
+            Ending::Killed => "was killed",
+        };
+        let when = if self.turn_started_at.is_some() { "mid-turn" } else { "between turns" };
+        let mut line = format!("the previous {} {how} {when} at {last_seen}", self.role);
+        if !self.touched.is_empty() {
+            line += &format!(", after touching {}", text::some_of(&self.touched, 5));
+        }
+        if let Some(action) = &self.action {
+            line += &format!("; last seen: {action}");
+        }
+        line
+    }
+}
+
+/// The role for a newcomer among `live` sessions: MAIN if nobody has it, or else the first free number.
+pub fn free_role(live: &[Session]) -> String {
+    let is_free = |role: &String| live.iter().all(|session| session.role != *role);
+    let numbered = (2..=live.len() + 1).map(|number| format!("{NUMBERED}{number}"));
+    std::iter::once(MAIN.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+}

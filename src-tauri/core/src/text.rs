@@ -1,0 +1,51 @@
+//! Keeps other people's text as text, in a terminal, a file or a model's context.
+
+/// Characters that act on what surrounds them, or hide, rather than show themselves.
+pub fn is_unseen(character: char) -> bool {
+    character.is_control()
+        || matches!(character,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line with nothing unseen in it. A line break becomes `⏎`, so that it is still known to be there.
+pub fn one_line(text: &str) -> String {
+    let shown = |character| match character {
+        '\n' => '⏎',
+        '\t' => ' ',
+        other if is_unseen(other) => char::REPLACEMENT_CHARACTER,
+        other => other,
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
+/// At most `bytes` long, cut at a character and marked where it was cut.
+pub fn clip(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))])
+}
+
+/// Text from a file that a person saved, without what their editor added: a BOM and carriage returns.
+pub fn as_typed(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few of a list, and how many more there are.
+pub fn some_of(items: &[String], most: usize) -> String {
+    match items.split_at_checked(most) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => items.join(", "),
+    }
+}
+
+/// The usual short form of a commit's id.
+pub fn short_commit(id: &str) -> &str {
+    id.get(..7).unwrap_or(id)
+}

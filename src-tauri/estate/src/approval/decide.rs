@@ -1,0 +1,55 @@
+//! What only the window can do.
+
+use watchbill_core::{
+    Code, Result,
+    approval::{Approval, Decision, Move},
+    event::Topic,
+    id::{ApprovalId, Digest},
+    limits, secret,
+};
+
+use crate::{Estate, process, registry, store::Keep, window::Window};
+
+const WORDS_BYTES: usize = 2048;
+
+impl Estate {
+    /// `digest` is that of the card on screen, so a button never decides anything but what it showed.
+    pub fn decide(
+        &self,
+        _: &Window,
+        id: &ApprovalId,
+        digest: &Digest,
+        decision: &Decision,
+    ) -> Result<Approval> {
+        let words = decision.words.as_deref().map(str::trim).filter(|words| !words.is_empty());
+        limits::within("The note", words.map_or(0, str::len), WORDS_BYTES)?;
+        self.db.write(Keep::Fact, |tx| {
+            let mut approval = super::load(tx, id)?;
+            if approval.digest != *digest {
+                return Err(
+                    Code::Stale.because("The request has changed since it was shown.", "Read it again.")
+                );
+            }
+            let is_late = !approval.waiter.is_some_and(process::is_alive);
+            (approval.decided_at, approval.words) = (Some(tx.now), words.map(secret::mask));
+            super::advance(tx, &mut approval, if decision.approve { Move::Approve } else { Move::Deny })?;
+            if let Some(id) = approval.session.as_ref().filter(|_| is_late) {
+                let mut session = registry::load(tx, id)?;
+                session.tracking.notices.push(approval.late_notice());
+                registry::save(tx, &session)?;
+            }
+            super::set_owner_away(tx, false)?;
+            Ok(approval)
+        })
+    }
+
+    pub fn owner_is_back(&self, _: &Window) -> Result<()> {
+        if !self.owner_is_away()? {
+            return Ok(());
+        }
+        self.db.write(Keep::Fact, |tx| {
+            super::set_owner_away(tx, false)?;
+            tx.estate_event(Topic::Approvals, "The owner is back")
+        })
+    }
+}

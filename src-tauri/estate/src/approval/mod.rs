@@ -1,0 +1,123 @@
+//! Requests for the owner's button, and the decisions on them.
+
+pub(crate) mod command;
+mod decide;
+
+use serde::Serialize;
+use specta::Type;
+use watchbill_core::{
+    Code, Result,
+    approval::{Approval, ApprovalState, Move},
+    event::Topic,
+    id::{ApprovalId, Digest, ProjectId},
+    session::{Sign, Wait},
+};
+
+use crate::{
+    Estate, process, registry,
+    store::{Db, Keep, Tx, json},
+};
+
+const HISTORY_SHOWN: i64 = 200;
+
+#[derive(Debug, Serialize, Type)]
+pub struct Inbox {
+    /// Oldest first, so that a new card moves none that is already there.
+    pub open: Vec<Approval>,
+    /// Newest first.
+    pub history: Vec<Approval>,
+}
+
+impl Estate {
+    /// All of a project's requests, oldest first.
+    pub fn approvals(&self, project: &ProjectId) -> Result<Vec<Approval>> {
+        self.db.docs("SELECT doc FROM approvals WHERE project = ? ORDER BY rowid", [project.as_str()])
+    }
+
+    pub fn open_approvals(&self) -> Result<Vec<Approval>> {
+        self.db.docs("SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') ORDER BY rowid", ())
+    }
+
+    pub fn inbox(&self) -> Result<Inbox> {
+        let settled = "SELECT doc FROM approvals WHERE state NOT IN ('WAITING', 'UNANSWERED') ORDER BY rowid DESC LIMIT ?";
+        Ok(Inbox { open: self.open_approvals()?, history: self.db.docs(settled, [HISTORY_SHOWN])? })
+    }
+
+    /// A request went unanswered, and the owner has not touched the window since.
+    pub fn owner_is_away(&self) -> Result<bool> {
+        Ok(self.db.doc("SELECT doc FROM settings WHERE name = 'owner_away'", ())?.unwrap_or(false))
+    }
+
+    /// Withdraws a request whose hook has gone, as after Esc, and expires a yes that was not used in time.
+    pub(crate) fn settle_approvals(&self) -> Result<()> {
+        let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
+        for seen in self.db.docs::<Approval>(unsettled, ())? {
+            // A hook outlives a harness that was killed, and would go on waiting for nobody.
+            let asker = seen.session.as_ref().map(|id| registry::load(&self.db, id)).transpose()?;
+            let is_orphan = |hook| !process::is_alive(hook) || asker.as_ref().is_some_and(|it| !it.is_live());
+            let step = match seen.state {
+                ApprovalState::Waiting if seen.waiter.is_some_and(is_orphan) => Move::Withdraw,
+                ApprovalState::Approved if !seen.is_usable(crate::now()) => Move::Expire,
+                _ => continue,
+            };
+            self.db.write(Keep::Fact, |tx| {
+                let mut approval = load(tx, &seen.id)?;
+                if approval == seen { advance(tx, &mut approval, step) } else { Ok(()) }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn set_owner_away(tx: &Tx, away: bool) -> Result<()> {
+    tx.run("INSERT OR REPLACE INTO settings VALUES ('owner_away', ?)", [json(&away)?]).map(drop)
+}
+
+fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
+    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])?.ok_or_else(|| {
+        Code::NotFound.because(format!("There is no request {id}."), "Look in the Inbox again.")
+    })
+}
+
+/// The request for exactly this content that can still be decided or used.
+fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
+    db.doc(
+        "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED', 'APPROVED') AND digest = ?",
+        [digest.as_str()],
+    )
+}
+
+fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
+    approval.state = approval.state.after(step)?;
+    if approval.state != ApprovalState::Waiting {
+        (approval.waiter, approval.deadline) = (None, None);
+    }
+    save(tx, approval)
+}
+
+/// Stores a request, and keeps its session blocked for exactly as long as a hook waits on it.
+fn save(tx: &Tx, approval: &Approval) -> Result<()> {
+    tx.run(
+        "INSERT INTO approvals (id, project, state, digest, doc) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT (id) DO UPDATE SET state = ?3, doc = ?5",
+        (
+            approval.id.as_str(),
+            approval.project.as_str(),
+            approval.state.as_str(),
+            approval.digest.as_str(),
+            json(approval)?,
+        ),
+    )?;
+    if let Some(id) = &approval.session {
+        let mut session = registry::load(tx, id)?;
+        let key = approval.id.to_string();
+        let sign = match approval.deadline {
+            Some(_) => Sign::Waiting(Wait { key, what: format!("Waits for you: {}", approval.summary) }),
+            None => Sign::DoneWaiting(key),
+        };
+        session.observe(sign, tx.now);
+        registry::record(tx, &session, "")?;
+    }
+    let line = format!("{}: {}", approval.state.in_words(), approval.summary);
+    tx.event(Topic::Approvals, &approval.project, approval.session.as_ref(), &line)
+}

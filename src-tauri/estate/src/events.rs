@@ -1,0 +1,82 @@
+//! The event log. Every change appends to it in the change's own transaction, and readers follow it by cursor.
+
+use std::collections::BTreeSet;
+
+use watchbill_core::{
+    Result,
+    event::{Activity, Topic},
+    id::{ProjectId, SessionId},
+    session::Session,
+};
+
+use crate::{
+    Estate,
+    store::{Tx, word},
+};
+
+const ACTIVITY_SHOWN: i64 = 200;
+
+impl Tx<'_> {
+    pub(crate) fn event(
+        &self,
+        topic: Topic,
+        project: &ProjectId,
+        session: Option<&SessionId>,
+        text: &str,
+    ) -> Result<()> {
+        self.run(
+            "INSERT INTO events (at, topic, project, session, text) VALUES (?, ?, ?, ?, ?)",
+            (self.now.to_string(), topic.as_str(), project.as_str(), session.map(SessionId::as_str), text),
+        )
+        .map(drop)
+    }
+
+    /// An event that belongs to no one project.
+    pub(crate) fn estate_event(&self, topic: Topic, text: &str) -> Result<()> {
+        let row = (self.now.to_string(), topic.as_str(), text);
+        self.run("INSERT INTO events (at, topic, text) VALUES (?, ?, ?)", row).map(drop)
+    }
+
+    /// An event in a session's activity. One with no text only wakes the window.
+    pub(crate) fn activity(&self, session: &Session, text: &str) -> Result<()> {
+        self.event(Topic::Sessions, &session.project, (!text.is_empty()).then_some(&session.id), text)
+    }
+}
+
+/// A reader's place in the log.
+#[derive(Debug, Default)]
+pub struct Cursor {
+    seq: i64,
+    data_version: Option<i64>,
+}
+
+impl Estate {
+    pub fn cursor_at_end(&self) -> Result<Cursor> {
+        Ok(Cursor { seq: self.db.number("SELECT max(seq) FROM events", ())?, data_version: None })
+    }
+
+    /// What other connections have changed since the cursor, which moves past it.
+    pub fn follow(&self, cursor: &mut Cursor) -> Result<BTreeSet<Topic>> {
+        let data_version = Some(self.db.data_version()?);
+        if data_version == cursor.data_version {
+            return Ok(BTreeSet::new());
+        }
+        let changes: Vec<(Topic, i64)> = self.db.all(
+            "SELECT topic, max(seq) FROM events WHERE seq > ? GROUP BY topic",
+            [cursor.seq],
+            |row| Ok((word(row, 0)?, row.get(1)?)),
+        )?;
+        *cursor =
+            Cursor { seq: changes.iter().map(|(_, seq)| *seq).max().unwrap_or(cursor.seq), data_version };
+        Ok(changes.into_iter().map(|(topic, _)| topic).collect())
+    }
+
+    /// Newest first.
+    pub fn activity(&self, session: &SessionId) -> Result<Vec<Activity>> {
+        self.db.all(
+            "SELECT seq, at, text FROM events WHERE session = ? ORDER BY seq DESC LIMIT ?",
+            (session.as_str(), ACTIVITY_SHOWN),
+            |row| Ok(Activity { seq: row.get(0)?, at: word(row, 1)?, text: row.get(2)? }),
+        )
+    }
+}

@@ -1,0 +1,45 @@
+//! How the estate reads and writes ordinary files.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io::{self, Read, Write},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    path::Path,
+};
+
+use watchbill_core::{Error, Result, limits, text};
+
+/// Opens a file that only this user can read, making it and its folder if need be.
+pub fn open_private(path: &Path) -> Result<File> {
+    let open = || {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
+        OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
+    };
+    open().map_err(|cause| Error::io("open", path, cause))
+}
+
+/// Replaces a file in one step, so that a crash leaves the old content or the new. A symlink at `path` is
+/// replaced and not followed: a cloned repository could point one anywhere.
+pub fn replace(path: &Path, content: &str) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(content.as_bytes())?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// A file that people edit, without what their editor added. `None` if there is no such file.
+pub fn read_edited(path: &Path) -> Result<Option<String>> {
+    let size = match path.metadata() {
+        Ok(metadata) if metadata.is_file() => metadata.len(),
+        Ok(_) => return Err(Error::io("read", path, "it is not a plain file")),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(cause) => return Err(Error::io("read", path, cause)),
+    };
+    limits::within(&path.display().to_string(), size as usize, limits::EDITED_FILE)?;
+    let content = File::open(path).and_then(|file| io::read_to_string(file.take(size)));
+    Ok(Some(text::as_typed(&content.map_err(|cause| Error::io("read", path, cause))?)))
+}

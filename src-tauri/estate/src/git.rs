@@ -1,0 +1,82 @@
+//! Questions for the `git` program. None of them changes a repository or takes its locks.
+
+use std::{
+    io::Read,
+    path::Path,
+    process::{Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use watchbill_core::project::{Head, Observed, Project, TreeState};
+
+const TIME_LIMIT: Duration = Duration::from_secs(4);
+
+/// What git printed. `None` if it failed or ran out of time.
+pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
+    let mut child = Command::new("git")
+        .arg("--no-optional-locks")
+        .args(args)
+        .current_dir(dir)
+        // A hook can be started from inside one of git's own hooks, where these name another repository.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE")
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
+    let mut stdout = child.stdout.take()?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut output = Vec::new();
+        sender.send(stdout.read_to_end(&mut output).map(|_| output))
+    });
+    let output = receiver.recv_timeout(TIME_LIMIT);
+    if output.is_err() {
+        child.kill().ok();
+    }
+    child.wait().ok()?.success().then_some(output.ok()?.ok()?)
+}
+
+pub fn text(dir: &Path, args: &[&str]) -> Option<String> {
+    run(dir, args).map(|output| String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
+}
+
+pub fn head(checkout: &Path) -> Head {
+    let Some(both) = text(checkout, &["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]) else {
+        // Before the first commit, HEAD names a branch and nothing else.
+        return Head { branch: text(checkout, &["symbolic-ref", "--short", "-q", "HEAD"]), commit: None };
+    };
+    let mut lines = both.lines();
+    let commit = lines.next().map(String::from);
+    Head { branch: lines.next().and_then(|name| name.strip_prefix("refs/heads/")).map(String::from), commit }
+}
+
+pub fn state(project: &Project, checkout: &Path) -> Observed<TreeState> {
+    if project.is_git { read_state(checkout).into() } else { Observed::Unsupported }
+}
+
+fn read_state(checkout: &Path) -> Option<TreeState> {
+    let status = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z"];
+    let (status, subject) = thread::scope(|scope| {
+        let subject = scope.spawn(|| text(checkout, &["log", "-1", "--no-show-signature", "--format=%s"]));
+        (text(checkout, &status), subject.join().ok().flatten())
+    });
+    let mut state = TreeState { subject, ..TreeState::default() };
+    for record in status?.split('\0') {
+        let last_field =
+            |fields_before: usize| record.splitn(fields_before + 1, ' ').last().map(String::from);
+        match record.split(' ').take(2).collect::<Vec<_>>()[..] {
+            ["#", "branch.oid"] => state.head.commit = last_field(2).filter(|id| id != "(initial)"),
+            ["#", "branch.head"] => state.head.branch = last_field(2).filter(|name| name != "(detached)"),
+            ["1", _] => state.dirty.extend(last_field(8)),
+            ["u", _] => state.dirty.extend(last_field(10)),
+            ["?", _] => state.dirty.extend(last_field(1)),
+            _ => {}
+        }
+    }
+    Some(state)
+}

@@ -1,0 +1,200 @@
+//! What each hook does.
+
+mod fallback;
+mod tool;
+
+use std::{path::PathBuf, time::Instant};
+
+use watchbill_core::{
+    Error, Result,
+    frame::Framed,
+    hook::{HookEvent, Moment, Reply, StartCause},
+    laws,
+    packet::Size,
+    policy::Policy,
+    project::{Head, Project},
+    session::{Session, Sign, Wait},
+};
+
+pub use self::fallback::unreadable;
+use crate::{
+    Estate, Site, faults, git, policy, process, project,
+    registry::{self, Actor, Caller, life},
+    store::{Keep, Tx},
+};
+
+pub struct Answer {
+    pub reply: Reply,
+    /// A failure of Watchbill's own, which has been recorded if it could be.
+    pub fault: Option<Error>,
+}
+
+/// Never fails: on a fault, ordinary work goes on, and a command that needs approval is stopped.
+pub fn answer(site: &Site, event: &HookEvent) -> Answer {
+    let started = Instant::now();
+    let attempt = || match Estate::open_existing(site)? {
+        Some(estate) => Hook::arrive(&estate, event, started)?.map_or(Ok(Reply::Nothing), |hook| hook.run()),
+        None => Ok(Reply::Nothing),
+    };
+    let outcome =
+        std::panic::catch_unwind(attempt).unwrap_or_else(|_| Err(Error::internal("a hook panicked")));
+    match outcome {
+        Ok(reply) => Answer { reply, fault: None },
+        Err(error) => {
+            faults::record(site, &error);
+            fallback::without_estate(site, event, error)
+        }
+    }
+}
+
+/// One event, in a registered project.
+struct Hook<'a> {
+    estate: &'a Estate,
+    event: &'a HookEvent,
+    started: Instant,
+    project: Project,
+    checkout: PathBuf,
+    policy: Policy,
+    /// The session as it stood before this event, if it was registered.
+    known: Option<Session>,
+}
+
+impl<'a> Hook<'a> {
+    /// `None` outside every project. A session stays in its project wherever its shell wanders.
+    fn arrive(estate: &'a Estate, event: &'a HookEvent, started: Instant) -> Result<Option<Self>> {
+        let known = registry::by_thread(&estate.db, event.harness, &event.thread_id)?;
+        let (project, checkout) = match (project::around(&estate.db, &event.cwd)?, &known) {
+            (Some(found), Some(session)) if found.0.id == session.project => found,
+            (_, Some(session)) => (estate.project(&session.project)?, session.checkout.clone()),
+            (Some(found), None) => found,
+            (None, None) => return Ok(None),
+        };
+        let policy = policy::trusted(&estate.db, &project.id)?;
+        Ok(Some(Self { estate, event, started, project, checkout, policy, known }))
+    }
+
+    fn run(&self) -> Result<Reply> {
+        match &self.event.moment {
+            Moment::Start(cause) => self.start(*cause),
+            Moment::Prompt => self.update(Keep::Activity, None, |tx, session| {
+                session.observe(Sign::TurnBegan, tx.now);
+                let reply = Reply::context(self.take_notice(session));
+                registry::record(tx, session, "Got a prompt").map(|()| reply)
+            }),
+            Moment::BeforeTool(tool) => self.before_tool(tool),
+            Moment::AfterTool(tool) => self.after_tool(tool),
+            Moment::ToolFailed { interrupted: true } if self.event.lane.is_none() => {
+                self.end_turn("Interrupted")
+            }
+            Moment::ToolFailed { .. } | Moment::LaneStop => self.note(Sign::DoneWaiting(self.waiter()), ""),
+            Moment::Dialog(what) => {
+                self.note(Sign::Waiting(Wait { key: self.waiter(), what: what.clone() }), what)
+            }
+            Moment::Idle => self.note(Sign::TurnOver, ""),
+            Moment::Stop => self.end_turn("Finished its turn"),
+            Moment::End(ending) => {
+                self.update(Keep::Fact, Some(self.head()), |tx, session| life::close(tx, session, *ending))?;
+                self.estate.refresh_copies(&self.project);
+                Ok(Reply::Nothing)
+            }
+        }
+    }
+
+    fn start(&self, cause: StartCause) -> Result<Reply> {
+        self.estate.settle()?;
+        let tree = git::state(&self.project, &self.checkout);
+        let head = tree.known().map(|tree| tree.head.clone());
+        let (session, notices) = self.update(Keep::Activity, head, |tx, session| {
+            let notices = self.take_notice(session);
+            let activity = match cause {
+                StartCause::Fresh => "Started",
+                StartCause::Resume => "Resumed",
+                StartCause::Clear => "Started afresh after /clear",
+                StartCause::Compaction => "Compacted its context",
+            };
+            registry::record(tx, session, activity).map(|()| (session.clone(), notices))
+        })?;
+        let laws = laws::opening(&self.estate.site.command(), self.is_watch_only(&session));
+        let packet = self.estate.packet_with(&self.caller(&session), tree, Size::Opening)?;
+        Ok(Reply::Context(laws.then(packet).then(notices)))
+    }
+
+    fn end_turn(&self, how: &str) -> Result<Reply> {
+        self.update(Keep::Activity, Some(self.head()), |tx, session| life::end_turn(tx, session, how))?;
+        Ok(Reply::Nothing)
+    }
+
+    fn note(&self, sign: Sign, activity: &str) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| {
+            session.observe(sign, tx.now);
+            registry::record(tx, session, activity).map(|()| Reply::Nothing)
+        })
+    }
+
+    /// Runs `change` on the session in one transaction, having registered or reopened it if need be.
+    /// Processes and git are asked only then, or when the session has moved, and never under the write lock.
+    fn update<T>(
+        &self,
+        keep: Keep,
+        head: Option<Head>,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<T>,
+    ) -> Result<T> {
+        let opens = match (&self.event.moment, &self.known) {
+            (Moment::Start(StartCause::Compaction), Some(session)) => !session.is_live(),
+            (Moment::Start(_), _) | (_, None) => true,
+            (Moment::Prompt | Moment::BeforeTool(_), Some(session)) => !session.is_live(),
+            // Other events can trail in after the end, and prove no new life.
+            _ => false,
+        };
+        if opens && !matches!(self.event.moment, Moment::Start(_)) {
+            self.estate.settle()?;
+        }
+        let process = opens.then(process::harness).flatten();
+        // A lane can work in a worktree of its own while its session stays put.
+        let is_own = self.event.lane.is_none() || self.known.is_none();
+        let has_moved = self.known.as_ref().is_none_or(|session| session.checkout != self.checkout);
+        let head = head.or_else(|| (is_own && has_moved).then(|| self.head())).filter(|_| is_own);
+        self.estate.db.write(keep, |tx| {
+            let mut session = match &self.known {
+                Some(session) if !opens => registry::load(tx, &session.id)?,
+                _ => life::open(tx, &self.project, self.event, process)?,
+            };
+            if let Some(head) = head {
+                life::place(&mut session, &self.project, &self.checkout, head);
+            }
+            session.last_seen_at = tx.now;
+            if self.event.lane.is_none() {
+                session.model = self.event.model.clone().or(session.model);
+                session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);
+            }
+            change(tx, &mut session)
+        })
+    }
+
+    /// One at a time, so that a reply stays within what the harness passes on. Never to a lane.
+    fn take_notice(&self, session: &mut Session) -> Framed {
+        let notices = &mut session.tracking.notices;
+        if self.event.lane.is_some() || notices.is_empty() { Framed::default() } else { notices.remove(0) }
+    }
+
+    fn head(&self) -> Head {
+        if self.project.is_git { git::head(&self.checkout) } else { Head::default() }
+    }
+
+    /// The key under which this event's lane, or the session itself, waits for the owner.
+    fn waiter(&self) -> String {
+        self.event.lane.clone().unwrap_or_default()
+    }
+
+    fn is_watch_only(&self, session: &Session) -> bool {
+        self.project.watch_only || session.watch_only
+    }
+
+    fn caller(&self, session: &Session) -> Caller {
+        Caller {
+            actor: Actor::Session(session.id.clone()),
+            project: self.project.clone(),
+            checkout: self.checkout.clone(),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Writing and reading the ledger.
+
+use rusqlite::Row;
+use watchbill_core::{
+    Result,
+    event::Topic,
+    id::{ProjectId, SessionId},
+    ledger::{self, Draft, Entry, EntryKind},
+    secret,
+};
+
+use crate::{
+    Estate, git,
+    registry::{self, Caller},
+    store::{Db, Keep, Tx, word},
+};
+
+const SELECT: &str = "SELECT seq, at, kind, text, author, session, commit_id, evidence FROM ledger";
+const PAGE: usize = 100;
+
+impl Estate {
+    /// When this returns, the entry is on disk.
+    pub fn log(&self, caller: &Caller, draft: Draft) -> Result<Entry> {
+        let commit = caller.project.is_git.then(|| git::head(&caller.checkout).commit).flatten();
+        let entry = self.db.write(Keep::Fact, |tx| {
+            let Some(id) = caller.actor.session() else {
+                return append(
+                    tx,
+                    &caller.project.id,
+                    Byline { author: ledger::OWNER, session: None, commit },
+                    draft,
+                );
+            };
+            let mut session = registry::load(tx, id)?;
+            session.tracking.closed_out |= draft.kind == EntryKind::Closeout;
+            registry::save(tx, &session)?;
+            append(
+                tx,
+                &caller.project.id,
+                Byline { author: &session.title, session: Some(id), commit },
+                draft,
+            )
+        })?;
+        self.refresh_copies(&caller.project);
+        Ok(entry)
+    }
+
+    /// All of a project's entries, oldest first.
+    pub fn ledger(&self, project: &ProjectId) -> Result<Vec<Entry>> {
+        between(&self.db, project, 1, i64::MAX)
+    }
+
+    /// The entries just before `before`, newest first.
+    pub fn ledger_page(
+        &self,
+        project: &ProjectId,
+        kind: Option<EntryKind>,
+        before: Option<i64>,
+    ) -> Result<Vec<Entry>> {
+        newest(&self.db, project, kind, before.unwrap_or(i64::MAX), PAGE)
+    }
+}
+
+/// Who wrote an entry, and at which commit.
+pub struct Byline<'a> {
+    pub author: &'a str,
+    pub session: Option<&'a SessionId>,
+    pub commit: Option<String>,
+}
+
+pub fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Result<Entry> {
+    let entry = Entry {
+        seq: length(tx, project)? + 1,
+        at: tx.now,
+        kind: draft.kind,
+        text: draft.text,
+        author: byline.author.to_owned(),
+        session: byline.session.cloned(),
+        commit: byline.commit,
+        evidence: draft.evidence,
+    };
+    tx.run(
+        "INSERT INTO ledger (project, seq, at, kind, text, author, session, commit_id, evidence)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            project.as_str(),
+            entry.seq,
+            entry.at.to_string(),
+            entry.kind.as_str(),
+            &entry.text,
+            &entry.author,
+            byline.session.map(SessionId::as_str),
+            &entry.commit,
+            &entry.evidence,
+        ),
+    )?;
+    let line = format!("Ledger, {}: {}", entry.kind, secret::excerpt(&entry.text, 200));
+    tx.event(Topic::Ledger, project, byline.session, &line)?;
+    Ok(entry)
+}
+
+pub fn length(db: &Db, project: &ProjectId) -> Result<i64> {
+    db.number("SELECT max(seq) FROM ledger WHERE project = ?", [project.as_str()])
+}
+
+/// Oldest first, with both ends.
+pub fn between(db: &Db, project: &ProjectId, first: i64, last: i64) -> Result<Vec<Entry>> {
+    let sql = format!("{SELECT} WHERE project = ? AND seq BETWEEN ? AND ? ORDER BY seq");
+    db.all(&sql, (project.as_str(), first, last), entry)
+}
+
+pub fn newest(
+    db: &Db,
+    project: &ProjectId,
+    kind: Option<EntryKind>,
+    before: i64,
+    most: usize,
+) -> Result<Vec<Entry>> {
+    // Two statements, so that each has an index that fits it.
+    let of_kind = if kind.is_some() { "kind = ?2" } else { "?2 IS NULL" };
+    let sql = format!("{SELECT} WHERE project = ?1 AND {of_kind} AND seq < ?3 ORDER BY seq DESC LIMIT ?4");
+    db.all(&sql, (project.as_str(), kind.map(EntryKind::as_str), before, most as i64), entry)
+}
+
+pub fn latest(db: &Db, project: &ProjectId, kind: EntryKind) -> Result<Option<Entry>> {
+    Ok(newest(db, project, Some(kind), i64::MAX, 1)?.pop())
+}
+
+fn entry(row: &Row) -> rusqlite::Result<Entry> {
+    Ok(Entry {
+        seq: row.get(0)?,
+        at: word(row, 1)?,
+        kind: word(row, 2)?,
+        text: row.get(3)?,
+        author: row.get(4)?,
+        session: word(row, 5)?,
+        commit: row.get(6)?,
+        evidence: row.get(7)?,
+    })
+}

@@ -1,0 +1,52 @@
+//! Processes, looked up by id. Agents are never searched for by name.
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+use watchbill_core::session::Process;
+
+const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "csh", "tcsh", "busybox"];
+
+struct Seen {
+    process: Process,
+    parent: Option<u32>,
+    is_shell: bool,
+}
+
+fn look(pid: u32) -> Option<Seen> {
+    let id = Pid::from_u32(pid);
+    let mut system = System::new();
+    let basics = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, basics);
+    let found = system.process(id).filter(|found| found.status() != ProcessStatus::Zombie)?;
+    Some(Seen {
+        process: Process { pid, started: found.start_time().saturating_sub(System::boot_time()) },
+        parent: found.parent().map(Pid::as_u32),
+        is_shell: SHELLS.iter().any(|shell| found.name() == *shell),
+    })
+}
+
+fn lineage() -> impl Iterator<Item = Seen> {
+    std::iter::successors(look(std::os::unix::process::parent_id()), |seen| look(seen.parent?))
+}
+
+pub fn this() -> Option<Process> {
+    look(std::process::id()).map(|seen| seen.process)
+}
+
+/// Nearest first.
+pub fn ancestors() -> impl Iterator<Item = Process> {
+    lineage().map(|seen| seen.process)
+}
+
+/// The harness that ran this hook.
+pub fn harness() -> Option<Process> {
+    lineage().find(|seen| !seen.is_shell).map(|seen| seen.process)
+}
+
+pub fn is_alive(process: Process) -> bool {
+    look(process.pid).is_some_and(|seen| same(seen.process, process))
+}
+
+/// The boot time is known only to the second, so two readings of one start can differ by that much.
+pub fn same(one: Process, other: Process) -> bool {
+    one.pid == other.pid && one.started.abs_diff(other.started) <= 1
+}

@@ -1,0 +1,102 @@
+//! Registered projects.
+
+use std::path::{Path, PathBuf};
+
+use watchbill_core::{
+    Code, Error, Result,
+    event::Topic,
+    id::ProjectId,
+    project::{self, Project},
+    text,
+};
+
+use crate::{
+    Estate, locate, new_id,
+    store::{Db, Keep, Tx, json},
+};
+
+impl Estate {
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.db.docs("SELECT doc FROM projects ORDER BY id", ())
+    }
+
+    pub fn project(&self, id: &ProjectId) -> Result<Project> {
+        load(&self.db, id)
+    }
+
+    pub fn set_project_watch_only(&self, id: &ProjectId, on: bool) -> Result<()> {
+        self.db.write(Keep::Fact, |tx| {
+            let project = Project { watch_only: on, ..load(tx, id)? };
+            tx.run("UPDATE projects SET doc = ? WHERE id = ?", (json(&project)?, id.as_str()))?;
+            tx.event(
+                Topic::Projects,
+                id,
+                None,
+                if on { "Watch only turned on" } else { "Watch only turned off" },
+            )
+        })
+    }
+}
+
+pub fn load(db: &Db, id: &ProjectId) -> Result<Project> {
+    db.doc("SELECT doc FROM projects WHERE id = ?", [id.as_str()])?
+        .ok_or_else(|| Code::NotFound.because(format!("There is no project {id}."), "Connect it first."))
+}
+
+/// The registered project around a folder, and the checkout that the folder is in.
+pub fn around(db: &Db, folder: &Path) -> Result<Option<(Project, PathBuf)>> {
+    for top in locate::upwards(folder) {
+        if let Some(project) = by_top(db, &top)? {
+            return Ok(Some((project, top.checkout)));
+        }
+    }
+    Ok(None)
+}
+
+/// The second key finds a plain folder that has since become a repository.
+fn by_top(db: &Db, top: &locate::Top) -> Result<Option<Project>> {
+    let keys = [top.key().to_string_lossy(), top.root().to_string_lossy()];
+    let project: Option<Project> = db.doc("SELECT doc FROM projects WHERE key IN (?, ?)", keys)?;
+    Ok(project.map(|project| Project { is_git: top.common.is_some(), ..project }))
+}
+
+/// Whether a folder seems to be in a project, for when the database can't say.
+pub fn is_marked(folder: &Path) -> bool {
+    locate::upwards(folder).any(|top| top.root().join(project::FOLDER).join(".gitignore").is_file())
+}
+
+/// What connecting a folder would register: the repository around it, or else the folder itself.
+pub fn top_of(folder: &Path) -> Result<locate::Top> {
+    let checkout = folder.canonicalize().map_err(|cause| Error::io("open", folder, cause))?;
+    if !checkout.is_dir() || checkout.to_str().is_none() {
+        return Err(Code::Invalid.because(
+            format!("{} is not a folder with a UTF-8 name.", folder.display()),
+            "Choose the folder that holds the project.",
+        ));
+    }
+    let repository = locate::upwards(&checkout).find(|top| top.common.is_some());
+    Ok(repository.unwrap_or(locate::Top { checkout, common: None }))
+}
+
+pub fn name_of(root: &Path) -> String {
+    text::one_line(&root.file_name().unwrap_or(root.as_os_str()).to_string_lossy())
+}
+
+pub fn register(tx: &Tx, top: &locate::Top) -> Result<Project> {
+    let known = by_top(tx, top)?;
+    let project = known.clone().unwrap_or_else(|| Project {
+        id: new_id(),
+        name: name_of(top.root()),
+        root: top.root().to_owned(),
+        is_git: top.common.is_some(),
+        watch_only: false,
+    });
+    tx.run(
+        "INSERT INTO projects (id, key, doc) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET key = ?2, doc = ?3",
+        (project.id.as_str(), top.key().to_string_lossy(), json(&project)?),
+    )?;
+    if known.is_none() {
+        tx.event(Topic::Projects, &project.id, None, "Connected")?;
+    }
+    Ok(project)
+}

@@ -1,0 +1,97 @@
+//! Who is running a command, and in which project.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use watchbill_core::{
+    Code, Result,
+    id::{ProjectId, SessionId},
+    project::Project,
+    session::Harness,
+};
+use watchbill_harness::adapter;
+
+use crate::{Estate, process, project};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Actor {
+    Owner,
+    Session(SessionId),
+}
+
+impl Actor {
+    pub fn session(&self) -> Option<&SessionId> {
+        match self {
+            Self::Owner => None,
+            Self::Session(id) => Some(id),
+        }
+    }
+
+    pub fn must_be_owner(&self, act: &str) -> Result<()> {
+        match self {
+            Self::Owner => Ok(()),
+            Self::Session(_) => Err(Code::OwnerOnly.because(
+                format!("Only the owner can {act}, and this command was run by a session."),
+                "Ask the owner to do it, in the window or from their own terminal.",
+            )),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub actor: Actor,
+    pub project: Project,
+    pub checkout: PathBuf,
+}
+
+impl Estate {
+    /// The session that the harness's variable names, or else the one whose process this runs beneath.
+    pub fn actor(&self) -> Result<Actor> {
+        for harness in Harness::ALL {
+            if let Ok(thread) = env::var(adapter(*harness).session_variable)
+                && let Some(session) = super::by_thread(&self.db, *harness, &thread)?
+            {
+                return Ok(Actor::Session(session.id));
+            }
+        }
+        self.actor_by_process()
+    }
+
+    /// Where one process holds several sessions, the one that was heard from last.
+    pub fn actor_by_process(&self) -> Result<Actor> {
+        let live = super::live(&self.db)?;
+        let held = process::ancestors().find_map(|ancestor| {
+            let held =
+                live.iter().filter(|session| session.process.is_some_and(|it| process::same(it, ancestor)));
+            held.max_by_key(|session| session.last_seen_at)
+        });
+        Ok(held.map_or(Actor::Owner, |session| Actor::Session(session.id.clone())))
+    }
+
+    /// The project around `folder`. A session that has stepped outside every project keeps its own.
+    pub fn caller(&self, actor: Actor, folder: &Path) -> Result<Caller> {
+        let (project, checkout) = match (project::around(&self.db, folder)?, actor.session()) {
+            (Some(found), _) => found,
+            (None, Some(id)) => {
+                let session = super::load(&self.db, id)?;
+                (self.project(&session.project)?, session.checkout)
+            }
+            (None, None) => {
+                return Err(Code::NotAProject.because(
+                    format!("{} is not in a connected project.", folder.display()),
+                    "Run `watchbill init` there, or connect it in the window.",
+                ));
+            }
+        };
+        Ok(Caller { actor, project, checkout })
+    }
+
+    /// The owner, in a project's main checkout.
+    pub fn owner_of(&self, project: &ProjectId) -> Result<Caller> {
+        let project = self.project(project)?;
+        Ok(Caller { actor: Actor::Owner, checkout: project.root.clone(), project })
+    }
+}

@@ -1,0 +1,158 @@
+//! A session's life: registered by a hook, and closed by a hook or by whichever door finds its process gone.
+
+use std::path::Path;
+
+use watchbill_core::{
+    Result,
+    hook::{HookEvent, Moment, StartCause},
+    ledger::{self as entries, Draft, EntryKind},
+    project::{Head, Project},
+    session::{self, Ending, Health, Isolation, Process, Session, Sign, Status},
+};
+use watchbill_harness::adapter;
+
+use crate::{
+    Estate,
+    ledger::{self, Byline},
+    new_id, process,
+    store::{Keep, Tx},
+};
+
+impl Estate {
+    /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
+    pub fn settle(&self) -> Result<()> {
+        for seen in super::live(&self.db)? {
+            if seen.process.is_some_and(|process| !process::is_alive(process)) {
+                self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
+                self.refresh_copies(&self.project(&seen.project)?);
+            } else if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
+                self.unless_heard_from(&seen, |tx, session| match sign {
+                    Sign::TurnOver => end_turn(tx, session, "Interrupted"),
+                    sign => {
+                        session.observe(sign, tx.now);
+                        super::record(tx, session, "")
+                    }
+                })?;
+            }
+        }
+        self.settle_approvals()
+    }
+
+    /// What was seen without the write lock holds only if no hook has come since.
+    fn unless_heard_from(
+        &self,
+        seen: &Session,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<()>,
+    ) -> Result<()> {
+        self.db.write(Keep::Fact, |tx| {
+            let mut session = super::load(tx, &seen.id)?;
+            let is_as_seen = session.status == seen.status && session.last_seen_at == seen.last_seen_at;
+            if is_as_seen { change(tx, &mut session) } else { Ok(()) }
+        })
+    }
+}
+
+pub fn end_turn(tx: &Tx, session: &mut Session, how: &str) -> Result<()> {
+    session.observe(Sign::TurnOver, tx.now);
+    super::record(tx, session, how)
+}
+
+/// Closes a session, with a cushion line unless it has said itself where its work stands.
+pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
+    if !session.is_live() {
+        return Ok(());
+    }
+    if !session.tracking.closed_out {
+        let line = session.cushion(ending, &session.last_seen_at.day_and_time(&crate::zone()));
+        let byline =
+            Byline { author: entries::WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
+        ledger::append(tx, &session.project, byline, Draft::observed(EntryKind::Cushion, &line))?;
+    }
+    session.observe(Sign::Closed(ending), tx.now);
+    let how = match ending {
+        Ending::Ended => "Ended",
+        Ending::Cleared => "Cleared",
+        Ending::Killed => "Killed: its process is gone",
+    };
+    super::record(tx, session, how)
+}
+
+/// Registers the session that a hook came from, or opens its row again.
+pub fn open(tx: &Tx, project: &Project, event: &HookEvent, process: Option<Process>) -> Result<Session> {
+    let known = super::by_thread(tx, event.harness, &event.thread_id)?;
+    let was_live = known.as_ref().is_some_and(Session::is_live);
+    let live = super::live_in(tx, &project.id)?;
+    let mut session = match known {
+        Some(session) => session,
+        None => register(tx, project, event, process, &live)?,
+    };
+    if !was_live {
+        session.take_role(&project.name, session.role_on_return(&live));
+        session.tracking.closed_out = false;
+    }
+    session.process = process;
+    session.observe(Sign::Opened, tx.now);
+    Ok(session)
+}
+
+fn register(
+    tx: &Tx,
+    project: &Project,
+    event: &HookEvent,
+    process: Option<Process>,
+    live: &[Session],
+) -> Result<Session> {
+    let closed = super::recently_closed(tx, &project.id)?;
+    let last_closed =
+        |fits: &dyn Fn(&Session) -> bool| closed.iter().filter(|it| fits(it)).max_by_key(|it| it.closed_at);
+    // After /clear the same terminal goes on under a new id, and keeps what the owner set for it.
+    let cleared = last_closed(&|earlier| {
+        event.moment == Moment::Start(StartCause::Clear)
+            && earlier.process.zip(process).is_some_and(|(its, ours)| process::same(its, ours))
+    });
+    let role = cleared.map_or_else(|| session::free_role(live), |earlier| earlier.role.clone());
+    let predecessor = cleared.or_else(|| last_closed(&|earlier| earlier.is_main() && role == session::MAIN));
+    let mut session = Session {
+        id: new_id(),
+        host_id: super::host(tx)?,
+        harness: event.harness,
+        thread_id: event.thread_id.clone(),
+        project: project.id.clone(),
+        title: cleared.map(|earlier| earlier.title.clone()).unwrap_or_default(),
+        renamed: cleared.is_some_and(|earlier| earlier.renamed),
+        role: String::new(),
+        status: Status::Idle,
+        health: Health::Unknown,
+        action: None,
+        checkout: Default::default(),
+        isolation: Isolation::SharedReadOnly,
+        branch: None,
+        base: None,
+        head: None,
+        model: None,
+        process,
+        predecessor: predecessor.map(|earlier| earlier.id.clone()),
+        watch_only: cleared.is_some_and(|earlier| earlier.watch_only),
+        started_at: tx.now,
+        last_seen_at: tx.now,
+        turn_started_at: None,
+        closed_at: None,
+        ending: None,
+        touched: Vec::new(),
+        tracking: Default::default(),
+    };
+    session.take_role(&project.name, role);
+    super::insert(tx, &session)?;
+    Ok(session)
+}
+
+/// Notes the checkout that a session is in, and where that checkout's HEAD is.
+pub fn place(session: &mut Session, project: &Project, checkout: &Path, head: Head) {
+    if session.checkout != checkout {
+        session.checkout = checkout.to_owned();
+        session.base = head.commit.clone();
+        let is_shared = checkout == project.root;
+        session.isolation = if is_shared { Isolation::SharedReadOnly } else { Isolation::IsolatedWorktree };
+    }
+    (session.branch, session.head) = (head.branch, head.commit);
+}

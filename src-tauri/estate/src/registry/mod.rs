@@ -1,0 +1,143 @@
+//! The registry of sessions.
+
+mod caller;
+pub(crate) mod life;
+mod naming;
+
+use rusqlite::Row;
+use watchbill_core::{
+    Code, Result,
+    id::{HostId, ProjectId, SessionId},
+    session::{Harness, Session},
+    text,
+};
+
+pub use self::caller::{Actor, Caller};
+use crate::{
+    Estate,
+    store::{Db, Tx, json, parsed},
+};
+
+const SELECT: &str = "SELECT doc, tracking FROM sessions";
+const CLOSED_SHOWN: i64 = 200;
+
+impl Estate {
+    /// All of a project's sessions, closed ones too, oldest first.
+    pub fn sessions(&self, project: &ProjectId) -> Result<Vec<Session>> {
+        self.db.all(
+            &format!("{SELECT} WHERE live IN (0, 1) AND project = ? ORDER BY rowid"),
+            [project.as_str()],
+            read,
+        )
+    }
+
+    /// Every live session and the newest closed ones, across projects, oldest first.
+    pub fn recent_sessions(&self) -> Result<Vec<Session>> {
+        let mut sessions = live(&self.db)?;
+        sessions.extend(self.db.all(
+            &format!("{SELECT} WHERE +live = 0 ORDER BY rowid DESC LIMIT ?"),
+            [CLOSED_SHOWN],
+            read,
+        )?);
+        sessions.sort_by(|one, other| one.id.cmp(&other.id));
+        Ok(sessions)
+    }
+
+    /// The session with exactly this id, or this harness's own id for it. A label is refused with the candidates.
+    pub fn session(&self, exact: &str) -> Result<Session> {
+        if let Some(session) =
+            self.db.one(&format!("{SELECT} WHERE id = ?1 OR thread = ?1"), [exact], read)?
+        {
+            return Ok(session);
+        }
+        let sql = format!(
+            "{SELECT} WHERE instr(lower(id || ' ' || thread || ' ' || (doc ->> 'title')), lower(?))
+             ORDER BY live DESC, rowid DESC LIMIT 9"
+        );
+        let candidates: Vec<String> = self
+            .db
+            .all(&sql, [exact], read)?
+            .iter()
+            .map(|it| format!("{} ({}, {})", it.id, it.title, it.status))
+            .collect();
+        Err(match candidates[..] {
+            [] => missing(exact),
+            _ => Code::Inexact.because(
+                format!("\"{exact}\" is a label or part of an id, and only a whole id names a session."),
+                format!("Use one of: {}.", text::some_of(&candidates, 8)),
+            ),
+        })
+    }
+}
+
+fn missing(id: &str) -> watchbill_core::Error {
+    Code::NotFound.because(format!("There is no session \"{id}\"."), "`watchbill sessions` lists their ids.")
+}
+
+pub(crate) fn host(db: &Db) -> Result<HostId> {
+    db.doc("SELECT doc FROM settings WHERE name = 'host_id'", ())?
+        .ok_or_else(|| watchbill_core::Error::internal("the estate has no host id"))
+}
+
+pub(crate) fn load(db: &Db, id: &SessionId) -> Result<Session> {
+    db.one(&format!("{SELECT} WHERE id = ?"), [id.as_str()], read)?.ok_or_else(|| missing(id.as_str()))
+}
+
+pub(crate) fn by_thread(db: &Db, harness: Harness, thread: &str) -> Result<Option<Session>> {
+    db.one(&format!("{SELECT} WHERE thread = ? AND harness = ?"), [thread, harness.as_str()], read)
+}
+
+pub(crate) fn live(db: &Db) -> Result<Vec<Session>> {
+    db.all(&format!("{SELECT} WHERE live = 1"), (), read)
+}
+
+/// Oldest first.
+pub(crate) fn live_in(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
+    db.all(&format!("{SELECT} WHERE live = 1 AND project = ? ORDER BY rowid"), [project.as_str()], read)
+}
+
+/// Newest first.
+fn recently_closed(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
+    db.all(
+        &format!("{SELECT} WHERE live = 0 AND project = ? ORDER BY rowid DESC LIMIT 20"),
+        [project.as_str()],
+        read,
+    )
+}
+
+fn insert(tx: &Tx, session: &Session) -> Result<()> {
+    tx.run(
+        "INSERT INTO sessions (id, project, host, harness, thread, live, doc, tracking) VALUES (?, ?, ?, ?, ?, 1, ?, ?)",
+        (
+            session.id.as_str(),
+            session.project.as_str(),
+            session.host_id.as_str(),
+            session.harness.as_str(),
+            &session.thread_id,
+            json(session)?,
+            json(&session.tracking)?,
+        ),
+    )
+    .map(drop)
+}
+
+pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
+    let (id, doc, tracking) = (session.id.as_str(), json(session)?, json(&session.tracking)?);
+    // Setting `live` rewrites its index even when the value stays, and it nearly always stays.
+    let same_life = "UPDATE sessions SET doc = ?2, tracking = ?3 WHERE id = ?1 AND live = ?4";
+    if tx.run(same_life, (id, &doc, &tracking, session.is_live()))? == 0 {
+        let new_life = "UPDATE sessions SET doc = ?2, tracking = ?3, live = ?4 WHERE id = ?1";
+        tx.run(new_life, (id, &doc, &tracking, session.is_live()))?;
+    }
+    Ok(())
+}
+
+/// Saves a session, and adds a line to its activity.
+pub(crate) fn record(tx: &Tx, session: &Session, activity: &str) -> Result<()> {
+    save(tx, session)?;
+    tx.activity(session, activity)
+}
+
+fn read(row: &Row) -> rusqlite::Result<Session> {
+    Ok(Session { tracking: parsed(row, 1)?, ..parsed(row, 0)? })
+}

@@ -1,0 +1,90 @@
+//! What the owner can set on a session: its title, its role and Watch only.
+
+use watchbill_core::{
+    Code, Result,
+    id::{ProjectId, SessionId},
+    limits,
+    session::{self, MAIN, Session},
+    text,
+};
+
+use crate::{
+    Estate, project,
+    store::{Keep, Tx},
+};
+
+impl Estate {
+    pub fn rename(&self, id: &SessionId, title: &str) -> Result<Session> {
+        let title = label("The title", title)?;
+        self.change_session(id, &format!("Renamed to {title}"), |_, session| {
+            (session.title, session.renamed) = (title.clone(), true);
+            Ok(())
+        })
+    }
+
+    /// Giving a session the role MAIN takes it from the session that had it.
+    pub fn set_role(&self, id: &SessionId, role: &str) -> Result<Session> {
+        let role = label("The role", role)?.to_uppercase();
+        self.change_session(id, &format!("Took the role {role}"), |tx, session| {
+            let name = project::load(tx, &session.project)?.name;
+            if role == MAIN {
+                vacate_main(tx, session, &name)?;
+            }
+            session.take_role(&name, role.clone());
+            Ok(())
+        })
+    }
+
+    pub fn set_session_watch_only(&self, id: &SessionId, on: bool) -> Result<Session> {
+        self.change_session(
+            id,
+            if on { "Watch only turned on" } else { "Watch only turned off" },
+            |_, session| {
+                session.watch_only = on;
+                Ok(())
+            },
+        )
+    }
+
+    /// Checks the registry against what is running, and makes the oldest live session MAIN if none is.
+    pub fn setup(&self, project: &ProjectId) -> Result<Vec<Session>> {
+        self.settle()?;
+        let live = super::live_in(&self.db, project)?;
+        if let Some(oldest) = live.first().filter(|_| !live.iter().any(Session::is_main)) {
+            self.set_role(&oldest.id, MAIN)?;
+        }
+        super::live_in(&self.db, project)
+    }
+
+    fn change_session(
+        &self,
+        id: &SessionId,
+        activity: &str,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<()>,
+    ) -> Result<Session> {
+        self.db.write(Keep::Fact, |tx| {
+            let mut session = super::load(tx, id)?;
+            change(tx, &mut session)?;
+            super::record(tx, &session, activity)?;
+            Ok(session)
+        })
+    }
+}
+
+fn vacate_main(tx: &Tx, heir: &Session, project_name: &str) -> Result<()> {
+    if !heir.is_live() {
+        return Err(
+            Code::Refused.because(format!("{} has closed.", heir.title), "Choose a live session as MAIN.")
+        );
+    }
+    let live = super::live_in(tx, &heir.project)?;
+    if let Some(mut former) = live.iter().find(|other| other.is_main() && other.id != heir.id).cloned() {
+        former.take_role(project_name, session::free_role(&live));
+        super::record(tx, &former, &format!("Gave up MAIN, and took the role {}", former.role))?;
+    }
+    Ok(())
+}
+
+fn label(what: &str, typed: &str) -> Result<String> {
+    limits::filled(what, typed, limits::LABEL).map(text::one_line)
+}

@@ -1,0 +1,97 @@
+//! Where things are on this machine, read from the environment once.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use watchbill_core::{Code, Error, Result, gate::Place, policy::Policy, session::Harness};
+use watchbill_harness::{
+    adapter,
+    install::{Program, UserFolders, quote},
+};
+
+const PROGRAM: &str = "watchbill";
+
+#[derive(Debug, Clone)]
+pub struct Site {
+    /// The folder that holds the database.
+    pub estate: PathBuf,
+    pub user: UserFolders,
+    /// `WATCHBILL_HOME` chose the folder, so hooks must be told of it.
+    pub is_moved: bool,
+}
+
+impl Site {
+    pub fn from_environment() -> Result<Self> {
+        let folder = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
+        let homeless = || Code::Invalid.because("There is no home folder.", "Set HOME, then try again.");
+        let moved = folder("WATCHBILL_HOME");
+        Ok(Self {
+            is_moved: moved.is_some(),
+            estate: moved.or_else(|| Some(dirs::data_dir()?.join("watchbill"))).ok_or_else(homeless)?,
+            user: UserFolders {
+                home: dirs::home_dir().ok_or_else(homeless)?,
+                claude: folder("CLAUDE_CONFIG_DIR"),
+            },
+        })
+    }
+
+    /// A site wholly inside `folder`, which shares nothing with the user's own.
+    pub fn scratch(folder: &Path) -> Self {
+        let user = UserFolders { home: folder.to_owned(), claude: None };
+        Self { estate: folder.join("estate"), user, is_moved: true }
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.estate.join("estate.db")
+    }
+
+    /// The command-line program, which lies beside whichever program is running. A link to it on `PATH` is
+    /// preferred, since a package manager keeps that name and moves what it points to.
+    pub fn program(&self) -> Result<Program> {
+        let beside = env::current_exe().map_err(Error::internal)?.with_file_name(PROGRAM);
+        let real = beside.canonicalize().map_err(|cause| Error::io("find", &beside, cause))?;
+        let linked =
+            which::which(PROGRAM).ok().filter(|found| found.canonicalize().is_ok_and(|path| path == real));
+        Ok(Program { path: linked.unwrap_or(real), estate: self.is_moved.then(|| self.estate.clone()) })
+    }
+
+    /// What a session types to run the command-line program.
+    pub(crate) fn command(&self) -> String {
+        match self.program() {
+            Ok(program) if which::which(PROGRAM).ok().as_ref() != Some(&program.path) => quote(&program.path),
+            _ => PROGRAM.to_owned(),
+        }
+    }
+
+    /// What no session may alter.
+    pub(crate) fn protected(&self) -> Vec<PathBuf> {
+        let settings = Harness::ALL.iter().map(|harness| (adapter(*harness).hook_settings)(&self.user));
+        settings.chain([self.estate.clone()]).collect()
+    }
+
+    /// What the command gate needs to know of a command run in `cwd`.
+    pub fn place(&self, cwd: &Path, policy: &Policy) -> Place {
+        Place {
+            cwd: cwd.to_owned(),
+            cwd_is_certain: true,
+            home: self.user.home.clone(),
+            protected: self.protected(),
+            project_rules: policy.rules.clone(),
+        }
+    }
+
+    /// A path as a person would write it, with `~` for the home folder.
+    pub fn short(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.user.home) {
+            Ok(rest) => format!("~/{}", rest.display()),
+            Err(_) => path.display().to_string(),
+        }
+    }
+
+    /// The reverse of `short`, for a path typed where no shell reads it.
+    pub(crate) fn expand(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.home.join(rest))
+    }
+}

@@ -1,0 +1,137 @@
+//! A scripted stand-in for Claude Code. It is a process of its own, so that it can be seen alive and be killed.
+
+use std::{
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use watchbill_core::{Error, Result};
+
+use crate::{Site, files};
+
+const MODEL: &str = "scripted-model";
+
+/// One run of `watchbill` for the agent's process to make.
+#[derive(Serialize, Deserialize)]
+struct Cue {
+    args: Vec<String>,
+    stdin: String,
+}
+
+/// The agent's process: runs `watchbill` beneath itself for each line of stdin, and prints what that printed.
+pub fn play() -> io::Result<()> {
+    for line in io::stdin().lines() {
+        let cue: Cue = serde_json::from_str(&line?)?;
+        let mut program = Command::new(std::env::current_exe()?);
+        let mut child = program.args(cue.args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        child.stdin.take().map(|mut stdin| stdin.write_all(cue.stdin.as_bytes())).transpose()?;
+        writeln!(io::stdout(), "{}", json!(String::from_utf8_lossy(&child.wait_with_output()?.stdout)))?;
+    }
+    Ok(())
+}
+
+/// Dropping it kills its process with SIGKILL, and no hook says so.
+pub struct Agent {
+    site: Site,
+    checkout: PathBuf,
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    pub thread_id: String,
+    /// What it was told as it opened.
+    pub opening: String,
+}
+
+impl Agent {
+    pub fn start(site: &Site, checkout: &Path) -> Result<Self> {
+        let program = site.program()?.path;
+        let spawned = super::sealed(site, &program, checkout)
+            .arg("play")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn();
+        let mut process = spawned.map_err(|cause| Error::io("run", &program, cause))?;
+        let replies =
+            BufReader::new(process.stdout.take().ok_or_else(|| Error::internal("no pipe to an agent"))?);
+        let (site, checkout, thread_id) = (site.clone(), checkout.to_owned(), crate::new_id());
+        let mut agent = Self { site, checkout, process, replies, thread_id, opening: String::new() };
+        let reply = agent.hook("SessionStart", json!({ "source": "startup" }))?;
+        agent.opening =
+            reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned();
+        Ok(agent)
+    }
+
+    pub fn prompt(&mut self) -> Result<()> {
+        self.hook("UserPromptSubmit", json!({ "prompt": "Carry on." })).map(drop)
+    }
+
+    pub fn read(&mut self, file: &str) -> Result<()> {
+        self.tool("Read", json!({ "file_path": self.checkout.join(file) }), || Ok(())).map(drop)
+    }
+
+    /// Really writes the file, unless the hook refuses.
+    pub fn write(&mut self, file: &str, text: &str) -> Result<bool> {
+        let path = self.checkout.join(file);
+        self.tool("Write", json!({ "file_path": path }), || files::replace(&path, text))
+    }
+
+    /// Really runs the command, unless the hook refuses.
+    pub fn shell(&mut self, command: &str) -> Result<bool> {
+        let (site, checkout) = (self.site.clone(), self.checkout.clone());
+        self.tool("Bash", json!({ "command": command }), || super::shell(&site, &checkout, command))
+    }
+
+    /// Puts a question to the owner in a terminal that does not exist, and so stays blocked.
+    pub fn ask(&mut self) -> Result<()> {
+        self.hook("PreToolUse", json!({ "tool_name": "AskUserQuestion", "tool_input": {} })).map(drop)
+    }
+
+    pub fn log(&mut self, kind: &str, text: &str) -> Result<()> {
+        self.watchbill(&["log", text, "--kind", kind], "").map(drop)
+    }
+
+    pub fn stop(&mut self) -> Result<Value> {
+        self.hook("Stop", json!({}))
+    }
+
+    fn tool(&mut self, name: &str, input: Value, act: impl FnOnce() -> Result<()>) -> Result<bool> {
+        let call = json!({ "tool_name": name, "tool_input": input });
+        let decision =
+            self.hook("PreToolUse", call.clone())?["hookSpecificOutput"]["permissionDecision"].take();
+        let may_run = decision.is_null() || decision == "allow";
+        if may_run {
+            act()?;
+            self.hook("PostToolUse", call)?;
+        }
+        Ok(may_run)
+    }
+
+    fn hook(&mut self, name: &str, mut event: Value) -> Result<Value> {
+        event["hook_event_name"] = json!(name);
+        event["session_id"] = json!(self.thread_id);
+        event["cwd"] = json!(self.checkout);
+        event["model"] = json!(MODEL);
+        let reply = self.watchbill(&["hook", "claude"], &event.to_string())?;
+        Ok(serde_json::from_str(&reply).unwrap_or_default())
+    }
+
+    /// Runs a command as this session, and returns what it printed.
+    pub fn watchbill(&mut self, args: &[&str], stdin: &str) -> Result<String> {
+        let cue = Cue { args: args.iter().map(|arg| arg.to_string()).collect(), stdin: stdin.to_owned() };
+        let mut exchange = || -> io::Result<String> {
+            writeln!(self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?, "{}", json!(cue))?;
+            let mut line = String::new();
+            self.replies.read_line(&mut line)?;
+            Ok(serde_json::from_str(&line)?)
+        };
+        exchange().map_err(|cause| Error::internal(format!("a scripted agent stopped answering ({cause})")))
+    }
+}
+
+impl Drop for Agent {
+    fn drop(&mut self) {
+        self.process.kill().and_then(|()| self.process.wait()).ok();
+    }
+}

@@ -1,0 +1,47 @@
+//! Brings the database up to this version's format. Migrations only add, and a released one never changes.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{Code, Result};
+
+use super::{Db, Keep};
+
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1-control-room.sql")];
+
+pub fn run(db: &Db, patience: Duration) -> Result<()> {
+    if pending(db)?.is_empty() {
+        return Ok(());
+    }
+    // The first switch to WAL does not wait for other connections as other statements do.
+    let started = Instant::now();
+    while let Err(error) = db.batch("PRAGMA journal_mode = WAL") {
+        if error.code != Code::Locked || started.elapsed() > patience {
+            return Err(error);
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    db.write(Keep::Fact, |tx| {
+        // Another process may have migrated while this one waited for the lock.
+        for migration in pending(tx)? {
+            tx.batch(migration)?;
+        }
+        tx.batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len()))
+    })
+}
+
+fn pending(db: &Db) -> Result<&'static [&'static str]> {
+    let version = db.number("PRAGMA user_version", ())?;
+    usize::try_from(version).ok().and_then(|done| MIGRATIONS.get(done..)).ok_or_else(|| {
+        Code::Newer.because(
+            format!(
+                "The database {} was written by a newer Watchbill: its format is {version}, and this one reads up to {}.",
+                db.path.display(),
+                MIGRATIONS.len()
+            ),
+            "It was left as it is. Upgrade Watchbill.",
+        )
+    })
+}

@@ -1,0 +1,75 @@
+//! Running statements, and turning their columns into core's types.
+//!
+//! A thing with a changing state is stored as the JSON of its Rust type, beside the few columns that it is
+//! looked up by. That declares each type once, and keeps small the schema that every hook has to parse.
+
+use rusqlite::{OptionalExtension, Params, Row, types::Type};
+use serde::{Serialize, de::DeserializeOwned};
+use watchbill_core::{Error, Result};
+
+use super::{Db, Tx};
+
+impl Db {
+    pub fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.explained(
+            self.connection.prepare_cached(sql).and_then(|mut it| it.query_row(params, read).optional()),
+        )
+    }
+
+    pub fn all<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.explained(
+            self.connection.prepare_cached(sql).and_then(|mut it| it.query_map(params, read)?.collect()),
+        )
+    }
+
+    /// The first row of a query for one JSON column.
+    pub fn doc<T: DeserializeOwned>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        self.one(sql, params, |row| parsed(row, 0))
+    }
+
+    pub fn docs<T: DeserializeOwned>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        self.all(sql, params, |row| parsed(row, 0))
+    }
+
+    /// The result of a query for one number, where no row and NULL are zero.
+    pub fn number(&self, sql: &str, params: impl Params) -> Result<i64> {
+        Ok(self.one(sql, params, |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0))
+    }
+}
+
+impl Tx<'_> {
+    /// Returns how many rows changed.
+    pub fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.explained(
+            self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)),
+        )
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::internal)
+}
+
+/// A column of JSON.
+pub fn parsed<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    converted(column, serde_json::from_str(row.get_ref(column)?.as_str()?))
+}
+
+/// A column of plain text, or NULL, that stands for an id, a time or an enum's word.
+pub fn word<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
+    converted(column, serde_json::from_value(row.get::<_, Option<String>>(column)?.into()))
+}
+
+fn converted<T>(column: usize, outcome: serde_json::Result<T>) -> rusqlite::Result<T> {
+    outcome.map_err(|cause| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, cause.into()))
+}

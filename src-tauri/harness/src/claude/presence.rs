@@ -1,0 +1,34 @@
+//! What Claude Code does without firing a hook: Esc, and a yes at its own permission prompt.
+
+use std::fs;
+
+use watchbill_core::{
+    session::{Session, Sign},
+    time::Timestamp,
+};
+
+use super::{settings, transcript};
+use crate::{fields::Fields, install::UserFolders};
+
+pub fn unannounced(folders: &UserFolders, session: &Session) -> Option<Sign> {
+    let turn_began = session.turn_started_at?;
+    if session.tracking.transcript.as_ref().is_some_and(|path| transcript::interrupted(path, turn_began)) {
+        return Some(Sign::TurnOver);
+    }
+    let at_dialog = session.tracking.waits.iter().any(|wait| wait.key.is_empty());
+    match own_status(folders, session)?.as_str() {
+        "idle" => Some(Sign::TurnOver),
+        "busy" if at_dialog => Some(Sign::DoneWaiting(String::new())),
+        _ => None,
+    }
+}
+
+/// The status that an interactive Claude Code keeps for itself, if it is newer than the last hook. The file
+/// is undocumented, so nothing depends on its being there; but Esc before any reply leaves no other trace.
+fn own_status(folders: &UserFolders, session: &Session) -> Option<String> {
+    let file = settings::folder(folders).join(format!("sessions/{}.json", session.process?.pid));
+    let text = fs::read_to_string(file).ok()?;
+    let (fields, _) = Fields::read(&text);
+    let is_news = Timestamp::from_unix_millis(fields.get("statusUpdatedAt")?)? > session.last_seen_at;
+    fields.text("status").filter(|_| is_news && fields.text("sessionId").as_ref() == Some(&session.thread_id))
+}

@@ -1,0 +1,46 @@
+//! What a hook prints for Claude Code.
+
+use serde_json::{Value, json};
+use watchbill_core::{
+    Error,
+    frame::Framed,
+    hook::{HookEvent, Moment, Reply},
+};
+
+pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) -> Option<String> {
+    let mut output = match reply {
+        Reply::Nothing => json!({}),
+        Reply::Context(text) => match event.and_then(|event| takes_context(&event.moment)) {
+            Some(name) => {
+                json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": text } })
+            }
+            None => json!({}),
+        },
+        Reply::Allow(reason) => permission("allow", reason),
+        Reply::Ask(reason) => permission("ask", reason),
+        Reply::Deny(reason) => permission("deny", reason),
+    };
+    // The user sees this in their terminal, and the model does not. Once a turn is enough.
+    let is_rare = event.is_some_and(|event| matches!(event.moment, Moment::Start(_) | Moment::Prompt));
+    if let Some(fault) = fault.filter(|_| is_rare) {
+        output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
+    }
+    (output != json!({})).then(|| output.to_string())
+}
+
+fn takes_context(moment: &Moment) -> Option<&'static str> {
+    match moment {
+        Moment::Start(_) => Some("SessionStart"),
+        Moment::Prompt => Some("UserPromptSubmit"),
+        Moment::AfterTool(_) => Some("PostToolUse"),
+        _ => None,
+    }
+}
+
+fn permission(decision: &str, reason: &Framed) -> Value {
+    json!({ "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }})
+}
