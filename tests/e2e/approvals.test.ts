@@ -3,7 +3,7 @@ import { connected } from "./rig/connected";
 import { FORCE_PUSH, forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { conversation } from "./rig/model";
 import { receiveNotifications } from "./rig/notifications";
-import { AppWindow, Key } from "./rig/window";
+import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
 const states = (world: World): string[] => world.approvals().map(({ state }) => state);
@@ -21,7 +21,7 @@ describe("with the window closed", () => {
     expect(states(world)).toEqual(["HANDED_OVER"]);
     expect(world.remoteHead()).toBe(pushed);
 
-    terminal.press("Enter");
+    await terminal.accept("Do you want to proceed?");
     expect(await turn.toolResult(0)).toMatchObject({ failed: false });
     expect(world.remoteHead()).toBe(rewritten);
   });
@@ -157,7 +157,7 @@ test("Watch only records a force push without stopping it, until it is turned of
   const session = () => world.session(threadId);
   await window.click("button", /MAIN/);
   await window.click("switch", "Watch only");
-  await window.shows(/watch only/i, ".react-flow__node");
+  await window.shows(/watch only/i, GRAPH_NODE);
 
   const watched = forcePushTurn(claude.model);
   await terminal.submit(watched.prompt);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Claude } from "./rig/claude";
-import { AppWindow } from "./rig/window";
+import { AppWindow, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
 test("the demo shows live agents and a real decision, and touches nothing of the owner's", async () => {
@@ -12,8 +12,8 @@ test("the demo shows live agents and a real decision, and touches nothing of the
 
   await window.click("button", "Try the demo");
   await window.shows("Demo", "[aria-label=Demo]");
-  await window.shows("MAIN", ".react-flow__node");
-  await window.shows(/needs you/i, ".react-flow__node");
+  await window.shows("MAIN", GRAPH_NODE);
+  await window.shows(/needs you/i, GRAPH_NODE);
   await window.click("button", "Inbox");
   await window.click("button", /^Approve/);
   await window.shows("Approved");

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { crowd } from "./rig/crowd";
 import { FORCE_PUSH } from "./rig/force-push";
-import { AppWindow } from "./rig/window";
+import { AppWindow, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
 describe.for(["light", "dark"] as const)("%s", (theme) => {
@@ -19,7 +19,7 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await window.shows("PreToolUse");
     await window.screenshot(`first-run-plan-${theme}`);
     await window.click("button", "Try the demo");
-    await window.shows(/needs you/i, ".react-flow__node");
+    await window.shows(/needs you/i, GRAPH_NODE);
     await window.screenshot(`demo-${theme}`);
   });
 
@@ -32,7 +32,7 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     const shoot = (screen: string): Promise<string> => window.screenshot(`${screen}-${count}-${theme}`);
     const reply = main?.beforeTool("Bash", { command: FORCE_PUSH });
 
-    await window.shows(/needs you/i, ".react-flow__node");
+    await window.shows(/needs you/i, GRAPH_NODE);
     await shoot("graph");
     await window.click("button", /shop.*MAIN/);
     await window.shows("Watch only");

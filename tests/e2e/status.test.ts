@@ -38,7 +38,7 @@ test("a session that asks a question is blocked until it is answered", async () 
   await terminal.shows("Which database?");
   await expect.poll(status).toBe("BLOCKED");
 
-  terminal.press("Enter");
+  await terminal.accept("enter to select");
   await terminal.shows("Going with Postgres.");
   expect(status()).toBe("ACTIVE");
 });
@@ -49,7 +49,7 @@ test("a session is blocked by the harness's permission prompt, and at work again
   await terminal.shows("Do you want to proceed?");
   await expect.poll(status).toBe("BLOCKED");
 
-  terminal.press("Enter");
+  await terminal.accept("Do you want to proceed?");
   await expect.poll(status).toBe("ACTIVE");
 });
 

@@ -4,11 +4,10 @@ import { expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { FORCE_PUSH, forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { bash, call, conversation, hold, say } from "./rig/model";
-import { AppWindow } from "./rig/window";
+import { AppWindow, GRAPH_NODE } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
 const HARNESS_LIMIT_SECONDS = 30;
-const GRAPH_NODE = ".react-flow__node";
 
 /** The policy still allows five minutes, so only the harness's own limit can end the wait in time. */
 function lowerHookLimit(world: World, claude: Claude): void {
@@ -44,8 +43,12 @@ test("the owner connects a project, decides its force pushes, and the work survi
   expect(status()).toBe("BLOCKED");
   await window.click("button", "Inbox");
   await window.shows(FORCE_PUSH);
+  await window.type("Your words to the session", "Open a pull request instead");
   await window.click("button", /^Deny$/);
-  expect(await denied.toolResult(0)).toEqual({ failed: true, text: expect.stringContaining("owner denied") });
+  expect(await denied.toolResult(0)).toEqual({
+    failed: true,
+    text: expect.stringMatching(/owner denied.*Open a pull request instead/s),
+  });
   expect(world.remoteHead()).toBe(pushed);
   await expect.poll(status).toBe("IDLE");
 

@@ -33,7 +33,7 @@ export class Claude {
   /** Puts `claude` on the world's PATH, past its onboarding, with `settings` as the user's. */
   static async install(
     world: World,
-    settings: object = { permissions: { allow: ["Bash", "Write", "Edit"] } },
+    settings: object = { permissions: { defaultMode: "default", allow: ["Bash", "Write", "Edit"] } },
   ): Promise<Claude> {
     const platform = `@anthropic-ai/claude-code-${process.platform}-${process.arch}`;
     const program = realpathSync(join(checkout, "tests/node_modules", platform, "claude"));

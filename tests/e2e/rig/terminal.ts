@@ -20,6 +20,7 @@ export class Terminal {
     const size = ["-x", "140", "-y", "50"];
     const printPid = ["-P", "-F", "#{pane_pid}"];
     this.pid = Number(this.tmux("new-session", "-d", ...size, ...printPid, ...variables, ...command));
+    world.views.push(() => this.screen());
     world.defer(() => this.close());
   }
 
@@ -51,6 +52,15 @@ export class Terminal {
     // An Enter that arrives with the text is taken as part of a paste.
     await this.shows(line);
     this.press("Enter");
+  }
+
+  /** Takes a dialog's first choice. A dialog ignores Enter for a moment after it opens. */
+  async accept(dialog: string): Promise<void> {
+    await this.shows(dialog);
+    await until(`"${dialog}" to be answered`, () => {
+      this.press("Enter");
+      return !this.screen().includes(dialog);
+    });
   }
 
   async kill(): Promise<void> {

@@ -6,7 +6,7 @@ type Absent = undefined | null | false;
 export async function until<T>(
   what: string,
   probe: () => T | Absent | Promise<T | Absent>,
-  timeoutMs = 60_000,
+  timeoutMs = 45_000,
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

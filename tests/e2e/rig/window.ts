@@ -43,6 +43,8 @@ const FIND_BY_ROLE = `
     && element.getAttribute("aria-disabled") !== "true"
     && new RegExp(source, flags).test(nameOf(element).replace(/\\s+/g, " ").trim())) ?? null;`;
 
+export const GRAPH_NODE = ".react-flow__node";
+
 export const Key = { Enter: "\uE007", Escape: "\uE00C", Tab: "\uE004", Control: "\uE009" };
 
 export interface WindowOptions {
@@ -79,6 +81,7 @@ export class AppWindow {
       capabilities: { alwaysMatch: { "webkitgtk:browserOptions": browser } },
     });
     const window = new AppWindow(`${url}/session/${sessionId}`, driver, desktop);
+    world.views.push(() => window.text());
     await until("the window to draw", async () => (await window.text()) !== "");
     return window;
   }

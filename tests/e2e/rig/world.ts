@@ -55,6 +55,8 @@ export class World {
   };
   readonly repo: string;
   readonly remote = join(this.root, "remotes/shop.git");
+  /** What each terminal and window shows, for the report of a failed test. */
+  readonly views: Array<() => string | Promise<string>> = [];
   private readonly cleanups: Array<() => unknown> = [];
 
   constructor() {
@@ -150,7 +152,14 @@ export class World {
 /** A world that is disposed of when the running test ends. */
 export function newWorld(): World {
   const world = new World();
-  onTestFinished(() => world.dispose());
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === "fail") {
+      for (const view of await Promise.allSettled(world.views.map(async (read) => read()))) {
+        if (view.status === "fulfilled") console.error(view.value.replace(/\s*\n/g, "\n"));
+      }
+    }
+    await world.dispose();
+  });
   return world;
 }
 
