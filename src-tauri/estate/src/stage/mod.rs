@@ -40,7 +40,8 @@ impl Stage {
         }
         let script = format!(
             "git init -q -b main && git add -A && git commit -qm 'Start the {name}' \
-             && git init -q --bare ../{name}.git && git remote add origin ../{name}.git && git push -qu origin main"
+             && git init -q --bare ../{name}.git && git remote add origin \"$PWD.git\" \
+             && git push -qu origin main"
         );
         shell(&self.site, &root, &script)?;
         Estate::open(self.site.clone())?.connect(&root, &[Harness::Claude])?;
