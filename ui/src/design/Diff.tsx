@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { Path } from "./Path";
 import "./Diff.css";
 
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -11,7 +12,9 @@ export function Diff({ path, diff }: { path: string; diff: string }): ReactEleme
   return (
     <figure className="diff">
       <figcaption className="mono">
-        <span className="spacer">{path}</span>
+        <span className="spacer">
+          <Path path={path} />
+        </span>
         <span data-tone="good">+{count("+")}</span>
         <span data-tone={count("-") > 0 ? "danger" : "neutral"}>−{count("-")}</span>
       </figcaption>

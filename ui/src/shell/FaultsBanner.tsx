@@ -33,7 +33,7 @@ export function FaultsBanner(): ReactElement | null {
         {newestFirst.slice(0, expanded ? undefined : 1).map((fault) => (
           <div key={fault.at + fault.message} className="fault">
             <strong>
-              Watchbill had a fault <Ago at={fault.at} />:
+              A fault, <Ago at={fault.at} />.
             </strong>{" "}
             <Prose text={fault.message} />
             {fault.hint && (

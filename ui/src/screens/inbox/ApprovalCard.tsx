@@ -4,6 +4,7 @@ import type { Approval } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { CommandLine } from "../../design/CommandLine";
 import { Fact, Facts } from "../../design/Facts";
+import { Path } from "../../design/Path";
 import { Prose } from "../../design/Prose";
 import { Verbatim } from "../../design/Verbatim";
 import { useNavigation } from "../../shell/place";
@@ -51,9 +52,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
           </span>
         </Fact>
         <Fact label="Where">
-          <code>
-            <Verbatim text={approval.folder} />
-          </code>
+          <Path path={approval.folder} />
         </Fact>
         <Fact label="Undo">None. Watchbill saves nothing before this runs.</Fact>
       </Facts>

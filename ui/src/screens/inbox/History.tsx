@@ -4,6 +4,7 @@ import type { Approval } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { CommandLine } from "../../design/CommandLine";
 import { Fact, Facts } from "../../design/Facts";
+import { Path } from "../../design/Path";
 import { Prose } from "../../design/Prose";
 import { Verbatim } from "../../design/Verbatim";
 import { fullTime } from "../../text/time";
@@ -47,9 +48,7 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
                 <Prose text={approval.reason} />
               </Fact>
               <Fact label="Where">
-                <code>
-                  <Verbatim text={approval.folder} />
-                </code>
+                <Path path={approval.folder} />
               </Fact>
               <Fact label="Asked">{fullTime(approval.asked_at)}</Fact>
             </Facts>

@@ -3,7 +3,7 @@ import type { Project, Session } from "../../../bindings";
 import type { Drawing } from "./geometry";
 
 export type SessionElement = Node<{ session: Session }, "session">;
-export type HeadingElement = Node<{ project: Project; live: number }, "heading">;
+export type HeadingElement = Node<{ project: Project; live: number; continued: boolean }, "heading">;
 
 /** Sizes and handles are given outright, so React Flow has nothing to measure and nothing flickers on an event. */
 function placed({ x, y, width, height }: Rect): Pick<Node, "position" | "width" | "height" | "handles"> {
@@ -24,12 +24,14 @@ export function nodesOf(
   projects: Project[],
   sessions: Session[],
 ): (SessionElement | HeadingElement)[] {
-  const headings = projects.flatMap((project): HeadingElement[] => {
-    const box = drawing.headings.get(project.id);
+  const headings = drawing.headings.flatMap(({ group, box }, index): HeadingElement[] => {
+    const project = projects.find(({ id }) => id === group);
+    if (!project) return [];
     const live = sessions.filter(
-      (session) => session.project === project.id && session.status !== "CLOSED",
+      (session) => session.project === group && session.status !== "CLOSED",
     ).length;
-    return box ? [{ id: project.id, type: "heading", data: { project, live }, ...placed(box) }] : [];
+    const continued = drawing.headings.findIndex((heading) => heading.group === group) < index;
+    return [{ id: `heading-${index}`, type: "heading", data: { project, live, continued }, ...placed(box) }];
   });
   const cards = sessions.flatMap((session): SessionElement[] => {
     const box = drawing.nodes.get(session.id);

@@ -19,7 +19,7 @@ export interface Ruling {
 }
 
 export interface Drawing {
-  headings: Map<string, Rect>;
+  headings: { group: string; box: Rect }[];
   nodes: Map<string, Rect>;
   width: number;
   height: number;
@@ -38,10 +38,10 @@ export function rule(width: number, nodes: number): Ruling {
 
 /** Turns cells into pixels. */
 export function draw(shelves: readonly Shelf[], { columns, nodeWidth, nodeHeight }: Ruling): Drawing {
-  const drawing: Drawing = { headings: new Map(), nodes: new Map(), width: 0, height: 10 };
+  const drawing: Drawing = { headings: [], nodes: new Map(), width: 0, height: 10 };
   for (const { group, rows, cells } of shelves) {
     const width = columns * (nodeWidth + GAP.x) - GAP.x;
-    drawing.headings.set(group, { x: MARGIN, y: drawing.height, width, height: HEADING_HEIGHT });
+    drawing.headings.push({ group, box: { x: MARGIN, y: drawing.height, width, height: HEADING_HEIGHT } });
     const top = drawing.height + HEADING_HEIGHT;
     for (const [id, { column, row }] of cells) {
       const x = MARGIN + column * (nodeWidth + GAP.x);

@@ -36,6 +36,12 @@ test("a late successor lands beside its predecessor, even past a gap", () => {
   expect(places(arrange(before, [member("a"), member("b", "shop", "a")], 3))).toEqual({ a: "1,0", b: "2,0" });
 });
 
+test("a full shelf with another below it continues at the bottom", () => {
+  const members = [member("a"), member("b"), member("x", "docs")];
+  const after = arrange(arrange([], members, 2), [...members, member("c")], 2);
+  expect(places(after)).toEqual({ a: "0,0", b: "1,0", x: "0,1", c: "0,2" });
+});
+
 test("nothing moves or overlaps, whatever comes and goes", () => {
   let seed = 7;
   const random = (below: number): number => {

@@ -13,7 +13,7 @@ export interface Cell {
   row: number;
 }
 
-/** One group's grid. Shelves are stacked, so a shelf that gains a row would push down all those below it. */
+/** A grid of one group's members. Shelves are stacked, so only the last can gain a row without moving others. */
 export interface Shelf {
   group: string;
   rows: number;
@@ -21,31 +21,43 @@ export interface Shelf {
 }
 
 /**
- * Gives each member a cell. Whatever `previous` placed keeps its cell, and no shelf but the last changes height, so
- * nothing moves as members come and go. Pass no shelves to lay everything out afresh, within `columns`.
+ * Gives each member a cell. Whatever `previous` placed keeps its cell, so nothing moves as members come and go: a
+ * group whose shelves are full continues on a new one at the bottom. With no `previous`, each group gets one shelf.
  */
 export function arrange(previous: readonly Shelf[], members: readonly Member[], columns: number): Shelf[] {
-  const groups = [...new Set([...previous, ...members].map(({ group }) => group))];
-  return groups.map((group, index) => {
-    const before = previous[index];
-    const own = members.filter((member) => member.group === group);
-    const grid = new Grid(columns, before && index < previous.length - 1 ? before.rows : Infinity);
-
-    for (const { id } of own) {
-      const cell = before?.cells.get(id);
-      if (cell) grid.put(id, cell);
-    }
-    for (const family of before ? [] : families(own)) grid.putTogether(family);
-    for (const { id, parent } of own) {
-      if (!grid.cells.has(id)) grid.putNear(id, parent);
-    }
-
-    const rows = [...grid.cells.values()].reduce(
-      (most, { row }) => Math.max(most, row + 1),
-      before?.rows ?? 1,
-    );
-    return { group, rows, cells: grid.cells };
+  const present = new Set(members.map(({ id }) => id));
+  const grids = previous.map(({ group, rows, cells }) => {
+    const grid = new Grid(group, columns, rows);
+    for (const [id, cell] of cells) if (present.has(id)) grid.put(id, cell);
+    return grid;
   });
+  while (grids.at(-1)?.cells.size === 0) grids.pop();
+
+  function addShelf(group: string): Grid {
+    const grid = new Grid(group, columns, 1);
+    grids.push(grid);
+    return grid;
+  }
+
+  for (const group of new Set(members.map((member) => member.group))) {
+    const own = members.filter((member) => member.group === group);
+    if (!grids.some((grid) => grid.group === group)) {
+      const grid = addShelf(group);
+      for (const family of families(own)) grid.putTogether(family);
+    }
+    for (const { id, parent } of own) {
+      const shelves = grids.filter((grid) => grid.group === group);
+      if (shelves.some((grid) => grid.cells.has(id))) continue;
+      if (parent && shelves.some((grid) => grid.putBeside(id, parent))) continue;
+      const withRoom = shelves.find((grid) => grid.hasRoom() || grid === grids.at(-1));
+      (withRoom ?? addShelf(group)).putTogether(alone(id));
+    }
+  }
+  return grids.map(({ group, rows, cells }) => ({ group, rows, cells }));
+}
+
+function alone(id: string): Map<string, Cell> {
+  return new Map([[id, { column: 0, row: 0 }]]);
 }
 
 /** The shape of each set of members that edges join, with edges running left to right. Oldest first. */
@@ -56,7 +68,7 @@ function families(members: readonly Member[]): Map<string, Cell>[] {
     if (parent && graph.hasNode(parent)) graph.setEdge(parent, id);
   }
   return graphlib.alg.components(graph).map((ids) => {
-    if (ids.length === 1) return new Map(ids.map((id) => [id, { column: 0, row: 0 }]));
+    if (ids.length === 1 && ids[0]) return alone(ids[0]);
     // With nodes one unit square and no gaps, dagre's coordinates are cells.
     const family = new graphlib.Graph().setGraph({
       rankdir: "LR",
@@ -80,20 +92,28 @@ class Grid {
   private firstFree = 0;
 
   constructor(
+    readonly group: string,
     private readonly columns: number,
-    private readonly rows: number,
+    public rows: number,
   ) {}
+
+  hasRoom(): boolean {
+    return this.cells.size < this.columns * this.rows;
+  }
 
   put(id: string, cell: Cell): void {
     this.cells.set(id, cell);
     this.taken.add(`${cell.column},${cell.row}`);
+    this.rows = Math.max(this.rows, cell.row + 1);
   }
 
-  /** Beside its parent if there is room, and otherwise in the first free cell. */
-  putNear(id: string, parent: Member["parent"]): void {
-    const anchor = parent ? this.cells.get(parent) : undefined;
+  /** To the right of `parent`, if that is on this shelf and the cell is free. */
+  putBeside(id: string, parent: string): boolean {
+    const anchor = this.cells.get(parent);
     const beside = anchor && { column: anchor.column + 1, row: anchor.row };
-    this.put(id, beside && this.fits(beside) ? beside : this.nth(this.skipTaken()));
+    if (!beside || !this.fits(beside)) return false;
+    this.put(id, beside);
+    return true;
   }
 
   /** In the first place that holds the whole shape. A shape too wide for the grid is left unplaced. */
@@ -117,11 +137,9 @@ class Grid {
     return this.firstFree;
   }
 
-  /** Cells in reading order. Once its rows are full, the grid grows to the right. */
+  /** Cells in reading order. */
   private nth(index: number): Cell {
-    return index < this.columns * this.rows
-      ? { column: index % this.columns, row: Math.floor(index / this.columns) }
-      : { column: Math.floor(index / this.rows), row: index % this.rows };
+    return { column: index % this.columns, row: Math.floor(index / this.columns) };
   }
 
   private fits(cell: Cell): boolean {

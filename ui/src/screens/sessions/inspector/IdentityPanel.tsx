@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Isolation, Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
+import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
 import { useNavigation } from "../../../shell/place";
 import { shortCommit } from "../../../text/commit";
@@ -36,7 +37,9 @@ export function IdentityPanel({ session, predecessor }: IdentityPanelProps): Rea
       <Fact label="Works in">
         <span title={session.isolation}>{ISOLATIONS[session.isolation]}</span>
       </Fact>
-      <Exact label="Folder" value={session.checkout} />
+      <Fact label="Folder">
+        <Path path={session.checkout} />
+      </Fact>
       <Exact label="Began from" value={session.base && shortCommit(session.base)} />
       <Exact label="Now at" value={session.head && shortCommit(session.head)} />
       <Fact label="Started">{fullTime(session.started_at)}</Fact>
