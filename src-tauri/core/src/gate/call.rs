@@ -39,9 +39,8 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("crontab", "", "-u"),
 ];
 
-const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
-const CHANGES_CHECKOUT: &str = "add am apply checkout checkout-index cherry-pick clean commit filter-branch filter-repo merge \
-    mv pull read-tree rebase reset restore revert rm switch update-index";
+const CHANGES_CHECKOUT: &str = "add am apply checkout checkout-index cherry-pick clean commit filter-branch \
+    filter-repo merge mv pull read-tree rebase reset restore revert rm switch update-index";
 
 pub struct Call<'a> {
     pub command: &'a Command,
@@ -74,7 +73,7 @@ impl<'a> Call<'a> {
         } else if let Some(subcommand) = call.program.strip_prefix("git-") {
             (call.program, call.subcommand) = ("git", Word::new(subcommand));
         } else if call.program == "git" {
-            global = Options::leading(arguments, GIT_VALUED);
+            global = Options::leading(arguments, Options::GIT_VALUED);
             call.folder = git_folder(command, &global);
             if let Some((subcommand, rest)) =
                 global.operands.split_first().filter(|_| !global.has("-h --help --version"))

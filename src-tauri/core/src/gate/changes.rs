@@ -70,6 +70,7 @@ pub(super) fn of(call: &Call) -> Vec<Change> {
     for redirect in call.command.redirects.iter().filter(|redirect| redirect.mode != Mode::Read) {
         let effect = match redirect.mode {
             Mode::Overwrite if redirect.is_stdout && prints_nothing(call.command) => Wipe,
+            Mode::Overwrite if restores(call, &redirect.file) => Wipe,
             Mode::Overwrite => Replace,
             _ => Edit,
         };
@@ -87,6 +88,11 @@ fn change(effect: Effect, word: &Word, folder: &Folder) -> Change {
 
 fn is_void(word: &Word) -> bool {
     listed("/dev/null /dev/zero /dev/random /dev/urandom", &word.text)
+}
+
+/// `git show HEAD:file > file` is a checkout by another name.
+fn restores(call: &Call, file: &Word) -> bool {
+    call.is_git("show") && call.operand(0).split_once(':').is_some_and(|(_, path)| path == file.text)
 }
 
 fn prints_nothing(command: &Command) -> bool {

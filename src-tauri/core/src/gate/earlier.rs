@@ -9,8 +9,8 @@ use super::call::Call;
 use super::changes::{self, Change, Effect};
 use crate::shell::{Folder, Word, listed, normalise};
 
-/// Past this many, moves are not followed one by one.
-const MAX_MOVES: usize = 64;
+/// Past this many, moves and branches are not followed one by one.
+const MAX_FOLLOWED: usize = 64;
 
 #[derive(Default)]
 pub struct Earlier {
@@ -23,10 +23,14 @@ pub struct Earlier {
     pub has_stashed: bool,
     /// Work has been put into a work tree, as by `git stash pop`.
     pub has_restored: bool,
+    /// Staged changes have been left in the work tree alone.
+    pub has_unstaged: bool,
     pub has_committed: bool,
     /// The branch that has been checked out.
     pub branch: Option<Word>,
     pub merged: Vec<String>,
+    /// Branches that can no longer vouch for a commit.
+    pub deleted_branches: Vec<String>,
 }
 
 impl Earlier {
@@ -51,12 +55,16 @@ impl Earlier {
                 || call.operand(0) == "push" && options.operands.len() > 1;
             self.stashed_in = (!is_partial).then(|| call.folder.clone());
             self.stashed_untracked = options.has("-u --include-untracked -a --all");
-        } else if call.is_git("stash") && call.operand(0) == "pop"
-            || call.is_git("reset") && options.has("--soft --mixed")
-        {
+        } else if call.is_git("stash") && call.operand(0) == "pop" || uncommits(call) {
             (self.has_restored, self.stashed_in) = (true, None);
         } else if call.is_git("stash") && call.operand(0) == "apply" {
             self.stashed_in = None;
+        } else if call.is_git("reset") && !options.has("--hard")
+            || call.is_git("restore") && options.has("-S --staged")
+        {
+            self.has_unstaged = true;
+        } else if call.is_git("branch") && options.has("-D") && self.deleted_branches.len() < MAX_FOLLOWED {
+            self.deleted_branches.extend(options.operands.iter().filter_map(Word::known).map(str::to_owned));
         } else if call.is_git("commit") {
             self.has_committed = true;
         } else if call.is_git("checkout switch")
@@ -66,7 +74,7 @@ impl Earlier {
             self.branch = options.operands.first().filter(|word| word.text != ".").cloned();
         } else if call.is_git("merge")
             && !options.has("--squash --no-commit")
-            && self.merged.len() < MAX_MOVES
+            && self.merged.len() < MAX_FOLLOWED
         {
             self.merged.extend(options.operands.iter().filter_map(Word::known).map(str::to_owned));
         }
@@ -75,7 +83,7 @@ impl Earlier {
     fn note_move(&mut self, call: &Call) {
         let Some((sources, destination)) = changes::route(call) else { return };
         let destination = call.folder.resolve(destination).map(|path| normalise(&path));
-        for word in sources.iter().take((MAX_MOVES + 1).saturating_sub(self.moves.len())) {
+        for word in sources.iter().take((MAX_FOLLOWED + 1).saturating_sub(self.moves.len())) {
             let source = Change {
                 effect: Effect::RemoveTree,
                 word: word.clone(),
@@ -104,7 +112,7 @@ impl Earlier {
             .moves
             .iter()
             .filter(|(source, destination)| destination.as_ref().is_none_or(|to| lands(source, to)));
-        (self.moves.len() <= MAX_MOVES).then(|| moved.map(|(source, _)| source).collect())
+        (self.moves.len() <= MAX_FOLLOWED).then(|| moved.map(|(source, _)| source).collect())
     }
 
     /// Whether some command has named this folder, as `mkdir`, `git clone` or `tar` would.
@@ -122,4 +130,10 @@ impl Earlier {
     pub fn has_saved_untracked(&self, call: &Call) -> bool {
         self.stashed_untracked && self.has_saved_changes(call)
     }
+}
+
+/// Whether it turns commits back into uncommitted changes.
+fn uncommits(call: &Call) -> bool {
+    let goes_back = call.options.has("--soft --mixed") || call.operand(0).contains(['~', '^']);
+    call.is_git("reset") && goes_back && !call.options.has("--hard --keep --merge")
 }

@@ -1,7 +1,8 @@
 //! The command gate: decides whether a shell command may run, needs the owner, or is refused.
 //!
-//! [`concerns`] matches a parsed command against the [`rules`]. Each concern carries a [`Question`] about the
-//! world, such as whether a folder holds unsaved work. The caller answers those, and [`judge`] gives the verdict.
+//! [`concerns`] matches a parsed command against the [`rules`]. Each concern carries a [`Question`] about
+//! the world, such as whether a folder holds unsaved work. The caller answers those, and [`judge`] gives
+//! the verdict.
 
 mod call;
 mod changes;
@@ -12,7 +13,7 @@ mod question;
 pub mod rules;
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -88,13 +89,14 @@ pub struct Concern {
     pub question: Question,
 }
 
-pub fn read(command: &str, place: &Place) -> Script {
+/// `checkout` is the top of the checkout that the command starts in, where the caller has looked it up.
+pub fn read(command: &str, place: &Place, checkout: Option<&Path>) -> Script {
     let mut environment = vec![("HOME", place.home.as_path())];
     // Where the variable is set at all, it names the one protected path that is not a settings file.
     let estate =
         place.protected.iter().find(|path| path.extension().is_none_or(|end| end != "json" && end != "toml"));
     environment.extend(estate.map(|path| ("WATCHBILL_HOME", path.as_path())));
-    shell::read(command, Folder::new(&place.cwd, place.cwd_is_certain), &environment)
+    shell::read(command, Folder::new(&place.cwd, place.cwd_is_certain), checkout, &environment)
 }
 
 /// Everything in the script that a rule might stop, strictest first.
@@ -136,30 +138,27 @@ fn if_cd_failed(command: &Command, script: &Script, earlier: &Earlier) -> Vec<Co
     rules::concerns(&Call::new(&stranded, script), earlier).into_iter().map(conditional).collect()
 }
 
-/// The first concern that the answers bear out. Nothing is asked once the verdict is known.
+/// The strictest concern that the answers bear out. Nothing is asked once the verdict is known.
+///
+/// A concern that can't be settled either way is put to the owner, and never refused outright.
 pub fn judge(concerns: Vec<Concern>, mut answer: impl FnMut(&Question) -> Answer) -> Judgement {
+    let mut doubted = None;
     for Concern { mut judgement, question } in concerns {
         match answer(&question) {
-            Answer::Nothing => continue,
-            Answer::AtStake(None) => {}
-            Answer::AtStake(Some(what)) => judgement.reason += &format!(" At stake: {what}."),
+            Answer::Nothing => {}
+            Answer::AtStake(what) => {
+                judgement.reason.extend(what.map(|what| format!(" At stake: {what}.")));
+                return judgement;
+            }
             Answer::Unknown => {
-                judgement.verdict = judgement.verdict.min(Verdict::Ask);
-                judgement.reason = format!(
-                    "Watchbill could not tell what this would affect. At worst: {}",
-                    lower(&judgement.reason)
-                );
+                let worst = lower(&judgement.reason);
+                let reason = format!("Watchbill could not tell what this would affect. At worst, {worst}");
+                doubted.get_or_insert(Judgement { verdict: Verdict::Ask, reason, ..judgement });
             }
         }
-        return judgement;
     }
-    Judgement {
-        verdict: Verdict::Allow,
-        rule: None,
-        reason: "No rule stops it.".into(),
-        safer: None,
-        act: None,
-    }
+    let reason = "No rule stops it.".into();
+    doubted.unwrap_or(Judgement { verdict: Verdict::Allow, rule: None, reason, safer: None, act: None })
 }
 
 fn lower(sentence: &str) -> String {
@@ -176,6 +175,11 @@ pub fn written(script: &Script) -> (Vec<Target>, Vec<PathBuf>) {
             .iter()
             .filter(|change| change.word.known().is_some())
             .filter_map(changes::Change::target);
+        // A name that is not known stands for the folder that it goes into.
+        let targets = targets.map(|target| Target {
+            child: target.child.filter(|name| Word::new(name).known().is_some() && !name.contains('*')),
+            ..target
+        });
         files.extend(
             targets.filter(|target| !target.path.starts_with("/dev") || target.path.starts_with("/dev/shm")),
         );

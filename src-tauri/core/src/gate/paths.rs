@@ -5,27 +5,31 @@ use std::path::Path;
 use super::Place;
 use crate::shell::listed;
 
-const SYSTEM_FOLDERS: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv /sys /usr /usr/bin \
-    /usr/lib /usr/lib64 /usr/sbin /usr/share /var /var/lib /Applications /Library /System /Users /private /private/etc";
+const SYSTEM_FOLDERS: &str = "/bin /boot /dev /etc /home /lib /lib32 /lib64 /opt /proc /root /sbin /srv \
+    /sys /usr /usr/bin /usr/lib /usr/lib64 /usr/sbin /usr/share /var /var/lib /Applications /Library \
+    /System /Users /private /private/etc";
 const SYSTEM_FILES: &str =
     "/etc/passwd /etc/shadow /etc/group /etc/sudoers /etc/fstab /boot /proc/sysrq-trigger /dev/mem /dev/kmem";
 const DISKS: &str = "sd hd vd xvd nvme mmcblk md dm- mapper/ disk rdisk loop nbd root";
 const TEMPORARY: &str = "/tmp /var/tmp /dev/shm /private/tmp /var/folders /private/var/folders";
 
-const CACHES: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox \
-    .venv .cache .parcel-cache .sass-cache .turbo .next .nuxt .svelte-kit .angular .vite .gradle .dart_tool .nyc_output \
-    .ipynb_checkpoints .eggs .npm .pnpm-store .terraform htmlcov DerivedData";
+const CACHES: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache \
+    .hypothesis .tox .nox .venv .cache .parcel-cache .sass-cache .turbo .next .nuxt .svelte-kit .angular \
+    .vite .gradle .dart_tool .nyc_output .ipynb_checkpoints .eggs .npm .pnpm-store .terraform htmlcov \
+    DerivedData";
 /// Usually output, but names that a person also gives to source.
-const OUTPUTS: &str = "target dist build _build out obj coverage venv tmp temp logs cache .output .build Pods test-results \
-    playwright-report storybook-static cmake-build-debug cmake-build-release zig-out .zig-cache _site";
+const OUTPUTS: &str = "target dist build _build out obj coverage venv tmp temp logs cache .output .build \
+    Pods test-results playwright-report storybook-static cmake-build-debug cmake-build-release zig-out \
+    .zig-cache _site";
 /// Output only where git is told to ignore them.
 const IGNORED_OUTPUTS: &str = "bin lib vendor deps env gen generated public site pkg release debug log";
-const LITTER_ENDINGS: &str = ".pyc .pyo .o .obj .a .so .dylib .class .log .tmp .temp .bak .orig .rej .swp .swo .pid .map \
-    .tsbuildinfo .profraw .gcda .gcno .egg-info .DS_Store Thumbs.db .coverage .eslintcache nohup.out ~";
+const LITTER_ENDINGS: &str = ".pyc .pyo .o .obj .a .so .dylib .class .log .tmp .temp .bak .orig .rej .swp \
+    .swo .pid .map .tsbuildinfo .profraw .gcda .gcno .egg-info .DS_Store Thumbs.db .coverage .eslintcache \
+    nohup.out ~";
 const SETTINGS_ENDINGS: &str =
     ".env .pem .key .p12 .pfx .jks .keystore .kdbx .gpg .tfstate .tfvars .sqlite .sqlite3 .db .local";
-const SETTINGS_NAMES: &str = ".envrc .npmrc .pypirc .netrc .pgpass .dev.vars .bashrc .zshrc .profile .bash_profile .gitconfig \
-    authorized_keys local.properties local_settings.py";
+const SETTINGS_NAMES: &str = ".envrc .npmrc .pypirc .netrc .pgpass .dev.vars .bashrc .zshrc .profile \
+    .bash_profile .gitconfig authorized_keys local.properties local_settings.py";
 const SETTINGS_FOLDERS: &str = ".ssh .gnupg .aws .kube";
 const CONFIGURATION_ENDINGS: &str = ".json .yaml .yml .toml .ini .conf .cfg .properties";
 
@@ -54,7 +58,11 @@ impl Ground {
 }
 
 pub(super) fn is_system_folder(path: &Path) -> bool {
-    path == Path::new("/") || SYSTEM_FOLDERS.split_ascii_whitespace().any(|folder| path == Path::new(folder))
+    let is_a_home =
+        path.parent().is_some_and(|parent| parent == Path::new("/home") || parent == Path::new("/Users"));
+    is_a_home
+        || path == Path::new("/")
+        || SYSTEM_FOLDERS.split_ascii_whitespace().any(|folder| path == Path::new(folder))
 }
 
 pub(super) fn is_disk(path: &str) -> bool {
@@ -72,7 +80,7 @@ fn ends_with_any(name: &str, endings: &str) -> bool {
 
 /// A name that only tools give, to what they can make again.
 pub fn is_litter(name: &str) -> bool {
-    listed(CACHES, name) || ends_with_any(name, LITTER_ENDINGS) && !name.starts_with(".env")
+    listed(CACHES, name) || ends_with_any(name, LITTER_ENDINGS) && !name.starts_with(".env") && name != "~"
 }
 
 /// A name for a folder of build output, provided that git tracks nothing in it.

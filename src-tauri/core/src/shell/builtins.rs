@@ -123,6 +123,11 @@ impl Walker {
         let exports = text_of(node, source).starts_with("export");
         for child in children(node).into_iter().filter(Node::is_named) {
             let name = text_of(child.child_by_field_name("name").unwrap_or(child), source);
+            if text_of(node, source).starts_with("local") {
+                let hidden = self.scope.get(name).unwrap_or_else(|| vec![Word::unknown()]);
+                self.spend(hidden.iter().map(|word| 8 + word.text.len()).sum());
+                self.shadowed.push((name.to_owned(), hidden));
+            }
             match child.kind() {
                 "variable_assignment" => self.assign(child, source),
                 "variable_name" if node.kind() == "unset_command" => self.set(name, vec![Word::default()]),

@@ -1,4 +1,4 @@
-//! Finds what a short Python, JavaScript, Ruby, Perl or PHP script deletes, writes or runs.
+//! Finds what a short Python, JavaScript, Ruby, Perl, PHP or awk script deletes, writes or runs.
 //!
 //! It knows calls by name and follows plain strings. Each call becomes the shell command that does the same.
 
@@ -10,9 +10,10 @@ use super::walk::Walker;
 use super::word::UNKNOWN;
 use super::{Command, Options, Word, listed};
 
-const DELETES_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure rimraf removeSync emptyDirSync";
-const RUNS: &str = "system popen exec execSync execFile execFileSync spawn spawnSync run call check_call check_output \
-    Popen getoutput shell_exec passthru";
+const DELETES_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
+    rimraf removeSync emptyDirSync";
+const RUNS: &str = "system popen exec execSync execFile execFileSync spawn spawnSync run call check_call \
+    check_output Popen getoutput shell_exec passthru";
 /// Calls that give back the path that they are given, or join several.
 const MAKES_PATH: &str = "Path PosixPath str expanduser expand_path abspath realpath resolve join";
 /// How far a call's arguments are read, which keeps the cost linear.
@@ -39,12 +40,15 @@ impl Walker {
             }
             "perl" | "ruby" => ("-e -E", "-e -E -I -r -M? -m? -i?"),
             "php" => ("-r", "-r -d"),
+            "awk" | "gawk" | "mawk" => ("", "-F -v -f -i"),
             _ => return,
         };
         let options = Options::leading(command.arguments(), valued);
         let mut code: Vec<String> =
             options.values(inline).chain(options.value("-pe")).map(|word| word.text.clone()).collect();
-        if code.is_empty() && !options.has("-m") {
+        if inline.is_empty() {
+            code.extend(options.operands.first().map(|word| word.text.clone()));
+        } else if code.is_empty() && !options.has("-m") {
             let file = self.content_of(options.operands.first().unwrap_or(&Word::new("-")));
             code.extend(file.map(|word| word.text.clone()));
         }
@@ -63,6 +67,19 @@ impl Walker {
                 [Name(name), Mark('='), value @ ..] if !matches!(before.last(), Some(Mark('(' | ','))) => {
                     let value = arguments(value).first().map_or_else(Word::unknown, |value| values.of(value));
                     values.variables.insert(name, value);
+                }
+                [Name("sqlite3"), Mark('.'), Name("connect"), Mark('('), inside @ ..]
+                    if self.spend(code.len()) =>
+                {
+                    // Which strings reach the connection is not followed, so any sentence may be SQL.
+                    let sentences = tokens.iter().filter_map(|token| match token {
+                        Text(text) if text.contains(' ') => Some(Word::new(text)),
+                        _ => None,
+                    });
+                    let file = arguments(inside).first().map_or_else(Word::unknown, |file| values.of(file));
+                    self.start(
+                        &[Word::new("sqlite3"), file].into_iter().chain(sentences).collect::<Vec<_>>(),
+                    );
                 }
                 [Name(name), Mark('('), inside @ ..] => self.inline_call(name, before, inside, &values),
                 [Name(name), Text(_), ..] => self.inline_call(name, before, &rest[1..], &values),

@@ -64,6 +64,14 @@ impl Walker {
             let body = part("heredoc_body").map_or("", |body| text_of(body, source));
             let is_quoted =
                 part("heredoc_start").is_some_and(|start| text_of(start, source).contains(['\'', '"', '\\']));
+            // The grammar ends one at any line that starts with the delimiter, and confuses two on one line.
+            let after = part("heredoc_end").map_or("", |end| between(source, end.end_byte(), source.len()));
+            let opener = part("heredoc_body")
+                .map_or("", |body| between(source, node.start_byte() + 2, body.start_byte()));
+            let is_misread = after.starts_with(|next: char| !"\n)`".contains(next)) || opener.contains("<<");
+            if is_misread && self.spend(source.len()) {
+                self.script.unreadable.push(source.to_owned());
+            }
             self.spend(body.len());
             command.stdin =
                 Some(Rc::new(Word::new(if is_quoted { body.to_owned() } else { self.document(body) })));
@@ -154,7 +162,11 @@ impl Walker {
         let outer = self.scope.arguments.replace(command.words.as_slice().into());
         let was_piped = std::mem::take(&mut self.is_piped);
         self.calling.push(command.program().to_owned());
+        let outer_locals = std::mem::take(&mut self.shadowed);
         self.nested(|walker| walker.run_text(body));
+        for (name, words) in std::mem::replace(&mut self.shadowed, outer_locals).into_iter().rev() {
+            self.set(&name, words);
+        }
         self.calling.pop();
         self.is_piped = was_piped;
         self.scope.arguments = outer;

@@ -141,11 +141,14 @@ pub fn listed(list: &str, name: &str) -> bool {
 }
 
 /// Reads `text` as a shell would in `folder`. Variables other than those of `environment` are unknown.
-pub fn read(text: &str, folder: Folder, environment: &[(&str, &Path)]) -> Script {
+///
+/// `checkout` is what `git rev-parse --show-toplevel` would print there.
+pub fn read(text: &str, folder: Folder, checkout: Option<&Path>, environment: &[(&str, &Path)]) -> Script {
     if text.len() > MAX_BYTES {
         return Script { limit: Some(Limit::Size), ..Script::default() };
     }
-    let mut walker = walk::Walker::new(scope::Scope::new(folder, environment));
+    let mut walker = walk::Walker::new(scope::Scope::new(folder.clone(), environment));
+    walker.checkout = checkout.filter(|_| folder.is_certain).map(|top| (folder, top.to_owned()));
     walker.run_shell(&word::without_forged_holes(text));
     walker.script
 }

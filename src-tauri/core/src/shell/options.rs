@@ -11,6 +11,9 @@ pub struct Options {
 }
 
 impl Options {
+    /// The options in front of git's subcommand that take a value.
+    pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
+
     /// `valued` lists the options that take a value. One written `-i?` takes it only when attached.
     pub fn read(words: &[Word], valued: &str) -> Self {
         Self::split(words, valued, false)

@@ -27,6 +27,10 @@ impl Walker {
             }
             "printf" => printf(arguments),
             "pwd" => Some(self.scope.get("PWD")?.first()?.text.clone() + "\n"),
+            "git" if join(arguments) == "rev-parse --show-toplevel" => {
+                let (start, top) = self.checkout.as_ref()?;
+                (start.path == command.folder.path).then(|| format!("{}\n", top.display()))
+            }
             "mktemp" => Some(temporary(arguments, index) + "\n"),
             "which" | "command" => Some(format!("{UNKNOWN}/{}\n", last?.text)),
             "dirname" => Some(

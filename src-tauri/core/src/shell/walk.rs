@@ -8,7 +8,7 @@ use tree_sitter::{Node, Parser};
 
 use super::scope::Scope;
 use super::syntax::{self, Link, Stage, children, text_of};
-use super::{Limit, MAX_DEPTH, Script, Word};
+use super::{Folder, Limit, MAX_DEPTH, Script, Word};
 
 /// Roughly bytes handled. The largest command fits several times over; a blow-up does not.
 const ALLOWANCE: usize = 12 << 20;
@@ -23,7 +23,11 @@ pub(super) struct Walker {
     pub traps: Vec<String>,
     /// The functions being run, outermost first.
     pub calling: Vec<String>,
+    /// What `local` has hidden, to be put back when its function returns.
+    pub shadowed: Vec<(String, Vec<Word>)>,
     pub is_piped: bool,
+    /// The starting folder and the top of its checkout.
+    pub checkout: Option<(Folder, PathBuf)>,
     parser: Parser,
     depth: usize,
     allowance: usize,
@@ -41,7 +45,9 @@ impl Walker {
             written: BTreeMap::new(),
             traps: Vec::new(),
             calling: Vec::new(),
+            shadowed: Vec::new(),
             is_piped: false,
+            checkout: None,
             parser,
             depth: 0,
             allowance: ALLOWANCE,

@@ -33,9 +33,9 @@ const PLAIN: Wrapper = Wrapper {
     remote: false,
 };
 
-const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish --name \
-    --network --platform --entrypoint -H --host -c --context -f --file -l --label -m --memory --cpus --gpus --index \
-    --project-name --profile --add-host --cap-add --device --pull --restart -h --hostname";
+const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish \
+    --name --network --platform --entrypoint -H --host -c --context -f --file -l --label -m --memory --cpus \
+    --gpus --index --project-name --profile --add-host --cap-add --device --pull --restart -h --hostname";
 
 const WRAPPERS: &[Wrapper] = &[
     Wrapper {
@@ -55,7 +55,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper { called: &["command"], inert: "-v -V", ..PLAIN },
     Wrapper { called: &["exec"], valued: "-a", ..PLAIN },
     Wrapper {
-        called: &["nohup setsid busybox toybox chronic unbuffer caffeinate fakeroot coproc noglob xvfb-run"],
+        called: &["nohup setsid busybox toybox chronic unbuffer caffeinate fakeroot noglob xvfb-run"],
         ..PLAIN
     },
     Wrapper { called: &["time"], valued: "-f --format -o --output", ..PLAIN },
@@ -133,16 +133,19 @@ impl Walker {
         match command.program() {
             "xargs" => self.xargs(command),
             "parallel" => self.parallel(command),
+            "fd" | "fdfind" => return self.fd_action(arguments),
             "find" => {
                 self.find_actions(arguments, index);
                 return false;
             }
             "git" => {
-                self.for_each_submodule(arguments);
+                self.in_subshell(|walker| walker.git_scripts(arguments));
                 return false;
             }
-            // `$SUDO rm -rf x`: a name that can't be known may be a wrapper, or nothing at all.
-            name if Word::new(name).known().is_none() && !arguments.is_empty() => self.start(arguments),
+            name if Word::new(name).known().is_none() => {
+                self.unknown_program(arguments);
+                return false;
+            }
             name => {
                 let mut candidates = WRAPPERS.iter().filter(|wrapper| listed(wrapper.called[0], name));
                 return candidates.any(|wrapper| self.unwrap(wrapper, arguments));
@@ -254,11 +257,44 @@ impl Walker {
         }
     }
 
-    fn for_each_submodule(&mut self, arguments: &[Word]) {
-        let Some(at) = arguments.iter().position(|word| word.text == "foreach") else { return };
-        if arguments[..at].iter().any(|word| word.text == "submodule") {
+    fn fd_action(&mut self, arguments: &[Word]) -> bool {
+        let at = arguments.iter().position(|word| listed("-x -X --exec --exec-batch", &word.text));
+        let Some(template) = at.map(|at| &arguments[at + 1..]) else { return false };
+        let placeholder = template.iter().any(|word| word.text.contains("{}")).then_some("{}");
+        self.start_with(template, placeholder, &[Word::unknown()]);
+        true
+    }
+
+    /// The commands that git is told to run: an alias made with `-c`, `rebase --exec` and `submodule foreach`.
+    fn git_scripts(&mut self, arguments: &[Word]) {
+        let global = Options::leading(arguments, Options::GIT_VALUED);
+        let Some((subcommand, rest)) = global.operands.split_first() else { return };
+        self.scope.folder =
+            global.values("-C").fold(self.scope.folder.clone(), |folder, word| folder.enter(word));
+        let key = format!("alias.{}=", subcommand.text);
+        if let Some(alias) = global.values("-c").filter_map(|setting| setting.text.strip_prefix(&key)).last()
+        {
+            let script = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+            self.child_shell(&format!("{script} \"$@\""), &global.operands);
+        } else if subcommand.text == "rebase" {
+            Options::read(rest, "-x --exec")
+                .values("-x --exec")
+                .for_each(|script| self.child_shell(&script.text, &[]));
+        } else if subcommand.text == "submodule"
+            && let Some(at) = rest.iter().position(|word| word.text == "foreach")
+        {
             self.scope.folder = Folder::default();
-            self.child_shell(&join(&Options::leading(&arguments[at + 1..], "").operands), &[]);
+            self.child_shell(&join(&Options::leading(&rest[at + 1..], "").operands), &[]);
         }
+    }
+
+    /// `$SUDO rm x`, `$GIT push`, `$RM -rf x`: what follows a name that can't be known says what it may be.
+    fn unknown_program(&mut self, arguments: &[Word]) {
+        let likely = match arguments.first().map(|word| word.text.as_str()) {
+            Some("push" | "reset" | "checkout" | "branch" | "stash") => Some("git"),
+            Some("-rf" | "-fr" | "-Rf") => Some("rm"),
+            _ => None,
+        };
+        self.start(&likely.map(Word::new).into_iter().chain(arguments.iter().cloned()).collect::<Vec<_>>());
     }
 }

@@ -13,18 +13,23 @@ use watchbill_core::shell::{Script, normalise};
 use look::Look;
 
 pub fn check(command: &str, place: &Place) -> Judgement {
-    judge(&gate::read(command, place), place)
+    judge(&read(command, place), place)
 }
 
 /// What the command can be seen to change. Calls no git.
 pub fn writes(command: &str, place: &Place) -> Writes {
-    written(&gate::read(command, place), place)
+    written(&read(command, place), place)
 }
 
 /// Both [`check`] and [`writes`], for the price of one parse.
 pub fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
-    let script = gate::read(command, place);
+    let script = read(command, place);
     (judge(&script, place), written(&script, place))
+}
+
+fn read(command: &str, place: &Place) -> Script {
+    let checkout = command.contains("--show-toplevel").then(|| repository::checkout_of(&place.cwd)).flatten();
+    gate::read(command, place, checkout)
 }
 
 fn judge(script: &Script, place: &Place) -> Judgement {

@@ -26,7 +26,7 @@ impl Look<'_> {
         Ok(paths)
     }
 
-    /// Expands one part of the path at a time, so that the deadline holds and dot files are treated as by a shell.
+    /// Expands one part of the path at a time, to keep the deadline and to treat dot files as a shell does.
     fn matches(&self, pattern: &str) -> Result<Vec<PathBuf>, CannotTell> {
         let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
         let mut found = vec![PathBuf::from("/")];

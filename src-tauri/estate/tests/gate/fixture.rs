@@ -25,7 +25,10 @@ impl Fixture {
             project_rules: Vec::new(),
         };
         let fixture = Self { place, _folder: folder };
-        fixture.prepare("mkdir -p ~/.local/share/watchbill ~/.claude; touch ~/.local/share/watchbill/watchbill.db ~/.claude/settings.json");
+        fixture.prepare(
+            "mkdir -p ~/.local/share/watchbill ~/.claude
+             touch ~/.local/share/watchbill/watchbill.db ~/.claude/settings.json",
+        );
         fixture
     }
 

@@ -3,6 +3,9 @@
 //! The verdicts in `cases.jsonl` and in the `.txt` files are model-labelled.
 
 mod fixture;
+mod limits;
+mod states;
+mod writes;
 
 use fixture::Fixture;
 use watchbill_core::gate::{Verdict, rules};
@@ -40,4 +43,25 @@ fn every_rule_stops_and_passes_its_own_examples() {
         }
     }
     fixture.expect(Verdict::Allow, rules::all().flat_map(|rule| rule.examples.passes).copied());
+}
+
+fn expect_listed(verdict: Verdict, list: &str) {
+    let lines = list.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let commands: Vec<String> = lines.map(|line| line.replace('⏎', "\n")).collect();
+    Fixture::new().expect(verdict, commands.iter().map(String::as_str));
+}
+
+#[test]
+fn a_loss_is_asked_about_however_it_is_spelled() {
+    expect_listed(Verdict::Ask, include_str!("ask.txt"));
+}
+
+#[test]
+fn wrecking_the_machine_or_watchbill_is_refused() {
+    expect_listed(Verdict::Deny, include_str!("deny.txt"));
+}
+
+#[test]
+fn what_loses_nothing_passes() {
+    expect_listed(Verdict::Allow, include_str!("allow.txt"));
 }

@@ -122,15 +122,17 @@ fn deleted(call: &Call, earlier: &Earlier) -> Vec<Question> {
         questions.extend(unsaved(call, change));
         let target =
             change.target().filter(|_| !change.selection.as_ref().is_some_and(Selection::is_harmless));
-        match target.map(|target| earlier.moved_into(&target.path)) {
-            Some(Some(sources)) => {
-                questions.extend(sources.into_iter().filter_map(|source| unsaved(call, source)))
-            }
-            Some(None) => questions.push(Question::Unknowable),
-            None => {}
-        }
+        questions.extend(target.iter().flat_map(|target| moved_into(&target.path, call, earlier)));
     }
     questions
+}
+
+/// What an earlier `mv` puts there is lost too, and is looked at where it lies now.
+pub(super) fn moved_into(path: &Path, call: &Call, earlier: &Earlier) -> Vec<Question> {
+    match earlier.moved_into(path) {
+        Some(sources) => sources.into_iter().filter_map(|source| unsaved(call, source)).collect(),
+        None => vec![Question::Unknowable],
+    }
 }
 
 fn wiped(call: &Call, _: &Earlier) -> Vec<Question> {

@@ -1,7 +1,9 @@
 //! Git commands that throw away work that was never committed.
 
+use super::files::moved_into;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict};
-use crate::shell::{Word, listed};
+use crate::gate::changes;
+use crate::shell::{Command, Word, listed};
 
 pub(super) const GIT: Form = Form { programs: "git", ..ANY };
 
@@ -144,6 +146,7 @@ fn uncommitted(
         // Paths that can't be known may be any, so the whole tree is looked at.
         let paths = texts(paths).filter(|_| !call.options.has("--pathspec-from-file")).unwrap_or_default();
         let revision = revision.and_then(Word::known).map(str::to_owned);
+        let staged = staged || earlier.has_unstaged;
         (!earlier.has_restored).then_some(Question::Uncommitted { folder, revision, paths, staged })
     });
     vec![question]
@@ -186,7 +189,11 @@ fn checkout(call: &Call, earlier: &Earlier) -> Vec<Question> {
         (None, [first, rest @ ..]) if !rest.is_empty() || is_surely_path(first) => {
             uncommitted(call, earlier, Some(first), rest, false)
         }
-        _ if options.has("-f --force") => whole_tree(call, earlier),
+        _ if options.has("-f --force")
+            || options.operands.iter().any(|word| lists_changed_files(word, call)) =>
+        {
+            whole_tree(call, earlier)
+        }
         // Most likely a branch, which is worth no interruption where it can't be checked.
         (None, [only]) if !options.has("-b -B --orphan") && only.known().is_some() => {
             let mut questions = uncommitted(call, earlier, Some(only), &[], false);
@@ -195,6 +202,12 @@ fn checkout(call: &Call, earlier: &Earlier) -> Vec<Question> {
         }
         _ => Vec::new(),
     }
+}
+
+fn lists_changed_files(word: &Word, call: &Call) -> bool {
+    let lists =
+        |command: &Command| command.arguments().iter().any(|word| listed("diff ls-files status", &word.text));
+    changes::origin(word, call.script).is_some_and(lists)
 }
 
 /// Spellings that no branch can have, and the endings of source files.
@@ -219,9 +232,12 @@ fn clean(call: &Call, earlier: &Earlier) -> Vec<Question> {
     options.extend((!given.has("-x")).then(|| "--exclude-standard".to_owned()));
     let folders = given.has("-d") || !given.operands.is_empty();
     let paths = texts(&given.operands).unwrap_or_default();
-    vec![call.in_repository(|folder| {
-        (!earlier.has_restored).then_some(Question::Untracked { folder, options, paths, folders })
-    })]
+    let is_as_seen = !earlier.has_restored && !earlier.has_unstaged;
+    let mut questions = vec![call.in_repository(|folder| {
+        is_as_seen.then_some(Question::Untracked { folder, options, paths, folders })
+    })];
+    questions.extend(call.folder.path.iter().flat_map(|folder| moved_into(folder, call, earlier)));
+    questions
 }
 
 fn stash(call: &Call, earlier: &Earlier) -> Vec<Question> {

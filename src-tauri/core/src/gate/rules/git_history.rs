@@ -158,7 +158,11 @@ pub(super) const RULES: &[Rule] = &[
 fn unmerged(call: &Call, earlier: &Earlier, branches: &[Word], kept: &[Word]) -> Vec<Question> {
     let question = call.in_repository(|folder| {
         let kept = [texts(kept).unwrap_or_default(), earlier.merged.clone()].concat();
-        Some(Question::Unmerged { folder, branches: texts(branches)?, kept })
+        Some(Question::Unmerged {
+            folder,
+            branches: [texts(branches)?, earlier.deleted_branches.clone()].concat(),
+            kept,
+        })
     });
     vec![question]
 }
