@@ -3,6 +3,7 @@ import type { ReactElement } from "react";
 import type { ConnectPlan } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Diff } from "../../design/Diff";
+import { Path } from "../../design/Path";
 
 export function PlanView({ plan }: { plan: ConnectPlan }): ReactElement {
   return (
@@ -10,8 +11,8 @@ export function PlanView({ plan }: { plan: ConnectPlan }): ReactElement {
       <li className="plan-row">
         {plan.is_git ? <FolderGit2 aria-hidden /> : <Folder aria-hidden />}
         <strong>{plan.name}</strong>
-        <span className="truncate spacer faint" title={plan.root}>
-          {plan.root}
+        <span className="truncate spacer faint">
+          <Path path={plan.root} />
         </span>
         <Badge>{plan.is_git ? "Git repository" : "Plain folder, no git facts"}</Badge>
       </li>

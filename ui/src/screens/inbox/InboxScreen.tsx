@@ -5,6 +5,7 @@ import { useInbox, useOverview } from "../../estate/queries";
 import { plural } from "../../text/plural";
 import { Cards } from "./Cards";
 import { History } from "./History";
+import { InTerminals } from "./InTerminals";
 import "./inbox.css";
 
 /** Holds every project's requests, whichever is in view: a filter must never hide someone who is waiting. */
@@ -28,6 +29,7 @@ export function InboxScreen(): ReactElement {
     <Page title="Inbox" bar={summary}>
       <div className="inbox">
         <Cards inbox={inbox} />
+        <InTerminals open={inbox.open} />
         {inbox.history.length > 0 && <History approvals={inbox.history} />}
       </div>
     </Page>

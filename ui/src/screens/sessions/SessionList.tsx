@@ -4,10 +4,10 @@ import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
 import { useNavigation } from "../../shell/place";
 import { Action } from "./Action";
+import { Badges } from "./Badges";
 import { Branch } from "./Branch";
 import { StatusMark } from "./StatusMark";
 import { HARNESS_NAMES } from "./status";
-import { WatchOnlyBadge } from "./WatchOnlyBadge";
 import "./SessionList.css";
 
 const ROW_HEIGHT = 36;
@@ -69,7 +69,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                     <button type="button" className="truncate" title={title}>
                       <Verbatim text={title} />
                     </button>
-                    <WatchOnlyBadge session={session} />
+                    <Badges session={session} />
                   </div>
                 </td>
                 <td>

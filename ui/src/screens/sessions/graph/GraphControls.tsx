@@ -18,6 +18,7 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
     const [left, top] = [x + (box.x + box.width / 2) * zoom, y + (box.y + box.height / 2) * zoom];
     return left < 0 || left > view.width || top < 0 || top > view.height;
   }).length;
+  const split = new Set(drawing.headings.map(({ group }) => group)).size < drawing.headings.length;
   return (
     <div className="graph-controls">
       {outOfView > 0 && (
@@ -32,9 +33,11 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
       <Button
         icon={LayoutGrid}
         aria-label="Tidy up"
-        title="Tidy up: close the gaps, at full size"
+        title="Tidy up: bring each project together, at full size"
         onClick={onTidy}
-      />
+      >
+        {split ? "Tidy up" : undefined}
+      </Button>
     </div>
   );
 }

@@ -3,10 +3,10 @@ import type { ReactElement } from "react";
 import { Verbatim } from "../../../design/Verbatim";
 import { useNavigation } from "../../../shell/place";
 import { Action } from "../Action";
+import { Badges } from "../Badges";
 import { Branch } from "../Branch";
 import { StatusMark } from "../StatusMark";
 import { HARNESS_NAMES } from "../status";
-import { WatchOnlyBadge } from "../WatchOnlyBadge";
 import type { SessionElement } from "./elements";
 
 export function SessionNode({ data: { session } }: NodeProps<SessionElement>): ReactElement {
@@ -26,7 +26,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
           <strong className="truncate spacer" title={session.title}>
             <Verbatim text={session.title} />
           </strong>
-          <WatchOnlyBadge session={session} />
+          <Badges session={session} />
         </span>
         <span className="session-node-state">
           <StatusMark session={session} />

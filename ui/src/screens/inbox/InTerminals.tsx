@@ -1,0 +1,29 @@
+import { SquareTerminal } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Approval } from "../../bindings";
+import { Verbatim } from "../../design/Verbatim";
+import { useSessions } from "../../estate/queries";
+import { Action } from "../sessions/Action";
+
+/** Sessions that need the owner but have no card, so that an empty Inbox never passes for "nobody is waiting". */
+export function InTerminals({ open }: { open: Approval[] }): ReactElement | null {
+  const asking = new Set(open.filter(({ state }) => state === "WAITING").map(({ session }) => session));
+  const waiting = useSessions().data?.filter(({ id, status }) => status === "BLOCKED" && !asking.has(id));
+  if (!waiting?.length) return null;
+  return (
+    <section className="in-terminals" aria-label="Waiting in their own terminals">
+      <h2 className="section-title">Waiting in their own terminals</h2>
+      <ul>
+        {waiting.map((session) => (
+          <li key={session.id}>
+            <SquareTerminal aria-hidden />
+            <strong>
+              <Verbatim text={session.title} />
+            </strong>
+            <Action session={session} />
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
