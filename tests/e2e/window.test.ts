@@ -15,9 +15,14 @@ test("Browse fills in the folder picked in the system's chooser", async () => {
   await window.click("button", "Browse");
   const findChooser = (): string => xdotool("search", "--onlyvisible", "--name", "Choose a project folder");
   const chooser = await until("the folder chooser", findChooser);
-  xdotool("windowfocus", "--sync", chooser, "key", "ctrl+l", "type", `${world.repo}\n`);
+  xdotool("windowfocus", "--sync", chooser);
 
-  await expect.poll(() => window.evaluate("return document.querySelector('input').value")).toBe(world.repo);
+  // Home, then Open, which does nothing until the chooser has listed the folder.
+  const picked = await until("a folder to be picked", async () => {
+    xdotool("key", "alt+Home", "alt+o");
+    return (await window.evaluate<string>("return document.querySelector('input').value")) || undefined;
+  });
+  expect(picked).toBe(world.home);
 });
 
 test("the owner renames a session and makes it MAIN, and the name stays", async () => {

@@ -84,7 +84,7 @@ export class Claude {
     const threadId = options.resume ?? randomUUID();
     const which = options.resume ? "--resume" : "--session-id";
     const command = ["claude", which, threadId, ...(options.args ?? [])];
-    const terminal = new Terminal(this.world, command, this.env);
+    const terminal = await Terminal.open(this.world, command, this.env);
     await terminal.shows(/❯/);
     return { threadId, terminal };
   }

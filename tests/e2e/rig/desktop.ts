@@ -44,9 +44,10 @@ export class Desktop {
 }
 
 async function firstLine(child: ChildProcess): Promise<string> {
-  if (!child.stdout) throw new Error(`${child.spawnfile} has no output`);
+  const command = child.spawnargs.join(" ");
+  if (!child.stdout) throw new Error(`${command} has no output`);
   const ended = once(child, "exit").then(() => undefined);
   const line = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
-  if (!line) throw new Error(`${child.spawnfile} ended before it was ready`);
+  if (!line) throw new Error(`${command} ended before it was ready`);
   return line[0];
 }

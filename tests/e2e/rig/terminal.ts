@@ -1,31 +1,35 @@
-import { spawnSync } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "./until";
-import type { World } from "./world";
+import { killGroup, type World } from "./world";
 
 /** A program in a terminal: a tmux server of its own, on a socket inside the world. */
 export class Terminal {
   readonly pid: number;
-  private readonly socket: string;
 
-  constructor(
+  private constructor(
     private readonly world: World,
-    command: string[],
-    env: Record<string, string>,
+    private readonly socket: string,
+    private readonly server: ChildProcess,
+    session: string[],
   ) {
-    this.socket = join(world.root, "run", `tmux-${randomUUID().slice(0, 8)}`);
-    const variables = Object.entries(env).flatMap(([name, value]) => ["-e", `${name}=${value}`]);
-    const size = ["-x", "140", "-y", "50"];
-    const printPid = ["-P", "-F", "#{pane_pid}"];
-    this.pid = Number(this.tmux("new-session", "-d", ...size, ...printPid, ...variables, ...command));
+    this.pid = Number(this.tmux("new-session", "-d", "-P", "-F", "#{pane_pid}", ...session));
     world.views.push(() => this.screen());
     world.defer(() => this.close());
   }
 
+  static async open(world: World, command: string[], env: Record<string, string>): Promise<Terminal> {
+    const socket = join(world.root, "run", `tmux-${randomUUID().slice(0, 8)}`);
+    // Kept in the foreground, so that the server cannot outlive the test run.
+    const server = world.spawn("tmux", ["-D", "-f", "/dev/null", "-S", socket], { env, stdio: "ignore" });
+    await until("tmux to listen", () => world.run("tmux", ["-N", "-S", socket, "show-options", "-s"]));
+    return new Terminal(world, socket, server, ["-x", "140", "-y", "50", ...command]);
+  }
+
   private tmux(...args: string[]): string {
-    return this.world.run("tmux", ["-u", "-f", "/dev/null", "-S", this.socket, ...args]);
+    return this.world.run("tmux", ["-u", "-N", "-S", this.socket, ...args]);
   }
 
   screen(): string {
@@ -70,7 +74,7 @@ export class Terminal {
 
   /** Hangs up, as closing the terminal's window does. */
   async close(): Promise<void> {
-    spawnSync("tmux", ["-S", this.socket, "kill-server"], { env: this.world.env });
+    await killGroup(this.server, "SIGTERM");
     await this.ended();
   }
 

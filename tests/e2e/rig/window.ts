@@ -73,7 +73,6 @@ export class AppWindow {
         GTK_THEME: options.theme === "dark" ? "Adwaita:dark" : "Adwaita",
       },
     });
-    await once(driver, "spawn");
     const url = `http://127.0.0.1:${port}`;
     await until("WebKitWebDriver to listen", () => send("GET", `${url}/status`));
     const browser = { binary: join(programs, "watchbill-desktop"), args: options.args ?? [] };
@@ -126,12 +125,17 @@ export class AppWindow {
   }
 
   async resize(width: number, height: number): Promise<void> {
+    // The driver waits for a change of size, so it never answers a request for the present one.
+    if (await this.evaluate(`return outerWidth === ${width} && outerHeight === ${height}`)) return;
     await this.post("/window/rect", { width, height });
     await until(`a width of ${width}`, () => this.evaluate(`return innerWidth === ${width}`));
   }
 
   /** Saves `tests/artifacts/<name>.png` once fonts and finite animations have settled. */
   async screenshot(name: string): Promise<string> {
+    // WebKit answers only after its next frame, and an idle page draws none.
+    const repaint = await this.evaluate<number>(`const { style } = document.body;
+      return setInterval(() => { style.opacity = style.opacity ? "" : "0.9999"; }, 100)`);
     await this.evaluate(`return Promise.allSettled([
       document.fonts.ready,
       ...document.getAnimations()
@@ -141,6 +145,7 @@ export class AppWindow {
     const file = resolve(checkout, "tests/artifacts", `${name}.png`);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, await send<string>("GET", `${this.session}/screenshot`), "base64");
+    await this.evaluate("clearInterval(arguments[0]); document.body.style.opacity = ''", repaint);
     return file;
   }
 

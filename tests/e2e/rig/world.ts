@@ -129,7 +129,8 @@ export class World {
 
   /** Starts a process in a group of its own, which `dispose` ends along with its children. */
   spawn(program: string, args: string[], options: SpawnOptions = {}): ChildProcess {
-    const child = spawn(program, args, {
+    // An interrupted test run disposes of nothing, so the kernel is asked to end the process then.
+    const child = spawn("setpriv", ["--pdeathsig", "TERM", program, ...args], {
       cwd: this.repo,
       ...options,
       env: { ...this.env, ...options.env },
