@@ -4,7 +4,7 @@ import type { Session } from "../../../bindings";
 import { useNavigation } from "../../../shell/place";
 import { edgesOf, nodesOf } from "./elements";
 import { GraphControls } from "./GraphControls";
-import { MARGIN } from "./geometry";
+import { MARGIN, MIN_ZOOM } from "./geometry";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { SuccessionEdge } from "./SuccessionEdge";
@@ -67,7 +67,7 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
         edgeTypes={EDGE_TYPES}
         defaultViewport={HOME}
         translateExtent={extent}
-        minZoom={0.4}
+        minZoom={MIN_ZOOM}
         maxZoom={1.5}
         panOnScroll
         zoomOnDoubleClick={false}

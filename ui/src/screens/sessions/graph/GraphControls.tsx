@@ -1,8 +1,8 @@
-import { type Dimensions, useReactFlow, useViewport } from "@xyflow/react";
+import { type Dimensions, getViewportForBounds, useReactFlow, useViewport } from "@xyflow/react";
 import { LayoutGrid, Scan } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../../design/Button";
-import type { Drawing } from "./geometry";
+import { type Drawing, MIN_ZOOM } from "./geometry";
 
 interface GraphControlsProps {
   drawing: Drawing;
@@ -19,14 +19,15 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
     return left < 0 || left > view.width || top < 0 || top > view.height;
   }).length;
   const split = new Set(drawing.headings.map(({ group }) => group)).size < drawing.headings.length;
+  // React Flow's own fitView waits for measured nodes, and these are never measured.
+  function fit(): void {
+    const whole = { x: 0, y: 0, width: drawing.width, height: drawing.height };
+    flow.setViewport(getViewportForBounds(whole, view.width, view.height, MIN_ZOOM, 1, 0));
+  }
   return (
     <div className="graph-controls">
       {outOfView > 0 && (
-        <Button
-          icon={Scan}
-          title="Zoom out to fit them"
-          onClick={() => flow.fitView({ padding: 0.03, maxZoom: 1 })}
-        >
+        <Button icon={Scan} title="Zoom out to fit them" onClick={fit}>
           {outOfView} out of view
         </Button>
       )}

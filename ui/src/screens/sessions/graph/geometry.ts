@@ -7,6 +7,7 @@ const GAP = { x: 28, y: 14 };
 const HEADING_HEIGHT = 30;
 const SHELF_GAP = 6;
 export const MARGIN = 18;
+export const MIN_ZOOM = 0.4;
 export const INSPECTOR_WIDTH = 316;
 /** Up to this many nodes are drawn roomy, and clear of where the inspector opens. More need all the space. */
 const FEW = 12;
