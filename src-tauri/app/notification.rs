@@ -1,4 +1,4 @@
-//! The desktop notification for a new request. It takes no focus, and decides nothing.
+//! Desktop notifications. They take no focus, and decide nothing.
 
 use std::collections::HashSet;
 
@@ -16,13 +16,17 @@ impl Announcer {
 
     pub fn announce(&mut self, app: &AppHandle, open: &[Approval]) {
         for approval in open.iter().filter(|approval| !self.0.contains(&approval.id)) {
-            let title = text::one_line(&format!("{} needs you: {}", approval.asker, approval.act));
-            if let Err(error) = app.notification().builder().title(title).body(body(&approval.summary)).show()
-            {
-                tracing::warn!("A notification could not be shown: {error}");
-            }
+            show(app, &format!("{} needs you: {}", approval.asker, approval.act), &approval.summary);
         }
         *self = Self::knowing(open);
+    }
+}
+
+pub fn show(app: &AppHandle, title: &str, text: &str) {
+    let notification =
+        app.notification().builder().title(text::one_line(title)).body(body(&text::one_line(text)));
+    if let Err(error) = notification.show() {
+        tracing::warn!("A notification could not be shown: {error}");
     }
 }
 

@@ -9,9 +9,13 @@ use tauri::{AppHandle, async_runtime::JoinHandle};
 use tauri_specta::Event;
 use tokio::{sync::Notify, task::block_in_place, time};
 use watchbill_core::{Error, Result, error::Fault, event::Topic};
-use watchbill_estate::{Estate, events::Cursor, faults};
+use watchbill_estate::{
+    Estate,
+    events::{Batch, Cursor},
+    faults,
+};
 
-use crate::notification::Announcer;
+use crate::notification::{self, Announcer};
 
 /// How often to look for what no file's change announces, such as a killed session.
 const SWEEP: Duration = Duration::from_secs(1);
@@ -76,7 +80,11 @@ async fn sweep(mut estate: Estate) {
     let mut last_failure: Option<Error> = None;
     loop {
         let estate = &mut estate;
-        let failure = block_in_place(|| estate.settle()).err();
+        let failure = block_in_place(|| {
+            estate.settle()?;
+            estate.projects()?.iter().try_for_each(|project| estate.pick_up_edits(project))
+        })
+        .err();
         if let Some(error) = failure.as_ref().filter(|_| failure != last_failure) {
             faults::record(estate.site(), error);
         }
@@ -120,7 +128,8 @@ impl Follower {
     }
 
     fn changes(&mut self) -> Result<BTreeSet<Topic>> {
-        let topics = self.estate.follow(&mut self.cursor)?;
+        let Batch { topics, alerts } = self.estate.follow(&mut self.cursor)?;
+        alerts.iter().for_each(|alert| notification::show(&self.app, "Watchbill", alert));
         if topics.contains(&Topic::Approvals) {
             self.announcer.announce(&self.app, &self.estate.open_approvals()?);
         }

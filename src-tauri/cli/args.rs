@@ -53,7 +53,32 @@ pub enum Command {
         /// A file, commit or command that backs it up
         #[arg(long)]
         evidence: Option<String>,
+        /// What this session is working toward, for its checkpoint
+        #[arg(long)]
+        goal: Option<String>,
     },
+    /// Put a record on the card, rule on one, or list them
+    #[command(subcommand)]
+    Record(RecordCommand),
+    /// List the project's newest lanes
+    Lanes,
+    /// Show tokens by day, model, session and lane
+    Spend {
+        /// How many days back, today among them
+        #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=36_500))]
+        days: u32,
+    },
+    /// Check that the installation is sound
+    Doctor,
+    /// Check that the packet's claims are true
+    Eval,
+    /// Show, in a scratch project, that work survives a kill
+    Drill,
+    /// Serve Watchbill's tools to an agent CLI, on stdio
+    Mcp,
+    /// Run the checks that a session's last stop left for the background
+    #[command(hide = true)]
+    BackgroundChecks { session: String },
     /// Print the ledger, oldest first
     Ledger,
     /// Print what a new session is told about the project
@@ -82,4 +107,46 @@ pub struct Init {
     /// Do not ask before changing settings
     #[arg(long, short)]
     pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum RecordCommand {
+    /// What a test shows
+    Test(RecordText),
+    /// A question that nobody has answered yet
+    Open(RecordText),
+    /// Something found to be so
+    Finding(RecordText),
+    /// A choice, and why it was made
+    Decision(RecordText),
+    /// What a later session should know
+    Learning(RecordText),
+    /// Let a lane's proposal stand
+    Accept(RecordRuling),
+    /// Mark a record as wrong
+    Refute(RecordRuling),
+    /// Mark a record as answered or done with
+    Close(RecordRuling),
+    /// List every record, newest first
+    List,
+}
+
+#[derive(clap::Args)]
+pub struct RecordText {
+    #[arg(allow_hyphen_values = true)]
+    pub text: String,
+    /// A file, commit or command that backs it up
+    #[arg(long)]
+    pub evidence: Option<String>,
+    /// The record that this one replaces, such as L-6
+    #[arg(long)]
+    pub supersedes: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct RecordRuling {
+    /// Such as L-6
+    pub id: String,
+    #[arg(long)]
+    pub why: Option<String>,
 }

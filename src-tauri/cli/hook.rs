@@ -17,6 +17,10 @@ pub fn run(harness: Harness) {
     let text = String::from_utf8_lossy(&bytes);
     let input = text.trim_start_matches('\u{feff}');
     let Ok(site) = Site::from_environment() else { return };
+    if input.trim_end() == hook::PROBE {
+        writeln!(io::stdout(), "{}", hook::probe_answer(&site)).ok();
+        return;
+    }
     let adapter = adapter(harness);
     let (event, answer) = match (adapter.read)(input) {
         Ok(None) => return,

@@ -1,8 +1,9 @@
-//! `watchbill`: the hook and the commands. It links no GTK, and starts no runtime on the hook's path.
+//! `watchbill`: the hook, the MCP server and the commands. It links no GTK, and starts no runtime on the hook's path.
 
 mod args;
 mod commands;
 mod hook;
+mod mcp;
 mod output;
 
 use std::process::ExitCode;

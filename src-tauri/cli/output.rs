@@ -31,6 +31,14 @@ impl Output {
         })
     }
 
+    /// The same output, with exit status 1 unless `passed`.
+    pub fn passing(self, passed: bool) -> Self {
+        match self {
+            Self::Shown { json, text, .. } => Self::Shown { json, text, passed },
+            Self::Done => Self::Done,
+        }
+    }
+
     /// One row for each item, or `if_empty`.
     pub fn table<T: Serialize, const COLUMNS: usize>(
         items: &[T],

@@ -8,9 +8,15 @@ export const commands = {
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
+	addRecord: (project: ProjectId, record: NewRecord) => typedError<Record, Refusal>(__TAURI_INVOKE("add_record", { project, record })),
+	goal: (project: ProjectId) => typedError<Goal, Refusal>(__TAURI_INVOKE("goal", { project })),
 	ledgerPage: (project: ProjectId, kind: EntryKind | null, before: number | null) => typedError<Entry[], Refusal>(__TAURI_INVOKE("ledger_page", { project, kind, before })),
 	log: (project: ProjectId, kind: EntryKind, text: string) => typedError<Entry, Refusal>(__TAURI_INVOKE("log", { project, kind, text })),
 	packet: (project: ProjectId, full: boolean) => typedError<string, Refusal>(__TAURI_INVOKE("packet", { project, full })),
+	records: (project: ProjectId) => typedError<Record[], Refusal>(__TAURI_INVOKE("records", { project })),
+	ruleOnRecord: (project: ProjectId, id: RecordId, ruling: Ruling, why: string | null) => typedError<Record, Refusal>(__TAURI_INVOKE("rule_on_record", { project, id, ruling, why })),
+	saveGoal: (project: ProjectId, text: string, editedFrom: Digest) => typedError<Goal, Refusal>(__TAURI_INVOKE("save_goal", { project, text, editedFrom })),
+	spend: (project: ProjectId, days: number) => typedError<SpendReport, Refusal>(__TAURI_INVOKE("spend", { project, days })),
 	connect: (folder: string) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder })),
 	dismissFaults: () => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_faults")),
 	faults: () => typedError<Fault[], Refusal>(__TAURI_INVOKE("faults")),
@@ -19,12 +25,26 @@ export const commands = {
 	planConnect: (folder: string) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder })),
 	setProjectWatchOnly: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_project_watch_only", { project, on })),
 	startDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("start_demo")),
+	checkRun: (session: SessionId, name: string) => typedError<CheckRun | null, Refusal>(__TAURI_INVOKE("check_run", { session, name })),
+	lane: (id: LaneId) => typedError<Lane, Refusal>(__TAURI_INVOKE("lane", { id })),
+	lanes: (project: ProjectId | null) => typedError<Lane[], Refusal>(__TAURI_INVOKE("lanes", { project })),
 	makeMain: (id: SessionId) => typedError<Session, Refusal>(__TAURI_INVOKE("make_main", { id })),
 	renameSession: (id: SessionId, title: string) => typedError<Session, Refusal>(__TAURI_INVOKE("rename_session", { id, title })),
 	sessionActivity: (id: SessionId) => typedError<Activity[], Refusal>(__TAURI_INVOKE("session_activity", { id })),
 	sessions: () => typedError<Session[], Refusal>(__TAURI_INVOKE("sessions")),
 	setRole: (id: SessionId, role: string) => typedError<Session, Refusal>(__TAURI_INVOKE("set_role", { id, role })),
 	setSessionWatchOnly: (id: SessionId, on: boolean) => typedError<Session, Refusal>(__TAURI_INVOKE("set_session_watch_only", { id, on })),
+	checkPolicy: (text: string) => typedError<null, Refusal>(__TAURI_INVOKE("check_policy", { text })),
+	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
+	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
+	evaluate: (project: ProjectId) => typedError<Checkup, Refusal>(__TAURI_INVOKE("evaluate", { project })),
+	harnesses: () => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses")),
+	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
+	/**  Installs the hooks again, and rebuilds the readable copies. */
+	repair: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("repair", { project })),
+	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
+	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
+	uninstall: () => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall")),
 };
 
 /** Events */
@@ -74,7 +94,7 @@ export type Approval = {
 
 export type ApprovalId = string;
 
-export type ApprovalKind = "command";
+export type ApprovalKind = "command" | "policy";
 
 export type ApprovalState = 
 /**  Somebody waits for the button now. */
@@ -93,6 +113,45 @@ export type ApprovalState =
 "EXPIRED" | 
 /**  Whoever asked stopped asking. */
 "WITHDRAWN";
+
+export type Capability = {
+	name: string,
+	supported: boolean,
+};
+
+export type CheckResult = {
+	name: string,
+	state: CheckState,
+	/**  Such as "exited with 1". */
+	why: string,
+};
+
+/**  A check's last run in one checkout. */
+export type CheckRun = {
+	result: CheckResult,
+	command: string,
+	output: string,
+	at: Timestamp,
+	/**  Names the check and the content that it ran on. The result is reused while this is the same. */
+	proof: Digest | null,
+};
+
+export type CheckState = "PASS" | "FAIL" | 
+/**  Not green, and not blocking. */
+"UNKNOWN" | "RUNNING";
+
+/**  The plan as it stood before a compaction, or at a health warning. */
+export type Checkpoint = {
+	at: Timestamp,
+	plan: Plan,
+	touched: string[],
+};
+
+export type Checkup = {
+	/**  No check failed. */
+	ok: boolean,
+	checks: Finding[],
+};
 
 /**  What kind of thing went wrong, for a script or the window to act on. */
 export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" | 
@@ -155,8 +214,47 @@ export type FileChange = {
 	diff: string,
 };
 
+export type Finding = {
+	name: string,
+	status: Mark,
+	detail: string,
+	fix: string | null,
+};
+
+/**  What the gate made of a session's last stop. */
+export type Gate = {
+	state: GateState,
+	checks: CheckResult[],
+	at: Timestamp,
+	/**  The process that runs the background checks. */
+	runner: Process | null,
+};
+
+export type GateState = "GREEN" | 
+/**  The stop was blocked, and the session is mending it. */
+"NOT_EARNED" | 
+/**  The turn ended on a failing check. */
+"RED" | "UNKNOWN" | "RUNNING";
+
+export type Goal = {
+	text: string,
+	/**  Given back with an edit, so that it can't overwrite a change made meanwhile. */
+	digest: Digest,
+	/**  Why the file could not be read. `text` is then the last that could. */
+	problem: Refusal | null,
+};
+
 /**  An agent CLI. */
 export type Harness = "claude";
+
+export type HarnessFacts = {
+	harness: Harness,
+	name: string,
+	/**  `None` if its program is not on `PATH`, or does not say. */
+	version: string | null,
+	is_installed: boolean,
+	capabilities: Capability[],
+};
 
 export type HarnessPlan = {
 	harness: Harness,
@@ -167,6 +265,11 @@ export type HarnessPlan = {
 };
 
 export type Health = "HEALTHY" | "WARNING" | "ROTATE_REQUIRED" | "UNKNOWN" | "UNSUPPORTED";
+
+/**  When health is judged. */
+export type HealthMoment = "START" | "AFTER_COMPACTION" | 
+/**  A prompt, a finished tool call or lane, or new usage in the transcript. */
+"MATERIAL_TRANSITION" | "BEFORE_CLOSEOUT";
 
 export type HostId = string;
 
@@ -181,12 +284,77 @@ export type Isolation =
 /**  In the main checkout, which other sessions may be in too. */
 "SHARED_READ_ONLY" | "ISOLATED_WORKTREE" | "OTHER_VERIFIED";
 
+export type Lane = {
+	id: LaneId,
+	project: ProjectId,
+	session: SessionId,
+	/**  The harness's id for the lane. */
+	thread_id: string | null,
+	kind: string,
+	state: LaneState,
+	/**  `None` until it is certain which request started this lane. */
+	spawn: Spawn | null,
+	/**  The model seen in its transcript. */
+	model: string | null,
+	/**  What the lane said when it finished. It is a claim. */
+	result: string | null,
+	tokens: Observed<number>,
+	/**  Its place among the project's banked briefs. */
+	banked: number | null,
+	started_at: Timestamp,
+	ended_at: Timestamp | null,
+};
+
+export type LaneId = string;
+
+export type LaneState = 
+/**  Let through the spawn gate, and not yet seen to start. */
+"ASKED" | "RUNNING" | "FINISHED" | 
+/**  It ended, or its session did, with no word from it. */
+"LOST";
+
+export type Mark = "PASS" | "WARN" | "FAIL" | "SKIP";
+
+/**  What an author asks to have put on the card. */
+export type NewRecord = {
+	kind: RecordKind,
+	text: string,
+	evidence: string | null,
+	supersedes: string | null,
+};
+
+/**  A fact that Watchbill tried to see. Neither kind of absence passes for a value. */
+export type Observed<T> = { state: "KNOWN"; value: T } | 
+/**  It could not be told this time. */
+{ state: "UNKNOWN" } | 
+/**  It can never be told here. */
+{ state: "UNSUPPORTED" };
+
 export type Overview = {
 	projects: Project[],
 	demo: boolean,
 	owner_away: boolean,
 	/**  The home folder, for writing paths short. */
 	home: string,
+};
+
+/**  What a session says that it is doing. */
+export type Plan = {
+	goal: string | null,
+	todos: Todo[],
+};
+
+/**  The file on disk, beside the policy that holds. */
+export type PolicyFile = {
+	path: string,
+	/**  Empty if there is no file. */
+	text: string,
+	/**  Given back with an edit, so that it can't overwrite a change made meanwhile. */
+	digest: Digest,
+	/**  The text that holds, which is empty until the owner trusts one. */
+	trusted: string,
+	/**  Why the file could not be read or understood. */
+	problem: Refusal | null,
 };
 
 /**  A process, told apart from a later one with the same id by when it started. */
@@ -208,6 +376,33 @@ export type Project = {
 
 export type ProjectId = string;
 
+export type Record = {
+	id: RecordId,
+	kind: RecordKind,
+	state: RecordState,
+	text: string,
+	evidence: string | null,
+	author: string,
+	session: SessionId | null,
+	at: Timestamp,
+	commit: string | null,
+	/**  The record that this one replaces, from when this one stands. */
+	supersedes: RecordId | null,
+	/**  Who last moved it, and why. */
+	outcome: string | null,
+};
+
+/**  Such as `L-6`, counted within a project. */
+export type RecordId = string;
+
+export type RecordKind = "test" | 
+/**  A question that nobody has answered yet. */
+"open" | "finding" | "decision" | "learning";
+
+export type RecordState = 
+/**  Written by a lane, and not yet accepted by its session or the owner. */
+"proposed" | "standing" | "superseded" | "refuted" | "closed";
+
 export type Refusal = {
 	code: Code,
 	/**  What happened. */
@@ -215,6 +410,12 @@ export type Refusal = {
 	/**  How to mend it. */
 	hint: string,
 };
+
+/**  Whether what a session set going has ended. A finished turn does not show that. */
+export type Release = "VERIFIED" | "NOT_RELEASED" | "UNKNOWN" | "UNSUPPORTED";
+
+/**  What can be done to a record directly. Superseding is done by adding its successor. */
+export type Ruling = "accept" | "refute" | "close";
 
 export type Session = {
 	id: SessionId,
@@ -228,6 +429,12 @@ export type Session = {
 	role: string,
 	status: Status,
 	health: Health,
+	vitals: Vitals,
+	/**  `None` while a turn is active, and before the first. */
+	release: Release | null,
+	/**  The completion gate's last word, if it has had one. */
+	gate: Gate | null,
+	checkpoint: Checkpoint | null,
 	/**  What it is doing, or what it waits for. */
 	action: string | null,
 	checkout: string,
@@ -254,14 +461,93 @@ export type Session = {
 
 export type SessionId = string;
 
+/**  What a session asked for. */
+export type Spawn = {
+	/**  The harness's id for the tool call. */
+	call: string | null,
+	/**  The type of lane, such as "Explore". */
+	kind: string,
+	model: string | null,
+	description: string,
+	brief: string,
+};
+
+export type SpendReport = {
+	total: SpendRow,
+	/**  Oldest first. A day with nothing seen is left out. */
+	days: SpendRow[],
+	/**  These three are largest first. A session's row includes its lanes. */
+	models: SpendRow[],
+	sessions: SpendRow[],
+	lanes: SpendRow[],
+	/**  Sessions of the period whose transcript could not be read whole. They may have spent more than is shown. */
+	unknown: UnknownSpend[],
+};
+
+export type SpendRow = {
+	/**  A day as YYYY-MM-DD, a model's name, or a session's or lane's id. */
+	key: string,
+	label: string,
+	tokens: Tokens,
+	total: number,
+	/**  An estimate. `None` if any of it was spent on a model with no price. */
+	dollars: number | null,
+};
+
 export type Status = "ACTIVE" | "IDLE" | 
 /**  Waits for the owner. */
 "BLOCKED" | "CLOSED" | "UNKNOWN";
 
+export type Suggestion = {
+	name: string,
+	run: string,
+	/**  The file that points to it. */
+	source: string,
+	/**  What to add to the policy. */
+	toml: string,
+};
+
 export type Timestamp = string;
 
+export type Todo = {
+	/**  The harness's id for it, where it has one. */
+	id: string | null,
+	text: string,
+	state: TodoState,
+};
+
+export type TodoState = "pending" | "in_progress" | "done";
+
+export type Tokens = {
+	input: number,
+	cache_write: number,
+	cache_read: number,
+	output: number,
+};
+
 /**  What an event changed. */
-export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "faults";
+export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | 
+/**  Something that the owner should hear of, and need not decide. */
+"alerts" | "faults";
+
+export type UnknownSpend = {
+	session: SessionId,
+	title: string,
+};
+
+/**  The signals behind a session's health. */
+export type Vitals = {
+	context_percent: Observed<number>,
+	context_tokens: number | null,
+	context_window: number | null,
+	compactions: number,
+	/**  All that it has spent, with its lanes. */
+	tokens: Observed<number>,
+	live_lanes: number,
+	/**  Why its health is what it is, unless it is healthy. */
+	reasons: string[],
+	judged: HealthMoment | null,
+};
 
 /* Tauri Specta runtime */
 async function typedError<T, E>(result: Promise<T>): Promise<{ status: "ok"; data: T } | { status: "error"; error: E }> {

@@ -4,6 +4,7 @@ mod approval;
 mod ledger;
 mod project;
 mod registry;
+mod settings;
 
 use tauri_specta::{Builder, collect_commands, collect_events};
 
@@ -18,9 +19,15 @@ pub fn api() -> Builder<tauri::Wry> {
             approval::decide,
             approval::inbox,
             approval::owner_is_back,
+            ledger::add_record,
+            ledger::goal,
             ledger::ledger_page,
             ledger::log,
             ledger::packet,
+            ledger::records,
+            ledger::rule_on_record,
+            ledger::save_goal,
+            ledger::spend,
             project::connect,
             project::dismiss_faults,
             project::faults,
@@ -29,12 +36,25 @@ pub fn api() -> Builder<tauri::Wry> {
             project::plan_connect,
             project::set_project_watch_only,
             project::start_demo,
+            registry::check_run,
+            registry::lane,
+            registry::lanes,
             registry::make_main,
             registry::rename_session,
             registry::session_activity,
             registry::sessions,
             registry::set_role,
             registry::set_session_watch_only,
+            settings::check_policy,
+            settings::doctor,
+            settings::drill,
+            settings::evaluate,
+            settings::harnesses,
+            settings::policy_file,
+            settings::repair,
+            settings::save_policy,
+            settings::suggest_checks,
+            settings::uninstall,
         ])
 }
 

@@ -3,8 +3,10 @@
 use tauri::AppHandle;
 use watchbill_core::{
     Result,
+    completion::CheckRun,
     event::Activity,
-    id::SessionId,
+    id::{LaneId, ProjectId, SessionId},
+    lane::Lane,
     session::{MAIN, Session},
 };
 
@@ -44,4 +46,22 @@ pub async fn make_main(app: AppHandle, id: SessionId) -> Result<Session> {
 #[specta::specta]
 pub async fn set_session_watch_only(app: AppHandle, id: SessionId, on: bool) -> Result<Session> {
     on_estate(app, move |estate, _| estate.set_session_watch_only(&id, on)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn lanes(app: AppHandle, project: Option<ProjectId>) -> Result<Vec<Lane>> {
+    on_estate(app, move |estate, _| estate.lanes(project.as_ref())).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn lane(app: AppHandle, id: LaneId) -> Result<Lane> {
+    on_estate(app, move |estate, _| estate.lane(&id)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn check_run(app: AppHandle, session: SessionId, name: String) -> Result<Option<CheckRun>> {
+    on_estate(app, move |estate, _| estate.check_run(&session, &name)).await
 }

@@ -3,15 +3,15 @@
 use serde_json::json;
 use watchbill_core::{
     Result,
-    ledger::{Draft, Entry, EntryKind},
+    ledger::{Draft, Entry},
     packet::Size,
 };
 
 use super::Here;
 use crate::output::{self, Output};
 
-pub fn log(here: &Here, kind: EntryKind, text: &str, evidence: Option<&str>) -> Result<Output> {
-    let entry = here.estate.log(&here.caller, Draft::new(kind, text, evidence)?)?;
+pub fn log(here: &Here, draft: Draft) -> Result<Output> {
+    let entry = here.estate.log(&here.caller, draft)?;
     Output::new(&entry, format!("Logged {} {}.", entry.kind, entry.seq))
 }
 

@@ -22,6 +22,7 @@ const MARGIN: Duration = Duration::from_secs(5);
 words! {
     ApprovalKind {
         Command = "command",
+        Policy = "policy",
     }
 }
 
@@ -131,6 +132,37 @@ pub struct Approval {
 }
 
 impl Approval {
+    /// A request that waits, with nothing on its card yet.
+    pub fn new(
+        id: ApprovalId,
+        kind: ApprovalKind,
+        project: ProjectId,
+        digest: Digest,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            id,
+            kind,
+            state: ApprovalState::Waiting,
+            project,
+            session: None,
+            asker: String::new(),
+            summary: String::new(),
+            detail: String::new(),
+            folder: PathBuf::new(),
+            rule: None,
+            reason: String::new(),
+            act: String::new(),
+            digest,
+            asked_at: now,
+            deadline: None,
+            times_asked: 1,
+            decided_at: None,
+            words: None,
+            waiter: None,
+        }
+    }
+
     /// A clock set back to before the decision must not lengthen it.
     pub fn is_usable(&self, now: Timestamp) -> bool {
         self.state == ApprovalState::Approved

@@ -12,6 +12,13 @@ words! {
         Sessions = "sessions",
         Approvals = "approvals",
         Ledger = "ledger",
+        Records = "records",
+        Goal = "goal",
+        Policy = "policy",
+        Lanes = "lanes",
+        Spend = "spend",
+        /// Something that the owner should hear of, and need not decide.
+        Alerts = "alerts",
         Faults = "faults",
     }
 }

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use crate::{
+    checkpoint::TodoChange,
     frame::Framed,
+    lane::Spawn,
     secret,
     session::{Ending, Harness},
 };
 
 const ACTION_BYTES: usize = 300;
+/// The most added context that every harness passes on whole.
+pub const REPLY_BYTES: usize = 9_500;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct HookEvent {
@@ -17,8 +21,11 @@ pub struct HookEvent {
     pub cwd: PathBuf,
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
+    pub context_window: Option<i64>,
     /// The harness's id for the lane that fired the hook, if a lane did.
     pub lane: Option<String>,
+    /// The harness's id for the tool call.
+    pub call: Option<String>,
     /// A question handed to the harness's own prompt reaches a person.
     pub can_ask: bool,
     pub moment: Moment,
@@ -27,7 +34,8 @@ pub struct HookEvent {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Moment {
     Start(StartCause),
-    Prompt,
+    /// What a person typed, which is matched against routes and never stored.
+    Prompt(String),
     BeforeTool(Tool),
     AfterTool(Tool),
     ToolFailed {
@@ -37,8 +45,13 @@ pub enum Moment {
     Dialog(String),
     /// The turn is over, though it did not stop in the usual way.
     Idle,
-    Stop,
-    LaneStop,
+    BeforeCompaction,
+    /// With the ids of the lanes and commands that go on in the background, if the harness lists them.
+    Stop {
+        background: Option<Vec<String>>,
+    },
+    LaneStart(LaneSighting),
+    LaneStop(LaneSighting),
     End(Ending),
 }
 
@@ -48,6 +61,17 @@ pub enum StartCause {
     Resume,
     Clear,
     Compaction,
+}
+
+/// What one event tells about a lane.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct LaneSighting {
+    pub thread_id: String,
+    pub kind: String,
+    /// The tool call that started it.
+    pub call: Option<String>,
+    pub transcript: Option<PathBuf>,
+    pub result: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -60,6 +84,11 @@ pub enum Tool {
     },
     /// A tool that waits for the owner's answer in the terminal.
     Question,
+    /// With the lane that it started, once the harness has said.
+    Spawn(Spawn, Option<LaneSighting>),
+    Todo(TodoChange),
+    /// One of Watchbill's own MCP tools.
+    Own(String),
     Other {
         name: String,
         path: Option<PathBuf>,
@@ -75,10 +104,21 @@ impl Tool {
                 format!("Edit {}", paths.iter().map(name_of).collect::<Vec<_>>().join(", "))
             }
             Self::Question => "Asks you a question".to_owned(),
+            Self::Spawn(spawn, _) => format!("Start a lane: {}", spawn.description),
+            Self::Todo(_) => "Update its to-do list".to_owned(),
+            Self::Own(name) => format!("watchbill {name}"),
             Self::Other { name, path: Some(path) } => format!("{name} {}", name_of(path)),
             Self::Other { name, path: None } => name.clone(),
         };
         secret::excerpt(&line, ACTION_BYTES)
+    }
+
+    /// Whether Watchbill itself may be called while this runs.
+    pub fn may_call_watchbill(&self) -> bool {
+        match self {
+            Self::Shell { command } => command.contains("watchbill"),
+            other => matches!(other, Self::Own(_)),
+        }
     }
 }
 
@@ -96,11 +136,17 @@ pub enum Reply {
     /// The harness goes on as it would have, with its own permission prompts.
     Nothing,
     Context(Framed),
-    /// The owner approved this very call.
+    /// This very call needs no prompt.
     Allow(Framed),
     /// The harness should put the question to its user.
     Ask(Framed),
     Deny(Framed),
+    /// The turn may not stop yet.
+    Block(Framed),
+    /// The turn ends here.
+    Halt(Framed),
+    /// For the person at the terminal, and not for the model.
+    Warn(Framed),
 }
 
 impl Reply {

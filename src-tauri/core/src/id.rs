@@ -36,6 +36,9 @@ ids! {
     ProjectId,
     SessionId,
     ApprovalId,
+    LaneId,
+    /// Such as `L-6`, counted within a project.
+    RecordId,
     /// A SHA-256 hash, in lower-case hex.
     Digest,
 }

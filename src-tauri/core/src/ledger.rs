@@ -32,6 +32,7 @@ pub struct Entry {
     pub evidence: Option<String>,
 }
 
+const GOAL_BYTES: usize = 1024;
 pub const OWNER: &str = "owner";
 pub const WATCHBILL: &str = "watchbill";
 
@@ -41,20 +42,33 @@ pub struct Draft {
     pub kind: EntryKind,
     pub text: String,
     pub evidence: Option<String>,
+    /// What the session that writes it is working toward, for its checkpoint.
+    pub goal: Option<String>,
 }
 
 impl Draft {
     pub fn new(kind: EntryKind, text: &str, evidence: Option<&str>) -> crate::Result<Self> {
-        let stored = |what, text| limits::filled(what, text, limits::ENTRY).map(secret::mask);
         Ok(Self {
             kind,
             text: stored("The entry", text)?,
             evidence: evidence.map(|evidence| stored("The evidence", evidence)).transpose()?,
+            goal: None,
         })
+    }
+
+    pub fn with_goal(self, goal: Option<&str>) -> crate::Result<Self> {
+        let goal =
+            goal.map(|goal| limits::filled("The goal", goal, GOAL_BYTES).map(secret::mask)).transpose()?;
+        Ok(Self { goal, ..self })
     }
 
     /// An entry in Watchbill's own words, which is cut to fit rather than refused.
     pub fn observed(kind: EntryKind, text: &str) -> Self {
-        Self { kind, text: text::clip(&secret::mask(text), limits::ENTRY), evidence: None }
+        Self { kind, text: text::clip(&secret::mask(text), limits::ENTRY), evidence: None, goal: None }
     }
+}
+
+/// The text of an entry or a record as it is kept: within its limit, and with secrets masked.
+pub fn stored(what: &str, text: &str) -> crate::Result<String> {
+    limits::filled(what, text, limits::ENTRY).map(secret::mask)
 }

@@ -3,16 +3,19 @@
 use jiff::tz::TimeZone;
 
 use crate::{
+    checkpoint::Checkpoint,
     frame::{Framed, Line},
     ledger::{Entry, EntryKind},
     project::{Observed, TreeState},
-    text,
+    record::{Record, RecordKind},
+    spend, text,
     time::Timestamp,
 };
 
 pub const PROTOCOL: u32 = 1;
 /// Room for the markers, the last line and the count of lines left out.
 const RESERVED: usize = 400;
+const CLOSING: &str = "safe to continue once `watchbill doctor`, `watchbill eval` and git agree; more: `watchbill packet --full`";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Size {
@@ -30,6 +33,14 @@ impl Size {
         }
     }
 
+    /// How many of a kind of record, of goal lines, or of other sessions.
+    pub fn few(self) -> usize {
+        match self {
+            Self::Opening => 3,
+            Self::Full => 100,
+        }
+    }
+
     pub fn ledger_lines(self) -> usize {
         match self {
             Self::Opening => 8,
@@ -42,7 +53,18 @@ impl Size {
 pub struct Facts {
     /// Who reads it, such as "shop | MAIN (claude)".
     pub reader: String,
+    pub checkpoint: Option<Checkpoint>,
     pub checkout: String,
+    pub goal: String,
+    /// What is wrong with the files that people edit.
+    pub problems: Vec<String>,
+    /// How many records of each kind stand.
+    pub card: Vec<(RecordKind, usize)>,
+    pub briefs: usize,
+    /// `None` if none were seen.
+    pub tokens_today: Option<i64>,
+    /// Oldest first within each kind.
+    pub records: Vec<Record>,
     pub tree: Observed<TreeState>,
     pub cushion: Option<Entry>,
     /// Other live sessions, each as its title and checkout.
@@ -55,15 +77,23 @@ pub struct Facts {
 
 pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Framed {
     let when = |entry: &Entry| entry.at.short(now, zone);
-    let mut standing = vec![
-        format!("you: {} · protocol {PROTOCOL}", facts.reader),
-        format!("checkout: {} {}", facts.checkout, describe_tree(&facts.tree)),
-    ];
+    let mut standing = vec![format!("you: {} · protocol {PROTOCOL}", facts.reader)];
+    standing.extend(
+        facts.checkpoint.iter().flat_map(|own| own.lines(&own.at.short(now, zone), size.ledger_lines())),
+    );
+    standing.push(format!("checkout: {} {}", facts.checkout, describe_tree(&facts.tree)));
+    standing.extend(goal(&facts.goal, size));
+    standing.extend(facts.problems.iter().map(|problem| format!("problem: {problem}")));
     standing.extend(facts.cushion.iter().map(|entry| format!("auto-cushion: {}", entry.text)));
     standing.extend(others(&facts.others, size));
     standing.extend(facts.latest.iter().map(|entry| {
         let name = if entry.kind == EntryKind::Ship { "shipped" } else { entry.kind.as_str() };
         format!("last {name}: {}, {}", entry.text, when(entry))
+    }));
+    standing.push(card(facts));
+    standing.extend(facts.records.iter().map(|record| match (&record.evidence, size) {
+        (Some(evidence), Size::Full) => format!("{}: {} (evidence: {evidence})", record.id, record.text),
+        _ => format!("{}: {}", record.id, record.text),
     }));
     let history = facts
         .ledger
@@ -72,16 +102,35 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
             format!("{} {} by {}: {}", when(entry), entry.kind, text::clip(&entry.author, 40), entry.text)
         })
         .collect();
-    fit(
-        standing,
-        history,
-        size,
-        "check this against git before you continue; more: `watchbill packet --full`",
-    )
+    fit(standing, history, size)
+}
+
+/// The goal's first lines, without Markdown's heading marks or a heading that only says "Goal".
+fn goal(goal: &str, size: Size) -> Vec<String> {
+    let lines = goal.lines().map(|line| line.trim().trim_start_matches('#').trim_start());
+    let mut said = lines.filter(|line| !matches!(&*line.to_lowercase(), "" | "goal" | "project goal"));
+    let mut shown: Vec<String> =
+        said.by_ref().take(size.few()).map(|line| format!("project goal: {line}")).collect();
+    if said.next().is_some() {
+        shown.push("the goal goes on in .watchbill/GOAL.md".to_owned());
+    }
+    shown
+}
+
+fn card(facts: &Facts) -> String {
+    let counts = facts.card.iter().map(|&(kind, count)| match kind {
+        RecordKind::Open => format!("{count} open"),
+        _ => text::count(count, kind.as_str()),
+    });
+    let counts = Some(counts.collect::<Vec<_>>().join(", ")).filter(|counts| !counts.is_empty());
+    let mut parts = vec![counts.unwrap_or_else(|| "nothing yet".to_owned())];
+    parts.extend((facts.briefs > 0).then(|| text::count(facts.briefs, "brief")));
+    parts.extend(facts.tokens_today.map(|tokens| format!("{} tokens today", spend::rounded(tokens))));
+    format!("on the card: {}", parts.join(" · "))
 }
 
 fn others(others: &[(String, String)], size: Size) -> Vec<String> {
-    let most = if size == Size::Full { others.len() } else { 3 };
+    let most = size.few();
     let mut lines: Vec<String> =
         others.iter().take(most).map(|(title, checkout)| format!("{title}, in {checkout}")).collect();
     if others.len() > most {
@@ -105,7 +154,7 @@ pub fn describe_tree(tree: &Observed<TreeState>) -> String {
 }
 
 /// Keeps `standing` from the top and `history` from its newest end, for as long as there is room.
-fn fit(standing: Vec<String>, history: Vec<String>, size: Size, closing: &str) -> Framed {
+fn fit(standing: Vec<String>, history: Vec<String>, size: Size) -> Framed {
     let mut room = size.bytes() - RESERVED;
     let mut left_out = 0;
     let mut take = |text: &String| {
@@ -124,6 +173,6 @@ fn fit(standing: Vec<String>, history: Vec<String>, size: Size, closing: &str) -
         lines.push(Line::cut(&format!("({} left out for space)", text::count(left_out, "older line"))));
     }
     lines.extend(newest_first.into_iter().rev().flatten());
-    lines.push(Line::cut(closing));
+    lines.push(Line::cut(CLOSING));
     Framed::block("PACKET", lines)
 }

@@ -10,6 +10,8 @@ use crate::id::ProjectId;
 /// The folder of readable copies in a project's main checkout.
 pub const FOLDER: &str = ".watchbill";
 
+pub const GOAL_FILE: &str = "GOAL.md";
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Project {
     pub id: ProjectId,

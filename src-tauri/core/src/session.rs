@@ -1,13 +1,21 @@
 //! A session: one conversation in a harness, and how its status and title follow from what was seen.
 
-use std::path::PathBuf;
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
+    checkpoint::{Checkpoint, Plan},
+    completion::Gate,
     frame::Framed,
+    health::{Release, Vitals},
     id::{HostId, ProjectId, SessionId},
+    project::TreeState,
+    spend::Meter,
     text,
     time::Timestamp,
 };
@@ -15,6 +23,7 @@ use crate::{
 pub const MAIN: &str = "MAIN";
 const NUMBERED: &str = "AGENT-";
 const TOUCHED_KEPT: usize = 40;
+const PATHS_KEPT: usize = 100;
 
 words! {
     /// An agent CLI.
@@ -41,6 +50,33 @@ words! {
         RotateRequired = "ROTATE_REQUIRED",
         Unknown = "UNKNOWN",
         Unsupported = "UNSUPPORTED",
+    }
+}
+
+impl Health {
+    /// At a warning or past it.
+    pub fn is_strained(self) -> bool {
+        matches!(self, Self::Warning | Self::RotateRequired)
+    }
+
+    /// Not knowing is worse than being well, and better than any bad sign.
+    pub fn gravity(self) -> u8 {
+        match self {
+            Self::Healthy => 0,
+            Self::Unknown | Self::Unsupported => 1,
+            Self::Warning => 2,
+            Self::RotateRequired => 3,
+        }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Healthy => "healthy",
+            Self::Warning => "near its limit",
+            Self::RotateRequired => "past a hard limit",
+            Self::Unknown => "health UNKNOWN",
+            Self::Unsupported => "health UNSUPPORTED",
+        }
     }
 }
 
@@ -83,6 +119,12 @@ pub struct Session {
     pub role: String,
     pub status: Status,
     pub health: Health,
+    pub vitals: Vitals,
+    /// `None` while a turn is active, and before the first.
+    pub release: Option<Release>,
+    /// The completion gate's last word, if it has had one.
+    pub gate: Option<Gate>,
+    pub checkpoint: Option<Checkpoint>,
     /// What it is doing, or what it waits for.
     pub action: Option<String>,
     pub checkout: PathBuf,
@@ -120,6 +162,50 @@ pub struct Tracking {
     pub notices: Vec<Framed>,
     /// It has logged a closeout, and changed nothing since.
     pub closed_out: bool,
+    pub meter: Meter,
+    /// Tokens that its lanes have spent.
+    pub lane_tokens: i64,
+    pub plan: Plan,
+    /// A checkpoint was taken before a compaction, and has not been given back.
+    pub checkpoint_due: bool,
+    /// It has changed files since its last ledger entry.
+    pub has_unlogged_work: bool,
+    pub was_reminded: bool,
+    /// The gravest health that it has been told of.
+    pub warned_of: Option<Health>,
+    /// It has finished a turn since it opened or was compacted, so its signals should be known.
+    pub has_replied: bool,
+    /// Files that it was seen to change since the completion gate last let it stop.
+    pub unchecked: BTreeSet<String>,
+    pub last_write_at: Option<Timestamp>,
+    /// Stops blocked in a row.
+    pub blocks: u32,
+    /// The checkout as its packet gave it, kept up with what it was seen to do since.
+    pub believes: Option<TreeState>,
+    /// Tool calls under way that may reach Watchbill, which tell a lane's call from the session's own.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub id: Option<String>,
+    pub lane: Option<String>,
+}
+
+impl Tracking {
+    /// Whether a call to Watchbill comes from a lane: by its id, or else if only lanes are making any.
+    pub fn is_lanes_call(&self, id: Option<&str>) -> bool {
+        match self.calls.iter().find(|call| id.is_some() && call.id.as_deref() == id) {
+            Some(call) => call.lane.is_some(),
+            None => !self.calls.is_empty() && self.calls.iter().all(|call| call.lane.is_some()),
+        }
+    }
+
+    /// Every hook reads and writes this, so only so many paths are kept.
+    pub fn believe(&mut self, tree: &TreeState) {
+        let dirty = tree.dirty.iter().take(PATHS_KEPT).cloned().collect();
+        self.believes = Some(TreeState { head: tree.head.clone(), subject: None, dirty });
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -186,6 +272,9 @@ impl Session {
                 self.tracking.waits.clear();
             }
         }
+        if self.turn_started_at.is_some() {
+            self.release = None;
+        }
         self.status = match (self.ending, self.tracking.waits.last(), self.turn_started_at) {
             (Some(_), ..) => Status::Closed,
             (_, Some(wait), _) => {
@@ -199,15 +288,32 @@ impl Session {
 
     /// Lanes and approvals can outlast a turn, so only the session's own wait ends with it.
     fn rest(&mut self) {
+        if self.turn_started_at.is_some() {
+            self.release = Some(Release::Unknown);
+        }
         (self.turn_started_at, self.action) = (None, None);
+        self.tracking.calls.retain(|call| call.lane.is_some());
         self.tracking.waits.retain(|wait| !wait.key.is_empty());
     }
 
-    pub fn touch(&mut self, path: String) {
+    pub fn touch(&mut self, path: String, now: Timestamp) {
+        let tracking = &mut self.tracking;
+        (tracking.closed_out, tracking.has_unlogged_work, tracking.last_write_at) = (false, true, Some(now));
+        tracking
+            .believes
+            .iter_mut()
+            .for_each(|tree| tree.dirty.retain(|dirty| !Path::new(dirty).starts_with(&path)));
+        if tracking.unchecked.len() < PATHS_KEPT {
+            tracking.unchecked.insert(path.clone());
+        }
         self.touched.retain(|earlier| *earlier != path);
         self.touched.insert(0, path);
         self.touched.truncate(TOUCHED_KEPT);
-        self.tracking.closed_out = false;
+    }
+
+    pub fn take_checkpoint(&mut self, now: Timestamp) {
+        self.checkpoint =
+            Some(Checkpoint { at: now, plan: self.tracking.plan.clone(), touched: self.touched.clone() });
     }
 
     pub fn take_role(&mut self, project_name: &str, role: String) {

@@ -27,6 +27,16 @@ impl Timestamp {
         jiff::Timestamp::from_millisecond(millis).ok().map(Self)
     }
 
+    pub fn unix_millis(self) -> i64 {
+        self.0.as_millisecond()
+    }
+
+    /// The local midnight that began the day `days_back` before this one.
+    pub fn midnight(self, days_back: u32, zone: &TimeZone) -> Self {
+        let day = self.0.to_zoned(zone.clone()).checked_sub(jiff::Span::new().days(days_back.min(36_500)));
+        day.and_then(|day| day.start_of_day()).map_or(self, |start| Self(start.timestamp()))
+    }
+
     pub fn plus(self, length: Duration) -> Self {
         Self(self.0.saturating_add(length).unwrap_or(self.0))
     }

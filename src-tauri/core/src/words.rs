@@ -4,8 +4,9 @@ macro_rules! words {
         $(#[$doc])*
         #[derive(
             Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash,
-            serde::Serialize, serde::Deserialize, specta::Type,
+            serde::Serialize, serde::Deserialize, specta::Type, schemars::JsonSchema,
         )]
+        #[schemars(inline)]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     frame::Framed,
     gate::Judgement,
-    project::{FOLDER, Project},
+    project::{FOLDER, GOAL_FILE, Project},
 };
 
 /// What a session is told about a command that no button can approve.
@@ -15,10 +15,12 @@ pub fn forbidden(judgement: &Judgement) -> Framed {
 }
 
 /// Refuses a write to Watchbill's own files or to a readable copy. All paths are resolved.
-pub fn guard(files: &[PathBuf], project: &Project, protected: &[PathBuf]) -> Option<Framed> {
+pub fn guard(files: &[PathBuf], project: &Project, protected: &[PathBuf], is_main: bool) -> Option<Framed> {
     files.iter().find_map(|file| {
         let why = if protected.iter().any(|own| file.starts_with(own)) {
             "holds Watchbill's records or hooks. If it must change, ask the owner"
+        } else if !is_main && *file == project.file(GOAL_FILE) {
+            "is kept by the owner and MAIN. Put what you propose on the card, with `record`"
         } else if is_copy(file.strip_prefix(project.root.join(FOLDER)).ok()?) {
             "is a copy that Watchbill rebuilds, so an edit would be lost. Use `watchbill log \"…\"`"
         } else {

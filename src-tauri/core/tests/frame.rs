@@ -3,10 +3,12 @@
 use jiff::tz::TimeZone;
 use proptest::{prelude::*, test_runner::RngSeed};
 use watchbill_core::{
+    checkpoint::{Checkpoint, Plan, Todo, TodoState},
     frame::Framed,
     ledger::{Entry, EntryKind},
     packet::{self, Facts, Size},
     project::{Head, Observed, TreeState},
+    record::{Record, RecordKind, RecordState},
     time::Timestamp,
 };
 
@@ -45,6 +47,22 @@ fn entry_of(text: String, author: String) -> Entry {
     Entry { seq: 1, at, kind, text, author, session: None, commit: None, evidence: None }
 }
 
+fn record_of(text: String) -> Record {
+    Record {
+        id: RecordKind::Learning.id(1),
+        kind: RecordKind::Learning,
+        state: RecordState::Standing,
+        evidence: Some(text.clone()),
+        text,
+        author: String::new(),
+        session: None,
+        at: Timestamp::default(),
+        commit: None,
+        supersedes: None,
+        outcome: None,
+    }
+}
+
 fn entries(most: usize) -> impl Strategy<Value = Vec<Entry>> {
     prop::collection::vec((hostile(), hostile()).prop_map(|(text, author)| entry_of(text, author)), 0..most)
 }
@@ -56,7 +74,15 @@ fn facts() -> impl Strategy<Value = Facts> {
             let [reader, checkout, branch, commit, subject] = texts;
             let head = Head { branch: Some(branch), commit: Some(commit) };
             let tree = Observed::Known(TreeState { head, subject: Some(subject), dirty: Vec::new() });
-            Facts { reader, checkout, tree, cushion: latest.first().cloned(), others, latest, ledger }
+            let texts = || ledger.iter().map(|entry| entry.text.clone());
+            let todos = texts().map(|text| Todo { id: None, text, state: TodoState::Pending }).collect();
+            let plan = Plan { goal: texts().next(), todos };
+            let checkpoint = Some(Checkpoint { at: Timestamp::default(), plan, touched: texts().collect() });
+            let (goal, problems, cushion) =
+                (texts().collect(), texts().take(2).collect(), latest.first().cloned());
+            let records = texts().take(6).map(record_of).collect();
+            let said = Facts { checkpoint, goal, problems, records, cushion, ..Facts::default() };
+            Facts { reader, checkout, tree, others, latest, ledger, ..said }
         },
     )
 }

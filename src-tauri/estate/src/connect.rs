@@ -81,7 +81,7 @@ impl Estate {
             changes.extend((adapter(*harness).install)(&self.site.user, &program, &mut receipt)?);
         }
         let project = self.db.write(Keep::Fact, |tx| project::register(tx, &top))?;
-        self.write_copies(&project)?;
+        self.rebuild_copies(&project)?;
         files::replace(&receipt_file(&self.site), &json(&receipt)?)?;
         Ok(Connected { project, changed: apply(changes)? })
     }

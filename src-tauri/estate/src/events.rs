@@ -37,10 +37,21 @@ impl Tx<'_> {
         self.run("INSERT INTO events (at, topic, text) VALUES (?, ?, ?)", row).map(drop)
     }
 
+    /// Something that the owner should hear of at once. The window shows it as a notification.
+    pub(crate) fn alert(&self, session: &Session, text: &str) -> Result<()> {
+        self.event(Topic::Alerts, &session.project, Some(&session.id), text)
+    }
+
     /// An event in a session's activity. One with no text only wakes the window.
     pub(crate) fn activity(&self, session: &Session, text: &str) -> Result<()> {
         self.event(Topic::Sessions, &session.project, (!text.is_empty()).then_some(&session.id), text)
     }
+}
+
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub topics: BTreeSet<Topic>,
+    pub alerts: Vec<String>,
 }
 
 /// A reader's place in the log.
@@ -56,19 +67,21 @@ impl Estate {
     }
 
     /// What other connections have changed since the cursor, which moves past it.
-    pub fn follow(&self, cursor: &mut Cursor) -> Result<BTreeSet<Topic>> {
-        let data_version = Some(self.db.data_version()?);
+    pub fn follow(&self, cursor: &mut Cursor) -> Result<Batch> {
+        let (data_version, mut batch) = (Some(self.db.data_version()?), Batch::default());
         if data_version == cursor.data_version {
-            return Ok(BTreeSet::new());
+            return Ok(batch);
         }
-        let changes: Vec<(Topic, i64)> = self.db.all(
-            "SELECT topic, max(seq) FROM events WHERE seq > ? GROUP BY topic",
-            [cursor.seq],
-            |row| Ok((word(row, 0)?, row.get(1)?)),
-        )?;
-        *cursor =
-            Cursor { seq: changes.iter().map(|(_, seq)| *seq).max().unwrap_or(cursor.seq), data_version };
-        Ok(changes.into_iter().map(|(topic, _)| topic).collect())
+        let sql =
+            "SELECT seq, topic, iif(topic = 'alerts', text, NULL) FROM events WHERE seq > ? ORDER BY seq";
+        let read = |row: &rusqlite::Row| Ok((row.get(0)?, word(row, 1)?, row.get::<_, Option<String>>(2)?));
+        for (seq, topic, alert) in self.db.all(sql, [cursor.seq], read)? {
+            cursor.seq = seq;
+            batch.topics.insert(topic);
+            batch.alerts.extend(alert);
+        }
+        cursor.data_version = data_version;
+        Ok(batch)
     }
 
     /// Newest first.

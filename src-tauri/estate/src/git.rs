@@ -45,6 +45,11 @@ pub fn text(dir: &Path, args: &[&str]) -> Option<String> {
     run(dir, args).map(|output| String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
 }
 
+/// The paths that a command with `-z` printed.
+pub fn paths(dir: &Path, args: &[&str]) -> Option<Vec<String>> {
+    Some(text(dir, args)?.split('\0').filter(|path| !path.is_empty()).map(String::from).collect())
+}
+
 pub fn head(checkout: &Path) -> Head {
     let Some(both) = text(checkout, &["rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--"]) else {
         // Before the first commit, HEAD names a branch and nothing else.

@@ -5,12 +5,12 @@ use watchbill_core::{
     Result,
     event::Topic,
     id::{ProjectId, SessionId},
-    ledger::{self, Draft, Entry, EntryKind},
+    ledger::{Draft, Entry, EntryKind},
     secret,
 };
 
 use crate::{
-    Estate, git,
+    Estate,
     registry::{self, Caller},
     store::{Db, Keep, Tx, word},
 };
@@ -21,25 +21,19 @@ const PAGE: usize = 100;
 impl Estate {
     /// When this returns, the entry is on disk.
     pub fn log(&self, caller: &Caller, draft: Draft) -> Result<Entry> {
-        let commit = caller.project.is_git.then(|| git::head(&caller.checkout).commit).flatten();
+        let commit = caller.commit();
         let entry = self.db.write(Keep::Fact, |tx| {
-            let Some(id) = caller.actor.session() else {
-                return append(
-                    tx,
-                    &caller.project.id,
-                    Byline { author: ledger::OWNER, session: None, commit },
-                    draft,
-                );
-            };
-            let mut session = registry::load(tx, id)?;
-            session.tracking.closed_out |= draft.kind == EntryKind::Closeout;
-            registry::save(tx, &session)?;
-            append(
-                tx,
-                &caller.project.id,
-                Byline { author: &session.title, session: Some(id), commit },
-                draft,
-            )
+            if let Some(id) = caller.actor.session().filter(|_| !caller.is_lane) {
+                let mut session = registry::load(tx, id)?;
+                let tracking = &mut session.tracking;
+                tracking.closed_out |= draft.kind == EntryKind::Closeout;
+                (tracking.has_unlogged_work, tracking.was_reminded) = (false, false);
+                tracking.plan.goal = draft.goal.clone().or(tracking.plan.goal.take());
+                registry::save(tx, &session)?;
+            }
+            let byline =
+                Byline { author: &registry::author(tx, caller)?, session: caller.actor.session(), commit };
+            append(tx, &caller.project.id, byline, draft)
         })?;
         self.refresh_copies(&caller.project);
         Ok(entry)

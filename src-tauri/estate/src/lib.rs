@@ -4,22 +4,31 @@
 //! `watchbill_core` to decide, writes, and appends an event, in one transaction.
 
 pub mod approval;
+pub mod checkup;
+mod completion;
 pub mod connect;
+mod content;
 mod copies;
 pub mod events;
 pub mod faults;
 mod files;
 pub mod gate;
 mod git;
+pub mod goal;
+mod health;
 pub mod hook;
+mod lane;
 mod ledger;
 mod locate;
 mod packet;
-mod policy;
+pub mod policy;
 mod process;
 mod project;
+mod record;
 pub mod registry;
+mod run;
 mod site;
+pub mod spend;
 pub mod stage;
 mod store;
 pub mod window;

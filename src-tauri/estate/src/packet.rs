@@ -6,12 +6,15 @@ use watchbill_core::{
     ledger::{Entry, EntryKind},
     packet::{self, Facts, Size},
     project::{Observed, TreeState},
+    record::RecordKind,
     session::Session,
 };
 
 use crate::{
-    Estate, git, ledger,
+    Estate, git, lane, ledger, record,
     registry::{self, Caller},
+    spend,
+    store::Keep,
 };
 
 /// How far back a predecessor's cushion is looked for.
@@ -19,7 +22,17 @@ const CUSHIONS_SEARCHED: usize = 50;
 
 impl Estate {
     pub fn packet(&self, caller: &Caller, size: Size) -> Result<Framed> {
-        self.packet_with(caller, git::state(&caller.project, &caller.checkout), size)
+        let tree = git::state(&caller.project, &caller.checkout);
+        if let Some((id, tree)) = caller.actor.session().zip(tree.known()).filter(|_| !caller.is_lane) {
+            self.db.write(Keep::Activity, |tx| {
+                let mut session = registry::load(tx, id)?;
+                if session.checkout == caller.checkout {
+                    session.tracking.believe(tree);
+                }
+                registry::save(tx, &session)
+            })?;
+        }
+        self.packet_with(caller, tree, size, !caller.is_lane)
     }
 
     pub(crate) fn packet_with(
@@ -27,30 +40,58 @@ impl Estate {
         caller: &Caller,
         tree: Observed<TreeState>,
         size: Size,
+        with_checkpoint: bool,
     ) -> Result<Framed> {
-        let project = &caller.project;
-        let reader = caller.actor.session().map(|id| registry::load(&self.db, id)).transpose()?;
-        let mut others = registry::live_in(&self.db, &project.id)?;
+        let mut facts = self.packet_facts(caller, tree, size)?;
+        facts.checkpoint.take_if(|_| !with_checkpoint);
+        Ok(packet::build(&facts, size, crate::now(), &crate::zone()))
+    }
+
+    pub(crate) fn packet_facts(
+        &self,
+        caller: &Caller,
+        tree: Observed<TreeState>,
+        size: Size,
+    ) -> Result<Facts> {
+        let (db, project) = (&self.db, &caller.project);
+        let reader = caller.actor.session().map(|id| registry::load(db, id)).transpose()?;
+        let mut others = registry::live_in(db, &project.id)?;
         others.retain(|other| Some(&other.id) != caller.actor.session());
-        let mut tail = ledger::newest(&self.db, &project.id, None, i64::MAX, size.ledger_lines())?;
+        let mut tail = ledger::newest(db, &project.id, None, i64::MAX, size.ledger_lines())?;
         tail.reverse();
         let mut latest = Vec::new();
         for kind in [EntryKind::Ship, EntryKind::Gate, EntryKind::Correction] {
-            latest.extend(ledger::latest(&self.db, &project.id, kind)?);
+            latest.extend(ledger::latest(db, &project.id, kind)?);
         }
-        let facts = Facts {
+        let mut records = Vec::new();
+        for kind in
+            if size == Size::Full { RecordKind::ALL } else { &[RecordKind::Open, RecordKind::Learning] }
+        {
+            records.extend(record::standing(db, &project.id, *kind, size.few())?);
+        }
+        let goal = self.goal(project)?;
+        let problems = [goal.problem, self.offer_policy(project)?.problem];
+        Ok(Facts {
             reader: match &reader {
-                Some(session) => format!("{} ({})", session.title, session.harness),
+                Some(session) => {
+                    format!("{} ({}), {}", session.title, session.harness, session.health.in_words())
+                }
                 None => format!("a new session in {}", project.name),
             },
-            checkout: self.site.short(&caller.checkout),
-            tree,
             cushion: self.cushion_for(caller, reader.as_ref())?,
+            checkpoint: reader.and_then(|session| session.checkpoint),
+            checkout: self.site.short(&caller.checkout),
+            goal: watchbill_core::secret::mask(&goal.text),
+            problems: problems.into_iter().flatten().map(|problem| problem.message).collect(),
+            card: record::counts(db, &project.id)?,
+            briefs: lane::banked_count(db, &project.id)? as usize,
+            tokens_today: spend::tokens_since(db, &project.id, crate::now().midnight(0, &crate::zone()))?,
             others: others.into_iter().map(|other| (other.title, self.site.short(&other.checkout))).collect(),
+            records,
+            tree,
             latest,
             ledger: tail,
-        };
-        Ok(packet::build(&facts, size, crate::now(), &crate::zone()))
+        })
     }
 
     /// The reader's own cushion or its predecessor's; or else the newest, unless a closeout came after it.

@@ -1,7 +1,14 @@
 //! Processes, looked up by id. Agents are never searched for by name.
 
+use std::{
+    os::unix::process::CommandExt,
+    process::{Command, Stdio},
+};
+
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 use watchbill_core::session::Process;
+
+use crate::Site;
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "csh", "tcsh", "busybox"];
 
@@ -40,6 +47,16 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
 /// The harness that ran this hook.
 pub fn harness() -> Option<Process> {
     lineage().find(|seen| !seen.is_shell).map(|seen| seen.process)
+}
+
+/// Starts the command-line program in a process group of its own, so that it outlives this process.
+pub fn detach(site: &Site, args: &[&str]) -> Option<Process> {
+    let mut command = Command::new(site.program().ok()?.path);
+    command.args(args).env("WATCHBILL_HOME", &site.estate).process_group(0);
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
+    let seen = look(child.id());
+    std::thread::spawn(move || child.wait());
+    seen.map(|seen| seen.process)
 }
 
 pub fn is_alive(process: Process) -> bool {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use watchbill_core::{
-    Code, Error, Result,
+    Code, Result,
     event::Topic,
     id::ProjectId,
     project::{self, Project},
@@ -67,10 +67,10 @@ pub fn is_marked(folder: &Path) -> bool {
 
 /// What connecting a folder would register: the repository around it, or else the folder itself.
 pub fn top_of(folder: &Path) -> Result<locate::Top> {
-    let checkout = folder.canonicalize().map_err(|cause| Error::io("open", folder, cause))?;
+    let checkout = folder.canonicalize().unwrap_or_default();
     if !checkout.is_dir() || checkout.to_str().is_none() {
         return Err(Code::Invalid.because(
-            format!("{} is not a folder with a UTF-8 name.", folder.display()),
+            format!("There is no folder at {}, or its name is not UTF-8.", folder.display()),
             "Choose the folder that holds the project.",
         ));
     }

@@ -3,6 +3,7 @@
 use std::{
     env,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use watchbill_core::{Code, Error, Result, gate::Place, policy::Policy, session::Harness};
@@ -63,6 +64,13 @@ impl Site {
             Ok(program) if which::which(PROGRAM).ok().as_ref() != Some(&program.path) => quote(&program.path),
             _ => PROGRAM.to_owned(),
         }
+    }
+
+    /// A shell as the user's harness would start one, which knows nothing of where the estate is.
+    pub(crate) fn shell(&self) -> Command {
+        let mut shell = crate::run::shell_in(Path::new("/"));
+        shell.env("HOME", &self.user.home).env_remove("WATCHBILL_HOME");
+        shell
     }
 
     /// What no session may alter.

@@ -43,6 +43,17 @@ impl Program {
     }
 }
 
+/// What a harness's settings hold of Watchbill's.
+#[derive(Debug, Clone)]
+pub struct Installation {
+    /// The command of the hook before a tool call.
+    pub hook_command: Option<String>,
+    pub missing_events: Vec<&'static str>,
+    /// The setting that turns all hooks off, if it is on.
+    pub disabled_by: Option<&'static str>,
+    pub mcp_program: Option<PathBuf>,
+}
+
 /// A path as one word of a shell command.
 pub fn quote(path: &Path) -> String {
     let text = path.to_string_lossy();

@@ -5,15 +5,19 @@ mod fields;
 pub mod install;
 mod json_text;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use watchbill_core::{
     Error, Result,
-    hook::{HookEvent, Reply, Unreadable},
+    hook::{HookEvent, Moment, Reply, Unreadable},
     session::{Harness, Session, Sign},
+    spend::Logged,
 };
 
-use crate::install::{Change, Program, Receipt, UserFolders};
+use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
 /// All that Watchbill knows about one harness.
 pub struct Adapter {
@@ -28,10 +32,18 @@ pub struct Adapter {
     pub reply: fn(Option<&HookEvent>, &Reply, Option<&Error>) -> Option<String>,
     /// What has happened in a session's turn since its last hook, that no hook announces.
     pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
+    /// What one line of a transcript says about usage.
+    pub logged: fn(&str) -> Option<Logged>,
+    /// The last thing that the model said in a lane's transcript.
+    pub last_words: fn(&Path) -> Option<String>,
+    /// What Watchbill can do with it, and what it can't.
+    pub capabilities: &'static [(&'static str, bool)],
+    /// What is in its settings now.
+    pub installed: fn(&UserFolders) -> Result<Installation>,
     /// The file that holds its hooks.
     pub hook_settings: fn(&UserFolders) -> PathBuf,
-    /// How long it lets the before-tool hook run.
-    pub hook_limit: fn(&UserFolders) -> Duration,
+    /// How long it lets the hook for such a moment run.
+    pub hook_limit: fn(&UserFolders, &Moment) -> Duration,
     pub install: fn(&UserFolders, &Program, &mut Receipt) -> Result<Vec<Change>>,
     pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
 }

@@ -41,10 +41,7 @@ impl Request<'_> {
 
     fn card(&self, state: ApprovalState, now: Timestamp) -> Approval {
         Approval {
-            id: new_id(),
-            kind: ApprovalKind::Command,
             state,
-            project: self.session.project.clone(),
             session: Some(self.session.id.clone()),
             asker: self.session.title.clone(),
             summary: secret::excerpt(self.command, 200),
@@ -53,13 +50,7 @@ impl Request<'_> {
             rule: self.judgement.rule.clone(),
             reason: secret::mask(&self.judgement.reason),
             act: self.judgement.act.clone().unwrap_or_else(|| "command".to_owned()),
-            digest: self.digest(),
-            asked_at: now,
-            deadline: None,
-            times_asked: 1,
-            decided_at: None,
-            words: None,
-            waiter: None,
+            ..Approval::new(new_id(), ApprovalKind::Command, self.session.project.clone(), self.digest(), now)
         }
     }
 }

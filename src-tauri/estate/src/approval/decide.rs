@@ -2,13 +2,17 @@
 
 use watchbill_core::{
     Code, Result,
-    approval::{Approval, Decision, Move},
+    approval::{Approval, ApprovalKind, Decision, Move},
     event::Topic,
     id::{ApprovalId, Digest},
     limits, secret,
 };
 
-use crate::{Estate, process, registry, store::Keep, window::Window};
+use crate::{
+    Estate, policy, process, registry,
+    store::{Keep, Tx},
+    window::Window,
+};
 
 const WORDS_BYTES: usize = 2048;
 
@@ -33,10 +37,13 @@ impl Estate {
             let is_late = !approval.waiter.is_some_and(process::is_alive);
             (approval.decided_at, approval.words) = (Some(tx.now), words.map(secret::mask));
             super::advance(tx, &mut approval, if decision.approve { Move::Approve } else { Move::Deny })?;
-            if let Some(id) = approval.session.as_ref().filter(|_| is_late) {
-                let mut session = registry::load(tx, id)?;
-                session.tracking.notices.push(approval.late_notice());
-                registry::save(tx, &session)?;
+            match approval.kind {
+                ApprovalKind::Command if is_late => tell_session(tx, &approval)?,
+                ApprovalKind::Policy if decision.approve => {
+                    policy::trust_offered(tx, &approval)?;
+                    super::advance(tx, &mut approval, Move::Use)?;
+                }
+                _ => {}
             }
             super::set_owner_away(tx, false)?;
             Ok(approval)
@@ -52,4 +59,11 @@ impl Estate {
             tx.estate_event(Topic::Approvals, "The owner is back")
         })
     }
+}
+
+fn tell_session(tx: &Tx, approval: &Approval) -> Result<()> {
+    let Some(id) = &approval.session else { return Ok(()) };
+    let mut session = registry::load(tx, id)?;
+    session.tracking.notices.push(approval.late_notice());
+    registry::save(tx, &session)
 }

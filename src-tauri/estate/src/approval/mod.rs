@@ -7,7 +7,7 @@ use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
     Code, Result,
-    approval::{Approval, ApprovalState, Move},
+    approval::{Approval, ApprovalKind, ApprovalState, Move},
     event::Topic,
     id::{ApprovalId, Digest, ProjectId},
     session::{Sign, Wait},
@@ -45,7 +45,7 @@ impl Estate {
 
     /// A request went unanswered, and the owner has not touched the window since.
     pub fn owner_is_away(&self) -> Result<bool> {
-        Ok(self.db.doc("SELECT doc FROM settings WHERE name = 'owner_away'", ())?.unwrap_or(false))
+        Ok(self.db.get("owner_away")?.unwrap_or(false))
     }
 
     /// Withdraws a request whose hook has gone, as after Esc, and expires a yes that was not used in time.
@@ -70,7 +70,7 @@ impl Estate {
 }
 
 fn set_owner_away(tx: &Tx, away: bool) -> Result<()> {
-    tx.run("INSERT OR REPLACE INTO settings VALUES ('owner_away', ?)", [json(&away)?]).map(drop)
+    tx.set("owner_away", &away)
 }
 
 fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
@@ -87,7 +87,12 @@ fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
     )
 }
 
-fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
+pub(crate) fn open_of_kind(db: &Db, project: &ProjectId, kind: ApprovalKind) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') AND project = ? AND doc ->> 'kind' = ?";
+    db.docs(sql, [project.as_str(), kind.as_str()])
+}
+
+pub(crate) fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
     approval.state = approval.state.after(step)?;
     if approval.state != ApprovalState::Waiting {
         (approval.waiter, approval.deadline) = (None, None);
@@ -96,7 +101,7 @@ fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
 }
 
 /// Stores a request, and keeps its session blocked for exactly as long as a hook waits on it.
-fn save(tx: &Tx, approval: &Approval) -> Result<()> {
+pub(crate) fn save(tx: &Tx, approval: &Approval) -> Result<()> {
     tx.run(
         "INSERT INTO approvals (id, project, state, digest, doc) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT (id) DO UPDATE SET state = ?3, doc = ?5",
@@ -112,7 +117,7 @@ fn save(tx: &Tx, approval: &Approval) -> Result<()> {
         let mut session = registry::load(tx, id)?;
         let key = approval.id.to_string();
         let sign = match approval.deadline {
-            Some(_) => Sign::Waiting(Wait { key, what: format!("Waits for you: {}", approval.summary) }),
+            Some(_) => Sign::Waiting(Wait { key, what: approval.summary.clone() }),
             None => Sign::DoneWaiting(key),
         };
         session.observe(sign, tx.now);

@@ -1,6 +1,8 @@
 //! What each hook does.
 
 mod fallback;
+mod start;
+mod stop;
 mod tool;
 
 use std::{path::PathBuf, time::Instant};
@@ -8,9 +10,7 @@ use std::{path::PathBuf, time::Instant};
 use watchbill_core::{
     Error, Result,
     frame::Framed,
-    hook::{HookEvent, Moment, Reply, StartCause},
-    laws,
-    packet::Size,
+    hook::{HookEvent, Moment, REPLY_BYTES, Reply, StartCause},
     policy::Policy,
     project::{Head, Project},
     session::{Session, Sign, Wait},
@@ -22,6 +22,13 @@ use crate::{
     registry::{self, Actor, Caller, life},
     store::{Keep, Tx},
 };
+
+/// What `doctor` sends to an installed hook. No harness's input looks like it.
+pub const PROBE: &str = "watchbill-probe";
+
+pub fn probe_answer(site: &Site) -> String {
+    format!("watchbill {} on {}", env!("CARGO_PKG_VERSION"), site.estate.display())
+}
 
 pub struct Answer {
     pub reply: Reply,
@@ -76,52 +83,20 @@ impl<'a> Hook<'a> {
     fn run(&self) -> Result<Reply> {
         match &self.event.moment {
             Moment::Start(cause) => self.start(*cause),
-            Moment::Prompt => self.update(Keep::Activity, None, |tx, session| {
-                session.observe(Sign::TurnBegan, tx.now);
-                let reply = Reply::context(self.take_notice(session));
-                registry::record(tx, session, "Got a prompt").map(|()| reply)
-            }),
+            Moment::Prompt(prompt) => self.prompt(prompt),
             Moment::BeforeTool(tool) => self.before_tool(tool),
             Moment::AfterTool(tool) => self.after_tool(tool),
-            Moment::ToolFailed { interrupted: true } if self.event.lane.is_none() => {
-                self.end_turn("Interrupted")
-            }
-            Moment::ToolFailed { .. } | Moment::LaneStop => self.note(Sign::DoneWaiting(self.waiter()), ""),
+            Moment::ToolFailed { interrupted } => self.tool_failed(*interrupted),
             Moment::Dialog(what) => {
                 self.note(Sign::Waiting(Wait { key: self.waiter(), what: what.clone() }), what)
             }
             Moment::Idle => self.note(Sign::TurnOver, ""),
-            Moment::Stop => self.end_turn("Finished its turn"),
-            Moment::End(ending) => {
-                self.update(Keep::Fact, Some(self.head()), |tx, session| life::close(tx, session, *ending))?;
-                self.estate.refresh_copies(&self.project);
-                Ok(Reply::Nothing)
-            }
+            Moment::BeforeCompaction => self.before_compaction(),
+            Moment::Stop { background } => self.stop(background.as_deref()),
+            Moment::LaneStart(lane) => self.lane_start(lane),
+            Moment::LaneStop(lane) => self.lane_stop(lane),
+            Moment::End(ending) => self.end(*ending),
         }
-    }
-
-    fn start(&self, cause: StartCause) -> Result<Reply> {
-        self.estate.settle()?;
-        let tree = git::state(&self.project, &self.checkout);
-        let head = tree.known().map(|tree| tree.head.clone());
-        let (session, notices) = self.update(Keep::Activity, head, |tx, session| {
-            let notices = self.take_notice(session);
-            let activity = match cause {
-                StartCause::Fresh => "Started",
-                StartCause::Resume => "Resumed",
-                StartCause::Clear => "Started afresh after /clear",
-                StartCause::Compaction => "Compacted its context",
-            };
-            registry::record(tx, session, activity).map(|()| (session.clone(), notices))
-        })?;
-        let laws = laws::opening(&self.estate.site.command(), self.is_watch_only(&session));
-        let packet = self.estate.packet_with(&self.caller(&session), tree, Size::Opening)?;
-        Ok(Reply::Context(laws.then(packet).then(notices)))
-    }
-
-    fn end_turn(&self, how: &str) -> Result<Reply> {
-        self.update(Keep::Activity, Some(self.head()), |tx, session| life::end_turn(tx, session, how))?;
-        Ok(Reply::Nothing)
     }
 
     fn note(&self, sign: Sign, activity: &str) -> Result<Reply> {
@@ -142,7 +117,7 @@ impl<'a> Hook<'a> {
         let opens = match (&self.event.moment, &self.known) {
             (Moment::Start(StartCause::Compaction), Some(session)) => !session.is_live(),
             (Moment::Start(_), _) | (_, None) => true,
-            (Moment::Prompt | Moment::BeforeTool(_), Some(session)) => !session.is_live(),
+            (Moment::Prompt(_) | Moment::BeforeTool(_), Some(session)) => !session.is_live(),
             // Other events can trail in after the end, and prove no new life.
             _ => false,
         };
@@ -165,16 +140,36 @@ impl<'a> Hook<'a> {
             session.last_seen_at = tx.now;
             if self.event.lane.is_none() {
                 session.model = self.event.model.clone().or(session.model);
+                session.vitals.context_window = self.event.context_window.or(session.vitals.context_window);
                 session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);
             }
             change(tx, &mut session)
         })
     }
 
-    /// One at a time, so that a reply stays within what the harness passes on. Never to a lane.
-    fn take_notice(&self, session: &mut Session) -> Framed {
+    /// For a second change in one hook, to a session that `update` has already seen to.
+    fn update_again<T>(
+        &self,
+        session: &Session,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<T>,
+    ) -> Result<T> {
+        self.estate.db.write(Keep::Activity, |tx| {
+            let mut session = registry::load(tx, &session.id)?;
+            let outcome = change(tx, &mut session)?;
+            registry::save(tx, &session).map(|()| outcome)
+        })
+    }
+
+    /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.
+    fn with_notices(&self, mut said: Framed, session: &mut Session) -> Reply {
         let notices = &mut session.tracking.notices;
-        if self.event.lane.is_some() || notices.is_empty() { Framed::default() } else { notices.remove(0) }
+        let fits = |said: &Framed, next: &Framed| {
+            said.is_empty() || said.as_str().len() + next.as_str().len() < REPLY_BYTES
+        };
+        while self.event.lane.is_none() && notices.first().is_some_and(|next| fits(&said, next)) {
+            said = said.then(notices.remove(0));
+        }
+        Reply::context(said)
     }
 
     fn head(&self) -> Head {
@@ -195,6 +190,7 @@ impl<'a> Hook<'a> {
             actor: Actor::Session(session.id.clone()),
             project: self.project.clone(),
             checkout: self.checkout.clone(),
+            is_lane: false,
         }
     }
 }

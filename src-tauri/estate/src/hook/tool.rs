@@ -4,15 +4,25 @@ use std::path::{Path, PathBuf};
 
 use watchbill_core::{
     Result, approval,
-    gate::{Judgement, Verdict, Writes},
+    frame::Framed,
+    gate::{Judgement, Place, Verdict, Writes},
+    health::{Assessment, HealthMoment, Release},
     hook::{Reply, Tool},
-    session::{Session, Sign, Wait},
+    lane as lanes,
+    session::{Call, Health, Session, Sign, Wait},
     write_gate,
 };
 use watchbill_harness::adapter;
 
 use super::Hook;
-use crate::{approval::command::Request, gate, locate, registry, store::Keep};
+use crate::{
+    approval::command::Request,
+    gate, health, lane, locate,
+    registry::{self, life},
+    store::{Keep, Tx},
+};
+
+const CALLS_KEPT: usize = 16;
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &Tool) -> Result<Reply> {
@@ -23,41 +33,70 @@ impl Hook<'_> {
             }
             _ => (None, self.writes_of(tool)),
         };
-        let protected: Vec<PathBuf> = match writes.files[..] {
-            [] => Vec::new(),
-            _ => self.estate.site.protected().iter().map(|path| locate::resolve(path)).collect(),
-        };
-        let refusal = judgement
-            .as_ref()
-            .filter(|judgement| judgement.verdict == Verdict::Deny)
-            .map(write_gate::forbidden)
-            .or_else(|| write_gate::guard(&writes.files, &self.project, &protected));
-
         let action = tool.describe(|path| self.name_of(path));
-        let session = self.update(Keep::Activity, None, |tx, session| {
-            session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
-            if self.event.lane.is_none() {
-                session.observe(Sign::Working(Some(action.clone())), tx.now);
-            }
-            if *tool == Tool::Question {
-                session.observe(Sign::Waiting(Wait { key: self.waiter(), what: action.clone() }), tx.now);
-            }
+        let (session, refusal) = self.update(Keep::Activity, None, |tx, session| {
+            let refusal = match &judgement {
+                Some(judgement) if judgement.verdict == Verdict::Deny => {
+                    Some(write_gate::forbidden(judgement))
+                }
+                _ => self.refusal(tx, session, tool, &writes)?,
+            };
             let outcome = match (&refusal, self.is_watch_only(session)) {
                 (None, _) => "",
                 (Some(_), false) => "Refused: ",
                 (Some(_), true) => "Would be refused, but for Watch only: ",
             };
+            let refusal = refusal.filter(|_| !self.is_watch_only(session));
+            session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+            if self.event.lane.is_none() {
+                session.observe(Sign::Working(Some(action.clone())), tx.now);
+            }
+            if refusal.is_none() {
+                self.note_call(tx, session, tool, &action)?;
+            }
             registry::record(tx, session, &format!("{outcome}{action}"))?;
-            Ok(session.clone())
+            Ok((session.clone(), refusal))
         })?;
 
         match (refusal, tool, judgement) {
-            (Some(refusal), ..) if !self.is_watch_only(&session) => Ok(Reply::Deny(refusal)),
+            (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
             (_, Tool::Shell { command }, Some(judgement)) if judgement.verdict != Verdict::Allow => {
                 self.put_to_owner(&session, command, &judgement)
             }
+            // They only add to the record, so a permission prompt for each would teach people to turn them off.
+            (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
             _ => Ok(Reply::Nothing),
         }
+    }
+
+    /// The spawn gate and the write gate.
+    fn refusal(&self, tx: &Tx, session: &Session, tool: &Tool, writes: &Writes) -> Result<Option<Framed>> {
+        if let Tool::Spawn(spawn, _) = tool {
+            let at_once = lanes::at_once(&lane::open(tx, &session.id)?);
+            return Ok(lanes::refusal(spawn, &self.policy.lanes, at_once, session.health));
+        }
+        if writes.files.is_empty() {
+            return Ok(None);
+        }
+        let protected: Vec<PathBuf> =
+            self.estate.site.protected().iter().map(|path| locate::resolve(path)).collect();
+        Ok(write_gate::guard(&writes.files, &self.project, &protected, session.is_main()))
+    }
+
+    fn note_call(&self, tx: &Tx, session: &mut Session, tool: &Tool, action: &str) -> Result<()> {
+        match tool {
+            Tool::Question => {
+                session.observe(Sign::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now)
+            }
+            Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
+            _ if tool.may_call_watchbill() => {
+                let calls = &mut session.tracking.calls;
+                calls.insert(0, Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
+                calls.truncate(CALLS_KEPT);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn put_to_owner(&self, session: &Session, command: &str, judgement: &Judgement) -> Result<Reply> {
@@ -65,7 +104,7 @@ impl Hook<'_> {
         if self.is_watch_only(session) {
             return self.estate.note_unasked(&request).map(|()| Reply::Nothing);
         }
-        let limit = (adapter(self.event.harness).hook_limit)(&self.estate.site.user);
+        let limit = (adapter(self.event.harness).hook_limit)(&self.estate.site.user, &self.event.moment);
         let patience = approval::patience(self.policy.approvals.wait(), limit);
         self.estate.ask(&request, self.event.can_ask, self.started + patience)
     }
@@ -74,20 +113,75 @@ impl Hook<'_> {
         let writes = self.writes_of(tool);
         let head = (!writes.trees.is_empty()).then(|| self.head());
         self.update(Keep::Activity, head, |tx, session| {
-            session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
-            for file in writes.files.iter().filter(|file| file.starts_with(&self.checkout)) {
-                session.touch(self.name_of(file));
+            self.end_call(tx, session);
+            let is_work = |file: &&PathBuf| {
+                file.starts_with(&self.checkout) && !file.starts_with(self.project.file(""))
+            };
+            for file in writes.files.iter().filter(is_work) {
+                session.touch(self.name_of(file), tx.now);
             }
-            let reply = Reply::context(self.take_notice(session));
+            if !writes.trees.is_empty() {
+                session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
+            }
+            match tool {
+                Tool::Todo(change) if self.event.lane.is_none() => {
+                    session.tracking.plan.apply(change.clone())
+                }
+                Tool::Spawn(_, Some(started)) => drop(lane::sight(tx, session, started, false)?),
+                _ => {}
+            }
+            let assessment = health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            if let Some(why) = self.reason_to_halt(session, tool, &assessment) {
+                life::end_turn(tx, session, &format!("Its turn was ended: {why}"), Release::Unknown)?;
+                return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
+            }
+            let reply = self.with_notices(Framed::default(), session);
             registry::record(tx, session, "").map(|()| reply)
         })
+    }
+
+    /// Just after one of its own tool calls, a session has no write in flight. It can always use Watchbill's tools.
+    fn reason_to_halt(&self, session: &Session, tool: &Tool, assessment: &Assessment) -> Option<String> {
+        if self.event.lane.is_some() || self.is_watch_only(session) || tool.may_call_watchbill() {
+            return None;
+        }
+        let why = match assessment.health {
+            Health::RotateRequired => "the session is past a hard limit",
+            _ if assessment.is_blind
+                && self.policy.health.require_measurable
+                && session.tracking.has_replied =>
+            {
+                "the policy requires a limit that can't be measured"
+            }
+            _ => return None,
+        };
+        Some(format!("{why} ({})", assessment.reasons.join("; ")))
+    }
+
+    pub(super) fn tool_failed(&self, interrupted: bool) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| {
+            self.end_call(tx, session);
+            if let Some(call) = &self.event.call {
+                lane::forget_asked(tx, session, Some(call))?;
+            }
+            if interrupted && self.event.lane.is_none() {
+                return life::end_turn(tx, session, "Interrupted", Release::Unknown);
+            }
+            registry::record(tx, session, "")
+        })?;
+        Ok(Reply::Nothing)
+    }
+
+    fn end_call(&self, tx: &Tx, session: &mut Session) {
+        session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+        session.tracking.calls.retain(|call| (&call.id, &call.lane) != (&self.event.call, &self.event.lane));
     }
 
     fn writes_of(&self, tool: &Tool) -> Writes {
         self.resolved(match tool {
             Tool::Shell { command } => gate::writes(command, &self.place()),
             Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
-            _ => Writes { files: Vec::new(), trees: Vec::new() },
+            _ => Writes::default(),
         })
     }
 
@@ -98,7 +192,7 @@ impl Hook<'_> {
         Writes { files: resolve(writes.files), trees: resolve(writes.trees) }
     }
 
-    fn place(&self) -> watchbill_core::gate::Place {
+    fn place(&self) -> Place {
         self.estate.site.place(&self.event.cwd, &self.policy)
     }
 

@@ -8,12 +8,13 @@ use std::{
 use watchbill_core::{
     Code, Result,
     id::{ProjectId, SessionId},
+    ledger,
     project::Project,
     session::Harness,
 };
 use watchbill_harness::adapter;
 
-use crate::{Estate, process, project};
+use crate::{Estate, git, process, project, store::Db};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Actor {
@@ -45,6 +46,21 @@ pub struct Caller {
     pub actor: Actor,
     pub project: Project,
     pub checkout: PathBuf,
+    /// It is one of the session's lanes, and not the session itself.
+    pub is_lane: bool,
+}
+
+impl Caller {
+    pub(crate) fn commit(&self) -> Option<String> {
+        self.project.is_git.then(|| git::head(&self.checkout).commit).flatten()
+    }
+}
+
+/// How a caller is named beside what it writes.
+pub(crate) fn author(db: &Db, caller: &Caller) -> Result<String> {
+    let Some(id) = caller.actor.session() else { return Ok(ledger::OWNER.to_owned()) };
+    let title = super::load(db, id)?.title;
+    Ok(if caller.is_lane { format!("a lane of {title}") } else { title })
 }
 
 impl Estate {
@@ -61,7 +77,7 @@ impl Estate {
     }
 
     /// Where one process holds several sessions, the one that was heard from last.
-    pub fn actor_by_process(&self) -> Result<Actor> {
+    fn actor_by_process(&self) -> Result<Actor> {
         let live = super::live(&self.db)?;
         let held = process::ancestors().find_map(|ancestor| {
             let held =
@@ -86,12 +102,27 @@ impl Estate {
                 ));
             }
         };
-        Ok(Caller { actor, project, checkout })
+        let session = actor.session().map(|id| super::load(&self.db, id)).transpose()?;
+        let is_lane = session.is_some_and(|session| session.tracking.is_lanes_call(None));
+        Ok(Caller { actor, project, checkout, is_lane })
+    }
+
+    /// Who made a call to the MCP server. The server outlives `/clear`, so the variable that it was started with
+    /// goes stale, and is believed only if its process holds no session. `call` is the harness's id for the call.
+    pub fn mcp_caller(&self, call: Option<&str>, folder: &Path) -> Result<Caller> {
+        let actor = match self.actor_by_process()? {
+            Actor::Owner => self.actor()?,
+            session => session,
+        };
+        let Some(id) = actor.session() else { return self.caller(actor, folder) };
+        let session = super::load(&self.db, id)?;
+        let is_lane = session.tracking.is_lanes_call(call);
+        Ok(Caller { actor, project: self.project(&session.project)?, checkout: session.checkout, is_lane })
     }
 
     /// The owner, in a project's main checkout.
     pub fn owner_of(&self, project: &ProjectId) -> Result<Caller> {
         let project = self.project(project)?;
-        Ok(Caller { actor: Actor::Owner, checkout: project.root.clone(), project })
+        Ok(Caller { actor: Actor::Owner, checkout: project.root.clone(), project, is_lane: false })
     }
 }

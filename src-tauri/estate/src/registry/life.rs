@@ -4,15 +4,16 @@ use std::path::Path;
 
 use watchbill_core::{
     Result,
+    health::Release,
     hook::{HookEvent, Moment, StartCause},
     ledger::{self as entries, Draft, EntryKind},
-    project::{Head, Project},
+    project::{Head, Project, TreeState},
     session::{self, Ending, Health, Isolation, Process, Session, Sign, Status},
 };
 use watchbill_harness::adapter;
 
 use crate::{
-    Estate,
+    Estate, completion, health, lane,
     ledger::{self, Byline},
     new_id, process,
     store::{Keep, Tx},
@@ -25,17 +26,30 @@ impl Estate {
             if seen.process.is_some_and(|process| !process::is_alive(process)) {
                 self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
                 self.refresh_copies(&self.project(&seen.project)?);
-            } else if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
+                continue;
+            }
+            if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
                 self.unless_heard_from(&seen, |tx, session| match sign {
-                    Sign::TurnOver => end_turn(tx, session, "Interrupted"),
+                    Sign::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
                     sign => {
                         session.observe(sign, tx.now);
                         super::record(tx, session, "")
                     }
                 })?;
             }
+            self.read_late_usage(&seen)?;
+            completion::settle(self, &seen)?;
         }
         self.settle_approvals()
+    }
+
+    /// Picks up what people have changed in a project's `GOAL.md` and `policy.toml`.
+    pub fn pick_up_edits(&self, project: &Project) -> Result<()> {
+        if project.root.is_dir() {
+            self.goal(project)?;
+            self.offer_policy(project)?;
+        }
+        Ok(())
     }
 
     /// What was seen without the write lock holds only if no hook has come since.
@@ -52,8 +66,9 @@ impl Estate {
     }
 }
 
-pub fn end_turn(tx: &Tx, session: &mut Session, how: &str) -> Result<()> {
+pub fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(Sign::TurnOver, tx.now);
+    session.release = Some(release);
     super::record(tx, session, how)
 }
 
@@ -68,6 +83,13 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
             Byline { author: entries::WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
         ledger::append(tx, &session.project, byline, Draft::observed(EntryKind::Cushion, &line))?;
     }
+    lane::lose(tx, session, |_| true)?;
+    lane::forget_asked(tx, session, None)?;
+    completion::let_go(tx, session)?;
+    health::measure(tx, session)?;
+    // Whatever was still running has lost the harness that would report its end.
+    session.release =
+        session.release.map(|it| if it == Release::NotReleased { Release::Unknown } else { it });
     session.observe(Sign::Closed(ending), tx.now);
     let how = match ending {
         Ending::Ended => "Ended",
@@ -123,6 +145,10 @@ fn register(
         role: String::new(),
         status: Status::Idle,
         health: Health::Unknown,
+        vitals: Default::default(),
+        release: None,
+        gate: None,
+        checkpoint: None,
         action: None,
         checkout: Default::default(),
         isolation: Isolation::SharedReadOnly,
@@ -153,6 +179,9 @@ pub fn place(session: &mut Session, project: &Project, checkout: &Path, head: He
         session.base = head.commit.clone();
         let is_shared = checkout == project.root;
         session.isolation = if is_shared { Isolation::SharedReadOnly } else { Isolation::IsolatedWorktree };
+    }
+    if (&session.branch, &session.head) != (&head.branch, &head.commit) {
+        session.tracking.believe(&TreeState { head: head.clone(), ..TreeState::default() });
     }
     (session.branch, session.head) = (head.branch, head.commit);
 }

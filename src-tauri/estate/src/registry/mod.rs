@@ -10,8 +10,10 @@ use watchbill_core::{
     id::{HostId, ProjectId, SessionId},
     session::{Harness, Session},
     text,
+    time::Timestamp,
 };
 
+pub(crate) use self::caller::author;
 pub use self::caller::{Actor, Caller};
 use crate::{
     Estate,
@@ -75,8 +77,7 @@ fn missing(id: &str) -> watchbill_core::Error {
 }
 
 pub(crate) fn host(db: &Db) -> Result<HostId> {
-    db.doc("SELECT doc FROM settings WHERE name = 'host_id'", ())?
-        .ok_or_else(|| watchbill_core::Error::internal("the estate has no host id"))
+    db.get("host_id")?.ok_or_else(|| watchbill_core::Error::internal("the estate has no host id"))
 }
 
 pub(crate) fn load(db: &Db, id: &SessionId) -> Result<Session> {
@@ -94,6 +95,13 @@ pub(crate) fn live(db: &Db) -> Result<Vec<Session>> {
 /// Oldest first.
 pub(crate) fn live_in(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
     db.all(&format!("{SELECT} WHERE live = 1 AND project = ? ORDER BY rowid"), [project.as_str()], read)
+}
+
+pub(crate) fn seen_since(db: &Db, project: &ProjectId, start: Timestamp) -> Result<Vec<Session>> {
+    let sql = format!(
+        "{SELECT} WHERE live IN (0, 1) AND project = ? AND doc ->> 'last_seen_at' >= ? ORDER BY rowid"
+    );
+    db.all(&sql, (project.as_str(), start.to_string()), read)
 }
 
 /// Newest first.

@@ -113,6 +113,22 @@ impl Db {
         }
     }
 
+    /// Reads every page, and takes the write lock.
+    pub fn check_soundness(&self) -> Result<()> {
+        match self
+            .one("PRAGMA integrity_check(1)", (), |row| row.get::<_, String>(0))?
+            .filter(|found| found != "ok")
+        {
+            Some(damage) => {
+                let corrupt = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+                self.explained(Err(rusqlite::Error::SqliteFailure(corrupt, Some(damage))))
+            }
+            None => self.write(Keep::Activity, |tx| {
+                tx.run("UPDATE named SET doc = doc WHERE name = 'host_id'", ()).map(drop)
+            }),
+        }
+    }
+
     /// Changes whenever another connection commits.
     pub fn data_version(&self) -> Result<i64> {
         Ok(self.one("PRAGMA data_version", (), |row| row.get(0))?.unwrap_or_default())

@@ -41,6 +41,11 @@ impl Db {
         self.all(sql, params, |row| parsed(row, 0))
     }
 
+    /// A single value that is kept by name.
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.doc("SELECT doc FROM named WHERE name = ?", [name])
+    }
+
     /// The result of a query for one number, where no row and NULL are zero.
     pub fn number(&self, sql: &str, params: impl Params) -> Result<i64> {
         Ok(self.one(sql, params, |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0))
@@ -48,6 +53,14 @@ impl Db {
 }
 
 impl Tx<'_> {
+    pub fn set(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO named VALUES (?, ?)", (name, json(value)?)).map(drop)
+    }
+
+    pub fn unset(&self, name: &str) -> Result<()> {
+        self.run("DELETE FROM named WHERE name = ?", [name]).map(drop)
+    }
+
     /// Returns how many rows changed.
     pub fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
         self.explained(

@@ -4,11 +4,15 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     Code,
-    hook::{HookEvent, Moment, StartCause, Tool, Unreadable},
+    hook::{HookEvent, LaneSighting, Moment, StartCause, Tool, Unreadable},
     limits,
     session::{Ending, Harness},
 };
 
+use super::{
+    tools::{self, tool},
+    transcript,
+};
 use crate::fields::Fields;
 
 pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
@@ -40,7 +44,9 @@ pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
         cwd: cwd.clone().ok_or_else(|| unreadable(&"it has no cwd"))?,
         transcript: fields.text("transcript_path").map(PathBuf::from),
         model: fields.text("model").filter(|model| model.len() <= limits::LABEL),
+        context_window: fields.object("context_window").get("context_window_size"),
         lane: fields.text("agent_id"),
+        call: fields.text("tool_use_id"),
         // "ask" prompts even over an allow rule. It is not relied on where prompts are switched off.
         can_ask: fields.text("permission_mode").as_deref() != Some("bypassPermissions")
             && std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
@@ -56,7 +62,10 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             Some("compact") => StartCause::Compaction,
             _ => StartCause::Fresh,
         }),
-        "UserPromptSubmit" => Moment::Prompt,
+        // A background lane's end is announced as a prompt that nobody typed.
+        "UserPromptSubmit" => Moment::Prompt(
+            fields.text("prompt").filter(|text| !text.starts_with("<task-notification")).unwrap_or_default(),
+        ),
         "PreToolUse" => Moment::BeforeTool(tool(fields)?),
         "PostToolUse" => Moment::AfterTool(tool(fields)?),
         "PostToolUseFailure" => {
@@ -72,26 +81,35 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             _ => return Ok(None),
         },
         "StopFailure" => Moment::Idle,
-        "Stop" => Moment::Stop,
-        "SubagentStop" => Moment::LaneStop,
+        "PreCompact" => Moment::BeforeCompaction,
+        "Stop" => Moment::Stop { background: background(fields) },
+        "SubagentStart" => return Ok(lane(fields).map(Moment::LaneStart)),
+        "SubagentStop" => return Ok(lane(fields).map(Moment::LaneStop)),
         "SessionEnd" if fields.text("reason").as_deref() == Some("clear") => Moment::End(Ending::Cleared),
         "SessionEnd" => Moment::End(Ending::Ended),
         _ => return Ok(None),
     }))
 }
 
-fn tool(fields: &Fields) -> Result<Tool, &'static str> {
-    let name = fields.text("tool_name").ok_or("it names no tool")?;
-    let input = fields.object("tool_input");
-    let path = input.text("file_path").or_else(|| input.text("notebook_path")).map(PathBuf::from);
-    Ok(match (name.as_str(), input.get::<String>("command")) {
-        // Monitor runs a shell command too, and watches its output.
-        ("Bash" | "Monitor", Some(command)) => Tool::Shell { command },
-        ("Bash", None) => return Err("its command is not text"),
-        ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => {
-            Tool::Edit { paths: path.into_iter().collect() }
-        }
-        ("AskUserQuestion" | "ExitPlanMode", _) => Tool::Question,
-        _ => Tool::Other { name, path },
+/// Claude Code's own forks, such as the one that compacts, stop as lanes of no type. They are not the session's.
+fn lane(fields: &Fields) -> Option<LaneSighting> {
+    let thread_id = fields.text("agent_id")?;
+    let kind = fields.get::<String>("agent_type").unwrap_or_else(|| tools::DEFAULT_LANE.to_owned());
+    let transcript =
+        fields.get("agent_transcript_path").or_else(|| tools::lane_transcript(fields, &thread_id));
+    (!kind.is_empty()).then(|| LaneSighting {
+        call: transcript.as_deref().and_then(transcript::spawning_call),
+        result: fields.text("last_assistant_message"),
+        thread_id,
+        kind,
+        transcript,
     })
+}
+
+fn background(fields: &Fields) -> Option<Vec<String>> {
+    let tasks: Vec<serde_json::Value> = fields.get("background_tasks")?;
+    let running = tasks
+        .iter()
+        .filter(|task| !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed")));
+    Some(running.map(|task| task["id"].as_str().unwrap_or_default().to_owned()).collect())
 }

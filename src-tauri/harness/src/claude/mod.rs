@@ -4,6 +4,7 @@ mod events;
 mod presence;
 mod replies;
 mod settings;
+mod tools;
 mod transcript;
 
 use crate::Adapter;
@@ -15,6 +16,20 @@ pub const ADAPTER: Adapter = Adapter {
     read: events::read,
     reply: replies::write,
     unannounced: presence::unannounced,
+    logged: transcript::logged,
+    last_words: transcript::last_words,
+    capabilities: &[
+        ("Status", true),
+        ("Packet", true),
+        ("Command gate", true),
+        ("Its own prompt when the window is closed", true),
+        ("Completion gate", true),
+        ("Lanes", true),
+        ("Spend and context", true),
+        ("MCP tools", true),
+        ("Processes that a command detaches", false),
+    ],
+    installed: settings::installed,
     hook_settings: settings::hook_file,
     hook_limit: settings::hook_limit,
     install: settings::install,

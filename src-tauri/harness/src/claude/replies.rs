@@ -19,9 +19,12 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         Reply::Allow(reason) => permission("allow", reason),
         Reply::Ask(reason) => permission("ask", reason),
         Reply::Deny(reason) => permission("deny", reason),
+        Reply::Block(reason) => json!({ "decision": "block", "reason": reason }),
+        Reply::Halt(reason) => json!({ "continue": false, "stopReason": reason }),
+        Reply::Warn(text) => json!({ "systemMessage": text }),
     };
     // The user sees this in their terminal, and the model does not. Once a turn is enough.
-    let is_rare = event.is_some_and(|event| matches!(event.moment, Moment::Start(_) | Moment::Prompt));
+    let is_rare = event.is_some_and(|event| matches!(event.moment, Moment::Start(_) | Moment::Prompt(_)));
     if let Some(fault) = fault.filter(|_| is_rare) {
         output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
     }
@@ -31,7 +34,7 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
 fn takes_context(moment: &Moment) -> Option<&'static str> {
     match moment {
         Moment::Start(_) => Some("SessionStart"),
-        Moment::Prompt => Some("UserPromptSubmit"),
+        Moment::Prompt(_) => Some("UserPromptSubmit"),
         Moment::AfterTool(_) => Some("PostToolUse"),
         _ => None,
     }

@@ -3,11 +3,13 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde_json::{Value, json};
-use watchbill_core::Result;
+use watchbill_core::{Result, hook::Moment};
 
-use crate::install::{Change, Program, Receipt, Settings, UserFolders};
+use crate::install::{Change, Installation, Program, Receipt, Settings, UserFolders};
 
-const BEFORE_TOOL_SECONDS: u64 = 3600;
+/// For the hooks that wait: on the owner, and on checks.
+const LONG_SECONDS: u64 = 3600;
+const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 /// What Claude Code allows a command hook that names no timeout.
 const DEFAULT_SECONDS: u64 = 600;
 
@@ -15,13 +17,15 @@ const DEFAULT_SECONDS: u64 = 600;
 const EVENTS: &[(&str, u64)] = &[
     ("SessionStart", 30),
     ("UserPromptSubmit", 30),
-    ("PreToolUse", BEFORE_TOOL_SECONDS),
+    ("PreToolUse", LONG_SECONDS),
     ("PostToolUse", 30),
     ("PostToolUseFailure", 30),
     ("PermissionRequest", 30),
     ("Notification", 30),
-    ("Stop", 30),
+    ("PreCompact", 30),
+    ("Stop", LONG_SECONDS),
     ("StopFailure", 30),
+    ("SubagentStart", 30),
     ("SubagentStop", 30),
     ("SessionEnd", 30),
 ];
@@ -34,9 +38,28 @@ pub fn hook_file(folders: &UserFolders) -> PathBuf {
     folder(folders).join("settings.json")
 }
 
+fn mcp_file(folders: &UserFolders) -> PathBuf {
+    folders.claude.as_ref().unwrap_or(&folders.home).join(".claude.json")
+}
+
+pub fn installed(folders: &UserFolders) -> Result<Installation> {
+    let settings = Settings::load(hook_file(folders))?;
+    let server = Settings::load(mcp_file(folders))?.get(&SERVER).unwrap_or_default();
+    let events = EVENTS.iter().map(|(event, _)| *event);
+    Ok(Installation {
+        hook_command: ours(&settings, "PreToolUse")
+            .first()
+            .and_then(|hook| hook.entry["command"].as_str().map(String::from)),
+        missing_events: events.filter(|event| ours(&settings, event).is_empty()).collect(),
+        disabled_by: Some("disableAllHooks").filter(|switch| settings.get(&[switch]) == Some(json!(true))),
+        mcp_program: server["command"].as_str().map(PathBuf::from),
+    })
+}
+
 /// The user may have changed the timeout since it was installed, so it is read each time.
-pub fn hook_limit(folders: &UserFolders) -> Duration {
-    let hooks = Settings::load(hook_file(folders)).map(|settings| ours(&settings, "PreToolUse"));
+pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
+    let event = if matches!(moment, Moment::Stop { .. }) { "Stop" } else { "PreToolUse" };
+    let hooks = Settings::load(hook_file(folders)).map(|settings| ours(&settings, event));
     let limit =
         |hook: &Installed| hook.entry["timeout"].as_f64().map_or(DEFAULT_SECONDS, |seconds| seconds as u64);
     Duration::from_secs(hooks.iter().flatten().map(limit).min().unwrap_or(DEFAULT_SECONDS))
@@ -53,7 +76,17 @@ pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) 
         let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
         settings.add(&["hooks", event], None, group, receipt)?;
     }
-    Ok(settings.change(receipt).into_iter().collect())
+    let mut servers = Settings::load(mcp_file(folders))?;
+    let mut server =
+        json!({ "type": "stdio", "command": program.path.to_string_lossy(), "args": ["mcp"], "env": {} });
+    if let Some(estate) = &program.estate {
+        server["env"]["WATCHBILL_HOME"] = json!(estate.to_string_lossy());
+    }
+    if servers.get(&SERVER).as_ref() != Some(&server) {
+        remove_server(&mut servers, receipt);
+        servers.add(&SERVER[..1], Some(SERVER[1]), server, receipt)?;
+    }
+    Ok([settings, servers].into_iter().filter_map(|file| file.change(receipt)).collect())
 }
 
 pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>> {
@@ -62,7 +95,14 @@ pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>
         remove(&mut settings, event, receipt);
     }
     settings.prune(&["hooks"], receipt);
-    Ok(settings.change(receipt).into_iter().collect())
+    let mut servers = Settings::load(mcp_file(folders))?;
+    remove_server(&mut servers, receipt);
+    Ok([settings, servers].into_iter().filter_map(|file| file.change(receipt)).collect())
+}
+
+fn remove_server(servers: &mut Settings, receipt: &Receipt) {
+    servers.remove(&SERVER);
+    servers.prune(&SERVER[..1], receipt);
 }
 
 /// One of Watchbill's hooks, and where it is in its event's list.

@@ -7,7 +7,10 @@ use std::{
 };
 
 use serde_json::Value;
-use watchbill_core::time::Timestamp;
+use watchbill_core::{
+    spend::{Logged, ModelReply, Tokens},
+    time::Timestamp,
+};
 
 use crate::fields::Fields;
 
@@ -30,6 +33,50 @@ pub fn interrupted(transcript: &Path, since: Timestamp) -> bool {
             && text.as_str().is_some_and(|text| text.starts_with(INTERRUPTED))
             && last.get::<Timestamp>("timestamp").is_none_or(|at| at >= since)
     })
+}
+
+/// A reply's usage is repeated for each block of its content, and the early lines can hold partial counts.
+pub fn logged(line: &str) -> Option<Logged> {
+    // Most of a transcript is tool output, which is not worth parsing.
+    if !line.contains("\"usage\"") && !line.contains("compact_boundary") {
+        return None;
+    }
+    let (line, None) = Fields::read(line) else { return None };
+    if line.text("subtype").as_deref() == Some("compact_boundary") {
+        return Some(Logged::Compacted);
+    }
+    let message = line.object("message");
+    let usage = message.object("usage");
+    let count = |name| usage.get::<u32>(name).map_or(0, i64::from);
+    let tokens = Tokens {
+        input: count("input_tokens"),
+        cache_write: count("cache_creation_input_tokens"),
+        cache_read: count("cache_read_input_tokens"),
+        output: count("output_tokens"),
+    };
+    // Claude Code writes its own error messages as replies that used nothing.
+    let is_reply = line.text("type").as_deref() == Some("assistant") && tokens.total() > 0;
+    is_reply.then_some(Logged::Reply(ModelReply {
+        id: message.text("id").or_else(|| line.text("uuid"))?,
+        model: message.text("model").unwrap_or_else(|| "unknown".to_owned()),
+        at: line.get("timestamp"),
+        tokens,
+        fills_context: line.get("isSidechain") != Some(true),
+    }))
+}
+
+pub fn last_words(transcript: &Path) -> Option<String> {
+    tail(transcript)?.lines().rev().find_map(|line| {
+        let line =
+            Some(Fields::read(line).0).filter(|line| line.text("type").as_deref() == Some("assistant"))?;
+        let blocks: Vec<Value> = line.object("message").get("content")?;
+        blocks.iter().rev().find_map(|block| block["text"].as_str()).map(String::from)
+    })
+}
+
+/// No lane event names the tool call that started the lane. A file beside its transcript does.
+pub fn spawning_call(transcript: &Path) -> Option<String> {
+    Fields::read(&tail(&transcript.with_extension("meta.json"))?).0.text("toolUseId")
 }
 
 fn tail(path: &Path) -> Option<String> {

@@ -1,5 +1,6 @@
-CREATE TABLE settings (name TEXT PRIMARY KEY, doc TEXT NOT NULL) WITHOUT ROWID;
-INSERT INTO settings VALUES ('host_id', json_quote(lower(hex(randomblob(16)))));
+-- Single values by name, such as a project's goal or a check's last run.
+CREATE TABLE named (name TEXT PRIMARY KEY, doc TEXT NOT NULL);
+INSERT INTO named VALUES ('host_id', json_quote(lower(hex(randomblob(16)))));
 
 CREATE TABLE events (seq INTEGER PRIMARY KEY, at TEXT NOT NULL, topic TEXT NOT NULL, project TEXT, session TEXT, text TEXT NOT NULL);
 CREATE INDEX events_by_session ON events (session) WHERE session IS NOT NULL;

@@ -1,0 +1,41 @@
+//! `record`.
+
+use watchbill_core::{
+    Result,
+    record::{NewRecord, Record, RecordKind, Ruling},
+};
+
+use super::Here;
+use crate::{
+    args::{RecordCommand, RecordRuling, RecordText},
+    output::Output,
+};
+
+pub fn run(here: &Here, command: RecordCommand) -> Result<Output> {
+    let add = |kind, RecordText { text, evidence, supersedes }| {
+        here.estate.record(&here.caller, &NewRecord { kind, text, evidence, supersedes })
+    };
+    let rule = |ruling, RecordRuling { id, why }| {
+        here.estate.rule_on_record(&here.caller, &id, ruling, why.as_deref())
+    };
+    let record = match command {
+        RecordCommand::Test(text) => add(RecordKind::Test, text),
+        RecordCommand::Open(text) => add(RecordKind::Open, text),
+        RecordCommand::Finding(text) => add(RecordKind::Finding, text),
+        RecordCommand::Decision(text) => add(RecordKind::Decision, text),
+        RecordCommand::Learning(text) => add(RecordKind::Learning, text),
+        RecordCommand::Accept(target) => rule(Ruling::Accept, target),
+        RecordCommand::Refute(target) => rule(Ruling::Refute, target),
+        RecordCommand::Close(target) => rule(Ruling::Close, target),
+        RecordCommand::List => return list(here),
+    }?;
+    Output::new(&record, format!("{} is {}.", record.id, record.state))
+}
+
+fn list(here: &Here) -> Result<Output> {
+    let row = |it: &Record| {
+        [it.id.to_string(), it.kind.to_string(), it.state.to_string(), it.author.clone(), it.text.clone()]
+    };
+    let records = here.estate.records(&here.caller.project.id)?;
+    Output::table(&records, ["ID", "KIND", "STATE", "BY", "TEXT"], row, "The card is empty.")
+}

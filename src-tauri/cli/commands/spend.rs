@@ -1,0 +1,49 @@
+//! `spend` and `lanes`.
+
+use watchbill_core::{Result, lane::Lane};
+use watchbill_estate::spend::SpendRow;
+
+use super::Here;
+use crate::output::{self, Output};
+
+pub fn report(here: &Here, days: u32) -> Result<Output> {
+    let report = here.estate.spend(&here.caller.project.id, days)?;
+    let row = |row: &SpendRow| {
+        let dollars = row.dollars.map_or("unknown".to_owned(), |dollars| format!("${dollars:.2}"));
+        [row.label.clone(), row.total.to_string(), dollars]
+    };
+    let parts = [
+        ("DAY", &report.days),
+        ("MODEL", &report.models),
+        ("SESSION", &report.sessions),
+        ("LANE", &report.lanes),
+    ];
+    let mut text: Vec<String> = parts
+        .iter()
+        .filter(|(_, rows)| !rows.is_empty())
+        .map(|(name, rows)| output::table([name, "TOKENS", "ESTIMATE"], rows.iter().map(row)))
+        .collect();
+    if text.is_empty() {
+        text.push("No tokens have been seen in this period.".to_owned());
+    }
+    if !report.unknown.is_empty() {
+        let titles: Vec<&str> = report.unknown.iter().map(|session| session.title.as_str()).collect();
+        text.push(format!("Not known in full: {}.", titles.join(", ")));
+    }
+    Output::new(&report, text.join("\n\n"))
+}
+
+pub fn lanes(here: &Here) -> Result<Output> {
+    let row = |lane: &Lane| {
+        let tokens = lane.tokens.known().map_or("unknown".to_owned(), i64::to_string);
+        let model = lane.model.clone().unwrap_or_else(|| "unknown".to_owned());
+        [output::time(lane.started_at), lane.state.to_string(), model, tokens, lane.label()]
+    };
+    let lanes = here.estate.lanes(Some(&here.caller.project.id))?;
+    Output::table(
+        &lanes,
+        ["STARTED", "STATE", "MODEL", "TOKENS", "LANE"],
+        row,
+        "No session has started a lane yet.",
+    )
+}

@@ -1,0 +1,144 @@
+//! `watchbill mcp`: the commands that a session needs, as MCP tools on stdio.
+//!
+//! Every description here is sent with each request to the model, so each is as short as it can be. A test
+//! holds them all to a budget.
+
+use rmcp::{
+    ServerHandler, ServiceExt,
+    handler::server::wrapper::Parameters,
+    model::{CallToolResult, Implementation, RequestMetaObject, ServerCapabilities, ServerConfig},
+    tool, tool_handler, tool_router,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use watchbill_core::{
+    Code, Error,
+    ledger::{Draft, EntryKind},
+    packet::Size,
+    record::{NewRecord, RecordKind, Ruling},
+};
+use watchbill_estate::{Estate, Site, registry::Caller};
+
+use crate::commands::working_folder;
+
+#[derive(Deserialize, JsonSchema)]
+struct LogCall {
+    text: String,
+    kind: Option<EntryKind>,
+    /// A file or commit
+    evidence: Option<String>,
+    /// Your own goal, given back after a compaction
+    goal: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct RecordCall {
+    kind: Option<RecordKind>,
+    /// The record, or why you rule so
+    text: Option<String>,
+    /// A file or commit
+    evidence: Option<String>,
+    /// An id, such as L-6
+    supersedes: Option<String>,
+    ruling: Option<Ruling>,
+    id: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PacketCall {
+    full: Option<bool>,
+}
+
+#[derive(Clone)]
+struct Server;
+
+#[tool_router]
+impl Server {
+    #[tool(description = "Add a line to the project's ledger, which the next session reads.")]
+    async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
+        answer(&meta, |estate, caller| {
+            let draft =
+                Draft::new(call.kind.unwrap_or(EntryKind::Note), &call.text, call.evidence.as_deref())?;
+            Ok(json!(estate.log(caller, draft.with_goal(call.goal.as_deref())?)?))
+        })
+    }
+
+    #[tool(
+        description = "Keep knowledge for later sessions: give kind and text. Or rule on a record: give ruling and id."
+    )]
+    async fn record(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<RecordCall>,
+    ) -> CallToolResult {
+        answer(&meta, |estate, caller| match call {
+            RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
+                // The text is another author's, which reaches a session only inside a frame.
+                let record = estate.rule_on_record(caller, &id, ruling, text.as_deref())?;
+                Ok(json!({ "id": record.id, "kind": record.kind, "state": record.state }))
+            }
+            RecordCall { kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, .. } => {
+                Ok(json!(estate.record(caller, &NewRecord { kind, text, evidence, supersedes })?))
+            }
+            _ => {
+                Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id."))
+            }
+        })
+    }
+
+    #[tool(
+        description = "Where the project's work stands: goal, checkout, records and ledger. With full, all records."
+    )]
+    async fn packet(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<PacketCall>,
+    ) -> CallToolResult {
+        answer(&meta, |estate, caller| {
+            estate.settle()?;
+            Ok(
+                json!({ "packet": estate.packet(caller, if call.full == Some(true) { Size::Full } else { Size::Opening })? }),
+            )
+        })
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("watchbill", env!("CARGO_PKG_VERSION")))
+    }
+}
+
+/// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.
+fn answer(
+    meta: &RequestMetaObject,
+    operation: impl FnOnce(&Estate, &Caller) -> watchbill_core::Result<Value>,
+) -> CallToolResult {
+    let attempt = || {
+        let estate = Estate::open(Site::from_environment()?)?;
+        let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
+        operation(&estate, &estate.mcp_caller(call, &working_folder()?)?)
+    };
+    match attempt() {
+        Ok(value) => CallToolResult::structured(value),
+        Err(error) => CallToolResult::structured_error(json!({ "error": error })),
+    }
+}
+
+pub fn serve() -> watchbill_core::Result<()> {
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Error::internal)?;
+    runtime.block_on(async {
+        let no_client = |cause| {
+            Code::Invalid.because(
+                format!("No MCP client spoke on stdin: {cause}."),
+                "An agent CLI starts this command.",
+            )
+        };
+        let service = Server.serve(rmcp::transport::stdio()).await.map_err(no_client)?;
+        service.waiting().await.map(drop).map_err(Error::internal)
+    })
+}

@@ -1,0 +1,34 @@
+//! What in an entry's text or evidence can be looked up.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Citation<'a> {
+    Commit(&'a str),
+    File(&'a str),
+}
+
+/// Evidence that is one word names a commit or a file. Anything longer, such as a command, can't be looked up.
+pub fn in_evidence(evidence: &str) -> Vec<Citation<'_>> {
+    match evidence.split_whitespace().collect::<Vec<_>>()[..] {
+        [word] if is_commit(word) => vec![Citation::Commit(word)],
+        [word] if word.contains(['/', '.']) && !word.contains("://") => {
+            word.split([':', '#']).take(1).map(Citation::File).collect()
+        }
+        _ => in_prose(evidence),
+    }
+}
+
+/// Many things are written in hex, so in prose only what follows "commit", "at" or "in" is taken for a commit.
+pub fn in_prose(text: &str) -> Vec<Citation<'_>> {
+    let words: Vec<&str> =
+        text.split_whitespace().map(|word| word.trim_matches(|it: char| !it.is_alphanumeric())).collect();
+    let cites =
+        |pair: &&[&str]| ["commit", "at", "in"].contains(&&*pair[0].to_lowercase()) && is_commit(pair[1]);
+    words.windows(2).filter(cites).map(|pair| Citation::Commit(pair[1])).collect()
+}
+
+fn is_commit(word: &str) -> bool {
+    matches!(word.len(), 7..=12 | 40)
+        && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+        && word.bytes().any(|byte| byte.is_ascii_digit())
+        && (word.len() == 40 || word.bytes().any(|byte| byte.is_ascii_alphabetic()))
+}

@@ -1,0 +1,168 @@
+//! The completion gate: whether a turn has earned its stop.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    frame::Framed,
+    id::Digest,
+    policy::{Check, Expect},
+    session::Process,
+    time::Timestamp,
+};
+
+/// How much of the failing output a session is shown, so that the reply fits in what a harness passes on.
+const SHOWN_BYTES: usize = 3000;
+const SHOWN_LINES: usize = 60;
+
+words! {
+    CheckState {
+        Pass = "PASS",
+        Fail = "FAIL",
+        /// Not green, and not blocking.
+        Unknown = "UNKNOWN",
+        Running = "RUNNING",
+    }
+}
+
+words! {
+    GateState {
+        Green = "GREEN",
+        /// The stop was blocked, and the session is mending it.
+        NotEarned = "NOT_EARNED",
+        /// The turn ended on a failing check.
+        Red = "RED",
+        Unknown = "UNKNOWN",
+        Running = "RUNNING",
+    }
+}
+
+/// A checkout's content: HEAD, and a hash of each path that differs from it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Content {
+    pub commit: Option<String>,
+    pub dirty: BTreeMap<String, String>,
+}
+
+impl Content {
+    pub fn digest(&self) -> Digest {
+        let files = self.dirty.iter().flat_map(|(path, hash)| [path.as_str(), hash]);
+        Digest::of_parts(&self.commit.as_deref().into_iter().chain(files).collect::<Vec<_>>())
+    }
+
+    /// The uncommitted paths that differ between the two.
+    pub fn differences(&self, other: &Self) -> BTreeSet<String> {
+        let paths = self.dirty.keys().chain(other.dirty.keys());
+        paths.filter(|path| self.dirty.get(*path) != other.dirty.get(*path)).cloned().collect()
+    }
+}
+
+/// How a command ended.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Exit {
+    Status(i32),
+    Signal(i32),
+    TimedOut,
+    NotStarted(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct CheckResult {
+    pub name: String,
+    pub state: CheckState,
+    /// Such as "exited with 1".
+    pub why: String,
+}
+
+/// A check's last run in one checkout.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct CheckRun {
+    pub result: CheckResult,
+    pub command: String,
+    pub output: String,
+    pub at: Timestamp,
+    /// Names the check and the content that it ran on. The result is reused while this is the same.
+    pub proof: Option<Digest>,
+}
+
+pub fn proof(check: &Check, content: &Content) -> Digest {
+    Digest::of_parts(&[&check.run.0, &format!("{:?}", check.expect), content.digest().as_str()])
+}
+
+/// `was_disturbed`: another session edited the checkout during the run.
+pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) -> CheckResult {
+    let (state, why) = match (exit, &check.expect) {
+        (Exit::TimedOut, _) => (CheckState::Unknown, "ran out of time".to_owned()),
+        (Exit::NotStarted(cause), _) => (CheckState::Unknown, format!("could not start: {cause}")),
+        _ if was_disturbed => {
+            (CheckState::Unknown, "another session edited the checkout during the run".to_owned())
+        }
+        (Exit::Signal(signal), _) => (CheckState::Fail, format!("was ended by signal {signal}")),
+        (Exit::Status(status), Expect::Status(wanted)) if *status == i32::from(*wanted) => {
+            (CheckState::Pass, format!("exited with {status}"))
+        }
+        (Exit::Status(0), Expect::Output(wanted)) if output.contains(wanted) => {
+            (CheckState::Pass, format!("printed \"{wanted}\""))
+        }
+        (Exit::Status(0), Expect::Output(wanted)) => {
+            (CheckState::Fail, format!("did not print \"{wanted}\""))
+        }
+        (Exit::Status(status), _) => (CheckState::Fail, format!("exited with {status}")),
+    };
+    CheckResult { name: check.name.0.clone(), state, why }
+}
+
+/// What the gate made of a session's last stop.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Gate {
+    pub state: GateState,
+    pub checks: Vec<CheckResult>,
+    pub at: Timestamp,
+    /// The process that runs the background checks.
+    pub runner: Option<Process>,
+}
+
+impl Gate {
+    pub fn judge(checks: Vec<CheckResult>, may_block: bool, at: Timestamp) -> Self {
+        let has = |state| checks.iter().any(|check| check.state == state);
+        let state = match () {
+            () if has(CheckState::Fail) && may_block => GateState::NotEarned,
+            () if has(CheckState::Fail) => GateState::Red,
+            () if has(CheckState::Running) => GateState::Running,
+            () if has(CheckState::Unknown) => GateState::Unknown,
+            () => GateState::Green,
+        };
+        Self { state, checks, at, runner: None }
+    }
+
+    /// Such as "red, unit tests".
+    pub fn line(&self) -> String {
+        let (word, decisive) = match self.state {
+            GateState::Green => ("green", CheckState::Pass),
+            GateState::NotEarned => ("not earned", CheckState::Fail),
+            GateState::Red => ("red", CheckState::Fail),
+            GateState::Unknown => ("unknown", CheckState::Unknown),
+            GateState::Running => ("running", CheckState::Running),
+        };
+        let named = self.checks.iter().filter(|check| check.state == decisive).map(|check| match decisive {
+            CheckState::Unknown => format!("{} ({})", check.name, check.why),
+            _ => check.name.clone(),
+        });
+        format!("{word}, {}", named.collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// What a session is told about the first of its failing checks, with the end of that check's output.
+pub fn failure(headline: &str, run: &CheckRun) -> Framed {
+    let end = &run.output[run.output.ceil_char_boundary(run.output.len().saturating_sub(SHOWN_BYTES))..];
+    let lines: Vec<&str> = end.lines().collect();
+    let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+    let CheckResult { name, why, .. } = &run.result;
+    let command = crate::text::clip(&run.command, 300);
+    Framed::say(&format!(
+        "{headline} The check \"{name}\" (`{command}`) {why}. Mend the cause, and not the check."
+    ))
+    .then(Framed::quote("CHECK OUTPUT", &shown))
+}

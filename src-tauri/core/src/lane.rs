@@ -1,0 +1,122 @@
+//! A lane: a subagent inside a session. The spawn gate decides whether one may start.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    frame::Framed,
+    id::{LaneId, ProjectId, SessionId},
+    policy::Lanes,
+    project::Observed,
+    session::Health,
+    spend::Meter,
+    time::Timestamp,
+};
+
+words! {
+    LaneState {
+        /// Let through the spawn gate, and not yet seen to start.
+        Asked = "ASKED",
+        Running = "RUNNING",
+        Finished = "FINISHED",
+        /// It ended, or its session did, with no word from it.
+        Lost = "LOST",
+    }
+}
+
+/// What a session asked for.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Spawn {
+    /// The harness's id for the tool call.
+    pub call: Option<String>,
+    /// The type of lane, such as "Explore".
+    pub kind: String,
+    pub model: Option<String>,
+    pub description: String,
+    pub brief: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Lane {
+    pub id: LaneId,
+    pub project: ProjectId,
+    pub session: SessionId,
+    /// The harness's id for the lane.
+    pub thread_id: Option<String>,
+    pub kind: String,
+    pub state: LaneState,
+    /// `None` until it is certain which request started this lane.
+    pub spawn: Option<Spawn>,
+    /// The model seen in its transcript.
+    pub model: Option<String>,
+    /// What the lane said when it finished. It is a claim.
+    pub result: Option<String>,
+    pub tokens: Observed<i64>,
+    /// Its place among the project's banked briefs.
+    pub banked: Option<i64>,
+    pub started_at: Timestamp,
+    pub ended_at: Option<Timestamp>,
+    #[serde(skip)]
+    pub tracking: LaneTracking,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LaneTracking {
+    pub transcript: Option<PathBuf>,
+    pub meter: Meter,
+    /// Its transcript has had time to be flushed, and is read no more.
+    pub is_final: bool,
+}
+
+impl Lane {
+    pub fn label(&self) -> String {
+        match self.spawn.as_ref().filter(|spawn| !spawn.description.is_empty()) {
+            Some(spawn) => format!("{}: {}", self.kind, spawn.description),
+            None => self.kind.clone(),
+        }
+    }
+}
+
+/// A lane that has started but is not yet matched to its request must not count twice.
+pub fn at_once(lanes: &[Lane]) -> u32 {
+    let count = |state, is_matched| {
+        lanes.iter().filter(|it| it.state == state && it.spawn.is_some() == is_matched).count()
+    };
+    (count(LaneState::Running, true) + count(LaneState::Running, false).max(count(LaneState::Asked, true)))
+        as u32
+}
+
+/// The spawn gate: why this lane may not start. It never swaps a model.
+pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> Option<Framed> {
+    let allowed = policy.models.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let choose = if allowed.is_empty() { "Name one.".to_owned() } else { format!("Name one of: {allowed}.") };
+    let is_optional = policy.optional.iter().any(|kind| kind.0.eq_ignore_ascii_case(&spawn.kind));
+    let why = match &spawn.model {
+        Some(model) if !allowed.is_empty() && !policy.models.iter().any(|name| names(&name.0, model)) => {
+            format!("the policy does not allow the model \"{model}\" for a lane. {choose}")
+        }
+        None if policy.require_model => format!("the policy requires a lane to name its model. {choose}"),
+        _ if at_once >= policy.max_at_once => {
+            format!(
+                "the policy allows {} lanes at once. Wait for one to finish, or do this yourself.",
+                policy.max_at_once
+            )
+        }
+        _ if is_optional && health.is_strained() => {
+            format!(
+                "this session is near its limit, and {} lanes are optional. Finish your current unit.",
+                spawn.kind
+            )
+        }
+        _ => return None,
+    };
+    Some(Framed::say(&format!("lane refused: {why}")))
+}
+
+/// A family such as "haiku" names each of its models.
+fn names(allowed: &str, model: &str) -> bool {
+    model.eq_ignore_ascii_case(allowed) || model.split('-').any(|part| part.eq_ignore_ascii_case(allowed))
+}

@@ -1,0 +1,128 @@
+//! Tokens, which are seen, and money, which is only estimated.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::time::Timestamp;
+
+/// List prices in dollars for a million input and output tokens. A cache write costs 1.25 times an input
+/// token, and a cache read a tenth.
+const LIST_PRICES: &[(&str, f64, f64)] = &[
+    ("claude-haiku-4-5", 1.0, 5.0),
+    ("claude-sonnet-4", 3.0, 15.0),
+    ("claude-sonnet-4-5", 3.0, 15.0),
+    ("claude-sonnet-4-6", 3.0, 15.0),
+    ("claude-opus-4", 15.0, 75.0),
+    ("claude-opus-4-1", 15.0, 75.0),
+    ("claude-opus-4-5", 5.0, 25.0),
+    ("claude-opus-4-6", 5.0, 25.0),
+];
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Tokens {
+    pub input: i64,
+    pub cache_write: i64,
+    pub cache_read: i64,
+    pub output: i64,
+}
+
+impl Tokens {
+    /// How much of the context window the request filled.
+    pub fn context(self) -> i64 {
+        self.input + self.cache_write + self.cache_read
+    }
+
+    pub fn total(self) -> i64 {
+        self.context() + self.output
+    }
+
+    /// Combines the two, count by count.
+    pub fn with(self, other: Self, combine: fn(i64, i64) -> i64) -> Self {
+        Self {
+            input: combine(self.input, other.input),
+            cache_write: combine(self.cache_write, other.cache_write),
+            cache_read: combine(self.cache_read, other.cache_read),
+            output: combine(self.output, other.output),
+        }
+    }
+}
+
+/// What one line of a transcript says that matters here.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Logged {
+    Reply(ModelReply),
+    /// The context was emptied, so the last reply no longer tells its size.
+    Compacted,
+}
+
+/// One reply from a model. A transcript can log it several times, and a fork logs it again.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ModelReply {
+    pub id: String,
+    pub model: String,
+    pub at: Option<Timestamp>,
+    pub tokens: Tokens,
+    /// It is part of the conversation whose context is being measured.
+    pub fills_context: bool,
+}
+
+/// How far a transcript has been read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Meter {
+    pub offset: u64,
+    /// The file's length at the last reading. `None` if it could not be read.
+    pub length: Option<u64>,
+    /// A hash of some of what was read, which a rewritten file no longer has.
+    pub mark: String,
+    /// There are whole lines still to read.
+    pub is_behind: bool,
+    /// Part of the file will never be read, so `counted` is only a floor.
+    pub has_gap: bool,
+    pub counted: i64,
+}
+
+impl Meter {
+    /// A transcript in which no reply could be found is not taken to show that nothing was spent.
+    pub fn tokens(&self) -> Option<i64> {
+        (self.length.is_some() && !self.is_behind && !self.has_gap && self.counted > 0)
+            .then_some(self.counted)
+    }
+}
+
+/// Dollars for a million tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+    pub cache_write: Option<f64>,
+    pub cache_read: Option<f64>,
+}
+
+/// `None` for a model with no price. A name matches with or without its date, and never by its start alone.
+pub fn dollars(model: &str, tokens: Tokens, prices: &BTreeMap<String, Price>) -> Option<f64> {
+    let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
+    let undated = model.rsplit_once('-').filter(|(_, end)| is_date(end)).map_or(model, |(name, _)| name);
+    let is_named = |name: &str| name.eq_ignore_ascii_case(model) || name.eq_ignore_ascii_case(undated);
+    let listed = LIST_PRICES.iter().find(|(name, ..)| is_named(name));
+    let listed =
+        listed.map(|&(_, input, output)| Price { input, output, cache_write: None, cache_read: None });
+    let price = prices.iter().find(|(name, _)| is_named(name)).map(|(_, price)| *price).or(listed)?;
+    let millionths = tokens.input as f64 * price.input
+        + tokens.cache_write as f64 * price.cache_write.unwrap_or(price.input * 1.25)
+        + tokens.cache_read as f64 * price.cache_read.unwrap_or(price.input / 10.0)
+        + tokens.output as f64 * price.output;
+    Some(millionths / 1e6)
+}
+
+/// "950", "12.3K", "1.2M".
+pub fn rounded(tokens: i64) -> String {
+    match tokens {
+        999_950.. => format!("{:.1}M", tokens as f64 / 1e6),
+        1_000.. => format!("{:.1}K", tokens as f64 / 1e3),
+        _ => tokens.to_string(),
+    }
+}

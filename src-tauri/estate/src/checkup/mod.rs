@@ -1,0 +1,10 @@
+//! Three questions: is the installation sound, are the packet's claims true, and does work survive a kill?
+
+mod doctor;
+mod drill;
+mod eval;
+
+pub use self::{
+    doctor::{HarnessFacts, doctor, harnesses},
+    drill::drill,
+};

@@ -1,0 +1,120 @@
+//! The readable copies in a project's `.watchbill` folder. The database is the truth; these are rebuilt from it.
+
+mod render;
+
+use std::fs;
+
+use watchbill_core::{
+    Error, Result,
+    project::{GOAL_FILE, Project},
+};
+
+use crate::{Estate, faults, files, goal, lane, ledger};
+
+const IGNORE: &str = "*\n!policy.toml\n";
+const HEADER_LINES: i64 = 2;
+const LEDGER_LINES: i64 = 500;
+const LANE_LINES: i64 = 1000;
+/// A brief's copy is kept current for this many lanes, since the spend of the newest can still grow.
+const FRESH_BRIEFS: i64 = 16;
+
+/// Which copies to work out.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// Those that still change, and any volume that is missing.
+    Current,
+    All,
+}
+
+/// A copy's name in the folder, and its content.
+type Copy = (String, String);
+
+impl Estate {
+    /// For after a commit: what was stored stands even if its copy can't be written.
+    pub(crate) fn refresh_copies(&self, project: &Project) {
+        if let Err(error) = self.write(project, || self.stale(project, Reach::Current)) {
+            faults::record(&self.site, &error);
+        }
+    }
+
+    /// Spend changes with every reply, so its copy is written only as a session ends.
+    pub(crate) fn refresh_spend_copy(&self, project: &Project) {
+        if let Err(error) = self.write(project, || self.spend_copy(project)) {
+            faults::record(&self.site, &error);
+        }
+    }
+
+    pub fn rebuild_copies(&self, project: &Project) -> Result<()> {
+        self.write(project, || Ok([self.stale(project, Reach::All)?, self.spend_copy(project)?].concat()))
+    }
+
+    pub(crate) fn stale_copies(&self, project: &Project) -> Result<Vec<String>> {
+        Ok(self.stale(project, Reach::All)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    fn write(&self, project: &Project, copies: impl FnOnce() -> Result<Vec<Copy>>) -> Result<()> {
+        if !project.root.is_dir() {
+            return Err(Error::io("write the readable copies in", &project.root, "the folder is gone"));
+        }
+        // Without this, a writer that read the database earlier could rename its file into place later.
+        let lock_file = self.site.estate.join("copies.lock");
+        let lock = files::open_private(&lock_file)?;
+        lock.lock().map_err(|cause| Error::io("lock", &lock_file, cause))?;
+        copies()?.iter().try_for_each(|(name, content)| files::replace(&project.file(name), content))
+    }
+
+    fn stale(&self, project: &Project, reach: Reach) -> Result<Vec<Copy>> {
+        let (db, id) = (&self.db, &project.id);
+        let mut copies =
+            volumes(project, reach, "COORD", LEDGER_LINES, ledger::length(db, id)?, |first, last| {
+                Ok(ledger::between(db, id, first, last)?.iter().map(render::entry).collect())
+            })?;
+        let banked = lane::banked_count(db, id)?;
+        copies.extend(volumes(project, reach, "COORD-AGENTS", LANE_LINES, banked, |first, last| {
+            Ok(lane::banked_between(db, id, first, last)?.iter().map(render::lane).collect())
+        })?);
+        let first_brief = if reach == Reach::All { 1 } else { banked - FRESH_BRIEFS };
+        let briefs = lane::banked_between(db, id, first_brief, banked)?;
+        copies.extend(briefs.iter().map(|lane| (render::brief_name(lane), render::brief(lane))));
+        copies.retain(|(name, content)| {
+            fs::read(project.file(name)).ok().as_deref() != Some(content.as_bytes())
+        });
+
+        // People edit these two, so they are only ever put back.
+        let own = [(".gitignore", IGNORE.to_owned()), (GOAL_FILE, goal::kept(db, project)?)];
+        let lost =
+            own.into_iter().filter(|(name, content)| !content.is_empty() && !project.file(name).exists());
+        Ok(lost.map(|(name, content)| (name.to_owned(), content)).chain(copies).collect())
+    }
+
+    fn spend_copy(&self, project: &Project) -> Result<Vec<Copy>> {
+        let report = self.spend(&project.id, render::SPEND_DAYS)?;
+        Ok((report.total.total > 0)
+            .then(|| ("spend/recent.md".to_owned(), render::spend(&report)))
+            .into_iter()
+            .collect())
+    }
+}
+
+/// A list of `length` lines, rolled into numbered volumes of `most` lines. The newest has no number.
+fn volumes(
+    project: &Project,
+    reach: Reach,
+    stem: &str,
+    most: i64,
+    length: i64,
+    lines: impl Fn(i64, i64) -> Result<String>,
+) -> Result<Vec<Copy>> {
+    let each = most - HEADER_LINES;
+    let count = (length - 1).max(0) / each + 1;
+    let mut copies = Vec::new();
+    for volume in 1..=count {
+        let name = if volume == count { format!("{stem}.md") } else { format!("{stem}-{volume:03}.md") };
+        if volume == count || reach == Reach::All || !project.file(&name).exists() {
+            let header =
+                format!("# {stem}, volume {volume}. Watchbill rebuilds this copy, so do not edit it.\n\n");
+            copies.push((name, header + &lines((volume - 1) * each + 1, volume * each)?));
+        }
+    }
+    Ok(copies)
+}

@@ -1,0 +1,109 @@
+//! The end of a turn, of a lane and of a session.
+
+use std::time::Duration;
+
+use watchbill_core::{
+    Result, approval,
+    completion::{self as judging, CheckResult, Gate, GateState},
+    frame::Framed,
+    health::{self as vitals, HealthMoment},
+    hook::{LaneSighting, Reply},
+    session::{Ending, Health, Session},
+};
+use watchbill_harness::adapter;
+
+use super::Hook;
+use crate::{
+    completion, health, lane,
+    registry::{self, life},
+    store::{Keep, Tx},
+};
+
+impl Hook<'_> {
+    pub(super) fn stop(&self, background: Option<&[String]>) -> Result<Reply> {
+        let checks = match &self.known {
+            Some(session) if session.is_live() && !self.policy.checks.is_empty() => {
+                let limit =
+                    (adapter(self.event.harness).hook_limit)(&self.estate.site.user, &self.event.moment);
+                let deadline = self.started + approval::patience(Duration::MAX, limit);
+                self.estate.check_turn(&self.project, session, &self.policy, deadline)?
+            }
+            _ => Vec::new(),
+        };
+        let keep = if checks.is_empty() { Keep::Activity } else { Keep::Fact };
+        let mut has_banked = false;
+        let (session, reply) = self.update(keep, Some(self.head()), |tx, session| {
+            let banked = lane::banked_count(tx, &session.project)?;
+            if let Some(running) = background {
+                lane::lose(tx, session, |lane| !running.contains(lane))?;
+            }
+            has_banked = lane::banked_count(tx, &session.project)? > banked;
+            lane::forget_asked(tx, session, None)?;
+            session.tracking.has_replied = true;
+            health::review(tx, session, &self.policy, HealthMoment::BeforeCloseout)?;
+            let reply = self.gate(tx, session, checks)?;
+            if matches!(reply, Reply::Block(_)) {
+                registry::record(tx, session, "Its stop was not earned")?;
+            } else {
+                completion::let_go(tx, session)?;
+                let release = vitals::release(session.vitals.live_lanes, background.map(<[String]>::len));
+                life::end_turn(tx, session, "Finished its turn", release)?;
+            }
+            Ok((session.clone(), reply))
+        })?;
+        self.estate.read_late_usage(&session)?;
+        if keep == Keep::Fact || has_banked {
+            self.estate.refresh_copies(&self.project);
+        }
+        Ok(reply)
+    }
+
+    fn gate(&self, tx: &Tx, session: &mut Session, checks: Vec<CheckResult>) -> Result<Reply> {
+        if checks.is_empty() {
+            // A turn that has undone its change no longer owes the check that blocked it.
+            session.gate.take_if(|gate| gate.state == GateState::NotEarned);
+            return Ok(Reply::Nothing);
+        }
+        let may_block = session.tracking.blocks < self.policy.completion.max_blocks.0
+            && !self.is_watch_only(session)
+            && session.health != Health::RotateRequired;
+        let mut gate = Gate::judge(checks, may_block, tx.now);
+        let reply = match (gate.state, completion::first_failure(tx, session, &gate)?) {
+            (GateState::NotEarned, Some(run)) => {
+                session.tracking.blocks += 1;
+                gate.checks.retain(|check| check.state != judging::CheckState::Running);
+                Reply::Block(judging::failure("this stop is not earned.", &run))
+            }
+            (GateState::Red, _) => Reply::Warn(Framed::say(&format!("this turn ended {}.", gate.line()))),
+            _ => Reply::Nothing,
+        };
+        completion::launch(&self.estate.site, session, &mut gate);
+        completion::declare(tx, session, gate).map(|()| reply)
+    }
+
+    pub(super) fn lane_start(&self, seen: &LaneSighting) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| {
+            let lane = lane::start(tx, session, seen)?;
+            health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            registry::record(tx, session, &format!("A lane started: {}", lane.label()))
+                .map(|()| Reply::Nothing)
+        })
+    }
+
+    pub(super) fn lane_stop(&self, seen: &LaneSighting) -> Result<Reply> {
+        self.update(Keep::Fact, None, |tx, session| {
+            let is_first = lane::finish(tx, session, seen)?;
+            health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            registry::record(tx, session, if is_first { "A lane finished, and was banked" } else { "" })
+        })?;
+        self.estate.refresh_copies(&self.project);
+        Ok(Reply::Nothing)
+    }
+
+    pub(super) fn end(&self, ending: Ending) -> Result<Reply> {
+        self.update(Keep::Fact, Some(self.head()), |tx, session| life::close(tx, session, ending))?;
+        self.estate.refresh_copies(&self.project);
+        self.estate.refresh_spend_copy(&self.project);
+        Ok(Reply::Nothing)
+    }
+}

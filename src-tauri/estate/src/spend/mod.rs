@@ -1,0 +1,111 @@
+//! Counts tokens from transcripts, each reply once.
+
+mod report;
+mod transcript;
+
+use std::path::Path;
+
+use watchbill_core::{
+    Result,
+    event::Topic,
+    id::ProjectId,
+    lane::Lane,
+    session::Session,
+    spend::{Logged, Meter, ModelReply, Tokens},
+    time::Timestamp,
+};
+use watchbill_harness::adapter;
+
+pub use self::report::{SpendReport, SpendRow};
+pub(crate) use self::transcript::has_news;
+use crate::store::{Db, Tx, json, parsed};
+
+const SLOT_MILLIS: i64 = 15 * 60 * 1000;
+
+/// Reads what is new in a session's own transcript.
+pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
+    let mut meter = session.tracking.meter.clone();
+    let read = read_on(tx, session, None, session.tracking.transcript.as_deref(), &mut meter)?;
+    if let Some(last) = read {
+        session.vitals.context_tokens = last.map(|reply| reply.tokens.context());
+    }
+    session.tracking.meter = meter;
+    session.vitals.measure_context();
+    Ok(())
+}
+
+/// Reads what is new in a lane's transcript, and adds it to its session's spend too.
+pub(crate) fn read_lane(tx: &Tx, session: &mut Session, lane: &mut Lane) -> Result<()> {
+    let mut meter = lane.tracking.meter.clone();
+    let read = read_on(tx, session, Some(lane), lane.tracking.transcript.as_deref(), &mut meter)?;
+    lane.model = read.flatten().map(|reply| reply.model).or(lane.model.take());
+    session.tracking.lane_tokens += meter.counted - lane.tracking.meter.counted;
+    lane.tokens = meter.tokens().into();
+    lane.tracking.meter = meter;
+    Ok(())
+}
+
+/// `Some` if the reading tells something of the conversation's end: its last reply, or that it has none to trust.
+fn read_on(
+    tx: &Tx,
+    session: &Session,
+    lane: Option<&Lane>,
+    path: Option<&Path>,
+    meter: &mut Meter,
+) -> Result<Option<Option<ModelReply>>> {
+    let reading = transcript::read_on(path, meter);
+    let (mut last, before) = (None, meter.counted);
+    for logged in reading.lines.lines().filter_map(adapter(session.harness).logged) {
+        match logged {
+            Logged::Compacted => last = Some(None),
+            Logged::Reply(reply) => {
+                meter.counted += charge(tx, session, lane, &reply)?;
+                if reply.fills_context || lane.is_some() {
+                    last = Some(Some(reply));
+                }
+            }
+        }
+    }
+    if meter.counted != before {
+        tx.event(Topic::Spend, &session.project, None, "")?;
+    }
+    Ok(if reading.is_broken || meter.is_behind { Some(None) } else { last })
+}
+
+/// Returns the tokens that this line adds. A reply belongs to whoever logged it first, so a fork adds nothing
+/// for its parent's; and it counts as its fullest line, so that partial counts and repeats add nothing either.
+fn charge(tx: &Tx, session: &Session, lane: Option<&Lane>, reply: &ModelReply) -> Result<i64> {
+    let lane = lane.map_or("", |lane| lane.id.as_str());
+    let account = if lane.is_empty() { session.id.as_str() } else { lane };
+    let known = tx.one("SELECT account, slot, doc FROM replies WHERE id = ?", [&reply.id], |row| {
+        Ok((row.get::<_, String>(0)?, row.get(1)?, parsed(row, 2)?))
+    })?;
+    let (owner, slot, before) =
+        known.unwrap_or((account.to_owned(), slot_of(reply.at.unwrap_or(tx.now)), Tokens::default()));
+    let fullest = before.with(reply.tokens, i64::max);
+    if owner != account || fullest == before {
+        return Ok(0);
+    }
+    tx.run(
+        "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)",
+        (&reply.id, account, slot, json(&fullest)?),
+    )?;
+    let more = fullest.with(before, i64::saturating_sub);
+    tx.run(
+        "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+         SET input = input + ?6, cache_write = cache_write + ?7, cache_read = cache_read + ?8, output = output + ?9",
+        (session.project.as_str(), slot, session.id.as_str(), lane, &reply.model, more.input, more.cache_write, more.cache_read, more.output),
+    )?;
+    Ok(more.total())
+}
+
+/// `None` if none were seen, which does not show that none were spent.
+pub(crate) fn tokens_since(db: &Db, project: &ProjectId, start: Timestamp) -> Result<Option<i64>> {
+    let sql =
+        "SELECT sum(input + cache_write + cache_read + output) FROM spend WHERE project = ? AND slot >= ?";
+    Ok(Some(db.number(sql, (project.as_str(), slot_of(start)))?).filter(|tokens| *tokens > 0))
+}
+
+fn slot_of(at: Timestamp) -> i64 {
+    at.unix_millis().div_euclid(SLOT_MILLIS)
+}

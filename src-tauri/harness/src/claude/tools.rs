@@ -1,0 +1,101 @@
+//! Claude Code's tools, sorted into the kinds that Watchbill acts on.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+use watchbill_core::{
+    checkpoint::{Todo, TodoChange, TodoState},
+    hook::{LaneSighting, Tool},
+    lane::Spawn,
+};
+
+use crate::fields::Fields;
+
+pub const DEFAULT_LANE: &str = "general-purpose";
+
+pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
+    let name = fields.text("tool_name").ok_or("it names no tool")?;
+    let input = fields.object("tool_input");
+    let path = input.text("file_path").or_else(|| input.text("notebook_path")).map(PathBuf::from);
+    let known = match (name.as_str(), input.get::<String>("command")) {
+        // Monitor runs a shell command too, and watches its output.
+        ("Bash" | "Monitor", Some(command)) => Some(Tool::Shell { command }),
+        ("Bash", None) => return Err("its command is not text"),
+        ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => {
+            Some(Tool::Edit { paths: path.iter().cloned().collect() })
+        }
+        ("AskUserQuestion" | "ExitPlanMode", _) => Some(Tool::Question),
+        ("Agent" | "Task", _) => Some(spawn(fields, &input)),
+        ("TodoWrite" | "TaskCreate" | "TaskUpdate", _) => todo_change(&name, fields, &input).map(Tool::Todo),
+        _ => own(&name, fields),
+    };
+    Ok(known.unwrap_or(Tool::Other { name, path }))
+}
+
+/// A project can declare a server of the same name, so only the one in the user's settings is Watchbill's.
+fn own(name: &str, fields: &Fields) -> Option<Tool> {
+    let tool = name.strip_prefix("mcp__watchbill__")?;
+    fields
+        .object("mcp_server")
+        .text("source")
+        .is_none_or(|source| source == "user")
+        .then(|| Tool::Own(tool.to_owned()))
+}
+
+fn spawn(fields: &Fields, input: &Fields) -> Tool {
+    let spawn = Spawn {
+        call: fields.text("tool_use_id"),
+        kind: input.text("subagent_type").unwrap_or_else(|| DEFAULT_LANE.to_owned()),
+        model: input.text("model").filter(|model| model != "inherit"),
+        description: input.text("description").unwrap_or_default(),
+        brief: input.text("prompt").unwrap_or_default(),
+    };
+    let started = fields.object("tool_response").text("agentId").map(|thread_id| LaneSighting {
+        transcript: lane_transcript(fields, &thread_id),
+        kind: spawn.kind.clone(),
+        call: spawn.call.clone(),
+        result: None,
+        thread_id,
+    });
+    Tool::Spawn(spawn, started)
+}
+
+pub fn lane_transcript(fields: &Fields, lane: &str) -> Option<PathBuf> {
+    Some(
+        fields
+            .get::<PathBuf>("transcript_path")?
+            .with_extension("")
+            .join(format!("subagents/agent-{lane}.jsonl")),
+    )
+}
+
+fn todo_change(name: &str, fields: &Fields, input: &Fields) -> Option<TodoChange> {
+    let state = |status: Option<&str>| match status {
+        Some("completed") => TodoState::Done,
+        Some("in_progress") => TodoState::InProgress,
+        _ => TodoState::Pending,
+    };
+    let listed = |item: &Value| {
+        Some(Todo {
+            id: None,
+            text: item["content"].as_str()?.to_owned(),
+            state: state(item["status"].as_str()),
+        })
+    };
+    Some(match (name, input.text("status").as_deref()) {
+        ("TodoWrite", _) => {
+            TodoChange::Replace(input.get::<Vec<Value>>("todos")?.iter().filter_map(listed).collect())
+        }
+        ("TaskCreate", _) => TodoChange::Add(Todo {
+            id: fields.object("tool_response").object("task").text("id"),
+            text: input.text("subject")?,
+            state: TodoState::Pending,
+        }),
+        (_, Some("deleted")) => TodoChange::Remove(input.text("taskId")?),
+        (_, status) => TodoChange::Update {
+            id: input.text("taskId")?,
+            text: input.text("subject"),
+            state: status.is_some().then(|| state(status)),
+        },
+    })
+}
