@@ -6,6 +6,8 @@
  *     await agent.startTurn();
  *     agent.used(120_000);
  *     await agent.beforeTool("Bash", { command: "cargo test" });
+ *     const lane = await agent.startLane({ type: "Explore", description: "Find the retries", brief: "…" });
+ *     await lane.finish("They are in src/retry.rs");
  *     const reply = agent.beforeTool("Bash", { command: "git push --force" }); // waits for a button
  */
 import type { ChildProcess } from "node:child_process";
@@ -15,8 +17,10 @@ import { join } from "node:path";
 import { killGroup, type World } from "./world";
 
 const MODEL = "claude-sonnet-4-5";
+const LANE_MODEL = "claude-haiku-4-5";
 
 export interface HookReply {
+  decision?: string;
   hookSpecificOutput?: {
     additionalContext?: string;
     permissionDecision?: string;
@@ -24,14 +28,26 @@ export interface HookReply {
   };
 }
 
+export interface LaneRequest {
+  type: string;
+  description: string;
+  brief: string;
+}
+
+export interface FakeLane {
+  used(tokens: number): void;
+  finish(result: string): Promise<HookReply>;
+}
+
 export class FakeAgent {
   readonly threadId = randomUUID();
   private readonly transcript: string;
   private readonly process: ChildProcess;
+  private readonly lanes = new Set<string>();
   private readonly waiting = new Map<string, (stdout: string, error?: string) => void>();
 
   constructor(
-    world: World,
+    private readonly world: World,
     private readonly cwd = world.repo,
   ) {
     this.transcript = join(world.home, ".claude/projects/fake", `${this.threadId}.jsonl`);
@@ -79,13 +95,55 @@ export class FakeAgent {
 
   /** Adds a reply to the transcript that puts the context at `tokens`. */
   used(tokens: number): void {
-    const usage = { input_tokens: tokens, output_tokens: 40 };
-    const message = { id: `msg_${randomUUID()}`, role: "assistant", model: MODEL, usage };
-    const line = { type: "assistant", timestamp: new Date().toISOString(), message };
-    appendFileSync(this.transcript, `${JSON.stringify(line)}\n`);
+    appendReply(this.transcript, MODEL, tokens);
+  }
+
+  /** Starts a lane in the background, as Claude Code does by default. */
+  async startLane({ type, description, brief }: LaneRequest): Promise<FakeLane> {
+    const id = `a${randomUUID().replaceAll("-", "").slice(0, 16)}`;
+    const input = { description, prompt: brief, subagent_type: type, model: "haiku" };
+    const call = { tool_name: "Agent", tool_input: input, tool_use_id: `toolu_${randomUUID()}` };
+    const transcript = this.transcript.replace(/\.jsonl$/, `/subagents/agent-${id}.jsonl`);
+    const lane = { agent_id: id, agent_type: type };
+    await this.hook("PreToolUse", call);
+    this.world.write(transcript, "");
+    const launched = { isAsync: true, status: "async_launched", agentId: id, resolvedModel: LANE_MODEL };
+    await this.hook("PostToolUse", { ...call, tool_response: launched });
+    await this.hook("SubagentStart", lane);
+    this.lanes.add(id);
+    return {
+      used: (tokens) => appendReply(transcript, LANE_MODEL, tokens),
+      finish: (result) => {
+        this.lanes.delete(id);
+        return this.hook("SubagentStop", {
+          ...lane,
+          agent_transcript_path: transcript,
+          last_assistant_message: result,
+        });
+      },
+    };
+  }
+
+  async compact(): Promise<void> {
+    await this.hook("PreCompact", { trigger: "auto" });
+    appendFileSync(this.transcript, `${JSON.stringify({ type: "system", subtype: "compact_boundary" })}\n`);
+    await this.hook("SessionStart", { source: "compact" });
+  }
+
+  /** Tries to end the turn. The reply's `decision` is "block" if the stop was not earned. */
+  stop(): Promise<HookReply> {
+    const running = [...this.lanes].map((id) => ({ id, type: "subagent", status: "running" }));
+    return this.hook("Stop", { background_tasks: running, session_crons: [] });
   }
 
   kill(): Promise<void> {
     return killGroup(this.process);
   }
+}
+
+function appendReply(transcript: string, model: string, tokens: number): void {
+  const usage = { input_tokens: tokens, output_tokens: 40 };
+  const message = { id: `msg_${randomUUID()}`, role: "assistant", model, usage };
+  const line = { type: "assistant", timestamp: new Date().toISOString(), message };
+  appendFileSync(transcript, `${JSON.stringify(line)}\n`);
 }

@@ -4,9 +4,15 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
+import { KINDS } from "./kinds";
 
 /** Deliberately not a form, so Enter in the field presses neither button, and neither is drawn as the default. */
-export function Answer({ approval: { id, digest, act, state } }: { approval: Approval }): ReactElement {
+export function Answer({
+  approval: { id, kind, session, digest, act, state },
+}: {
+  approval: Approval;
+}): ReactElement {
+  const { variant, lateHint } = KINDS[kind].approve;
   const [words, setWords] = useDraft(`answer:${id}`);
   const decide = useCommand(async (approve: boolean) => {
     const reply = await commands.decide(id, digest, { approve, words: words.trim() || null });
@@ -17,24 +23,24 @@ export function Answer({ approval: { id, digest, act, state } }: { approval: App
   return (
     <>
       <div className="card-row">
-        <input
-          className="field"
-          aria-label="Your words to the session"
-          placeholder="Tell it why, or what to do instead (optional)"
-          autoComplete="off"
-          value={words}
-          onChange={(event) => setWords(event.target.value)}
-        />
+        {session ? (
+          <input
+            className="field"
+            aria-label="Your words to the session"
+            placeholder="Tell it why, or what to do instead (optional)"
+            autoComplete="off"
+            value={words}
+            onChange={(event) => setWords(event.target.value)}
+          />
+        ) : (
+          <span className="spacer" />
+        )}
         <Button disabledBecause={sent} onClick={() => decide.mutate(false)}>
           Deny
         </Button>
         <Button
-          variant="danger"
-          title={
-            state === "UNANSWERED"
-              ? "Tells the session, and lets the same command through once, within the hour"
-              : undefined
-          }
+          variant={variant}
+          title={state === "UNANSWERED" ? lateHint : undefined}
           disabledBecause={sent}
           onClick={() => decide.mutate(true)}
         >

@@ -20,6 +20,8 @@ afterEach(() => {
 function request(id: string, change: Partial<Approval> = {}): Approval {
   const shown: Partial<Approval> = {
     id,
+    kind: "command",
+    session: `session ${id}`,
     state: "UNANSWERED",
     asker: `shop | ${id}`,
     act: "force push",
@@ -46,6 +48,24 @@ test("a card takes no focus and has no default button", () => {
   const { container } = show(request("a"));
   expect(document.activeElement).toBe(document.body);
   expect(container.querySelector("form, [type=submit]")).toBeNull();
+});
+
+test("a policy's card shows its diff, and speaks of no session or command", () => {
+  const { container } = show(
+    request("a", {
+      kind: "policy",
+      session: null,
+      act: "policy change",
+      detail: "@@ -0,0 +1 @@\n+[health]\n",
+    }),
+  );
+  expect(container.querySelector("[data-line=added]")?.textContent).toBe("+[health]");
+  expect(screen.getAllByRole("button").map((button) => button.textContent)).toEqual([
+    "Deny",
+    "Approve policy change",
+  ]);
+  expect(screen.queryByRole("textbox")).toBeNull();
+  expect(container.textContent).toContain("Not trusted yet");
 });
 
 test("markup in a command stays text, and what is invisible is named", () => {

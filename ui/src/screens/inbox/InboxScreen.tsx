@@ -6,6 +6,7 @@ import { plural } from "../../text/plural";
 import { Cards } from "./Cards";
 import { History } from "./History";
 import { InTerminals } from "./InTerminals";
+import { InTrouble } from "./InTrouble";
 import "./inbox.css";
 
 /** Holds every project's requests, whichever is in view: a filter must never hide someone who is waiting. */
@@ -29,6 +30,7 @@ export function InboxScreen(): ReactElement {
     <Page title="Inbox" bar={summary}>
       <div className="inbox">
         <Cards inbox={inbox} />
+        <InTrouble />
         <InTerminals open={inbox.open} />
         {inbox.history.length > 0 && <History approvals={inbox.history} />}
       </div>

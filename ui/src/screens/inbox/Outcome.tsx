@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
-import type { ApprovalState } from "../../bindings";
+import type { Approval } from "../../bindings";
 import { Badge } from "../../design/Badge";
-import { OUTCOMES } from "./outcomes";
+import { outcomeOf } from "./kinds";
 
-export function Outcome({ state }: { state: ApprovalState }): ReactElement {
-  const { label, meaning, icon, tone } = OUTCOMES[state];
+export function Outcome({ approval }: { approval: Approval }): ReactElement {
+  const { label, meaning, icon, tone } = outcomeOf(approval);
   return (
-    <Badge tone={tone} icon={icon} title={`${meaning} (${state})`}>
+    <Badge tone={tone} icon={icon} title={`${meaning} (${approval.state})`}>
       {label}
     </Badge>
   );

@@ -2,7 +2,7 @@ import { Ban, Check, Eye, type LucideIcon, SquareTerminal, Timer, TimerOff, Undo
 import type { ApprovalState } from "../../bindings";
 import type { Tone } from "../../design/tone";
 
-interface Wording {
+export interface Wording {
   label: string;
   meaning: string;
   icon: LucideIcon;

@@ -3,11 +3,20 @@ import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
 import { ago, since } from "../../text/time";
 import { useNow } from "../../text/useNow";
+import { RELEASES } from "./vitals";
 
 /** What a session is doing, on one line, or else how long it has been as it is. */
 export function Action({ session }: { session: Session }): ReactElement {
   const now = useNow();
-  if (!session.action) return <span className="truncate faint">{howLong(session, now)}</span>;
+  if (!session.action) {
+    const release = session.release && RELEASES[session.release];
+    const text = [release?.label, howLong(session, now)].filter(Boolean).join(" · ");
+    return (
+      <span className="truncate faint" title={release?.meaning}>
+        {text}
+      </span>
+    );
+  }
   return (
     <span className="truncate session-action" title={session.action}>
       <Verbatim text={session.action} />
@@ -15,8 +24,11 @@ export function Action({ session }: { session: Session }): ReactElement {
   );
 }
 
-function howLong({ status, closed_at, turn_started_at, last_seen_at }: Session, now: number): string {
+function howLong(
+  { status, release, closed_at, turn_started_at, last_seen_at }: Session,
+  now: number,
+): string {
   if (closed_at) return ago(closed_at, now);
-  if (status === "UNKNOWN") return `last heard ${ago(last_seen_at, now)}`;
+  if (status === "UNKNOWN" || release) return `last heard ${ago(last_seen_at, now)}`;
   return `for ${since(turn_started_at ?? last_seen_at, now)}`;
 }

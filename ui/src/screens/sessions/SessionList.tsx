@@ -1,13 +1,20 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactElement, useEffect, useEffectEvent, useRef } from "react";
 import type { Session } from "../../bindings";
+import { Badge } from "../../design/Badge";
 import { Verbatim } from "../../design/Verbatim";
 import { useNavigation } from "../../shell/place";
+import { plural } from "../../text/plural";
 import { Action } from "./Action";
 import { Badges } from "./Badges";
 import { Branch } from "./Branch";
+import { ContextBar } from "./ContextBar";
+import { GateMark } from "./GateMark";
+import { HealthMark } from "./HealthMark";
+import { Spent } from "./Spent";
 import { StatusMark } from "./StatusMark";
 import { HARNESS_NAMES } from "./status";
+import { inTrouble } from "./vitals";
 import "./SessionList.css";
 
 const ROW_HEIGHT = 36;
@@ -42,6 +49,9 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
             <th className="column-title">Session</th>
             <th className="column-status">Status</th>
             <th>Doing</th>
+            <th className="column-context">Context</th>
+            <th className="column-health">Health</th>
+            <th className="column-spent">Spent</th>
             <th className="column-branch">Branch</th>
             <th className="column-minor">Project</th>
             <th className="column-minor">Harness</th>
@@ -59,6 +69,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                 key={id}
                 data-session-id={id}
                 data-status={status}
+                data-trouble={inTrouble(session)}
                 aria-rowindex={index + 2}
                 aria-current={id === place.session}
                 style={{ height: ROW_HEIGHT }}
@@ -77,8 +88,21 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                 </td>
                 <td>
                   <div>
+                    <GateMark gate={session.gate} />
                     <Action session={session} />
+                    {session.vitals.live_lanes > 0 && (
+                      <Badge>{plural(session.vitals.live_lanes, "lane")}</Badge>
+                    )}
                   </div>
+                </td>
+                <td>
+                  <ContextBar session={session} />
+                </td>
+                <td className="column-health">
+                  <HealthMark session={session} />
+                </td>
+                <td className="column-spent">
+                  <Spent vitals={session.vitals} />
                 </td>
                 <td className="column-branch">
                   <Branch session={session} />

@@ -12,6 +12,8 @@ import { useNow } from "../../text/useNow";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
 import { Inspector } from "./inspector/Inspector";
+import { LaneDialog } from "./lanes/LaneDialog";
+import { OpenLane } from "./lanes/opening";
 import { SessionList } from "./SessionList";
 import { Summary } from "./Summary";
 import "./sessions.css";
@@ -25,6 +27,7 @@ export function SessionsScreen(): ReactElement {
   const { place, go, projects } = useNavigation();
   const { data, error } = useSessions();
   const [showOld, setShowOld] = useState(false);
+  const [lane, setLane] = useState<string | null>(null);
   const now = useNow();
 
   // In the order they began, by project: the one order that no later event can change.
@@ -68,18 +71,21 @@ export function SessionsScreen(): ReactElement {
   );
   return (
     <Page title="Sessions" bar={bar}>
-      {shown.length > 0 ? (
-        <View key={String(showOld)} sessions={shown} />
-      ) : (
-        <EmptyState icon={SquareTerminal} title="Nobody is on watch">
-          <p>
-            Start Claude Code in your own terminal, inside a connected project. It appears here as soon as it
-            opens.
-          </p>
-          {projects[0] && <CommandLine command={`cd ${shellQuoted(projects[0].root)} && claude`} />}
-        </EmptyState>
-      )}
-      {selected && <Inspector session={selected} sessions={sessions} />}
+      <OpenLane value={setLane}>
+        {shown.length > 0 ? (
+          <View key={String(showOld)} sessions={shown} />
+        ) : (
+          <EmptyState icon={SquareTerminal} title="Nobody is on watch">
+            <p>
+              Start Claude Code in your own terminal, inside a connected project. It appears here as soon as
+              it opens.
+            </p>
+            {projects[0] && <CommandLine command={`cd ${shellQuoted(projects[0].root)} && claude`} />}
+          </EmptyState>
+        )}
+        {selected && <Inspector session={selected} sessions={sessions} />}
+      </OpenLane>
+      {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}
     </Page>
   );
 }

@@ -1,17 +1,21 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
+import { useLanes } from "../../../estate/sessionQueries";
 import { useNavigation } from "../../../shell/place";
-import { edgesOf, nodesOf } from "./elements";
+import { useNow } from "../../../text/useNow";
+import { edgesOf, laneLinks, nodesOf } from "./elements";
 import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
+import { FoldNode, LaneNode } from "./LaneNodes";
+import { LinkEdge } from "./LinkEdge";
+import { successions } from "./links";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
-import { SuccessionEdge } from "./SuccessionEdge";
 import { useDrawing } from "./useDrawing";
 
-const NODE_TYPES = { session: SessionNode, heading: ProjectHeading };
-const EDGE_TYPES = { succession: SuccessionEdge };
+const NODE_TYPES = { session: SessionNode, heading: ProjectHeading, lane: LaneNode, fold: FoldNode };
+const EDGE_TYPES = { link: LinkEdge };
 const HOME = { x: 0, y: 0, zoom: 1 };
 /** Past this many nodes, those out of view leave the page. Below it they stay, for Tab and for screen readers. */
 const CROWD = 150;
@@ -28,8 +32,16 @@ interface CanvasProps {
 export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const { place, go, projects } = useNavigation();
   const { drawing, tidy } = useDrawing(sessions, width);
-  const nodes = useMemo(() => nodesOf(drawing, projects, sessions), [drawing, projects, sessions]);
-  const edges = useMemo(() => edgesOf(sessions), [sessions]);
+  const lanes = useLanes().data;
+  const now = useNow();
+  const nodes = useMemo(
+    () => nodesOf(drawing, projects, sessions, lanes ?? [], now),
+    [drawing, projects, sessions, lanes, now],
+  );
+  const edges = useMemo(
+    () => edgesOf([...successions(sessions), ...laneLinks(nodes)], nodes, place.session),
+    [sessions, nodes, place.session],
+  );
   const flow = useReactFlow();
 
   /** Pans by the least that brings a session into view, and that leaves no blank space at the right. */
@@ -43,6 +55,11 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
       y = Math.max(MARGIN - box.y * zoom, Math.min(y, view.height - MARGIN - (box.y + box.height) * zoom));
     }
     flow.setViewport({ x, y, zoom });
+  }
+  function sessionOf(focused: HTMLElement): string | undefined {
+    const node = nodes.find(({ id }) => id === focused.parentElement?.dataset.id);
+    if (node?.type === "lane") return node.data.lane.session;
+    return node?.type === "fold" ? node.data.session : node?.id;
   }
   const revealSelected = useEffectEvent(reveal);
   useEffect(() => {
@@ -82,7 +99,7 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
         onlyRenderVisibleElements={sessions.length > CROWD}
         proOptions={{ hideAttribution: true }}
         onPaneClick={() => go({ session: null })}
-        onFocus={({ target }) => target.matches(":focus-visible") && reveal(target.dataset.sessionId)}
+        onFocus={({ target }) => target.matches(":focus-visible") && reveal(sessionOf(target))}
       >
         <Background gap={18} size={1.2} color="var(--line-strong)" />
       </ReactFlow>

@@ -5,8 +5,13 @@ import { useNavigation } from "../../../shell/place";
 import { Action } from "../Action";
 import { Badges } from "../Badges";
 import { Branch } from "../Branch";
+import { ContextBar } from "../ContextBar";
+import { GateMark } from "../GateMark";
+import { HealthMark } from "../HealthMark";
+import { Spent } from "../Spent";
 import { StatusMark } from "../StatusMark";
 import { HARNESS_NAMES } from "../status";
+import { inTrouble } from "../vitals";
 import type { SessionElement } from "./elements";
 
 export function SessionNode({ data: { session } }: NodeProps<SessionElement>): ReactElement {
@@ -19,6 +24,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
         className="session-node"
         data-session-id={session.id}
         data-status={session.status}
+        data-trouble={inTrouble(session)}
         aria-current={session.id === place.session}
         onClick={() => go({ session: session.id })}
       >
@@ -27,13 +33,19 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
             <Verbatim text={session.title} />
           </strong>
           <Badges session={session} />
+          <GateMark gate={session.gate} />
         </span>
         <span className="session-node-state">
           <StatusMark session={session} />
           <Action session={session} />
         </span>
+        <span className="session-node-vitals">
+          <ContextBar session={session} />
+          <HealthMark session={session} />
+        </span>
         <span className="session-node-foot">
           <Branch session={session} />
+          <Spent vitals={session.vitals} />
           <span>{HARNESS_NAMES[session.harness]}</span>
         </span>
       </button>

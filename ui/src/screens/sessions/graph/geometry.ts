@@ -1,9 +1,12 @@
-import type { Rect, XYPosition } from "@xyflow/react";
+import type { Rect } from "@xyflow/react";
 import type { Shelf } from "./layout";
 
-const NODE_HEIGHT = { roomy: 104, compact: 76 };
-const NODE_MIN_WIDTH = 212;
-const GAP = { x: 28, y: 14 };
+/** Every session has room kept under it for lanes, used or not, so that no lane ever moves a node. */
+const ROOMY = { nodeHeight: 120, laneHeight: 38, laneSlots: 2 };
+const COMPACT = { nodeHeight: 90, laneHeight: 20, laneSlots: 1 };
+const NODE_MIN_WIDTH = 224;
+const GAP = { x: 28, y: 10 };
+const LANE = { indent: 20, gap: 4 };
 const HEADING_HEIGHT = 30;
 const SHELF_GAP = 6;
 export const MARGIN = 18;
@@ -17,9 +20,12 @@ export interface Ruling {
   columns: number;
   nodeWidth: number;
   nodeHeight: number;
+  laneHeight: number;
+  laneSlots: number;
 }
 
 export interface Drawing {
+  ruling: Ruling;
   headings: { group: string; box: Rect }[];
   nodes: Map<string, Rect>;
   width: number;
@@ -33,13 +39,15 @@ export function rule(width: number, nodes: number): Ruling {
   return {
     columns,
     nodeWidth: Math.max(NODE_MIN_WIDTH, Math.floor(room / columns) - GAP.x),
-    nodeHeight: nodes <= FEW ? NODE_HEIGHT.roomy : NODE_HEIGHT.compact,
+    ...(nodes <= FEW ? ROOMY : COMPACT),
   };
 }
 
 /** Turns cells into pixels. */
-export function draw(shelves: readonly Shelf[], { columns, nodeWidth, nodeHeight }: Ruling): Drawing {
-  const drawing: Drawing = { headings: [], nodes: new Map(), width: 0, height: 10 };
+export function draw(shelves: readonly Shelf[], ruling: Ruling): Drawing {
+  const { columns, nodeWidth, nodeHeight, laneHeight, laneSlots } = ruling;
+  const rowHeight = nodeHeight + laneSlots * (LANE.gap + laneHeight) + GAP.y;
+  const drawing: Drawing = { ruling, headings: [], nodes: new Map(), width: 0, height: 10 };
   for (const { group, rows, cells } of shelves) {
     const width = columns * (nodeWidth + GAP.x) - GAP.x;
     drawing.headings.push({ group, box: { x: MARGIN, y: drawing.height, width, height: HEADING_HEIGHT } });
@@ -48,23 +56,40 @@ export function draw(shelves: readonly Shelf[], { columns, nodeWidth, nodeHeight
       const x = MARGIN + column * (nodeWidth + GAP.x);
       drawing.nodes.set(id, {
         x,
-        y: top + row * (nodeHeight + GAP.y),
+        y: top + row * rowHeight,
         width: nodeWidth,
         height: nodeHeight,
       });
       drawing.width = Math.max(drawing.width, x + nodeWidth + MARGIN);
     }
-    drawing.height = top + rows * (nodeHeight + GAP.y) + SHELF_GAP;
+    drawing.height = top + rows * rowHeight + SHELF_GAP;
   }
   return drawing;
 }
 
-/** An SVG path from one node's right side to another's left, through the gaps so that it crosses no third. */
-export function route(from: XYPosition, to: XYPosition, nodeHeight: number): string {
-  const start = `M${from.x} ${from.y}`;
-  const outerGap = from.x + GAP.x / 2;
-  const adjacent = to.x > from.x && to.x - from.x < 2 * GAP.x;
-  if (adjacent) return `${start}H${outerGap}V${to.y}H${to.x}`;
-  const rowGap = to.y + ((to.y > from.y ? -1 : 1) * (nodeHeight + GAP.y)) / 2;
-  return `${start}H${outerGap}V${rowGap}H${to.x - GAP.x / 2}V${to.y}H${to.x}`;
+export function laneBox(session: Rect, slot: number, { laneHeight }: Ruling): Rect {
+  return {
+    x: session.x + LANE.indent,
+    y: session.y + session.height + LANE.gap + slot * (laneHeight + LANE.gap),
+    width: session.width - LANE.indent,
+    height: laneHeight,
+  };
+}
+
+/** An SVG path from a session down to a lane under it. */
+export function hang(from: Rect, to: Rect): string {
+  return `M${to.x - LANE.indent / 2} ${from.y + from.height}V${to.y + to.height / 2}H${to.x}`;
+}
+
+/** An SVG path between any two sessions, by the sides that face, and through the gaps so that it crosses no third. */
+export function route(from: Rect, to: Rect): string {
+  const out = side(from, to.x >= from.x);
+  const into = side(to, to.x <= from.x);
+  const detour = out.gutter === into.gutter ? "" : `V${to.y - GAP.y / 2}H${into.gutter}`;
+  return `M${out.x} ${out.y}H${out.gutter}${detour}V${into.y}H${into.x}`;
+}
+
+function side(box: Rect, right: boolean): { x: number; y: number; gutter: number } {
+  const x = right ? box.x + box.width : box.x;
+  return { x, y: box.y + box.height / 2, gutter: x + (right ? GAP.x : -GAP.x) / 2 };
 }

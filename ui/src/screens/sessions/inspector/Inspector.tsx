@@ -13,6 +13,7 @@ import { ActivityPanel } from "./ActivityPanel";
 import { Controls } from "./Controls";
 import { Doing } from "./Doing";
 import { IdentityPanel } from "./IdentityPanel";
+import { StatePanel } from "./StatePanel";
 import { useEscape } from "./useEscape";
 import "./inspector.css";
 
@@ -40,6 +41,7 @@ export function Inspector({ session, sessions }: { session: Session; sessions: S
       <Tabs
         label="About this session"
         panels={{
+          State: <StatePanel key={session.id} session={session} />,
           Activity: <ActivityPanel session={session.id} />,
           Identity: <IdentityPanel session={session} predecessor={predecessor} />,
         }}

@@ -1,0 +1,28 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type CheckRun, commands, type Lane } from "../bindings";
+import { unwrap } from "./refusal";
+
+/** Every project's latest lanes, with their briefs and results cut short. */
+export function useLanes(): UseQueryResult<Lane[]> {
+  return useQuery({
+    queryKey: ["lanes"],
+    queryFn: () => unwrap(commands.lanes(null)),
+    meta: { topics: ["lanes", "spend"] },
+  });
+}
+
+export function useLane(id: string): UseQueryResult<Lane> {
+  return useQuery({
+    queryKey: ["lane", id],
+    queryFn: () => unwrap(commands.lane(id)),
+    meta: { topics: ["lanes", "spend"] },
+  });
+}
+
+export function useCheckRun(session: string, name: string): UseQueryResult<CheckRun | null> {
+  return useQuery({
+    queryKey: ["check run", session, name],
+    queryFn: () => unwrap(commands.checkRun(session, name)),
+    meta: { topics: ["sessions"] },
+  });
+}

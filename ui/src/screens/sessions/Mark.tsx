@@ -1,0 +1,17 @@
+import type { ReactElement } from "react";
+import type { Look } from "./vitals";
+
+export function Mark({
+  look: { label, icon: Icon, tone },
+  title,
+}: {
+  look: Look;
+  title?: string;
+}): ReactElement {
+  return (
+    <span className="status-mark" data-tone={tone} title={title}>
+      <Icon aria-hidden />
+      {label}
+    </span>
+  );
+}

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import type { Gate, Health, Status } from "../../bindings";
+import { counts } from "./counts";
+
+const RED: Gate = { state: "RED", checks: [], at: "2026-03-01T12:00:00Z", runner: null };
+const session = (status: Status, health: Health, gate: Gate | null = null) => ({ status, health, gate });
+
+test("trouble is counted ahead of ordinary work", () => {
+  const sessions = [
+    session("ACTIVE", "WARNING"),
+    session("ACTIVE", "WARNING"),
+    session("IDLE", "ROTATE_REQUIRED", RED),
+  ];
+  expect(counts(sessions).map(({ text }) => text)).toEqual([
+    "1 ended red",
+    "1 past its limit",
+    "2 near their limits",
+    "2 working",
+    "1 idle",
+  ]);
+});
+
+test("a closed session raises no alarm", () => {
+  expect(counts([session("CLOSED", "WARNING", RED), session("CLOSED", "ROTATE_REQUIRED")])).toEqual([]);
+});

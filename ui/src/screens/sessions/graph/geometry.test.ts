@@ -1,0 +1,47 @@
+import type { Rect } from "@xyflow/react";
+import { expect, test } from "vitest";
+import { draw, laneBox, route, rule } from "./geometry";
+import { arrange } from "./layout";
+
+function canvas(count: number): { cards: Rect[]; lanes: Rect[] } {
+  const ruling = rule(1400, count);
+  const members = Array.from({ length: count }, (_, index) => ({ id: `s${index}`, group: `p${index % 2}` }));
+  const cards = [...draw(arrange([], members, ruling.columns), ruling).nodes.values()];
+  const lanes = cards.flatMap((card) =>
+    Array.from({ length: ruling.laneSlots }, (_, slot) => laneBox(card, slot, ruling)),
+  );
+  return { cards, lanes };
+}
+
+function overlap(a: Rect, b: Rect): boolean {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+function segments(path: string): Rect[] {
+  let [x = 0, y = 0] = path.slice(1).split(/[ HV]/).map(Number);
+  return [...path.matchAll(/([HV])([\d.-]+)/g)].map(([, axis, to]) => {
+    const from = { x, y };
+    if (axis === "H") x = Number(to);
+    else y = Number(to);
+    return {
+      x: Math.min(x, from.x),
+      y: Math.min(y, from.y),
+      width: Math.abs(x - from.x),
+      height: Math.abs(y - from.y),
+    };
+  });
+}
+
+test.each([10, 30])("among %i sessions, every lane has room without moving anything", (count) => {
+  const boxes = Object.values(canvas(count)).flat();
+  expect(boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b)))).toEqual([]);
+});
+
+test.each([10, 30])("among %i sessions, an edge between any two crosses no node", (count) => {
+  const { cards, lanes } = canvas(count);
+  const boxes = [...cards, ...lanes];
+  const paths = cards.flatMap((from) => cards.filter((to) => to !== from).map((to) => route(from, to)));
+  expect(
+    paths.filter((path) => segments(path).some((part) => boxes.some((box) => overlap(part, box)))),
+  ).toEqual([]);
+});

@@ -1,0 +1,65 @@
+import type { ReactElement } from "react";
+import type { Session } from "../../../bindings";
+import { Fact, Facts } from "../../../design/Facts";
+import { Failure } from "../../../design/Failure";
+import { useLanes } from "../../../estate/sessionQueries";
+import { shortCount, tokensSpent } from "../../../text/tokens";
+import { ContextBar } from "../ContextBar";
+import { HealthMark } from "../HealthMark";
+import { liveFirst } from "../lanes/fold";
+import { LaneButton } from "../lanes/LaneButton";
+import { MOMENTS, RELEASES } from "../vitals";
+import { CheckpointView } from "./CheckpointView";
+import { Checks } from "./Checks";
+
+export function StatePanel({ session }: { session: Session }): ReactElement {
+  const { id, gate, vitals, release, checkpoint } = session;
+  const { data, error } = useLanes();
+  const lanes = liveFirst((data ?? []).filter((lane) => lane.session === id));
+  return (
+    <div className="state-panel">
+      {gate && <Checks session={id} gate={gate} />}
+      <Facts>
+        <Fact label="Health">
+          <HealthMark session={session} />
+          {vitals.reasons.map((reason) => (
+            <p key={reason} className="reason">
+              {reason}
+            </p>
+          ))}
+          <p className="faint">{vitals.judged ? MOMENTS[vitals.judged] : "Not judged yet"}</p>
+        </Fact>
+        <Fact label="Context">
+          <ContextBar session={session} />
+          {vitals.context_tokens !== null && vitals.context_window !== null && (
+            <p className="faint">
+              {shortCount(vitals.context_tokens)} of {shortCount(vitals.context_window)} tokens
+            </p>
+          )}
+        </Fact>
+        <Fact label="Spent">{tokensSpent(vitals.tokens)}</Fact>
+        <Fact label="Compactions">{vitals.compactions || "None"}</Fact>
+        {release && (
+          <Fact label="Runtime">
+            <span title={release}>{RELEASES[release].meaning}</span>
+          </Fact>
+        )}
+        {!gate && (
+          <Fact label="Checks">
+            <span className="faint">No verdict yet</span>
+          </Fact>
+        )}
+      </Facts>
+      <Failure error={error} />
+      {lanes.length > 0 && (
+        <section aria-label="Lanes">
+          <h3 className="section-title">Lanes</h3>
+          {lanes.map((lane) => (
+            <LaneButton key={lane.id} lane={lane} />
+          ))}
+        </section>
+      )}
+      {checkpoint && <CheckpointView checkpoint={checkpoint} />}
+    </div>
+  );
+}

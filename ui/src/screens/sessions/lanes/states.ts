@@ -1,0 +1,20 @@
+import { Check, CircleDashed, CircleDot, CircleHelp } from "lucide-react";
+import type { Lane, LaneState } from "../../../bindings";
+import { tokensSpent } from "../../../text/tokens";
+import type { Look } from "../vitals";
+
+/** A finished lane is not green: nothing has checked what it says that it did. */
+export const LANE_STATES: Record<LaneState, Look> = {
+  ASKED: { label: "Starting", icon: CircleDashed, tone: "neutral" },
+  RUNNING: { label: "Running", icon: CircleDot, tone: "good" },
+  FINISHED: { label: "Finished", icon: Check, tone: "neutral" },
+  LOST: { label: "Lost", icon: CircleHelp, tone: "attention" },
+};
+
+export function laneModel({ model, spawn }: Lane): string {
+  return model ?? (spawn?.model ? `asked for ${spawn.model}` : "model unknown");
+}
+
+export function laneFacts(lane: Lane): string {
+  return [LANE_STATES[lane.state].label, tokensSpent(lane.tokens), laneModel(lane)].join(" · ");
+}
