@@ -6,6 +6,19 @@ import { FORCE_PUSH } from "./rig/force-push";
 import { AppWindow, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
+/** A screen, one of its views, and what is there once it is drawn. */
+const VIEWS = [
+  ["Ledger", "Card", ".card-head"],
+  ["Ledger", "Goal", ".cm-content"],
+  ["Ledger", "Packet", ".packet pre"],
+  ["Ledger", "Briefs", ".brief, .empty-state"],
+  ["Ledger", "Spend", ".ranking, .empty-state"],
+  ["Settings", "Projects", ".project-row"],
+  ["Settings", "Harnesses", ".harness"],
+  ["Settings", "Policy", ".cm-content"],
+  ["Settings", "Doctor", ".findings"],
+] as const;
+
 describe.for(["light", "dark"] as const)("%s", (theme) => {
   test("first run and the demo", async () => {
     const world = newWorld();
@@ -21,6 +34,22 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await window.click("button", "Try the demo");
     await window.shows(/needs you/i, GRAPH_NODE);
     await window.screenshot(`demo-${theme}`);
+  });
+
+  test("the ledger and the settings", async () => {
+    const world = newWorld();
+    await Claude.install(world);
+    const window = await AppWindow.open(world, { theme });
+    await window.click("button", "Try the demo");
+    await window.shows(/needs you/i, GRAPH_NODE);
+    if (theme === "dark") await window.resize(1024, 640);
+    for (const [screen, view, drawn] of VIEWS) {
+      await window.click("button", screen);
+      await window.click("radio", view);
+      await window.shows(/\S/, drawn);
+      if (view === "Briefs") await window.evaluate("document.querySelector('.brief button')?.click()");
+      await window.screenshot(`${screen}-${view}-${theme}`.toLowerCase());
+    }
   });
 
   test.for([1, 30])("%i sessions", async (count) => {
@@ -47,5 +76,8 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await window.click("button", "Ledger");
     await window.shows("exponential back-off");
     await shoot("ledger");
+    await window.click("radio", "Spend");
+    await window.shows(/\S/, ".ranking, .empty-state");
+    await shoot("spend");
   });
 });

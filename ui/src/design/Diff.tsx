@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import { Path } from "./Path";
+import { Verbatim } from "./Verbatim";
 import "./Diff.css";
 
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -23,7 +24,7 @@ export function Diff({ path, diff }: { path: string; diff: string }): ReactEleme
         {lines.map((line, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place.
           <span key={index} data-line={LINE_KINDS[line.charAt(0)]}>
-            {line || " "}
+            <Verbatim text={line || " "} />
           </span>
         ))}
       </pre>

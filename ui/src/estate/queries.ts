@@ -1,5 +1,6 @@
 import {
   type InfiniteData,
+  keepPreviousData,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
@@ -7,13 +8,20 @@ import {
 } from "@tanstack/react-query";
 import {
   type Activity,
+  type Record as CardRecord,
   commands,
   type Entry,
   type EntryKind,
   type Fault,
+  type Goal,
+  type HarnessFacts,
   type Inbox,
+  type Lane,
   type Overview,
+  type PolicyFile,
   type Session,
+  type SpendReport,
+  type Suggestion,
 } from "../bindings";
 import { unwrap } from "./refusal";
 
@@ -77,6 +85,80 @@ export function usePacket(project: string, full: boolean): UseQueryResult<string
     queryFn: () => unwrap(commands.packet(project, full)),
     // It quotes git too, and no event tells of a commit, so it is also read afresh each time it comes into view.
     staleTime: 0,
-    meta: { topics: ["ledger", "sessions"] },
+    meta: { topics: ["ledger", "sessions", "records", "goal", "policy", "lanes", "approvals", "projects"] },
+  });
+}
+
+export function useRecords(project: string): UseQueryResult<CardRecord[]> {
+  return useQuery({
+    queryKey: ["records", project],
+    queryFn: () => unwrap(commands.records(project)),
+    meta: { topics: ["records"] },
+  });
+}
+
+export function useGoal(project: string): UseQueryResult<Goal> {
+  return useQuery({
+    queryKey: ["goal", project],
+    queryFn: () => unwrap(commands.goal(project)),
+    // No event tells that the file has become unreadable, or readable again.
+    staleTime: 0,
+    meta: { topics: ["goal"] },
+  });
+}
+
+export function useProjectLanes(project: string): UseQueryResult<Lane[]> {
+  return useQuery({
+    queryKey: ["project lanes", project],
+    queryFn: () => unwrap(commands.lanes(project)),
+    meta: { topics: ["lanes", "spend"] },
+  });
+}
+
+export function useWholeLane(id: string): UseQueryResult<Lane> {
+  return useQuery({
+    queryKey: ["whole lane", id],
+    queryFn: () => unwrap(commands.lane(id)),
+    meta: { topics: ["lanes"] },
+  });
+}
+
+export function useSpend(project: string, days: number): UseQueryResult<SpendReport> {
+  return useQuery({
+    queryKey: ["spend", project, days],
+    queryFn: () => unwrap(commands.spend(project, days)),
+    placeholderData: keepPreviousData,
+    // The period ends today, and no event tells of midnight.
+    staleTime: 0,
+    meta: { topics: ["spend", "policy", "lanes", "sessions"] },
+  });
+}
+
+export function usePolicyFile(project: string): UseQueryResult<PolicyFile> {
+  return useQuery({
+    queryKey: ["policy", project],
+    queryFn: () => unwrap(commands.policyFile(project)),
+    staleTime: 0,
+    meta: { topics: ["policy"] },
+  });
+}
+
+export function useSuggestedChecks(project: string): UseQueryResult<Suggestion[]> {
+  return useQuery({
+    queryKey: ["suggested checks", project],
+    queryFn: () => unwrap(commands.suggestChecks(project)),
+    // They come from the project's own files, which no event covers.
+    staleTime: 0,
+    meta: { topics: ["policy"] },
+  });
+}
+
+export function useHarnesses(): UseQueryResult<HarnessFacts[]> {
+  return useQuery({
+    queryKey: ["harnesses"],
+    queryFn: () => unwrap(commands.harnesses()),
+    // Programs and their settings change behind the estate's back.
+    staleTime: 0,
+    meta: { topics: ["projects"] },
   });
 }

@@ -3,19 +3,25 @@ import type { ReactElement } from "react";
 import { Button } from "../design/Button";
 import { EmptyState } from "../design/EmptyState";
 import { Failure } from "../design/Failure";
+import { Doctor } from "../screens/settings/Doctor";
 import { FaultsBanner } from "./FaultsBanner";
 
 /** Takes the whole window when the estate can't be read: anything else on screen would be out of date. */
 export function Unavailable({ error, onRetry }: { error: Error; onRetry: () => void }): ReactElement {
   return (
     <main className="unavailable">
-      <EmptyState icon={DatabaseZap} title="Watchbill can’t read its database">
-        <p>Your agents’ ordinary work goes on, unrecorded. A command that needs approval is still stopped.</p>
-        <Failure error={error} />
-        <Button icon={RotateCw} onClick={() => onRetry()}>
-          Try again
-        </Button>
-      </EmptyState>
+      <div className="unavailable-body">
+        <EmptyState icon={DatabaseZap} title="Watchbill can’t read its database">
+          <p>
+            Your agents’ ordinary work goes on, unrecorded. A command that needs approval is still stopped.
+          </p>
+          <Failure error={error} />
+          <Button icon={RotateCw} onClick={() => onRetry()}>
+            Try again
+          </Button>
+        </EmptyState>
+        <Doctor project={null} />
+      </div>
       <div className="banners">
         <FaultsBanner />
       </div>

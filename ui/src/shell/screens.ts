@@ -1,11 +1,12 @@
-import { Inbox, type LucideIcon, ScrollText, Workflow } from "lucide-react";
+import { Inbox, type LucideIcon, ScrollText, Settings, Workflow } from "lucide-react";
 import type { ComponentType } from "react";
 import { InboxCount } from "../screens/inbox/InboxCount";
 import { InboxScreen } from "../screens/inbox/InboxScreen";
 import { LedgerScreen } from "../screens/ledger/LedgerScreen";
 import { SessionsScreen } from "../screens/sessions/SessionsScreen";
+import { SettingsScreen } from "../screens/settings/SettingsScreen";
 
-export type ScreenName = "Sessions" | "Inbox" | "Ledger";
+export type ScreenName = "Sessions" | "Inbox" | "Ledger" | "Settings";
 
 interface Screen {
   icon: LucideIcon;
@@ -19,6 +20,7 @@ export const SCREENS: Record<ScreenName, Screen> = {
   Sessions: { icon: Workflow, View: SessionsScreen },
   Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
   Ledger: { icon: ScrollText, View: LedgerScreen },
+  Settings: { icon: Settings, View: SettingsScreen },
 };
 
 export const SCREEN_NAMES = Object.keys(SCREENS) as ScreenName[];

@@ -1,47 +1,40 @@
-import { ChevronDown, Folder, ListOrdered, Package } from "lucide-react";
+import { Archive, ChartColumn, ListOrdered, Package, SquareLibrary, Target } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { Button } from "../../design/Button";
-import { Menu, MenuItem } from "../../design/Menu";
 import { Page } from "../../design/Page";
-import { type Segment, Segmented } from "../../design/Segmented";
-import { useNavigation } from "../../shell/place";
+import { Segmented } from "../../design/Segmented";
+import { useOneProject } from "../../shell/useOneProject";
+import { Briefs } from "./Briefs";
+import { Card } from "./card/Card";
+import { GoalEditor } from "./GoalEditor";
 import { PacketView } from "./PacketView";
+import { Spend } from "./spend/Spend";
 import { Timeline } from "./Timeline";
 import "./ledger.css";
 
-const VIEWS: Segment<"timeline" | "packet">[] = [
-  { value: "timeline", label: "Timeline", icon: ListOrdered },
-  { value: "packet", label: "Packet", icon: Package },
-];
+const VIEWS = {
+  Timeline: { icon: ListOrdered, View: Timeline },
+  Card: { icon: SquareLibrary, View: Card },
+  Goal: { icon: Target, View: GoalEditor },
+  Packet: { icon: Package, View: PacketView },
+  Briefs: { icon: Archive, View: Briefs },
+  Spend: { icon: ChartColumn, View: Spend },
+};
+type ViewName = keyof typeof VIEWS;
+const SEGMENTS = (Object.keys(VIEWS) as ViewName[]).map((value) => ({
+  value,
+  label: value,
+  icon: VIEWS[value].icon,
+}));
 
 export function LedgerScreen(): ReactElement {
-  const { projects } = useNavigation();
-  const [view, setView] = useState<"timeline" | "packet">("timeline");
-  // A ledger belongs to one project, so with all of them in view the screen has a choice of its own.
-  const [chosen, setChosen] = useState<string | null>(null);
-  const project = projects.find(({ id }) => id === chosen) ?? projects[0];
-  const View = view === "timeline" ? Timeline : PacketView;
-
+  const { project, chooser } = useOneProject("Ledger");
+  const [view, setView] = useState<ViewName>("Timeline");
+  const { View } = VIEWS[view];
   const bar = (
     <>
-      {project && projects.length > 1 && (
-        <Menu
-          trigger={
-            <Button icon={Folder} aria-label={`Ledger of ${project.name}`}>
-              {project.name}
-              <ChevronDown aria-hidden />
-            </Button>
-          }
-        >
-          {projects.map(({ id, name }) => (
-            <MenuItem key={id} icon={Folder} chosen={id === project.id} onSelect={() => setChosen(id)}>
-              {name}
-            </MenuItem>
-          ))}
-        </Menu>
-      )}
+      {chooser}
       <span className="spacer" />
-      <Segmented label="View" segments={VIEWS} value={view} onChange={setView} />
+      <Segmented label="View" segments={SEGMENTS} value={view} onChange={setView} />
     </>
   );
   return (

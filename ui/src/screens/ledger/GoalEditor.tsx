@@ -1,0 +1,80 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { Check, PencilLine } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands } from "../../bindings";
+import { Badge } from "../../design/Badge";
+import { Button } from "../../design/Button";
+import { FileEditor } from "../../design/editor/FileEditor";
+import { useFileDraft } from "../../design/editor/useFileDraft";
+import { Failure } from "../../design/Failure";
+import { Column, Section } from "../../design/Section";
+import { useGoal } from "../../estate/queries";
+import { RefusalError } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+
+export function GoalEditor({ project }: { project: string }): ReactElement {
+  const client = useQueryClient();
+  const { data: goal, error } = useGoal(project);
+  const draft = useFileDraft(`goal:${project}`, goal);
+  const save = useCommand(async (text: string) => {
+    const reply = await commands.saveGoal(project, text, draft.editedFrom);
+    if (reply.status === "ok") {
+      client.setQueryData(["goal", project], reply.data);
+      draft.saved(text, reply.data);
+    }
+    return reply;
+  });
+  if (!goal) return <Failure error={error} />;
+
+  const obstacle =
+    (save.isPending && "Saving") ||
+    (!draft.isDirty && "Nothing has changed") ||
+    (draft.isBehind && "Choose between your draft and the file first");
+  function submit(): void {
+    if (!obstacle) save.mutate(draft.text);
+  }
+  const actions = (
+    <>
+      {draft.isDirty ? (
+        <>
+          <Badge tone="attention" icon={PencilLine}>
+            Draft
+          </Badge>
+          <Button variant="quiet" onClick={draft.discard}>
+            Discard draft
+          </Button>
+        </>
+      ) : (
+        goal.text && !goal.problem && <Badge icon={Check}>Saved</Badge>
+      )}
+      <Button variant="primary" title="Ctrl+S" disabledBecause={obstacle} onClick={submit}>
+        Save goal
+      </Button>
+    </>
+  );
+  return (
+    <Column>
+      <Section
+        title="What this project is for"
+        about={
+          <>
+            Every session opens with it. Edits to <code>.watchbill/GOAL.md</code> show up here too.
+          </>
+        }
+        actions={actions}
+      >
+        <FileEditor
+          label="Goal"
+          language="prose"
+          example="Say what is being built, what done means, and what is out of bounds."
+          draft={draft}
+          onDisk={goal.text}
+          onSave={submit}
+        />
+        <Failure
+          error={error ?? (goal.problem ? new RefusalError(goal.problem) : draft.isDirty ? save.error : null)}
+        />
+      </Section>
+    </Column>
+  );
+}

@@ -1,0 +1,115 @@
+import { ChartColumn, CircleHelp } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { SpendReport } from "../../../bindings";
+import { EmptyState } from "../../../design/EmptyState";
+import { Failure } from "../../../design/Failure";
+import { Notice } from "../../../design/Notice";
+import { Column, Section } from "../../../design/Section";
+import { Segmented } from "../../../design/Segmented";
+import { Verbatim } from "../../../design/Verbatim";
+import { useSpend } from "../../../estate/queries";
+import { plural } from "../../../text/plural";
+import { DayChart } from "./DayChart";
+import { estimate, inFull, PARTS, shortCount } from "./figures";
+import { Ranking } from "./Ranking";
+import "./spend.css";
+
+const PERIODS = ["1", "7", "30", "90"].map((value) => ({
+  value,
+  label: value === "1" ? "Today" : `${value} days`,
+}));
+
+export function Spend({ project }: { project: string }): ReactElement {
+  const [days, setDays] = useState(7);
+  const { data, error } = useSpend(project, days);
+  const isSeen = data !== undefined && data.days.length > 0;
+  return (
+    <Column>
+      <Section
+        title="What was spent"
+        about="Tokens are read from transcripts. Money is an estimate from prices, and not a bill."
+        actions={
+          <Segmented
+            label="Period"
+            segments={PERIODS}
+            value={String(days)}
+            onChange={(value) => setDays(Number(value))}
+          />
+        }
+      >
+        <Failure error={error} />
+        {isSeen && (
+          <div className="panel">
+            <Totals report={data} />
+            {days > 1 && <DayChart rows={data.days} days={days} />}
+          </div>
+        )}
+        {data && <Unknowns report={data} />}
+      </Section>
+      {isSeen && (
+        <>
+          <Ranking by="model" rows={data.models} />
+          <Ranking
+            by="session"
+            about="Each with its lanes."
+            rows={data.sessions}
+            partial={data.unknown.map(({ session }) => session)}
+          />
+          <Ranking by="lane" rows={data.lanes} />
+        </>
+      )}
+      {data && !isSeen && (
+        <EmptyState icon={ChartColumn} title="No spend seen in this period">
+          <p>It shows here once a session’s model has replied. Start a session, or choose a longer period.</p>
+        </EmptyState>
+      )}
+    </Column>
+  );
+}
+
+function Totals({ report: { total, unknown } }: { report: SpendReport }): ReactElement {
+  return (
+    <dl className="spend-totals" title={inFull(total)}>
+      <div className="spend-headline">
+        <dt>{unknown.length ? "Tokens, at least" : "Tokens"}</dt>
+        <dd>{shortCount(total.total)}</dd>
+      </div>
+      <div className="spend-headline spacer">
+        <dt>Estimated cost</dt>
+        <dd className={total.dollars === null ? "faint" : undefined}>{estimate(total.dollars)}</dd>
+      </div>
+      {PARTS.map(([part, name]) => (
+        <div key={part}>
+          <dt>
+            <span data-part={part} />
+            {name}
+          </dt>
+          <dd>{shortCount(total.tokens[part])}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Unknowns({ report: { unknown, models } }: { report: SpendReport }): ReactElement {
+  const unpriced = models.filter(({ dollars }) => dollars === null).map(({ label }) => label);
+  return (
+    <>
+      {unknown.length > 0 && (
+        <Notice tone="neutral" icon={CircleHelp}>
+          <strong>Not known in full for {plural(unknown.length, "session")}:</strong>{" "}
+          <Verbatim text={unknown.map(({ title }) => title).join(", ")} />. No transcript could be read whole,
+          so more may have been spent.
+        </Notice>
+      )}
+      {unpriced.length > 0 && (
+        <Notice tone="neutral" icon={CircleHelp}>
+          <strong>
+            No price for <Verbatim text={unpriced.join(", ")} />.
+          </strong>{" "}
+          Add one under <code>[prices]</code> in the policy, in Settings.
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import type { SpendRow, Tokens } from "../../../bindings";
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+/** The kinds of token, in the order that a bar stacks them. */
+export const PARTS: Array<[keyof Tokens, string]> = [
+  ["output", "Output"],
+  ["input", "Input"],
+  ["cache_write", "Cache write"],
+  ["cache_read", "Cache read"],
+];
+
+export function shortCount(count: number): string {
+  return COMPACT.format(count);
+}
+
+export function estimate(dollars: number | null): string {
+  if (dollars === null) return "Unknown";
+  return dollars > 0 && dollars < 0.01 ? "< $0.01" : `≈ ${DOLLARS.format(dollars)}`;
+}
+
+/** A row's exact figures. */
+export function inFull({ total, tokens, dollars }: SpendRow): string {
+  const parts = PARTS.map(([part, name]) => `${tokens[part].toLocaleString("en")} ${name.toLowerCase()}`);
+  return `${total.toLocaleString("en")} tokens (${parts.join(", ")}). Cost: ${estimate(dollars)}`;
+}
+
+/** The `count` local days that end today, oldest first, keyed as the report keys them. */
+export function lastDays(count: number, now: number): Array<{ key: string; name: string }> {
+  const today = new Date(now);
+  return Array.from({ length: count }, (_, index) => {
+    const day = new Date(today.getFullYear(), today.getMonth(), today.getDate() - (count - 1 - index));
+    const key = [day.getFullYear(), day.getMonth() + 1, day.getDate()]
+      .map((part) => String(part).padStart(2, "0"))
+      .join("-");
+    return { key, name: day.toLocaleDateString("en", { month: "short", day: "numeric" }) };
+  });
+}

@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { RotateCw, Wrench } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Project } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Section } from "../../design/Section";
+import { unwrap } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import { Findings } from "./Findings";
+
+/** With no project it needs no database, so it can say what is wrong with one that does not open. */
+export function Doctor({ project }: { project: Project | null }): ReactElement {
+  const folder = project?.root ?? null;
+  const run = useQuery({
+    queryKey: ["doctor", folder],
+    queryFn: () => unwrap(commands.doctor(folder)),
+    staleTime: 0,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
+  });
+  const repair = useCommand(commands.repair);
+  const obstacle = (repair.isPending && "Repairing") || (run.isFetching && "Doctor is running");
+  const actions = (
+    <>
+      {project && (
+        <Button
+          icon={Wrench}
+          variant={run.data?.ok === false ? "primary" : "plain"}
+          title="Installs the hooks again, and rebuilds the readable copies"
+          disabledBecause={obstacle}
+          onClick={() => repair.mutate(project.id, { onSettled: () => run.refetch() })}
+        >
+          Repair
+        </Button>
+      )}
+      <Button icon={RotateCw} disabledBecause={obstacle} onClick={() => run.refetch()}>
+        Run doctor
+      </Button>
+    </>
+  );
+  return (
+    <Section title="Doctor" about="Is the installation sound?" actions={actions}>
+      <Failure error={repair.error} />
+      <Findings run={run} doing="Asking the hooks, and checking the database" />
+    </Section>
+  );
+}

@@ -1,0 +1,61 @@
+import { ChevronRight } from "lucide-react";
+import type { ReactElement } from "react";
+import { Section } from "../../design/Section";
+import { LIST_PRICES, POLICY_KEYS } from "./policyKeys";
+
+export function PolicyReference(): ReactElement {
+  return (
+    <Section title="Keys and defaults" about="Every table is optional.">
+      <div className="panel reference">
+        {POLICY_KEYS.map(({ table, about, keys }) => (
+          <Entry key={table} name={table} about={about} columns={["Key", "Default", "Meaning"]} rows={keys} />
+        ))}
+        <Entry
+          name="built-in prices"
+          about="List prices for a million tokens"
+          columns={["Model", "Input", "Output"]}
+          rows={LIST_PRICES.map(([model, input, output]) => [model, `$${input}`, `$${output}`])}
+        />
+      </div>
+    </Section>
+  );
+}
+
+interface EntryProps {
+  name: string;
+  about: string;
+  columns: string[];
+  rows: Array<[string, string, string]>;
+}
+
+function Entry({ name, about, columns, rows }: EntryProps): ReactElement {
+  return (
+    <details>
+      <summary>
+        <ChevronRight aria-hidden />
+        <code>{name}</code>
+        <span className="faint">{about}</span>
+      </summary>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <th key={column}>{column}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([key, second, third]) => (
+            <tr key={key}>
+              <td>
+                <code>{key}</code>
+              </td>
+              <td>{second}</td>
+              <td>{third}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </details>
+  );
+}

@@ -1,0 +1,63 @@
+import { Plus } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Project } from "../../bindings";
+import { Badge } from "../../design/Badge";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Path } from "../../design/Path";
+import { Section } from "../../design/Section";
+import { Switch } from "../../design/Switch";
+import { Verbatim } from "../../design/Verbatim";
+import { useOverview } from "../../estate/queries";
+import { useCommand } from "../../estate/useCommand";
+import { useNavigation } from "../../shell/place";
+
+export function Projects(): ReactElement {
+  const { go } = useNavigation();
+  const { data } = useOverview();
+  const connect = (
+    <Button
+      icon={Plus}
+      disabledBecause={data?.demo && "Leave the demo first"}
+      onClick={() => go({ dialog: "connect" })}
+    >
+      Connect a project…
+    </Button>
+  );
+  return (
+    <Section
+      title="Projects"
+      about="Watchbill sees the sessions in these folders and their worktrees."
+      actions={connect}
+    >
+      <ul className="panel">
+        {data?.projects.map((project) => (
+          <ProjectRow key={project.id} project={project} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function ProjectRow({ project }: { project: Project }): ReactElement {
+  const watch = useCommand((on: boolean) => commands.setProjectWatchOnly(project.id, on));
+  return (
+    <li className="project-row" aria-label={project.name}>
+      <div>
+        <h3>
+          <Verbatim text={project.name} /> {!project.is_git && <Badge>Not a git repository</Badge>}
+        </h3>
+        <p className="faint">
+          <Path path={project.root} />
+        </p>
+      </div>
+      <Switch
+        label="Watch only"
+        description="Record everything, and stop nothing."
+        checked={project.watch_only}
+        onChange={watch.mutate}
+      />
+      <Failure error={watch.error} />
+    </li>
+  );
+}

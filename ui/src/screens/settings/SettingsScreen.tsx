@@ -1,0 +1,55 @@
+import { Folder, Plug, Scale, Stethoscope } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { Page } from "../../design/Page";
+import { Column } from "../../design/Section";
+import { type Segment, Segmented } from "../../design/Segmented";
+import { useOneProject } from "../../shell/useOneProject";
+import { Doctor } from "./Doctor";
+import { Harnesses } from "./Harnesses";
+import { PolicyEditor } from "./PolicyEditor";
+import { PolicyReference } from "./PolicyReference";
+import { Projects } from "./Projects";
+import { Drill, Eval } from "./Trials";
+import "./settings.css";
+
+type View = "projects" | "harnesses" | "policy" | "doctor";
+
+const VIEWS: Segment<View>[] = [
+  { value: "projects", label: "Projects", icon: Folder },
+  { value: "harnesses", label: "Harnesses", icon: Plug },
+  { value: "policy", label: "Policy", icon: Scale },
+  { value: "doctor", label: "Doctor", icon: Stethoscope },
+];
+
+export function SettingsScreen(): ReactElement {
+  const { project, chooser } = useOneProject("Settings");
+  const [view, setView] = useState<View>("projects");
+  const bar = (
+    <>
+      {(view === "policy" || view === "doctor") && chooser}
+      <span className="spacer" />
+      <Segmented label="View" segments={VIEWS} value={view} onChange={setView} />
+    </>
+  );
+  return (
+    <Page title="Settings" bar={bar}>
+      <Column key={`${view} ${project?.id}`}>
+        {view === "projects" && <Projects />}
+        {view === "harnesses" && <Harnesses project={project?.id} />}
+        {view === "policy" && project && (
+          <>
+            <PolicyEditor project={project.id} />
+            <PolicyReference />
+          </>
+        )}
+        {view === "doctor" && (
+          <>
+            <Doctor project={project ?? null} />
+            {project && <Eval project={project.id} />}
+            <Drill />
+          </>
+        )}
+      </Column>
+    </Page>
+  );
+}
