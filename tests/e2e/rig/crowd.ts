@@ -19,7 +19,7 @@ name = "tests"
 run = "if test -e broken; then echo 'retry_gives_up ... FAILED'; exit 1; fi"
 
 [health]
-max_context_percent = 88
+max_context_percent = 84
 `;
 
 /** Starts `count` sessions, in all states of health, over up to three connected projects and their worktrees. */

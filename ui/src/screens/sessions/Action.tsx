@@ -29,6 +29,7 @@ function howLong(
   now: number,
 ): string {
   if (closed_at) return ago(closed_at, now);
-  if (status === "UNKNOWN" || release) return `last heard ${ago(last_seen_at, now)}`;
+  if (status === "UNKNOWN") return `last heard ${ago(last_seen_at, now)}`;
+  if (release) return ago(last_seen_at, now);
   return `for ${since(turn_started_at ?? last_seen_at, now)}`;
 }

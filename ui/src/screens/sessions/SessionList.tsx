@@ -51,10 +51,10 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
             <th>Doing</th>
             <th className="column-context">Context</th>
             <th className="column-health">Health</th>
-            <th className="column-spent">Spent</th>
+            <th className="column-spent">Tokens</th>
             <th className="column-branch">Branch</th>
             <th className="column-minor">Project</th>
-            <th className="column-minor">Harness</th>
+            <th className="column-harness">Harness</th>
           </tr>
         </thead>
         <tbody>
@@ -110,7 +110,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                 <td className="column-minor truncate faint">
                   {projects.find((each) => each.id === project)?.name}
                 </td>
-                <td className="column-minor truncate faint">{HARNESS_NAMES[harness]}</td>
+                <td className="column-harness truncate faint">{HARNESS_NAMES[harness]}</td>
               </tr>
             );
           })}

@@ -1,8 +1,8 @@
-import { Shrink } from "lucide-react";
+import { Coins, Shrink } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Vitals } from "../../bindings";
 import { plural } from "../../text/plural";
-import { tokensSpent } from "../../text/tokens";
+import { shortCount, tokensSpent } from "../../text/tokens";
 
 /** Tokens spent and, if there were any, compactions. */
 export function Spent({ vitals: { tokens, compactions } }: { vitals: Vitals }): ReactElement {
@@ -15,7 +15,14 @@ export function Spent({ vitals: { tokens, compactions } }: { vitals: Vitals }): 
           {compactions}
         </span>
       )}
-      <span title="Spent so far, with its lanes">{tokensSpent(tokens)}</span>
+      <span
+        role="img"
+        aria-label={tokensSpent(tokens)}
+        title={`Spent, with its lanes: ${tokensSpent(tokens)}`}
+      >
+        <Coins aria-hidden />
+        {tokens.state === "KNOWN" ? shortCount(tokens.value) : "unknown"}
+      </span>
     </span>
   );
 }

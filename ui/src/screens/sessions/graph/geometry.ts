@@ -4,7 +4,7 @@ import type { Shelf } from "./layout";
 /** Every session has room kept under it for lanes, used or not, so that no lane ever moves a node. */
 const ROOMY = { nodeHeight: 120, laneHeight: 38, laneSlots: 2 };
 const COMPACT = { nodeHeight: 90, laneHeight: 20, laneSlots: 1 };
-const NODE_MIN_WIDTH = 224;
+const NODE_MIN_WIDTH = 212;
 const GAP = { x: 28, y: 10 };
 const LANE = { indent: 20, gap: 4 };
 const HEADING_HEIGHT = 30;
