@@ -10,9 +10,7 @@ pub enum Citation<'a> {
 pub fn in_evidence(evidence: &str) -> Vec<Citation<'_>> {
     match evidence.split_whitespace().collect::<Vec<_>>()[..] {
         [word] if is_commit(word) => vec![Citation::Commit(word)],
-        [word] if word.contains(['/', '.']) && !word.contains("://") => {
-            word.split([':', '#']).take(1).map(Citation::File).collect()
-        }
+        [word] if is_path(word) => word.split([':', '#']).take(1).map(Citation::File).collect(),
         _ => in_prose(evidence),
     }
 }
@@ -24,6 +22,12 @@ pub fn in_prose(text: &str) -> Vec<Citation<'_>> {
     let cites =
         |pair: &&[&str]| ["commit", "at", "in"].contains(&&*pair[0].to_lowercase()) && is_commit(pair[1]);
     words.windows(2).filter(cites).map(|pair| Citation::Commit(pair[1])).collect()
+}
+
+/// A score such as 12/12 and a version such as v1.2 are not paths.
+fn is_path(word: &str) -> bool {
+    let follows = |mark| word.split(mark).skip(1).any(|part: &str| part.starts_with(char::is_alphabetic));
+    !word.contains("://") && (follows('.') || word.contains('/') && word.contains(char::is_alphabetic))
 }
 
 fn is_commit(word: &str) -> bool {

@@ -150,7 +150,7 @@ impl Gate {
             CheckState::Unknown => format!("{} ({})", check.name, check.why),
             _ => check.name.clone(),
         });
-        format!("{word}, {}", named.collect::<Vec<_>>().join(", "))
+        crate::text::clip(&format!("{word}, {}", named.collect::<Vec<_>>().join(", ")), 1000)
     }
 }
 
@@ -160,7 +160,7 @@ pub fn failure(headline: &str, run: &CheckRun) -> Framed {
     let lines: Vec<&str> = end.lines().collect();
     let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
     let CheckResult { name, why, .. } = &run.result;
-    let command = crate::text::clip(&run.command, 300);
+    let [name, command, why] = [name, &run.command, why].map(|part| crate::text::clip(part, 300));
     Framed::say(&format!(
         "{headline} The check \"{name}\" (`{command}`) {why}. Mend the cause, and not the check."
     ))

@@ -69,6 +69,8 @@ pub struct LaneTracking {
     pub meter: Meter,
     /// Its transcript has had time to be flushed, and is read no more.
     pub is_final: bool,
+    /// Its start has been announced, so another start means that it was sent on again.
+    pub was_announced: bool,
 }
 
 impl Lane {
@@ -113,7 +115,7 @@ pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> O
         }
         _ => return None,
     };
-    Some(Framed::say(&format!("lane refused: {why}")))
+    Some(Framed::say(&format!("lane refused: {}", crate::text::clip(&why, 1000))))
 }
 
 /// A family such as "haiku" names each of its models.

@@ -14,10 +14,16 @@ const LIST_PRICES: &[(&str, f64, f64)] = &[
     ("claude-sonnet-4", 3.0, 15.0),
     ("claude-sonnet-4-5", 3.0, 15.0),
     ("claude-sonnet-4-6", 3.0, 15.0),
+    ("claude-sonnet-5", 2.0, 10.0),
+    ("claude-sonnet-5-5", 2.0, 10.0),
     ("claude-opus-4", 15.0, 75.0),
     ("claude-opus-4-1", 15.0, 75.0),
     ("claude-opus-4-5", 5.0, 25.0),
     ("claude-opus-4-6", 5.0, 25.0),
+    ("claude-opus-4-7", 5.0, 25.0),
+    ("claude-opus-4-8", 5.0, 25.0),
+    ("claude-opus-5", 5.0, 25.0),
+    ("claude-fable-5", 10.0, 50.0),
 ];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -96,10 +102,21 @@ impl Meter {
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
+    #[serde(deserialize_with = "amount")]
     pub input: f64,
+    #[serde(deserialize_with = "amount")]
     pub output: f64,
+    #[serde(default, deserialize_with = "amount")]
     pub cache_write: Option<f64>,
+    #[serde(default, deserialize_with = "amount")]
     pub cache_read: Option<f64>,
+}
+
+fn amount<'de, D: serde::Deserializer<'de>, T: From<f64>>(deserializer: D) -> Result<T, D::Error> {
+    match f64::deserialize(deserializer)? {
+        dollars if dollars.is_finite() && dollars >= 0.0 => Ok(dollars.into()),
+        other => Err(serde::de::Error::custom(format!("{other} is not a price"))),
+    }
 }
 
 /// `None` for a model with no price. A name matches with or without its date, and never by its start alone.

@@ -63,6 +63,13 @@ pub fn banked_between(db: &Db, project: &ProjectId, first: i64, last: i64) -> Re
     db.all(&sql, (project.as_str(), first, last), read)
 }
 
+/// Whether a lane of the session has ended with its spend not known.
+pub fn has_unknown_spend(db: &Db, session: &SessionId) -> Result<bool> {
+    let sql = "SELECT count(*) FROM lanes
+               WHERE session = ? AND banked IS NOT NULL AND json_extract(doc, '$.tokens.state') != 'KNOWN'";
+    Ok(db.number(sql, [session.as_str()])? > 0)
+}
+
 /// Keeps a request that passed the spawn gate, until its lane is seen.
 pub fn ask(tx: &Tx, session: &Session, spawn: &Spawn) -> Result<()> {
     if spawn.call.is_some() && open(tx, &session.id)?.iter().any(|lane| call_of(lane) == spawn.call.as_ref())
@@ -119,7 +126,11 @@ pub fn sight(tx: &Tx, session: &Session, seen: &LaneSighting, has_stopped: bool)
 /// A lane can be sent on again after it has finished. It keeps its one place in the bank.
 pub fn start(tx: &Tx, session: &Session, seen: &LaneSighting) -> Result<Lane> {
     let mut lane = sight(tx, session, seen, false)?;
-    (lane.state, lane.ended_at, lane.tracking.is_final) = (LaneState::Running, None, false);
+    let is_late = lane.state == LaneState::Finished && !lane.tracking.was_announced;
+    lane.tracking.was_announced = true;
+    if !is_late {
+        (lane.state, lane.ended_at, lane.tracking.is_final) = (LaneState::Running, None, false);
+    }
     save(tx, &lane).map(|()| lane)
 }
 
@@ -192,7 +203,7 @@ fn delete(tx: &Tx, lane: &Lane) -> Result<()> {
     tx.run("DELETE FROM lanes WHERE id = ?", [lane.id.as_str()]).map(drop)
 }
 
-fn call_of(lane: &Lane) -> Option<&String> {
+pub fn call_of(lane: &Lane) -> Option<&String> {
     lane.spawn.as_ref()?.call.as_ref()
 }
 

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::{
     Result,
-    completion::{self, CheckResult, CheckState, Gate},
+    completion::{self, CheckResult, CheckState, Gate, GateState},
     id::SessionId,
     session::{Process, Session},
 };
@@ -62,14 +62,17 @@ fn pending(gate: &Gate) -> impl Iterator<Item = &String> {
     gate.checks.iter().filter(|check| check.state == CheckState::Running).map(|check| &check.name)
 }
 
-/// Results for a stop that a later one has replaced are dropped.
-fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckResult>) -> Result<()> {
+/// Of the results for a stop that a later one has replaced, only failures that the later one missed are told.
+fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, mut results: Vec<CheckResult>) -> Result<()> {
     let mut session = registry::load(tx, id)?;
-    let Some(gate) =
-        session.gate.clone().filter(|gate| gate.runner == runner && pending(gate).next().is_some())
-    else {
-        return Ok(());
-    };
+    let gate = session.gate.clone().filter(|gate| gate.runner == runner && pending(gate).next().is_some());
+    if gate.is_none() {
+        let later = || session.gate.iter().flat_map(|gate| &gate.checks);
+        results.retain(|it| it.state == CheckState::Fail && later().all(|check| check.name != it.name));
+        if results.is_empty() {
+            return Ok(());
+        }
+    }
     let background = Gate::judge(results, false, tx.now);
     if let Some(run) = super::first_failure(tx, &session, &background)? {
         session
@@ -77,6 +80,12 @@ fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckRe
             .notices
             .push(completion::failure("a background check failed after your last turn.", &run));
     }
+    let Some(gate) = gate else {
+        let unsettled = session.gate.take().filter(|later| later.state != GateState::Green);
+        super::declare(tx, &mut session, background)?;
+        session.gate = unsettled.or(session.gate.take());
+        return registry::record(tx, &session, "");
+    };
     let done = gate.checks.into_iter().filter(|check| check.state != CheckState::Running);
     super::declare(tx, &mut session, Gate::judge(done.chain(background.checks).collect(), false, tx.now))?;
     registry::record(tx, &session, "")

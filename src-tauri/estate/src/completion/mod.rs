@@ -133,8 +133,13 @@ impl Estate {
         let before = std::mem::replace(content, content::of(project, &session.checkout));
         let was_disturbed = self.was_disturbed(session, started, before != *content)?;
         let result = completion::judge_run(check, &ran.exit, &ran.output, was_disturbed);
-        // What a background check saw is in doubt if the files moved, since its own session is free to work.
-        let is_sound = result.state != CheckState::Unknown && (!check.background || before == *content);
+        // If the files moved, a pass says nothing of them as they are now: the owner may have saved one. Nor does
+        // a failure in the background, since its own session is free to work.
+        let is_sound = match result.state {
+            CheckState::Unknown => false,
+            CheckState::Fail if !check.background => true,
+            _ => before == *content,
+        };
         let run = CheckRun {
             proof: content.as_ref().filter(|_| is_sound).map(|content| completion::proof(check, content)),
             command: secret::mask(&check.run.0),

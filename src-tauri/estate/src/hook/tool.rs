@@ -72,7 +72,10 @@ impl Hook<'_> {
     /// The spawn gate and the write gate.
     fn refusal(&self, tx: &Tx, session: &Session, tool: &Tool, writes: &Writes) -> Result<Option<Framed>> {
         if let Tool::Spawn(spawn, _) = tool {
-            let at_once = lanes::at_once(&lane::open(tx, &session.id)?);
+            // A request that is delivered twice must not be counted against itself.
+            let mut others = lane::open(tx, &session.id)?;
+            others.retain(|it| spawn.call.is_none() || lane::call_of(it) != spawn.call.as_ref());
+            let at_once = lanes::at_once(&others);
             return Ok(lanes::refusal(spawn, &self.policy.lanes, at_once, session.health));
         }
         if writes.files.is_empty() {

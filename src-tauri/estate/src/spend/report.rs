@@ -82,9 +82,12 @@ impl Estate {
         for row in &mut lanes {
             row.label = lane::load(&self.db, &row.key.clone().into())?.label();
         }
-        let unread = registry::seen_since(&self.db, project, start)?
-            .into_iter()
-            .filter(|it| it.vitals.tokens.known().is_none());
+        let mut unknown = Vec::new();
+        for session in registry::seen_since(&self.db, project, start)? {
+            if session.vitals.tokens.known().is_none() || lane::has_unknown_spend(&self.db, &session.id)? {
+                unknown.push(UnknownSpend { session: session.id, title: session.title });
+            }
+        }
         Ok(SpendReport {
             total: grouped(&sums, |_| "total")
                 .pop()
@@ -93,9 +96,7 @@ impl Estate {
             models: largest_first(&sums, |sum| &sum.model),
             sessions,
             lanes,
-            unknown: unread
-                .map(|session| UnknownSpend { session: session.id, title: session.title })
-                .collect(),
+            unknown,
         })
     }
 }
