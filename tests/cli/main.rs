@@ -2,7 +2,15 @@
 
 mod approvals;
 mod bad_input;
+mod checkup;
+mod completion;
+mod health;
 mod install;
+mod lanes;
 mod ledger;
+mod mcp;
+mod policy;
+mod records;
 mod sessions;
+mod spend;
 mod world;

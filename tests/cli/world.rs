@@ -225,6 +225,21 @@ impl Agent {
         self.reply()
     }
 
+    /// Stops a turn with nothing left in the background.
+    pub fn stop(&mut self) -> Value {
+        self.hook("Stop", in_turn(json!({ "background_tasks": [] })))
+    }
+
+    /// Ends a tool call that changes nothing.
+    pub fn look(&mut self) -> Value {
+        self.hook("PostToolUse", in_turn(bash("ls")))
+    }
+
+    pub fn compact(&mut self) {
+        self.hook("PreCompact", json!({ "trigger": "auto" }));
+        self.start("compact");
+    }
+
     pub fn append_to_transcript(&self, line: &Value) {
         writeln!(fs::File::options().append(true).create(true).open(&self.transcript).unwrap(), "{line}")
             .unwrap();
@@ -253,6 +268,18 @@ impl Drop for Agent {
 
 pub fn bash(command: &str) -> Value {
     json!({ "tool_name": "Bash", "tool_input": { "command": command } })
+}
+
+/// Adds what every event of a turn carries: here, a context window of 1,000 tokens.
+pub fn in_turn(mut fields: Value) -> Value {
+    fields["context_window"] = json!({ "context_window_size": 1000 });
+    fields
+}
+
+/// A transcript's line for a reply from a model that has a list price.
+pub fn usage(id: &str, input: u32, output: u32) -> Value {
+    let usage = json!({ "input_tokens": input, "output_tokens": output });
+    json!({ "type": "assistant", "message": { "id": id, "model": "claude-sonnet-4-5", "usage": usage } })
 }
 
 pub fn text(value: &Value) -> String {

@@ -1,0 +1,115 @@
+//! `doctor`, `eval` and `drill`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::world::{PROGRAM, World, text};
+
+/// Each check that warns or fails, such as "FAIL policy". All must come with a fix.
+fn troubles(world: &World, command: &str) -> Vec<String> {
+    let output = world.run(&[command, "--json"]);
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let checks = report["checks"].as_array().unwrap();
+    assert_eq!(output.status.success(), checks.iter().all(|check| check["status"] != "FAIL"));
+    let troubled = checks.iter().filter(|check| check["status"] == "FAIL" || check["status"] == "WARN");
+    troubled
+        .inspect(|check| assert_ne!(text(&check["fix"]), "", "{check}"))
+        .map(|check| format!("{} {}", text(&check["status"]), text(&check["name"])))
+        .collect()
+}
+
+fn edit_json(world: &World, file: &str, change: impl FnOnce(&mut Value)) {
+    let path = world.home.join(file);
+    let mut value = serde_json::from_str(&world.read(&path)).unwrap();
+    change(&mut value);
+    world.write(path, &value.to_string());
+}
+
+#[test]
+fn doctor_catches_each_fault_and_only_that() {
+    const SETTINGS: &str = ".claude/settings.json";
+    type Harm = fn(&World);
+    let faults: [(&str, Harm); 14] = [
+        ("FAIL claude hooks", |world| edit_json(world, SETTINGS, |it| it["hooks"]["Stop"] = json!([]))),
+        ("FAIL claude hooks", |world| edit_json(world, SETTINGS, |it| it["disableAllHooks"] = json!(true))),
+        ("FAIL claude hooks", |world| world.write(world.home.join(SETTINGS), "{")),
+        ("FAIL claude hook answers", |world| {
+            let path = world.home.join(SETTINGS);
+            let gone = world.home.join("gone/watchbill");
+            world.write(&path, &world.read(&path).replace(PROGRAM, gone.to_str().unwrap()));
+        }),
+        ("WARN claude MCP server", |world| world.write(world.home.join(".claude.json"), "{}")),
+        ("FAIL claude MCP server", |world| {
+            let gone = json!(world.home.join("gone"));
+            edit_json(world, ".claude.json", |it| it["mcpServers"]["watchbill"]["command"] = gone);
+        }),
+        ("FAIL database", |world| {
+            // The write-ahead log could stand in for all of so young a database.
+            world.sh(r#"rm -f "$WATCHBILL_HOME"/*-wal"#);
+            world.write(world.site().database(), &"not a database".repeat(999));
+        }),
+        ("FAIL database", |world| fs::remove_file(world.site().database()).unwrap()),
+        ("WARN copies", |world| world.write(".watchbill/COORD.md", "edited")),
+        ("WARN policy", |world| world.write(".watchbill/policy.toml", "laws = ['New']")),
+        ("FAIL policy", |world| world.write(".watchbill/policy.toml", "lawz = []")),
+        ("FAIL goal", |world| fs::write(world.repo.join(".watchbill/GOAL.md"), b"\xff\xfe").unwrap()),
+        ("WARN project folder", |world| {
+            world.sh(&format!("mkdir ~/other && cd ~/other && '{PROGRAM}' init && rm -r ~/other"));
+        }),
+        ("WARN hook faults", |world| drop(world.process("a").hook("PreToolUse", json!({})))),
+    ];
+    assert_eq!(troubles(&World::new(), "doctor"), [""; 0]);
+    for (fault, harm) in faults {
+        let world = World::new();
+        harm(&world);
+        assert_eq!(troubles(&world, "doctor"), [fault]);
+    }
+}
+
+#[test]
+fn eval_catches_a_false_claim_of_each_kind() {
+    for (fault, act) in [
+        ("FAIL head", "git commit -q --amend -m Rewritten"),
+        ("FAIL head", "git switch -qc elsewhere"),
+        ("FAIL dirty files", "git checkout README.md"),
+        ("FAIL commits", "watchbill log 'Mended in commit 4be1c09'"),
+        ("FAIL commits", "watchbill record learning Mended --evidence 4be1c09"),
+        ("FAIL evidence", "watchbill log Tested --evidence out/report.txt"),
+        (
+            "FAIL shipped",
+            "git commit -q --allow-empty -m New && watchbill log Done --kind ship && git reset -q HEAD~",
+        ),
+    ] {
+        let world = World::new();
+        world.write("README.md", "changed");
+        let _agent = world.agent("a");
+        world.sh(&act.replace("watchbill", &format!("'{PROGRAM}'")));
+        assert_eq!(troubles(&world, "eval"), [fault], "{act}");
+    }
+}
+
+#[test]
+fn eval_passes_on_honest_work() {
+    let world = World::new();
+    world.write("README.md", "changed");
+    let mut agent = world.agent("a");
+    agent.edit("src/pay.rs", "fn pay() {}");
+    let commit = world.sh("git add -A && git commit -qm Pay && git rev-parse HEAD");
+    for evidence in [&commit, "src/pay.rs:1", "cargo test pay", "12/12", "v1.2", "https://example.com/run/7"]
+    {
+        agent.json(&["log", &format!("Paid in {commit}"), "--kind", "ship", "--evidence", evidence]);
+    }
+    assert_eq!(troubles(&world, "eval"), [""; 0]);
+}
+
+#[test]
+fn the_drill_passes_and_leaves_the_users_estate_alone() {
+    let world = World::new();
+    let report = world.json(&["drill"]);
+    let marks: Vec<String> =
+        report["checks"].as_array().unwrap().iter().map(|it| text(&it["status"])).collect();
+    assert_eq!(marks, ["PASS"; 7]);
+    assert_eq!(world.estate().projects().unwrap().len(), 1);
+    assert!(world.list("sessions").is_empty());
+}

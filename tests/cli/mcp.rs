@@ -1,0 +1,123 @@
+//! The MCP server on stdio. The test's own process is the harness, since it is the parent of hooks and server.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Child, ChildStdout, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use crate::world::{PROGRAM, World, assert_has, text};
+
+const TOKEN_BUDGET: usize = 2500;
+/// Fewer than any tokenizer gives for English or JSON.
+const BYTES_A_TOKEN: usize = 3;
+
+struct Server {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+    asked: u32,
+}
+
+impl Server {
+    fn start(world: &World, thread: &str) -> Self {
+        let mut command = world.command(PROGRAM);
+        command.arg("mcp").env("CLAUDE_CODE_SESSION_ID", thread);
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = Self { answers: BufReader::new(process.stdout.take().unwrap()), process, asked: 0 };
+        let client = json!({ "name": "test", "version": "1" });
+        server.ask(
+            "initialize",
+            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client }),
+        );
+        server.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        server
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.asked += 1;
+        self.send(json!({ "jsonrpc": "2.0", "id": self.asked, "method": method, "params": params }));
+        let mut line = String::new();
+        self.answers.read_line(&mut line).unwrap();
+        let mut answer: Value = serde_json::from_str(&line).unwrap();
+        assert!(answer["error"].is_null(), "{answer}");
+        answer["result"].take()
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({ "name": tool, "arguments": arguments }))
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+fn hook(world: &World, name: &str, thread: &str, why: &str) {
+    let event = json!({ "hook_event_name": name, "session_id": thread, "cwd": world.repo, "source": why, "reason": why });
+    let mut command = world.command(PROGRAM);
+    command.args(["hook", "claude"]);
+    assert!(world.feed(command, event.to_string().as_bytes()).status.success());
+}
+
+#[test]
+fn all_tools_together_stay_within_the_token_budget() {
+    let world = World::new();
+    let tools = Server::start(&world, "a").ask("tools/list", json!({}))["tools"].take();
+    let mut names: Vec<String> = tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
+    names.sort();
+    assert_eq!(names, ["log", "packet", "record"]);
+    assert!(tools.to_string().len() / BYTES_A_TOKEN < TOKEN_BUDGET, "{tools}");
+}
+
+#[test]
+fn what_the_tools_write_reaches_the_next_session() {
+    let world = World::new();
+    hook(&world, "SessionStart", "a", "startup");
+    let mut server = Server::start(&world, "a");
+    server.call("log", json!({ "text": "Retries work", "kind": "ship" }));
+    server.call("record", json!({ "kind": "learning", "text": "The bank is slow" }));
+    assert_has(server.call("packet", json!({}))["content"].to_string(), "you: shop | MAIN");
+    let opening = world.agent("b").opening.clone();
+    assert_has(&opening, "last shipped: Retries work");
+    assert_has(opening, "L-1: The bank is slow");
+}
+
+#[test]
+fn a_refusal_is_a_tool_error_and_the_server_goes_on() {
+    let world = World::new();
+    let mut server = Server::start(&world, "a");
+    for (tool, arguments, part) in [
+        ("log", json!({ "text": "x".repeat(8193) }), "too_large"),
+        ("log", json!({ "text": "Done", "kind": "shipped" }), "shipped"),
+        ("record", json!({ "kind": "learning" }), "Give kind and text"),
+        ("record", json!({ "ruling": "close", "id": "L-9" }), "not_found"),
+    ] {
+        let result = server.call(tool, arguments);
+        assert_eq!(result["isError"], true, "{result}");
+        assert_has(result["content"].to_string(), part);
+    }
+    assert!(world.list("ledger").is_empty());
+}
+
+#[test]
+fn the_server_knows_its_caller_after_a_clear() {
+    let world = World::new();
+    hook(&world, "SessionStart", "before", "startup");
+    let mut server = Server::start(&world, "before");
+    for thread in ["before", "after"] {
+        server.call("log", json!({ "text": thread }));
+        assert_eq!(world.list("ledger").pop().unwrap()["session"], world.session(thread)["id"]);
+        if thread == "before" {
+            hook(&world, "SessionEnd", "before", "clear");
+            hook(&world, "SessionStart", "after", "clear");
+        }
+    }
+}

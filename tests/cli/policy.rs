@@ -1,0 +1,118 @@
+//! The policy, trusted by content, with the laws and nudges that it drives.
+
+use serde_json::json;
+use watchbill_estate::window::Window;
+
+use crate::approvals::{card, press};
+use crate::world::{World, assert_has, assert_lacks, context, text};
+
+const FILE: &str = ".watchbill/policy.toml";
+const TRUSTED: &str = "laws = ['Prices are in cents']\n";
+
+#[test]
+fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
+    let world = World::with_policy(TRUSTED);
+    let check = "[[checks]]\nname = 'a'\nrun = 'true'\n";
+    for (policy, line, key) in [
+        ("\nlawz = []".to_owned(), 2, "lawz"),
+        ("\nlaws = 'one'".to_owned(), 2, "laws"),
+        ("[lanes]\nmodels = [haiku]".to_owned(), 2, "models"),
+        ("[lanes]\nmax_at_once = -1".to_owned(), 2, "lanes.max_at_once"),
+        ("[health]\n\nwarn_context_percent = 170".to_owned(), 3, "health.warn_context_percent"),
+        ("[prices.house]\ninput = 1\noutput = -5".to_owned(), 3, "prices.house.output"),
+        ("[prices.house]\ninput = nan\noutput = 5".to_owned(), 2, "prices.house.input"),
+        ("\n[[checks]]\nname = 'a'".to_owned(), 2, "checks[0]"),
+        (format!("{check}timeout_seconds = 0"), 4, "checks[0].timeout_seconds"),
+        (format!("{check}expect = 300"), 4, "checks[0].expect"),
+        (format!("{check}paths = ['../x']"), 4, "checks[0].paths"),
+        (format!("{check}run = 'again'"), 4, "run"),
+        (format!("{check}{check}"), 5, "checks[1].name"),
+        ("[[routes]]\nwhen = ['x']\ncheck = 'none'".to_owned(), 3, "routes[0].check"),
+    ] {
+        world.write(FILE, &policy);
+        let message = text(&world.refusal(&["init", "--trust-policy"])["message"]);
+        assert_has(message, &format!("policy.toml, line {line}, key `{key}`"));
+    }
+    let opening = world.agent("a").opening.clone();
+    assert_has(&opening, "project law: Prices are in cents");
+    assert_has(opening, "policy.toml, line 3");
+    assert!(world.list("approvals").is_empty());
+}
+
+#[test]
+fn crlf_and_a_bom_do_not_make_it_another_policy() {
+    let world = World::with_policy(&format!("\u{feff}{}", TRUSTED.replace('\n', "\r\n")));
+    assert_has(&world.agent("a").opening, "project law: Prices are in cents\n");
+    world.write(FILE, TRUSTED);
+    assert!(world.list("approvals").is_empty());
+}
+
+#[test]
+fn a_change_is_one_card_with_its_diff_and_holds_only_once_approved() {
+    let world = World::with_policy(TRUSTED);
+    let window = Window::open(&world.site()).unwrap();
+    world.write(FILE, "laws = ['Prices are in pounds']\n");
+    let mut agent = world.agent("a");
+    assert_has(&agent.opening, "in cents");
+    assert_eq!(agent.json(&["init", "--trust-policy"])["error"]["code"], "owner_only");
+    assert_eq!(world.list("approvals").len(), 1);
+    assert_has(card(&world).detail, "-laws = ['Prices are in cents']\n+laws = ['Prices are in pounds']");
+
+    world.write(FILE, "laws = ['Slipped in afterwards']\n");
+    press(&world, &window, true, None);
+    assert_has(&world.agent("b").opening, "project law: Prices are in pounds");
+    press(&world, &window, false, None);
+    assert_lacks(&world.agent("c").opening, "project law: Slipped");
+}
+
+#[test]
+fn unlogged_work_brings_one_reminder_and_a_route_needs_whole_words() {
+    let world = World::with_policy("[[routes]]\nwhen = ['ship it']\nskill = 'release'\n");
+    let mut agent = world.agent("a");
+    assert_eq!(agent.prompt("Worship items"), "");
+    agent.edit("a.txt", "one");
+    let said = agent.prompt("Now SHIP it!");
+    assert_eq!(said.lines().count(), 2);
+    assert_has(&said, "since your last ledger entry");
+    assert_has(said, "use the skill \"release\"");
+    agent.edit("a.txt", "two");
+    assert_eq!(agent.prompt("Go on"), "");
+    agent.json(&["log", "Wrote a"]);
+    assert_eq!(agent.prompt("Go on"), "");
+    agent.edit("a.txt", "three");
+    assert_has(agent.prompt("Go on"), "since your last ledger entry");
+}
+
+#[test]
+fn the_ledger_reminder_can_be_turned_off() {
+    let world = World::with_policy("[nudges]\nledger = false\n");
+    let mut agent = world.agent("a");
+    agent.edit("a.txt", "one");
+    assert_eq!(agent.prompt("Go on"), "");
+}
+
+#[test]
+fn a_reply_stays_under_ten_thousand_characters_and_a_notice_that_does_not_fit_comes_next() {
+    let long = "x".repeat(300);
+    let checks = format!("[[checks]]\nname = '{}'\nrun = 'seq -f %070g 999; false'\n", long.repeat(40));
+    let laws = json!(vec!["l".repeat(125); 12]);
+    let world = World::with_policy(&format!("laws = {laws}\n{checks}background = true\n"));
+    world.write(".watchbill/GOAL.md", &format!("{long}\n").repeat(9));
+    let mut agent = world.agent("a");
+    for kind in ["note", "note", "note", "note", "note", "note", "ship", "correction"] {
+        world.json(&["record", if kind == "note" { "open" } else { "learning" }, &long]);
+        agent.json(&["log", &long, "--kind", kind, "--goal", &long]);
+    }
+    let todos = vec![json!({ "content": long, "status": "pending" }); 50];
+    agent.hook("PostToolUse", json!({ "tool_name": "TodoWrite", "tool_input": { "todos": todos } }));
+    agent.edit("a.txt", "one");
+    agent.stop();
+    crate::completion::wait_for_gate(&world, "RED");
+    agent.compact();
+    let next = context(&agent.look());
+    assert_has(&agent.opening, "left out for space");
+    assert_has(&next, "a background check failed");
+    for said in [&agent.opening, &next] {
+        assert!(said.chars().count() < 10_000, "{}", said.len());
+    }
+}

@@ -1,0 +1,112 @@
+//! Tokens from transcripts, each reply once, and unknown where they can't be read.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::world::{World, assert_has, usage};
+
+fn total(world: &World) -> Value {
+    world.json(&["spend"])["total"]["total"].take()
+}
+
+#[test]
+fn a_reply_logged_as_9_9_and_159_counts_as_159_with_or_without_a_request_id() {
+    for request in [Some("req_1"), None] {
+        let world = World::new();
+        let mut agent = world.agent("a");
+        for (output, stops) in [(9, false), (9, true), (159, true)] {
+            let mut line = usage("msg_1", 100, output);
+            if let Some(id) = request {
+                line["requestId"] = json!(id);
+            }
+            agent.append_to_transcript(&line);
+            if stops {
+                agent.stop();
+            }
+        }
+        let report = world.json(&["spend"]);
+        assert_eq!(report["total"]["tokens"]["output"], 159);
+        for part in ["days", "models", "sessions"] {
+            assert_eq!(report[part][0]["total"], 259, "{part}");
+        }
+        assert_has(world.text(&["packet"]), "259 tokens today");
+    }
+}
+
+#[test]
+fn a_fork_does_not_count_its_parent_again() {
+    let world = World::new();
+    let parent = world.agent("parent");
+    parent.append_to_transcript(&usage("shared", 100, 10));
+    let mut fork = world.process("fork");
+    fs::copy(&parent.transcript, &fork.transcript).unwrap();
+    fork.start("resume");
+    fork.append_to_transcript(&usage("own", 5, 1));
+    fork.stop();
+    assert_eq!(total(&world), 116);
+    assert_eq!(world.session("fork")["vitals"]["tokens"]["value"], 6);
+}
+
+#[test]
+fn a_half_written_line_waits_for_its_end() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    let whole = format!("{}\nnot JSON, with \"usage\"\n{}\n", usage("one", 10, 1), usage("two", 20, 159));
+    fs::write(&agent.transcript, &whole[..whole.len() - 5]).unwrap();
+    agent.stop();
+    assert_eq!(total(&world), 11);
+    fs::write(&agent.transcript, whole).unwrap();
+    assert_eq!(total(&world), 190);
+}
+
+#[test]
+fn a_missing_huge_or_rewritten_transcript_is_unknown_and_never_zero() {
+    for harm in ["missing", "huge", "shortened", "rewritten"] {
+        let world = World::new();
+        let mut agent = world.agent("a");
+        agent.append_to_transcript(&usage("one", 10, 1));
+        agent.stop();
+        assert_eq!(world.session("a")["health"], "HEALTHY");
+        let path = &agent.transcript;
+        match harm {
+            "missing" => fs::remove_file(path),
+            "huge" => fs::File::options().write(true).open(path).unwrap().set_len(1 << 30),
+            "shortened" => fs::write(path, ""),
+            _ => fs::write(path, format!("{}\n", usage("two", 20, 2))),
+        }
+        .unwrap();
+        agent.stop();
+        let session = world.session("a");
+        assert_eq!(session["vitals"]["tokens"]["state"], "UNKNOWN", "{harm}");
+        assert_eq!(session["health"], "UNKNOWN", "{harm}");
+        assert_has(world.text(&["spend"]), "Not known in full: shop | MAIN");
+    }
+}
+
+#[test]
+fn money_follows_the_price_table_and_is_unknown_for_an_unknown_model() {
+    let world = World::with_policy("[prices.house]\ninput = 2\noutput = 0.5\n");
+    let agent = world.agent("a");
+    for model in ["house", "claude-sonnet-4-5-20250929", "claude-sonnet-4-99"] {
+        let mut line = usage(model, 1_000_000, 1_000_000);
+        line["message"]["model"] = json!(model);
+        agent.append_to_transcript(&line);
+    }
+    let report = world.json(&["spend"]);
+    let dollars: Vec<_> =
+        report["models"].as_array().unwrap().iter().map(|it| it["dollars"].as_f64()).collect();
+    assert_eq!(dollars, [Some(18.0), None, Some(2.5)]);
+    assert_eq!(report["total"]["dollars"], Value::Null);
+}
+
+#[test]
+fn a_reply_belongs_to_the_day_on_which_it_was_made() {
+    let world = World::new();
+    let agent = world.agent("a");
+    let mut line = usage("old", 10, 1);
+    line["timestamp"] = json!("2024-02-29T23:59:59Z");
+    agent.append_to_transcript(&line);
+    assert_eq!(world.json(&["spend"])["days"], json!([]));
+    assert_eq!(world.json(&["spend", "--days", "36500"])["days"][0]["key"], "2024-02-29");
+}
