@@ -4,15 +4,18 @@ use std::{
     io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Stdio},
+    time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use watchbill_core::{Error, Result};
 
+use super::transcript::{CONTEXT_WINDOW, Transcript};
 use crate::{Site, files};
 
 const MODEL: &str = "scripted-model";
+const LANE_MODEL: &str = "scripted-small";
 
 /// One run of `watchbill` for the agent's process to make.
 #[derive(Serialize, Deserialize)]
@@ -39,9 +42,23 @@ pub struct Agent {
     checkout: PathBuf,
     process: Child,
     replies: BufReader<ChildStdout>,
+    transcript: Transcript,
     pub thread_id: String,
     /// What it was told as it opened.
     pub opening: String,
+}
+
+/// A subagent of a scripted agent, which is at work until it is handed to `Agent::finish_lane`.
+pub struct Lane {
+    id: String,
+    kind: &'static str,
+    transcript: Transcript,
+}
+
+impl Lane {
+    pub fn work(&mut self, replies: u32) -> Result<()> {
+        (0..replies).try_for_each(|_| self.transcript.reply(crate::now()))
+    }
 }
 
 impl Agent {
@@ -55,8 +72,11 @@ impl Agent {
         let mut process = spawned.map_err(|cause| Error::io("run", &program, cause))?;
         let replies =
             BufReader::new(process.stdout.take().ok_or_else(|| Error::internal("no pipe to an agent"))?);
-        let (site, checkout, thread_id) = (site.clone(), checkout.to_owned(), crate::new_id());
-        let mut agent = Self { site, checkout, process, replies, thread_id, opening: String::new() };
+        let (site, checkout, thread_id) = (site.clone(), checkout.to_owned(), crate::new_id::<String>());
+        let path = site.user.home.join(format!("transcripts/{thread_id}.jsonl"));
+        let transcript = Transcript::create(path, MODEL)?;
+        let mut agent =
+            Self { site, checkout, process, replies, transcript, thread_id, opening: String::new() };
         let reply = agent.hook("SessionStart", json!({ "source": "startup" }))?;
         agent.opening =
             reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned();
@@ -85,6 +105,7 @@ impl Agent {
 
     /// Puts a question to the owner in a terminal that does not exist, and so stays blocked.
     pub fn ask(&mut self) -> Result<()> {
+        self.transcript.reply(crate::now())?;
         self.hook("PreToolUse", json!({ "tool_name": "AskUserQuestion", "tool_input": {} })).map(drop)
     }
 
@@ -92,11 +113,51 @@ impl Agent {
         self.watchbill(&["log", text, "--kind", kind], "").map(drop)
     }
 
-    pub fn stop(&mut self) -> Result<Value> {
-        self.hook("Stop", json!({}))
+    pub fn record(&mut self, kind: &str, text: &str, evidence: &str) -> Result<()> {
+        self.watchbill(&["record", kind, text, "--evidence", evidence], "").map(drop)
+    }
+
+    /// Logs so many replies on each of the days before today, oldest first.
+    pub fn worked_earlier(&mut self, replies_by_day: &[u32]) -> Result<()> {
+        let (now, zone) = (crate::now(), crate::zone());
+        for (days_back, replies) in (1..=replies_by_day.len() as u32).rev().zip(replies_by_day) {
+            let noon = now.midnight(days_back, &zone).plus(Duration::from_secs(12 * 3600));
+            (0..*replies).try_for_each(|_| self.transcript.reply(noon))?;
+        }
+        Ok(())
+    }
+
+    pub fn fill_context(&mut self, percent: i64) {
+        self.transcript.fill_to(percent);
+    }
+
+    pub fn start_lane(&mut self, kind: &'static str, description: &str, brief: &str) -> Result<Lane> {
+        let id: String = crate::new_id();
+        let path = self.transcript.path.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
+        let mut lane = Lane { id, kind, transcript: Transcript::create(path, LANE_MODEL)? };
+        let input = json!({ "subagent_type": kind, "model": LANE_MODEL, "description": description, "prompt": brief });
+        let mut call = json!({ "tool_name": "Agent", "tool_use_id": lane.id, "tool_input": input });
+        self.transcript.reply(crate::now())?;
+        self.hook("PreToolUse", call.clone())?;
+        lane.work(1)?;
+        self.hook("SubagentStart", json!({ "agent_id": lane.id, "agent_type": kind }))?;
+        call["tool_response"] = json!({ "agentId": lane.id });
+        self.hook("PostToolUse", call).map(|_| lane)
+    }
+
+    pub fn finish_lane(&mut self, lane: Lane, result: &str) -> Result<()> {
+        let stop = json!({ "agent_id": lane.id, "agent_type": lane.kind, "last_assistant_message": result });
+        self.hook("SubagentStop", stop).map(drop)
+    }
+
+    /// False if the stop was blocked as not earned.
+    pub fn stop(&mut self) -> Result<bool> {
+        self.transcript.reply(crate::now())?;
+        Ok(self.hook("Stop", json!({ "background_tasks": [] }))?["decision"] != "block")
     }
 
     fn tool(&mut self, name: &str, input: Value, act: impl FnOnce() -> Result<()>) -> Result<bool> {
+        self.transcript.reply(crate::now())?;
         let call = json!({ "tool_name": name, "tool_input": input });
         let decision =
             self.hook("PreToolUse", call.clone())?["hookSpecificOutput"]["permissionDecision"].take();
@@ -112,7 +173,9 @@ impl Agent {
         event["hook_event_name"] = json!(name);
         event["session_id"] = json!(self.thread_id);
         event["cwd"] = json!(self.checkout);
-        event["model"] = json!(MODEL);
+        event["model"] = json!(self.transcript.model);
+        event["transcript_path"] = json!(self.transcript.path);
+        event["context_window"] = json!({ "context_window_size": CONTEXT_WINDOW });
         let reply = self.watchbill(&["hook", "claude"], &event.to_string())?;
         Ok(serde_json::from_str(&reply).unwrap_or_default())
     }

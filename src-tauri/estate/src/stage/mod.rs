@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod demo;
+mod transcript;
 
 use std::{
     ffi::OsStr,
