@@ -64,6 +64,8 @@ export function conversation(request: ModelRequest): string {
 export class Script {
   readonly requests: ModelRequest[] = [];
   readonly prompt: string;
+  /** The tokens that its replies were reported to have used. */
+  tokens = 0;
 
   constructor(
     readonly id: number,
@@ -147,6 +149,7 @@ export class ModelServer {
       stop_reason: null,
       usage: { input_tokens: 1200, output_tokens: 40, ...reply.usage },
     };
+    if (script) script.tokens += Object.values(message.usage).reduce((sum, count) => sum + count);
     if (!request.stream) {
       const content = [{ type: "text", text: reply.text ?? "Done." }];
       response.writeHead(200, { "content-type": "application/json" });

@@ -26,6 +26,8 @@ export interface SessionRow {
   thread_id: string;
   title: string;
   status: string;
+  health: string;
+  gate: { state: string } | null;
 }
 
 export interface ApprovalRow {
@@ -111,8 +113,12 @@ export class World {
     return this.run(join(programs, "watchbill"), args);
   }
 
+  json<T = unknown>(...args: string[]): T {
+    return JSON.parse(this.watchbill(...args, "--json"));
+  }
+
   sessions(): SessionRow[] {
-    return JSON.parse(this.watchbill("sessions", "--json"));
+    return this.json("sessions");
   }
 
   session(threadId: string): SessionRow | undefined {
@@ -120,11 +126,11 @@ export class World {
   }
 
   approvals(): ApprovalRow[] {
-    return JSON.parse(this.watchbill("approvals", "--json"));
+    return this.json("approvals");
   }
 
   ledger(): LedgerRow[] {
-    return JSON.parse(this.watchbill("ledger", "--json"));
+    return this.json("ledger");
   }
 
   /** Starts a process in a group of its own, which `dispose` ends along with its children. */
