@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { crowd } from "./rig/crowd";
 import { FORCE_PUSH } from "./rig/force-push";
+import { history } from "./rig/history";
 import { AppWindow, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
@@ -11,8 +12,8 @@ const VIEWS = [
   ["Ledger", "Card", ".card-head"],
   ["Ledger", "Goal", ".cm-content"],
   ["Ledger", "Packet", ".packet pre"],
-  ["Ledger", "Briefs", ".brief, .empty-state"],
-  ["Ledger", "Spend", ".ranking, .empty-state"],
+  ["Ledger", "Briefs", ".brief"],
+  ["Ledger", "Spend", ".ranking"],
   ["Settings", "Projects", ".project-row"],
   ["Settings", "Harnesses", ".harness"],
   ["Settings", "Policy", ".cm-content"],
@@ -39,17 +40,29 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
   test("the ledger and the settings", async () => {
     const world = newWorld();
     await Claude.install(world);
+    await history(world);
     const window = await AppWindow.open(world, { theme });
-    await window.click("button", "Try the demo");
-    await window.shows(/needs you/i, GRAPH_NODE);
     if (theme === "dark") await window.resize(1024, 640);
     for (const [screen, view, drawn] of VIEWS) {
       await window.click("button", screen);
       await window.click("radio", view);
       await window.shows(/\S/, drawn);
-      if (view === "Briefs") await window.evaluate("document.querySelector('.brief button')?.click()");
+      if (view === "Briefs") await window.evaluate("document.querySelector('.brief button').click()");
       await window.screenshot(`${screen}-${view}-${theme}`.toLowerCase());
     }
+
+    await window.click("radio", "Policy");
+    await window.click("button", "Add make test");
+    await window.click("textbox", "Policy");
+    await window.press("x");
+    world.write(".watchbill/policy.toml", "[lanes]\nmax_at_once = 2\n");
+    await window.shows("changed on disk");
+    await window.shows("Mend that line");
+    await window.screenshot(`settings-policy-trouble-${theme}`);
+    await window.click("button", "Ledger");
+    await window.click("radio", "Card");
+    await window.click("button", "Supersede O-1");
+    await window.screenshot(`ledger-supersede-${theme}`);
   });
 
   test.for([1, 30])("%i sessions", async (count) => {

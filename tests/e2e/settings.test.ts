@@ -1,8 +1,9 @@
 /** The owner's own edits, made in the real window: the policy, the goal, the card and the installation. */
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
+import { until } from "./rig/until";
 import { AppWindow, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -54,6 +55,8 @@ test("a mistake in the policy is named and not saved, and a suggested check is a
   world.write(POLICY, "[lanes]\nmax_at_once = 2\n");
   await window.shows("Not in force");
   await window.shows("max_at_once = 2", EDITOR);
+  world.write(POLICY, "# a\u202bb\n");
+  await window.shows(/\S/, ".cm-specialChar");
 });
 
 test("the goal reaches the packet, follows the disk, and never costs a draft", async () => {
@@ -84,6 +87,27 @@ test("the goal reaches the packet, follows the disk, and never costs a draft", a
   expect(read(world, GOAL).trim()).toBe("my draft");
 });
 
+test("a draft of the goal survives a restart", async () => {
+  const { world } = await connected();
+  const first = await openAt(world, "Ledger", "Goal");
+  await rewrite(first, "Goal", "half a thought");
+  // WebKit writes its storage a moment after the page does, and the rig ends the window without warning.
+  await until(
+    "the draft to reach the disk",
+    () =>
+      readdirSync(world.home, { recursive: true, withFileTypes: true }).some(
+        (file) =>
+          file.isFile() &&
+          file.name.includes("localstorage") &&
+          readFileSync(join(file.parentPath, file.name)).includes("half a thought", 0, "utf16le"),
+      ),
+    10000,
+  );
+  await first.close();
+  const second = await openAt(world, "Ledger", "Goal");
+  await second.shows("half a thought", EDITOR);
+});
+
 test("a record is added, superseded and closed, and leaves the packet", async () => {
   const { world } = await connected();
   const window = await openAt(world, "Ledger", "Card");
@@ -105,6 +129,32 @@ test("a record is added, superseded and closed, and leaves the packet", async ()
   await window.click("radio", "Closed");
   await window.shows("Retries were removed", ".record");
   expect(world.watchbill("packet")).not.toContain("Retry five times");
+});
+
+test("a lane's proposal stands once it is accepted, and can then be refuted", async () => {
+  const { world } = await connected();
+  // A command is known as a lane's by its parent process, so one process sends the hooks and runs it.
+  world.run(process.execPath, [
+    "-e",
+    `const run = (args, event) => require("node:child_process").execFileSync("watchbill", args,
+      { input: JSON.stringify({ session_id: "proposer", cwd: process.cwd(), ...event }) });
+    run(["hook", "claude"], { hook_event_name: "SessionStart", source: "startup" });
+    run(["hook", "claude"], { hook_event_name: "PreToolUse", agent_id: "lane", tool_use_id: "call",
+      tool_name: "Bash", tool_input: { command: "watchbill record learning Cached" } });
+    run(["record", "learning", "Cached"]);`,
+  ]);
+  const window = await openAt(world, "Ledger", "Card");
+  await window.shows("Proposed", ".record");
+  await window.click("button", "Accept L-1");
+  await window.click("radio", "Proposed");
+  await window.shows("No proposed records");
+
+  await window.click("radio", "Current");
+  await window.click("button", "Refute L-1…");
+  await window.type("Why refute L-1", "It is read afresh");
+  await window.click("button", /^Refute L-1$/);
+  await window.click("radio", "Refuted");
+  await window.shows("It is read afresh", ".record");
 });
 
 test("doctor finds removed hooks, and Repair mends them", async () => {

@@ -30,9 +30,11 @@ const marks = new Compartment();
 const WRONG = Decoration.line({ class: "cm-wrong-line" });
 
 const LANGUAGES: Record<CodeMirrorProps["language"], Extension> = {
-  prose: [],
+  prose: highlightSpecialChars(),
   toml: [
     lineNumbers(),
+    // A policy is trusted by how it reads, so nothing in it may be invisible.
+    highlightSpecialChars({ addSpecialChars: /\p{Cf}/u }),
     StreamLanguage.define(toml),
     syntaxHighlighting(
       HighlightStyle.define([
@@ -69,7 +71,6 @@ export function CodeMirror({
       extensions: [
         LANGUAGES[language],
         history(),
-        highlightSpecialChars(),
         placeholder(example),
         marks.of([]),
         // Tab is left unbound, so that the keyboard can leave the editor.
@@ -93,10 +94,13 @@ export function CodeMirror({
     // Only what follows the common start is replaced, so that a cursor above the change stays put.
     let from = 0;
     while (from < shown.length && shown[from] === value[from]) from++;
+    const isAddition = shown !== "" && value.startsWith(shown);
     view.dispatch({
       changes: { from, to: shown.length, insert: value.slice(from) },
       annotations: fromOutside.of(true),
-      effects: view.hasFocus ? [] : EditorView.scrollIntoView(from, { y: "nearest" }),
+      effects: view.hasFocus
+        ? []
+        : EditorView.scrollIntoView(isAddition ? value.length : from, { y: "nearest" }),
     });
   }, [value]);
 

@@ -8,7 +8,7 @@ import { Failure } from "../../design/Failure";
 import { Column, Section } from "../../design/Section";
 import { Verbatim } from "../../design/Verbatim";
 import { useProjectLanes, useSessions, useWholeLane } from "../../estate/queries";
-import { shortCount } from "./spend/figures";
+import { shortCount } from "../../text/tokens";
 
 export function Briefs({ project }: { project: string }): ReactElement {
   const { data, error } = useProjectLanes(project);

@@ -12,7 +12,7 @@ export function Eval({ project }: { project: string }): ReactElement {
     <Trial
       name="Eval"
       project={project}
-      about="Does what the ledger and the card claim hold up?"
+      about="Are the packet’s claims true?"
       doing="Holding each claim against the repository"
       command={() => commands.evaluate(project)}
     />
@@ -23,8 +23,8 @@ export function Drill(): ReactElement {
   return (
     <Trial
       name="Drill"
-      about="Do the gates hold? It runs in a scratch repository."
-      doing="Putting the gates through their paces"
+      about="Does work survive a kill? It is tried with a scripted session, in a scratch project."
+      doing="Killing a scripted session, and starting its successor"
       command={commands.drill}
     />
   );

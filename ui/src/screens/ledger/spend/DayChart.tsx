@@ -1,8 +1,9 @@
 import type { ReactElement } from "react";
 import type { SpendRow } from "../../../bindings";
+import { shortCount } from "../../../text/tokens";
 import { useNow } from "../../../text/useNow";
 import { Bar } from "./Bar";
-import { inFull, lastDays, shortCount } from "./figures";
+import { inFull, lastDays } from "./figures";
 
 const MOST_LABELS = 7;
 

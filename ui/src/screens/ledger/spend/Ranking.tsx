@@ -3,8 +3,9 @@ import type { SpendRow } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Section } from "../../../design/Section";
 import { Verbatim } from "../../../design/Verbatim";
+import { shortCount } from "../../../text/tokens";
 import { Bar } from "./Bar";
-import { estimate, inFull, shortCount } from "./figures";
+import { estimate, inFull } from "./figures";
 
 const AT_FIRST = 8;
 

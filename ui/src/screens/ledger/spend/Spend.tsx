@@ -9,8 +9,9 @@ import { Segmented } from "../../../design/Segmented";
 import { Verbatim } from "../../../design/Verbatim";
 import { useSpend } from "../../../estate/queries";
 import { plural } from "../../../text/plural";
+import { shortCount } from "../../../text/tokens";
 import { DayChart } from "./DayChart";
-import { estimate, inFull, PARTS, shortCount } from "./figures";
+import { estimate, inFull, PARTS } from "./figures";
 import { Ranking } from "./Ranking";
 import "./spend.css";
 
@@ -98,8 +99,8 @@ function Unknowns({ report: { unknown, models } }: { report: SpendReport }): Rea
       {unknown.length > 0 && (
         <Notice tone="neutral" icon={CircleHelp}>
           <strong>Not known in full for {plural(unknown.length, "session")}:</strong>{" "}
-          <Verbatim text={unknown.map(({ title }) => title).join(", ")} />. No transcript could be read whole,
-          so more may have been spent.
+          <Verbatim text={unknown.map(({ title }) => title).join(", ")} />. More may have been spent than
+          could be read from the transcripts.
         </Notice>
       )}
       {unpriced.length > 0 && (

@@ -1,6 +1,5 @@
 import type { SpendRow, Tokens } from "../../../bindings";
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
 /** The kinds of token, in the order that a bar stacks them. */
@@ -10,10 +9,6 @@ export const PARTS: Array<[keyof Tokens, string]> = [
   ["cache_write", "Cache write"],
   ["cache_read", "Cache read"],
 ];
-
-export function shortCount(count: number): string {
-  return COMPACT.format(count);
-}
 
 export function estimate(dollars: number | null): string {
   if (dollars === null) return "Unknown";
