@@ -14,7 +14,7 @@ test("the demo shows live agents and a real decision, and touches nothing of the
   await window.shows("Demo", "[aria-label=Demo]");
   await window.shows("MAIN", GRAPH_NODE);
   await window.shows(/needs you/i, GRAPH_NODE);
-  await window.shows("COUPONS", GRAPH_NODE);
+  for (const sign of ["Ended red", "Near its limit", "Checks pass"]) await window.shows(sign, GRAPH_NODE);
   await window.click("button", "Inbox");
   await window.click("button", /^Approve/);
   await window.shows("Approved");
