@@ -1,7 +1,9 @@
 //! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
 
 mod before_tool;
+mod packet;
 mod project;
+mod stop;
 mod timings;
 
 use std::process::ExitCode;
@@ -9,7 +11,8 @@ use std::process::ExitCode;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Outcome);
 
-const BENCHMARKS: &[Benchmark] = &[("before-tool hook", before_tool::run)];
+const BENCHMARKS: &[Benchmark] =
+    &[("before-tool hook", before_tool::run), ("packet", packet::run), ("stop hook", stop::run)];
 
 fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;

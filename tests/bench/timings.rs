@@ -3,6 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::Outcome;
+
+const WARM_UP: usize = 5;
+const ROUNDS: usize = 100;
+const MOST_GROWTH: f64 = 1.5;
+
 #[derive(Default)]
 pub struct Timings(Vec<Duration>);
 
@@ -17,6 +23,28 @@ impl Timings {
         sorted.sort_unstable();
         sorted[(sorted.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1000.0
     }
+}
+
+/// Times a small case and a large one in turns, and fails if the large one is much the slower.
+pub fn must_not_grow(names: [&str; 2], mut time: impl FnMut(usize) -> Outcome<Duration>) -> Outcome {
+    let mut timings = [Timings::default(), Timings::default()];
+    for round in 0..WARM_UP + ROUNDS {
+        for (case, timings) in timings.iter_mut().enumerate() {
+            let taken = time(case)?;
+            if round >= WARM_UP {
+                timings.record(taken);
+            }
+        }
+    }
+    for (name, timings) in names.iter().zip(&timings) {
+        println!("  {name:16} {timings}");
+    }
+    let ratio = timings[1].percentile(50) / timings[0].percentile(50);
+    println!("  ratio  {ratio:.2} at the median, over {ROUNDS} runs; target {MOST_GROWTH}");
+    if ratio > MOST_GROWTH {
+        return Err(format!("the large case takes more than {MOST_GROWTH} times as long").into());
+    }
+    Ok(())
 }
 
 impl fmt::Display for Timings {
