@@ -4,7 +4,7 @@ import { ConnectDialog } from "../screens/connect/ConnectDialog";
 import { AwayBanner } from "./AwayBanner";
 import { FaultsBanner } from "./FaultsBanner";
 import { Palette } from "./Palette";
-import { NavigationContext, type Place } from "./place";
+import { moved, NavigationContext, type Place } from "./place";
 import { ScreenBoundary } from "./ScreenBoundary";
 import { Sidebar } from "./Sidebar";
 import { SCREENS } from "./screens";
@@ -18,9 +18,10 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
     project: null,
     sessionsView: "graph",
     session: null,
+    item: null,
     dialog: null,
   });
-  const go = useCallback((change: Partial<Place>) => setPlace((here) => ({ ...here, ...change })), []);
+  const go = useCallback((change: Partial<Place>) => setPlace((here) => moved(here, change)), []);
   const projects = useMemo(
     () => overview.projects.filter(({ id }) => place.project === null || id === place.project),
     [overview.projects, place.project],

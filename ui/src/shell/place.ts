@@ -10,7 +10,14 @@ export interface Place {
   sessionsView: "graph" | "list";
   /** The session open in the inspector. */
   session: string | null;
+  /** The id of what is open on this screen, such as a handoff. It is dropped when another screen or project is chosen. */
+  item: string | null;
   dialog: "palette" | "connect" | null;
+}
+
+export function moved(here: Place, change: Partial<Place>): Place {
+  const left = change.screen !== undefined || change.project !== undefined;
+  return { ...here, ...(left && { item: null }), ...change };
 }
 
 export interface Navigation {

@@ -1,12 +1,13 @@
-import { Inbox, type LucideIcon, ScrollText, Settings, Workflow } from "lucide-react";
+import { ArrowRightLeft, Inbox, type LucideIcon, ScrollText, Settings, Workflow } from "lucide-react";
 import type { ComponentType } from "react";
+import { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";
 import { InboxCount } from "../screens/inbox/InboxCount";
 import { InboxScreen } from "../screens/inbox/InboxScreen";
 import { LedgerScreen } from "../screens/ledger/LedgerScreen";
 import { SessionsScreen } from "../screens/sessions/SessionsScreen";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
 
-export type ScreenName = "Sessions" | "Inbox" | "Ledger" | "Settings";
+export type ScreenName = "Sessions" | "Inbox" | "Handoffs" | "Ledger" | "Settings";
 
 interface Screen {
   icon: LucideIcon;
@@ -19,6 +20,7 @@ interface Screen {
 export const SCREENS: Record<ScreenName, Screen> = {
   Sessions: { icon: Workflow, View: SessionsScreen },
   Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
+  Handoffs: { icon: ArrowRightLeft, View: HandoffsScreen },
   Ledger: { icon: ScrollText, View: LedgerScreen },
   Settings: { icon: Settings, View: SettingsScreen },
 };

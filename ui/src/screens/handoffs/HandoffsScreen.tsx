@@ -1,0 +1,5 @@
+import type { ReactElement } from "react";
+
+export function HandoffsScreen(): ReactElement | null {
+  return null;
+}
