@@ -39,6 +39,8 @@ export class Claude {
     const program = realpathSync(join(checkout, "tests/node_modules", platform, "claude"));
     symlinkSync(program, join(world.root, "bin/claude"));
     const claude = new Claude(world, await ModelServer.start(world));
+    // The window starts sessions too, and they must find the same model.
+    Object.assign(world.env, claude.env);
     world.write(claude.settingsFile, `${JSON.stringify(settings, null, 2)}\n`);
     world.write(
       join(world.home, ".claude.json"),

@@ -45,13 +45,22 @@ const FIND_BY_ROLE = `
 
 export const GRAPH_NODE = ".react-flow__node";
 
-export const Key = { Enter: "\uE007", Escape: "\uE00C", Tab: "\uE004", Control: "\uE009" };
+export const Key = {
+  Enter: "\uE007",
+  Escape: "\uE00C",
+  Tab: "\uE004",
+  Control: "\uE009",
+  Down: "\uE015",
+  F6: "\uE036",
+};
 
 export interface WindowOptions {
   theme?: "light" | "dark";
   /** A desktop to open on; by default the window gets one of its own. */
   desktop?: Desktop;
   args?: string[];
+  /** Laid over the world's environment, which the sessions that the window starts inherit too. */
+  env?: Record<string, string>;
 }
 
 export class AppWindow {
@@ -71,6 +80,7 @@ export class AppWindow {
         ...desktop.env,
         TAURI_WEBVIEW_AUTOMATION: "true",
         GTK_THEME: options.theme === "dark" ? "Adwaita:dark" : "Adwaita",
+        ...options.env,
       },
     });
     const url = `http://127.0.0.1:${port}`;

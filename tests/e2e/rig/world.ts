@@ -13,10 +13,11 @@
  */
 import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
+import { until } from "./until";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
 export const programs = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target", "debug");
@@ -25,6 +26,8 @@ export interface SessionRow {
   id: string;
   thread_id: string;
   title: string;
+  role: string;
+  checkout: string;
   status: string;
   health: string;
   gate: { state: string } | null;
@@ -152,7 +155,35 @@ export class World {
 
   async dispose(): Promise<void> {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
+    await this.endLaunched();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** Runs a command on the tmux server in which Watchbill starts sessions. It starts no server. */
+  tmux(...args: string[]): string {
+    return this.run("tmux", ["-u", "-N", "-S", join(this.home, "estate/tmux.sock"), ...args], this.root);
+  }
+
+  /** The processes that Watchbill has started in its tmux server. */
+  launched(): number[] {
+    try {
+      return this.tmux("list-panes", "-a", "-F", "#{pane_pid}").split("\n").filter(Boolean).map(Number);
+    } catch {
+      // There is no server until the first launch, and none once the last has ended.
+      return [];
+    }
+  }
+
+  /** That server outlives the window on purpose, so it is in no process group of the world's. */
+  private async endLaunched(): Promise<void> {
+    const panes = this.launched();
+    if (panes.length === 0) return;
+    try {
+      this.tmux("kill-server");
+    } catch (error) {
+      if (this.launched().length > 0) throw error;
+    }
+    await until("the launched sessions to end", () => panes.every((pid) => !existsSync(`/proc/${pid}/cwd`)));
   }
 }
 
