@@ -6,6 +6,7 @@ mod commands;
 mod desk;
 mod notification;
 mod pump;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -36,6 +37,7 @@ fn run() -> tauri::Result<()> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .manage(Desk::default())
+        .manage(terminal::Terminals::default())
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
             api.mount_events(app);

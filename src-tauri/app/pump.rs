@@ -82,6 +82,7 @@ async fn sweep(mut estate: Estate) {
         let estate = &mut estate;
         let failure = block_in_place(|| {
             estate.settle()?;
+            estate.settle_launches()?;
             estate.projects()?.iter().try_for_each(|project| estate.pick_up_edits(project))
         })
         .err();

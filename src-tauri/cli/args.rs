@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
-use watchbill_core::{ledger::EntryKind, session::Harness};
+use watchbill_core::{handoff::SectionName, ledger::EntryKind, session::Harness};
 
 /// A control room for several coding agents at once. The window is `watchbill-desktop`.
 #[derive(Parser)]
@@ -12,6 +12,9 @@ pub struct Args {
     /// Print one JSON value in place of text
     #[arg(long, global = true)]
     pub json: bool,
+    /// Refuse to change anything unless this is the epoch of the checkout's lease
+    #[arg(long, global = true)]
+    pub epoch: Option<u32>,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -60,6 +63,16 @@ pub enum Command {
     /// Put a record on the card, rule on one, or list them
     #[command(subcommand)]
     Record(RecordCommand),
+    /// Draft, add to, read and acknowledge handoffs; only the window approves a rotation
+    #[command(subcommand)]
+    Handoff(HandoffCommand),
+    /// List who may write in each checkout
+    Leases,
+    /// List the project's checkouts
+    Worktrees,
+    /// Become the harness that a launch ordered
+    #[command(hide = true)]
+    Launched { launch: String, estate: std::path::PathBuf },
     /// List the project's newest lanes
     Lanes,
     /// Show tokens by day, model, session and lane
@@ -149,4 +162,39 @@ pub struct RecordRuling {
     pub id: String,
     #[arg(long)]
     pub why: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum HandoffCommand {
+    /// Draft a session's handoff, or bring its draft up to date
+    Draft {
+        /// The session's whole id [default: the session that runs this]
+        #[arg(long)]
+        from: Option<String>,
+    },
+    /// Add to your own draft
+    Add {
+        /// goal, acceptance, allowed, working_state, progress, decisions, failed_attempts, live_work, unfinished
+        /// or first_action
+        #[arg(value_parser = SectionName::from_str)]
+        section: SectionName,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Print a handoff as Markdown
+    Show { id: String },
+    /// Fix a draft under its digest; this starts nothing
+    Seal { id: String },
+    /// As the successor, get all of your handoff
+    Fetch { id: String },
+    /// As the successor, take the work over
+    Ack {
+        id: String,
+        #[arg(long)]
+        digest: String,
+    },
+    /// Cancel a handoff and its rotation
+    Cancel { id: String },
+    /// List the project's handoffs, newest first
+    List,
 }

@@ -20,5 +20,5 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let args = args::Args::parse();
-    output::print(commands::run(args.command), args.json)
+    output::print(commands::run(args.command, args.epoch), args.json)
 }

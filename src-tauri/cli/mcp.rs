@@ -14,6 +14,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Code, Error,
+    frame::Framed,
+    handoff::{SectionName, Snapshot},
     ledger::{Draft, EntryKind},
     packet::Size,
     record::{NewRecord, RecordKind, Ruling},
@@ -48,6 +50,25 @@ struct RecordCall {
 #[derive(Deserialize, JsonSchema)]
 struct PacketCall {
     full: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum HandoffAction {
+    Draft,
+    Add,
+    Fetch,
+    Ack,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct HandoffCall {
+    action: HandoffAction,
+    section: Option<SectionName>,
+    text: Option<String>,
+    id: Option<String>,
+    digest: Option<String>,
 }
 
 #[derive(Clone)]
@@ -102,6 +123,55 @@ impl Server {
             )
         })
     }
+
+    #[tool(
+        description = "Your own handoff: draft shows it, add takes section and text. As a successor: fetch takes id, ack takes id and digest."
+    )]
+    async fn handoff(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<HandoffCall>,
+    ) -> CallToolResult {
+        answer(&meta, |estate, caller| {
+            let id = || needed("id", call.id.clone()).map(Into::into);
+            let (handoff, shown) = match call.action {
+                HandoffAction::Fetch => {
+                    return Ok(json!({ "handoff": estate.fetch_handoff(caller, &id()?)? }));
+                }
+                HandoffAction::Draft => {
+                    let draft =
+                        estate.draft_handoff(&caller.actor, needed("a session", caller.actor.session())?)?;
+                    let shown = Framed::quote("HANDOFF", &draft.snapshot.markdown);
+                    (draft, shown)
+                }
+                HandoffAction::Add => (
+                    estate.add_to_handoff(
+                        caller,
+                        needed("section", call.section)?,
+                        &needed("text", call.text)?,
+                    )?,
+                    Framed::default(),
+                ),
+                HandoffAction::Ack => {
+                    let taken =
+                        estate.acknowledge_handoff(caller, &id()?, &needed("digest", call.digest)?.into())?;
+                    let shown =
+                        taken.drift_note().then(Framed::say("the work is yours now, and you can write."));
+                    (taken, shown)
+                }
+            };
+            let Snapshot { words, missing, .. } = handoff.snapshot;
+            Ok(
+                json!({ "id": handoff.id, "state": handoff.state, "words": words, "missing": missing, "text": shown }),
+            )
+        })
+    }
+}
+
+fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
+    given.ok_or_else(|| {
+        Code::Invalid.because(format!("This action needs {name}."), "Call it again with that.")
+    })
 }
 
 #[tool_handler]

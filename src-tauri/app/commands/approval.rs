@@ -5,6 +5,7 @@ use watchbill_core::{
     Result,
     approval::{Approval, Decision},
     id::{ApprovalId, Digest},
+    lease::WayOut,
 };
 use watchbill_estate::approval::Inbox;
 
@@ -26,4 +27,10 @@ pub async fn decide(app: AppHandle, id: ApprovalId, digest: Digest, decision: De
 #[specta::specta]
 pub async fn owner_is_back(app: AppHandle) -> Result<()> {
     on_estate(app, |estate, post| estate.owner_is_back(&post.window)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn resolve_collision(app: AppHandle, id: ApprovalId, way: WayOut) -> Result<Approval> {
+    on_estate(app, move |estate, post| estate.resolve_collision(&post.window, &id, way)).await
 }

@@ -1,6 +1,9 @@
 //! The window's commands. `ui/src/bindings.ts` is generated from them: run `make bindings` after a change.
 
 mod approval;
+mod checkout;
+mod handoff;
+mod launch;
 mod ledger;
 mod project;
 mod registry;
@@ -19,6 +22,31 @@ pub fn api() -> Builder<tauri::Wry> {
             approval::decide,
             approval::inbox,
             approval::owner_is_back,
+            approval::resolve_collision,
+            checkout::add_worktree,
+            checkout::leases,
+            checkout::remove_worktree,
+            checkout::session_changes,
+            checkout::set_shares_files,
+            checkout::worktrees,
+            handoff::approve_rotation,
+            handoff::cancel_handoff,
+            handoff::choose_successor,
+            handoff::draft_handoff,
+            handoff::export_handoff,
+            handoff::handoff,
+            handoff::handoffs,
+            handoff::seal_handoff,
+            handoff::tick_handoff,
+            handoff::write_handoff,
+            launch::dismiss_launch,
+            launch::launch,
+            launch::launches,
+            launch::resume,
+            launch::terminal_close,
+            launch::terminal_input,
+            launch::terminal_open,
+            launch::terminal_resize,
             ledger::add_record,
             ledger::goal,
             ledger::ledger_page,

@@ -1,8 +1,10 @@
 //! Each command turns its arguments into one operation on the estate, and the result into output.
 
 mod approval;
+mod checkout;
 mod checkup;
 mod connect;
+mod handoff;
 mod ledger;
 mod record;
 mod registry;
@@ -10,12 +12,14 @@ mod spend;
 
 use std::path::PathBuf;
 
-use watchbill_core::{Error, Result, ledger::Draft};
-use watchbill_estate::{Estate, Site, registry::Caller, stage};
+use watchbill_core::{Error, Result, lease::Epoch, ledger::Draft};
+use watchbill_estate::{Estate, Site, launch, registry::Caller, stage};
 
 use crate::{args::Command, hook, mcp, output::Output};
 
-pub fn run(command: Command) -> Result<Output> {
+pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
+    let open = || Here::open(epoch.map(Epoch));
+    let settled = || open()?.settled();
     match command {
         Command::Init(init) => connect::init(&init),
         Command::Uninstall => connect::uninstall(),
@@ -23,28 +27,31 @@ pub fn run(command: Command) -> Result<Output> {
             hook::run(harness);
             Ok(Output::Done)
         }
-        Command::Sessions => registry::sessions(&Here::settled()?),
-        Command::Setup => registry::setup(&Here::open()?),
-        Command::Rename { session, title } => registry::rename(&Here::open()?, &session, &title),
-        Command::Role { session, role } => registry::role(&Here::settled()?, &session, &role),
-        Command::Log { text, kind, evidence, goal } => ledger::log(
-            &Here::open()?,
-            Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?,
-        ),
-        Command::Record(command) => record::run(&Here::open()?, command),
-        Command::Lanes => spend::lanes(&Here::settled()?),
-        Command::Spend { days } => spend::report(&Here::settled()?, days),
+        Command::Sessions => registry::sessions(&settled()?),
+        Command::Setup => registry::setup(&open()?),
+        Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
+        Command::Role { session, role } => registry::role(&settled()?, &session, &role),
+        Command::Log { text, kind, evidence, goal } => {
+            ledger::log(&open()?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?)
+        }
+        Command::Record(command) => record::run(&open()?, command),
+        Command::Handoff(command) => handoff::run(&settled()?, command),
+        Command::Leases => checkout::leases(&settled()?),
+        Command::Worktrees => checkout::worktrees(&settled()?),
+        Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
+        Command::Lanes => spend::lanes(&settled()?),
+        Command::Spend { days } => spend::report(&settled()?, days),
         Command::Doctor => checkup::doctor(),
-        Command::Eval => checkup::eval(&Here::settled()?),
+        Command::Eval => checkup::eval(&settled()?),
         Command::Drill => checkup::drill(),
         Command::Mcp => mcp::serve().map(|()| Output::Done),
         Command::BackgroundChecks { session } => Estate::open(Site::from_environment()?)?
             .run_background_checks(&session.into())
             .map(|()| Output::Done),
-        Command::Ledger => ledger::list(&Here::settled()?),
-        Command::Packet { full } => ledger::packet(&Here::settled()?, full),
+        Command::Ledger => ledger::list(&settled()?),
+        Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),
-        Command::Approvals => approval::list(&Here::settled()?),
+        Command::Approvals => approval::list(&settled()?),
         Command::Play => stage::play().map(|()| Output::Done).map_err(Error::internal),
     }
 }
@@ -56,16 +63,15 @@ struct Here {
 }
 
 impl Here {
-    fn open() -> Result<Self> {
+    fn open(epoch: Option<Epoch>) -> Result<Self> {
         let estate = Estate::open(Site::from_environment()?)?;
-        Ok(Self { caller: estate.caller(estate.actor()?, &working_folder()?)?, estate })
+        Ok(Self { caller: Caller { epoch, ..estate.caller(estate.actor()?, &working_folder()?)? }, estate })
     }
 
     /// For a command that reports on sessions, which may have died since anyone looked.
-    fn settled() -> Result<Self> {
-        let here = Self::open()?;
-        here.estate.settle()?;
-        here.estate.pick_up_edits(&here.caller.project).map(|()| here)
+    fn settled(self) -> Result<Self> {
+        self.estate.settle()?;
+        self.estate.pick_up_edits(&self.caller.project).map(|()| self)
     }
 }
 

@@ -23,6 +23,10 @@ words! {
     ApprovalKind {
         Command = "command",
         Policy = "policy",
+        /// A second writer was refused. It is settled by choosing a way out.
+        Lease = "lease",
+        /// A session is filling up. It is settled by approving its handoff.
+        Rotation = "rotation",
     }
 }
 
@@ -105,6 +109,8 @@ pub struct Approval {
     pub state: ApprovalState,
     pub project: ProjectId,
     pub session: Option<SessionId>,
+    /// What it is about: the session that holds a lease, or a rotation's handoff.
+    pub subject: Option<String>,
     /// The asker's title at the time.
     pub asker: String,
     /// One line, for a list or a notification.
@@ -146,6 +152,7 @@ impl Approval {
             state: ApprovalState::Waiting,
             project,
             session: None,
+            subject: None,
             asker: String::new(),
             summary: String::new(),
             detail: String::new(),

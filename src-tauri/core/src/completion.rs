@@ -68,6 +68,17 @@ pub enum Exit {
     NotStarted(String),
 }
 
+impl std::fmt::Display for Exit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Status(status) => write!(formatter, "exited with {status}"),
+            Self::Signal(signal) => write!(formatter, "was ended by signal {signal}"),
+            Self::TimedOut => write!(formatter, "ran out of time"),
+            Self::NotStarted(cause) => write!(formatter, "could not start: {cause}"),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct CheckResult {
     pub name: String,
@@ -94,14 +105,12 @@ pub fn proof(check: &Check, content: &Content) -> Digest {
 /// `was_disturbed`: another session edited the checkout during the run.
 pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) -> CheckResult {
     let (state, why) = match (exit, &check.expect) {
-        (Exit::TimedOut, _) => (CheckState::Unknown, "ran out of time".to_owned()),
-        (Exit::NotStarted(cause), _) => (CheckState::Unknown, format!("could not start: {cause}")),
+        (Exit::TimedOut | Exit::NotStarted(_), _) => (CheckState::Unknown, exit.to_string()),
         _ if was_disturbed => {
             (CheckState::Unknown, "another session edited the checkout during the run".to_owned())
         }
-        (Exit::Signal(signal), _) => (CheckState::Fail, format!("was ended by signal {signal}")),
         (Exit::Status(status), Expect::Status(wanted)) if *status == i32::from(*wanted) => {
-            (CheckState::Pass, format!("exited with {status}"))
+            (CheckState::Pass, exit.to_string())
         }
         (Exit::Status(0), Expect::Output(wanted)) if output.contains(wanted) => {
             (CheckState::Pass, format!("printed \"{wanted}\""))
@@ -109,7 +118,7 @@ pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) 
         (Exit::Status(0), Expect::Output(wanted)) => {
             (CheckState::Fail, format!("did not print \"{wanted}\""))
         }
-        (Exit::Status(status), _) => (CheckState::Fail, format!("exited with {status}")),
+        _ => (CheckState::Fail, exit.to_string()),
     };
     CheckResult { name: check.name.0.clone(), state, why }
 }

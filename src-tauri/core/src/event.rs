@@ -17,6 +17,10 @@ words! {
         Policy = "policy",
         Lanes = "lanes",
         Spend = "spend",
+        Leases = "leases",
+        Launches = "launches",
+        Worktrees = "worktrees",
+        Handoffs = "handoffs",
         /// Something that the owner should hear of, and need not decide.
         Alerts = "alerts",
         Faults = "faults",

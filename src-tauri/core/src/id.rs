@@ -37,6 +37,8 @@ ids! {
     SessionId,
     ApprovalId,
     LaneId,
+    LaunchId,
+    HandoffId,
     /// Such as `L-6`, counted within a project.
     RecordId,
     /// A SHA-256 hash, in lower-case hex.

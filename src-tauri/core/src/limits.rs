@@ -10,6 +10,8 @@ pub const COMMAND: usize = MIB;
 pub const ENTRY: usize = 8 * KIB;
 pub const BRIEF: usize = 64 * KIB;
 pub const OUTPUT: usize = MIB;
+/// Less than Linux allows one argument.
+pub const PROMPT: usize = 100 * KIB;
 pub const LABEL: usize = 200;
 pub const EDITED_FILE: usize = MIB;
 

@@ -53,6 +53,8 @@ impl Size {
 pub struct Facts {
     /// Who reads it, such as "shop | MAIN (claude)".
     pub reader: String,
+    /// What the reader has to do, or may not.
+    pub duties: Vec<String>,
     pub checkpoint: Option<Checkpoint>,
     pub checkout: String,
     pub goal: String,
@@ -78,6 +80,7 @@ pub struct Facts {
 pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Framed {
     let when = |entry: &Entry| entry.at.short(now, zone);
     let mut standing = vec![format!("you: {} · protocol {PROTOCOL}", facts.reader)];
+    standing.extend(facts.duties.iter().cloned());
     standing.extend(
         facts.checkpoint.iter().flat_map(|own| own.lines(&own.at.short(now, zone), size.ledger_lines())),
     );

@@ -11,9 +11,10 @@ use specta::Type;
 use crate::{
     checkpoint::{Checkpoint, Plan},
     completion::Gate,
-    frame::Framed,
     health::{Release, Vitals},
-    id::{HostId, ProjectId, SessionId},
+    id::{HandoffId, HostId, LaunchId, ProjectId, SessionId},
+    lease::Epoch,
+    notice::Notice,
     project::TreeState,
     spend::Meter,
     text,
@@ -98,6 +99,23 @@ words! {
     }
 }
 
+words! {
+    FenceKind {
+        /// The source of an approved rotation, whose snapshot has to stay true.
+        HandingOver = "HANDING_OVER",
+        /// A successor that has not acknowledged its handoff.
+        Inheriting = "INHERITING",
+        /// Its work has passed to a successor.
+        Archived = "ARCHIVED",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Fence {
+    pub kind: FenceKind,
+    pub handoff: HandoffId,
+}
+
 /// A process, told apart from a later one with the same id by when it started.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Process {
@@ -135,6 +153,11 @@ pub struct Session {
     pub head: Option<String>,
     /// The model that the harness reports.
     pub model: Option<String>,
+    pub model_asked: Option<String>,
+    /// The launch whose terminal it runs in.
+    pub terminal: Option<LaunchId>,
+    /// Set while a rotation keeps it from writing.
+    pub fence: Option<Fence>,
     pub process: Option<Process>,
     pub predecessor: Option<SessionId>,
     pub watch_only: bool,
@@ -159,7 +182,15 @@ pub struct Tracking {
     /// What the owner is being asked. The session is blocked until none is left.
     pub waits: Vec<Wait>,
     /// What it is to be told at its next hook.
-    pub notices: Vec<Framed>,
+    pub notices: Vec<Notice>,
+    /// The checkouts in which it has a hold.
+    pub leased: BTreeSet<PathBuf>,
+    /// A lease that passed to another session while it was away, until it has been told.
+    pub lost_epoch: Option<Epoch>,
+    /// Writes that were let through, and have not been seen to end.
+    pub writing: Vec<Call>,
+    /// Its health calls for a handoff to be drafted and a rotation offered.
+    pub rotation_due: bool,
     /// It has logged a closeout, and changed nothing since.
     pub closed_out: bool,
     pub meter: Meter,
@@ -237,6 +268,15 @@ impl Session {
         self.role == MAIN
     }
 
+    pub fn is_fenced(&self, kind: FenceKind) -> bool {
+        self.fence.as_ref().is_some_and(|fence| fence.kind == kind)
+    }
+
+    /// Queues something for its next hook.
+    pub fn tell(&mut self, notice: impl Into<Notice>) {
+        self.tracking.notices.push(notice.into());
+    }
+
     /// The one function that moves a session's status.
     pub fn observe(&mut self, sign: Sign, now: Timestamp) {
         if !self.is_live() && sign != Sign::Opened {
@@ -293,6 +333,7 @@ impl Session {
         }
         (self.turn_started_at, self.action) = (None, None);
         self.tracking.calls.retain(|call| call.lane.is_some());
+        self.tracking.writing.retain(|call| call.lane.is_some());
         self.tracking.waits.retain(|wait| !wait.key.is_empty());
     }
 

@@ -78,7 +78,7 @@ pub fn review(tx: &Tx, session: &mut Session, policy: &Policy, moment: HealthMom
     Ok(assessment)
 }
 
-/// Each level is said once, to the session and to the owner.
+/// Each level is said once, to the session, and to the owner as the offer of a rotation.
 fn warn(tx: &Tx, session: &mut Session, assessment: &Assessment) -> Result<()> {
     let state = format!("{} ({})", assessment.health.in_words(), assessment.reasons.join("; "));
     session.tracking.warned_of = Some(assessment.health);
@@ -87,8 +87,11 @@ fn warn(tx: &Tx, session: &mut Session, assessment: &Assessment) -> Result<()> {
     }
     let advice = match assessment.health {
         Health::RotateRequired => "Start nothing new: the owner has to hand this work to a fresh session.",
-        _ => "Finish your current unit of work, wind up optional lanes, and log where things stand.",
+        _ => {
+            "Finish your current unit of work, wind up optional lanes, and add what a successor would need to your `handoff`."
+        }
     };
-    session.tracking.notices.push(Framed::say(&format!("this session is {state}. {advice}")));
-    tx.alert(session, &format!("{} is {state}", session.title))
+    session.tell(Framed::say(&format!("this session is {state}. {advice}")));
+    session.tracking.rotation_due = true;
+    tx.activity(session, &format!("It is {state}"))
 }

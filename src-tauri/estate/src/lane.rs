@@ -156,6 +156,7 @@ fn bank(tx: &Tx, session: &mut Session, mut lane: Lane, state: LaneState) -> Res
         Some(lane.banked.map_or_else(|| banked_count(tx, &lane.project).map(|count| count + 1), Ok)?);
     spend::read_lane(tx, session, &mut lane)?;
     session.tracking.calls.retain(|call| call.lane != lane.thread_id);
+    session.tracking.writing.retain(|call| call.lane != lane.thread_id);
     if let Some(thread) = &lane.thread_id {
         session.observe(Sign::DoneWaiting(thread.clone()), tx.now);
     }

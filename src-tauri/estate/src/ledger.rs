@@ -23,6 +23,7 @@ impl Estate {
     pub fn log(&self, caller: &Caller, draft: Draft) -> Result<Entry> {
         let commit = caller.commit();
         let entry = self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
             if let Some(id) = caller.actor.session().filter(|_| !caller.is_lane) {
                 let mut session = registry::load(tx, id)?;
                 let tracking = &mut session.tracking;
@@ -91,6 +92,12 @@ pub fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Res
     let line = format!("Ledger, {}: {}", entry.kind, secret::excerpt(&entry.text, 200));
     tx.event(Topic::Ledger, project, byline.session, &line)?;
     Ok(entry)
+}
+
+/// A note in Watchbill's own name.
+pub fn note(tx: &Tx, project: &ProjectId, text: &str) -> Result<()> {
+    let byline = Byline { author: watchbill_core::ledger::WATCHBILL, session: None, commit: None };
+    append(tx, project, byline, Draft::observed(EntryKind::Note, text)).map(drop)
 }
 
 pub fn length(db: &Db, project: &ProjectId) -> Result<i64> {

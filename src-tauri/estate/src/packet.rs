@@ -8,10 +8,11 @@ use watchbill_core::{
     project::{Observed, TreeState},
     record::RecordKind,
     session::Session,
+    write_gate,
 };
 
 use crate::{
-    Estate, git, lane, ledger, record,
+    Estate, git, lane, lease, ledger, record,
     registry::{self, Caller},
     spend,
     store::Keep,
@@ -29,6 +30,7 @@ impl Estate {
                 if session.checkout == caller.checkout {
                     session.tracking.believe(tree);
                 }
+                session.tracking.lost_epoch = None;
                 registry::save(tx, &session)
             })?;
         }
@@ -78,6 +80,7 @@ impl Estate {
                 }
                 None => format!("a new session in {}", project.name),
             },
+            duties: self.duties(caller, reader.as_ref())?,
             cushion: self.cushion_for(caller, reader.as_ref())?,
             checkpoint: reader.and_then(|session| session.checkpoint),
             checkout: self.site.short(&caller.checkout),
@@ -92,6 +95,18 @@ impl Estate {
             latest,
             ledger: tail,
         })
+    }
+
+    /// What the reader is bound by: a rotation, and whoever holds its checkout's lease.
+    fn duties(&self, caller: &Caller, reader: Option<&Session>) -> Result<Vec<String>> {
+        let mut lines: Vec<String> = reader.and_then(write_gate::fenced).into_iter().collect();
+        for hold in lease::load(&self.db, &caller.project.id, &caller.checkout)?.holds.iter().take(3) {
+            let is_own = reader.is_some_and(|reader| reader.id == hold.session);
+            let holder =
+                if is_own { "you".to_owned() } else { registry::load(&self.db, &hold.session)?.title };
+            lines.push(format!("writing here: {holder}, at epoch {}", hold.epoch));
+        }
+        Ok(lines)
     }
 
     /// The reader's own cushion or its predecessor's; or else the newest, unless a closeout came after it.

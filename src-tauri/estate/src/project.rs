@@ -27,13 +27,7 @@ impl Estate {
     pub fn set_project_watch_only(&self, id: &ProjectId, on: bool) -> Result<()> {
         self.db.write(Keep::Fact, |tx| {
             let project = Project { watch_only: on, ..load(tx, id)? };
-            tx.run("UPDATE projects SET doc = ? WHERE id = ?", (json(&project)?, id.as_str()))?;
-            tx.event(
-                Topic::Projects,
-                id,
-                None,
-                if on { "Watch only turned on" } else { "Watch only turned off" },
-            )
+            save(tx, &project, if on { "Watch only turned on" } else { "Watch only turned off" })
         })
     }
 }
@@ -41,6 +35,11 @@ impl Estate {
 pub fn load(db: &Db, id: &ProjectId) -> Result<Project> {
     db.doc("SELECT doc FROM projects WHERE id = ?", [id.as_str()])?
         .ok_or_else(|| Code::NotFound.because(format!("There is no project {id}."), "Connect it first."))
+}
+
+pub fn save(tx: &Tx, project: &Project, event: &str) -> Result<()> {
+    tx.run("UPDATE projects SET doc = ? WHERE id = ?", (json(project)?, project.id.as_str()))?;
+    tx.event(Topic::Projects, &project.id, None, event)
 }
 
 /// The registered project around a folder, and the checkout that the folder is in.
@@ -90,6 +89,7 @@ pub fn register(tx: &Tx, top: &locate::Top) -> Result<Project> {
         root: top.root().to_owned(),
         is_git: top.common.is_some(),
         watch_only: false,
+        shares_files: false,
     });
     tx.run(
         "INSERT INTO projects (id, key, doc) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET key = ?2, doc = ?3",

@@ -28,6 +28,7 @@ impl Estate {
             new.evidence.as_deref().map(|evidence| stored("The evidence", evidence)).transpose()?;
         let commit = caller.commit();
         self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
             let of_kind = "SELECT count(*) FROM records WHERE project = ? AND kind = ?";
             let record = Record {
                 id: new.kind.id(tx.number(of_kind, [project.as_str(), new.kind.as_str()])? + 1),
@@ -65,6 +66,7 @@ impl Estate {
         }
         let why = why.map(|why| stored("The reason", why)).transpose()?.map(|why| format!(": {why}"));
         self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
             let mut record = load(tx, &caller.project.id, id)?;
             record.move_to(
                 ruling.state(),

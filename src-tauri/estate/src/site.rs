@@ -21,6 +21,8 @@ pub struct Site {
     pub user: UserFolders,
     /// `WATCHBILL_HOME` chose the folder, so hooks must be told of it.
     pub is_moved: bool,
+    /// Its agents are scripted, so no harness is ever started.
+    pub is_stage: bool,
 }
 
 impl Site {
@@ -30,6 +32,7 @@ impl Site {
         let moved = folder("WATCHBILL_HOME");
         Ok(Self {
             is_moved: moved.is_some(),
+            is_stage: false,
             estate: moved.or_else(|| Some(dirs::data_dir()?.join("watchbill"))).ok_or_else(homeless)?,
             user: UserFolders {
                 home: dirs::home_dir().ok_or_else(homeless)?,
@@ -41,7 +44,7 @@ impl Site {
     /// A site wholly inside `folder`, which shares nothing with the user's own.
     pub fn scratch(folder: &Path) -> Self {
         let user = UserFolders { home: folder.to_owned(), claude: None };
-        Self { estate: folder.join("estate"), user, is_moved: true }
+        Self { estate: folder.join("estate"), user, is_moved: true, is_stage: false }
     }
 
     pub fn database(&self) -> PathBuf {

@@ -13,6 +13,7 @@ use std::{
 use watchbill_core::{
     Error, Result,
     hook::{HookEvent, Moment, Reply, Unreadable},
+    launch::Opening,
     session::{Harness, Session, Sign},
     spend::Logged,
 };
@@ -26,6 +27,8 @@ pub struct Adapter {
     pub program: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: &'static str,
+    /// The arguments that start it, or resume a session, under exactly the given id.
+    pub launch: fn(Opening) -> Vec<String>,
     /// Reads one hook's input. An event that Watchbill has no use for is `None`.
     pub read: fn(&str) -> std::result::Result<Option<HookEvent>, Unreadable>,
     /// What the hook prints, given the event if it was read, and any fault of Watchbill's own.

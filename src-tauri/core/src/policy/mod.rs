@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, time::Duration};
 use serde::Deserialize;
 
 pub use self::values::{Expect, Filled, Paths, Within};
-use crate::{gate::ProjectRule, spend::Price};
+use crate::{gate::ProjectRule, lease::OneWriter, spend::Price};
 
 pub const FILE: &str = "policy.toml";
 
@@ -23,6 +23,9 @@ pub struct Policy {
     /// The project's own lines, which follow Watchbill's as a session opens.
     #[serde(deserialize_with = "values::laws")]
     pub laws: Vec<Filled>,
+    pub one_writer: Option<OneWriter>,
+    pub leases: Leases,
+    pub worktrees: Worktrees,
     pub approvals: Approvals,
     pub rules: Vec<ProjectRule>,
     pub checks: Vec<Check>,
@@ -153,5 +156,32 @@ impl Default for HealthLimits {
             max_lanes: None,
             require_measurable: false,
         }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Leases {
+    /// How long a holder can wait for the owner before its lease passes to a contender.
+    pub blocked_seconds: u32,
+}
+
+impl Default for Leases {
+    fn default() -> Self {
+        Self { blocked_seconds: 600 }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Worktrees {
+    /// A command that makes a new checkout ready for work.
+    pub setup: Option<Filled>,
+    pub setup_timeout_seconds: Seconds<1>,
+}
+
+impl Default for Worktrees {
+    fn default() -> Self {
+        Self { setup: None, setup_timeout_seconds: Within(600) }
     }
 }

@@ -8,11 +8,7 @@ use watchbill_core::{
     limits, secret,
 };
 
-use crate::{
-    Estate, policy, process, registry,
-    store::{Keep, Tx},
-    window::Window,
-};
+use crate::{Estate, policy, process, registry, store::Keep, window::Window};
 
 const WORDS_BYTES: usize = 2048;
 
@@ -38,7 +34,13 @@ impl Estate {
             (approval.decided_at, approval.words) = (Some(tx.now), words.map(secret::mask));
             super::advance(tx, &mut approval, if decision.approve { Move::Approve } else { Move::Deny })?;
             match approval.kind {
-                ApprovalKind::Command if is_late => tell_session(tx, &approval)?,
+                ApprovalKind::Command if is_late => {
+                    registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
+                }
+                ApprovalKind::Lease | ApprovalKind::Rotation if decision.approve => {
+                    return Err(Code::Invalid
+                        .because("This card takes more than a yes.", "Use one of its own buttons."));
+                }
                 ApprovalKind::Policy if decision.approve => {
                     policy::trust_offered(tx, &approval)?;
                     super::advance(tx, &mut approval, Move::Use)?;
@@ -59,11 +61,4 @@ impl Estate {
             tx.estate_event(Topic::Approvals, "The owner is back")
         })
     }
-}
-
-fn tell_session(tx: &Tx, approval: &Approval) -> Result<()> {
-    let Some(id) = &approval.session else { return Ok(()) };
-    let mut session = registry::load(tx, id)?;
-    session.tracking.notices.push(approval.late_notice());
-    registry::save(tx, &session)
 }

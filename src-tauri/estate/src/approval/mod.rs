@@ -9,7 +9,7 @@ use watchbill_core::{
     Code, Result,
     approval::{Approval, ApprovalKind, ApprovalState, Move},
     event::Topic,
-    id::{ApprovalId, Digest, ProjectId},
+    id::{ApprovalId, Digest, ProjectId, SessionId},
     session::{Sign, Wait},
 };
 
@@ -73,23 +73,44 @@ fn set_owner_away(tx: &Tx, away: bool) -> Result<()> {
     tx.set("owner_away", &away)
 }
 
-fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
+pub(crate) fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
     db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])?.ok_or_else(|| {
         Code::NotFound.because(format!("There is no request {id}."), "Look in the Inbox again.")
     })
 }
 
 /// The request for exactly this content that can still be decided or used.
-fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
+pub(crate) fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
     db.doc(
         "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED', 'APPROVED') AND digest = ?",
         [digest.as_str()],
     )
 }
 
-pub(crate) fn open_of_kind(db: &Db, project: &ProjectId, kind: ApprovalKind) -> Result<Vec<Approval>> {
+/// A session's newest requests about commands, oldest first.
+pub(crate) fn commands_of(db: &Db, session: &SessionId, most: usize) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE doc ->> 'session' = ? AND doc ->> 'kind' = 'command' ORDER BY rowid DESC LIMIT ?";
+    let mut newest: Vec<Approval> = db.docs(sql, (session.as_str(), most as i64))?;
+    newest.reverse();
+    Ok(newest)
+}
+
+/// Takes back the open cards of a kind that no longer ask anything.
+pub(crate) fn withdraw(
+    tx: &Tx,
+    project: &ProjectId,
+    kind: ApprovalKind,
+    is_moot: impl Fn(&Approval) -> bool,
+) -> Result<()> {
     let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') AND project = ? AND doc ->> 'kind' = ?";
-    db.docs(sql, [project.as_str(), kind.as_str()])
+    let open: Vec<Approval> = tx.docs(sql, [project.as_str(), kind.as_str()])?;
+    open.into_iter().filter(is_moot).try_for_each(|mut card| advance(tx, &mut card, Move::Withdraw))
+}
+
+/// Records a yes that takes effect in the same transaction.
+pub(crate) fn carry_out(tx: &Tx, card: &mut Approval) -> Result<()> {
+    (card.state, card.decided_at) = (card.state.after(Move::Approve)?, Some(tx.now));
+    advance(tx, card, Move::Use)
 }
 
 pub(crate) fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {

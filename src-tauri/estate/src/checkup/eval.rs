@@ -9,6 +9,7 @@ use watchbill_core::{
     Result,
     checkup::{Checkup, Finding, Mark},
     citation::{self, Citation},
+    lease::{Hold, Lease},
     ledger::EntryKind,
     packet::{Facts, Size},
     project::{Observed, TreeState},
@@ -61,6 +62,7 @@ impl Estate {
             }
         };
         checks.push(evidence(&checkouts, &claims));
+        checks.push(leases(&self.leases(Some(&caller.project.id))?, &registry::live(&self.db)?));
         Ok(checks.into())
     }
 }
@@ -181,6 +183,22 @@ fn evidence(checkouts: &[&Path], claims: &[Claim]) -> Finding {
         files.filter(is_missing).map(|path| format!("{} cites {path}, which is not there", claim.source))
     });
     verdict("evidence", missing.collect(), "Every file that the packet cites as evidence is there.", CORRECT)
+}
+
+fn leases(leases: &[Lease], live: &[Session]) -> Finding {
+    let unbacked = leases.iter().filter(|lease| {
+        let is_live = |hold: &Hold| live.iter().any(|session| session.id == hold.session);
+        !lease.holds.is_empty() && (!lease.checkout.is_dir() || !lease.holds.iter().all(is_live))
+    });
+    let unbacked = unbacked.map(|lease| {
+        format!("{} is said to be held, and its holder or its folder is gone", lease.checkout.display())
+    });
+    verdict(
+        "leases",
+        unbacked.collect(),
+        "Every lease is held by a live session, in a checkout that is there.",
+        "End that session's turn.",
+    )
 }
 
 const CORRECT: &str = "Do not rely on it. Log a correction, or supersede the record.";

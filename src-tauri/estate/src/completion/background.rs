@@ -75,10 +75,7 @@ fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, mut results: Vec<Che
     }
     let background = Gate::judge(results, false, tx.now);
     if let Some(run) = super::first_failure(tx, &session, &background)? {
-        session
-            .tracking
-            .notices
-            .push(completion::failure("a background check failed after your last turn.", &run));
+        session.tell(completion::failure("a background check failed after your last turn.", &run));
     }
     let Some(gate) = gate else {
         let unsettled = session.gate.take().filter(|later| later.state != GateState::Green);

@@ -9,7 +9,7 @@ use watchbill_core::{
     project::{GOAL_FILE, Project},
 };
 
-use crate::{Estate, faults, files, goal, lane, ledger};
+use crate::{Estate, faults, files, goal, handoff, lane, ledger};
 
 const IGNORE: &str = "*\n!policy.toml\n";
 const HEADER_LINES: i64 = 2;
@@ -17,6 +17,7 @@ const LEDGER_LINES: i64 = 500;
 const LANE_LINES: i64 = 1000;
 /// A brief's copy is kept current for this many lanes, since the spend of the newest can still grow.
 const FRESH_BRIEFS: i64 = 16;
+const FRESH_HANDOFFS: i64 = 2;
 
 /// Which copies to work out.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +77,9 @@ impl Estate {
         let first_brief = if reach == Reach::All { 1 } else { banked - FRESH_BRIEFS };
         let briefs = lane::banked_between(db, id, first_brief, banked)?;
         copies.extend(briefs.iter().map(|lane| (render::brief_name(lane), render::brief(lane))));
+        let handoffs = handoff::sealed(db, id, if reach == Reach::All { i64::MAX } else { FRESH_HANDOFFS })?;
+        copies
+            .extend(handoffs.into_iter().map(|it| (format!("handoffs/{}.md", it.id), it.snapshot.markdown)));
         copies.retain(|(name, content)| {
             fs::read(project.file(name)).ok().as_deref() != Some(content.as_bytes())
         });

@@ -4,6 +4,7 @@ mod fallback;
 mod start;
 mod stop;
 mod tool;
+mod write;
 
 use std::{path::PathBuf, time::Instant};
 
@@ -11,14 +12,16 @@ use watchbill_core::{
     Error, Result,
     frame::Framed,
     hook::{HookEvent, Moment, REPLY_BYTES, Reply, StartCause},
+    notice::Parcel,
     policy::Policy,
     project::{Head, Project},
     session::{Session, Sign, Wait},
+    write_gate,
 };
 
 pub use self::fallback::unreadable;
 use crate::{
-    Estate, Site, faults, git, policy, process, project,
+    Estate, Site, faults, git, handoff, lease, policy, process, project,
     registry::{self, Actor, Caller, life},
     store::{Keep, Tx},
 };
@@ -102,6 +105,9 @@ impl<'a> Hook<'a> {
     fn note(&self, sign: Sign, activity: &str) -> Result<Reply> {
         self.update(Keep::Activity, None, |tx, session| {
             session.observe(sign, tx.now);
+            if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
+                lease::release(tx, session)?;
+            }
             registry::record(tx, session, activity).map(|()| Reply::Nothing)
         })
     }
@@ -129,10 +135,10 @@ impl<'a> Hook<'a> {
         let is_own = self.event.lane.is_none() || self.known.is_none();
         let has_moved = self.known.as_ref().is_none_or(|session| session.checkout != self.checkout);
         let head = head.or_else(|| (is_own && has_moved).then(|| self.head())).filter(|_| is_own);
-        self.estate.db.write(keep, |tx| {
+        let (outcome, rotation_due) = self.estate.db.write(keep, |tx| {
             let mut session = match &self.known {
                 Some(session) if !opens => registry::load(tx, &session.id)?,
-                _ => life::open(tx, &self.project, self.event, process)?,
+                _ => life::open(tx, &self.project, &self.checkout, self.event, process)?,
             };
             if let Some(head) = head {
                 life::place(&mut session, &self.project, &self.checkout, head);
@@ -143,8 +149,14 @@ impl<'a> Hook<'a> {
                 session.vitals.context_window = self.event.context_window.or(session.vitals.context_window);
                 session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);
             }
-            change(tx, &mut session)
-        })
+            let outcome = change(tx, &mut session)?;
+            Ok((outcome, session.tracking.rotation_due.then_some(session.id)))
+        })?;
+        // Drafting asks git, so it waits for the write lock to be free. The reply stands if it fails.
+        if let Some(Err(fault)) = rotation_due.map(|id| self.estate.offer_rotation(&id)) {
+            faults::record(&self.estate.site, &fault);
+        }
+        Ok(outcome)
     }
 
     /// For a second change in one hook, to a session that `update` has already seen to.
@@ -161,15 +173,29 @@ impl<'a> Hook<'a> {
     }
 
     /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.
-    fn with_notices(&self, mut said: Framed, session: &mut Session) -> Reply {
+    fn with_notices(&self, tx: &Tx, mut said: Framed, session: &mut Session) -> Result<Reply> {
+        if self.event.lane.is_some() {
+            return Ok(Reply::context(said));
+        }
+        if let Some(epoch) = session.tracking.lost_epoch.take() {
+            session
+                .tracking
+                .notices
+                .insert(0, Framed::say(&format!("{}.", write_gate::lost_lease(epoch))).into());
+        }
         let notices = &mut session.tracking.notices;
         let fits = |said: &Framed, next: &Framed| {
             said.is_empty() || said.as_str().len() + next.as_str().len() < REPLY_BYTES
         };
-        while self.event.lane.is_none() && notices.first().is_some_and(|next| fits(&said, next)) {
-            said = said.then(notices.remove(0));
+        while notices.first().is_some_and(|next| fits(&said, &next.text)) {
+            let notice = notices.remove(0);
+            said = said.then(notice.text);
+            match notice.about.filter(|_| notice.is_whole) {
+                Some(Parcel::Handoff(id)) => handoff::delivered(tx, &id)?,
+                None => {}
+            }
         }
-        Reply::context(said)
+        Ok(Reply::context(said))
     }
 
     fn head(&self) -> Head {
@@ -191,6 +217,7 @@ impl<'a> Hook<'a> {
             project: self.project.clone(),
             checkout: self.checkout.clone(),
             is_lane: false,
+            epoch: None,
         }
     }
 }

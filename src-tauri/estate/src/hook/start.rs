@@ -42,7 +42,7 @@ impl Hook<'_> {
         if session.tracking.notices.is_empty() {
             return Ok(Reply::Context(opening));
         }
-        self.update_again(&session, |_, session| Ok(self.with_notices(opening, session)))
+        self.update_again(&session, |tx, session| self.with_notices(tx, opening, session))
     }
 
     pub(super) fn prompt(&self, prompt: &str) -> Result<Reply> {
@@ -55,7 +55,7 @@ impl Hook<'_> {
             let is_due = self.policy.nudges.ledger && tracking.has_unlogged_work && !tracking.was_reminded;
             tracking.was_reminded |= is_due;
             let nudges = [is_due.then(laws::ledger_reminder), laws::route(&self.policy.routes, prompt)];
-            let reply = self.with_notices(nudges.into_iter().flatten().collect::<Framed>(), session);
+            let reply = self.with_notices(tx, nudges.into_iter().flatten().collect::<Framed>(), session)?;
             registry::record(tx, session, "Got a prompt").map(|()| (session.clone(), reply))
         })?;
         self.estate.note_baseline(&self.project, &session, &self.policy)?;

@@ -14,7 +14,7 @@ use watchbill_harness::adapter;
 
 use super::Hook;
 use crate::{
-    completion, health, lane,
+    completion, health, lane, lease,
     registry::{self, life},
     store::{Keep, Tx},
 };
@@ -66,6 +66,7 @@ impl Hook<'_> {
         }
         let may_block = session.tracking.blocks < self.policy.completion.max_blocks.0
             && !self.is_watch_only(session)
+            && session.fence.is_none()
             && session.health != Health::RotateRequired;
         let mut gate = Gate::judge(checks, may_block, tx.now);
         let reply = match (gate.state, completion::first_failure(tx, session, &gate)?) {
@@ -94,6 +95,9 @@ impl Hook<'_> {
         self.update(Keep::Fact, None, |tx, session| {
             let is_first = lane::finish(tx, session, seen)?;
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
+                lease::release(tx, session)?;
+            }
             registry::record(tx, session, if is_first { "A lane finished, and was banked" } else { "" })
         })?;
         self.estate.refresh_copies(&self.project);

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use watchbill_core::{
     Result, approval,
     frame::Framed,
-    gate::{Judgement, Place, Verdict, Writes},
+    gate::{Judgement, Place, Verdict},
     health::{Assessment, HealthMoment, Release},
     hook::{Reply, Tool},
-    lane as lanes,
+    lane::{self as lanes, Spawn}, project,
     session::{Call, Health, Session, Sign, Wait},
     write_gate,
 };
@@ -17,7 +17,7 @@ use watchbill_harness::adapter;
 use super::Hook;
 use crate::{
     approval::command::Request,
-    gate, health, lane, locate,
+    gate, health, lane, lease,
     registry::{self, life},
     store::{Keep, Tx},
 };
@@ -33,13 +33,18 @@ impl Hook<'_> {
             }
             _ => (None, self.writes_of(tool)),
         };
+        let written = self.written(writes)?;
+        let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
         let action = tool.describe(|path| self.name_of(path));
         let (session, refusal) = self.update(Keep::Activity, None, |tx, session| {
             let refusal = match &judgement {
                 Some(judgement) if judgement.verdict == Verdict::Deny => {
                     Some(write_gate::forbidden(judgement))
                 }
-                _ => self.refusal(tx, session, tool, &writes)?,
+                _ => match tool {
+                    Tool::Spawn(spawn, _) => self.spawn_gate(tx, session, spawn)?,
+                    _ => self.write_gate(tx, session, &written, is_gated)?,
+                },
             };
             let outcome = match (&refusal, self.is_watch_only(session)) {
                 (None, _) => "",
@@ -60,30 +65,29 @@ impl Hook<'_> {
 
         match (refusal, tool, judgement) {
             (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
-            (_, Tool::Shell { command }, Some(judgement)) if judgement.verdict != Verdict::Allow => {
-                self.put_to_owner(&session, command, &judgement)
-            }
+            (_, Tool::Shell { command }, Some(judgement)) if is_gated => match self
+                .put_to_owner(&session, command, &judgement)?
+            {
+                // Its lease can have passed to another session while it waited.
+                Reply::Allow(yes) => self.update_again(&session, |tx, session| {
+                    Ok(self.write_gate(tx, session, &written, true)?.map_or(Reply::Allow(yes), Reply::Deny))
+                }),
+                Reply::Deny(no) => self.update_again(&session, |tx, session| {
+                    self.end_call(tx, session).map(|()| Reply::Deny(no))
+                }),
+                other => Ok(other),
+            },
             // They only add to the record, so a permission prompt for each would teach people to turn them off.
             (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
             _ => Ok(Reply::Nothing),
         }
     }
 
-    /// The spawn gate and the write gate.
-    fn refusal(&self, tx: &Tx, session: &Session, tool: &Tool, writes: &Writes) -> Result<Option<Framed>> {
-        if let Tool::Spawn(spawn, _) = tool {
-            // A request that is delivered twice must not be counted against itself.
-            let mut others = lane::open(tx, &session.id)?;
-            others.retain(|it| spawn.call.is_none() || lane::call_of(it) != spawn.call.as_ref());
-            let at_once = lanes::at_once(&others);
-            return Ok(lanes::refusal(spawn, &self.policy.lanes, at_once, session.health));
-        }
-        if writes.files.is_empty() {
-            return Ok(None);
-        }
-        let protected: Vec<PathBuf> =
-            self.estate.site.protected().iter().map(|path| locate::resolve(path)).collect();
-        Ok(write_gate::guard(&writes.files, &self.project, &protected, session.is_main()))
+    fn spawn_gate(&self, tx: &Tx, session: &Session, spawn: &Spawn) -> Result<Option<Framed>> {
+        // A request that is delivered twice must not be counted against itself.
+        let mut others = lane::open(tx, &session.id)?;
+        others.retain(|it| spawn.call.is_none() || lane::call_of(it) != spawn.call.as_ref());
+        Ok(lanes::refusal(spawn, &self.policy.lanes, lanes::at_once(&others), session.health))
     }
 
     fn note_call(&self, tx: &Tx, session: &mut Session, tool: &Tool, action: &str) -> Result<()> {
@@ -116,9 +120,9 @@ impl Hook<'_> {
         let writes = self.writes_of(tool);
         let head = (!writes.trees.is_empty()).then(|| self.head());
         self.update(Keep::Activity, head, |tx, session| {
-            self.end_call(tx, session);
+            self.end_call(tx, session)?;
             let is_work = |file: &&PathBuf| {
-                file.starts_with(&self.checkout) && !file.starts_with(self.project.file(""))
+                file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
             };
             for file in writes.files.iter().filter(is_work) {
                 session.touch(self.name_of(file), tx.now);
@@ -138,7 +142,7 @@ impl Hook<'_> {
                 life::end_turn(tx, session, &format!("Its turn was ended: {why}"), Release::Unknown)?;
                 return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
             }
-            let reply = self.with_notices(Framed::default(), session);
+            let reply = self.with_notices(tx, Framed::default(), session)?;
             registry::record(tx, session, "").map(|()| reply)
         })
     }
@@ -163,7 +167,7 @@ impl Hook<'_> {
 
     pub(super) fn tool_failed(&self, interrupted: bool) -> Result<Reply> {
         self.update(Keep::Activity, None, |tx, session| {
-            self.end_call(tx, session);
+            self.end_call(tx, session)?;
             if let Some(call) = &self.event.call {
                 lane::forget_asked(tx, session, Some(call))?;
             }
@@ -175,27 +179,20 @@ impl Hook<'_> {
         Ok(Reply::Nothing)
     }
 
-    fn end_call(&self, tx: &Tx, session: &mut Session) {
+    fn end_call(&self, tx: &Tx, session: &mut Session) -> Result<()> {
         session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
-        session.tracking.calls.retain(|call| (&call.id, &call.lane) != (&self.event.call, &self.event.lane));
+        let is_other = |call: &Call| (&call.id, &call.lane) != (&self.event.call, &self.event.lane);
+        let writes_before = session.tracking.writing.len();
+        session.tracking.calls.retain(is_other);
+        session.tracking.writing.retain(is_other);
+        if writes_before > 0 && session.tracking.writing.is_empty() {
+            lease::narrow(tx, session)
+        } else {
+            Ok(())
+        }
     }
 
-    fn writes_of(&self, tool: &Tool) -> Writes {
-        self.resolved(match tool {
-            Tool::Shell { command } => gate::writes(command, &self.place()),
-            Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
-            _ => Writes::default(),
-        })
-    }
-
-    fn resolved(&self, writes: Writes) -> Writes {
-        let resolve = |paths: Vec<PathBuf>| {
-            paths.iter().map(|path| locate::resolve(&self.event.cwd.join(path))).collect()
-        };
-        Writes { files: resolve(writes.files), trees: resolve(writes.trees) }
-    }
-
-    fn place(&self) -> Place {
+    pub(super) fn place(&self) -> Place {
         self.estate.site.place(&self.event.cwd, &self.policy)
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
     Error, Result,
-    approval::{Approval, ApprovalKind, Move},
+    approval::{Approval, ApprovalKind},
     event::Topic,
     id::{Digest, ProjectId},
     policy::{self, Policy},
@@ -155,9 +155,7 @@ fn trust(tx: &Tx, project: &ProjectId, text: &str) -> Result<()> {
 
 /// A card for earlier content is withdrawn.
 fn note_seen(tx: &Tx, project: &ProjectId, text: &str, event: &str) -> Result<()> {
-    for mut card in approval::open_of_kind(tx, project, ApprovalKind::Policy)? {
-        approval::advance(tx, &mut card, Move::Withdraw)?;
-    }
+    approval::withdraw(tx, project, ApprovalKind::Policy, |_| true)?;
     tx.set(&seen_key(project), &text)?;
     tx.event(Topic::Policy, project, None, event)
 }

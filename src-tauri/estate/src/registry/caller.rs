@@ -8,13 +8,15 @@ use std::{
 use watchbill_core::{
     Code, Result,
     id::{ProjectId, SessionId},
+    lease::Epoch,
     ledger,
     project::Project,
-    session::Harness,
+    session::{FenceKind, Harness},
+    write_gate,
 };
 use watchbill_harness::adapter;
 
-use crate::{Estate, git, process, project, store::Db};
+use crate::{Estate, git, lease, process, project, store::Db};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Actor {
@@ -48,6 +50,33 @@ pub struct Caller {
     pub checkout: PathBuf,
     /// It is one of the session's lanes, and not the session itself.
     pub is_lane: bool,
+    /// The epoch that the caller says it works under, if it says.
+    pub epoch: Option<Epoch>,
+}
+
+/// Refuses an operation from a session whose epoch is stale.
+pub(crate) fn admit(db: &Db, caller: &Caller) -> Result<()> {
+    if let Some(session) = caller.actor.session().map(|id| super::load(db, id)).transpose()?
+        && (session.is_fenced(FenceKind::Archived) || session.tracking.lost_epoch.is_some())
+        && let Some(why) = write_gate::fenced(&session)
+    {
+        return Err(Code::Stale.because(format!("Refused: {why}."), "Nothing was changed."));
+    }
+    check_epoch(db, caller)
+}
+
+pub(crate) fn check_epoch(db: &Db, caller: &Caller) -> Result<()> {
+    let Some(claimed) = caller.epoch else { return Ok(()) };
+    let lease = lease::load(db, &caller.project.id, &caller.checkout)?;
+    let current =
+        caller.actor.session().and_then(|id| lease.hold_of(id)).map_or(lease.epoch, |hold| hold.epoch);
+    if claimed == current {
+        return Ok(());
+    }
+    Err(Code::Stale.because(
+        format!("Epoch {claimed} is stale: this checkout's lease is at epoch {current}."),
+        "Nothing was changed. Read the packet again.",
+    ))
 }
 
 impl Caller {
@@ -104,7 +133,7 @@ impl Estate {
         };
         let session = actor.session().map(|id| super::load(&self.db, id)).transpose()?;
         let is_lane = session.is_some_and(|session| session.tracking.is_lanes_call(None));
-        Ok(Caller { actor, project, checkout, is_lane })
+        Ok(Caller { actor, project, checkout, is_lane, epoch: None })
     }
 
     /// Who made a call to the MCP server. The server outlives `/clear`, so the variable that it was started with
@@ -117,12 +146,24 @@ impl Estate {
         let Some(id) = actor.session() else { return self.caller(actor, folder) };
         let session = super::load(&self.db, id)?;
         let is_lane = session.tracking.is_lanes_call(call);
-        Ok(Caller { actor, project: self.project(&session.project)?, checkout: session.checkout, is_lane })
+        Ok(Caller {
+            actor,
+            project: self.project(&session.project)?,
+            checkout: session.checkout,
+            is_lane,
+            epoch: None,
+        })
     }
 
     /// The owner, in a project's main checkout.
     pub fn owner_of(&self, project: &ProjectId) -> Result<Caller> {
         let project = self.project(project)?;
-        Ok(Caller { actor: Actor::Owner, checkout: project.root.clone(), project, is_lane: false })
+        Ok(Caller {
+            actor: Actor::Owner,
+            checkout: project.root.clone(),
+            project,
+            is_lane: false,
+            epoch: None,
+        })
     }
 }

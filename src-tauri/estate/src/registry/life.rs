@@ -8,12 +8,12 @@ use watchbill_core::{
     hook::{HookEvent, Moment, StartCause},
     ledger::{self as entries, Draft, EntryKind},
     project::{Head, Project, TreeState},
-    session::{self, Ending, Health, Isolation, Process, Session, Sign, Status},
+    session::{self, Ending, FenceKind, Health, Isolation, Process, Session, Sign, Status},
 };
 use watchbill_harness::adapter;
 
 use crate::{
-    Estate, completion, health, lane,
+    Estate, completion, handoff, health, lane, launch, lease,
     ledger::{self, Byline},
     new_id, process,
     store::{Keep, Tx},
@@ -39,6 +39,9 @@ impl Estate {
             }
             self.read_late_usage(&seen)?;
             completion::settle(self, &seen)?;
+            if seen.tracking.rotation_due {
+                self.offer_rotation(&seen.id)?;
+            }
         }
         self.settle_approvals()
     }
@@ -69,6 +72,7 @@ impl Estate {
 pub fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(Sign::TurnOver, tx.now);
     session.release = Some(release);
+    lease::release(tx, session)?;
     super::record(tx, session, how)
 }
 
@@ -86,6 +90,8 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     lane::lose(tx, session, |_| true)?;
     lane::forget_asked(tx, session, None)?;
     completion::let_go(tx, session)?;
+    lease::session_closed(tx, session)?;
+    handoff::session_closed(tx, session, ending == Ending::Cleared)?;
     health::measure(tx, session)?;
     // Whatever was still running has lost the harness that would report its end.
     session.release =
@@ -100,26 +106,39 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
 }
 
 /// Registers the session that a hook came from, or opens its row again.
-pub fn open(tx: &Tx, project: &Project, event: &HookEvent, process: Option<Process>) -> Result<Session> {
+pub fn open(
+    tx: &Tx,
+    project: &Project,
+    checkout: &Path,
+    event: &HookEvent,
+    process: Option<Process>,
+) -> Result<Session> {
     let known = super::by_thread(tx, event.harness, &event.thread_id)?;
     let was_live = known.as_ref().is_some_and(Session::is_live);
     let live = super::live_in(tx, &project.id)?;
     let mut session = match known {
         Some(session) => session,
-        None => register(tx, project, event, process, &live)?,
+        None => register(tx, project, checkout, event, process, &live)?,
     };
     if !was_live {
         session.take_role(&project.name, session.role_on_return(&live));
         session.tracking.closed_out = false;
     }
+    if !session.process.zip(process).is_some_and(|(before, now)| process::same(before, now)) {
+        session.terminal = None;
+    }
     session.process = process;
     session.observe(Sign::Opened, tx.now);
+    session.tracking.writing.clear();
+    lease::release(tx, &mut session)?;
+    launch::bind(tx, &mut session)?;
     Ok(session)
 }
 
 fn register(
     tx: &Tx,
     project: &Project,
+    checkout: &Path,
     event: &HookEvent,
     process: Option<Process>,
     live: &[Session],
@@ -132,6 +151,7 @@ fn register(
         event.moment == Moment::Start(StartCause::Clear)
             && earlier.process.zip(process).is_some_and(|(its, ours)| process::same(its, ours))
     });
+    let (followed, cleared) = (cleared, cleared.filter(|earlier| !earlier.is_fenced(FenceKind::Archived)));
     let role = cleared.map_or_else(|| session::free_role(live), |earlier| earlier.role.clone());
     let predecessor = cleared.or_else(|| last_closed(&|earlier| earlier.is_main() && role == session::MAIN));
     let mut session = Session {
@@ -150,12 +170,15 @@ fn register(
         gate: None,
         checkpoint: None,
         action: None,
-        checkout: Default::default(),
+        checkout: checkout.to_owned(),
         isolation: Isolation::SharedReadOnly,
         branch: None,
         base: None,
         head: None,
         model: None,
+        model_asked: followed.and_then(|earlier| earlier.model_asked.clone()),
+        terminal: followed.and_then(|earlier| earlier.terminal.clone()),
+        fence: None,
         process,
         predecessor: predecessor.map(|earlier| earlier.id.clone()),
         watch_only: cleared.is_some_and(|earlier| earlier.watch_only),
@@ -169,12 +192,14 @@ fn register(
     };
     session.take_role(&project.name, role);
     super::insert(tx, &session)?;
+    cleared.map_or(Ok(()), |earlier| handoff::follow_clear(tx, earlier, &mut session))?;
     Ok(session)
 }
 
 /// Notes the checkout that a session is in, and where that checkout's HEAD is.
 pub fn place(session: &mut Session, project: &Project, checkout: &Path, head: Head) {
-    if session.checkout != checkout {
+    let is_first_look = session.last_seen_at == session.started_at && session.head.is_none();
+    if session.checkout != checkout || is_first_look {
         session.checkout = checkout.to_owned();
         session.base = head.commit.clone();
         let is_shared = checkout == project.root;

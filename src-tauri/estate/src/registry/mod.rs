@@ -8,13 +8,17 @@ use rusqlite::Row;
 use watchbill_core::{
     Code, Result,
     id::{HostId, ProjectId, SessionId},
+    notice::Notice,
     session::{Harness, Session},
     text,
     time::Timestamp,
 };
 
-pub(crate) use self::caller::author;
 pub use self::caller::{Actor, Caller};
+pub(crate) use self::{
+    caller::{admit, author, check_epoch},
+    naming::{give_role, label},
+};
 use crate::{
     Estate,
     store::{Db, Tx, json, parsed},
@@ -144,6 +148,13 @@ pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
 pub(crate) fn record(tx: &Tx, session: &Session, activity: &str) -> Result<()> {
     save(tx, session)?;
     tx.activity(session, activity)
+}
+
+/// Queues something for a session's next hook.
+pub(crate) fn tell(tx: &Tx, id: Option<&SessionId>, notice: impl Into<Notice>) -> Result<()> {
+    let Some(mut session) = id.map(|id| load(tx, id)).transpose()? else { return Ok(()) };
+    session.tell(notice);
+    save(tx, &session)
 }
 
 fn read(row: &Row) -> rusqlite::Result<Session> {

@@ -4,7 +4,7 @@ use watchbill_core::{
     Code, Result,
     id::{ProjectId, SessionId},
     limits,
-    session::{self, MAIN, Session},
+    session::{self, FenceKind, MAIN, Session},
     text,
 };
 
@@ -26,12 +26,13 @@ impl Estate {
     pub fn set_role(&self, id: &SessionId, role: &str) -> Result<Session> {
         let role = label("The role", role)?.to_uppercase();
         self.change_session(id, &format!("Took the role {role}"), |tx, session| {
-            let name = project::load(tx, &session.project)?.name;
-            if role == MAIN {
-                vacate_main(tx, session, &name)?;
+            if role == MAIN && (!session.is_live() || session.is_fenced(FenceKind::Archived)) {
+                return Err(Code::Refused.because(
+                    format!("{} has closed or handed its work off.", session.title),
+                    "Choose a live session as MAIN.",
+                ));
             }
-            session.take_role(&name, role.clone());
-            Ok(())
+            give_role(tx, session, &role)
         })
     }
 
@@ -50,7 +51,9 @@ impl Estate {
     pub fn setup(&self, project: &ProjectId) -> Result<Vec<Session>> {
         self.settle()?;
         let live = super::live_in(&self.db, project)?;
-        if let Some(oldest) = live.first().filter(|_| !live.iter().any(Session::is_main)) {
+        if let Some(oldest) =
+            live.iter().find(|it| it.fence.is_none()).filter(|_| !live.iter().any(Session::is_main))
+        {
             self.set_role(&oldest.id, MAIN)?;
         }
         super::live_in(&self.db, project)
@@ -71,12 +74,17 @@ impl Estate {
     }
 }
 
-fn vacate_main(tx: &Tx, heir: &Session, project_name: &str) -> Result<()> {
-    if !heir.is_live() {
-        return Err(
-            Code::Refused.because(format!("{} has closed.", heir.title), "Choose a live session as MAIN.")
-        );
+/// The caller saves the session.
+pub fn give_role(tx: &Tx, session: &mut Session, role: &str) -> Result<()> {
+    let name = project::load(tx, &session.project)?.name;
+    if role == MAIN {
+        vacate_main(tx, session, &name)?;
     }
+    session.take_role(&name, role.to_owned());
+    Ok(())
+}
+
+fn vacate_main(tx: &Tx, heir: &Session, project_name: &str) -> Result<()> {
     let live = super::live_in(tx, &heir.project)?;
     if let Some(mut former) = live.iter().find(|other| other.is_main() && other.id != heir.id).cloned() {
         former.take_role(project_name, session::free_role(&live));
@@ -85,6 +93,6 @@ fn vacate_main(tx: &Tx, heir: &Session, project_name: &str) -> Result<()> {
     Ok(())
 }
 
-fn label(what: &str, typed: &str) -> Result<String> {
+pub fn label(what: &str, typed: &str) -> Result<String> {
     limits::filled(what, typed, limits::LABEL).map(text::one_line)
 }

@@ -26,7 +26,10 @@ impl Stage {
     pub fn new() -> Result<Self> {
         let folder = TempDir::with_prefix("watchbill-stage-");
         let folder = folder.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), cause))?;
-        Ok(Self { site: Site::scratch(&locate::resolve(folder.path())), _folder: folder })
+        Ok(Self {
+            site: Site { is_stage: true, ..Site::scratch(&locate::resolve(folder.path())) },
+            _folder: folder,
+        })
     }
 
     pub fn site(&self) -> &Site {

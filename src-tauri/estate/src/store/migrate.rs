@@ -9,8 +9,11 @@ use watchbill_core::{Code, Result};
 
 use super::{Db, Keep};
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1-control-room.sql"), include_str!("migrations/2-memory.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1-control-room.sql"),
+    include_str!("migrations/2-memory.sql"),
+    include_str!("migrations/3-handoffs.sql"),
+];
 
 pub fn run(db: &Db, patience: Duration) -> Result<()> {
     if pending(db)?.is_empty() {

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod events;
+mod launch;
 mod presence;
 mod replies;
 mod settings;
@@ -13,6 +14,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Claude Code",
     program: "claude",
     session_variable: "CLAUDE_CODE_SESSION_ID",
+    launch: launch::arguments,
     read: events::read,
     reply: replies::write,
     unannounced: presence::unannounced,
@@ -27,6 +29,9 @@ pub const ADAPTER: Adapter = Adapter {
         ("Lanes", true),
         ("Spend and context", true),
         ("MCP tools", true),
+        ("Leases on edits and on shell writes that can be parsed", true),
+        ("Launching, resuming and handoffs", true),
+        ("Leases on what an arbitrary program writes", false),
         ("Processes that a command detaches", false),
     ],
     installed: settings::installed,

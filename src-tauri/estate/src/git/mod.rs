@@ -1,4 +1,6 @@
-//! Questions for the `git` program. None of them changes a repository or takes its locks.
+//! Questions for the `git` program. None of those here changes a repository or takes its locks.
+
+mod act;
 
 use std::{
     io::Read,
@@ -11,23 +13,25 @@ use std::{
 
 use watchbill_core::project::{Head, Observed, Project, TreeState};
 
+pub use self::act::{ScratchIndex, act, act_raw};
+
 const TIME_LIMIT: Duration = Duration::from_secs(4);
+
+fn command(dir: &Path) -> Command {
+    let mut git = Command::new("git");
+    git.arg("--no-optional-locks").current_dir(dir).stdin(Stdio::null());
+    // A hook can be started from inside one of git's own hooks, where these name another repository.
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    git
+}
+
+fn as_text(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end_matches('\n').to_owned()
+}
 
 /// What git printed. `None` if it failed or ran out of time.
 pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
-    let mut child = Command::new("git")
-        .arg("--no-optional-locks")
-        .args(args)
-        .current_dir(dir)
-        // A hook can be started from inside one of git's own hooks, where these name another repository.
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE")
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .ok()?;
+    let mut child = command(dir).args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut stdout = child.stdout.take()?;
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
@@ -42,7 +46,7 @@ pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
 }
 
 pub fn text(dir: &Path, args: &[&str]) -> Option<String> {
-    run(dir, args).map(|output| String::from_utf8_lossy(&output).trim_end_matches('\n').to_owned())
+    run(dir, args).map(|output| as_text(&output))
 }
 
 /// The paths that a command with `-z` printed.

@@ -1,0 +1,60 @@
+//! `handoff`.
+
+use serde_json::json;
+use watchbill_core::{Code, Result, frame::Framed, handoff::Handoff};
+use watchbill_estate::handoff::HandoffSummary;
+
+use super::Here;
+use crate::{
+    args::HandoffCommand,
+    output::{self, Output},
+};
+
+pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
+    let Here { estate, caller } = here;
+    match command {
+        HandoffCommand::Draft { from } => {
+            let named = from.map(|from| estate.session(&from)).transpose()?.map(|session| session.id);
+            let nobody = || Code::Invalid.because("No session was named.", "Give its id with --from.");
+            let source = named.or(caller.actor.session().cloned()).ok_or_else(nobody)?;
+            whole(here, &estate.draft_handoff(&caller.actor, &source)?)
+        }
+        HandoffCommand::Show { id } => whole(here, &estate.handoff(&caller.actor, &id.into())?),
+        HandoffCommand::Add { section, text } => brief(&estate.add_to_handoff(caller, section, &text)?),
+        HandoffCommand::Seal { id } => brief(&estate.seal_handoff(&caller.actor, &id.into(), None)?),
+        HandoffCommand::Cancel { id } => brief(&estate.cancel_handoff(&caller.actor, &id.into())?),
+        HandoffCommand::Ack { id, digest } => {
+            brief(&estate.acknowledge_handoff(caller, &id.into(), &digest.into())?)
+        }
+        HandoffCommand::Fetch { id } => {
+            let text = estate.fetch_handoff(caller, &id.into())?;
+            Output::new(&json!({ "handoff": text }), text.as_str())
+        }
+        HandoffCommand::List => {
+            let row = |it: &HandoffSummary| {
+                [
+                    it.id.to_string(),
+                    output::time(it.steps.drafted),
+                    it.state.to_string(),
+                    it.source_title.clone(),
+                ]
+            };
+            let handoffs = estate.handoffs(Some(&caller.project.id))?;
+            Output::table(&handoffs, ["ID", "DRAFTED", "STATE", "FROM"], row, "There is no handoff yet.")
+        }
+    }
+}
+
+/// The owner gets Markdown to keep. A session gets it in a frame.
+fn whole(here: &Here, handoff: &Handoff) -> Result<Output> {
+    let markdown = &handoff.snapshot.markdown;
+    let framed = here.caller.actor.session().map(|_| Framed::quote("HANDOFF", markdown));
+    Output::new(handoff, framed.as_ref().map_or(markdown.as_str(), Framed::as_str))
+}
+
+fn brief(handoff: &Handoff) -> Result<Output> {
+    let Handoff { id, state, snapshot, .. } = handoff;
+    let line =
+        format!("Handoff {id} is {state}, with {} words and the digest {}.", snapshot.words, snapshot.digest);
+    Output::new(handoff, format!("{line}\n{}", handoff.drift_note().as_str()).trim_end())
+}

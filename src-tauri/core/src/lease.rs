@@ -1,0 +1,168 @@
+//! One checkout has one writer; or, where the owner has chosen to share, each file has.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    id::{ProjectId, SessionId},
+    session::{Session, Status},
+    time::Timestamp,
+};
+
+words! {
+    LeaseState {
+        /// Nobody has written there yet.
+        Free = "FREE",
+        Held = "HELD",
+        Released = "RELEASED",
+    }
+}
+
+words! {
+    /// What is exclusive to one writer.
+    OneWriter {
+        Checkout = "checkout",
+        File = "file",
+    }
+}
+
+words! {
+    /// The owner's ways out of a collision.
+    WayOut {
+        Worktree = "worktree",
+        Share = "share",
+    }
+}
+
+/// Counts a checkout's grants. Each has a higher one than the last.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(transparent)]
+pub struct Epoch(pub u32);
+
+impl std::fmt::Display for Epoch {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// What a write needs, or a holder has.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
+pub struct Claim {
+    pub whole: bool,
+    /// From the checkout's top. A folder stands for all that is in it.
+    pub files: BTreeSet<String>,
+}
+
+impl Claim {
+    pub fn meets(&self, other: &Self) -> bool {
+        let nested =
+            |one: &String, two: &String| Path::new(one).starts_with(two) || Path::new(two).starts_with(one);
+        self.whole
+            || other.whole
+            || self.files.iter().any(|one| other.files.iter().any(|two| nested(one, two)))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Hold {
+    pub session: SessionId,
+    pub epoch: Epoch,
+    pub claim: Claim,
+    pub since: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Lease {
+    pub checkout: PathBuf,
+    pub project: ProjectId,
+    pub state: LeaseState,
+    /// That of the last grant.
+    pub epoch: Epoch,
+    /// No two of them meet.
+    pub holds: Vec<Hold>,
+}
+
+impl Lease {
+    pub fn new(project: ProjectId, checkout: PathBuf) -> Self {
+        Self { checkout, project, state: LeaseState::Free, epoch: Epoch::default(), holds: Vec::new() }
+    }
+
+    pub fn hold_of(&self, session: &SessionId) -> Option<&Hold> {
+        self.holds.iter().find(|hold| hold.session == *session)
+    }
+
+    /// The others' holds that stand in a claim's way.
+    pub fn rivals<'a>(&'a self, session: &'a SessionId, claim: &'a Claim) -> impl Iterator<Item = &'a Hold> {
+        self.holds.iter().filter(move |hold| hold.session != *session && hold.claim.meets(claim))
+    }
+
+    /// Grants the claim and returns the holds that it displaced; or changes nothing and returns the hold that stands.
+    pub fn take(
+        &mut self,
+        session: &SessionId,
+        claim: Claim,
+        lapsed: &[SessionId],
+        now: Timestamp,
+    ) -> Result<Vec<Hold>, Hold> {
+        let rivals: Vec<Hold> = self.rivals(session, &claim).cloned().collect();
+        if let Some(standing) = rivals.iter().find(|hold| !lapsed.contains(&hold.session)) {
+            return Err(standing.clone());
+        }
+        self.holds.retain(|hold| !rivals.contains(hold));
+        self.grant(session, claim, now);
+        Ok(rivals)
+    }
+
+    pub fn release(&mut self, session: &SessionId) {
+        self.holds.retain(|hold| hold.session != *session);
+        if self.holds.is_empty() && self.state == LeaseState::Held {
+            self.state = LeaseState::Released;
+        }
+    }
+
+    /// Where files are shared, the whole checkout is held only while a command that needs it runs.
+    pub fn narrow(&mut self, session: &SessionId) {
+        self.holds
+            .iter_mut()
+            .filter(|hold| hold.session == *session)
+            .for_each(|hold| hold.claim.whole = false);
+        if self.hold_of(session).is_some_and(|hold| hold.claim.files.is_empty()) {
+            self.release(session);
+        }
+    }
+
+    /// Moves a hold to a successor, under a new epoch.
+    pub fn pass(&mut self, from: &SessionId, to: &SessionId, now: Timestamp) {
+        let Some(passed) = self.hold_of(from).cloned() else { return };
+        let own = self.hold_of(to).map(|hold| hold.claim.clone());
+        self.holds.retain(|hold| hold.session != *from && hold.session != *to);
+        [passed.claim].into_iter().chain(own).for_each(|claim| self.grant(to, claim, now));
+    }
+
+    fn grant(&mut self, session: &SessionId, claim: Claim, now: Timestamp) {
+        self.state = LeaseState::Held;
+        if let Some(own) = self.holds.iter_mut().find(|hold| hold.session == *session) {
+            own.claim.whole |= claim.whole;
+            own.claim.files.extend(claim.files);
+        } else {
+            self.epoch.0 += 1;
+            self.holds.push(Hold { session: session.clone(), epoch: self.epoch, claim, since: now });
+        }
+    }
+}
+
+/// Whether a turn's lease passes to a contender. A working holder's never does, however quiet it is.
+pub fn has_lapsed(holder: &Session, patience: Duration, now: Timestamp) -> bool {
+    match holder.status {
+        Status::Active => false,
+        Status::Idle => holder.vitals.live_lanes == 0,
+        Status::Blocked => now.since(holder.last_seen_at) >= patience,
+        Status::Closed | Status::Unknown => true,
+    }
+}

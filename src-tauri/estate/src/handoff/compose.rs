@@ -1,0 +1,235 @@
+//! Drafting a handoff, adding to it, editing it and sealing it.
+
+use watchbill_core::{
+    Code, Result,
+    approval::{Approval, ApprovalKind},
+    completion::Content,
+    handoff::{Handoff, HandoffState, Section, SectionName, Snapshot, Steps, draft},
+    id::{Digest, HandoffId, SessionId},
+    ledger::stored,
+    limits,
+    record::RecordKind,
+    secret,
+    session::{FenceKind, Session},
+};
+
+use crate::{
+    Estate, approval, content, git, lane, ledger, new_id, policy, record,
+    registry::{self, Actor, Caller},
+    store::{Keep, Tx},
+};
+
+const ENTRIES_OFFERED: usize = 60;
+const RECORDS_OFFERED: usize = 12;
+const DECISIONS_SHOWN: usize = 8;
+
+impl Estate {
+    /// Drafts a handoff, or brings the draft that is there up to date. One that is sealed is returned as it is.
+    pub fn draft_handoff(&self, actor: &Actor, source: &SessionId) -> Result<Handoff> {
+        let session = registry::load(&self.db, source)?;
+        if actor.session().is_some_and(|caller| caller != source) && session.is_live() {
+            return Err(super::not_yours());
+        }
+        if session.is_fenced(FenceKind::Archived) || session.is_fenced(FenceKind::Inheriting) {
+            return Err(Code::Refused.because(
+                format!(
+                    "{} has no work of its own to hand off: it is part of another rotation.",
+                    session.title
+                ),
+                "Hand off the session that has the work now.",
+            ));
+        }
+        let facts = self.facts(&session)?;
+        self.db.write(Keep::Fact, |tx| {
+            let (handoff, activity) = match super::active(tx, source)? {
+                Some(sealed) if sealed.state != HandoffState::Draft => return Ok(sealed),
+                Some(earlier) => (
+                    fresh(
+                        earlier.id,
+                        &session,
+                        draft::compose(&facts, Some(&earlier.snapshot)),
+                        earlier.steps,
+                    ),
+                    "",
+                ),
+                None => {
+                    let steps = Steps { drafted: tx.now, ..Steps::default() };
+                    (fresh(new_id(), &session, draft::compose(&facts, None), steps), "A handoff was drafted")
+                }
+            };
+            super::save(tx, &handoff, activity).map(|()| handoff)
+        })
+    }
+
+    /// A session's own addition to its draft. It is a claim, and the owner can leave it out.
+    pub fn add_to_handoff(&self, caller: &Caller, name: SectionName, text: &str) -> Result<Handoff> {
+        let text = stored("The addition", text)?;
+        let draft = self.draft_handoff(&caller.actor, super::session_of(caller)?)?;
+        self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
+            let handoff = revised(tx, &draft.id, |section| {
+                if section.name == name {
+                    section.claims.push(draft::addition(section, text.clone()));
+                }
+            })?;
+            handoff.snapshot.must_fit()?;
+            super::save(tx, &handoff, "Added to its handoff").map(|()| handoff)
+        })
+    }
+
+    /// The owner's words for one section. They are kept even past the word limit, which only sealing enforces.
+    pub fn write_handoff(&self, id: &HandoffId, name: SectionName, text: &str) -> Result<Handoff> {
+        limits::within("The section", text.len(), limits::BRIEF)?;
+        self.revise(id, |section| {
+            if section.name == name {
+                section.owner = secret::mask(text);
+            }
+        })
+    }
+
+    pub fn tick_handoff(&self, id: &HandoffId, key: &str, included: bool) -> Result<Handoff> {
+        self.revise(id, |section| {
+            section
+                .claims
+                .iter_mut()
+                .filter(|item| item.key == key)
+                .for_each(|item| item.included = included);
+        })
+    }
+
+    /// Fixes the content under its digest, and starts nothing. `previewed` is the digest of what the caller read.
+    pub fn seal_handoff(&self, actor: &Actor, id: &HandoffId, previewed: Option<&Digest>) -> Result<Handoff> {
+        let draft = self.handoff(actor, id)?;
+        let sealing = self.sealing(&draft)?;
+        let handoff = self.db.write(Keep::Fact, |tx| {
+            let mut handoff = super::load(tx, id)?;
+            handoff.must_be(previewed.unwrap_or(&draft.snapshot.digest))?;
+            sealing.apply(tx, &mut handoff)?;
+            super::save(tx, &handoff, "Its handoff was sealed").map(|()| handoff)
+        })?;
+        self.refresh_copies(&self.project(&handoff.project)?);
+        Ok(handoff)
+    }
+
+    pub(super) fn sealing(&self, draft: &Handoff) -> Result<Sealing> {
+        let session = registry::load(&self.db, &draft.source)?;
+        Ok(Sealing {
+            from: draft.snapshot.digest.clone(),
+            snapshot: draft::with_fresh_facts(&self.facts(&session)?, &draft.snapshot),
+            pinned: content::of(&self.project(&draft.project)?, &session.checkout),
+            checkout: session.checkout,
+        })
+    }
+
+    /// For a session whose health has worsened: drafts its handoff, and puts the rotation before the owner.
+    pub(crate) fn offer_rotation(&self, id: &SessionId) -> Result<()> {
+        let is_fenced = registry::load(&self.db, id)?.fence.is_some();
+        let draft = (!is_fenced).then(|| self.draft_handoff(&Actor::Owner, id)).transpose()?;
+        self.db.write(Keep::Fact, |tx| {
+            let mut session = registry::load(tx, id)?;
+            let was_due = std::mem::take(&mut session.tracking.rotation_due);
+            registry::save(tx, &session)?;
+            let Some(draft) = draft.filter(|_| was_due && session.fence.is_none()) else { return Ok(()) };
+            let reason =
+                format!("It is {} ({}).", session.health.in_words(), session.vitals.reasons.join("; "));
+            approval::save(tx, &Approval { reason, ..card(tx, &draft)? })
+        })
+    }
+
+    fn revise(&self, id: &HandoffId, change: impl Fn(&mut Section)) -> Result<Handoff> {
+        self.db.write(Keep::Fact, |tx| {
+            let handoff = revised(tx, id, change)?;
+            super::save(tx, &handoff, "").map(|()| handoff)
+        })
+    }
+
+    fn facts<'a>(&self, session: &'a Session) -> Result<draft::Facts<'a>> {
+        let (db, project) = (&self.db, self.project(&session.project)?);
+        let mut entries = ledger::newest(db, &project.id, None, i64::MAX, 4 * ENTRIES_OFFERED)?;
+        // Another session's entries are its own work, unless this one took that work over.
+        entries.retain(|it| {
+            it.session.as_ref().is_none_or(|by| *by == session.id || Some(by) == session.predecessor.as_ref())
+        });
+        entries.truncate(ENTRIES_OFFERED);
+        entries.reverse();
+        let mut records = Vec::new();
+        for kind in RecordKind::ALL {
+            records.extend(record::standing(db, &project.id, *kind, RECORDS_OFFERED)?);
+        }
+        let range = session.base.as_ref().map_or("HEAD".to_owned(), |base| format!("{base}..HEAD"));
+        let log = ["log", "-10", "--reverse", "--no-show-signature", "--format=%h %s", &range, "--"];
+        let commits =
+            project.is_git.then(|| git::text(&session.checkout, &log)).flatten().unwrap_or_default();
+        let checks = policy::trusted(db, &project.id)?.checks;
+        Ok(draft::Facts {
+            session,
+            tree: git::state(&project, &session.checkout),
+            goal: secret::mask(&self.goal(&project)?.text),
+            checks: checks.into_iter().map(|check| (check.name.0, secret::mask(&check.run.0))).collect(),
+            commits: secret::mask(&commits).lines().map(String::from).collect(),
+            approvals: approval::commands_of(db, &session.id, DECISIONS_SHOWN)?,
+            lanes: lane::open(db, &session.id)?,
+            entries,
+            records,
+        })
+    }
+}
+
+/// What sealing needs from git, gathered before the write lock is taken.
+pub(super) struct Sealing {
+    from: Digest,
+    snapshot: Snapshot,
+    pinned: Option<Content>,
+    checkout: std::path::PathBuf,
+}
+
+impl Sealing {
+    pub fn apply(self, tx: &Tx, handoff: &mut Handoff) -> Result<()> {
+        handoff.must_be(&self.from)?;
+        handoff.move_to(HandoffState::Sealed, tx.now)?;
+        (handoff.snapshot, handoff.pinned, handoff.checkout) = (self.snapshot, self.pinned, self.checkout);
+        handoff.snapshot.must_fit()
+    }
+}
+
+/// The rotation's open card, or a new one.
+pub(super) fn card(tx: &Tx, handoff: &Handoff) -> Result<Approval> {
+    let digest = Digest::of_parts(&["rotation", handoff.id.as_str()]);
+    Ok(approval::unsettled(tx, &digest)?.unwrap_or_else(|| Approval {
+        session: Some(handoff.source.clone()),
+        subject: Some(handoff.id.to_string()),
+        asker: handoff.source_title.clone(),
+        summary: format!("Hand the work of {} to a fresh session", handoff.source_title),
+        folder: handoff.checkout.clone(),
+        reason: "You asked for it.".to_owned(),
+        act: "rotation".to_owned(),
+        ..Approval::new(new_id(), ApprovalKind::Rotation, handoff.project.clone(), digest, tx.now)
+    }))
+}
+
+fn revised(tx: &Tx, id: &HandoffId, change: impl Fn(&mut Section)) -> Result<Handoff> {
+    let mut handoff = super::load(tx, id)?;
+    handoff.must_be_draft()?;
+    handoff.snapshot.sections.iter_mut().for_each(change);
+    handoff.snapshot = Snapshot::of(&handoff.source_title, handoff.snapshot.sections);
+    Ok(handoff)
+}
+
+fn fresh(id: HandoffId, session: &Session, snapshot: Snapshot, steps: Steps) -> Handoff {
+    Handoff {
+        id,
+        project: session.project.clone(),
+        source: session.id.clone(),
+        source_title: session.title.clone(),
+        checkout: session.checkout.clone(),
+        state: HandoffState::Draft,
+        snapshot,
+        pinned: None,
+        heir: None,
+        launch: None,
+        successor: None,
+        drift: Vec::new(),
+        problem: None,
+        steps,
+    }
+}

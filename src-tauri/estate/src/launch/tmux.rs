@@ -1,0 +1,99 @@
+//! tmux, on Watchbill's own socket. Only ids and Watchbill's own path are ever given to it, never anyone's text.
+
+use std::{
+    path::Path,
+    process::{Command, Stdio},
+};
+
+use watchbill_core::id::LaunchId;
+
+use crate::Site;
+
+pub enum Pane {
+    Missing,
+    Running,
+    Dead,
+}
+
+pub fn is_installed() -> bool {
+    which::which("tmux").is_ok()
+}
+
+/// The arguments that attach a terminal to a launch's session.
+pub fn attach(site: &Site, id: &LaunchId) -> Vec<String> {
+    [server(site), ["attach-session", "-t", &target(id)].map(String::from).to_vec()].concat()
+}
+
+/// Fails if the launch's session is there already, so that two callers can't start two.
+pub fn start(site: &Site, id: &LaunchId, program: &Path) -> Result<(), String> {
+    // A program that fails at once must leave its last words on the screen.
+    let options = "start-server ; set -g remain-on-exit on ; set -g status off ; set -g mouse on ; set -s escape-time 10 ;";
+    let (name, program, estate) =
+        (name(id), program.to_string_lossy(), format!("{}/", site.estate.display()));
+    let session = [
+        "new-session",
+        "-d",
+        "-s",
+        &name,
+        "-x",
+        "120",
+        "-y",
+        "36",
+        "--",
+        &program,
+        "launched",
+        id.as_str(),
+        &estate,
+    ];
+    run(site, &options.split(' ').chain(session).collect::<Vec<_>>()).map(drop)
+}
+
+pub fn pane(site: &Site, id: &LaunchId) -> Pane {
+    match run(site, &["list-panes", "-t", &target(id), "-F", "#{pane_dead}"]).as_deref().map(str::trim) {
+        Ok("1") => Pane::Dead,
+        Ok(_) => Pane::Running,
+        Err(_) => Pane::Missing,
+    }
+}
+
+/// The last lines that are not blank.
+pub fn screen(site: &Site, id: &LaunchId) -> String {
+    let text = run(site, &["capture-pane", "-p", "-J", "-S", "-50", "-t", &target(id)]).unwrap_or_default();
+    let lines: Vec<&str> = text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(24)..].join("\n")
+}
+
+/// From now on the tmux session ends when its program does.
+pub fn close_on_exit(site: &Site, id: &LaunchId) {
+    run(site, &["set-option", "-w", "-t", &target(id), "remain-on-exit", "off"]).ok();
+    if matches!(pane(site, id), Pane::Dead) {
+        end(site, id);
+    }
+}
+
+pub fn end(site: &Site, id: &LaunchId) {
+    run(site, &["kill-session", "-t", &target(id)]).ok();
+}
+
+fn name(id: &LaunchId) -> String {
+    format!("wb-{id}")
+}
+
+/// With `=`, tmux takes only this exact name and no prefix of one.
+fn target(id: &LaunchId) -> String {
+    format!("={}:", name(id))
+}
+
+fn server(site: &Site) -> Vec<String> {
+    ["-u", "-f", "/dev/null", "-S", &site.estate.join("tmux.sock").to_string_lossy()]
+        .map(String::from)
+        .to_vec()
+}
+
+fn run(site: &Site, args: &[&str]) -> Result<String, String> {
+    let mut tmux = Command::new("tmux");
+    tmux.args(server(site)).args(args).current_dir("/").env_remove("TMUX").stdin(Stdio::null());
+    let output = tmux.output().map_err(|cause| cause.to_string())?;
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}

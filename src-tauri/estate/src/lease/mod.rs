@@ -1,0 +1,206 @@
+//! Leases: taken at a session's first write in a checkout, and held to the end of its turn.
+
+mod collision;
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use watchbill_core::{
+    Result,
+    event::Topic,
+    frame::Framed,
+    gate::Writes,
+    id::ProjectId,
+    lease::{self, Claim, Lease, OneWriter},
+    policy::Policy,
+    project::{self as projects, Project},
+    session::Session,
+    write_gate,
+};
+
+use crate::{
+    Estate, policy, project, registry,
+    store::{Db, Tx, json},
+};
+
+/// What a tool call would write in one checkout.
+pub(crate) struct Need {
+    pub project: Project,
+    pub checkout: PathBuf,
+    /// As it would be where files are shared.
+    pub claim: Claim,
+}
+
+impl Estate {
+    /// The lease of every checkout that has been written in, across projects or in one.
+    pub fn leases(&self, project: Option<&ProjectId>) -> Result<Vec<Lease>> {
+        self.db.docs(
+            "SELECT doc FROM leases WHERE ?1 IS NULL OR doc ->> 'project' = ?1",
+            [project.map(ProjectId::as_str)],
+        )
+    }
+}
+
+/// Sorts resolved paths by the checkout that each is in. What is in no project needs no lease.
+pub(crate) fn needs(db: &Db, writes: &Writes) -> Result<Vec<Need>> {
+    let mut homes: BTreeMap<&Path, Option<(Project, PathBuf)>> = BTreeMap::new();
+    let mut needs: Vec<Need> = Vec::new();
+    let files = writes.files.iter().map(|file| (file, false));
+    for (path, is_tree) in files.chain(writes.trees.iter().map(|tree| (tree, true))) {
+        let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+        if !homes.contains_key(folder) {
+            homes.insert(folder, project::around(db, folder)?);
+        }
+        let Some((project, checkout)) = &homes[folder] else { continue };
+        let inner = path.strip_prefix(checkout).unwrap_or(path);
+        if inner.starts_with(projects::FOLDER) && !is_tree {
+            continue;
+        }
+        let index = needs.iter().position(|need| need.checkout == *checkout).unwrap_or_else(|| {
+            needs.push(Need {
+                project: project.clone(),
+                checkout: checkout.clone(),
+                claim: Claim::default(),
+            });
+            needs.len() - 1
+        });
+        match is_tree {
+            true => needs[index].claim.whole = true,
+            false => drop(needs[index].claim.files.insert(inner.to_string_lossy().into_owned())),
+        }
+    }
+    Ok(needs)
+}
+
+/// Whether anybody else holds anything in those checkouts.
+pub(crate) fn is_contested(db: &Db, session: Option<&Session>, needs: &[Need]) -> Result<bool> {
+    for need in needs {
+        if find(db, &need.checkout)?
+            .iter()
+            .flat_map(|it| &it.holds)
+            .any(|hold| session.is_none_or(|it| it.id != hold.session))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Takes all that a call needs, or none of it. `asks_owner` files a collision's card.
+pub(crate) fn take(
+    tx: &Tx,
+    session: &mut Session,
+    needs: &[Need],
+    asks_owner: bool,
+) -> Result<Option<Framed>> {
+    let mut grants = Vec::new();
+    for need in needs {
+        let policy = policy::trusted(tx, &need.project.id)?;
+        let by_file = shares_files(&need.project, &policy);
+        let claim = Claim { whole: need.claim.whole || !by_file, ..need.claim.clone() };
+        let before = load(tx, &need.project.id, &need.checkout)?;
+        let mut lapsed = Vec::new();
+        for hold in before.rivals(&session.id, &claim) {
+            let patience = Duration::from_secs(policy.leases.blocked_seconds.into());
+            if lease::has_lapsed(&registry::load(tx, &hold.session)?, patience, tx.now) {
+                lapsed.push(hold.session.clone());
+            }
+        }
+        let mut lease = before.clone();
+        match lease.take(&session.id, claim, &lapsed, tx.now) {
+            Ok(displaced) => grants.extend((lease != before).then_some((lease, displaced))),
+            Err(standing) => {
+                let holder = registry::load(tx, &standing.session)?;
+                let what = collision::contested(need, by_file && !standing.claim.whole);
+                if asks_owner {
+                    collision::file(tx, session, &holder, need, &what)?;
+                }
+                return Ok(Some(write_gate::second_writer(&holder.title, &what)));
+            }
+        }
+    }
+    for (lease, displaced) in grants {
+        for hold in displaced {
+            let mut former = registry::load(tx, &hold.session)?;
+            former.tracking.leased.remove(&lease.checkout);
+            if former.turn_started_at.is_some() {
+                former.tracking.lost_epoch = Some(hold.epoch);
+            }
+            registry::record(tx, &former, &format!("Its lease passed to {}", session.title))?;
+        }
+        if session.tracking.leased.insert(lease.checkout.clone()) {
+            collision::withdraw(tx, session)?;
+        }
+        save(tx, &lease)?;
+    }
+    Ok(None)
+}
+
+/// Gives up what a session holds for its turn.
+pub(crate) fn release(tx: &Tx, session: &mut Session) -> Result<()> {
+    change_holds(tx, session, |lease, session| {
+        lease.release(&session.id);
+        Ok(())
+    })
+}
+
+/// After a tree-wide command, where files are shared.
+pub(crate) fn narrow(tx: &Tx, session: &mut Session) -> Result<()> {
+    change_holds(tx, session, |lease, session| {
+        if shares_files(&project::load(tx, &lease.project)?, &policy::trusted(tx, &lease.project)?) {
+            lease.narrow(&session.id);
+        }
+        Ok(())
+    })
+}
+
+pub(crate) fn pass(tx: &Tx, from: &mut Session, to: &mut Session) -> Result<()> {
+    to.tracking.leased.extend(from.tracking.leased.iter().cloned());
+    change_holds(tx, from, |lease, from| {
+        lease.pass(&from.id, &to.id, tx.now);
+        Ok(())
+    })
+}
+
+/// Changes each lease in which the session has a hold. The caller saves the session.
+fn change_holds(
+    tx: &Tx,
+    session: &mut Session,
+    change: impl Fn(&mut Lease, &Session) -> Result<()>,
+) -> Result<()> {
+    for checkout in std::mem::take(&mut session.tracking.leased) {
+        let before = load(tx, &session.project, &checkout)?;
+        let mut lease = before.clone();
+        change(&mut lease, session)?;
+        if lease != before {
+            save(tx, &lease)?;
+        }
+        session.tracking.leased.extend(lease.hold_of(&session.id).map(|_| checkout));
+    }
+    Ok(())
+}
+
+pub(crate) fn session_closed(tx: &Tx, session: &mut Session) -> Result<()> {
+    collision::withdraw(tx, session)?;
+    release(tx, session)
+}
+
+fn shares_files(project: &Project, policy: &Policy) -> bool {
+    project.shares_files || policy.one_writer == Some(OneWriter::File)
+}
+
+fn find(db: &Db, checkout: &Path) -> Result<Option<Lease>> {
+    db.doc("SELECT doc FROM leases WHERE checkout = ?", [checkout.to_string_lossy()])
+}
+
+pub(crate) fn load(db: &Db, project: &ProjectId, checkout: &Path) -> Result<Lease> {
+    Ok(find(db, checkout)?.unwrap_or_else(|| Lease::new(project.clone(), checkout.to_owned())))
+}
+
+pub(crate) fn save(tx: &Tx, lease: &Lease) -> Result<()> {
+    tx.run("INSERT OR REPLACE INTO leases VALUES (?, ?)", (lease.checkout.to_string_lossy(), json(lease)?))?;
+    tx.event(Topic::Leases, &lease.project, None, "")
+}

@@ -1,0 +1,188 @@
+//! Worktrees: listing them, making one, and setting a new checkout up.
+
+mod changes;
+mod remove;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::Serialize;
+use specta::Type;
+use watchbill_core::{
+    Code, Error, Result,
+    completion::Exit,
+    event::Topic,
+    id::SessionId,
+    project::{Head, Observed, Project},
+};
+
+pub use self::{changes::Changes, remove::Removal};
+use crate::{Estate, git, locate, policy, registry, run, store::Keep};
+
+/// Inside the main checkout, where a harness that trusts the project already lets its sessions work.
+const FOLDER: &str = "wt";
+const INCLUDE_FILE: &str = ".worktreeinclude";
+const NAME_BYTES: usize = 60;
+
+#[derive(Debug, Serialize, Type)]
+pub struct Worktree {
+    pub path: PathBuf,
+    pub is_main: bool,
+    pub head: Head,
+    pub uncommitted: Observed<u32>,
+    /// The live sessions in it.
+    pub sessions: Vec<SessionId>,
+}
+
+impl Estate {
+    pub fn worktrees(&self, project: &Project) -> Result<Vec<Worktree>> {
+        if !project.is_git {
+            return Ok(Vec::new());
+        }
+        let live = registry::live_in(&self.db, &project.id)?;
+        let described = |path: PathBuf| {
+            let state = git::state(project, &path);
+            Worktree {
+                is_main: path == project.root,
+                head: state.known().map(|tree| tree.head.clone()).unwrap_or_default(),
+                uncommitted: state.known().map(|tree| tree.dirty.len() as u32).into(),
+                sessions: live.iter().filter(|it| it.checkout == path).map(|it| it.id.clone()).collect(),
+                path,
+            }
+        };
+        Ok(listed(project)?.into_iter().map(|(path, _)| described(path)).collect())
+    }
+
+    /// A new worktree on a new branch of the same name, from the HEAD of `from`, set up for work.
+    pub fn add_worktree(&self, project: &Project, name: &str, from: &Path) -> Result<PathBuf> {
+        let name = name.trim();
+        let is_plain = |it: char| it.is_alphanumeric() || it == '-' || it == '_';
+        if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) || name.len() > NAME_BYTES
+        {
+            return Err(Code::Invalid.because(
+                format!("\"{name}\" can't name a worktree and its branch."),
+                format!(
+                    "Use up to {NAME_BYTES} letters, digits, hyphens and underscores, such as login-retry."
+                ),
+            ));
+        }
+        if !project.is_git || git::head(from).commit.is_none() {
+            return Err(Code::Unsupported
+                .because("A worktree needs a repository with a commit.", "Make a first commit."));
+        }
+        if is_taken(project, name) {
+            return Err(Code::Refused.because(
+                format!("There is already a worktree or branch named {name}."),
+                "Choose another name.",
+            ));
+        }
+        // The folder's .gitignore must be there, or the new worktree would show as untracked.
+        self.refresh_copies(project);
+        let path = project.file(FOLDER).join(name);
+        git::act(
+            from,
+            &["worktree", "add", "--quiet", "--no-track", "-b", name, &path.to_string_lossy(), "HEAD"],
+        )?;
+        let path = locate::resolve(&path);
+        if let Err(error) = self.set_up(project, &path) {
+            // Nobody has worked there, so taking it away loses nothing, and frees the name for another try.
+            git::act(from, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
+            git::act(from, &["branch", "-d", name]).ok();
+            return Err(error);
+        }
+        self.db.write(Keep::Fact, |tx| {
+            tx.event(Topic::Worktrees, &project.id, None, &format!("Made the worktree {name}"))
+        })?;
+        Ok(path)
+    }
+
+    /// A name like `label` that no worktree or branch has.
+    pub fn free_worktree_name(&self, project: &Project, label: &str) -> String {
+        let label = label.rsplit('|').next().unwrap_or(label).to_lowercase();
+        let words: Vec<&str> =
+            label.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let stem = if words.is_empty() { "work".to_owned() } else { words.join("-") };
+        let stem = &stem[..stem.floor_char_boundary(NAME_BYTES - 10)];
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        std::iter::once(stem.to_owned())
+            .chain(numbered)
+            .find(|name| !is_taken(project, name))
+            .unwrap_or_default()
+    }
+
+    /// Gives a new checkout its submodules, the ignored files that `.worktreeinclude` lists, and the policy's set-up.
+    pub(crate) fn set_up(&self, project: &Project, checkout: &Path) -> Result<()> {
+        let settings = policy::trusted(&self.db, &project.id)?.worktrees;
+        let limit = Duration::from_secs(settings.setup_timeout_seconds.0.into());
+        if checkout.join(".gitmodules").exists() {
+            step(checkout, "GIT_TERMINAL_PROMPT=0 git submodule --quiet update --init --recursive", limit)?;
+        }
+        for file in included(&project.root)? {
+            let (from, to) = (project.root.join(&file), checkout.join(&file));
+            // A link in the new checkout could lead the copy out of it.
+            if from.is_file() && to.symlink_metadata().is_err() && locate::resolve(&to).starts_with(checkout)
+            {
+                let copied =
+                    fs::create_dir_all(to.parent().unwrap_or(checkout)).and_then(|()| fs::copy(&from, &to));
+                copied.map_err(|cause| Error::io("copy", &from, cause))?;
+            }
+        }
+        settings.setup.map_or(Ok(()), |setup| step(checkout, &setup.0, limit))
+    }
+}
+
+/// Each checkout of the repository, with its branch.
+pub(crate) fn listed(project: &Project) -> Result<Vec<(PathBuf, Option<String>)>> {
+    let list = git::act(&project.root, &["worktree", "list", "--porcelain", "-z"])?;
+    let read = |record: &str| {
+        let field = |name| record.split('\0').find_map(|line| line.strip_prefix(name));
+        let path = field("worktree ").filter(|_| field("bare").is_none())?;
+        Some((locate::resolve(path.as_ref()), field("branch refs/heads/").map(String::from)))
+    };
+    Ok(list.split("\0\0").filter_map(read).collect())
+}
+
+fn is_taken(project: &Project, name: &str) -> bool {
+    project.file(FOLDER).join(name).exists()
+        || git::run(&project.root, &["show-ref", "--verify", &format!("refs/heads/{name}")]).is_some()
+}
+
+/// The files that `.worktreeinclude` matches and git ignores. Git reads that file, as it does a `.gitignore`.
+fn included(root: &Path) -> Result<Vec<String>> {
+    if !root.join(INCLUDE_FILE).is_file() {
+        return Ok(Vec::new());
+    }
+    let list =
+        |rules: &[&str]| git::act(root, &[&["ls-files", "-z", "--others", "--ignored"], rules].concat());
+    let (wanted, ignored) =
+        (list(&["--exclude-from", INCLUDE_FILE])?, list(&["--exclude-standard", "--directory"])?);
+    let ignored: std::collections::HashSet<&Path> =
+        ignored.split('\0').filter(|path| !path.is_empty()).map(Path::new).collect();
+    let is_ignored = |file: &&str| Path::new(file).ancestors().any(|above| ignored.contains(above));
+    Ok(wanted
+        .split('\0')
+        .filter(is_ignored)
+        .filter(|file| !file.starts_with(".watchbill/"))
+        .map(String::from)
+        .collect())
+}
+
+fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
+    let ran = run::within(run::shell_in(checkout), command, limit);
+    if ran.exit == Exit::Status(0) {
+        return Ok(());
+    }
+    let end = &ran.output[ran.output.ceil_char_boundary(ran.output.len().saturating_sub(1000))..];
+    Err(Code::Refused.because(
+        format!(
+            "Setting up the new checkout failed: `{}` {}.\n{}",
+            watchbill_core::secret::mask(command),
+            ran.exit,
+            end.trim_end()
+        ),
+        "Mend that command, or `[worktrees] setup` in the policy, and try again.",
+    ))
+}
