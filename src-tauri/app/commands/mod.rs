@@ -110,8 +110,9 @@ mod tests {
     #[test]
     fn the_window_is_allowed_exactly_the_commands_that_exist() {
         let bindings = generated();
-        let calls =
-            bindings.lines().filter_map(|line| line.split_once("__TAURI_INVOKE(\"")?.1.split('"').next());
+        let calls = bindings
+            .lines()
+            .filter_map(|line| line.split_once("__TAURI_INVOKE")?.1.split_once("(\"")?.1.split('"').next());
         let allowed =
             include_str!("../capabilities/main.json").split('"').filter_map(|it| it.strip_prefix("allow-"));
         assert_eq!(

@@ -23,8 +23,12 @@ const LIST_PRICES: &[(&str, f64, f64)] = &[
     ("claude-opus-4-7", 5.0, 25.0),
     ("claude-opus-4-8", 5.0, 25.0),
     ("claude-opus-5", 5.0, 25.0),
+    ("claude-opus-5-5", 4.0, 20.0),
     ("claude-fable-5", 10.0, 50.0),
+    ("claude-fable-5-1", 10.0, 50.0),
 ];
+/// The models whose cache reads are not a tenth.
+const CACHE_READ_PRICES: &[(&str, f64)] = &[("claude-opus-5-5", 0.2), ("claude-fable-5-1", 0.25)];
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Tokens {
@@ -125,8 +129,8 @@ pub fn dollars(model: &str, tokens: Tokens, prices: &BTreeMap<String, Price>) ->
     let undated = model.rsplit_once('-').filter(|(_, end)| is_date(end)).map_or(model, |(name, _)| name);
     let is_named = |name: &str| name.eq_ignore_ascii_case(model) || name.eq_ignore_ascii_case(undated);
     let listed = LIST_PRICES.iter().find(|(name, ..)| is_named(name));
-    let listed =
-        listed.map(|&(_, input, output)| Price { input, output, cache_write: None, cache_read: None });
+    let cache_read = CACHE_READ_PRICES.iter().find(|(name, _)| is_named(name)).map(|(_, price)| *price);
+    let listed = listed.map(|&(_, input, output)| Price { input, output, cache_write: None, cache_read });
     let price = prices.iter().find(|(name, _)| is_named(name)).map(|(_, price)| *price).or(listed)?;
     let millionths = tokens.input as f64 * price.input
         + tokens.cache_write as f64 * price.cache_write.unwrap_or(price.input * 1.25)

@@ -8,7 +8,8 @@ use watchbill_core::{
     gate::{Judgement, Place, Verdict},
     health::{Assessment, HealthMoment, Release},
     hook::{Reply, Tool},
-    lane::{self as lanes, Spawn}, project,
+    lane::{self as lanes, Spawn},
+    project,
     session::{Call, Health, Session, Sign, Wait},
     write_gate,
 };

@@ -1,7 +1,5 @@
 //! What has changed in a checkout, as a diff.
 
-use std::path::Path;
-
 use serde::Serialize;
 use specta::Type;
 use watchbill_core::{Code, Result, id::SessionId, secret};
@@ -39,12 +37,6 @@ impl Estate {
         let empty_tree = || git::act(&session.checkout, &["hash-object", "-t", "tree", "/dev/null"]);
         let base = session.base.clone().map_or_else(empty_tree, Ok)?;
         Ok(Changes { base: session.base, ..read(&[&base], |args| index.act(args))? })
-    }
-}
-
-impl Changes {
-    pub(crate) fn between(checkout: &Path, base: &str, commit: &str) -> Result<Self> {
-        Ok(Self { base: Some(base.to_owned()), ..read(&[base, commit], |args| git::act(checkout, args))? })
     }
 }
 
