@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { crowd } from "./rig/crowd";
+import { FakeAgent } from "./rig/fake-agent";
 import { FORCE_PUSH } from "./rig/force-push";
 import { history } from "./rig/history";
 import { AppWindow, GRAPH_NODE } from "./rig/window";
@@ -63,6 +64,47 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await window.click("radio", "Card");
     await window.click("button", "Supersede O-1");
     await window.screenshot(`ledger-supersede-${theme}`);
+  });
+
+  test("a handoff, its rotation, and a collision", async () => {
+    const world = newWorld();
+    await Claude.install(world);
+    await history(world);
+    const [source, other] = [new FakeAgent(world), new FakeAgent(world)];
+    const edit = { file_path: `${world.repo}/README.md` };
+    await other.startTurn();
+    await source.startTurn();
+    await other.beforeTool("Edit", edit);
+    await source.beforeTool("Edit", edit);
+    source.used(150_000);
+    await source.hook("PostToolUse", { tool_name: "Read", tool_input: edit });
+    const window = await AppWindow.open(world, { theme });
+    if (theme === "dark") await window.resize(1024, 640);
+    await window.click("button", "Inbox");
+    await window.shows("Give it a worktree");
+    await window.shows("Review the handoff");
+    await window.screenshot(`inbox-rotation-${theme}`);
+
+    await window.click("button", "Review the handoff");
+    await window.type("Your words: Goal", "Finish the retries before the coupons.");
+    await window.shows("Owner: Finish the retries before the coupons.");
+    await window.screenshot(`handoff-composer-${theme}`);
+    await window.click("button", /^Seal$/);
+    await window.shows("Sealed as");
+    world.write("README.md", "Changed after sealing.\n");
+    await window.click("button", "Successor:");
+    await window.click("menuitemradio", new RegExp(other.threadId.slice(0, 8)));
+    await window.click("button", "Approve rotation");
+    await window.shows("Show the successor");
+    await other.kill();
+    await window.shows("has stalled");
+    await window.screenshot(`handoff-stalled-${theme}`);
+    await window.click("button", "Choose another successor");
+    await window.shows("Show the successor");
+    await window.screenshot(`handoff-rotation-${theme}`);
+    await window.click("button", "All handoffs");
+    await window.shows("Rotating");
+    await window.screenshot(`handoffs-${theme}`);
   });
 
   test.for([1, 30])("%i sessions", async (count) => {

@@ -41,6 +41,9 @@ export interface Reply {
   status?: number;
 }
 
+/** A reply, or a way to make one from what the model has been sent. */
+export type Move = Reply | ((request: ModelRequest) => Reply);
+
 export const say = (text: string): Reply => ({ text });
 export const call = (name: string, input: object): Reply => ({ tool: { name, input } });
 export const bash = (command: string): Reply => call("Bash", { command });
@@ -63,16 +66,14 @@ export function conversation(request: ModelRequest): string {
 
 export class Script {
   readonly requests: ModelRequest[] = [];
-  readonly prompt: string;
   /** The tokens that its replies were reported to have used. */
   tokens = 0;
 
   constructor(
     readonly id: number,
-    readonly replies: Reply[],
-  ) {
-    this.prompt = `Carry out job number ${id}.`;
-  }
+    readonly prompt: string,
+    readonly replies: Move[],
+  ) {}
 
   /** Waits for the request that the reply at `index` answers. */
   request(index: number): Promise<ModelRequest> {
@@ -112,8 +113,13 @@ export class ModelServer {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
-  script(...replies: Reply[]): Script {
-    const script = new Script(this.scripts.length + 1, replies);
+  script(...replies: Move[]): Script {
+    return this.scriptOn(`Carry out job number ${this.scripts.length + 1}.`, ...replies);
+  }
+
+  /** A script for a prompt that the test does not choose. Part of that prompt is enough. */
+  scriptOn(prompt: string, ...replies: Move[]): Script {
+    const script = new Script(this.scripts.length + 1, prompt, replies);
     this.scripts.push(script);
     return script;
   }
@@ -136,7 +142,8 @@ export class ModelServer {
     const request = (await json(incoming)) as ModelRequest;
     const script = this.scriptFor(request);
     const index = script ? script.requests.push(request) - 1 : 0;
-    const reply = script?.replies[index] ?? say("Done.");
+    const move = script?.replies[index] ?? say("Done.");
+    const reply = typeof move === "function" ? move(request) : move;
     if (reply.status) return refuse(response, reply.status);
     if (reply.hold && reply.text === undefined) return;
 

@@ -1,5 +1,10 @@
 import type { ReactElement } from "react";
+import { useNavigation } from "../../shell/place";
+import { HandoffList } from "./HandoffList";
+import { HandoffPage } from "./HandoffPage";
+import "./handoffs.css";
 
-export function HandoffsScreen(): ReactElement | null {
-  return null;
+export function HandoffsScreen(): ReactElement {
+  const { item } = useNavigation().place;
+  return item ? <HandoffPage key={item} id={item} /> : <HandoffList />;
 }

@@ -4,15 +4,20 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
-import { KINDS } from "./kinds";
+
+interface AnswerProps {
+  approval: Approval;
+  variant: "danger" | "plain";
+  /** What approving does once the session has stopped waiting. */
+  lateHint?: string;
+}
 
 /** Deliberately not a form, so Enter in the field presses neither button, and neither is drawn as the default. */
 export function Answer({
-  approval: { id, kind, session, digest, act, state },
-}: {
-  approval: Approval;
-}): ReactElement {
-  const { variant, lateHint } = KINDS[kind].approve;
+  approval: { id, session, digest, act, state },
+  variant,
+  lateHint,
+}: AnswerProps): ReactElement {
   const [words, setWords] = useDraft(`answer:${id}`);
   const decide = useCommand(async (approve: boolean) => {
     const reply = await commands.decide(id, digest, { approve, words: words.trim() || null });

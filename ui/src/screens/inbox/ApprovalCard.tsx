@@ -4,7 +4,6 @@ import { Ago } from "../../design/Ago";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
 import { useNavigation } from "../../shell/place";
-import { Answer } from "./Answer";
 import { KINDS, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { TimeLeft } from "./TimeLeft";
@@ -13,7 +12,7 @@ import { TimeLeft } from "./TimeLeft";
 export function ApprovalCard({ approval, open }: { approval: Approval; open: boolean }): ReactElement {
   const { go } = useNavigation();
   const { id, state, asker, session, deadline, times_asked } = approval;
-  const { icon: Icon, from, Subject, Grounds, undo } = KINDS[approval.kind];
+  const { icon: Icon, from, Subject, Grounds, undo, Buttons } = KINDS[approval.kind];
   return (
     <article
       className="card"
@@ -53,7 +52,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
         <Fact label="Undo">{undo}</Fact>
       </Facts>
       {open ? (
-        <Answer approval={approval} />
+        <Buttons approval={approval} />
       ) : (
         <div className="card-row faint" role="status">
           {outcomeOf(approval).meaning}

@@ -1,4 +1,12 @@
-import { Check, FileDiff, type LucideIcon, Timer, TriangleAlert } from "lucide-react";
+import {
+  ArrowRightLeft,
+  Check,
+  FileDiff,
+  GitFork,
+  type LucideIcon,
+  Timer,
+  TriangleAlert,
+} from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval, ApprovalKind, ApprovalState } from "../../bindings";
 import { CommandLine } from "../../design/CommandLine";
@@ -7,7 +15,10 @@ import { Fact } from "../../design/Facts";
 import { Path } from "../../design/Path";
 import { Prose } from "../../design/Prose";
 import { Verbatim } from "../../design/Verbatim";
+import { Answer } from "./Answer";
+import { CollisionAnswer } from "./CollisionAnswer";
 import { OUTCOMES, type Wording } from "./outcomes";
+import { RotationAnswer } from "./RotationAnswer";
 
 type Part = (approval: Approval) => ReactElement;
 
@@ -22,7 +33,7 @@ interface Kind {
   Subject: Part;
   Grounds: Part;
   undo: string;
-  approve: { variant: "danger" | "plain"; lateHint?: string };
+  Buttons: (props: { approval: Approval }) => ReactElement;
   /** Where the usual words for a state would be wrong. */
   outcomes?: Partial<Record<ApprovalState, Wording>>;
 }
@@ -33,6 +44,29 @@ const NOT_TRUSTED: Wording = {
   icon: Timer,
   tone: "attention",
 };
+
+const OFFERED: Wording = {
+  ...NOT_TRUSTED,
+  label: "Handoff drafted",
+  meaning: "Nothing starts until you approve.",
+};
+const REFUSED: Wording = {
+  ...NOT_TRUSTED,
+  label: "Write refused",
+  meaning: "A checkout has one writer at a time.",
+};
+
+const SummaryLine: Part = ({ summary }) => (
+  <span className="truncate">
+    <Verbatim text={summary} />
+  </span>
+);
+
+const Summary: Part = ({ summary }) => (
+  <p className="card-summary">
+    <Verbatim text={summary} />.
+  </p>
+);
 
 export const KINDS: Record<ApprovalKind, Kind> = {
   command: {
@@ -57,19 +91,18 @@ export const KINDS: Record<ApprovalKind, Kind> = {
       </>
     ),
     undo: "None. Watchbill saves nothing before this runs.",
-    approve: {
-      variant: "danger",
-      lateHint: "Tells the session, and lets the same command through once, within the hour",
-    },
+    Buttons: ({ approval }) => (
+      <Answer
+        approval={approval}
+        variant="danger"
+        lateHint="Tells the session, and lets the same command through once, within the hour"
+      />
+    ),
   },
   policy: {
     icon: FileDiff,
     from: "in",
-    Line: ({ summary }) => (
-      <span className="truncate">
-        <Verbatim text={summary} />
-      </span>
-    ),
+    Line: SummaryLine,
     Subject: ({ folder, detail }) => <Diff path={`${folder}/.watchbill/policy.toml`} diff={detail} />,
     Grounds: ({ reason }) => (
       <Fact label="Why it asks">
@@ -77,7 +110,7 @@ export const KINDS: Record<ApprovalKind, Kind> = {
       </Fact>
     ),
     undo: "Change the policy again in Settings. What its checks have run by then stays done.",
-    approve: { variant: "plain" },
+    Buttons: ({ approval }) => <Answer approval={approval} variant="plain" />,
     outcomes: {
       WAITING: NOT_TRUSTED,
       UNANSWERED: NOT_TRUSTED,
@@ -87,6 +120,71 @@ export const KINDS: Record<ApprovalKind, Kind> = {
         meaning: "The last trusted policy still held. The file was left as it was.",
       },
       WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The file changed again, or was trusted another way." },
+    },
+  },
+  rotation: {
+    icon: ArrowRightLeft,
+    from: "for",
+    Line: SummaryLine,
+    Subject: Summary,
+    Grounds: ({ reason, folder }) => (
+      <>
+        <Fact label="Why">
+          <Verbatim text={reason} />
+        </Fact>
+        <Fact label="Where">
+          <Path path={folder} />
+        </Fact>
+      </>
+    ),
+    undo: "You can cancel until the successor acknowledges the handoff.",
+    Buttons: RotationAnswer,
+    outcomes: {
+      WAITING: OFFERED,
+      UNANSWERED: OFFERED,
+      USED: { ...OUTCOMES.USED, meaning: "The Handoffs screen shows how the rotation went." },
+      DENIED: {
+        ...OUTCOMES.DENIED,
+        label: "Not now",
+        meaning: "Nothing was started. The draft was kept.",
+        tone: "neutral",
+      },
+      WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The handoff was cancelled." },
+    },
+  },
+  lease: {
+    icon: GitFork,
+    from: "is",
+    Line: SummaryLine,
+    Subject: Summary,
+    Grounds: ({ reason, detail, folder }) => (
+      <>
+        <Fact label="Why it stopped">
+          <Verbatim text={reason} />
+        </Fact>
+        {detail && (
+          <Fact label="It tried to write">
+            <Verbatim text={detail} />
+          </Fact>
+        )}
+        <Fact label="Where">
+          <Path path={folder} />
+        </Fact>
+      </>
+    ),
+    undo: "Settings can remove a worktree, and end sharing.",
+    Buttons: CollisionAnswer,
+    outcomes: {
+      WAITING: REFUSED,
+      UNANSWERED: REFUSED,
+      USED: { ...OUTCOMES.USED, label: "Settled", meaning: "The session was told to try its write again." },
+      DENIED: {
+        ...OUTCOMES.DENIED,
+        label: "Dismissed",
+        meaning: "The checkout kept its one writer.",
+        tone: "neutral",
+      },
+      WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The session got its turn to write, or closed." },
     },
   },
 };

@@ -1,0 +1,201 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { connected } from "./rig/connected";
+import { FakeAgent } from "./rig/fake-agent";
+import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
+import { until } from "./rig/until";
+import { AppWindow } from "./rig/window";
+import type { World } from "./rig/world";
+
+const TAKING_OVER = "You are taking over from another session.";
+const PREVIEW = "[aria-label=Preview]";
+const ROTATION = "[aria-label=Rotation]";
+
+const handoffTool = (input: object): Reply => call("mcp__watchbill__handoff", input);
+const write = (world: World, file: string): Reply =>
+  call("Write", { file_path: join(world.repo, file), content: "written\n" });
+
+/** The scripted successor knows only what it is sent, so it finds the id and the digest there. */
+function fetchHandoff(request: ModelRequest): Reply {
+  return handoffTool({ action: "fetch", id: conversation(request).match(/"fetch" and id "(.+?)"/)?.[1] });
+}
+
+function acknowledge(request: ModelRequest): Reply {
+  const [, id, digest] = conversation(request).match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
+  return handoffTool({ action: "ack", id, digest });
+}
+
+const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
+
+function wordsInFrame(text: string): string[] {
+  const [, quoted = ""] = text.match(/WATCHBILL HANDOFF\n([\s\S]*?)\nWATCHBILL HANDOFF END/) ?? [];
+  return wordsOf(quoted.replace(/^\|/gm, ""));
+}
+
+const previewed = (window: AppWindow): Promise<string> =>
+  window.evaluate(`return document.querySelector("${PREVIEW} pre").textContent`);
+
+function paste(window: AppWindow, field: string, text: string): Promise<void> {
+  return window.evaluate(
+    `document.querySelector(\`[aria-label="\${arguments[0]}"]\`).focus();
+     document.execCommand("insertText", false, arguments[1]);`,
+    field,
+    text,
+  );
+}
+
+/** Both clicks land before the page can redraw, so it is the estate that has to refuse the second. */
+function doubleClick(window: AppWindow, label: string): Promise<void> {
+  return window.evaluate(
+    `const button = [...document.querySelectorAll("button")].find((it) => it.innerText === arguments[0]);
+     button.click();
+     button.click();`,
+    label,
+  );
+}
+
+async function draftFor(world: World, threadId: string): Promise<AppWindow> {
+  const window = await AppWindow.open(world);
+  await window.click("button", "Handoffs");
+  await window.click("button", "Draft a handoff");
+  await window.click("menuitem", new RegExp(threadId.slice(0, 8)));
+  await window.shows("# Handoff from", PREVIEW);
+  return window;
+}
+
+test("past a hard limit, one successor gets all 2,000 words, and the source can write no more", async () => {
+  const { world, claude } = await connected({ policy: "[health]\nmax_tokens = 50000\n" });
+  // A reply reaches the transcript a moment after its tool call starts, so the call waits for that.
+  const flushed = "until grep -rqs 'input_tokens\":60000' ~/.claude/projects; do sleep 0.1; done";
+  const work = claude.model.script(write(world, "pay.txt"), {
+    ...bash(flushed),
+    usage: { input_tokens: 60_000 },
+  });
+  const takeover = claude.model.scriptOn(
+    TAKING_OVER,
+    write(world, "early.txt"),
+    fetchHandoff,
+    acknowledge,
+    write(world, "successor.txt"),
+    say("Taken over."),
+  );
+  const [source, window] = await Promise.all([claude.interactive(), AppWindow.open(world)]);
+  await source.terminal.submit(work.prompt);
+
+  await window.click("button", "Inbox");
+  await window.click("button", "Review the handoff");
+  await window.shows("uncommitted: ", PREVIEW);
+  await window.type("Your words: Goal", "Retry a payment that times out.");
+  await window.shows("- Owner: Retry a payment that times out.", PREVIEW);
+  const used = Number((await window.text(PREVIEW)).match(/(\d+) of 2,000 words/)?.[1]);
+  // The section's heading and the word "Owner" take the other three.
+  const steps = Array.from({ length: 2000 - used - 3 }, (_, index) => `unfinished-step-${index}`);
+  await paste(window, "Your words: Unfinished work", steps.join(" "));
+  await window.shows("2,000 of 2,000 words", PREVIEW);
+  const snapshot = await previewed(window);
+  await doubleClick(window, "Approve rotation");
+
+  expect(await takeover.toolResult(0)).toEqual({ failed: true, text: expect.stringContaining("only read") });
+  expect(wordsInFrame((await takeover.toolResult(1)).text)).toEqual(wordsOf(snapshot));
+  expect(await takeover.toolResult(2)).toMatchObject({ failed: false });
+  expect(await takeover.toolResult(3)).toMatchObject({ failed: false });
+  await window.shows("The source is archived", ROTATION);
+  await window.shows(
+    `Sealed as ${createHash("sha256").update(snapshot).digest("hex").slice(0, 12)}`,
+    PREVIEW,
+  );
+
+  const late = claude.model.script(write(world, "late.txt"));
+  await source.terminal.submit(late.prompt);
+  await source.terminal.shows(/epoch\s+is\s+stale/);
+  const written = ["early.txt", "successor.txt", "late.txt"].filter((file) =>
+    existsSync(join(world.repo, file)),
+  );
+  expect(written).toEqual(["successor.txt"]);
+  expect(world.launched()).toHaveLength(1);
+  expect(world.sessions()).toHaveLength(2);
+});
+
+test("a dead session's handoff comes with its successor's start, with words typed just before approving", async () => {
+  const { world, claude } = await connected();
+  const source = new FakeAgent(world);
+  await source.startTurn();
+  world.watchbill("log", "Chose exponential back-off");
+  world.watchbill("log", "Lunch is at noon");
+  await source.kill();
+  const takeover = claude.model.scriptOn(TAKING_OVER, acknowledge, say("Taken over."));
+
+  const window = await draftFor(world, source.threadId);
+  await window.click("checkbox", /Lunch is at noon/);
+  await window.type("Model", "claude-sonnet-4-5");
+  await paste(window, "Your words: First safe action", "Read 'pay.txt' & $HOME first.");
+  await window.click("button", "Approve rotation");
+
+  const first = await takeover.request(0);
+  const handoff = wordsInFrame(conversation(first)).join(" ");
+  expect(first.model).toBe("claude-sonnet-4-5");
+  expect(handoff).toContain("Owner: Read 'pay.txt' & $HOME first.");
+  expect(handoff).toContain("Chose exponential back-off");
+  expect(handoff).not.toContain("Lunch");
+  await window.shows("Handed over");
+  expect(handoff).toBe(wordsOf(await previewed(window)).join(" "));
+});
+
+test("a rotation whose successor dies stalls, shows the drift, and gives the work back when cancelled", async () => {
+  const { world } = await connected();
+  const [source, other] = [new FakeAgent(world), new FakeAgent(world)];
+  await source.startTurn();
+  await other.startTurn();
+  const sourceWrites = async (): Promise<boolean> => {
+    const reply = await source.beforeTool("Write", { file_path: join(world.repo, "pay.txt") });
+    return reply.hookSpecificOutput?.permissionDecision !== "deny";
+  };
+
+  const window = await draftFor(world, source.threadId);
+  await window.click("button", /^Seal$/);
+  await window.shows("Sealed as", PREVIEW);
+  world.write("README.md", "changed after sealing\n");
+  await window.click("button", "Successor:");
+  await window.click("menuitemradio", new RegExp(other.threadId.slice(0, 8)));
+  await window.click("button", "Approve rotation");
+  await window.shows(/files have changed: README\.md/, ROTATION);
+  expect(await sourceWrites()).toBe(false);
+
+  await other.kill();
+  await window.shows(/stalled[\s\S]*closed before it acknowledged/, ROTATION);
+  await window.click("button", "Successor:");
+  await window.click("menuitemradio", /next \/clear/);
+  await window.click("button", "Choose another successor");
+  await window.shows("Type /clear", ROTATION);
+
+  await window.click("button", "Cancel rotation…");
+  await window.click("button", /^Cancel rotation$/);
+  await window.shows("The work stayed with its source", ROTATION);
+  expect(await sourceWrites()).toBe(true);
+});
+
+test("a second writer is refused, and writes in the worktree that the Inbox gives it", async () => {
+  const { world, claude } = await connected();
+  const holder = new FakeAgent(world);
+  await holder.startTurn();
+  await holder.beforeTool("Write", { file_path: join(world.repo, "pay.txt") });
+  const [second, window] = await Promise.all([claude.interactive(), AppWindow.open(world)]);
+  const refused = claude.model.script(write(world, "cart.txt"), say("I have to wait."));
+  await second.terminal.submit(refused.prompt);
+  expect(await refused.toolResult(0)).toMatchObject({ failed: true });
+
+  await window.click("button", "Inbox");
+  await window.shows(/both want to write[\s\S]*cart\.txt/, "article");
+  await window.click("button", "Give it a worktree");
+  await window.shows("Settled", "[aria-label=History]");
+
+  const worktree = (request: ModelRequest): string =>
+    conversation(request).match(/given you a worktree: (\S+)\. /)?.[1] ?? "it was not told";
+  const retry = claude.model.script((request) => bash(`cd ${worktree(request)} && echo mine > cart.txt`));
+  await second.terminal.submit(retry.prompt);
+  const file = join(worktree(await retry.request(0)), "cart.txt");
+  expect(await until("its write", () => readFileSync(file, "utf8") || undefined)).toBe("mine\n");
+  expect(existsSync(join(world.repo, "cart.txt"))).toBe(false);
+});

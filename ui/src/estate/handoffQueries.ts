@@ -1,0 +1,23 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { commands, type Handoff, type HandoffSummary } from "../bindings";
+import { unwrap } from "./refusal";
+
+export function useHandoffs(): UseQueryResult<HandoffSummary[]> {
+  return useQuery({
+    queryKey: ["handoffs"],
+    queryFn: () => unwrap(commands.handoffs()),
+    meta: { topics: ["handoffs"] },
+  });
+}
+
+export const handoffKey = (id: string): string[] => ["handoff", id];
+
+export function useHandoff(id: string): UseQueryResult<Handoff> {
+  return useQuery({
+    queryKey: handoffKey(id),
+    queryFn: () => unwrap(commands.handoff(id)),
+    // An editor must never start from a copy that went out of date while it was closed.
+    gcTime: 0,
+    meta: { topics: ["handoffs"] },
+  });
+}

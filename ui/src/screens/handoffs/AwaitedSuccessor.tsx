@@ -1,0 +1,53 @@
+import { TriangleAlert } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { commands, type Handoff, type Heir } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
+import { Verbatim } from "../../design/Verbatim";
+import { useLaunches } from "../../estate/checkoutQueries";
+import { useCommand } from "../../estate/useCommand";
+import { LaunchStatus } from "../sessions/launch/LaunchStatus";
+import { NEW_SESSION, SuccessorChoice } from "./SuccessorChoice";
+
+/** Why a rotation has no successor yet, and what the owner can do about it. */
+export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElement {
+  const launch = useLaunches().data?.find(({ id }) => id === handoff.launch);
+  if (launch) return <LaunchStatus key={launch.id} launch={launch} />;
+  if (handoff.launch) return <p>Waiting for it to report in.</p>;
+  return (
+    <>
+      {handoff.problem ? (
+        <Notice tone="attention" icon={TriangleAlert}>
+          <strong>The rotation has stalled.</strong> The source can’t write until it ends or you cancel it.
+          <p className="rotation-problem">
+            <Verbatim text={handoff.problem} />
+          </p>
+        </Notice>
+      ) : (
+        <p>
+          Type <code>/clear</code> in the source’s terminal. The session that follows gets the handoff.
+        </p>
+      )}
+      <ChooseAgain handoff={handoff} />
+    </>
+  );
+}
+
+function ChooseAgain({ handoff }: { handoff: Handoff }): ReactElement {
+  const [heir, setHeir] = useState<Heir>(NEW_SESSION);
+  const choose = useCommand(() => commands.chooseSuccessor(handoff.id, heir));
+  return (
+    <>
+      <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />
+      <Button
+        variant={handoff.problem ? "primary" : "plain"}
+        disabledBecause={choose.isPending && "Your choice is on its way"}
+        onClick={({ detail: clicks }) => clicks > 1 || choose.mutate()}
+      >
+        Choose another successor
+      </Button>
+      <Failure error={choose.error} />
+    </>
+  );
+}

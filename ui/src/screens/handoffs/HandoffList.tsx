@@ -1,0 +1,118 @@
+import { ArrowRight, ArrowRightLeft, ChevronDown } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type HandoffSummary, type Session } from "../../bindings";
+import { Ago } from "../../design/Ago";
+import { Button } from "../../design/Button";
+import { EmptyState } from "../../design/EmptyState";
+import { Failure } from "../../design/Failure";
+import { Menu, MenuItem } from "../../design/Menu";
+import { Page } from "../../design/Page";
+import { Column } from "../../design/Section";
+import { Verbatim } from "../../design/Verbatim";
+import { useHandoffs } from "../../estate/handoffQueries";
+import { useSessions } from "../../estate/queries";
+import { useCommand } from "../../estate/useCommand";
+import { useNavigation } from "../../shell/place";
+import { STATUSES } from "../sessions/status";
+import { SessionName } from "./SessionName";
+import { isOver, StateBadge } from "./StateBadge";
+
+export function HandoffList(): ReactElement {
+  const { go, projects } = useNavigation();
+  const inView = ({ project }: { project: string }): boolean => projects.some(({ id }) => id === project);
+  const { data, error } = useHandoffs();
+  const sessions = useSessions().data?.filter(inView) ?? [];
+  const draft = useCommand(commands.draftHandoff);
+  const handoffs = data?.filter(inView);
+  const sources = sessions
+    .filter(({ fence }) => !fence)
+    .toSorted((a, b) => Number(a.status === "CLOSED") - Number(b.status === "CLOSED"));
+
+  const bar = (
+    <>
+      <span className="spacer" />
+      {sources.length === 0 ? (
+        <Button disabledBecause="There is no session to hand off">Draft a handoff</Button>
+      ) : (
+        <Menu
+          trigger={
+            <Button variant="primary">
+              Draft a handoff
+              <ChevronDown aria-hidden />
+            </Button>
+          }
+        >
+          {sources.map((session) => (
+            <MenuItem
+              key={session.id}
+              icon={STATUSES[session.status].icon}
+              onSelect={() => draft.mutate(session.id, { onSuccess: ({ id }) => go({ item: id }) })}
+            >
+              <SessionName session={session} />
+            </MenuItem>
+          ))}
+        </Menu>
+      )}
+    </>
+  );
+  return (
+    <Page title="Handoffs" bar={bar}>
+      <Column>
+        <Failure error={error ?? draft.error} />
+        {handoffs?.length === 0 && (
+          <EmptyState icon={ArrowRightLeft} title="No handoffs yet">
+            <p>
+              A handoff carries a session’s work to a fresh one. Watchbill drafts it when a session nears its
+              limit, or when you ask, even for one that has closed.
+            </p>
+          </EmptyState>
+        )}
+        <Group title="Open" handoffs={handoffs?.filter(({ state }) => !isOver(state))} sessions={sessions} />
+        <Group title="Past" handoffs={handoffs?.filter(({ state }) => isOver(state))} sessions={sessions} />
+      </Column>
+    </Page>
+  );
+}
+
+interface GroupProps {
+  title: string;
+  handoffs: HandoffSummary[] | undefined;
+  sessions: Session[];
+}
+
+function Group({ title, handoffs, sessions }: GroupProps): ReactElement | null {
+  const { go } = useNavigation();
+  if (!handoffs?.length) return null;
+  return (
+    <section className="handoff-list" aria-label={title}>
+      <h2 className="section-title">{title}</h2>
+      <ul>
+        {handoffs.map(({ id, source_title, successor, state, problem, words, steps }) => {
+          const heir = state !== "CANCELLED" && sessions.find((session) => session.id === successor);
+          return (
+            <li key={id}>
+              <button type="button" onClick={() => go({ item: id })}>
+                <span className="handoff-parties">
+                  <strong className="truncate">
+                    <Verbatim text={source_title} />
+                  </strong>
+                  {heir && (
+                    <>
+                      <ArrowRight aria-label="to" />
+                      <span className="truncate">
+                        <Verbatim text={heir.title} />
+                      </span>
+                    </>
+                  )}
+                </span>
+                <span className="faint">{words.toLocaleString("en")} words</span>
+                <StateBadge state={state} problem={problem} />
+                <Ago at={steps.moved ?? steps.approved ?? steps.drafted} />
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

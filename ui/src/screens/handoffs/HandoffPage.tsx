@@ -1,0 +1,96 @@
+import { save } from "@tauri-apps/plugin-dialog";
+import { ArrowLeft, Check, Download } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { commands, type Handoff } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
+import { Page } from "../../design/Page";
+import { Path } from "../../design/Path";
+import { Verbatim } from "../../design/Verbatim";
+import { useHandoff } from "../../estate/handoffQueries";
+import type { Reply } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import { useNavigation } from "../../shell/place";
+import { CancelDialog } from "./CancelDialog";
+import { Decision } from "./Decision";
+import { Preview } from "./Preview";
+import { Rotation } from "./Rotation";
+import { Sections } from "./Sections";
+import { isOver, StateBadge } from "./StateBadge";
+import { useEdits } from "./useEdits";
+
+export function HandoffPage({ id }: { id: string }): ReactElement {
+  const { data, error } = useHandoff(id);
+  if (data) return <Composer handoff={data} readError={error} />;
+  return (
+    <Page title="Handoff" bar={<Back />}>
+      <Failure error={error} />
+    </Page>
+  );
+}
+
+function Back(): ReactElement {
+  const { go } = useNavigation();
+  return (
+    <span className="handoff-back">
+      <Button variant="quiet" icon={ArrowLeft} aria-label="All handoffs" onClick={() => go({ item: null })} />
+    </span>
+  );
+}
+
+function Composer({ handoff, readError }: { handoff: Handoff; readError: Error | null }): ReactElement {
+  const { id, state, steps } = handoff;
+  const edits = useEdits(handoff);
+  const [cancelling, setCancelling] = useState(false);
+  const exporting = useCommand(async (): Promise<Reply<string | null>> => {
+    await edits.flush();
+    const filters = [{ name: "Markdown", extensions: ["md"] }];
+    const path = await save({ title: "Export the handoff", defaultPath: "handoff.md", filters });
+    if (!path) return { status: "ok", data: null };
+    const reply = await commands.exportHandoff(id, path);
+    return reply.status === "ok" ? { status: "ok", data: path } : reply;
+  });
+  const cancel = steps.approved ? "Cancel rotation" : "Cancel handoff";
+
+  const bar = (
+    <>
+      <Back />
+      <span className="truncate handoff-source">
+        <span className="faint">from</span> <Verbatim text={handoff.source_title} />
+      </span>
+      <StateBadge state={state} problem={handoff.problem} />
+      <span className="spacer" />
+      {!isOver(state) && (
+        <Button variant="quiet" onClick={() => setCancelling(true)}>
+          {cancel}…
+        </Button>
+      )}
+      <Button
+        icon={Download}
+        disabledBecause={exporting.isPending && "Choose where to save it"}
+        onClick={() => exporting.mutate()}
+      >
+        Export as Markdown
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Handoff" bar={bar}>
+      <div className="handoff">
+        {steps.approved ? <Rotation handoff={handoff} /> : <Sections handoff={handoff} edits={edits} />}
+        <Preview handoff={handoff} />
+        <footer>
+          <Failure error={readError ?? exporting.error} />
+          {exporting.data && (
+            <Notice tone="good" icon={Check} actions={<Button onClick={exporting.reset}>Got it</Button>}>
+              Exported to <Path path={exporting.data} />
+            </Notice>
+          )}
+          {(state === "DRAFT" || state === "SEALED") && <Decision handoff={handoff} edits={edits} />}
+        </footer>
+      </div>
+      {cancelling && <CancelDialog handoff={handoff} label={cancel} onClose={() => setCancelling(false)} />}
+    </Page>
+  );
+}

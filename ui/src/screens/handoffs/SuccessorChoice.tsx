@@ -1,0 +1,85 @@
+import { ChevronDown, Eraser, Plus } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Handoff, Heir } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
+import { useSessions } from "../../estate/queries";
+import { HARNESS_NAMES, STATUSES } from "../sessions/status";
+import { SessionName } from "./SessionName";
+
+export const NEW_SESSION: Heir = { by: "launch", harness: "claude", model: null };
+const NEXT_CLEAR = "The source’s next /clear";
+const HARNESSES = Object.keys(HARNESS_NAMES) as (keyof typeof HARNESS_NAMES)[];
+
+interface SuccessorChoiceProps {
+  handoff: Handoff;
+  heir: Heir;
+  onChange: (heir: Heir) => void;
+}
+
+export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProps): ReactElement {
+  const live =
+    useSessions().data?.filter((it) => it.project === handoff.project && it.status !== "CLOSED") ?? [];
+  const others = live.filter(({ id, fence }) => id !== handoff.source && !fence);
+  const name =
+    heir.by === "launch"
+      ? `A new ${HARNESS_NAMES[heir.harness]} session`
+      : heir.by === "session"
+        ? (live.find(({ id }) => id === heir.id)?.title ?? "A session that has closed")
+        : NEXT_CLEAR;
+  return (
+    <div className="successor-choice">
+      <Menu
+        trigger={
+          <Button aria-label={`Successor: ${name}`}>
+            <span className="faint">Successor</span>
+            <span className="truncate">{name}</span>
+            <ChevronDown aria-hidden />
+          </Button>
+        }
+      >
+        {HARNESSES.map((harness) => (
+          <MenuItem
+            key={harness}
+            icon={Plus}
+            chosen={heir.by === "launch" && heir.harness === harness}
+            onSelect={() => onChange({ by: "launch", harness, model: null })}
+          >
+            A new {HARNESS_NAMES[harness]} session
+          </MenuItem>
+        ))}
+        {live.some(({ id }) => id === handoff.source) && (
+          <MenuItem
+            icon={Eraser}
+            chosen={heir.by === "next_clear"}
+            onSelect={() => onChange({ by: "next_clear" })}
+          >
+            {NEXT_CLEAR}
+          </MenuItem>
+        )}
+        {others.length > 0 && <MenuSeparator />}
+        {others.map((session) => (
+          <MenuItem
+            key={session.id}
+            icon={STATUSES[session.status].icon}
+            chosen={heir.by === "session" && heir.id === session.id}
+            onSelect={() => onChange({ by: "session", id: session.id })}
+          >
+            <SessionName session={session} />
+          </MenuItem>
+        ))}
+      </Menu>
+      {heir.by === "launch" && (
+        <input
+          className="field"
+          aria-label="Model"
+          placeholder="Model (optional)"
+          autoComplete="off"
+          spellCheck={false}
+          value={heir.model ?? ""}
+          onChange={(event) => onChange({ ...heir, model: event.target.value.trim() || null })}
+        />
+      )}
+    </div>
+  );
+}
