@@ -23,7 +23,9 @@ function fetchHandoff(request: ModelRequest): Reply {
 }
 
 function acknowledge(request: ModelRequest): Reply {
-  const [, id, digest] = conversation(request).match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
+  // A tool's result is JSON, in which the quotes are escaped.
+  const told = conversation(request).replaceAll('\\"', '"');
+  const [, id, digest] = told.match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
   return handoffTool({ action: "ack", id, digest });
 }
 
@@ -98,7 +100,8 @@ test("past a hard limit, one successor gets all 2,000 words, and the source can 
   await doubleClick(window, "Approve rotation");
 
   expect(await takeover.toolResult(0)).toEqual({ failed: true, text: expect.stringContaining("only read") });
-  expect(wordsInFrame((await takeover.toolResult(1)).text)).toEqual(wordsOf(snapshot));
+  const fetched = JSON.parse((await takeover.toolResult(1)).text);
+  expect(wordsInFrame(fetched.handoff).join(" ")).toBe(wordsOf(snapshot).join(" "));
   expect(await takeover.toolResult(2)).toMatchObject({ failed: false });
   expect(await takeover.toolResult(3)).toMatchObject({ failed: false });
   await window.shows("The source is archived", ROTATION);

@@ -1,6 +1,7 @@
 import { ArrowRightLeft, Inbox, type LucideIcon, ScrollText, Settings, Workflow } from "lucide-react";
 import type { ComponentType } from "react";
 import { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";
+import { StalledCount } from "../screens/handoffs/StalledCount";
 import { InboxCount } from "../screens/inbox/InboxCount";
 import { InboxScreen } from "../screens/inbox/InboxScreen";
 import { LedgerScreen } from "../screens/ledger/LedgerScreen";
@@ -20,7 +21,7 @@ interface Screen {
 export const SCREENS: Record<ScreenName, Screen> = {
   Sessions: { icon: Workflow, View: SessionsScreen },
   Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
-  Handoffs: { icon: ArrowRightLeft, View: HandoffsScreen },
+  Handoffs: { icon: ArrowRightLeft, View: HandoffsScreen, Count: StalledCount },
   Ledger: { icon: ScrollText, View: LedgerScreen },
   Settings: { icon: Settings, View: SettingsScreen },
 };

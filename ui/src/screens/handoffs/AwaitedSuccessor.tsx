@@ -19,10 +19,11 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
     <>
       {handoff.problem ? (
         <Notice tone="attention" icon={TriangleAlert}>
-          <strong>The rotation has stalled.</strong> The source can’t write until it ends or you cancel it.
+          <strong>The rotation has stalled.</strong>
           <p className="rotation-problem">
             <Verbatim text={handoff.problem} />
           </p>
+          Its source can’t write meanwhile. Cancel the rotation to give the work back.
         </Notice>
       ) : (
         <p>

@@ -15,7 +15,7 @@ export function CollisionAnswer({ approval: { id, digest, subject } }: { approva
   return (
     <>
       <div className="card-row">
-        <Button variant="quiet" onClick={() => go({ screen: "Sessions", project: null, session: subject })}>
+        <Button onClick={() => go({ screen: "Sessions", project: null, session: subject })}>
           Show the holder
         </Button>
         <span className="spacer truncate faint" role="status">

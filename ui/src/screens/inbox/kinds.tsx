@@ -3,7 +3,9 @@ import {
   Check,
   FileDiff,
   GitFork,
+  Lock,
   type LucideIcon,
+  PenLine,
   Timer,
   TriangleAlert,
 } from "lucide-react";
@@ -46,12 +48,14 @@ const NOT_TRUSTED: Wording = {
 };
 
 const OFFERED: Wording = {
-  ...NOT_TRUSTED,
+  tone: "attention",
+  icon: PenLine,
   label: "Handoff drafted",
   meaning: "Nothing starts until you approve.",
 };
 const REFUSED: Wording = {
-  ...NOT_TRUSTED,
+  tone: "attention",
+  icon: Lock,
   label: "Write refused",
   meaning: "A checkout has one writer at a time.",
 };
