@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
 import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
 import { until } from "./rig/until";
-import { AppWindow } from "./rig/window";
+import { AppWindow, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
 const TAKING_OVER = "You are taking over from another session.";
@@ -201,4 +201,73 @@ test("a second writer is refused, and writes in the worktree that the Inbox give
   const file = join(worktree(await retry.request(0)), "cart.txt");
   expect(await until("its write", () => readFileSync(file, "utf8") || undefined)).toBe("mine\n");
   expect(existsSync(join(world.repo, "cart.txt"))).toBe(false);
+});
+
+test("a successor that fails to start, or waits at a dialog, is not counted until it reports in", async () => {
+  const { world, claude } = await connected();
+  const source = new FakeAgent(world);
+  await source.startTurn();
+  const [program, state] = [join(world.root, "bin/claude"), join(world.home, ".claude.json")];
+  renameSync(program, `${program}.real`);
+  writeFileSync(program, "#!/bin/sh\necho 'The licence file is damaged' >&2\nexit 3\n", { mode: 0o755 });
+  world.write(state, JSON.stringify({ ...JSON.parse(readFileSync(state, "utf8")), projects: {} }));
+  claude.model.scriptOn(TAKING_OVER, acknowledge);
+
+  const window = await draftFor(world, source.threadId);
+  await window.click("button", "Approve rotation");
+  await window.shows(/stalled.*The licence file is damaged/s, ROTATION);
+  await window.shows(/Handoffs\s+1/, "nav");
+
+  renameSync(`${program}.real`, program);
+  await window.click("button", "Choose another successor");
+  await window.shows(/Waiting, not started.*trust this folder/s, ROTATION);
+  await window.screenshot("handoff-waiting");
+  expect(world.sessions()).toHaveLength(1);
+  await window.typeInTerminal(Key.Down);
+  await window.shows(/❯[^\n]*Yes/, ROTATION);
+  await window.typeInTerminal(Key.Enter);
+  await window.shows("Handed over");
+  await window.screenshot("handoff-complete");
+});
+
+test("the session that follows the source's /clear takes over in the same terminal", async () => {
+  const { world, claude } = await connected();
+  const { threadId, terminal } = await claude.interactive();
+  const window = await draftFor(world, threadId);
+  await window.click("button", "Successor:");
+  await window.click("menuitemradio", /next \/clear/);
+  await window.click("button", "Approve rotation");
+  await window.shows("Type /clear", ROTATION);
+
+  await terminal.submit("/clear");
+  await window.shows("give it any prompt", ROTATION);
+  const takeover = claude.model.script(acknowledge, write(world, "successor.txt"));
+  await terminal.submit(takeover.prompt);
+  expect(await takeover.toolResult(1)).toMatchObject({ failed: false });
+  await window.shows("Handed over");
+  expect(world.launched()).toEqual([]);
+});
+
+test("words outlast the page that they were typed in, and too many of them hold up the approval", async () => {
+  const { world } = await connected();
+  const source = new FakeAgent(world);
+  await source.startTurn();
+  const window = await draftFor(world, source.threadId);
+  await window.evaluate(
+    `document.querySelector("textarea").focus();
+     document.execCommand("insertText", false, arguments[0]);
+     location.reload();`,
+    `${"word ".repeat(2000)}last`,
+  );
+  await window.shows("Sessions", "h1");
+  await window.click("button", "Handoffs");
+  await window.click("button", /MAIN.*Draft/);
+  await window.shows("word last", PREVIEW);
+  const reasons = await window.evaluate(
+    "return [...document.querySelectorAll('footer [aria-disabled]')].map((it) => it.innerText + ': ' + it.title)",
+  );
+  expect(reasons).toEqual([
+    expect.stringMatching(/^Seal: It is \d+ words too long/),
+    expect.stringMatching(/^Approve rotation: It is \d+ words too long/),
+  ]);
 });

@@ -18,9 +18,8 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
     return act === "seal" ? commands.sealHandoff(id, digest) : commands.approveRotation(id, digest, heir);
   });
   const approved = decide.isSuccess && decide.variables === "approve";
-  const tooLong =
-    words > most_words &&
-    `It is ${plural(words - most_words, "word")} too long. Untick a claim, or shorten your words`;
+  const excess = words > most_words && `${plural(words - most_words, "word")} too long`;
+  const tooLong = excess && `It is ${excess}. Untick a claim, or shorten your words`;
   const blocked = ((decide.isPending || approved) && "Your answer is on its way") || tooLong;
 
   return (
@@ -45,7 +44,7 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
         >
           Seal
         </Button>
-        <span className="spacer handoff-too-long">{tooLong && `${tooLong}.`}</span>
+        <span className="spacer handoff-too-long">{excess}</span>
         <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />
         <Button
           variant="primary"

@@ -21,7 +21,10 @@ export function Preview({ handoff }: { handoff: Handoff }): ReactElement {
     <section className="handoff-pane handoff-preview" aria-label="Preview">
       <header>
         <div className="spacer">
-          <h2>{steps.delivered ? "What the successor got" : "What the successor will get"}</h2>
+          <h2>
+            What the successor{" "}
+            {steps.delivered ? "got" : state === "CANCELLED" ? "would have got" : "will get"}
+          </h2>
           <p title={`SHA-256 ${digest}`}>
             {steps.sealed ? "Sealed as" : "Digest"} <code>{digest.slice(0, 12)}</code>
           </p>
