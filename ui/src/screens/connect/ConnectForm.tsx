@@ -1,13 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { open } from "@tauri-apps/plugin-dialog";
 import { FolderOpen } from "lucide-react";
-import { type ReactElement, useId } from "react";
+import { type ReactElement, useId, useState } from "react";
 import { commands, type Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { unwrap } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
 import { PlanView } from "./PlanView";
+import { SharingSwitch } from "./SharingSwitch";
 import { usePlan } from "./usePlan";
 
 /** Connect stays disabled until the exact change that it would make is on screen. */
@@ -16,7 +18,12 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
   const [typed, setTyped] = useDraft("folder");
   const folder = typed.trim();
   const { plan, error, current } = usePlan(folder);
-  const connect = useCommand(commands.connect);
+  const [shares, setShares] = useState(false);
+  const connect = useCommand(async (folder: string) => {
+    const reply = await commands.connect(folder);
+    if (shares && reply.status === "ok") await unwrap(commands.setSharesFiles(reply.data.id, true));
+    return reply;
+  });
   const browse = useMutation({
     mutationFn: () => open({ directory: true, title: "Choose a project folder" }),
     onSuccess: (picked) => picked && setTyped(picked),
@@ -55,6 +62,7 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
           Browse…
         </Button>
       </div>
+      {plan && <SharingSwitch checked={shares} onChange={setShares} />}
       {plan && <PlanView plan={plan} />}
       <Failure error={connect.error ?? browse.error ?? error} />
       <div className="connect-row connect-footer">

@@ -6,6 +6,7 @@ import { EmptyState } from "../../design/EmptyState";
 import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { useLaunches } from "../../estate/checkoutQueries";
 import { useSessions } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
 import { useNow } from "../../text/useNow";
@@ -14,6 +15,10 @@ import { SessionGraph } from "./graph/SessionGraph";
 import { Inspector } from "./inspector/Inspector";
 import { LaneDialog } from "./lanes/LaneDialog";
 import { OpenLane } from "./lanes/opening";
+import { LaunchPanel } from "./launch/LaunchPanel";
+import { LaunchTray } from "./launch/LaunchTray";
+import { NewSession } from "./launch/NewSession";
+import { useWatchedLaunch } from "./launch/useWatchedLaunch";
 import { SessionList } from "./SessionList";
 import { Summary } from "./Summary";
 import "./sessions.css";
@@ -41,10 +46,13 @@ export function SessionsScreen(): ReactElement {
     [data, projects],
   );
   const recent = useMemo(() => unfolded(sessions, place.session, now), [sessions, place.session, now]);
-  if (!data || error) {
+  const launching = useLaunches();
+  const launches = (launching.data ?? []).filter(({ project }) => projects.some(({ id }) => id === project));
+  const [launch, watch] = useWatchedLaunch(launches, sessions);
+  if (!data || error || launching.error) {
     return (
       <Page title="Sessions">
-        <Failure error={error} />
+        <Failure error={error ?? launching.error} />
       </Page>
     );
   }
@@ -53,7 +61,7 @@ export function SessionsScreen(): ReactElement {
   const old = sessions.length - recent.length;
   const selected = sessions.find(({ id }) => id === place.session);
   const View = place.sessionsView === "graph" ? SessionGraph : SessionList;
-  const bar = sessions.length > 0 && (
+  const overview = sessions.length > 0 && (
     <>
       <Summary sessions={sessions} />
       {old > 0 && (
@@ -69,21 +77,31 @@ export function SessionsScreen(): ReactElement {
       />
     </>
   );
+  const bar = (
+    <>
+      {overview || <span className="spacer" />}
+      <NewSession onLaunched={watch} />
+    </>
+  );
   return (
     <Page title="Sessions" bar={bar}>
       <OpenLane value={setLane}>
         {shown.length > 0 ? (
           <View key={String(showOld)} sessions={shown} />
+        ) : launch ? (
+          <span className="spacer" />
         ) : (
           <EmptyState icon={SquareTerminal} title="Nobody is on watch">
             <p>
-              Start Claude Code in your own terminal, inside a connected project. It appears here as soon as
-              it opens.
+              Press New session, or start Claude Code in your own terminal, inside a connected project. It
+              appears here as soon as it opens.
             </p>
             {projects[0] && <CommandLine command={`cd ${shellQuoted(projects[0].root)} && claude`} />}
           </EmptyState>
         )}
-        {selected && <Inspector session={selected} sessions={sessions} />}
+        {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
+        {selected && <Inspector session={selected} sessions={sessions} onResumed={watch} />}
+        {launch && !selected && <LaunchPanel launch={launch} onClose={() => watch(null)} />}
       </OpenLane>
       {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}
     </Page>

@@ -8,7 +8,7 @@ import { Failure } from "../../design/Failure";
 import { Prose } from "../../design/Prose";
 import type { Tone } from "../../design/tone";
 import { Verbatim } from "../../design/Verbatim";
-import { Working } from "./Working";
+import { Working } from "../../design/Working";
 import "./Findings.css";
 
 /** Worst first, which is also the order on screen. */

@@ -8,9 +8,9 @@ import { Notice } from "../../design/Notice";
 import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
 import { Verbatim } from "../../design/Verbatim";
+import { Working } from "../../design/Working";
 import { useHarnesses } from "../../estate/queries";
 import { useCommand } from "../../estate/useCommand";
-import { Working } from "./Working";
 
 export function Harnesses({ project }: { project: string | undefined }): ReactElement {
   const { data, error, isPending, refetch } = useHarnesses();

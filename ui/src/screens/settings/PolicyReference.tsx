@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactElement } from "react";
 import { Section } from "../../design/Section";
-import { LIST_PRICES, POLICY_KEYS } from "./policyKeys";
+import { CACHE_READ_PRICES, LIST_PRICES, POLICY_KEYS } from "./policyKeys";
 
 export function PolicyReference(): ReactElement {
   return (
@@ -14,11 +14,16 @@ export function PolicyReference(): ReactElement {
           name="built-in prices"
           about="List prices for a million tokens"
           columns={["Model", "Input", "Output"]}
-          rows={LIST_PRICES.map(([model, input, output]) => [model, `$${input}`, `$${output}`])}
+          rows={LIST_PRICES.map(([model, input, output]) => [model, inputPrice(model, input), `$${output}`])}
         />
       </div>
     </Section>
   );
+}
+
+function inputPrice(model: string, input: number): string {
+  const cached = CACHE_READ_PRICES[model];
+  return cached ? `$${input} ($${cached.toFixed(2)} cached)` : `$${input}`;
 }
 
 interface EntryProps {

@@ -11,6 +11,8 @@ import { Verbatim } from "../../design/Verbatim";
 import { useOverview } from "../../estate/queries";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
+import { SharingSwitch } from "../connect/SharingSwitch";
+import { Worktrees } from "./Worktrees";
 
 export function Projects(): ReactElement {
   const { go } = useNavigation();
@@ -41,6 +43,7 @@ export function Projects(): ReactElement {
 
 function ProjectRow({ project }: { project: Project }): ReactElement {
   const watch = useCommand((on: boolean) => commands.setProjectWatchOnly(project.id, on));
+  const share = useCommand((on: boolean) => commands.setSharesFiles(project.id, on));
   return (
     <li className="project-row" aria-label={project.name}>
       <div>
@@ -57,7 +60,9 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
         checked={project.watch_only}
         onChange={watch.mutate}
       />
-      <Failure error={watch.error} />
+      <SharingSwitch checked={project.shares_files} onChange={share.mutate} />
+      <Failure error={watch.error ?? share.error} />
+      {project.is_git && <Worktrees project={project.id} />}
     </li>
   );
 }

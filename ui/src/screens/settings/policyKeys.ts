@@ -9,6 +9,32 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     keys: [["laws", "[]", "Up to 12 lines, of 1,500 bytes in all. It goes above the first table."]],
   },
   {
+    table: "one_writer",
+    about: "What only one session may write at a time",
+    keys: [
+      [
+        "one_writer",
+        '"checkout"',
+        '"file" shares it file by file, whatever the project’s switch says. It goes above the first table.',
+      ],
+    ],
+  },
+  {
+    table: "[leases]",
+    about: "When a writer loses its turn",
+    keys: [
+      ["blocked_seconds", "600", "How long a holder can wait for you before another may take its lease."],
+    ],
+  },
+  {
+    table: "[worktrees]",
+    about: "How a new checkout is made ready",
+    keys: [
+      ["setup", "none", "A shell command, run in it. If that fails, the worktree is not kept."],
+      ["setup_timeout_seconds", "600", "Past this the set-up has failed. At most 3000."],
+    ],
+  },
+  {
     table: "[[checks]]",
     about: "What a turn must pass before it stops",
     keys: [
@@ -105,5 +131,10 @@ export const LIST_PRICES: Array<[model: string, input: number, output: number]> 
   ["claude-opus-4-7", 5, 25],
   ["claude-opus-4-8", 5, 25],
   ["claude-opus-5", 5, 25],
+  ["claude-opus-5-5", 4, 20],
   ["claude-fable-5", 10, 50],
+  ["claude-fable-5-1", 10, 50],
 ];
+
+/** The models whose cache reads are not a tenth of their input. */
+export const CACHE_READ_PRICES: Record<string, number> = { "claude-opus-5-5": 0.2, "claude-fable-5-1": 0.25 };

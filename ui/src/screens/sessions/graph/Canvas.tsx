@@ -1,6 +1,8 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
+import { useHandoffs } from "../../../estate/handoffQueries";
+import { useInbox } from "../../../estate/queries";
 import { useLanes } from "../../../estate/sessionQueries";
 import { useNavigation } from "../../../shell/place";
 import { useNow } from "../../../text/useNow";
@@ -9,7 +11,7 @@ import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
 import { FoldNode, LaneNode } from "./LaneNodes";
 import { LinkEdge } from "./LinkEdge";
-import { successions } from "./links";
+import { collisions, successions } from "./links";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { useDrawing } from "./useDrawing";
@@ -33,14 +35,21 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const { place, go, projects } = useNavigation();
   const { drawing, tidy } = useDrawing(sessions, width);
   const lanes = useLanes().data;
+  const handoffs = useHandoffs().data;
+  const cards = useInbox().data?.open;
   const now = useNow();
   const nodes = useMemo(
     () => nodesOf(drawing, projects, sessions, lanes ?? [], now),
     [drawing, projects, sessions, lanes, now],
   );
   const edges = useMemo(
-    () => edgesOf([...successions(sessions), ...laneLinks(nodes)], nodes, place.session),
-    [sessions, nodes, place.session],
+    () =>
+      edgesOf(
+        [...successions(sessions, handoffs ?? []), ...collisions(cards ?? []), ...laneLinks(nodes)],
+        nodes,
+        place.session,
+      ),
+    [sessions, handoffs, cards, nodes, place.session],
   );
   const flow = useReactFlow();
 

@@ -1,14 +1,15 @@
-import { type Edge, MarkerType, type Node, Position, type Rect } from "@xyflow/react";
+import { type Edge, MarkerType, type Node, Position, type Rect, type XYPosition } from "@xyflow/react";
 import type { Lane, Project, Session } from "../../../bindings";
+import type { Tone } from "../../../design/tone";
 import { foldLanes } from "../lanes/fold";
-import { type Drawing, laneBox } from "./geometry";
+import { type Drawing, labelPlace, laneBox } from "./geometry";
 import { type Link, styleOf } from "./links";
 
 export type SessionElement = Node<{ session: Session }, "session">;
 export type HeadingElement = Node<{ project: Project; live: number; continued: boolean }, "heading">;
 export type LaneElement = Node<{ lane: Lane }, "lane">;
 export type FoldElement = Node<{ session: string; lanes: Lane[]; alone: boolean }, "fold">;
-export type LinkElement = Edge<{ path: string }, "link">;
+export type LinkElement = Edge<{ path: string; label?: XYPosition & { text: string; tone: Tone } }, "link">;
 type Element = SessionElement | HeadingElement | LaneElement | FoldElement;
 
 const FOLD_WIDTH = 28;
@@ -89,15 +90,18 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
     .flatMap((link): LinkElement[] => {
       const [from, to] = [byId.get(link.from), byId.get(link.to)];
       if (!from || !to) return [];
-      const { verb, path, colour, arrow, dashes } = styleOf(link);
-      const color = isLit(link) ? "var(--accent)" : colour;
+      const { verb, path, colour, arrow, dashes, label } = styleOf(link);
+      const color = isLit(link) && !label ? "var(--accent)" : colour;
       return [
         {
           id: `${link.kind}:${from.id}>${to.id}`,
           type: "link",
           source: from.id,
           target: to.id,
-          data: { path: path(boxOf(from), boxOf(to)) },
+          data: {
+            path: path(boxOf(from), boxOf(to), label?.rim),
+            label: label && { ...label, ...labelPlace(boxOf(from), boxOf(to), label.rim) },
+          },
           ariaLabel: `${nameOf(from)} ${verb} ${nameOf(to)}`,
           style: { stroke: color, strokeDasharray: dashes },
           markerEnd: arrow

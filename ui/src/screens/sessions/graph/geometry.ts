@@ -1,4 +1,4 @@
-import type { Rect } from "@xyflow/react";
+import type { Rect, XYPosition } from "@xyflow/react";
 import type { Shelf } from "./layout";
 
 /** Every session has room kept under it for lanes, used or not, so that no lane ever moves a node. */
@@ -7,6 +7,8 @@ const COMPACT = { nodeHeight: 90, laneHeight: 20, laneSlots: 1 };
 const NODE_MIN_WIDTH = 212;
 const GAP = { x: 28, y: 10 };
 const LANE = { indent: 20, gap: 4 };
+/** How far from a node's rim a labelled edge runs. */
+const RIM_INSET = 17;
 const HEADING_HEIGHT = 30;
 const SHELF_GAP = 6;
 export const MARGIN = 18;
@@ -81,15 +83,23 @@ export function hang(from: Rect, to: Rect): string {
   return `M${to.x - LANE.indent / 2} ${from.y + from.height}V${to.y + to.height / 2}H${to.x}`;
 }
 
+/** The gap between two nodes is narrower than a word, so a label sits on their rim, and its edge runs next to it. */
+export type Rim = "top" | "bottom";
+
+export function labelPlace(from: Rect, to: Rect, rim: Rim): XYPosition {
+  return { x: side(to, to.x <= from.x).gutter, y: rim === "top" ? to.y : to.y + to.height };
+}
+
 /** An SVG path between any two sessions, by the sides that face, and through the gaps so that it crosses no third. */
-export function route(from: Rect, to: Rect): string {
-  const out = side(from, to.x >= from.x);
-  const into = side(to, to.x <= from.x);
+export function route(from: Rect, to: Rect, rim?: Rim): string {
+  const out = side(from, to.x >= from.x, rim);
+  const into = side(to, to.x <= from.x, rim);
   const detour = out.gutter === into.gutter ? "" : `V${to.y - GAP.y / 2}H${into.gutter}`;
   return `M${out.x} ${out.y}H${out.gutter}${detour}V${into.y}H${into.x}`;
 }
 
-function side(box: Rect, right: boolean): { x: number; y: number; gutter: number } {
+function side(box: Rect, right: boolean, rim?: Rim): { x: number; y: number; gutter: number } {
   const x = right ? box.x + box.width : box.x;
-  return { x, y: box.y + box.height / 2, gutter: x + (right ? GAP.x : -GAP.x) / 2 };
+  const down = { top: RIM_INSET, middle: box.height / 2, bottom: box.height - RIM_INSET }[rim ?? "middle"];
+  return { x, y: box.y + down, gutter: x + (right ? GAP.x : -GAP.x) / 2 };
 }

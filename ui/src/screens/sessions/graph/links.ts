@@ -1,20 +1,44 @@
 import type { Rect } from "@xyflow/react";
-import type { Session } from "../../../bindings";
-import { hang, route } from "./geometry";
+import type { Approval, HandoffSummary, Session } from "../../../bindings";
+import type { Tone } from "../../../design/tone";
+import { hang, type Rim, route } from "./geometry";
 
 interface LinkStyle {
   /** Reads between the two ends' names. */
   verb: string;
-  path: (from: Rect, to: Rect) => string;
+  path: (from: Rect, to: Rect, rim?: Rim) => string;
   colour: string;
   arrow: boolean;
   dashes?: string;
+  label?: { text: string; tone: Tone; rim: Rim };
 }
 
 /** A new kind of edge is a line here, and a function that finds its links. */
 export const LINK_STYLES = {
   succession: { verb: "was followed by", path: route, colour: "var(--line-control)", arrow: true },
   lane: { verb: "started", path: hang, colour: "var(--line-control)", arrow: false },
+  handing: {
+    verb: "is handing off to",
+    path: route,
+    colour: "var(--accent)",
+    arrow: true,
+    dashes: "3 3",
+    label: { text: "handing off", tone: "accent", rim: "top" },
+  },
+  handed: {
+    verb: "handed off to",
+    path: route,
+    colour: "var(--line-control)",
+    arrow: true,
+    label: { text: "handed off", tone: "neutral", rim: "top" },
+  },
+  collision: {
+    verb: "was refused a write by the lease of",
+    path: route,
+    colour: "var(--danger)",
+    arrow: true,
+    label: { text: "collision", tone: "danger", rim: "bottom" },
+  },
 } satisfies Record<string, LinkStyle>;
 
 /** A relation between any two nodes, by id. It is drawn while both are. */
@@ -28,8 +52,28 @@ export function styleOf({ kind }: Link): LinkStyle {
   return LINK_STYLES[kind];
 }
 
-export function successions(sessions: Session[]): Link[] {
-  return sessions.flatMap(({ id, predecessor }): Link[] =>
-    predecessor ? [{ kind: "succession", from: predecessor, to: id }] : [],
+/** Who took over from whom: by a handoff, or else only by coming next. */
+export function successions(
+  sessions: Pick<Session, "id" | "predecessor">[],
+  handoffs: Pick<HandoffSummary, "source" | "successor" | "state">[],
+): Link[] {
+  const handed = handoffs.flatMap(({ source, successor, state }): Link[] =>
+    successor && state !== "CANCELLED"
+      ? [{ kind: state === "COMPLETE" ? "handed" : "handing", from: source, to: successor }]
+      : [],
   );
+  const followed = sessions.flatMap(({ id, predecessor }): Link[] =>
+    predecessor && !handed.some(({ from, to }) => from === predecessor && to === id)
+      ? [{ kind: "succession", from: predecessor, to: id }]
+      : [],
+  );
+  return [...followed, ...handed];
+}
+
+/** From each refused writer to the holder. Two cards between the same two sessions are one edge. */
+export function collisions(open: Pick<Approval, "kind" | "session" | "subject">[]): Link[] {
+  const links = open.flatMap(({ kind, session, subject }): Link[] =>
+    kind === "lease" && session && subject ? [{ kind: "collision", from: session, to: subject }] : [],
+  );
+  return [...new Map(links.map((link) => [`${link.from} ${link.to}`, link])).values()];
 }

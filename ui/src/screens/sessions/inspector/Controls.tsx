@@ -1,5 +1,5 @@
 import { Anchor, Pencil, Tag } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import { commands, type Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
@@ -9,7 +9,7 @@ import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { LabelDialog } from "./LabelDialog";
 
-export function Controls({ session }: { session: Session }): ReactElement {
+export function Controls({ session, children }: { session: Session; children: ReactNode }): ReactElement {
   const project = useNavigation().projects.find(({ id }) => id === session.project);
   const [editing, setEditing] = useState<"title" | "role" | null>(null);
   const { mutate: run, error } = useCommand((command: () => Promise<Reply<unknown>>) => command());
@@ -34,6 +34,7 @@ export function Controls({ session }: { session: Session }): ReactElement {
           onChange={(on) => run(() => commands.setProjectWatchOnly(project.id, on))}
         />
       )}
+      {children}
       <div className="inspector-buttons">
         <Button icon={Pencil} onClick={() => setEditing("title")}>
           Rename

@@ -25,7 +25,7 @@ export function Doing({ session }: { session: Session }): ReactElement | null {
           Review its request
         </Button>
       ) : blocked ? (
-        <p className="faint">Answer it in its own terminal.</p>
+        <p className="faint">Answer it in {session.terminal ? "the Terminal tab" : "its own terminal"}.</p>
       ) : (
         session.turn_started_at && (
           <p className="faint">

@@ -1,6 +1,6 @@
-import { X } from "lucide-react";
-import type { ReactElement } from "react";
-import type { Session } from "../../../bindings";
+import { Maximize2, Minimize2, X } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { Launch, Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Tabs } from "../../../design/Tabs";
 import { Verbatim } from "../../../design/Verbatim";
@@ -10,25 +10,48 @@ import { INSPECTOR_WIDTH } from "../graph/geometry";
 import { StatusMark } from "../StatusMark";
 import { HARNESS_NAMES } from "../status";
 import { ActivityPanel } from "./ActivityPanel";
+import { ChangesPanel } from "./ChangesPanel";
 import { Controls } from "./Controls";
-import { Doing } from "./Doing";
 import { IdentityPanel } from "./IdentityPanel";
+import { NextSteps } from "./NextSteps";
 import { StatePanel } from "./StatePanel";
+import { TerminalPanel } from "./TerminalPanel";
 import { useEscape } from "./useEscape";
 import "./inspector.css";
 
-export function Inspector({ session, sessions }: { session: Session; sessions: Session[] }): ReactElement {
+/** The inspector widens by itself for these. */
+const WIDE_TABS = ["Changes", "Terminal"];
+
+interface InspectorProps {
+  session: Session;
+  sessions: Session[];
+  onResumed: (launch: Launch) => void;
+}
+
+export function Inspector({ session, sessions, onResumed }: InspectorProps): ReactElement {
   const { go } = useNavigation();
+  const [wide, setWide] = useState(false);
   const close = (): void => go({ session: null });
   useEscape(close);
   const predecessor = sessions.find(({ id }) => id === session.predecessor);
   return (
-    <aside className="inspector" aria-label="Inspector" style={{ width: INSPECTOR_WIDTH }}>
+    <aside
+      className="inspector"
+      aria-label="Inspector"
+      data-wide={wide || undefined}
+      style={wide ? undefined : { width: INSPECTOR_WIDTH }}
+    >
       <header>
         <div className="inspector-title">
           <h2 className="truncate spacer" title={session.title}>
             <Verbatim text={session.title} />
           </h2>
+          <Button
+            variant="quiet"
+            icon={wide ? Minimize2 : Maximize2}
+            aria-label={wide ? "Narrow the inspector" : "Widen the inspector"}
+            onClick={() => setWide(!wide)}
+          />
           <Button variant="quiet" icon={X} aria-label="Close the inspector" onClick={close} />
         </div>
         <div className="inspector-line">
@@ -36,17 +59,21 @@ export function Inspector({ session, sessions }: { session: Session; sessions: S
           <span>{HARNESS_NAMES[session.harness]}</span>
           <Branch session={session} />
         </div>
-        <Doing session={session} />
       </header>
       <Tabs
         label="About this session"
+        onChange={(name) => setWide(WIDE_TABS.includes(name))}
         panels={{
           State: <StatePanel key={session.id} session={session} />,
           Activity: <ActivityPanel session={session.id} />,
+          Changes: <ChangesPanel key={session.id} session={session} />,
+          Terminal: <TerminalPanel session={session} />,
           Identity: <IdentityPanel session={session} predecessor={predecessor} />,
         }}
       />
-      <Controls key={session.id} session={session} />
+      <Controls key={session.id} session={session}>
+        <NextSteps session={session} onResumed={onResumed} />
+      </Controls>
     </aside>
   );
 }

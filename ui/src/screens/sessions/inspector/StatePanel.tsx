@@ -11,6 +11,8 @@ import { LaneButton } from "../lanes/LaneButton";
 import { MOMENTS, RELEASES } from "../vitals";
 import { CheckpointView } from "./CheckpointView";
 import { Checks } from "./Checks";
+import { Doing } from "./Doing";
+import { Writing } from "./Writing";
 
 export function StatePanel({ session }: { session: Session }): ReactElement {
   const { id, gate, vitals, release, checkpoint } = session;
@@ -18,6 +20,7 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
   const lanes = liveFirst((data ?? []).filter((lane) => lane.session === id));
   return (
     <div className="state-panel">
+      <Doing session={session} />
       {gate && <Checks session={id} gate={gate} />}
       <Facts>
         <Fact label="Health">
@@ -49,6 +52,7 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
             <span className="faint">No verdict yet</span>
           </Fact>
         )}
+        <Writing session={session} />
       </Facts>
       <Failure error={error} />
       {lanes.length > 0 && (

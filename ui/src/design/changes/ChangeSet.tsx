@@ -1,0 +1,29 @@
+import { lazy, type ReactElement, type ReactNode, Suspense } from "react";
+
+const ChangedFiles = lazy(async () => ({ default: (await import("./ChangedFiles")).ChangedFiles }));
+
+/** A line of a diff. A removed line is numbered as it was, and any other as it is. */
+export interface DiffLine {
+  path: string;
+  side: "old" | "new";
+  number: number;
+  text: string;
+}
+
+export interface ChangeSetProps {
+  /** In git's unified format, of any number of files. */
+  diff: string;
+  /** Makes each line's number a button. */
+  onComment?: (line: DiffLine) => void;
+  /** What to draw under a line, such as its comment. */
+  under?: (line: DiffLine) => ReactNode;
+}
+
+/** A diff of many files. Its code is loaded when one is first shown. */
+export function ChangeSet(props: ChangeSetProps): ReactElement {
+  return (
+    <Suspense>
+      <ChangedFiles {...props} />
+    </Suspense>
+  );
+}

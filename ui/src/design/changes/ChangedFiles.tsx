@@ -1,0 +1,101 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactElement, useMemo, useState } from "react";
+import { type ChangeData, Decoration, Diff, getChangeKey, Hunk, tokenize } from "react-diff-view";
+import { Verbatim } from "../Verbatim";
+import type { ChangeSetProps, DiffLine } from "./ChangeSet";
+import { type ChangedFile, changedFiles } from "./files";
+import "./changes.css";
+
+/** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */
+const OPEN_LINES = 800;
+
+type Comments = Omit<ChangeSetProps, "diff">;
+
+export function ChangedFiles({ diff, ...comments }: ChangeSetProps): ReactElement {
+  const files = useMemo(() => changedFiles(diff), [diff]);
+  let room = OPEN_LINES;
+  return (
+    <div className="change-set">
+      {files.map((file) => {
+        const lines = file.hunks.reduce((sum, { changes }) => sum + changes.length, 0);
+        const fits = lines <= room;
+        if (fits) room -= lines;
+        // A file that became a link is listed twice, as deleted and as new.
+        return <File key={`${file.type} ${file.path}`} file={file} fits={fits} {...comments} />;
+      })}
+    </div>
+  );
+}
+
+function File({ file, fits, ...comments }: { file: ChangedFile; fits: boolean } & Comments): ReactElement {
+  const [chosen, setChosen] = useState<boolean>();
+  const open = chosen ?? fits;
+  return (
+    <section className="changed-file" aria-label={file.path}>
+      <button type="button" aria-expanded={open} onClick={() => setChosen(!open)}>
+        <ChevronRight aria-hidden />
+        <span className="spacer">
+          <Verbatim text={file.path} />{" "}
+          <span className="faint">
+            <Verbatim text={file.notes.join(", ")} />
+          </span>
+        </span>
+        {file.added > 0 && <span data-tone="good">+{file.added}</span>}
+        {file.removed > 0 && <span data-tone="danger">−{file.removed}</span>}
+      </button>
+      {open && file.hunks.length > 0 && <Lines file={file} {...comments} />}
+    </section>
+  );
+}
+
+function Lines({
+  file: { path, type, hunks },
+  onComment,
+  under,
+}: { file: ChangedFile } & Comments): ReactElement {
+  // Only tokens can be drawn by hand, which `Verbatim` needs.
+  const tokens = useMemo(() => tokenize(hunks), [hunks]);
+  const lineOf = (change: ChangeData): DiffLine => ({
+    path,
+    side: change.type === "delete" ? "old" : "new",
+    number: change.type === "normal" ? change.newLineNumber : change.lineNumber,
+    text: change.content,
+  });
+  const widgets =
+    under &&
+    Object.fromEntries(
+      hunks.flatMap(({ changes }) => changes).map((it) => [getChangeKey(it), under(lineOf(it))]),
+    );
+  return (
+    <Diff
+      viewType="unified"
+      diffType={type}
+      hunks={hunks}
+      tokens={tokens}
+      widgets={widgets}
+      renderToken={(token, _, index) => <Verbatim key={index} text={token.value} />}
+      renderGutter={({ change, side, renderDefault }) => {
+        const line = lineOf(change);
+        if (!onComment || side !== line.side) return renderDefault();
+        return (
+          <button
+            type="button"
+            aria-label={`Comment on ${side} line ${line.number}`}
+            onClick={() => onComment(line)}
+          >
+            {line.number}
+          </button>
+        );
+      }}
+    >
+      {() =>
+        hunks.flatMap((hunk) => [
+          <Decoration key={`above ${hunk.content}`}>
+            <Verbatim text={hunk.content} />
+          </Decoration>,
+          <Hunk key={hunk.content} hunk={hunk} />,
+        ])
+      }
+    </Diff>
+  );
+}

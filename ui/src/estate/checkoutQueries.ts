@@ -1,0 +1,41 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type Changes, commands, type Launch, type Lease, type Session, type Worktree } from "../bindings";
+import { unwrap } from "./refusal";
+
+/** The launches that have not become a session. */
+export function useLaunches(): UseQueryResult<Launch[]> {
+  return useQuery({
+    queryKey: ["launches"],
+    queryFn: () => unwrap(commands.launches()),
+    meta: { topics: ["launches"] },
+  });
+}
+
+export function useLeases(): UseQueryResult<Lease[]> {
+  return useQuery({
+    queryKey: ["leases"],
+    queryFn: () => unwrap(commands.leases()),
+    meta: { topics: ["leases"] },
+  });
+}
+
+/** A diff costs several git calls, so it is read again when this session is heard from, and not when any is. */
+export function useChanges({ id, last_seen_at }: Session): UseQueryResult<Changes> {
+  return useQuery({
+    queryKey: ["changes", id, last_seen_at],
+    queryFn: () => unwrap(commands.sessionChanges(id)),
+    placeholderData: keepPreviousData,
+    staleTime: 0,
+    gcTime: 0,
+  });
+}
+
+export function useWorktrees(project: string): UseQueryResult<Worktree[]> {
+  return useQuery({
+    queryKey: ["worktrees", project],
+    queryFn: () => unwrap(commands.worktrees(project)),
+    // Git changes behind the estate's back.
+    staleTime: 0,
+    meta: { topics: ["worktrees", "launches", "leases"] },
+  });
+}

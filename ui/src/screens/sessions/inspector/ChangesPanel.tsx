@@ -1,0 +1,42 @@
+import { RotateCw, Scissors } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Session } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { ChangeSet } from "../../../design/changes/ChangeSet";
+import { Failure } from "../../../design/Failure";
+import { Notice } from "../../../design/Notice";
+import { useChanges } from "../../../estate/checkoutQueries";
+import { shortCommit } from "../../../text/commit";
+import { plural } from "../../../text/plural";
+
+export function ChangesPanel({ session }: { session: Session }): ReactElement {
+  const { data, error, refetch } = useChanges(session);
+  if (error) return <Failure error={error} />;
+  if (!data) return <p className="faint">Reading its checkout…</p>;
+  const { base, files, added, removed, diff, is_cut } = data;
+  return (
+    <div className="changes-panel">
+      <header>
+        <div className="spacer">
+          <strong>{files > 0 ? `${plural(files, "file")} · +${added} −${removed}` : "No changes"}</strong>
+          <p className="faint">
+            Its checkout, committed or not, since {base ? <code>{shortCommit(base)}</code> : "it was empty"}.
+            Others’ edits there are included.
+          </p>
+        </div>
+        <Button
+          variant="quiet"
+          icon={RotateCw}
+          aria-label="Read the changes again"
+          onClick={() => refetch()}
+        />
+      </header>
+      {is_cut && (
+        <Notice tone="attention" icon={Scissors}>
+          The diff is too large to show whole, so some files are left out. The counts cover them all.
+        </Notice>
+      )}
+      {diff && <ChangeSet diff={diff} />}
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+import { ArrowRightLeft, Play } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Launch, type Session } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { Failure } from "../../../design/Failure";
+import { useCommand } from "../../../estate/useCommand";
+import { useNavigation } from "../../../shell/place";
+
+interface NextStepsProps {
+  session: Session;
+  onResumed: (launch: Launch) => void;
+}
+
+/** The ways in which a session's work goes on: in a successor, or in the same conversation. */
+export function NextSteps({ session: { id, status, fence }, onResumed }: NextStepsProps): ReactElement {
+  const { go } = useNavigation();
+  const draft = useCommand(commands.draftHandoff);
+  const resume = useCommand(commands.resume);
+  const show = (item: string): void => go({ screen: "Handoffs", item });
+  return (
+    <>
+      <Failure error={draft.error ?? resume.error} />
+      <div className="inspector-buttons">
+        <Button
+          icon={ArrowRightLeft}
+          disabledBecause={draft.isPending && "Drafting the handoff"}
+          onClick={() =>
+            fence ? show(fence.handoff) : draft.mutate(id, { onSuccess: ({ id }) => show(id) })
+          }
+        >
+          {fence ? "See its handoff" : "Hand off"}
+        </Button>
+        {status === "CLOSED" && (
+          <Button
+            icon={Play}
+            disabledBecause={resume.isPending && "Starting"}
+            onClick={() => resume.mutate(id, { onSuccess: onResumed })}
+          >
+            Resume
+          </Button>
+        )}
+      </div>
+    </>
+  );
+}

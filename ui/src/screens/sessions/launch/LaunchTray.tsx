@@ -1,0 +1,36 @@
+import type { ReactElement } from "react";
+import type { Launch } from "../../../bindings";
+import { Verbatim } from "../../../design/Verbatim";
+import { useNavigation } from "../../../shell/place";
+import { Mark } from "../Mark";
+import { LAUNCH_STATES, launchName } from "./states";
+
+interface LaunchTrayProps {
+  launches: Launch[];
+  open: string | undefined;
+  onOpen: (launch: Launch) => void;
+}
+
+/** Launches are kept out of the graph, where they would pass for sessions. */
+export function LaunchTray({ launches, open, onOpen }: LaunchTrayProps): ReactElement {
+  const { projects } = useNavigation();
+  return (
+    <section className="launch-tray" aria-label="Not started">
+      {launches.map((launch) => (
+        <button
+          key={launch.id}
+          type="button"
+          aria-current={launch.id === open}
+          onClick={() => onOpen(launch)}
+        >
+          <Mark look={LAUNCH_STATES[launch.state]} />
+          <span className="truncate">
+            <Verbatim
+              text={`${launchName(launch)} in ${projects.find(({ id }) => id === launch.project)?.name}`}
+            />
+          </span>
+        </button>
+      ))}
+    </section>
+  );
+}

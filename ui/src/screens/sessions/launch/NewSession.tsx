@@ -1,0 +1,148 @@
+import { ChevronDown, Folder, GitBranch, Hourglass, Plus } from "lucide-react";
+import { type FormEvent, type ReactElement, useState } from "react";
+import { commands, type Launch } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { Failure } from "../../../design/Failure";
+import { Modal } from "../../../design/Modal";
+import { type Segment, Segmented } from "../../../design/Segmented";
+import { Working } from "../../../design/Working";
+import { useCommand } from "../../../estate/useCommand";
+import { useNavigation } from "../../../shell/place";
+import { useDraft } from "../../../text/useDraft";
+import { HARNESS_NAMES } from "../status";
+
+type Where = "checkout" | "worktree";
+
+const PLACES: Segment<Where>[] = [
+  { value: "checkout", label: "In the checkout", icon: Folder },
+  { value: "worktree", label: "In a new worktree", icon: GitBranch },
+];
+
+/** The button and its form. A worktree's set-up can be long, so the form can be put away while that runs. */
+export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => void }): ReactElement {
+  const { projects } = useNavigation();
+  const [open, setOpen] = useState(false);
+  const [chosen, setChosen] = useDraft("launch:project");
+  const [role, setRole] = useDraft("launch:role");
+  const [model, setModel] = useDraft("launch:model");
+  const [prompt, setPrompt] = useDraft("launch:prompt");
+  const [name, setName] = useDraft("launch:worktree");
+  const [where, setWhere] = useState<Where>(name ? "worktree" : "checkout");
+  // A launch can still fail after the form has been emptied, and the estate keeps no prompt.
+  const [lastPrompt, setLastPrompt] = useState("");
+  const project = projects.find(({ id }) => id === chosen) ?? projects[0];
+  const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
+
+  const launch = useCommand(async (into: string) => {
+    const reply = await commands.launch(into, { harness: "claude", role, model, prompt, worktree });
+    // Here rather than on success, which is not called once the owner has gone to another screen.
+    if (reply.status === "ok") for (const set of [setRole, setPrompt, setName]) set("");
+    return reply;
+  });
+  const obstacle =
+    (launch.isPending && "It is being started") || (worktree === "" && "Name the worktree first");
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (obstacle || !project) return;
+    setLastPrompt(prompt);
+    launch.mutate(project.id, {
+      onSuccess: onLaunched,
+      onSettled: (_, error) => setOpen(error !== null),
+    });
+  }
+
+  const text = { className: "field", autoComplete: "off", spellCheck: false, readOnly: launch.isPending };
+  return (
+    <>
+      <Button variant="primary" icon={launch.isPending ? Hourglass : Plus} onClick={() => setOpen(true)}>
+        {launch.isPending ? "Setting up…" : "New session"}
+      </Button>
+      {open && (
+        <Modal label="New session" onClose={() => setOpen(false)}>
+          <form className="new-session" onSubmit={submit}>
+            <h2>New {HARNESS_NAMES.claude} session</h2>
+            <label className="third choice">
+              <span>Project</span>
+              <select
+                className="field"
+                aria-label="Project"
+                value={project?.id}
+                onChange={({ target }) => setChosen(target.value)}
+              >
+                {projects.map(({ id, name }) => (
+                  <option key={id} value={id}>
+                    {name}
+                  </option>
+                ))}
+              </select>
+              <ChevronDown aria-hidden />
+            </label>
+            <label className="third">
+              <span>Role</span>
+              <input
+                {...text}
+                placeholder="Such as QA"
+                value={role}
+                onChange={({ target }) => setRole(target.value)}
+              />
+            </label>
+            <label className="third">
+              <span>Model</span>
+              <input
+                {...text}
+                placeholder="Its default"
+                value={model}
+                onChange={({ target }) => setModel(target.value)}
+              />
+            </label>
+            <label>
+              <span>Prompt</span>
+              <textarea
+                {...text}
+                placeholder="What it is to do first. Without one, it opens and waits."
+                value={prompt}
+                onChange={({ target }) => setPrompt(target.value)}
+                onKeyDown={(event) =>
+                  event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
+                }
+              />
+            </label>
+            {project?.is_git && (
+              <div className="new-session-row">
+                <Segmented label="Where it works" segments={PLACES} value={where} onChange={setWhere} />
+                {where === "worktree" && (
+                  <input
+                    {...text}
+                    aria-label="Worktree name"
+                    placeholder="A name for it and its branch"
+                    value={name}
+                    onChange={({ target }) => setName(target.value)}
+                  />
+                )}
+              </div>
+            )}
+            {launch.isPending && (
+              <Working>{worktree ? `Setting up the worktree ${worktree}` : "Starting"}</Working>
+            )}
+            <Failure error={launch.error} />
+            <div className="new-session-row">
+              <p className="spacer faint">It goes on running when this window closes.</p>
+              {lastPrompt && !prompt && (
+                <Button variant="quiet" onClick={() => setPrompt(lastPrompt)}>
+                  Use the last prompt
+                </Button>
+              )}
+              <Button variant="quiet" onClick={() => setOpen(false)}>
+                {launch.isPending ? "Hide" : "Cancel"}
+              </Button>
+              <Button type="submit" variant="primary" title="Ctrl+Enter" disabledBecause={obstacle}>
+                Start session
+              </Button>
+            </div>
+          </form>
+        </Modal>
+      )}
+    </>
+  );
+}

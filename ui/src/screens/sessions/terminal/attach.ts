@@ -1,0 +1,94 @@
+import { Channel } from "@tauri-apps/api/core";
+import { FitAddon } from "@xterm/addon-fit";
+import { type ITheme, Terminal } from "@xterm/xterm";
+import { commands } from "../../../bindings";
+import { unwrap } from "../../../estate/refusal";
+import "@xterm/xterm/css/xterm.css";
+
+const FONT_SIZE = 12;
+
+interface Listener {
+  onClosed: () => void;
+  /** The owner wants the keyboard back. */
+  onLeave: () => void;
+}
+
+/** Draws a launch's terminal in `frame`, and carries keys and sizes to it, until `leaving` is aborted. */
+export async function attach(
+  frame: HTMLElement,
+  launch: string,
+  { onClosed, onLeave }: Listener,
+  leaving: AbortSignal,
+): Promise<void> {
+  const fontFamily = token("--font-mono");
+  // Cells are measured once, so the typeface has to be there first.
+  await document.fonts.load(`${FONT_SIZE}px ${fontFamily}`);
+  if (leaving.aborted) return;
+
+  const terminal = new Terminal({
+    fontFamily,
+    fontSize: FONT_SIZE,
+    theme: theme(),
+    // A harness picks its colours for a background that it can't see.
+    minimumContrastRatio: 4.5,
+    // tmux keeps the history.
+    scrollback: 0,
+  });
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  terminal.open(frame);
+  fit.fit();
+  terminal.attachCustomKeyEventHandler((event) => {
+    if (event.key !== "F6") return true;
+    event.preventDefault();
+    onLeave();
+    return false;
+  });
+  const sizes = new ResizeObserver(() => fit.fit());
+  sizes.observe(frame);
+  const repaint = (): void => {
+    terminal.options.theme = theme();
+  };
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint, { signal: leaving });
+  leaving.addEventListener("abort", () => {
+    sizes.disconnect();
+    terminal.dispose();
+  });
+
+  const output = new Channel<number[]>((bytes) => {
+    if (leaving.aborted) return;
+    if (bytes.length === 0) onClosed();
+    else terminal.write(Uint8Array.from(bytes));
+  });
+  const opening = unwrap(commands.terminalOpen(launch, { cols: terminal.cols, rows: terminal.rows }, output));
+
+  // tmux asks its terminal questions before `opening` is answered, and calls may overtake each other, so they queue.
+  let queue: Promise<unknown> = opening;
+  function send(command: (id: number) => Promise<unknown>): void {
+    // A failure to open is reported once, below.
+    queue = queue.then(() => opening.then(command)).catch(() => {});
+  }
+  terminal.onData((keys) => send((id) => commands.terminalInput(id, keys)));
+  terminal.onResize((size) => send((id) => commands.terminalResize(id, size)));
+  leaving.addEventListener("abort", () => send(commands.terminalClose));
+  await opening;
+}
+
+function token(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+}
+
+function theme(): ITheme {
+  return {
+    background: token("--sunken"),
+    foreground: token("--ink"),
+    cursor: token("--ink"),
+    cursorAccent: token("--sunken"),
+    selectionBackground: token("--line-control"),
+    red: token("--danger"),
+    green: token("--good"),
+    yellow: token("--attention"),
+    blue: token("--accent"),
+    brightBlack: token("--ink-faint"),
+  };
+}

@@ -1,0 +1,137 @@
+import { Archive, GitBranch, Plus, Trash2 } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { commands, type Removal, type Worktree } from "../../bindings";
+import { Badge } from "../../design/Badge";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
+import { Path } from "../../design/Path";
+import { Verbatim } from "../../design/Verbatim";
+import { Working } from "../../design/Working";
+import { useWorktrees } from "../../estate/checkoutQueries";
+import { useCommand } from "../../estate/useCommand";
+import { shortCommit } from "../../text/commit";
+import { plural } from "../../text/plural";
+import { useDraft } from "../../text/useDraft";
+import { RemoveWorktree } from "./RemoveWorktree";
+
+export function Worktrees({ project }: { project: string }): ReactElement {
+  const { data, error, refetch } = useWorktrees(project);
+  const [removing, setRemoving] = useState<Worktree | null>(null);
+  const [removal, setRemoval] = useState<Removal | null>(null);
+  function confirm(worktree: Worktree): void {
+    setRemoving(worktree);
+    // No event tells of the owner's own edits, and this is no moment to call a worktree clean that is not.
+    refetch();
+  }
+  return (
+    <section className="worktrees" aria-label="Worktrees">
+      <h4 className="section-title">Worktrees</h4>
+      <Failure error={error} />
+      <ul>
+        {data
+          ?.filter(({ is_main }) => !is_main)
+          .map((worktree) => (
+            <Row key={worktree.path} worktree={worktree} onRemove={() => confirm(worktree)} />
+          ))}
+      </ul>
+      {removal && <Kept removal={removal} onDismiss={() => setRemoval(null)} />}
+      <AddWorktree project={project} />
+      {removing && (
+        <RemoveWorktree
+          project={project}
+          worktree={removing}
+          onRemoved={setRemoval}
+          onClose={() => setRemoving(null)}
+        />
+      )}
+    </section>
+  );
+}
+
+function Row({ worktree, onRemove }: { worktree: Worktree; onRemove: () => void }): ReactElement {
+  const { path, head, uncommitted, sessions } = worktree;
+  const name = head.branch ?? (head.commit ? `detached at ${shortCommit(head.commit)}` : "Unknown branch");
+  return (
+    <li>
+      <GitBranch aria-hidden />
+      <strong className="truncate">
+        <Verbatim text={name} />
+      </strong>
+      <span className="truncate spacer faint">
+        <Path path={path} />
+      </span>
+      {sessions.length > 0 && <Badge tone="accent">{plural(sessions.length, "session")}</Badge>}
+      <span className="faint">{uncommittedWords(uncommitted)}</span>
+      <Button variant="quiet" icon={Trash2} aria-label={`Remove ${name}`} onClick={onRemove} />
+    </li>
+  );
+}
+
+function uncommittedWords(uncommitted: Worktree["uncommitted"]): string {
+  if (uncommitted.state !== "KNOWN") return "Changes unknown";
+  return uncommitted.value > 0 ? plural(uncommitted.value, "uncommitted file") : "Clean";
+}
+
+function Kept({
+  removal: { branch, saved },
+  onDismiss,
+}: {
+  removal: Removal;
+  onDismiss: () => void;
+}): ReactElement {
+  const dismiss = (
+    <Button variant="quiet" onClick={onDismiss}>
+      Dismiss
+    </Button>
+  );
+  return (
+    <Notice tone="neutral" icon={Archive} actions={dismiss}>
+      <strong>The worktree is removed.</strong>{" "}
+      {branch && <Verbatim text={`Its commits are on the branch ${branch}. `} />}
+      {saved ? (
+        <>
+          Its uncommitted work is saved in <Path path={saved} />
+        </>
+      ) : (
+        "There was no uncommitted work to save."
+      )}
+    </Notice>
+  );
+}
+
+function AddWorktree({ project }: { project: string }): ReactElement {
+  const [name, setName] = useDraft(`worktree:${project}`);
+  const add = useCommand(async () => {
+    const reply = await commands.addWorktree(project, name);
+    if (reply.status === "ok") setName("");
+    return reply;
+  });
+  const obstacle = (add.isPending && "Setting it up") || (!name.trim() && "Name it first");
+  return (
+    <>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!obstacle) add.mutate();
+        }}
+      >
+        <input
+          className="field"
+          aria-label="New worktree’s name"
+          placeholder="A name for a new worktree and its branch"
+          autoComplete="off"
+          spellCheck={false}
+          readOnly={add.isPending}
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+        <Button type="submit" icon={Plus} disabledBecause={obstacle}>
+          Add worktree
+        </Button>
+      </form>
+      {add.isPending && <Working>Setting up the worktree</Working>}
+      <Failure error={add.error} />
+    </>
+  );
+}
