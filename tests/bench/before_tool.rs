@@ -1,4 +1,4 @@
-//! What the hook adds to an ordinary shell command, against the least that any hook could cost.
+//! What the hook adds to an ordinary tool call, against the least that any hook could cost.
 
 use serde_json::{Value, json};
 
@@ -9,11 +9,33 @@ use crate::timings::Timings;
 const WARM_UP: usize = 50;
 /// Enough for the write-ahead log to fill, so that its checkpoints are among the runs.
 const ROUNDS: usize = 1000;
+const LAST: usize = WARM_UP + ROUNDS - 1;
+/// A long turn edits about this many files, and its lease lists each.
+const FILES_EDITED: usize = 50;
 const TARGET_RATIO: f64 = 4.0;
 const HOOK: &[&str] = &["hook", "claude"];
 
-pub fn run() -> Outcome {
+pub fn shell() -> Outcome {
+    against_cat(&Project::new()?, shell_call, &test_name(LAST))
+}
+
+/// The first edit of the warm-up takes the lease, and the turn never ends.
+pub fn edit() -> Outcome {
     let project = Project::new()?;
+    std::fs::create_dir(project.repo.join("src"))?;
+    let edit_call = |round| {
+        let path = project.repo.join("src").join(test_name(round % FILES_EDITED));
+        call(round, "Edit", json!({"file_path": path, "old_string": "tries = 1", "new_string": "tries = 3"}))
+    };
+    against_cat(&project, edit_call, &test_name(LAST % FILES_EDITED))?;
+    let leases: Value = serde_json::from_str(&project.run(WATCHBILL, &["leases", "--json"], "")?.stdout)?;
+    if leases[0]["state"] != "HELD" || leases[0]["epoch"] != 1 {
+        return Err(format!("the edits were not all under one lease: {leases}").into());
+    }
+    Ok(())
+}
+
+fn against_cat(project: &Project, call: impl Fn(usize) -> Value, last_action: &str) -> Outcome {
     let transcript = project.home().join("transcript.jsonl");
     std::fs::write(&transcript, "")?;
     let event = |name: &str, mut fields: Value| {
@@ -32,7 +54,7 @@ pub fn run() -> Outcome {
 
     let (mut hook, mut cat) = (Timings::default(), Timings::default());
     for round in 0..WARM_UP + ROUNDS {
-        let input = event("PreToolUse", shell_call(round));
+        let input = event("PreToolUse", call(round));
         // In turns, so that whatever else the machine is doing weighs on both.
         let baseline = project.run("/bin/cat", &[], &input)?;
         let reply = project.run(WATCHBILL, HOOK, &input)?;
@@ -47,8 +69,8 @@ pub fn run() -> Outcome {
 
     // A hook that gave up early would be fast too.
     let sessions = project.run(WATCHBILL, &["sessions", "--json"], "")?.stdout;
-    if !sessions.contains(&test_name(WARM_UP + ROUNDS - 1)) {
-        return Err(format!("the last command was not recorded: {sessions}").into());
+    if !sessions.contains(last_action) {
+        return Err(format!("the last call was not recorded: {sessions}").into());
     }
 
     let ratio = hook.percentile(50) / cat.percentile(50);
@@ -66,12 +88,16 @@ fn test_name(round: usize) -> String {
 }
 
 fn shell_call(round: usize) -> Value {
+    call(round, "Bash", json!({"command": format!("cargo test {} 2>&1 | tail -n 20", test_name(round))}))
+}
+
+fn call(round: usize, tool: &str, input: Value) -> Value {
     json!({
         "permission_mode": "default",
         "model": "claude-sonnet-4-5",
         "context_window": {"context_window_size": 200_000},
-        "tool_name": "Bash",
-        "tool_input": {"command": format!("cargo test {} 2>&1 | tail -n 20", test_name(round))},
+        "tool_name": tool,
+        "tool_input": input,
         "tool_use_id": format!("toolu_{round}"),
     })
 }

@@ -11,8 +11,12 @@ use std::process::ExitCode;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Outcome);
 
-const BENCHMARKS: &[Benchmark] =
-    &[("before-tool hook", before_tool::run), ("packet", packet::run), ("stop hook", stop::run)];
+const BENCHMARKS: &[Benchmark] = &[
+    ("before-tool hook", before_tool::shell),
+    ("before-edit hook, under a lease", before_tool::edit),
+    ("packet", packet::run),
+    ("stop hook", stop::run),
+];
 
 fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;

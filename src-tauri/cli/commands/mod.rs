@@ -65,7 +65,8 @@ struct Here {
 impl Here {
     fn open(epoch: Option<Epoch>) -> Result<Self> {
         let estate = Estate::open(Site::from_environment()?)?;
-        Ok(Self { caller: Caller { epoch, ..estate.caller(estate.actor()?, &working_folder()?)? }, estate })
+        let caller = Caller { epoch, ..estate.caller(estate.actor()?, &working_folder()?)? };
+        estate.check_epoch(&caller).map(|()| Self { estate, caller })
     }
 
     /// For a command that reports on sessions, which may have died since anyone looked.

@@ -22,7 +22,7 @@ use crate::{
 };
 
 pub const MAIN: &str = "MAIN";
-const NUMBERED: &str = "AGENT-";
+pub const NUMBERED: &str = "AGENT-";
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
 

@@ -27,7 +27,8 @@ impl Estate {
     /// Drafts a handoff, or brings the draft that is there up to date. One that is sealed is returned as it is.
     pub fn draft_handoff(&self, actor: &Actor, source: &SessionId) -> Result<Handoff> {
         let session = registry::load(&self.db, source)?;
-        if actor.session().is_some_and(|caller| caller != source) && session.is_live() {
+        let is_anothers = actor.session().is_some_and(|caller| caller != source);
+        if is_anothers && session.is_live() {
             return Err(super::not_yours());
         }
         if session.is_fenced(FenceKind::Archived) || session.is_fenced(FenceKind::Inheriting) {
@@ -42,7 +43,9 @@ impl Estate {
         let facts = self.facts(&session)?;
         self.db.write(Keep::Fact, |tx| {
             let (handoff, activity) = match super::active(tx, source)? {
-                Some(sealed) if sealed.state != HandoffState::Draft => return Ok(sealed),
+                Some(sealed) if sealed.state != HandoffState::Draft => {
+                    return if is_anothers { Err(super::not_yours()) } else { Ok(sealed) };
+                }
                 Some(earlier) => (
                     fresh(
                         earlier.id,

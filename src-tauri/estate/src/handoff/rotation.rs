@@ -8,7 +8,7 @@ use watchbill_core::{
     id::{Digest, HandoffId},
     launch::{Launch, LaunchState},
     notice::{Notice, Parcel},
-    session::{Fence, FenceKind, Session},
+    session::{Fence, FenceKind, NUMBERED, Session},
 };
 
 use super::{compose, load, save};
@@ -251,6 +251,10 @@ fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> 
 
     (successor.fence, successor.predecessor) = (None, Some(source.id));
     successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(source.tracking.plan.goal);
+    // A dead source's number can have gone to a newcomer since.
+    let live = registry::live_in(tx, &handoff.project)?;
+    let is_reused = role.starts_with(NUMBERED) && live.iter().any(|other| other.role == role);
+    let role = if is_reused { successor.role.clone() } else { role };
     registry::give_role(tx, successor, &role)?;
     let digest = &handoff.snapshot.digest.as_str()[..12];
     ledger::note(

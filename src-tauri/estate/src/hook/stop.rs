@@ -94,6 +94,7 @@ impl Hook<'_> {
     pub(super) fn lane_stop(&self, seen: &LaneSighting) -> Result<Reply> {
         self.update(Keep::Fact, None, |tx, session| {
             let is_first = lane::finish(tx, session, seen)?;
+            session.tracking.writing.retain(|call| call.lane.as_ref() != Some(&seen.thread_id));
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
             if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
                 lease::release(tx, session)?;

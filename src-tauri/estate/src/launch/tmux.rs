@@ -9,6 +9,21 @@ use watchbill_core::id::LaunchId;
 
 use crate::Site;
 
+/// An older tmux passes over those that it doesn't have.
+const OPTIONS: &[(&str, &str)] = &[
+    // A program that fails at once must leave its last words on the screen.
+    ("remain-on-exit", "on"),
+    (
+        "remain-on-exit-format",
+        "#{?pane_dead_signal,Signal #{pane_dead_signal},Exit status #{pane_dead_status}}",
+    ),
+    ("status", "off"),
+    ("mouse", "on"),
+    // Every key is the harness's. It has uses of its own for Ctrl+B and Esc.
+    ("prefix", "None"),
+    ("escape-time", "10"),
+];
+
 pub enum Pane {
     Missing,
     Running,
@@ -26,8 +41,8 @@ pub fn attach(site: &Site, id: &LaunchId) -> Vec<String> {
 
 /// Fails if the launch's session is there already, so that two callers can't start two.
 pub fn start(site: &Site, id: &LaunchId, program: &Path) -> Result<(), String> {
-    // A program that fails at once must leave its last words on the screen.
-    let options = "start-server ; set -g remain-on-exit on ; set -g status off ; set -g mouse on ; set -s escape-time 10 ;";
+    let options: Vec<&str> =
+        OPTIONS.iter().flat_map(|(name, value)| ["set", "-gq", name, value, ";"]).collect();
     let (name, program, estate) =
         (name(id), program.to_string_lossy(), format!("{}/", site.estate.display()));
     let session = [
@@ -45,7 +60,7 @@ pub fn start(site: &Site, id: &LaunchId, program: &Path) -> Result<(), String> {
         id.as_str(),
         &estate,
     ];
-    run(site, &options.split(' ').chain(session).collect::<Vec<_>>()).map(drop)
+    run(site, &[&["start-server", ";"][..], &options, &session].concat()).map(drop)
 }
 
 pub fn pane(site: &Site, id: &LaunchId) -> Pane {

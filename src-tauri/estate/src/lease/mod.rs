@@ -139,8 +139,9 @@ pub(crate) fn take(
     Ok(None)
 }
 
-/// Gives up what a session holds for its turn.
+/// Gives up what a session holds for its turn. A write that it had in flight will never report its end.
 pub(crate) fn release(tx: &Tx, session: &mut Session) -> Result<()> {
+    session.tracking.writing.clear();
     change_holds(tx, session, |lease, session| {
         lease.release(&session.id);
         Ok(())

@@ -93,6 +93,11 @@ pub(crate) fn author(db: &Db, caller: &Caller) -> Result<String> {
 }
 
 impl Estate {
+    /// Refuses a caller that names a stale epoch, before it does anything at all.
+    pub fn check_epoch(&self, caller: &Caller) -> Result<()> {
+        check_epoch(&self.db, caller)
+    }
+
     /// The session that the harness's variable names, or else the one whose process this runs beneath.
     pub fn actor(&self) -> Result<Actor> {
         for harness in Harness::ALL {

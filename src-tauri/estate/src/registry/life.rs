@@ -72,7 +72,10 @@ impl Estate {
 pub fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(Sign::TurnOver, tx.now);
     session.release = Some(release);
-    lease::release(tx, session)?;
+    // Lanes that are seen to outlast the turn still write under its lease, and the last of them frees it.
+    if release != Release::NotReleased || session.vitals.live_lanes == 0 {
+        lease::release(tx, session)?;
+    }
     super::record(tx, session, how)
 }
 
@@ -129,7 +132,6 @@ pub fn open(
     }
     session.process = process;
     session.observe(Sign::Opened, tx.now);
-    session.tracking.writing.clear();
     lease::release(tx, &mut session)?;
     launch::bind(tx, &mut session)?;
     Ok(session)

@@ -63,6 +63,11 @@ impl Lane {
 
 impl Agent {
     pub fn start(site: &Site, checkout: &Path) -> Result<Self> {
+        Self::open(site, checkout, crate::new_id(), "startup")
+    }
+
+    /// Opens the conversation with exactly this id. `source` is the harness's word for how: `startup` or `resume`.
+    pub fn open(site: &Site, checkout: &Path, thread_id: String, source: &str) -> Result<Self> {
         let program = site.program()?.path;
         let spawned = super::sealed(site, &program, checkout)
             .arg("play")
@@ -72,19 +77,34 @@ impl Agent {
         let mut process = spawned.map_err(|cause| Error::io("run", &program, cause))?;
         let replies =
             BufReader::new(process.stdout.take().ok_or_else(|| Error::internal("no pipe to an agent"))?);
-        let (site, checkout, thread_id) = (site.clone(), checkout.to_owned(), crate::new_id::<String>());
-        let path = site.user.home.join(format!("transcripts/{thread_id}.jsonl"));
-        let transcript = Transcript::create(path, MODEL)?;
+        let (site, checkout) = (site.clone(), checkout.to_owned());
+        let transcript = transcript_of(&site, &thread_id)?;
         let mut agent =
             Self { site, checkout, process, replies, transcript, thread_id, opening: String::new() };
-        let reply = agent.hook("SessionStart", json!({ "source": "startup" }))?;
-        agent.opening =
-            reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned();
+        agent.opening = agent.hear("SessionStart", json!({ "source": source }))?;
         Ok(agent)
     }
 
+    /// As after `/clear`: the same process goes on, in a new conversation.
+    pub fn clear(&mut self) -> Result<()> {
+        self.hook("SessionEnd", json!({ "reason": "clear" }))?;
+        self.thread_id = crate::new_id();
+        self.transcript = transcript_of(&self.site, &self.thread_id)?;
+        self.opening = self.hear("SessionStart", json!({ "source": "clear" }))?;
+        Ok(())
+    }
+
+    pub fn move_to(&mut self, checkout: PathBuf) {
+        self.checkout = checkout;
+    }
+
     pub fn prompt(&mut self) -> Result<()> {
-        self.hook("UserPromptSubmit", json!({ "prompt": "Carry on." })).map(drop)
+        self.prompt_and_hear().map(drop)
+    }
+
+    /// Begins a turn, and returns what Watchbill added to the prompt.
+    pub fn prompt_and_hear(&mut self) -> Result<String> {
+        self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))
     }
 
     pub fn read(&mut self, file: &str) -> Result<()> {
@@ -134,7 +154,7 @@ impl Agent {
     pub fn start_lane(&mut self, kind: &'static str, description: &str, brief: &str) -> Result<Lane> {
         let id: String = crate::new_id();
         let path = self.transcript.path.with_extension("").join(format!("subagents/agent-{id}.jsonl"));
-        let mut lane = Lane { id, kind, transcript: Transcript::create(path, LANE_MODEL)? };
+        let mut lane = Lane { id, kind, transcript: Transcript::open(path, LANE_MODEL)? };
         let input = json!({ "subagent_type": kind, "model": LANE_MODEL, "description": description, "prompt": brief });
         let mut call = json!({ "tool_name": "Agent", "tool_use_id": lane.id, "tool_input": input });
         self.transcript.reply(crate::now())?;
@@ -169,6 +189,11 @@ impl Agent {
         Ok(may_run)
     }
 
+    fn hear(&mut self, name: &str, event: Value) -> Result<String> {
+        let reply = self.hook(name, event)?;
+        Ok(reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned())
+    }
+
     fn hook(&mut self, name: &str, mut event: Value) -> Result<Value> {
         event["hook_event_name"] = json!(name);
         event["session_id"] = json!(self.thread_id);
@@ -191,6 +216,10 @@ impl Agent {
         };
         exchange().map_err(|cause| Error::internal(format!("a scripted agent stopped answering ({cause})")))
     }
+}
+
+fn transcript_of(site: &Site, thread_id: &str) -> Result<Transcript> {
+    Transcript::open(site.user.home.join(format!("transcripts/{thread_id}.jsonl")), MODEL)
 }
 
 impl Drop for Agent {

@@ -19,8 +19,11 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn create(path: PathBuf, model: &'static str) -> Result<Self> {
-        files::replace(&path, "")?;
+    /// A resumed conversation adds to the transcript that it has.
+    pub fn open(path: PathBuf, model: &'static str) -> Result<Self> {
+        if !path.exists() {
+            files::replace(&path, "")?;
+        }
         Ok(Self { path, model, context: OPENING_TOKENS, ceiling: CONTEXT_WINDOW * 45 / 100 })
     }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use specta::Type;
 use watchbill_core::{Code, Error, Result, event::Topic, project::Project};
 
-use crate::{Estate, files, git, launch, lease, new_id, registry, store::Keep, window::Window};
+use crate::{Estate, files, git, launch, lease, locate, new_id, registry, store::Keep, window::Window};
 
 /// Ignored folders that a build or an install makes again.
 const REBUILT: &[&str] =
@@ -38,12 +38,11 @@ impl Estate {
         self.must_be_unused(project, path, listed.iter().map(|(each, _)| each))?;
         let name = format!("{}-{}", crate::project::name_of(path), &new_id::<String>()[24..]);
         let mut removal = Removal { branch: branch.clone(), saved: None };
+        if branch.is_none() {
+            let branch = removal.branch.insert(format!("saved/{}", self.free_worktree_name(project, &name)));
+            git::act(&project.root, &["branch", branch, &head_of(project, path)?])?;
+        }
         if path.exists() {
-            if branch.is_none() {
-                let branch =
-                    removal.branch.insert(format!("saved/{}", self.free_worktree_name(project, &name)));
-                git::act(path, &["branch", branch, "HEAD"])?;
-            }
             removal.saved = save_work(path, &self.site.estate.join("saved").join(&name))?;
         }
         git::act(&project.root, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
@@ -83,6 +82,16 @@ impl Estate {
             None => Ok(()),
         }
     }
+}
+
+/// Asked of the repository, which still knows when the worktree's folder has been deleted.
+fn head_of(project: &Project, path: &Path) -> Result<String> {
+    let list = git::act(&project.root, &["worktree", "list", "--porcelain", "-z"])?;
+    let head = list.split("\0\0").find_map(|record| {
+        let field = |name| record.split('\0').find_map(|line| line.strip_prefix(name));
+        field("HEAD ").filter(|_| field("worktree ").is_some_and(|it| locate::resolve(it.as_ref()) == path))
+    });
+    head.map(String::from).ok_or_else(|| Error::internal("git lists no HEAD for the worktree"))
 }
 
 /// Writes `files.tar` with what no commit holds, and `staged.patch` and `modules.tar` where they apply.

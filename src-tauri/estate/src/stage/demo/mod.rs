@@ -1,0 +1,100 @@
+//! The demo: two weeks' work on two small projects. The agents follow a script, and all else is real.
+
+mod cast;
+mod scripts;
+
+use std::{path::Path, sync::Arc};
+
+use watchbill_core::{Error, Result, policy, project::GOAL_FILE};
+
+use self::cast::{Curtain, Prompter, Script};
+use super::{Agent, Stage};
+use crate::{Estate, Site, files, project, registry::Actor};
+
+const SHOP: &[(&str, &str)] = &[
+    ("README.md", "# Shop\n"),
+    ("src/pay.rs", "pub fn charge() {}\n"),
+    ("src/login.rs", "pub fn login() {}\n"),
+    ("tests/run.sh", "! grep -rn 'todo!' src && echo 'nothing is left unwritten'\n"),
+];
+const SITE: &[(&str, &str)] = &[("index.md", "# Help\n"), ("refunds.md", "# Refunds\n")];
+
+const SHOP_GOAL: &str = "Make checkout survive a payment outage
+
+- No card is ever charged twice.
+- A shopper waits a minute at most, and keeps their basket.
+";
+const SHOP_POLICY: &str = r#"laws = ["Never charge a real card in a test."]
+
+[[checks]]
+name = "unit tests"
+run = "sh tests/run.sh"
+paths = ["src"]
+
+[lanes]
+models = ["scripted-small"]
+"#;
+const PRICES: &str = "[prices]
+scripted-model = { input = 5.0, output = 25.0 }
+scripted-small = { input = 1.0, output = 5.0 }
+";
+
+/// Dropping it ends its agents and removes its folder.
+pub struct Demo {
+    stage: Stage,
+    curtain: Arc<Curtain>,
+}
+
+impl Demo {
+    pub fn new() -> Result<Self> {
+        Ok(Self { stage: Stage::new()?, curtain: Arc::default() })
+    }
+
+    pub fn site(&self) -> &Site {
+        self.stage.site()
+    }
+
+    /// Sets the scene, and leaves the agents at work. Open the window on it first: one of them will ask.
+    pub fn begin(&self) -> Result<()> {
+        let shop = self.stage.project("shop", SHOP)?;
+        let site = self.stage.project("help-site", SITE)?;
+        self.brief(&shop, SHOP_GOAL, &format!("{SHOP_POLICY}\n{PRICES}"))?;
+        self.brief(&site, "Answer what shoppers ask about slow payments and refunds\n", PRICES)?;
+        Prompter::new(Estate::open(self.site().clone())?, self.curtain.clone()).take_up_launches();
+        scripts::killed_at_work(Agent::start(self.site(), &shop)?)?;
+        self.cast(&shop, None, scripts::carries_on)?;
+        self.cast(&self.stage.worktree(&shop, "login-retry")?, Some("LOGIN"), scripts::force_pushes)?;
+        self.cast(&self.stage.worktree(&shop, "qa")?, Some("QA"), scripts::keeps_testing)?;
+        self.cast(&self.stage.worktree(&shop, "coupons")?, Some("COUPONS"), scripts::ends_red)?;
+        self.cast(&shop, Some("RECEIPTS"), scripts::collides)?;
+        self.cast(&site, None, scripts::finishes)?;
+        self.cast(&self.stage.worktree(&site, "refunds")?, Some("REVIEW"), scripts::asks_a_question)
+    }
+
+    /// Does what an owner would: writes the goal, then commits the policy and trusts it.
+    fn brief(&self, root: &Path, goal: &str, rules: &str) -> Result<()> {
+        let estate = Estate::open(self.site().clone())?;
+        let (project, _) =
+            project::around(&estate.db, root)?.ok_or_else(|| Error::internal("no demo project"))?;
+        files::replace(&project.file(GOAL_FILE), goal)?;
+        files::replace(&project.file(policy::FILE), rules)?;
+        super::shell(self.site(), root, "git add -A && git commit -qm 'Set the policy' && git push -q")?;
+        estate.trust_policy_file(&Actor::Owner, &project).map(drop)
+    }
+
+    fn cast(&self, checkout: &Path, role: Option<&str>, script: Script) -> Result<()> {
+        let estate = Estate::open(self.site().clone())?;
+        let agent = Agent::start(self.site(), checkout)?;
+        if let Some(role) = role {
+            estate.set_role(&estate.session(&agent.thread_id)?.id, role)?;
+        }
+        Prompter::new(estate, self.curtain.clone()).run(agent, script);
+        Ok(())
+    }
+}
+
+impl Drop for Demo {
+    fn drop(&mut self) {
+        self.curtain.fall();
+    }
+}
