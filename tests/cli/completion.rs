@@ -128,6 +128,9 @@ fn nothing_that_a_check_started_outlives_a_killed_hook() {
 #[test]
 fn another_sessions_edit_during_the_run_is_unknown_and_does_not_block() {
     let (world, mut agent) = checked(&format!("{PAUSE}; false"), "");
+    // Otherwise the lease, which lasts until the stop is earned, would refuse the edit.
+    let estate = world.estate();
+    estate.set_shares_files(&estate.projects().unwrap()[0].id, true).unwrap();
     let mut other = world.agent("b");
     agent.edit("a.txt", "one");
     agent.send("Stop", json!({}));

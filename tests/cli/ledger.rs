@@ -9,7 +9,7 @@ fn an_entry_has_its_author_commit_and_evidence_and_the_table_is_readable() {
     let world = World::new();
     let entry = world.json(&["log", "Shipped it", "--kind", "SHIP", "--evidence", "README.md"]);
     assert_eq!(text(&entry["commit"]), world.sh("git rev-parse HEAD"));
-    assert_eq!(world.list("ledger"), [entry.clone()]);
+    assert_eq!(world.list("ledger"), std::slice::from_ref(&entry));
     let minute = text(&entry["at"])[..16].replace('T', " ");
     insta::assert_snapshot!(world.text(&["ledger"]).replace(&minute, "YYYY-MM-DD hh:mm"), @r"
     SEQ  AT                KIND  BY     TEXT

@@ -73,7 +73,7 @@ fn all_tools_together_stay_within_the_token_budget() {
     let tools = Server::start(&world, "a").ask("tools/list", json!({}))["tools"].take();
     let mut names: Vec<String> = tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
     names.sort();
-    assert_eq!(names, ["log", "packet", "record"]);
+    assert_eq!(names, ["handoff", "log", "packet", "record"]);
     assert!(tools.to_string().len() / BYTES_A_TOKEN < TOKEN_BUDGET, "{tools}");
 }
 
@@ -88,6 +88,18 @@ fn what_the_tools_write_reaches_the_next_session() {
     let opening = world.agent("b").opening.clone();
     assert_has(&opening, "last shipped: Retries work");
     assert_has(opening, "L-1: The bank is slow");
+}
+
+#[test]
+fn a_session_adds_to_its_own_handoff() {
+    let world = World::new();
+    hook(&world, "SessionStart", "a", "startup");
+    let mut server = Server::start(&world, "a");
+    let half = server.call("handoff", json!({ "action": "add", "text": "Lost" }));
+    assert_has(half["content"].to_string(), "needs section");
+    server.call("handoff", json!({ "action": "add", "section": "unfinished", "text": "Refunds" }));
+    let draft = server.call("handoff", json!({ "action": "draft" }));
+    assert_has(draft["content"].to_string(), "Claimed (the session): Refunds");
 }
 
 #[test]

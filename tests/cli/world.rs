@@ -1,7 +1,7 @@
 //! A sealed home with a repository in it, and stand-ins for Claude Code that are real processes.
 
 use std::{
-    fs,
+    env, fs,
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Output, Stdio},
@@ -153,6 +153,23 @@ impl World {
     pub fn session(&self, thread: &str) -> Value {
         self.list("sessions").into_iter().find(|session| session["thread_id"] == thread).unwrap()
     }
+}
+
+/// For a test whose calls on `Estate` read `PATH`. It runs again in a process of its own, in a sealed home,
+/// where `PATH` is one folder that holds no agent CLI. `name` is a part of the test's name that no other has.
+pub fn in_sealed_home(name: &str, test: impl FnOnce(&World)) {
+    if env::var_os("IN_SEALED_HOME").is_some() {
+        return test(&World::new());
+    }
+    let outer = World::bare("outer");
+    // It is copied, since Watchbill looks for its own program beside whichever is running.
+    let script = r#"mkdir ~/bin && cd ~/bin && cp "$1" tests && ln -s "$2" watchbill &&
+        for tool in sh git grep tmux; do ln -s "$(command -v $tool)" $tool || exit; done &&
+        PATH=$PWD IN_SEALED_HOME=1 exec ./tests "$3" "#;
+    let mut again = outer.command("sh");
+    again.args(["-c", script, "sh"]).arg(env::current_exe().unwrap()).args([PROGRAM, name]);
+    let Output { stdout, stderr, .. } = again.output().unwrap();
+    assert_has(String::from_utf8_lossy(&[stdout, stderr].concat()), "ok. 1 passed");
 }
 
 /// Dropping it is a SIGKILL.

@@ -1,0 +1,102 @@
+//! Starting a harness in real tmux, when the program on `PATH` is missing, fails, or never reports in.
+
+use std::{env, fs, os::unix::fs::PermissionsExt, path::PathBuf};
+
+use serde_json::Value;
+use watchbill_core::{
+    Code, Result,
+    handoff::{HandoffState, Heir},
+    launch::{Launch, LaunchState, NewSession},
+    session::Harness,
+};
+use watchbill_estate::{registry::Actor, window::Window};
+
+use crate::{
+    handoffs::draft,
+    leases::{holders, writer},
+    world::{World, assert_has, in_sealed_home, wait_for},
+};
+
+fn install_harness(script: &str) {
+    let path = PathBuf::from(env::var_os("PATH").unwrap()).join("claude");
+    fs::write(&path, format!("#!/bin/sh\nPATH=/usr/bin:/bin\n{script}\n")).unwrap();
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn launch(world: &World, prompt: &str) -> Result<Launch> {
+    let (prompt, worktree) = (Some(prompt.to_owned()), Some("login".to_owned()));
+    let new = NewSession { harness: Harness::Claude, role: None, model: None, prompt, worktree };
+    let estate = world.estate();
+    estate.launch(&Window::open(&world.site())?, &estate.projects()?[0], &new)
+}
+
+fn once_it_is(world: &World, state: LaunchState) -> Launch {
+    let estate = world.estate();
+    wait_for(&format!("a launch that is {state}"), || {
+        estate.settle_launches().unwrap();
+        estate.launches().unwrap().into_iter().find(|launch| launch.state == state)
+    })
+}
+
+#[test]
+fn a_missing_harness_is_named_and_nothing_is_made() {
+    in_sealed_home("a_missing_harness_is_named", |world| {
+        let refusal = launch(world, "Go").unwrap_err();
+        assert_eq!(refusal.code, Code::NotFound);
+        assert_has(refusal.message, "there is no `claude`");
+        assert!(world.estate().launches().unwrap().is_empty());
+        assert_eq!(world.list("worktrees").len(), 1);
+    });
+}
+
+#[test]
+fn a_failing_harness_shows_its_last_words_and_got_its_prompt_as_typed() {
+    in_sealed_home("a_failing_harness_shows", |world| {
+        let prompt = "--say \"it's\" $(touch made) `touch made` #{pane_id} \\ ;\nand é ;";
+        install_harness("for last; do :; done; printf %s \"$last\" > heard; echo No licence >&2; exit 3");
+        launch(world, prompt).unwrap();
+        let failed = once_it_is(world, LaunchState::Failed);
+        assert_has(failed.detail.unwrap(), "No licence");
+        assert_eq!(world.read(failed.checkout.join("heard")), prompt);
+        assert!(!failed.checkout.join("made").exists() && world.list("sessions").is_empty());
+    });
+}
+
+#[test]
+fn a_silent_harness_is_waiting_until_a_hook_with_its_own_id_reports_in() {
+    in_sealed_home("a_silent_harness_is_waiting", |world| {
+        install_harness("echo Trust this folder; until [ ! -e ~/bin/claude ]; do sleep 0.1; done");
+        let thread = launch(world, "Go").unwrap().thread_id;
+        let _stranger = world.agent("a");
+        assert_has(once_it_is(world, LaunchState::Waiting).detail.unwrap(), "Trust this folder");
+        let _its_own = world.agent(&thread);
+        // From here on, the tmux server ends when the harness does.
+        world.estate().settle_launches().unwrap();
+        assert!(world.estate().launches().unwrap().is_empty());
+        assert!(world.session(&thread)["terminal"].is_string() && world.session("a")["terminal"].is_null());
+    });
+}
+
+#[test]
+fn a_successor_that_is_missing_or_fails_leaves_the_work_with_the_source() {
+    in_sealed_home("a_successor_that_is_missing_or_fails", |world| {
+        let mut source = writer(world, "a", "a.txt");
+        let (estate, seen) = (world.estate(), draft(world, "a"));
+        let (window, heir) =
+            (Window::open(&world.site()).unwrap(), Heir::Launch { harness: Harness::Claude, model: None });
+        let approve = || estate.approve_rotation(&window, &seen.id, &seen.snapshot.digest, &heir);
+        assert_eq!(approve().unwrap_err().code, Code::NotFound);
+        assert_eq!(estate.handoff(&Actor::Owner, &seen.id).unwrap(), seen);
+        assert_eq!(source.edit("a.txt", "a"), Value::Null);
+
+        install_harness("echo No licence >&2; exit 3");
+        approve().unwrap();
+        once_it_is(world, LaunchState::Failed);
+        let stalled = estate.handoff(&Actor::Owner, &seen.id).unwrap();
+        assert_eq!((stalled.state, stalled.successor), (HandoffState::Approved, None));
+        assert_has(stalled.problem.unwrap(), "No licence");
+        assert_eq!(holders(world), ["a"]);
+        estate.cancel_handoff(&Actor::Owner, &seen.id).unwrap();
+        assert_eq!(source.edit("a.txt", "still mine"), Value::Null);
+    });
+}
