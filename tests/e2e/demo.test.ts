@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Claude } from "./rig/claude";
-import { AppWindow, GRAPH_NODE } from "./rig/window";
+import { AppWindow, EDGE_LABEL, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-test("the demo shows live agents and a real decision, and touches nothing of the owner's", async () => {
+test("the demo shows live agents, a decision, a collision and a rotation, and touches nothing of the owner's", async () => {
   const world = newWorld();
   const claude = await Claude.install(world);
   const settings = readFileSync(claude.settingsFile, "utf8");
@@ -18,6 +18,29 @@ test("the demo shows live agents and a real decision, and touches nothing of the
   await window.click("button", "Inbox");
   await window.click("button", /^Approve/);
   await window.shows("Approved");
+
+  await window.shows("both want to write", "article");
+  await window.screenshot("demo-inbox");
+  await window.click("button", "Sessions");
+  await window.shows("collision", EDGE_LABEL);
+  await window.screenshot("demo-collision");
+  await window.click("button", "Inbox");
+  await window.click("button", "Give it a worktree");
+  await window.shows("Settled", "[aria-label=History]");
+
+  await window.click("button", "Review the handoff");
+  await window.shows("Claimed (the session): No test covers a retry after a restart", "[aria-label=Preview]");
+  await window.screenshot("demo-composer");
+  await window.click("button", "Approve rotation");
+  await window.shows("The source is archived", "[aria-label=Rotation]");
+  await window.screenshot("demo-rotation");
+  await window.click("button", "Show the successor");
+  await window.shows("handed off", EDGE_LABEL);
+  await window.shows(/FORMER QA\s*Idle\s*Archived/, GRAPH_NODE);
+  expect(await window.text(EDGE_LABEL)).not.toContain("collision");
+  await window.screenshot("demo-handed-off");
+  await window.click("button", "Ledger");
+  await window.shows("A shopper gets one receipt");
   expect(readFileSync(claude.settingsFile, "utf8")).toBe(settings);
 
   await window.click("button", "Leave demo");

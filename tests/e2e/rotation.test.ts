@@ -6,7 +6,7 @@ import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
 import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
 import { until } from "./rig/until";
-import { AppWindow, Key } from "./rig/window";
+import { AppWindow, EDGE_LABEL, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
 const TAKING_OVER = "You are taking over from another session.";
@@ -22,12 +22,14 @@ function fetchHandoff(request: ModelRequest): Reply {
   return handoffTool({ action: "fetch", id: conversation(request).match(/"fetch" and id "(.+?)"/)?.[1] });
 }
 
-function acknowledge(request: ModelRequest): Reply {
+function asked(request: ModelRequest): { id?: string; digest?: string } {
   // A tool's result is JSON, in which the quotes are escaped.
   const told = conversation(request).replaceAll('\\"', '"');
   const [, id, digest] = told.match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
-  return handoffTool({ action: "ack", id, digest });
+  return { id, digest };
 }
+
+const acknowledge = (request: ModelRequest): Reply => handoffTool({ action: "ack", ...asked(request) });
 
 const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -119,6 +121,10 @@ test("past a hard limit, one successor gets all 2,000 words, and the source can 
   expect(written).toEqual(["successor.txt"]);
   expect(world.launched()).toHaveLength(1);
   expect(world.sessions()).toHaveLength(2);
+  await window.click("button", "Show the successor");
+  await window.shows("handed off", EDGE_LABEL);
+  expect(await window.text("[aria-label=Summary]")).not.toContain("past its limit");
+  await window.screenshot("handoff-edge");
 });
 
 test("a dead session's handoff comes with its successor's start, with words typed just before approving", async () => {
@@ -144,6 +150,37 @@ test("a dead session's handoff comes with its successor's start, with words type
   expect(handoff).not.toContain("Lunch");
   await window.shows("Handed over");
   expect(handoff).toBe(wordsOf(await previewed(window)).join(" "));
+});
+
+test("a session adds to its own handoff, and a wrong digest leaves the work where it is", async () => {
+  const { world, claude } = await connected();
+  const { threadId, terminal } = await claude.interactive();
+  const window = await draftFor(world, threadId);
+  await window.shows(/Missing.*Unfinished work/s, `${PREVIEW} [role=status]`);
+  const adds = claude.model.script(
+    handoffTool({ action: "add", section: "unfinished", text: "The refund path has no retry." }),
+    say("Added."),
+  );
+  await terminal.submit(adds.prompt);
+  await window.shows("- Claimed (the session): The refund path has no retry.", PREVIEW);
+  expect(await window.text(`${PREVIEW} [role=status]`)).not.toContain("Unfinished work");
+
+  const takeover = claude.model.scriptOn(
+    TAKING_OVER,
+    (request) => handoffTool({ action: "ack", ...asked(request), digest: "0".repeat(64) }),
+    write(world, "early.txt"),
+    say("It was refused."),
+  );
+  await window.click("button", "Approve rotation");
+  expect(conversation(await takeover.request(0))).toContain("The refund path has no retry.");
+  expect(await takeover.toolResult(0)).toEqual({
+    failed: true,
+    text: expect.stringContaining("not this handoff's digest"),
+  });
+  expect(await takeover.toolResult(1)).toEqual({ failed: true, text: expect.stringContaining("only read") });
+  await window.shows("Until it gives back the digest", ROTATION);
+  await window.screenshot("handoff-unacknowledged");
+  expect(world.session(threadId)?.role).toBe("MAIN");
 });
 
 test("a rotation whose successor dies stalls, shows the drift, and gives the work back when cancelled", async () => {

@@ -44,6 +44,7 @@ const FIND_BY_ROLE = `
     && new RegExp(source, flags).test(nameOf(element).replace(/\\s+/g, " ").trim())) ?? null;`;
 
 export const GRAPH_NODE = ".react-flow__node";
+export const EDGE_LABEL = ".link-label";
 
 export const Key = {
   Enter: "\uE007",
@@ -123,6 +124,12 @@ export class AppWindow {
 
   type(name: RegExp | string, text: string): Promise<void> {
     return this.act("textbox", name, "value", { text });
+  }
+
+  /** Types into the terminal that is in view. */
+  async typeInTerminal(keys: string): Promise<void> {
+    await this.evaluate("document.querySelector('.xterm textarea').focus()");
+    for (const key of keys) await this.press(key);
   }
 
   /** Presses keys together, as in `press(Key.Control, "k")`. */

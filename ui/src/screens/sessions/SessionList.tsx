@@ -15,6 +15,7 @@ import { Spent } from "./Spent";
 import { StatusMark } from "./StatusMark";
 import { HARNESS_NAMES } from "./status";
 import { inTrouble } from "./vitals";
+import { WriteBadge } from "./WriteBadge";
 import "./SessionList.css";
 
 const ROW_HEIGHT = 36;
@@ -81,6 +82,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                       <Verbatim text={title} />
                     </button>
                     <Badges session={session} />
+                    <WriteBadge session={session} />
                   </div>
                 </td>
                 <td>

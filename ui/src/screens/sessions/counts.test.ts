@@ -3,7 +3,12 @@ import type { Gate, Health, Status } from "../../bindings";
 import { counts } from "./counts";
 
 const RED: Gate = { state: "RED", checks: [], at: "2026-03-01T12:00:00Z", runner: null };
-const session = (status: Status, health: Health, gate: Gate | null = null) => ({ status, health, gate });
+const session = (status: Status, health: Health, gate: Gate | null = null) => ({
+  status,
+  health,
+  gate,
+  fence: null,
+});
 
 test("trouble is counted ahead of ordinary work", () => {
   const sessions = [
@@ -18,6 +23,12 @@ test("trouble is counted ahead of ordinary work", () => {
     "2 working",
     "1 idle",
   ]);
+});
+
+test("a session whose work has passed to a successor raises no alarm", () => {
+  const fence = { kind: "ARCHIVED", handoff: "its handoff" } as const;
+  const archived = { ...session("IDLE", "ROTATE_REQUIRED", RED), fence };
+  expect(counts([archived]).map(({ text }) => text)).toEqual(["1 idle"]);
 });
 
 test("a closed session raises no alarm", () => {

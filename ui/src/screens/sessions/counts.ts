@@ -1,13 +1,11 @@
-import type { Session, Status } from "../../bindings";
+import type { Status } from "../../bindings";
 import { STATUSES } from "./status";
-import { endedRed, GATES, HEALTHS, type Look, nearLimit, pastLimit } from "./vitals";
-
-type Counted = Pick<Session, "status" | "health" | "gate">;
+import { endedRed, GATES, HEALTHS, type Look, nearLimit, pastLimit, type Standing } from "./vitals";
 
 interface Tally extends Look {
   /** The label for more than one, where it differs. */
   several?: string;
-  matches: (session: Counted) => boolean;
+  matches: (session: Standing) => boolean;
 }
 
 function ofStatus(status: Status): Tally {
@@ -26,7 +24,7 @@ const TALLIES: Tally[] = [
 ];
 
 /** The parts of the summary line, each with the sessions that it counts. */
-export function counts<S extends Counted>(sessions: S[]): (Look & { text: string; matching: S[] })[] {
+export function counts<S extends Standing>(sessions: S[]): (Look & { text: string; matching: S[] })[] {
   return TALLIES.flatMap(({ matches, several, ...look }) => {
     const matching = sessions.filter(matches);
     const words = (matching.length > 1 && several) || look.label.toLowerCase();

@@ -66,18 +66,23 @@ export const RELEASES: Record<Release, { label: string; meaning: string }> = {
   UNSUPPORTED: { label: "may have work running", meaning: "Its harness does not say what is still running" },
 };
 
-type Standing = Pick<Session, "status" | "health" | "gate">;
+export type Standing = Pick<Session, "status" | "health" | "gate" | "fence">;
 
-export function endedRed({ status, gate }: Standing): boolean {
-  return status !== "CLOSED" && gate?.state === "RED";
+/** A session that has closed, or whose work a successor has, raises no alarm. */
+function hasWork({ status, fence }: Standing): boolean {
+  return status !== "CLOSED" && fence?.kind !== "ARCHIVED";
 }
 
-export function pastLimit({ status, health }: Standing): boolean {
-  return status !== "CLOSED" && health === "ROTATE_REQUIRED";
+export function endedRed(session: Standing): boolean {
+  return hasWork(session) && session.gate?.state === "RED";
 }
 
-export function nearLimit({ status, health }: Standing): boolean {
-  return status !== "CLOSED" && health === "WARNING";
+export function pastLimit(session: Standing): boolean {
+  return hasWork(session) && session.health === "ROTATE_REQUIRED";
+}
+
+export function nearLimit(session: Standing): boolean {
+  return hasWork(session) && session.health === "WARNING";
 }
 
 export function inTrouble(session: Standing): boolean {

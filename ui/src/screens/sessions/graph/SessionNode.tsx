@@ -12,6 +12,7 @@ import { Spent } from "../Spent";
 import { StatusMark } from "../StatusMark";
 import { HARNESS_NAMES } from "../status";
 import { inTrouble } from "../vitals";
+import { WriteBadge } from "../WriteBadge";
 import type { SessionElement } from "./elements";
 
 export function SessionNode({ data: { session } }: NodeProps<SessionElement>): ReactElement {
@@ -37,6 +38,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
         </span>
         <span className="session-node-state">
           <StatusMark session={session} />
+          <WriteBadge session={session} />
           <Action session={session} />
         </span>
         <span className="session-node-vitals">

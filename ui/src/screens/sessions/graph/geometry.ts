@@ -87,6 +87,8 @@ export function hang(from: Rect, to: Rect): string {
 export type Rim = "top" | "bottom";
 
 export function labelPlace(from: Rect, to: Rect, rim: Rim): XYPosition {
+  // On a rim, the label of an edge between two rows would seem to join that node to its neighbour.
+  if (from.y !== to.y) return { x: side(from, to.x >= from.x).gutter, y: Math.max(from.y, to.y) - GAP.y };
   return { x: side(to, to.x <= from.x).gutter, y: rim === "top" ? to.y : to.y + to.height };
 }
 

@@ -67,7 +67,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
           State: <StatePanel key={session.id} session={session} />,
           Activity: <ActivityPanel session={session.id} />,
           Changes: <ChangesPanel key={session.id} session={session} />,
-          Terminal: <TerminalPanel session={session} />,
+          Terminal: <TerminalPanel session={session} sessions={sessions} />,
           Identity: <IdentityPanel session={session} predecessor={predecessor} />,
         }}
       />

@@ -1,10 +1,29 @@
 import { SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
+import { Button } from "../../../design/Button";
 import { EmptyState } from "../../../design/EmptyState";
+import { useNavigation } from "../../../shell/place";
 import { LiveTerminal } from "../terminal/LiveTerminal";
 
-export function TerminalPanel({ session: { status, terminal } }: { session: Session }): ReactElement {
+interface TerminalPanelProps {
+  session: Session;
+  sessions: Session[];
+}
+
+export function TerminalPanel({ session: { status, terminal }, sessions }: TerminalPanelProps): ReactElement {
+  const { go } = useNavigation();
+  const next = terminal && sessions.find((other) => other.terminal === terminal && other.status !== "CLOSED");
+  if (status === "CLOSED" && next) {
+    return (
+      <EmptyState icon={SquareTerminal} title="Its terminal has a new session">
+        <p>This conversation has closed, and another goes on in the same terminal.</p>
+        <Button variant="primary" onClick={() => go({ session: next.id })}>
+          Follow the terminal
+        </Button>
+      </EmptyState>
+    );
+  }
   if (status === "CLOSED") {
     return (
       <EmptyState icon={SquareTerminal} title="This session has closed">

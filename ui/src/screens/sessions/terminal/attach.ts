@@ -46,10 +46,6 @@ export async function attach(
   });
   const sizes = new ResizeObserver(() => fit.fit());
   sizes.observe(frame);
-  const repaint = (): void => {
-    terminal.options.theme = theme();
-  };
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint, { signal: leaving });
   leaving.addEventListener("abort", () => {
     sizes.disconnect();
     terminal.dispose();
@@ -79,16 +75,6 @@ function token(name: string): string {
 }
 
 function theme(): ITheme {
-  return {
-    background: token("--sunken"),
-    foreground: token("--ink"),
-    cursor: token("--ink"),
-    cursorAccent: token("--sunken"),
-    selectionBackground: token("--line-control"),
-    red: token("--danger"),
-    green: token("--good"),
-    yellow: token("--attention"),
-    blue: token("--accent"),
-    brightBlack: token("--ink-faint"),
-  };
+  const [background, foreground] = [token("--terminal"), token("--terminal-ink")];
+  return { background, foreground, cursor: foreground, cursorAccent: background };
 }
