@@ -31,6 +31,13 @@ impl Output {
         })
     }
 
+    pub fn into_json(self) -> Value {
+        match self {
+            Self::Shown { json, .. } => json,
+            Self::Done => Value::Null,
+        }
+    }
+
     /// The same output, with exit status 1 unless `passed`.
     pub fn passing(self, passed: bool) -> Self {
         match self {

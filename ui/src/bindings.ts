@@ -73,6 +73,26 @@ export const commands = {
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
 	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
 	uninstall: () => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall")),
+	acceptTask: (project: ProjectId, id: string, waiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("accept_task", { project, id, waiver })),
+	addTask: (project: ProjectId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("add_task", { project, draft })),
+	auditTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("audit_task", { project, id })),
+	cancelTaskRun: (project: ProjectId, id: string) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_task_run", { project, id })),
+	correctTask: (project: ProjectId, id: string, correction: Correction) => typedError<Task, Refusal>(__TAURI_INVOKE("correct_task", { project, id, correction })),
+	integrateTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("integrate_task", { project, id })),
+	previewTask: (project: ProjectId, draft: TaskDraft, worker: Worker, receiver: string | null) => typedError<Preview, Refusal>(__TAURI_INVOKE("preview_task", { project, draft, worker, receiver })),
+	raiseTask: (project: ProjectId, id: string, raise: Raise) => typedError<Task, Refusal>(__TAURI_INVOKE("raise_task", { project, id, raise })),
+	recallTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("recall_task", { project, id })),
+	recover: (project: ProjectId) => typedError<Situation, Refusal>(__TAURI_INVOKE("recover", { project })),
+	retryTask: (project: ProjectId, id: string, note: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("retry_task", { project, id, note })),
+	reviewTask: (project: ProjectId, id: string, passed: boolean, note: string | null, commit: string) => typedError<Task, Refusal>(__TAURI_INVOKE("review_task", { project, id, passed, note, commit })),
+	sendTask: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task", { project, id, worker, receiver })),
+	sendTaskAgain: (project: ProjectId, id: string, note: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task_again", { project, id, note })),
+	stopTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("stop_task", { project, id })),
+	task: (project: ProjectId, id: string) => typedError<TaskDetail, Refusal>(__TAURI_INVOKE("task", { project, id })),
+	taskChanges: (project: ProjectId, id: string, attempt: number) => typedError<Changes, Refusal>(__TAURI_INVOKE("task_changes", { project, id, attempt })),
+	taskConditions: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Condition[], Refusal>(__TAURI_INVOKE("task_conditions", { project, id, worker, receiver })),
+	tasks: () => typedError<TaskSummary[], Refusal>(__TAURI_INVOKE("tasks")),
+	verifierOutput: (project: ProjectId, id: string) => typedError<string, Refusal>(__TAURI_INVOKE("verifier_output", { project, id })),
 };
 
 /** Events */
@@ -81,6 +101,9 @@ export const events = {
 };
 
 /* Types */
+/**  Most pressing first. */
+export type Action = "settle_lease" | "audit" | "decide" | "accept" | "integrate" | "retry" | "approve" | "delegate" | "prompt" | "stop" | "wait" | "nothing";
+
 /**  One thing that a session did, or that happened to it. */
 export type Activity = {
 	seq: number,
@@ -94,7 +117,7 @@ export type Approval = {
 	state: ApprovalState,
 	project: ProjectId,
 	session: SessionId | null,
-	/**  What it is about: the session that holds a lease, or a rotation's handoff. */
+	/**  What it is about: the session that holds a lease, a rotation's handoff, or a task. */
 	subject: string | null,
 	/**  The asker's title at the time. */
 	asker: string,
@@ -128,7 +151,9 @@ export type ApprovalKind = "command" | "policy" |
 /**  A second writer was refused. It is settled by choosing a way out. */
 "lease" | 
 /**  A session is filling up. It is settled by approving its handoff. */
-"rotation";
+"rotation" | 
+/**  A session proposes a task. */
+"task";
 
 export type ApprovalState = 
 /**  Somebody waits for the button now. */
@@ -148,6 +173,86 @@ export type ApprovalState =
 /**  Whoever asked stopped asking. */
 "WITHDRAWN";
 
+export type Attempt = {
+	/**  Counts from 1. With the task's id, it is the key under which the task is sent only once. */
+	number: number,
+	/**  `None` until a worker that Watchbill launched has reported in. */
+	worker: SessionId | null,
+	/**  Workers that have handed this attempt on by rotation. */
+	former_workers: SessionId[],
+	launch: LaunchId | null,
+	/**  Who gets the verdict. `None` is the owner alone. */
+	receiver: SessionId | null,
+	checkout: string,
+	branch: string | null,
+	/**  HEAD when the task first came to this checkout. */
+	base: string,
+	epoch: Epoch,
+	/**  The repository's own instructions, as the worker was told of them. */
+	instructions: Hashed[],
+	delivery: Delivery,
+	/**  Watchbill typed into the worker's terminal. If not, the task waits for the worker's next prompt. */
+	was_woken: boolean,
+	began_at: Timestamp,
+	ended_at: Timestamp | null,
+	usage: Usage,
+	/**  Writes by other sessions, and gated commands that ran unapproved. */
+	effects: string[],
+	report: Report | null,
+	/**  The checkout's content as this attempt left it. */
+	left: Digest | null,
+	/**  The git tree of that content. */
+	tree: string | null,
+	review: Review | null,
+	audit: Audit | null,
+	correction: Correction | null,
+	blocker: Blocker | null,
+};
+
+export type Audit = {
+	verdict: AuditVerdict,
+	/**  Why it stopped, the defect, or the one question for the owner. */
+	headline: string,
+	checks: AuditCheck[],
+	commit: string,
+	/**  The commit that the worker's own changes are measured from. */
+	from: string,
+	/**  The worker's checkout as it was. The audit is stale once that changes. */
+	content: Digest | null,
+	run: VerifierRun,
+	at: Timestamp,
+};
+
+export type AuditCheck = {
+	name: CheckName,
+	status: CheckStatus,
+	/**  What reporting the task finished claims here. */
+	reported: string,
+	/**  What Watchbill found, in one line. */
+	found: string,
+	evidence: string,
+	/**  The places in the diff that it is about. */
+	spots: Spot[],
+	/**  The verdict that this check alone would give. */
+	calls_for: AuditVerdict,
+};
+
+/**  The first that applies is the verdict. */
+export type AuditVerdict = "STOP" | "CORRECTION_REQUIRED" | "OWNER_DECISION_REQUIRED" | "ELIGIBLE";
+
+export type Blocker = {
+	cause: string,
+	/**  The same for a failure that comes again. */
+	fingerprint: Digest,
+	/**  The earlier attempt that failed in the same way. */
+	repeats: number | null,
+	action: string,
+	who: Party,
+	attempt: number,
+	resume_at: string,
+	rollback: string,
+};
+
 export type Capability = {
 	name: string,
 	supported: boolean,
@@ -164,6 +269,8 @@ export type Changes = {
 	/**  The diff stops at the last whole file that fits in its limit. */
 	is_cut: boolean,
 };
+
+export type CheckName = "identity" | "transport" | "lease" | "checkout" | "inputs" | "scope" | "verifier" | "tests" | "effects" | "review" | "model" | "runtime";
 
 export type CheckResult = {
 	name: string,
@@ -185,6 +292,8 @@ export type CheckRun = {
 export type CheckState = "PASS" | "FAIL" | 
 /**  Not green, and not blocking. */
 "UNKNOWN" | "RUNNING";
+
+export type CheckStatus = "PASS" | "FAIL" | "UNKNOWN" | "UNSUPPORTED";
 
 /**  The plan as it stood before a compaction, or at a health warning. */
 export type Checkpoint = {
@@ -213,6 +322,15 @@ export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" |
 /**  The thing has changed since the caller last saw it. */
 "stale" | "refused" | "unsupported" | "bad_settings" | "bad_policy" | "estate_locked" | "estate_full" | "estate_corrupt" | "estate_newer" | "estate_read_only" | "io" | "internal";
 
+export type Condition = {
+	name: ConditionName,
+	/**  `UNKNOWN` for what is tried only on delegating. */
+	status: CheckStatus,
+	detail: string,
+};
+
+export type ConditionName = "ready" | "sessions" | "checkout" | "parallel" | "inputs";
+
 /**  What connecting would do, to be shown before it is done. */
 export type ConnectPlan = {
 	name: string,
@@ -227,10 +345,22 @@ export type Content = {
 	dirty: { [key in string]: string },
 };
 
+export type Correction = {
+	note: string,
+	comments: LineComment[],
+};
+
 export type Decision = {
 	approve: boolean,
 	words: string | null,
 };
+
+/**  How far something sent to a session has been read back. */
+export type Delivery = "QUEUED" | 
+/**  A hook handed it over. */
+"DELIVERED" | "ACKNOWLEDGED" | 
+/**  Its recipient closed first. */
+"UNDELIVERABLE";
 
 /**  A SHA-256 hash, in lower-case hex. */
 export type Digest = string;
@@ -375,6 +505,13 @@ export type HarnessPlan = {
 	changes: FileChange[],
 };
 
+/**  A file, by its path from the checkout's top and the hash of its bytes. */
+export type Hashed = {
+	path: string,
+	/**  `None` if there was no such file. */
+	hash: Digest | null,
+};
+
 /**  Where a checkout's HEAD is. */
 export type Head = {
 	/**  None on a detached HEAD. */
@@ -402,9 +539,25 @@ export type Hold = {
 	epoch: Epoch,
 	claim: Claim,
 	since: Timestamp,
+	/**  Set for a worker's hold, which lasts for its task and not for a turn. */
+	task: TaskId | null,
 };
 
 export type HostId = string;
+
+export type Identity = {
+	id: SessionId,
+	title: string,
+	harness: Harness,
+	thread_id: string,
+	host_id: HostId,
+	status: Status,
+	health: Health,
+	checkout: string,
+	task: TaskId | null,
+	predecessor: SessionId | null,
+	live_lanes: number,
+};
 
 export type Inbox = {
 	/**  Oldest first, so that a new card moves none that is already there. */
@@ -412,6 +565,21 @@ export type Inbox = {
 	/**  Newest first. */
 	history: Approval[],
 };
+
+export type Integration = {
+	state: IntegrationState,
+	/**  What it waits for, or why it failed. */
+	detail: string,
+	/**  The verified result that the target is moved to. */
+	commit: string | null,
+	at: Timestamp,
+};
+
+export type IntegrationState = "MERGING" | "VERIFYING" | 
+/**  For the lease of the checkout that has the target branch. */
+"WAITING" | "DONE" | 
+/**  Everything is as it was. */
+"FAILED";
 
 export type Isolation = 
 /**  In the main checkout, which other sessions may be in too. */
@@ -465,11 +633,14 @@ export type Launch = {
 	checkout: string,
 	role: string | null,
 	model: string | null,
+	effort: string | null,
 	state: LaunchState,
 	has_terminal: boolean,
 	session: SessionId | null,
 	/**  The rotation that it is the successor in. */
 	handoff: HandoffId | null,
+	/**  The task that it is the worker of. */
+	task: TaskId | null,
 	/**  Why it failed, or what its terminal shows while it waits. */
 	detail: string | null,
 	/**  The command to copy, when there is no tmux. */
@@ -493,13 +664,52 @@ export type Lease = {
 	epoch: Epoch,
 	/**  No two of them meet. */
 	holds: Hold[],
+	/**  The process that is moving the checkout's branch to integrated work. Nobody writes while it lives. */
+	integrator: Process | null,
 };
 
 export type LeaseState = 
 /**  Nobody has written there yet. */
-"FREE" | "HELD" | "RELEASED";
+"FREE" | "HELD" | "RELEASED" | 
+/**  A worker died holding it. Nothing is routed there until that is settled. */
+"CONFLICT";
+
+export type LineComment = {
+	path: string,
+	line: number,
+	/**  The line is one that the worker removed, and is numbered as it was. */
+	is_removed: boolean,
+	text: string,
+};
 
 export type Mark = "PASS" | "WARN" | "FAIL" | "SKIP";
+
+export type ModelChoice = 
+/**  The harness's default. */
+"STANDARD" | 
+/**  A named model. */
+"EXTENDED" | 
+/**  The project's choice for a role. */
+"ROUTED";
+
+export type ModelDraft = {
+	policy?: string,
+	name?: string,
+	role?: string,
+	effort?: string,
+	budget?: number | null,
+	may_raise?: string,
+};
+
+export type ModelPolicy = {
+	policy: ModelChoice,
+	/**  For a routed task, the project's choice as it was when the task was written. */
+	name: string | null,
+	effort: string | null,
+	/**  Tokens, over all attempts. */
+	budget: number | null,
+	may_raise: Raiser,
+};
 
 /**  What an author asks to have put on the card. */
 export type NewRecord = {
@@ -519,6 +729,14 @@ export type NewSession = {
 	worktree: string | null,
 };
 
+/**  The way forward. It is in Watchbill's words alone, so any session can be shown it. */
+export type Next = {
+	task: TaskId | null,
+	action: Action,
+	who: Party,
+	text: string,
+};
+
 /**  A fact that Watchbill tried to see. Neither kind of absence passes for a value. */
 export type Observed<T> = { state: "KNOWN"; value: T } | 
 /**  It could not be told this time. */
@@ -533,6 +751,8 @@ export type Overview = {
 	/**  The home folder, for writing paths short. */
 	home: string,
 };
+
+export type Party = "owner" | "receiver" | "worker" | "watchbill";
 
 /**  What a session says that it is doing. */
 export type Plan = {
@@ -551,6 +771,12 @@ export type PolicyFile = {
 	trusted: string,
 	/**  Why the file could not be read or understood. */
 	problem: Refusal | null,
+};
+
+/**  What a draft would become, and whether it could be delegated now. */
+export type Preview = {
+	spec: Spec,
+	conditions: Condition[],
 };
 
 /**  A process, told apart from a later one with the same id by when it started. */
@@ -573,6 +799,16 @@ export type Project = {
 };
 
 export type ProjectId = string;
+
+/**  What is left out stays as it is. */
+export type Raise = {
+	model: string | null,
+	effort: string | null,
+	budget: number | null,
+};
+
+/**  Who may raise a task's model, effort or budget. The owner always may. */
+export type Raiser = "owner" | "receiver";
 
 export type Record = {
 	id: RecordId,
@@ -619,8 +855,34 @@ export type Removal = {
 	saved: string | null,
 };
 
+/**  The worker's claim, and what Watchbill pinned as it was made. */
+export type Report = {
+	result: ReportResult,
+	summary: string,
+	by: SessionId,
+	at: Timestamp,
+	/**  The checkout's content, uncommitted work too. */
+	commit: string,
+	evidence: Hashed | null,
+	/**  When the turn began that it was made in. */
+	turn: Timestamp | null,
+};
+
+export type ReportResult = "FINISHED" | "BLOCKED" | "FAILED" | "OWNER_DECISION_REQUIRED" | "INPUT_CHANGED" | "LEASE_CONFLICT";
+
+export type Review = {
+	passed: boolean,
+	by: string,
+	commit: string,
+	note: string | null,
+	at: Timestamp,
+};
+
 /**  What can be done to a record directly. Superseding is done by adding its successor. */
 export type Ruling = "accept" | "refute" | "close";
+
+/**  Globs from the top of a checkout. A folder stands for all that is in it. */
+export type Scope = string[];
 
 export type Section = {
 	name: SectionName,
@@ -644,6 +906,9 @@ export type Session = {
 	/**  The owner chose the title, so no change of role replaces it. */
 	renamed: boolean,
 	role: string,
+	/**  The task that it works on, or last did, and where that lets it write. */
+	task: TaskId | null,
+	scope: Scope | null,
 	status: Status,
 	health: Health,
 	vitals: Vitals,
@@ -683,6 +948,21 @@ export type Session = {
 
 export type SessionId = string;
 
+export type Situation = {
+	project: string,
+	/**  The live ones. */
+	sessions: Identity[],
+	/**  The open ones. Each links its receiver to its worker. */
+	tasks: TaskSummary[],
+	leases: Lease[],
+	read_back: string[],
+	uncertain: string[],
+	/**  What `recover` has just settled. */
+	recovered: string[],
+	standing: Standing,
+	next: Next,
+};
+
 export type Snapshot = {
 	sections: Section[],
 	/**  The sections as text. This is what is sealed, and what the successor reads. */
@@ -704,6 +984,28 @@ export type Spawn = {
 	model: string | null,
 	description: string,
 	brief: string,
+};
+
+export type Spec = {
+	title: string,
+	outcome: string,
+	acceptance: string[],
+	exclusions: string[],
+	scope: Scope,
+	frozen_inputs: string[],
+	depends_on: TaskId[],
+	/**  A file that says how to go about it. */
+	method: string | null,
+	verifier: string,
+	/**  For the verifier, and for the preflight check. */
+	timeout_seconds: number,
+	preflight: string | null,
+	/**  A file that the worker has to leave. */
+	evidence_path: string | null,
+	review: boolean,
+	owner_gates: string[],
+	rollback: string,
+	model: ModelPolicy,
 };
 
 export type SpendReport = {
@@ -728,6 +1030,17 @@ export type SpendRow = {
 	dollars: number | null,
 };
 
+export type Spot = {
+	path: string,
+	line: number | null,
+	what: string,
+};
+
+/**  Which holds of a project's tasks as a whole. */
+export type Standing = "READY" | "AWAITING_AUDIT" | "AWAITING_OWNER" | "RUNNING" | "BLOCKED" | 
+/**  Nothing is left, and the work can close. */
+"DONE";
+
 export type Status = "ACTIVE" | "IDLE" | 
 /**  Waits for the owner. */
 "BLOCKED" | "CLOSED" | "UNKNOWN";
@@ -750,6 +1063,91 @@ export type Suggestion = {
 	source: string,
 	/**  What to add to the policy. */
 	toml: string,
+};
+
+export type Task = {
+	id: TaskId,
+	project: ProjectId,
+	state: TaskState,
+	/**  Of the spec and the frozen files. The worker echoes it. */
+	digest: Digest,
+	spec: Spec,
+	/**  The frozen inputs and the method, as they were when the task was written. */
+	frozen: Hashed[],
+	/**  The spec's model policy, unless it has been raised since. */
+	model: ModelPolicy,
+	/**  The branch that the work is to be integrated into. */
+	target: string | null,
+	author: string,
+	/**  The session that proposed it. */
+	proposer: SessionId | null,
+	created_at: Timestamp,
+	approved_at: Timestamp | null,
+	/**  The worktree that Watchbill made for it. */
+	worktree: string | null,
+	/**  Oldest first. */
+	attempts: Attempt[],
+	/**  The detached process that audits or integrates it. */
+	runner: Process | null,
+	/**  Why the last delegation or audit came to nothing. */
+	problem: string | null,
+	/**  The owner's reason for accepting it against the verdict. */
+	waiver: string | null,
+	integration: Integration | null,
+};
+
+export type TaskDetail = {
+	task: Task,
+	/**  The worker's checkout is no longer what was audited. */
+	is_stale: boolean,
+	max_attempts: number,
+} & TaskSummary;
+
+/**  A task as it is typed: in a file, in the form, or in a tool call. */
+export type TaskDraft = {
+	title?: string,
+	outcome?: string,
+	acceptance?: string[],
+	exclusions?: string[],
+	scope?: string[],
+	frozen_inputs?: string[],
+	depends_on?: string[],
+	method?: string,
+	verifier?: string,
+	timeout_seconds?: number | null,
+	preflight?: string,
+	evidence_path?: string,
+	review?: boolean,
+	owner_gates?: string[],
+	rollback?: string,
+	model?: ModelDraft,
+};
+
+/**  Such as `T-7`, counted within a project. */
+export type TaskId = string;
+
+export type TaskState = "PENDING" | "READY" | "SENT" | "CLAIMED" | "RUNNING" | "REPORTED" | "BLOCKED" | "AUDITED" | "CORRECTION_REQUIRED" | "ACCEPTED" | "STOPPED";
+
+/**  Apart from the title, it holds nobody's words. */
+export type TaskSummary = {
+	id: TaskId,
+	project: ProjectId,
+	title: string,
+	state: TaskState,
+	digest: Digest,
+	standing: Standing,
+	/**  How many there have been. */
+	attempts: number,
+	worker: SessionId | null,
+	receiver: SessionId | null,
+	delivery: Delivery | null,
+	epoch: Epoch | null,
+	/**  What the last report pinned. */
+	commit: string | null,
+	verdict: AuditVerdict | null,
+	is_integrated: boolean,
+	next: Next,
+	created_at: Timestamp,
 };
 
 export type TerminalSize = {
@@ -776,13 +1174,38 @@ export type Tokens = {
 };
 
 /**  What an event changed. */
-export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "handoffs" | 
+export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "handoffs" | "tasks" | 
+/**  What a running verifier has printed. */
+"output" | 
 /**  Something that the owner should hear of, and need not decide. */
 "alerts" | "faults";
 
 export type UnknownSpend = {
 	session: SessionId,
 	title: string,
+};
+
+/**  What the workers of one attempt were seen to use. */
+export type Usage = {
+	models: string[],
+	/**  `None` if any of it could not be counted. */
+	tokens: number | null,
+	passed_hard_limit: boolean,
+	/**  As the turn of the report ended. `None` until it has. */
+	release: Release | null,
+};
+
+/**  One run of a task's verifier, in a fresh checkout. */
+export type VerifierRun = {
+	/**  `UNKNOWN` if the checkout could not be made or set up. */
+	status: CheckStatus,
+	/**  Such as "exited with 1". */
+	how: string,
+	/**  The end of what it printed. */
+	output: string,
+	/**  With the checkout and its set-up. */
+	millis: number,
+	ended_at: Timestamp,
 };
 
 /**  The signals behind a session's health. */
@@ -801,6 +1224,12 @@ export type Vitals = {
 
 /**  The owner's ways out of a collision. */
 export type WayOut = "worktree" | "share";
+
+export type Worker = 
+/**  By its whole id. */
+{ kind: "session"; id: string } | 
+/**  A new one, in the task's own worktree. */
+{ kind: "launch"; harness: Harness };
 
 export type Worktree = {
 	path: string,

@@ -8,6 +8,7 @@ mod ledger;
 mod project;
 mod registry;
 mod settings;
+mod task;
 
 use tauri_specta::{Builder, collect_commands, collect_events};
 
@@ -83,6 +84,26 @@ pub fn api() -> Builder<tauri::Wry> {
             settings::save_policy,
             settings::suggest_checks,
             settings::uninstall,
+            task::accept_task,
+            task::add_task,
+            task::audit_task,
+            task::cancel_task_run,
+            task::correct_task,
+            task::integrate_task,
+            task::preview_task,
+            task::raise_task,
+            task::recall_task,
+            task::recover,
+            task::retry_task,
+            task::review_task,
+            task::send_task,
+            task::send_task_again,
+            task::stop_task,
+            task::task,
+            task::task_changes,
+            task::task_conditions,
+            task::tasks,
+            task::verifier_output,
         ])
 }
 

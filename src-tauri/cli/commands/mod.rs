@@ -9,11 +9,12 @@ mod ledger;
 mod record;
 mod registry;
 mod spend;
+pub mod task;
 
 use std::path::PathBuf;
 
-use watchbill_core::{Error, Result, lease::Epoch, ledger::Draft};
-use watchbill_estate::{Estate, Site, launch, registry::Caller, stage};
+use watchbill_core::{Error, Result, lease::Epoch, ledger::Draft, time::Timestamp};
+use watchbill_estate::{Estate, Site, faults, launch, registry::Caller, stage};
 
 use crate::{args::Command, hook, mcp, output::Output};
 
@@ -36,6 +37,16 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         }
         Command::Record(command) => record::run(&open()?, command),
         Command::Handoff(command) => handoff::run(&settled()?, command),
+        Command::Task(command) => task::run(&settled()?, command),
+        Command::Status => open().and_then(|here| task::status(&here.estate.status(&here.caller)?)),
+        Command::Recover => open().and_then(|here| task::status(&here.estate.recover(&here.caller)?)),
+        Command::RunAudit { project, task, runs_since } => {
+            let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
+            detached(|estate| estate.run_audit(&project.into(), &task, since))
+        }
+        Command::RunIntegration { project, task } => {
+            detached(|estate| estate.run_integration(&project.into(), &task))
+        }
         Command::Leases => checkout::leases(&settled()?),
         Command::Worktrees => checkout::worktrees(&settled()?),
         Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
@@ -45,9 +56,9 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Eval => checkup::eval(&settled()?),
         Command::Drill => checkup::drill(),
         Command::Mcp => mcp::serve().map(|()| Output::Done),
-        Command::BackgroundChecks { session } => Estate::open(Site::from_environment()?)?
-            .run_background_checks(&session.into())
-            .map(|()| Output::Done),
+        Command::BackgroundChecks { session } => {
+            detached(|estate| estate.run_background_checks(&session.into()))
+        }
         Command::Ledger => ledger::list(&settled()?),
         Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),
@@ -56,10 +67,19 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
     }
 }
 
+/// For a process that Watchbill started. Nobody reads its output, so a failure is kept as a fault.
+fn detached(work: impl FnOnce(&Estate) -> Result<()>) -> Result<Output> {
+    let site = Site::from_environment()?;
+    Estate::open(site.clone())
+        .and_then(|estate| work(&estate))
+        .inspect_err(|error| faults::record(&site, error))
+        .map(|()| Output::Done)
+}
+
 /// The estate, and who is calling from which project.
-struct Here {
-    estate: Estate,
-    caller: Caller,
+pub struct Here {
+    pub estate: Estate,
+    pub caller: Caller,
 }
 
 impl Here {

@@ -27,6 +27,8 @@ words! {
         Lease = "lease",
         /// A session is filling up. It is settled by approving its handoff.
         Rotation = "rotation",
+        /// A session proposes a task.
+        Task = "task",
     }
 }
 
@@ -109,7 +111,7 @@ pub struct Approval {
     pub state: ApprovalState,
     pub project: ProjectId,
     pub session: Option<SessionId>,
-    /// What it is about: the session that holds a lease, or a rotation's handoff.
+    /// What it is about: the session that holds a lease, a rotation's handoff, or a task.
     pub subject: Option<String>,
     /// The asker's title at the time.
     pub asker: String,
@@ -219,7 +221,7 @@ impl Approval {
         verdict.then(Framed::quote("COMMAND", &self.summary))
     }
 
-    fn owners_words(&self) -> Framed {
+    pub fn owners_words(&self) -> Framed {
         self.words.iter().map(|words| Framed::quote("OWNER'S WORDS", words)).collect()
     }
 }

@@ -65,6 +65,7 @@ pub enum Exit {
     Status(i32),
     Signal(i32),
     TimedOut,
+    Flooded,
     NotStarted(String),
 }
 
@@ -74,6 +75,9 @@ impl std::fmt::Display for Exit {
             Self::Status(status) => write!(formatter, "exited with {status}"),
             Self::Signal(signal) => write!(formatter, "was ended by signal {signal}"),
             Self::TimedOut => write!(formatter, "ran out of time"),
+            Self::Flooded => {
+                write!(formatter, "was ended for printing over {} MiB", crate::limits::FLOOD >> 20)
+            }
             Self::NotStarted(cause) => write!(formatter, "could not start: {cause}"),
         }
     }
@@ -105,7 +109,7 @@ pub fn proof(check: &Check, content: &Content) -> Digest {
 /// `was_disturbed`: another session edited the checkout during the run.
 pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) -> CheckResult {
     let (state, why) = match (exit, &check.expect) {
-        (Exit::TimedOut | Exit::NotStarted(_), _) => (CheckState::Unknown, exit.to_string()),
+        (Exit::TimedOut | Exit::Flooded | Exit::NotStarted(_), _) => (CheckState::Unknown, exit.to_string()),
         _ if was_disturbed => {
             (CheckState::Unknown, "another session edited the checkout during the run".to_owned())
         }
@@ -165,7 +169,7 @@ impl Gate {
 
 /// What a session is told about the first of its failing checks, with the end of that check's output.
 pub fn failure(headline: &str, run: &CheckRun) -> Framed {
-    let end = &run.output[run.output.ceil_char_boundary(run.output.len().saturating_sub(SHOWN_BYTES))..];
+    let end = crate::text::end(&run.output, SHOWN_BYTES);
     let lines: Vec<&str> = end.lines().collect();
     let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
     let CheckResult { name, why, .. } = &run.result;

@@ -21,6 +21,9 @@ words! {
         Launches = "launches",
         Worktrees = "worktrees",
         Handoffs = "handoffs",
+        Tasks = "tasks",
+        /// What a running verifier has printed.
+        Output = "output",
         /// Something that the owner should hear of, and need not decide.
         Alerts = "alerts",
         Faults = "faults",

@@ -41,6 +41,8 @@ ids! {
     HandoffId,
     /// Such as `L-6`, counted within a project.
     RecordId,
+    /// Such as `T-7`, counted within a project.
+    TaskId,
     /// A SHA-256 hash, in lower-case hex.
     Digest,
 }
@@ -48,6 +50,11 @@ ids! {
 impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
         Self(format!("{:x}", Sha256::digest(bytes)))
+    }
+
+    pub fn of_reader(mut reader: impl std::io::Read) -> std::io::Result<Self> {
+        let mut hasher = Sha256::new();
+        std::io::copy(&mut reader, &mut hasher).map(|_| Self(format!("{:x}", hasher.finalize())))
     }
 
     /// Hashes each part with its length, so that moving text from one part to the next changes the result.

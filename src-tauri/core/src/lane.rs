@@ -118,7 +118,13 @@ pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> O
     Some(Framed::say(&format!("lane refused: {}", crate::text::clip(&why, 1000))))
 }
 
-/// A family such as "haiku" names each of its models.
-fn names(allowed: &str, model: &str) -> bool {
-    model.eq_ignore_ascii_case(allowed) || model.split('-').any(|part| part.eq_ignore_ascii_case(allowed))
+/// A family such as "haiku" names each of its models, and a model names its dated releases.
+pub(crate) fn names(allowed: &str, model: &str) -> bool {
+    let model = model.split('[').next().unwrap_or(model);
+    let undated = model.rsplit_once('-').filter(|(_, date)| date.len() == 8).map(|(name, _)| name);
+    model
+        .split('-')
+        .chain([model])
+        .chain(undated)
+        .any(|name| name.eq_ignore_ascii_case(allowed.split('[').next().unwrap_or(allowed)))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    id::{HandoffId, LaunchId, ProjectId, SessionId},
+    id::{HandoffId, LaunchId, ProjectId, SessionId, TaskId},
     session::Harness,
     time::Timestamp,
 };
@@ -41,11 +41,14 @@ pub struct Launch {
     pub checkout: PathBuf,
     pub role: Option<String>,
     pub model: Option<String>,
+    pub effort: Option<String>,
     pub state: LaunchState,
     pub has_terminal: bool,
     pub session: Option<SessionId>,
     /// The rotation that it is the successor in.
     pub handoff: Option<HandoffId>,
+    /// The task that it is the worker of.
+    pub task: Option<TaskId>,
     /// Why it failed, or what its terminal shows while it waits.
     pub detail: Option<String>,
     /// The command to copy, when there is no tmux.
@@ -70,5 +73,6 @@ pub struct Opening<'a> {
     pub thread_id: &'a str,
     pub resumes: bool,
     pub model: Option<&'a str>,
+    pub effort: Option<&'a str>,
     pub prompt: Option<&'a str>,
 }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{
-    id::{ProjectId, SessionId},
-    session::{Session, Status},
+    id::{ProjectId, SessionId, TaskId},
+    session::{Process, Session, Status},
     time::Timestamp,
 };
 
@@ -21,6 +21,8 @@ words! {
         Free = "FREE",
         Held = "HELD",
         Released = "RELEASED",
+        /// A worker died holding it. Nothing is routed there until that is settled.
+        Conflict = "CONFLICT",
     }
 }
 
@@ -75,6 +77,8 @@ pub struct Hold {
     pub epoch: Epoch,
     pub claim: Claim,
     pub since: Timestamp,
+    /// Set for a worker's hold, which lasts for its task and not for a turn.
+    pub task: Option<TaskId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -86,11 +90,20 @@ pub struct Lease {
     pub epoch: Epoch,
     /// No two of them meet.
     pub holds: Vec<Hold>,
+    /// The process that is moving the checkout's branch to integrated work. Nobody writes while it lives.
+    pub integrator: Option<Process>,
 }
 
 impl Lease {
     pub fn new(project: ProjectId, checkout: PathBuf) -> Self {
-        Self { checkout, project, state: LeaseState::Free, epoch: Epoch::default(), holds: Vec::new() }
+        Self {
+            checkout,
+            project,
+            state: LeaseState::Free,
+            epoch: Epoch::default(),
+            holds: Vec::new(),
+            integrator: None,
+        }
     }
 
     pub fn hold_of(&self, session: &SessionId) -> Option<&Hold> {
@@ -111,7 +124,9 @@ impl Lease {
         now: Timestamp,
     ) -> Result<Vec<Hold>, Hold> {
         let rivals: Vec<Hold> = self.rivals(session, &claim).cloned().collect();
-        if let Some(standing) = rivals.iter().find(|hold| !lapsed.contains(&hold.session)) {
+        if let Some(standing) =
+            rivals.iter().find(|hold| hold.task.is_some() || !lapsed.contains(&hold.session))
+        {
             return Err(standing.clone());
         }
         self.holds.retain(|hold| !rivals.contains(hold));
@@ -119,9 +134,32 @@ impl Lease {
         Ok(rivals)
     }
 
+    /// Gives a free checkout to a worker, whole.
+    pub fn take_for(&mut self, task: &TaskId, worker: &SessionId, now: Timestamp) -> Option<Epoch> {
+        if !self.holds.is_empty() {
+            return None;
+        }
+        self.grant(worker, Claim { whole: true, ..Claim::default() }, now);
+        self.holds[0].task = Some(task.clone());
+        Some(self.epoch)
+    }
+
+    pub fn is_held_for(&self, task: &TaskId) -> bool {
+        self.holds.iter().any(|hold| hold.task.as_ref() == Some(task))
+    }
+
+    /// What is held for a task outlasts the turn.
     pub fn release(&mut self, session: &SessionId) {
-        self.holds.retain(|hold| hold.session != *session);
-        if self.holds.is_empty() && self.state == LeaseState::Held {
+        self.drop_holds(|hold| hold.session == *session && hold.task.is_none());
+    }
+
+    pub fn release_for(&mut self, task: &TaskId) {
+        self.drop_holds(|hold| hold.task.as_ref() == Some(task));
+    }
+
+    fn drop_holds(&mut self, is_over: impl Fn(&Hold) -> bool) {
+        self.holds.retain(|hold| !is_over(hold));
+        if self.holds.is_empty() && self.state != LeaseState::Free {
             self.state = LeaseState::Released;
         }
     }
@@ -130,7 +168,7 @@ impl Lease {
     pub fn narrow(&mut self, session: &SessionId) {
         self.holds
             .iter_mut()
-            .filter(|hold| hold.session == *session)
+            .filter(|hold| hold.session == *session && hold.task.is_none())
             .for_each(|hold| hold.claim.whole = false);
         if self.hold_of(session).is_some_and(|hold| hold.claim.files.is_empty()) {
             self.release(session);
@@ -139,20 +177,33 @@ impl Lease {
 
     /// Moves a hold to a successor, under a new epoch.
     pub fn pass(&mut self, from: &SessionId, to: &SessionId, now: Timestamp) {
-        let Some(passed) = self.hold_of(from).cloned() else { return };
+        let is_settled = self.state != LeaseState::Conflict;
+        let Some(passed) = self.hold_of(from).filter(|_| is_settled).cloned() else { return };
         let own = self.hold_of(to).map(|hold| hold.claim.clone());
         self.holds.retain(|hold| hold.session != *from && hold.session != *to);
         [passed.claim].into_iter().chain(own).for_each(|claim| self.grant(to, claim, now));
+        self.holds
+            .iter_mut()
+            .filter(|hold| hold.session == *to)
+            .for_each(|hold| hold.task = passed.task.clone());
     }
 
     fn grant(&mut self, session: &SessionId, claim: Claim, now: Timestamp) {
-        self.state = LeaseState::Held;
+        if self.state != LeaseState::Conflict {
+            self.state = LeaseState::Held;
+        }
         if let Some(own) = self.holds.iter_mut().find(|hold| hold.session == *session) {
             own.claim.whole |= claim.whole;
             own.claim.files.extend(claim.files);
         } else {
             self.epoch.0 += 1;
-            self.holds.push(Hold { session: session.clone(), epoch: self.epoch, claim, since: now });
+            self.holds.push(Hold {
+                session: session.clone(),
+                epoch: self.epoch,
+                claim,
+                since: now,
+                task: None,
+            });
         }
     }
 }

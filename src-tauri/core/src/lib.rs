@@ -4,6 +4,7 @@
 mod words;
 
 pub mod approval;
+pub mod audit;
 pub mod checkpoint;
 pub mod checkup;
 pub mod citation;
@@ -31,8 +32,10 @@ pub mod secret;
 pub mod session;
 pub mod shell;
 pub mod spend;
+pub mod task;
 pub mod text;
 pub mod time;
+mod toml_file;
 pub mod write_gate;
 
 pub use error::{Code, Error, Result};

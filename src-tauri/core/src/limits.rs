@@ -9,7 +9,10 @@ pub const HOOK_INPUT: usize = 64 * MIB;
 pub const COMMAND: usize = MIB;
 pub const ENTRY: usize = 8 * KIB;
 pub const BRIEF: usize = 64 * KIB;
+pub const TASK: usize = 64 * KIB;
 pub const OUTPUT: usize = MIB;
+/// A command that prints more than this is ended.
+pub const FLOOD: usize = 256 * MIB;
 /// Less than Linux allows one argument.
 pub const PROMPT: usize = 100 * KIB;
 pub const LABEL: usize = 200;

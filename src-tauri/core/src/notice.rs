@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{frame::Framed, hook::REPLY_BYTES, id::HandoffId};
+use crate::{
+    frame::Framed,
+    hook::REPLY_BYTES,
+    id::{HandoffId, TaskId},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
@@ -17,6 +21,9 @@ pub struct Notice {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Parcel {
     Handoff(HandoffId),
+    Task(TaskId),
+    /// A later one for the same task replaces one that has not been delivered.
+    Verdict(TaskId),
 }
 
 impl Notice {

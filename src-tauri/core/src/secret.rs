@@ -45,6 +45,23 @@ const NAMES: &[&str] = &[
     "privatekey",
 ];
 
+/// What a value says when it only stands in for a secret.
+const PLACEHOLDERS: &[&str] = &[
+    "example",
+    "changeme",
+    "change-me",
+    "change_me",
+    "placeholder",
+    "dummy",
+    "fake",
+    "sample",
+    "your",
+    "redacted",
+    "xxxx",
+    "****",
+    "...",
+];
+
 pub fn mask(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
@@ -64,6 +81,85 @@ pub fn mask(text: &str) -> String {
 pub fn excerpt(text: &str, bytes: usize) -> String {
     let start = &text[..text.floor_char_boundary(bytes + 512)];
     crate::text::clip(&crate::text::one_line(&mask(start)), bytes)
+}
+
+/// Whether `text` very likely holds a real secret. Masking errs the other way, and also hides placeholders.
+pub fn holds_one(text: &str) -> bool {
+    let mut words = std::iter::successors(next_word(text, 0), |word| next_word(text, word.end));
+    let is_secret = |word: Range<usize>| {
+        let found = &text[word.clone()];
+        is_token(found) && !found.contains("_test_") && is_real_token(found)
+            || url_password(text, &word).is_some_and(|password| {
+                let host = &text[run(text, password.end + 1, is_plain)];
+                let is_local = host.starts_with("localhost") || host.starts_with("127.");
+                let password = &text[password];
+                password != found
+                    && !is_placeholder(password)
+                    && (!is_local && password.len() >= 6 || looks_random(password))
+            })
+            || names_one(found) && quoted_value(&text[word.end..]).is_some_and(looks_random)
+    };
+    words.any(is_secret)
+        || private_keys(text).into_iter().any(|body| text[body].split(['\\', '\r', '\n']).any(is_key_line))
+}
+
+/// Whether a line of an environment file gives a value to a secret's name.
+pub fn sets_one(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(name, value)| {
+        let value = value.split_whitespace().next().unwrap_or_default().trim_matches(['"', '\'']);
+        let is_named = names_one(name) || name.ends_with("_KEY") && looks_random(value);
+        is_named && !name.starts_with('#') && value.len() >= 6 && !is_placeholder(value)
+    })
+}
+
+/// Whether a line could be part of a key's base64.
+pub fn is_key_line(line: &str) -> bool {
+    line.len() >= 20
+        && line.chars().all(|character| character.is_ascii_alphanumeric() || "+/=".contains(character))
+}
+
+fn names_one(name: &str) -> bool {
+    let bare = name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+    NAMES.iter().any(|ending| bare.ends_with(ending))
+}
+
+/// The literal in ` = "value"`, `": "value"` or `: &str = "value"`.
+fn quoted_value(after_name: &str) -> Option<&str> {
+    let rest = after_name.trim_start_matches(['"', '\'', ']', ' ']).strip_prefix([':', '='])?.trim_start();
+    let rest = ["&str", "str", "string"]
+        .iter()
+        .find_map(|kind| rest.strip_prefix(kind)?.strip_prefix(" ="))
+        .unwrap_or(rest);
+    let rest = rest.trim_start_matches(['=', '>', ' ']);
+    let quote = rest.chars().next().filter(|quote| "\"'`".contains(*quote))?;
+    rest[1..].split(quote).next()
+}
+
+fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_lowercase();
+    value.starts_with(['$', '%', '<'])
+        || value.contains(['{', ' '])
+        || matches!(lower.as_str(), "password" | "passwd" | "secret" | "token" | "postgres")
+        || PLACEHOLDERS.iter().any(|word| lower.contains(word))
+        || lower.split(|character: char| !character.is_ascii_alphabetic()).any(|word| word == "test")
+}
+
+/// A token's prefix can also start an ordinary name, which has neither capitals nor digits.
+fn is_real_token(word: &str) -> bool {
+    let has_digit = word.contains(|character: char| character.is_ascii_digit());
+    let is_name = word.split(['-', '_', '.']).all(|part| part.len() < 12);
+    !is_placeholder(word) && !is_name && (has_digit || word.contains(char::is_uppercase))
+}
+
+/// Whether letters, capitals, digits and signs alternate as they don't in words.
+fn looks_random(value: &str) -> bool {
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
+    let letters: Vec<_> =
+        value.bytes().filter(|byte| !b"-_./:".contains(byte)).map(|byte| class(&byte)).collect();
+    let changes = letters.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    let has_digit = value.contains(|character: char| character.is_ascii_digit());
+    let is_mixed = if has_digit { changes >= 4 } else { changes * 2 >= value.len() && value.len() >= 20 };
+    value.len() >= 8 && is_mixed && !value.contains("://") && !is_placeholder(value)
 }
 
 fn find(text: &str) -> Vec<Range<usize>> {
@@ -117,9 +213,8 @@ fn named_value(text: &str, name: &Range<usize>) -> Option<Range<usize>> {
     let word = &text[name.clone()];
     let gap = run(text, name.end, |character| " \"'=:".contains(character));
     let between = &text[gap.clone()];
-    let bare: String = word.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
     let is_scheme = matches!(word, "Bearer" | "Basic") && between == " ";
-    if between.is_empty() || !(is_scheme || NAMES.iter().any(|ending| bare.ends_with(ending))) {
+    if between.is_empty() || !(is_scheme || names_one(word)) {
         return None;
     }
     let value = run(text, gap.end, is_plain);

@@ -12,11 +12,12 @@ use crate::{
     checkpoint::{Checkpoint, Plan},
     completion::Gate,
     health::{Release, Vitals},
-    id::{HandoffId, HostId, LaunchId, ProjectId, SessionId},
+    id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId},
     lease::Epoch,
-    notice::Notice,
+    notice::{Notice, Parcel},
     project::TreeState,
     spend::Meter,
+    task::{Assignment, Scope},
     text,
     time::Timestamp,
 };
@@ -135,6 +136,9 @@ pub struct Session {
     /// The owner chose the title, so no change of role replaces it.
     pub renamed: bool,
     pub role: String,
+    /// The task that it works on, or last did, and where that lets it write.
+    pub task: Option<TaskId>,
+    pub scope: Option<Scope>,
     pub status: Status,
     pub health: Health,
     pub vitals: Vitals,
@@ -189,6 +193,7 @@ pub struct Tracking {
     pub lost_epoch: Option<Epoch>,
     /// Writes that were let through, and have not been seen to end.
     pub writing: Vec<Call>,
+    pub assignment: Option<Assignment>,
     /// Its health calls for a handoff to be drafted and a rotation offered.
     pub rotation_due: bool,
     /// It has logged a closeout, and changed nothing since.
@@ -275,6 +280,11 @@ impl Session {
     /// Queues something for its next hook.
     pub fn tell(&mut self, notice: impl Into<Notice>) {
         self.tracking.notices.push(notice.into());
+    }
+
+    /// Takes back what has not been handed over yet.
+    pub fn untell(&mut self, parcel: Parcel) {
+        self.tracking.notices.retain(|notice| notice.about.as_ref() != Some(&parcel));
     }
 
     /// The one function that moves a session's status.

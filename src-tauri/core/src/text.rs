@@ -27,6 +27,20 @@ pub fn clip(text: &str, bytes: usize) -> String {
     format!("{}…", &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))])
 }
 
+/// The last `bytes` or fewer.
+pub fn end(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// The start and the end, which is where a command's output says most.
+pub fn ends(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        text.to_owned()
+    } else {
+        format!("{}\n{}", clip(text, bytes / 3), end(text, bytes - bytes / 3))
+    }
+}
+
 /// Text from a file that a person saved, without what their editor added: a BOM and carriage returns.
 pub fn as_typed(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::{
     frame::Framed,
     gate::Judgement,
+    id::TaskId,
     lease::Epoch,
     project::{FOLDER, GOAL_FILE, Project},
     session::{Fence, FenceKind, Session},
+    task::Assignment,
+    text,
 };
 
 /// What a session is told about a command that no button can approve.
@@ -52,9 +55,58 @@ pub fn lost_lease(epoch: Epoch) -> String {
 pub fn second_writer(holder: &str, what: &str) -> Framed {
     Framed::say(&format!(
         "refused. {holder} is writing in {what}, and it has one writer at a time. You can read meanwhile, and try \
-         again when that turn has ended. The owner has been asked to give you a worktree, or to share file by file. \
+         again when that turn or task has ended. The owner has been asked to give you a worktree, or to share file by file. \
          Do not work around this."
     ))
+}
+
+pub fn dead_workers_lease(task: &TaskId) -> Framed {
+    Framed::say(&format!(
+        "refused. The worker of {task} died holding this checkout's lease, which is in CONFLICT. `watchbill recover` \
+         saves its work and settles the lease."
+    ))
+}
+
+/// A path that a worker's tool call would write.
+pub struct Target<'a> {
+    pub resolved: &'a Path,
+    pub exists: bool,
+    /// In a temporary folder, and not reached by way of the checkout.
+    pub is_scratch: bool,
+}
+
+/// Refuses a worker's write that its task does not allow. `trees` are folders in which git would change a checkout.
+pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> Option<Framed> {
+    let task = &work.task;
+    let files = || files.iter().filter(|file| !file.is_scratch);
+    if files().next().is_none() && trees.is_empty() {
+        return None;
+    }
+    if work.has_reported {
+        return Some(Framed::say(&format!(
+            "refused. You have reported on {task}, so your epoch is stale. End your turn."
+        )));
+    }
+    let is_in = work.scope.matcher();
+    let is_allowed = |file: &&Target| {
+        let Some(path) = file.resolved.strip_prefix(&work.checkout).ok().and_then(Path::to_str) else {
+            return false;
+        };
+        let is_evidence =
+            work.evidence_path.iter().any(|it| it == path || !file.exists && Path::new(it).starts_with(path));
+        !work.frozen.iter().any(|frozen| Path::new(frozen).starts_with(path))
+            && (is_in(path) || is_evidence || !file.exists && work.scope.leads_through(path))
+    };
+    let stray = files().find(|file| !is_allowed(file)).map(|file| file.resolved);
+    let stray = stray
+        .or_else(|| trees.iter().map(PathBuf::as_path).find(|tree| !tree.starts_with(&work.checkout)))?;
+    Some(Framed::say(&format!(
+        "refused. {} is frozen, or outside the scope of {task}, which is {} in {}. If the task can't be done within \
+         that, report OWNER_DECISION_REQUIRED and say why.",
+        stray.display(),
+        text::some_of(work.scope.patterns(), 10),
+        work.checkout.display()
+    )))
 }
 
 fn is_copy(in_folder: &Path) -> bool {

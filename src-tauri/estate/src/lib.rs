@@ -4,6 +4,7 @@
 //! `watchbill_core` to decide, writes, and appends an event, in one transaction.
 
 pub mod approval;
+mod audit;
 pub mod checkup;
 mod completion;
 pub mod connect;
@@ -34,6 +35,7 @@ mod site;
 pub mod spend;
 pub mod stage;
 mod store;
+pub mod task;
 pub mod window;
 pub mod worktree;
 

@@ -100,6 +100,15 @@ impl Estate {
     /// What the reader is bound by: a rotation, and whoever holds its checkout's lease.
     fn duties(&self, caller: &Caller, reader: Option<&Session>) -> Result<Vec<String>> {
         let mut lines: Vec<String> = reader.and_then(write_gate::fenced).into_iter().collect();
+        if let Some(work) =
+            reader.and_then(|it| it.tracking.assignment.as_ref()).filter(|work| !work.has_reported)
+        {
+            let task = crate::task::load(&self.db, &caller.project.id, work.task.as_str())?;
+            lines.push(format!(
+                "your task: {}, {} (the `task` tool fetches it): {}",
+                task.id, task.state, task.spec.title
+            ));
+        }
         for hold in lease::load(&self.db, &caller.project.id, &caller.checkout)?.holds.iter().take(3) {
             let is_own = reader.is_some_and(|reader| reader.id == hold.session);
             let holder =

@@ -52,11 +52,24 @@ pub fn harness() -> Option<Process> {
 /// Starts the command-line program in a process group of its own, so that it outlives this process.
 pub fn detach(site: &Site, args: &[&str]) -> Option<Process> {
     let mut command = Command::new(site.program().ok()?.path);
-    command.args(args).env("WATCHBILL_HOME", &site.estate).process_group(0);
+    command.args(args).env("WATCHBILL_HOME", &site.estate).current_dir("/").process_group(0);
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
     let seen = look(child.id());
     std::thread::spawn(move || child.wait());
     seen.map(|seen| seen.process)
+}
+
+/// For a process that Watchbill started. Its start time is checked, so that a reused id is never signalled.
+pub fn kill(process: Process) {
+    if let Some(id) = rustix::process::Pid::from_raw(process.pid as i32).filter(|_| is_alive(process)) {
+        rustix::process::kill_process(id, rustix::process::Signal::KILL).ok();
+    }
+}
+
+pub fn wait_for(process: Process) {
+    while is_alive(process) {
+        std::thread::sleep(std::time::Duration::from_millis(4));
+    }
 }
 
 pub fn is_alive(process: Process) -> bool {

@@ -7,7 +7,7 @@ use std::{
     process::{Command, Stdio},
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -21,6 +21,8 @@ const WRAPPER: &str = r#"exec 3<&0 </dev/null
 exec sh -c "$1" 3<&-"#;
 /// How long output is waited for once the group has ended. A process that left the group can hold the pipe.
 const DRAIN: Duration = Duration::from_millis(500);
+const LOOK_EVERY: Duration = Duration::from_millis(300);
+const SHOWN_WHILE_RUNNING: usize = 32 * 1024;
 
 pub struct Ran {
     pub exit: Exit,
@@ -30,11 +32,20 @@ pub struct Ran {
 
 /// `shell` is a command for `sh`, with its folder and environment set and no arguments yet.
 pub fn within(shell: Command, script: &str, limit: Duration) -> Ran {
+    watched(shell, script, limit, |_| {})
+}
+
+/// `show` gets the output so far, a few times a second while it grows.
+pub fn watched(shell: Command, script: &str, limit: Duration, show: impl Fn(&str)) -> Ran {
     let kept = Arc::new(Mutex::new(Kept::default()));
     let exit =
-        run(shell, script, limit, kept.clone()).unwrap_or_else(|cause| Exit::NotStarted(cause.to_string()));
-    let output = kept.lock().unwrap_or_else(PoisonError::into_inner).text();
-    Ran { exit, output: secret::mask(&output) }
+        run(shell, script, limit, &kept, show).unwrap_or_else(|cause| Exit::NotStarted(cause.to_string()));
+    Ran { exit, output: text_of(&kept) }
+}
+
+fn text_of(kept: &Mutex<Kept>) -> String {
+    let text = kept.lock().unwrap_or_else(PoisonError::into_inner).text();
+    secret::mask(&text)
 }
 
 pub fn shell_in(folder: &std::path::Path) -> Command {
@@ -43,7 +54,13 @@ pub fn shell_in(folder: &std::path::Path) -> Command {
     shell
 }
 
-fn run(mut shell: Command, script: &str, limit: Duration, kept: Arc<Mutex<Kept>>) -> io::Result<Exit> {
+fn run(
+    mut shell: Command,
+    script: &str,
+    limit: Duration,
+    kept: &Arc<Mutex<Kept>>,
+    show: impl Fn(&str),
+) -> io::Result<Exit> {
     let (mut reader, writer) = io::pipe()?;
     shell.args(["-c", WRAPPER, "sh", script]).process_group(0);
     let mut child = shell.stdin(Stdio::piped()).stdout(writer.try_clone()?).stderr(writer).spawn()?;
@@ -52,23 +69,38 @@ fn run(mut shell: Command, script: &str, limit: Duration, kept: Arc<Mutex<Kept>>
     let (_lifeline, group) = (child.stdin.take(), Pid::from_child(&child));
 
     let (drained, has_drained) = mpsc::channel::<()>();
+    let keeper = kept.clone();
     thread::spawn(move || {
         let mut chunk = [0; 16 * 1024];
         while let Ok(length @ 1..) = reader.read(&mut chunk) {
-            kept.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..length]);
+            keeper.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk[..length]);
         }
         drop(drained);
     });
     let (exited, has_exited) = mpsc::channel();
     thread::spawn(move || exited.send(child.wait()));
 
-    let status = has_exited.recv_timeout(limit);
+    let (deadline, mut shown) = (Instant::now() + limit, 0);
+    let exit = loop {
+        let status =
+            has_exited.recv_timeout(LOOK_EVERY.min(deadline.saturating_duration_since(Instant::now())));
+        let printed = kept.lock().unwrap_or_else(PoisonError::into_inner).bytes();
+        match status {
+            Ok(status) => {
+                break status
+                    .map(|it| it.code().map_or(Exit::Signal(it.signal().unwrap_or_default()), Exit::Status));
+            }
+            Err(_) if printed > limits::FLOOD => break Ok(Exit::Flooded),
+            Err(_) if Instant::now() >= deadline => break Ok(Exit::TimedOut),
+            Err(_) if printed > std::mem::replace(&mut shown, printed) => {
+                show(&secret::mask(&kept.lock().unwrap_or_else(PoisonError::into_inner).end()))
+            }
+            Err(_) => {}
+        }
+    };
     kill_process_group(group, Signal::KILL).ok();
     has_drained.recv_timeout(DRAIN).ok();
-    Ok(match status.ok().transpose()? {
-        Some(status) => status.code().map_or(Exit::Signal(status.signal().unwrap_or_default()), Exit::Status),
-        None => Exit::TimedOut,
-    })
+    exit
 }
 
 #[derive(Default)]
@@ -88,6 +120,14 @@ impl Kept {
         let excess = self.tail.len().saturating_sub(Self::HALF);
         self.tail.drain(..excess);
         self.left_out += excess;
+    }
+
+    fn bytes(&self) -> usize {
+        self.head.len() + self.left_out + self.tail.len()
+    }
+
+    fn end(&mut self) -> String {
+        watchbill_core::text::end(&self.text(), SHOWN_WHILE_RUNNING).to_owned()
     }
 
     fn text(&mut self) -> String {

@@ -135,7 +135,13 @@ fn seen(name: SectionName, facts: &Facts) -> Vec<String> {
                 .collect()
         }
         SectionName::Unfinished => {
-            failing_check(facts).map(|line| format!("a check fails: {line}")).into_iter().collect()
+            let task = session.tracking.assignment.as_ref().filter(|work| !work.has_reported);
+            let task = task.map(|work| {
+                format!("task {}, which you are given once you have acknowledged this", work.task)
+            });
+            task.into_iter()
+                .chain(failing_check(facts).map(|line| format!("a check fails: {line}")))
+                .collect()
         }
         SectionName::FirstAction => vec![first_action(facts)],
         SectionName::Decisions | SectionName::FailedAttempts => Vec::new(),

@@ -26,6 +26,9 @@ pub struct Policy {
     pub one_writer: Option<OneWriter>,
     pub leases: Leases,
     pub worktrees: Worktrees,
+    pub tasks: Tasks,
+    /// The model for a routed task, by role.
+    pub models: BTreeMap<String, Filled>,
     pub approvals: Approvals,
     pub rules: Vec<ProjectRule>,
     pub checks: Vec<Check>,
@@ -183,5 +186,18 @@ pub struct Worktrees {
 impl Default for Worktrees {
     fn default() -> Self {
         Self { setup: None, setup_timeout_seconds: Within(600) }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tasks {
+    /// After this many, only the owner's button retries a task.
+    pub max_attempts: Count,
+}
+
+impl Default for Tasks {
+    fn default() -> Self {
+        Self { max_attempts: Within(3) }
     }
 }

@@ -36,7 +36,7 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     fn digest(&self) -> Digest {
-        Digest::of_parts(&[self.session.id.as_str(), &self.folder.to_string_lossy(), self.command])
+        digest(self.session, self.folder, self.command)
     }
 
     fn card(&self, state: ApprovalState, now: Timestamp) -> Approval {
@@ -130,4 +130,15 @@ fn conclude(tx: &Tx, waited_on: &Approval, reach: Reach) -> Result<Approval> {
         _ => {}
     }
     Ok(approval)
+}
+
+fn digest(session: &Session, folder: &Path, command: &str) -> Digest {
+    Digest::of_parts(&[session.id.as_str(), &folder.to_string_lossy(), command])
+}
+
+/// Whether the last request for this command was refused. It can have run all the same, if its hook timed out.
+pub fn was_refused(db: &crate::store::Db, session: &Session, folder: &Path, command: &str) -> Result<bool> {
+    let sql = "SELECT state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN') FROM approvals WHERE digest = ?
+               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'USED', 'HANDED_OVER') ORDER BY rowid DESC";
+    Ok(db.number(sql, [digest(session, folder, command).as_str()])? == 1)
 }

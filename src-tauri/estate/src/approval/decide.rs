@@ -45,6 +45,12 @@ impl Estate {
                     policy::trust_offered(tx, &approval)?;
                     super::advance(tx, &mut approval, Move::Use)?;
                 }
+                ApprovalKind::Task => {
+                    crate::task::decided(tx, &approval)?;
+                    if decision.approve {
+                        super::advance(tx, &mut approval, Move::Use)?;
+                    }
+                }
                 _ => {}
             }
             super::set_owner_away(tx, false)?;

@@ -13,13 +13,13 @@ use watchbill_core::{
     policy::{Check, Policy},
     project::Project,
     secret,
-    session::Session,
+    session::{Health, Session},
     time::Timestamp,
 };
 
-pub(crate) use self::background::{launch, settle};
+pub(crate) use self::background::settle;
 use crate::{
-    Estate, content,
+    Estate, Site, content,
     ledger::{self, Byline},
     registry, run,
     store::{Db, Keep, Tx},
@@ -169,8 +169,30 @@ impl Estate {
     }
 }
 
+/// Judges the results of a stop or a report, and starts the checks that are left for the background.
+pub(crate) fn conclude(
+    tx: &Tx,
+    site: &Site,
+    session: &mut Session,
+    project: &Project,
+    policy: &Policy,
+    checks: Vec<CheckResult>,
+) -> Result<Gate> {
+    let may_block = session.tracking.blocks < policy.completion.max_blocks.0
+        && !(project.watch_only || session.watch_only)
+        && session.fence.is_none()
+        && session.health != Health::RotateRequired;
+    let mut gate = Gate::judge(checks, may_block, tx.now);
+    if gate.state == GateState::NotEarned {
+        session.tracking.blocks += 1;
+        gate.checks.retain(|check| check.state != CheckState::Running);
+    }
+    background::launch(site, session, &mut gate);
+    declare(tx, session, gate.clone()).map(|()| gate)
+}
+
 /// Puts the gate's word on the session, in the ledger unless it only repeats good news, and before the owner if red.
-pub(crate) fn declare(tx: &Tx, session: &mut Session, gate: Gate) -> Result<()> {
+fn declare(tx: &Tx, session: &mut Session, gate: Gate) -> Result<()> {
     let line = gate.line();
     let last = ledger::latest(tx, &session.project, EntryKind::Gate)?;
     let is_repeat = gate.state != GateState::Red && last.is_some_and(|last| last.text == line);

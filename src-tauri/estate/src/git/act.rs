@@ -34,6 +34,14 @@ pub fn act(dir: &Path, args: &[&str]) -> Result<String> {
     act_raw(dir, args, None).map(|output| super::as_text(&output))
 }
 
+/// For a command that makes a commit: in the user's name, or in Watchbill's if git knows of none.
+pub fn commit(dir: &Path, args: &[&str]) -> Result<String> {
+    let is_named = super::run(dir, &["var", "GIT_COMMITTER_IDENT"]).is_some();
+    let stand_in: &[&str] =
+        if is_named { &[] } else { &["-c", "user.name=Watchbill", "-c", "user.email=watchbill@localhost"] };
+    act(dir, &[stand_in, args].concat())
+}
+
 /// A copy of a checkout's index, so that staging in it leaves the real one alone.
 pub struct ScratchIndex {
     checkout: PathBuf,

@@ -1,6 +1,7 @@
 //! Questions for the `git` program. None of those here changes a repository or takes its locks.
 
 mod act;
+mod blobs;
 
 use std::{
     io::Read,
@@ -13,13 +14,16 @@ use std::{
 
 use watchbill_core::project::{Head, Observed, Project, TreeState};
 
-pub use self::act::{ScratchIndex, act, act_raw};
+pub use self::{
+    act::{ScratchIndex, act, act_raw, commit},
+    blobs::Blobs,
+};
 
 const TIME_LIMIT: Duration = Duration::from_secs(4);
 
 fn command(dir: &Path) -> Command {
     let mut git = Command::new("git");
-    git.arg("--no-optional-locks").current_dir(dir).stdin(Stdio::null());
+    git.args(["--no-optional-locks", "--no-replace-objects"]).current_dir(dir).stdin(Stdio::null());
     // A hook can be started from inside one of git's own hooks, where these name another repository.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
     git
@@ -52,6 +56,10 @@ pub fn text(dir: &Path, args: &[&str]) -> Option<String> {
 /// The paths that a command with `-z` printed.
 pub fn paths(dir: &Path, args: &[&str]) -> Option<Vec<String>> {
     Some(text(dir, args)?.split('\0').filter(|path| !path.is_empty()).map(String::from).collect())
+}
+
+pub fn is_ancestor(dir: &Path, older: &str, newer: &str) -> bool {
+    run(dir, &["merge-base", "--is-ancestor", older, newer]).is_some()
 }
 
 pub fn head(checkout: &Path) -> Head {

@@ -95,7 +95,7 @@ impl Estate {
             if handoff.state == HandoffState::Approved {
                 handoff.move_to(HandoffState::Delivered, tx.now)?;
             }
-            successor.tracking.notices.retain(|notice| notice.about != Some(Parcel::Handoff(id.clone())));
+            successor.untell(Parcel::Handoff(id.clone()));
             Ok("")
         })
         .map(|handoff| handoff.delivery())
@@ -215,7 +215,7 @@ fn fence_source(tx: &Tx, handoff: &Handoff) -> Result<()> {
 
 fn unfence(tx: &Tx, mut session: Session, id: &HandoffId) -> Result<()> {
     let Some(fence) = session.fence.take_if(|fence| fence.handoff == *id) else { return Ok(()) };
-    session.tracking.notices.retain(|notice| notice.about != Some(Parcel::Handoff(id.clone())));
+    session.untell(Parcel::Handoff(id.clone()));
     session.tell(Framed::say(match fence.kind {
         FenceKind::Inheriting => "the owner cancelled the handoff. That work is not yours.",
         _ => "the owner cancelled the rotation. The work is still yours, and you can write again.",
@@ -243,6 +243,7 @@ fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> 
     let mut source = registry::load(tx, &handoff.source)?;
     let role = source.role.clone();
     lease::pass(tx, &mut source, successor)?;
+    crate::task::pass(tx, &mut source, successor)?;
     source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
     source.tracking.closed_out = true;
     source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {role}"));
@@ -310,7 +311,7 @@ pub fn session_closed(tx: &Tx, session: &mut Session, was_cleared: bool) -> Resu
     match kind {
         FenceKind::Inheriting => {
             session.fence = None;
-            session.tracking.notices.retain(|notice| notice.about != Some(Parcel::Handoff(id.clone())));
+            session.untell(Parcel::Handoff(id.clone()));
             stall(tx, &id, "The successor closed before it acknowledged the handoff.".to_owned())
         }
         FenceKind::HandingOver

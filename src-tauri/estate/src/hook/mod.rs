@@ -24,6 +24,7 @@ use crate::{
     Estate, Site, faults, git, handoff, lease, policy, process, project,
     registry::{self, Actor, Caller, life},
     store::{Keep, Tx},
+    task,
 };
 
 /// What `doctor` sends to an installed hook. No harness's input looks like it.
@@ -79,11 +80,27 @@ impl<'a> Hook<'a> {
             (Some(found), None) => found,
             (None, None) => return Ok(None),
         };
-        let policy = policy::trusted(&estate.db, &project.id)?;
+        let mut policy = policy::trusted(&estate.db, &project.id)?;
+        policy
+            .rules
+            .extend(known.iter().flat_map(|it| &it.tracking.assignment).flat_map(|work| work.gates.clone()));
         Ok(Some(Self { estate, event, started, project, checkout, policy, known }))
     }
 
     fn run(&self) -> Result<Reply> {
+        let reply = self.dispatch()?;
+        let is_worker = self.known.as_ref().is_some_and(|session| session.tracking.assignment.is_some());
+        // The reply may carry notices that now count as delivered, so it stands if this fails.
+        if is_worker
+            && !matches!(self.event.moment, Moment::BeforeTool(_))
+            && let Err(fault) = self.estate.settle_tasks()
+        {
+            faults::record(&self.estate.site, &fault);
+        }
+        Ok(reply)
+    }
+
+    fn dispatch(&self) -> Result<Reply> {
         match &self.event.moment {
             Moment::Start(cause) => self.start(*cause),
             Moment::Prompt(prompt) => self.prompt(prompt),
@@ -183,16 +200,16 @@ impl<'a> Hook<'a> {
                 .notices
                 .insert(0, Framed::say(&format!("{}.", write_gate::lost_lease(epoch))).into());
         }
-        let notices = &mut session.tracking.notices;
         let fits = |said: &Framed, next: &Framed| {
             said.is_empty() || said.as_str().len() + next.as_str().len() < REPLY_BYTES
         };
-        while notices.first().is_some_and(|next| fits(&said, &next.text)) {
-            let notice = notices.remove(0);
+        while session.tracking.notices.first().is_some_and(|next| fits(&said, &next.text)) {
+            let notice = session.tracking.notices.remove(0);
             said = said.then(notice.text);
             match notice.about.filter(|_| notice.is_whole) {
                 Some(Parcel::Handoff(id)) => handoff::delivered(tx, &id)?,
-                None => {}
+                Some(Parcel::Task(id)) => task::delivered(tx, session, &id)?,
+                Some(Parcel::Verdict(_)) | None => {}
             }
         }
         Ok(Reply::context(said))

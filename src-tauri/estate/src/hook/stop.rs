@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use watchbill_core::{
     Result, approval,
-    completion::{self as judging, CheckResult, Gate, GateState},
+    completion::{self as judging, CheckResult, GateState},
     frame::Framed,
     health::{self as vitals, HealthMoment},
     hook::{LaneSighting, Reply},
-    session::{Ending, Health, Session},
+    session::{Ending, Session},
 };
 use watchbill_harness::adapter;
 
@@ -22,6 +22,10 @@ use crate::{
 impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[String]>) -> Result<Reply> {
         let checks = match &self.known {
+            // A worker's gate ran as it reported.
+            Some(session) if session.tracking.assignment.as_ref().is_some_and(|work| work.has_reported) => {
+                Vec::new()
+            }
             Some(session) if session.is_live() && !self.policy.checks.is_empty() => {
                 let limit =
                     (adapter(self.event.harness).hook_limit)(&self.estate.site.user, &self.event.moment);
@@ -64,22 +68,14 @@ impl Hook<'_> {
             session.gate.take_if(|gate| gate.state == GateState::NotEarned);
             return Ok(Reply::Nothing);
         }
-        let may_block = session.tracking.blocks < self.policy.completion.max_blocks.0
-            && !self.is_watch_only(session)
-            && session.fence.is_none()
-            && session.health != Health::RotateRequired;
-        let mut gate = Gate::judge(checks, may_block, tx.now);
-        let reply = match (gate.state, completion::first_failure(tx, session, &gate)?) {
+        let gate = completion::conclude(tx, &self.estate.site, session, &self.project, &self.policy, checks)?;
+        Ok(match (gate.state, completion::first_failure(tx, session, &gate)?) {
             (GateState::NotEarned, Some(run)) => {
-                session.tracking.blocks += 1;
-                gate.checks.retain(|check| check.state != judging::CheckState::Running);
                 Reply::Block(judging::failure("this stop is not earned.", &run))
             }
             (GateState::Red, _) => Reply::Warn(Framed::say(&format!("this turn ended {}.", gate.line()))),
             _ => Reply::Nothing,
-        };
-        completion::launch(&self.estate.site, session, &mut gate);
-        completion::declare(tx, session, gate).map(|()| reply)
+        })
     }
 
     pub(super) fn lane_start(&self, seen: &LaneSighting) -> Result<Reply> {

@@ -17,10 +17,11 @@ use watchbill_harness::adapter;
 
 use super::Hook;
 use crate::{
-    approval::command::Request,
+    approval::command::{self, Request},
     gate, health, lane, lease,
     registry::{self, life},
     store::{Keep, Tx},
+    task,
 };
 
 const CALLS_KEPT: usize = 16;
@@ -30,9 +31,9 @@ impl Hook<'_> {
         let (judgement, writes) = match tool {
             Tool::Shell { command } => {
                 let (judgement, writes) = gate::inspect(command, &self.place());
-                (Some(judgement), self.resolved(writes))
+                (Some(judgement), writes)
             }
-            _ => (None, self.writes_of(tool)),
+            _ => (None, self.typed_writes(tool)),
         };
         let written = self.written(writes)?;
         let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
@@ -53,6 +54,10 @@ impl Hook<'_> {
                 (Some(_), true) => "Would be refused, but for Watch only: ",
             };
             let refusal = refusal.filter(|_| !self.is_watch_only(session));
+            task::note_call(tx, session)?;
+            if self.is_watch_only(session) {
+                task::note_effect(tx, session, &written.writes, is_gated.then_some(&action))?;
+            }
             session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
             if self.event.lane.is_none() {
                 session.observe(Sign::Working(Some(action.clone())), tx.now);
@@ -122,6 +127,13 @@ impl Hook<'_> {
         let head = (!writes.trees.is_empty()).then(|| self.head());
         self.update(Keep::Activity, head, |tx, session| {
             self.end_call(tx, session)?;
+            let unapproved = match tool {
+                Tool::Shell { command } if session.tracking.assignment.is_some() => {
+                    command::was_refused(tx, session, &self.event.cwd, command)?.then_some(command.as_str())
+                }
+                _ => None,
+            };
+            task::note_effect(tx, session, &writes, unapproved)?;
             let is_work = |file: &&PathBuf| {
                 file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
             };

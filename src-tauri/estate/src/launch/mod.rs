@@ -13,7 +13,7 @@ use watchbill_core::{
     limits,
     project::Project,
     secret,
-    session::{Harness, Session},
+    session::{Harness, Session, Status},
 };
 use watchbill_harness::adapter;
 
@@ -125,6 +125,8 @@ impl Estate {
             checkout: checkout.to_owned(),
             role: None,
             model: model.map(|model| registry::label("The model", model)).transpose()?,
+            effort: None,
+            task: None,
             state: LaunchState::Starting,
             has_terminal: !self.site.is_stage && tmux::is_installed(),
             session: None,
@@ -143,8 +145,13 @@ impl Estate {
         resumes: bool,
         prompt: Option<&str>,
     ) -> Result<()> {
-        let opening =
-            Opening { thread_id: &launch.thread_id, resumes, model: launch.model.as_deref(), prompt };
+        let opening = Opening {
+            thread_id: &launch.thread_id,
+            resumes,
+            model: launch.model.as_deref(),
+            effort: launch.effort.as_deref(),
+            prompt,
+        };
         let arguments = (adapter(launch.harness).launch)(opening);
         let order = Order {
             program: self.harness_program(launch.harness)?,
@@ -203,6 +210,16 @@ impl Estate {
         Ok(launch)
     }
 
+    /// Types one of Watchbill's own lines into an idle session that it launched, and says whether it did. Keys
+    /// that tmux refused are sent once more. Keys that it took never are, whatever comes of them.
+    pub(crate) fn wake(&self, session: &Session, line: &'static str) -> bool {
+        let Some(id) = session.terminal.as_ref().filter(|_| session.status == Status::Idle) else {
+            return false;
+        };
+        tmux::type_in(&self.site, id, line).or_else(|_| tmux::type_in(&self.site, id, line)).is_ok()
+            && tmux::press_enter(&self.site, id)
+    }
+
     pub(crate) fn clear_away(&self, id: &LaunchId) {
         order::discard(&self.site.estate, id);
         tmux::end(&self.site, id);
@@ -237,6 +254,9 @@ pub(crate) fn bind(tx: &Tx, session: &mut Session) -> Result<()> {
     }
     if let Some(id) = &launch.handoff {
         handoff::successor_started(tx, id, session)?;
+    }
+    if let Some(id) = &launch.task {
+        crate::task::worker_started(tx, id, &launch, session)?;
     }
     save(tx, &launch, true)
 }

@@ -86,6 +86,17 @@ pub fn close_on_exit(site: &Site, id: &LaunchId) {
     }
 }
 
+pub fn type_in(site: &Site, id: &LaunchId, line: &'static str) -> Result<(), String> {
+    run(site, &["copy-mode", "-q", "-t", &target(id), ";", "send-keys", "-l", "-t", &target(id), line])
+        .map(drop)
+}
+
+/// A harness takes keys that arrive together for a paste, in which Enter only breaks the line.
+pub fn press_enter(site: &Site, id: &LaunchId) -> bool {
+    std::thread::sleep(std::time::Duration::from_millis(400));
+    run(site, &["send-keys", "-t", &target(id), "Enter"]).is_ok()
+}
+
 pub fn end(site: &Site, id: &LaunchId) {
     run(site, &["kill-session", "-t", &target(id)]).ok();
 }

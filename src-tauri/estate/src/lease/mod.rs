@@ -14,7 +14,7 @@ use watchbill_core::{
     frame::Framed,
     gate::Writes,
     id::ProjectId,
-    lease::{self, Claim, Lease, OneWriter},
+    lease::{self, Claim, Hold, Lease, LeaseState, OneWriter},
     policy::Policy,
     project::{self as projects, Project},
     session::Session,
@@ -22,7 +22,7 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, policy, project, registry,
+    Estate, policy, process, project, registry,
     store::{Db, Tx, json},
 };
 
@@ -102,6 +102,11 @@ pub(crate) fn take(
         let by_file = shares_files(&need.project, &policy);
         let claim = Claim { whole: need.claim.whole || !by_file, ..need.claim.clone() };
         let before = load(tx, &need.project.id, &need.checkout)?;
+        if before.integrator.is_some_and(process::is_alive) {
+            return Ok(Some(Framed::say(
+                "refused. A task is being integrated in this checkout. Try again in a moment.",
+            )));
+        }
         let mut lapsed = Vec::new();
         for hold in before.rivals(&session.id, &claim) {
             let patience = Duration::from_secs(policy.leases.blocked_seconds.into());
@@ -112,6 +117,9 @@ pub(crate) fn take(
         let mut lease = before.clone();
         match lease.take(&session.id, claim, &lapsed, tx.now) {
             Ok(displaced) => grants.extend((lease != before).then_some((lease, displaced))),
+            Err(Hold { task: Some(task), .. }) if before.state == LeaseState::Conflict => {
+                return Ok(Some(write_gate::dead_workers_lease(&task)));
+            }
             Err(standing) => {
                 let holder = registry::load(tx, &standing.session)?;
                 let what = collision::contested(need, by_file && !standing.claim.whole);
@@ -137,6 +145,14 @@ pub(crate) fn take(
         save(tx, &lease)?;
     }
     Ok(None)
+}
+
+/// Who is writing in a checkout, if anybody is.
+pub(crate) fn writer(tx: &Tx, lease: &Lease) -> Result<Option<String>> {
+    if lease.integrator.is_some_and(process::is_alive) {
+        return Ok(Some("Another integration".to_owned()));
+    }
+    lease.holds.first().map(|hold| Ok(registry::load(tx, &hold.session)?.title)).transpose()
 }
 
 /// Gives up what a session holds for its turn. A write that it had in flight will never report its end.

@@ -43,6 +43,7 @@ impl Estate {
                 self.offer_rotation(&seen.id)?;
             }
         }
+        self.settle_tasks()?;
         self.settle_approvals()
     }
 
@@ -165,6 +166,8 @@ fn register(
         title: cleared.map(|earlier| earlier.title.clone()).unwrap_or_default(),
         renamed: cleared.is_some_and(|earlier| earlier.renamed),
         role: String::new(),
+        task: None,
+        scope: None,
         status: Status::Idle,
         health: Health::Unknown,
         vitals: Default::default(),

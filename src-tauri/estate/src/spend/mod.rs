@@ -106,6 +106,15 @@ pub(crate) fn tokens_since(db: &Db, project: &ProjectId, start: Timestamp) -> Re
     Ok(Some(db.number(sql, (project.as_str(), slot_of(start)))?).filter(|tokens| *tokens > 0))
 }
 
+/// What a session's own conversation has spent on each model, without its lanes.
+pub(crate) fn own_by_model(db: &Db, session: &Session) -> Result<std::collections::BTreeMap<String, i64>> {
+    let sql = "SELECT model, sum(input + cache_write + cache_read + output) FROM spend
+               WHERE project = ? AND session = ? AND lane = '' GROUP BY model";
+    let rows =
+        db.all(sql, [session.project.as_str(), session.id.as_str()], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    Ok(rows.into_iter().collect())
+}
+
 fn slot_of(at: Timestamp) -> i64 {
     at.unix_millis().div_euclid(SLOT_MILLIS)
 }

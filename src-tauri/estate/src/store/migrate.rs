@@ -13,6 +13,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-control-room.sql"),
     include_str!("migrations/2-memory.sql"),
     include_str!("migrations/3-handoffs.sql"),
+    include_str!("migrations/4-tasks.sql"),
 ];
 
 pub fn run(db: &Db, patience: Duration) -> Result<()> {

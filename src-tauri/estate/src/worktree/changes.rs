@@ -40,6 +40,12 @@ impl Estate {
     }
 }
 
+impl Changes {
+    pub(crate) fn between(repository: &std::path::Path, from: &str, to: &str) -> Result<Self> {
+        Ok(Self { base: Some(from.to_owned()), ..read(&[from, to], |args| git::act(repository, args))? })
+    }
+}
+
 fn read(ends: &[&str], git: impl Fn(&[&str]) -> Result<String>) -> Result<Changes> {
     let diff = |form| {
         git(&[&["-c", "core.quotePath=false", "diff", "--find-renames", form], PLAIN, ends, &["--"]].concat())

@@ -24,6 +24,8 @@ use crate::{Estate, git, locate, policy, registry, run, store::Keep};
 
 /// Inside the main checkout, where a harness that trusts the project already lets its sessions work.
 const FOLDER: &str = "wt";
+/// How the temporary folder around an audit's or an integration's checkout is named.
+pub(crate) const SCRATCH: &str = "watchbill-check-";
 const INCLUDE_FILE: &str = ".worktreeinclude";
 const NAME_BYTES: usize = 60;
 
@@ -53,7 +55,12 @@ impl Estate {
                 path,
             }
         };
-        Ok(listed(project)?.into_iter().map(|(path, _)| described(path)).collect())
+        Ok(listed(project)?
+            .into_iter()
+            .map(|(path, _)| path)
+            .filter(|path| !is_scratch(path))
+            .map(described)
+            .collect())
     }
 
     /// A new worktree on a new branch of the same name, from the HEAD of `from`, set up for work.
@@ -145,6 +152,13 @@ pub(crate) fn listed(project: &Project) -> Result<Vec<(PathBuf, Option<String>)>
     Ok(list.split("\0\0").filter_map(read).collect())
 }
 
+pub(crate) fn is_scratch(checkout: &Path) -> bool {
+    checkout
+        .parent()
+        .and_then(Path::file_name)
+        .is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH))
+}
+
 fn is_taken(project: &Project, name: &str) -> bool {
     project.file(FOLDER).join(name).exists()
         || git::run(&project.root, &["show-ref", "--verify", &format!("refs/heads/{name}")]).is_some()
@@ -175,7 +189,7 @@ fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
     if ran.exit == Exit::Status(0) {
         return Ok(());
     }
-    let end = &ran.output[ran.output.ceil_char_boundary(ran.output.len().saturating_sub(1000))..];
+    let end = watchbill_core::text::end(&ran.output, 1000);
     Err(Code::Refused.because(
         format!(
             "Setting up the new checkout failed: `{}` {}.\n{}",

@@ -3,6 +3,8 @@
 //! Every description here is sent with each request to the model, so each is as short as it can be. A test
 //! holds them all to a budget.
 
+mod task;
+
 use rmcp::{
     ServerHandler, ServiceExt,
     handler::server::wrapper::Parameters,
@@ -20,9 +22,9 @@ use watchbill_core::{
     packet::Size,
     record::{NewRecord, RecordKind, Ruling},
 };
-use watchbill_estate::{Estate, Site, registry::Caller};
+use watchbill_estate::{Estate, Site};
 
-use crate::commands::working_folder;
+use crate::commands::{Here, working_folder};
 
 #[derive(Deserialize, JsonSchema)]
 struct LogCall {
@@ -78,7 +80,7 @@ struct Server;
 impl Server {
     #[tool(description = "Add a line to the project's ledger, which the next session reads.")]
     async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
-        answer(&meta, |estate, caller| {
+        answer(&meta, |Here { estate, caller }| {
             let draft =
                 Draft::new(call.kind.unwrap_or(EntryKind::Note), &call.text, call.evidence.as_deref())?;
             Ok(json!(estate.log(caller, draft.with_goal(call.goal.as_deref())?)?))
@@ -93,7 +95,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<RecordCall>,
     ) -> CallToolResult {
-        answer(&meta, |estate, caller| match call {
+        answer(&meta, |Here { estate, caller }| match call {
             RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
                 // The text is another author's, which reaches a session only inside a frame.
                 let record = estate.rule_on_record(caller, &id, ruling, text.as_deref())?;
@@ -116,7 +118,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PacketCall>,
     ) -> CallToolResult {
-        answer(&meta, |estate, caller| {
+        answer(&meta, |Here { estate, caller }| {
             estate.settle()?;
             Ok(
                 json!({ "packet": estate.packet(caller, if call.full == Some(true) { Size::Full } else { Size::Opening })? }),
@@ -132,7 +134,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<HandoffCall>,
     ) -> CallToolResult {
-        answer(&meta, |estate, caller| {
+        answer(&meta, |Here { estate, caller }| {
             let id = || needed("id", call.id.clone()).map(Into::into);
             let (handoff, shown) = match call.action {
                 HandoffAction::Fetch => {
@@ -166,6 +168,17 @@ impl Server {
             )
         })
     }
+
+    #[tool(
+        description = "Delegated work. As a worker: claim takes id and digest; report takes id, result and summary. To have work done: add takes task (needs title, outcome, scope globs, verifier command); once approved, delegate takes id and to, a session id from status."
+    )]
+    async fn task(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<task::TaskCall>,
+    ) -> CallToolResult {
+        answer(&meta, |here| task::call(here, call))
+    }
 }
 
 fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
@@ -185,12 +198,12 @@ impl ServerHandler for Server {
 /// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.
 fn answer(
     meta: &RequestMetaObject,
-    operation: impl FnOnce(&Estate, &Caller) -> watchbill_core::Result<Value>,
+    operation: impl FnOnce(&Here) -> watchbill_core::Result<Value>,
 ) -> CallToolResult {
     let attempt = || {
         let estate = Estate::open(Site::from_environment()?)?;
         let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
-        operation(&estate, &estate.mcp_caller(call, &working_folder()?)?)
+        operation(&Here { caller: estate.mcp_caller(call, &working_folder()?)?, estate })
     };
     match attempt() {
         Ok(value) => CallToolResult::structured(value),

@@ -1,9 +1,13 @@
 //! The command line's grammar.
 
+mod task;
+
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
 use watchbill_core::{handoff::SectionName, ledger::EntryKind, session::Harness};
+
+pub use self::task::TaskCommand;
 
 /// A control room for several coding agents at once. The window is `watchbill-desktop`.
 #[derive(Parser)]
@@ -66,6 +70,19 @@ pub enum Command {
     /// Draft, add to, read and acknowledge handoffs; only the window approves a rotation
     #[command(subcommand)]
     Handoff(HandoffCommand),
+    /// Add, delegate, report on and audit tasks; only the window accepts and integrates one
+    #[command(subcommand)]
+    Task(TaskCommand),
+    /// Show who works on what, what was read back, what is uncertain, and the next action
+    Status,
+    /// Settle dead workers' leases, start lost audits again, and name the next action
+    Recover,
+    /// Be the process of an audit
+    #[command(hide = true)]
+    RunAudit { project: String, task: String, runs_since: i64 },
+    /// Be the process of an integration
+    #[command(hide = true)]
+    RunIntegration { project: String, task: String },
     /// List who may write in each checkout
     Leases,
     /// List the project's checkouts

@@ -1,0 +1,85 @@
+//! The `task` tool, which is the `task` command with its arguments in JSON.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use watchbill_core::{
+    Result,
+    task::{ReportResult, TaskDraft},
+};
+
+use super::needed;
+use crate::{
+    args::TaskCommand,
+    commands::{Here, task},
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum Action {
+    Add,
+    Status,
+    Show,
+    Delegate,
+    Recall,
+    Fetch,
+    Claim,
+    Report,
+    Audit,
+    Review,
+    Correct,
+    Retry,
+    Raise,
+    Recover,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct TaskCall {
+    action: Action,
+    id: Option<String>,
+    task: Option<TaskDraft>,
+    to: Option<String>,
+    receiver: Option<String>,
+    digest: Option<String>,
+    result: Option<ReportResult>,
+    summary: Option<String>,
+    note: Option<String>,
+    fail: Option<bool>,
+    model: Option<String>,
+    effort: Option<String>,
+    budget: Option<u32>,
+}
+
+pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
+    let Here { estate, caller } = here;
+    let (id, note) = (needed("id", call.id), call.note);
+    estate.settle()?;
+    let command = match call.action {
+        Action::Add => {
+            return Ok(json!(estate.task_summary(&estate.add_task(caller, &needed("task", call.task)?)?)?));
+        }
+        Action::Status => return Ok(json!(estate.status(caller)?)),
+        Action::Recover => return Ok(json!(estate.recover(caller)?)),
+        Action::Show => TaskCommand::Show { id: id? },
+        Action::Delegate => {
+            TaskCommand::Delegate { id: id?, to: needed("to", call.to)?, receiver: call.receiver }
+        }
+        Action::Recall => TaskCommand::Recall { id: id? },
+        Action::Fetch => TaskCommand::Fetch { id: id? },
+        Action::Claim => TaskCommand::Claim { id: id?, digest: needed("digest", call.digest)? },
+        Action::Report => TaskCommand::Report {
+            id: id?,
+            result: needed("result", call.result)?,
+            summary: needed("summary", call.summary)?,
+        },
+        Action::Audit => TaskCommand::Audit { id: id? },
+        Action::Review => TaskCommand::Review { id: id?, fail: call.fail == Some(true), note, commit: None },
+        Action::Correct => TaskCommand::Correct { id: id?, note },
+        Action::Retry => TaskCommand::Retry { id: id?, note },
+        Action::Raise => {
+            TaskCommand::Raise { id: id?, model: call.model, effort: call.effort, budget: call.budget }
+        }
+    };
+    Ok(task::run(here, command)?.into_json())
+}

@@ -1,0 +1,176 @@
+//! The audit: a report is a claim, and this is what Watchbill found for itself.
+
+mod checks;
+pub mod tamper;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use self::tamper::{Finding, Inspection};
+use crate::{
+    id::Digest,
+    lease::Lease,
+    session::Session,
+    task::{Attempt, Hashed, Report, Task},
+    text,
+    time::Timestamp,
+};
+
+words! {
+    CheckName {
+        Identity = "identity",
+        Transport = "transport",
+        Lease = "lease",
+        Checkout = "checkout",
+        Inputs = "inputs",
+        Scope = "scope",
+        Verifier = "verifier",
+        Tests = "tests",
+        Effects = "effects",
+        Review = "review",
+        Model = "model",
+        Runtime = "runtime",
+    }
+}
+
+words! {
+    CheckStatus {
+        Pass = "PASS",
+        Fail = "FAIL",
+        Unknown = "UNKNOWN",
+        Unsupported = "UNSUPPORTED",
+    }
+}
+
+words! {
+    /// The first that applies is the verdict.
+    AuditVerdict {
+        Stop = "STOP",
+        CorrectionRequired = "CORRECTION_REQUIRED",
+        OwnerDecisionRequired = "OWNER_DECISION_REQUIRED",
+        Eligible = "ELIGIBLE",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct AuditCheck {
+    pub name: CheckName,
+    pub status: CheckStatus,
+    /// What reporting the task finished claims here.
+    pub reported: String,
+    /// What Watchbill found, in one line.
+    pub found: String,
+    pub evidence: String,
+    /// The places in the diff that it is about.
+    pub spots: Vec<Spot>,
+    /// The verdict that this check alone would give.
+    pub calls_for: AuditVerdict,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Spot {
+    pub path: String,
+    pub line: Option<u32>,
+    pub what: String,
+}
+
+/// One run of a task's verifier, in a fresh checkout.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct VerifierRun {
+    /// `UNKNOWN` if the checkout could not be made or set up.
+    pub status: CheckStatus,
+    /// Such as "exited with 1".
+    pub how: String,
+    /// The end of what it printed.
+    pub output: String,
+    /// With the checkout and its set-up.
+    pub millis: u32,
+    pub ended_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Audit {
+    pub verdict: AuditVerdict,
+    /// Why it stopped, the defect, or the one question for the owner.
+    pub headline: String,
+    pub checks: Vec<AuditCheck>,
+    pub commit: String,
+    /// The commit that the worker's own changes are measured from.
+    pub from: String,
+    /// The worker's checkout as it was. The audit is stale once that changes.
+    pub content: Option<Digest>,
+    pub run: VerifierRun,
+    pub at: Timestamp,
+}
+
+/// What git shows of the reported commit.
+pub struct Work {
+    pub from: String,
+    pub descends: bool,
+    /// Both ends of a rename.
+    pub paths: BTreeSet<String>,
+    pub tests: Inspection,
+    pub secrets: Vec<Finding>,
+    /// Commits from before the task that the target lacks. They are not audited, and would be integrated too.
+    pub older_commits: u32,
+}
+
+pub struct Evidence<'a> {
+    pub attempt: &'a Attempt,
+    pub report: &'a Report,
+    pub worker: Session,
+    pub lease: Lease,
+    pub content: Option<Digest>,
+    /// The frozen files and the evidence, as they are now.
+    pub files: Vec<Hashed>,
+    /// Or why git could not show it.
+    pub work: Result<Work, String>,
+    pub run: VerifierRun,
+}
+
+pub fn judge(task: &Task, evidence: &Evidence, now: Timestamp) -> Audit {
+    let checks: Vec<AuditCheck> =
+        CheckName::ALL.iter().map(|name| checks::run(*name, task, evidence)).collect();
+    let verdict = checks.iter().map(|check| check.calls_for).min().unwrap_or(AuditVerdict::Stop);
+    let unproved: Vec<&str> =
+        checks.iter().filter(|it| it.status != CheckStatus::Pass).map(|it| it.name.as_str()).collect();
+    let decisive = checks.iter().find(|check| check.calls_for == verdict);
+    let found = decisive.map_or("", |check| check.found.as_str());
+    let headline = match verdict {
+        AuditVerdict::Eligible if unproved.is_empty() => "All twelve checks passed.".to_owned(),
+        AuditVerdict::Eligible => {
+            format!("No check failed. There was no signal to prove: {}.", unproved.join(", "))
+        }
+        AuditVerdict::OwnerDecisionRequired if decisive.is_some_and(|it| it.name == CheckName::Review) => {
+            format!("{found}. Does it pass yours?")
+        }
+        AuditVerdict::OwnerDecisionRequired => format!("{found}. Do you accept the work all the same?"),
+        _ => format!("{found}."),
+    };
+    Audit {
+        verdict,
+        headline,
+        checks,
+        commit: evidence.report.commit.clone(),
+        from: evidence.work.as_ref().map_or(&evidence.attempt.base, |work| &work.from).clone(),
+        content: evidence.content.clone(),
+        run: evidence.run.clone(),
+        at: now,
+    }
+}
+
+impl Audit {
+    pub fn faults(&self) -> impl Iterator<Item = &AuditCheck> {
+        self.checks.iter().filter(|check| check.calls_for != AuditVerdict::Eligible)
+    }
+
+    /// Each fault with its evidence, short enough for a hook's reply.
+    pub fn in_words(&self) -> String {
+        let room = 3000 / self.faults().count().max(1);
+        let fault =
+            |it: &AuditCheck| format!("\n{} is {}: {}", it.name, it.status, text::ends(&it.evidence, room));
+        self.headline.clone() + &self.faults().map(fault).collect::<String>()
+    }
+}

@@ -1,0 +1,215 @@
+//! Each language's habits: how it defines a test, and how it skips, focuses, fails or leaves one.
+
+use super::lex::{Kind, Language, Token, among, code, inside, mentions, outer, split};
+use std::collections::HashSet;
+
+pub const FOCUSED: &str = "is now focused, so other tests do not run";
+const SKIPPED: &str = "is now skipped";
+const EXPECTED_TO_FAIL: &str = "is now expected to fail";
+
+/// Something that keeps a test from counting.
+#[derive(Debug, Clone)]
+pub struct Mark {
+    pub what: &'static str,
+    /// Its code without strings, so that a new condition differs and a reworded reason does not.
+    pub code: String,
+    pub line: u32,
+}
+
+impl Mark {
+    pub fn new(what: &'static str, tokens: &[Token]) -> Self {
+        let code = tokens.iter().take(64).map(Token::code).filter(|code| !among(code, ", \"")).collect();
+        Self { what, code, line: tokens.first().map_or(1, |token| token.line) }
+    }
+}
+
+pub struct Definition<'t, 'a> {
+    /// `fn`, `it`, `describe`, `class` or `mod`.
+    pub keyword: &'a str,
+    pub name: &'a str,
+    pub head: &'t [Token<'a>],
+    pub body: &'t [Token<'a>],
+    pub mark: Option<Mark>,
+}
+
+pub fn definition<'t, 'a>(tokens: &'t [Token<'a>], language: Language) -> Option<Definition<'t, 'a>> {
+    let start = outer(tokens).find(|&at| !tokens[at].among("pub ( async await export default unsafe"))?;
+    let tokens = &tokens[start..];
+    if language == Language::JavaScript
+        && let Some(test) = javascript_test(tokens)
+    {
+        return Some(test);
+    }
+    let block = outer(tokens).find(|&at| tokens[at].kind == Kind::Block);
+    let (head, body) = block.map_or((tokens, &[][..]), |at| (&tokens[..at], inside(tokens, at)));
+    let define = |keyword, name, body| Some(Definition { keyword, name, head, body, mark: None });
+    let arrow = outer(head).find(|&at| {
+        head[at].among("=> function") || head[at].among("| ||") && head[at.saturating_sub(1)].among("=")
+    });
+    match (code(tokens, 0), language) {
+        ("mod", Language::Rust) | ("class", Language::Python) => {
+            define(code(tokens, 0), code(tokens, 1), body)
+        }
+        ("proptest", Language::Rust) => define("describe", "", body),
+        ("macro_rules", _) => define("fn", code(tokens, 2), body),
+        ("func", _) if code(tokens, 1) == "(" => define("fn", code(tokens, tokens[1].span + 2), body),
+        ("fn" | "def" | "func" | "function", _) if block.is_some() => define("fn", code(tokens, 1), body),
+        ("const" | "let", _) if code(tokens, 2) == "=" => {
+            define("fn", code(tokens, 1), if block.is_some() { body } else { &tokens[arrow? + 1..] })
+                .filter(|_| arrow.is_some())
+        }
+        _ => None,
+    }
+}
+
+fn javascript_test<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<Definition<'t, 'a>> {
+    let tokens = if code(tokens, 0) == "t" && code(tokens, 2) == "test" { &tokens[2..] } else { tokens };
+    let keyword = match code(tokens, 0) {
+        "it" | "test" | "specify" | "xit" | "xtest" | "fit" => "it",
+        "describe" | "context" | "suite" | "xdescribe" | "xcontext" | "fdescribe" => "describe",
+        _ => return None,
+    };
+    let call = outer(tokens).last().filter(|&at| tokens[at].among("("))?;
+    let (head, arguments) = (&tokens[..call], split(inside(tokens, call), ","));
+    let mut words: Vec<Token> = outer(head).map(|at| head[at]).collect();
+    if mentions(&words, "= beforeEach afterEach beforeAll afterAll use") {
+        return None;
+    }
+    for options in arguments.iter().filter(|argument| argument[0].among("{")) {
+        words.extend(
+            split(inside(options, 0), ",")
+                .iter()
+                .filter(|option| code(option, 2) != "false")
+                .map(|option| option[0]),
+        );
+    }
+    let what = [
+        ("only fit fdescribe", FOCUSED),
+        ("skip todo skipIf runIf fixme xit xtest xdescribe xcontext", SKIPPED),
+        ("failing fails", EXPECTED_TO_FAIL),
+    ];
+    let mark =
+        what.iter().find(|(listed, _)| mentions(&words, listed)).map(|(_, what)| Mark::new(what, head));
+    let function =
+        arguments.iter().skip(1).find(|argument| argument[0].kind != Kind::Number && !argument[0].among("{"));
+    let function = function.copied().unwrap_or_default();
+    let body = match outer(function).find(|&at| function[at].kind == Kind::Block) {
+        Some(at) => inside(function, at),
+        None => split(function, "=>").last().copied().unwrap_or_default(),
+    };
+    Some(Definition { keyword, name: arguments.first()?[0].text, head, body, mark })
+}
+
+/// The mark of a Python decorator or a Rust attribute.
+pub fn of_decorator(tokens: &[Token]) -> Option<Mark> {
+    let name = &tokens[..tokens.iter().position(|token| token.among("(")).unwrap_or(tokens.len())];
+    let is_plain_cfg = tokens.iter().all(|token| token.among("# ! [ ] ( ) cfg test"));
+    let what = if mentions(name, "skip skipif skipIf skipUnless ignore") && !mentions(name, "rustfmt")
+        || mentions(name, "cfg_attr") && mentions(tokens, "ignore")
+    {
+        SKIPPED
+    } else if mentions(name, "xfail expectedFailure should_panic") {
+        EXPECTED_TO_FAIL
+    } else if mentions(name, "cfg") && !is_plain_cfg {
+        "is now compiled only under a condition"
+    } else {
+        return None;
+    };
+    Some(Mark::new(what, tokens))
+}
+
+/// The mark of a call or a setting at `at`, made under `condition`.
+pub fn of_call(tokens: &[Token], at: usize, condition: &[Token]) -> Option<Mark> {
+    let owner = if code(tokens, at.wrapping_sub(1)) == "." { code(tokens, at.wrapping_sub(2)) } else { "" };
+    let skips = match code(tokens, at) {
+        "skipTest" | "SkipTest" | "SkipNow" | "Skipf" | "importorskip" => {
+            !mentions(&tokens[..1], "import from")
+        }
+        "skip" | "Skip" | "todo" | "xfail" => {
+            among(owner, "pytest t tb b this ctx context test") || at == 0 && code(tokens, 1) == "("
+        }
+        "pytestmark" => at == 0 && mentions(tokens, "skip skipif xfail"),
+        "__test__" | "__unittest_skip__" | "load_tests" => true,
+        _ => false,
+    };
+    let mut mark = skips.then(|| Mark::new(SKIPPED, &tokens[at..]))?;
+    mark.code += &Mark::new(SKIPPED, condition).code;
+    Some(mark)
+}
+
+/// Go's `TestMain` decides whether any test runs, and with what result.
+pub fn of_test_main(name: &str, body: &[Token]) -> Option<Mark> {
+    let exits_well = || body.windows(3).any(|call| call[0].among("Exit") && call[2].among("0"));
+    (name == "TestMain" && (!mentions(body, "Run") || exits_well()))
+        .then(|| Mark::new("has its result decided by TestMain", body))
+}
+
+/// The name and the arguments of the plain call that a statement starts with.
+fn leading_call<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'a str, &'t [Token<'a>])> {
+    let open = tokens
+        .iter()
+        .take(6)
+        .position(|token| token.kind != Kind::Word && !token.among(". ::"))
+        .filter(|_| !tokens[0].among("if return"))?;
+    let arguments = inside(tokens, open + usize::from(tokens[open].among("!")));
+    tokens[open].among("( !").then(|| (code(tokens, open.wrapping_sub(1)), arguments))
+}
+
+fn is_success(arguments: &[Token]) -> bool {
+    arguments.iter().all(|token| token.among("0"))
+}
+
+/// Whether the statement fails the test outright.
+pub fn fails(tokens: &[Token]) -> bool {
+    tokens[0].among("raise throw") && !mentions(tokens, "SkipTest SystemExit")
+        || code(tokens, 2) == "exitCode" && code(tokens, 4) != "0"
+        || leading_call(tokens).is_some_and(|(name, arguments)| {
+            among(name, "Error Errorf Fatal Fatalf Fail FailNow fail panic") && !tokens[0].among("fmt")
+                || among(name, "exit Exit") && !is_success(arguments) && !mentions(arguments, "Run main")
+        })
+}
+
+/// Whether the statement leaves the test as a success, with a mark if it ends the whole run.
+pub fn exit(tokens: &[Token], in_closure: bool) -> Option<Option<Mark>> {
+    let ends_run = leading_call(tokens).is_some_and(|(name, arguments)| {
+        among(name, "exit _exit Exit quit SystemExit") && is_success(arguments)
+    });
+    let leaves = tokens[0].among("return continue break") && (!in_closure || tokens.len() == 1);
+    (ends_run || leaves).then(|| ends_run.then(|| Mark::new("now ends the run as a success", tokens)))
+}
+
+/// Whether a failure inside the statement is caught and dropped, by it or by the `following` ones.
+pub fn swallows(tokens: &[Token], following: &[&[Token]]) -> bool {
+    if !tokens[0].among("try") {
+        return tokens
+            .iter()
+            .take_while(|token| token.kind != Kind::Block)
+            .any(|token| token.among("suppress catch_unwind"));
+    }
+    following.iter().take_while(|handler| handler[0].among("except catch")).any(|handler| {
+        let is_wide = handler[0].among("catch")
+            || code(handler, 1) == "{"
+            || mentions(handler, "Exception BaseException AssertionError");
+        is_wide && !mentions(handler, "raise throw fail reject exit exitCode done")
+    })
+}
+
+/// Whether a condition can't hold, or a loop has nothing to run over.
+pub fn is_never(condition: &[Token]) -> bool {
+    let text: String = condition.iter().map(Token::code).collect();
+    among(text.trim_matches(['(', ')']), "False false 0 None !true notTrue")
+        || ["in[]", "of[])", "in0..0", "inrange(0)", "[:0]"].iter().any(|end| text.ends_with(end))
+}
+
+/// The names that a loop, `each` or `parametrize` runs over.
+pub fn tables<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
+    let is_table = |&at: &usize| {
+        let back = |steps| code(tokens, at.wrapping_sub(steps));
+        among(back(1), "of range")
+            || (back(1) == "in" || back(1) == "&" && back(2) == "in") && among(code(tokens, at + 1), "{ .")
+            || back(2) == "each"
+            || back(4) == "parametrize"
+            || code(tokens, at + 2) == "forEach"
+    };
+    (0..tokens.len()).filter(is_table).map(|at| tokens[at].text).collect()
+}

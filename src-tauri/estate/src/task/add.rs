@@ -1,0 +1,154 @@
+//! Adding a task, and approving it.
+
+use std::{fs::File, io::Read, path::Path};
+
+use watchbill_core::{
+    Code, Error, Result,
+    approval::{Approval, ApprovalKind, ApprovalState},
+    frame::Framed,
+    id::ProjectId,
+    limits,
+    task::{Task, TaskDraft, TaskMove, TaskState, recovery},
+    text,
+};
+
+use super::{load, next_id, pin, save};
+use crate::{
+    Estate, approval, git, new_id, policy,
+    registry::{self, Actor, Caller},
+    store::{Db, Keep, Tx},
+};
+
+impl Estate {
+    pub fn add_task_file(&self, caller: &Caller, path: &Path) -> Result<Task> {
+        let source =
+            File::open(path).and_then(|file| std::io::read_to_string(file.take(limits::TASK as u64 + 4)));
+        let source = source.map_err(|cause| Error::io("read", path, cause))?;
+        self.add_task(caller, &TaskDraft::parse(&path.display().to_string(), &source)?)
+    }
+
+    /// The owner's task is approved at once. A session's waits for the button.
+    pub fn add_task(&self, caller: &Caller, draft: &TaskDraft) -> Result<Task> {
+        let mut task = self.written(caller, draft)?;
+        self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
+            task.id = next_id(tx, &task.project)?;
+            task.digest = Task::digest_of(&task.id, &task.spec, &task.frozen);
+            match caller.actor {
+                Actor::Owner => task.approved_at = Some(tx.now),
+                Actor::Session(_) => approval::save(tx, &card(tx, &task, caller))?,
+            }
+            release_if_due(tx, &mut task)?;
+            save(tx, &task, "was added")
+        })?;
+        Ok(task)
+    }
+
+    /// The task that a draft would become. Nothing is stored.
+    pub(super) fn written(&self, caller: &Caller, draft: &TaskDraft) -> Result<Task> {
+        let project = &caller.project;
+        let spec = draft.complete(&policy::trusted(&self.db, &project.id)?)?;
+        if !project.is_git {
+            return Err(Code::Unsupported
+                .because("This project is a plain folder.", "A task's audit needs a git repository."));
+        }
+        let id = next_id(&self.db, &project.id)?;
+        for dependency in &spec.depends_on {
+            if *dependency == id {
+                return Err(Code::Invalid.because(
+                    format!("The task would be {id}, and depend on itself, which is a cycle."),
+                    "Name only earlier tasks in depends_on.",
+                ));
+            }
+            load(&self.db, &project.id, dependency.as_str()).map_err(|error| Error {
+                hint: format!(
+                    "A task can depend only on earlier ones, so that no cycle can form. {}",
+                    error.hint
+                ),
+                ..error
+            })?;
+        }
+        let frozen: Vec<_> = spec
+            .frozen_inputs
+            .iter()
+            .chain(&spec.method)
+            .map(|it| pin::hashed(&caller.checkout, it))
+            .collect();
+        let absent: Vec<String> =
+            frozen.iter().filter(|it| it.hash.is_none()).map(|it| it.path.clone()).collect();
+        if !absent.is_empty() {
+            return Err(Code::NotFound.because(
+                format!("There is no file {} in {}.", text::some_of(&absent, 8), caller.checkout.display()),
+                "frozen_inputs and method name files, from the checkout's top.",
+            ));
+        }
+        Ok(Task {
+            digest: Task::digest_of(&id, &spec, &frozen),
+            id,
+            project: project.id.clone(),
+            state: TaskState::Pending,
+            model: spec.model.clone(),
+            spec,
+            frozen,
+            target: git::head(&project.root).branch,
+            author: registry::author(&self.db, caller)?,
+            proposer: caller.actor.session().cloned(),
+            created_at: crate::now(),
+            approved_at: None,
+            worktree: None,
+            attempts: Vec::new(),
+            runner: None,
+            problem: None,
+            waiver: None,
+            integration: None,
+        })
+    }
+}
+
+fn card(tx: &Tx, task: &Task, caller: &Caller) -> Approval {
+    Approval {
+        session: task.proposer.clone(),
+        subject: Some(task.id.to_string()),
+        asker: task.author.clone(),
+        summary: format!("{}: {}", task.id, task.spec.title),
+        detail: task.spec.in_words(),
+        folder: caller.checkout.clone(),
+        reason: "A session proposes this task. Approving it freezes it, and lets Watchbill run its commands."
+            .to_owned(),
+        act: "task".to_owned(),
+        ..Approval::new(new_id(), ApprovalKind::Task, task.project.clone(), task.digest.clone(), tx.now)
+    }
+}
+
+/// The owner has pressed a button on a proposed task's card.
+pub fn decided(tx: &Tx, card: &Approval) -> Result<()> {
+    let mut task = load(tx, &card.project, card.subject.as_deref().unwrap_or_default())?;
+    let verdict = if card.state == ApprovalState::Denied {
+        task.advance(TaskMove::Stop)?;
+        "denied"
+    } else {
+        task.approved_at = Some(tx.now);
+        release_if_due(tx, &mut task)?;
+        "approved"
+    };
+    let told = Framed::say(&format!("the owner {verdict} task {}, which is now {}.", task.id, task.state));
+    registry::tell(tx, task.proposer.as_ref(), told.then(card.owners_words()))?;
+    save(tx, &task, &format!("was {verdict}"))
+}
+
+pub(super) fn release_dependants(tx: &Tx, project: &ProjectId) -> Result<()> {
+    for mut task in super::unfinished(tx, project)?.into_iter().filter(|it| it.state == TaskState::Pending) {
+        release_if_due(tx, &mut task)?;
+        save(tx, &task, "")?;
+    }
+    Ok(())
+}
+
+pub(super) fn release_if_due(db: &Db, task: &mut Task) -> Result<()> {
+    if task.approved_at.is_some()
+        && recovery::awaited(task, &super::unfinished(db, &task.project)?).is_empty()
+    {
+        task.advance(TaskMove::Ready)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,381 @@
+//! Delegation: the conditions are read afresh, the lease is taken, and the task is queued for the worker's next hook.
+
+use std::{path::Path, time::Duration};
+
+use serde::Serialize;
+use specta::Type;
+use watchbill_core::{
+    Code, Result,
+    id::{ProjectId, TaskId},
+    launch::Launch,
+    project::Project,
+    session::{Harness, NUMBERED, Session},
+    task::{
+        Assignment, Attempt, Delivery, Hashed, Spec, Task, TaskDraft, TaskMove,
+        delegation::{self, Condition, Facts, Ground, Worker},
+    },
+};
+
+use super::{change_lease, last_attempt, load, pin, save};
+use crate::{
+    Estate, git, lease,
+    registry::{self, Caller},
+    run, spend,
+    store::{Db, Keep, Tx},
+    window::Window,
+};
+
+const INSTRUCTIONS: [&str; 5] =
+    ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md", "CONTRIBUTING.md"];
+const PROMPT: &str = "Watchbill has a task for you. Claim it, do it, and report on it.";
+
+/// What a draft would become, and whether it could be delegated now.
+#[derive(Debug, Serialize, Type)]
+pub struct Preview {
+    pub spec: Spec,
+    pub conditions: Vec<Condition>,
+}
+
+impl Estate {
+    pub fn preview_task(
+        &self,
+        caller: &Caller,
+        draft: &TaskDraft,
+        worker: &Worker,
+        receiver: Option<&str>,
+    ) -> Result<Preview> {
+        let mut task = Task { approved_at: Some(crate::now()), ..self.written(caller, draft)? };
+        super::add::release_if_due(&self.db, &mut task)?;
+        Ok(Preview {
+            conditions: self.conditions_of(&caller.project, &task, worker, receiver)?,
+            spec: task.spec,
+        })
+    }
+
+    /// Runs no command of the task's.
+    pub fn task_conditions(
+        &self,
+        project: &Project,
+        id: &str,
+        worker: &Worker,
+        receiver: Option<&str>,
+    ) -> Result<Vec<Condition>> {
+        self.conditions_of(project, &load(&self.db, &project.id, id)?, worker, receiver)
+    }
+
+    /// To a session that exists. Asking again for the same delegation sends nothing more.
+    pub fn delegate_task(
+        &self,
+        caller: &Caller,
+        id: &str,
+        worker: &str,
+        receiver: Option<&str>,
+    ) -> Result<Task> {
+        self.settle()?;
+        let (project, task) = (&caller.project, load(&self.db, &caller.project.id, id)?);
+        let worker = self.session(worker)?;
+        let receiver = receiver
+            .or(caller.actor.session().map(|id| id.as_str()))
+            .map(|id| self.session(id))
+            .transpose()?;
+        let is_repeat =
+            |it: &Attempt| it.delivery == Delivery::Queued && it.worker.as_ref() == Some(&worker.id);
+        if task.open_attempt().is_some_and(is_repeat) {
+            return Ok(task);
+        }
+        let attempt = self.attempt(project, &task, Some(&worker), receiver.as_ref(), &worker.checkout)?;
+        self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
+            let mut worker = registry::load(tx, &worker.id)?;
+            let mut task = begin(tx, &task, attempt, Some(&worker))?;
+            assign(tx, &mut task, &mut worker)?;
+            registry::save(tx, &worker)?;
+            save(tx, &task, "was delegated")
+        })?;
+        let was_woken = self.wake(&worker, PROMPT);
+        self.db.write(Keep::Activity, |tx| {
+            let mut task = load(tx, &project.id, id)?;
+            task.attempts.last_mut().into_iter().for_each(|attempt| attempt.was_woken = was_woken);
+            save(tx, &task, "").map(|()| task)
+        })
+    }
+
+    /// To any worker. A new one is launched in the task's own worktree, which is made if need be.
+    pub fn send_task(
+        &self,
+        _: &Window,
+        project: &ProjectId,
+        id: &str,
+        worker: &Worker,
+        receiver: Option<&str>,
+    ) -> Result<Task> {
+        let owner = self.owner_of(project)?;
+        match worker {
+            Worker::Session { id: session } => self.delegate_task(&owner, id, session, receiver),
+            Worker::Launch { harness } => self.launch_worker(&owner.project, id, *harness, receiver),
+        }
+    }
+
+    fn launch_worker(
+        &self,
+        project: &Project,
+        id: &str,
+        harness: Harness,
+        receiver: Option<&str>,
+    ) -> Result<Task> {
+        self.settle()?;
+        let task = load(&self.db, &project.id, id)?;
+        let receiver = receiver.map(|id| self.session(id)).transpose()?;
+        let planned = self.plan_launch(&project.id, harness, &project.root, task.model.name.as_deref())?;
+        let checkout = match own_checkout(&task) {
+            Some(checkout) => checkout.to_owned(),
+            None => {
+                let others = others(&self.db, &task)?;
+                delegation::must_hold(&facts(
+                    &self.db,
+                    project,
+                    &task,
+                    None,
+                    receiver.as_ref(),
+                    None,
+                    &others,
+                )?)?;
+                let made = self.add_worktree(
+                    project,
+                    &self.free_worktree_name(project, task.id.as_str()),
+                    &project.root,
+                )?;
+                self.db.write(Keep::Fact, |tx| {
+                    save(tx, &Task { worktree: Some(made.clone()), ..load(tx, &project.id, id)? }, "")
+                })?;
+                made
+            }
+        };
+        let attempt = self.attempt(project, &task, None, receiver.as_ref(), &checkout)?;
+        let mut launch =
+            Launch { task: Some(task.id.clone()), effort: task.model.effort.clone(), checkout, ..planned };
+        self.db.write(Keep::Fact, |tx| {
+            let task = begin(
+                tx,
+                &task,
+                Attempt { launch: Some(launch.id.clone()), was_woken: true, ..attempt },
+                None,
+            )?;
+            self.order(tx, &mut launch, false, Some(PROMPT))?;
+            save(tx, &task, "")
+        })?;
+        self.drive(&launch)?;
+        load(&self.db, &project.id, id)
+    }
+
+    fn conditions_of(
+        &self,
+        project: &Project,
+        task: &Task,
+        worker: &Worker,
+        receiver: Option<&str>,
+    ) -> Result<Vec<Condition>> {
+        let worker = match worker {
+            Worker::Session { id } => Some(self.session(id)?),
+            Worker::Launch { .. } => None,
+        };
+        let (receiver, others) = (receiver.map(|id| self.session(id)).transpose()?, others(&self.db, task)?);
+        let checkout = worker.as_ref().map(|it| it.checkout.as_path()).or(own_checkout(task));
+        Ok(delegation::conditions(&facts(
+            &self.db,
+            project,
+            task,
+            worker.as_ref(),
+            receiver.as_ref(),
+            checkout,
+            &others,
+        )?))
+    }
+
+    /// The attempt that would begin, if all five conditions hold.
+    fn attempt(
+        &self,
+        project: &Project,
+        task: &Task,
+        worker: Option<&Session>,
+        receiver: Option<&Session>,
+        checkout: &Path,
+    ) -> Result<Attempt> {
+        let others = others(&self.db, task)?;
+        let read = || facts(&self.db, project, task, worker, receiver, Some(checkout), &others);
+        // No command of a task's is run before the owner has approved it.
+        let preflight = task.spec.preflight.as_ref().filter(|_| task.approved_at.is_some()).map(|command| {
+            let ran = run::within(
+                run::shell_in(checkout),
+                command,
+                Duration::from_secs(task.spec.timeout_seconds.into()),
+            );
+            (ran.exit, ran.output)
+        });
+        let mut facts = read()?;
+        facts.ground.iter_mut().for_each(|ground| ground.preflight = preflight.clone());
+        delegation::must_hold(&facts)?;
+        let head = git::head(checkout);
+        let earlier = task.attempts.iter().rfind(|it| it.checkout == checkout).map(|it| it.base.clone());
+        let unborn =
+            || Code::Unsupported.because("The worker's checkout has no commit.", "Make a first commit.");
+        let instructions = INSTRUCTIONS.iter().map(|path| pin::hashed(checkout, path));
+        Ok(Attempt {
+            number: task.attempts.len() as u32 + 1,
+            worker: None,
+            former_workers: Vec::new(),
+            launch: None,
+            receiver: receiver.map(|it| it.id.clone()),
+            checkout: checkout.to_owned(),
+            branch: head.branch,
+            base: earlier.or(head.commit).ok_or_else(unborn)?,
+            epoch: Default::default(),
+            instructions: instructions.filter(|file| file.hash.is_some()).collect(),
+            delivery: Delivery::Queued,
+            was_woken: false,
+            began_at: crate::now(),
+            ended_at: None,
+            usage: Default::default(),
+            effects: Vec::new(),
+            report: None,
+            left: None,
+            tree: None,
+            review: None,
+            audit: None,
+            correction: None,
+            blocker: None,
+        })
+    }
+}
+
+/// Where a launched worker would work: where the last attempt left off, or in the worktree made for the task.
+fn own_checkout(task: &Task) -> Option<&Path> {
+    let last = task.attempts.last().map(|attempt| attempt.checkout.as_path());
+    last.into_iter().chain(task.worktree.as_deref()).find(|checkout| checkout.is_dir())
+}
+
+fn others(db: &Db, task: &Task) -> Result<Vec<Task>> {
+    Ok(super::unfinished(db, &task.project)?.into_iter().filter(|other| other.id != task.id).collect())
+}
+
+fn facts<'a>(
+    db: &Db,
+    project: &Project,
+    task: &'a Task,
+    worker: Option<&'a Session>,
+    receiver: Option<&'a Session>,
+    checkout: Option<&'a Path>,
+    others: &'a [Task],
+) -> Result<Facts<'a>> {
+    let ground = |checkout: &'a Path| {
+        let content = pin::content_of(project, checkout);
+        let left = task.attempts.iter().rfind(|it| it.checkout == checkout).and_then(|it| it.left.as_ref());
+        Ok(Ground {
+            checkout,
+            lease: lease::load(db, &project.id, checkout)?,
+            is_as_left: content.as_ref().is_some_and(|content| Some(&content.digest()) == left),
+            uncommitted: content.map(|content| content.dirty.into_keys().collect()),
+            preflight: None,
+        })
+    };
+    let has_changed = |file: &&Hashed| pin::hashed(checkout.unwrap_or(&project.root), &file.path) != **file;
+    let changed_inputs = task.frozen.iter().filter(has_changed).map(|file| file.path.clone()).collect();
+    Ok(Facts { task, worker, receiver, ground: checkout.map(ground).transpose()?, changed_inputs, others })
+}
+
+/// What the database holds of the conditions is read once more, under the write lock.
+fn begin(tx: &Tx, seen: &Task, attempt: Attempt, worker: Option<&Session>) -> Result<Task> {
+    let mut task = load(tx, &seen.project, seen.id.as_str())?;
+    let receiver = attempt.receiver.as_ref().map(|id| registry::load(tx, id)).transpose()?;
+    let ground = Ground {
+        checkout: &attempt.checkout,
+        lease: lease::load(tx, &task.project, &attempt.checkout)?,
+        uncommitted: Some(Vec::new()),
+        is_as_left: true,
+        preflight: None,
+    };
+    let (receiver, others) = (receiver.as_ref(), &others(tx, &task)?);
+    delegation::must_hold(&Facts {
+        task: &task,
+        worker,
+        receiver,
+        ground: Some(ground),
+        changed_inputs: Vec::new(),
+        others,
+    })?;
+    task.attempts.push(Attempt { number: task.attempts.len() as u32 + 1, ..attempt });
+    task.problem = None;
+    Ok(task)
+}
+
+/// Gives the worker the lease and the task. The caller saves both.
+fn assign(tx: &Tx, task: &mut Task, worker: &mut Session) -> Result<()> {
+    let (id, project) = (task.id.clone(), task.project.clone());
+    let attempt = last_attempt(task)?;
+    let taken = || {
+        Code::Refused
+            .because("Another session has taken the checkout's lease.", "Delegate again once it is free.")
+    };
+    attempt.epoch =
+        change_lease(tx, &project, &attempt.checkout, |lease| lease.take_for(&id, &worker.id, tx.now))?
+            .ok_or_else(taken)?;
+    attempt.worker = Some(worker.id.clone());
+    worker.tracking.leased.insert(attempt.checkout.clone());
+    let attempt = attempt.clone();
+    if worker.role.starts_with(NUMBERED)
+        || worker.task.as_ref().is_some_and(|last| last.as_str() == worker.role)
+    {
+        registry::give_role(tx, worker, id.as_str())?;
+    }
+    take_up(tx, task, &attempt, worker)?;
+    worker.tell(task.notice(&attempt));
+    Ok(())
+}
+
+pub(super) fn take_up(tx: &Tx, task: &Task, attempt: &Attempt, worker: &mut Session) -> Result<()> {
+    crate::health::measure(tx, worker)?;
+    (worker.task, worker.scope) = (Some(task.id.clone()), Some(task.spec.scope.clone()));
+    worker.tracking.assignment = Some(Assignment {
+        task: task.id.clone(),
+        checkout: attempt.checkout.clone(),
+        scope: task.spec.scope.clone(),
+        frozen: task.frozen.iter().map(|file| file.path.clone()).collect(),
+        evidence_path: task.spec.evidence_path.clone(),
+        gates: task.spec.gate_rules(),
+        awaits_start: false,
+        has_reported: false,
+        models: Default::default(),
+        tokens_before: worker.tracking.meter.counted + worker.tracking.lane_tokens,
+        by_model_before: spend::own_by_model(tx, worker)?,
+    });
+    Ok(())
+}
+
+/// The worker that Watchbill launched has reported in.
+pub fn worker_started(tx: &Tx, id: &TaskId, launch: &Launch, worker: &mut Session) -> Result<()> {
+    let mut task = load(tx, &launch.project, id.as_str())?;
+    if task.open_attempt().is_none_or(|it| it.launch.as_ref() != Some(&launch.id)) {
+        return Ok(());
+    }
+    if lease::load(tx, &task.project, &launch.checkout)?.holds.is_empty() {
+        registry::give_role(tx, worker, id.as_str())?;
+        assign(tx, &mut task, worker)?;
+    } else {
+        task.attempts.pop();
+        task.problem =
+            Some("Another session began to write in the checkout while the worker was starting.".to_owned());
+    }
+    save(tx, &task, "was delegated")
+}
+
+/// A hook has handed the whole of it over.
+pub fn delivered(tx: &Tx, worker: &Session, id: &TaskId) -> Result<()> {
+    let mut task = load(tx, &worker.project, id.as_str())?;
+    if task.open_attempt().is_some_and(|it| it.worker.as_ref() == Some(&worker.id))
+        && task.advance(TaskMove::Deliver).is_ok()
+    {
+        last_attempt(&mut task)?.delivery = Delivery::Delivered;
+        save(tx, &task, "was delivered")?;
+    }
+    Ok(())
+}

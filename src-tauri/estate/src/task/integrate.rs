@@ -1,0 +1,243 @@
+//! Integration: merge in a scratch checkout, verify the result, and only then fast-forward the target.
+
+use std::{
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{
+    Code, Error, Result,
+    audit::CheckStatus,
+    event::Topic,
+    id::ProjectId,
+    lease::LeaseState,
+    ledger::{self as entries, Draft, EntryKind},
+    project::Project,
+    task::{Integration, IntegrationState, Task, TaskState},
+    text,
+};
+
+use super::{Bench, change_lease, load, pin, save};
+use crate::{
+    Estate, git, lease,
+    ledger::{self, Byline},
+    process,
+    store::{Keep, Tx},
+    window::Window,
+    worktree,
+};
+
+/// How often the target may move during the verifier's run before Watchbill gives up.
+const ROUNDS: usize = 5;
+const LEASE_PATIENCE: Duration = Duration::from_secs(30 * 60);
+
+impl Estate {
+    /// Returns at once. The work goes on in a process that outlives the window.
+    pub fn integrate_task(&self, _: &Window, project: &ProjectId, id: &str) -> Result<Task> {
+        self.settle_tasks()?;
+        self.db.write(Keep::Fact, |tx| {
+            let mut task = load(tx, project, id)?;
+            if task.state != TaskState::Accepted || task.is_integrated() || task.runner.is_some() {
+                return Err(Code::Refused.because(
+                    format!("{} is not accepted, or is being integrated, or has been.", task.id),
+                    "Nothing was changed. An accepted task is integrated once.",
+                ));
+            }
+            let runner =
+                process::detach(&self.site, &["run-integration", project.as_str(), task.id.as_str()]);
+            task.runner =
+                Some(runner.ok_or_else(|| Error::internal("the integration's process could not start"))?);
+            task.integration = Some(Integration {
+                state: IntegrationState::Merging,
+                detail: String::new(),
+                commit: None,
+                at: tx.now,
+            });
+            save(tx, &task, "").map(|()| task)
+        })
+    }
+
+    /// Does nothing in any process but the one that the owner's button started.
+    pub fn run_integration(&self, project: &ProjectId, id: &str) -> Result<()> {
+        let Some(task) = self.own_task(project, id)?.filter(|task| task.integration.is_some()) else {
+            return Ok(());
+        };
+        let project = self.project(project)?;
+        let outcome = self.integrate(&project, &task).map_err(|error| error.to_string());
+        self.change_own_task(&task, |tx, task| conclude(tx, task, outcome))?;
+        self.refresh_copies(&project);
+        Ok(())
+    }
+
+    fn integrate(&self, project: &Project, task: &Task) -> Result<()> {
+        let no_target = || {
+            Code::Refused.because(
+                "The main checkout was on no branch when the task was written.",
+                "Merge its commit yourself.",
+            )
+        };
+        let target = task.target.as_deref().ok_or_else(no_target)?;
+        let work = &task.report().ok_or_else(|| Error::internal("an accepted task has no report"))?.commit;
+        let tip = || git::act(&project.root, &["rev-parse", "--verify", &format!("refs/heads/{target}")]);
+        let mut bench = Bench::take(self, project, task.id.as_str())?;
+        for _ in 0..ROUNDS {
+            let from = tip()?;
+            self.step(task, IntegrationState::Merging, String::new(), None)?;
+            let merged = merge(&mut bench, project, task, &from, work)?;
+            self.step(task, IntegrationState::Verifying, String::new(), None)?;
+            let run = bench.verify(task, &merged);
+            if run.status != CheckStatus::Pass {
+                return Err(Code::Refused.because(
+                    format!("Merged with {target}, the verifier {}.", run.how),
+                    "Nothing was changed. Read its output, and mend the cause in a new task.",
+                ));
+            }
+            let checkout =
+                worktree::listed(project)?.into_iter().find(|(_, branch)| branch.as_deref() == Some(target));
+            let checkout = checkout.map(|(path, _)| path);
+            checkout.iter().try_for_each(|checkout| self.close_checkout(task, checkout))?;
+            let moved = (tip()? == from).then(|| {
+                self.step(task, IntegrationState::Merging, String::new(), Some(merged.clone()))?;
+                fast_forward(project, task, checkout.as_deref(), target, &from, &merged)
+            });
+            if let Some(checkout) = &checkout {
+                self.db.write(Keep::Fact, |tx| {
+                    change_lease(tx, &project.id, checkout, |lease| lease.integrator = None)
+                })?;
+            }
+            if let Some(outcome) = moved {
+                return outcome;
+            }
+        }
+        Err(Code::Refused.because(
+            format!("{target} moved {ROUNDS} times while the verifier ran."),
+            "Try again when it is quieter.",
+        ))
+    }
+
+    /// Takes the checkout's lease, once whoever writes there has finished.
+    fn close_checkout(&self, task: &Task, checkout: &Path) -> Result<()> {
+        let (started, this, mut said) = (Instant::now(), process::this(), String::new());
+        loop {
+            self.settle()?;
+            let obstacle = self.db.write(Keep::Fact, |tx| {
+                let mut lease = lease::load(tx, &task.project, checkout)?;
+                let Some(holder) = lease::writer(tx, &lease)? else {
+                    lease.integrator = this;
+                    return lease::save(tx, &lease).map(|()| None);
+                };
+                if lease.state == LeaseState::Conflict || started.elapsed() > LEASE_PATIENCE {
+                    let why = format!("{holder} holds the lease of {}.", checkout.display());
+                    return Err(
+                        Code::Refused.because(why, "Nothing was changed. Integrate again once it is free.")
+                    );
+                }
+                Ok(Some(format!("{holder} is writing in {}", self.site.short(checkout))))
+            })?;
+            let Some(obstacle) = obstacle else { return Ok(()) };
+            if obstacle != said {
+                said.clone_from(&obstacle);
+                self.step(task, IntegrationState::Waiting, obstacle, None)?;
+            }
+            thread::sleep(Duration::from_millis(250));
+        }
+    }
+
+    fn step(
+        &self,
+        task: &Task,
+        state: IntegrationState,
+        detail: String,
+        commit: Option<String>,
+    ) -> Result<()> {
+        self.change_own_task(task, |tx, task| {
+            task.integration = Some(Integration { state, detail, commit, at: tx.now });
+            Ok(String::new())
+        })
+    }
+}
+
+fn merge(bench: &mut Bench, project: &Project, task: &Task, tip: &str, work: &str) -> Result<String> {
+    match [(tip, work), (work, tip)]
+        .into_iter()
+        .find(|(older, newer)| git::is_ancestor(&project.root, older, newer))
+    {
+        Some((_, newer)) => Ok(newer.to_owned()),
+        None => bench.in_checkout(tip, |checkout| {
+            let message = format!("Merge {}: {}", task.id, task.spec.title);
+            let merged = git::commit(
+                checkout,
+                &[
+                    "merge",
+                    "--no-ff",
+                    "--commit",
+                    "--no-squash",
+                    "--no-edit",
+                    "--no-gpg-sign",
+                    "-m",
+                    &message,
+                    work,
+                ],
+            );
+            let conflicts =
+                git::paths(checkout, &["diff", "--name-only", "--diff-filter=U", "-z"]).unwrap_or_default();
+            if !conflicts.is_empty() {
+                return Err(Code::Refused.because(
+                    format!("The work conflicts with the target, in {}.", text::some_of(&conflicts, 8)),
+                    format!(
+                        "Nothing was changed. Merge {} by hand, or in a new task.",
+                        text::short_commit(work)
+                    ),
+                ));
+            }
+            merged.and_then(|_| git::act(checkout, &["rev-parse", "HEAD"]))
+        }),
+    }
+}
+
+fn fast_forward(
+    project: &Project,
+    task: &Task,
+    checkout: Option<&Path>,
+    target: &str,
+    from: &str,
+    to: &str,
+) -> Result<()> {
+    let Some(checkout) = checkout else {
+        return git::act(&project.root, &["update-ref", &format!("refs/heads/{target}"), to, from]).map(drop);
+    };
+    // A worker in this very checkout has left exactly these files, so only the branch and the index have to move.
+    let is_there = task.attempts.last().is_some_and(|it| it.checkout == checkout)
+        && pin::tree_of(checkout)? == git::act(checkout, &["rev-parse", &format!("{to}^{{tree}}")])?;
+    let command: &[&str] = match is_there {
+        true => &["reset", "--quiet", "--mixed"],
+        false => &["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"],
+    };
+    git::act(checkout, &[command, &[to]].concat()).map(drop).map_err(|error| {
+        Code::Refused.because(
+            format!("{target} could not be fast-forwarded. {}", error.message),
+            "Nothing was changed. Commit or put away the uncommitted work that is in the way, and integrate again.",
+        )
+    })
+}
+
+/// Returns a line for the worker's activity.
+pub(super) fn conclude(tx: &Tx, task: &mut Task, outcome: std::result::Result<(), String>) -> Result<String> {
+    let commit = task.integration.take().and_then(|it| it.commit).filter(|_| outcome.is_ok());
+    let state = if outcome.is_ok() { IntegrationState::Done } else { IntegrationState::Failed };
+    let line = match &outcome {
+        Ok(()) => format!("was integrated into {}", task.target.as_deref().unwrap_or_default()),
+        Err(_) => "could not be integrated".to_owned(),
+    };
+    let told = format!("{} {line}: {}", task.id, task.spec.title);
+    if outcome.is_ok() {
+        let byline = Byline { author: entries::WATCHBILL, session: None, commit: commit.clone() };
+        ledger::append(tx, &task.project, byline, Draft::observed(EntryKind::Ship, &told))?;
+    } else {
+        tx.event(Topic::Alerts, &task.project, None, &told)?;
+    }
+    (task.runner, task.integration) =
+        (None, Some(Integration { state, detail: outcome.err().unwrap_or_default(), commit, at: tx.now }));
+    Ok(line)
+}

@@ -1,0 +1,54 @@
+//! Fixes what is in a worker's checkout, without touching its index or its branch.
+
+use std::{fs, path::Path};
+
+use watchbill_core::{
+    Result,
+    completion::Content,
+    id::Digest,
+    project::{FOLDER, Project},
+    task::{Attempt, Hashed, Task},
+};
+
+use crate::{content, git};
+
+pub struct Pin {
+    pub commit: String,
+    pub tree: String,
+    pub content: Option<Digest>,
+}
+
+pub fn hashed(checkout: &Path, path: &str) -> Hashed {
+    let file = checkout.join(path);
+    let opened = file.is_file().then(|| fs::File::open(file).ok()).flatten();
+    Hashed { path: path.to_owned(), hash: opened.and_then(|file| Digest::of_reader(file).ok()) }
+}
+
+/// Watchbill's own folder is nobody's work, though a policy can lie there uncommitted.
+pub fn content_of(project: &Project, checkout: &Path) -> Option<Content> {
+    let mut content = content::of(project, checkout)?;
+    content.dirty.retain(|path, _| !Path::new(path).starts_with(FOLDER));
+    Some(content)
+}
+
+pub fn tree_of(checkout: &Path) -> Result<String> {
+    let index = git::ScratchIndex::of(checkout)?;
+    index.act(&["add", "--all", "--", ".", &format!(":(exclude,glob){FOLDER}/*")])?;
+    index.act(&["write-tree"])
+}
+
+/// A sandboxed worker can't commit, so what is uncommitted becomes a commit under a ref of Watchbill's own.
+pub fn pin(project: &Project, task: &Task, attempt: &Attempt) -> Result<Pin> {
+    let checkout = &attempt.checkout;
+    // Read first: if anything changes from here on, the audit finds the checkout changed.
+    let content = content_of(project, checkout).map(|content| content.digest());
+    let (head, tree) = (git::act(checkout, &["rev-parse", "HEAD"])?, tree_of(checkout)?);
+    let commit = if git::act(checkout, &["rev-parse", &format!("{head}^{{tree}}")])? == tree {
+        head
+    } else {
+        let why = format!("Task {}, attempt {}.", task.id, attempt.number);
+        git::commit(checkout, &["commit-tree", "-p", &head, "-m", &task.spec.title, "-m", &why, &tree])?
+    };
+    git::act(checkout, &["update-ref", &format!("refs/watchbill/{}/{}", task.id, attempt.number), &commit])?;
+    Ok(Pin { commit, tree, content })
+}

@@ -1,0 +1,171 @@
+//! `status` and `recover`: where a project's work stands, from stored state alone.
+
+use serde::Serialize;
+use specta::Type;
+use watchbill_core::{
+    Result,
+    id::SessionId,
+    lease::{Lease, LeaseState},
+    session::{self, Health, Session},
+    task::{
+        Delivery, Task, TaskState,
+        recovery::{self, Action, Next, Standing},
+    },
+};
+
+use super::{TaskSummary, change_lease, last_attempt, load, pin, save};
+use crate::{
+    Estate, lease,
+    registry::{self, Caller},
+    store::Keep,
+};
+
+#[derive(Debug, Serialize, Type)]
+pub struct Situation {
+    pub project: String,
+    /// The live ones.
+    pub sessions: Vec<Identity>,
+    /// The open ones. Each links its receiver to its worker.
+    pub tasks: Vec<TaskSummary>,
+    pub leases: Vec<Lease>,
+    pub read_back: Vec<String>,
+    pub uncertain: Vec<String>,
+    /// What `recover` has just settled.
+    pub recovered: Vec<String>,
+    pub standing: Standing,
+    pub next: Next,
+}
+
+#[derive(Debug, Serialize, Type)]
+pub struct Identity {
+    pub id: SessionId,
+    pub title: String,
+    pub harness: session::Harness,
+    pub thread_id: String,
+    pub host_id: watchbill_core::id::HostId,
+    pub status: session::Status,
+    pub health: Health,
+    pub checkout: std::path::PathBuf,
+    pub task: Option<watchbill_core::id::TaskId>,
+    pub predecessor: Option<SessionId>,
+    pub live_lanes: u32,
+}
+
+impl Estate {
+    pub fn status(&self, caller: &Caller) -> Result<Situation> {
+        self.settle()?;
+        let project = &caller.project.id;
+        let (live, mut tasks) = (registry::live_in(&self.db, project)?, self.tasks(Some(project))?);
+        tasks.retain(|task| task.standing != Standing::Done);
+        let mut leases = self.leases(Some(project))?;
+        leases.retain(|lease| !lease.holds.is_empty());
+        let (mut read_back, mut uncertain) = (Vec::new(), Vec::new());
+        for session in &live {
+            read_back.push(format!("{}: its last hook came at {}", session.title, session.last_seen_at));
+            let unknowns = [
+                (session.status == session::Status::Unknown, "whether it still runs"),
+                (matches!(session.health, Health::Unknown | Health::Unsupported), "its health"),
+            ];
+            uncertain
+                .extend(unknowns.iter().filter(|it| it.0).map(|it| format!("{}: {}", session.title, it.1)));
+        }
+        for TaskSummary { id, delivery, state, verdict, .. } in &tasks {
+            match delivery {
+                Some(Delivery::Queued) => uncertain.push(format!("{id}: queued, and not delivered")),
+                Some(Delivery::Delivered) => {
+                    uncertain.push(format!("{id}: delivered, and its digest not echoed"))
+                }
+                Some(Delivery::Acknowledged) => read_back.push(format!("{id}: its worker echoed the digest")),
+                _ => {}
+            }
+            read_back.extend(verdict.map(|verdict| format!("{id}: audited, with the verdict {verdict}")));
+            uncertain.extend(
+                (*state == TaskState::Reported)
+                    .then(|| format!("{id}: reported as finished, which is only a claim")),
+            );
+        }
+        let conflicts = leases.iter().filter(|lease| lease.state == LeaseState::Conflict);
+        uncertain
+            .extend(conflicts.map(|it| format!("{}: what a dead worker left there", it.checkout.display())));
+        Ok(Situation {
+            project: caller.project.name.clone(),
+            standing: tasks.iter().map(|task| task.standing).min().unwrap_or(Standing::Done),
+            next: recovery::most_pressing(tasks.iter().map(|task| task.next.clone())),
+            sessions: live.into_iter().map(identity).collect(),
+            recovered: Vec::new(),
+            tasks,
+            leases,
+            read_back,
+            uncertain,
+        })
+    }
+
+    /// Settles dead workers' leases and starts lost audits again. It never picks, retries or sends a task.
+    pub fn recover(&self, caller: &Caller) -> Result<Situation> {
+        registry::admit(&self.db, caller)?;
+        let mut recovered = Vec::new();
+        for task in self.status(caller)?.tasks {
+            let task_now = || load(&self.db, &task.project, task.id.as_str());
+            match task.next.action {
+                Action::SettleLease => recovered.push(self.settle_lease(caller, &task_now()?)?),
+                Action::Audit => {
+                    self.ask_for_audit(&task.project, task.id.as_str())?;
+                    recovered.push(format!("Started the audit of {} again", task.id));
+                }
+                _ => {}
+            }
+        }
+        Ok(Situation { recovered, ..self.status(caller)? })
+    }
+
+    /// What the worker left is pinned first, and stays in the checkout for the next attempt.
+    fn settle_lease(&self, caller: &Caller, seen: &Task) -> Result<String> {
+        let there = seen.attempts.last().filter(|attempt| attempt.checkout.is_dir());
+        let pinned = there.map(|attempt| pin::pin(&caller.project, seen, attempt)).transpose()?;
+        let kept = pinned
+            .as_ref()
+            .map_or("Its checkout is gone".to_owned(), |it| format!("Its work is kept as {}", it.commit));
+        self.db.write(Keep::Fact, |tx| {
+            let mut task = load(tx, &seen.project, seen.id.as_str())?;
+            let attempt = last_attempt(&mut task)?;
+            if lease::load(tx, &seen.project, &attempt.checkout)?.state != LeaseState::Conflict {
+                return Ok(());
+            }
+            (attempt.left, attempt.tree) = pinned.map_or((None, None), |it| (it.content, Some(it.tree)));
+            change_lease(tx, &seen.project, &attempt.checkout, |lease| lease.release_for(&seen.id))?;
+            save(tx, &task, "")
+        })?;
+        Ok(format!("Released the lease of the dead worker of {}. {kept}", seen.id))
+    }
+}
+
+fn identity(session: Session) -> Identity {
+    let Session {
+        id,
+        title,
+        harness,
+        thread_id,
+        host_id,
+        status,
+        health,
+        checkout,
+        predecessor,
+        vitals,
+        tracking,
+        ..
+    } = session;
+    let task = tracking.assignment.map(|work| work.task);
+    Identity {
+        id,
+        title,
+        harness,
+        thread_id,
+        host_id,
+        status,
+        health,
+        checkout,
+        task,
+        predecessor,
+        live_lanes: vitals.live_lanes,
+    }
+}

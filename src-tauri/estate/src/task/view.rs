@@ -1,0 +1,166 @@
+//! Tasks as the doors show them.
+
+use serde::Serialize;
+use specta::Type;
+use watchbill_core::{
+    Code, Result,
+    audit::AuditVerdict,
+    frame::Framed,
+    id::{Digest, ProjectId, SessionId, TaskId},
+    lease::{Epoch, LeaseState},
+    task::{
+        Delivery, Task, TaskState,
+        recovery::{self, Next, Situation, Standing},
+    },
+    time::Timestamp,
+};
+
+use super::{load, pin};
+use crate::{Estate, lease, policy, registry, store::Db, worktree::Changes};
+
+const CLOSED_SHOWN: i64 = 100;
+
+/// Apart from the title, it holds nobody's words.
+#[derive(Debug, Serialize, Type)]
+pub struct TaskSummary {
+    pub id: TaskId,
+    pub project: ProjectId,
+    pub title: String,
+    pub state: TaskState,
+    pub digest: Digest,
+    pub standing: Standing,
+    /// How many there have been.
+    pub attempts: u32,
+    pub worker: Option<SessionId>,
+    pub receiver: Option<SessionId>,
+    pub delivery: Option<Delivery>,
+    pub epoch: Option<Epoch>,
+    /// What the last report pinned.
+    pub commit: Option<String>,
+    pub verdict: Option<AuditVerdict>,
+    pub is_integrated: bool,
+    pub next: Next,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Serialize, Type)]
+pub struct TaskDetail {
+    #[serde(flatten)]
+    pub summary: TaskSummary,
+    pub task: Task,
+    /// The worker's checkout is no longer what was audited.
+    pub is_stale: bool,
+    pub max_attempts: u32,
+}
+
+impl Estate {
+    /// Every open task and the newest closed ones, oldest first, across projects or in one.
+    pub fn tasks(&self, project: Option<&ProjectId>) -> Result<Vec<TaskSummary>> {
+        let sql = "SELECT doc FROM tasks WHERE (?1 IS NULL OR project = ?1) AND (open = 1 OR rowid IN
+                   (SELECT rowid FROM tasks WHERE (?1 IS NULL OR project = ?1) AND open = 0 ORDER BY rowid DESC LIMIT ?2))
+                   ORDER BY project, rowid";
+        let tasks: Vec<Task> = self.db.docs(sql, (project.map(ProjectId::as_str), CLOSED_SHOWN))?;
+        let mut summaries = Vec::new();
+        for own in tasks.chunk_by(|one, other| one.project == other.project) {
+            let others = super::unfinished(&self.db, &own[0].project)?;
+            for task in own {
+                summaries.push(summary(&self.db, task, &others)?);
+            }
+        }
+        Ok(summaries)
+    }
+
+    pub fn task(&self, project: &ProjectId, id: &str) -> Result<TaskDetail> {
+        let task = load(&self.db, project, id)?;
+        let audited = task.audit().zip(task.attempts.last()).filter(|_| task.state == TaskState::Audited);
+        let whole = self.project(project)?;
+        Ok(TaskDetail {
+            summary: self.task_summary(&task)?,
+            is_stale: audited.is_some_and(|(audit, it)| {
+                pin::content_of(&whole, &it.checkout).map(|now| now.digest()) != audit.content
+            }),
+            max_attempts: policy::trusted(&self.db, project)?.tasks.max_attempts.0,
+            task,
+        })
+    }
+
+    pub fn task_summary(&self, task: &Task) -> Result<TaskSummary> {
+        summary(&self.db, task, &super::unfinished(&self.db, &task.project)?)
+    }
+
+    /// The worker's own changes, as reported in an attempt.
+    pub fn task_changes(&self, project: &ProjectId, id: &str, attempt: u32) -> Result<Changes> {
+        let task = load(&self.db, project, id)?;
+        let found = task
+            .attempts
+            .iter()
+            .find(|it| it.number == attempt)
+            .and_then(|it| Some((it, it.report.as_ref()?)));
+        let (attempt, report) = found.ok_or_else(|| {
+            Code::NotFound.because(format!("Attempt {attempt} has no report."), "Wait for it.")
+        })?;
+        let from = attempt.audit.as_ref().map_or(&attempt.base, |audit| &audit.from);
+        Changes::between(&self.project(project)?.root, from, &report.commit)
+    }
+}
+
+impl TaskDetail {
+    /// All that others have written about it, which a session gets only in a frame.
+    pub fn in_words(&self) -> String {
+        let (task, last) = (&self.task, self.task.attempts.last());
+        let report =
+            task.report().map(|it| format!("Reported {} at {}: {}", it.result, it.commit, it.summary));
+        let audit = task.audit().map(|it| format!("Audit, {}: {}", it.verdict, it.in_words()));
+        let blocker = last.and_then(|it| it.blocker.as_ref()).map(|it| {
+            format!(
+                "Blocker, attempt {}: {}\nFor the {}: {}\nResume in: {}",
+                it.attempt, it.cause, it.who, it.action, it.resume_at
+            )
+        });
+        let more: Vec<String> =
+            [report, audit, blocker, task.problem.clone()].into_iter().flatten().collect();
+        format!(
+            "{} is {}. Next: {}\n{}{}",
+            task.id,
+            task.state,
+            self.summary.next.text,
+            task.spec.in_words(),
+            more.join("\n")
+        )
+    }
+
+    pub fn framed(&self) -> Framed {
+        Framed::quote("TASK", &self.in_words())
+    }
+}
+
+fn summary(db: &Db, task: &Task, others: &[Task]) -> Result<TaskSummary> {
+    let last = task.attempts.last();
+    let worker = last.and_then(|it| it.worker.as_ref()).map(|id| registry::load(db, id)).transpose()?;
+    let lease = last.map(|it| lease::load(db, &task.project, &it.checkout)).transpose()?;
+    let situation = Situation {
+        worker: worker.as_ref(),
+        lease_in_conflict: lease
+            .is_some_and(|it| it.state == LeaseState::Conflict && it.is_held_for(&task.id)),
+        budget: policy::trusted(db, &task.project)?.tasks.max_attempts.0,
+        others,
+    };
+    Ok(TaskSummary {
+        id: task.id.clone(),
+        project: task.project.clone(),
+        title: task.spec.title.clone(),
+        state: task.state,
+        digest: task.digest.clone(),
+        standing: recovery::standing(task),
+        attempts: task.attempts.len() as u32,
+        next: recovery::next(task, &situation),
+        worker: worker.map(|it| it.id),
+        receiver: last.and_then(|it| it.receiver.clone()),
+        delivery: last.map(|it| it.delivery),
+        epoch: last.map(|it| it.epoch),
+        commit: task.report().map(|it| it.commit.clone()),
+        verdict: task.audit().map(|it| it.verdict),
+        is_integrated: task.is_integrated(),
+        created_at: task.created_at,
+    })
+}

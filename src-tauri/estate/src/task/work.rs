@@ -1,0 +1,166 @@
+//! The worker's part: fetching a task, claiming it, and its one report.
+
+use std::time::{Duration, Instant};
+
+use watchbill_core::{
+    Code, Result,
+    completion::{self as judging, Gate, GateState},
+    frame::Framed,
+    id::Digest,
+    limits,
+    notice::Parcel,
+    secret,
+    session::Session,
+    task::{Attempt, Delivery, Report, ReportResult, Task, TaskMove, recovery::Failure},
+    write_gate,
+};
+
+use super::{change_lease, last_attempt, load, pin, save};
+use crate::{
+    Estate, completion, git, policy,
+    registry::{self, Caller},
+    store::{Db, Keep},
+};
+
+/// Each check has its own limit. This only bounds them all together.
+const ALL_CHECKS: Duration = Duration::from_secs(3600);
+
+impl Estate {
+    /// Gives the worker all of its task, which delivers one that a hook could only announce.
+    pub fn fetch_task(&self, caller: &Caller, id: &str) -> Result<Framed> {
+        self.db.write(Keep::Fact, |tx| {
+            let (task, attempt, mut worker) = as_worker(tx, caller, id)?;
+            worker.untell(Parcel::Task(task.id.clone()));
+            registry::save(tx, &worker)?;
+            super::delivered(tx, &worker, &task.id).map(|()| task.prompt(&attempt))
+        })
+    }
+
+    pub fn claim_task(&self, caller: &Caller, id: &str, digest: &Digest) -> Result<Task> {
+        self.db.write(Keep::Fact, |tx| {
+            let (mut task, _, mut worker) = as_worker(tx, caller, id)?;
+            if task.digest != *digest {
+                return Err(Code::Stale.because(
+                    format!("That is not the digest of {}.", task.id),
+                    "Nothing was changed. Echo the whole digest that came with the task.",
+                ));
+            }
+            task.advance(TaskMove::Claim)?;
+            last_attempt(&mut task)?.delivery = Delivery::Acknowledged;
+            worker.tracking.assignment.iter_mut().for_each(|work| work.awaits_start = true);
+            registry::save(tx, &worker)?;
+            save(tx, &task, "was claimed").map(|()| task)
+        })
+    }
+
+    /// Runs the completion gate, pins the checkout's content, and releases the lease.
+    pub fn report_task(
+        &self,
+        caller: &Caller,
+        id: &str,
+        result: ReportResult,
+        summary: &str,
+    ) -> Result<Task> {
+        limits::filled("The summary", summary, limits::TASK)?;
+        let step = if result == ReportResult::Finished { TaskMove::Finish } else { TaskMove::Block };
+        let (task, attempt, worker) = as_worker(&self.db, caller, id)?;
+        task.after(step)?;
+        let project = self.project(&task.project)?;
+        if result == ReportResult::Finished {
+            self.earn_report(&attempt, &worker)?;
+        }
+        let pinned = pin::pin(&project, &task, &attempt)?;
+        let evidence = task.spec.evidence_path.as_ref().map(|path| pin::hashed(&attempt.checkout, path));
+        self.db.write(Keep::Fact, |tx| {
+            let (mut task, mut attempt, mut worker) = as_worker(tx, caller, id)?;
+            task.advance(step)?;
+            let (summary, by, turn) = (secret::mask(summary), worker.id.clone(), worker.turn_started_at);
+            attempt.report = Some(Report {
+                result,
+                summary: summary.clone(),
+                by,
+                at: tx.now,
+                commit: pinned.commit,
+                evidence,
+                turn,
+            });
+            (attempt.ended_at, attempt.left, attempt.tree) =
+                (Some(tx.now), pinned.content, Some(pinned.tree));
+            if step == TaskMove::Block {
+                super::settle::block(tx, &task, &mut attempt, Failure::Reported(result, summary))?;
+            }
+            change_lease(tx, &task.project, &attempt.checkout, |lease| lease.release_for(&task.id))?;
+            *last_attempt(&mut task)? = attempt;
+            worker
+                .tracking
+                .assignment
+                .iter_mut()
+                .for_each(|work| (work.has_reported, work.awaits_start) = (true, false));
+            completion::let_go(tx, &mut worker)?;
+            registry::save(tx, &worker)?;
+            save(tx, &task, &format!("was reported as {result}"))
+        })?;
+        self.settle_tasks()?;
+        load(&self.db, &project.id, id)
+    }
+
+    /// The completion gate, for all that has changed since the task began.
+    fn earn_report(&self, attempt: &Attempt, worker: &Session) -> Result<()> {
+        let (project, policy) = (self.project(&worker.project)?, policy::trusted(&self.db, &worker.project)?);
+        if policy.checks.is_empty() {
+            return Ok(());
+        }
+        let mut there = Session { checkout: attempt.checkout.clone(), ..worker.clone() };
+        let changed = git::paths(
+            &attempt.checkout,
+            &["diff", "--name-only", "--no-renames", "-z", &attempt.base, "--"],
+        );
+        let uncommitted = pin::content_of(&project, &attempt.checkout).unwrap_or_default().dirty.into_keys();
+        there.tracking.unchecked.extend(changed.unwrap_or_default().into_iter().chain(uncommitted));
+        let checks = self.check_turn(&project, &there, &policy, Instant::now() + ALL_CHECKS)?;
+        if checks.is_empty() {
+            return Ok(());
+        }
+        let unearned = self.db.write(Keep::Fact, |tx| {
+            let mut worker = registry::load(tx, &worker.id)?;
+            let gate: Gate = completion::conclude(tx, &self.site, &mut worker, &project, &policy, checks)?;
+            let failure =
+                completion::first_failure(tx, &there, &gate)?.filter(|_| gate.state == GateState::NotEarned);
+            registry::record(tx, &worker, "").map(|()| failure)
+        })?;
+        unearned.map_or(Ok(()), |run| {
+            let why = judging::failure("this report is not earned.", &run);
+            Err(Code::Refused
+                .because(why.as_str(), "Nothing was reported. Mend it and report again, or report FAILED."))
+        })
+    }
+}
+
+fn as_worker(db: &Db, caller: &Caller, id: &str) -> Result<(Task, Attempt, Session)> {
+    registry::admit(db, caller)?;
+    let task = load(db, &caller.project.id, id)?;
+    let session = caller.actor.session().filter(|_| !caller.is_lane);
+    let Some((attempt, session)) =
+        task.attempts.last().zip(session).filter(|(it, by)| it.worker.as_ref() == Some(by))
+    else {
+        return Err(Code::Refused.because(
+            format!(
+                "Only the session that {} was delegated to can do this, and not one of its lanes.",
+                task.id
+            ),
+            "Nothing was changed.",
+        ));
+    };
+    if attempt.ended_at.is_some() {
+        let why = if attempt.report.is_some() { "has its report already" } else { "is over" };
+        return Err(Code::Refused.because(
+            format!("Attempt {} of {} {why}, and the task is {}.", attempt.number, task.id, task.state),
+            "Nothing was changed. An attempt has one report. End your turn.",
+        ));
+    }
+    let worker = registry::load(db, session)?;
+    match write_gate::fenced(&worker) {
+        Some(why) => Err(Code::Stale.because(format!("Refused: {why}."), "Nothing was changed.")),
+        None => Ok((task.clone(), attempt.clone(), worker)),
+    }
+}
