@@ -4,6 +4,7 @@ mod approvals;
 mod bad_input;
 mod checkup;
 mod completion;
+mod crew;
 mod demo;
 mod handoffs;
 mod health;
