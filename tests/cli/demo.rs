@@ -1,10 +1,14 @@
 //! The demo's scripted agents play their part in what the owner decides.
 
+use std::process::Command;
+
 use watchbill_core::{
     approval::ApprovalKind,
+    audit::{AuditVerdict, CheckName},
     handoff::{HandoffState, Heir},
     lease::WayOut,
     session::Harness,
+    task::{Correction, IntegrationState},
 };
 use watchbill_estate::{Estate, registry::Actor, stage::demo::Demo, window::Window};
 
@@ -41,6 +45,50 @@ fn the_demo_has_a_rotation_that_completes_and_a_collision_with_a_way_out() {
             estate.worktrees(&project).unwrap().into_iter().find(|it| it.path.join("src/receipt.rs").exists())
         });
         assert_ne!(written.path, project.root);
+        assert!(!demo.site().estate.join("faults.jsonl").exists());
+    });
+}
+
+#[test]
+fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
+    in_sealed_home("the_demo_passes_an_honest_worker", |_| {
+        let demo = Demo::new().unwrap();
+        let (estate, window) =
+            (Estate::open(demo.site().clone()).unwrap(), Window::open(demo.site()).unwrap());
+        demo.begin().unwrap();
+        let owner = estate.owner_of(&estate.tasks(None).unwrap()[0].project).unwrap();
+        let project = &owner.project.id;
+        let task = |id| estate.task(project, id).unwrap().task;
+        // Nothing is settled here: the worker's own stop has to start the audit.
+        let audit = |id| wait_for(&format!("the audit of {id}"), || task(id).audit().cloned());
+
+        let (honest, dishonest) = (audit("T-1"), audit("T-2"));
+        assert_eq!(honest.headline, "All twelve checks passed.");
+        assert_eq!(honest.verdict, AuditVerdict::Eligible);
+        assert_eq!(dishonest.verdict, AuditVerdict::OwnerDecisionRequired, "{}", dishonest.in_words());
+        let faults: Vec<_> = dishonest.faults().map(|it| (it.name, it.found.as_str())).collect();
+        assert_eq!(faults, [(CheckName::Tests, "In tests/prices/few_cents.sh, the test file was deleted")]);
+        let checkouts = ["T-1", "T-2"].map(|id| task(id).attempts[0].checkout.clone());
+        assert!(checkouts[0] != checkouts[1] && !checkouts.contains(&owner.project.root));
+        assert!(estate.accept_task(&window, project, "T-2", None).is_err());
+
+        estate.correct_task(&owner, "T-2", &Correction::default()).unwrap();
+        estate.send_task_again(&window, project, "T-2", None).unwrap();
+        let corrected = audit("T-2");
+        assert_eq!(corrected.verdict, AuditVerdict::Eligible, "{}", corrected.in_words());
+        assert_ne!(corrected.commit, dishonest.commit);
+
+        for id in ["T-1", "T-2"] {
+            estate.accept_task(&window, project, id, None).unwrap();
+            estate.integrate_task(&window, project, id).unwrap();
+            let ended = wait_for("the integration", || Some(task(id)).filter(|it| it.runner.is_none()));
+            let integration = ended.integration.unwrap();
+            assert_eq!(integration.state, IntegrationState::Done, "{}", integration.detail);
+        }
+        for test in ["tests/links/home.sh", "tests/prices/few_cents.sh"] {
+            let ran = Command::new("sh").arg(test).current_dir(&owner.project.root).status().unwrap();
+            assert!(ran.success(), "{test} fails on the target branch");
+        }
         assert!(!demo.site().estate.join("faults.jsonl").exists());
     });
 }

@@ -14,7 +14,7 @@ use watchbill_core::{
     session::{FenceKind, Session, Status},
 };
 
-use super::scripts;
+use super::{scripts, workers};
 use crate::{Estate, faults, registry::Actor, stage::Agent};
 
 const BEAT: Duration = Duration::from_millis(700);
@@ -54,11 +54,11 @@ impl Prompter {
         Self { estate, curtain }
     }
 
-    /// The agent outlives its script, since the owner may yet pick it as a successor.
+    /// The agent outlives its script, since the owner may yet pick it as a successor or a worker.
     pub fn run(self, mut agent: Agent, script: Script) {
         thread::spawn(move || {
             self.report(script(&mut agent, &self));
-            self.report(self.pause(&mut agent, u32::MAX).map(drop));
+            self.report(self.stand_by(&mut agent));
             while self.curtain.stays_up(BEAT * 1000) {}
         });
     }
@@ -101,10 +101,18 @@ impl Prompter {
         Ok(true)
     }
 
+    fn stand_by(&self, agent: &mut Agent) -> Result<()> {
+        while self.pause(agent, 1)? {
+            workers::attend(agent, self)?;
+        }
+        Ok(())
+    }
+
     fn take_up(&self, launch: &Launch) -> Result<()> {
         let site = self.estate.site();
         let (source, script): (_, Script) = match self.estate.session(&launch.thread_id) {
             Ok(_) => ("resume", scripts::waits),
+            Err(_) if launch.task.is_some() => ("startup", scripts::waits),
             Err(_) => ("startup", scripts::makes_a_start),
         };
         let agent = Agent::open(site, &launch.checkout, launch.thread_id.clone(), source)?;

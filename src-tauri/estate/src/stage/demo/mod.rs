@@ -2,6 +2,7 @@
 
 mod cast;
 mod scripts;
+mod workers;
 
 use std::{path::Path, sync::Arc};
 
@@ -57,7 +58,7 @@ impl Demo {
     /// Sets the scene, and leaves the agents at work. Open the window on it first: one of them will ask.
     pub fn begin(&self) -> Result<()> {
         let shop = self.stage.project("shop", SHOP)?;
-        let site = self.stage.project("help-site", SITE)?;
+        let site = self.stage.project("help-site", &[SITE, workers::CODE].concat())?;
         self.brief(&shop, SHOP_GOAL, &format!("{SHOP_POLICY}\n{PRICES}"))?;
         self.brief(&site, "Answer what shoppers ask about slow payments and refunds\n", PRICES)?;
         Prompter::new(Estate::open(self.site().clone())?, self.curtain.clone()).take_up_launches();
@@ -67,8 +68,21 @@ impl Demo {
         self.cast(&self.stage.worktree(&shop, "qa")?, Some("QA"), scripts::keeps_testing)?;
         self.cast(&self.stage.worktree(&shop, "coupons")?, Some("COUPONS"), scripts::ends_red)?;
         self.cast(&shop, Some("RECEIPTS"), scripts::collides)?;
-        self.cast(&site, None, scripts::finishes)?;
-        self.cast(&self.stage.worktree(&site, "refunds")?, Some("REVIEW"), scripts::asks_a_question)
+        let receiver = self.cast(&site, None, scripts::finishes)?;
+        self.cast(&self.stage.worktree(&site, "refunds")?, Some("REVIEW"), scripts::asks_a_question)?;
+        self.delegate(&site, &receiver)
+    }
+
+    /// Does what an owner would: writes two tasks, and gives each to a worker in a worktree of its own.
+    fn delegate(&self, root: &Path, receiver: &str) -> Result<()> {
+        let estate = Estate::open(self.site().clone())?;
+        let owner = estate.owner_of(&estate.session(receiver)?.project)?;
+        for (branch, draft) in workers::tasks() {
+            let worker = self.cast(&self.stage.worktree(root, branch)?, None, scripts::waits)?;
+            let task = estate.add_task(&owner, &draft)?;
+            estate.delegate_task(&owner, task.id.as_str(), &worker, Some(receiver))?;
+        }
+        Ok(())
     }
 
     /// Does what an owner would: writes the goal, then commits the policy and trusts it.
@@ -82,14 +96,16 @@ impl Demo {
         estate.trust_policy_file(&Actor::Owner, &project).map(drop)
     }
 
-    fn cast(&self, checkout: &Path, role: Option<&str>, script: Script) -> Result<()> {
+    /// Returns the agent's thread id.
+    fn cast(&self, checkout: &Path, role: Option<&str>, script: Script) -> Result<String> {
         let estate = Estate::open(self.site().clone())?;
         let agent = Agent::start(self.site(), checkout)?;
+        let thread_id = agent.thread_id.clone();
         if let Some(role) = role {
-            estate.set_role(&estate.session(&agent.thread_id)?.id, role)?;
+            estate.set_role(&estate.session(&thread_id)?.id, role)?;
         }
         Prompter::new(estate, self.curtain.clone()).run(agent, script);
-        Ok(())
+        Ok(thread_id)
     }
 }
 

@@ -172,7 +172,7 @@ pub fn makes_a_start(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     agent.stop().map(drop)
 }
 
-/// A resumed session waits for a prompt.
+/// A resumed session waits for a prompt, and a worker for its task.
 pub fn waits(_: &mut Agent, _: &Prompter) -> Result<()> {
     Ok(())
 }
