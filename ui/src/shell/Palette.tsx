@@ -4,17 +4,21 @@ import type { ReactElement, ReactNode } from "react";
 import type { Overview } from "../bindings";
 import { Failure } from "../design/Failure";
 import { Modal } from "../design/Modal";
+import { useTasks } from "../estate/boardQueries";
 import { useSessions } from "../estate/queries";
 import { useDemoSwitch } from "../estate/useDemoSwitch";
 import { STATUSES } from "../screens/sessions/status";
+import { NEW_TASK, placeOf } from "../screens/tasks/opening";
+import { lookOf } from "../screens/tasks/states";
 import { type Place, useNavigation } from "./place";
 import { SCREEN_NAMES, SCREENS } from "./screens";
 import "./Palette.css";
 
-/** Reaches any screen, session or project by name. It decides no approval: Enter must never be able to. */
+/** Reaches any screen, session, task or project by name. It decides no approval: Enter must never be able to. */
 export function Palette({ overview }: { overview: Overview }): ReactElement {
   const { place, go } = useNavigation();
   const sessions = useSessions().data?.filter(({ status }) => status !== "CLOSED") ?? [];
+  const tasks = useTasks().data?.filter(({ standing }) => standing !== "DONE") ?? [];
   const demo = useDemoSwitch();
   const jump = (change: Partial<Place>) => (): void => go({ dialog: null, ...change });
 
@@ -29,7 +33,7 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
       >
         <div className="palette-search">
           <Search aria-hidden />
-          <Command.Input placeholder="Jump to a screen, session or project…" />
+          <Command.Input placeholder="Jump to a screen, session, task or project…" />
           <kbd>Esc</kbd>
         </div>
         <Command.List>
@@ -56,6 +60,20 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
               ))}
             </Command.Group>
           )}
+          <Command.Group heading="Tasks">
+            {tasks.map((task) => (
+              <Item
+                key={`${task.id} ${task.project}`}
+                id={`${task.id} ${task.project}`}
+                icon={lookOf(task).icon}
+                label={`${task.id} ${task.title}`}
+                onSelect={jump(placeOf(task))}
+              >
+                {lookOf(task).label}
+              </Item>
+            ))}
+            <Item icon={Plus} label="New task…" onSelect={jump(NEW_TASK)} />
+          </Command.Group>
           <Command.Group heading="Projects">
             {overview.projects.length > 1 && (
               <Item icon={Layers} label="All projects" onSelect={jump({ project: null })} />

@@ -1,4 +1,12 @@
-import { ArrowRightLeft, Inbox, type LucideIcon, ScrollText, Settings, Workflow } from "lucide-react";
+import {
+  ArrowRightLeft,
+  Inbox,
+  ListChecks,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  Workflow,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";
 import { StalledCount } from "../screens/handoffs/StalledCount";
@@ -7,8 +15,10 @@ import { InboxScreen } from "../screens/inbox/InboxScreen";
 import { LedgerScreen } from "../screens/ledger/LedgerScreen";
 import { SessionsScreen } from "../screens/sessions/SessionsScreen";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
+import { TaskCount } from "../screens/tasks/TaskCount";
+import { TasksScreen } from "../screens/tasks/TasksScreen";
 
-export type ScreenName = "Sessions" | "Inbox" | "Handoffs" | "Ledger" | "Settings";
+export type ScreenName = "Sessions" | "Inbox" | "Tasks" | "Handoffs" | "Ledger" | "Settings";
 
 interface Screen {
   icon: LucideIcon;
@@ -21,6 +31,7 @@ interface Screen {
 export const SCREENS: Record<ScreenName, Screen> = {
   Sessions: { icon: Workflow, View: SessionsScreen },
   Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
+  Tasks: { icon: ListChecks, View: TasksScreen, Count: TaskCount },
   Handoffs: { icon: ArrowRightLeft, View: HandoffsScreen, Count: StalledCount },
   Ledger: { icon: ScrollText, View: LedgerScreen },
   Settings: { icon: Settings, View: SettingsScreen },

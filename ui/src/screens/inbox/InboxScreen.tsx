@@ -1,8 +1,11 @@
 import type { ReactElement } from "react";
 import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
+import { useTasks } from "../../estate/boardQueries";
 import { useInbox, useOverview } from "../../estate/queries";
 import { plural } from "../../text/plural";
+import { byUrgency, needsOwner } from "../tasks/actions";
+import { TaskRows } from "../tasks/TaskRows";
 import { Cards } from "./Cards";
 import { History } from "./History";
 import { InTerminals } from "./InTerminals";
@@ -13,6 +16,7 @@ import "./inbox.css";
 export function InboxScreen(): ReactElement {
   const { data: inbox, error } = useInbox();
   const severalProjects = (useOverview().data?.projects.length ?? 0) > 1;
+  const tasks = byUrgency(useTasks().data?.filter(needsOwner) ?? []);
   if (!inbox || error) {
     return (
       <Page title="Inbox">
@@ -30,6 +34,7 @@ export function InboxScreen(): ReactElement {
     <Page title="Inbox" bar={summary}>
       <div className="inbox">
         <Cards inbox={inbox} />
+        <TaskRows title="Tasks waiting for you" tasks={tasks} />
         <InTrouble />
         <InTerminals open={inbox.open} />
         {inbox.history.length > 0 && <History approvals={inbox.history} />}

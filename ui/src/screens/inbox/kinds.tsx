@@ -3,6 +3,7 @@ import {
   Check,
   FileDiff,
   GitFork,
+  ListChecks,
   Lock,
   type LucideIcon,
   PenLine,
@@ -58,6 +59,13 @@ const REFUSED: Wording = {
   icon: Lock,
   label: "Write refused",
   meaning: "A checkout has one writer at a time.",
+};
+
+const PROPOSED: Wording = {
+  tone: "attention",
+  icon: ListChecks,
+  label: "Task proposed",
+  meaning: "None of its commands runs until you approve.",
 };
 
 const SummaryLine: Part = ({ summary }) => (
@@ -189,6 +197,36 @@ export const KINDS: Record<ApprovalKind, Kind> = {
         tone: "neutral",
       },
       WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The session got its turn to write, or closed." },
+    },
+  },
+  task: {
+    icon: ListChecks,
+    from: "proposed by",
+    Line: SummaryLine,
+    // Whole and never clipped, since approving it lets its commands run.
+    Subject: ({ detail }) => (
+      <p className="card-task">
+        <Verbatim text={detail.trimEnd()} />
+      </p>
+    ),
+    Grounds: ({ reason, folder }) => (
+      <>
+        <Fact label="Why it asks">
+          <Prose text={reason} />
+        </Fact>
+        <Fact label="Where">
+          <Path path={folder} />
+        </Fact>
+      </>
+    ),
+    undo: "You can stop the task on the Tasks screen, until you accept its work.",
+    Buttons: ({ approval }) => <Answer approval={approval} variant="plain" />,
+    outcomes: {
+      WAITING: PROPOSED,
+      UNANSWERED: PROPOSED,
+      USED: { ...OUTCOMES.USED, meaning: "The task was frozen. The Tasks screen shows how it went." },
+      DENIED: { ...OUTCOMES.DENIED, meaning: "The task was stopped, and none of its commands ran." },
+      WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The task was stopped before you decided." },
     },
   },
 };

@@ -35,6 +35,22 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     ],
   },
   {
+    table: "[tasks]",
+    about: "How often a task is tried",
+    keys: [["max_attempts", "3", "After this many attempts, only your button retries a task."]],
+  },
+  {
+    table: "[models]",
+    about: "The project’s model for each role",
+    keys: [
+      [
+        "any role",
+        "none",
+        'Such as worker = "sonnet". A routed task takes its role’s model as it is written.',
+      ],
+    ],
+  },
+  {
     table: "[[checks]]",
     about: "What a turn must pass before it stops",
     keys: [

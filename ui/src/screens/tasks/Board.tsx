@@ -1,0 +1,58 @@
+import { ListChecks, Plus } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Standing } from "../../bindings";
+import { Button } from "../../design/Button";
+import { EmptyState } from "../../design/EmptyState";
+import { Failure } from "../../design/Failure";
+import { Page } from "../../design/Page";
+import { Column } from "../../design/Section";
+import { useTasks } from "../../estate/boardQueries";
+import { useNavigation } from "../../shell/place";
+import { NextAction } from "./NextAction";
+import { NEW_TASK } from "./opening";
+import { TaskRows } from "./TaskRows";
+
+const GROUPS: Record<Standing, string> = {
+  AWAITING_OWNER: "To decide",
+  BLOCKED: "Held up",
+  AWAITING_AUDIT: "Being checked",
+  RUNNING: "With a worker",
+  READY: "Ready to delegate",
+  DONE: "Closed",
+};
+
+export function Board(): ReactElement {
+  const { go, projects } = useNavigation();
+  const { data, error } = useTasks();
+  const tasks = data?.filter(({ project }) => projects.some(({ id }) => id === project));
+  const bar = (
+    <>
+      <span className="spacer" />
+      <Button variant="primary" icon={Plus} onClick={() => go(NEW_TASK)}>
+        New task
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Tasks" bar={bar}>
+      <Column>
+        <Failure error={error} />
+        {tasks?.length === 0 && (
+          <EmptyState icon={ListChecks} title="No tasks yet">
+            <p>
+              Write a task, and give it to a worker in a worktree of its own. When the worker says that it has
+              finished, Watchbill checks the work itself before you accept it.
+            </p>
+          </EmptyState>
+        )}
+        {tasks && tasks.length > 0 && <NextAction tasks={tasks} />}
+        {Object.entries(GROUPS).map(([standing, title]) => {
+          const own = tasks?.filter((task) => task.standing === standing) ?? [];
+          return (
+            <TaskRows key={standing} title={title} tasks={standing === "DONE" ? own.toReversed() : own} />
+          );
+        })}
+      </Column>
+    </Page>
+  );
+}

@@ -1,0 +1,101 @@
+import { Hourglass, MessageSquareDashed, Send } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { type Attempt, commands, type TaskDetail } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
+import { Section } from "../../design/Section";
+import { Verbatim } from "../../design/Verbatim";
+import { Working } from "../../design/Working";
+import { useConditions } from "../../estate/boardQueries";
+import { useLaunches } from "../../estate/checkoutQueries";
+import { useSessions } from "../../estate/queries";
+import { useCommand } from "../../estate/useCommand";
+import { useNavigation } from "../../shell/place";
+import { LaunchStatus } from "../sessions/launch/LaunchStatus";
+import { Conditions, unmet } from "./Conditions";
+import { NEW_WORKER, PartyChoice } from "./PartyChoice";
+import { useSend } from "./useSend";
+import "./delegate.css";
+
+/** Gets a task to a worker. It draws nothing once a hook has delivered it. */
+export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | null {
+  const last = detail.task.attempts.at(-1);
+  if (detail.state !== "READY" && detail.state !== "PENDING") return null;
+  return last && detail.standing === "RUNNING" ? (
+    <OnItsWay detail={detail} attempt={last} />
+  ) : (
+    <Choose detail={detail} />
+  );
+}
+
+function Choose({ detail }: { detail: TaskDetail }): ReactElement {
+  const [parties, setParties] = useState(NEW_WORKER);
+  const conditions = useConditions(detail, parties);
+  const { send, isSending, error } = useSend(detail);
+  return (
+    <Section title="Delegate" about="All five conditions are read afresh as you delegate.">
+      <div className="panel delegate">
+        <div>
+          <PartyChoice project={detail.project} parties={parties} onChange={setParties} />
+        </div>
+        <Conditions conditions={conditions.data} />
+        <footer>
+          <Button
+            variant="primary"
+            icon={Send}
+            disabledBecause={(isSending && "It is being delegated") || unmet(conditions.data)}
+            onClick={() => send(detail, parties)}
+          >
+            Delegate
+          </Button>
+        </footer>
+      </div>
+      {isSending && <Working>Making the checkout ready, and delegating</Working>}
+      <Failure error={error ?? conditions.error} />
+    </Section>
+  );
+}
+
+function OnItsWay({ detail, attempt }: { detail: TaskDetail; attempt: Attempt }): ReactElement {
+  const { go } = useNavigation();
+  const recall = useCommand(() => commands.recallTask(detail.project, detail.id));
+  const worker = useSessions().data?.find(({ id }) => id === attempt.worker);
+  const launch = useLaunches().data?.find(({ id }) => id === attempt.launch);
+  const waits = detail.next.action === "prompt";
+  const actions = (
+    <>
+      {worker && (
+        <Button onClick={() => go({ screen: "Sessions", session: worker.id })}>Show the worker</Button>
+      )}
+      <Button
+        title="Takes the task back, so that it can go to another worker"
+        disabledBecause={recall.isPending && "It is being recalled"}
+        onClick={() => recall.mutate()}
+      >
+        Recall
+      </Button>
+    </>
+  );
+  return (
+    <section className="section" aria-label="Delivery">
+      <Notice
+        tone={waits ? "attention" : "accent"}
+        icon={waits ? MessageSquareDashed : Hourglass}
+        actions={actions}
+      >
+        <strong>Not delivered yet</strong>
+        <p>
+          {worker ? <Verbatim text={worker.title} /> : "Its worker"}
+          {waits
+            ? " can’t be woken, so the task waits for its next prompt. Type anything there."
+            : attempt.worker
+              ? " gets it with its next hook."
+              : " is starting, and gets it on reporting in."}
+        </p>
+      </Notice>
+      <Failure error={recall.error} />
+      {launch && launch.state !== "STARTING" && <LaunchStatus launch={launch} />}
+    </section>
+  );
+}

@@ -1,0 +1,59 @@
+import { ArrowRight, CircleCheck, Hourglass, Signpost } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type TaskSummary } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
+import { Verbatim } from "../../design/Verbatim";
+import { useCommand } from "../../estate/useCommand";
+import { useNavigation } from "../../shell/place";
+import { ACTIONS, byUrgency, needsOwner } from "./actions";
+import { placeOf } from "./opening";
+
+/** The one thing to do next. A decision is made beside its evidence, so the button leads there. */
+export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
+  const { go } = useNavigation();
+  const recover = useCommand(commands.recover);
+  const task = byUrgency(tasks).find(({ next }) => next.action !== "nothing");
+
+  function act(task: TaskSummary): void {
+    const { action } = task.next;
+    if (action === "settle_lease" || action === "audit") recover.mutate(task.project);
+    else if (action === "approve") go({ screen: "Inbox" });
+    else if (action === "prompt") go({ screen: "Sessions", session: task.worker });
+    else go(placeOf(task));
+  }
+  const label = task && ACTIONS[task.next.action];
+  const button = label && (
+    <Button disabledBecause={recover.isPending && "Watchbill is recovering"} onClick={() => act(task)}>
+      {label}
+      <ArrowRight aria-hidden />
+    </Button>
+  );
+  return (
+    <section className="section next-action" aria-label="Next action">
+      {task ? (
+        <Notice
+          tone={needsOwner(task) ? "attention" : label ? "accent" : "neutral"}
+          icon={label ? Signpost : Hourglass}
+          actions={button}
+        >
+          <strong>{task.next.text}</strong>
+          <p className="truncate">
+            <Verbatim text={task.title} />
+          </p>
+        </Notice>
+      ) : (
+        <Notice tone="neutral" icon={CircleCheck}>
+          <strong>No task is left, so the work can close</strong>
+        </Notice>
+      )}
+      {recover.data?.recovered.map((line) => (
+        <p key={line} className="faint" role="status">
+          {line}.
+        </p>
+      ))}
+      <Failure error={recover.error} />
+    </section>
+  );
+}

@@ -1,0 +1,104 @@
+import { ChevronDown, GitBranch, User } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import type { Harness } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
+import { Verbatim } from "../../design/Verbatim";
+import type { Parties } from "../../estate/boardQueries";
+import { useSessions } from "../../estate/queries";
+import { SessionName } from "../handoffs/SessionName";
+import { HARNESS_NAMES, STATUSES } from "../sessions/status";
+
+export const NEW_WORKER: Parties = { worker: { kind: "launch", harness: "claude" }, receiver: null };
+const HARNESSES = Object.keys(HARNESS_NAMES) as Harness[];
+const OWNER_ALONE = "Only you";
+
+interface PartyChoiceProps {
+  project: string;
+  parties: Parties;
+  onChange: (parties: Parties) => void;
+}
+
+export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): ReactElement {
+  const { worker, receiver } = parties;
+  const live = useSessions().data?.filter((it) => it.project === project && it.status !== "CLOSED") ?? [];
+  const titleOf = (id: string): string =>
+    live.find((it) => it.id === id)?.title ?? "A session that has closed";
+  const fresh = (harness: Harness): string => `A new ${HARNESS_NAMES[harness]} session`;
+  const sessions = (chosen: string | null, choose: (id: string) => Partial<Parties>): ReactNode => (
+    <>
+      {live.length > 0 && <MenuSeparator />}
+      {live.map((session) => (
+        <MenuItem
+          key={session.id}
+          icon={STATUSES[session.status].icon}
+          chosen={session.id === chosen}
+          onSelect={() => onChange({ ...parties, ...choose(session.id) })}
+        >
+          <SessionName session={session} />
+        </MenuItem>
+      ))}
+    </>
+  );
+  const isSilent = worker.kind === "session" && live.some((it) => it.id === worker.id && !it.terminal);
+  return (
+    <>
+      <div className="party-choice">
+        <Choice label="Worker" value={worker.kind === "launch" ? fresh(worker.harness) : titleOf(worker.id)}>
+          {HARNESSES.map((harness) => (
+            <MenuItem
+              key={harness}
+              icon={GitBranch}
+              chosen={worker.kind === "launch" && worker.harness === harness}
+              onSelect={() => onChange({ ...parties, worker: { kind: "launch", harness } })}
+            >
+              {fresh(harness)}
+            </MenuItem>
+          ))}
+          {sessions(worker.kind === "session" ? worker.id : null, (id) => ({
+            worker: { kind: "session", id },
+          }))}
+        </Choice>
+        <Choice label="Verdict to" value={receiver ? titleOf(receiver) : OWNER_ALONE}>
+          <MenuItem icon={User} chosen={!receiver} onSelect={() => onChange({ ...parties, receiver: null })}>
+            {OWNER_ALONE}
+          </MenuItem>
+          {sessions(receiver, (id) => ({ receiver: id }))}
+        </Choice>
+      </div>
+      <p className="party-note">
+        {worker.kind === "launch"
+          ? "Watchbill launches it in the task’s own worktree."
+          : isSilent
+            ? "Watchbill did not launch this session, so it can’t wake it. The task waits for its next prompt."
+            : "Watchbill wakes it with the task."}
+      </p>
+    </>
+  );
+}
+
+function Choice({
+  label,
+  value,
+  children,
+}: {
+  label: string;
+  value: string;
+  children: ReactNode;
+}): ReactElement {
+  return (
+    <Menu
+      trigger={
+        <Button aria-label={`${label}: ${value}`}>
+          <span className="faint">{label}</span>
+          <span className="truncate">
+            <Verbatim text={value} />
+          </span>
+          <ChevronDown aria-hidden />
+        </Button>
+      }
+    >
+      {children}
+    </Menu>
+  );
+}

@@ -1,0 +1,27 @@
+import type { Action, TaskSummary } from "../../bindings";
+
+/** The button for each next action, the most pressing first. Null where there is nothing to press. */
+export const ACTIONS: Record<Action, string | null> = {
+  settle_lease: "Recover",
+  audit: "Recover",
+  decide: "Read the audit",
+  accept: "Read the audit",
+  integrate: "Open to integrate",
+  retry: "See what blocks it",
+  approve: "Open the Inbox",
+  delegate: "Choose a worker",
+  prompt: "Show the worker",
+  stop: "Open the task",
+  wait: null,
+  nothing: null,
+};
+
+export function byUrgency(tasks: TaskSummary[]): TaskSummary[] {
+  const rank = ({ next }: TaskSummary): number => Object.keys(ACTIONS).indexOf(next.action);
+  return tasks.toSorted((a, b) => rank(a) - rank(b));
+}
+
+/** Work that is under way, and stands still until the owner acts. A proposal has its card, and a ready task can wait. */
+export function needsOwner({ next: { who, action } }: TaskSummary): boolean {
+  return who === "owner" && ACTIONS[action] !== null && action !== "approve" && action !== "delegate";
+}

@@ -1,0 +1,115 @@
+import type { TaskDraft } from "../../../bindings";
+
+export interface Field {
+  label: string;
+  /** An example for a required field. For any other, what it is for. */
+  hint: string;
+  /** A list holds one entry on each line. */
+  shape?: "prose" | "list" | "number";
+  isCode?: boolean;
+  isRequired?: boolean;
+  choices?: Record<string, string>;
+}
+
+export const FIELDS = {
+  title: { label: "Title", hint: "Such as: Round prices to the cent", isRequired: true },
+  outcome: { label: "Outcome", hint: "What is true when it is done", shape: "prose", isRequired: true },
+  acceptance: { label: "Acceptance", hint: "How you will judge it, one on each line", shape: "list" },
+  exclusions: { label: "Exclusions", hint: "What is no part of it, one on each line", shape: "list" },
+  scope: {
+    label: "Scope",
+    hint: "Folders or globs, one on each line",
+    shape: "list",
+    isCode: true,
+    isRequired: true,
+  },
+  frozen_inputs: { label: "Frozen inputs", hint: "Files that must not change", shape: "list", isCode: true },
+  depends_on: { label: "Depends on", hint: "Tasks to be accepted first: T-1 T-2" },
+  method: { label: "Method", hint: "A file that says how", isCode: true },
+  verifier: { label: "Verifier", hint: "Such as: npm test", isCode: true, isRequired: true },
+  timeout_seconds: { label: "Time limit", hint: "In seconds", shape: "number" },
+  preflight: { label: "Preflight", hint: "A command to pass first", isCode: true },
+  evidence_path: { label: "Evidence", hint: "A file the worker must leave", isCode: true },
+  review: { label: "Review", hint: "", choices: { "": "None", yes: "By you or another session" } },
+  owner_gates: { label: "Owner’s gates", hint: "Such as: git push", shape: "list" },
+  rollback: { label: "Rollback", hint: "How to take the work back", shape: "prose" },
+  policy: {
+    label: "Model policy",
+    hint: "",
+    choices: { "": "The harness’s default", EXTENDED: "A named model", ROUTED: "The project’s, by role" },
+  },
+  name: { label: "Model name", hint: "As the harness knows it", isCode: true },
+  role: { label: "Role", hint: "From [models] in the policy" },
+  effort: { label: "Effort", hint: "Such as: high" },
+  budget: { label: "Budget", hint: "Tokens, over all attempts", shape: "number" },
+  may_raise: {
+    label: "Who may raise it",
+    hint: "",
+    choices: { "": "Only you", receiver: "The receiver too" },
+  },
+} satisfies Record<string, Field>;
+
+export type FieldName = keyof typeof FIELDS;
+
+/** The form, as it was typed. */
+export type Typed = Partial<Record<FieldName, string>>;
+
+const entries = Object.entries(FIELDS) as [FieldName, Field][];
+const LARGEST = 2 ** 32 - 1;
+
+/** Whatever was stored, the form opens. */
+export function readTyped(stored: string): Typed {
+  try {
+    return Object.fromEntries(Object.entries(JSON.parse(stored)).filter(([, it]) => typeof it === "string"));
+  } catch {
+    return {};
+  }
+}
+
+export function missing(typed: Typed): string[] {
+  return entries.filter(([name, it]) => it.isRequired && !typed[name]?.trim()).map(([, it]) => it.label);
+}
+
+/** Null if it was left out, and NaN if it is no whole number. Thousands may be set apart. */
+function whole(text = ""): number | null {
+  if (!text.trim()) return null;
+  const number = /^(\d+|\d{1,3}([, _]\d{3})+)$/.test(text.trim()) ? Number(text.replace(/\D/g, "")) : NaN;
+  return number <= LARGEST ? number : NaN;
+}
+
+/** These can't be sent at all, so only the form can name them. */
+export function unreadable(typed: Typed): FieldName[] {
+  return entries
+    .filter(([name, it]) => it.shape === "number" && Number.isNaN(whole(typed[name])))
+    .map(([name]) => name);
+}
+
+export function draftOf(typed: Typed): TaskDraft {
+  const text = (name: FieldName): string => typed[name] ?? "";
+  const lines = (name: FieldName): string[] => text(name).split("\n");
+  return {
+    title: text("title"),
+    outcome: text("outcome"),
+    acceptance: lines("acceptance"),
+    exclusions: lines("exclusions"),
+    scope: lines("scope"),
+    frozen_inputs: lines("frozen_inputs"),
+    depends_on: text("depends_on").split(/[\s,]+/),
+    method: text("method"),
+    verifier: text("verifier"),
+    timeout_seconds: whole(typed.timeout_seconds),
+    preflight: text("preflight"),
+    evidence_path: text("evidence_path"),
+    review: Boolean(typed.review),
+    owner_gates: lines("owner_gates"),
+    rollback: text("rollback"),
+    model: {
+      policy: text("policy"),
+      name: typed.policy === "EXTENDED" ? text("name") : "",
+      role: typed.policy === "ROUTED" ? text("role") : "",
+      effort: text("effort"),
+      budget: whole(typed.budget),
+      may_raise: text("may_raise"),
+    },
+  };
+}
