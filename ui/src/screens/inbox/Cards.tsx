@@ -5,7 +5,8 @@ import { EmptyState } from "../../design/EmptyState";
 import { ApprovalCard } from "./ApprovalCard";
 import { keepPlaces } from "./places";
 
-export function Cards({ inbox }: { inbox: Inbox }): ReactElement {
+/** `hasMore` says that something below waits for the owner, so that no cards does not mean nothing to decide. */
+export function Cards({ inbox, hasMore }: { inbox: Inbox; hasMore?: boolean }): ReactElement {
   const [holding, setHolding] = useState(false);
   const [shown, setShown] = useState(() => ({ inbox, holding, cards: keepPlaces([], inbox, holding) }));
   if (shown.inbox !== inbox || shown.holding !== holding) {
@@ -24,7 +25,7 @@ export function Cards({ inbox }: { inbox: Inbox }): ReactElement {
       {shown.cards.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} open={open.has(approval.id)} />
       ))}
-      {shown.cards.length === 0 && (
+      {shown.cards.length === 0 && !hasMore && (
         <EmptyState icon={CheckCheck} title="Nothing to decide">
           <p>
             When a session tries something that can’t be taken back, such as a force push, it waits here for

@@ -33,7 +33,7 @@ export function InboxScreen(): ReactElement {
   return (
     <Page title="Inbox" bar={summary}>
       <div className="inbox">
-        <Cards inbox={inbox} />
+        <Cards inbox={inbox} hasMore={tasks.length > 0} />
         <TaskRows title="Tasks waiting for you" tasks={tasks} />
         <InTrouble />
         <InTerminals open={inbox.open} />

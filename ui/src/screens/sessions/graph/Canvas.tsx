@@ -1,6 +1,7 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
+import { useTasks } from "../../../estate/boardQueries";
 import { useHandoffs } from "../../../estate/handoffQueries";
 import { useInbox } from "../../../estate/queries";
 import { useLanes } from "../../../estate/sessionQueries";
@@ -11,7 +12,7 @@ import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
 import { FoldNode, LaneNode } from "./LaneNodes";
 import { LinkEdge } from "./LinkEdge";
-import { collisions, successions } from "./links";
+import { collisions, delegations, successions } from "./links";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { useDrawing } from "./useDrawing";
@@ -36,6 +37,7 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const { drawing, tidy } = useDrawing(sessions, width);
   const lanes = useLanes().data;
   const handoffs = useHandoffs().data;
+  const tasks = useTasks().data;
   const cards = useInbox().data?.open;
   const now = useNow();
   const nodes = useMemo(
@@ -45,11 +47,16 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const edges = useMemo(
     () =>
       edgesOf(
-        [...successions(sessions, handoffs ?? []), ...collisions(cards ?? []), ...laneLinks(nodes)],
+        [
+          ...successions(sessions, handoffs ?? []),
+          ...delegations(tasks ?? []),
+          ...collisions(cards ?? []),
+          ...laneLinks(nodes),
+        ],
         nodes,
         place.session,
       ),
-    [sessions, handoffs, cards, nodes, place.session],
+    [sessions, handoffs, tasks, cards, nodes, place.session],
   );
   const flow = useReactFlow();
 

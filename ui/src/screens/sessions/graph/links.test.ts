@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { collisions, successions } from "./links";
+import { collisions, delegations, successions } from "./links";
 
 test("a handoff takes the place of the plain edge, and is complete only when it is", () => {
   const sessions = [
@@ -16,6 +16,18 @@ test("a handoff takes the place of the plain edge, and is complete only when it 
     "c succession d",
     "a handed b",
     "e handing f",
+  ]);
+});
+
+test("an open task joins its receiver to its worker, under its id", () => {
+  const task = { id: "T-1", standing: "RUNNING", receiver: "a", worker: "b" } as const;
+  const others = [
+    { ...task, id: "T-2" },
+    { ...task, id: "T-3", standing: "DONE" as const },
+    { ...task, receiver: null },
+  ];
+  expect(delegations([task, ...others])).toEqual([
+    { kind: "delegated", from: "a", to: "b", text: "T-1, T-2" },
   ]);
 });
 

@@ -1,5 +1,5 @@
 import type { Rect } from "@xyflow/react";
-import type { Approval, HandoffSummary, Session } from "../../../bindings";
+import type { Approval, HandoffSummary, Session, TaskSummary } from "../../../bindings";
 import type { Tone } from "../../../design/tone";
 import { hang, type Rim, route } from "./geometry";
 
@@ -32,6 +32,13 @@ export const LINK_STYLES = {
     arrow: true,
     label: { text: "handed off", tone: "neutral", rim: "top" },
   },
+  delegated: {
+    verb: "delegated a task to",
+    path: route,
+    colour: "var(--accent)",
+    arrow: true,
+    label: { text: "delegated", tone: "accent", rim: "top" },
+  },
   collision: {
     verb: "was refused a write by the lease of",
     path: route,
@@ -46,10 +53,13 @@ export interface Link {
   kind: keyof typeof LINK_STYLES;
   from: string;
   to: string;
+  /** Takes the place of the usual label. */
+  text?: string;
 }
 
-export function styleOf({ kind }: Link): LinkStyle {
-  return LINK_STYLES[kind];
+export function styleOf({ kind, text }: Link): LinkStyle {
+  const style: LinkStyle = LINK_STYLES[kind];
+  return style.label && text ? { ...style, label: { ...style.label, text } } : style;
 }
 
 /** Who took over from whom: by a handoff, or else only by coming next. */
@@ -68,6 +78,17 @@ export function successions(
       : [],
   );
   return [...followed, ...handed];
+}
+
+/** From each open task's receiver to its worker. Two tasks between the same two sessions are one edge. */
+export function delegations(tasks: Pick<TaskSummary, "id" | "standing" | "receiver" | "worker">[]): Link[] {
+  const links = new Map<string, Link>();
+  for (const { id, standing, receiver: from, worker: to } of tasks) {
+    if (standing === "DONE" || !from || !to || from === to) continue;
+    const earlier = links.get(`${from} ${to}`)?.text;
+    links.set(`${from} ${to}`, { kind: "delegated", from, to, text: earlier ? `${earlier}, ${id}` : id });
+  }
+  return [...links.values()];
 }
 
 /** From each refused writer to the holder. Two cards between the same two sessions are one edge. */

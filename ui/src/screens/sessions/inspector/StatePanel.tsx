@@ -9,6 +9,7 @@ import { HealthMark } from "../HealthMark";
 import { liveFirst } from "../lanes/fold";
 import { LaneButton } from "../lanes/LaneButton";
 import { MOMENTS, RELEASES } from "../vitals";
+import { Assignment } from "./Assignment";
 import { CheckpointView } from "./CheckpointView";
 import { Checks } from "./Checks";
 import { Doing } from "./Doing";
@@ -23,6 +24,7 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
       <Doing session={session} />
       {gate && <Checks session={id} gate={gate} />}
       <Facts>
+        <Assignment session={session} />
         <Fact label="Health">
           <HealthMark session={session} />
           {vitals.reasons.map((reason) => (

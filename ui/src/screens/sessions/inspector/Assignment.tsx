@@ -1,0 +1,43 @@
+import type { ReactElement } from "react";
+import type { Session } from "../../../bindings";
+import { Fact } from "../../../design/Facts";
+import { Verbatim } from "../../../design/Verbatim";
+import { useTasks } from "../../../estate/boardQueries";
+import { useNavigation } from "../../../shell/place";
+import { placeOf } from "../../tasks/opening";
+import { lookOf } from "../../tasks/states";
+import { Mark } from "../Mark";
+
+/** The task that a session works on, or last did, and where that lets it write. */
+export function Assignment({
+  session: { project, task: id, scope },
+}: {
+  session: Session;
+}): ReactElement | null {
+  const { go } = useNavigation();
+  const task = useTasks().data?.find((it) => it.project === project && it.id === id);
+  if (!id) return null;
+  return (
+    <>
+      <Fact label="Task">
+        <button type="button" className="inspector-link" onClick={() => go(placeOf({ project, id }))}>
+          {id} <Verbatim text={task?.title ?? ""} />
+        </button>
+        {task && (
+          <div>
+            <Mark look={lookOf(task)} title={task.state} />
+          </div>
+        )}
+      </Fact>
+      <Fact label="Write scope">
+        {scope?.map((pattern) => (
+          <p key={pattern}>
+            <code>
+              <Verbatim text={pattern} />
+            </code>
+          </p>
+        ))}
+      </Fact>
+    </>
+  );
+}
