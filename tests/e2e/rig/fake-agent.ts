@@ -64,7 +64,6 @@ export class FakeAgent {
 
   /** Sends one hook event. The reply is `{}` when the hook says nothing. */
   hook(name: string, fields: object = {}): Promise<HookReply> {
-    const id = randomUUID();
     const event = {
       session_id: this.threadId,
       transcript_path: this.transcript,
@@ -75,11 +74,21 @@ export class FakeAgent {
       context_window: { context_window_size: 200_000 },
       ...fields,
     };
+    return this.send(["hook", "claude"], event);
+  }
+
+  /** Runs a `watchbill` command as this session, and gives what it prints with `--json`. */
+  watchbill<T = unknown>(...args: string[]): Promise<T> {
+    return this.send([...args, "--json"]);
+  }
+
+  private send<T>(args: string[], event?: object): Promise<T> {
+    const id = randomUUID();
     return new Promise((resolve, reject) => {
       this.waiting.set(id, (stdout, error) =>
         error ? reject(new Error(error)) : resolve(JSON.parse(stdout.trim() || "{}")),
       );
-      this.process.send({ id, event });
+      this.process.send({ id, args, event });
     });
   }
 

@@ -13,6 +13,8 @@ export interface DiffLine {
 export interface ChangeSetProps {
   /** In git's unified format, of any number of files. */
   diff: string;
+  /** Shows the files with these paths, or that had them, and no others. */
+  only?: string[];
   /** Makes each line's number a button. */
   onComment?: (line: DiffLine) => void;
   /** What to draw under a line, such as its comment. */

@@ -9,10 +9,13 @@ import "./changes.css";
 /** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */
 const OPEN_LINES = 800;
 
-type Comments = Omit<ChangeSetProps, "diff">;
+type Comments = Omit<ChangeSetProps, "diff" | "only">;
 
-export function ChangedFiles({ diff, ...comments }: ChangeSetProps): ReactElement {
-  const files = useMemo(() => changedFiles(diff), [diff]);
+export function ChangedFiles({ diff, only, ...comments }: ChangeSetProps): ReactElement {
+  const all = useMemo(() => changedFiles(diff), [diff]);
+  const files = all.filter(
+    (file) => !only || only.some((path) => file.path === path || file.notes.includes(`was ${path}`)),
+  );
   let room = OPEN_LINES;
   return (
     <div className="change-set">

@@ -1,20 +1,123 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ReactElement } from "react";
-import { commands, type ProjectId, type TaskId } from "../../../bindings";
+import { ArrowLeft, CircleAlert } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { ProjectId, TaskDetail, TaskId } from "../../../bindings";
+import { Badge } from "../../../design/Badge";
+import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
-import { unwrap } from "../../../estate/refusal";
+import { Prose } from "../../../design/Prose";
+import { Tabs } from "../../../design/Tabs";
+import { Verbatim } from "../../../design/Verbatim";
+import { useNavigation } from "../../../shell/place";
+import { Attempts } from "./Attempts";
+import { Decisions } from "./Decisions";
+import { RaiseDialog, StopDialog } from "./dialogs";
+import { FrozenTask } from "./FrozenTask";
+import { Overview } from "./Overview";
+import { useTaskDetail } from "./queries";
+import { RawReport } from "./Records";
+import { ReportedDiff } from "./ReportedDiff";
+import { useCorrection } from "./useCorrection";
+import { verdictOf } from "./verdict";
+import "./page.css";
 
 /** Draws its own title bar. Its back button clears `place.item`. */
 export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): ReactElement {
-  const { data, error } = useQuery({
-    queryKey: ["task", project, id],
-    queryFn: () => unwrap(commands.task(project, id)),
-    meta: { topics: ["tasks"] },
-  });
+  const { data: detail, error, refetch } = useTaskDetail(project, id);
+  const { go } = useNavigation();
+  const [dialog, setDialog] = useState<"raise" | "stop">();
+  const close = (): void => setDialog(undefined);
+  const bar = (
+    <>
+      <span className="task-page-back">
+        <Button variant="quiet" icon={ArrowLeft} aria-label="All tasks" onClick={() => go({ item: null })} />
+      </span>
+      <span className="truncate task-page-title" title={detail?.title}>
+        <Verbatim text={detail?.title ?? ""} />
+      </span>
+      {detail && detail.attempts > 1 && <Badge>Attempt {detail.attempts}</Badge>}
+      <span className="spacer" />
+      {detail && detail.state !== "ACCEPTED" && detail.state !== "STOPPED" && (
+        <>
+          <Button variant="quiet" onClick={() => setDialog("raise")}>
+            Raise model or budget…
+          </Button>
+          <Button variant="quiet" onClick={() => setDialog("stop")}>
+            Stop…
+          </Button>
+        </>
+      )}
+    </>
+  );
   return (
-    <Page title={id} bar={data?.title}>
-      <Failure error={error} />
+    <Page title={id} bar={bar}>
+      {detail ? (
+        <Body
+          key={`${project} ${id} ${detail.attempts}`}
+          detail={detail}
+          readError={error}
+          onRefused={() => refetch()}
+        />
+      ) : (
+        <Failure error={error} />
+      )}
+      {detail && dialog === "raise" && <RaiseDialog task={detail.task} onClose={close} />}
+      {detail && dialog === "stop" && <StopDialog task={detail.task} onClose={close} />}
     </Page>
+  );
+}
+
+interface BodyProps {
+  detail: TaskDetail;
+  readError: Error | null;
+  onRefused: () => void;
+}
+
+function Body({ detail, readError, onRefused }: BodyProps): ReactElement {
+  const { task } = detail;
+  const draft = useCorrection(task);
+  const openDraft = task.state === "REPORTED" || task.state === "AUDITED" ? draft : undefined;
+  const reported = task.attempts.filter((attempt) => attempt.report).at(-1);
+  const { tone, icon: Icon, title, text } = verdictOf(detail);
+  return (
+    <div className="task-page">
+      <section className="task-verdict" aria-label="Verdict" data-tone={tone}>
+        <span className="task-verdict-icon">
+          <Icon aria-hidden />
+        </span>
+        <div role="status">
+          <h2 title={detail.verdict ?? task.state}>{title}</h2>
+          <p>
+            <Prose text={text} />
+          </p>
+        </div>
+        <Decisions detail={detail} draft={draft} onRefused={onRefused} />
+        {task.problem && (
+          <Notice tone="attention" icon={CircleAlert}>
+            <Prose text={task.problem} />
+          </Notice>
+        )}
+        <Failure error={readError} />
+      </section>
+      <Tabs
+        label="About this task"
+        panels={{
+          Overview: <Overview detail={detail} draft={openDraft} />,
+          Changes: reported ? (
+            <ReportedDiff task={task} attempt={reported} draft={openDraft} />
+          ) : (
+            <p className="faint">The changes are shown here once the worker reports.</p>
+          ),
+          Report: reported?.report ? (
+            <RawReport report={reported.report} />
+          ) : (
+            <p className="faint">No worker has reported yet.</p>
+          ),
+          Attempts: <Attempts task={task} />,
+          Task: <FrozenTask task={task} />,
+        }}
+      />
+    </div>
   );
 }

@@ -1,0 +1,52 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { Attempt, Task } from "../../../bindings";
+import { Ago } from "../../../design/Ago";
+import { Badge } from "../../../design/Badge";
+import { Prose } from "../../../design/Prose";
+import { Checklist } from "./Checklist";
+import { AttemptFacts, CorrectionRecord, RawReport } from "./Records";
+import { RESULTS, VERDICTS } from "./verdict";
+
+/** Newest first. */
+export function Attempts({ task }: { task: Task }): ReactElement {
+  if (task.attempts.length === 0)
+    return <p className="faint">An attempt begins when you delegate the task.</p>;
+  return (
+    <ol className="panel attempts">
+      {[...task.attempts].reverse().map((attempt) => (
+        <Row key={attempt.number} task={task} attempt={attempt} />
+      ))}
+    </ol>
+  );
+}
+
+function Row({ task, attempt }: { task: Task; attempt: Attempt }): ReactElement {
+  const [open, setOpen] = useState(task.attempts.length === 1);
+  const { audit, report, ended_at } = attempt;
+  const verdict = audit && VERDICTS[audit.verdict];
+  const unaudited = report ? RESULTS[report.result] : ended_at ? "Ended without a report" : "Under way";
+  return (
+    <li>
+      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <ChevronRight aria-hidden />
+        <strong>Attempt {attempt.number}</strong>
+        <Badge tone={verdict?.tone} icon={verdict?.icon}>
+          {verdict?.title ?? unaudited}
+        </Badge>
+        <span className="truncate spacer faint">{audit && <Prose text={audit.headline} />}</span>
+        <span className="faint">
+          <Ago at={ended_at ?? attempt.began_at} />
+        </span>
+      </button>
+      {open && (
+        <div className="task-stack">
+          <AttemptFacts attempt={attempt} />
+          {report && <RawReport report={report} />}
+          <CorrectionRecord correction={attempt.correction} />
+          {audit && <Checklist task={task} attempt={attempt} audit={audit} />}
+        </div>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,102 @@
+import { Check, GitMerge, type LucideIcon, MessageSquareReply, RotateCw } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { commands, type TaskDetail } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { Failure } from "../../../design/Failure";
+import { Working } from "../../../design/Working";
+import type { Reply } from "../../../estate/refusal";
+import { useCommand } from "../../../estate/useCommand";
+import { useNavigation } from "../../../shell/place";
+import { plural } from "../../../text/plural";
+import { CorrectionDialog, RetryDialog, WaiverDialog } from "./dialogs";
+import { type Act, offersFor } from "./offers";
+import { Steps } from "./Steps";
+import type { CorrectionDraft } from "./useCorrection";
+
+const ICONS: Partial<Record<Act, LucideIcon>> = {
+  Accept: Check,
+  "Request correction": MessageSquareReply,
+  "Audit again": RotateCw,
+  Integrate: GitMerge,
+  Retry: RotateCw,
+};
+
+interface DecisionsProps {
+  detail: TaskDetail;
+  draft: CorrectionDraft;
+  /** A refusal can mean that the page is behind. */
+  onRefused: () => void;
+}
+
+export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactElement {
+  const { task, project, id, verdict, commit, worker } = detail;
+  const { go } = useNavigation();
+  const [dialog, setDialog] = useState<"waiver" | "correction" | "retry">();
+  const [retryError, setRetryError] = useState<Error | null>(null);
+  const run = useCommand((command: () => Promise<Reply<unknown>>) => command());
+  const send = useCommand(() => commands.sendTaskAgain(project, id, null));
+  const call = (command: () => Promise<Reply<unknown>>): void => run.mutate(command, { onError: onRefused });
+  const close = (): void => setDialog(undefined);
+
+  const acts: Record<Act, () => void> = {
+    Accept: () =>
+      verdict === "ELIGIBLE" ? call(() => commands.acceptTask(project, id, null)) : setDialog("waiver"),
+    "Request correction": () => setDialog("correction"),
+    "Pass review": () => call(() => commands.reviewTask(project, id, true, null, commit ?? "")),
+    "Audit again": () => call(() => commands.auditTask(project, id)),
+    "Cancel audit": () => call(() => commands.cancelTaskRun(project, id)),
+    Integrate: () => call(() => commands.integrateTask(project, id)),
+    "Cancel integration": () => call(() => commands.cancelTaskRun(project, id)),
+    Retry: () => setDialog("retry"),
+    "Settle the lease": () => call(() => commands.recover(project)),
+    "Open the worker": () => go({ screen: "Sessions", session: worker }),
+    "Open the Inbox": () => go({ screen: "Inbox" }),
+  };
+  function press(act: Act): void {
+    run.reset();
+    send.reset();
+    setRetryError(null);
+    acts[act]();
+  }
+
+  const offers = offersFor(detail);
+  const comments = draft.correction.comments.length;
+  const pending = (run.isPending || send.isPending) && "What you asked for is under way";
+  const isRetrying = dialog === "retry" && offers.some(({ act }) => act === "Retry");
+  return (
+    <>
+      <div className="task-decisions">
+        {offers.map(({ act, primary, disabledBecause }) => (
+          <Button
+            key={act}
+            variant={primary ? "primary" : "plain"}
+            icon={ICONS[act]}
+            aria-label={act}
+            title={
+              act === "Accept" && verdict !== "ELIGIBLE"
+                ? "It will ask for your reason, as a waiver"
+                : undefined
+            }
+            disabledBecause={disabledBecause || pending}
+            onClick={() => press(act)}
+          >
+            {act}
+            {act === "Request correction" && comments > 0 && (
+              <span className="task-count" title={plural(comments, "comment")}>
+                {comments}
+              </span>
+            )}
+          </Button>
+        ))}
+        <Steps task={task} />
+      </div>
+      {send.isPending && <Working>Sending the correction</Working>}
+      <Failure error={run.error ?? send.error ?? (task.state === "READY" ? retryError : null)} />
+      {dialog === "waiver" && <WaiverDialog task={task} onClose={close} />}
+      {dialog === "correction" && (
+        <CorrectionDialog task={task} draft={draft} onRecorded={() => send.mutate()} onClose={close} />
+      )}
+      {isRetrying && <RetryDialog task={task} onFailure={setRetryError} onClose={close} />}
+    </>
+  );
+}

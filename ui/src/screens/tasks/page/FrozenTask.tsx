@@ -1,0 +1,79 @@
+import type { ReactElement } from "react";
+import type { ModelPolicy, Task } from "../../../bindings";
+import { Ago } from "../../../design/Ago";
+import { Fact, Facts } from "../../../design/Facts";
+import { Section } from "../../../design/Section";
+import { Verbatim } from "../../../design/Verbatim";
+import { shortCount } from "../../../text/tokens";
+import { Quote } from "./Records";
+
+export function modelInWords({ name, effort, budget }: ModelPolicy): string {
+  const parts = [name ?? "The harness’s default", effort && `${effort} effort`];
+  return [...parts, budget === null ? "no budget" : `at most ${shortCount(budget)} tokens`]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function Listed({
+  label,
+  items,
+  code,
+}: {
+  label: string;
+  items: (string | null)[];
+  code?: boolean;
+}): ReactElement {
+  const given = [...new Set(items)].filter((item) => item !== null);
+  const Tag = code ? "code" : "span";
+  return (
+    <Fact label={label}>
+      {given.length === 0 && <span className="faint">None</span>}
+      {given.map((item) => (
+        <p key={item}>
+          <Tag>
+            <Verbatim text={item} />
+          </Tag>
+        </p>
+      ))}
+    </Fact>
+  );
+}
+
+export function FrozenTask({ task }: { task: Task }): ReactElement {
+  const { spec, approved_at } = task;
+  const [model, first] = [modelInWords(task.model), modelInWords(spec.model)];
+  const about = approved_at ? (
+    <>
+      Frozen when it was approved, <Ago at={approved_at} />. To ask for something else, write a new task.
+    </>
+  ) : (
+    "Approving it freezes it."
+  );
+  return (
+    <Section title="What was asked for" about={about}>
+      <Quote text={spec.outcome} />
+      <Facts>
+        <Listed label="Acceptance" items={spec.acceptance} />
+        <Listed label="Exclusions" items={spec.exclusions} />
+        <Listed label="Scope" items={spec.scope} code />
+        <Listed label="Frozen inputs" items={spec.frozen_inputs} code />
+        <Listed label="Depends on" items={spec.depends_on} code />
+        <Listed label="Method" items={[spec.method]} code />
+        <Listed label="Verifier" items={[spec.verifier]} code />
+        <Fact label="Time limit">{spec.timeout_seconds} s</Fact>
+        <Listed label="Preflight" items={[spec.preflight]} code />
+        <Listed label="Evidence" items={[spec.evidence_path]} code />
+        <Fact label="Review">{spec.review ? "Needed" : "Not needed"}</Fact>
+        <Listed label="Asks you first" items={spec.owner_gates} code />
+        <Listed label="Roll back" items={[spec.rollback]} />
+        <Listed label="Model" items={[model === first ? model : `${model} (raised from: ${first})`]} />
+        <Fact label="Who may raise it">
+          {spec.model.may_raise === "owner" ? "You" : "You, or the receiver"}
+        </Fact>
+        <Listed label="Goes into" items={[task.target]} code />
+        <Listed label="Written by" items={[task.author]} />
+        <Listed label="Digest" items={[task.digest]} code />
+      </Facts>
+    </Section>
+  );
+}

@@ -1,0 +1,92 @@
+import type { ReactElement } from "react";
+import type { TaskDetail } from "../../../bindings";
+import { Ago } from "../../../design/Ago";
+import { Section } from "../../../design/Section";
+import { Verbatim } from "../../../design/Verbatim";
+import { shortCommit } from "../../../text/commit";
+import { Action } from "../../sessions/Action";
+import { Delegate } from "../Delegate";
+import { Checklist } from "./Checklist";
+import { FrozenTask } from "./FrozenTask";
+import { LiveOutput } from "./Output";
+import { useSession } from "./queries";
+import { AttemptFacts, BlockerRecord, CorrectionRecord, Quote, RawReport, SessionTitle } from "./Records";
+import type { CorrectionDraft } from "./useCorrection";
+
+/** What the verdict rests on, whichever state the task is in. */
+export function Overview({ detail, draft }: { detail: TaskDetail; draft?: CorrectionDraft }): ReactElement {
+  const { task } = detail;
+  const last = task.attempts.at(-1);
+  const worker = useSession(detail.worker);
+  const isOpen = last !== undefined && !last.ended_at;
+
+  if (task.state === "READY") {
+    const ended = isOpen ? task.attempts.at(-2) : last;
+    return (
+      <>
+        <Delegate detail={detail} />
+        <CorrectionRecord correction={ended?.correction ?? null} />
+        <FrozenTask task={task} />
+      </>
+    );
+  }
+  if (!last) return <FrozenTask task={task} />;
+  if (isOpen) {
+    return (
+      <>
+        <Section title={`Attempt ${last.number}`} about={worker && <Action session={worker} />}>
+          <AttemptFacts attempt={last} />
+        </Section>
+        <Section title="What was asked for">
+          <Quote text={task.spec.outcome} />
+        </Section>
+        <CorrectionRecord correction={task.attempts.at(-2)?.correction ?? null} />
+      </>
+    );
+  }
+
+  const { audit, report, blocker } = last;
+  const isAuditing = task.runner !== null && task.state !== "ACCEPTED";
+  const { integration } = task;
+  // After a conflict the latest run is still the audit's, and would read as if the merge had passed.
+  const failedMerged = integration?.state === "FAILED" && integration.detail.startsWith("Merged with");
+  return (
+    <>
+      {isAuditing && (
+        <Section title="The verifier, in a fresh checkout">
+          <LiveOutput task={task} />
+        </Section>
+      )}
+      {(integration?.state === "VERIFYING" || failedMerged) && (
+        <Section title="The verifier, on the merged result">
+          <LiveOutput task={task} />
+        </Section>
+      )}
+      {task.waiver && (
+        <Section title="Your waiver">
+          <Quote text={task.waiver} />
+        </Section>
+      )}
+      {blocker && <BlockerRecord blocker={blocker} most={detail.max_attempts} />}
+      <CorrectionRecord correction={last.correction} />
+      {audit && report && !isAuditing ? (
+        <div className="task-audit" data-stale={detail.is_stale || undefined}>
+          <p className="task-claim">
+            <span className="faint">
+              <SessionTitle id={report.by} /> said
+            </span>
+            <q className="truncate">
+              <Verbatim text={report.summary} />
+            </q>
+            <span className="faint">
+              <code>{shortCommit(audit.commit)}</code> · audited <Ago at={audit.at} />
+            </span>
+          </p>
+          <Checklist key={audit.at} task={task} attempt={last} audit={audit} draft={draft} />
+        </div>
+      ) : (
+        !blocker && (report ? <RawReport report={report} /> : <FrozenTask task={task} />)
+      )}
+    </>
+  );
+}

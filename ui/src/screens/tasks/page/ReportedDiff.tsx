@@ -1,0 +1,97 @@
+import { Scissors, X } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { Attempt, Task } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { ChangeSet, type DiffLine } from "../../../design/changes/ChangeSet";
+import { Failure } from "../../../design/Failure";
+import { Notice } from "../../../design/Notice";
+import { Verbatim } from "../../../design/Verbatim";
+import { plural } from "../../../text/plural";
+import { useReportedChanges } from "./queries";
+import { type CorrectionDraft, isSameLine, type Line } from "./useCorrection";
+
+interface ReportedDiffProps {
+  task: Task;
+  attempt: Attempt;
+  /** Given while the work can be sent back. */
+  draft?: CorrectionDraft;
+  /** Shows these files alone. */
+  only?: string[];
+}
+
+const lineOf = ({ path, number, side }: DiffLine): Line => ({
+  path,
+  line: number,
+  is_removed: side === "old",
+});
+
+export function ReportedDiff({ task, attempt, draft, only }: ReportedDiffProps): ReactElement {
+  const { data, error } = useReportedChanges(task, attempt);
+  const [opened, setOpened] = useState<Line>();
+  if (error) return <Failure error={error} />;
+  if (!data) return <p className="faint">Reading the changes…</p>;
+
+  const comments = draft?.comments ?? attempt.correction?.comments ?? [];
+  const textAt = (line: Line): string | undefined => comments.find((it) => isSameLine(it, line))?.text;
+  function open(clicked: DiffLine): void {
+    const line = lineOf(clicked);
+    setOpened(line);
+    draft?.comment(line, textAt(line) ?? "");
+  }
+  function under(drawn: DiffLine): ReactElement | null {
+    const line = lineOf(drawn);
+    const text = textAt(line);
+    if (text === undefined) return null;
+    if (!draft) {
+      return (
+        <p className="line-comment">
+          <Verbatim text={text} />
+        </p>
+      );
+    }
+    return (
+      <div className="line-comment">
+        <textarea
+          className="field"
+          aria-label={`Comment on ${line.path}, line ${line.line}`}
+          placeholder="What should change here? This goes into the correction."
+          rows={Math.min(8, text.split("\n").length + 1)}
+          // biome-ignore lint/a11y/noAutofocus: only the box that the owner has just asked for.
+          autoFocus={opened && isSameLine(opened, line)}
+          value={text}
+          onChange={(event) => draft.comment(line, event.target.value)}
+        />
+        <Button
+          variant="quiet"
+          icon={X}
+          aria-label="Remove the comment"
+          onClick={() => draft.comment(line, null)}
+        />
+      </div>
+    );
+  }
+
+  return (
+    <div className="reported-diff" data-commentable={draft ? true : undefined}>
+      {!only && (
+        <p>
+          <strong>
+            {data.files > 0
+              ? `${plural(data.files, "file")} · +${data.added} −${data.removed}`
+              : "No changes"}
+          </strong>{" "}
+          <span className="faint">
+            as reported in attempt {attempt.number}.
+            {draft && data.files > 0 && " Click a line’s number to comment on it."}
+          </span>
+        </p>
+      )}
+      {data.is_cut && (
+        <Notice tone="attention" icon={Scissors}>
+          The diff is too large to show whole, so some files are left out. The audit read them all.
+        </Notice>
+      )}
+      {data.diff && <ChangeSet diff={data.diff} only={only} onComment={draft && open} under={under} />}
+    </div>
+  );
+}

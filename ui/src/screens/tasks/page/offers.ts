@@ -1,0 +1,73 @@
+import type { TaskDetail } from "../../../bindings";
+
+export type Act =
+  | "Accept"
+  | "Request correction"
+  | "Pass review"
+  | "Audit again"
+  | "Cancel audit"
+  | "Integrate"
+  | "Cancel integration"
+  | "Retry"
+  | "Settle the lease"
+  | "Open the worker"
+  | "Open the Inbox";
+
+export interface Offer {
+  act: Act;
+  primary?: boolean;
+  disabledBecause?: string | false;
+}
+
+/** The buttons under the verdict. The backend has the last word on each. */
+export function offersFor(detail: TaskDetail): Offer[] {
+  const { task, next, worker } = detail;
+  if (next.action === "settle_lease") return [{ act: "Settle the lease", primary: true }];
+  const visit: Offer[] = worker ? [{ act: "Open the worker", primary: next.action === "prompt" }] : [];
+  switch (task.state) {
+    case "PENDING":
+      return next.action === "approve" ? [{ act: "Open the Inbox", primary: true }] : [];
+    case "SENT":
+    case "CLAIMED":
+    case "RUNNING":
+      return visit;
+    case "REPORTED":
+    case "AUDITED":
+      return decisions(detail);
+    case "BLOCKED":
+    case "CORRECTION_REQUIRED":
+      return [{ act: "Retry", primary: true }];
+    case "ACCEPTED":
+      if (detail.is_integrated) return [];
+      return task.runner ? [{ act: "Cancel integration" }] : [{ act: "Integrate", primary: true }];
+    // A ready task's buttons are the delegation's own.
+    case "READY":
+    case "STOPPED":
+      return [];
+  }
+}
+
+function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {
+  const last = task.attempts.at(-1);
+  const unaudited = task.runner ? "The audit is still running" : !verdict && "It has not been audited yet";
+  const stale = is_stale && "The checkout has changed since the audit. Audit it again first";
+  const wantsReview = task.spec.review && !last?.review?.passed;
+  const faults = last?.audit?.checks.filter((check) => check.calls_for !== "ELIGIBLE") ?? [];
+
+  let primary: Act | undefined;
+  if (task.runner || next.action === "wait") primary = undefined;
+  else if (is_stale || !verdict || verdict === "STOP") primary = "Audit again";
+  else if (verdict === "ELIGIBLE") primary = "Accept";
+  else if (wantsReview && !last?.review && faults.length === 1) primary = "Pass review";
+  else primary = "Request correction";
+
+  const offers: Offer[] = [
+    { act: "Accept", disabledBecause: unaudited || stale },
+    { act: "Request correction", disabledBecause: unaudited },
+    ...(wantsReview ? [{ act: "Pass review" } as const] : []),
+    task.runner
+      ? { act: "Cancel audit" }
+      : { act: "Audit again", disabledBecause: next.action === "wait" && next.text },
+  ];
+  return offers.map((offer) => ({ ...offer, primary: offer.act === primary }));
+}
