@@ -97,7 +97,9 @@ fn identity(task: &Task, Evidence { attempt, report, worker, .. }: &Evidence) ->
 }
 
 fn transport(task: &Task, seen: &Evidence) -> Outcome {
+    let is_as_approved = Task::digest_of(&task.id, &task.spec, &task.frozen) == task.digest;
     match seen.attempt.delivery {
+        _ if !is_as_approved => fail(Stop, "The stored task is no longer the one whose digest was echoed"),
         Delivery::Acknowledged => pass("A hook delivered the task, and the worker echoed its digest"),
         state => fail(Stop, format!("The task's delivery is {state}")),
     }
@@ -165,8 +167,12 @@ fn scope(task: &Task, work: &Work) -> Outcome {
     let is_in = task.spec.scope.matcher();
     let strays =
         work.paths.iter().filter(|path| !is_in(path) && Some(*path) != task.spec.evidence_path.as_ref());
+    let finding =
+        |path: &String, what: &str| Finding { path: path.clone(), line: None, what: what.to_owned() };
+    let escapes = work.links.iter().filter(|(path, target)| leaves_checkout(path, target));
     let strays: Vec<Finding> = strays
-        .map(|path| Finding { path: path.clone(), line: None, what: "changed outside the scope".to_owned() })
+        .map(|path| finding(path, "there is a change outside the scope"))
+        .chain(escapes.map(|(path, _)| finding(path, "a new link leads out of the checkout")))
         .collect();
     let allowed = format!("The scope is {}", task.spec.scope.patterns().join(", "));
     match first_of(&strays) {
@@ -175,6 +181,16 @@ fn scope(task: &Task, work: &Work) -> Outcome {
             pass(format!("{} changed, none outside the scope", count(work.paths.len(), "path"))).with(allowed)
         }
     }
+}
+
+/// Through such a link, the verifier could pass on files that the commit does not hold.
+fn leaves_checkout(link: &str, target: &str) -> bool {
+    let step = |depth: usize, part| match part {
+        ".." => depth.checked_sub(1),
+        "." | "" => Some(depth),
+        _ => Some(depth + 1),
+    };
+    target.starts_with('/') || target.split('/').try_fold(link.matches('/').count(), step).is_none()
 }
 
 fn verifier(task: &Task, Evidence { run, .. }: &Evidence) -> Outcome {

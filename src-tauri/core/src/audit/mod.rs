@@ -111,6 +111,8 @@ pub struct Work {
     pub descends: bool,
     /// Both ends of a rename.
     pub paths: BTreeSet<String>,
+    /// The symbolic links that it adds or changes, with their targets.
+    pub links: Vec<(String, String)>,
     pub tests: Inspection,
     pub secrets: Vec<Finding>,
     /// Commits from before the task that the target lacks. They are not audited, and would be integrated too.

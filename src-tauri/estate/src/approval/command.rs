@@ -136,9 +136,15 @@ fn digest(session: &Session, folder: &Path, command: &str) -> Digest {
     Digest::of_parts(&[session.id.as_str(), &folder.to_string_lossy(), command])
 }
 
-/// Whether the last request for this command was refused. It can have run all the same, if its hook timed out.
-pub fn was_refused(db: &crate::store::Db, session: &Session, folder: &Path, command: &str) -> Result<bool> {
+/// Whether the last request for this command was refused, if there was one. It can have run all the same, if its
+/// hook timed out.
+pub fn was_refused(
+    db: &crate::store::Db,
+    session: &Session,
+    folder: &Path,
+    command: &str,
+) -> Result<Option<bool>> {
     let sql = "SELECT state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN') FROM approvals WHERE digest = ?
-               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'USED', 'HANDED_OVER') ORDER BY rowid DESC";
-    Ok(db.number(sql, [digest(session, folder, command).as_str()])? == 1)
+               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'USED', 'HANDED_OVER') ORDER BY rowid DESC LIMIT 1";
+    Ok(db.all(sql, [digest(session, folder, command).as_str()], |row| row.get(0))?.pop())
 }

@@ -14,20 +14,24 @@ use watchbill_core::{
 use crate::git::{self, Blobs};
 
 const RAW: [&str; 6] = ["-r", "--raw", "-z", "--no-abbrev", "--find-renames", "--ignore-submodules=none"];
+const LINK: &str = "120000";
+
+type Links = Vec<(String, String)>;
 
 pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result<Work> {
     let target = task.target.as_ref().map(|branch| format!("refs/heads/{branch}"));
     let fork = target.and_then(|target| git::text(root, &["merge-base", commit, &target]));
     let from = fork
-        .clone()
+        .as_deref()
         .filter(|fork| came_from_target(root, task, attempt, fork))
+        .and_then(|fork| joined(root, &attempt.base, fork))
         .unwrap_or_else(|| attempt.base.clone());
-    let older = fork
-        .filter(|fork| *fork != from)
-        .and_then(|fork| git::text(root, &["rev-list", "--count", &format!("{fork}..{from}")]));
+    let older = fork.filter(|fork| *fork != from).and_then(|fork| {
+        git::text(root, &["rev-list", "--count", "--no-merges", &format!("{fork}..{from}")])
+    });
 
     let mut blobs = Blobs::open(root)?;
-    let changes =
+    let (changes, links) =
         changes_in(&git::act(root, &[&["diff-tree"], &RAW[..], &[&from, commit]].concat())?, &mut blobs)?;
     let mut secrets: Vec<_> = changes.iter().flat_map(tamper::added_secrets).collect();
     // History is integrated too, so a secret counts even if a later commit took it out.
@@ -42,7 +46,7 @@ pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result
             ]
             .concat(),
         )?;
-        secrets.extend(changes_in(&log, &mut blobs)?.iter().flat_map(tamper::added_secrets));
+        secrets.extend(changes_in(&log, &mut blobs)?.0.iter().flat_map(tamper::added_secrets));
         secrets
             .iter_mut()
             .for_each(|it| (it.line, it.what) = (None, format!("{}, in a commit on the way", it.what)));
@@ -54,6 +58,7 @@ pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result
             blobs.text(&format!("{from}:{path}")).ok().flatten()
         }),
         older_commits: older.and_then(|count| count.parse().ok()).unwrap_or(0),
+        links,
         secrets,
         from,
     })
@@ -61,7 +66,7 @@ pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result
 
 /// Whether the commits between the base and `fork` are the target's own progress, which the worker only took in.
 fn came_from_target(root: &Path, task: &Task, attempt: &Attempt, fork: &str) -> bool {
-    if fork == attempt.base || attempt.branch == task.target || !git::is_ancestor(root, &attempt.base, fork) {
+    if fork == attempt.base || attempt.branch == task.target || git::is_ancestor(root, fork, &attempt.base) {
         return false;
     }
     // A worker could move the target to a commit of its own, to take that out of the audit.
@@ -77,20 +82,33 @@ fn came_from_target(root: &Path, task: &Task, attempt: &Attempt, fork: &str) -> 
     !reflog.unwrap_or_default().lines().any(is_own)
 }
 
+/// A commit that holds both the base and the target's progress. `None` if the two conflict.
+fn joined(root: &Path, base: &str, fork: &str) -> Option<String> {
+    if git::is_ancestor(root, base, fork) {
+        return Some(fork.to_owned());
+    }
+    let tree = git::act(root, &["merge-tree", "--write-tree", base, fork]).ok()?;
+    git::commit(root, &["commit-tree", "-p", base, "-p", fork, "-m", "The base of an audit", &tree]).ok()
+}
+
 /// Each record of raw output is `:mode mode old new status`, a path and, after a rename, a second path.
-fn changes_in(raw: &str, blobs: &mut Blobs) -> Result<Vec<FileChange>> {
-    let (mut fields, mut changes) = (raw.split('\0'), Vec::new());
+fn changes_in(raw: &str, blobs: &mut Blobs) -> Result<(Vec<FileChange>, Links)> {
+    let (mut fields, mut changes, mut links) = (raw.split('\0'), Vec::new(), Vec::new());
     while let Some(record) = fields.next() {
-        let [_, _, old, new, status] = record.split_whitespace().collect::<Vec<_>>()[..] else { continue };
+        let [_, mode, old, new, status] = record.split_whitespace().collect::<Vec<_>>()[..] else { continue };
         let first = fields.next().map(String::from);
         let second =
             if status.starts_with(['R', 'C']) { fields.next().map(String::from) } else { first.clone() };
-        changes.push(FileChange {
+        let change = FileChange {
             old_path: first.filter(|_| !status.starts_with(['A', 'C'])),
             path: second.filter(|_| status != "D"),
             before: blobs.text(old)?.unwrap_or_default(),
             after: blobs.text(new)?.unwrap_or_default(),
-        });
+        };
+        links.extend(
+            change.path.iter().filter(|_| mode == LINK).map(|path| (path.clone(), change.after.clone())),
+        );
+        changes.push(change);
     }
-    Ok(changes)
+    Ok((changes, links))
 }

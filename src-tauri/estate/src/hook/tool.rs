@@ -126,10 +126,17 @@ impl Hook<'_> {
         let writes = self.writes_of(tool);
         let head = (!writes.trees.is_empty()).then(|| self.head());
         self.update(Keep::Activity, head, |tx, session| {
+            let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
             self.end_call(tx, session)?;
             let unapproved = match tool {
                 Tool::Shell { command } if session.tracking.assignment.is_some() => {
-                    command::was_refused(tx, session, &self.event.cwd, command)?.then_some(command.as_str())
+                    // One that was forbidden, or that no hook saw coming, has left no request. A write that was let
+                    // through is not judged again: it can have changed the folder that its paths start from.
+                    let slipped = || {
+                        !was_let_through && gate::inspect(command, &self.place()).0.verdict != Verdict::Allow
+                    };
+                    let was_refused = command::was_refused(tx, session, &self.event.cwd, command)?;
+                    was_refused.unwrap_or_else(slipped).then_some(command.as_str())
                 }
                 _ => None,
             };

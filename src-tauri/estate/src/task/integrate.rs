@@ -1,7 +1,7 @@
 //! Integration: merge in a scratch checkout, verify the result, and only then fast-forward the target.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
@@ -93,11 +93,10 @@ impl Estate {
                     "Nothing was changed. Read its output, and mend the cause in a new task.",
                 ));
             }
-            let checkout =
-                worktree::listed(project)?.into_iter().find(|(_, branch)| branch.as_deref() == Some(target));
-            let checkout = checkout.map(|(path, _)| path);
+            let checkout = home_of(project, target)?;
             checkout.iter().try_for_each(|checkout| self.close_checkout(task, checkout))?;
-            let moved = (tip()? == from).then(|| {
+            // Whoever held the lease can have committed, or switched that checkout to another branch.
+            let moved = (tip()? == from && home_of(project, target)? == checkout).then(|| {
                 self.step(task, IntegrationState::Merging, String::new(), Some(merged.clone()))?;
                 fast_forward(project, task, checkout.as_deref(), target, &from, &merged)
             });
@@ -156,6 +155,12 @@ impl Estate {
             Ok(String::new())
         })
     }
+}
+
+/// The checkout that has `branch`, if one does.
+fn home_of(project: &Project, branch: &str) -> Result<Option<PathBuf>> {
+    let home = worktree::listed(project)?.into_iter().find(|(_, its)| its.as_deref() == Some(branch));
+    Ok(home.map(|(path, _)| path))
 }
 
 fn merge(bench: &mut Bench, project: &Project, task: &Task, tip: &str, work: &str) -> Result<String> {

@@ -33,7 +33,9 @@ pub fn content_of(project: &Project, checkout: &Path) -> Option<Content> {
 
 pub fn tree_of(checkout: &Path) -> Result<String> {
     let index = git::ScratchIndex::of(checkout)?;
-    index.act(&["add", "--all", "--", ".", &format!(":(exclude,glob){FOLDER}/*")])?;
+    // Git refuses to add if a pathspec spells out an ignored folder, even to exclude it. The bracket avoids that.
+    let (first, rest) = FOLDER.split_at(1);
+    index.act(&["add", "--all", "--", ".", &format!(":(exclude,glob)[{first}]{rest}/**")])?;
     index.act(&["write-tree"])
 }
 

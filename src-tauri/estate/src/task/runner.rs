@@ -52,10 +52,10 @@ impl<'a> Bench<'a> {
         });
         let checkout: PathBuf =
             made.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), cause))?;
-        let added = git::act(
-            &self.project.root,
-            &["worktree", "add", "--quiet", "--detach", &checkout.to_string_lossy(), commit],
-        );
+        // A sparse checkout would pass its patterns on, and the verifier would not meet the tests they leave out.
+        let add = ["-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--detach"];
+        let added =
+            git::act(&self.project.root, &[&add[..], &[&checkout.to_string_lossy(), commit]].concat());
         let outcome = added.and_then(|_| work(&checkout));
         self.clear(&checkout);
         outcome

@@ -26,6 +26,8 @@ const HOOKS: &str = "collect_ignore collect_ignore_glob pytest_ignore_collect py
     pytest_collect_file pytest_pycollect_makeitem pytest_runtest_makereport pytest_runtest_call pytest_runtest_setup \
     pytest_runtest_protocol pytest_runtestloop pytest_pyfunc_call pytest_sessionfinish pytest_cmdline_main \
     pytest_report_teststatus pytest_runtest_logreport exit _exit markexpr";
+/// What lets a package of tests, which is loaded before them, do the same.
+const PACKAGE_HOOKS: &str = "load_tests SkipTest skip exit _exit TestCase TestResult";
 
 pub fn finding(change: &FileChange, reach: &Reach) -> Option<Finding> {
     let side = |path: &Option<String>, text: &str| {
@@ -98,6 +100,10 @@ fn settings(path: &str, text: &str) -> Vec<Value> {
             (mentions(&tokens, "autouse") && mentions(&tokens, "skip xfail")).then_some("skips".into()),
         );
         found
+    } else if name == "__init__.py" && paths::in_tests_folder(path) {
+        let tokens = lex::tokens(text, Language::Python);
+        let statements = lex::statements(&tokens, Language::Python).into_iter();
+        statements.filter(|statement| mentions(statement, PACKAGE_HOOKS)).map(spell).collect()
     } else if name.starts_with("vite.config.") {
         let tokens = lex::tokens(text, Language::JavaScript);
         (0..tokens.len())
