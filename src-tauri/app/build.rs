@@ -1,5 +1,9 @@
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/app/build.rs");
+    // The loader would otherwise rewrite some 22,000 pointers before each hook.
+    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu")) {
+        println!("cargo::rustc-link-arg-bin=watchbill=-no-pie");
+    }
     #[cfg(feature = "desktop")]
     desktop();
 }

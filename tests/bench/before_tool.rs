@@ -73,14 +73,7 @@ fn against_cat(project: &Project, call: impl Fn(usize) -> Value, last_action: &s
         return Err(format!("the last call was not recorded: {sessions}").into());
     }
 
-    let ratio = hook.percentile(50) / cat.percentile(50);
-    println!("  cat    {cat}");
-    println!("  hook   {hook}");
-    println!("  ratio  {ratio:.2} at the median, over {ROUNDS} runs; target {TARGET_RATIO}");
-    if ratio > TARGET_RATIO {
-        return Err(format!("the hook takes more than {TARGET_RATIO} times as long as cat").into());
-    }
-    Ok(())
+    hook.must_be_within(TARGET_RATIO, "hook", ("cat", &cat))
 }
 
 fn test_name(round: usize) -> String {

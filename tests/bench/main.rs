@@ -1,5 +1,6 @@
 //! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
 
+mod audit;
 mod before_tool;
 mod packet;
 mod project;
@@ -16,11 +17,15 @@ const BENCHMARKS: &[Benchmark] = &[
     ("before-edit hook, under a lease", before_tool::edit),
     ("packet", packet::run),
     ("stop hook", stop::run),
+    ("audit", audit::run),
 ];
 
 fn main() -> ExitCode {
     let mut status = ExitCode::SUCCESS;
-    for (name, run) in BENCHMARKS {
+    // Words after `--` choose benchmarks by name.
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|word| name.contains(word));
+    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| is_chosen(name)) {
         println!("{name}");
         if let Err(error) = run() {
             eprintln!("  FAILED: {error}");

@@ -1,7 +1,5 @@
 //! The packet must cost the same however long the ledger has grown.
 
-use watchbill_estate::Site;
-
 use crate::Outcome;
 use crate::project::{Project, WATCHBILL};
 use crate::timings::must_not_grow;
@@ -23,8 +21,7 @@ pub fn run() -> Outcome {
 fn with_entries(entries: u32) -> Outcome<Project> {
     let project = Project::new()?;
     project.run(WATCHBILL, &["log", "The shop is open", "--kind", "ship"], "")?;
-    let site = Site { estate: project.home().join("estate"), ..Site::scratch(project.home()) };
-    rusqlite::Connection::open(site.database())?.execute(
+    project.database()?.execute(
         "WITH RECURSIVE steps (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM steps WHERE n < ?)
          INSERT INTO ledger (project, seq, at, kind, text, author)
          SELECT project, n, at, 'note', 'Step ' || n || ' is done', author FROM steps, ledger WHERE seq = 1",

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
+use watchbill_estate::Site;
 
 use crate::Outcome;
 
@@ -34,6 +35,30 @@ impl Project {
         project.run("git", &["commit", "--allow-empty", "-m", "Start"], "")?;
         project.run(WATCHBILL, &["init", "--harness", "claude"], "")?;
         Ok(project)
+    }
+
+    /// With this many small files committed, a hundred to a folder.
+    pub fn with_files(files: usize) -> Outcome<Self> {
+        let project = Self::new()?;
+        for number in 0..files {
+            let folder = project.repo.join(format!("src/{}", number / 100));
+            std::fs::create_dir_all(&folder)?;
+            std::fs::write(folder.join(format!("{number}.txt")), format!("File {number}\n"))?;
+        }
+        project.commit_all().map(|()| project)
+    }
+
+    pub fn commit_all(&self) -> Outcome {
+        self.run("git", &["add", "--all"], "")?;
+        self.run("git", &["-c", "gc.auto=0", "commit", "--quiet", "-m", "Add files"], "").map(drop)
+    }
+
+    pub fn site(&self) -> Site {
+        Site { estate: self.home().join("estate"), ..Site::scratch(self.home()) }
+    }
+
+    pub fn database(&self) -> Outcome<rusqlite::Connection> {
+        Ok(rusqlite::Connection::open(self.site().database())?)
     }
 
     pub fn home(&self) -> &Path {

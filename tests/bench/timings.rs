@@ -23,6 +23,17 @@ impl Timings {
         sorted.sort_unstable();
         sorted[(sorted.len() * percent).div_ceil(100) - 1].as_secs_f64() * 1000.0
     }
+
+    /// Prints both, and fails if this median is more than `target` times the baseline's.
+    pub fn must_be_within(&self, target: f64, name: &str, (against, baseline): (&str, &Self)) -> Outcome {
+        let ratio = self.percentile(50) / baseline.percentile(50);
+        println!("  {against:16} {baseline}\n  {name:16} {self}");
+        println!("  ratio  {ratio:.2} at the median, over {} runs; target {target}", self.0.len());
+        if ratio > target {
+            return Err(format!("\"{name}\" takes more than {target} times as long as \"{against}\"").into());
+        }
+        Ok(())
+    }
 }
 
 /// Times a small case and a large one in turns, and fails if the large one is much the slower.
@@ -36,15 +47,7 @@ pub fn must_not_grow(names: [&str; 2], mut time: impl FnMut(usize) -> Outcome<Du
             }
         }
     }
-    for (name, timings) in names.iter().zip(&timings) {
-        println!("  {name:16} {timings}");
-    }
-    let ratio = timings[1].percentile(50) / timings[0].percentile(50);
-    println!("  ratio  {ratio:.2} at the median, over {ROUNDS} runs; target {MOST_GROWTH}");
-    if ratio > MOST_GROWTH {
-        return Err(format!("the large case takes more than {MOST_GROWTH} times as long").into());
-    }
-    Ok(())
+    timings[1].must_be_within(MOST_GROWTH, names[1], (names[0], &timings[0]))
 }
 
 impl fmt::Display for Timings {

@@ -13,14 +13,14 @@ const TOKEN_BUDGET: usize = 2500;
 /// Fewer than any tokenizer gives for English or JSON.
 const BYTES_A_TOKEN: usize = 3;
 
-struct Server {
+pub struct Server {
     process: Child,
     answers: BufReader<ChildStdout>,
     asked: u32,
 }
 
 impl Server {
-    fn start(world: &World, thread: &str) -> Self {
+    pub fn start(world: &World, thread: &str) -> Self {
         let mut command = world.command(PROGRAM);
         command.arg("mcp").env("CLAUDE_CODE_SESSION_ID", thread);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -48,7 +48,7 @@ impl Server {
         answer["result"].take()
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({ "name": tool, "arguments": arguments }))
     }
 }
@@ -73,7 +73,7 @@ fn all_tools_together_stay_within_the_token_budget() {
     let tools = Server::start(&world, "a").ask("tools/list", json!({}))["tools"].take();
     let mut names: Vec<String> = tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
     names.sort();
-    assert_eq!(names, ["handoff", "log", "packet", "record"]);
+    assert_eq!(names, ["handoff", "log", "packet", "record", "task"]);
     assert!(tools.to_string().len() / BYTES_A_TOKEN < TOKEN_BUDGET, "{tools}");
 }
 
