@@ -140,6 +140,9 @@ fn count_usage(tx: &Tx, attempt: &mut Attempt, worker: &mut Session) -> Result<(
         .into_iter()
         .filter(|(model, now)| work.by_model_before.get(model) != Some(now));
     usage.models.extend(work.models.into_iter().chain(replied.map(|(model, _)| model)));
+    if usage.models.is_empty() {
+        usage.models.extend(worker.model.clone());
+    }
     let is_whole = !lane::has_unknown_spend(tx, &worker.id)?;
     let spent = worker.vitals.tokens.known().filter(|_| is_whole).map(|now| now - work.tokens_before);
     let earlier = if attempt.former_workers.is_empty() { Some(0) } else { usage.tokens };
@@ -170,7 +173,7 @@ pub fn pass(tx: &Tx, source: &mut Session, successor: &mut Session) -> Result<()
             source.untell(Parcel::Task(task.id.clone()));
             attempt.former_workers.extend(attempt.worker.replace(successor.id.clone()));
             attempt.epoch = lease::load(tx, &task.project, &attempt.checkout)?.epoch;
-            super::delegate::take_up(tx, &seen, &attempt, successor)?;
+            super::assign::take_up(tx, &seen, &attempt, successor)?;
             successor
                 .tracking
                 .assignment
