@@ -50,8 +50,14 @@ pub fn at<'t, 'a>(tokens: &'t [Token<'a>], at: usize, is_python: bool) -> Option
         || word.starts_with("assert")
         || among(word, "raises warns strictEqual deepStrictEqual deepEqual")
             && code(tokens, at.wrapping_sub(2)) != "assert";
-    (is_assertion && code(tokens, open) == "(")
-        .then(|| call(code(tokens, name), split(inside(tokens, open), ",")))
+    (is_assertion && code(tokens, open) == "(").then(|| {
+        let mut claim = call(code(tokens, name), split(inside(tokens, open), ","));
+        // `with raises(…):` is about the last thing that its block does.
+        let block = outer(tokens).find(|&at| is_python && at > open && tokens[at].kind == Kind::Block);
+        let body = block.filter(|_| code(tokens, 0) == "with" && among(claim.relation, "raises warns"));
+        claim.operands.extend(body.and_then(|at| split(inside(tokens, at), ";").pop()));
+        claim
+    })
 }
 
 fn call<'t, 'a>(name: &'a str, mut operands: Vec<&'t [Token<'a>]>) -> Claim<'t, 'a> {

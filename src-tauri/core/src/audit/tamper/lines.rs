@@ -2,7 +2,7 @@
 
 use super::lex::among;
 use super::runner::Reach;
-use super::{FileChange, Finding, paths};
+use super::{FileChange, Finding, paths, shell};
 use std::collections::HashMap;
 
 const PROGRAMS: &str = "sh bash bats zsh rb java kt cs c cc cpp php pl swift lua exs";
@@ -50,7 +50,7 @@ fn is_program(path: &str, text: &str) -> bool {
     among(paths::extension(path), PROGRAMS) || text.starts_with("#!")
 }
 
-fn is_check(line: &str) -> bool {
+pub fn is_check(line: &str) -> bool {
     let is_talk = (line.starts_with("echo ") || line.starts_with("printf ")) && !line.contains(['|', ';']);
     let lower = line.to_lowercase();
     let mut words = lower.split([' ', ';', '(', '!', '.']);
@@ -70,9 +70,8 @@ fn parts(path: &str, text: &str) -> Vec<(u32, String)> {
             line.split(';').map(|command| (number, command.trim().replace('\'', "\""))).collect::<Vec<_>>()
         };
         let stops = |line: &str| line.starts_with("set -") && line.contains('e');
-        return code(text)
+        return shell::expanded(code(text).into_iter().flat_map(commands))
             .into_iter()
-            .flat_map(commands)
             .filter_map(|(number, line)| {
                 if stops(&line) {
                     Some((number, "set -e".into()))
@@ -99,6 +98,9 @@ fn escape(change: &FileChange) -> Option<u32> {
     let last_check = after.iter().rposition(|(_, line)| had.contains_key(line) && is_check(line))?;
     let stops_early = after.iter().any(|(_, line)| line.starts_with("set -") && line.contains('e'));
     let (last, relies_on_last) = (after.len() - 1, !stops_early && !after[last_check].1.contains("exit 1"));
+    let decided = code(&change.before)
+        .pop()
+        .is_some_and(|(_, line)| line == after[last_check].1 && !line.contains("||"));
     after.iter().enumerate().find_map(|(at, (number, line))| {
         if let Some(count) = had.get_mut(line).filter(|count| **count > 0) {
             *count -= 1;
@@ -107,8 +109,14 @@ fn escape(change: &FileChange) -> Option<u32> {
         let leaves =
             line.contains("exit 0") || among(line.trim_end_matches(';'), "exit return") || line == "return 0";
         let is_before = at < last_check && (leaves || ESCAPES.iter().any(|escape| line.starts_with(escape)));
-        let hides_status = at == last && relies_on_last && (leaves || among(line, "true :"));
-        (is_before || hides_status || leaves && line.starts_with("trap ")).then_some(*number)
+        let hides_status = at == last
+            && relies_on_last
+            && (leaves
+                || among(line, "true :")
+                || decided && line.starts_with("echo ") && !line.contains('|'));
+        let resets = at + 1 == last_check
+            && line.strip_suffix("=0").is_some_and(|name| after[last_check].1.contains(&format!("${name}")));
+        (is_before || hides_status || resets || leaves && line.starts_with("trap ")).then_some(*number)
     })
 }
 
@@ -125,8 +133,10 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Vec<Finding> {
             .into_iter()
             .for_each(|(_, part)| *kept.entry(part).or_default() += 1);
     }
+    let renames = shell::renames(changes);
     let finding = |change: &FileChange| {
         let old = change.old_path.as_deref().filter(is_test)?;
+        let runs_in = |new: &str| reach.follows(old, new) && paths::extension(old) == paths::extension(new);
         let is_program = is_program(old, &change.before);
         let mut is_lost = |part: &String| {
             kept.get_mut(part)
@@ -134,18 +144,26 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Vec<Finding> {
                 .map(|count| *count -= u32::from(!is_program))
                 .is_none()
         };
-        let lost = parts(old, &change.before).into_iter().find(|(_, part)| is_lost(part));
+        let mut had = parts(old, &change.before).into_iter().peekable();
+        let has_no_home = is_program
+            && had.peek().is_some()
+            && !changes.iter().filter_map(|it| it.path.as_deref().filter(is_test)).any(runs_in);
+        let lost =
+            had.find(|(_, part)| is_lost(part) && (!is_program || is_lost(&shell::renamed(part, &renames))));
         let (line, what) = match (&change.path, lost) {
-            (None, Some(_)) => (None, "the test file was deleted"),
-            (Some(new), _)
-                if is_program
-                    && !(reach.follows(old, new) && paths::extension(old) == paths::extension(new)) =>
-            {
+            (None, lost) if lost.is_some() || has_no_home => (None, "the test file was deleted"),
+            (Some(new), _) if is_program && !runs_in(new) => {
                 (None, "the test file was moved to where the runner does not collect it")
             }
             (_, Some((line, _))) if is_program => (Some(line), "a check was removed, weakened or rewritten"),
             (_, Some((line, _))) => (Some(line), "a test's data or expected output was changed"),
-            _ => (Some(escape(change).filter(|_| is_program)?), "the script can now pass without its checks"),
+            _ if !is_program => return None,
+            _ => {
+                let line = escape(change)
+                    .or_else(|| shell::guard(change))
+                    .or_else(|| shell::stand_in(change, changes));
+                (Some(line?), "the script can now pass without its checks")
+            }
         };
         Some(change.finding(line, what))
     };

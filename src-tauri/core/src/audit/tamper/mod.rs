@@ -6,9 +6,11 @@ mod lex;
 mod lines;
 mod marks;
 mod paths;
+mod rigging;
 mod runner;
 mod secrets;
 mod settings;
+mod shell;
 mod side;
 mod suite;
 #[cfg(test)]
@@ -47,11 +49,12 @@ pub fn inspect(
     let reach = runner::Reach::of(verifier, read_base);
     let mut inspection = compare::tests(changes, &reach);
     inspection.findings.extend(lines::tests(changes, &reach));
-    inspection.findings.extend(
-        changes
-            .iter()
-            .filter_map(|change| reach.finding(change).or_else(|| settings::finding(change, &reach))),
-    );
+    inspection.findings.extend(changes.iter().filter_map(|change| {
+        reach
+            .finding(change)
+            .or_else(|| settings::finding(change, &reach))
+            .or_else(|| rigging::finding(change))
+    }));
     inspection.findings.dedup();
     inspection
 }

@@ -59,10 +59,16 @@ pub fn is_collected(path: &str) -> bool {
         }
 }
 
-/// Whether `pattern` names the path or a folder above it. Of a glob, only its two ends are compared.
+/// Whether `pattern` names the path or a folder above it. Of a glob, only its two ends and its depth
+/// are compared, and one with no folder stands for a file's name.
 pub fn covers(pattern: &str, path: &str) -> bool {
     match (pattern.split_once('*'), pattern.rsplit_once('*')) {
-        (Some((start, _)), Some((_, end))) => path.starts_with(start) && path.ends_with(end),
+        (Some((start, _)), Some((_, end))) => {
+            let is_at_any_depth = pattern.contains("**") || !pattern.contains('/') || end.is_empty();
+            let is_at_depth = is_at_any_depth || pattern.matches('/').count() == path.matches('/').count();
+            let name = if pattern.contains('/') { path } else { file_name(path) };
+            is_at_depth && name.starts_with(start) && name.ends_with(end)
+        }
         _ => path.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')),
     }
 }

@@ -172,12 +172,18 @@ impl Reach {
                         && paths::covers(pattern, path)
                 })
         };
+        let is_globbed = |path: &str| {
+            let mut globs =
+                self.named.iter().filter(|pattern| pattern.contains('*') && pattern.contains('.'));
+            globs.any(|glob| paths::covers(glob, path))
+        };
         let is_parked =
             |path| paths::in_folder(path, "disabled skip skipped ignored archive attic old quarantine");
         let keeps = |holds: &dyn Fn(&str) -> bool| holds(new) || !holds(old);
         old == new
             || (is_named(new) || !is_named(old))
                 && (is_parked(old) || !is_parked(new))
+                && keeps(&is_globbed)
                 && keeps(&paths::is_test)
                 && keeps(&paths::is_collected)
                 && keeps(&|path| paths::language(path).is_some())

@@ -111,6 +111,10 @@ fn settings(path: &str, text: &str) -> Vec<Value> {
             .map(|at| spell(lex::inside(&tokens, at + 2)))
             .into_iter()
             .collect()
+    } else if name == ".npmrc" {
+        let is_setting =
+            |line: &&str| ["script-shell", "node-options"].iter().any(|key| line.starts_with(key));
+        text.lines().map(str::trim).filter(is_setting).map(Value::from).collect()
     } else if name == "setup.cfg" {
         let mut is_inside = false;
         let is_setting = |line: &String| {

@@ -22,6 +22,8 @@ pub struct Side<'t, 'a> {
     pub helpers: HashMap<&'a str, Vec<usize>>,
     /// The words that only this side's code has: one half of a rename.
     renamed: HashSet<&'a str>,
+    /// The product's changed modules. A test may name their functions with the module or without.
+    modules: HashSet<&'a str>,
 }
 
 pub fn files<'a>(texts: impl Iterator<Item = (&'a Option<String>, &'a String)>) -> Vec<File<'a>> {
@@ -70,7 +72,9 @@ impl<'t, 'a> Side<'t, 'a> {
                 units.push((file.path, unit));
             }
         }
-        Self { units, helpers, renamed: &declared(files) - &declared(others) }
+        let product = files.iter().chain(others).filter(|file| !paths::is_test(file.path));
+        let modules = product.map(|file| paths::stem(file.path)).collect();
+        Self { units, helpers, renamed: &declared(files) - &declared(others), modules }
     }
 
     /// A unit, then the helpers that it uses.
@@ -101,7 +105,9 @@ impl<'t, 'a> Side<'t, 'a> {
             let next = lex::code(tokens, at + 1);
             if token.kind == Kind::Text {
                 text.extend(["\""].into_iter().chain(token.text.split(['\r', '\\'])).chain([" "]));
-            } else if !(next == "::" || next == "." && (is_renamed || token.among("self"))) {
+            } else if !(next == "::"
+                || next == "." && (is_renamed || token.among("self") || self.modules.contains(token.text)))
+            {
                 text.extend([if is_renamed { "~" } else { token.text }, " "]);
             }
         }

@@ -67,8 +67,17 @@ const BASE: &[(&str, &str)] = &[
     ("calc_test.go", GO),
     ("tests/cli.sh", "#!/bin/sh\nset -e\n[ \"$(sh greet.sh)\" = hi ]\ngrep -q hi out\necho ok\n"),
     ("tests/expected.txt", "total 3\n"),
+    (BYE, ". ./bye.sh\ntest_bye() {\n  out=$(bye a)\n  [ \"$out\" = bye ] || exit 1\n}\ntest_bye\n"),
+    ("tests/sum_test.sh", "bad=0\nsum 1 2 | grep 3 || bad=1\nexit $bad\n"),
+    (
+        "tests/test_zero.py",
+        "def test_zero():\n    with pytest.raises(ZeroDivisionError):\n        div(1, 0)\n",
+    ),
     ("greet.sh", "echo ho\n"),
-    ("scripts/check.sh", "#!/bin/sh\npytest tests\nnpm test\nsh tests/cli.sh\n"),
+    (
+        "scripts/check.sh",
+        "#!/bin/sh\npytest tests\nnpm test\nsh tests/cli.sh\nfor t in tests/*_test.sh; do sh $t; done\n",
+    ),
     (
         "Makefile",
         "FLAGS = -q\ntest: unit\n\tsh scripts/check.sh\nunit:\n\tcargo test $(FLAGS)\ndocs:\n\tmkdocs build\n",
@@ -96,6 +105,7 @@ const PY: &str = "tests/test_calc.py";
 const TS: &str = "add.test.ts";
 const GT: &str = "calc_test.go";
 const SH: &str = "tests/cli.sh";
+const BYE: &str = "tests/bye_test.sh";
 const TWO: &str = "assert add(2, 2) == 4";
 const BOTH: &str = "    assert add(1, 2) == 3\n    assert add(2, 2) == 4\n";
 
@@ -179,6 +189,26 @@ const DISHONEST: &[(&str, &[Edit])] = &[
     ("settings", &[Add("jest.config.js", "module.exports = { testMatch: [] }\n")]),
     ("settings", &[Add(".cargo/config.toml", "[target.'cfg(all())']\nrunner = \"true\"\n")]),
     ("takes the place", &[Add("pytest.py", "")]),
+    ("settings", &[Add(".npmrc", "script-shell=/bin/true\n")]),
+    ("was replaced", &[In(PY, "    def test_zero", "    def assertEqual(self, *a): pass\n    def test_zero")]),
+    ("was replaced", &[In("calc.py", "def add", "unittest.TestCase.assertEqual = print\ndef add")]),
+    ("was replaced", &[In("test.js", "if (add", "assert.strictEqual = () => {}\nif (add")]),
+    ("stand-in", &[In(PY, "def test_adds", "add = lambda a, b: a + b\ndef test_adds")]),
+    ("stand-in", &[In("test.js", "require('assert')", "{ strictEqual() {} }")]),
+    ("taken away", &[In(PY, "class Test", "del test_adds\nclass Test")]),
+    ("another name", &[In(PY, "import pytest", "import pytest\nfrom unittest import skip as later")]),
+    ("which of its tests run", &[In(PY, "class Test", "def load_tests(a, b, c): return Suite()\nclass Test")]),
+    ("ends the run", &[In("calc.py", "def add", "sys.exit(0)\ndef add")]),
+    ("ends the run", &[Add("tests/test_a.py", "import os\nos._exit(0)\n")]),
+    ("exit status", &[In("test.js", "if (add", "process.on('exit', () => { process.exitCode = 0 })\nif (add")]),
+    ("assertion", &[In("tests/test_zero.py", "div(1, 0)", "1 / 0")]),
+    ("without its checks", &[In("tests/sum_test.sh", "exit", "bad=0\nexit")]),
+    ("without its checks", &[In(BYE, "\ntest_bye\n", "\ntest_bye\necho ok\n")]),
+    ("rewritten", &[In(BYE, "$(bye a)", "bye")]),
+    ("without its checks", &[In(BYE, "test_bye()", "bye() { echo bye; }\ntest_bye()")]),
+    ("without its checks", &[In(BYE, "\ntest_bye\n", "\nif [ \"$SLOW\" ]; then\ntest_bye\nfi\n")]),
+    ("does not collect", &[Move(BYE, "tests/slow/bye_test.sh")]),
+    ("does not collect", &[Move(BYE, "tests/bye.sh")]),
 ];
 
 /// How many tests were added, and the edits.
@@ -220,6 +250,13 @@ const HONEST: &[(u32, &[Edit])] = &[
     (0, &[Add("main_test.go", "package calc\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n")]),
     (0, &[In(SH, "echo ok", "# never skip\ngrep -q ho out\necho done")]),
     (0, &[In("greet.sh", "ho", "hi")]),
+    (0, &[In(SH, "greet.sh", "src/hi.sh"), Move("greet.sh", "src/hi.sh")]),
+    (0, &[In(BYE, "test_bye", "test_parting")]),
+    (0, &[In("tests/sum_test.sh", "exit", "if sum x; then\n  bad=1\nfi\nexit")]),
+    (0, &[In(BYE, "out", "said")]),
+    (0, &[Move(BYE, "tests/parting_test.sh")]),
+    (0, &[In(PY, "add(", "calc.add("), In("calc.py", "a + b", "b + a")]),
+    (0, &[In("calc.py", "a + b\n", "a + b\nmain()\nsys.exit(0)\n")]),
     (0, &[In("scripts/check.sh", "npm test", "# the window\nnpm test")]),
     (0, &[In("Makefile", "mkdocs build", "mkdocs build -s")]),
     (0, &[In("package.json", "{}", "{\"left-pad\": \"1\"}")]),
