@@ -216,7 +216,10 @@ impl Estate {
         let Some(id) = session.terminal.as_ref().filter(|_| session.status == Status::Idle) else {
             return false;
         };
+        let before = tmux::times_shown(&self.site, id, line);
+        // An idle session can be showing a dialog, which swallows the line, and which Enter would answer.
         tmux::type_in(&self.site, id, line).or_else(|_| tmux::type_in(&self.site, id, line)).is_ok()
+            && tmux::echoes(&self.site, id, line, before)
             && tmux::press_enter(&self.site, id)
     }
 

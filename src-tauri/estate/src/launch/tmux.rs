@@ -91,6 +91,21 @@ pub fn type_in(site: &Site, id: &LaunchId, line: &'static str) -> Result<(), Str
         .map(drop)
 }
 
+/// How often a line is on the screen, however it is wrapped.
+pub fn times_shown(site: &Site, id: &LaunchId, line: &str) -> usize {
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let screen = run(site, &["capture-pane", "-p", "-t", &target(id)]).unwrap_or_default();
+    squeezed(&screen).matches(&squeezed(line)).count()
+}
+
+/// Waits for a line to show once more than it did.
+pub fn echoes(site: &Site, id: &LaunchId, line: &str, before: usize) -> bool {
+    (0..50).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        times_shown(site, id, line) > before
+    })
+}
+
 /// A harness takes keys that arrive together for a paste, in which Enter only breaks the line.
 pub fn press_enter(site: &Site, id: &LaunchId) -> bool {
     std::thread::sleep(std::time::Duration::from_millis(400));
