@@ -3,6 +3,7 @@ import {
   type Condition,
   commands,
   type Preview,
+  type Spec,
   type TaskDraft,
   type TaskSummary,
   type Topic,
@@ -32,6 +33,14 @@ export function useTasks(): UseQueryResult<TaskSummary[]> {
     queryFn: () => unwrap(commands.tasks()),
     // A task's next action depends on its worker's turn, its lease and the budget of attempts.
     meta: { topics: ["tasks", "sessions", "leases", "policy"] },
+  });
+}
+
+/** A task's terms never change, so no event makes them stale. */
+export function useSpec(project: string, id: string): UseQueryResult<Spec> {
+  return useQuery({
+    queryKey: ["task spec", project, id],
+    queryFn: async () => (await unwrap(commands.task(project, id))).task.spec,
   });
 }
 

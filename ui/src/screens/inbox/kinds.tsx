@@ -21,6 +21,7 @@ import { Verbatim } from "../../design/Verbatim";
 import { Answer } from "./Answer";
 import { CollisionAnswer } from "./CollisionAnswer";
 import { OUTCOMES, type Wording } from "./outcomes";
+import { ProposedTask } from "./ProposedTask";
 import { RotationAnswer } from "./RotationAnswer";
 
 type Part = (approval: Approval) => ReactElement;
@@ -203,12 +204,7 @@ export const KINDS: Record<ApprovalKind, Kind> = {
     icon: ListChecks,
     from: "proposed by",
     Line: SummaryLine,
-    // Whole and never clipped, since approving it lets its commands run.
-    Subject: ({ detail }) => (
-      <p className="card-task">
-        <Verbatim text={detail.trimEnd()} />
-      </p>
-    ),
+    Subject: (approval) => <ProposedTask approval={approval} />,
     Grounds: ({ reason, folder }) => (
       <>
         <Fact label="Why it asks">

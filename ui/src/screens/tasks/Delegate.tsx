@@ -62,7 +62,9 @@ function OnItsWay({ detail, attempt }: { detail: TaskDetail; attempt: Attempt })
   const recall = useCommand(() => commands.recallTask(detail.project, detail.id));
   const worker = useSessions().data?.find(({ id }) => id === attempt.worker);
   const launch = useLaunches().data?.find(({ id }) => id === attempt.launch);
-  const waits = detail.next.action === "prompt";
+  // Whether it was woken is known only once the delegation has returned.
+  const { isSending } = useSend(detail);
+  const waits = detail.next.action === "prompt" && !isSending;
   const actions = (
     <>
       {worker && (
@@ -88,7 +90,7 @@ function OnItsWay({ detail, attempt }: { detail: TaskDetail; attempt: Attempt })
         <p>
           {worker ? <Verbatim text={worker.title} /> : "Its worker"}
           {waits
-            ? " can’t be woken, so the task waits for its next prompt. Type anything there."
+            ? " could not be woken, so the task waits for its next prompt."
             : attempt.worker
               ? " gets it with its next hook."
               : " is starting, and gets it on reporting in."}

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import recovery from "../../../../src-tauri/core/src/task/recovery.rs?raw";
+import next from "../../../../src-tauri/core/src/task/next.rs?raw";
 import { ACTIONS } from "./actions";
 
 test("the board ranks actions as `watchbill status` does", () => {
-  const declared = /^ {4}Action \{([^}]+)\}/m.exec(recovery)?.[1] ?? "";
+  const declared = /^ {4}Action \{([^}]+)\}/m.exec(next)?.[1] ?? "";
   expect(Object.keys(ACTIONS)).toEqual([...declared.matchAll(/"(\w+)"/g)].map(([, word]) => word));
 });

@@ -29,15 +29,17 @@ export function Assignment({
           </div>
         )}
       </Fact>
-      <Fact label="Write scope">
-        {scope?.map((pattern) => (
-          <p key={pattern}>
-            <code>
-              <Verbatim text={pattern} />
-            </code>
-          </p>
-        ))}
-      </Fact>
+      {scope && (
+        <Fact label="Write scope">
+          {scope.map((pattern) => (
+            <p key={pattern}>
+              <code>
+                <Verbatim text={pattern} />
+              </code>
+            </p>
+          ))}
+        </Fact>
+      )}
     </>
   );
 }

@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Spec } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
 import { Verbatim } from "../../../design/Verbatim";
+import "./form.css";
 
 /** The terms as the backend read them, with its defaults filled in. */
 export function Frozen({ spec }: { spec: Spec }): ReactElement {
@@ -9,8 +10,8 @@ export function Frozen({ spec }: { spec: Spec }): ReactElement {
   const code = (label: string, ...values: (string | null)[]): ReactElement => (
     <Fact label={label}>
       {values.some(Boolean) ? (
-        <code>
-          <Verbatim text={values.join(", ")} />
+        <code className="task-term">
+          <Verbatim text={values.join("\n")} />
         </code>
       ) : (
         <span className="faint">None</span>

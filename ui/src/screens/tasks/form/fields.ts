@@ -24,7 +24,7 @@ export const FIELDS = {
     isRequired: true,
   },
   frozen_inputs: { label: "Frozen inputs", hint: "Files that must not change", shape: "list", isCode: true },
-  depends_on: { label: "Depends on", hint: "Tasks to be accepted first: T-1 T-2" },
+  depends_on: { label: "Depends on", hint: "Such as: T-1, T-2" },
   method: { label: "Method", hint: "A file that says how", isCode: true },
   verifier: { label: "Verifier", hint: "Such as: npm test", isCode: true, isRequired: true },
   timeout_seconds: { label: "Time limit", hint: "In seconds", shape: "number" },
