@@ -46,6 +46,8 @@ export class Claude {
       join(world.home, ".claude.json"),
       JSON.stringify({
         hasCompletedOnboarding: true,
+        // Otherwise a later session can open on a dialog that offers auto mode.
+        hasSeenAutoDefaultNudge: true,
         customApiKeyResponses: { approved: [MADE_UP_KEY.slice(-20)], rejected: [] },
         projects: { [world.repo]: { hasTrustDialogAccepted: true } },
       }),
