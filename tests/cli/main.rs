@@ -1,6 +1,7 @@
 //! The command-line program, with real git, SQLite and processes in a sealed home.
 
 mod approvals;
+mod audits;
 mod bad_input;
 mod checkup;
 mod completion;
@@ -19,5 +20,6 @@ mod records;
 mod rotation;
 mod sessions;
 mod spend;
+mod tasks;
 mod worktrees;
 mod world;

@@ -38,18 +38,12 @@ impl<'a> Source<'a> {
     /// Where the syntax is wrong there is no key to report, so the line's own first word stands in.
     fn mistake(&self, at: usize, key: Option<String>, why: &str) -> Error {
         let index = self.text[..self.text.floor_char_boundary(at)].matches('\n').count();
-        let typed = || {
-            self.text
-                .lines()
-                .nth(index)
-                .and_then(|line| line.split('=').next())
-                .unwrap_or("")
-                .trim()
-                .to_owned()
-        };
+        let line = self.text.lines().nth(index).unwrap_or("");
+        let typed = || line.split('=').next().unwrap_or("").trim().to_owned();
+        let unseen = if line.contains('\u{a0}') { " The line holds a no-break space." } else { "" };
         let key = text::clip(&key.unwrap_or_else(typed), 80);
         self.code.because(
-            format!("{}, line {}, key `{key}`: {}.", self.file, index + 1, why.trim_end()),
+            format!("{}, line {}, key `{key}`: {}.{unseen}", self.file, index + 1, why.trim_end()),
             self.hint,
         )
     }

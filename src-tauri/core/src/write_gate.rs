@@ -88,18 +88,20 @@ pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> O
         )));
     }
     let is_in = work.scope.matcher();
+    // The main checkout has git's own files and the other worktrees beneath it.
+    let apart = [work.checkout.join(".git"), work.checkout.join(FOLDER).join("wt")];
+    let is_own =
+        |path: &Path| path.starts_with(&work.checkout) && !apart.iter().any(|it| path.starts_with(it));
     let is_allowed = |file: &&Target| {
-        let Some(path) = file.resolved.strip_prefix(&work.checkout).ok().and_then(Path::to_str) else {
-            return false;
-        };
+        let inner = file.resolved.strip_prefix(&work.checkout).ok().filter(|_| is_own(file.resolved));
+        let Some(path) = inner.and_then(Path::to_str) else { return false };
         let is_evidence =
             work.evidence_path.iter().any(|it| it == path || !file.exists && Path::new(it).starts_with(path));
         !work.frozen.iter().any(|frozen| Path::new(frozen).starts_with(path))
             && (is_in(path) || is_evidence || !file.exists && work.scope.leads_through(path))
     };
     let stray = files().find(|file| !is_allowed(file)).map(|file| file.resolved);
-    let stray = stray
-        .or_else(|| trees.iter().map(PathBuf::as_path).find(|tree| !tree.starts_with(&work.checkout)))?;
+    let stray = stray.or_else(|| trees.iter().map(PathBuf::as_path).find(|tree| !is_own(tree)))?;
     Some(Framed::say(&format!(
         "refused. {} is frozen, or outside the scope of {task}, which is {} in {}. If the task can't be done within \
          that, report OWNER_DECISION_REQUIRED and say why.",

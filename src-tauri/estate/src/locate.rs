@@ -49,6 +49,11 @@ fn common_directory(checkout: &Path) -> Option<PathBuf> {
 
 /// The path without `..` or symlinks, whether or not its last parts exist yet.
 pub fn resolve(path: &Path) -> PathBuf {
+    follow(path, &mut 40)
+}
+
+/// `links` is how many more may be followed, since they can form a loop.
+fn follow(path: &Path, links: &mut u32) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {
         let mut resolved = PathBuf::new();
         for part in path.components() {
@@ -57,7 +62,11 @@ pub fn resolve(path: &Path) -> PathBuf {
             } else {
                 resolved.push(part);
                 // A link to a file that does not exist yet still decides where a write lands.
-                let dangling = || Some(resolved.parent()?.join(fs::read_link(&resolved).ok()?));
+                let dangling = || {
+                    let target = resolved.parent()?.join(fs::read_link(&resolved).ok()?);
+                    *links = links.checked_sub(1)?;
+                    Some(follow(&target, links))
+                };
                 resolved = resolved.canonicalize().ok().or_else(dangling).unwrap_or(resolved);
             }
         }

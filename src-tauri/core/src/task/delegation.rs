@@ -185,8 +185,9 @@ fn bad_inputs(Facts { changed_inputs, ground, .. }: &Facts) -> Vec<String> {
         format!("The frozen input {} has changed, or is not there", text::some_of(changed_inputs, 5))
     });
     let failed = ground.iter().flat_map(|it| &it.preflight).find(|(exit, _)| *exit != Exit::Status(0));
-    let failed = failed.map(|(exit, output)| {
-        format!("The preflight check {exit}: {}", text::one_line(text::end(output, 500).trim()))
+    let failed = failed.map(|(exit, output)| match text::one_line(text::end(output, 500).trim()) {
+        said if said.is_empty() => format!("The preflight check {exit}"),
+        said => format!("The preflight check {exit}: {said}"),
     });
     changed.into_iter().chain(failed).collect()
 }

@@ -2,6 +2,7 @@
 
 mod attempt;
 pub mod delegation;
+mod next;
 mod prompt;
 pub mod recovery;
 mod scope;
@@ -159,11 +160,13 @@ impl Task {
     }
 
     pub fn after(&self, step: TaskMove) -> Result<TaskState> {
+        let hint = match (self.state, step) {
+            (TaskState::Sent, TaskMove::Finish) => "Nothing was changed. Claim it first, with its digest.",
+            (TaskState::Ready, TaskMove::Claim) => "Nothing was changed. Fetch it first.",
+            _ => "Nothing was changed. `watchbill status` names the next action.",
+        };
         self.state.after(step).ok_or_else(|| {
-            Code::Refused.because(
-                format!("{} is {}, so it can't be {step}.", self.id, self.state),
-                "Nothing was changed. `watchbill status` names the next action.",
-            )
+            Code::Refused.because(format!("{} is {}, so it can't be {step}.", self.id, self.state), hint)
         })
     }
 
@@ -191,14 +194,19 @@ impl Task {
         self.state == TaskState::Stopped || self.is_integrated()
     }
 
-    /// `content` is the worker's checkout as it is now, if it can be read. An audit of anything else is stale.
+    /// `content` is the worker's checkout as it is now, if it can be read. An audit of anything else is stale, and
+    /// so is one from before the last review.
+    pub fn current_audit(&self, content: Option<&Digest>) -> Option<&Audit> {
+        let reviewed_at = self.attempts.last()?.review.as_ref().map(|review| review.at);
+        self.audit().filter(|audit| audit.content.as_ref() == content && reviewed_at <= Some(audit.at))
+    }
+
     pub fn accept(&mut self, content: Option<&Digest>, waiver: Option<String>) -> Result<()> {
         self.after(TaskMove::Accept)?;
-        let current = self.audit().filter(|audit| audit.content.as_ref() == content && self.runner.is_none());
-        let Some(audit) = current else {
+        let Some(audit) = self.current_audit(content).filter(|_| self.runner.is_none()) else {
             return Err(Code::Stale.because(
                 format!(
-                    "The audit of {} is stale: its checkout has changed, or a new audit is under way.",
+                    "The audit of {} is stale: its checkout or its review has changed, or a new audit is under way.",
                     self.id
                 ),
                 "Nothing was changed. Audit it again, and read that verdict.",

@@ -1,6 +1,6 @@
 //! What a worker and a receiver are told. Neither ever gets another session's transcript.
 
-use super::{Attempt, Hashed, Task};
+use super::{Attempt, Delivery, Hashed, Task};
 use crate::{
     audit::Audit,
     frame::Framed,
@@ -21,10 +21,13 @@ impl Task {
             body += &format!("Read these first:\n{files}");
         }
         let earlier = self.attempts.iter().rfind(|it| it.number < attempt.number);
+        let first = match attempt.delivery {
+            Delivery::Acknowledged => "It is claimed already, so carry on with it.".to_owned(),
+            _ => format!("First claim it: the `task` tool, with action claim, id {id} and digest {digest}"),
+        };
         [
             Framed::say(&format!(
-                "the owner has approved task {id} for you, and this is attempt {}, at epoch {}. First claim it: the \
-                 `task` tool, with action claim, id {id} and digest {digest}",
+                "the owner has approved task {id} for you, and this is attempt {}, at epoch {}. {first}",
                 attempt.number, attempt.epoch
             )),
             Framed::quote("TASK", &body),

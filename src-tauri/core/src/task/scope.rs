@@ -33,6 +33,12 @@ pub fn inside(field: &str, typed: &str) -> Result<String> {
 impl Scope {
     pub fn new<'a>(typed: impl Iterator<Item = &'a str>) -> Result<Self> {
         let scope = Self(typed.map(|pattern| inside("scope", pattern)).collect::<Result<_>>()?);
+        if let Some(negated) = scope.0.iter().find(|pattern| pattern.starts_with('!')) {
+            return Err(invalid(
+                format!("scope has \"{negated}\", and a scope can't leave anything out"),
+                "Name only where the worker may write. A file that must stay as it is goes in frozen_inputs.",
+            ));
+        }
         scope.globs().map_err(|cause| {
             invalid(format!("scope can't be read: {cause}"), "Write globs such as src/auth/**.")
         })?;

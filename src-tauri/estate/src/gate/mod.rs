@@ -7,6 +7,8 @@ mod repository;
 mod targets;
 mod unsaved;
 
+use std::path::{Path, PathBuf};
+
 use watchbill_core::gate::{self, Judgement, Place, Writes};
 use watchbill_core::shell::{Script, normalise};
 
@@ -42,10 +44,18 @@ fn written(script: &Script, place: &Place) -> Writes {
     let (targets, mut trees) = gate::written(script);
     let paths =
         targets.iter().flat_map(|target| look.expand(target).unwrap_or_else(|_| vec![target.path.clone()]));
-    let mut files: Vec<_> = paths.map(|path| normalise(&path)).collect();
+    let mut files: Vec<_> = paths.map(|path| without_dots(&path)).collect();
     for list in [&mut files, &mut trees] {
         list.sort();
         list.dedup();
     }
     Writes { files, trees }
+}
+
+/// A `..` after a link leads up from where the link points.
+fn without_dots(path: &Path) -> PathBuf {
+    let upward = path.ancestors().find(|start| start.ends_with(".."));
+    let followed =
+        upward.and_then(|start| Some(crate::locate::resolve(start).join(path.strip_prefix(start).ok()?)));
+    normalise(followed.as_deref().unwrap_or(path))
 }

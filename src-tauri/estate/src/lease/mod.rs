@@ -14,7 +14,7 @@ use watchbill_core::{
     frame::Framed,
     gate::Writes,
     id::ProjectId,
-    lease::{self, Claim, Hold, Lease, LeaseState, OneWriter},
+    lease::{self, Claim, Lease, LeaseState, OneWriter},
     policy::Policy,
     project::{self as projects, Project},
     session::Session,
@@ -107,6 +107,12 @@ pub(crate) fn take(
                 "refused. A task is being integrated in this checkout. Try again in a moment.",
             )));
         }
+        // The dead worker itself can come back, resumed, and is then no rival of its own hold.
+        if before.state == LeaseState::Conflict
+            && let Some(task) = before.holds.iter().find_map(|hold| hold.task.as_ref())
+        {
+            return Ok(Some(write_gate::dead_workers_lease(task)));
+        }
         let mut lapsed = Vec::new();
         for hold in before.rivals(&session.id, &claim) {
             let patience = Duration::from_secs(policy.leases.blocked_seconds.into());
@@ -117,9 +123,6 @@ pub(crate) fn take(
         let mut lease = before.clone();
         match lease.take(&session.id, claim, &lapsed, tx.now) {
             Ok(displaced) => grants.extend((lease != before).then_some((lease, displaced))),
-            Err(Hold { task: Some(task), .. }) if before.state == LeaseState::Conflict => {
-                return Ok(Some(write_gate::dead_workers_lease(&task)));
-            }
             Err(standing) => {
                 let holder = registry::load(tx, &standing.session)?;
                 let what = collision::contested(need, by_file && !standing.claim.whole);

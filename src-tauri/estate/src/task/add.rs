@@ -21,9 +21,11 @@ use crate::{
 
 impl Estate {
     pub fn add_task_file(&self, caller: &Caller, path: &Path) -> Result<Task> {
-        let source =
-            File::open(path).and_then(|file| std::io::read_to_string(file.take(limits::TASK as u64 + 4)));
-        let source = source.map_err(|cause| Error::io("read", path, cause))?;
+        let unread = |cause| Error::io("read", path, cause);
+        let file = File::open(path).map_err(unread)?;
+        // Cutting a large file short could split a character, and be blamed on its encoding.
+        limits::within("The task file", file.metadata().map_err(unread)?.len() as usize, limits::TASK)?;
+        let source = std::io::read_to_string(file.take(limits::TASK as u64 + 1)).map_err(unread)?;
         self.add_task(caller, &TaskDraft::parse(&path.display().to_string(), &source)?)
     }
 

@@ -114,6 +114,13 @@ impl Estate {
         let budget = policy::trusted(&self.db, &seen.project)?.tasks.max_attempts.0;
         self.as_receiver(caller, id, "is to be tried again", |tx, task| {
             task.after(TaskMove::Retry)?;
+            // A new attempt elsewhere would leave that lease behind, with no task to settle it by.
+            if super::is_in_conflict(tx, task)? {
+                return Err(Code::Refused.because(
+                    format!("The lease that the dead worker of {} left is in CONFLICT.", task.id),
+                    "Nothing was changed. `watchbill recover` saves its work and settles the lease.",
+                ));
+            }
             wind_up_if_need_be(tx, task)?;
             if let Some(note) = note {
                 let correction = last_attempt(task)?.correction.get_or_insert_default();

@@ -1,6 +1,7 @@
 //! Tasks: writing one, delegating it, the worker's part, the owner's decisions, and integration.
 
 mod add;
+mod assign;
 mod decide;
 mod delegate;
 mod integrate;
@@ -18,13 +19,13 @@ use watchbill_core::{
     Code, Result,
     event::Topic,
     id::{ProjectId, TaskId},
-    lease::Lease,
+    lease::{Lease, LeaseState},
     task::{Attempt, Task, TaskState},
 };
 
 pub(crate) use self::{
     add::decided,
-    delegate::{delivered, worker_started},
+    assign::{delivered, worker_started},
     pin::{content_of, hashed},
     runner::Bench,
     settle::pass,
@@ -84,6 +85,12 @@ pub(crate) fn save(tx: &Tx, task: &Task, activity: &str) -> Result<()> {
 pub(crate) fn last_attempt(task: &mut Task) -> Result<&mut Attempt> {
     let none = Code::Refused.because(format!("{} has not been delegated.", task.id), "Delegate it first.");
     task.attempts.last_mut().ok_or(none)
+}
+
+/// Its worker died, and the lease has not been settled.
+fn is_in_conflict(db: &Db, task: &Task) -> Result<bool> {
+    let lease = task.attempts.last().map(|it| lease::load(db, &task.project, &it.checkout)).transpose()?;
+    Ok(lease.is_some_and(|it| it.state == LeaseState::Conflict && it.is_held_for(&task.id)))
 }
 
 fn change_lease<T>(

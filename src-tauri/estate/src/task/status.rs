@@ -15,7 +15,7 @@ use watchbill_core::{
 
 use super::{TaskSummary, change_lease, last_attempt, load, pin, save};
 use crate::{
-    Estate, lease,
+    Estate,
     registry::{self, Caller},
     store::Keep,
 };
@@ -57,6 +57,9 @@ impl Estate {
         let project = &caller.project.id;
         let (live, mut tasks) = (registry::live_in(&self.db, project)?, self.tasks(Some(project))?);
         tasks.retain(|task| task.standing != Standing::Done);
+        for task in tasks.iter_mut().filter(|task| task.state == TaskState::Audited) {
+            *task = self.task(project, task.id.as_str())?.summary;
+        }
         let mut leases = self.leases(Some(project))?;
         leases.retain(|lease| !lease.holds.is_empty());
         let (mut read_back, mut uncertain) = (Vec::new(), Vec::new());
@@ -100,7 +103,7 @@ impl Estate {
         })
     }
 
-    /// Settles dead workers' leases and starts lost audits again. It never picks, retries or sends a task.
+    /// Settles dead workers' leases and starts lost or stale audits again. It never picks, retries or sends a task.
     pub fn recover(&self, caller: &Caller) -> Result<Situation> {
         registry::admit(&self.db, caller)?;
         let mut recovered = Vec::new();
@@ -121,16 +124,19 @@ impl Estate {
     /// What the worker left is pinned first, and stays in the checkout for the next attempt.
     fn settle_lease(&self, caller: &Caller, seen: &Task) -> Result<String> {
         let there = seen.attempts.last().filter(|attempt| attempt.checkout.is_dir());
-        let pinned = there.map(|attempt| pin::pin(&caller.project, seen, attempt)).transpose()?;
-        let kept = pinned
-            .as_ref()
-            .map_or("Its checkout is gone".to_owned(), |it| format!("Its work is kept as {}", it.commit));
+        let pinned = there.map(|attempt| pin::pin(&caller.project, seen, attempt)).transpose();
+        let kept = match &pinned {
+            Ok(Some(pin)) => format!("Its work is kept as {}", pin.commit),
+            Ok(None) => "Its checkout is gone".to_owned(),
+            Err(error) => format!("Its work is only in its checkout: {}", error.message),
+        };
+        let pinned = pinned.ok().flatten();
         self.db.write(Keep::Fact, |tx| {
             let mut task = load(tx, &seen.project, seen.id.as_str())?;
-            let attempt = last_attempt(&mut task)?;
-            if lease::load(tx, &seen.project, &attempt.checkout)?.state != LeaseState::Conflict {
+            if !super::is_in_conflict(tx, &task)? {
                 return Ok(());
             }
+            let attempt = last_attempt(&mut task)?;
             (attempt.left, attempt.tree) = pinned.map_or((None, None), |it| (it.content, Some(it.tree)));
             change_lease(tx, &seen.project, &attempt.checkout, |lease| lease.release_for(&seen.id))?;
             save(tx, &task, "")

@@ -7,7 +7,7 @@ use watchbill_core::{
     audit::AuditVerdict,
     frame::Framed,
     id::{Digest, ProjectId, SessionId, TaskId},
-    lease::{Epoch, LeaseState},
+    lease::Epoch,
     task::{
         Delivery, Task, TaskState,
         recovery::{self, Next, Situation, Standing},
@@ -16,7 +16,7 @@ use watchbill_core::{
 };
 
 use super::{load, pin};
-use crate::{Estate, lease, policy, registry, store::Db, worktree::Changes};
+use crate::{Estate, policy, registry, store::Db, worktree::Changes};
 
 const CLOSED_SHOWN: i64 = 100;
 
@@ -48,7 +48,7 @@ pub struct TaskDetail {
     #[serde(flatten)]
     pub summary: TaskSummary,
     pub task: Task,
-    /// The worker's checkout is no longer what was audited.
+    /// The worker's checkout, or the review, is no longer what was audited.
     pub is_stale: bool,
     pub max_attempts: u32,
 }
@@ -64,7 +64,7 @@ impl Estate {
         for own in tasks.chunk_by(|one, other| one.project == other.project) {
             let others = super::unfinished(&self.db, &own[0].project)?;
             for task in own {
-                summaries.push(summary(&self.db, task, &others)?);
+                summaries.push(summary(&self.db, task, &others, false)?);
             }
         }
         Ok(summaries)
@@ -72,20 +72,21 @@ impl Estate {
 
     pub fn task(&self, project: &ProjectId, id: &str) -> Result<TaskDetail> {
         let task = load(&self.db, project, id)?;
-        let audited = task.audit().zip(task.attempts.last()).filter(|_| task.state == TaskState::Audited);
         let whole = self.project(project)?;
+        let is_stale = task.attempts.last().filter(|_| task.state == TaskState::Audited).is_some_and(|it| {
+            task.current_audit(pin::content_of(&whole, &it.checkout).map(|now| now.digest()).as_ref())
+                .is_none()
+        });
         Ok(TaskDetail {
-            summary: self.task_summary(&task)?,
-            is_stale: audited.is_some_and(|(audit, it)| {
-                pin::content_of(&whole, &it.checkout).map(|now| now.digest()) != audit.content
-            }),
+            summary: summary(&self.db, &task, &super::unfinished(&self.db, project)?, is_stale)?,
+            is_stale,
             max_attempts: policy::trusted(&self.db, project)?.tasks.max_attempts.0,
             task,
         })
     }
 
     pub fn task_summary(&self, task: &Task) -> Result<TaskSummary> {
-        summary(&self.db, task, &super::unfinished(&self.db, &task.project)?)
+        summary(&self.db, task, &super::unfinished(&self.db, &task.project)?, false)
     }
 
     /// The worker's own changes, as reported in an attempt.
@@ -134,14 +135,16 @@ impl TaskDetail {
     }
 }
 
-fn summary(db: &Db, task: &Task, others: &[Task]) -> Result<TaskSummary> {
+/// Finding `is_stale` costs a `git status`, which a list does without.
+fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<TaskSummary> {
     let last = task.attempts.last();
     let worker = last.and_then(|it| it.worker.as_ref()).map(|id| registry::load(db, id)).transpose()?;
-    let lease = last.map(|it| lease::load(db, &task.project, &it.checkout)).transpose()?;
+    let receiver = last.and_then(|it| it.receiver.as_ref()).map(|id| registry::load(db, id)).transpose()?;
     let situation = Situation {
         worker: worker.as_ref(),
-        lease_in_conflict: lease
-            .is_some_and(|it| it.state == LeaseState::Conflict && it.is_held_for(&task.id)),
+        has_live_receiver: receiver.is_some_and(|it| it.is_live()),
+        lease_in_conflict: super::is_in_conflict(db, task)?,
+        is_stale,
         budget: policy::trusted(db, &task.project)?.tasks.max_attempts.0,
         others,
     };
