@@ -68,8 +68,7 @@ impl Demo {
         self.cast(&self.stage.worktree(&shop, "qa")?, Some("QA"), scripts::keeps_testing)?;
         self.cast(&self.stage.worktree(&shop, "coupons")?, Some("COUPONS"), scripts::ends_red)?;
         self.cast(&shop, Some("RECEIPTS"), scripts::collides)?;
-        let receiver = self.cast(&site, None, scripts::finishes)?;
-        self.cast(&self.stage.worktree(&site, "refunds")?, Some("REVIEW"), scripts::asks_a_question)?;
+        let receiver = self.cast(&site, None, scripts::finishes_then_asks)?;
         self.delegate(&site, &receiver)
     }
 

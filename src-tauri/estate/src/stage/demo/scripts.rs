@@ -123,17 +123,14 @@ pub fn ends_red(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     Ok(())
 }
 
-pub fn finishes(agent: &mut Agent, _: &Prompter) -> Result<()> {
+pub fn finishes_then_asks(agent: &mut Agent, _: &Prompter) -> Result<()> {
     agent.prompt()?;
     agent.worked_earlier(&[8, 0, 0, 15, 6, 0, 11])?;
     agent.record("learning", "Shoppers search for \"pending\", never for \"authorised\"", "index.md")?;
     agent.write("index.md", "# Help\n\nA payment can take up to a minute.\n")?;
     agent.shell("git commit -qam 'Say that a payment can be slow'")?;
-    agent.log("closeout", "The help page mentions slow payments. Nothing is left to do")?;
-    agent.stop().map(drop)
-}
-
-pub fn asks_a_question(agent: &mut Agent, _: &Prompter) -> Result<()> {
+    agent.log("closeout", "The help page mentions slow payments. Links and prices are delegated")?;
+    agent.stop()?;
     agent.prompt()?;
     agent.read("refunds.md")?;
     agent.ask()
