@@ -120,12 +120,15 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   await window.click("button", "Attempt 1");
   await window.shows("Totals are rounded now");
   await window.screenshot("task-attempts-dark-small");
+  await window.click("tab", "Changes");
+  await window.shows("Math.round", ".changed-file");
+  await window.screenshot("task-changes-dark-small");
   await window.click("tab", "Overview");
 
   await window.click("button", /^Accept$/);
   world.write("src/cart.mjs", "// The owner's own edit\n");
   await window.click("button", /^Integrate$/);
-  await window.shows("It was not integrated", VERDICT);
+  await window.shows("uncommitted changes to src/cart.mjs", VERDICT);
   await window.screenshot("task-in-the-way-dark-small");
   world.git("restore", "src/cart.mjs");
   await window.click("button", /^Integrate$/);
@@ -154,6 +157,7 @@ test("the verifier is watched and cancelled, and failing work is accepted only w
 
   await window.click("button", /^Accept$/);
   await window.type("Why you accept", "The rounding follows in its own task.");
+  await window.screenshot("task-waiver-light");
   await window.click("button", "Accept with waiver");
   await window.shows("Accepted with a waiver", VERDICT);
   expect(shown().task.waiver).toBe("The rounding follows in its own task.");
@@ -178,6 +182,7 @@ test("a worker's question is answered, its work reviewed, and a later edit makes
   await expect.poll(() => shown().task.model.budget).toBe(500_000);
   await window.click("button", "Retry");
   await window.type("Note to the worker", "Round it up.");
+  await window.screenshot("task-retry-light");
   await window.click("button", "Start attempt 2");
   await window.shows("next prompt", VERDICT);
   await window.screenshot("task-waiting-light");
@@ -198,4 +203,22 @@ test("a worker's question is answered, its work reviewed, and a later edit makes
   await window.click("button", "Stop T-1");
   await window.shows("Stopped", VERDICT);
   expect([shown().state, existsSync(join(checkout, "src/later.mjs"))]).toEqual(["STOPPED", true]);
+}, 240_000);
+
+test("a dead worker's lease is settled, and its task is made ready for another", async () => {
+  const task = await delegated();
+  const window = await openTask(task.world, "dark");
+  await claim(task);
+  task.world.write(join(task.checkout, "src/cart.mjs"), ROUNDED);
+  await task.worker.kill();
+  await window.shows("The worker closed without a report", VERDICT);
+  await window.screenshot("task-dead-dark");
+
+  await window.click("button", "Settle the lease");
+  await window.click("button", "Retry");
+  await window.click("checkbox", "Let me choose the worker");
+  await window.click("button", "Start attempt 2");
+  await window.shows("Ready for a worker", VERDICT);
+  await window.screenshot("task-ready-dark");
+  expect(task.shown().state).toBe("READY");
 }, 240_000);

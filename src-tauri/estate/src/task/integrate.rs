@@ -220,8 +220,16 @@ fn fast_forward(
         false => &["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"],
     };
     git::act(checkout, &[command, &[to]].concat()).map(drop).map_err(|error| {
+        let dirty = pin::content_of(project, checkout).unwrap_or_default().dirty;
+        let mut in_the_way =
+            git::paths(checkout, &["diff", "--name-only", "--no-renames", "-z", from, to]).unwrap_or_default();
+        in_the_way.retain(|path| dirty.contains_key(path));
+        let why = match in_the_way[..] {
+            [] => error.message,
+            _ => format!("Its checkout has uncommitted changes to {}.", text::some_of(&in_the_way, 8)),
+        };
         Code::Refused.because(
-            format!("{target} could not be fast-forwarded. {}", error.message),
+            format!("{target} could not be fast-forwarded. {why}"),
             "Nothing was changed. Commit or put away the uncommitted work that is in the way, and integrate again.",
         )
     })

@@ -4,9 +4,10 @@ import type { Attempt, Task } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Badge } from "../../../design/Badge";
 import { Prose } from "../../../design/Prose";
+import { TASK_STATES, VERDICTS } from "../states";
 import { Checklist } from "./Checklist";
 import { AttemptFacts, CorrectionRecord, RawReport } from "./Records";
-import { RESULTS, VERDICTS } from "./verdict";
+import { RESULTS } from "./verdict";
 
 /** Newest first. */
 export function Attempts({ task }: { task: Task }): ReactElement {
@@ -24,7 +25,10 @@ export function Attempts({ task }: { task: Task }): ReactElement {
 function Row({ task, attempt }: { task: Task; attempt: Attempt }): ReactElement {
   const [open, setOpen] = useState(task.attempts.length === 1);
   const { audit, report, ended_at } = attempt;
-  const verdict = audit && VERDICTS[audit.verdict];
+  const isLast = attempt.number === task.attempts.length;
+  // A verdict's words ask for something, so they are only for an audit that still awaits its answer.
+  const answered = isLast && task.state !== "READY" ? task.state : "CORRECTION_REQUIRED";
+  const verdict = audit && (answered === "AUDITED" ? VERDICTS[audit.verdict] : TASK_STATES[answered]);
   const unaudited = report ? RESULTS[report.result] : ended_at ? "Ended without a report" : "Under way";
   return (
     <li>
@@ -32,7 +36,7 @@ function Row({ task, attempt }: { task: Task; attempt: Attempt }): ReactElement 
         <ChevronRight aria-hidden />
         <strong>Attempt {attempt.number}</strong>
         <Badge tone={verdict?.tone} icon={verdict?.icon}>
-          {verdict?.title ?? unaudited}
+          {verdict?.label ?? unaudited}
         </Badge>
         <span className="truncate spacer faint">{audit && <Prose text={audit.headline} />}</span>
         <span className="faint">

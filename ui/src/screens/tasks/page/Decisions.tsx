@@ -49,7 +49,7 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
     "Cancel integration": () => call(() => commands.cancelTaskRun(project, id)),
     Retry: () => setDialog("retry"),
     "Settle the lease": () => call(() => commands.recover(project)),
-    "Open the worker": () => go({ screen: "Sessions", session: worker }),
+    "Show the worker": () => go({ screen: "Sessions", session: worker }),
     "Open the Inbox": () => go({ screen: "Inbox" }),
   };
   function press(act: Act): void {

@@ -22,12 +22,12 @@ function Listed({
   label: string;
   items: (string | null)[];
   code?: boolean;
-}): ReactElement {
+}): ReactElement | null {
   const given = [...new Set(items)].filter((item) => item !== null);
+  if (given.length === 0) return null;
   const Tag = code ? "code" : "span";
   return (
     <Fact label={label}>
-      {given.length === 0 && <span className="faint">None</span>}
       {given.map((item) => (
         <p key={item}>
           <Tag>

@@ -34,7 +34,7 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
   if (isOpen) {
     return (
       <>
-        <Section title={`Attempt ${last.number}`} about={worker && <Action session={worker} />}>
+        <Section title={`Attempt ${last.number}`} about={worker?.action && <Action session={worker} />}>
           <AttemptFacts attempt={last} />
         </Section>
         <Section title="What was asked for">
@@ -67,7 +67,7 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
           <Quote text={task.waiver} />
         </Section>
       )}
-      {blocker && <BlockerRecord blocker={blocker} most={detail.max_attempts} />}
+      {task.state !== "STOPPED" && <BlockerRecord attempt={last} most={detail.max_attempts} />}
       <CorrectionRecord correction={last.correction} />
       {audit && report && !isAuditing ? (
         <div className="task-audit" data-stale={detail.is_stale || undefined}>
@@ -85,7 +85,8 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
           <Checklist key={audit.at} task={task} attempt={last} audit={audit} draft={draft} />
         </div>
       ) : (
-        !blocker && (report ? <RawReport report={report} /> : <FrozenTask task={task} />)
+        (!blocker || task.state === "STOPPED") &&
+        (report ? <RawReport report={report} /> : <FrozenTask task={task} />)
       )}
     </>
   );

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import type { Attempt, Blocker, Correction, Party, Report } from "../../../bindings";
+import type { Attempt, Correction, Party, Report } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
 import { Path } from "../../../design/Path";
@@ -55,10 +55,13 @@ export function RawReport({ report }: { report: Report }): ReactElement {
   );
 }
 
-export function BlockerRecord({ blocker, most }: { blocker: Blocker; most: number }): ReactElement {
+/** The stored cause is worded for the next worker, so a report or an audit that says it better stands in for it. */
+export function BlockerRecord({ attempt, most }: { attempt: Attempt; most: number }): ReactElement | null {
+  const { blocker, report, audit } = attempt;
+  if (!blocker) return null;
   return (
     <Section title="What stands in the way">
-      <Quote text={blocker.cause} />
+      <Quote text={audit?.headline ?? report?.summary ?? blocker.cause} />
       <Facts>
         <Fact label="What to do">
           <Prose text={blocker.action} />
@@ -66,7 +69,7 @@ export function BlockerRecord({ blocker, most }: { blocker: Blocker; most: numbe
         <Fact label="Who">{PARTIES[blocker.who]}</Fact>
         <Fact label="Attempt">
           <span title={`Fingerprint ${blocker.fingerprint}`}>
-            {blocker.attempt}. After {most}, only you can retry.{" "}
+            {blocker.attempt} <span className="faint">(after {most}, only you can retry)</span>{" "}
             {blocker.repeats !== null && <strong>It failed just as attempt {blocker.repeats} did.</strong>}
           </span>
         </Fact>

@@ -9,7 +9,7 @@ import { useCommand } from "../../../estate/useCommand";
 import { useDraft } from "../../../text/useDraft";
 import { CHECKS, isFault } from "./Checklist";
 import { modelInWords } from "./FrozenTask";
-import { Comments } from "./Records";
+import { Comments, Quote } from "./Records";
 import type { CorrectionDraft } from "./useCorrection";
 
 interface DialogProps {
@@ -175,6 +175,7 @@ export function RetryDialog({
   onClose,
 }: DialogProps & { onFailure: (error: Error) => void }): ReactElement {
   const [note, setNote] = useDraft(`retry:${task.project}:${task.id}:${task.attempts.length}`);
+  const report = task.attempts.at(-1)?.report;
   const [chooses, setChooses] = useState(false);
   async function retry(): Promise<Reply<Task>> {
     const reply = await (chooses ? commands.retryTask : commands.sendTaskAgain)(task.project, task.id, note);
@@ -196,6 +197,7 @@ export function RetryDialog({
         </label>
       }
     >
+      {report && report.result !== "FINISHED" && <Quote text={report.summary} />}
       <Note label="Note to the worker" value={note} onChange={setNote} />
     </Ask>
   );

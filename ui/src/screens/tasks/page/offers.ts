@@ -10,7 +10,7 @@ export type Act =
   | "Cancel integration"
   | "Retry"
   | "Settle the lease"
-  | "Open the worker"
+  | "Show the worker"
   | "Open the Inbox";
 
 export interface Offer {
@@ -23,7 +23,7 @@ export interface Offer {
 export function offersFor(detail: TaskDetail): Offer[] {
   const { task, next, worker } = detail;
   if (next.action === "settle_lease") return [{ act: "Settle the lease", primary: true }];
-  const visit: Offer[] = worker ? [{ act: "Open the worker", primary: next.action === "prompt" }] : [];
+  const visit: Offer[] = worker ? [{ act: "Show the worker", primary: next.action === "prompt" }] : [];
   switch (task.state) {
     case "PENDING":
       return next.action === "approve" ? [{ act: "Open the Inbox", primary: true }] : [];
@@ -50,16 +50,16 @@ export function offersFor(detail: TaskDetail): Offer[] {
 function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {
   const last = task.attempts.at(-1);
   const unaudited = task.runner ? "The audit is still running" : !verdict && "It has not been audited yet";
-  const stale = is_stale && "The checkout has changed since the audit. Audit it again first";
+  const stale = is_stale && "Something has changed since the audit. Audit it again first";
   const wantsReview = task.spec.review && !last?.review?.passed;
   const faults = last?.audit?.checks.filter((check) => check.calls_for !== "ELIGIBLE") ?? [];
 
   let primary: Act | undefined;
   if (task.runner || next.action === "wait") primary = undefined;
-  else if (is_stale || !verdict || verdict === "STOP") primary = "Audit again";
+  else if (is_stale || !verdict) primary = "Audit again";
   else if (verdict === "ELIGIBLE") primary = "Accept";
   else if (wantsReview && !last?.review && faults.length === 1) primary = "Pass review";
-  else primary = "Request correction";
+  else if (verdict !== "STOP") primary = "Request correction";
 
   const offers: Offer[] = [
     { act: "Accept", disabledBecause: unaudited || stale },

@@ -26,7 +26,7 @@ export interface Verdict {
 
 type Heading = Omit<Verdict, "text">;
 
-export const VERDICTS: Record<AuditVerdict, Heading> = {
+const VERDICTS: Record<AuditVerdict, Heading> = {
   ELIGIBLE: { tone: "good", icon: ShieldCheck, title: "The report holds up" },
   OWNER_DECISION_REQUIRED: { tone: "attention", icon: CircleHelp, title: "This needs your decision" },
   CORRECTION_REQUIRED: { tone: "danger", icon: CircleX, title: "The work needs a correction" },
@@ -54,7 +54,11 @@ export function verdictOf({ task, next, is_stale }: TaskDetail): Verdict {
         ? { tone: "neutral", icon: Hourglass, title: "Waiting for other tasks", text }
         : waiting("Waiting for your approval");
     case "READY":
-      if (next.action === "prompt") return waiting("Waiting for the worker’s next prompt");
+      if (next.action === "prompt")
+        return {
+          ...waiting("Waiting for the worker’s next prompt"),
+          text: "Type anything in its terminal, and the task goes with it.",
+        };
       if (next.action === "wait") return busy("On its way to a worker", text);
       return { tone: "neutral", icon: CircleDashed, title: "Ready for a worker", text };
     case "SENT":
@@ -71,16 +75,22 @@ export function verdictOf({ task, next, is_stale }: TaskDetail): Verdict {
       }
       if (task.state === "REPORTED" || !last?.audit) return waiting("Reported, and not checked yet");
       if (is_stale) {
-        const changed = "The worker’s checkout has changed since these checks were made.";
+        const changed = "The worker’s checkout, or the review, has changed since these checks were made.";
         return { tone: "attention", icon: History, title: "This audit is out of date", text: changed };
       }
       return { ...VERDICTS[last.audit.verdict], text: last.audit.headline };
     case "BLOCKED": {
       const title = last?.report ? RESULTS[last.report.result] : "The worker closed without a report";
-      return { tone: "attention", icon: OctagonAlert, title, text };
+      const advice = last?.report && last.blocker ? `${last.blocker.action}.` : text;
+      return { tone: "attention", icon: OctagonAlert, title, text: advice };
     }
     case "CORRECTION_REQUIRED":
-      return { ...waiting("The correction has not reached a worker"), icon: MessageSquareReply };
+      return {
+        tone: "attention",
+        icon: MessageSquareReply,
+        title: "Sent back for correction",
+        text: "No worker has it yet. Retry starts the next attempt.",
+      };
     case "ACCEPTED":
       return integration(task);
     case "STOPPED":
