@@ -4,7 +4,7 @@ import { Claude } from "./rig/claude";
 import { AppWindow, EDGE_LABEL, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-test("the demo shows live agents, a decision, a collision and a rotation, and touches nothing of the owner's", async () => {
+test("the demo shows live agents, a decision, a collision, a rotation and a false report, and touches nothing of the owner's", async () => {
   const world = newWorld();
   const claude = await Claude.install(world);
   const settings = readFileSync(claude.settingsFile, "utf8");
@@ -41,6 +41,18 @@ test("the demo shows live agents, a decision, a collision and a rotation, and to
   await window.screenshot("demo-handed-off");
   await window.click("button", "Ledger");
   await window.shows("A shopper gets one receipt");
+
+  await window.click("button", "Tasks");
+  await window.shows(/T-1.*Ready to accept.*T-2.*Needs your decision/s, '[aria-label="To decide"]');
+  await window.click("button", "Read the audit");
+  await window.shows("the test file was deleted");
+  await window.screenshot("demo-caught");
+  await window.click("button", "Request correction");
+  await window.click("button", "Send correction");
+  await window.shows("The report holds up");
+  await window.click("button", /^Accept$/);
+  await window.click("button", "Integrate");
+  await window.shows("Integrated into main");
   expect(readFileSync(claude.settingsFile, "utf8")).toBe(settings);
 
   await window.click("button", "Leave demo");
