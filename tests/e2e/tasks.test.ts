@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
+import { until } from "./rig/until";
 import { AppWindow } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -98,6 +99,9 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   await first.type("Comment on tests/cart.test.mjs", "Put this back, and make it pass.");
   await first.resize(1024, 640);
   await first.screenshot("task-comment-small");
+  // Closing is a kill, and WebKit writes its storage a moment late, in UTF-16.
+  const stored = [..."it pass."].join("\\x00");
+  await until("the draft to reach the disk", () => world.run("grep", ["-rlaP", stored, world.home]));
   await first.close();
 
   const window = await openTask(world, "dark");
@@ -191,6 +195,7 @@ test("a worker's question is answered, its work reviewed, and a later edit makes
   world.write(join(checkout, "src/cart.mjs"), ROUNDED);
   await report(task, "FINISHED", "Half a cent rounds up.");
   await window.shows("Does it pass yours?", VERDICT);
+  await window.shows("Math.round", ".checklist .changed-file");
   await window.screenshot("task-review-light");
   await window.click("button", /^Pass review$/);
   await window.shows("The report holds up", VERDICT);
