@@ -1,4 +1,4 @@
-//! Random operations and crashes, with real processes. Then doing only what `status` says has to finish the task.
+//! Random operations and crashes, with real processes. Then doing only the next action has to finish the task.
 
 use std::{collections::BTreeSet, fs};
 
@@ -78,17 +78,17 @@ impl Run<'_> {
         let hold = self.crew.world.home.join("hold");
         if by_kill {
             self.trail.push("audit killed".to_owned());
-            kill_process(Pid::from_raw(runner["pid"].as_i64().unwrap() as i32).unwrap(), Signal::KILL)
-                .unwrap();
+            // One whose checkout could not be made has not waited, and may be gone.
+            kill_process(Pid::from_raw(runner["pid"].as_i64().unwrap() as i32).unwrap(), Signal::KILL).ok();
         }
         fs::remove_file(&hold).unwrap();
         wait_for("the audit's end", || self.crew.show()["task"]["runner"].is_null().then_some(()));
         fs::write(hold, "").unwrap();
     }
 
-    fn follow(&mut self, status: &Value, may_crash: bool) {
+    fn follow(&mut self, may_crash: bool) {
         let (fresh, world, task) = (self.fresh(), self.crew.world, self.crew.show());
-        let (action, state) = (text(&status["next"]["action"]), text(&task["state"]));
+        let (action, state) = (text(&task["next"]["action"]), text(&task["state"]));
         self.trail.push(format!("{state}: {action}"));
         let crew = &mut self.crew;
         match (action.as_str(), state.as_str()) {
@@ -142,11 +142,7 @@ fn nothing_is_accepted_without_a_current_audit_and_there_is_always_a_way_forward
             }
             assert!(step < STEPS + 25, "no way forward: {:?}", run.trail);
             let odds = if status["tasks"][0]["state"] == "AUDITED" { 7 } else { 4 };
-            if step < STEPS && run.roll(10) < odds {
-                run.disturb()
-            } else {
-                run.follow(&status, step < STEPS)
-            }
+            if step < STEPS && run.roll(10) < odds { run.disturb() } else { run.follow(step < STEPS) }
         }
         seen.extend(run.trail);
     }
