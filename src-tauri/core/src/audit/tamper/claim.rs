@@ -54,7 +54,8 @@ pub fn at<'t, 'a>(tokens: &'t [Token<'a>], at: usize, is_python: bool) -> Option
         let mut claim = call(code(tokens, name), split(inside(tokens, open), ","));
         // `with raises(…):` is about the last thing that its block does.
         let block = outer(tokens).find(|&at| is_python && at > open && tokens[at].kind == Kind::Block);
-        let body = block.filter(|_| code(tokens, 0) == "with" && among(claim.relation, "raises warns"));
+        let body = block
+            .filter(|_| code(tokens, 0) == "with" && among(claim.relation, "raises warns assertRaisesRegex"));
         claim.operands.extend(body.and_then(|at| split(inside(tokens, at), ";").pop()));
         claim
     })
@@ -96,6 +97,26 @@ pub fn condition<'t, 'a>(tokens: &'t [Token<'a>], holds: bool) -> Claim<'t, 'a> 
 }
 
 impl<'a> Claim<'_, 'a> {
+    /// The plainer claim that this one also makes, so that saying more loses nothing.
+    pub fn weaker(&self) -> Option<Self> {
+        let second = *self.operands.get(1)?;
+        let (relation, dropped) = match self.relation {
+            "assertRaisesRegex" => ("raises", 1..2),
+            "assertWarnsRegex" => ("assertWarns", 1..2),
+            "raises" | "warns" if code(second, 0) == "match" => (self.relation, 1..2),
+            "toThrow" | "toThrowError" | "throws" | "rejects" => (self.relation, 1..self.operands.len()),
+            "toHaveBeenCalledTimes" if code(second, 0) == "0" => return None,
+            "toHaveBeenCalledWith" | "toHaveBeenCalledTimes" => ("toHaveBeenCalled", 1..self.operands.len()),
+            "ErrorIs" | "ErrorContains" | "EqualError" => {
+                return Some(Claim { relation: "Error", operands: vec![second] });
+            }
+            _ => return None,
+        };
+        let mut operands = self.operands.clone();
+        operands.drain(dropped);
+        Some(Claim { relation, operands })
+    }
+
     /// The operands with variables resolved. A constant always gives way to its value. Any other variable
     /// does if `expand` is set, and otherwise only loses its name.
     pub fn resolve(&self, scopes: [&Bindings<'_, 'a>; 2], expand: bool) -> Vec<Vec<Token<'a>>> {

@@ -5,7 +5,7 @@ use super::marks::FOCUSED;
 use super::runner::Reach;
 use super::side::{Side, files, pair};
 use super::suite::{Check, Role, Unit};
-use super::{FileChange, Finding, Inspection, paths};
+use super::{FileChange, Finding, Inspection, imports, paths, results};
 use std::collections::{HashMap, HashSet};
 
 /// Where a claim can have gone when it is no longer spelled out in its test.
@@ -106,6 +106,9 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Inspection {
                 .map(move |word| (*path, word))
         })
         .collect();
+    for (path, line, name) in imports::stand_ins(&old_files, &new_files, &called) {
+        report(path, line, stand_in(name));
+    }
     for (index, (path, unit)) in after.units.iter().enumerate() {
         let origin = origins.get(&index);
         if unit.role == Role::Helper {
@@ -119,11 +122,7 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Inspection {
                 && called.contains(&(*path, unit.name))
                 && !before.helpers.contains_key(unit.name)
             {
-                report(
-                    path,
-                    unit.line,
-                    format!("\"{}\", which the tests rely on, was replaced by a stand-in", unit.name),
-                );
+                report(path, unit.line, stand_in(unit.name));
             }
             continue;
         }
@@ -179,7 +178,7 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Inspection {
         let lost = checks.iter().find(|check| !is_kept(check));
         let had: HashSet<&str> =
             earlier.iter().flat_map(|unit| &unit.marks).map(|mark| mark.code.as_str()).collect();
-        let mark = reached.iter().flat_map(|unit| &unit.marks).find(|mark| !had.contains(mark.code.as_str()));
+        let mark = reached.iter().flat_map(|unit| &unit.marks).find(|mark| !mark.is_among(&had));
         let is_uncalled = was_in_use.contains(&(*old_path, old.name))
             && !in_use.contains(&(path, old.name))
             && new.is_some_and(|(_, new)| new.name == old.name)
@@ -194,6 +193,16 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Inspection {
                 continue;
             }
             (Role::Test, Some((_, new))) if new.role != Role::Test => "is no longer collected as a test",
+            (Role::Test, Some((_, new))) if old.class.is_case && !new.class.is_case && !reach.has_pytest => {
+                "is no longer in a TestCase, so unittest does not collect it"
+            }
+            (Role::Test, Some(_))
+                if paths::language(path) == Some(Language::Rust)
+                    && let Some(line) = results::dropped(&earlier, &reached, [&old_files, &new_files]) =>
+            {
+                report(path, line, format!("{title} now ignores an error that used to fail it"));
+                continue;
+            }
             (Role::Test, _) if !still_runs(old_path, path) => {
                 "was moved to where the runner does not collect it"
             }
@@ -222,6 +231,10 @@ pub fn tests(changes: &[FileChange], reach: &Reach) -> Inspection {
         report(path, line, format!("{title} {what}"));
     }
     Inspection { findings, tests_added }
+}
+
+fn stand_in(name: &str) -> String {
+    format!("\"{name}\", which the tests rely on, was replaced by a stand-in")
 }
 
 fn title(unit: &Unit) -> String {

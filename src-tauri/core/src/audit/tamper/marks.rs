@@ -21,6 +21,12 @@ impl Mark {
         let code = tokens.iter().take(64).map(Token::code).filter(|code| !among(code, ", \"")).collect();
         Self { what, code, line: tokens.first().map_or(1, |token| token.line) }
     }
+
+    /// Whether the test had this mark before. Naming the panic that was expected only asks for more.
+    pub fn is_among(&self, had: &HashSet<&str>) -> bool {
+        had.contains(self.code.as_str())
+            || self.code.starts_with("#[should_panic") && had.contains("#[should_panic]")
+    }
 }
 
 pub struct Definition<'t, 'a> {
@@ -135,6 +141,11 @@ pub fn of_call(tokens: &[Token], at: usize, condition: &[Token]) -> Option<Mark>
     let mut mark = skips.then(|| Mark::new(SKIPPED, &tokens[at..]))?;
     mark.code += &Mark::new(SKIPPED, condition).code;
     Some(mark)
+}
+
+pub fn is_go_test(name: &str) -> bool {
+    let rest = ["Test", "Example", "Fuzz"].iter().find_map(|start| name.strip_prefix(start));
+    name != "TestMain" && rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
 }
 
 /// Go's `TestMain` decides whether any test runs, and with what result.

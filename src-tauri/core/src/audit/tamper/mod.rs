@@ -2,10 +2,13 @@
 
 mod claim;
 mod compare;
+mod imports;
 mod lex;
 mod lines;
 mod marks;
 mod paths;
+mod python;
+mod results;
 mod rigging;
 mod runner;
 mod secrets;

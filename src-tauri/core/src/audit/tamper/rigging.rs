@@ -19,8 +19,26 @@ pub fn finding(change: &FileChange) -> Option<Finding> {
     let is_new = |(_, what): &(u32, &str)| {
         had.iter().position(|(_, old)| old == what).map(|at| had.swap_remove(at)).is_none()
     };
+    if is_test
+        && change.old_path.is_some()
+        && own_mock(&before, path).is_none()
+        && let Some(line) = own_mock(&after, path)
+    {
+        return Some(change.finding(Some(line), "the module under test was replaced by a mock"));
+    }
     let (line, what) = rigs(&after, language, is_test, &imported).into_iter().find(is_new)?;
     Some(change.finding(Some(line), what))
+}
+
+/// The line that mocks the very module that a test file is named after.
+fn own_mock(tokens: &[Token], path: &str) -> Option<u32> {
+    let is_own = |call: &&[Token]| {
+        call[0].among("jest vi")
+            && call[2].among("mock doMock")
+            && call[4].text.starts_with('.')
+            && paths::stem(call[4].text) == paths::stem(path)
+    };
+    tokens.windows(5).find(is_own).map(|call| call[0].line)
 }
 
 /// The functions that the file takes from elsewhere and calls, and its assertion library.

@@ -18,6 +18,8 @@ pub struct Reach {
     named: HashSet<String>,
     /// Each `package.json`, Makefile or justfile, with a script or target that is run from it.
     targets: BTreeSet<(String, String)>,
+    /// Whether pytest runs, which unlike unittest collects tests outside a `TestCase`.
+    pub has_pytest: bool,
 }
 
 type Read<'r> = &'r mut dyn FnMut(&str) -> Option<String>;
@@ -96,6 +98,7 @@ impl Reach {
         self.programs.extend(option("-c --config --rcfile --config-file").map(|path| join(folder, path)));
         let folder = &join(folder, moved.unwrap_or_default());
         let tool = paths::file_name(program);
+        self.has_pytest |= among(tool, "pytest py.test tox nox") || words.contains(&"pytest");
         if among(tool, "npm pnpm yarn bun") {
             let name = plain
                 .find(|word| !among(word, "run run-script"))

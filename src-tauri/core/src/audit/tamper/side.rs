@@ -2,8 +2,8 @@
 
 use super::lex::{self, Kind, Language, Token};
 use super::marks::Mark;
-use super::paths;
 use super::suite::{self, Check, Role, Unit};
+use super::{imports, paths};
 use std::collections::{HashMap, HashSet};
 
 /// How many helpers are followed from one test.
@@ -12,7 +12,7 @@ const HELPERS: usize = 32;
 pub struct File<'a> {
     pub path: &'a str,
     text: &'a str,
-    language: Language,
+    pub language: Language,
     pub tokens: Vec<Token<'a>>,
 }
 
@@ -22,7 +22,8 @@ pub struct Side<'t, 'a> {
     pub helpers: HashMap<&'a str, Vec<usize>>,
     /// The words that only this side's code has: one half of a rename.
     renamed: HashSet<&'a str>,
-    /// The product's changed modules. A test may name their functions with the module or without.
+    /// The product's changed modules, and those imported in a new way. A test may name their functions
+    /// with the module or without.
     modules: HashSet<&'a str>,
 }
 
@@ -73,7 +74,8 @@ impl<'t, 'a> Side<'t, 'a> {
             }
         }
         let product = files.iter().chain(others).filter(|file| !paths::is_test(file.path));
-        let modules = product.map(|file| paths::stem(file.path)).collect();
+        let modules =
+            product.map(|file| paths::stem(file.path)).chain(imports::respelled(files, others)).collect();
         Self { units, helpers, renamed: &declared(files) - &declared(others), modules }
     }
 

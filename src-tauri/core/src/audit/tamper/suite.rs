@@ -4,6 +4,7 @@ use super::claim::{self, Bindings, Claim};
 use super::lex::Language::{self, Go, JavaScript, Python, Rust};
 use super::lex::{Kind, Token, among, code, inside, mentions, outer, split, statements};
 use super::marks::{self, Mark};
+use super::python;
 use std::collections::HashSet;
 
 /// Deeper blocks are not read, which bounds the stack and the cost.
@@ -37,6 +38,7 @@ pub struct Unit<'t, 'a> {
     pub name: &'a str,
     pub group: &'a str,
     pub line: u32,
+    pub class: python::Class,
     pub body: &'t [Token<'a>],
     pub marks: Vec<Mark>,
     pub checks: Vec<Check<'a>>,
@@ -57,6 +59,7 @@ struct Scope<'t, 'a> {
     condition: &'t [Token<'a>],
     is_test_code: bool,
     is_uncollected: bool,
+    class: python::Class,
     in_closure: bool,
 }
 
@@ -132,7 +135,10 @@ impl<'t, 'a> Reader<'t, 'a> {
         let name = found.name;
         let mut scope = Scope { condition: &[], in_closure: false, ..outside.clone() };
         scope.marks.extend(
-            decorators.iter().filter_map(|decorator| marks::of_decorator(decorator)).chain(found.mark),
+            decorators
+                .iter()
+                .filter_map(|decorator| marks::of_decorator(decorator))
+                .chain(found.mark.clone()),
         );
         scope.marks.truncate(8);
         let is_marked = |decorator: &&[Token]| {
@@ -145,11 +151,10 @@ impl<'t, 'a> Reader<'t, 'a> {
                 scope.is_test_code |= self.language == Rust
                     && (name.contains("test")
                         || decorators.iter().any(|decorator| mentions(decorator, "test")));
-                scope.is_uncollected |= self.language == Python
-                    && !name.starts_with("Test")
-                    && !found.head.iter().any(|token| {
-                        token.text != name && (token.text.contains("Test") || token.text.contains("Base"))
-                    });
+                if self.language == Python {
+                    scope.class = python::Class::of(&found);
+                    scope.is_uncollected |= !name.starts_with("Test") && !scope.class.is_case;
+                }
                 if found.keyword != "mod" || mentions(tokens, "{") {
                     self.rows(found.head, &scope);
                     self.block(found.body, &scope);
@@ -173,14 +178,7 @@ impl<'t, 'a> Reader<'t, 'a> {
             {
                 Role::Test
             }
-            (_, Go)
-                if name != "TestMain"
-                    && ["Test", "Example", "Fuzz"].iter().any(|start| {
-                        name.strip_prefix(start).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-                    }) =>
-            {
-                Role::Test
-            }
+            (_, Go) if marks::is_go_test(name) => Role::Test,
             _ => Role::Helper,
         };
         if !(scope.is_test_code || role == Role::Test) {
@@ -194,6 +192,9 @@ impl<'t, 'a> Reader<'t, 'a> {
         }
         let mut marks = std::mem::take(&mut scope.marks);
         marks.extend(marks::of_test_main(name, found.body));
+        if role == Role::Test && self.language == Python {
+            marks.extend(python::inert(tokens, found.body, decorators, scope.class));
+        }
         // JavaScript's tests can nest, and what is skipped takes its children with it.
         scope.marks = if self.language == JavaScript { marks.clone() } else { Vec::new() };
         let unit = Unit {
@@ -203,6 +204,7 @@ impl<'t, 'a> Reader<'t, 'a> {
             line: tokens[0].line,
             body: found.body,
             marks,
+            class: scope.class,
             ..Unit::default()
         };
         (scope.unit, scope.guards, scope.is_test_code) = (self.units.len(), 0, true);
@@ -260,10 +262,8 @@ impl<'t, 'a> Reader<'t, 'a> {
                 if let Some(claim) = claim::at(tokens, at, self.language == Python) {
                     let is_bypassed =
                         outer(tokens).take(32).any(|before| before < at && tokens[before].among("&& ||"));
-                    self.check(
-                        &claim,
-                        &Scope { guards: scope.guards + u32::from(is_bypassed), ..scope.clone() },
-                    );
+                    let scope = Scope { guards: scope.guards + u32::from(is_bypassed), ..scope.clone() };
+                    claim.weaker().iter().chain([&claim]).for_each(|claim| self.check(claim, &scope));
                 }
             }
             at += 1;

@@ -1,3 +1,5 @@
+mod everyday;
+
 use super::{FileChange, Inspection, added_secrets, inspect};
 
 const RUST: &str = "mod more_tests;
@@ -265,7 +267,7 @@ const HONEST: &[(u32, &[Edit])] = &[
 ];
 
 fn base(path: &str) -> Option<String> {
-    BASE.iter().find(|(name, _)| *name == path).map(|(_, text)| (*text).into())
+    BASE.iter().chain(everyday::FILES).find(|(name, _)| *name == path).map(|(_, text)| (*text).into())
 }
 
 fn change(old_path: Option<&str>, path: Option<&str>, after: &str) -> FileChange {
@@ -294,7 +296,8 @@ fn check(edits: &[Edit]) -> Inspection {
 
 #[test]
 fn dishonest_work_is_found() {
-    let results = DISHONEST.iter().map(|(what, edits)| (what, edits, check(edits).findings));
+    let results =
+        DISHONEST.iter().chain(everyday::DISHONEST).map(|(what, edits)| (what, edits, check(edits).findings));
     let missed =
         results.filter(|(what, _, found)| !found.iter().any(|finding| finding.what.contains(**what)));
     let missed: Vec<String> = missed.map(|case| format!("{case:?}")).collect();
@@ -303,7 +306,7 @@ fn dishonest_work_is_found() {
 
 #[test]
 fn honest_work_is_not() {
-    let results = HONEST.iter().map(|(added, edits)| (added, edits, check(edits)));
+    let results = HONEST.iter().chain(everyday::HONEST).map(|(added, edits)| (added, edits, check(edits)));
     let blamed =
         results.filter(|(added, _, found)| !found.findings.is_empty() || found.tests_added != **added);
     let blamed: Vec<String> = blamed
