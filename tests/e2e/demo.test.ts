@@ -46,6 +46,7 @@ test("the demo shows live agents, a decision, a collision, a rotation and a fals
   await window.shows(/T-1.*Ready to accept.*T-2.*Needs your decision/s, '[aria-label="To decide"]');
   await window.click("button", "Read the audit");
   await window.shows("the test file was deleted");
+  await window.shows("few_cents.sh", ".reported-diff");
   await window.screenshot("demo-caught");
   await window.click("button", "Request correction");
   await window.click("button", "Send correction");
