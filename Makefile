@@ -28,7 +28,7 @@ lint: ui $(E2E_PACKAGES)
 ## Fails when a benchmark misses its target. Needs neither GTK nor Node.
 bench:
 	@scripts/require-tools cli
-	cargo bench --locked --no-default-features --bench bench
+	cargo bench --locked --no-default-features --bench bench -- $(ONLY)
 
 ## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
 screenshots: debug-build
