@@ -73,7 +73,10 @@ fn all_tools_together_stay_within_the_token_budget() {
     let tools = Server::start(&world, "a").ask("tools/list", json!({}))["tools"].take();
     let mut names: Vec<String> = tools.as_array().unwrap().iter().map(|tool| text(&tool["name"])).collect();
     names.sort();
-    assert_eq!(names, ["handoff", "log", "packet", "record", "task"]);
+    assert_eq!(
+        names,
+        ["consult", "handoff", "log", "message", "packet", "peers", "publish", "record", "task"]
+    );
     assert!(tools.to_string().len() / BYTES_A_TOKEN < TOKEN_BUDGET, "{tools}");
 }
 

@@ -45,6 +45,12 @@ export const commands = {
 	ruleOnRecord: (project: ProjectId, id: RecordId, ruling: Ruling, why: string | null) => typedError<Record, Refusal>(__TAURI_INVOKE("rule_on_record", { project, id, ruling, why })),
 	saveGoal: (project: ProjectId, text: string, editedFrom: Digest) => typedError<Goal, Refusal>(__TAURI_INVOKE("save_goal", { project, text, editedFrom })),
 	spend: (project: ProjectId, days: number) => typedError<SpendReport, Refusal>(__TAURI_INVOKE("spend", { project, days })),
+	answerQuestion: (id: ApprovalId, digest: Digest, answer: string) => typedError<Message, Refusal>(__TAURI_INVOKE("answer_question", { id, digest, answer })),
+	messages: (session: SessionId | null) => typedError<Message[], Refusal>(__TAURI_INVOKE("messages", { session })),
+	overlaps: () => typedError<Overlap[], Refusal>(__TAURI_INVOKE("overlaps")),
+	peer: (id: SessionId) => typedError<Consultation, Refusal>(__TAURI_INVOKE("peer", { id })),
+	peers: (filter: PeerFilter) => typedError<PeerPage, Refusal>(__TAURI_INVOKE("peers", { filter })),
+	sendMessage: (to: SessionId, reason: string, text: string) => typedError<Message, Refusal>(__TAURI_INVOKE("send_message", { to, reason, text })),
 	connect: (folder: string) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder })),
 	dismissFaults: () => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_faults")),
 	faults: () => typedError<Fault[], Refusal>(__TAURI_INVOKE("faults")),
@@ -131,6 +137,8 @@ export type Approval = {
 	reason: string,
 	/**  What the button approves, such as "force push". */
 	act: string,
+	/**  The answers that a question offers. */
+	choices: string[],
 	/**  Binds the decision to the session, the folder and the unmasked content. */
 	digest: Digest,
 	asked_at: Timestamp,
@@ -153,7 +161,11 @@ export type ApprovalKind = "command" | "policy" |
 /**  A session is filling up. It is settled by approving its handoff. */
 "rotation" | 
 /**  A session proposes a task. */
-"task";
+"task" | 
+/**  A session asks the owner something. It is settled by an answer, or declined. */
+"question" | 
+/**  The policy holds a peer's message for the owner. */
+"message";
 
 export type ApprovalState = 
 /**  Somebody waits for the button now. */
@@ -339,6 +351,13 @@ export type ConnectPlan = {
 	harnesses: HarnessPlan[],
 };
 
+export type Consultation = {
+	snapshot: PeerSnapshot,
+	/**  What the snapshot does not tell. */
+	unknowns: string[],
+	note: string,
+};
+
 /**  A checkout's content: HEAD, and a hash of each path that differs from it. */
 export type Content = {
 	commit: string | null,
@@ -348,6 +367,19 @@ export type Content = {
 export type Correction = {
 	note: string,
 	comments: LineComment[],
+};
+
+export type Coverage = {
+	examined: number,
+	matched: number,
+	/**  Examined, with no work published. */
+	unclassified: number,
+	/**  Examined, and not known to be either live or closed. */
+	unknown: number,
+	/**  Matched, and not on this page. */
+	omitted: number,
+	/**  Closed too long ago to be examined. */
+	older: number,
 };
 
 export type Decision = {
@@ -684,6 +716,32 @@ export type LineComment = {
 
 export type Mark = "PASS" | "WARN" | "FAIL" | "SKIP";
 
+export type Message = {
+	id: MessageId,
+	/**  The recipient's, or for a question the asker's. */
+	project: ProjectId,
+	/**  `None` is the owner, here and in `to`. */
+	from: SessionId | null,
+	from_name: string,
+	to: SessionId | null,
+	to_name: string,
+	reason: string,
+	text: string,
+	digest: Digest,
+	key: string | null,
+	reply_to: MessageId | null,
+	state: Delivery,
+	/**  The policy has the owner approve it first, and they have not yet. */
+	is_held: boolean,
+	/**  Why it can't be delivered. */
+	problem: string | null,
+	sent_at: Timestamp,
+	delivered_at: Timestamp | null,
+	acknowledged_at: Timestamp | null,
+};
+
+export type MessageId = string;
+
 export type ModelChoice = 
 /**  The harness's default. */
 "STANDARD" | 
@@ -744,6 +802,19 @@ export type Observed<T> = { state: "KNOWN"; value: T } |
 /**  It can never be told here. */
 { state: "UNSUPPORTED" };
 
+export type Overlap = {
+	kind: OverlapKind,
+	sessions: [SessionId, SessionId],
+	/**  The files, or the areas, tags and references. */
+	shared: string[],
+};
+
+export type OverlapKind = 
+/**  From what both published. */
+"possible" | 
+/**  From files that both were seen to change. */
+"seen";
+
 export type Overview = {
 	projects: Project[],
 	demo: boolean,
@@ -753,6 +824,68 @@ export type Overview = {
 };
 
 export type Party = "owner" | "receiver" | "worker" | "watchbill";
+
+export type Peer = {
+	id: SessionId,
+	alias: string | null,
+	name: string,
+	harness: Harness,
+	status: Status,
+	last_seen_at: Timestamp,
+	repository_root: string,
+	checkout: string,
+	branch: string | null,
+	work: PeerWork | null,
+	unfinished_lanes: number,
+	/**  What it published in common with the asker. */
+	may_overlap: string[],
+	/**  Files that it and the asker were both seen to change. */
+	also_touched: string[],
+};
+
+/**  A peer must match every one that is given. */
+export type PeerFilter = {
+	area?: string | null,
+	topic?: string | null,
+	tag?: string | null,
+	text?: string | null,
+	ref?: string | null,
+	repository_root?: string | null,
+	cursor?: string | null,
+};
+
+export type PeerPage = {
+	peers: Peer[],
+	coverage: Coverage,
+	/**  Gives the next page, if there is one. */
+	cursor: string | null,
+	note: string,
+};
+
+/**  A copy of what a peer published. */
+export type PeerSnapshot = {
+	id: SessionId,
+	name: string,
+	status: Status,
+	last_seen_at: Timestamp,
+	digest: Digest,
+} & Published;
+
+export type PeerState = {
+	objective: string | null,
+	progress: string | null,
+	decisions: string | null,
+	blockers: string | null,
+	work: PeerWork | null,
+};
+
+export type PeerWork = {
+	area: string | null,
+	topic: string | null,
+	tags?: string[],
+	/**  Issue, PR or task URLs */
+	refs?: string[],
+};
 
 /**  What a session says that it is doing. */
 export type Plan = {
@@ -799,6 +932,15 @@ export type Project = {
 };
 
 export type ProjectId = string;
+
+export type Published = {
+	alias: string | null,
+	initial_alias: string | null,
+	alias_at: Timestamp | null,
+	state: PeerState | null,
+	/**  When the state was last published or withdrawn. */
+	state_at: Timestamp | null,
+};
 
 /**  What is left out stays as it is. */
 export type Raise = {
@@ -1098,7 +1240,7 @@ export type Task = {
 
 export type TaskDetail = {
 	task: Task,
-	/**  The worker's checkout is no longer what was audited. */
+	/**  The worker's checkout, or the review, is no longer what was audited. */
 	is_stale: boolean,
 	max_attempts: number,
 } & TaskSummary;
@@ -1175,6 +1317,8 @@ export type Tokens = {
 
 /**  What an event changed. */
 export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "handoffs" | "tasks" | 
+/**  What sessions have published, and their overlaps. */
+"peers" | "messages" | 
 /**  What a running verifier has printed. */
 "output" | 
 /**  Something that the owner should hear of, and need not decide. */

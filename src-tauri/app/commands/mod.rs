@@ -5,6 +5,7 @@ mod checkout;
 mod handoff;
 mod launch;
 mod ledger;
+mod peer;
 mod project;
 mod registry;
 mod settings;
@@ -57,6 +58,12 @@ pub fn api() -> Builder<tauri::Wry> {
             ledger::rule_on_record,
             ledger::save_goal,
             ledger::spend,
+            peer::answer_question,
+            peer::messages,
+            peer::overlaps,
+            peer::peer,
+            peer::peers,
+            peer::send_message,
             project::connect,
             project::dismiss_faults,
             project::faults,

@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+mod peer;
 mod task;
 
 use std::str::FromStr;
@@ -7,7 +8,10 @@ use std::str::FromStr;
 use clap::{Parser, Subcommand};
 use watchbill_core::{handoff::SectionName, ledger::EntryKind, session::Harness};
 
-pub use self::task::TaskCommand;
+pub use self::{
+    peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
+    task::TaskCommand,
+};
 
 /// A control room for several coding agents at once. The window is `watchbill-desktop`.
 #[derive(Parser)]
@@ -73,6 +77,16 @@ pub enum Command {
     /// Add, delegate, report on and audit tasks; only the window accepts and integrates one
     #[command(subcommand)]
     Task(TaskCommand),
+    /// As a session, tell your peers what you are working on
+    Publish(Publish),
+    /// List recent sessions across projects, with what they published
+    Peers(Peers),
+    /// Read what a peer published, or ask a model about it
+    Consult(Consult),
+    /// Send a message to a session, or a question to the owner
+    Message(MessageCall),
+    /// List the newest messages and their states
+    Messages,
     /// Show who works on what, what was read back, what is uncertain, and the next action
     Status,
     /// Settle dead workers' leases, start lost audits again, and name the next action

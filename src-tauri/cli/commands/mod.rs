@@ -6,6 +6,7 @@ mod checkup;
 mod connect;
 mod handoff;
 mod ledger;
+pub mod peer;
 mod record;
 mod registry;
 mod spend;
@@ -38,6 +39,11 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Record(command) => record::run(&open()?, command),
         Command::Handoff(command) => handoff::run(&settled()?, command),
         Command::Task(command) => task::run(&settled()?, command),
+        Command::Publish(it) => peer::publish(&settled()?, it.subject.as_deref(), it.state),
+        Command::Peers(filter) => peer::peers(&settled()?, &filter.into()),
+        Command::Consult(call) => peer::consult(&settled()?, call),
+        Command::Message(call) => peer::message(&settled()?, call),
+        Command::Messages => peer::messages(&settled()?),
         Command::Status => open().and_then(|here| task::status(&here.estate.status(&here.caller)?)),
         Command::Recover => open().and_then(|here| task::status(&here.estate.recover(&here.caller)?)),
         Command::RunAudit { project, task, runs_since } => {

@@ -8,7 +8,9 @@ mod task;
 use rmcp::{
     ServerHandler, ServiceExt,
     handler::server::wrapper::Parameters,
-    model::{CallToolResult, Implementation, RequestMetaObject, ServerCapabilities, ServerConfig},
+    model::{
+        CallToolResult, ContentBlock, Implementation, RequestMetaObject, ServerCapabilities, ServerConfig,
+    },
     tool, tool_handler, tool_router,
 };
 use schemars::JsonSchema;
@@ -20,11 +22,16 @@ use watchbill_core::{
     handoff::{SectionName, Snapshot},
     ledger::{Draft, EntryKind},
     packet::Size,
+    peer::{State, listing::PeerFilter},
     record::{NewRecord, RecordKind, Ruling},
 };
 use watchbill_estate::{Estate, Site};
 
-use crate::commands::{Here, working_folder};
+use crate::{
+    args::{Consult, MessageCall},
+    commands::{Here, peer, working_folder},
+    output::Output,
+};
 
 #[derive(Deserialize, JsonSchema)]
 struct LogCall {
@@ -71,6 +78,19 @@ struct HandoffCall {
     text: Option<String>,
     id: Option<String>,
     digest: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct PublishCall {
+    subject: Option<String>,
+    #[serde(default, deserialize_with = "even_if_null")]
+    #[schemars(with = "Option<State>", skip_serializing_if = "Option::is_none")]
+    state: Option<Value>,
+}
+
+/// `null` withdraws a state, while leaving it out keeps it.
+fn even_if_null<'de, D: serde::Deserializer<'de>>(given: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(given).map(Some)
 }
 
 #[derive(Clone)]
@@ -179,6 +199,46 @@ impl Server {
     ) -> CallToolResult {
         answer(&meta, |here| task::call(here, call))
     }
+
+    #[tool(
+        description = "Tell other sessions what you work on. A state replaces the last one; null withdraws it."
+    )]
+    async fn publish(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<PublishCall>,
+    ) -> CallToolResult {
+        in_words(&meta, |here| peer::publish(here, call.subject.as_deref(), call.state))
+    }
+
+    #[tool(description = "Find other sessions. No match does not prove that nobody does such work.")]
+    async fn peers(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<PeerFilter>,
+    ) -> CallToolResult {
+        in_words(&meta, |here| peer::peers(here, &call))
+    }
+
+    #[tool(
+        description = "Read what a peer published. Lane reasoning asks a model your question about it, if the owner allows the cost."
+    )]
+    async fn consult(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<Consult>,
+    ) -> CallToolResult {
+        in_words(&meta, |here| peer::consult(here, call))
+    }
+
+    #[tool(description = "Send text and a reason to a peer, or a question to the owner.")]
+    async fn message(
+        &self,
+        meta: RequestMetaObject,
+        Parameters(call): Parameters<MessageCall>,
+    ) -> CallToolResult {
+        in_words(&meta, |here| peer::message(here, call))
+    }
 }
 
 fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
@@ -195,20 +255,38 @@ impl ServerHandler for Server {
     }
 }
 
-/// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.
 fn answer(
     meta: &RequestMetaObject,
     operation: impl FnOnce(&Here) -> watchbill_core::Result<Value>,
 ) -> CallToolResult {
-    let attempt = || {
-        let estate = Estate::open(Site::from_environment()?)?;
-        let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
-        operation(&Here { caller: estate.mcp_caller(call, &working_folder()?)?, estate })
-    };
-    match attempt() {
-        Ok(value) => CallToolResult::structured(value),
-        Err(error) => CallToolResult::structured_error(json!({ "error": error })),
+    here(meta).and_then(|here| operation(&here)).map_or_else(refusal, CallToolResult::structured)
+}
+
+/// For a command whose text puts others' words in a frame: that text goes beside its JSON.
+fn in_words(
+    meta: &RequestMetaObject,
+    command: impl FnOnce(&Here) -> watchbill_core::Result<Output>,
+) -> CallToolResult {
+    match here(meta).and_then(|here| here.estate.settle().and_then(|()| command(&here))) {
+        Ok(Output::Shown { json, text, .. }) => {
+            let mut result = CallToolResult::structured(json);
+            result.content = vec![ContentBlock::text(text)];
+            result
+        }
+        Ok(Output::Done) => CallToolResult::structured(json!({})),
+        Err(error) => refusal(error),
     }
+}
+
+/// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.
+fn here(meta: &RequestMetaObject) -> watchbill_core::Result<Here> {
+    let estate = Estate::open(Site::from_environment()?)?;
+    let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
+    Ok(Here { caller: estate.mcp_caller(call, &working_folder()?)?, estate })
+}
+
+fn refusal(error: Error) -> CallToolResult {
+    CallToolResult::structured_error(json!({ "error": error }))
 }
 
 pub fn serve() -> watchbill_core::Result<()> {

@@ -29,6 +29,10 @@ words! {
         Rotation = "rotation",
         /// A session proposes a task.
         Task = "task",
+        /// A session asks the owner something. It is settled by an answer, or declined.
+        Question = "question",
+        /// The policy holds a peer's message for the owner.
+        Message = "message",
     }
 }
 
@@ -125,6 +129,8 @@ pub struct Approval {
     pub reason: String,
     /// What the button approves, such as "force push".
     pub act: String,
+    /// The answers that a question offers.
+    pub choices: Vec<String>,
     /// Binds the decision to the session, the folder and the unmasked content.
     pub digest: Digest,
     pub asked_at: Timestamp,
@@ -162,6 +168,7 @@ impl Approval {
             rule: None,
             reason: String::new(),
             act: String::new(),
+            choices: Vec::new(),
             digest,
             asked_at: now,
             deadline: None,

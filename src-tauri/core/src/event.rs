@@ -22,6 +22,9 @@ words! {
         Worktrees = "worktrees",
         Handoffs = "handoffs",
         Tasks = "tasks",
+        /// What sessions have published, and their overlaps.
+        Peers = "peers",
+        Messages = "messages",
         /// What a running verifier has printed.
         Output = "output",
         /// Something that the owner should hear of, and need not decide.

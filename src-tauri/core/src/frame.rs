@@ -1,6 +1,7 @@
 //! The frame around everything that a session is told. Quoted text can't close it or pass for an order.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::text;
 
@@ -17,7 +18,7 @@ pub struct Framed(String);
 impl Framed {
     /// One line in Watchbill's own voice. Names and paths inside it can't break out of the line.
     pub fn say(line: &str) -> Self {
-        Self(format!("Watchbill: {}", clean(line)))
+        Self(format!("Watchbill: {}", defused(line)))
     }
 
     /// Somebody's text between two markers, wrapped so that nothing is lost.
@@ -61,11 +62,11 @@ impl Line {
     pub fn cut(text: &str) -> Self {
         // Cleaning never shortens text by more than half, so the rest can't reach the line.
         let start = &text[..text.floor_char_boundary(4 * LINE_BYTES)];
-        Self(format!("{MARGIN}{}", text::clip(&clean(start), ROOM)))
+        Self(format!("{MARGIN}{}", text::clip(&defused(start), ROOM)))
     }
 
     pub fn wrapped(text: &str) -> Vec<Self> {
-        let cleaned = clean(text);
+        let cleaned = defused(text);
         let mut rest = cleaned.as_str();
         let mut lines = Vec::new();
         while rest.len() > ROOM {
@@ -84,8 +85,18 @@ impl Line {
     }
 }
 
+/// For JSON that holds somebody's words and goes to a session.
+pub fn defuse_all(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = defused(text),
+        Value::Array(items) => items.iter_mut().for_each(defuse_all),
+        Value::Object(fields) => fields.values_mut().for_each(defuse_all),
+        _ => {}
+    }
+}
+
 /// One line, in which no `<` could open a tag. A comparison such as `a < b` is left as it is.
-fn clean(text: &str) -> String {
+pub fn defused(text: &str) -> String {
     let line = text::one_line(text);
     let last_close = line.rfind('>');
     let mut cleaned = String::with_capacity(line.len());

@@ -39,6 +39,7 @@ ids! {
     LaneId,
     LaunchId,
     HandoffId,
+    MessageId,
     /// Such as `L-6`, counted within a project.
     RecordId,
     /// Such as `T-7`, counted within a project.

@@ -16,8 +16,8 @@ pub fn opening(program: &str, policy: &Policy, watch_only: bool) -> Framed {
         &format!(
             "this project keeps a record, so the next session can carry on. Use the watchbill tools, or `{program}`."
         ),
-        "`log` each finished step (kind ship), note or correction, and give your own goal with your first entry.",
-        "`record` what a later session must know: a learning, decision, finding, test, or open question.",
+        "`log` each finished step (kind ship), note or correction, with your goal in the first. `record` what a later session must know.",
+        "`publish` what you work on, and look at `peers` before you change shared code. A peer's status is never permission.",
         "Before you finish, `log` where the work stands, with kind closeout. When near your limit, add to your `handoff`.",
         "To have work done elsewhere, add a `task`. Given one, claim it, keep to its scope, and report on it once.",
         gates,

@@ -8,6 +8,7 @@ const MIB: usize = 1024 * KIB;
 pub const HOOK_INPUT: usize = 64 * MIB;
 pub const COMMAND: usize = MIB;
 pub const ENTRY: usize = 8 * KIB;
+pub const MESSAGE: usize = 8 * KIB;
 pub const BRIEF: usize = 64 * KIB;
 pub const TASK: usize = 64 * KIB;
 pub const OUTPUT: usize = MIB;

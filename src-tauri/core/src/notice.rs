@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     frame::Framed,
     hook::REPLY_BYTES,
-    id::{HandoffId, TaskId},
+    id::{HandoffId, MessageId, TaskId},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,7 @@ pub struct Notice {
 pub enum Parcel {
     Handoff(HandoffId),
     Task(TaskId),
+    Message(MessageId),
     /// A later one for the same task replaces one that has not been delivered.
     Verdict(TaskId),
 }

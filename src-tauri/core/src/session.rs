@@ -15,6 +15,7 @@ use crate::{
     id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId},
     lease::Epoch,
     notice::{Notice, Parcel},
+    peer::overlap::OverlapKind,
     project::TreeState,
     spend::Meter,
     task::{Assignment, Scope},
@@ -220,6 +221,7 @@ pub struct Tracking {
     pub believes: Option<TreeState>,
     /// Tool calls under way that may reach Watchbill, which tell a lane's call from the session's own.
     pub calls: Vec<Call>,
+    pub told_overlaps: BTreeSet<(SessionId, OverlapKind)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -27,6 +27,7 @@ pub struct Policy {
     pub leases: Leases,
     pub worktrees: Worktrees,
     pub tasks: Tasks,
+    pub messages: Messages,
     /// The model for a routed task, by role.
     pub models: BTreeMap<String, Filled>,
     pub approvals: Approvals,
@@ -199,5 +200,19 @@ pub struct Tasks {
 impl Default for Tasks {
     fn default() -> Self {
         Self { max_attempts: Within(3) }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Messages {
+    /// How many a session receives from all its peers together.
+    pub max_per_hour: u32,
+    pub require_approval: bool,
+}
+
+impl Default for Messages {
+    fn default() -> Self {
+        Self { max_per_hour: 20, require_approval: false }
     }
 }

@@ -8,7 +8,7 @@ use watchbill_core::{
     limits, secret,
 };
 
-use crate::{Estate, policy, process, registry, store::Keep, window::Window};
+use crate::{Estate, message, policy, process, registry, store::Keep, task, window::Window};
 
 const WORDS_BYTES: usize = 2048;
 
@@ -37,7 +37,7 @@ impl Estate {
                 ApprovalKind::Command if is_late => {
                     registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
                 }
-                ApprovalKind::Lease | ApprovalKind::Rotation if decision.approve => {
+                ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question if decision.approve => {
                     return Err(Code::Invalid
                         .because("This card takes more than a yes.", "Use one of its own buttons."));
                 }
@@ -45,8 +45,10 @@ impl Estate {
                     policy::trust_offered(tx, &approval)?;
                     super::advance(tx, &mut approval, Move::Use)?;
                 }
-                ApprovalKind::Task => {
-                    crate::task::decided(tx, &approval)?;
+                ApprovalKind::Task | ApprovalKind::Message | ApprovalKind::Question => {
+                    let decided =
+                        if approval.kind == ApprovalKind::Task { task::decided } else { message::decided };
+                    decided(tx, &approval)?;
                     if decision.approve {
                         super::advance(tx, &mut approval, Move::Use)?;
                     }

@@ -21,7 +21,7 @@ use watchbill_core::{
 
 pub use self::fallback::unreadable;
 use crate::{
-    Estate, Site, faults, git, handoff, lease, policy, process, project,
+    Estate, Site, faults, git, handoff, lease, message, policy, process, project,
     registry::{self, Actor, Caller, life},
     store::{Keep, Tx},
     task,
@@ -209,6 +209,7 @@ impl<'a> Hook<'a> {
             match notice.about.filter(|_| notice.is_whole) {
                 Some(Parcel::Handoff(id)) => handoff::delivered(tx, &id)?,
                 Some(Parcel::Task(id)) => task::delivered(tx, session, &id)?,
+                Some(Parcel::Message(id)) => message::delivered(tx, &id)?,
                 Some(Parcel::Verdict(_)) | None => {}
             }
         }

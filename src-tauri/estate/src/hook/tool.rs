@@ -19,6 +19,7 @@ use super::Hook;
 use crate::{
     approval::command::{self, Request},
     gate, health, lane, lease,
+    peer::overlap,
     registry::{self, life},
     store::{Keep, Tx},
     task,
@@ -145,6 +146,7 @@ impl Hook<'_> {
                 file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
             };
             for file in writes.files.iter().filter(is_work) {
+                overlap::note_touched(tx, session, &self.name_of(file))?;
                 session.touch(self.name_of(file), tx.now);
             }
             if !writes.trees.is_empty() {

@@ -15,7 +15,9 @@ use watchbill_harness::adapter;
 use crate::{
     Estate, completion, handoff, health, lane, launch, lease,
     ledger::{self, Byline},
-    new_id, process,
+    message, new_id,
+    peer::overlap,
+    process,
     store::{Keep, Tx},
 };
 
@@ -96,6 +98,8 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     completion::let_go(tx, session)?;
     lease::session_closed(tx, session)?;
     handoff::session_closed(tx, session, ending == Ending::Cleared)?;
+    message::session_closed(tx, session)?;
+    overlap::session_closed(tx, session)?;
     health::measure(tx, session)?;
     // Whatever was still running has lost the harness that would report its end.
     session.release =

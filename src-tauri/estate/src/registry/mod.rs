@@ -57,7 +57,9 @@ impl Estate {
             return Ok(session);
         }
         let sql = format!(
-            "{SELECT} WHERE instr(lower(id || ' ' || thread || ' ' || (doc ->> 'title')), lower(?))
+            "{SELECT} WHERE instr(lower(id || ' ' || thread || ' ' || (doc ->> 'title')), lower(?1))
+             OR id IN (SELECT session FROM published
+                       WHERE instr(lower(concat(doc ->> 'alias', ' ', doc ->> 'initial_alias')), lower(?1)))
              ORDER BY live DESC, rowid DESC LIMIT 9"
         );
         let candidates: Vec<String> = self

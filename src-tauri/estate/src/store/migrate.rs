@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/2-memory.sql"),
     include_str!("migrations/3-handoffs.sql"),
     include_str!("migrations/4-tasks.sql"),
+    include_str!("migrations/5-peers.sql"),
 ];
 
 pub fn run(db: &Db, patience: Duration) -> Result<()> {

@@ -1,0 +1,112 @@
+//! Publishing, and finding and consulting peers.
+
+pub(crate) mod overlap;
+
+use std::{collections::BTreeMap, time::Duration};
+
+use serde_json::Value;
+use watchbill_core::{
+    Code, Result,
+    event::Topic,
+    id::SessionId,
+    peer::{
+        Consultation, Published,
+        listing::{self, Candidate, PeerFilter, PeerPage},
+        overlap::shared,
+    },
+    session::{NUMBERED, Session},
+};
+
+use crate::{
+    Estate, project,
+    registry::{self, Actor, Caller},
+    store::{Db, Keep, json, parsed},
+};
+
+/// How long a closed session stays a peer, and how many do.
+const RECENT: Duration = Duration::from_secs(7 * 24 * 3600);
+const CLOSED_EXAMINED: i64 = 500;
+const FILES_SHOWN: usize = 8;
+
+impl Estate {
+    /// A `state` of `None` keeps the old one, and JSON's `null` withdraws it.
+    pub fn publish(
+        &self,
+        caller: &Caller,
+        subject: Option<&str>,
+        state: Option<Value>,
+    ) -> Result<(Session, Published)> {
+        let id = caller.actor.session().filter(|_| !caller.is_lane).ok_or_else(|| {
+            Code::Refused.because(
+                "Only a session publishes, about itself: not the owner, and not a lane.",
+                "A lane can tell its session what to publish.",
+            )
+        })?;
+        self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
+            let (mut session, before) = (registry::load(tx, id)?, published(tx, id)?);
+            let now = before.with(subject, state, tx.now)?;
+            let is_nameless =
+                !session.renamed && session.role.starts_with(NUMBERED) && session.task.is_none();
+            if let Some(alias) = now.initial_alias.as_ref().filter(|_| is_nameless) {
+                session.title = format!("{} | {alias}", project::load(tx, &session.project)?.name);
+            }
+            tx.run("INSERT OR REPLACE INTO published VALUES (?, ?)", (id.as_str(), json(&now)?))?;
+            overlap::note_published(tx, &mut session, &now)?;
+            tx.event(Topic::Peers, &session.project, None, "")?;
+            let activity = format!("Published: {}", now.alias.as_deref().unwrap_or("its state"));
+            registry::record(tx, &session, &activity).map(|()| (session, now))
+        })
+    }
+
+    /// Every live session but the asker, across projects, and those that closed lately.
+    pub fn peers(&self, asker: &Actor, filter: &PeerFilter) -> Result<PeerPage> {
+        let projects: BTreeMap<_, _> = self.projects()?.into_iter().map(|it| (it.id.clone(), it)).collect();
+        let mut closed = with_published(
+            &self.db,
+            &format!("+live = 0 ORDER BY sessions.rowid DESC LIMIT {CLOSED_EXAMINED}"),
+        )?;
+        closed.retain(|(session, _)| session.closed_at.is_some_and(|at| crate::now().since(at) < RECENT));
+        let older = self.db.number("SELECT count(*) FROM sessions WHERE live = 0", ())? - closed.len() as i64;
+        let (own, others): (Vec<_>, Vec<_>) =
+            live(&self.db)?.into_iter().chain(closed).partition(|(it, _)| asker.session() == Some(&it.id));
+        let candidates = others.into_iter().filter_map(|(session, published)| {
+            Some(Candidate { project: projects.get(&session.project)?, session, published })
+        });
+        let touched = own.first().map(|(own, _)| overlap::files_shared_with(&self.db, own)).transpose()?;
+        listing::page(filter, candidates.collect(), older.try_into().unwrap_or(0), |candidate| {
+            let (mut row, peer) = (candidate.row(), &candidate.session);
+            if let Some((own, ours)) = own.first().filter(|_| peer.is_live()) {
+                let works = ours.work().zip(candidate.published.work());
+                row.may_overlap =
+                    works.map(|it| shared(it.0, it.1, own.project == peer.project)).unwrap_or_default();
+                let files = touched.iter().filter_map(|by_peer| by_peer.get(&peer.id)).flatten();
+                row.also_touched = files.take(FILES_SHOWN).cloned().collect();
+            }
+            row
+        })
+    }
+
+    /// The metadata lane. The peer is not disturbed.
+    pub fn consult(&self, id: &str) -> Result<Consultation> {
+        let session = self.session(id)?;
+        Ok(Consultation::of(&session, published(&self.db, &session.id)?))
+    }
+}
+
+pub(crate) fn published(db: &Db, id: &SessionId) -> Result<Published> {
+    Ok(db.doc("SELECT doc FROM published WHERE session = ?", [id.as_str()])?.unwrap_or_default())
+}
+
+fn live(db: &Db) -> Result<Vec<(Session, Published)>> {
+    with_published(db, "live = 1")
+}
+
+/// These sessions lack their tracking, so they are only for reading.
+fn with_published(db: &Db, condition: &str) -> Result<Vec<(Session, Published)>> {
+    let sql = format!(
+        "SELECT sessions.doc, coalesce(published.doc, '{{}}') FROM sessions
+         LEFT JOIN published ON session = id WHERE {condition}"
+    );
+    db.all(&sql, (), |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
+}
