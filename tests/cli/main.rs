@@ -15,6 +15,7 @@ mod launches;
 mod leases;
 mod ledger;
 mod mcp;
+mod peers;
 mod policy;
 mod records;
 mod rotation;
