@@ -6,9 +6,11 @@ use watchbill_core::{
     approval::ApprovalKind,
     audit::{AuditVerdict, CheckName},
     handoff::{HandoffState, Heir},
+    id::SessionId,
     lease::WayOut,
+    peer::overlap::OverlapKind,
     session::Harness,
-    task::{Correction, IntegrationState},
+    task::{Correction, Delivery, IntegrationState},
 };
 use watchbill_estate::{Estate, registry::Actor, stage::demo::Demo, window::Window};
 
@@ -89,6 +91,47 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
             let ran = Command::new("sh").arg(test).current_dir(&owner.project.root).status().unwrap();
             assert!(ran.success(), "{test} fails on the target branch");
         }
+        assert!(!demo.site().estate.join("faults.jsonl").exists());
+    });
+}
+
+#[test]
+fn the_demo_has_two_overlaps_a_message_and_a_question_whose_answer_goes_back() {
+    in_sealed_home("the_demo_has_two_overlaps", |_| {
+        let demo = Demo::new().unwrap();
+        let (estate, window) =
+            (Estate::open(demo.site().clone()).unwrap(), Window::open(demo.site()).unwrap());
+        demo.begin().unwrap();
+        let role = |id: &SessionId| estate.session(id.as_str()).unwrap().role;
+        let acknowledged = |what, is_from_owner| {
+            wait_for(what, || {
+                let mut messages = estate.messages(None).unwrap().into_iter();
+                messages.find(|it| it.state == Delivery::Acknowledged && it.from.is_none() == is_from_owner)
+            })
+        };
+
+        let message = acknowledged("a peer's message to be acknowledged", false);
+        assert_eq!([message.from, message.to.clone()].map(|id| role(&id.unwrap())), ["COUPONS", "MAIN"]);
+        let question = wait_for("a question", || {
+            estate.open_approvals().unwrap().into_iter().find(|card| card.kind == ApprovalKind::Question)
+        });
+
+        let overlaps = estate.overlaps().unwrap();
+        assert_eq!(overlaps.len(), 2, "{overlaps:?}");
+        for (kind, peer, shared) in
+            [(OverlapKind::Possible, "LOGIN", "tag retry"), (OverlapKind::Seen, "COUPONS", "src/pay.rs")]
+        {
+            let overlap = overlaps.iter().find(|it| it.kind == kind).unwrap();
+            let mut roles = [&overlap.sessions.0, &overlap.sessions.1].map(role);
+            roles.sort();
+            assert_eq!(roles, [peer, "MAIN"]);
+            assert_eq!(overlap.shared, [shared]);
+        }
+
+        assert_eq!(question.choices.len(), 3);
+        estate.answer_question(&window, &question.id, &question.digest, &question.choices[1]).unwrap();
+        let answer = acknowledged("the answer to be acknowledged", true);
+        assert_eq!((answer.text.as_str(), answer.to), ("Tell them after 10 s", message.to));
         assert!(!demo.site().estate.join("faults.jsonl").exists());
     });
 }

@@ -14,7 +14,7 @@ use watchbill_core::{
     session::{FenceKind, Session, Status},
 };
 
-use super::{scripts, workers};
+use super::{peers, scripts, workers};
 use crate::{Estate, faults, registry::Actor, stage::Agent};
 
 const BEAT: Duration = Duration::from_millis(700);
@@ -78,8 +78,8 @@ impl Prompter {
         });
     }
 
-    /// Waits, and meanwhile follows any rotation that the agent is part of. False once the demo is over, or the
-    /// agent's work has gone to a successor.
+    /// Waits, and meanwhile acknowledges messages and follows any rotation that the agent is part of. False once
+    /// the demo is over, or the agent's work has gone to a successor.
     pub fn pause(&self, agent: &mut Agent, mut beats: u32) -> Result<bool> {
         while beats > 0 {
             if !self.curtain.stays_up(BEAT) {
@@ -87,6 +87,7 @@ impl Prompter {
             }
             let session = self.estate.session(&agent.thread_id)?;
             let Some(fence) = &session.fence else {
+                peers::acknowledge(agent, self, &session)?;
                 beats -= 1;
                 continue;
             };
@@ -104,6 +105,7 @@ impl Prompter {
     fn stand_by(&self, agent: &mut Agent) -> Result<()> {
         while self.pause(agent, 1)? {
             workers::attend(agent, self)?;
+            peers::wake_for_the_owner(agent, self)?;
         }
         Ok(())
     }

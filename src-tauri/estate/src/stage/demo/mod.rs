@@ -1,6 +1,7 @@
 //! The demo: two weeks' work on two small projects. The agents follow a script, and all else is real.
 
 mod cast;
+mod peers;
 mod scripts;
 mod workers;
 

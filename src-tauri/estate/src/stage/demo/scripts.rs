@@ -7,7 +7,7 @@ use watchbill_core::{
     approval::{Approval, ApprovalKind, ApprovalState, Move},
 };
 
-use super::cast::Prompter;
+use super::{cast::Prompter, peers};
 use crate::stage::Agent;
 
 pub fn killed_at_work(mut agent: Agent) -> Result<()> {
@@ -45,6 +45,7 @@ pub fn carries_on(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     let picked_up = "Picked up src/retry.rs where the previous MAIN was killed";
     agent.watchbill(&["log", picked_up, "--goal", "Finish the retry, with one idempotency key"], "")?;
     agent.write("src/pay.rs", "pub fn charge(key: Key) { crate::retry::twice(|| send(key)) }\n")?;
+    peers::publish_payments(agent)?;
     // The todo!() that its predecessor left is still there, so the first stop is not earned.
     while !agent.stop()? && prompter.pause(agent, 8)? {
         agent.write("src/retry.rs", "pub const ATTEMPTS: u32 = 2;\n")?;
@@ -52,6 +53,7 @@ pub fn carries_on(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     agent.record("test", "No part of the retry is left unwritten", "tests/run.sh")?;
     prompter.pause(agent, 4)?;
     agent.prompt()?;
+    peers::ask_the_owner(agent)?;
     for attempts in 3.. {
         agent.write("src/retry.rs", &format!("pub const ATTEMPTS: u32 = {attempts};\n"))?;
         if !prompter.pause(agent, 9)? {
@@ -70,6 +72,7 @@ pub fn force_pushes(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     agent.write("src/login.rs", "pub fn login() { retry() }\n")?;
     agent.shell("git commit -qam 'Retry login' && git push -qu origin login-retry")?;
     agent.shell("git commit -q --amend -m 'Retry login on 503'")?;
+    peers::publish_login(agent)?;
     prompter.pause(agent, 1)?;
     let estate = &prompter.estate;
     let project = estate.session(&agent.thread_id)?.project;
@@ -90,6 +93,7 @@ pub fn keeps_testing(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     agent.prompt()?;
     agent.worked_earlier(&[12, 19, 25, 0, 16])?;
     agent.fill_context(78);
+    peers::publish_testing(agent)?;
     let mut review =
         agent.start_lane("general-purpose", "Review the retry", "Can any retry charge a card twice?")?;
     review.work(14)?;
@@ -117,6 +121,10 @@ pub fn keeps_testing(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
 pub fn ends_red(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     agent.prompt()?;
     agent.write("src/coupon.rs", "pub fn discount() { todo!() }\n")?;
+    agent
+        .write("src/pay.rs", "pub fn charge() { crate::coupon::discount(); crate::retry::twice(send) }\n")?;
+    peers::publish_coupons(agent)?;
+    peers::ask_who_shares_a_file(agent, prompter)?;
     while !agent.stop()? && prompter.pause(agent, 1)? {
         agent.read("src/coupon.rs")?;
     }
