@@ -5,6 +5,7 @@ import {
   type LucideIcon,
   ScrollText,
   Settings,
+  Users,
   Workflow,
 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -13,12 +14,13 @@ import { StalledCount } from "../screens/handoffs/StalledCount";
 import { InboxCount } from "../screens/inbox/InboxCount";
 import { InboxScreen } from "../screens/inbox/InboxScreen";
 import { LedgerScreen } from "../screens/ledger/LedgerScreen";
+import { PeersScreen } from "../screens/peers/PeersScreen";
 import { SessionsScreen } from "../screens/sessions/SessionsScreen";
 import { SettingsScreen } from "../screens/settings/SettingsScreen";
 import { TaskCount } from "../screens/tasks/TaskCount";
 import { TasksScreen } from "../screens/tasks/TasksScreen";
 
-export type ScreenName = "Sessions" | "Inbox" | "Tasks" | "Handoffs" | "Ledger" | "Settings";
+export type ScreenName = "Sessions" | "Inbox" | "Tasks" | "Handoffs" | "Peers" | "Ledger" | "Settings";
 
 interface Screen {
   icon: LucideIcon;
@@ -33,6 +35,7 @@ export const SCREENS: Record<ScreenName, Screen> = {
   Inbox: { icon: Inbox, View: InboxScreen, Count: InboxCount },
   Tasks: { icon: ListChecks, View: TasksScreen, Count: TaskCount },
   Handoffs: { icon: ArrowRightLeft, View: HandoffsScreen, Count: StalledCount },
+  Peers: { icon: Users, View: PeersScreen },
   Ledger: { icon: ScrollText, View: LedgerScreen },
   Settings: { icon: Settings, View: SettingsScreen },
 };

@@ -12,7 +12,7 @@ import { TimeLeft } from "./TimeLeft";
 export function ApprovalCard({ approval, open }: { approval: Approval; open: boolean }): ReactElement {
   const { go } = useNavigation();
   const { id, state, asker, session, deadline, times_asked } = approval;
-  const { icon: Icon, from, Subject, Grounds, undo, Buttons } = KINDS[approval.kind];
+  const { icon: Icon, from, Subject, Grounds, undo, Buttons, Settled } = KINDS[approval.kind];
   return (
     <article
       className="card"
@@ -51,6 +51,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
         <Grounds {...approval} />
         <Fact label="Undo">{undo}</Fact>
       </Facts>
+      {!open && Settled && <Settled {...approval} />}
       {open ? (
         <Buttons approval={approval} />
       ) : (

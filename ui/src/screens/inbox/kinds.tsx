@@ -6,6 +6,8 @@ import {
   ListChecks,
   Lock,
   type LucideIcon,
+  MessageCircleQuestion,
+  MessageSquare,
   PenLine,
   Timer,
   TriangleAlert,
@@ -22,6 +24,8 @@ import { Answer } from "./Answer";
 import { CollisionAnswer } from "./CollisionAnswer";
 import { OUTCOMES, type Wording } from "./outcomes";
 import { ProposedTask } from "./ProposedTask";
+import { Choices, QuestionAnswer } from "./QuestionAnswer";
+import { Recipient } from "./Recipient";
 import { RotationAnswer } from "./RotationAnswer";
 
 type Part = (approval: Approval) => ReactElement;
@@ -38,6 +42,8 @@ interface Kind {
   Grounds: Part;
   undo: string;
   Buttons: (props: { approval: Approval }) => ReactElement;
+  /** Stands in for any buttons above the last row once it is settled, so that the card keeps its height. */
+  Settled?: Part;
   /** Where the usual words for a state would be wrong. */
   outcomes?: Partial<Record<ApprovalState, Wording>>;
 }
@@ -68,6 +74,26 @@ const PROPOSED: Wording = {
   label: "Task proposed",
   meaning: "None of its commands runs until you approve.",
 };
+
+const ASKED: Wording = {
+  tone: "attention",
+  icon: MessageCircleQuestion,
+  label: "Not answered yet",
+  meaning: "The session hears your answer at its next step.",
+};
+
+const HELD: Wording = {
+  tone: "attention",
+  icon: Lock,
+  label: "Held for you",
+  meaning: "The policy has you approve each message between sessions.",
+};
+
+const Said: Part = ({ detail }) => (
+  <p className="card-said">
+    <Verbatim text={detail} />
+  </p>
+);
 
 const SummaryLine: Part = ({ summary }) => (
   <span className="truncate">
@@ -223,6 +249,55 @@ export const KINDS: Record<ApprovalKind, Kind> = {
       USED: { ...OUTCOMES.USED, meaning: "The task was frozen. The Tasks screen shows how it went." },
       DENIED: { ...OUTCOMES.DENIED, meaning: "The task was stopped, and none of its commands ran." },
       WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The task was stopped before you decided." },
+    },
+  },
+  question: {
+    icon: MessageCircleQuestion,
+    from: "from",
+    Line: SummaryLine,
+    Subject: Said,
+    Grounds: ({ reason }) => (
+      <Fact label="Why it asks">
+        <Verbatim text={reason} />
+      </Fact>
+    ),
+    undo: "An answer can’t be taken back. You can follow it with a message.",
+    Buttons: QuestionAnswer,
+    Settled: ({ choices }) => <Choices choices={choices} disabledBecause="This question is settled" />,
+    outcomes: {
+      WAITING: ASKED,
+      UNANSWERED: ASKED,
+      USED: {
+        ...OUTCOMES.USED,
+        label: "Answered",
+        meaning: "The session’s messages show whether your answer has reached it.",
+      },
+      DENIED: { ...OUTCOMES.DENIED, label: "Declined", meaning: "You gave no answer.", tone: "neutral" },
+    },
+  },
+  message: {
+    icon: MessageSquare,
+    from: "from",
+    Line: SummaryLine,
+    Subject: Said,
+    Grounds: (approval) => (
+      <>
+        <Fact label="To">
+          <Recipient approval={approval} />
+        </Fact>
+        <Fact label="Its reason">
+          <Verbatim text={approval.reason} />
+        </Fact>
+      </>
+    ),
+    undo: "None, once it is delivered.",
+    Buttons: ({ approval }) => <Answer approval={approval} variant="plain" />,
+    outcomes: {
+      WAITING: HELD,
+      UNANSWERED: HELD,
+      USED: { ...OUTCOMES.USED, meaning: "It was queued for the recipient’s next step." },
+      DENIED: { ...OUTCOMES.DENIED, meaning: "It was not delivered." },
+      WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "A session closed before you decided." },
     },
   },
 };

@@ -40,6 +40,14 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     keys: [["max_attempts", "3", "After this many attempts, only your button retries a task."]],
   },
   {
+    table: "[messages]",
+    about: "What sessions may send each other",
+    keys: [
+      ["max_per_hour", "20", "How many a session receives from all its peers together."],
+      ["require_approval", "false", "Holds each one in the Inbox until you approve it."],
+    ],
+  },
+  {
     table: "[models]",
     about: "The project’s model for each role",
     keys: [

@@ -3,6 +3,7 @@ import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
 import { useTasks } from "../../../estate/boardQueries";
 import { useHandoffs } from "../../../estate/handoffQueries";
+import { useMessages, useOverlaps } from "../../../estate/peerQueries";
 import { useInbox } from "../../../estate/queries";
 import { useLanes } from "../../../estate/sessionQueries";
 import { useNavigation } from "../../../shell/place";
@@ -12,7 +13,7 @@ import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
 import { FoldNode, LaneNode } from "./LaneNodes";
 import { LinkEdge } from "./LinkEdge";
-import { collisions, delegations, successions } from "./links";
+import { collisions, conversations, delegations, overlapping, successions } from "./links";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { useDrawing } from "./useDrawing";
@@ -39,6 +40,8 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const handoffs = useHandoffs().data;
   const tasks = useTasks().data;
   const cards = useInbox().data?.open;
+  const messages = useMessages(null).data;
+  const overlaps = useOverlaps().data;
   const now = useNow();
   const nodes = useMemo(
     () => nodesOf(drawing, projects, sessions, lanes ?? [], now),
@@ -51,12 +54,14 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
           ...successions(sessions, handoffs ?? []),
           ...delegations(tasks ?? []),
           ...collisions(cards ?? []),
+          ...overlapping(overlaps ?? [], place.session),
+          ...conversations(messages ?? []),
           ...laneLinks(nodes),
         ],
         nodes,
         place.session,
       ),
-    [sessions, handoffs, tasks, cards, nodes, place.session],
+    [sessions, handoffs, tasks, cards, overlaps, messages, nodes, place.session],
   );
   const flow = useReactFlow();
 

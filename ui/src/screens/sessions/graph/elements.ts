@@ -9,7 +9,9 @@ export type SessionElement = Node<{ session: Session }, "session">;
 export type HeadingElement = Node<{ project: Project; live: number; continued: boolean }, "heading">;
 export type LaneElement = Node<{ lane: Lane }, "lane">;
 export type FoldElement = Node<{ session: string; lanes: Lane[]; alone: boolean }, "fold">;
-export type LinkElement = Edge<{ path: string; label?: XYPosition & { text: string; tone: Tone } }, "link">;
+export type LinkElement = Edge<{ path: string; labels?: Labels }, "link">;
+/** The labels of all the edges that pass one spot, which the first of them draws. */
+type Labels = XYPosition & { all: { text: string; tone: Tone; title: string }[] };
 type Element = SessionElement | HeadingElement | LaneElement | FoldElement;
 
 const FOLD_WIDTH = 28;
@@ -85,6 +87,7 @@ export function laneLinks(nodes: Element[]): Link[] {
 export function edgesOf(links: Link[], nodes: Element[], selected: string | null): LinkElement[] {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const isLit = ({ from, to }: Link): boolean => from === selected || to === selected;
+  const spots = new Map<string, Labels>();
   return links
     .toSorted((a, b) => Number(isLit(a)) - Number(isLit(b)))
     .flatMap((link): LinkElement[] => {
@@ -92,6 +95,18 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
       if (!from || !to) return [];
       const { verb, path, colour, arrow, dashes, label } = styleOf(link);
       const color = isLit(link) && !label ? "var(--accent)" : colour;
+      const name = `${nameOf(from)} ${verb} ${nameOf(to)}${link.detail ? `: ${link.detail}` : ""}`;
+      let labels: Labels | undefined;
+      if (label) {
+        const { x, y } = labelPlace(boxOf(from), boxOf(to), label.rim);
+        const own = { text: label.text, tone: label.tone, title: name };
+        const taken = spots.get(`${x} ${y}`);
+        if (taken) taken.all.push(own);
+        else {
+          labels = { x, y, all: [own] };
+          spots.set(`${x} ${y}`, labels);
+        }
+      }
       return [
         {
           id: `${link.kind}:${from.id}>${to.id}`,
@@ -100,9 +115,9 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
           target: to.id,
           data: {
             path: path(boxOf(from), boxOf(to), label?.rim),
-            label: label && { ...label, ...labelPlace(boxOf(from), boxOf(to), label.rim) },
+            labels,
           },
-          ariaLabel: `${nameOf(from)} ${verb} ${nameOf(to)}`,
+          ariaLabel: name,
           style: { stroke: color, strokeDasharray: dashes },
           markerEnd: arrow
             ? { type: MarkerType.Arrow, width: 16, height: 16, strokeWidth: 1.2, color }

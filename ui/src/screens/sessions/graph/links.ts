@@ -1,6 +1,7 @@
 import type { Rect } from "@xyflow/react";
-import type { Approval, HandoffSummary, Session, TaskSummary } from "../../../bindings";
+import type { Approval, HandoffSummary, Message, Overlap, Session, TaskSummary } from "../../../bindings";
 import type { Tone } from "../../../design/tone";
+import { plural } from "../../../text/plural";
 import { hang, type Rim, route } from "./geometry";
 
 interface LinkStyle {
@@ -46,6 +47,28 @@ export const LINK_STYLES = {
     arrow: true,
     label: { text: "collision", tone: "danger", rim: "bottom" },
   },
+  message: {
+    verb: "sent the last message to",
+    path: route,
+    colour: "var(--line-control)",
+    arrow: true,
+    label: { text: "message", tone: "neutral", rim: "top" },
+  },
+  possible: {
+    verb: "may overlap with",
+    path: route,
+    colour: "var(--line-control)",
+    arrow: false,
+    dashes: "4 3",
+    label: { text: "may overlap", tone: "neutral", rim: "bottom" },
+  },
+  seen: {
+    verb: "has changed the same files as",
+    path: route,
+    colour: "var(--attention)",
+    arrow: false,
+    label: { text: "same files", tone: "attention", rim: "bottom" },
+  },
 } satisfies Record<string, LinkStyle>;
 
 /** A relation between any two nodes, by id. It is drawn while both are. */
@@ -55,6 +78,8 @@ export interface Link {
   to: string;
   /** Takes the place of the usual label. */
   text?: string;
+  /** All that the label has no room for. */
+  detail?: string;
 }
 
 export function styleOf({ kind, text }: Link): LinkStyle {
@@ -97,4 +122,46 @@ export function collisions(open: Pick<Approval, "kind" | "session" | "subject">[
     kind === "lease" && session && subject ? [{ kind: "collision", from: session, to: subject }] : [],
   );
   return [...new Map(links.map((link) => [`${link.from} ${link.to}`, link])).values()];
+}
+
+/** One edge for all that two sessions have sent each other, pointing the way of the newest, which comes first. */
+export function conversations(messages: Pick<Message, "from" | "to" | "state">[]): Link[] {
+  const pairs = new Map<string, { from: string; to: string; count: number; queued: number }>();
+  for (const { from, to, state } of messages) {
+    if (!from || !to || state === "UNDELIVERABLE") continue;
+    const key = [from, to].sort().join(" ");
+    const pair = pairs.get(key) ?? { from, to, count: 0, queued: 0 };
+    pairs.set(key, { ...pair, count: pair.count + 1, queued: pair.queued + Number(state === "QUEUED") });
+  }
+  return [...pairs.values()].map(({ from, to, count, queued }) => ({
+    kind: "message",
+    from,
+    to,
+    text: plural(count, "message"),
+    detail: queued > 0 ? `${queued} not delivered yet` : "all delivered",
+  }));
+}
+
+/**
+ * What was seen stands for what was only possible. Sessions that all share the same thing are joined in a chain,
+ * since ten of them would otherwise take 45 edges; the selected one shows all of its own.
+ */
+export function overlapping(overlaps: Overlap[], selected: string | null): Link[] {
+  const seen = new Set(overlaps.filter(({ kind }) => kind === "seen").map(({ sessions }) => sessions.join()));
+  const links = new Map<string, Link>();
+  for (const { kind, sessions, shared } of overlaps) {
+    if (kind === "possible" && seen.has(sessions.join())) continue;
+    const [from, to] = sessions;
+    const more = shared.length > 1 ? ` +${shared.length - 1}` : "";
+    const text = kind === "seen" ? `both changed ${shared[0]?.split("/").at(-1)}${more}` : undefined;
+    const isLit = from === selected || to === selected;
+    links.set(JSON.stringify([kind, shared, to, isLit && from]), {
+      kind,
+      from,
+      to,
+      text,
+      detail: shared.join(", "),
+    });
+  }
+  return [...links.values()];
 }

@@ -5,6 +5,7 @@ import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
+import { MessageButton } from "../../peers/messages/MessageButton";
 
 interface NextStepsProps {
   session: Session;
@@ -12,7 +13,10 @@ interface NextStepsProps {
 }
 
 /** The ways in which a session's work goes on: in a successor, or in the same conversation. */
-export function NextSteps({ session: { id, status, fence }, onResumed }: NextStepsProps): ReactElement {
+export function NextSteps({
+  session: { id, title, status, fence },
+  onResumed,
+}: NextStepsProps): ReactElement {
   const { go } = useNavigation();
   const draft = useCommand(commands.draftHandoff);
   const resume = useCommand(commands.resume);
@@ -30,6 +34,7 @@ export function NextSteps({ session: { id, status, fence }, onResumed }: NextSte
         >
           {fence ? "See its handoff" : "Hand off"}
         </Button>
+        {status !== "CLOSED" && <MessageButton peer={{ id, name: title, status }} />}
         {status === "CLOSED" && (
           <Button
             icon={Play}

@@ -9,6 +9,7 @@ import { HealthMark } from "../HealthMark";
 import { liveFirst } from "../lanes/fold";
 import { LaneButton } from "../lanes/LaneButton";
 import { MOMENTS, RELEASES } from "../vitals";
+import { AmongPeers } from "./AmongPeers";
 import { Assignment } from "./Assignment";
 import { CheckpointView } from "./CheckpointView";
 import { Checks } from "./Checks";
@@ -66,6 +67,7 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
         </section>
       )}
       {checkpoint && <CheckpointView checkpoint={checkpoint} />}
+      <AmongPeers session={id} />
     </div>
   );
 }

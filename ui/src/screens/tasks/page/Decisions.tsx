@@ -66,12 +66,12 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   return (
     <>
       <div className="task-decisions">
-        {offers.map(({ act, primary, disabledBecause }) => (
+        {offers.map(({ act, label = act, primary, disabledBecause }) => (
           <Button
             key={act}
             variant={primary ? "primary" : "plain"}
             icon={ICONS[act]}
-            aria-label={act}
+            aria-label={label}
             title={
               act === "Accept" && verdict !== "ELIGIBLE"
                 ? "It will ask for your reason, as a waiver"
@@ -80,7 +80,7 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
             disabledBecause={disabledBecause || pending}
             onClick={() => press(act)}
           >
-            {act}
+            {label}
             {act === "Request correction" && comments > 0 && (
               <span className="task-count" title={plural(comments, "comment")}>
                 {comments}

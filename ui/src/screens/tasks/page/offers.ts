@@ -15,6 +15,8 @@ export type Act =
 
 export interface Offer {
   act: Act;
+  /** Takes the place of the act's own name. */
+  label?: string;
   primary?: boolean;
   disabledBecause?: string | false;
 }
@@ -39,12 +41,24 @@ export function offersFor(detail: TaskDetail): Offer[] {
       return [{ act: "Retry", primary: true }];
     case "ACCEPTED":
       if (detail.is_integrated) return [];
-      return task.runner ? [{ act: "Cancel integration" }] : [{ act: "Integrate", primary: true }];
+      return integration(detail);
     // A ready task's buttons are the delegation's own.
     case "READY":
     case "STOPPED":
       return [];
   }
+}
+
+/** A pressed button keeps its place, disabled, so that the second half of a double click presses nothing. */
+function integration({ task }: TaskDetail): Offer[] {
+  const accepted: Offer = { act: "Accept", label: "Accepted", disabledBecause: "It is accepted already" };
+  return task.runner
+    ? [
+        accepted,
+        { act: "Integrate", disabledBecause: "It is being integrated" },
+        { act: "Cancel integration" },
+      ]
+    : [accepted, { act: "Integrate", primary: true }];
 }
 
 function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {

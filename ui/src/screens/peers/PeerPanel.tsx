@@ -1,0 +1,84 @@
+import { Workflow, X } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Peer } from "../../bindings";
+import { Ago } from "../../design/Ago";
+import { Button } from "../../design/Button";
+import { Fact, Facts } from "../../design/Facts";
+import { Failure } from "../../design/Failure";
+import { Path } from "../../design/Path";
+import { Verbatim } from "../../design/Verbatim";
+import { usePeer } from "../../estate/peerQueries";
+import { useNavigation } from "../../shell/place";
+import { useEscape } from "../sessions/inspector/useEscape";
+import { Mark } from "../sessions/Mark";
+import { HARNESS_NAMES, STATUSES } from "../sessions/status";
+import { Claims } from "./Claims";
+import { Conversation } from "./messages/Conversation";
+import { MessageButton } from "./messages/MessageButton";
+import { Overlaps } from "./Overlaps";
+import "./snapshot.css";
+
+export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }): ReactElement {
+  const { go } = useNavigation();
+  const { data, error } = usePeer(peer.id);
+  const { id, name, status, last_seen_at } = data?.snapshot ?? peer;
+  useEscape(onClose);
+  return (
+    <aside className="peer-panel" aria-label="Snapshot">
+      <header>
+        <h2 className="truncate spacer" title={name}>
+          <Verbatim text={name} />
+        </h2>
+        <Button
+          variant="quiet"
+          icon={Workflow}
+          aria-label="Show it among the sessions"
+          onClick={() => go({ screen: "Sessions", project: null, session: id })}
+        />
+        <Button variant="quiet" icon={X} aria-label="Close the snapshot" onClick={onClose} />
+      </header>
+      <div className="peer-panel-body">
+        <Failure error={error} />
+        {data && <Claims snapshot={data.snapshot} />}
+        <section className="peer-part" aria-label="Seen">
+          <h3 className="section-title">Seen by Watchbill</h3>
+          <Facts>
+            <Fact label="Status">
+              <Mark look={STATUSES[status]} title={status} />
+            </Fact>
+            <Fact label="Last seen">
+              <Ago at={last_seen_at} />
+            </Fact>
+            <Fact label="Harness">{HARNESS_NAMES[peer.harness]}</Fact>
+            <Fact label="Checkout">
+              <Path path={peer.checkout} />
+            </Fact>
+            {peer.branch && (
+              <Fact label="Branch">
+                <code>
+                  <Verbatim text={peer.branch} />
+                </code>
+              </Fact>
+            )}
+            {peer.unfinished_lanes > 0 && <Fact label="Lanes">{peer.unfinished_lanes} unfinished</Fact>}
+          </Facts>
+        </section>
+        <Overlaps session={id} />
+        {data && (
+          <section className="peer-part" aria-label="Unknown">
+            <h3 className="section-title">Unknown</h3>
+            <ul className="peer-unknowns">
+              {data.unknowns.map((unknown) => (
+                <li key={unknown}>{unknown}</li>
+              ))}
+            </ul>
+          </section>
+        )}
+        <Conversation session={id} />
+      </div>
+      <footer>
+        <MessageButton peer={{ id, name, status }} />
+      </footer>
+    </aside>
+  );
+}

@@ -1,0 +1,105 @@
+import { Search, Users } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { OverlapKind, Peer, PeerFilter } from "../../bindings";
+import { Button } from "../../design/Button";
+import { EmptyState } from "../../design/EmptyState";
+import { Failure } from "../../design/Failure";
+import { Page } from "../../design/Page";
+import { useOverlaps, usePeers } from "../../estate/peerQueries";
+import { useNavigation } from "../../shell/place";
+import { Chips } from "./Chips";
+import { coverageInWords } from "./coverage";
+import { PeerPanel } from "./PeerPanel";
+import { PeerRow } from "./PeerRow";
+import "./peers.css";
+
+export function PeersScreen(): ReactElement {
+  const { place, projects, go } = useNavigation();
+  const [filter, setFilter] = useState<PeerFilter>({ repository_root: place.project && projects[0]?.root });
+  const [opened, setOpened] = useState<Peer>();
+  const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = usePeers(filter);
+  const overlaps = useOverlaps().data ?? [];
+  const change = (part: PeerFilter): void => setFilter((before) => ({ ...before, ...part }));
+
+  const text = filter.text ?? "";
+  const isFiltered = Object.values(filter).some((value) => value?.trim());
+  const peers = error ? [] : (data?.pages.flatMap((page) => page.peers) ?? []);
+  const coverage = error ? undefined : data?.pages[0]?.coverage;
+  const [found, gaps] = coverage
+    ? coverageInWords(coverage, peers.length, isFiltered)
+    : [error ? "No session was examined" : "Looking…"];
+  function overlapOf(id: string): OverlapKind | undefined {
+    const own = overlaps.filter(({ sessions }) => sessions.includes(id));
+    return (own.find(({ kind }) => kind === "seen") ?? own[0])?.kind;
+  }
+
+  return (
+    <Page title="Peers">
+      <div className="peers">
+        <search className="peers-search">
+          <div className="peers-box">
+            <Search aria-hidden />
+            <input
+              className="field"
+              aria-label="Search"
+              placeholder="Search sessions, the ledger, records, briefs and handoffs"
+              autoComplete="off"
+              // biome-ignore lint/a11y/noAutofocus: the owner comes to this screen to type in this box
+              autoFocus
+              value={text}
+              onChange={(event) => change({ text: event.target.value })}
+            />
+          </div>
+          <Chips filter={filter} onChange={change} />
+          <p className="peers-coverage" role="status">
+            <strong>{found}</strong>
+            {gaps && ` · ${gaps}`}
+          </p>
+        </search>
+        <div className="peers-results">
+          <Failure error={error} />
+          {peers.length > 0 && (
+            <ul className="peer-rows" aria-label="Peers">
+              {peers.map((peer) => (
+                <PeerRow
+                  key={peer.id}
+                  peer={peer}
+                  overlap={overlapOf(peer.id)}
+                  isOpen={peer.id === opened?.id}
+                  onOpen={() => setOpened(peer)}
+                />
+              ))}
+            </ul>
+          )}
+          {hasNextPage && !error && (
+            <Button disabledBecause={isFetchingNextPage && "Loading"} onClick={() => fetchNextPage()}>
+              Show more sessions
+            </Button>
+          )}
+          {coverage?.matched === 0 && isFiltered && (
+            <p className="peers-none">
+              No session matches. That does not prove that nobody is on it: only names and what sessions have
+              published are matched.
+            </p>
+          )}
+          {coverage?.matched === 0 && !isFiltered && (
+            <EmptyState icon={Users} title="No recent sessions">
+              <p>
+                Start one, and it appears here with whatever it publishes about its work. The box above also
+                searches all that earlier ones left.
+              </p>
+              <Button onClick={() => go({ screen: "Sessions" })}>Go to Sessions</Button>
+            </EmptyState>
+          )}
+        </div>
+      </div>
+      {opened && (
+        <PeerPanel
+          key={opened.id}
+          peer={peers.find(({ id }) => id === opened.id) ?? opened}
+          onClose={() => setOpened(undefined)}
+        />
+      )}
+    </Page>
+  );
+}
