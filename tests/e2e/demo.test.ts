@@ -4,7 +4,7 @@ import { Claude } from "./rig/claude";
 import { AppWindow, EDGE_LABEL, GRAPH_NODE } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-test("the demo shows live agents, a decision, a collision, a rotation and a false report, and touches nothing of the owner's", async () => {
+test("the demo shows live agents, overlaps, a decision, a collision, a question, a rotation and a false report, and touches nothing of the owner's", async () => {
   const world = newWorld();
   const claude = await Claude.install(world);
   const settings = readFileSync(claude.settingsFile, "utf8");
@@ -15,6 +15,8 @@ test("the demo shows live agents, a decision, a collision, a rotation and a fals
   await window.shows("MAIN", GRAPH_NODE);
   await window.shows(/needs you/i, GRAPH_NODE);
   for (const sign of ["Ended red", "Near its limit", "Checks pass"]) await window.shows(sign, GRAPH_NODE);
+  for (const link of ["may overlap", "both changed pay.rs", "1 message"])
+    await window.shows(link, EDGE_LABEL);
   await window.click("button", "Inbox");
   await window.click("button", /^Approve/);
   await window.shows("Approved");
@@ -27,6 +29,10 @@ test("the demo shows live agents, a decision, a collision, a rotation and a fals
   await window.click("button", "Inbox");
   await window.click("button", "Give it a worktree");
   await window.shows("Settled", "[aria-label=History]");
+
+  await window.shows("Should a shopper be told", "article");
+  await window.click("button", "Tell them after 10 s");
+  await window.shows("Answered");
 
   await window.click("button", "Review the handoff");
   await window.shows("Claimed (the session): No test covers a retry after a restart", "[aria-label=Preview]");
