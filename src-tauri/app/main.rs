@@ -1,5 +1,6 @@
 //! `watchbill-desktop`: the window's typed commands, and the pump that tells it what has changed.
 
+mod advice;
 #[cfg(debug_assertions)]
 mod assets;
 mod commands;
@@ -11,12 +12,16 @@ mod terminal;
 use std::process::ExitCode;
 
 use tauri::{Manager, RunEvent};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::desk::Desk;
 
 fn main() -> ExitCode {
     avoid_blank_window();
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
+    // The model's client logs replies that it can't read, and a reply can repeat the key.
+    let logged = Targets::new().with_default(LevelFilter::WARN).with_target("async_openai", LevelFilter::OFF);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).finish().with(logged).init();
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

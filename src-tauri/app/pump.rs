@@ -134,6 +134,9 @@ impl Follower {
         if topics.contains(&Topic::Approvals) {
             self.announcer.announce(&self.app, &self.estate.open_approvals()?);
         }
+        if topics.contains(&Topic::Advice) {
+            crate::advice::serve(&self.app);
+        }
         Ok(topics)
     }
 }

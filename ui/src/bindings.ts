@@ -5,6 +5,12 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	adviceSettings: () => typedError<AdviceSettings, Refusal>(__TAURI_INVOKE("advice_settings")),
+	askAdvice: (peer: SessionId, question: string) => typedError<Advice, Refusal>(__TAURI_INVOKE("ask_advice", { peer, question })),
+	grantAdvice: (id: ApprovalId, digest: Digest) => typedError<null, Refusal>(__TAURI_INVOKE("grant_advice", { id, digest })),
+	revokeAdvice: (session: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_advice", { session })),
+	/**  `key` goes to the keychain and nowhere else. */
+	setAdviser: (adviser: Adviser | null, key: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("set_adviser", { adviser, key })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
@@ -68,6 +74,7 @@ export const commands = {
 	sessions: () => typedError<Session[], Refusal>(__TAURI_INVOKE("sessions")),
 	setRole: (id: SessionId, role: string) => typedError<Session, Refusal>(__TAURI_INVOKE("set_role", { id, role })),
 	setSessionWatchOnly: (id: SessionId, on: boolean) => typedError<Session, Refusal>(__TAURI_INVOKE("set_session_watch_only", { id, on })),
+	search: (search: Search) => typedError<SearchPage, Refusal>(__TAURI_INVOKE("search", { search })),
 	checkPolicy: (text: string) => typedError<null, Refusal>(__TAURI_INVOKE("check_policy", { text })),
 	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
@@ -115,6 +122,37 @@ export type Activity = {
 	seq: number,
 	at: Timestamp,
 	text: string,
+};
+
+export type Advice = {
+	text: string,
+	model: string,
+	peer: SessionId,
+	/**  Of the snapshot that it is about. */
+	digest: Digest,
+	/**  `None` if the endpoint gave no count. */
+	tokens: Tokens | null,
+	/**  The model was stopped before it had finished. */
+	is_cut: boolean,
+};
+
+/**  A session that may ask without a card. */
+export type AdviceGrant = {
+	session: SessionId,
+	title: string,
+	granted_at: Timestamp,
+};
+
+export type AdviceSettings = {
+	adviser: Adviser | null,
+	grants: AdviceGrant[],
+};
+
+/**  The model that the owner chose. It says where the key is, and never holds it. */
+export type Adviser = {
+	endpoint: string,
+	model: string,
+	key: KeySource,
 };
 
 export type Approval = {
@@ -165,7 +203,9 @@ export type ApprovalKind = "command" | "policy" |
 /**  A session asks the owner something. It is settled by an answer, or declined. */
 "question" | 
 /**  The policy holds a peer's message for the owner. */
-"message";
+"message" | 
+/**  A question to a model, which costs money. */
+"advice";
 
 export type ApprovalState = 
 /**  Somebody waits for the button now. */
@@ -332,7 +372,9 @@ export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" |
 /**  A title or a clipped id was given where only an exact id will do. */
 "inexact_id" | "owner_only" | 
 /**  The thing has changed since the caller last saw it. */
-"stale" | "refused" | "unsupported" | "bad_settings" | "bad_policy" | "estate_locked" | "estate_full" | "estate_corrupt" | "estate_newer" | "estate_read_only" | "io" | "internal";
+"stale" | "refused" | "unsupported" | "bad_settings" | "bad_policy" | 
+/**  The owner's model gave no answer. */
+"model_failed" | "estate_locked" | "estate_full" | "estate_corrupt" | "estate_newer" | "estate_read_only" | "io" | "internal";
 
 export type Condition = {
 	name: ConditionName,
@@ -566,6 +608,26 @@ export type Heir = { by: "launch"; harness: Harness; model: string | null } |
 /**  The session that follows the source's next `/clear`. */
 { by: "next_clear" };
 
+export type Hit = {
+	kind: HitKind,
+	project: ProjectId,
+	/**  For an entry, its number in the project's ledger. */
+	id: string,
+	title: string,
+	/**  Its status or state; for an entry, its kind. */
+	state: string,
+	at: Timestamp,
+	snippet: SnippetPart[],
+	/**  All that was searched. `None` for a brief or a handoff, which is long. */
+	text: string | null,
+};
+
+export type HitKind = "session" | "record" | "handoff" | 
+/**  A lane's brief and result. */
+"brief" | 
+/**  A ledger entry. */
+"entry";
+
 export type Hold = {
 	session: SessionId,
 	epoch: Epoch,
@@ -626,6 +688,8 @@ export type Item = {
 	text: string,
 	included: boolean,
 };
+
+export type KeySource = { from: "none" } | { from: "keychain" } | { from: "variable"; name: string };
 
 export type Lane = {
 	id: LaneId,
@@ -1026,6 +1090,19 @@ export type Ruling = "accept" | "refute" | "close";
 /**  Globs from the top of a checkout. A folder stands for all that is in it. */
 export type Scope = string[];
 
+export type Search = {
+	text: string,
+	kind: HitKind | null,
+	project: ProjectId | null,
+};
+
+export type SearchPage = {
+	/**  By kind, and newest first within each. Live sessions come before closed ones. */
+	hits: Hit[],
+	/**  The kinds that have more matches than are shown. */
+	more: HitKind[],
+};
+
 export type Section = {
 	name: SectionName,
 	title: string,
@@ -1117,6 +1194,11 @@ export type Snapshot = {
 	missing: SectionName[],
 };
 
+export type SnippetPart = {
+	text: string,
+	matched: boolean,
+};
+
 /**  What a session asked for. */
 export type Spawn = {
 	/**  The harness's id for the tool call. */
@@ -1158,7 +1240,7 @@ export type SpendReport = {
 	models: SpendRow[],
 	sessions: SpendRow[],
 	lanes: SpendRow[],
-	/**  Sessions of the period whose transcript could not be read whole. They may have spent more than is shown. */
+	/**  Sessions of the period whose transcript could not be read whole, or whose advice was not counted. They may have spent more than is shown. */
 	unknown: UnknownSpend[],
 };
 
@@ -1319,6 +1401,8 @@ export type Tokens = {
 export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "handoffs" | "tasks" | 
 /**  What sessions have published, and their overlaps. */
 "peers" | "messages" | 
+/**  The model for advice, its grants, and the questions to it. */
+"advice" | 
 /**  What a running verifier has printed. */
 "output" | 
 /**  Something that the owner should hear of, and need not decide. */

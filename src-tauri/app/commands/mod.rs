@@ -1,5 +1,6 @@
 //! The window's commands. `ui/src/bindings.ts` is generated from them: run `make bindings` after a change.
 
+mod advice;
 mod approval;
 mod checkout;
 mod handoff;
@@ -8,6 +9,7 @@ mod ledger;
 mod peer;
 mod project;
 mod registry;
+mod search;
 mod settings;
 mod task;
 
@@ -21,6 +23,11 @@ pub fn api() -> Builder<tauri::Wry> {
         .dangerously_cast_bigints_to_number()
         .events(collect_events![EstateChanged])
         .commands(collect_commands![
+            advice::advice_settings,
+            advice::ask_advice,
+            advice::grant_advice,
+            advice::revoke_advice,
+            advice::set_adviser,
             approval::decide,
             approval::inbox,
             approval::owner_is_back,
@@ -81,6 +88,7 @@ pub fn api() -> Builder<tauri::Wry> {
             registry::sessions,
             registry::set_role,
             registry::set_session_watch_only,
+            search::search,
             settings::check_policy,
             settings::doctor,
             settings::drill,

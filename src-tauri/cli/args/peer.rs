@@ -40,6 +40,7 @@ pub struct Peers {
 #[schemars(inline)]
 pub enum ConsultLane {
     Metadata,
+    Reasoning,
 }
 
 #[derive(Args, Deserialize, JsonSchema)]

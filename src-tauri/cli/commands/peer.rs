@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Result,
+    advice::Advice,
     frame::{self, Framed},
     message::{Letter, Message},
     peer::listing::{Peer, PeerFilter},
@@ -78,6 +79,14 @@ pub fn consult(Here { estate, caller }: &Here, call: Consult) -> Result<Output> 
         ConsultLane::Metadata => {
             let found = estate.consult(&call.id)?;
             quoted(&caller.actor, &found, ("PEER", found.in_words()), &found.note)
+        }
+        ConsultLane::Reasoning => {
+            let advice = estate.ask_advice(caller, &call.id, &call.question.unwrap_or_default())?;
+            let (text, Advice { model, peer, digest, tokens, .. }) = (advice.framed(), advice);
+            Output::new(
+                &json!({ "advice": text, "model": model, "peer": peer, "digest": digest, "tokens": tokens }),
+                text.as_str(),
+            )
         }
     }
 }

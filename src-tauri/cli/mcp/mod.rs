@@ -228,7 +228,10 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<Consult>,
     ) -> CallToolResult {
-        in_words(&meta, |here| peer::consult(here, call))
+        // The wait for the owner must not hold up the other calls of the session and its lanes.
+        tokio::task::spawn_blocking(move || in_words(&meta, |here| peer::consult(here, call)))
+            .await
+            .unwrap_or_else(|cause| refusal(Error::internal(cause)))
     }
 
     #[tool(description = "Send text and a reason to a peer, or a question to the owner.")]

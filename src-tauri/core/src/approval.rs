@@ -33,6 +33,8 @@ words! {
         Question = "question",
         /// The policy holds a peer's message for the owner.
         Message = "message",
+        /// A question to a model, which costs money.
+        Advice = "advice",
     }
 }
 

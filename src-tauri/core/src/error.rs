@@ -21,6 +21,8 @@ words! {
         Unsupported = "unsupported",
         Settings = "bad_settings",
         Policy = "bad_policy",
+        /// The owner's model gave no answer.
+        Model = "model_failed",
         Locked = "estate_locked",
         Full = "estate_full",
         Corrupt = "estate_corrupt",

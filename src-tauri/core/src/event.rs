@@ -25,6 +25,8 @@ words! {
         /// What sessions have published, and their overlaps.
         Peers = "peers",
         Messages = "messages",
+        /// The model for advice, its grants, and the questions to it.
+        Advice = "advice",
         /// What a running verifier has printed.
         Output = "output",
         /// Something that the owner should hear of, and need not decide.

@@ -3,6 +3,7 @@
 #[macro_use]
 mod words;
 
+pub mod advice;
 pub mod approval;
 pub mod audit;
 pub mod checkpoint;
@@ -30,6 +31,7 @@ pub mod peer;
 pub mod policy;
 pub mod project;
 pub mod record;
+pub mod search;
 pub mod secret;
 pub mod session;
 pub mod shell;

@@ -3,6 +3,7 @@
 //! Each feature's module adds its operations to [`Estate`] and keeps its own SQL. An operation loads, asks
 //! `watchbill_core` to decide, writes, and appends an event, in one transaction.
 
+mod advice;
 pub mod approval;
 mod audit;
 pub mod checkup;
@@ -33,6 +34,7 @@ mod project;
 mod record;
 pub mod registry;
 mod run;
+mod search;
 mod site;
 pub mod spend;
 pub mod stage;

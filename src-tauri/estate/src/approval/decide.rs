@@ -8,7 +8,7 @@ use watchbill_core::{
     limits, secret,
 };
 
-use crate::{Estate, message, policy, process, registry, store::Keep, task, window::Window};
+use crate::{Estate, advice, message, policy, process, registry, store::Keep, task, window::Window};
 
 const WORDS_BYTES: usize = 2048;
 
@@ -49,6 +49,12 @@ impl Estate {
                     let decided =
                         if approval.kind == ApprovalKind::Task { task::decided } else { message::decided };
                     decided(tx, &approval)?;
+                    if decision.approve {
+                        super::advance(tx, &mut approval, Move::Use)?;
+                    }
+                }
+                ApprovalKind::Advice => {
+                    advice::decided(tx, &approval)?;
                     if decision.approve {
                         super::advance(tx, &mut approval, Move::Use)?;
                     }

@@ -100,6 +100,7 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     handoff::session_closed(tx, session, ending == Ending::Cleared)?;
     message::session_closed(tx, session)?;
     overlap::session_closed(tx, session)?;
+    crate::advice::end_grant(tx, &session.id)?;
     health::measure(tx, session)?;
     // Whatever was still running has lost the harness that would report its end.
     session.release =

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use watchbill_core::{
     Result,
+    advice::Inquiry,
     event::Topic,
     id::ProjectId,
     lane::Lane,
@@ -21,6 +22,8 @@ pub(crate) use self::transcript::has_news;
 use crate::store::{Db, Tx, json, parsed};
 
 const SLOT_MILLIS: i64 = 15 * 60 * 1000;
+/// Stands for a lane's id, and keeps advice apart from a session's own conversation.
+const ADVICE_LANE: &str = "advice";
 
 /// Reads what is new in a session's own transcript.
 pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
@@ -91,12 +94,29 @@ fn charge(tx: &Tx, session: &Session, lane: Option<&Lane>, reply: &ModelReply) -
         (&reply.id, account, slot, json(&fullest)?),
     )?;
     let more = fullest.with(before, i64::saturating_sub);
+    add(tx, &session.project, slot, [session.id.as_str(), lane, &reply.model], more)?;
+    Ok(more.total())
+}
+
+/// The owner's own question belongs to no session.
+pub(crate) fn charge_advice(tx: &Tx, inquiry: &Inquiry, tokens: Tokens) -> Result<()> {
+    let session = inquiry.asker.as_ref().map_or("", |id| id.as_str());
+    add(tx, &inquiry.project, slot_of(tx.now), [session, ADVICE_LANE, &inquiry.adviser.model], tokens)
+}
+
+fn add(
+    tx: &Tx,
+    project: &ProjectId,
+    slot: i64,
+    [session, lane, model]: [&str; 3],
+    more: Tokens,
+) -> Result<()> {
     tx.run(
         "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
          SET input = input + ?6, cache_write = cache_write + ?7, cache_read = cache_read + ?8, output = output + ?9",
-        (session.project.as_str(), slot, session.id.as_str(), lane, &reply.model, more.input, more.cache_write, more.cache_read, more.output),
-    )?;
-    Ok(more.total())
+        (project.as_str(), slot, session, lane, model, more.input, more.cache_write, more.cache_read, more.output),
+    )
+    .map(drop)
 }
 
 /// `None` if none were seen, which does not show that none were spent.

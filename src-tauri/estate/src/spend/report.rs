@@ -11,8 +11,8 @@ use watchbill_core::{
     time::Timestamp,
 };
 
-use super::{SLOT_MILLIS, slot_of};
-use crate::{Estate, lane, policy, registry};
+use super::{ADVICE_LANE, SLOT_MILLIS, slot_of};
+use crate::{Estate, advice, lane, policy, registry};
 
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct SpendRow {
@@ -34,7 +34,7 @@ pub struct SpendReport {
     pub models: Vec<SpendRow>,
     pub sessions: Vec<SpendRow>,
     pub lanes: Vec<SpendRow>,
-    /// Sessions of the period whose transcript could not be read whole. They may have spent more than is shown.
+    /// Sessions of the period whose transcript could not be read whole, or whose advice was not counted. They may have spent more than is shown.
     pub unknown: Vec<UnknownSpend>,
 }
 
@@ -80,12 +80,25 @@ impl Estate {
             row.label = registry::load(&self.db, &row.key.clone().into())?.title;
         }
         for row in &mut lanes {
-            row.label = lane::load(&self.db, &row.key.clone().into())?.label();
+            row.label = match row.key.as_str() {
+                ADVICE_LANE => "Advice from a model".to_owned(),
+                id => lane::load(&self.db, &id.to_owned().into())?.label(),
+            };
         }
         let mut unknown = Vec::new();
         for session in registry::seen_since(&self.db, project, start)? {
             if session.vitals.tokens.known().is_none() || lane::has_unknown_spend(&self.db, &session.id)? {
                 unknown.push(UnknownSpend { session: session.id, title: session.title });
+            }
+        }
+        for asker in advice::uncounted(&self.db, project, start)? {
+            let title = match &asker {
+                Some(id) => registry::load(&self.db, id)?.title,
+                None => "Your own questions to a model".to_owned(),
+            };
+            let session = asker.unwrap_or_else(|| String::new().into());
+            if unknown.iter().all(|known| known.session != session) {
+                unknown.push(UnknownSpend { session, title });
             }
         }
         Ok(SpendReport {

@@ -9,6 +9,7 @@ import {
   MessageCircleQuestion,
   MessageSquare,
   PenLine,
+  Sparkles,
   Timer,
   TriangleAlert,
 } from "lucide-react";
@@ -20,6 +21,7 @@ import { Fact } from "../../design/Facts";
 import { Path } from "../../design/Path";
 import { Prose } from "../../design/Prose";
 import { Verbatim } from "../../design/Verbatim";
+import { AdviceAnswer } from "./AdviceAnswer";
 import { Answer } from "./Answer";
 import { CollisionAnswer } from "./CollisionAnswer";
 import { OUTCOMES, type Wording } from "./outcomes";
@@ -137,6 +139,31 @@ export const KINDS: Record<ApprovalKind, Kind> = {
         lateHint="Tells the session, and lets the same command through once, within the hour"
       />
     ),
+  },
+  advice: {
+    icon: Sparkles,
+    from: "asked by",
+    Line: SummaryLine,
+    Subject: ({ detail }) => (
+      <p className="quoted-text">
+        <Verbatim text={detail} />
+      </p>
+    ),
+    Grounds: ({ reason }) => (
+      <Fact label="What is sent">
+        <Verbatim text={reason} />
+      </Fact>
+    ),
+    undo: "None for what is sent or spent. Settings can revoke a session’s grant.",
+    Buttons: AdviceAnswer,
+    outcomes: {
+      USED: { ...OUTCOMES.USED, label: "Allowed", meaning: "You allowed the cost of this question." },
+      DENIED: { ...OUTCOMES.DENIED, label: "Declined", meaning: "Nothing was sent.", tone: "neutral" },
+      WITHDRAWN: {
+        ...OUTCOMES.WITHDRAWN,
+        meaning: "Nothing was sent. The wait ended, or the snapshot or the model changed.",
+      },
+    },
   },
   policy: {
     icon: FileDiff,

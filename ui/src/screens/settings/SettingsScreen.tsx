@@ -1,4 +1,4 @@
-import { Folder, Plug, Scale, Stethoscope } from "lucide-react";
+import { Folder, Plug, Scale, Sparkles, Stethoscope } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
@@ -6,18 +6,20 @@ import { type Segment, Segmented } from "../../design/Segmented";
 import { useOneProject } from "../../shell/useOneProject";
 import { Doctor } from "./Doctor";
 import { Harnesses } from "./Harnesses";
+import { Model } from "./Model";
 import { PolicyEditor } from "./PolicyEditor";
 import { PolicyReference } from "./PolicyReference";
 import { Projects } from "./Projects";
 import { Drill, Eval } from "./Trials";
 import "./settings.css";
 
-type View = "projects" | "harnesses" | "policy" | "doctor";
+type View = "projects" | "harnesses" | "policy" | "model" | "doctor";
 
 const VIEWS: Segment<View>[] = [
   { value: "projects", label: "Projects", icon: Folder },
   { value: "harnesses", label: "Harnesses", icon: Plug },
   { value: "policy", label: "Policy", icon: Scale },
+  { value: "model", label: "Model", icon: Sparkles },
   { value: "doctor", label: "Doctor", icon: Stethoscope },
 ];
 
@@ -42,6 +44,7 @@ export function SettingsScreen(): ReactElement {
             <PolicyReference />
           </>
         )}
+        {view === "model" && <Model />}
         {view === "doctor" && (
           <>
             <Doctor project={project ?? null} />

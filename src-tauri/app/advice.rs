@@ -1,0 +1,133 @@
+//! The one place where Watchbill uses the network: a question to the owner's model, and the key for it.
+
+use std::thread;
+
+use async_openai::{Client, config::OpenAIConfig, error::OpenAIError, middleware::ReqwestService};
+use serde_json::Value;
+use tauri::{AppHandle, async_runtime};
+use tower::ServiceExt;
+use watchbill_core::{
+    Code, Error, Result,
+    advice::{Advice, Adviser, Inquiry, KeySource, Mishap, TIME_LIMIT},
+};
+use watchbill_estate::Estate;
+
+use crate::desk::{Post, on_estate};
+
+/// Sends every question that the owner has allowed, side by side.
+pub fn serve(app: &AppHandle) {
+    async_runtime::spawn(on_estate(app.clone(), |estate, post| {
+        let taken = estate
+            .take_inquiries(&post.window)
+            .inspect_err(|error| tracing::warn!("No question could be taken to the model: {error}"))?;
+        thread::scope(|scope| {
+            for inquiry in &taken {
+                // The asker reads the outcome from the estate.
+                scope.spawn(move || answer(post, inquiry));
+            }
+        });
+        Ok(())
+    }));
+}
+
+pub fn answer(post: &Post, inquiry: &Inquiry) -> Result<Advice> {
+    let estate = Estate::open(post.site.clone())?;
+    let reply = key_for(&inquiry.adviser)
+        .map_err(Mishap::NoKey)
+        .and_then(|key| async_runtime::block_on(call(inquiry, &key)));
+    estate.finish_inquiry(&post.window, &inquiry.id, reply)
+}
+
+async fn call(inquiry: &Inquiry, key: &str) -> std::result::Result<Value, Mishap> {
+    let http = reqwest::Client::builder()
+        .timeout(TIME_LIMIT)
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .build()
+        .map_err(|_| Mishap::Down)?;
+    // The library's own service retries. This one does not, and keeps a refusal's status whatever its body.
+    let once =
+        ReqwestService::new(http).map_result(|sent: std::result::Result<reqwest::Response, OpenAIError>| {
+            sent?.error_for_status().map_err(OpenAIError::Reqwest)
+        });
+    // Each is set, since the library's defaults come from the environment's OPENAI_ variables.
+    let config = OpenAIConfig::new()
+        .with_api_base(&inquiry.adviser.endpoint)
+        .with_api_key(key)
+        .with_org_id("")
+        .with_project_id("");
+    let client = Client::with_config(config).with_http_service(once);
+    let mut reply: Value = client.chat().create_byot(inquiry.request()).await.map_err(mishap)?;
+    if let Some(Value::String(said)) = reply.pointer_mut("/choices/0/message/content")
+        && !key.is_empty()
+    {
+        *said = said.replace(key, "[the key]");
+    }
+    Ok(reply)
+}
+
+fn mishap(error: OpenAIError) -> Mishap {
+    match error {
+        OpenAIError::Reqwest(error) if error.is_connect() || error.is_builder() => Mishap::Down,
+        OpenAIError::Reqwest(error) if error.is_timeout() => Mishap::Slow,
+        OpenAIError::Reqwest(error) => {
+            error.status().map_or(Mishap::Nonsense, |it| Mishap::Status(it.as_u16()))
+        }
+        _ => Mishap::Nonsense,
+    }
+}
+
+fn key_for(adviser: &Adviser) -> Result<String> {
+    let key = match &adviser.key {
+        KeySource::None => return Ok(String::new()),
+        KeySource::Keychain => entry(adviser)?.get_password().map_err(keychain_failure)?,
+        KeySource::Variable { name } => std::env::var(name).map_err(|_| {
+            Code::Model.because(
+                format!("The variable {name} is not set for Watchbill's window. Nothing was sent."),
+                "Set it and start the window again, or keep the key in the keychain.",
+            )
+        })?,
+    };
+    sendable(&key).map(str::to_owned)
+}
+
+/// The client library panics on a key that can't go in a header.
+fn sendable(key: &str) -> Result<&str> {
+    let key = key.trim();
+    if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(
+            Code::Model.because("The key is empty, or has a character that no key has.", "Copy it again.")
+        );
+    }
+    Ok(key)
+}
+
+/// With no new key, checks that the keychain has one already.
+pub fn keep_key(adviser: &Adviser, key: Option<&str>) -> Result<()> {
+    match key {
+        Some(key) => entry(adviser)?.set_password(sendable(key)?).map_err(keychain_failure),
+        None => key_for(adviser).map(drop),
+    }
+}
+
+pub fn forget_key(adviser: &Adviser) {
+    if let Err(error) = entry(adviser).and_then(|it| it.delete_credential().map_err(keychain_failure)) {
+        tracing::warn!("The old key could not be taken out of the keychain: {error}");
+    }
+}
+
+/// A key is filed under its endpoint, so it is never sent to another.
+fn entry(adviser: &Adviser) -> Result<keyring::Entry> {
+    keyring::Entry::new("watchbill", &adviser.endpoint).map_err(keychain_failure)
+}
+
+fn keychain_failure(error: keyring::Error) -> Error {
+    match error {
+        keyring::Error::NoEntry => Code::Model
+            .because("The keychain has no key for this endpoint.", "Enter one in Settings, under Model."),
+        _ => Code::Model.because(
+            "The system's keychain is locked, or there is none.",
+            "Unlock or start it and open Watchbill again, or name a variable that holds the key.",
+        ),
+    }
+}

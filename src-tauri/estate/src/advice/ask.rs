@@ -1,0 +1,132 @@
+//! A question from outside the window: its card, and the wait for what comes of it.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{
+    Code, Error, Result,
+    advice::{Advice, FREE_LANE, Inquiry, MOST_TOKENS, Stage, TIME_LIMIT},
+    approval::{Approval, ApprovalKind, Move},
+    text,
+};
+
+use crate::{
+    Estate, approval, policy, process,
+    registry::{self, Caller},
+    store::{Keep, Tx},
+    window,
+};
+
+const LOOK_EVERY: Duration = Duration::from_millis(25);
+/// Beyond the model's own time: the keychain can ask the owner to unlock it.
+const WINDOW_MARGIN: Duration = Duration::from_secs(40);
+
+impl Estate {
+    /// The reasoning lane. Returns once the window has stored an outcome, or can't any more.
+    pub fn ask_advice(&self, caller: &Caller, peer: &str, question: &str) -> Result<Advice> {
+        let peer = self.session(peer)?;
+        let patience = policy::trusted(&self.db, &caller.project.id)?.approvals.wait();
+        let waiter = process::this();
+        let inquiry = self.db.write(Keep::Fact, |tx| {
+            registry::admit(tx, caller)?;
+            let mut inquiry = Inquiry {
+                project: caller.project.id.clone(),
+                asker: caller.actor.session().cloned(),
+                waiter,
+                ..super::draft(tx, &peer.id, question)?
+            };
+            if !window::is_open(&self.site) {
+                return Err(window_closed());
+            }
+            if super::settings::grants(tx)?.iter().any(|it| Some(&it.session) == inquiry.asker.as_ref()) {
+                inquiry.stage = Stage::Allowed;
+            } else if self.owner_is_away()? {
+                return Err(unanswered());
+            } else {
+                approval::save(tx, &card(tx, caller, &inquiry, &peer.title, patience)?)?;
+            }
+            super::save(tx, &inquiry).map(|()| inquiry)
+        })?;
+        self.await_advice(inquiry, Instant::now() + patience)
+    }
+
+    fn await_advice(&self, mut inquiry: Inquiry, card_until: Instant) -> Result<Advice> {
+        let (mut seen, mut allowed_at) = (None, None);
+        loop {
+            let version = Some(self.db.data_version()?);
+            let has_news = std::mem::replace(&mut seen, version) != version;
+            if has_news {
+                inquiry = super::load(&self.db, &inquiry.id)?;
+            }
+            let obstacle = match inquiry.stage {
+                Stage::Done(outcome) => return outcome,
+                _ if !window::is_open(&self.site) => Some(window_closed()),
+                Stage::Asking if Instant::now() >= card_until => Some(unanswered()),
+                Stage::Asking if has_news => self.end_of_card(&inquiry)?,
+                Stage::Asking => None,
+                Stage::Allowed | Stage::Sent => {
+                    let waited = allowed_at.get_or_insert_with(Instant::now).elapsed();
+                    (waited > TIME_LIMIT + WINDOW_MARGIN).then(|| {
+                        Code::Model.because("The window brought no answer in time.", "It was not retried.")
+                    })
+                }
+            };
+            match obstacle {
+                Some(error) => inquiry = self.db.write(Keep::Fact, |tx| give_up(tx, &inquiry, error))?,
+                None => thread::sleep(LOOK_EVERY),
+            }
+        }
+    }
+
+    fn end_of_card(&self, inquiry: &Inquiry) -> Result<Option<Error>> {
+        let is_open = approval::load(&self.db, &inquiry.id)?.state.is_open();
+        Ok(super::change_under(&self.db, inquiry)?.or_else(|| (!is_open).then(super::withdrawn)))
+    }
+}
+
+/// Does nothing if the question has moved on since it was seen, so a last-moment click is not lost.
+fn give_up(tx: &Tx, seen: &Inquiry, error: Error) -> Result<Inquiry> {
+    let mut inquiry = super::load(tx, &seen.id)?;
+    if inquiry.stage != seen.stage {
+        return Ok(inquiry);
+    }
+    if inquiry.stage == Stage::Asking {
+        let mut card = approval::load(tx, &inquiry.id)?;
+        if card.state.is_open() {
+            approval::advance(tx, &mut card, Move::Withdraw)?;
+        }
+    }
+    inquiry.stage = Stage::Done(Err(error));
+    super::save(tx, &inquiry).map(|()| inquiry)
+}
+
+fn card(tx: &Tx, caller: &Caller, inquiry: &Inquiry, peer: &str, patience: Duration) -> Result<Approval> {
+    let asker = inquiry.asker.as_ref().map(|id| registry::load(tx, id)).transpose()?;
+    let Inquiry { id, project, adviser, question, .. } = inquiry;
+    Ok(Approval {
+        session: inquiry.asker.clone(),
+        subject: Some(inquiry.peer.to_string()),
+        asker: asker.map_or_else(|| "the command line".to_owned(), |session| session.title),
+        summary: text::clip(&text::one_line(&format!("Ask a model about {peer}: {question}")), 200),
+        detail: question.clone(),
+        folder: caller.checkout.clone(),
+        reason: format!(
+            "This question and what {peer} published go to {} at {}, for an answer of up to {MOST_TOKENS} tokens.",
+            adviser.model, adviser.endpoint
+        ),
+        act: "question to a model".to_owned(),
+        deadline: Some(tx.now.plus(patience)),
+        waiter: inquiry.waiter,
+        ..Approval::new(id.clone(), ApprovalKind::Advice, project.clone(), inquiry.digest(), tx.now)
+    })
+}
+
+fn window_closed() -> Error {
+    Code::Refused.because("Watchbill's window is closed, and only it can ask a model.", FREE_LANE)
+}
+
+fn unanswered() -> Error {
+    Code::Refused.because("The owner is not there to allow the cost. Nothing was sent.", FREE_LANE)
+}
