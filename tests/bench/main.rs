@@ -4,6 +4,7 @@ mod audit;
 mod before_tool;
 mod packet;
 mod project;
+mod search;
 mod stop;
 mod timings;
 
@@ -18,6 +19,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("packet", packet::run),
     ("stop hook", stop::run),
     ("audit", audit::run),
+    ("search", search::run),
 ];
 
 fn main() -> ExitCode {

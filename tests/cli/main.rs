@@ -19,6 +19,7 @@ mod peers;
 mod policy;
 mod records;
 mod rotation;
+mod search;
 mod sessions;
 mod spend;
 mod tasks;

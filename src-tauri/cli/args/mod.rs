@@ -6,7 +6,7 @@ mod task;
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
-use watchbill_core::{handoff::SectionName, ledger::EntryKind, session::Harness};
+use watchbill_core::{handoff::SectionName, ledger::EntryKind, search::HitKind, session::Harness};
 
 pub use self::{
     peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
@@ -87,6 +87,18 @@ pub enum Command {
     Message(MessageCall),
     /// List the newest messages and their states
     Messages,
+    /// As the owner, search sessions, the ledger, records, briefs and handoffs, across projects
+    Search {
+        /// Words that must all be there; the last may be the start of one
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// session, record, handoff, brief or entry
+        #[arg(long, value_parser = HitKind::from_str)]
+        kind: Option<HitKind>,
+        /// Only in this project
+        #[arg(long)]
+        here: bool,
+    },
     /// Show who works on what, what was read back, what is uncertain, and the next action
     Status,
     /// Settle dead workers' leases, start lost audits again, and name the next action

@@ -9,6 +9,7 @@ mod ledger;
 pub mod peer;
 mod record;
 mod registry;
+mod search;
 mod spend;
 pub mod task;
 
@@ -44,6 +45,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Consult(call) => peer::consult(&settled()?, call),
         Command::Message(call) => peer::message(&settled()?, call),
         Command::Messages => peer::messages(&settled()?),
+        Command::Search { text, kind, here } => search::run(text.join(" "), kind, here),
         Command::Status => open().and_then(|here| task::status(&here.estate.status(&here.caller)?)),
         Command::Recover => open().and_then(|here| task::status(&here.estate.recover(&here.caller)?)),
         Command::RunAudit { project, task, runs_since } => {

@@ -9,6 +9,7 @@ use watchbill_core::{
     lane::{Lane, LaneState, Spawn},
     limits,
     project::Observed,
+    search::HitKind,
     secret,
     session::{Session, Sign},
     text,
@@ -16,7 +17,7 @@ use watchbill_core::{
 use watchbill_harness::adapter;
 
 use crate::{
-    Estate, new_id, spend,
+    Estate, new_id, search, spend,
     store::{Db, Tx, json, parsed},
 };
 
@@ -120,7 +121,7 @@ pub fn sight(tx: &Tx, session: &Session, seen: &LaneSighting, has_stopped: bool)
             delete(tx, request)?;
         }
     }
-    save(tx, &lane).map(|()| lane)
+    save_and_index(tx, &lane).map(|()| lane)
 }
 
 /// A lane can be sent on again after it has finished. It keeps its one place in the bank.
@@ -160,7 +161,13 @@ fn bank(tx: &Tx, session: &mut Session, mut lane: Lane, state: LaneState) -> Res
     if let Some(thread) = &lane.thread_id {
         session.observe(Sign::DoneWaiting(thread.clone()), tx.now);
     }
-    save(tx, &lane)
+    save_and_index(tx, &lane)
+}
+
+/// For when its brief or its result may have changed.
+fn save_and_index(tx: &Tx, lane: &Lane) -> Result<()> {
+    save(tx, lane)?;
+    search::index(tx, HitKind::Brief, "id = ?", [lane.id.as_str()])
 }
 
 pub fn save(tx: &Tx, lane: &Lane) -> Result<()> {

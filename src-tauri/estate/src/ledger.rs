@@ -6,12 +6,14 @@ use watchbill_core::{
     event::Topic,
     id::{ProjectId, SessionId},
     ledger::{Draft, Entry, EntryKind},
+    search::HitKind,
     secret,
 };
 
 use crate::{
     Estate,
     registry::{self, Caller},
+    search,
     store::{Db, Keep, Tx, word},
 };
 
@@ -89,6 +91,7 @@ pub fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Res
             &entry.evidence,
         ),
     )?;
+    search::index(tx, HitKind::Entry, "project = ? AND seq = ?", (project.as_str(), entry.seq))?;
     let line = format!("Ledger, {}: {}", entry.kind, secret::excerpt(&entry.text, 200));
     tx.event(Topic::Ledger, project, byline.session, &line)?;
     Ok(entry)

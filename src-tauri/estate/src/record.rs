@@ -6,12 +6,14 @@ use watchbill_core::{
     id::ProjectId,
     ledger::stored,
     record::{NewRecord, Record, RecordKind, RecordState, Ruling},
+    search::HitKind,
     secret,
 };
 
 use crate::{
     Estate,
     registry::{self, Caller},
+    search,
     store::{Db, Keep, Tx, json, word},
 };
 
@@ -117,6 +119,7 @@ fn save(tx: &Tx, project: &ProjectId, record: &Record) -> Result<()> {
         "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (project, id) DO UPDATE SET state = ?4, doc = ?5",
         (project.as_str(), record.id.as_str(), record.kind.as_str(), record.state.as_str(), json(record)?),
     )?;
+    search::index(tx, HitKind::Record, "project = ? AND id = ?", [project.as_str(), record.id.as_str()])?;
     let line = format!("{} is {}: {}", record.id, record.state, secret::excerpt(&record.text, 200));
     tx.event(Topic::Records, project, record.session.as_ref(), &line)
 }

@@ -1,5 +1,5 @@
 import * as Dialog from "@radix-ui/react-dialog";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import "./Modal.css";
 
 interface ModalProps {
@@ -11,11 +11,16 @@ interface ModalProps {
 
 /** A dialog that is open for as long as it is rendered. */
 export function Modal({ label, onClose, children }: ModalProps): ReactElement {
+  // Radix gives the focus back only to a trigger of its own.
+  const [opener] = useState(document.activeElement);
+  const refocus = (): void => {
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+  };
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Overlay className="modal-scrim" />
-        <Dialog.Content className="modal" aria-describedby={undefined}>
+        <Dialog.Content className="modal" aria-describedby={undefined} onCloseAutoFocus={refocus}>
           <Dialog.Title className="visually-hidden">{label}</Dialog.Title>
           {children}
         </Dialog.Content>

@@ -1,12 +1,14 @@
 import { Command, defaultFilter } from "cmdk";
 import { FlaskConical, Folder, Layers, type LucideIcon, Plus, Search } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import type { Overview } from "../bindings";
 import { Failure } from "../design/Failure";
 import { Modal } from "../design/Modal";
 import { useTasks } from "../estate/boardQueries";
 import { useSessions } from "../estate/queries";
 import { useDemoSwitch } from "../estate/useDemoSwitch";
+import { HIT_KINDS, hitKey, useOpenHit, useSearch } from "../screens/peers/search/hits";
+import { Snippet } from "../screens/peers/search/Snippet";
 import { STATUSES } from "../screens/sessions/status";
 import { NEW_TASK, placeOf } from "../screens/tasks/opening";
 import { lookOf } from "../screens/tasks/states";
@@ -14,11 +16,18 @@ import { type Place, useNavigation } from "./place";
 import { SCREEN_NAMES, SCREENS } from "./screens";
 import "./Palette.css";
 
-/** Reaches any screen, session, task or project by name. It decides no approval: Enter must never be able to. */
+/** The backend has matched a hit already. This score keeps it in the list, below every name. */
+const HIT_SCORE = Number.MIN_VALUE;
+
+/** Reaches anything by its name or its words. It decides no approval: Enter must never be able to. */
 export function Palette({ overview }: { overview: Overview }): ReactElement {
   const { place, go } = useNavigation();
   const sessions = useSessions().data?.filter(({ status }) => status !== "CLOSED") ?? [];
   const tasks = useTasks().data?.filter(({ standing }) => standing !== "DONE") ?? [];
+  const [text, setText] = useState("");
+  const found = useSearch(text, null, null);
+  const hits = (text.trim() && found.data?.hits) || [];
+  const open = useOpenHit();
   const demo = useDemoSwitch();
   const jump = (change: Partial<Place>) => (): void => go({ dialog: null, ...change });
 
@@ -29,15 +38,21 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
         className="palette"
         label="Command palette"
         loop
-        filter={(_, search, labels) => defaultFilter(labels?.[0] ?? "", search)}
+        filter={(_, search, labels) =>
+          labels?.[0] === undefined ? HIT_SCORE : defaultFilter(labels[0], search)
+        }
       >
         <div className="palette-search">
           <Search aria-hidden />
-          <Command.Input placeholder="Jump to a screen, session, task or project…" />
+          <Command.Input
+            value={text}
+            onValueChange={setText}
+            placeholder="Jump to anything, or search what is on record…"
+          />
           <kbd>Esc</kbd>
         </div>
         <Command.List>
-          <Command.Empty>Nothing by that name.</Command.Empty>
+          <Command.Empty>Nothing matches.</Command.Empty>
           <Command.Group heading="Screens">
             {SCREEN_NAMES.map((screen, index) => (
               <Item key={screen} icon={SCREENS[screen].icon} label={screen} onSelect={jump({ screen })}>
@@ -98,8 +113,28 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
               {demo.isPending && "One moment…"}
             </Item>
           </Command.Group>
+          {hits.length > 0 && (
+            <Command.Group
+              heading={
+                found.data?.more.length ? "On record: the newest matches. Peers has more" : "On record"
+              }
+            >
+              {hits.map((hit) => {
+                const { icon: Icon, heading } = HIT_KINDS[hit.kind];
+                return (
+                  <Command.Item key={hitKey(hit)} value={hitKey(hit)} onSelect={() => open(hit)}>
+                    <Icon aria-hidden />
+                    <span className="truncate spacer">
+                      <Snippet parts={hit.snippet} />
+                    </span>
+                    <span className="palette-aside">{heading}</span>
+                  </Command.Item>
+                );
+              })}
+            </Command.Group>
+          )}
         </Command.List>
-        <Failure error={demo.error} />
+        <Failure error={demo.error ?? found.error} />
       </Command>
     </Modal>
   );

@@ -1,6 +1,7 @@
 import { type ReactElement, useCallback, useMemo, useState } from "react";
 import type { Overview } from "../bindings";
 import { ConnectDialog } from "../screens/connect/ConnectDialog";
+import { HitDialog } from "../screens/peers/search/HitDialog";
 import { AwayBanner } from "./AwayBanner";
 import { FaultsBanner } from "./FaultsBanner";
 import { Palette } from "./Palette";
@@ -48,6 +49,9 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
       </div>
       {place.dialog === "palette" && <Palette overview={overview} />}
       {place.dialog === "connect" && <ConnectDialog />}
+      {place.dialog && typeof place.dialog === "object" && (
+        <HitDialog hit={place.dialog} onClose={() => go({ dialog: null })} />
+      )}
     </NavigationContext>
   );
 }

@@ -1,5 +1,5 @@
 import { createContext, useContext } from "react";
-import type { Project } from "../bindings";
+import type { Hit, Project } from "../bindings";
 import type { ScreenName } from "./screens";
 
 /** Where the owner is in the window. */
@@ -12,7 +12,8 @@ export interface Place {
   session: string | null;
   /** The id of what is open on this screen, such as a handoff. It is dropped when another screen or project is chosen. */
   item: string | null;
-  dialog: "palette" | "connect" | null;
+  /** A dialog by its name, or what a search found. */
+  dialog: "palette" | "connect" | Hit | null;
 }
 
 export function moved(here: Place, change: Partial<Place>): Place {

@@ -148,7 +148,7 @@ fn refuse_secret(part: &str, text: &str) -> Result<()> {
 }
 
 /// The same for any two texts that differ only in letter case or Unicode form.
-fn folded(text: &str) -> String {
+pub(crate) fn folded(text: &str) -> String {
     text.trim().nfkd().default_case_fold().nfkc().collect()
 }
 

@@ -12,12 +12,14 @@ use watchbill_core::{
     event::Topic,
     handoff::{Handoff, HandoffState, Steps},
     id::{HandoffId, ProjectId, SessionId},
+    search::HitKind,
 };
 
 pub(crate) use self::rotation::{delivered, follow_clear, session_closed, stall, successor_started};
 use crate::{
     Estate, files,
     registry::{Actor, Caller},
+    search,
     store::{Db, Tx, json},
 };
 
@@ -99,5 +101,6 @@ fn save(tx: &Tx, handoff: &Handoff, activity: &str) -> Result<()> {
         "INSERT INTO handoffs VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET active = ?3, doc = ?4",
         (handoff.id.as_str(), handoff.project.as_str(), active, json(handoff)?),
     )?;
+    search::index(tx, HitKind::Handoff, "id = ?", [handoff.id.as_str()])?;
     tx.event(Topic::Handoffs, &handoff.project, (!activity.is_empty()).then_some(&handoff.source), activity)
 }

@@ -14,12 +14,14 @@ use watchbill_core::{
         listing::{self, Candidate, PeerFilter, PeerPage},
         overlap::shared,
     },
+    search::HitKind,
     session::{NUMBERED, Session},
 };
 
 use crate::{
     Estate, project,
     registry::{self, Actor, Caller},
+    search,
     store::{Db, Keep, json, parsed},
 };
 
@@ -52,6 +54,7 @@ impl Estate {
                 session.title = format!("{} | {alias}", project::load(tx, &session.project)?.name);
             }
             tx.run("INSERT OR REPLACE INTO published VALUES (?, ?)", (id.as_str(), json(&now)?))?;
+            search::index(tx, HitKind::Session, "id = ?", [id.as_str()])?;
             overlap::note_published(tx, &mut session, &now)?;
             tx.event(Topic::Peers, &session.project, None, "")?;
             let activity = format!("Published: {}", now.alias.as_deref().unwrap_or("its state"));

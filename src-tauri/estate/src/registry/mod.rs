@@ -9,6 +9,7 @@ use watchbill_core::{
     Code, Result,
     id::{HostId, ProjectId, SessionId},
     notice::Notice,
+    search::HitKind,
     session::{Harness, Session},
     text,
     time::Timestamp,
@@ -20,7 +21,7 @@ pub(crate) use self::{
     naming::{give_role, label},
 };
 use crate::{
-    Estate,
+    Estate, search,
     store::{Db, Tx, json, parsed},
 };
 
@@ -131,17 +132,20 @@ fn insert(tx: &Tx, session: &Session) -> Result<()> {
             json(session)?,
             json(&session.tracking)?,
         ),
-    )
-    .map(drop)
+    )?;
+    search::index(tx, HitKind::Session, "id = ?", [session.id.as_str()])
 }
 
 pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
     let (id, doc, tracking) = (session.id.as_str(), json(session)?, json(&session.tracking)?);
-    // Setting `live` rewrites its index even when the value stays, and it nearly always stays.
-    let same_life = "UPDATE sessions SET doc = ?2, tracking = ?3 WHERE id = ?1 AND live = ?4";
-    if tx.run(same_life, (id, &doc, &tracking, session.is_live()))? == 0 {
-        let new_life = "UPDATE sessions SET doc = ?2, tracking = ?3, live = ?4 WHERE id = ?1";
-        tx.run(new_life, (id, &doc, &tracking, session.is_live()))?;
+    // Setting `live` rewrites its index even when the value stays. It and the title nearly always stay, and only
+    // when one of them changes does the search index need to hear of it.
+    let same =
+        "UPDATE sessions SET doc = ?2, tracking = ?3 WHERE id = ?1 AND live = ?4 AND doc ->> 'title' = ?5";
+    if tx.run(same, (id, &doc, &tracking, session.is_live(), &session.title))? == 0 {
+        let changed = "UPDATE sessions SET doc = ?2, tracking = ?3, live = ?4 WHERE id = ?1";
+        tx.run(changed, (id, &doc, &tracking, session.is_live()))?;
+        search::index(tx, HitKind::Session, "id = ?", [id])?;
     }
     Ok(())
 }

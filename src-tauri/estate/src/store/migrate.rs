@@ -16,6 +16,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/4-tasks.sql"),
     include_str!("migrations/5-peers.sql"),
 ];
+/// What was written before this format has yet to be indexed, which SQL alone cannot do.
+const FIRST_WITH_SEARCH: usize = 5;
 
 pub fn run(db: &Db, patience: Duration) -> Result<()> {
     if pending(db)?.is_empty() {
@@ -31,8 +33,12 @@ pub fn run(db: &Db, patience: Duration) -> Result<()> {
     }
     db.write(Keep::Fact, |tx| {
         // Another process may have migrated while this one waited for the lock.
-        for migration in pending(tx)? {
+        let pending = pending(tx)?;
+        for migration in pending {
             tx.batch(migration)?;
+        }
+        if MIGRATIONS.len() - pending.len() < FIRST_WITH_SEARCH {
+            crate::search::rebuild(tx)?;
         }
         tx.batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len()))
     })

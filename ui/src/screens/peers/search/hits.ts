@@ -1,0 +1,47 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { Archive, ArrowRightLeft, type LucideIcon, ScrollText, SquareLibrary, Workflow } from "lucide-react";
+import { commands, type Hit, type HitKind, type SearchPage } from "../../../bindings";
+import { useSessions } from "../../../estate/queries";
+import { unwrap } from "../../../estate/refusal";
+import { useNavigation } from "../../../shell/place";
+
+export const HIT_KINDS: Record<HitKind, { heading: string; icon: LucideIcon }> = {
+  session: { heading: "Sessions", icon: Workflow },
+  record: { heading: "Records", icon: SquareLibrary },
+  handoff: { heading: "Handoffs", icon: ArrowRightLeft },
+  brief: { heading: "Briefs", icon: Archive },
+  entry: { heading: "Ledger", icon: ScrollText },
+};
+export const HIT_KIND_NAMES = Object.keys(HIT_KINDS) as HitKind[];
+
+export const hitKey = ({ kind, project, id }: Hit): string => `${kind} ${project} ${id}`;
+
+export const stateOf = ({ state }: Hit): string =>
+  state.charAt(0).toUpperCase() + state.slice(1).toLowerCase().replaceAll("_", " ");
+
+/** The last answer stays in view until the next comes, so the list doesn't blink with each key. */
+export function useSearch(
+  text: string,
+  kind: HitKind | null,
+  project: string | null,
+): UseQueryResult<SearchPage> {
+  return useQuery({
+    queryKey: ["search", text, kind, project],
+    queryFn: () => unwrap(commands.search({ text, kind, project })),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    meta: { topics: ["sessions", "peers", "ledger", "records", "lanes", "handoffs"] },
+  });
+}
+
+/** A handoff and a recent session have places of their own. Anything else is read in a dialog, over the search. */
+export function useOpenHit(): (hit: Hit) => void {
+  const { place, go } = useNavigation();
+  const sessions = useSessions().data;
+  return (hit) => {
+    const there = { dialog: null, project: place.project && hit.project };
+    if (hit.kind === "handoff") go({ ...there, screen: "Handoffs", item: hit.id });
+    else if (sessions?.some(({ id }) => id === hit.id)) go({ ...there, screen: "Sessions", session: hit.id });
+    else go({ dialog: hit });
+  };
+}
