@@ -66,8 +66,9 @@ impl Demo {
         scripts::killed_at_work(Agent::start(self.site(), &shop)?)?;
         self.cast(&shop, None, scripts::carries_on)?;
         self.cast(&self.stage.worktree(&shop, "login-retry")?, Some("LOGIN"), scripts::force_pushes)?;
-        self.cast(&self.stage.worktree(&shop, "qa")?, Some("QA"), scripts::keeps_testing)?;
+        // In this order the graph draws the coupons' edges apart from the collision's.
         self.cast(&self.stage.worktree(&shop, "coupons")?, Some("COUPONS"), scripts::ends_red)?;
+        self.cast(&self.stage.worktree(&shop, "qa")?, Some("QA"), scripts::keeps_testing)?;
         self.cast(&shop, Some("RECEIPTS"), scripts::collides)?;
         let receiver = self.cast(&site, None, scripts::finishes_then_asks)?;
         self.delegate(&site, &receiver)
