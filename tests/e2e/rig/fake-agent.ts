@@ -82,11 +82,16 @@ export class FakeAgent {
     return this.send([...args, "--json"]);
   }
 
+  /** The same, but a refusal is a result too. */
+  attempt<T = unknown>(...args: string[]): Promise<T> {
+    return this.watchbill<T>(...args).catch((error) => JSON.parse(error.cause));
+  }
+
   private send<T>(args: string[], event?: object): Promise<T> {
     const id = randomUUID();
     return new Promise((resolve, reject) => {
       this.waiting.set(id, (stdout, error) =>
-        error ? reject(new Error(error)) : resolve(JSON.parse(stdout.trim() || "{}")),
+        error ? reject(new Error(error, { cause: stdout })) : resolve(JSON.parse(stdout.trim() || "{}")),
       );
       this.process.send({ id, args, event });
     });

@@ -12,6 +12,7 @@ import { useNavigation } from "../../shell/place";
 import { useEscape } from "../sessions/inspector/useEscape";
 import { Mark } from "../sessions/Mark";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";
+import { AskModel } from "./AskModel";
 import { Claims } from "./Claims";
 import { Conversation } from "./messages/Conversation";
 import { MessageButton } from "./messages/MessageButton";
@@ -78,6 +79,7 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
       </div>
       <footer>
         <MessageButton peer={{ id, name, status }} />
+        <AskModel peer={id} />
       </footer>
     </aside>
   );
