@@ -92,7 +92,11 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.type("Tag", `billing${Key.Enter}`);
   await window.shows("does not prove");
   await window.click("button", "Remove the tag filter");
+  await window.click("button", "Filter by project");
+  await window.click("menuitemradio", "shop");
+  await window.shows("3 of 3 sessions match", COVERAGE);
   await window.type("Search", "LOGIN");
+  await window.shows("This project", "[aria-label='On record']");
   await window.shows("1 of 3 sessions matches", COVERAGE);
   await window.click("button", /Rework the login form/);
   await window.shows("five <b>failed</b> tries", "[aria-label=Published]");
@@ -107,6 +111,12 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.screenshot("peers-message-light");
   expect(await heard(login)).toContain("Leave the form’s layout alone.");
   await window.shows("Delivered", ".modal .letter[data-own]");
+  await window.type("Reason", "One more thing");
+  await window.type("Your message", "Keep the old route.");
+  await window.click("button", "Send");
+  await window.shows("Not delivered yet", ".modal .letter[data-own]");
+  await login.agent.hook("SessionEnd", { reason: "other" });
+  await window.shows("Can’t be delivered", ".modal .letter[data-own]");
 });
 
 test("a question is answered or declined, and a held message goes only once approved", async () => {

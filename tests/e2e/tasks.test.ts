@@ -129,7 +129,17 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   await window.screenshot("task-changes-dark-small");
   await window.click("tab", "Overview");
 
+  const box = (act: string): Promise<{ left: number; right: number }> =>
+    window.evaluate(
+      "return document.querySelector(arguments[0]).getBoundingClientRect().toJSON()",
+      `button[aria-label=${act}]`,
+    );
+  const accept = await box("Accept");
   await window.click("button", /^Accept$/);
+  await window.shows("Integrate", ".task-decisions button");
+  expect((await box("Integrate")).left, "a double click on Accept would integrate").toBeGreaterThan(
+    accept.right,
+  );
   world.write("src/cart.mjs", "// The owner's own edit\n");
   await window.click("button", /^Integrate$/);
   await window.shows("uncommitted changes to src/cart.mjs", VERDICT);

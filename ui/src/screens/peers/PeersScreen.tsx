@@ -6,11 +6,13 @@ import { EmptyState } from "../../design/EmptyState";
 import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
 import { useOverlaps, usePeers } from "../../estate/peerQueries";
+import { useOverview } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
 import { Chips } from "./Chips";
 import { coverageInWords } from "./coverage";
 import { PeerPanel } from "./PeerPanel";
 import { PeerRow } from "./PeerRow";
+import { SearchResults } from "./search/SearchResults";
 import "./peers.css";
 
 export function PeersScreen(): ReactElement {
@@ -22,6 +24,7 @@ export function PeersScreen(): ReactElement {
   const change = (part: PeerFilter): void => setFilter((before) => ({ ...before, ...part }));
 
   const text = filter.text ?? "";
+  const project = useOverview().data?.projects.find(({ root }) => root === filter.repository_root);
   const isFiltered = Object.values(filter).some((value) => value?.trim());
   const peers = error ? [] : (data?.pages.flatMap((page) => page.peers) ?? []);
   const coverage = error ? undefined : data?.pages[0]?.coverage;
@@ -91,6 +94,7 @@ export function PeersScreen(): ReactElement {
               <Button onClick={() => go({ screen: "Sessions" })}>Go to Sessions</Button>
             </EmptyState>
           )}
+          <SearchResults text={text} project={project?.id} />
         </div>
       </div>
       {opened && (

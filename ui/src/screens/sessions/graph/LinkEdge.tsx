@@ -19,6 +19,7 @@ export function LinkEdge({ data, markerEnd, style }: EdgeProps<LinkElement>): Re
           <span
             className="link-labels"
             aria-hidden
+            data-ends-there={labels.endsThere || undefined}
             title={all.map(({ title }) => title).join("\n")}
             style={{ left: labels.x, top: labels.y }}
           >

@@ -11,7 +11,7 @@ export type LaneElement = Node<{ lane: Lane }, "lane">;
 export type FoldElement = Node<{ session: string; lanes: Lane[]; alone: boolean }, "fold">;
 export type LinkElement = Edge<{ path: string; labels?: Labels }, "link">;
 /** The labels of all the edges that pass one spot, which the first of them draws. */
-type Labels = XYPosition & { all: { text: string; tone: Tone; title: string }[] };
+type Labels = XYPosition & { endsThere: boolean; all: { text: string; tone: Tone; title: string }[] };
 type Element = SessionElement | HeadingElement | LaneElement | FoldElement;
 
 const FOLD_WIDTH = 28;
@@ -103,7 +103,8 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
         const taken = spots.get(`${x} ${y}`);
         if (taken) taken.all.push(own);
         else {
-          labels = { x, y, all: [own] };
+          // Within a column, the edge runs down its right side, which may be the window's too.
+          labels = { x, y, endsThere: from.position.x === to.position.x, all: [own] };
           spots.set(`${x} ${y}`, labels);
         }
       }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { collisions, delegations, successions } from "./links";
+import type { Overlap } from "../../../bindings";
+import { collisions, conversations, delegations, overlapping, successions } from "./links";
 
 test("a handoff takes the place of the plain edge, and is complete only when it is", () => {
   const sessions = [
@@ -36,4 +37,29 @@ test("only a card about a lease is a collision", () => {
   expect(collisions([card, card, { ...card, kind: "rotation", session: "c" }])).toEqual([
     { kind: "collision", from: "b", to: "a" },
   ]);
+});
+
+test("two sessions' messages are one edge, without the owner's or those that can't arrive", () => {
+  expect(
+    conversations([
+      { from: "b", to: "a", state: "QUEUED" },
+      { from: "a", to: "b", state: "DELIVERED" },
+      { from: "a", to: "b", state: "UNDELIVERABLE" },
+      { from: null, to: "a", state: "QUEUED" },
+    ]),
+  ).toEqual([{ kind: "message", from: "b", to: "a", text: "2 messages", detail: "1 not delivered yet" }]);
+});
+
+test("sessions on one file form a chain, and the selected one shows all of its overlaps", () => {
+  const seen = (...sessions: [string, string]): Overlap => ({ kind: "seen", sessions, shared: ["src/a.rs"] });
+  const all: Overlap[] = [
+    seen("a", "b"),
+    { ...seen("a", "b"), kind: "possible" },
+    seen("a", "c"),
+    seen("b", "c"),
+  ];
+  const drawn = (selected: string | null): string[] =>
+    overlapping(all, selected).map(({ from, to }) => from + to);
+  expect(drawn(null)).toEqual(["ab", "bc"]);
+  expect(drawn("a")).toEqual(["ab", "ac", "bc"]);
 });
