@@ -47,6 +47,6 @@ test.for(["light", "dark"] as const)("the owner finds things and opens them, in 
   await window.click("button", "More in Ledger");
   await window.shows("of 1 s", ".hit");
   await window.click("radio", "Handoffs");
-  await window.click("button", /Handoff from/);
+  await window.click("button", /From Backoff for logins · Draft/);
   await window.shows("First safe action");
 });

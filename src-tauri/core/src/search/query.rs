@@ -9,7 +9,7 @@ use super::{
 use crate::{Result, limits};
 
 const TYPED_BYTES: usize = 1024;
-const SNIPPET_BYTES: usize = 220;
+const SNIPPET_BYTES: usize = 180;
 const WORDS_BEFORE: usize = 5;
 
 /// Terms that must all match. Each is a run of words, as "src/login.rs" is, and the very last word may be unfinished.

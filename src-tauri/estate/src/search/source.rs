@@ -112,14 +112,19 @@ fn record(project: ProjectId, record: Record) -> Source {
 }
 
 fn handoff(handoff: Handoff) -> Source {
+    // The headings are the same in every handoff.
+    let said = handoff.snapshot.markdown.lines().filter(|line| !line.starts_with('#'));
+    let said =
+        said.map(|line| line.strip_prefix("- ").or(line.strip_prefix("  > ")).unwrap_or(line).to_owned());
+    let title = format!("From {}", handoff.source_title);
     Source {
         kind: HitKind::Handoff,
         project: handoff.project,
         id: handoff.id.to_string(),
-        title: format!("From {}", handoff.source_title),
         state: handoff.state.to_string(),
         at: handoff.steps.drafted,
-        text: handoff.snapshot.markdown,
+        text: lines(said.chain([title.clone()])),
+        title,
         is_live_session: false,
     }
 }

@@ -1,9 +1,10 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { Archive, ArrowRightLeft, type LucideIcon, ScrollText, SquareLibrary, Workflow } from "lucide-react";
-import { commands, type Hit, type HitKind, type SearchPage } from "../../../bindings";
+import { commands, type Hit, type HitKind, type SearchPage, type Status } from "../../../bindings";
 import { useSessions } from "../../../estate/queries";
 import { unwrap } from "../../../estate/refusal";
 import { useNavigation } from "../../../shell/place";
+import { STATUSES } from "../../sessions/status";
 
 export const HIT_KINDS: Record<HitKind, { heading: string; icon: LucideIcon }> = {
   session: { heading: "Sessions", icon: Workflow },
@@ -16,8 +17,10 @@ export const HIT_KIND_NAMES = Object.keys(HIT_KINDS) as HitKind[];
 
 export const hitKey = ({ kind, project, id }: Hit): string => `${kind} ${project} ${id}`;
 
-export const stateOf = ({ state }: Hit): string =>
-  state.charAt(0).toUpperCase() + state.slice(1).toLowerCase().replaceAll("_", " ");
+export function stateOf({ kind, state }: Hit): string {
+  if (kind === "session") return STATUSES[state as Status].label;
+  return state.charAt(0).toUpperCase() + state.slice(1).toLowerCase();
+}
 
 /** The last answer stays in view until the next comes, so the list doesn't blink with each key. */
 export function useSearch(
