@@ -1,20 +1,13 @@
-import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "vitest";
 import { FakeAgent } from "./rig/fake-agent";
-import { newWorld, programs, type World } from "./rig/world";
+import { mcpClient } from "./rig/mcp";
+import { newWorld, type World } from "./rig/world";
 
 /** A new session, and the official client talking to `watchbill mcp` as that session. */
 async function session(world: World) {
   const agent = new FakeAgent(world);
   await agent.startTurn();
-  // The transport adds some of this process's variables to any that it is given, so `env -i` sets them instead.
-  const variables = Object.entries({ ...world.env, CLAUDE_CODE_SESSION_ID: agent.threadId });
-  const args = ["-i", ...variables.map((pair) => pair.join("=")), join(programs, "watchbill"), "mcp"];
-  const client = new Client({ name: "watchbill-tests", version: "1" });
-  world.defer(() => client.close());
-  await client.connect(new StdioClientTransport({ command: "env", args, cwd: world.repo }));
+  const client = await mcpClient(world, agent);
 
   const succeeded = new Set<string>();
   const use = async (name: string, input: Record<string, unknown>): Promise<Record<string, unknown>> => {

@@ -8,6 +8,7 @@ import { connected } from "./rig/connected";
 import { completion, Endpoint } from "./rig/endpoint";
 import { FakeAgent } from "./rig/fake-agent";
 import { startKeychain } from "./rig/keychain";
+import { mcpClient } from "./rig/mcp";
 import { AppWindow, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -40,7 +41,7 @@ async function scene(theme: "light" | "dark" = "light") {
   await window.click("radio", "Model");
   await window.type("Endpoint", endpoint.url);
   await window.type("Model", "small-model");
-  return { world, endpoint, window, asker, peer, publish, ask };
+  return { world, endpoint, window, asker, peer, id, publish, ask };
 }
 
 async function saveModel(window: AppWindow): Promise<void> {
@@ -123,6 +124,25 @@ test("the owner allows once, declines, allows for a session and revokes, and not
   await window.shows(/Advice from a model\s+702/);
   expect(filesHolding(world, QUESTION)).not.toEqual([]);
   expect(filesHolding(world, KEY)).toEqual([]);
+});
+
+test("the MCP tool waits for the button, and holds up no other call meanwhile", async () => {
+  const { world, window, asker, id } = await scene();
+  await saveModel(window);
+  const client = await mcpClient(world, asker);
+  const asked = client.callTool({
+    name: "consult",
+    arguments: { id, lane: "reasoning", question: QUESTION },
+  });
+  await window.click("button", "Inbox");
+  await window.shows("Allow once");
+  expect(await client.callTool({ name: "peers", arguments: {} })).toMatchObject({
+    structuredContent: { peers: [{ id }] },
+  });
+  await window.click("button", "Allow once");
+  expect((await asked).structuredContent).toMatchObject({
+    advice: expect.stringMatching(/^WATCHBILL ADVICE/),
+  });
 });
 
 test("a changed snapshot withdraws the card or drops the answer, and a closed window refuses", async () => {

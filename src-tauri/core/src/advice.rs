@@ -259,3 +259,48 @@ impl Mishap {
         Code::Model.because(format!("The model at {endpoint} {what}."), format!("It was not retried. {fix}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn checked(endpoint: &str, variable: &str) -> Result<Adviser> {
+        let key = KeySource::Variable { name: variable.into() };
+        Adviser { endpoint: endpoint.into(), model: " small\n".into(), key }.checked()
+    }
+
+    #[test]
+    fn a_pasted_address_and_variable_read_like_clean_ones() {
+        let key = KeySource::Variable { name: "MODEL_KEY".into() };
+        assert_eq!(
+            checked(" http://localhost:8080/v1/chat/completions/\r\n", "$MODEL_KEY"),
+            Ok(Adviser { endpoint: "http://localhost:8080/v1".into(), model: "small".into(), key })
+        );
+    }
+
+    #[test]
+    fn a_key_in_the_wrong_field_is_refused_and_not_repeated() {
+        for (endpoint, variable) in [
+            ("http://me:hunter2@localhost/v1", "MODEL_KEY"),
+            ("http://localhost/v1?key=hunter2", "MODEL_KEY"),
+            ("hunter2", "MODEL_KEY"),
+            ("http://localhost/v1", "hf_hunter2"),
+        ] {
+            let refusal = checked(endpoint, variable).unwrap_err();
+            assert_eq!(refusal.code, Code::Invalid);
+            assert!(!refusal.to_string().contains("hunter2"));
+        }
+    }
+
+    #[test]
+    fn counts_that_cannot_be_true_are_unknown() {
+        let total = |input: Value, output: Value| {
+            tokens_in(&json!({ "usage": { "prompt_tokens": input, "completion_tokens": output } }))
+                .map(Tokens::total)
+        };
+        assert_eq!(total(json!(7), json!(2)), Some(9));
+        for input in [json!(0), json!(-1), json!("7"), json!(u64::MAX), Value::Null] {
+            assert_eq!(total(input, json!(0)), None);
+        }
+    }
+}
