@@ -37,13 +37,15 @@ impl Site {
             user: UserFolders {
                 home: dirs::home_dir().ok_or_else(homeless)?,
                 claude: folder("CLAUDE_CONFIG_DIR"),
+                codex: folder("CODEX_HOME"),
+                gemini: folder("GEMINI_CLI_HOME"),
             },
         })
     }
 
     /// A site wholly inside `folder`, which shares nothing with the user's own.
     pub fn scratch(folder: &Path) -> Self {
-        let user = UserFolders { home: folder.to_owned(), claude: None };
+        let user = UserFolders { home: folder.to_owned(), claude: None, codex: None, gemini: None };
         Self { estate: folder.join("estate"), user, is_moved: true, is_stage: false }
     }
 

@@ -19,6 +19,10 @@ pub struct UserFolders {
     pub home: PathBuf,
     /// `CLAUDE_CONFIG_DIR`.
     pub claude: Option<PathBuf>,
+    /// `CODEX_HOME`.
+    pub codex: Option<PathBuf>,
+    /// `GEMINI_CLI_HOME`.
+    pub gemini: Option<PathBuf>,
 }
 
 /// How a harness is to reach Watchbill.

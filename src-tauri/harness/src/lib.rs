@@ -2,6 +2,7 @@
 
 mod claude;
 mod fields;
+mod hook_table;
 pub mod install;
 mod json_text;
 

@@ -1,0 +1,96 @@
+//! The `hooks` object, which every harness's settings spell alike.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use watchbill_core::Result;
+
+use crate::install::{Program, Receipt, Settings};
+
+/// Watchbill's hooks for one harness.
+pub struct HookTable {
+    /// The word after `watchbill hook`.
+    pub harness: &'static str,
+    /// Each event, with the seconds that its hook may take.
+    pub events: &'static [(&'static str, u64)],
+    /// What the harness counts a timeout in.
+    pub unit: Duration,
+    /// What it allows a hook that names no timeout.
+    pub default_limit: Duration,
+}
+
+/// One of Watchbill's hooks, and where it is in its event's list.
+struct Installed {
+    group: usize,
+    index: usize,
+    is_alone: bool,
+    entry: Value,
+}
+
+impl HookTable {
+    pub fn command(&self, settings: &Settings, event: &str) -> Option<String> {
+        self.ours(settings, event).first().and_then(|hook| hook.entry["command"].as_str().map(String::from))
+    }
+
+    pub fn missing(&self, settings: &Settings) -> Vec<&'static str> {
+        self.events
+            .iter()
+            .map(|(event, _)| *event)
+            .filter(|event| self.ours(settings, event).is_empty())
+            .collect()
+    }
+
+    /// The user may have changed the timeout since it was installed, so it is read each time.
+    pub fn limit(&self, settings: Option<&Settings>, event: &str) -> Duration {
+        let limit = |hook: Installed| {
+            let seconds = hook.entry["timeout"].as_f64().map(|timeout| timeout * self.unit.as_secs_f64());
+            seconds.map_or(self.default_limit, |seconds| Duration::from_secs(seconds as u64))
+        };
+        settings.iter().flat_map(|it| self.ours(it, event)).map(limit).min().unwrap_or(self.default_limit)
+    }
+
+    pub fn install(&self, settings: &mut Settings, program: &Program, receipt: &mut Receipt) -> Result<()> {
+        let command = program.hook_command(self.harness);
+        for (event, seconds) in self.events {
+            if matches!(&self.ours(settings, event)[..], [only] if only.entry["command"] == command) {
+                continue;
+            }
+            self.remove(settings, event, receipt);
+            let timeout = Duration::from_secs(*seconds).div_duration_f64(self.unit).round() as u64;
+            let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
+            settings.add(&["hooks", event], None, group, receipt)?;
+        }
+        Ok(())
+    }
+
+    pub fn uninstall(&self, settings: &mut Settings, receipt: &Receipt) {
+        for (event, _) in self.events {
+            self.remove(settings, event, receipt);
+        }
+        settings.prune(&["hooks"], receipt);
+    }
+
+    fn ours(&self, settings: &Settings, event: &str) -> Vec<Installed> {
+        let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+        let mut found = Vec::new();
+        for (group, value) in list(&settings.get(&["hooks", event]).unwrap_or_default()).iter().enumerate() {
+            let hooks = list(&value["hooks"]);
+            let is_alone = hooks.len() == 1;
+            for (index, entry) in hooks.into_iter().enumerate() {
+                if entry["command"].as_str().is_some_and(|it| Program::is_hook_command(it, self.harness)) {
+                    found.push(Installed { group, index, is_alone, entry });
+                }
+            }
+        }
+        found
+    }
+
+    fn remove(&self, settings: &mut Settings, event: &str, receipt: &Receipt) {
+        // Last first, so that the positions of the rest stay true.
+        for hook in self.ours(settings, event).iter().rev() {
+            let path = ["hooks", event, &hook.group.to_string(), "hooks", &hook.index.to_string()];
+            settings.remove(if hook.is_alone { &path[..3] } else { &path });
+            settings.prune(&path[..2], receipt);
+        }
+    }
+}
