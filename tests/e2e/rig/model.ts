@@ -49,11 +49,11 @@ export const call = (name: string, input: object): Reply => ({ tool: { name, inp
 export const bash = (command: string): Reply => call("Bash", { command });
 export const hold = (text?: string): Reply => ({ text, hold: true });
 
-function blocks(content: string | Block[] = []): Block[] {
+export function blocks(content: string | Block[] = []): Block[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : content;
 }
 
-function textOf(content: string | Block[] | undefined): string {
+export function textOf(content: string | Block[] | undefined): string {
   return blocks(content)
     .map((block) => block.text ?? textOf(block.content))
     .join("\n");
@@ -96,6 +96,8 @@ export class Script {
 }
 
 export class ModelServer {
+  /** Answers a request that offers tools and belongs to no script. */
+  unscripted?: (request: ModelRequest) => Promise<Reply>;
   private readonly scripts: Script[] = [];
   private replies = 0;
   private readonly server = createServer((request, response) => {
@@ -142,8 +144,8 @@ export class ModelServer {
     const request = (await json(incoming)) as ModelRequest;
     const script = this.scriptFor(request);
     const index = script ? script.requests.push(request) - 1 : 0;
-    const move = script?.replies[index] ?? say("Done.");
-    const reply = typeof move === "function" ? move(request) : move;
+    const move = script?.replies[index] ?? (request.tools?.length && !script ? this.unscripted : undefined);
+    const reply = typeof move === "function" ? await move(request) : (move ?? say("Done."));
     if (reply.status) return refuse(response, reply.status);
     if (reply.hold && reply.text === undefined) return;
 
@@ -163,7 +165,7 @@ export class ModelServer {
       response.end(JSON.stringify({ ...message, content, stop_reason: "end_turn" }));
       return;
     }
-    stream(response, message, reply, script?.toolUseId(index));
+    stream(response, message, reply, script?.toolUseId(index) ?? `toolu_${message.id}`);
   }
 }
 
@@ -177,7 +179,7 @@ function stream(
   response: ServerResponse,
   message: { usage: object },
   { text, tool, hold }: Reply,
-  toolUseId: string | undefined,
+  toolUseId: string,
 ): void {
   const send = (type: string, fields: object = {}): void => {
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
