@@ -6,6 +6,7 @@ mod words;
 pub mod advice;
 pub mod approval;
 pub mod audit;
+pub mod capability;
 pub mod checkpoint;
 pub mod checkup;
 pub mod citation;

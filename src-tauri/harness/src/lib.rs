@@ -13,6 +13,7 @@ use std::{
 
 use watchbill_core::{
     Error, Result,
+    capability::Capabilities,
     hook::{HookEvent, Moment, Reply, Unreadable},
     launch::Opening,
     session::{Harness, Session, Sign},
@@ -41,7 +42,7 @@ pub struct Adapter {
     /// The last thing that the model said in a lane's transcript.
     pub last_words: fn(&Path) -> Option<String>,
     /// What Watchbill can do with it, and what it can't.
-    pub capabilities: &'static [(&'static str, bool)],
+    pub capabilities: Capabilities,
     /// What is in its settings now.
     pub installed: fn(&UserFolders) -> Result<Installation>,
     /// The file that holds its hooks.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
     Result,
+    capability::{Capability, Support},
     checkup::{Checkup, Finding, Mark},
     completion::Exit,
     project::Project,
@@ -33,16 +34,9 @@ pub struct HarnessFacts {
     pub capabilities: Vec<Capability>,
 }
 
-#[derive(Debug, Serialize, Type)]
-pub struct Capability {
-    pub name: String,
-    pub supported: bool,
-}
-
 pub fn harnesses(site: &Site) -> Vec<HarnessFacts> {
     let facts = |harness: &Harness| {
         let adapter = adapter(*harness);
-        let capability = |&(name, supported): &(&str, bool)| Capability { name: name.to_owned(), supported };
         let ran = run::within(site.shell(), &format!("{} --version", adapter.program), TIME_LIMIT);
         HarnessFacts {
             harness: *harness,
@@ -54,7 +48,7 @@ pub fn harnesses(site: &Site) -> Vec<HarnessFacts> {
                 .filter(|_| ran.exit == Exit::Status(0))
                 .map(|line| text::clip(line, 80)),
             is_installed: (adapter.installed)(&site.user).is_ok_and(|found| found.missing_events.is_empty()),
-            capabilities: adapter.capabilities.iter().map(capability).collect(),
+            capabilities: adapter.capabilities.list(),
         }
     };
     Harness::ALL.iter().map(facts).collect()
@@ -127,8 +121,11 @@ fn server(name: String, found: &Installation) -> Finding {
 
 fn version(name: String, facts: &HarnessFacts) -> Finding {
     let those = |supported| {
-        let names =
-            facts.capabilities.iter().filter(|it| it.supported == supported).map(|it| it.name.as_str());
+        let names = facts
+            .capabilities
+            .iter()
+            .filter(|it| matches!(it.support, Support::Unsupported(_)) != supported)
+            .map(|it| it.name);
         names.collect::<Vec<_>>().join(", ")
     };
     let capabilities = format!("Supported: {}. UNSUPPORTED: {}.", those(true), those(false));

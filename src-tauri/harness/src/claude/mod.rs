@@ -8,6 +8,11 @@ mod settings;
 mod tools;
 mod transcript;
 
+use watchbill_core::capability::{
+    Capabilities,
+    Support::{Partly, Supported},
+};
+
 use crate::Adapter;
 
 pub const ADAPTER: Adapter = Adapter {
@@ -20,20 +25,26 @@ pub const ADAPTER: Adapter = Adapter {
     unannounced: presence::unannounced,
     logged: transcript::logged,
     last_words: transcript::last_words,
-    capabilities: &[
-        ("Status", true),
-        ("Packet", true),
-        ("Command gate", true),
-        ("Its own prompt when the window is closed", true),
-        ("Completion gate", true),
-        ("Lanes", true),
-        ("Spend and context", true),
-        ("MCP tools", true),
-        ("Leases on edits and on shell writes that can be parsed", true),
-        ("Launching, resuming and handoffs", true),
-        ("Leases on what an arbitrary program writes", false),
-        ("Processes that a command detaches", false),
-    ],
+    capabilities: Capabilities {
+        status: Supported,
+        interruption: Partly(
+            "Esc fires no hook. It is found in the transcript or Claude Code's status file, when Watchbill next looks.",
+        ),
+        liveness: Supported,
+        packet: Supported,
+        command_gate: Supported,
+        asks_in_terminal: Partly("Not when it is headless or bypasses permissions. The command is then refused."),
+        answers_prompts: Supported,
+        completion_gate: Supported,
+        leases: Supported,
+        mcp: Supported,
+        command_line: Supported,
+        lanes: Supported,
+        spend: Supported,
+        context: Supported,
+        compactions: Supported,
+        launch: Supported,
+    },
     installed: settings::installed,
     hook_settings: settings::hook_file,
     hook_limit: settings::hook_limit,

@@ -1,0 +1,71 @@
+//! What Watchbill can do with a harness. There is one list, and every adapter answers all of it.
+
+use serde::Serialize;
+use specta::Type;
+
+/// Anything short of full support says what the user gets instead, in a sentence or two.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[serde(tag = "level", content = "note", rename_all = "snake_case")]
+pub enum Support {
+    Supported,
+    Partly(&'static str),
+    Unsupported(&'static str),
+}
+
+impl Support {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Supported => "Yes",
+            Self::Partly(_) => "Partly",
+            Self::Unsupported(_) => "UNSUPPORTED",
+        }
+    }
+
+    pub fn note(self) -> Option<&'static str> {
+        match self {
+            Self::Supported => None,
+            Self::Partly(note) | Self::Unsupported(note) => Some(note),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Type)]
+pub struct Capability {
+    pub name: &'static str,
+    pub support: Support,
+}
+
+/// A field for each, so an adapter that leaves one out does not compile.
+macro_rules! capabilities {
+    ($($field:ident: $name:literal,)*) => {
+        #[derive(Debug, Clone, Copy)]
+        pub struct Capabilities {
+            $(#[doc = $name] pub $field: Support,)*
+        }
+
+        impl Capabilities {
+            pub fn list(&self) -> Vec<Capability> {
+                vec![$(Capability { name: $name, support: self.$field },)*]
+            }
+        }
+    };
+}
+
+capabilities! {
+    status: "Status and current action",
+    interruption: "Noticing an interrupted turn",
+    liveness: "Noticing that its process has gone",
+    packet: "The packet, notices and messages",
+    command_gate: "Command gate",
+    asks_in_terminal: "Asking in its terminal while the window is closed",
+    answers_prompts: "Answering its own prompts from the Inbox",
+    completion_gate: "Completion gate",
+    leases: "Leases on edits and shell writes",
+    mcp: "MCP tools",
+    command_line: "The command line, from its shell",
+    lanes: "Lanes",
+    spend: "Spend",
+    context: "Context used",
+    compactions: "Compactions",
+    launch: "Launching, resuming, tasks and handoffs",
+}
