@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::{
     checkpoint::TodoChange,
+    dialog::Dialog,
     frame::Framed,
     lane::Spawn,
     secret,
@@ -42,7 +43,7 @@ pub enum Moment {
         interrupted: bool,
     },
     /// The harness shows a dialog of its own.
-    Dialog(String),
+    Dialog(Dialog),
     /// The turn is over, though it did not stop in the usual way.
     Idle,
     BeforeCompaction,
@@ -86,9 +87,17 @@ pub enum Tool {
     Question,
     /// With the lane that it started, once the harness has said.
     Spawn(Spawn, Option<LaneSighting>),
+    /// Runs a lane of this kind until the call ends. The lane's hooks pass for the session's own.
+    UnseenLane(String),
     Todo(TodoChange),
     /// One of Watchbill's own MCP tools.
     Own(String),
+    /// Another MCP server's tool, with its input as JSON, exactly as sent.
+    Mcp {
+        server: String,
+        tool: String,
+        input: String,
+    },
     Other {
         name: String,
         path: Option<PathBuf>,
@@ -105,8 +114,10 @@ impl Tool {
             }
             Self::Question => "Asks you a question".to_owned(),
             Self::Spawn(spawn, _) => format!("Start a lane: {}", spawn.description),
+            Self::UnseenLane(kind) => format!("Run a subagent: {kind}"),
             Self::Todo(_) => "Update its to-do list".to_owned(),
             Self::Own(name) => format!("watchbill {name}"),
+            Self::Mcp { server, tool, .. } => format!("{server}/{tool}"),
             Self::Other { name, path: Some(path) } => format!("{name} {}", name_of(path)),
             Self::Other { name, path: None } => name.clone(),
         };

@@ -11,6 +11,7 @@ pub mod checkpoint;
 pub mod checkup;
 pub mod citation;
 pub mod completion;
+pub mod dialog;
 pub mod error;
 pub mod event;
 pub mod frame;

@@ -31,6 +31,11 @@ impl<'a> Fields<'a> {
         self.get::<String>(name).filter(|text| !text.is_empty())
     }
 
+    /// The member's JSON exactly as it was sent, or nothing if it is missing.
+    pub fn raw(&self, name: &str) -> String {
+        self.0.get(name).map(|raw| raw.get().to_owned()).unwrap_or_default()
+    }
+
     pub fn object(&self, name: &str) -> Self {
         self.0.get(name).map(|raw| Self::read(raw.get()).0).unwrap_or_default()
     }

@@ -107,8 +107,9 @@ impl<'a> Hook<'a> {
             Moment::BeforeTool(tool) => self.before_tool(tool),
             Moment::AfterTool(tool) => self.after_tool(tool),
             Moment::ToolFailed { interrupted } => self.tool_failed(*interrupted),
-            Moment::Dialog(what) => {
-                self.note(Sign::Waiting(Wait { key: self.waiter(), what: what.clone() }), what)
+            Moment::Dialog(dialog) => {
+                let what = dialog.describe();
+                self.note(Sign::Waiting(Wait { key: self.waiter(), what: what.clone() }), &what)
             }
             Moment::Idle => self.note(Sign::TurnOver, ""),
             Moment::BeforeCompaction => self.before_compaction(),
@@ -191,7 +192,7 @@ impl<'a> Hook<'a> {
 
     /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.
     fn with_notices(&self, tx: &Tx, mut said: Framed, session: &mut Session) -> Result<Reply> {
-        if self.event.lane.is_some() {
+        if self.event.lane.is_some() || session.tracking.unseen_lanes > 0 {
             return Ok(Reply::context(said));
         }
         if let Some(epoch) = session.tracking.lost_epoch.take() {

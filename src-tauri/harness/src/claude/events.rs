@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     Code,
+    dialog::{Answering, Dialog},
     hook::{HookEvent, LaneSighting, Moment, StartCause, Tool, Unreadable},
     limits,
     session::{Ending, Harness},
@@ -26,7 +27,8 @@ pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
         ),
         cwd: cwd.clone(),
         may_run_command: match (name.as_deref(), fields.text("tool_name").as_deref()) {
-            (Some("PreToolUse"), None) | (Some("PreToolUse") | None, Some("Bash")) => true,
+            (Some("PreToolUse"), None)
+            | (Some("PreToolUse") | None, Some("Bash" | "Monitor" | "PowerShell")) => true,
             (None, None) => input.len() > limits::HOOK_INPUT,
             _ => false,
         },
@@ -48,10 +50,14 @@ pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
         lane: fields.text("agent_id"),
         call: fields.text("tool_use_id"),
         // "ask" prompts even over an allow rule. It is not relied on where prompts are switched off.
-        can_ask: fields.text("permission_mode").as_deref() != Some("bypassPermissions")
-            && std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
+        can_ask: !matches!(fields.text("permission_mode").as_deref(), Some("bypassPermissions" | "dontAsk"))
+            && is_attended(),
         moment,
     }))
+}
+
+fn is_attended() -> bool {
+    std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
 }
 
 fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'static str> {
@@ -73,10 +79,17 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         }
         "PermissionRequest" => Moment::Dialog(match tool(fields)? {
             Tool::Question => return Ok(None),
-            tool => format!("Asks in its terminal: {}", tool.describe(|path| path.display().to_string())),
+            tool => Dialog {
+                tool: Some(tool),
+                input: fields.raw("tool_input"),
+                // The event fires in a headless run too, which denies the call once its hooks have returned.
+                answering: if is_attended() { Answering::Alongside } else { Answering::Unattended },
+            },
         }),
         "Notification" => match fields.text("notification_type").as_deref() {
-            Some("elicitation_dialog") => Moment::Dialog("Asks for input in its terminal".to_owned()),
+            Some("elicitation_dialog" | "elicitation_url_dialog") => {
+                Moment::Dialog("Asks for input in its terminal".to_owned())
+            }
             Some("idle_prompt") => Moment::Idle,
             _ => return Ok(None),
         },
@@ -106,10 +119,13 @@ fn lane(fields: &Fields) -> Option<LaneSighting> {
     })
 }
 
+/// A scheduled wake-up counts, since it sets the session going again with no prompt from anyone.
 fn background(fields: &Fields) -> Option<Vec<String>> {
     let tasks: Vec<serde_json::Value> = fields.get("background_tasks")?;
+    let wake_ups: Vec<serde_json::Value> = fields.get("session_crons").unwrap_or_default();
     let running = tasks
         .iter()
+        .chain(&wake_ups)
         .filter(|task| !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed")));
     Some(running.map(|task| task["id"].as_str().unwrap_or_default().to_owned()).collect())
 }

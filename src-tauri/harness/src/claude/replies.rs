@@ -8,6 +8,7 @@ use watchbill_core::{
 };
 
 pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) -> Option<String> {
+    let at_dialog = event.is_some_and(|event| matches!(event.moment, Moment::Dialog(_)));
     let mut output = match reply {
         Reply::Nothing => json!({}),
         Reply::Context(text) => match event.and_then(|event| takes_context(&event.moment)) {
@@ -16,6 +17,8 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
             }
             None => json!({}),
         },
+        Reply::Allow(_) if at_dialog => answer(json!({ "behavior": "allow" })),
+        Reply::Deny(reason) if at_dialog => answer(json!({ "behavior": "deny", "message": reason })),
         Reply::Allow(reason) => permission("allow", reason),
         Reply::Ask(reason) => permission("ask", reason),
         Reply::Deny(reason) => permission("deny", reason),
@@ -38,6 +41,10 @@ fn takes_context(moment: &Moment) -> Option<&'static str> {
         Moment::AfterTool(_) => Some("PostToolUse"),
         _ => None,
     }
+}
+
+fn answer(decision: Value) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
 }
 
 fn permission(decision: &str, reason: &Framed) -> Value {

@@ -26,7 +26,7 @@ const EVENTS: &[(&str, u64)] = &[
     ("PreToolUse", LONG_SECONDS),
     ("PostToolUse", 30),
     ("PostToolUseFailure", 30),
-    ("PermissionRequest", 30),
+    ("PermissionRequest", LONG_SECONDS),
     ("Notification", 30),
     ("PreCompact", 30),
     ("Stop", LONG_SECONDS),
@@ -60,7 +60,11 @@ pub fn installed(folders: &UserFolders) -> Result<Installation> {
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
-    let event = if matches!(moment, Moment::Stop { .. }) { "Stop" } else { "PreToolUse" };
+    let event = match moment {
+        Moment::Stop { .. } => "Stop",
+        Moment::Dialog(_) => "PermissionRequest",
+        _ => "PreToolUse",
+    };
     HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), event)
 }
 

@@ -18,16 +18,16 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
     let input = fields.object("tool_input");
     let path = input.text("file_path").or_else(|| input.text("notebook_path")).map(PathBuf::from);
     let known = match (name.as_str(), input.get::<String>("command")) {
-        // Monitor runs a shell command too, and watches its output.
-        ("Bash" | "Monitor", Some(command)) => Some(Tool::Shell { command }),
-        ("Bash", None) => return Err("its command is not text"),
+        // Monitor runs a shell command too, and watches its output. PowerShell spells git and most programs as sh does.
+        ("Bash" | "Monitor" | "PowerShell", Some(command)) => Some(Tool::Shell { command }),
+        ("Bash" | "PowerShell", None) => return Err("its command is not text"),
         ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => {
             Some(Tool::Edit { paths: path.iter().cloned().collect() })
         }
         ("AskUserQuestion" | "ExitPlanMode", _) => Some(Tool::Question),
         ("Agent" | "Task", _) => Some(spawn(fields, &input)),
         ("TodoWrite" | "TaskCreate" | "TaskUpdate", _) => todo_change(&name, fields, &input).map(Tool::Todo),
-        _ => own(&name, fields),
+        _ => own(&name, fields).or_else(|| served(&name, fields)),
     };
     Ok(known.unwrap_or(Tool::Other { name, path }))
 }
@@ -40,6 +40,11 @@ fn own(name: &str, fields: &Fields) -> Option<Tool> {
         .text("source")
         .is_none_or(|source| source == "user")
         .then(|| Tool::Own(tool.to_owned()))
+}
+
+fn served(name: &str, fields: &Fields) -> Option<Tool> {
+    let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
+    Some(Tool::Mcp { server: server.to_owned(), tool: tool.to_owned(), input: fields.raw("tool_input") })
 }
 
 fn spawn(fields: &Fields, input: &Fields) -> Tool {
