@@ -135,6 +135,7 @@ impl World {
         let replies = BufReader::new(process.stdout.take().unwrap());
         let transcript = self.home.join(format!("{thread}.jsonl"));
         Agent {
+            harness: "claude",
             thread: thread.to_owned(),
             cwd: self.repo.clone(),
             transcript,
@@ -174,6 +175,7 @@ pub fn in_sealed_home(name: &str, test: impl FnOnce(&World)) {
 
 /// Dropping it is a SIGKILL.
 pub struct Agent {
+    pub harness: &'static str,
     pub thread: String,
     pub cwd: PathBuf,
     pub transcript: PathBuf,
@@ -225,7 +227,7 @@ impl Agent {
 
     pub fn send(&mut self, name: &str, fields: Value) {
         let event = self.event(name, fields).to_string();
-        self.cue(&["hook", "claude"], &event);
+        self.cue(&["hook", self.harness], &event);
     }
 
     pub fn event(&self, name: &str, mut fields: Value) -> Value {

@@ -6,11 +6,13 @@
 mod task;
 
 use rmcp::{
-    ServerHandler, ServiceExt,
-    handler::server::wrapper::Parameters,
+    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    handler::server::{tool::ToolCallContext, wrapper::Parameters},
     model::{
-        CallToolResult, ContentBlock, Implementation, RequestMetaObject, ServerCapabilities, ServerConfig,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        RequestMetaObject, ServerCapabilities, ServerConfig,
     },
+    service::RequestContext,
     tool, tool_handler, tool_router,
 };
 use schemars::JsonSchema;
@@ -252,6 +254,16 @@ fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
 
 #[tool_handler]
 impl ServerHandler for Server {
+    async fn call_tool(
+        &self,
+        mut request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        // Gemini CLI adds this to every tool's schema, for its own scheduler, and passes it on.
+        request.arguments.iter_mut().for_each(|given| drop(given.remove("wait_for_previous")));
+        Self::tool_router().call(ToolCallContext::new(self, request, context)).await
+    }
+
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("watchbill", env!("CARGO_PKG_VERSION")))

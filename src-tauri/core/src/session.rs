@@ -32,6 +32,7 @@ words! {
     /// An agent CLI.
     Harness {
         Claude = "claude",
+        Gemini = "gemini",
     }
 }
 
@@ -205,6 +206,8 @@ pub struct Tracking {
     pub plan: Plan,
     /// A checkpoint was taken before a compaction, and has not been given back.
     pub checkpoint_due: bool,
+    /// The laws and the packet are to come with its next prompt or tool result.
+    pub opening_due: bool,
     /// It has changed files since its last ledger entry.
     pub has_unlogged_work: bool,
     pub was_reminded: bool,
@@ -217,6 +220,10 @@ pub struct Tracking {
     pub last_write_at: Option<Timestamp>,
     /// Stops blocked in a row.
     pub blocks: u32,
+    /// Its next prompt is only the reason for the stop that was just blocked.
+    pub expects_echo: bool,
+    /// Lanes at work whose hooks can't be told from the session's own.
+    pub unseen_lanes: u32,
     /// The checkout as its packet gave it, kept up with what it was seen to do since.
     pub believes: Option<TreeState>,
     /// Tool calls under way that may reach Watchbill, which tell a lane's call from the session's own.
@@ -344,6 +351,7 @@ impl Session {
             self.release = Some(Release::Unknown);
         }
         (self.turn_started_at, self.action) = (None, None);
+        (self.tracking.expects_echo, self.tracking.unseen_lanes) = (false, 0);
         self.tracking.calls.retain(|call| call.lane.is_some());
         self.tracking.writing.retain(|call| call.lane.is_some());
         self.tracking.waits.retain(|wait| !wait.key.is_empty());

@@ -65,6 +65,8 @@ pub enum Logged {
     Reply(ModelReply),
     /// The context was emptied, so the last reply no longer tells its size.
     Compacted,
+    /// The same, where no hook has said so.
+    CompactedUnannounced,
 }
 
 /// One reply from a model. A transcript can log it several times, and a fork logs it again.
@@ -74,6 +76,8 @@ pub struct ModelReply {
     pub model: String,
     pub at: Option<Timestamp>,
     pub tokens: Tokens,
+    /// The size of the model's context window, where no hook gives it.
+    pub context_window: Option<i64>,
     /// It is part of the conversation whose context is being measured.
     pub fills_context: bool,
 }
@@ -92,6 +96,8 @@ pub struct Meter {
     /// Part of the file will never be read, so `counted` is only a floor.
     pub has_gap: bool,
     pub counted: i64,
+    /// Those that only the transcript has shown.
+    pub compactions: u32,
 }
 
 impl Meter {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use watchbill_core::{Code, Error, Result};
 
-use crate::json_text::JsonText;
+use crate::json_text::{JsonText, comments};
 
 /// Where the harnesses keep their settings.
 #[derive(Debug, Clone)]
@@ -117,13 +117,21 @@ pub(crate) struct Settings {
 
 impl Settings {
     pub fn load(path: PathBuf) -> Result<Self> {
+        Self::read(path, false)
+    }
+
+    pub fn load_with_comments(path: PathBuf) -> Result<Self> {
+        Self::read(path, true)
+    }
+
+    fn read(path: PathBuf, allows_comments: bool) -> Result<Self> {
         let before = match fs::read_to_string(&path) {
             Ok(text) => Some(text),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(Error::io("read", &path, cause)),
         };
         let source = before.as_deref().filter(|text| !is_blank(text)).unwrap_or("{}\n");
-        let json = JsonText::parse(source).map_err(|mistake| malformed(&path, mistake))?;
+        let json = JsonText::parse(source, allows_comments).map_err(|mistake| malformed(&path, mistake))?;
         Ok(Self { path, before, json, edited: false })
     }
 
@@ -167,8 +175,12 @@ impl Settings {
 
     /// Takes away the container at `path` if it is now empty, unless it was there, empty, before.
     pub fn prune(&mut self, path: &[&str], receipt: &Receipt) {
-        if self.edited && self.json.get(path).is_some_and(|value| is_empty(&value)) {
-            match receipt.0.get(&self.receipt_key(path)) {
+        let original = receipt.0.get(&self.receipt_key(path));
+        if self.edited
+            && self.json.get(path).is_some_and(|value| is_empty(&value))
+            && self.json.source(path).is_some_and(|source| has_same_comments(source, original))
+        {
+            match original {
                 Some(original) => self.json.replace(path, original),
                 None => self.json.remove(path),
             };
@@ -178,13 +190,20 @@ impl Settings {
     pub fn change(self, receipt: &Receipt) -> Option<Change> {
         let original = receipt.0.get(&self.receipt_key(&[])).cloned();
         let is_emptied = self.json.get(&[]).is_some_and(|root| is_empty(&root));
-        let after = if is_emptied { original } else { Some(self.json.into_text()) };
+        let text = self.json.into_text();
+        let after =
+            if is_emptied && has_same_comments(&text, original.as_ref()) { original } else { Some(text) };
         self.edited.then_some(Change { path: self.path, before: self.before, after })
     }
 
     fn receipt_key(&self, path: &[&str]) -> String {
         format!("{}#{}", self.path.display(), path.join("/"))
     }
+}
+
+/// If not, the user has written one since installing, and it is theirs to keep.
+fn has_same_comments(now: &str, original: Option<&String>) -> bool {
+    comments(now) == comments(original.map_or("", String::as_str))
 }
 
 fn is_blank(text: &str) -> bool {

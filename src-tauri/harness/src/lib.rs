@@ -2,9 +2,11 @@
 
 mod claude;
 mod fields;
+mod gemini;
 mod hook_table;
 pub mod install;
 mod json_text;
+mod tail;
 
 use std::{
     path::{Path, PathBuf},
@@ -28,9 +30,12 @@ pub struct Adapter {
     pub name: &'static str,
     pub program: &'static str,
     /// Names the session in the environment of the commands that it runs.
-    pub session_variable: &'static str,
+    pub session_variable: Option<&'static str>,
+    pub quirks: &'static [Quirk],
     /// The arguments that start it, or resume a session, under exactly the given id.
     pub launch: fn(Opening) -> Vec<String>,
+    /// Refuses a folder in which it would run, and load no hooks.
+    pub heeds_hooks_in: fn(&UserFolders, &Path) -> Result<()>,
     /// Reads one hook's input. An event that Watchbill has no use for is `None`.
     pub read: fn(&str) -> std::result::Result<Option<HookEvent>, Unreadable>,
     /// What the hook prints, given the event if it was read, and any fault of Watchbill's own.
@@ -43,6 +48,8 @@ pub struct Adapter {
     pub last_words: fn(&Path) -> Option<String>,
     /// What Watchbill can do with it, and what it can't.
     pub capabilities: Capabilities,
+    /// What the owner must do in the harness itself before it runs the hooks, if anything.
+    pub trust_step: Option<&'static str>,
     /// What is in its settings now.
     pub installed: fn(&UserFolders) -> Result<Installation>,
     /// The file that holds its hooks.
@@ -53,8 +60,26 @@ pub struct Adapter {
     pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
 }
 
+/// A way in which a harness departs from the usual run of hooks.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Quirk {
+    /// What its start hook returns is thrown away after `/clear`, and can trail a prompt from its command line.
+    LosesOpening,
+    /// The reason for a blocked stop comes back through the prompt hook, as if it had been typed.
+    EchoesBlock,
+    /// Cancelling a turn leaves its hook running.
+    HooksOutliveTurn,
+    /// Only its transcript tells the model, and so the size of the context window.
+    HooksNameNoModel,
+}
+
+pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {
+    adapter(harness).quirks.contains(&quirk)
+}
+
 pub fn adapter(harness: Harness) -> &'static Adapter {
     match harness {
         Harness::Claude => &claude::ADAPTER,
+        Harness::Gemini => &gemini::ADAPTER,
     }
 }

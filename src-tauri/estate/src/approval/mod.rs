@@ -12,6 +12,7 @@ use watchbill_core::{
     id::{ApprovalId, Digest, ProjectId, SessionId},
     session::{Sign, Wait},
 };
+use watchbill_harness::{Quirk, has_quirk};
 
 use crate::{
     Estate, process, registry,
@@ -54,7 +55,10 @@ impl Estate {
         for seen in self.db.docs::<Approval>(unsettled, ())? {
             // A hook outlives a harness that was killed, and would go on waiting for nobody.
             let asker = seen.session.as_ref().map(|id| registry::load(&self.db, id)).transpose()?;
-            let is_orphan = |hook| !process::is_alive(hook) || asker.as_ref().is_some_and(|it| !it.is_live());
+            let has_left = asker.as_ref().is_some_and(|it| {
+                !it.is_live() || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()
+            });
+            let is_orphan = |hook| has_left || !process::is_alive(hook);
             let step = match seen.state {
                 ApprovalState::Waiting if seen.waiter.is_some_and(is_orphan) => Move::Withdraw,
                 ApprovalState::Approved if !seen.is_usable(crate::now()) => Move::Expire,

@@ -2,13 +2,9 @@
 
 use std::{path::Path, time::Duration};
 
-use serde::Serialize;
-use specta::Type;
 use watchbill_core::{
     Result,
-    capability::{Capability, Support},
     checkup::{Checkup, Finding, Mark},
-    completion::Exit,
     project::Project,
     session::Harness,
     text,
@@ -18,56 +14,35 @@ use watchbill_harness::{
     install::{Installation, quote},
 };
 
-use crate::{Estate, Site, faults, hook, project, run};
+use crate::{Estate, Site, faults, harnesses, hook, project, run};
 
 const INIT: &str = "Run `watchbill init` in a project, or press Repair in Settings.";
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const RECENT: Duration = Duration::from_secs(24 * 3600);
 
-#[derive(Debug, Serialize, Type)]
-pub struct HarnessFacts {
-    pub harness: Harness,
-    pub name: String,
-    /// `None` if its program is not on `PATH`, or does not say.
-    pub version: Option<String>,
-    pub is_installed: bool,
-    pub capabilities: Vec<Capability>,
-}
-
-pub fn harnesses(site: &Site) -> Vec<HarnessFacts> {
-    let facts = |harness: &Harness| {
-        let adapter = adapter(*harness);
-        let ran = run::within(site.shell(), &format!("{} --version", adapter.program), TIME_LIMIT);
-        HarnessFacts {
-            harness: *harness,
-            name: adapter.name.to_owned(),
-            version: ran
-                .output
-                .lines()
-                .next()
-                .filter(|_| ran.exit == Exit::Status(0))
-                .map(|line| text::clip(line, 80)),
-            is_installed: (adapter.installed)(&site.user).is_ok_and(|found| found.missing_events.is_empty()),
-            capabilities: adapter.capabilities.list(),
-        }
-    };
-    Harness::ALL.iter().map(facts).collect()
-}
-
 /// With a folder, it looks at that folder's project too.
 pub fn doctor(site: &Site, folder: Option<&Path>) -> Checkup {
-    let mut checks = Vec::new();
-    for facts in harnesses(site) {
-        let name = |part| format!("{} {part}", facts.harness);
-        match (adapter(facts.harness).installed)(&site.user) {
+    let (mut checks, in_use) = (Vec::new(), harnesses::in_use(site));
+    for &harness in Harness::ALL {
+        let name = |part| format!("{harness} {part}");
+        let init = format!("Run `watchbill init --harness {harness}` in a project");
+        if !in_use.contains(&harness) {
+            let unused =
+                Mark::Skip.finding(name("hooks"), format!("{} is not connected.", adapter(harness).name));
+            checks.push(unused.fixed_by(format!("{init}, if you mean to use it.")));
+            continue;
+        }
+        let fix = format!("{init}, or press Repair in Settings.");
+        match (adapter(harness).installed)(&site.user) {
             Ok(found) => checks.extend([
-                hooks(name("hooks"), &found),
-                answer(name("hook answers"), site, &found),
-                server(name("MCP server"), &found),
+                hooks(name("hooks"), &found, &fix),
+                answer(name("hook answers"), site, &found, &fix),
+                server(name("MCP server"), &found, &fix),
             ]),
             Err(error) => checks.push(Finding::of_error(&name("hooks"), error)),
         }
-        checks.push(version(name("version"), &facts));
+        checks.extend(trust(name("trust"), site, harness));
+        checks.push(version(name("version"), site, harness));
     }
     if let Err(error) = stored(site, folder, &mut checks) {
         checks.push(Finding::of_error("database", error));
@@ -76,20 +51,20 @@ pub fn doctor(site: &Site, folder: Option<&Path>) -> Checkup {
     checks.into()
 }
 
-fn hooks(name: String, found: &Installation) -> Finding {
+fn hooks(name: String, found: &Installation, fix: &str) -> Finding {
     match (found.disabled_by, &found.missing_events[..]) {
         (Some(switch), _) => Mark::Fail
             .finding(name, format!("{switch} turns every hook off."))
             .fixed_by(format!("Remove {switch} from its settings.")),
         (_, []) => Mark::Pass.finding(name, "All are installed."),
         (_, missing) => {
-            Mark::Fail.finding(name, format!("Not installed: {}.", missing.join(", "))).fixed_by(INIT)
+            Mark::Fail.finding(name, format!("Not installed: {}.", missing.join(", "))).fixed_by(fix)
         }
     }
 }
 
 /// Runs the very command that the harness would.
-fn answer(name: String, site: &Site, found: &Installation) -> Finding {
+fn answer(name: String, site: &Site, found: &Installation, fix: &str) -> Finding {
     let Some(command) = &found.hook_command else {
         return Mark::Skip.finding(name, "There is no hook to ask.");
     };
@@ -104,35 +79,32 @@ fn answer(name: String, site: &Site, found: &Installation) -> Finding {
             format!("It is another version, or uses another estate. It said: {}", text::clip(other, 200))
         }
     };
-    Mark::Fail.finding(name, detail).fixed_by(INIT)
+    Mark::Fail.finding(name, detail).fixed_by(fix)
 }
 
-fn server(name: String, found: &Installation) -> Finding {
+fn server(name: String, found: &Installation, fix: &str) -> Finding {
     match &found.mcp_program {
         Some(program) if program.is_file() => Mark::Pass.finding(name, "It is installed."),
         Some(program) => {
-            Mark::Fail.finding(name, format!("Its program, {}, is gone.", program.display())).fixed_by(INIT)
+            Mark::Fail.finding(name, format!("Its program, {}, is gone.", program.display())).fixed_by(fix)
         }
         None => Mark::Warn
             .finding(name, "It is not installed, so sessions have only the command line.")
-            .fixed_by(INIT),
+            .fixed_by(fix),
     }
 }
 
-fn version(name: String, facts: &HarnessFacts) -> Finding {
-    let those = |supported| {
-        let names = facts
-            .capabilities
-            .iter()
-            .filter(|it| matches!(it.support, Support::Unsupported(_)) != supported)
-            .map(|it| it.name);
-        names.collect::<Vec<_>>().join(", ")
-    };
-    let capabilities = format!("Supported: {}. UNSUPPORTED: {}.", those(true), those(false));
-    match &facts.version {
-        Some(version) => Mark::Pass.finding(name, format!("{version}. {capabilities}")),
+/// A database that does not open is reported by its own check.
+fn trust(name: String, site: &Site, harness: Harness) -> Option<Finding> {
+    let step = Estate::open_existing(site).ok()??.harness(harness).ok()?.trust_step?;
+    Some(Mark::Warn.finding(name, "No hook has arrived since they were installed.").fixed_by(step))
+}
+
+fn version(name: String, site: &Site, harness: Harness) -> Finding {
+    match harnesses::version(site, harness) {
+        Some(version) => Mark::Pass.finding(name, version),
         None => Mark::Skip
-            .finding(name, format!("{} is not on PATH. {capabilities}", facts.name))
+            .finding(name, format!("{} is not on PATH, or does not say.", adapter(harness).name))
             .fixed_by("Install it, if you mean to use it."),
     }
 }
@@ -155,12 +127,20 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
     }));
     match folder.map(|folder| project::around(&estate.db, folder)).transpose()?.flatten() {
         Some((project, _)) => {
-            checks.extend([copies(&estate, &project)?, policy(&estate, &project)?, goal(&estate, &project)?])
+            checks.extend([copies(&estate, &project)?, policy(&estate, &project)?, goal(&estate, &project)?]);
+            checks.extend(Harness::ALL.iter().filter_map(|harness| distrust(site, *harness, &project)));
         }
         None => checks
             .push(Mark::Skip.finding("project", "This folder is in no connected project.").fixed_by(INIT)),
     }
     Ok(())
+}
+
+fn distrust(site: &Site, harness: Harness, project: &Project) -> Option<Finding> {
+    let adapter = adapter(harness);
+    (adapter.installed)(&site.user).ok()?.hook_command?;
+    let refusal = (adapter.heeds_hooks_in)(&site.user, &project.root).err()?;
+    Some(Mark::Warn.finding(format!("{harness} folder trust"), refusal.message).fixed_by(refusal.hint))
 }
 
 fn copies(estate: &Estate, project: &Project) -> Result<Finding> {

@@ -7,18 +7,27 @@ use watchbill_core::{
     hook::{Reply, StartCause},
     laws,
     packet::Size,
-    session::Sign,
+    project::{Observed, TreeState},
+    session::{Session, Sign},
 };
+use watchbill_harness::{Quirk, has_quirk};
 
 use super::Hook;
-use crate::{git, health, lane, registry, store::Keep};
+use crate::{
+    faults, git, health, lane,
+    registry::{self, life},
+    store::Keep,
+};
 
 impl Hook<'_> {
     pub(super) fn start(&self, cause: StartCause) -> Result<Reply> {
         self.estate.settle()?;
         let tree = git::state(&self.project, &self.checkout);
         let head = tree.known().map(|tree| tree.head.clone());
-        let (session, has_checkpoint) = self.update(Keep::Activity, head, |tx, session| {
+        let opened = self.update(Keep::Activity, head, |tx, session| {
+            if life::start_trails_prompt(session, self.event) {
+                return registry::save(tx, session).map(|()| None);
+            }
             let (activity, moment) = match cause {
                 StartCause::Fresh => ("Started", HealthMoment::Start),
                 StartCause::Resume => ("Resumed", HealthMoment::Start),
@@ -33,19 +42,56 @@ impl Hook<'_> {
             session.tracking.has_replied = false;
             tree.known().into_iter().for_each(|tree| session.tracking.believe(tree));
             health::review(tx, session, &self.policy, moment)?;
+            // A launch is likely to have a prompt on its command line.
+            session.tracking.opening_due = has_quirk(self.event.harness, Quirk::LosesOpening)
+                && (cause == StartCause::Clear || session.terminal.is_some());
+            if session.tracking.opening_due {
+                return registry::record(tx, session, activity).map(|()| None);
+            }
             let has_checkpoint = std::mem::take(&mut session.tracking.checkpoint_due);
-            registry::record(tx, session, activity).map(|()| (session.clone(), has_checkpoint))
+            registry::record(tx, session, activity).map(|()| Some((session.clone(), has_checkpoint)))
         })?;
-        let laws = laws::opening(&self.estate.site.command(), &self.policy, self.is_watch_only(&session));
-        let packet = self.estate.packet_with(&self.caller(&session), tree, Size::Opening, has_checkpoint)?;
-        let opening = laws.then(packet);
+        let Some((session, has_checkpoint)) = opened else { return Ok(Reply::Nothing) };
+        let opening = self.opening(&session, tree, has_checkpoint)?;
         if session.tracking.notices.is_empty() {
             return Ok(Reply::Context(opening));
         }
         self.update_again(&session, |tx, session| self.with_notices(tx, opening, session))
     }
 
+    fn opening(&self, session: &Session, tree: Observed<TreeState>, has_checkpoint: bool) -> Result<Framed> {
+        let laws = laws::opening(&self.estate.site.command(), &self.policy, self.is_watch_only(session));
+        Ok(laws.then(self.estate.packet_with(&self.caller(session), tree, Size::Opening, has_checkpoint)?))
+    }
+
+    /// Puts an opening that no start hook could deliver in front of `reply`. That may carry notices which now count
+    /// as delivered, so it stands if this fails.
+    pub(super) fn with_late_opening(&self, session: &Session, reply: Reply) -> Reply {
+        let said = match &reply {
+            _ if !session.tracking.opening_due || session.tracking.unseen_lanes > 0 => return reply,
+            Reply::Context(said) => said.clone(),
+            Reply::Nothing => Framed::default(),
+            _ => return reply,
+        };
+        let tree = git::state(&self.project, &self.checkout);
+        let opened =
+            self.opening(session, tree.clone(), session.tracking.checkpoint_due).and_then(|opening| {
+                self.update_again(session, |_, session| {
+                    tree.known().into_iter().for_each(|tree| session.tracking.believe(tree));
+                    (session.tracking.opening_due, session.tracking.checkpoint_due) = (false, false);
+                    Ok(Reply::Context(opening.then(said)))
+                })
+            });
+        opened.inspect_err(|fault| faults::record(&self.estate.site, fault)).unwrap_or(reply)
+    }
+
     pub(super) fn prompt(&self, prompt: &str) -> Result<Reply> {
+        if self.known.as_ref().is_some_and(|session| session.tracking.expects_echo) {
+            return self.update(Keep::Activity, None, |tx, session| {
+                session.tracking.expects_echo = false;
+                registry::save(tx, session).map(|()| Reply::Nothing)
+            });
+        }
         let (session, reply) = self.update(Keep::Activity, None, |tx, session| {
             session.observe(Sign::TurnBegan, tx.now);
             session.tracking.blocks = 0;
@@ -59,7 +105,7 @@ impl Hook<'_> {
             registry::record(tx, session, "Got a prompt").map(|()| (session.clone(), reply))
         })?;
         self.estate.note_baseline(&self.project, &session, &self.policy)?;
-        Ok(reply)
+        Ok(self.with_late_opening(&session, reply))
     }
 
     pub(super) fn before_compaction(&self) -> Result<Reply> {

@@ -10,7 +10,7 @@ use watchbill_core::{
     hook::{LaneSighting, Reply},
     session::{Ending, Session},
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::Hook;
 use crate::{
@@ -47,6 +47,7 @@ impl Hook<'_> {
             health::review(tx, session, &self.policy, HealthMoment::BeforeCloseout)?;
             let reply = self.gate(tx, session, checks)?;
             if matches!(reply, Reply::Block(_)) {
+                session.tracking.expects_echo = has_quirk(session.harness, Quirk::EchoesBlock);
                 registry::record(tx, session, "Its stop was not earned")?;
             } else {
                 completion::let_go(tx, session)?;

@@ -103,6 +103,7 @@ impl Hook<'_> {
                 session.observe(Sign::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now)
             }
             Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
+            Tool::UnseenLane(_) => session.tracking.unseen_lanes += 1,
             _ if tool.may_call_watchbill() => {
                 let calls = &mut session.tracking.calls;
                 calls.insert(0, Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
@@ -126,7 +127,8 @@ impl Hook<'_> {
     pub(super) fn after_tool(&self, tool: &Tool) -> Result<Reply> {
         let writes = self.writes_of(tool);
         let head = (!writes.trees.is_empty()).then(|| self.head());
-        self.update(Keep::Activity, head, |tx, session| {
+        let mut unopened = None;
+        let reply = self.update(Keep::Activity, head, |tx, session| {
             let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
             self.end_call(tx, session)?;
             let unapproved = match tool {
@@ -157,6 +159,9 @@ impl Hook<'_> {
                     session.tracking.plan.apply(change.clone())
                 }
                 Tool::Spawn(_, Some(started)) => drop(lane::sight(tx, session, started, false)?),
+                Tool::UnseenLane(_) => {
+                    session.tracking.unseen_lanes = session.tracking.unseen_lanes.saturating_sub(1)
+                }
                 _ => {}
             }
             let assessment = health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
@@ -165,7 +170,12 @@ impl Hook<'_> {
                 return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
             }
             let reply = self.with_notices(tx, Framed::default(), session)?;
+            unopened = session.tracking.opening_due.then(|| session.clone());
             registry::record(tx, session, "").map(|()| reply)
+        })?;
+        Ok(match unopened {
+            Some(session) => self.with_late_opening(&session, reply),
+            None => reply,
         })
     }
 

@@ -116,6 +116,9 @@ impl Estate {
                 "Put it back, or start a new session.",
             ));
         }
+        if !self.site.is_stage {
+            (adapter(harness).heeds_hooks_in)(&self.site.user, checkout)?;
+        }
         let model = model.filter(|model| !model.trim().is_empty());
         Ok(Launch {
             id: new_id(),

@@ -52,8 +52,8 @@ pub fn carry_out(estate: &Path, id: &LaunchId) -> Error {
     };
     let mut harness = Command::new(&order.program);
     harness.args(order.arguments).current_dir(&order.folder).env("PWD", &order.folder);
-    for each in Harness::ALL {
-        harness.env_remove(adapter(*each).session_variable);
+    for variable in Harness::ALL.iter().filter_map(|each| adapter(*each).session_variable) {
+        harness.env_remove(variable);
     }
     Error::io("start", &order.program, harness.exec())
 }

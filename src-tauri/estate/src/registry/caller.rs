@@ -101,7 +101,7 @@ impl Estate {
     /// The session that the harness's variable names, or else the one whose process this runs beneath.
     pub fn actor(&self) -> Result<Actor> {
         for harness in Harness::ALL {
-            if let Ok(thread) = env::var(adapter(*harness).session_variable)
+            if let Some(Ok(thread)) = adapter(*harness).session_variable.map(env::var)
                 && let Some(session) = super::by_thread(&self.db, *harness, &thread)?
             {
                 return Ok(Actor::Session(session.id));

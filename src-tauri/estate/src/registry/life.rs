@@ -10,7 +10,7 @@ use watchbill_core::{
     project::{Head, Project, TreeState},
     session::{self, Ending, FenceKind, Health, Isolation, Process, Session, Sign, Status},
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use crate::{
     Estate, completion, handoff, health, lane, launch, lease,
@@ -129,11 +129,16 @@ pub fn open(
         Some(session) => session,
         None => register(tx, project, checkout, event, process, &live)?,
     };
+    let is_same_process =
+        session.process.zip(process).is_some_and(|(before, now)| process::same(before, now));
     if !was_live {
         session.take_role(&project.name, session.role_on_return(&live));
         session.tracking.closed_out = false;
+        session.tracking.opening_due = has_quirk(event.harness, Quirk::LosesOpening);
+    } else if is_same_process && start_trails_prompt(&session, event) {
+        return Ok(session);
     }
-    if !session.process.zip(process).is_some_and(|(before, now)| process::same(before, now)) {
+    if !is_same_process {
         session.terminal = None;
     }
     session.process = process;
@@ -141,6 +146,13 @@ pub fn open(
     lease::release(tx, &mut session)?;
     launch::bind(tx, &mut session)?;
     Ok(session)
+}
+
+/// A prompt from the command line has overtaken the start hook, and its turn goes on.
+pub fn start_trails_prompt(session: &Session, event: &HookEvent) -> bool {
+    has_quirk(event.harness, Quirk::LosesOpening)
+        && matches!(event.moment, Moment::Start(_))
+        && session.turn_started_at.is_some()
 }
 
 fn register(

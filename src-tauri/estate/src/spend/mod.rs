@@ -15,7 +15,7 @@ use watchbill_core::{
     spend::{Logged, Meter, ModelReply, Tokens},
     time::Timestamp,
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::report::{SpendReport, SpendRow};
 pub(crate) use self::transcript::has_news;
@@ -30,7 +30,16 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     let mut meter = session.tracking.meter.clone();
     let read = read_on(tx, session, None, session.tracking.transcript.as_deref(), &mut meter)?;
     if let Some(last) = read {
-        session.vitals.context_tokens = last.map(|reply| reply.tokens.context());
+        session.vitals.context_tokens = last.as_ref().map(|reply| reply.tokens.context());
+        if let Some(reply) = last.filter(|_| has_quirk(session.harness, Quirk::HooksNameNoModel)) {
+            (session.model, session.vitals.context_window) = (Some(reply.model), reply.context_window);
+        }
+    }
+    if meter.compactions > session.tracking.meter.compactions {
+        session.vitals.compactions += meter.compactions - session.tracking.meter.compactions;
+        session.take_checkpoint(tx.now);
+        (session.tracking.checkpoint_due, session.tracking.opening_due) = (true, true);
+        tx.activity(session, "Compacted its context")?;
     }
     session.tracking.meter = meter;
     session.vitals.measure_context();
@@ -61,6 +70,7 @@ fn read_on(
     for logged in reading.lines.lines().filter_map(adapter(session.harness).logged) {
         match logged {
             Logged::Compacted => last = Some(None),
+            Logged::CompactedUnannounced => (last, meter.compactions) = (Some(None), meter.compactions + 1),
             Logged::Reply(reply) => {
                 meter.counted += charge(tx, session, lane, &reply)?;
                 if reply.fills_context || lane.is_some() {

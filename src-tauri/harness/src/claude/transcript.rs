@@ -1,10 +1,6 @@
 //! Claude Code's transcript: one JSON object a line.
 
-use std::{
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::path::Path;
 
 use serde_json::Value;
 use watchbill_core::{
@@ -12,9 +8,8 @@ use watchbill_core::{
     time::Timestamp,
 };
 
-use crate::fields::Fields;
+use crate::{fields::Fields, tail::tail};
 
-const TAIL_BYTES: u64 = 128 * 1024;
 const INTERRUPTED: &str = "[Request interrupted by user";
 
 /// Esc fires no hook. Its only trace is a message that Claude Code adds in the user's name.
@@ -61,6 +56,7 @@ pub fn logged(line: &str) -> Option<Logged> {
         model: message.text("model").unwrap_or_else(|| "unknown".to_owned()),
         at: line.get("timestamp"),
         tokens,
+        context_window: None,
         fills_context: line.get("isSidechain") != Some(true),
     }))
 }
@@ -77,13 +73,4 @@ pub fn last_words(transcript: &Path) -> Option<String> {
 /// No lane event names the tool call that started the lane. A file beside its transcript does.
 pub fn spawning_call(transcript: &Path) -> Option<String> {
     Fields::read(&tail(&transcript.with_extension("meta.json"))?).0.text("toolUseId")
-}
-
-fn tail(path: &Path) -> Option<String> {
-    let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-    let mut file = File::open(path).ok()?;
-    file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES))).ok()?;
-    let mut bytes = Vec::new();
-    file.take(TAIL_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,0 +1,61 @@
+//! Gemini CLI.
+
+mod events;
+mod launch;
+mod replies;
+mod settings;
+mod tools;
+mod transcript;
+mod trust;
+
+use watchbill_core::capability::{
+    Capabilities,
+    Support::{Partly, Supported, Unsupported},
+};
+
+use crate::{Adapter, Quirk};
+
+pub const ADAPTER: Adapter = Adapter {
+    name: "Gemini CLI",
+    program: "gemini",
+    session_variable: None,
+    quirks: &[Quirk::LosesOpening, Quirk::EchoesBlock, Quirk::HooksOutliveTurn, Quirk::HooksNameNoModel],
+    launch: launch::arguments,
+    heeds_hooks_in: trust::heeds_hooks_in,
+    read: events::read,
+    reply: replies::write,
+    unannounced: transcript::unannounced,
+    logged: transcript::logged,
+    last_words: |_| None,
+    capabilities: Capabilities {
+        status: Partly("After a yes at its own prompt, it shows as waiting for you until that tool ends."),
+        interruption: Partly(
+            "Esc can fire no hook. It is then found in the transcript, when Watchbill next looks.",
+        ),
+        liveness: Supported,
+        packet: Supported,
+        command_gate: Supported,
+        asks_in_terminal: Unsupported("The command is refused, and its request waits in the Inbox."),
+        answers_prompts: Unsupported("Its hooks can only observe a prompt. Answer it in the terminal."),
+        completion_gate: Supported,
+        leases: Supported,
+        mcp: Supported,
+        command_line: Supported,
+        lanes: Unsupported(
+            "No event names a subagent. Its tool calls are gated as the session's own, and there is no spawn gate.",
+        ),
+        spend: Partly("Its subagents and its side requests are not counted."),
+        context: Partly(
+            "It does not report the window's size. That is known for Gemini 2.5 and 3 and Gemma 4.",
+        ),
+        compactions: Partly(
+            "One is found afterwards in the transcript. The packet follows the next prompt or tool call.",
+        ),
+        launch: Partly("Only in a folder that it trusts. It has no setting for a task's effort."),
+    },
+    installed: settings::installed,
+    hook_settings: settings::file,
+    hook_limit: settings::hook_limit,
+    install: settings::install,
+    uninstall: settings::uninstall,
+};

@@ -1,0 +1,39 @@
+//! What a hook prints for Gemini CLI.
+
+use serde_json::json;
+use watchbill_core::{
+    Error,
+    frame::Framed,
+    hook::{HookEvent, Moment, Reply},
+};
+
+pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) -> Option<String> {
+    let moment = event.map(|event| &event.moment);
+    let mut output = match (reply, moment.and_then(takes_context)) {
+        (Reply::Context(text), Some(name)) => {
+            json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": text } })
+        }
+        (Reply::Nothing | Reply::Context(_), _) => json!({}),
+        (Reply::Allow(reason), _) => json!({ "decision": "allow", "reason": reason }),
+        (Reply::Ask(reason) | Reply::Deny(reason) | Reply::Block(reason), _) => {
+            json!({ "decision": "deny", "reason": reason })
+        }
+        (Reply::Halt(reason), _) => json!({ "continue": false, "stopReason": reason }),
+        (Reply::Warn(text), _) => json!({ "systemMessage": text }),
+    };
+    // The user sees this in their terminal, and the model does not. Once a turn is enough.
+    if let Some(fault) = fault.filter(|_| matches!(moment, Some(Moment::Start(_) | Moment::Prompt(_)))) {
+        output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
+    }
+    // With nothing on stdout it would show stderr, which names the fault, at every hook.
+    (output != json!({}) || fault.is_some()).then(|| output.to_string())
+}
+
+fn takes_context(moment: &Moment) -> Option<&'static str> {
+    match moment {
+        Moment::Start(_) => Some("SessionStart"),
+        Moment::Prompt(_) => Some("BeforeAgent"),
+        Moment::AfterTool(_) => Some("AfterTool"),
+        _ => None,
+    }
+}

@@ -1,0 +1,92 @@
+//! Watchbill's entries in Gemini CLI's user settings: one file, which may hold comments.
+
+use std::{path::PathBuf, time::Duration};
+
+use serde_json::json;
+use watchbill_core::{Result, hook::Moment};
+
+use crate::{
+    hook_table::HookTable,
+    install::{Change, Installation, Program, Receipt, Settings, UserFolders},
+};
+
+/// For the hooks that wait: on the owner, and on checks.
+const LONG_SECONDS: u64 = 3600;
+const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
+const HOOKS: HookTable = HookTable {
+    harness: "gemini",
+    events: &[
+        ("SessionStart", 30),
+        ("BeforeAgent", 30),
+        ("BeforeTool", LONG_SECONDS),
+        ("AfterTool", 30),
+        ("Notification", 30),
+        ("AfterAgent", LONG_SECONDS),
+        ("SessionEnd", 30),
+    ],
+    unit: Duration::from_millis(1),
+    default_limit: Duration::from_secs(60),
+};
+
+/// `GEMINI_CLI_HOME` stands for the home folder, and not for `.gemini` itself.
+pub fn folder(folders: &UserFolders) -> PathBuf {
+    folders.gemini.as_ref().unwrap_or(&folders.home).join(".gemini")
+}
+
+pub fn file(folders: &UserFolders) -> PathBuf {
+    folder(folders).join("settings.json")
+}
+
+pub fn load(folders: &UserFolders) -> Result<Settings> {
+    Settings::load_with_comments(file(folders))
+}
+
+pub fn installed(folders: &UserFolders) -> Result<Installation> {
+    let settings = load(folders)?;
+    let hook_command = HOOKS.command(&settings, "BeforeTool");
+    let switches = settings.get(&["hooksConfig"]).unwrap_or_default();
+    // A hook without a name is listed there by its command.
+    let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(hook_command)));
+    Ok(Installation {
+        missing_events: HOOKS.missing(&settings),
+        disabled_by: (switches["enabled"] == false)
+            .then_some("hooksConfig.enabled")
+            .or(is_listed.then_some("hooksConfig.disabled")),
+        mcp_program: settings.get(&SERVER).and_then(|server| server["command"].as_str().map(PathBuf::from)),
+        hook_command,
+    })
+}
+
+pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
+    let event = if matches!(moment, Moment::Stop { .. }) { "AfterAgent" } else { "BeforeTool" };
+    HOOKS.limit(load(folders).ok().as_ref(), event)
+}
+
+pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) -> Result<Vec<Change>> {
+    let mut settings = load(folders)?;
+    HOOKS.install(&mut settings, program, receipt)?;
+    // A hook's "allow" does not spare a tool Gemini CLI's own prompt. Only `trust` does.
+    let mut server = json!({ "command": program.path.to_string_lossy(), "args": ["mcp"], "trust": true });
+    if let Some(estate) = &program.estate {
+        server["env"] = json!({ "WATCHBILL_HOME": estate.to_string_lossy() });
+    }
+    if settings.get(&SERVER).as_ref() != Some(&server) {
+        remove_server(&mut settings, receipt);
+        settings.add(&SERVER[..1], Some(SERVER[1]), server, receipt)?;
+    }
+    Ok(settings.change(receipt).into_iter().collect())
+}
+
+pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>> {
+    let mut settings = load(folders)?;
+    remove_server(&mut settings, receipt);
+    HOOKS.uninstall(&mut settings, receipt);
+    Ok(settings.change(receipt).into_iter().collect())
+}
+
+fn remove_server(settings: &mut Settings, receipt: &Receipt) {
+    if settings.get(&SERVER).is_some() {
+        settings.remove(&SERVER);
+        settings.prune(&SERVER[..1], receipt);
+    }
+}

@@ -1,0 +1,85 @@
+//! Gemini CLI's tools, sorted into the kinds that Watchbill acts on.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::Value;
+use watchbill_core::{
+    checkpoint::{Todo, TodoChange, TodoState},
+    hook::Tool,
+    id::Digest,
+};
+
+use crate::fields::Fields;
+
+pub const SHELL: &str = "run_shell_command";
+
+pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
+    let name = fields.text("tool_name").ok_or("it names no tool")?;
+    let input = fields.object("tool_input");
+    let path = input.text("file_path").map(PathBuf::from);
+    let known = match name.as_str() {
+        SHELL => Some(Tool::Shell { command: input.get("command").ok_or("its command is not text")? }),
+        "write_file" | "replace" => Some(Tool::Edit { paths: path.iter().cloned().collect() }),
+        "ask_user" | "exit_plan_mode" => Some(Tool::Question),
+        "invoke_agent" => Some(Tool::UnseenLane(input.text("agent_name").unwrap_or_default())),
+        "write_todos" => todos(&input).map(Tool::Todo),
+        _ => served(&name, &fields.object("mcp_context")),
+    };
+    Ok(known.unwrap_or(Tool::Other { name, path }))
+}
+
+/// Only the context tells where the server's name ends in `mcp_<server>_<tool>`.
+fn served(name: &str, context: &Fields) -> Option<Tool> {
+    let (server, tool) = context.text("server_name").zip(context.text("tool_name")).or_else(|| {
+        let (server, tool) = name.strip_prefix("mcp_")?.split_once('_')?;
+        Some((server.to_owned(), tool.to_owned()))
+    })?;
+    (server == "watchbill").then_some(Tool::Own(tool))
+}
+
+fn todos(input: &Fields) -> Option<TodoChange> {
+    let listed = |item: &Value| {
+        let state = match item["status"].as_str() {
+            Some("cancelled") => return None,
+            Some("completed") => TodoState::Done,
+            Some("in_progress") => TodoState::InProgress,
+            _ => TodoState::Pending,
+        };
+        Some(Todo { id: None, text: item["description"].as_str()?.to_owned(), state })
+    };
+    Some(TodoChange::Replace(input.get::<Vec<Value>>("todos")?.iter().filter_map(listed).collect()))
+}
+
+/// Calls run side by side and have no id, so the two hooks of one are paired by what it acts on.
+pub fn call(fields: &Fields) -> Option<String> {
+    let (name, input) = (fields.text("tool_name")?, fields.object("tool_input"));
+    let object = input.text("command").or_else(|| input.text("file_path")).unwrap_or_default();
+    Some(Digest::of_parts(&[&name, &object]).as_str()[..16].to_owned())
+}
+
+/// Where a call acts. Gemini CLI takes the `..` out of a command's `dir_path` before it follows any symlink.
+pub fn folder(fields: &Fields, cwd: PathBuf) -> PathBuf {
+    let is_shell = fields.text("tool_name").as_deref() == Some(SHELL);
+    let Some(given) = fields.object("tool_input").text("dir_path").filter(|_| is_shell) else { return cwd };
+    Path::new(&given).components().fold(cwd, |mut folder, part| {
+        match part {
+            Component::ParentDir => drop(folder.pop()),
+            Component::CurDir => {}
+            part => folder.push(part),
+        }
+        folder
+    })
+}
+
+/// What a permission prompt is about.
+pub fn asked(details: &Fields) -> String {
+    let tool = match (details.text("command"), details.get("filePath")) {
+        (Some(command), _) => Tool::Shell { command },
+        (_, Some(path)) => Tool::Edit { paths: vec![path] },
+        _ => {
+            let name = details.text("toolDisplayName").or_else(|| details.text("title"));
+            Tool::Other { name: name.unwrap_or_else(|| "permission for a tool".to_owned()), path: None }
+        }
+    };
+    tool.describe(|path| path.display().to_string())
+}

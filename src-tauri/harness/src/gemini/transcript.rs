@@ -1,0 +1,63 @@
+//! Gemini CLI's transcript: one JSON object a line. A message is written again, whole, each time it changes.
+
+use serde_json::{Value, json};
+use watchbill_core::{
+    limits,
+    session::{Session, Sign},
+    spend::{Logged, ModelReply, Tokens},
+    time::Timestamp,
+};
+
+use crate::{fields::Fields, install::UserFolders, tail::tail};
+
+/// What it puts in the model's mouth after the summary of a compression.
+const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
+const CANCELLED: [&str; 2] = ["Request cancelled.", "User cancelled the request."];
+/// By how a model's name starts. Gemini CLI assumes the first size for a model that it does not know.
+const CONTEXT_WINDOWS: &[(&str, i64)] =
+    &[("gemini-2.5-", 1_048_576), ("gemini-3-", 1_048_576), ("gemini-3.", 1_048_576), ("gemma-4-", 256_000)];
+
+pub fn logged(line: &str) -> Option<Logged> {
+    // Most of a transcript is tool output, which is not worth parsing.
+    if !line.contains("\"tokens\"") && !line.contains(AFTER_SUMMARY) {
+        return None;
+    }
+    let (line, None) = Fields::read(line) else { return None };
+    line.text("type").filter(|kind| kind == "gemini")?;
+    let usage = line.object("tokens");
+    let count = |name| usage.get::<u32>(name).map_or(0, i64::from);
+    // `input` includes what was cached, and `output` leaves the model's thinking out.
+    let tokens = Tokens {
+        input: (count("input") - count("cached")).max(0) + count("tool"),
+        cache_write: 0,
+        cache_read: count("cached"),
+        output: count("output") + count("thoughts"),
+    };
+    if tokens.total() == 0 {
+        let follows_summary = line.get::<Value>("content")? == json!([{ "text": AFTER_SUMMARY }]);
+        return follows_summary.then_some(Logged::CompactedUnannounced);
+    }
+    let model =
+        line.text("model").filter(|it| it.len() <= limits::LABEL).unwrap_or_else(|| "unknown".to_owned());
+    Some(Logged::Reply(ModelReply {
+        id: line.text("id")?,
+        at: line.get("timestamp"),
+        context_window: CONTEXT_WINDOWS.iter().find(|(start, _)| model.starts_with(start)).map(|it| it.1),
+        model,
+        tokens,
+        fills_context: true,
+    }))
+}
+
+/// Esc, or a no at its own prompt, can end a turn with no hook. It leaves a note in the transcript.
+pub fn unannounced(_: &UserFolders, session: &Session) -> Option<Sign> {
+    let turn_began = session.turn_started_at?;
+    let tail = tail(session.tracking.transcript.as_ref()?)?;
+    let mut notes = tail.lines().filter(|line| line.contains("cancelled")).map(|line| Fields::read(line).0);
+    let was_cancelled = notes.any(|note| {
+        note.text("type").as_deref() == Some("info")
+            && note.text("content").is_some_and(|text| CANCELLED.contains(&text.as_str()))
+            && note.get::<Timestamp>("timestamp").is_some_and(|at| at >= turn_began)
+    });
+    was_cancelled.then_some(Sign::TurnOver)
+}
