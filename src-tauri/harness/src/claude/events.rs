@@ -88,7 +88,7 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         }),
         "Notification" => match fields.text("notification_type").as_deref() {
             Some("elicitation_dialog" | "elicitation_url_dialog") => {
-                Moment::Dialog("Asks for input in its terminal".to_owned())
+                Moment::Dialog(Dialog { tool: None, input: String::new(), answering: Answering::TerminalOnly })
             }
             Some("idle_prompt") => Moment::Idle,
             _ => return Ok(None),
