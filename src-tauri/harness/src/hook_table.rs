@@ -11,6 +11,8 @@ use crate::install::{Program, Receipt, Settings};
 pub struct HookTable {
     /// The word after `watchbill hook`.
     pub harness: &'static str,
+    /// What the harness is to call them, if it would otherwise show the whole command.
+    pub name: Option<&'static str>,
     /// Each event, with the seconds that its hook may take.
     pub events: &'static [(&'static str, u64)],
     /// What the harness counts a timeout in.
@@ -57,8 +59,11 @@ impl HookTable {
             }
             self.remove(settings, event, receipt);
             let timeout = Duration::from_secs(*seconds).div_duration_f64(self.unit).round() as u64;
-            let group = json!({ "hooks": [{ "type": "command", "command": command, "timeout": timeout }] });
-            settings.add(&["hooks", event], None, group, receipt)?;
+            let mut hook = json!({ "type": "command", "command": command, "timeout": timeout });
+            if let Some(name) = self.name {
+                hook["name"] = json!(name);
+            }
+            settings.add(&["hooks", event], None, json!({ "hooks": [hook] }), receipt)?;
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ const LONG_SECONDS: u64 = 3600;
 const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 const HOOKS: HookTable = HookTable {
     harness: "claude",
+    name: None,
     events: EVENTS,
     unit: Duration::from_secs(1),
     default_limit: Duration::from_secs(600),

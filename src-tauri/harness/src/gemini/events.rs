@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     Code,
+    dialog::{Answering, Dialog},
     hook::{HookEvent, Moment, StartCause, Unreadable},
     limits,
     session::{Ending, Harness},
@@ -63,7 +64,8 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         "BeforeTool" => Moment::BeforeTool(tool(fields)?),
         "AfterTool" => Moment::AfterTool(tool(fields)?),
         "Notification" if fields.text("notification_type").as_deref() == Some("ToolPermission") => {
-            Moment::Dialog(format!("Asks in its terminal: {}", tools::asked(&fields.object("details"))))
+            let tool = tools::asked(&fields.object("details"));
+            Moment::Dialog(Dialog { tool, input: String::new(), answering: Answering::TerminalOnly })
         }
         "AfterAgent" => Moment::Stop { background: None },
         "SessionEnd" if fields.text("reason").as_deref() == Some("clear") => Moment::End(Ending::Cleared),

@@ -15,6 +15,7 @@ const LONG_SECONDS: u64 = 3600;
 const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 const HOOKS: HookTable = HookTable {
     harness: "gemini",
+    name: Some("watchbill"),
     events: &[
         ("SessionStart", 30),
         ("BeforeAgent", 30),
@@ -43,17 +44,15 @@ pub fn load(folders: &UserFolders) -> Result<Settings> {
 
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let settings = load(folders)?;
-    let hook_command = HOOKS.command(&settings, "BeforeTool");
     let switches = settings.get(&["hooksConfig"]).unwrap_or_default();
-    // A hook without a name is listed there by its command.
-    let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(hook_command)));
+    let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(HOOKS.name)));
     Ok(Installation {
+        hook_command: HOOKS.command(&settings, "BeforeTool"),
         missing_events: HOOKS.missing(&settings),
         disabled_by: (switches["enabled"] == false)
             .then_some("hooksConfig.enabled")
             .or(is_listed.then_some("hooksConfig.disabled")),
         mcp_program: settings.get(&SERVER).and_then(|server| server["command"].as_str().map(PathBuf::from)),
-        hook_command,
     })
 }
 

@@ -23,18 +23,23 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         "ask_user" | "exit_plan_mode" => Some(Tool::Question),
         "invoke_agent" => Some(Tool::UnseenLane(input.text("agent_name").unwrap_or_default())),
         "write_todos" => todos(&input).map(Tool::Todo),
-        _ => served(&name, &fields.object("mcp_context")),
+        _ => served(&name, fields),
     };
     Ok(known.unwrap_or(Tool::Other { name, path }))
 }
 
 /// Only the context tells where the server's name ends in `mcp_<server>_<tool>`.
-fn served(name: &str, context: &Fields) -> Option<Tool> {
+fn served(name: &str, fields: &Fields) -> Option<Tool> {
+    let context = fields.object("mcp_context");
     let (server, tool) = context.text("server_name").zip(context.text("tool_name")).or_else(|| {
         let (server, tool) = name.strip_prefix("mcp_")?.split_once('_')?;
         Some((server.to_owned(), tool.to_owned()))
     })?;
-    (server == "watchbill").then_some(Tool::Own(tool))
+    Some(if server == "watchbill" {
+        Tool::Own(tool)
+    } else {
+        Tool::Mcp { server, tool, input: fields.raw("tool_input") }
+    })
 }
 
 fn todos(input: &Fields) -> Option<TodoChange> {
@@ -71,15 +76,16 @@ pub fn folder(fields: &Fields, cwd: PathBuf) -> PathBuf {
     })
 }
 
-/// What a permission prompt is about.
-pub fn asked(details: &Fields) -> String {
-    let tool = match (details.text("command"), details.get("filePath")) {
-        (Some(command), _) => Tool::Shell { command },
-        (_, Some(path)) => Tool::Edit { paths: vec![path] },
-        _ => {
-            let name = details.text("toolDisplayName").or_else(|| details.text("title"));
-            Tool::Other { name: name.unwrap_or_else(|| "permission for a tool".to_owned()), path: None }
-        }
-    };
-    tool.describe(|path| path.display().to_string())
+/// The call that a permission prompt is about, where its details tell.
+pub fn asked(details: &Fields) -> Option<Tool> {
+    match details.text("type")?.as_str() {
+        "exec" => Some(Tool::Shell { command: details.text("command")? }),
+        "edit" => Some(Tool::Edit { paths: vec![details.get("filePath")?] }),
+        "mcp" => Some(Tool::Mcp {
+            server: details.text("serverName")?,
+            tool: details.text("toolName")?,
+            input: String::new(),
+        }),
+        _ => None,
+    }
 }
