@@ -44,10 +44,11 @@ pub async fn plan_connect(app: AppHandle, folder: PathBuf) -> Result<ConnectPlan
 
 #[tauri::command]
 #[specta::specta]
-pub async fn connect(app: AppHandle, folder: PathBuf) -> Result<Project> {
+pub async fn connect(app: AppHandle, folder: PathBuf, harnesses: Vec<Harness>) -> Result<Project> {
     on_estate(app, move |estate, post| {
         post.must_not_be_demo()?;
-        Ok(estate.connect(&folder, Harness::ALL)?.project)
+        let connected = estate.connect(&folder, &harnesses)?;
+        connected.problem.map_or(Ok(connected.project), Err)
     })
     .await
 }

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use tauri::AppHandle;
 use watchbill_core::{
     Result,
+    capability::Capabilities,
     checkup::Checkup,
     id::{Digest, ProjectId},
     policy::{self, Policy},
     session::Harness,
 };
 use watchbill_estate::{
-    checkup::{self, HarnessFacts},
-    connect,
+    checkup,
+    connect::{self, HarnessPlan},
+    harnesses::{self as known, HarnessFacts},
     policy::{PolicyFile, Suggestion},
 };
 
@@ -53,13 +55,41 @@ pub async fn suggest_checks(app: AppHandle, project: ProjectId) -> Result<Vec<Su
 #[tauri::command]
 #[specta::specta]
 pub async fn harnesses(app: AppHandle) -> Result<Vec<HarnessFacts>> {
-    on_desk(app, move |_, desk| Ok(checkup::harnesses(&desk.site()?))).await
+    on_estate(app, |estate, _| estate.harnesses()).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn uninstall(app: AppHandle) -> Result<Vec<PathBuf>> {
-    on_desk(app, move |_, desk| connect::uninstall(&desk.site()?)).await
+pub async fn harness_capabilities(app: AppHandle, harness: Harness) -> Result<Capabilities> {
+    on_desk(app, move |_, _| Ok(known::capabilities(harness))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn harness_version(app: AppHandle, harness: Harness) -> Result<Option<String>> {
+    on_desk(app, move |_, desk| Ok(known::version(&desk.site()?, harness))).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn plan_harness(app: AppHandle, harness: Harness) -> Result<HarnessPlan> {
+    on_estate(app, move |estate, _| estate.plan_harness(harness)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn connect_harness(app: AppHandle, harness: Harness) -> Result<Vec<PathBuf>> {
+    on_estate(app, move |estate, post| {
+        post.must_not_be_demo()?;
+        estate.connect_harness(harness)
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn uninstall(app: AppHandle, harness: Harness) -> Result<Vec<PathBuf>> {
+    on_desk(app, move |_, desk| connect::uninstall(&desk.site()?, &[harness])).await
 }
 
 #[tauri::command]
@@ -72,8 +102,11 @@ pub async fn doctor(app: AppHandle, folder: Option<PathBuf>) -> Result<Checkup> 
 #[tauri::command]
 #[specta::specta]
 pub async fn repair(app: AppHandle, project: ProjectId) -> Result<()> {
-    on_estate(app, move |estate, _| estate.connect(&estate.project(&project)?.root, Harness::ALL).map(drop))
-        .await
+    on_estate(app, move |estate, _| {
+        let connected = estate.connect(&estate.project(&project)?.root, &known::in_use(estate.site()))?;
+        connected.problem.map_or(Ok(()), Err)
+    })
+    .await
 }
 
 #[tauri::command]

@@ -154,7 +154,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Init {
-    /// The agent CLI to connect; repeat it for several [default: claude]
+    /// The agent CLI to connect; repeat it for several [default: each that is found, or else claude]
     #[arg(long, value_parser = Harness::from_str)]
     pub harness: Vec<Harness>,
     /// Put .watchbill/policy.toml into effect, as it is now

@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::json;
 use watchbill_core::{Code, Result, session::Harness};
-use watchbill_estate::{Estate, Site, connect};
+use watchbill_estate::{Estate, Site, connect, harnesses};
 
 use super::working_folder;
 use crate::{
@@ -21,11 +21,11 @@ pub fn init(init: &Init) -> Result<Output> {
     if init.trust_policy {
         actor.must_be_owner("trust a policy")?;
     }
+    let chosen = if init.harness.is_empty() { &harnesses::suggested(estate.site()) } else { &init.harness };
     if !init.yes && io::stdin().is_terminal() {
-        confirm(&estate, &folder)?;
+        confirm(&estate, &folder, chosen)?;
     }
-    let harnesses = if init.harness.is_empty() { Harness::ALL } else { &init.harness };
-    let connected = estate.connect(&folder, harnesses)?;
+    let connected = estate.connect(&folder, chosen)?;
     let mut lines = vec![
         format!("Connected {} at {}.", connected.project.name, estate.site().short(&connected.project.root)),
         changed(estate.site(), &connected.changed, "The hooks were already installed."),
@@ -34,13 +34,18 @@ pub fn init(init: &Init) -> Result<Output> {
         let is_there = estate.trust_policy_file(&actor, &connected.project)?;
         lines.push(if is_there { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
     }
+    if let Some(problem) = connected.problem {
+        return Err(problem);
+    }
+    lines.extend(estate.harnesses()?.iter().filter_map(|facts| facts.trust_step.map(String::from)));
     lines.push("Sessions that start in this project from now on appear in the window.".to_owned());
     Output::new(&connected, lines.join("\n"))
 }
 
-fn confirm(estate: &Estate, folder: &Path) -> Result<()> {
+fn confirm(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<()> {
     let plan = estate.plan_connect(folder)?;
-    let changes: Vec<_> = plan.harnesses.iter().flat_map(|harness| &harness.changes).collect();
+    let plans = plan.harnesses.iter().filter(|plan| chosen.contains(&plan.harness));
+    let changes: Vec<_> = plans.flat_map(|harness| &harness.changes).collect();
     if changes.is_empty() {
         return Ok(());
     }
@@ -65,7 +70,7 @@ fn confirm(estate: &Estate, folder: &Path) -> Result<()> {
 
 pub fn uninstall() -> Result<Output> {
     let site = Site::from_environment()?;
-    let files = connect::uninstall(&site)?;
+    let files = connect::uninstall(&site, Harness::ALL)?;
     let text = changed(&site, &files, "No hooks were installed.");
     Output::new(
         &json!({ "changed": files }),
@@ -75,5 +80,5 @@ pub fn uninstall() -> Result<Output> {
 
 fn changed(site: &Site, files: &[PathBuf], if_none: &str) -> String {
     let names: Vec<String> = files.iter().map(|file| site.short(file)).collect();
-    if names.is_empty() { if_none.to_owned() } else { format!("Changed {}.", names.join(" and ")) }
+    if names.is_empty() { if_none.to_owned() } else { format!("Changed {}.", names.join(", ")) }
 }

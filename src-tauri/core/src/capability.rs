@@ -38,7 +38,7 @@ pub struct Capability {
 /// A field for each, so an adapter that leaves one out does not compile.
 macro_rules! capabilities {
     ($($field:ident: $name:literal,)*) => {
-        #[derive(Debug, Clone, Copy)]
+        #[derive(Debug, Clone, Copy, Serialize, Type)]
         pub struct Capabilities {
             $(#[doc = $name] pub $field: Support,)*
         }

@@ -7,14 +7,14 @@ use std::{
 
 use serde::Serialize;
 use specta::Type;
-use watchbill_core::{Result, project::Project, secret, session::Harness};
+use watchbill_core::{Error, Result, project::Project, secret, session::Harness};
 use watchbill_harness::{
     adapter,
     install::{Change, Receipt},
 };
 
 use crate::{
-    Estate, Site, files, project,
+    Estate, Site, files, harnesses, project,
     store::{Keep, json},
 };
 
@@ -33,7 +33,13 @@ pub struct HarnessPlan {
     pub name: String,
     /// Its program is on `PATH`, or it has left settings.
     pub found: bool,
+    /// It is connected unless the owner says otherwise.
+    pub is_suggested: bool,
     pub changes: Vec<FileChange>,
+    /// Why it can't be connected.
+    pub problem: Option<Error>,
+    /// What the owner has to do in the harness itself after these changes.
+    pub trust_step: Option<&'static str>,
 }
 
 #[derive(Debug, Serialize, Type)]
@@ -48,55 +54,106 @@ pub struct Connected {
     pub project: Project,
     /// The settings files that were changed.
     pub changed: Vec<PathBuf>,
+    /// Why some of the harnesses were not connected, though the rest were.
+    #[serde(skip)]
+    pub problem: Option<Error>,
 }
 
 impl Estate {
     pub fn plan_connect(&self, folder: &Path) -> Result<ConnectPlan> {
         let top = project::top_of(&self.site.expand(folder))?;
-        let plan = |harness: &Harness| {
-            let adapter = adapter(*harness);
-            let changes = (adapter.install)(&self.site.user, &self.site.program()?, &mut Receipt::default())?;
-            let has_settings = (adapter.hook_settings)(&self.site.user).parent().is_some_and(Path::exists);
-            Ok(HarnessPlan {
-                harness: *harness,
-                name: adapter.name.to_owned(),
-                found: has_settings || which::which(adapter.program).is_ok(),
-                changes: changes.into_iter().map(shown).collect(),
-            })
-        };
         Ok(ConnectPlan {
             name: project::name_of(top.root()),
             root: top.root().to_owned(),
             is_git: top.common.is_some(),
-            harnesses: Harness::ALL.iter().map(plan).collect::<Result<_>>()?,
+            harnesses: Harness::ALL
+                .iter()
+                .map(|harness| self.plan_harness(*harness))
+                .collect::<Result<_>>()?,
         })
     }
 
-    /// Every settings file is read before anything is written, so one that is malformed changes nothing.
-    pub fn connect(&self, folder: &Path, harnesses: &[Harness]) -> Result<Connected> {
+    pub fn plan_harness(&self, harness: Harness) -> Result<HarnessPlan> {
+        let adapter = adapter(harness);
+        let planned = (adapter.install)(&self.site.user, &self.site.program()?, &mut Receipt::default());
+        let problem = planned.as_ref().err().cloned();
+        let changes: Vec<_> = planned.into_iter().flatten().map(shown).collect();
+        Ok(HarnessPlan {
+            harness,
+            name: adapter.name.to_owned(),
+            found: harnesses::is_found(&self.site, harness),
+            // A further project does not bring back a harness that the owner has left out.
+            is_suggested: harnesses::in_use(&self.site).contains(&harness),
+            trust_step: adapter.trust_step.filter(|_| !changes.is_empty()),
+            changes,
+            problem,
+        })
+    }
+
+    /// A harness whose settings are malformed is left as it is. If that leaves none, nothing is changed.
+    pub fn connect(&self, folder: &Path, chosen: &[Harness]) -> Result<Connected> {
         let top = project::top_of(&self.site.expand(folder))?;
-        let (program, mut receipt) = (self.site.program()?, receipt(&self.site));
-        let mut changes = Vec::new();
-        for harness in Harness::ALL.iter().filter(|harness| harnesses.contains(harness)) {
-            changes.extend((adapter(*harness).install)(&self.site.user, &program, &mut receipt)?);
+        let (mut changed, mut problems) = (Vec::new(), Vec::new());
+        let chosen: Vec<_> = Harness::ALL.iter().filter(|harness| chosen.contains(harness)).collect();
+        for harness in &chosen {
+            match self.connect_harness(**harness) {
+                Ok(files) => changed.extend(files),
+                Err(problem) => problems.push(problem),
+            }
         }
+        let has_any = problems.len() < chosen.len();
+        let problem = match as_one(problems) {
+            Some(problem) if !has_any => return Err(problem),
+            other => other,
+        };
         let project = self.db.write(Keep::Fact, |tx| project::register(tx, &top))?;
         self.rebuild_copies(&project)?;
-        files::replace(&receipt_file(&self.site), &json(&receipt)?)?;
-        Ok(Connected { project, changed: apply(changes)? })
+        let problem =
+            problem.map(|it| Error { message: format!("{} The rest was connected.", it.message), ..it });
+        Ok(Connected { project, changed, problem })
+    }
+
+    /// All of its settings files are read before any is written.
+    pub fn connect_harness(&self, harness: Harness) -> Result<Vec<PathBuf>> {
+        let (site, adapter, mut receipt) = (&self.site, adapter(harness), receipt(&self.site));
+        let changes = (adapter.install)(&site.user, &site.program()?, &mut receipt)?;
+        files::replace(&receipt_file(site), &json(&receipt)?)?;
+        let changed = apply(changes)?;
+        let mut times = harnesses::installed_at(site);
+        if changed.contains(&(adapter.hook_settings)(&site.user)) || !times.contains_key(&harness) {
+            times.insert(harness, crate::now());
+        }
+        harnesses::keep_installed_at(site, &times).map(|()| changed)
     }
 }
 
-/// Takes Watchbill out of the harnesses' settings. It needs no database, so it works when that is damaged.
-pub fn uninstall(site: &Site) -> Result<Vec<PathBuf>> {
-    let receipt = receipt(site);
-    let mut changes = Vec::new();
-    for harness in Harness::ALL {
-        changes.extend((adapter(*harness).uninstall)(&site.user, &receipt)?);
+/// Takes Watchbill out of these harnesses' settings. It needs no database, so it works when that is damaged.
+pub fn uninstall(site: &Site, chosen: &[Harness]) -> Result<Vec<PathBuf>> {
+    let (receipt, in_use, mut times) =
+        (receipt(site), harnesses::in_use(site), harnesses::installed_at(site));
+    let (mut changed, mut problems) = (Vec::new(), Vec::new());
+    for harness in chosen {
+        match (adapter(*harness).uninstall)(&site.user, &receipt).and_then(apply) {
+            Ok(files) => {
+                changed.extend(files);
+                times.remove(harness);
+            }
+            Err(problem) if in_use.contains(harness) => problems.push(problem),
+            // Settings that Watchbill never wrote to are none of its business.
+            Err(_) => {}
+        }
     }
-    let changed = apply(changes)?;
-    fs::remove_file(receipt_file(site)).ok();
-    Ok(changed)
+    harnesses::keep_installed_at(site, &times)?;
+    if problems.is_empty() && harnesses::chosen(site).is_empty() {
+        fs::remove_file(receipt_file(site)).ok();
+    }
+    as_one(problems).map_or(Ok(changed), Err)
+}
+
+fn as_one(problems: Vec<Error>) -> Option<Error> {
+    problems
+        .into_iter()
+        .reduce(|all, next| Error { message: format!("{} {}", all.message, next.message), ..all })
 }
 
 fn apply(changes: Vec<Change>) -> Result<Vec<PathBuf>> {

@@ -20,16 +20,25 @@ interface MenuItemProps {
   icon: LucideIcon;
   /** Given for an item that is one of several choices. */
   chosen?: boolean;
+  /** Disables the item, and is shown beside it. */
+  disabledBecause?: string | null;
   onSelect: () => void;
   children: ReactNode;
 }
 
-export function MenuItem({ icon: Icon, chosen, onSelect, children }: MenuItemProps): ReactElement {
+export function MenuItem({
+  icon: Icon,
+  chosen,
+  disabledBecause,
+  onSelect,
+  children,
+}: MenuItemProps): ReactElement {
   const choice = chosen === undefined ? {} : { role: "menuitemradio", "aria-checked": chosen };
   return (
-    <Dropdown.Item className="menu-item" onSelect={onSelect} {...choice}>
+    <Dropdown.Item className="menu-item" disabled={Boolean(disabledBecause)} onSelect={onSelect} {...choice}>
       <Icon aria-hidden />
       <span className="truncate spacer">{children}</span>
+      {disabledBecause && <small>{disabledBecause}</small>}
       {chosen && <Check aria-hidden />}
     </Dropdown.Item>
   );

@@ -14,7 +14,6 @@ import {
   type EntryKind,
   type Fault,
   type Goal,
-  type HarnessFacts,
   type Inbox,
   type Lane,
   type Overview,
@@ -150,15 +149,5 @@ export function useSuggestedChecks(project: string): UseQueryResult<Suggestion[]
     // They come from the project's own files, which no event covers.
     staleTime: 0,
     meta: { topics: ["policy"] },
-  });
-}
-
-export function useHarnesses(): UseQueryResult<HarnessFacts[]> {
-  return useQuery({
-    queryKey: ["harnesses"],
-    queryFn: () => unwrap(commands.harnesses()),
-    // Programs and their settings change behind the estate's back.
-    staleTime: 0,
-    meta: { topics: ["projects"] },
   });
 }

@@ -5,6 +5,6 @@ mod drill;
 mod eval;
 
 pub use self::{
-    doctor::{HarnessFacts, doctor, harnesses},
+    doctor::doctor,
     drill::drill,
 };

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { open } from "@tauri-apps/plugin-dialog";
 import { FolderOpen } from "lucide-react";
 import { type ReactElement, useId, useState } from "react";
-import { commands, type Project } from "../../bindings";
+import { commands, type Harness, type Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { unwrap } from "../../estate/refusal";
@@ -19,8 +19,12 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
   const folder = typed.trim();
   const { plan, error, current } = usePlan(folder);
   const [shares, setShares] = useState(false);
+  const [ticks, setTicks] = useState<Partial<Record<Harness, boolean>>>({});
+  const chosen = (plan?.harnesses ?? [])
+    .filter(({ harness, problem, is_suggested }) => !problem && (ticks[harness] ?? is_suggested))
+    .map(({ harness }) => harness);
   const connect = useCommand(async (folder: string) => {
-    const reply = await commands.connect(folder);
+    const reply = await commands.connect(folder, chosen);
     if (shares && reply.status === "ok") await unwrap(commands.setSharesFiles(reply.data.id, true));
     return reply;
   });
@@ -33,6 +37,7 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
     if (!folder) return "Choose a folder first";
     if (!current) return "Looking at the folder";
     if (!plan) return "This folder can’t be connected";
+    if (chosen.length === 0) return "Tick at least one harness";
     return connect.isPending && "Connecting";
   }
 
@@ -63,7 +68,13 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
         </Button>
       </div>
       {plan && <SharingSwitch checked={shares} onChange={setShares} />}
-      {plan && <PlanView plan={plan} />}
+      {plan && (
+        <PlanView
+          plan={plan}
+          chosen={chosen}
+          onChoose={(harness, on) => setTicks({ ...ticks, [harness]: on })}
+        />
+      )}
       <Failure error={connect.error ?? browse.error ?? error} />
       <div className="connect-row connect-footer">
         <p className="spacer faint">

@@ -1,11 +1,20 @@
-import { Check, CircleHelp, Folder, FolderGit2, SquareTerminal } from "lucide-react";
+import { Check, CircleHelp, Folder, FolderGit2 } from "lucide-react";
 import type { ReactElement } from "react";
-import type { ConnectPlan } from "../../bindings";
+import type { ConnectPlan, Harness, HarnessPlan } from "../../bindings";
 import { Badge } from "../../design/Badge";
-import { Diff } from "../../design/Diff";
+import { Failure } from "../../design/Failure";
 import { Path } from "../../design/Path";
+import { RefusalError } from "../../estate/refusal";
+import { HarnessChanges } from "./HarnessChanges";
 
-export function PlanView({ plan }: { plan: ConnectPlan }): ReactElement {
+interface PlanViewProps {
+  plan: ConnectPlan;
+  chosen: Harness[];
+  onChoose: (harness: Harness, on: boolean) => void;
+}
+
+/** The choices come before any change, so that all of them are in view and ticking one moves none. */
+export function PlanView({ plan, chosen, onChoose }: PlanViewProps): ReactElement {
   return (
     <ul className="plan" aria-label="What connecting does">
       <li className="plan-row">
@@ -16,27 +25,40 @@ export function PlanView({ plan }: { plan: ConnectPlan }): ReactElement {
         </span>
         <Badge>{plan.is_git ? "Git repository" : "Plain folder, no git facts"}</Badge>
       </li>
-      {plan.harnesses.map(({ harness, name, found, changes }) => (
-        <li key={harness}>
-          <div className="plan-row">
-            <SquareTerminal aria-hidden />
-            <strong>{name}</strong>
-            <span className="truncate spacer faint">
-              {changes.length > 0 ? "Its settings get these hooks" : "Nothing to change in its settings"}
-            </span>
-            {found ? (
+      {plan.harnesses.map((each) => (
+        <li key={each.harness}>
+          <label className="plan-row">
+            <input
+              type="checkbox"
+              aria-label={each.name}
+              checked={chosen.includes(each.harness)}
+              disabled={each.problem !== null}
+              onChange={({ target }) => onChoose(each.harness, target.checked)}
+            />
+            <strong>{each.name}</strong>
+            <span className="truncate spacer faint">{outlook(each, chosen.includes(each.harness))}</span>
+            {each.found ? (
               <Badge tone="good" icon={Check}>
                 Found
               </Badge>
             ) : (
               <Badge icon={CircleHelp}>Not found on this machine</Badge>
             )}
-          </div>
-          {changes.map(({ path, diff }) => (
-            <Diff key={path} path={path} diff={diff} />
-          ))}
+          </label>
+        </li>
+      ))}
+      {plan.harnesses.map((each) => (
+        <li key={`${each.harness} changes`} className="plan-changes">
+          {each.problem && <Failure error={new RefusalError(each.problem)} />}
+          {chosen.includes(each.harness) && <HarnessChanges plan={each} />}
         </li>
       ))}
     </ul>
   );
+}
+
+function outlook({ problem, changes }: HarnessPlan, isChosen: boolean): string {
+  if (problem) return "Can’t be connected until its settings are mended";
+  if (changes.length === 0) return "Nothing to change in its settings";
+  return isChosen ? "Its settings get the changes below" : "Its settings stay as they are";
 }

@@ -1,6 +1,6 @@
 import { TriangleAlert } from "lucide-react";
-import { type ReactElement, useState } from "react";
-import { commands, type Handoff, type Heir } from "../../bindings";
+import type { ReactElement } from "react";
+import { commands, type Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
@@ -8,7 +8,7 @@ import { Verbatim } from "../../design/Verbatim";
 import { useLaunches } from "../../estate/checkoutQueries";
 import { useCommand } from "../../estate/useCommand";
 import { LaunchStatus } from "../sessions/launch/LaunchStatus";
-import { NEW_SESSION, SuccessorChoice } from "./SuccessorChoice";
+import { SuccessorChoice, useHeir } from "./SuccessorChoice";
 
 /** Why a rotation has no successor yet, and what the owner can do about it. */
 export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElement {
@@ -36,7 +36,7 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
 }
 
 function ChooseAgain({ handoff }: { handoff: Handoff }): ReactElement {
-  const [heir, setHeir] = useState<Heir>(NEW_SESSION);
+  const [heir, setHeir] = useHeir(handoff);
   const choose = useCommand(() => commands.chooseSuccessor(handoff.id, heir));
   return (
     <>

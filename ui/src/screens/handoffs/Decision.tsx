@@ -1,18 +1,18 @@
 import { CircleAlert, Lock } from "lucide-react";
-import { type ReactElement, useState } from "react";
-import { commands, type Handoff, type Heir } from "../../bindings";
+import type { ReactElement } from "react";
+import { commands, type Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
-import { NEW_SESSION, SuccessorChoice } from "./SuccessorChoice";
+import { SuccessorChoice, useHeir } from "./SuccessorChoice";
 import type { Edits } from "./useEdits";
 
 /** Deliberately not a form, so that Enter in a field can approve nothing. */
 export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits }): ReactElement {
   const { id, state, words, most_words } = handoff;
-  const [heir, setHeir] = useState<Heir>(NEW_SESSION);
+  const [heir, setHeir] = useHeir(handoff);
   const decide = useCommand(async (act: "seal" | "approve") => {
     const digest = await edits.flush();
     return act === "seal" ? commands.sealHandoff(id, digest) : commands.approveRotation(id, digest, heir);

@@ -1,15 +1,23 @@
 import { ChevronDown, Eraser, Plus } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import type { Handoff, Heir } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
+import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
+import { HarnessItems } from "../sessions/launch/HarnessItems";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";
 import { SessionName } from "./SessionName";
 
-export const NEW_SESSION: Heir = { by: "launch", harness: "claude", model: null };
 const NEXT_CLEAR = "The source’s next /clear";
-const HARNESSES = Object.keys(HARNESS_NAMES) as (keyof typeof HARNESS_NAMES)[];
+
+/** Until the owner chooses, the successor is a new session of the source's own harness, if that is ready. */
+export function useHeir({ source }: Handoff): [Heir, (heir: Heir) => void] {
+  const [chosen, choose] = useState<Heir>();
+  const own = useSessions().data?.find(({ id }) => id === source)?.harness;
+  const harness = readyHarness(useHarnesses().data, own);
+  return [chosen ?? { by: "launch", harness, model: null }, choose];
+}
 
 interface SuccessorChoiceProps {
   handoff: Handoff;
@@ -38,16 +46,11 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
           </Button>
         }
       >
-        {HARNESSES.map((harness) => (
-          <MenuItem
-            key={harness}
-            icon={Plus}
-            chosen={heir.by === "launch" && heir.harness === harness}
-            onSelect={() => onChange({ by: "launch", harness, model: null })}
-          >
-            A new {HARNESS_NAMES[harness]} session
-          </MenuItem>
-        ))}
+        <HarnessItems
+          icon={Plus}
+          chosen={heir.by === "launch" ? heir.harness : null}
+          onChoose={(harness) => onChange({ by: "launch", harness, model: null })}
+        />
         {live.some(({ id }) => id === handoff.source) && (
           <MenuItem
             icon={Eraser}

@@ -7,9 +7,11 @@ import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { useLaunches } from "../../estate/checkoutQueries";
+import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
 import { useNow } from "../../text/useNow";
+import { TrustStep } from "../connect/HarnessChanges";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
 import { Inspector } from "./inspector/Inspector";
@@ -92,11 +94,7 @@ export function SessionsScreen(): ReactElement {
           <span className="spacer" />
         ) : (
           <EmptyState icon={SquareTerminal} title="Nobody is on watch">
-            <p>
-              Press New session, or start Claude Code in your own terminal, inside a connected project. It
-              appears here as soon as it opens.
-            </p>
-            {projects[0] && <CommandLine command={`cd ${shellQuoted(projects[0].root)} && claude`} />}
+            <HowToStart root={projects[0]?.root} />
           </EmptyState>
         )}
         {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
@@ -110,4 +108,21 @@ export function SessionsScreen(): ReactElement {
 
 function shellQuoted(path: string): string {
   return /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
+function HowToStart({ root }: { root: string | undefined }): ReactElement {
+  const harnesses = useHarnesses().data;
+  const first = harnesses?.find(({ harness }) => harness === readyHarness(harnesses));
+  return (
+    <>
+      <p>
+        Press New session, or start an agent in your own terminal, inside a connected project. It appears here
+        as soon as it reports in.
+      </p>
+      {root && first && <CommandLine command={`cd ${shellQuoted(root)} && ${first.program}`} />}
+      {harnesses?.map(
+        ({ harness, trust_step }) => trust_step && <TrustStep key={harness} step={trust_step} />,
+      )}
+    </>
+  );
 }

@@ -11,7 +11,11 @@ export const STATUSES: Record<Status, { label: string; icon: LucideIcon; tone: T
   CLOSED: { label: "Closed", icon: CircleSlash, tone: "neutral" },
 };
 
-export const HARNESS_NAMES: Record<Harness, string> = { claude: "Claude Code" };
+export const HARNESS_NAMES: Record<Harness, string> = {
+  claude: "Claude Code",
+  codex: "Codex CLI",
+  gemini: "Gemini CLI",
+};
 
 const ENDINGS: Record<Ending, string> = { ended: "Ended", cleared: "Cleared", killed: "Killed" };
 

@@ -37,7 +37,7 @@ export function SettingsScreen(): ReactElement {
     <Page title="Settings" bar={bar}>
       <Column key={`${view} ${project?.id}`}>
         {view === "projects" && <Projects />}
-        {view === "harnesses" && <Harnesses project={project?.id} />}
+        {view === "harnesses" && <Harnesses />}
         {view === "policy" && project && (
           <>
             <PolicyEditor project={project.id} />

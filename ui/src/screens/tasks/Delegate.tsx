@@ -1,5 +1,5 @@
 import { Hourglass, MessageSquareDashed, Send } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { type Attempt, commands, type TaskDetail } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
@@ -14,7 +14,7 @@ import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { LaunchStatus } from "../sessions/launch/LaunchStatus";
 import { Conditions, unmet } from "./Conditions";
-import { NEW_WORKER, PartyChoice } from "./PartyChoice";
+import { PartyChoice, useParties } from "./PartyChoice";
 import { useSend } from "./useSend";
 import "./delegate.css";
 
@@ -30,7 +30,7 @@ export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | nul
 }
 
 function Choose({ detail }: { detail: TaskDetail }): ReactElement {
-  const [parties, setParties] = useState(NEW_WORKER);
+  const [parties, setParties] = useParties();
   const conditions = useConditions(detail, parties);
   const { send, isSending, error } = useSend(detail);
   return (

@@ -1,17 +1,24 @@
 import { ChevronDown, GitBranch, User } from "lucide-react";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import type { Harness } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { Verbatim } from "../../design/Verbatim";
 import type { Parties } from "../../estate/boardQueries";
+import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
 import { SessionName } from "../handoffs/SessionName";
+import { HarnessItems } from "../sessions/launch/HarnessItems";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";
 
-export const NEW_WORKER: Parties = { worker: { kind: "launch", harness: "claude" }, receiver: null };
-const HARNESSES = Object.keys(HARNESS_NAMES) as Harness[];
 const OWNER_ALONE = "Only you";
+
+/** Until the owner chooses, the worker is a new session of a harness that is ready. */
+export function useParties(): [Parties, (parties: Parties) => void] {
+  const [chosen, choose] = useState<Parties>();
+  const harness = readyHarness(useHarnesses().data);
+  return [chosen ?? { worker: { kind: "launch", harness }, receiver: null }, choose];
+}
 
 interface PartyChoiceProps {
   project: string;
@@ -45,16 +52,11 @@ export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): R
     <>
       <div className="party-choice">
         <Choice label="Worker" value={worker.kind === "launch" ? fresh(worker.harness) : titleOf(worker.id)}>
-          {HARNESSES.map((harness) => (
-            <MenuItem
-              key={harness}
-              icon={GitBranch}
-              chosen={worker.kind === "launch" && worker.harness === harness}
-              onSelect={() => onChange({ ...parties, worker: { kind: "launch", harness } })}
-            >
-              {fresh(harness)}
-            </MenuItem>
-          ))}
+          <HarnessItems
+            icon={GitBranch}
+            chosen={worker.kind === "launch" ? worker.harness : null}
+            onChoose={(harness) => onChange({ ...parties, worker: { kind: "launch", harness } })}
+          />
           {sessions(worker.kind === "session" ? worker.id : null, (id) => ({
             worker: { kind: "session", id },
           }))}

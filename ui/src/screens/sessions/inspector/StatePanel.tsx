@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
 import { Failure } from "../../../design/Failure";
+import { useCapabilities } from "../../../estate/harnessQueries";
 import { useLanes } from "../../../estate/sessionQueries";
 import { shortCount, tokensSpent } from "../../../text/tokens";
 import { ContextBar } from "../ContextBar";
@@ -14,11 +15,13 @@ import { Assignment } from "./Assignment";
 import { CheckpointView } from "./CheckpointView";
 import { Checks } from "./Checks";
 import { Doing } from "./Doing";
+import { IfSupported } from "./IfSupported";
 import { Writing } from "./Writing";
 
 export function StatePanel({ session }: { session: Session }): ReactElement {
   const { id, gate, vitals, release, checkpoint } = session;
   const { data, error } = useLanes();
+  const can = useCapabilities(session.harness).data;
   const lanes = liveFirst((data ?? []).filter((lane) => lane.session === id));
   return (
     <div className="state-panel">
@@ -36,15 +39,26 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
           <p className="faint">{vitals.judged ? MOMENTS[vitals.judged] : "Not judged yet"}</p>
         </Fact>
         <Fact label="Context">
-          <ContextBar session={session} />
+          <IfSupported support={can?.context}>
+            <ContextBar session={session} />
+          </IfSupported>
           {vitals.context_tokens !== null && vitals.context_window !== null && (
             <p className="faint">
               {shortCount(vitals.context_tokens)} of {shortCount(vitals.context_window)} tokens
             </p>
           )}
         </Fact>
-        <Fact label="Spent">{tokensSpent(vitals.tokens)}</Fact>
-        <Fact label="Compactions">{vitals.compactions || "None"}</Fact>
+        <Fact label="Spent">
+          <IfSupported support={can?.spend}>{tokensSpent(vitals.tokens)}</IfSupported>
+        </Fact>
+        <Fact label="Compactions">
+          <IfSupported support={can?.compactions}>{vitals.compactions || "None"}</IfSupported>
+        </Fact>
+        {can?.lanes.level === "unsupported" && (
+          <Fact label="Lanes">
+            <IfSupported support={can.lanes} />
+          </Fact>
+        )}
         {release && (
           <Fact label="Runtime">
             <span title={release}>{RELEASES[release].meaning}</span>

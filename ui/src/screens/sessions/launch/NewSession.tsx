@@ -6,10 +6,10 @@ import { Failure } from "../../../design/Failure";
 import { Modal } from "../../../design/Modal";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Working } from "../../../design/Working";
+import { readyHarness, useHarnesses } from "../../../estate/harnessQueries";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { useDraft } from "../../../text/useDraft";
-import { HARNESS_NAMES } from "../status";
 
 type Where = "checkout" | "worktree";
 
@@ -23,6 +23,9 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const { projects } = useNavigation();
   const [open, setOpen] = useState(false);
   const [chosen, setChosen] = useDraft("launch:project");
+  const [lastHarness, setHarness] = useDraft("launch:harness");
+  const harnesses = useHarnesses(open);
+  const harness = readyHarness(harnesses.data, lastHarness);
   const [role, setRole] = useDraft("launch:role");
   const [model, setModel] = useDraft("launch:model");
   const [prompt, setPrompt] = useDraft("launch:prompt");
@@ -34,13 +37,15 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
 
   const launch = useCommand(async (into: string) => {
-    const reply = await commands.launch(into, { harness: "claude", role, model, prompt, worktree });
+    const reply = await commands.launch(into, { harness, role, model, prompt, worktree });
     // Here rather than on success, which is not called once the owner has gone to another screen.
     if (reply.status === "ok") for (const set of [setRole, setPrompt, setName]) set("");
     return reply;
   });
   const obstacle =
-    (launch.isPending && "It is being started") || (worktree === "" && "Name the worktree first");
+    (launch.isPending && "It is being started") ||
+    (harnesses.isPending && "Looking for the harnesses") ||
+    (worktree === "" && "Name the worktree first");
 
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -61,8 +66,8 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
       {open && (
         <Modal label="New session" onClose={() => setOpen(false)}>
           <form className="new-session" onSubmit={submit}>
-            <h2>New {HARNESS_NAMES.claude} session</h2>
-            <label className="third choice">
+            <h2>New session</h2>
+            <label className="half choice">
               <span>Project</span>
               <select
                 className="field"
@@ -78,7 +83,27 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
               </select>
               <ChevronDown aria-hidden />
             </label>
-            <label className="third">
+            <label className="half choice">
+              <span>Harness</span>
+              <select
+                className="field"
+                aria-label="Harness"
+                value={harness}
+                onChange={({ target }) => {
+                  setHarness(target.value);
+                  // A model's name means nothing to another harness.
+                  setModel("");
+                }}
+              >
+                {harnesses.data?.map(({ harness, name, obstacle }) => (
+                  <option key={harness} value={harness} disabled={obstacle !== null}>
+                    {obstacle ? `${name} · ${obstacle}` : name}
+                  </option>
+                ))}
+              </select>
+              <ChevronDown aria-hidden />
+            </label>
+            <label className="half">
               <span>Role</span>
               <input
                 {...text}
@@ -87,7 +112,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
                 onChange={({ target }) => setRole(target.value)}
               />
             </label>
-            <label className="third">
+            <label className="half">
               <span>Model</span>
               <input
                 {...text}
@@ -125,7 +150,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
             {launch.isPending && (
               <Working>{worktree ? `Setting up the worktree ${worktree}` : "Starting"}</Working>
             )}
-            <Failure error={launch.error} />
+            <Failure error={launch.error ?? harnesses.error} />
             <div className="new-session-row">
               <p className="spacer faint">It goes on running when this window closes.</p>
               {lastPrompt && !prompt && (

@@ -1,5 +1,5 @@
 import { ArrowLeft, CircleDashed, Send } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { commands } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
@@ -12,7 +12,7 @@ import { useOneProject } from "../../../shell/useOneProject";
 import { useDraft } from "../../../text/useDraft";
 import { Conditions, unmet } from "../Conditions";
 import { placeOf } from "../opening";
-import { NEW_WORKER, PartyChoice } from "../PartyChoice";
+import { PartyChoice, useParties } from "../PartyChoice";
 import { useSend } from "../useSend";
 import { FieldInput } from "./FieldInput";
 import { Frozen } from "./Frozen";
@@ -51,7 +51,7 @@ export function NewTask(): ReactElement {
 function Form({ project }: { project: string }): ReactElement {
   const { go } = useNavigation();
   const [stored, store] = useDraft(`task:${project}`);
-  const [parties, setParties] = useState(NEW_WORKER);
+  const [parties, setParties] = useParties();
   const typed = readTyped(stored);
   const draft = draftOf(typed);
   const [absent, wrong] = [missing(typed), unreadable(typed)];

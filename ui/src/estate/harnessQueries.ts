@@ -1,0 +1,47 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type Capabilities, commands, type Harness, type HarnessFacts, type HarnessPlan } from "../bindings";
+import { unwrap } from "./refusal";
+
+export function useHarnesses(enabled = true): UseQueryResult<HarnessFacts[]> {
+  return useQuery({
+    queryKey: ["harnesses"],
+    queryFn: () => unwrap(commands.harnesses()),
+    enabled,
+    // Programs and their settings change behind the estate's back.
+    staleTime: 0,
+    meta: { topics: ["projects", "sessions"] },
+  });
+}
+
+/** The harness that a form opens on: `preferred` if it is ready, or else the first that is. */
+export function readyHarness(all: HarnessFacts[] | undefined, preferred?: string): Harness {
+  const ready = all?.filter(({ obstacle }) => !obstacle) ?? [];
+  const connected = all?.find(({ connection }) => connection.state !== "absent");
+  return (ready.find(({ harness }) => harness === preferred) ?? ready[0] ?? connected)?.harness ?? "claude";
+}
+
+export function useCapabilities(harness: Harness): UseQueryResult<Capabilities> {
+  return useQuery({
+    queryKey: ["capabilities", harness],
+    queryFn: () => unwrap(commands.harnessCapabilities(harness)),
+  });
+}
+
+export function useHarnessVersion(harness: Harness): UseQueryResult<string | null> {
+  return useQuery({
+    queryKey: ["harness version", harness],
+    queryFn: () => unwrap(commands.harnessVersion(harness)),
+    staleTime: 0,
+    refetchOnWindowFocus: false,
+  });
+}
+
+export function useHarnessPlan(harness: Harness): UseQueryResult<HarnessPlan> {
+  return useQuery({
+    queryKey: ["harness plan", harness],
+    queryFn: () => unwrap(commands.planHarness(harness)),
+    // No event tells of an edit to the owner's settings, so a plan is never reused.
+    staleTime: 0,
+    gcTime: 0,
+  });
+}
