@@ -9,6 +9,7 @@ mod output;
 use std::process::ExitCode;
 
 use clap::Parser;
+use watchbill_estate::Site;
 
 fn main() -> ExitCode {
     // Before any other set-up: this runs ahead of every tool call of every agent.
@@ -20,5 +21,9 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let args = args::Args::parse();
-    output::print(commands::run(args.command, args.epoch), args.json)
+    let outcome = commands::run(args.command, args.epoch).map_err(|error| match Site::from_environment() {
+        Ok(site) => site.blame_sandbox(error),
+        Err(_) => error,
+    });
+    output::print(outcome, args.json)
 }

@@ -38,7 +38,7 @@ impl Server {
         writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 
-    fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
         self.asked += 1;
         self.send(json!({ "jsonrpc": "2.0", "id": self.asked, "method": method, "params": params }));
         let mut line = String::new();

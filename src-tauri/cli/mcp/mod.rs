@@ -297,7 +297,11 @@ fn in_words(
 fn here(meta: &RequestMetaObject) -> watchbill_core::Result<Here> {
     let estate = Estate::open(Site::from_environment()?)?;
     let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
-    Ok(Here { caller: estate.mcp_caller(call, &working_folder()?)?, estate })
+    let caller = match meta.get("threadId").and_then(Value::as_str) {
+        Some(thread) => estate.mcp_caller_in(thread)?,
+        None => estate.mcp_caller(call, &working_folder()?)?,
+    };
+    Ok(Here { caller, estate })
 }
 
 fn refusal(error: Error) -> CallToolResult {

@@ -36,7 +36,8 @@ pub struct Launch {
     pub id: LaunchId,
     pub project: ProjectId,
     pub harness: Harness,
-    /// The id that the harness is told to use. Only a hook with exactly this id binds to the launch.
+    /// The id that the harness is told to use. Only a hook with exactly this id binds to the launch; or, where the
+    /// harness picks its own, one that has the launch's id in its environment.
     pub thread_id: String,
     pub checkout: PathBuf,
     pub role: Option<String>,

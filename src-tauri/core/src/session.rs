@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ use crate::{
 
 pub const MAIN: &str = "MAIN";
 pub const NUMBERED: &str = "AGENT-";
+/// After this long with no hook, a session that has no process of its own may or may not be running.
+const QUIET: Duration = Duration::from_secs(30 * 60);
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
 
@@ -32,6 +35,7 @@ words! {
     /// An agent CLI.
     Harness {
         Claude = "claude",
+        Codex = "codex",
         Gemini = "gemini",
     }
 }
@@ -187,6 +191,10 @@ pub struct Tracking {
     pub transcript: Option<PathBuf>,
     /// What the owner is being asked. The session is blocked until none is left.
     pub waits: Vec<Wait>,
+    /// Its harness's own prompts that have a card. None outlasts its wait.
+    pub dialogs: Vec<crate::dialog::Showing>,
+    /// Calls whose question Watchbill has handed to the harness, until that prompt shows.
+    pub handed_over: BTreeSet<crate::id::Digest>,
     /// What it is to be told at its next hook.
     pub notices: Vec<Notice>,
     /// The checkouts in which it has a hold.
@@ -270,12 +278,18 @@ pub enum Sign {
     Waiting(Wait),
     DoneWaiting(String),
     TurnOver,
+    /// Nothing shows that it still runs. Any other sign ends that.
+    Quiet,
     Closed(Ending),
 }
 
 impl Session {
     pub fn is_live(&self) -> bool {
         self.status != Status::Closed
+    }
+
+    pub fn has_gone_quiet(&self, now: Timestamp) -> bool {
+        self.process.is_none() && self.status != Status::Unknown && now.since(self.last_seen_at) >= QUIET
     }
 
     pub fn is_main(&self) -> bool {
@@ -325,12 +339,18 @@ impl Session {
                 }
             }
             Sign::TurnOver => self.rest(),
+            Sign::Quiet => {
+                self.status = Status::Unknown;
+                return;
+            }
             Sign::Closed(ending) => {
                 (self.closed_at, self.ending) = (Some(now), Some(ending));
                 self.rest();
                 self.tracking.waits.clear();
             }
         }
+        let Tracking { dialogs, waits, .. } = &mut self.tracking;
+        dialogs.retain(|dialog| waits.iter().any(|wait| wait.key == dialog.waiter));
         if self.turn_started_at.is_some() {
             self.release = None;
         }

@@ -96,8 +96,27 @@ pub struct Meter {
     /// Part of the file will never be read, so `counted` is only a floor.
     pub has_gap: bool,
     pub counted: i64,
+    pub trail: Trail,
     /// Those that only the transcript has shown.
     pub compactions: u32,
+}
+
+/// What the lines read so far have said, for a transcript whose lines don't stand alone.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trail {
+    pub thread: Option<String>,
+    /// The earliest thread that it is known to be forked from, or else itself.
+    pub origin: Option<String>,
+    /// The turn being read is a copy of one of its parent's.
+    pub is_inherited: bool,
+    /// It logs each reply by itself, so its running total adds nothing.
+    pub has_replies: bool,
+    pub total: Option<Tokens>,
+    pub model: Option<String>,
+    /// How much of the window the last request filled.
+    pub context: Option<i64>,
+    pub context_window: Option<i64>,
 }
 
 impl Meter {

@@ -55,6 +55,12 @@ pub fn open(db: &Db, session: &SessionId) -> Result<Vec<Lane>> {
     db.all(&format!("{SELECT} WHERE session = ? AND open = 1 ORDER BY rowid"), [session.as_str()], read)
 }
 
+/// The session of the open lane that has this thread.
+pub fn session_of(db: &Db, thread: &str) -> Result<Option<SessionId>> {
+    let sql = "SELECT session FROM lanes WHERE thread = ? AND open = 1";
+    Ok(db.one(sql, [thread], |row| row.get::<_, String>(0))?.map(SessionId::from))
+}
+
 pub fn banked_count(db: &Db, project: &ProjectId) -> Result<i64> {
     db.number("SELECT max(banked) FROM lanes WHERE project = ?", [project.as_str()])
 }

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use watchbill_core::session::Process;
 
 use crate::Site;
@@ -47,6 +47,15 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
 /// The harness that ran this hook.
 pub fn harness() -> Option<Process> {
     lineage().find(|seen| !seen.is_shell).map(|seen| seen.process)
+}
+
+/// Whether it is Codex's server, under which the daemon, the desktop app and the editors keep their sessions.
+pub fn is_daemon(process: Process) -> bool {
+    let (id, mut system) = (Pid::from_u32(process.pid), System::new());
+    let arguments = ProcessRefreshKind::nothing().without_tasks().with_cmd(UpdateKind::Always);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, arguments);
+    let words = system.process(id).map(sysinfo::Process::cmd).unwrap_or_default();
+    words.iter().take_while(|word| *word != "--").any(|word| word == "app-server" || word == "mcp-server")
 }
 
 /// Starts the command-line program in a process group of its own, so that it outlives this process.

@@ -6,9 +6,9 @@ use std::{
     process::Command,
 };
 
-use watchbill_core::{Code, Error, Result, gate::Place, policy::Policy, session::Harness};
+use watchbill_core::{Code, Error, Result, gate::Place, hook::HookEvent, policy::Policy, session::Harness};
 use watchbill_harness::{
-    adapter,
+    Quirk, adapter, has_quirk,
     install::{Program, UserFolders, quote},
 };
 
@@ -81,7 +81,8 @@ impl Site {
     /// What no session may alter.
     pub(crate) fn protected(&self) -> Vec<PathBuf> {
         let settings = Harness::ALL.iter().map(|harness| (adapter(*harness).hook_settings)(&self.user));
-        settings.chain([self.estate.clone()]).collect()
+        let switches = Harness::ALL.iter().filter_map(|it| Some(adapter(*it).hook_switches?(&self.user)));
+        settings.chain(switches).chain([self.estate.clone()]).collect()
     }
 
     /// What the command gate needs to know of a command run in `cwd`.
@@ -93,6 +94,34 @@ impl Site {
             protected: self.protected(),
             project_rules: policy.rules.clone(),
         }
+    }
+
+    /// The same, for a command that a hook announces.
+    pub(crate) fn place_of(&self, event: &HookEvent, policy: &Policy) -> Place {
+        Place {
+            cwd_is_certain: !has_quirk(event.harness, Quirk::HidesFolder),
+            ..self.place(&event.cwd, policy)
+        }
+    }
+
+    /// Puts a failure to write down to the harness's sandbox, where that is the cause.
+    pub fn blame_sandbox(&self, error: Error) -> Error {
+        let is_in_session = Harness::ALL
+            .iter()
+            .filter_map(|it| adapter(*it).session_variable)
+            .any(|it| env::var_os(it).is_some());
+        let is_barred = || rustix::fs::access(&self.estate, rustix::fs::Access::WRITE_OK).is_err();
+        if !matches!(error.code, Code::ReadOnly | Code::Full | Code::Io) || !is_in_session || !is_barred() {
+            return error;
+        }
+        Code::ReadOnly.because(
+            format!(
+                "This shell's sandbox makes {} read-only, so nothing was stored.",
+                self.short(&self.estate)
+            ),
+            "Use the watchbill MCP tools instead, which run outside it: log, record, packet, task, handoff, \
+             publish, peers, consult and message.",
+        )
     }
 
     /// A path as a person would write it, with `~` for the home folder.

@@ -69,6 +69,16 @@ pub fn quote(path: &Path) -> String {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Receipt(BTreeMap<String, String>);
 
+impl Receipt {
+    pub(crate) fn note_empty_file(&mut self, path: &Path) {
+        self.0.insert(path.display().to_string(), String::new());
+    }
+
+    pub(crate) fn was_empty_file(&self, path: &Path) -> bool {
+        self.0.contains_key(&path.display().to_string())
+    }
+}
+
 /// One file's content before and after. `None` is no file.
 #[derive(Debug, Clone)]
 pub struct Change {
@@ -107,6 +117,14 @@ fn replace(target: &Path, text: &str) -> io::Result<()> {
     file.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
+pub(crate) fn read_if_there(path: &Path) -> Result<Option<String>> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io("read", path, cause)),
+    }
+}
+
 /// A JSON settings file on its way to a `Change`.
 pub(crate) struct Settings {
     path: PathBuf,
@@ -125,11 +143,7 @@ impl Settings {
     }
 
     fn read(path: PathBuf, allows_comments: bool) -> Result<Self> {
-        let before = match fs::read_to_string(&path) {
-            Ok(text) => Some(text),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-            Err(cause) => return Err(Error::io("read", &path, cause)),
-        };
+        let before = read_if_there(&path)?;
         let source = before.as_deref().filter(|text| !is_blank(text)).unwrap_or("{}\n");
         let json = JsonText::parse(source, allows_comments).map_err(|mistake| malformed(&path, mistake))?;
         Ok(Self { path, before, json, edited: false })

@@ -1,6 +1,7 @@
 //! Adapters. One module for each agent CLI turns its JSON into Watchbill's events, and replies back.
 
 mod claude;
+mod codex;
 mod fields;
 mod gemini;
 mod hook_table;
@@ -19,7 +20,7 @@ use watchbill_core::{
     hook::{HookEvent, Moment, Reply, Unreadable},
     launch::Opening,
     session::{Harness, Session, Sign},
-    spend::Logged,
+    spend::{Logged, Trail},
 };
 
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
@@ -42,8 +43,8 @@ pub struct Adapter {
     pub reply: fn(Option<&HookEvent>, &Reply, Option<&Error>) -> Option<String>,
     /// What has happened in a session's turn since its last hook, that no hook announces.
     pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
-    /// What one line of a transcript says about usage.
-    pub logged: fn(&str) -> Option<Logged>,
+    /// What one line of a transcript says about usage, after the lines that left this trail.
+    pub logged: fn(&str, &mut Trail) -> Option<Logged>,
     /// The last thing that the model said in a lane's transcript.
     pub last_words: fn(&Path) -> Option<String>,
     /// What Watchbill can do with it, and what it can't.
@@ -54,6 +55,8 @@ pub struct Adapter {
     pub installed: fn(&UserFolders) -> Result<Installation>,
     /// The file that holds its hooks.
     pub hook_settings: fn(&UserFolders) -> PathBuf,
+    /// Another file, if it has one, that can turn its hooks off.
+    pub hook_switches: Option<fn(&UserFolders) -> PathBuf>,
     /// How long it lets the hook for such a moment run.
     pub hook_limit: fn(&UserFolders, &Moment) -> Duration,
     pub install: fn(&UserFolders, &Program, &mut Receipt) -> Result<Vec<Change>>,
@@ -63,7 +66,7 @@ pub struct Adapter {
 /// A way in which a harness departs from the usual run of hooks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Quirk {
-    /// What its start hook returns is thrown away after `/clear`, and can trail a prompt from its command line.
+    /// What its start hook returns is lost after `/clear` and on resuming, and can trail a first prompt.
     LosesOpening,
     /// The reason for a blocked stop comes back through the prompt hook, as if it had been typed.
     EchoesBlock,
@@ -71,6 +74,16 @@ pub enum Quirk {
     HooksOutliveTurn,
     /// Only its transcript tells the model, and so the size of the context window.
     HooksNameNoModel,
+    /// Its hooks can be run by a server that holds many sessions, and outlives them.
+    MayShareDaemon,
+    /// A new session can't be told its id.
+    PicksOwnId,
+    /// A command can run in another folder than the one that its hook names.
+    HidesFolder,
+    /// No hook can end a turn.
+    CannotHalt,
+    /// `/clear` fires no hook for the session that it ends.
+    ClearsSilently,
 }
 
 pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {
@@ -80,6 +93,7 @@ pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {
 pub fn adapter(harness: Harness) -> &'static Adapter {
     match harness {
         Harness::Claude => &claude::ADAPTER,
+        Harness::Codex => &codex::ADAPTER,
         Harness::Gemini => &gemini::ADAPTER,
     }
 }

@@ -15,7 +15,7 @@ use watchbill_core::{
     secret,
     session::{Harness, Session, Status},
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::order::carry_out;
 use self::{order::Order, tmux::Pane};
@@ -110,6 +110,7 @@ impl Estate {
         model: Option<&str>,
     ) -> Result<Launch> {
         self.harness_program(harness)?;
+        self.must_be_connected(harness)?;
         if !checkout.is_dir() {
             return Err(Code::NotFound.because(
                 format!("{} is gone.", checkout.display()),
@@ -160,6 +161,7 @@ impl Estate {
             program: self.harness_program(launch.harness)?,
             arguments,
             folder: launch.checkout.clone(),
+            ticket: (!resumes && has_quirk(launch.harness, Quirk::PicksOwnId)).then(|| launch.id.clone()),
         };
         launch.at = tx.now;
         if launch.has_terminal {
@@ -250,7 +252,8 @@ impl Estate {
 
 /// If Watchbill launched the session that has just opened, this is the readback.
 pub(crate) fn bind(tx: &Tx, session: &mut Session) -> Result<()> {
-    let Some(mut launch) = pending_for(tx, session)? else { return Ok(()) };
+    let Some(mut launch) = pending_for(tx, session)?.or(ticketed(tx, session)?) else { return Ok(()) };
+    launch.thread_id = session.thread_id.clone();
     (launch.state, launch.session) = (LaunchState::Started, Some(session.id.clone()));
     (launch.detail, launch.command) = (None, None);
     (session.terminal, session.model_asked) =
@@ -278,6 +281,16 @@ fn pending_for(db: &Db, session: &Session) -> Result<Option<Launch>> {
     let is_its = |it: &Launch| {
         it.state.is_pending() && it.harness == session.harness && it.thread_id == session.thread_id
     };
+    Ok(open(db)?.into_iter().find(is_its))
+}
+
+/// The launch that this hook's environment names. A daemon's environment is no one session's.
+fn ticketed(db: &Db, session: &Session) -> Result<Option<Launch>> {
+    let Some(ticket) = std::env::var(order::TICKET).ok().filter(|_| session.process.is_some()) else {
+        return Ok(None);
+    };
+    let is_its =
+        |it: &Launch| it.id.as_str() == ticket && it.state.is_pending() && it.harness == session.harness;
     Ok(open(db)?.into_iter().find(is_its))
 }
 

@@ -16,11 +16,15 @@ use watchbill_harness::{adapter, install::quote};
 
 use crate::{files, store::json};
 
+pub const TICKET: &str = "WATCHBILL_LAUNCH";
+
 #[derive(Serialize, Deserialize)]
 pub struct Order {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
+    /// For a harness that picks its own id. Its hooks inherit this, and so name the launch.
+    pub ticket: Option<LaunchId>,
 }
 
 impl Order {
@@ -30,7 +34,8 @@ impl Order {
 
     pub fn as_shell_command(&self) -> String {
         let words = std::iter::once(&*self.program).chain(self.arguments.iter().map(Path::new));
-        format!("cd {} && {}", quote(&self.folder), words.map(quote).collect::<Vec<_>>().join(" "))
+        let ticket = self.ticket.as_ref().map(|id| format!("{TICKET}={id} ")).unwrap_or_default();
+        format!("cd {} && {ticket}{}", quote(&self.folder), words.map(quote).collect::<Vec<_>>().join(" "))
     }
 }
 
@@ -55,6 +60,7 @@ pub fn carry_out(estate: &Path, id: &LaunchId) -> Error {
     for variable in Harness::ALL.iter().filter_map(|each| adapter(*each).session_variable) {
         harness.env_remove(variable);
     }
+    harness.env_remove(TICKET).envs(order.ticket.iter().map(|id| (TICKET, id.as_str())));
     Error::io("start", &order.program, harness.exec())
 }
 

@@ -11,12 +11,12 @@ use watchbill_core::{
     lease::Epoch,
     ledger,
     project::Project,
-    session::{FenceKind, Harness},
+    session::{FenceKind, Harness, Session},
     write_gate,
 };
 use watchbill_harness::adapter;
 
-use crate::{Estate, git, lease, process, project, store::Db};
+use crate::{Estate, git, lane, lease, process, project, store::Db};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Actor {
@@ -100,14 +100,26 @@ impl Estate {
 
     /// The session that the harness's variable names, or else the one whose process this runs beneath.
     pub fn actor(&self) -> Result<Actor> {
+        let mut named = Vec::new();
         for harness in Harness::ALL {
-            if let Some(Ok(thread)) = adapter(*harness).session_variable.map(env::var)
-                && let Some(session) = super::by_thread(&self.db, *harness, &thread)?
-            {
-                return Ok(Actor::Session(session.id));
+            if let Some(Ok(thread)) = adapter(*harness).session_variable.map(env::var) {
+                named.extend(self.holder_of(*harness, &thread)?);
             }
         }
-        self.actor_by_process()
+        // One harness can be run from another's shell. The inner one's hook has just announced this command.
+        match named.into_iter().max_by_key(|session| session.last_seen_at) {
+            Some(session) => Ok(Actor::Session(session.id)),
+            None => self.actor_by_process(),
+        }
+    }
+
+    /// The session that has this thread, as its own or as one of its lanes'.
+    fn holder_of(&self, harness: Harness, thread: &str) -> Result<Option<Session>> {
+        if let Some(session) = super::by_thread(&self.db, harness, thread)? {
+            return Ok(Some(session));
+        }
+        let holder = lane::session_of(&self.db, thread)?.map(|id| super::load(&self.db, &id)).transpose()?;
+        Ok(holder.filter(|session| session.harness == harness))
     }
 
     /// Where one process holds several sessions, the one that was heard from last.
@@ -151,8 +163,24 @@ impl Estate {
         let Some(id) = actor.session() else { return self.caller(actor, folder) };
         let session = super::load(&self.db, id)?;
         let is_lane = session.tracking.is_lanes_call(call);
+        self.as_session(session, is_lane)
+    }
+
+    /// Who made an MCP call that names its thread, as Codex's do. Its process is not asked: it may be shared.
+    pub fn mcp_caller_in(&self, thread: &str) -> Result<Caller> {
+        let session = self.holder_of(Harness::Codex, thread)?.ok_or_else(|| {
+            Code::NotFound.because(
+                "No hook has come from this session, so Watchbill does not know it.",
+                "Tell the owner: the project must be connected, and the hooks trusted in Codex with /hooks.",
+            )
+        })?;
+        let is_lane = session.thread_id != thread;
+        self.as_session(session, is_lane)
+    }
+
+    fn as_session(&self, session: Session, is_lane: bool) -> Result<Caller> {
         Ok(Caller {
-            actor,
+            actor: Actor::Session(session.id),
             project: self.project(&session.project)?,
             checkout: session.checkout,
             is_lane,

@@ -39,6 +39,12 @@ impl Estate {
                     }
                 })?;
             }
+            if seen.has_gone_quiet(crate::now()) {
+                self.unless_heard_from(&seen, |tx, session| {
+                    session.observe(Sign::Quiet, tx.now);
+                    super::record(tx, session, "Long quiet, and no process shows whether it still runs")
+                })?;
+            }
             self.read_late_usage(&seen)?;
             completion::settle(self, &seen)?;
             if seen.tracking.rotation_due {
@@ -46,6 +52,7 @@ impl Estate {
             }
         }
         self.settle_tasks()?;
+        self.settle_saved()?;
         self.settle_approvals()
     }
 
@@ -124,6 +131,9 @@ pub fn open(
 ) -> Result<Session> {
     let known = super::by_thread(tx, event.harness, &event.thread_id)?;
     let was_live = known.as_ref().is_some_and(Session::is_live);
+    if known.is_none() {
+        close_cleared(tx, project, event, process)?;
+    }
     let live = super::live_in(tx, &project.id)?;
     let mut session = match known {
         Some(session) => session,
@@ -153,6 +163,17 @@ pub fn start_trails_prompt(session: &Session, event: &HookEvent) -> bool {
     has_quirk(event.harness, Quirk::LosesOpening)
         && matches!(event.moment, Moment::Start(_))
         && session.turn_started_at.is_some()
+}
+
+/// The only sign of a silent `/clear` is the start that follows it in the same process.
+fn close_cleared(tx: &Tx, project: &Project, event: &HookEvent, process: Option<Process>) -> Result<()> {
+    if event.moment != Moment::Start(StartCause::Clear) || !has_quirk(event.harness, Quirk::ClearsSilently) {
+        return Ok(());
+    }
+    let mut held = super::live_in(tx, &project.id)?;
+    held.retain(|it| it.process.zip(process).is_some_and(|(its, ours)| process::same(its, ours)));
+    let cleared = held.iter_mut().max_by_key(|it| it.last_seen_at);
+    cleared.map_or(Ok(()), |session| close(tx, session, Ending::Cleared))
 }
 
 fn register(

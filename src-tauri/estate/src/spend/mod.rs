@@ -12,7 +12,7 @@ use watchbill_core::{
     id::ProjectId,
     lane::Lane,
     session::Session,
-    spend::{Logged, Meter, ModelReply, Tokens},
+    spend::{Logged, Meter, ModelReply, Tokens, Trail},
     time::Timestamp,
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
@@ -30,7 +30,8 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     let mut meter = session.tracking.meter.clone();
     let read = read_on(tx, session, None, session.tracking.transcript.as_deref(), &mut meter)?;
     if let Some(last) = read {
-        session.vitals.context_tokens = last.as_ref().map(|reply| reply.tokens.context());
+        session.vitals.context_tokens =
+            last.as_ref().map(|reply| meter.trail.context.unwrap_or(reply.tokens.context()));
         if let Some(reply) = last.filter(|_| has_quirk(session.harness, Quirk::HooksNameNoModel)) {
             (session.model, session.vitals.context_window) = (Some(reply.model), reply.context_window);
         }
@@ -41,6 +42,7 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
         (session.tracking.checkpoint_due, session.tracking.opening_due) = (true, true);
         tx.activity(session, "Compacted its context")?;
     }
+    session.vitals.context_window = meter.trail.context_window.or(session.vitals.context_window);
     session.tracking.meter = meter;
     session.vitals.measure_context();
     Ok(())
@@ -67,7 +69,11 @@ fn read_on(
 ) -> Result<Option<Option<ModelReply>>> {
     let reading = transcript::read_on(path, meter);
     let (mut last, before) = (None, meter.counted);
-    for logged in reading.lines.lines().filter_map(adapter(session.harness).logged) {
+    if reading.is_broken {
+        meter.trail = Trail::default();
+    }
+    for line in reading.lines.lines() {
+        let Some(logged) = (adapter(session.harness).logged)(line, &mut meter.trail) else { continue };
         match logged {
             Logged::Compacted => last = Some(None),
             Logged::CompactedUnannounced => (last, meter.compactions) = (Some(None), meter.compactions + 1),

@@ -25,7 +25,7 @@ pub const ADAPTER: Adapter = Adapter {
     read: events::read,
     reply: replies::write,
     unannounced: presence::unannounced,
-    logged: transcript::logged,
+    logged: |line, _| transcript::logged(line),
     last_words: transcript::last_words,
     capabilities: Capabilities {
         status: Supported,
@@ -52,6 +52,7 @@ pub const ADAPTER: Adapter = Adapter {
     trust_step: None,
     installed: settings::installed,
     hook_settings: settings::hook_file,
+    hook_switches: None,
     hook_limit: settings::hook_limit,
     install: settings::install,
     uninstall: settings::uninstall,

@@ -1,0 +1,80 @@
+//! Codex CLI.
+
+mod config;
+mod events;
+mod launch;
+mod replies;
+mod settings;
+mod tools;
+mod transcript;
+
+use watchbill_core::capability::{
+    Capabilities,
+    Support::{Partly, Supported, Unsupported},
+};
+
+use crate::{Adapter, Quirk};
+
+pub const ADAPTER: Adapter = Adapter {
+    name: "Codex CLI",
+    program: "codex",
+    session_variable: Some("CODEX_THREAD_ID"),
+    quirks: &[
+        Quirk::MayShareDaemon,
+        Quirk::PicksOwnId,
+        Quirk::HidesFolder,
+        Quirk::CannotHalt,
+        Quirk::ClearsSilently,
+    ],
+    launch: launch::arguments,
+    heeds_hooks_in: |_, _| Ok(()),
+    read: events::read,
+    reply: replies::write,
+    unannounced: transcript::unannounced,
+    logged: transcript::logged,
+    last_words: transcript::last_words,
+    trust_step: Some(
+        "Codex runs no hook until you trust it. Start `codex` in the project, trust Watchbill's hooks when it asks \
+         (or with /hooks), and send a prompt. Until then its sessions are neither seen nor stopped.",
+    ),
+    capabilities: Capabilities {
+        status: Partly(
+            "A session appears at its first prompt, and only once you have trusted the hooks in Codex.",
+        ),
+        interruption: Supported,
+        liveness: Partly(
+            "Not under Codex's shared daemon, where a session that is quiet for 30 minutes is UNKNOWN. Watchbill launches it without the daemon.",
+        ),
+        packet: Supported,
+        command_gate: Partly(
+            "A risky command with a relative target is sent back for an absolute path. Keys sent to a command that is already running are not seen.",
+        ),
+        asks_in_terminal: Unsupported(
+            "Codex runs a command when a hook says \"ask\", so it is refused instead.",
+        ),
+        answers_prompts: Partly(
+            "Codex shows its prompt only after the hook returns, so the Inbox has it for 30 seconds, and then the terminal.",
+        ),
+        completion_gate: Supported,
+        leases: Supported,
+        mcp: Supported,
+        command_line: Partly(
+            "Its sandbox makes the estate read-only. A command that writes says to use the MCP tools.",
+        ),
+        lanes: Partly(
+            "A lane that is cut short counts as running until its session ends. Some models encrypt the brief.",
+        ),
+        spend: Partly("Tokens are counted. Money needs the model's price in the policy."),
+        context: Supported,
+        compactions: Supported,
+        launch: Partly(
+            "A session that is resumed, or started with no prompt, counts as started at its first prompt.",
+        ),
+    },
+    installed: settings::installed,
+    hook_settings: settings::hook_file,
+    hook_switches: Some(settings::config_file),
+    hook_limit: settings::hook_limit,
+    install: settings::install,
+    uninstall: settings::uninstall,
+};

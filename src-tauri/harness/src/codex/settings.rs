@@ -1,0 +1,82 @@
+//! Watchbill's entries in Codex's user settings. Trusting the hooks is the owner's act, and is never written here.
+
+use std::{path::PathBuf, time::Duration};
+
+use watchbill_core::{Result, hook::Moment};
+
+use super::config::Config;
+use crate::{
+    hook_table::HookTable,
+    install::{Change, Installation, Program, Receipt, Settings, UserFolders},
+};
+
+/// For the hooks that wait: on the owner, and on checks.
+const LONG_SECONDS: u64 = 3600;
+/// The most that Codex allows as a turn or a session is being torn down.
+const LAST_SECONDS: u64 = 3;
+
+/// Codex trusts a hook by its command and timeout, so a change here makes every owner trust it again.
+const HOOKS: HookTable = HookTable {
+    harness: "codex",
+    name: None,
+    events: &[
+        ("SessionStart", 30),
+        ("UserPromptSubmit", 30),
+        ("PreToolUse", LONG_SECONDS),
+        ("PostToolUse", 30),
+        ("PermissionRequest", LONG_SECONDS),
+        ("PreCompact", 30),
+        ("Stop", LONG_SECONDS),
+        ("Interrupt", LAST_SECONDS),
+        ("SubagentStart", 30),
+        ("SubagentStop", 30),
+        ("SessionEnd", LAST_SECONDS),
+    ],
+    unit: Duration::from_secs(1),
+    default_limit: Duration::from_secs(600),
+};
+
+fn folder(folders: &UserFolders) -> PathBuf {
+    folders.codex.clone().unwrap_or_else(|| folders.home.join(".codex"))
+}
+
+pub fn hook_file(folders: &UserFolders) -> PathBuf {
+    folder(folders).join("hooks.json")
+}
+
+pub fn config_file(folders: &UserFolders) -> PathBuf {
+    folder(folders).join("config.toml")
+}
+
+pub fn installed(folders: &UserFolders) -> Result<Installation> {
+    let (hooks, config) = (Settings::load(hook_file(folders))?, Config::load(config_file(folders))?);
+    Ok(Installation {
+        hook_command: HOOKS.command(&hooks, "PreToolUse"),
+        missing_events: HOOKS.missing(&hooks),
+        disabled_by: config.hooks_switched_off_by(),
+        mcp_program: config.server_program(),
+    })
+}
+
+pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
+    let event = match moment {
+        Moment::Stop { .. } => "Stop",
+        Moment::Dialog(_) => "PermissionRequest",
+        _ => "PreToolUse",
+    };
+    HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), event)
+}
+
+pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) -> Result<Vec<Change>> {
+    let mut hooks = Settings::load(hook_file(folders))?;
+    HOOKS.install(&mut hooks, program, receipt)?;
+    let server = Config::load(config_file(folders))?.with_server(program, receipt)?;
+    Ok(hooks.change(receipt).into_iter().chain(server).collect())
+}
+
+pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>> {
+    let mut hooks = Settings::load(hook_file(folders))?;
+    HOOKS.uninstall(&mut hooks, receipt);
+    let server = Config::load(config_file(folders))?.without_server(receipt)?;
+    Ok(hooks.change(receipt).into_iter().chain(server).collect())
+}
