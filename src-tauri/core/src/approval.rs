@@ -8,8 +8,10 @@ use specta::Type;
 use crate::{
     Code, Result,
     frame::Framed,
+    grant::Permit,
     hook::Reply,
     id::{ApprovalId, Digest, ProjectId, SessionId},
+    loss::{Loss, Saved, SavedState},
     session::Process,
     time::Timestamp,
 };
@@ -22,6 +24,10 @@ const MARGIN: Duration = Duration::from_secs(5);
 words! {
     ApprovalKind {
         Command = "command",
+        /// A call to an MCP tool that the policy names.
+        Tool = "tool",
+        /// A harness's own permission prompt. It can be answered only while it has a waiter.
+        Prompt = "prompt",
         Policy = "policy",
         /// A second writer was refused. It is settled by choosing a way out.
         Lease = "lease",
@@ -55,6 +61,10 @@ words! {
         Watched = "WATCHED",
         /// Approved, and not used in time.
         Expired = "EXPIRED",
+        /// Approved, but by then more would have been lost than the card showed. A new card asks again.
+        Outgrown = "OUTGROWN",
+        /// Refused after all, because the work that it would destroy could not be saved.
+        NotSaved = "NOT_SAVED",
         /// Whoever asked stopped asking.
         Withdrawn = "WITHDRAWN",
     }
@@ -70,6 +80,8 @@ pub enum Move {
     Deny,
     Use,
     Expire,
+    Outgrow,
+    FailToSave,
 }
 
 impl ApprovalState {
@@ -88,6 +100,8 @@ impl ApprovalState {
             Self::HandedOver => "Asked in its terminal",
             Self::Watched => "Let through under Watch only",
             Self::Expired => "Approval expired",
+            Self::Outgrown => "Asked again, as the loss had grown",
+            Self::NotSaved => "Refused, as the work could not be saved",
             Self::Withdrawn => "Withdrawn",
         }
     }
@@ -101,6 +115,8 @@ impl ApprovalState {
             (Self::Waiting | Self::Unanswered, Move::Approve) => Ok(Self::Approved),
             (Self::Waiting | Self::Unanswered, Move::Deny) => Ok(Self::Denied),
             (Self::Approved, Move::Use) => Ok(Self::Used),
+            (Self::Approved, Move::Outgrow) => Ok(Self::Outgrown),
+            (Self::Used | Self::HandedOver, Move::FailToSave) => Ok(Self::NotSaved),
             (Self::Approved, Move::Expire) => Ok(Self::Expired),
             _ => Err(Code::Stale.because(
                 format!("This request is already settled: it is {self}."),
@@ -145,6 +161,16 @@ pub struct Approval {
     pub words: Option<String>,
     /// The hook that waits for the button.
     pub waiter: Option<Process>,
+    /// What standing grants would have to cover. Empty where none may.
+    #[serde(default)]
+    pub permits: Vec<Permit>,
+    /// Standing grants gave the yes, and the owner was not asked.
+    #[serde(default)]
+    pub by_grant: bool,
+    /// What a command would destroy, as the card shows it.
+    pub loss: Option<Loss>,
+    pub saved: Option<Saved>,
+    pub save_failure: Option<String>,
 }
 
 impl Approval {
@@ -178,6 +204,11 @@ impl Approval {
             decided_at: None,
             words: None,
             waiter: None,
+            permits: Vec::new(),
+            by_grant: false,
+            loss: None,
+            saved: None,
+            save_failure: None,
         }
     }
 
@@ -185,6 +216,25 @@ impl Approval {
     pub fn is_usable(&self, now: Timestamp) -> bool {
         self.state == ApprovalState::Approved
             && self.decided_at.is_some_and(|at| at <= now && now.since(at) < LATE_APPROVAL_LASTS)
+    }
+
+    /// Brings the card up to date. That it asks again stays on it.
+    pub fn show(&mut self, loss: &Loss) {
+        let has_grown = self.loss.as_ref().is_some_and(|shown| shown.has_grown);
+        self.loss = Some(Loss { has_grown, ..loss.clone() });
+    }
+
+    /// What Undo can bring back, provided that it is still the `snapshot` on screen.
+    pub fn saved_work(&self, snapshot: &str) -> Result<&Saved> {
+        let (code, why) = match self.saved.as_ref().filter(|_| self.loss.as_ref().is_some_and(|it| it.saves_work)) {
+            None => (Code::NotFound, "No local work was saved for this request."),
+            Some(saved) if saved.state == SavedState::Expired => {
+                (Code::NotFound, "The saved work has expired, and was deleted.")
+            }
+            Some(saved) if saved.snapshot != snapshot => (Code::Stale, "That has been done already."),
+            Some(saved) => return Ok(saved),
+        };
+        Err(code.because(why, "Nothing was changed."))
     }
 
     /// What the hook answers once it has stopped waiting. `safer` is another way to the same end.
@@ -197,12 +247,20 @@ impl Approval {
             Reply::Deny(Framed::say(&line).then(Framed::say(advice)).then(safer.clone()))
         };
         match self.state {
+            // Nobody has read the rest of the command, so the harness's own prompts still apply to it.
+            ApprovalState::Used if self.by_grant => Reply::Nothing,
             ApprovalState::Used => {
                 Reply::Allow(Framed::say(&format!("the owner approved this {}.", self.act)))
             }
             ApprovalState::HandedOver => {
-                Reply::Ask(Framed::say(&format!("approve this {}? {}", self.act, self.reason)))
+                let loss = self.loss.as_ref().map(|loss| format!(" {}", loss.in_words())).unwrap_or_default();
+                Reply::Ask(Framed::say(&format!("approve this {}? {}{loss}", self.act, self.reason)))
             }
+            ApprovalState::NotSaved => Reply::Deny(Framed::say(&format!(
+                "refused, because the work that this would destroy could not be saved first. {} Do not work \
+                 around this. Tell the owner.",
+                self.save_failure.as_deref().unwrap_or_default()
+            ))),
             ApprovalState::Denied => Reply::Deny(self.denial().then(safer)),
             ApprovalState::Unanswered => refused("the owner has not answered. It is queued in their Inbox."),
             _ => refused("this call has none."),
@@ -219,7 +277,13 @@ impl Approval {
 
     /// What a session is told about a decision that came after its hook stopped waiting.
     pub fn late_notice(&self) -> Framed {
+        let is_tool = self.kind == ApprovalKind::Tool;
         let verdict = match self.state {
+            ApprovalState::Approved if is_tool => Framed::say(
+                "the owner has now approved your call to the tool below. If it is still right, call it again \
+                 with exactly the same input. It will pass once, within the hour.",
+            )
+            .then(self.owners_words()),
             ApprovalState::Approved => Framed::say(
                 "the owner has now approved the command below. If it is still right, run exactly the same \
                  command in the same folder. It will pass once, within the hour.",
@@ -227,7 +291,7 @@ impl Approval {
             .then(self.owners_words()),
             _ => self.denial(),
         };
-        verdict.then(Framed::quote("COMMAND", &self.summary))
+        verdict.then(Framed::quote(if is_tool { "TOOL" } else { "COMMAND" }, &self.summary))
     }
 
     pub fn owners_words(&self) -> Framed {

@@ -6,6 +6,7 @@ use crate::{
     checkpoint::TodoChange,
     dialog::Dialog,
     frame::Framed,
+    id::Digest,
     lane::Spawn,
     secret,
     session::{Ending, Harness},
@@ -122,6 +123,19 @@ impl Tool {
             Self::Other { name, path: None } => name.clone(),
         };
         secret::excerpt(&line, ACTION_BYTES)
+    }
+
+    /// Pairs the hooks of one call where they share no id.
+    pub fn identity(&self) -> Digest {
+        match self {
+            Self::Shell { command } => Digest::of(command),
+            other => Digest::of(other.describe(|path| path.display().to_string())),
+        }
+    }
+
+    /// Whether a harness may run other calls while this one waits for permission.
+    pub fn runs_beside_others(&self) -> bool {
+        !matches!(self, Self::Shell { .. } | Self::Edit { .. })
     }
 
     /// Whether Watchbill itself may be called while this runs.

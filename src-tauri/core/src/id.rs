@@ -36,6 +36,7 @@ ids! {
     ProjectId,
     SessionId,
     ApprovalId,
+    GrantId,
     LaneId,
     LaunchId,
     HandoffId,

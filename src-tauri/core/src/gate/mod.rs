@@ -7,10 +7,13 @@
 mod call;
 mod changes;
 mod earlier;
+pub mod extent;
 mod find;
 pub mod paths;
+mod phrase;
 mod question;
 pub mod rules;
+mod sql;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -25,6 +28,8 @@ pub use question::{Answer, Question, Target};
 
 /// More concerns than this in one command are not looked into one by one.
 const MAX_CONCERNS: usize = 4096;
+/// One long input can be fed to a database client many times over.
+const MAX_STATEMENT_BYTES: usize = 4 * shell::MAX_BYTES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, specta::Type)]
 #[serde(rename_all = "lowercase")]
@@ -104,12 +109,14 @@ pub fn concerns(script: &Script, place: &Place) -> Vec<Concern> {
     let mut concerns = Vec::new();
     let mut limit = script.limit;
     let mut earlier = Earlier::default();
+    let mut statements = 0;
     for command in &script.commands {
-        if concerns.len() > MAX_CONCERNS {
+        if concerns.len() > MAX_CONCERNS || statements > MAX_STATEMENT_BYTES {
             limit.get_or_insert(Limit::Work);
             break;
         }
         let call = Call::new(command, script);
+        statements += rules::data::bytes_to_read(&call);
         concerns.extend(rules::concerns(&call, &earlier));
         concerns.extend(if_cd_failed(command, script, &earlier));
         concerns.extend(place.project_rules.iter().filter_map(|rule| rule.concern(command)));

@@ -1,6 +1,7 @@
 //! A project's `policy.toml`.
 
 mod parse;
+mod tools;
 mod values;
 
 use std::{collections::BTreeMap, time::Duration};
@@ -31,7 +32,9 @@ pub struct Policy {
     /// The model for a routed task, by role.
     pub models: BTreeMap<String, Filled>,
     pub approvals: Approvals,
+    pub undo: Undo,
     pub rules: Vec<ProjectRule>,
+    pub tools: Vec<tools::ToolRule>,
     pub checks: Vec<Check>,
     pub completion: Completion,
     pub nudges: Nudges,
@@ -57,6 +60,30 @@ impl Default for Approvals {
 impl Approvals {
     pub fn wait(&self) -> Duration {
         Duration::from_secs(self.wait_seconds.0.into())
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Undo {
+    /// The most that is saved for one command.
+    pub max_megabytes: Within<0, 100_000>,
+    pub keep_days: Within<1, 365>,
+}
+
+impl Default for Undo {
+    fn default() -> Self {
+        Self { max_megabytes: Within(200), keep_days: Within(7) }
+    }
+}
+
+impl Undo {
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.max_megabytes.0) * 1_000_000
+    }
+
+    pub fn keep(&self) -> Duration {
+        Duration::from_hours(u64::from(self.keep_days.0) * 24)
     }
 }
 

@@ -34,6 +34,14 @@ impl Policy {
                 "a rule can only tighten the gate: use \"ask\" or \"deny\"",
             ));
         }
+        if let Some(index) = self.tools.iter().position(|rule| rule.verdict == Verdict::Allow) {
+            return Some((
+                "tools",
+                index,
+                "verdict",
+                "a rule can only tighten the gate: use \"ask\" or \"deny\"",
+            ));
+        }
         self.routes.iter().enumerate().find_map(|(index, route)| {
             match (&route.check, &route.skill, &route.role) {
                 (None, None, None) => {

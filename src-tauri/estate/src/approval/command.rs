@@ -2,14 +2,14 @@
 
 use std::{
     path::Path,
-    thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use watchbill_core::{
     Result,
     approval::{self, Approval, ApprovalKind, ApprovalState, Move, Reach},
-    gate::Judgement,
+    gate::{Judgement, Place},
+    loss::Loss,
     hook::Reply,
     id::Digest,
     limits, secret,
@@ -22,16 +22,24 @@ use super::advance;
 use crate::{
     Estate, new_id, process,
     store::{Keep, Tx},
+    undo::Measurement,
     window,
 };
-
-const LOOK_EVERY: Duration = Duration::from_millis(10);
 
 pub struct Request<'a> {
     pub session: &'a Session,
     pub command: &'a str,
     pub folder: &'a Path,
     pub judgement: &'a Judgement,
+    /// What standing grants would have to cover.
+    pub permits: &'a [watchbill_core::grant::Permit],
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub wait_until: Instant,
+    /// For waiting, measuring and saving together.
+    pub deadline: Instant,
 }
 
 impl Request<'_> {
@@ -61,8 +69,35 @@ impl Estate {
         self.db.write(Keep::Fact, |tx| super::save(tx, &request.card(ApprovalState::Watched, tx.now)))
     }
 
-    /// Returns by `deadline`, and lets the command through only on the owner's yes.
-    pub(crate) fn ask(&self, request: &Request, harness_can_ask: bool, deadline: Instant) -> Result<Reply> {
+    /// Returns by the deadline. It lets the command through only on the owner's yes, and only once its loss is saved.
+    pub(crate) fn ask(&self, request: &Request, place: &Place, harness_can_ask: bool, timing: Timing) -> Result<Reply> {
+        let measure = || self.measure(&request.session.project, request.command, place, timing.deadline);
+        let mut measured = measure()?;
+        let mut approval = loop {
+            let approval = self.ask_once(request, harness_can_ask, timing.wait_until, &mut measured, measure)?;
+            if approval.state != ApprovalState::Outgrown {
+                break approval;
+            }
+            measured.loss.has_grown = true;
+        };
+        if matches!(approval.state, ApprovalState::Used | ApprovalState::HandedOver)
+            && let Err(failure) = self.save_work(&approval.id, &measured, timing.deadline)
+        {
+            approval.save_failure = Some(failure.message);
+            self.db.write(Keep::Fact, |tx| advance(tx, &mut approval, Move::FailToSave))?;
+        }
+        Ok(approval.reply(request.judgement.safer.as_deref()))
+    }
+
+    /// Leaves in `measured` what would be lost at the moment of its outcome.
+    fn ask_once(
+        &self,
+        request: &Request,
+        harness_can_ask: bool,
+        deadline: Instant,
+        measured: &mut Measurement,
+        measure: impl Fn() -> Result<Measurement>,
+    ) -> Result<Approval> {
         let reach = || {
             Ok(Reach {
                 window_open: window::is_open(&self.site),
@@ -72,9 +107,10 @@ impl Estate {
         };
         let waiter = process::this();
         let mut approval = self.db.write(Keep::Fact, |tx| {
-            let mut approval = join_or_file(tx, request)?;
+            let mut approval = join_or_file(tx, request, &measured.loss)?;
+            super::grant::apply(tx, &mut approval, request.permits)?;
             if approval.state == ApprovalState::Approved {
-                advance(tx, &mut approval, Move::Use)?;
+                use_yes(tx, &mut approval, &measured.loss)?;
             } else {
                 let until = tx.now.plus(deadline.saturating_duration_since(Instant::now()));
                 (approval.waiter, approval.deadline) = (waiter, Some(until));
@@ -83,50 +119,61 @@ impl Estate {
             Ok(approval)
         })?;
         if approval.state == ApprovalState::Waiting {
-            self.wait_for_change(&approval, deadline)?;
-            approval = self.db.write(Keep::Fact, |tx| conclude(tx, &approval, reach()?))?;
-        }
-        Ok(approval.reply(request.judgement.safer.as_deref()))
-    }
-
-    fn wait_for_change(&self, approval: &Approval, deadline: Instant) -> Result<()> {
-        let mut seen = None;
-        while Instant::now() < deadline && window::is_open(&self.site) {
-            let version = Some(self.db.data_version()?);
-            if version != seen && super::load(&self.db, &approval.id)?.state != ApprovalState::Waiting {
-                break;
+            self.wait_while(deadline, || Ok(super::load(&self.db, &approval.id)?.state == ApprovalState::Waiting))?;
+            if super::load(&self.db, &approval.id)?.state != ApprovalState::Denied {
+                *measured = measure()?;
             }
-            seen = version;
-            thread::sleep(LOOK_EVERY);
+            approval = self.db.write(Keep::Fact, |tx| conclude(tx, &approval, reach()?, Some(&measured.loss)))?;
         }
-        Ok(())
+        Ok(approval)
     }
 }
 
 /// A repeat joins the card that is already there, and finds a late approval that way.
-fn join_or_file(tx: &Tx, request: &Request) -> Result<Approval> {
+fn join_or_file(tx: &Tx, request: &Request, loss: &Loss) -> Result<Approval> {
     match super::unsettled(tx, &request.digest())? {
         Some(mut stale) if stale.state == ApprovalState::Approved && !stale.is_usable(tx.now) => {
             advance(tx, &mut stale, Move::Expire)?;
         }
-        Some(earlier) => return Ok(Approval { times_asked: earlier.times_asked + 1, ..earlier }),
+        Some(mut earlier) => {
+            earlier.times_asked += 1;
+            // A yes stays bound to the loss that its card showed.
+            if earlier.state.is_open() {
+                earlier.show(loss);
+            }
+            return Ok(earlier);
+        }
         None => {}
     }
-    Ok(request.card(ApprovalState::Waiting, tx.now))
+    Ok(Approval { loss: Some(loss.clone()), ..request.card(ApprovalState::Waiting, tx.now) })
+}
+
+fn use_yes(tx: &Tx, approval: &mut Approval, loss: &Loss) -> Result<()> {
+    if approval.loss.as_ref().is_some_and(|shown| loss.exceeds(shown)) {
+        return advance(tx, approval, Move::Outgrow);
+    }
+    approval.show(loss);
+    advance(tx, approval, Move::Use)
 }
 
 /// What this hook's wait came to. It is settled under the write lock, so a last-moment click is not lost.
-fn conclude(tx: &Tx, waited_on: &Approval, reach: Reach) -> Result<Approval> {
+pub(super) fn conclude(tx: &Tx, waited_on: &Approval, reach: Reach, loss: Option<&Loss>) -> Result<Approval> {
     let mut approval = super::load(tx, &waited_on.id)?;
     match approval.state {
-        ApprovalState::Approved => advance(tx, &mut approval, Move::Use)?,
+        ApprovalState::Approved => match loss {
+            Some(loss) => use_yes(tx, &mut approval, loss)?,
+            None => advance(tx, &mut approval, Move::Use)?,
+        },
         // Two calls waited on one card, and the other has used its one yes.
-        ApprovalState::Used => approval.state = ApprovalState::Withdrawn,
+        ApprovalState::Used | ApprovalState::Outgrown => approval.state = ApprovalState::Withdrawn,
         ApprovalState::Waiting if reach.window_open => {
             super::set_owner_away(tx, true)?;
             advance(tx, &mut approval, Move::GiveUp)?;
         }
-        ApprovalState::Waiting => advance(tx, &mut approval, approval::route(reach))?,
+        ApprovalState::Waiting => {
+            loss.into_iter().for_each(|loss| approval.show(loss));
+            advance(tx, &mut approval, approval::route(reach))?;
+        }
         _ => {}
     }
     Ok(approval)
@@ -144,7 +191,7 @@ pub fn was_refused(
     folder: &Path,
     command: &str,
 ) -> Result<Option<bool>> {
-    let sql = "SELECT state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN') FROM approvals WHERE digest = ?
-               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'USED', 'HANDED_OVER') ORDER BY rowid DESC LIMIT 1";
+    let sql = "SELECT state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'NOT_SAVED') FROM approvals WHERE digest = ?
+               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'NOT_SAVED', 'USED', 'HANDED_OVER') ORDER BY rowid DESC LIMIT 1";
     Ok(db.all(sql, [digest(session, folder, command).as_str()], |row| row.get(0))?.pop())
 }

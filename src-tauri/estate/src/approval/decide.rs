@@ -30,11 +30,12 @@ impl Estate {
                     Code::Stale.because("The request has changed since it was shown.", "Read it again.")
                 );
             }
+            super::prompt::require_listener(tx, &approval)?;
             let is_late = !approval.waiter.is_some_and(process::is_alive);
             (approval.decided_at, approval.words) = (Some(tx.now), words.map(secret::mask));
             super::advance(tx, &mut approval, if decision.approve { Move::Approve } else { Move::Deny })?;
             match approval.kind {
-                ApprovalKind::Command if is_late => {
+                ApprovalKind::Command | ApprovalKind::Tool if is_late => {
                     registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
                 }
                 ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question if decision.approve => {

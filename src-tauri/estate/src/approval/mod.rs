@@ -2,6 +2,10 @@
 
 pub(crate) mod command;
 mod decide;
+mod grant;
+pub(crate) mod prompt;
+pub(crate) mod tool_call;
+mod wait;
 
 use serde::Serialize;
 use specta::Type;
@@ -51,6 +55,7 @@ impl Estate {
 
     /// Withdraws a request whose hook has gone, as after Esc, and expires a yes that was not used in time.
     pub(crate) fn settle_approvals(&self) -> Result<()> {
+        self.settle_prompts()?;
         let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
         for seen in self.db.docs::<Approval>(unsettled, ())? {
             // A hook outlives a harness that was killed, and would go on waiting for nobody.

@@ -3,6 +3,10 @@
 //! The command itself is never run, and an ordinary one raises no question that needs git.
 
 mod look;
+mod lost_commits;
+mod lost_files;
+mod measure;
+mod permits;
 mod repository;
 mod targets;
 mod unsaved;
@@ -13,6 +17,8 @@ use watchbill_core::gate::{self, Judgement, Place, Writes};
 use watchbill_core::shell::{Script, normalise};
 
 use look::Look;
+pub(crate) use permits::permits;
+pub(crate) use measure::{Stakes, measure};
 
 pub fn check(command: &str, place: &Place) -> Judgement {
     judge(&read(command, place), place)

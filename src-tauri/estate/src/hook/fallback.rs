@@ -19,12 +19,21 @@ pub fn without_estate(site: &Site, event: &HookEvent, fault: Error) -> Answer {
     };
     let mut reply = Reply::Nothing;
     if let Moment::BeforeTool(Tool::Shell { command }) = &event.moment {
-        reply = match std::panic::catch_unwind(|| gate::check(command, &site.place(&event.cwd, &policy))) {
+        reply = match std::panic::catch_unwind(|| gate::check(command, &site.place_of(event, &policy))) {
             Ok(judgement) if judgement.verdict == Verdict::Allow => Reply::Nothing,
             Ok(judgement) if judgement.verdict == Verdict::Deny => {
                 Reply::Deny(write_gate::forbidden(&judgement))
             }
             _ => stopped("this command needs the owner's approval, which can't be asked for now.", &fault),
+        };
+    }
+    if let Moment::BeforeTool(Tool::Mcp { server, tool, .. }) = &event.moment {
+        reply = match policy.judge_tool(server, tool) {
+            None => Reply::Nothing,
+            Some(judgement) if judgement.verdict == Verdict::Deny => {
+                Reply::Deny(write_gate::forbidden(&judgement))
+            }
+            _ => stopped("this tool needs the owner's approval, which can't be asked for now.", &fault),
         };
     }
     Answer { reply, fault: Some(fault) }

@@ -1,5 +1,6 @@
 //! What each hook does.
 
+mod dialog;
 mod fallback;
 mod start;
 mod stop;
@@ -15,9 +16,10 @@ use watchbill_core::{
     notice::Parcel,
     policy::Policy,
     project::{Head, Project},
-    session::{Session, Sign, Wait},
+    session::{Process, Session, Sign},
     write_gate,
 };
+use watchbill_harness::{Quirk, has_quirk};
 
 pub use self::fallback::unreadable;
 use crate::{
@@ -107,10 +109,7 @@ impl<'a> Hook<'a> {
             Moment::BeforeTool(tool) => self.before_tool(tool),
             Moment::AfterTool(tool) => self.after_tool(tool),
             Moment::ToolFailed { interrupted } => self.tool_failed(*interrupted),
-            Moment::Dialog(dialog) => {
-                let what = dialog.describe();
-                self.note(Sign::Waiting(Wait { key: self.waiter(), what: what.clone() }), &what)
-            }
+            Moment::Dialog(dialog) => self.dialog(dialog),
             Moment::Idle => self.note(Sign::TurnOver, ""),
             Moment::BeforeCompaction => self.before_compaction(),
             Moment::Stop { background } => self.stop(background.as_deref()),
@@ -148,7 +147,10 @@ impl<'a> Hook<'a> {
         if opens && !matches!(self.event.moment, Moment::Start(_)) {
             self.estate.settle()?;
         }
-        let process = opens.then(process::harness).flatten();
+        // A process that many sessions share tells neither who is calling nor who is alive.
+        let is_shared =
+            |it: &Process| has_quirk(self.event.harness, Quirk::MayShareDaemon) && process::is_daemon(*it);
+        let process = opens.then(process::harness).flatten().filter(|it| !is_shared(it));
         // A lane can work in a worktree of its own while its session stays put.
         let is_own = self.event.lane.is_none() || self.known.is_none();
         let has_moved = self.known.as_ref().is_none_or(|session| session.checkout != self.checkout);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use watchbill_core::{
-    Result, approval,
+    Result, approval, dialog,
     frame::Framed,
     gate::{Judgement, Place, Verdict},
     health::{Assessment, HealthMoment, Release},
@@ -13,11 +13,12 @@ use watchbill_core::{
     session::{Call, Health, Session, Sign, Wait},
     write_gate,
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::Hook;
 use crate::{
-    approval::command::{self, Request},
+    approval::command::{self, Request, Timing},
+    approval::tool_call,
     gate, health, lane, lease,
     peer::overlap,
     registry::{self, life},
@@ -34,6 +35,9 @@ impl Hook<'_> {
                 let (judgement, writes) = gate::inspect(command, &self.place());
                 (Some(judgement), writes)
             }
+            Tool::Mcp { server, tool: name, .. } => {
+                (self.policy.judge_tool(server, name), self.typed_writes(tool))
+            }
             _ => (None, self.typed_writes(tool)),
         };
         let written = self.written(writes)?;
@@ -44,6 +48,9 @@ impl Hook<'_> {
                 Some(judgement) if judgement.verdict == Verdict::Deny => {
                     Some(write_gate::forbidden(judgement))
                 }
+                _ if self.is_past_halt(session, tool) => Some(Framed::say(
+                    "refused: this session is past a hard limit. Add to your `handoff`, and end your turn.",
+                )),
                 _ => match tool {
                     Tool::Spawn(spawn, _) => self.spawn_gate(tx, session, spawn)?,
                     _ => self.write_gate(tx, session, &written, is_gated)?,
@@ -59,7 +66,9 @@ impl Hook<'_> {
             if self.is_watch_only(session) {
                 task::note_effect(tx, session, &written.writes, is_gated.then_some(&action))?;
             }
-            session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+            if !tool.runs_beside_others() || !dialog::is_pending(&session.tracking.dialogs, &self.waiter()) {
+                session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+            }
             if self.event.lane.is_none() {
                 session.observe(Sign::Working(Some(action.clone())), tx.now);
             }
@@ -70,7 +79,7 @@ impl Hook<'_> {
             Ok((session.clone(), refusal))
         })?;
 
-        match (refusal, tool, judgement) {
+        let reply = match (refusal, tool, judgement) {
             (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
             (_, Tool::Shell { command }, Some(judgement)) if is_gated => match self
                 .put_to_owner(&session, command, &judgement)?
@@ -84,10 +93,36 @@ impl Hook<'_> {
                 }),
                 other => Ok(other),
             },
+            (_, Tool::Mcp { input, .. }, Some(judgement)) => {
+                let card = tool_call::card(&session, &self.event.cwd, &action, input, &judgement);
+                if self.is_watch_only(&session) {
+                    return self.estate.note_unasked_call(card).map(|()| Reply::Nothing);
+                }
+                self.estate.ask_about_call(
+                    card,
+                    judgement.safer.as_deref(),
+                    self.event.can_ask,
+                    self.timing().wait_until,
+                )
+            }
             // They only add to the record, so a permission prompt for each would teach people to turn them off.
             (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
             _ => Ok(Reply::Nothing),
+        }?;
+        if matches!(reply, Reply::Ask(_)) {
+            self.update_again(&session, |_, session| {
+                Ok(session.tracking.handed_over.insert(tool.identity()))
+            })?;
         }
+        Ok(reply)
+    }
+
+    /// Where no hook can end a turn, the calls that would carry it on are refused.
+    fn is_past_halt(&self, session: &Session, tool: &Tool) -> bool {
+        has_quirk(session.harness, Quirk::CannotHalt)
+            && session.health == Health::RotateRequired
+            && self.event.lane.is_none()
+            && !tool.may_call_watchbill()
     }
 
     fn spawn_gate(&self, tx: &Tx, session: &Session, spawn: &Spawn) -> Result<Option<Framed>> {
@@ -115,13 +150,18 @@ impl Hook<'_> {
     }
 
     fn put_to_owner(&self, session: &Session, command: &str, judgement: &Judgement) -> Result<Reply> {
-        let request = Request { session, command, folder: &self.event.cwd, judgement };
+        let permits = &gate::permits(command, &self.place(), &self.checkout).unwrap_or_default();
+        let request = Request { permits, session, command, folder: &self.event.cwd, judgement };
         if self.is_watch_only(session) {
             return self.estate.note_unasked(&request).map(|()| Reply::Nothing);
         }
+        self.estate.ask(&request, &self.place(), self.event.can_ask, self.timing())
+    }
+
+    fn timing(&self) -> Timing {
         let limit = (adapter(self.event.harness).hook_limit)(&self.estate.site.user, &self.event.moment);
-        let patience = approval::patience(self.policy.approvals.wait(), limit);
-        self.estate.ask(&request, self.event.can_ask, self.started + patience)
+        let after = |most| self.started + approval::patience(most, limit);
+        Timing { wait_until: after(self.policy.approvals.wait()), deadline: after(limit) }
     }
 
     pub(super) fn after_tool(&self, tool: &Tool) -> Result<Reply> {
@@ -130,6 +170,9 @@ impl Hook<'_> {
         let mut unopened = None;
         let reply = self.update(Keep::Activity, head, |tx, session| {
             let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
+            if !session.tracking.dialogs.is_empty() {
+                dialog::close(&mut session.tracking.dialogs, &self.waiter(), Some(&tool.identity()));
+            }
             self.end_call(tx, session)?;
             let unapproved = match tool {
                 Tool::Shell { command } if session.tracking.assignment.is_some() => {
@@ -199,6 +242,7 @@ impl Hook<'_> {
 
     pub(super) fn tool_failed(&self, interrupted: bool) -> Result<Reply> {
         self.update(Keep::Activity, None, |tx, session| {
+            dialog::close(&mut session.tracking.dialogs, &self.waiter(), None);
             self.end_call(tx, session)?;
             if let Some(call) = &self.event.call {
                 lane::forget_asked(tx, session, Some(call))?;
@@ -212,7 +256,9 @@ impl Hook<'_> {
     }
 
     fn end_call(&self, tx: &Tx, session: &mut Session) -> Result<()> {
-        session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+        if !dialog::is_pending(&session.tracking.dialogs, &self.waiter()) {
+            session.observe(Sign::DoneWaiting(self.waiter()), tx.now);
+        }
         let is_other = |call: &Call| (&call.id, &call.lane) != (&self.event.call, &self.event.lane);
         let writes_before = session.tracking.writing.len();
         session.tracking.calls.retain(is_other);
@@ -225,7 +271,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn place(&self) -> Place {
-        self.estate.site.place(&self.event.cwd, &self.policy)
+        self.estate.site.place_of(self.event, &self.policy)
     }
 
     fn name_of(&self, path: &Path) -> String {

@@ -15,10 +15,11 @@ pub fn unannounced(folders: &UserFolders, session: &Session) -> Option<Sign> {
     if session.tracking.transcript.as_ref().is_some_and(|path| transcript::interrupted(path, turn_began)) {
         return Some(Sign::TurnOver);
     }
-    let at_dialog = session.tracking.waits.iter().any(|wait| wait.key.is_empty());
+    let own_dialog = session.tracking.waits.iter().map(|wait| &wait.key).find(|key| key.is_empty());
+    let at_dialog = own_dialog.or(session.tracking.dialogs.first().map(|dialog| &dialog.waiter));
     match own_status(folders, session)?.as_str() {
         "idle" => Some(Sign::TurnOver),
-        "busy" if at_dialog => Some(Sign::DoneWaiting(String::new())),
+        "busy" => at_dialog.cloned().map(Sign::DoneWaiting),
         _ => None,
     }
 }

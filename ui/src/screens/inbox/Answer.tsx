@@ -4,6 +4,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
+import { AlwaysAllow } from "./AlwaysAllow";
 
 interface AnswerProps {
   approval: Approval;
@@ -13,11 +14,8 @@ interface AnswerProps {
 }
 
 /** Deliberately not a form, so Enter in the field presses neither button, and neither is drawn as the default. */
-export function Answer({
-  approval: { id, session, digest, act, state },
-  variant,
-  lateHint,
-}: AnswerProps): ReactElement {
+export function Answer({ approval, variant, lateHint }: AnswerProps): ReactElement {
+  const { id, session, digest, act, state } = approval;
   const [words, setWords] = useDraft(`answer:${id}`);
   const decide = useCommand(async (approve: boolean) => {
     const reply = await commands.decide(id, digest, { approve, words: words.trim() || null });
@@ -40,6 +38,7 @@ export function Answer({
         ) : (
           <span className="spacer" />
         )}
+        <AlwaysAllow approval={approval} />
         <Button disabledBecause={sent} onClick={() => decide.mutate(false)}>
           Deny
         </Button>

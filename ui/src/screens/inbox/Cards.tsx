@@ -23,7 +23,11 @@ export function Cards({ inbox, hasMore }: { inbox: Inbox; hasMore?: boolean }): 
       onPointerLeave={() => setHolding(false)}
     >
       {shown.cards.map((approval) => (
-        <ApprovalCard key={approval.id} approval={approval} open={open.has(approval.id)} />
+        <ApprovalCard
+          key={approval.id}
+          approval={open.has(approval.id) ? approval : settled(approval)}
+          open={open.has(approval.id)}
+        />
       ))}
       {shown.cards.length === 0 && !hasMore && (
         <EmptyState icon={CheckCheck} title="Nothing to decide">
@@ -35,4 +39,9 @@ export function Cards({ inbox, hasMore }: { inbox: Inbox; hasMore?: boolean }): 
       )}
     </section>
   );
+}
+
+/** A prompt that was answered in its terminal has no history, so its card is the last one seen. */
+function settled(approval: Approval): Approval {
+  return approval.state === "WAITING" ? { ...approval, state: "WITHDRAWN" } : approval;
 }

@@ -24,16 +24,19 @@ import { Verbatim } from "../../design/Verbatim";
 import { AdviceAnswer } from "./AdviceAnswer";
 import { Answer } from "./Answer";
 import { CollisionAnswer } from "./CollisionAnswer";
-import { OUTCOMES, type Wording } from "./outcomes";
+import { GRANTED, OUTCOMES, type Wording } from "./outcomes";
 import { ProposedTask } from "./ProposedTask";
 import { Choices, QuestionAnswer } from "./QuestionAnswer";
 import { Recipient } from "./Recipient";
 import { RotationAnswer } from "./RotationAnswer";
+import { PROMPT, TOOL } from "./toolKinds";
+import { UndoPromise } from "./Undo";
+import { WouldLose } from "./WouldLose";
 
 type Part = (approval: Approval) => ReactElement;
 
 /** All that differs between kinds of request, on the card and in the history. */
-interface Kind {
+export interface Kind {
   icon: LucideIcon;
   /** Comes before the asker's name. */
   from: string;
@@ -42,7 +45,7 @@ interface Kind {
   /** Exactly what is decided. */
   Subject: Part;
   Grounds: Part;
-  undo: string;
+  undo: string | Part;
   Buttons: (props: { approval: Approval }) => ReactElement;
   /** Stands in for any buttons above the last row once it is settled, so that the card keeps its height. */
   Settled?: Part;
@@ -119,7 +122,7 @@ export const KINDS: Record<ApprovalKind, Kind> = {
       </code>
     ),
     Subject: ({ detail }) => <CommandLine command={detail} />,
-    Grounds: ({ rule, reason, folder }) => (
+    Grounds: ({ rule, reason, folder, loss }) => (
       <>
         <Fact label="Why it stopped">
           <span title={rule ?? undefined}>
@@ -129,9 +132,14 @@ export const KINDS: Record<ApprovalKind, Kind> = {
         <Fact label="Where">
           <Path path={folder} />
         </Fact>
+        {loss && (
+          <Fact label="Would lose">
+            <WouldLose loss={loss} />
+          </Fact>
+        )}
       </>
     ),
-    undo: "None. Watchbill saves nothing before this runs.",
+    undo: UndoPromise,
     Buttons: ({ approval }) => (
       <Answer
         approval={approval}
@@ -140,6 +148,8 @@ export const KINDS: Record<ApprovalKind, Kind> = {
       />
     ),
   },
+  tool: TOOL,
+  prompt: PROMPT,
   advice: {
     icon: Sparkles,
     from: "asked by",
@@ -329,6 +339,7 @@ export const KINDS: Record<ApprovalKind, Kind> = {
   },
 };
 
-export function outcomeOf({ kind, state }: Approval): Wording {
+export function outcomeOf({ kind, state, by_grant }: Approval): Wording {
+  if (by_grant && state === "USED") return GRANTED;
   return KINDS[kind].outcomes?.[state] ?? OUTCOMES[state];
 }

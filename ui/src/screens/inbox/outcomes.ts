@@ -1,4 +1,4 @@
-import { Ban, Check, Eye, type LucideIcon, SquareTerminal, Timer, TimerOff, Undo2 } from "lucide-react";
+import { Ban, Check, Eye, type LucideIcon, SquareTerminal, Timer, TimerOff, TrendingUp, Undo2 } from "lucide-react";
 import type { ApprovalState } from "../../bindings";
 import type { Tone } from "../../design/tone";
 
@@ -8,6 +8,13 @@ export interface Wording {
   icon: LucideIcon;
   tone: Tone;
 }
+
+export const GRANTED: Wording = {
+  label: "Standing grant",
+  meaning: "A standing grant let it through, so you were not asked. Grants are listed in Settings.",
+  icon: Check,
+  tone: "accent",
+};
 
 export const OUTCOMES: Record<ApprovalState, Wording> = {
   WAITING: {
@@ -47,6 +54,18 @@ export const OUTCOMES: Record<ApprovalState, Wording> = {
     meaning: "It was approved, and not used in time.",
     icon: TimerOff,
     tone: "neutral",
+  },
+  OUTGROWN: {
+    label: "Asked again",
+    meaning: "By then it would have lost more than you approved, so it did not run.",
+    icon: TrendingUp,
+    tone: "neutral",
+  },
+  NOT_SAVED: {
+    label: "Refused: not saved",
+    meaning: "The work could not be saved first, so the command did not run.",
+    icon: Ban,
+    tone: "danger",
   },
   WITHDRAWN: { label: "Withdrawn", meaning: "The session stopped asking.", icon: Undo2, tone: "neutral" },
 };

@@ -5,6 +5,7 @@ import { Column } from "../../design/Section";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { useOneProject } from "../../shell/useOneProject";
 import { Doctor } from "./Doctor";
+import { Grants } from "./Grants";
 import { Harnesses } from "./Harnesses";
 import { Model } from "./Model";
 import { PolicyEditor } from "./PolicyEditor";
@@ -37,6 +38,7 @@ export function SettingsScreen(): ReactElement {
     <Page title="Settings" bar={bar}>
       <Column key={`${view} ${project?.id}`}>
         {view === "projects" && <Projects />}
+        {view === "projects" && <Grants />}
         {view === "harnesses" && <Harnesses />}
         {view === "policy" && project && (
           <>

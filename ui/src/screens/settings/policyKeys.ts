@@ -87,9 +87,27 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     ],
   },
   {
+    table: "[[tools]]",
+    about: "MCP tools to ask about, or deny",
+    keys: [
+      ["name", "required", 'A glob over server/tool, such as "github/merge_*", for every harness.'],
+      ["verdict", "required", '"ask" or "deny".'],
+      ["reason", "required", "Why it is stopped."],
+      ["safer", "none", "What to do instead."],
+    ],
+  },
+  {
     table: "[approvals]",
     about: "How long a request waits for you",
     keys: [["wait_seconds", "300", "At most 3000."]],
+  },
+  {
+    table: "[undo]",
+    about: "What is saved before a command destroys it",
+    keys: [
+      ["max_megabytes", "200", "For one command. Its card lists what does not fit."],
+      ["keep_days", "7", "Then it is deleted. At most 365."],
+    ],
   },
   {
     table: "[lanes]",

@@ -1,0 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactElement } from "react";
+import { commands, type Permit, type StandingGrant } from "../../bindings";
+import { Ago } from "../../design/Ago";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Section } from "../../design/Section";
+import { Verbatim } from "../../design/Verbatim";
+import { useOverview } from "../../estate/queries";
+import { unwrap } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import { plural } from "../../text/plural";
+import "./Grants.css";
+
+export function Grants(): ReactElement {
+  const { data: grants, error } = useQuery({
+    queryKey: ["standing grants"],
+    queryFn: () => unwrap(commands.standingGrants()),
+    meta: { topics: ["approvals"] },
+  });
+  return (
+    <Section title="Standing grants" about="What the command gate lets through without asking you.">
+      <Failure error={error} />
+      {grants && (
+        <ul className="panel">
+          {grants.map((grant) => (
+            <GrantRow key={grant.id} grant={grant} />
+          ))}
+          {grants.length === 0 && (
+            <li className="faint">None. To make one, press Always allow on a command’s card in the Inbox.</li>
+          )}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+export function PermitLine({ permit: { rule, act, branches } }: { permit: Permit }): ReactElement {
+  return (
+    <p className="permit">
+      <strong title={rule}>
+        <Verbatim text={act} />
+      </strong>
+      on
+      {branches.map((branch) => (
+        <code key={branch}>
+          <Verbatim text={branch} />
+        </code>
+      ))}
+    </p>
+  );
+}
+
+function GrantRow({ grant }: { grant: StandingGrant }): ReactElement {
+  const project = useOverview().data?.projects.find(({ id }) => id === grant.project);
+  const revoke = useCommand(() => commands.revokeStandingGrant(grant.id));
+  return (
+    <li className="grant-row">
+      <div className="spacer">
+        <PermitLine permit={grant.permit} />
+        <p className="faint">
+          <Verbatim text={project?.name ?? "Unknown project"} /> · granted <Ago at={grant.granted_at} /> ·{" "}
+          {grant.last_used_at ? (
+            <>
+              used {plural(grant.uses, "time")}, last <Ago at={grant.last_used_at} />
+            </>
+          ) : (
+            "not used yet"
+          )}
+        </p>
+        <Failure error={revoke.error} />
+      </div>
+      <Button disabledBecause={revoke.isPending && "Revoking it"} onClick={() => revoke.mutate(undefined)}>
+        Revoke
+      </Button>
+    </li>
+  );
+}
