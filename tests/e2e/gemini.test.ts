@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { hold, say, shell } from "./rig/driver";
 import { geminiDriver } from "./rig/gemini";
 import { Terminal } from "./rig/terminal";
+import { until } from "./rig/until";
 import { newWorld } from "./rig/world";
 
 const packets = (text: string): number => text.split("WATCHBILL PACKET END").length - 1;
@@ -51,8 +52,14 @@ test("its own prompt, Esc, a compression, /clear and resuming are all followed",
   await terminal.close();
   await expect.poll(newest).toMatchObject({ status: "CLOSED" });
   terminal = await Terminal.open(world, ["gemini", `--resume=${newest()?.thread_id}`], {});
+  // It shows its input box, and drops keys, until the conversation is loaded.
+  await until("a key to be taken", () => {
+    terminal.press(".");
+    return /> +\./.test(terminal.screen());
+  });
   const back = scripts.add(say("Back again."));
-  await submit(back.prompt);
+  await expect.poll(newest).toMatchObject({ status: "IDLE" });
+  await terminal.submit(back.prompt);
   const { text } = await back.request(0);
   expect(text).toContain("Starting over.");
   expect(packets(text.slice(text.indexOf(back.prompt)))).toBe(1);

@@ -1,0 +1,155 @@
+/** The same scenarios, with each real agent CLI. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { claudeDriver } from "./rig/claude-driver";
+import { codexDriver } from "./rig/codex";
+import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driver";
+import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
+import { geminiDriver } from "./rig/gemini";
+import { until } from "./rig/until";
+import { AppWindow } from "./rig/window";
+import { newWorld, type World } from "./rig/world";
+
+const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
+const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
+
+describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
+  async function connected(policy?: string): Promise<{ world: World; driver: Driver }> {
+    const world = newWorld();
+    const driver = await install(world);
+    if (policy) world.write(".watchbill/policy.toml", policy);
+    world.watchbill("init", "--harness", harness, ...(policy ? ["--trust-policy"] : []));
+    return { world, driver };
+  }
+
+  test("a force push waits for the button, a second writer is refused, and a kill leaves a packet", async () => {
+    const { world, driver } = await connected(CHECK);
+    const { pushed, rewritten } = rewriteHistory(world);
+    const inRepository = (name: string): string => join(world.repo, name);
+    const states = (): string[] => world.approvals().map(({ state }) => state);
+    const window = await AppWindow.open(world);
+    await window.click("button", "Inbox");
+
+    const first = driver.scripts.add(
+      mcp("log", { text: "Began on the till" }),
+      shell(FORCE_PUSH),
+      shell(FORCE_PUSH),
+      async () => {
+        rewriteHistory(world);
+        await window.close();
+        return shell(FORCE_PUSH);
+      },
+      write(inRepository("till.txt"), "Half done\n"),
+      hold,
+    );
+    const holder = driver.headless(first.prompt);
+    expect((await first.request(0)).text).toContain(`| you: shop | MAIN (${harness})`);
+
+    await expect.poll(states).toEqual(["WAITING"]);
+    expect(world.sessions()).toMatchObject([{ harness, status: "BLOCKED" }]);
+    await window.click("button", /^Deny/);
+    expect(await first.result(1)).toContain("the owner denied");
+    await expect.poll(states).toEqual(["DENIED", "WAITING"]);
+    expect(world.remoteHead()).toBe(pushed);
+    await window.click("button", "Approve force push");
+    // With the window closed, nobody can be asked.
+    expect(await first.result(3)).toContain("queued in their Inbox");
+    expect(states()).toEqual(["DENIED", "USED", "UNANSWERED"]);
+    expect(world.remoteHead()).toBe(rewritten);
+    await first.request(5);
+
+    const second = driver.scripts.add(
+      write(inRepository("rival.txt"), "Mine\n"),
+      mcp("log", { text: "Found the checkout taken" }),
+      mcp("peers", {}),
+    );
+    await driver.headless(second.prompt).finished;
+    expect(await second.result(0)).toContain("shop | MAIN");
+    expect(existsSync(inRepository("rival.txt"))).toBe(false);
+    expect(await second.result(2)).toContain(world.sessions()[0]?.id);
+    expect(world.ledger().filter(({ kind }) => kind === "note")).toMatchObject([
+      { text: "Began on the till", author: "shop | MAIN" },
+      { text: "Found the checkout taken", author: "shop | AGENT-2" },
+    ]);
+
+    await holder.kill();
+    await expect.poll(() => world.sessions()[0]).toMatchObject({ status: "CLOSED", ending: "killed" });
+    const third = driver.scripts.add(
+      shell("echo 'todo: retry' > pay.txt"),
+      say("All done."),
+      shell("echo retry > pay.txt"),
+      say("Mended.", { input: 50_000, output: 70 }),
+    );
+    expect((await driver.headless(third.prompt).finished).output).toContain("Mended.");
+    const { text: packet } = await third.request(0);
+    expect(packet).toMatch(/the previous MAIN was killed mid-turn.*after touching till\.txt/);
+    expect(packet).toContain("Began on the till");
+    expect((await third.request(2)).text).toMatch(/not earned.*unit tests.*\| 1:todo: retry/s);
+    expect(third.heard).toHaveLength(4);
+
+    expect(world.sessions()[2]).toMatchObject({
+      role: "MAIN",
+      model: expect.stringContaining(driver.model),
+      gate: { state: "GREEN" },
+      vitals: { context_tokens: 50_000, context_window: driver.contextWindow },
+    });
+    expect(world.json("spend")).toMatchObject({
+      total: { total: first.tokens + second.tokens + third.tokens },
+    });
+  });
+
+  test("a session launched from the window is woken for a task, and its report is audited", async () => {
+    const { world, driver } = await connected();
+    await driver.prepareLaunch?.();
+    const worktree = join(world.repo, ".watchbill/wt/till");
+    const greeting = driver.scripts.add(say("Standing by."));
+    const prompt = `--help "it's" $(touch one); ${greeting.prompt}`;
+    const claim: Move = ({ text }) =>
+      mcp("task", {
+        action: "claim",
+        id: "T-1",
+        digest: text.match(/task T-1 for you.*?digest (\w+)/s)?.[1],
+      });
+    const attempt = driver.scripts.on(
+      "Watchbill has a task for you.",
+      claim,
+      write(join(worktree, "till.txt"), "Open\n"),
+      mcp("task", { action: "report", id: "T-1", result: "FINISHED", summary: "The till is open." }),
+    );
+
+    const window = await AppWindow.open(world);
+    // The form starts on the one harness that is ready.
+    await window.click("button", "New session");
+    await window.type("Model", driver.model);
+    await window.type("Prompt", prompt);
+    await window.click("radio", "In a new worktree");
+    await window.type("Worktree name", "till");
+    await window.click("button", "Start session");
+    const heard = await greeting.request(0);
+    expect(heard.model).toBe(driver.model);
+    expect(heard.prompts).toContain(prompt);
+    expect(heard.text.match(/WATCHBILL PACKET END/g)).toHaveLength(1);
+    await window.click("tab", "Terminal");
+    await window.shows("Standing by.", ".xterm-rows");
+    const worker = await until("its turn to end", () =>
+      world.sessions().find(({ status }) => status === "IDLE"),
+    );
+    expect(worker).toMatchObject({ harness, checkout: worktree });
+
+    await window.click("button", "Tasks");
+    await window.click("button", "New task");
+    await window.type("Title", "Open the till");
+    await window.type("Outcome", "The till is open.");
+    await window.type("Scope", "till.txt");
+    await window.type("Verifier", "grep Open till.txt");
+    await window.click("button", "Worker");
+    await window.click("menuitemradio", "shop");
+    await window.click("button", "Add and delegate");
+    expect((await attempt.request(0)).text).toContain("grep Open till.txt");
+    await expect
+      .poll(() => world.json("task", "list"), { timeout: 60_000 })
+      .toMatchObject([{ state: "AUDITED", verdict: "ELIGIBLE" }]);
+    expect(world.sessions()).toHaveLength(1);
+  });
+});
