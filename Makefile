@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build test lint bench fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -30,13 +30,21 @@ bench:
 	@scripts/require-tools cli
 	cargo bench --locked --no-default-features --bench bench -- $(ONLY)
 
+## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
+FUZZ := src-tauri/core/fuzz
+fuzz:
+	mkdir -p $(FUZZ)/corpus/shell
+	sed -E 's/^(allow|ask|deny) //' src-tauri/estate/tests/gate/*.txt | split -l 1 -a 4 - $(FUZZ)/corpus/shell/seed-
+	cargo +nightly fuzz run --sanitizer none --fuzz-dir $(FUZZ) shell -- -max_total_time=$(or $(FOR),600) -timeout=20
+
 ## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
 screenshots: debug-build
 	npm --prefix tests run screenshots
 
-## Writes ui/src/bindings.ts again from the Rust types.
+## Writes ui/src/bindings.ts and the capability table in docs/harnesses.md again, from the Rust source.
 bindings: build-tools
 	UPDATE_BINDINGS=1 cargo test --workspace --locked --bin watchbill-desktop bindings
+	UPDATE_BINDINGS=1 cargo test --workspace --locked --test cli capability_table
 
 debug-build: test-tools ui $(E2E_PACKAGES)
 	cargo build --locked

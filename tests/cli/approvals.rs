@@ -144,6 +144,25 @@ fn with_the_window_closed_the_harness_asks_if_it_can() {
 }
 
 #[test]
+fn powershell_is_gated_and_nothing_is_left_to_a_prompt_that_never_shows() {
+    let world = World::new();
+    let mut call = bash(PUSH);
+    (call["tool_name"], call["permission_mode"]) = (json!("PowerShell"), json!("dontAsk"));
+    let mut agent = world.agent("a");
+    assert_eq!(decision(&agent.hook("PreToolUse", call)), "deny");
+    assert_eq!(world.column("approvals", "state"), ["UNANSWERED"]);
+}
+
+#[test]
+fn an_mcp_servers_request_to_open_a_page_needs_the_owner() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.prompt("Sign in");
+    agent.hook("Notification", json!({ "notification_type": "elicitation_url_dialog" }));
+    assert_eq!(world.session("a")["status"], "BLOCKED");
+}
+
+#[test]
 fn a_killed_sessions_request_is_withdrawn() {
     let world = World::new();
     let _window = Window::open(&world.site()).unwrap();

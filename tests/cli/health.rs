@@ -75,6 +75,7 @@ fn release_is_verified_only_when_all_is_seen_to_have_ended() {
     let mut agent = world.agent("a");
     for (stop, release) in [
         (json!({ "background_tasks": [{ "id": "server", "status": "running" }] }), "NOT_RELEASED"),
+        (json!({ "background_tasks": [], "session_crons": [{ "id": "loop" }] }), "NOT_RELEASED"),
         (json!({}), "UNKNOWN"),
         (json!({ "background_tasks": [] }), "VERIFIED"),
     ] {

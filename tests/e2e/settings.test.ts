@@ -160,10 +160,9 @@ test("a lane's proposal stands once it is accepted, and can then be refuted", as
 test("doctor finds removed hooks, and Repair mends them", async () => {
   const { world, claude } = await connected();
   const window = await openAt(world, "Settings", "Harnesses");
-  await window.shows("Hooks installed");
-  await window.click("button", "Uninstall hooks");
-  await window.click("button", "Uninstall from every harness");
-  await window.shows("Hooks not installed");
+  await window.click("button", "Disconnect Claude Code…");
+  await window.click("button", /^Disconnect Claude Code$/);
+  await window.shows("Not connected", 'article[aria-label="Claude Code"]');
   expect(readFileSync(claude.settingsFile, "utf8")).not.toContain("PreToolUse");
 
   await window.click("radio", "Doctor");

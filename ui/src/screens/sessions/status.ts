@@ -22,3 +22,8 @@ const ENDINGS: Record<Ending, string> = { ended: "Ended", cleared: "Cleared", ki
 export function statusLabel({ status, ending }: Session): string {
   return status === "CLOSED" && ending ? ENDINGS[ending] : STATUSES[status].label;
 }
+
+/** Enough of a thread id to tell sessions apart. Codex's ids start with the time, so theirs is the end. */
+export function shortThread({ harness, thread_id }: Session): string {
+  return harness === "codex" ? thread_id.slice(-8) : thread_id.slice(0, 8);
+}
