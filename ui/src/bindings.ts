@@ -57,7 +57,7 @@ export const commands = {
 	peer: (id: SessionId) => typedError<Consultation, Refusal>(__TAURI_INVOKE("peer", { id })),
 	peers: (filter: PeerFilter) => typedError<PeerPage, Refusal>(__TAURI_INVOKE("peers", { filter })),
 	sendMessage: (to: SessionId, reason: string, text: string) => typedError<Message, Refusal>(__TAURI_INVOKE("send_message", { to, reason, text })),
-	connect: (folder: string) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder })),
+	connect: (folder: string, harnesses: Harness[]) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder, harnesses })),
 	dismissFaults: () => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_faults")),
 	faults: () => typedError<Fault[], Refusal>(__TAURI_INVOKE("faults")),
 	leaveDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("leave_demo")),
@@ -76,16 +76,20 @@ export const commands = {
 	setSessionWatchOnly: (id: SessionId, on: boolean) => typedError<Session, Refusal>(__TAURI_INVOKE("set_session_watch_only", { id, on })),
 	search: (search: Search) => typedError<SearchPage, Refusal>(__TAURI_INVOKE("search", { search })),
 	checkPolicy: (text: string) => typedError<null, Refusal>(__TAURI_INVOKE("check_policy", { text })),
+	connectHarness: (harness: Harness) => typedError<string[], Refusal>(__TAURI_INVOKE("connect_harness", { harness })),
 	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	evaluate: (project: ProjectId) => typedError<Checkup, Refusal>(__TAURI_INVOKE("evaluate", { project })),
+	harnessCapabilities: (harness: Harness) => typedError<Capabilities, Refusal>(__TAURI_INVOKE("harness_capabilities", { harness })),
+	harnessVersion: (harness: Harness) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness })),
 	harnesses: () => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses")),
+	planHarness: (harness: Harness) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness })),
 	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
 	/**  Installs the hooks again, and rebuilds the readable copies. */
 	repair: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("repair", { project })),
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
 	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
-	uninstall: () => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall")),
+	uninstall: (harness: Harness) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harness })),
 	acceptTask: (project: ProjectId, id: string, waiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("accept_task", { project, id, waiver })),
 	addTask: (project: ProjectId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("add_task", { project, draft })),
 	auditTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("audit_task", { project, id })),
@@ -305,9 +309,44 @@ export type Blocker = {
 	rollback: string,
 };
 
+export type Capabilities = {
+	/** Status and current action */
+	status: Support,
+	/** Noticing an interrupted turn */
+	interruption: Support,
+	/** Noticing that its process has gone */
+	liveness: Support,
+	/** The packet, notices and messages */
+	packet: Support,
+	/** Command gate */
+	command_gate: Support,
+	/** Asking in its terminal while the window is closed */
+	asks_in_terminal: Support,
+	/** Answering its own prompts from the Inbox */
+	answers_prompts: Support,
+	/** Completion gate */
+	completion_gate: Support,
+	/** Leases on edits and shell writes */
+	leases: Support,
+	/** MCP tools */
+	mcp: Support,
+	/** The command line, from its shell */
+	command_line: Support,
+	/** Lanes */
+	lanes: Support,
+	/** Spend */
+	spend: Support,
+	/** Context used */
+	context: Support,
+	/** Compactions */
+	compactions: Support,
+	/** Launching, resuming, tasks and handoffs */
+	launch: Support,
+};
+
 export type Capability = {
 	name: string,
-	supported: boolean,
+	support: Support,
 };
 
 export type Changes = {
@@ -392,6 +431,14 @@ export type ConnectPlan = {
 	is_git: boolean,
 	harnesses: HarnessPlan[],
 };
+
+export type Connection = { state: "absent" } | 
+/**  Its settings can't be read, or don't let all the hooks run. */
+{ state: "broken"; problem: Refusal } | 
+/**  The hooks are in its settings, which does not show that it runs them. */
+{ state: "installed" } | 
+/**  A hook has arrived since they were installed. */
+{ state: "connected" };
 
 export type Consultation = {
 	snapshot: PeerSnapshot,
@@ -560,14 +607,17 @@ export type HandoffSummary = {
 };
 
 /**  An agent CLI. */
-export type Harness = "claude";
+export type Harness = "claude" | "codex" | "gemini";
 
 export type HarnessFacts = {
 	harness: Harness,
 	name: string,
-	/**  `None` if its program is not on `PATH`, or does not say. */
-	version: string | null,
-	is_installed: boolean,
+	program: string,
+	connection: Connection,
+	/**  What the owner still has to do in the harness itself. */
+	trust_step: string | null,
+	/**  Why it is not offered for a new session. */
+	obstacle: string | null,
 	capabilities: Capability[],
 };
 
@@ -576,7 +626,13 @@ export type HarnessPlan = {
 	name: string,
 	/**  Its program is on `PATH`, or it has left settings. */
 	found: boolean,
+	/**  It is connected unless the owner says otherwise. */
+	is_suggested: boolean,
 	changes: FileChange[],
+	/**  Why it can't be connected. */
+	problem: Refusal | null,
+	/**  What the owner has to do in the harness itself after these changes. */
+	trust_step: string | null,
 };
 
 /**  A file, by its path from the checkout's top and the hash of its bytes. */
@@ -724,7 +780,10 @@ export type Launch = {
 	id: LaunchId,
 	project: ProjectId,
 	harness: Harness,
-	/**  The id that the harness is told to use. Only a hook with exactly this id binds to the launch. */
+	/**
+	 *  The id that the harness is told to use. Only a hook with exactly this id binds to the launch; or, where the
+	 *  harness picks its own, one that has the launch's id in its environment.
+	 */
 	thread_id: string,
 	checkout: string,
 	role: string | null,
@@ -1288,6 +1347,9 @@ export type Suggestion = {
 	/**  What to add to the policy. */
 	toml: string,
 };
+
+/**  Anything short of full support says what the user gets instead, in a sentence or two. */
+export type Support = { level: "supported" } | { level: "partly"; note: string } | { level: "unsupported"; note: string };
 
 export type Task = {
 	id: TaskId,

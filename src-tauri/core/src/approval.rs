@@ -226,14 +226,15 @@ impl Approval {
 
     /// What Undo can bring back, provided that it is still the `snapshot` on screen.
     pub fn saved_work(&self, snapshot: &str) -> Result<&Saved> {
-        let (code, why) = match self.saved.as_ref().filter(|_| self.loss.as_ref().is_some_and(|it| it.saves_work)) {
-            None => (Code::NotFound, "No local work was saved for this request."),
-            Some(saved) if saved.state == SavedState::Expired => {
-                (Code::NotFound, "The saved work has expired, and was deleted.")
-            }
-            Some(saved) if saved.snapshot != snapshot => (Code::Stale, "That has been done already."),
-            Some(saved) => return Ok(saved),
-        };
+        let (code, why) =
+            match self.saved.as_ref().filter(|_| self.loss.as_ref().is_some_and(|it| it.saves_work)) {
+                None => (Code::NotFound, "No local work was saved for this request."),
+                Some(saved) if saved.state == SavedState::Expired => {
+                    (Code::NotFound, "The saved work has expired, and was deleted.")
+                }
+                Some(saved) if saved.snapshot != snapshot => (Code::Stale, "That has been done already."),
+                Some(saved) => return Ok(saved),
+            };
         Err(code.because(why, "Nothing was changed."))
     }
 

@@ -90,7 +90,7 @@ pub struct Lease {
     pub epoch: Epoch,
     /// No two of them meet.
     pub holds: Vec<Hold>,
-    /// The process that is moving the checkout's branch to integrated work. Nobody writes while it lives.
+    /// The process that is integrating work there, or undoing a command. Nobody writes while it lives.
     pub integrator: Option<Process>,
 }
 

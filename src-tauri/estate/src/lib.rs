@@ -18,6 +18,7 @@ pub mod gate;
 mod git;
 pub mod goal;
 pub mod handoff;
+pub mod harnesses;
 mod health;
 pub mod hook;
 mod lane;
@@ -40,6 +41,7 @@ pub mod spend;
 pub mod stage;
 mod store;
 pub mod task;
+mod undo;
 pub mod window;
 pub mod worktree;
 

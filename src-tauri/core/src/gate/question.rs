@@ -41,8 +41,10 @@ pub enum Question {
     Untracked { folder: PathBuf, options: Vec<String>, paths: Vec<String>, folders: bool },
     /// Do these branches, or `HEAD`, have commits that no other ref and none of `kept` has?
     Unmerged { folder: PathBuf, branches: Vec<String>, kept: Vec<String> },
-    /// Is anything stashed?
-    Stashed { folder: PathBuf },
+    /// Is anything stashed? `entry` is the one that would go, and `None` means any.
+    Stashed { folder: PathBuf, entry: Option<String> },
+    /// As `Settled`, for a push. A refspec that starts with a colon deletes, and with none git's settings decide.
+    Pushed { folder: PathBuf, remote: Option<String>, refspecs: Vec<String> },
     /// Does the linked worktree with this path or name hold unsaved work?
     Worktree { folder: PathBuf, name: String },
 }

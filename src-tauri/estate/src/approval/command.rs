@@ -1,18 +1,16 @@
 //! A hook asks the owner about a command, and waits for the button.
 
-use std::{
-    path::Path,
-    time::Instant,
-};
+use std::{path::Path, time::Instant};
 
 use watchbill_core::{
     Result,
     approval::{self, Approval, ApprovalKind, ApprovalState, Move, Reach},
     gate::{Judgement, Place},
-    loss::Loss,
     hook::Reply,
     id::Digest,
-    limits, secret,
+    limits,
+    loss::Loss,
+    secret,
     session::Session,
     text,
     time::Timestamp,
@@ -70,11 +68,18 @@ impl Estate {
     }
 
     /// Returns by the deadline. It lets the command through only on the owner's yes, and only once its loss is saved.
-    pub(crate) fn ask(&self, request: &Request, place: &Place, harness_can_ask: bool, timing: Timing) -> Result<Reply> {
+    pub(crate) fn ask(
+        &self,
+        request: &Request,
+        place: &Place,
+        harness_can_ask: bool,
+        timing: Timing,
+    ) -> Result<Reply> {
         let measure = || self.measure(&request.session.project, request.command, place, timing.deadline);
         let mut measured = measure()?;
         let mut approval = loop {
-            let approval = self.ask_once(request, harness_can_ask, timing.wait_until, &mut measured, measure)?;
+            let approval =
+                self.ask_once(request, harness_can_ask, timing.wait_until, &mut measured, measure)?;
             if approval.state != ApprovalState::Outgrown {
                 break approval;
             }
@@ -108,7 +113,10 @@ impl Estate {
         let waiter = process::this();
         let mut approval = self.db.write(Keep::Fact, |tx| {
             let mut approval = join_or_file(tx, request, &measured.loss)?;
-            super::grant::apply(tx, &mut approval, request.permits)?;
+            // Under a grant nobody reads the card, so work that can't be saved is still put to the owner.
+            if measured.loss.unsaved.is_empty() {
+                super::grant::apply(tx, &mut approval, request.permits)?;
+            }
             if approval.state == ApprovalState::Approved {
                 use_yes(tx, &mut approval, &measured.loss)?;
             } else {
@@ -119,11 +127,14 @@ impl Estate {
             Ok(approval)
         })?;
         if approval.state == ApprovalState::Waiting {
-            self.wait_while(deadline, || Ok(super::load(&self.db, &approval.id)?.state == ApprovalState::Waiting))?;
+            self.wait_while(deadline, || {
+                Ok(super::load(&self.db, &approval.id)?.state == ApprovalState::Waiting)
+            })?;
             if super::load(&self.db, &approval.id)?.state != ApprovalState::Denied {
                 *measured = measure()?;
             }
-            approval = self.db.write(Keep::Fact, |tx| conclude(tx, &approval, reach()?, Some(&measured.loss)))?;
+            approval =
+                self.db.write(Keep::Fact, |tx| conclude(tx, &approval, reach()?, Some(&measured.loss)))?;
         }
         Ok(approval)
     }

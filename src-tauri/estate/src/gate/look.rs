@@ -29,17 +29,16 @@ pub(super) struct Look<'a> {
 
 impl<'a> Look<'a> {
     pub fn new(place: &'a Place) -> Self {
-        Self {
-            place,
-            statuses: RefCell::default(),
-            resolved: OnceCell::new(),
-            deadline: Instant::now() + TIME_LIMIT,
-        }
+        Self::until(place, Instant::now() + TIME_LIMIT)
+    }
+
+    pub fn until(place: &'a Place, deadline: Instant) -> Self {
+        Self { place, statuses: RefCell::default(), resolved: OnceCell::new(), deadline }
     }
 
     pub fn answer(&self, question: &Question) -> Answer {
         let finding = match question {
-            Question::Settled | Question::Adrift => return Answer::AtStake(None),
+            Question::Settled | Question::Pushed { .. } | Question::Adrift => return Answer::AtStake(None),
             Question::Unknowable => Err(CannotTell),
             Question::IfMissing { folder, .. } if folder.is_dir() => Ok(None),
             Question::IfMissing { then, .. } => return self.answer(then),
@@ -53,7 +52,7 @@ impl<'a> Look<'a> {
                 self.untracked(folder, options, paths, *folders)
             }
             Question::Unmerged { folder, branches, kept } => self.unmerged(folder, branches, kept),
-            Question::Stashed { folder } => self.stashed(folder),
+            Question::Stashed { folder, .. } => self.stashed(folder),
             Question::Worktree { folder, name } => self.worktree(folder, name),
         };
         match finding {

@@ -10,9 +10,20 @@ use super::targets::{entry, real};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum State {
-    Changed { in_work_tree: bool },
+    Changed {
+        in_work_tree: bool,
+    },
+    /// Bringing it back loses nothing.
+    Deleted,
     Untracked,
     Ignored,
+}
+
+impl State {
+    /// When the file is overwritten, along with its index entry if `staged`.
+    pub(super) fn is_lost(self, staged: bool) -> bool {
+        matches!(self, Self::Changed { in_work_tree } if staged || in_work_tree)
+    }
 }
 
 pub(super) struct Entry {
@@ -47,8 +58,7 @@ impl Look<'_> {
             let state = match (index, work_tree) {
                 (b'?', _) => State::Untracked,
                 (b'!', _) => State::Ignored,
-                // Bringing a deleted file back loses nothing.
-                (b' ' | b'D', b' ' | b'D') => return None,
+                (b' ' | b'D', b' ' | b'D') => State::Deleted,
                 _ => State::Changed { in_work_tree: !matches!(work_tree, b' ' | b'D') },
             };
             Some(Entry { state, path: checkout.join(OsStr::from_bytes(path)) })
@@ -61,33 +71,41 @@ impl Look<'_> {
         folder: &Path,
         revision: Option<&str>,
         paths: &[String],
-        mut staged: bool,
+        staged: bool,
     ) -> Finding {
+        let (entries, staged) = self.overwritten(folder, revision, paths, staged)?;
+        let lost: Vec<_> = entries.iter().filter(|entry| entry.state.is_lost(staged)).collect();
+        Ok(lost.first().map(|entry| match lost.len() - 1 {
+            0 => format!("changes to {}", self.show(&entry.path)),
+            more => format!("changes to {} and {more} more", self.show(&entry.path)),
+        }))
+    }
+
+    /// The tracked files among those meant that are not as committed, and whether their index entries go too.
+    pub(super) fn overwritten(
+        &self,
+        folder: &Path,
+        revision: Option<&str>,
+        paths: &[String],
+        mut staged: bool,
+    ) -> Result<(Vec<Entry>, bool), CannotTell> {
         let mut paths: Vec<&str> = paths.iter().map(String::as_str).collect();
         if let Some(name) = revision {
             let may_be_path =
                 name.starts_with(':') || name.contains(['*', '?', '[']) || folder.join(name).exists();
             if !may_be_path && paths.is_empty() {
-                return Ok(None);
+                return Ok((Vec::new(), staged));
             }
             match self.git(
                 folder,
                 &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{tree}}")],
             ) {
-                Ok(_) if !name.starts_with(':') && paths.is_empty() => return Ok(None),
+                Ok(_) if !name.starts_with(':') && paths.is_empty() => return Ok((Vec::new(), staged)),
                 Ok(_) if !name.starts_with(':') => staged = true,
                 _ => paths.push(name),
             }
         }
-        let entries = self.entries(folder, &[&["--untracked-files=no", "--"], &paths[..]].concat())?;
-        let lost: Vec<_> = entries
-            .iter()
-            .filter(|entry| staged || entry.state == State::Changed { in_work_tree: true })
-            .collect();
-        Ok(lost.first().map(|entry| match lost.len() - 1 {
-            0 => format!("changes to {}", self.show(&entry.path)),
-            more => format!("changes to {} and {more} more", self.show(&entry.path)),
-        }))
+        Ok((self.entries(folder, &[&["--untracked-files=no", "--"], &paths[..]].concat())?, staged))
     }
 
     pub(super) fn untracked(
@@ -97,6 +115,16 @@ impl Look<'_> {
         paths: &[String],
         folders: bool,
     ) -> Finding {
+        first(self.others(folder, options, paths, folders)?, |path| self.unsaved_in(&path, &|_| true))
+    }
+
+    pub(super) fn others(
+        &self,
+        folder: &Path,
+        options: &[String],
+        paths: &[String],
+        folders: bool,
+    ) -> Result<Vec<PathBuf>, CannotTell> {
         let mut arguments = vec!["ls-files", "-z", "--others", "--directory"];
         arguments
             .extend(options.iter().map(String::as_str).chain(["--"]).chain(paths.iter().map(String::as_str)));
@@ -104,10 +132,16 @@ impl Look<'_> {
         let names = listing
             .split(|&byte| byte == 0)
             .filter(|name| !name.is_empty() && (folders || !name.ends_with(b"/")));
-        first(names, |name| self.unsaved_in(&entry(&folder.join(OsStr::from_bytes(name))), &|_| true))
+        Ok(names.map(|name| entry(&folder.join(OsStr::from_bytes(name)))).collect())
     }
 
-    pub(super) fn unmerged(&self, folder: &Path, branches: &[String], kept: &[String]) -> Finding {
+    /// The branches' full names, and the arguments that take from `git rev-list` all that something else keeps.
+    pub(super) fn tips_and_keepers(
+        &self,
+        folder: &Path,
+        branches: &[String],
+        kept: &[String],
+    ) -> Result<(Vec<String>, Vec<String>), CannotTell> {
         let (mut tips, mut excluded) = (Vec::new(), Vec::new());
         for branch in branches {
             let full = if branch == "HEAD" || branch == "-" || branch.starts_with("@{") {
@@ -122,12 +156,16 @@ impl Look<'_> {
             excluded.extend(full.strip_prefix("refs/heads/").map(|name| format!("--exclude={name}")));
             tips.push(full);
         }
+        let mut keepers = [vec!["--not".to_owned()], excluded].concat();
+        keepers.extend(["--branches", "--tags", "--remotes"].map(String::from));
+        keepers.extend(kept.iter().filter(|name| !name.starts_with('-')).cloned());
+        Ok((tips, keepers))
+    }
+
+    pub(super) fn unmerged(&self, folder: &Path, branches: &[String], kept: &[String]) -> Finding {
+        let (tips, keepers) = self.tips_and_keepers(folder, branches, kept)?;
         let mut arguments = vec!["rev-list", "--count", "--ignore-missing"];
-        arguments.extend(
-            tips.iter().map(String::as_str).chain(["--not"]).chain(excluded.iter().map(String::as_str)),
-        );
-        arguments.extend(["--branches", "--tags", "--remotes"]);
-        arguments.extend(kept.iter().map(String::as_str).filter(|name| !name.starts_with('-')).chain(["--"]));
+        arguments.extend(tips.iter().chain(&keepers).map(String::as_str).chain(["--"]));
         Ok(match String::from_utf8_lossy(&self.git(folder, &arguments)?).trim() {
             "0" => None,
             "1" => Some("1 commit".to_owned()),
@@ -141,6 +179,10 @@ impl Look<'_> {
     }
 
     pub(super) fn worktree(&self, folder: &Path, name: &str) -> Finding {
+        first(self.worktrees(folder, name)?, |tree| self.unsaved_in(&tree, &|_| true))
+    }
+
+    pub(super) fn worktrees(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>, CannotTell> {
         let listing = self.git(folder, &["worktree", "list", "--porcelain", "-z"])?;
         let trees = listing.split(|&byte| byte == 0).filter_map(|field| field.strip_prefix(b"worktree "));
         let named = real(&folder.join(name));
@@ -148,6 +190,6 @@ impl Look<'_> {
         let meant = trees
             .map(|path| real(Path::new(OsStr::from_bytes(path))))
             .filter(|tree| *tree == named || tree.ends_with(name));
-        first(meant, |tree| self.unsaved_in(&tree, &|_| true))
+        Ok(meant.collect())
     }
 }

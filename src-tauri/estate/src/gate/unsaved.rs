@@ -10,7 +10,7 @@ use super::repository::{State, checkout_of};
 use super::targets::entry;
 
 /// Says whether a file is among those that the command would take.
-type Takes<'a> = &'a dyn Fn(&Path) -> bool;
+pub(super) type Takes<'a> = &'a dyn Fn(&Path) -> bool;
 
 impl Look<'_> {
     pub(super) fn unsaved(&self, target: &Target, tree: bool) -> Finding {
@@ -104,6 +104,7 @@ impl Look<'_> {
             match entry.state {
                 State::Changed { .. } if lost.is_file() => Ok(takes(lost).then(|| self.show(lost))),
                 State::Untracked | State::Ignored if is_rebuilt => Ok(None),
+                State::Deleted => Ok(None),
                 _ => self.any_file(lost, takes),
             }
         })
@@ -133,7 +134,7 @@ fn names(path: &Path) -> impl DoubleEndedIterator<Item = &str> {
     path.iter().filter_map(OsStr::to_str)
 }
 
-fn is_output(folder: &Path, is_ignored: bool) -> bool {
+pub(super) fn is_output(folder: &Path, is_ignored: bool) -> bool {
     names(folder).next_back().is_some_and(|name| paths::is_output(name, is_ignored))
         || ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|marker| folder.join(marker).exists())
 }

@@ -2,6 +2,7 @@
 
 mod act;
 mod blobs;
+mod pipe;
 
 use std::{
     io::Read,
@@ -17,6 +18,7 @@ use watchbill_core::project::{Head, Observed, Project, TreeState};
 pub use self::{
     act::{ScratchIndex, act, act_raw, commit},
     blobs::Blobs,
+    pipe::{pipe, records},
 };
 
 const TIME_LIMIT: Duration = Duration::from_secs(4);

@@ -104,7 +104,7 @@ pub(crate) fn take(
         let before = load(tx, &need.project.id, &need.checkout)?;
         if before.integrator.is_some_and(process::is_alive) {
             return Ok(Some(Framed::say(
-                "refused. A task is being integrated in this checkout. Try again in a moment.",
+                "refused. The owner is integrating a task or undoing a command in this checkout. Try again in a moment.",
             )));
         }
         // The dead worker itself can come back, resumed, and is then no rival of its own hold.
@@ -153,7 +153,7 @@ pub(crate) fn take(
 /// Who is writing in a checkout, if anybody is.
 pub(crate) fn writer(tx: &Tx, lease: &Lease) -> Result<Option<String>> {
     if lease.integrator.is_some_and(process::is_alive) {
-        return Ok(Some("Another integration".to_owned()));
+        return Ok(Some("An integration or an undo".to_owned()));
     }
     lease.holds.first().map(|hold| Ok(registry::load(tx, &hold.session)?.title)).transpose()
 }

@@ -12,7 +12,7 @@ import { TimeLeft } from "./TimeLeft";
 export function ApprovalCard({ approval, open }: { approval: Approval; open: boolean }): ReactElement {
   const { go } = useNavigation();
   const { id, state, asker, session, deadline, times_asked } = approval;
-  const { icon: Icon, from, Subject, Grounds, undo, Buttons, Settled } = KINDS[approval.kind];
+  const { icon: Icon, from, Subject, Grounds, undo: Undo, Buttons, Settled } = KINDS[approval.kind];
   return (
     <article
       className="card"
@@ -49,7 +49,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
       <Subject {...approval} />
       <Facts>
         <Grounds {...approval} />
-        <Fact label="Undo">{undo}</Fact>
+        <Fact label="Undo">{typeof Undo === "string" ? Undo : <Undo {...approval} />}</Fact>
       </Facts>
       {!open && Settled && <Settled {...approval} />}
       {open ? (

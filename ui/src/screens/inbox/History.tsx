@@ -7,6 +7,7 @@ import { Verbatim } from "../../design/Verbatim";
 import { fullTime } from "../../text/time";
 import { KINDS, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
+import { SavedMark, SavedWork } from "./Undo";
 
 export function History({ approvals }: { approvals: Approval[] }): ReactElement {
   return (
@@ -20,6 +21,7 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
               <ChevronRight aria-hidden />
               <span className="history-what">
                 <Line {...approval} />
+                <SavedMark {...approval} />
                 {approval.words && (
                   <q className="truncate faint">
                     <Verbatim text={approval.words} />
@@ -42,6 +44,7 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
                   </Fact>
                 )}
                 <Grounds {...approval} />
+                <SavedWork {...approval} />
                 <Fact label="Asked">{fullTime(approval.asked_at)}</Fact>
               </Facts>
             </div>

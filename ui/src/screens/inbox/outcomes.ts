@@ -1,4 +1,14 @@
-import { Ban, Check, Eye, type LucideIcon, SquareTerminal, Timer, TimerOff, TrendingUp, Undo2 } from "lucide-react";
+import {
+  Ban,
+  Check,
+  Eye,
+  type LucideIcon,
+  SquareTerminal,
+  Timer,
+  TimerOff,
+  TrendingUp,
+  Undo2,
+} from "lucide-react";
 import type { ApprovalState } from "../../bindings";
 import type { Tone } from "../../design/tone";
 

@@ -244,7 +244,9 @@ fn stash(call: &Call, earlier: &Earlier) -> Vec<Question> {
     vec![if earlier.has_stashed {
         Question::Settled
     } else {
-        call.in_repository(|folder| Some(Question::Stashed { folder }))
+        let named = call.options.operands.get(1).map_or(Some("0"), Word::known);
+        let entry = named.filter(|_| call.operand(0) == "drop").map(str::to_owned);
+        call.in_repository(|folder| Some(Question::Stashed { folder, entry }))
     }]
 }
 

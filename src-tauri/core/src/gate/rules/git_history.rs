@@ -15,10 +15,14 @@ pub(super) const RULES: &[Rule] = &[
         safer: "Pull or rebase and push normally, or push to a new branch.",
         act: "force push",
         forms: &[
-            Form { with: "-f --force --force-with-lease --mirror", ..PUSH },
+            Form {
+                with: "-f --force --force-with-lease --mirror",
+                stakes: |call, _| pushed_if(call, true),
+                ..PUSH
+            },
             Form {
                 stakes: |call, _| {
-                    settled_if(call.options.operands.iter().any(|word| word.text.starts_with('+')))
+                    pushed_if(call, call.options.operands.iter().any(|word| word.text.starts_with('+')))
                 },
                 ..PUSH
             },
@@ -45,10 +49,11 @@ pub(super) const RULES: &[Rule] = &[
         safer: "Leave it there, and tell the owner that it can go.",
         act: "remote delete",
         forms: &[
-            Form { with: "-d --delete --prune", ..PUSH },
+            Form { with: "-d --delete --prune", stakes: |call, _| pushed_if(call, true), ..PUSH },
             Form {
                 stakes: |call, _| {
-                    settled_if(
+                    pushed_if(
+                        call,
                         call.options
                             .operands
                             .iter()
@@ -154,6 +159,20 @@ pub(super) const RULES: &[Rule] = &[
         },
     },
 ];
+
+/// It is stopped whatever it would lose. Where it goes is only named so that the loss can be measured.
+fn pushed_if(call: &Call, condition: bool) -> Vec<Question> {
+    let options = &call.options;
+    let question = call.in_repository(|folder| {
+        let mut operands = texts(&options.operands)?.into_iter();
+        let (remote, colon) = (operands.next(), if options.has("-d --delete") { ":" } else { "" });
+        let refspecs = operands.map(|name| format!("{colon}{name}")).collect();
+        let is_wide = options.has("--all --branches --mirror --tags --prune --repo");
+        (!is_wide).then_some(Question::Pushed { folder, remote, refspecs })
+    });
+    let question = if matches!(question, Question::Pushed { .. }) { question } else { Question::Settled };
+    Vec::from_iter(condition.then_some(question))
+}
 
 fn unmerged(call: &Call, earlier: &Earlier, branches: &[Word], kept: &[Word]) -> Vec<Question> {
     let question = call.in_repository(|folder| {

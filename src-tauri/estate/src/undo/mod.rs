@@ -1,0 +1,175 @@
+//! Saves the work that a command is about to destroy, and brings it back.
+
+mod plan;
+mod repository;
+mod snapshot;
+mod tree;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{
+    Code, Result,
+    approval::Approval,
+    event::Topic,
+    gate::Place,
+    id::{ApprovalId, ProjectId},
+    loss::{Loss, Saved, SavedState},
+    policy::Undo,
+    session::Process,
+    time::Timestamp,
+};
+
+use self::snapshot::Snapshot;
+pub(crate) use self::{
+    plan::Plan,
+    repository::{Holder, Tip, stash_list},
+};
+use crate::{
+    Estate, approval, gate,
+    lease::{self, Need},
+    new_id, policy, process,
+    store::{Db, Keep, Tx, json},
+    window::Window,
+};
+
+const MEASURING: Duration = Duration::from_secs(10);
+const SIZING: Duration = Duration::from_secs(10);
+const UNDOING: Duration = Duration::from_secs(600);
+/// Apart from the requests, so that finding what has expired reads none of them.
+const EXPIRIES: &str = "undo_expiries";
+
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+/// A command's loss at one moment, and how to save it.
+pub(crate) struct Measurement {
+    pub loss: Loss,
+    plan: Plan,
+    policy: Undo,
+}
+
+impl Estate {
+    pub(crate) fn measure(
+        &self,
+        project: &ProjectId,
+        command: &str,
+        place: &Place,
+        deadline: Instant,
+    ) -> Result<Measurement> {
+        let policy = policy::trusted(&self.db, project)?.undo;
+        let within = |most| deadline.min(Instant::now() + most);
+        let stakes = gate::measure(command, place, within(MEASURING));
+        let (loss, plan) = plan::fit(stakes, &policy, &place.cwd, within(SIZING));
+        Ok(Measurement { loss, plan, policy })
+    }
+
+    /// Saves all that the measurement said would be saved, or fails.
+    pub(crate) fn save_work(&self, id: &ApprovalId, measured: &Measurement, deadline: Instant) -> Result<()> {
+        let Measurement { loss, plan, policy } = measured;
+        if !loss.saves_work && !loss.saves_tip {
+            return Ok(());
+        }
+        // The expiry comes first, so that a hook that is killed leaves nothing for good.
+        let expires_at = self.db.write(Keep::Fact, |tx| keep_for(tx, id, policy))?;
+        let snapshot: String = new_id();
+        let taken = Snapshot::take(plan, self.saved_in(id).join(&snapshot), policy.bytes(), deadline)
+            .inspect_err(|_| drop(fs::remove_dir_all(self.saved_in(id))))?;
+        let saved = Saved { state: SavedState::Kept, snapshot, expires_at, commands: taken.commands() };
+        self.db.write(Keep::Fact, |tx| record(tx, id, saved, "").map(drop))
+    }
+
+    /// Brings back what `snapshot` holds, and saves what that replaces in its place: the next call undoes this one.
+    pub fn undo(&self, _: &Window, id: &ApprovalId, snapshot: &str) -> Result<Approval> {
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        self.settle()?;
+        let request = approval::load(&self.db, id)?;
+        let saved = request.saved_work(snapshot)?;
+        let earlier = Snapshot::open(self.saved_in(id).join(&saved.snapshot))?;
+        let needs = lease::needs(&self.db, &earlier.writes())?;
+        let expires_at = self.db.write(Keep::Fact, |tx| {
+            must_be_free(tx, &needs)?;
+            close(tx, &needs, process::this())?;
+            keep_for(tx, id, &policy::trusted(tx, &request.project)?.undo)
+        })?;
+        let snapshot: String = new_id();
+        let swapped = earlier.swap(self.saved_in(id).join(&snapshot), Instant::now() + UNDOING);
+        self.db.write(Keep::Fact, |tx| close(tx, &needs, None))?;
+        swapped?;
+        let (state, done) = match saved.state {
+            SavedState::Kept => (SavedState::Undone, "The owner undid"),
+            _ => (SavedState::Kept, "The owner took back the undo of"),
+        };
+        let line = format!("{done}: {}", request.summary);
+        self.db.write(Keep::Fact, |tx| {
+            crate::ledger::note(tx, &request.project, &line)?;
+            record(tx, id, Saved { state, snapshot, expires_at, ..saved.clone() }, &line)
+        })
+    }
+
+    /// Deletes saved work whose time is up.
+    pub(crate) fn settle_saved(&self) -> Result<()> {
+        for (id, at) in expiries(&self.db)?.into_iter().filter(|(_, at)| *at <= crate::now()) {
+            let is_due = |tx: &Tx| Ok(expiries(tx)?.get(&id) == Some(&at));
+            let was_due = self.db.write(Keep::Fact, |tx| {
+                if let (true, Some(saved)) = (is_due(tx)?, approval::load(tx, &id)?.saved) {
+                    record(tx, &id, Saved { state: SavedState::Expired, commands: Vec::new(), ..saved }, "")?;
+                }
+                is_due(tx)
+            })?;
+            if was_due && (fs::remove_dir_all(self.saved_in(&id)).is_ok() || !self.saved_in(&id).exists()) {
+                self.db.write(Keep::Fact, |tx| {
+                    let mut rest = expiries(tx)?;
+                    rest.remove(&id);
+                    tx.set(EXPIRIES, &rest)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn saved_in(&self, id: &ApprovalId) -> PathBuf {
+        self.site.estate.join("undo").join(id.as_str())
+    }
+}
+
+fn expiries(db: &Db) -> Result<BTreeMap<ApprovalId, Timestamp>> {
+    Ok(db.get(EXPIRIES)?.unwrap_or_default())
+}
+
+fn keep_for(tx: &Tx, id: &ApprovalId, policy: &Undo) -> Result<Timestamp> {
+    let (mut all, until) = (expiries(tx)?, tx.now.plus(policy.keep()));
+    all.insert(id.clone(), until);
+    tx.set(EXPIRIES, &all).map(|()| until)
+}
+
+fn record(tx: &Tx, id: &ApprovalId, saved: Saved, line: &str) -> Result<Approval> {
+    let request = Approval { saved: Some(saved), ..approval::load(tx, id)? };
+    tx.run("UPDATE approvals SET doc = ? WHERE id = ?", (json(&request)?, id.as_str()))?;
+    tx.event(Topic::Approvals, &request.project, request.session.as_ref(), line).map(|()| request)
+}
+
+fn must_be_free(tx: &Tx, needs: &[Need]) -> Result<()> {
+    for need in needs {
+        if let Some(holder) = lease::writer(tx, &lease::load(tx, &need.project.id, &need.checkout)?)? {
+            return Err(Code::Refused.because(
+                format!("{holder} is writing in {}.", need.checkout.display()),
+                "Nothing was changed. Stop it, or wait until it has finished, then try again.",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// No session can take these leases while `by` lives.
+fn close(tx: &Tx, needs: &[Need], by: Option<Process>) -> Result<()> {
+    needs.iter().try_for_each(|need| {
+        let mut lease = lease::load(tx, &need.project.id, &need.checkout)?;
+        lease.integrator = by;
+        lease::save(tx, &lease)
+    })
+}

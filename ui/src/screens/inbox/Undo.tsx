@@ -1,0 +1,122 @@
+import { Redo2, TriangleAlert, Undo2 } from "lucide-react";
+import type { ReactElement } from "react";
+import { type Approval, commands, type Loss, type Saved } from "../../bindings";
+import { Button } from "../../design/Button";
+import { CommandLine } from "../../design/CommandLine";
+import { CopyButton } from "../../design/CopyButton";
+import { Fact } from "../../design/Facts";
+import { Failure } from "../../design/Failure";
+import { Prose } from "../../design/Prose";
+import { Verbatim } from "../../design/Verbatim";
+import { useCommand } from "../../estate/useCommand";
+import { plural } from "../../text/plural";
+import { fullTime } from "../../text/time";
+import "./loss.css";
+
+/** On a card: whether a yes could be taken back. */
+export function UndoPromise({ loss }: Approval): ReactElement {
+  if (!loss) return <>None. Watchbill saves nothing before this runs.</>;
+  const kept = `kept for ${plural(loss.keep_days, "day")}`;
+  const isWhole = loss.unsaved.length === 0 && loss.unmeasured.length === 0;
+  return (
+    <div className="loss">
+      {loss.saves_work && (
+        <p>
+          {isWhole ? "Yes. The work" : "In part. The work listed"} is saved first, and {kept}.
+        </p>
+      )}
+      {loss.saves_tip && (
+        <p>
+          By hand. The tip last seen is {kept}, with the command that puts it back. What others have pushed
+          since is not.
+        </p>
+      )}
+      {!loss.saves_work && !loss.saves_tip && <p>None. Watchbill saves nothing before this runs.</p>}
+      <Unsaved loss={loss} label="Can’t be saved" />
+    </div>
+  );
+}
+
+function Unsaved({ loss, label }: { loss: Loss; label: string }): ReactElement {
+  return (
+    <>
+      {loss.unsaved.map((what) => (
+        <p key={what} className="loss-mark" data-tone="danger">
+          <TriangleAlert aria-hidden />
+          <span>
+            {label}: <Verbatim text={what} />.
+          </span>
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** In the history: what was saved, and the ways to bring it back. */
+export function SavedWork({ id, loss, saved, save_failure }: Approval): ReactElement | null {
+  if (save_failure) {
+    return (
+      <Fact label="Not saved">
+        <Prose text={save_failure} />
+      </Fact>
+    );
+  }
+  if (!loss || !saved) return null;
+  if (saved.state === "EXPIRED") {
+    return <Fact label="Undo">What was saved expired on {fullTime(saved.expires_at)}, and was deleted.</Fact>;
+  }
+  return (
+    <Fact label="Undo">
+      <div className="loss">
+        {loss.saves_work && <UndoButton id={id} saved={saved} />}
+        {saved.commands.map((command) => (
+          <div key={command} className="loss">
+            <div className="undo-row">
+              <p>Run this to put the remote branch back. It works until {fullTime(saved.expires_at)}.</p>
+              <CopyButton label="Copy command" text={command} />
+            </div>
+            <CommandLine command={command} />
+          </div>
+        ))}
+        <Unsaved loss={loss} label="Not saved" />
+      </div>
+    </Fact>
+  );
+}
+
+function UndoButton({ id, saved }: { id: string; saved: Saved }): ReactElement {
+  const undo = useCommand((snapshot: string) => commands.undo(id, snapshot));
+  const isUndone = saved.state === "UNDONE";
+  return (
+    <>
+      <div className="undo-row">
+        <p role="status">
+          {isUndone
+            ? "The work is back. What it replaced is kept"
+            : "Puts the saved work back, and saves what it replaces. Kept"}{" "}
+          until {fullTime(saved.expires_at)}.
+        </p>
+        <Button
+          icon={isUndone ? Redo2 : Undo2}
+          disabledBecause={undo.isPending && "The files are being put back"}
+          onClick={(event) => event.detail < 2 && undo.mutate(saved.snapshot)}
+        >
+          {undo.isPending ? "Restoring…" : isUndone ? "Take back the undo" : "Undo"}
+        </Button>
+      </div>
+      <Failure error={undo.error} />
+    </>
+  );
+}
+
+/** On a row of the history, so that what can be undone is found without opening each. */
+export function SavedMark({ loss, saved }: Approval): ReactElement | null {
+  if (!saved || saved.state === "EXPIRED") return null;
+  const kept = loss?.saves_work ? "Can be undone" : "Old tip kept";
+  return (
+    <span className="saved-mark">
+      <Undo2 aria-hidden />
+      {saved.state === "UNDONE" ? "Undone" : kept}
+    </span>
+  );
+}
