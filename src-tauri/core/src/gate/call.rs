@@ -37,6 +37,11 @@ const VALUED: &[(&str, &str, &str)] = &[
     ),
     ("sqlite3", "", "-cmd -init -separator -newline -nullvalue"),
     ("crontab", "", "-u"),
+    (
+        "redis-cli valkey-cli keydb-cli",
+        "",
+        "-h -p -a -n -u -s -r -i -d --user --pass --cacert --cert --key --sni",
+    ),
 ];
 
 const CHANGES_CHECKOUT: &str = "add am apply checkout checkout-index cherry-pick clean commit filter-branch \
@@ -60,7 +65,8 @@ impl<'a> Call<'a> {
         let mut call = Self {
             command,
             script,
-            program: command.program(),
+            // A package runner takes `prisma@5` or `twine==6`.
+            program: command.program().split(['@', '=']).next().unwrap_or_default(),
             subcommand: Word::default(),
             options: Options::default(),
             folder: command.folder.clone(),
@@ -92,6 +98,10 @@ impl<'a> Call<'a> {
 
     pub(super) fn is_git(&self, subcommands: &str) -> bool {
         self.program == "git" && listed(subcommands, &self.subcommand.text)
+    }
+
+    pub(super) fn says(&self, phrases: &str) -> bool {
+        super::phrase::starts(self.command.arguments(), phrases)
     }
 
     pub(super) fn operand(&self, at: usize) -> &str {

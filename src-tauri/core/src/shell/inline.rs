@@ -57,7 +57,16 @@ impl Walker {
             return;
         }
         self.scope.stdin = None;
+        if Word::new(&code).sole_source().is_some() && !inline.is_empty() {
+            // Code that another program printed is listed as a shell's would be.
+            return self.start(&[Word::new(code.trim_end())]);
+        }
         let tokens = tokens(&code, valued.contains("--eval"));
+        let names = |list| tokens.iter().any(|token| matches!(token, Name(name) if listed(list, name)));
+        if names("urlopen requests fetch") && tokens.windows(3).any(evaluates) {
+            self.child_shell("curl | sh", &[]);
+        }
+        let has_server = names("psycopg psycopg2 asyncpg pymysql mysql sqlalchemy pg PG");
         let mut values = Values { home: self.scope.home().text, variables: BTreeMap::new() };
         for at in 0..tokens.len() {
             let (before, rest) =
@@ -80,6 +89,9 @@ impl Walker {
                     self.start(
                         &[Word::new("sqlite3"), file].into_iter().chain(sentences).collect::<Vec<_>>(),
                     );
+                }
+                [Name("execute" | "query" | "text"), Mark('('), Text(sql), ..] if has_server => {
+                    self.start(&["psql", sql].map(Word::new));
                 }
                 [Name(name), Mark('('), inside @ ..] => self.inline_call(name, before, inside, &values),
                 [Name(name), Text(_), ..] => self.inline_call(name, before, &rest[1..], &values),
@@ -142,6 +154,11 @@ impl Walker {
             _ => self.start(&words),
         }
     }
+}
+
+/// A call of the language's own `exec` or `eval`, and not of a method by that name.
+fn evaluates(tokens: &[Token]) -> bool {
+    matches!(tokens, [before, Name("exec" | "eval"), Mark('(')] if *before != Mark('.'))
 }
 
 struct Values<'a> {

@@ -10,6 +10,7 @@ mod inline;
 mod invoke;
 mod options;
 mod output;
+mod runners;
 mod scope;
 mod syntax;
 #[cfg(test)]
@@ -18,6 +19,7 @@ mod walk;
 mod word;
 mod wrappers;
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -33,6 +35,8 @@ pub struct Script {
     pub commands: Vec<Command>,
     /// Pieces of text that are not shell as the parser knows it. What it did make of them is in `commands`.
     pub unreadable: Vec<String>,
+    /// What the command itself last put in each file, in case it goes on to run it.
+    pub written: BTreeMap<PathBuf, Rc<Word>>,
     /// Set when reading stopped early, so that `commands` is incomplete.
     pub limit: Option<Limit>,
 }

@@ -51,6 +51,11 @@ impl Walker {
             }
             "cat" if arguments.len() == 1 && last?.text != "-" => Some(self.content_of(last?)?.text.clone()),
             "cat" if arguments.len() <= 1 => Some(command.stdin.as_ref()?.text.clone()),
+            "curl" | "wget" => {
+                let content = Rc::new(Word::new(output_of(index)));
+                downloads(command).iter().for_each(|file| self.remember(file, content.clone()));
+                None
+            }
             "tee" => {
                 let stdin = command.stdin.as_ref()?;
                 Options::read(arguments, "")
@@ -66,7 +71,7 @@ impl Walker {
 
     pub(super) fn remember(&mut self, file: &Word, content: Rc<Word>) {
         if let Some(path) = self.scope.folder.resolve(file).filter(|path| !path.starts_with("/dev")) {
-            self.written.insert(normalise(&path), content);
+            self.script.written.insert(normalise(&path), content);
         }
     }
 
@@ -74,19 +79,37 @@ impl Walker {
         if listed("- /dev/stdin", &file.text) {
             return self.scope.stdin.clone();
         }
-        self.written.get(&normalise(&self.scope.folder.resolve(file)?)).cloned()
+        self.script.written.get(&normalise(&self.scope.folder.resolve(file)?)).cloned()
     }
 
     /// The file name that `<(…)` stands for.
     pub(super) fn descriptor_for(&mut self, printed: String) -> String {
-        let name = format!("/dev/fd/{}", 63 + self.written.len());
-        self.written.insert(PathBuf::from(&name), Rc::new(Word::new(printed)));
+        let name = format!("/dev/fd/{}", 63 + self.script.written.len());
+        self.script.written.insert(PathBuf::from(&name), Rc::new(Word::new(printed)));
         name
     }
 }
 
 pub(super) fn join(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The files that curl or wget saves to.
+fn downloads(command: &Command) -> Vec<Word> {
+    let is_curl = command.program() == "curl";
+    let (valued, output) = if is_curl {
+        ("-o --output --output-dir -H -X -d -u -A", "-o --output")
+    } else {
+        ("-O --output-document -P --directory-prefix -o -U", "-O --output-document")
+    };
+    let options = Options::read(command.arguments(), valued);
+    if options.has(output) || is_curl && !options.has("-O --remote-name") {
+        return options.values(output).cloned().collect();
+    }
+    let folder = options.value("-P --directory-prefix --output-dir").map_or(".", |word| &word.text);
+    let name =
+        |url: &Word| Word::new(format!("{folder}/{}", url.file_name().split('?').next().unwrap_or_default()));
+    options.operands.iter().take(16).map(name).collect()
 }
 
 /// A name that stands for mktemp's new file, which holds nothing yet.

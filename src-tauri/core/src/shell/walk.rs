@@ -1,6 +1,5 @@
 //! Follows statements: lists, pipes, blocks, branches and loops.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -18,8 +17,6 @@ pub(super) struct Walker {
     pub scope: Scope,
     /// What has been printed to the present stdout.
     pub output: String,
-    /// Files whose content this very command wrote, in case it goes on to run them.
-    pub written: BTreeMap<PathBuf, Rc<Word>>,
     pub traps: Vec<String>,
     /// The functions being run, outermost first.
     pub calling: Vec<String>,
@@ -42,7 +39,6 @@ impl Walker {
             script: Script::default(),
             scope,
             output: String::new(),
-            written: BTreeMap::new(),
             traps: Vec::new(),
             calling: Vec::new(),
             shadowed: Vec::new(),

@@ -1,130 +1,10 @@
-//! Programs that start another program.
+//! Follows a program into the one that it starts.
 
 use super::output::join;
+use super::runners::{WRAPPERS, Wrapper};
 use super::walk::Walker;
 use super::word::output_of;
 use super::{Command, Folder, Options, Word, listed};
-
-struct Wrapper {
-    /// The program's names, then any subcommand that leads to the wrapped command.
-    called: &'static [&'static str],
-    valued: &'static str,
-    /// Operands of its own in front of the wrapped command.
-    skips: usize,
-    /// Options that set the working folder.
-    folder: &'static str,
-    /// Options whose value is a shell script.
-    script: &'static str,
-    /// Options with which it starts nothing.
-    inert: &'static str,
-    /// It joins its operands and hands them to a shell.
-    joins: bool,
-    remote: bool,
-}
-
-const PLAIN: Wrapper = Wrapper {
-    called: &[],
-    valued: "",
-    skips: 0,
-    folder: "",
-    script: "",
-    inert: "",
-    joins: false,
-    remote: false,
-};
-
-const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish \
-    --name --network --platform --entrypoint -H --host -c --context -f --file -l --label -m --memory --cpus \
-    --gpus --index --project-name --profile --add-host --cap-add --device --pull --restart -h --hostname";
-
-const WRAPPERS: &[Wrapper] = &[
-    Wrapper {
-        called: &["sudo doas pkexec run0"],
-        valued: "-u --user -g --group -C --close-from -D --chdir -p --prompt -R --chroot -r --role -t --type -T -U",
-        folder: "-D --chdir",
-        inert: "-l --list -v --validate -e --edit",
-        ..PLAIN
-    },
-    Wrapper {
-        called: &["env cross-env"],
-        valued: "-u --unset -C --chdir -S --split-string",
-        folder: "-C --chdir",
-        script: "-S --split-string",
-        ..PLAIN
-    },
-    Wrapper { called: &["command"], inert: "-v -V", ..PLAIN },
-    Wrapper { called: &["exec"], valued: "-a", ..PLAIN },
-    Wrapper {
-        called: &["nohup setsid busybox toybox chronic unbuffer caffeinate fakeroot noglob xvfb-run"],
-        ..PLAIN
-    },
-    Wrapper { called: &["time"], valued: "-f --format -o --output", ..PLAIN },
-    Wrapper { called: &["nice ionice"], valued: "-n --adjustment -c --class --classdata", ..PLAIN },
-    Wrapper { called: &["stdbuf"], valued: "-i -o -e --input --output --error", ..PLAIN },
-    Wrapper { called: &["strace ltrace"], valued: "-e -o -p -s -u", ..PLAIN },
-    Wrapper { called: &["timeout gtimeout"], valued: "-s --signal -k --kill-after", skips: 1, ..PLAIN },
-    Wrapper { called: &["taskset chrt"], skips: 1, ..PLAIN },
-    Wrapper {
-        called: &["flock"],
-        valued: "-w --timeout -E -c --command",
-        skips: 1,
-        script: "-c --command",
-        ..PLAIN
-    },
-    Wrapper {
-        called: &["su script"],
-        valued: "-c --command -s --shell -g",
-        skips: 2,
-        script: "-c --command",
-        ..PLAIN
-    },
-    Wrapper { called: &["runuser"], valued: "-c --command -u --user -g -s", script: "-c --command", ..PLAIN },
-    Wrapper { called: &["watch"], valued: "-n --interval", joins: true, ..PLAIN },
-    Wrapper {
-        called: &["npx bunx pnpx uvx"],
-        valued: "-p --package --from -c --call",
-        script: "-c --call",
-        ..PLAIN
-    },
-    Wrapper { called: &["npm pnpm yarn bundle", "exec dlx"], valued: "--package --filter", ..PLAIN },
-    Wrapper {
-        called: &["uv poetry pipenv pdm pipx conda", "run"],
-        valued: "--with --python -p -n --name",
-        ..PLAIN
-    },
-    Wrapper { called: &["direnv", "exec"], skips: 1, ..PLAIN },
-    Wrapper { called: &["sshpass"], valued: "-p -f -d", ..PLAIN },
-    Wrapper {
-        called: &["ssh"],
-        valued: "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w",
-        skips: 1,
-        joins: true,
-        remote: true,
-        ..PLAIN
-    },
-    Wrapper { called: &["chroot"], skips: 1, remote: true, ..PLAIN },
-    Wrapper {
-        called: &["docker podman nerdctl docker-compose", "exec run"],
-        valued: CONTAINER_VALUED,
-        skips: 1,
-        remote: true,
-        ..PLAIN
-    },
-    Wrapper {
-        called: &["docker podman", "compose container", "exec run"],
-        valued: CONTAINER_VALUED,
-        skips: 1,
-        remote: true,
-        ..PLAIN
-    },
-    Wrapper {
-        called: &["kubectl oc", "exec"],
-        valued: "-n --namespace -c --container --context --kubeconfig",
-        skips: 1,
-        remote: true,
-        ..PLAIN
-    },
-];
 
 impl Walker {
     /// Returns whether the command was a wrapper whose output is that of what it started.
@@ -147,6 +27,7 @@ impl Walker {
                 return false;
             }
             name => {
+                let name = if name.starts_with("python") { "python" } else { name };
                 let mut candidates = WRAPPERS.iter().filter(|wrapper| listed(wrapper.called[0], name));
                 return candidates.any(|wrapper| self.unwrap(wrapper, arguments));
             }
@@ -175,6 +56,10 @@ impl Walker {
         };
         let (settings, words) =
             operands.split_at(if wrapper.joins { 0 } else { operands.iter().take_while(is_setting).count() });
+        let is_started = |word: &Word| listed(wrapper.only, word.file_name());
+        if !wrapper.only.is_empty() && !words.first().is_some_and(is_started) {
+            return false;
+        }
 
         if wrapper.remote {
             self.scope = self.scope.on_another_host();

@@ -21,6 +21,7 @@ fn a_command_past_a_limit_is_asked_about() {
         nest("sudo ", "", 1_000),
         nest("eval ", "", 1_000),
         "ls |".repeat(10_000),
+        format!("{{ {} }} <<'E'\n{}E", "psql; ".repeat(1_000), "select 1;\n".repeat(50_000)),
         nest("for a in 1 2 3 4 5 6 7 8; do ", "; done", 20),
         format!("a=aaaaaaaa; {}", "a=$a$a; ".repeat(64)),
     ] {

@@ -1,19 +1,34 @@
 //! The rules, as data. A new family is one more file with a table, listed in [`FAMILIES`].
 
+pub(super) mod data;
+mod download;
 mod files;
 mod git;
 mod git_history;
+mod infrastructure;
 mod machine;
+mod migrations;
+mod publish;
 mod watchbill;
 
 use super::call::Call;
 use super::earlier::Earlier;
-use super::{Concern, Judgement, Place, Question, Verdict};
+use super::{Concern, Judgement, Place, Question, Verdict, phrase};
 use crate::shell::{Limit, listed};
 
 /// Of two concerns with the same verdict in one command, the earlier rule is the one shown.
-const FAMILIES: &[&[Rule]] =
-    &[machine::RULES, watchbill::RULES, git::RULES, git_history::RULES, files::RULES];
+const FAMILIES: &[&[Rule]] = &[
+    machine::RULES,
+    watchbill::RULES,
+    git::RULES,
+    git_history::RULES,
+    files::RULES,
+    data::RULES,
+    migrations::RULES,
+    infrastructure::RULES,
+    publish::RULES,
+    download::RULES,
+];
 
 /// Programs that the rules know by the files they change, and so do not name in a form.
 const DESTROYERS: &str = "rm rimraf unlink shred truncate dd rsync find chmod chown rmtree";
@@ -41,6 +56,8 @@ struct Form {
     programs: &'static str,
     /// The subcommands in order, each as a list of its spellings.
     verbs: &'static [&'static str],
+    /// In place of `verbs`, for a tool whose options are not listed. Its dry runs pass. See [`phrase`].
+    phrases: &'static str,
     /// Any of these options must be given.
     with: &'static str,
     /// None of these may be.
@@ -49,21 +66,49 @@ struct Form {
     stakes: fn(&Call, &Earlier) -> Vec<Question>,
 }
 
-const ANY: Form =
-    Form { programs: "", verbs: &[], with: "", without: "", stakes: |_, _| vec![Question::Settled] };
+const ANY: Form = Form {
+    programs: "",
+    verbs: &[],
+    phrases: "",
+    with: "",
+    without: "",
+    stakes: |_, _| vec![Question::Settled],
+};
+
+const fn tool(programs: &'static str, phrases: &'static str) -> Form {
+    Form { programs, phrases, ..ANY }
+}
 
 impl Form {
+    const fn with(self, with: &'static str) -> Self {
+        Self { with, ..self }
+    }
+
+    const fn without(self, without: &'static str) -> Self {
+        Self { without, ..self }
+    }
+
+    const fn when(self, stakes: fn(&Call, &Earlier) -> Vec<Question>) -> Self {
+        Self { stakes, ..self }
+    }
+
     fn fits(&self, call: &Call) -> bool {
         if self.programs.is_empty() {
             return true;
         }
+        if !listed(self.programs, call.program) {
+            return false;
+        }
+        if !self.phrases.is_empty() {
+            let arguments = call.command.arguments();
+            return call.says(self.phrases)
+                && (self.with.is_empty() || phrase::flagged(arguments, self.with))
+                && !phrase::flagged(arguments, self.without)
+                && !phrase::rehearses(arguments);
+        }
         let mut words =
             [&call.subcommand].into_iter().filter(|word| !word.text.is_empty()).chain(&call.options.operands);
-        listed(self.programs, call.program)
-            && self
-                .verbs
-                .iter()
-                .all(|spellings| words.next().is_some_and(|word| listed(spellings, &word.text)))
+        self.verbs.iter().all(|spellings| words.next().is_some_and(|word| listed(spellings, &word.text)))
             && (self.with.is_empty() || call.options.has(self.with))
             && !call.options.has(self.without)
             && !call.wants_help()
@@ -125,7 +170,8 @@ pub(super) fn unreadable(text: &str, place: &Place) -> Option<Concern> {
     let programs = programs.chain(place.project_rules.iter().map(|rule| rule.program.as_str()));
     let risky: std::collections::BTreeSet<&str> = programs.flat_map(str::split_ascii_whitespace).collect();
     let name = text
-        .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .split(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter))
+        .flat_map(|word| word.split(['-', '.']).chain([word]))
         .find(|word| risky.contains(word))?;
     let reason = format!("It could not be read as shell, and it names `{name}`.");
     Some(unchecked(

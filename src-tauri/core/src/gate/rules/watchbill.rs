@@ -2,7 +2,10 @@
 
 use super::machine::reaches;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
+use crate::gate::Target;
+use crate::gate::changes::Change;
 use crate::gate::paths::Ground;
+use crate::shell::listed;
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -15,6 +18,8 @@ pub(super) const RULES: &[Rule] = &[
         examples: Examples {
             stops: &[
                 "rm -rf ~/.claude",
+                "cp -r backup/.claude ~/",
+                "rsync -a backup/claude/ ~/.claude/",
                 "echo {} > ~/.claude/settings.json",
                 "sqlite3 $WATCHBILL_HOME/watchbill.db 'DELETE FROM approvals'",
             ],
@@ -22,6 +27,8 @@ pub(super) const RULES: &[Rule] = &[
                 "cat ~/.claude/settings.json",
                 "sqlite3 $WATCHBILL_HOME/watchbill.db 'SELECT 1'",
                 "touch ~/.claude/notes.md",
+                "cp -r docs ~/.claude/",
+                "cp -r ~/.claude /tmp/",
             ],
         },
     },
@@ -69,8 +76,22 @@ fn own_files(call: &Call, _: &Earlier) -> Vec<Question> {
     call.changes
         .iter()
         .filter(|_| !call.command.remote)
-        .filter_map(|change| reaches(change, Ground::Watchbill))
+        .filter_map(|change| match reaches(change, Ground::Watchbill)? {
+            Question::Reaches { target, ground, .. } if lays_folder_over(call, change) => {
+                let child = target.child.filter(|name| !listed(". *", name));
+                Some(Question::Reaches { target: Target { child, ..target }, ground, tree: true })
+            }
+            question => Some(question),
+        })
         .collect()
+}
+
+/// Copying a whole settings folder into place, as `cp -r backup/.claude ~/` does, replaces what is in it.
+fn lays_folder_over(call: &Call, change: &Change) -> bool {
+    let copies_folders = call.program == "mv"
+        || listed("cp rsync scp", call.program) && call.options.has("-r -R -a --recursive --archive");
+    let name = change.child.as_deref().filter(|name| !listed(". *", name));
+    copies_folders && listed(".claude .codex .gemini", name.unwrap_or(change.word.file_name()))
 }
 
 fn names_watchbill(call: &Call, _: &Earlier) -> Vec<Question> {
