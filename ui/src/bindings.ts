@@ -11,10 +11,14 @@ export const commands = {
 	revokeAdvice: (session: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_advice", { session })),
 	/**  `key` goes to the keychain and nowhere else. */
 	setAdviser: (adviser: Adviser | null, key: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("set_adviser", { adviser, key })),
+	approveAlways: (id: ApprovalId, digest: Digest, permits: Permit[]) => typedError<Approval, Refusal>(__TAURI_INVOKE("approve_always", { id, digest, permits })),
+	standingGrants: () => typedError<StandingGrant[], Refusal>(__TAURI_INVOKE("standing_grants")),
+	revokeStandingGrant: (id: GrantId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_standing_grant", { id })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
 	resolveCollision: (id: ApprovalId, way: WayOut) => typedError<Approval, Refusal>(__TAURI_INVOKE("resolve_collision", { id, way })),
+	undo: (id: ApprovalId, snapshot: string) => typedError<Approval, Refusal>(__TAURI_INVOKE("undo", { id, snapshot })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
 	removeWorktree: (project: ProjectId, path: string) => typedError<Removal, Refusal>(__TAURI_INVOKE("remove_worktree", { project, path })),
@@ -193,11 +197,23 @@ export type Approval = {
 	words: string | null,
 	/**  The hook that waits for the button. */
 	waiter: Process | null,
+	/**  What standing grants would have to cover. Empty where none may. */
+	permits?: Permit[],
+	/**  Standing grants gave the yes, and the owner was not asked. */
+	by_grant?: boolean,
+	/**  What a command would destroy, as the card shows it. */
+	loss: Loss | null,
+	saved: Saved | null,
+	save_failure: string | null,
 };
 
 export type ApprovalId = string;
 
-export type ApprovalKind = "command" | "policy" | 
+export type ApprovalKind = "command" | 
+/**  A call to an MCP tool that the policy names. */
+"tool" | 
+/**  A harness's own permission prompt. It can be answered only while it has a waiter. */
+"prompt" | "policy" | 
 /**  A second writer was refused. It is settled by choosing a way out. */
 "lease" | 
 /**  A session is filling up. It is settled by approving its handoff. */
@@ -226,6 +242,10 @@ export type ApprovalState =
 "WATCHED" | 
 /**  Approved, and not used in time. */
 "EXPIRED" | 
+/**  Approved, but by then more would have been lost than the card showed. A new card asks again. */
+"OUTGROWN" | 
+/**  Refused after all, because the work that it would destroy could not be saved. */
+"NOT_SAVED" | 
 /**  Whoever asked stopped asking. */
 "WITHDRAWN";
 
@@ -540,6 +560,11 @@ export type FileChange = {
 	diff: string,
 };
 
+/**  Why git has no copy of a file as it is. */
+export type FileStanding = "changed" | "untracked" | "ignored" | 
+/**  It is in no checkout. */
+"outside";
+
 export type Finding = {
 	name: string,
 	status: Mark,
@@ -569,6 +594,8 @@ export type Goal = {
 	/**  Why the file could not be read. `text` is then the last that could. */
 	problem: Refusal | null,
 };
+
+export type GrantId = string;
 
 export type Handoff = {
 	id: HandoffId,
@@ -745,6 +772,9 @@ export type Item = {
 	included: boolean,
 };
 
+/**  What alone holds some commits. */
+export type Keeper = "branch" | "stash" | "remote" | "clone";
+
 export type KeySource = { from: "none" } | { from: "keychain" } | { from: "variable"; name: string };
 
 export type Lane = {
@@ -819,7 +849,7 @@ export type Lease = {
 	epoch: Epoch,
 	/**  No two of them meet. */
 	holds: Hold[],
-	/**  The process that is moving the checkout's branch to integrated work. Nobody writes while it lives. */
+	/**  The process that is integrating work there, or undoing a command. Nobody writes while it lives. */
 	integrator: Process | null,
 };
 
@@ -835,6 +865,46 @@ export type LineComment = {
 	/**  The line is one that the worker removed, and is numbered as it was. */
 	is_removed: boolean,
 	text: string,
+};
+
+export type Loss = {
+	/**  The first [`FILES_NAMED`]. */
+	files: LostFile[],
+	file_count: number,
+	/**  How many of them git has no version of. */
+	untracked_count: number,
+	lines: number,
+	commits: LostCommits[],
+	/**  The parts of the command whose effect is unknown. Undo does not cover them. */
+	unmeasured: string[],
+	/**  What is known to be at stake and can't be saved, each with the reason. */
+	unsaved: string[],
+	/**  Local work is saved before the command runs. */
+	saves_work: boolean,
+	/**  A remote branch's old tip is kept. */
+	saves_tip: boolean,
+	keep_days: number,
+	/**  It is asked again, because a yes was given to less. */
+	has_grown: boolean,
+};
+
+export type LostCommits = {
+	keeper: Keeper,
+	name: string,
+	count: number,
+	tip: string,
+	/**  Of the newest few. */
+	subjects: string[],
+	/**  When a remote was last heard from, if git recorded that. It can have moved since. */
+	as_of: Timestamp | null,
+};
+
+export type LostFile = {
+	path: string,
+	standing: FileStanding,
+	/**  Added and removed since the last commit, or all of a file that has none. `None` if binary or very large. */
+	lines: number | null,
+	bytes: number,
 };
 
 export type Mark = "PASS" | "WARN" | "FAIL" | "SKIP";
@@ -1010,6 +1080,15 @@ export type PeerWork = {
 	refs?: string[],
 };
 
+/**  What a command needs in order to get past one rule. */
+export type Permit = {
+	rule: string,
+	/**  Such as "force push". */
+	act: string,
+	/**  For a push, where it goes, as `origin/fix`. Otherwise the branches it removes, or the one checked out. */
+	branches: string[],
+};
+
 /**  What a session says that it is doing. */
 export type Plan = {
 	goal: string | null,
@@ -1145,6 +1224,21 @@ export type Review = {
 
 /**  What can be done to a record directly. Superseding is done by adding its successor. */
 export type Ruling = "accept" | "refute" | "close";
+
+export type Saved = {
+	state: SavedState,
+	/**  Names what the button would bring back, so that a double click acts once. */
+	snapshot: string,
+	expires_at: Timestamp,
+	/**  For the owner to run: each puts a remote branch back at its old tip. */
+	commands: string[],
+};
+
+export type SavedState = 
+/**  It holds what was there before the command. */
+"KEPT" | 
+/**  The work is back, and it holds what that replaced. */
+"UNDONE" | "EXPIRED";
 
 /**  Globs from the top of a checkout. A folder stands for all that is in it. */
 export type Scope = string[];
@@ -1323,6 +1417,15 @@ export type Spot = {
 export type Standing = "READY" | "AWAITING_AUDIT" | "AWAITING_OWNER" | "RUNNING" | "BLOCKED" | 
 /**  Nothing is left, and the work can close. */
 "DONE";
+
+export type StandingGrant = {
+	id: GrantId,
+	project: ProjectId,
+	permit: Permit,
+	granted_at: Timestamp,
+	uses: number,
+	last_used_at: Timestamp | null,
+};
 
 export type Status = "ACTIVE" | "IDLE" | 
 /**  Waits for the owner. */

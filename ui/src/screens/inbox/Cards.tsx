@@ -1,6 +1,6 @@
 import { CheckCheck } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import type { Inbox } from "../../bindings";
+import type { Approval, Inbox } from "../../bindings";
 import { EmptyState } from "../../design/EmptyState";
 import { ApprovalCard } from "./ApprovalCard";
 import { keepPlaces } from "./places";
