@@ -7,6 +7,7 @@ import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
 import { useSessions } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
+import { shortThread } from "../sessions/status";
 import { AwaitedSuccessor } from "./AwaitedSuccessor";
 
 interface Step {
@@ -40,7 +41,7 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       at: steps.successor_seen,
       done: successor && (
         <p>
-          <Verbatim text={successor.title} /> <code>{successor.thread_id.slice(0, 8)}</code>
+          <Verbatim text={successor.title} /> <code>{shortThread(successor)}</code>
         </p>
       ),
       awaited: <AwaitedSuccessor handoff={handoff} />,

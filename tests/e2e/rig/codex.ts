@@ -1,0 +1,182 @@
+/** The real Codex CLI from npm, in its workspace-write sandbox, and pointed at a scripted Responses stream. */
+import { randomUUID } from "node:crypto";
+import { realpathSync, symlinkSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { type Action, type Driver, type Heard, run, Scripts, type Step, say, serve } from "./driver";
+import { Terminal } from "./terminal";
+import { until } from "./until";
+import { checkout, programs, type World } from "./world";
+
+const MODEL = "gpt-5.5";
+const INPUT_BOX = /› Ask Codex to do anything/;
+
+interface Item {
+  role?: string;
+  content?: Array<{ text?: string }>;
+  output?: string | Array<{ text?: string }>;
+}
+
+interface ResponsesRequest {
+  model: string;
+  input: Item[];
+  tools?: unknown[];
+  text?: { format?: object };
+}
+
+export interface Codex extends Driver {
+  /** Opens it in a terminal, and trusts the hooks in its own dialog, as the owner would. */
+  trusting(...args: string[]): Promise<Terminal>;
+}
+
+/** One of Codex's own tools, which `Action` has no word for. */
+export const ownTool = (name: string, input: object, namespace?: string): Step => ({
+  action: { kind: "mcp", tool: `${namespace ?? ""}/${name}`, input },
+});
+
+export async function codexDriver(world: World): Promise<Codex> {
+  const start = join(world.root, "bin/codex");
+  const program = realpathSync(join(checkout, "tests/node_modules/@openai/codex/bin/codex.js"));
+  world.write(start, `#!/bin/sh\nexec '${process.execPath}' '${program}' "$@"\n`);
+  world.run("chmod", ["+x", start]);
+  // It runs each command in a login shell, and the system's profile resets PATH.
+  symlinkSync(join(programs, "watchbill"), join(world.root, "bin/watchbill"));
+  world.write(join(world.home, ".profile"), `PATH='${world.env.PATH}'\n`);
+  const scripts = new Scripts();
+  const address = await serve(world, (request, response) => respond(scripts, request, response));
+  world.env.SCRIPTED_KEY = "made-up-for-the-scripted-model";
+  world.write(join(world.home, ".codex/config.toml"), config(world, address));
+
+  const trusting = async (...args: string[]): Promise<Terminal> => {
+    const terminal = await Terminal.open(world, ["codex", ...args], {});
+    await terminal.shows("Hooks need review");
+    await until("the choice to be on trusting them", () => {
+      if (/› 2\. Trust all/.test(terminal.screen())) return true;
+      terminal.press("Down");
+      return terminal.shows(/› [23]\./).then(() => false);
+    });
+    await terminal.accept("Hooks need review");
+    await terminal.shows(INPUT_BOX);
+    return terminal;
+  };
+  return {
+    harness: "codex",
+    name: "Codex CLI",
+    model: MODEL,
+    contextWindow: 258_400,
+    scripts,
+    inputBox: INPUT_BOX,
+    trusting,
+    headless: (prompt) => run(world, "codex", ["exec", "--dangerously-bypass-hook-trust", "--", prompt]),
+    prepareLaunch: async () => {
+      // The window offers it only once a hook has arrived. Another project keeps that session out of the way.
+      const elsewhere = world.addRepository("elsewhere");
+      world.run("watchbill", ["init", "--harness", "codex"], elsewhere);
+      const terminal = await trusting("--no-daemon", "--cd", elsewhere);
+      const hello = scripts.on("Are the hooks trusted?", say("They are."));
+      await terminal.submit(hello.prompt);
+      await terminal.shows("They are.");
+      await terminal.close();
+    },
+  };
+}
+
+/** The world lies in /tmp, which the sandbox would leave writable, estate and all. Its remotes stand for a network. */
+function config(world: World, address: string): string {
+  const trusted = [world.repo, join(world.home, "code/elsewhere")];
+  return `model = "${MODEL}"
+model_provider = "scripted"
+sandbox_mode = "workspace-write"
+# This, the analytics, the plugins and the apps would reach beyond loopback.
+check_for_update_on_startup = false
+# An Enter that follows text at once would be taken for part of a paste.
+disable_paste_burst = true
+
+[analytics]
+enabled = false
+
+[features]
+plugins = false
+apps = false
+
+[notice.model_migrations]
+"${MODEL}" = "gpt-6-sol"
+
+[sandbox_workspace_write]
+exclude_slash_tmp = true
+writable_roots = ["${join(world.root, "remotes")}"]
+
+[model_providers.scripted]
+name = "Scripted"
+base_url = "${address}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+${trusted.map((folder) => `\n[projects."${folder}"]\ntrust_level = "trusted"\n`).join("")}`;
+}
+
+async function respond(scripts: Scripts, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  if (incoming.url !== "/v1/responses") {
+    response.writeHead(404).end();
+    return;
+  }
+  const request = (await json(incoming)) as ResponsesRequest;
+  // The CLI also makes side requests. One for a summary offers no tools, and one for a title asks for JSON.
+  const isAside = !request.tools?.length || request.text?.format !== undefined;
+  const { action, text, usage }: Step = isAside
+    ? say("The story so far.")
+    : await scripts.answer(heard(request));
+  const item = action
+    ? { call_id: `call_${randomUUID()}`, ...toolCall(action) }
+    : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
+  const id = `resp_${randomUUID()}`;
+  const counts = usage && {
+    input_tokens: usage.input,
+    input_tokens_details: { cached_tokens: Math.floor(usage.input / 2) },
+    output_tokens: usage.output,
+    total_tokens: usage.input + usage.output,
+  };
+  const events = [
+    { type: "response.created", response: { id } },
+    { type: "response.output_item.done", item },
+    { type: "response.completed", response: { id, usage: counts } },
+  ];
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+}
+
+function heard({ model, input }: ResponsesRequest): Heard {
+  const textOf = ({ content, output = content ?? [] }: Item): string =>
+    typeof output === "string" ? output : output.map(({ text }) => text).join("\n");
+  const result = input.findLast(({ output }) => output !== undefined);
+  return {
+    model,
+    text: input.map(textOf).join("\n"),
+    prompts: input.filter(({ role }) => role === "user").map(textOf),
+    result: result && textOf(result),
+  };
+}
+
+function toolCall(action: Action): object {
+  const call = (name: string, input: object, namespace?: string): object => ({
+    type: "function_call",
+    name,
+    namespace,
+    arguments: JSON.stringify(input),
+  });
+  switch (action.kind) {
+    case "shell":
+      return call("exec_command", { cmd: action.command });
+    case "write": {
+      const lines = action.content.replace(/\n$/, "").replace(/^/gm, "+");
+      const input = `*** Begin Patch\n*** Add File: ${action.path}\n${lines}\n*** End Patch\n`;
+      return { type: "custom_tool_call", name: "apply_patch", input };
+    }
+    case "mcp": {
+      const [name = "", namespace = "mcp__watchbill"] = action.tool.split("/").reverse();
+      return call(name, action.input, namespace || undefined);
+    }
+  }
+}
