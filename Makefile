@@ -35,7 +35,7 @@ FUZZ := src-tauri/core/fuzz
 fuzz:
 	mkdir -p $(FUZZ)/corpus/shell
 	sed -E 's/^(allow|ask|deny) //' src-tauri/estate/tests/gate/*.txt | split -l 1 -a 4 - $(FUZZ)/corpus/shell/seed-
-	cargo +nightly fuzz run --sanitizer none --fuzz-dir $(FUZZ) shell -- -max_total_time=$(or $(FOR),600) -timeout=20
+	cargo +nightly fuzz run --sanitizer none --codegen-units 16 --fuzz-dir $(FUZZ) shell -- -max_total_time=$(or $(FOR),600) -timeout=20
 
 ## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
 screenshots: debug-build

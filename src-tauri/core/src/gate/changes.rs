@@ -149,10 +149,15 @@ fn by_program(call: &Call) -> Vec<Change> {
         "yq" if options.has("-i --inplace") => {
             each(Edit, operands.last().map(std::slice::from_ref).unwrap_or_default())
         }
+        "apply_patch" | "applypatch" => {
+            let patch = arguments.first().or(call.command.stdin.as_deref()).map_or("", |word| &word.text);
+            each(Edit, &crate::patch::paths(patch).map(Word::new).collect::<Vec<_>>())
+        }
         "patch" => each(Edit, operands.get(..1).unwrap_or_default()),
         "sort" | "curl" => named(Replace, "-o --output"),
         "wget" => named(Replace, "-O --output-document"),
         "unzip" => named(Edit, "-d"),
+        "tar" if options.has("--remove-files") => each(RemoveTree, operands),
         "tar" if options.has("-x --extract") || call.operand(0).starts_with('x') => {
             named(Edit, "-C --directory")
         }

@@ -34,7 +34,7 @@ const PLAIN: Wrapper = Wrapper {
 const PACKAGE_VALUED: &str = "--package --filter -F -C --dir --cwd --prefix --workspace";
 const CONTAINER_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount -p --publish \
     --name --network --platform --entrypoint -H --host -c --context -f --file -l --label -m --memory --cpus \
-    --gpus --index --project-name --profile --add-host --cap-add --device --pull --restart -h --hostname";
+    --gpus --index --project-name --project-directory --profile --add-host --cap-add --device --pull --restart -h --hostname";
 
 /// Tools that a package manager or an interpreter is commonly asked to start by name.
 const PACKAGED: &str = "prisma knex sequelize sequelize-cli typeorm mikro-orm drizzle-kit supabase wrangler \
@@ -92,7 +92,7 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..PLAIN
     },
     Wrapper { called: &["npm pnpm yarn bun bundle composer", "exec dlx x"], valued: PACKAGE_VALUED, ..PLAIN },
-    Wrapper { called: &["pnpm yarn bun"], valued: PACKAGE_VALUED, only: PACKAGED, ..PLAIN },
+    Wrapper { called: &["pnpm yarn bun node"], valued: PACKAGE_VALUED, only: PACKAGED, ..PLAIN },
     Wrapper { called: &["npm pnpm yarn bun", "run"], valued: PACKAGE_VALUED, only: PACKAGED, ..PLAIN },
     Wrapper { called: &["yarn", "workspace"], skips: 1, only: PACKAGED, ..PLAIN },
     Wrapper {

@@ -6,6 +6,12 @@ use super::walk::Walker;
 use super::word::output_of;
 use super::{Command, Folder, Options, Word, listed};
 
+fn entry_point(image: &Word) -> Option<Word> {
+    let name = image.file_name().split(':').next()?.trim_end_matches("-cli");
+    (image.text.contains('/') && listed("terraform aws kubectl helm flyway rclone", name))
+        .then(|| Word::new(name))
+}
+
 impl Walker {
     /// Returns whether the command was a wrapper whose output is that of what it started.
     pub(super) fn wrapper(&mut self, command: &Command, index: usize) -> bool {
@@ -60,6 +66,12 @@ impl Walker {
         if !wrapper.only.is_empty() && !words.first().is_some_and(is_started) {
             return false;
         }
+
+        // A tool's own image runs that tool, with the rest as its arguments.
+        let image = rounds.iter().rev().nth(1).and_then(|options| options.operands.first());
+        let entry =
+            image.filter(|_| wrapper.remote).and_then(entry_point).map(|tool| [&[tool], words].concat());
+        let words = entry.as_deref().filter(|_| !wrapper.joins).unwrap_or(words);
 
         if wrapper.remote {
             self.scope = self.scope.on_another_host();

@@ -65,3 +65,19 @@ fn wrecking_the_machine_or_watchbill_is_refused() {
 fn what_loses_nothing_passes() {
     expect_listed(Verdict::Allow, include_str!("allow.txt"));
 }
+
+#[test]
+fn every_family_is_known_in_its_usual_spellings() {
+    let fixture = Fixture::new();
+    let cases =
+        include_str!("families.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let wrong: Vec<String> = cases
+        .filter_map(|case| {
+            let (verdict, command) = case.split_once(' ').unwrap();
+            let judgement = fixture.check(&command.replace('⏎', "\n"));
+            let expected: Verdict = serde_json::from_value(verdict.into()).unwrap();
+            (judgement.verdict != expected).then(|| format!("{case}: {:?}", judgement.rule))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

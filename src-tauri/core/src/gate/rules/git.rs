@@ -53,6 +53,13 @@ pub(super) const RULES: &[Rule] = &[
                 ..GIT
             },
             Form { verbs: &["submodule", "deinit update"], with: "-f --force", stakes: submodules, ..GIT },
+            Form {
+                verbs: &["apply"],
+                with: "-R --reverse",
+                without: "--check --cached --stat",
+                stakes: own_diff,
+                ..GIT
+            },
         ],
         examples: Examples {
             stops: &[
@@ -162,6 +169,18 @@ fn tree_if_updating(call: &Call, earlier: &Earlier) -> Vec<Question> {
 
 fn named_paths(call: &Call, earlier: &Earlier) -> Vec<Question> {
     uncommitted(call, earlier, None, &call.options.operands, true)
+}
+
+/// `git diff | git apply -R` is a checkout by another name.
+fn own_diff(call: &Call, earlier: &Earlier) -> Vec<Question> {
+    let source = call.command.stdin.as_deref().and_then(|patch| changes::origin(patch, call.script));
+    match source.filter(|source| source.program() == "git").map(Command::arguments) {
+        Some([verb, rest @ ..]) if verb.text == "diff" => {
+            let named = crate::shell::Options::read(rest, "").operands;
+            uncommitted(call, earlier, named.first(), named.get(1..).unwrap_or_default(), true)
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn submodules(call: &Call, _: &Earlier) -> Vec<Question> {

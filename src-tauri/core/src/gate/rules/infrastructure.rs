@@ -16,7 +16,8 @@ pub(super) const RULES: &[Rule] = &[
         safer: "Show the owner the plan or preview, and let them apply it.",
         act: "changing infrastructure",
         forms: &[
-            tool(TERRAFORM, "destroy|apply|force-unlock|taint, state rm|push, workspace delete"),
+            tool(TERRAFORM, "destroy|apply|force-unlock|taint, state rm|push, workspace delete")
+                .without("-refresh-only"),
             tool(
                 "terragrunt",
                 "run-all|run|stack destroy|apply, stack run destroy|apply, destroy-all|apply-all",
@@ -48,6 +49,7 @@ pub(super) const RULES: &[Rule] = &[
             tool(KUBECTL, "apply").with("--prune"),
             tool(KUBECTL, "replace").with("--force"),
             tool(KUBECTL, "scale").with("--replicas=0"),
+            tool(KUBECTL, "scale .. 0"),
             tool("helm helmfile skaffold flux istioctl", "uninstall|un|delete|del|destroy"),
             tool("eksctl kops kind minikube k3d argocd velero", "delete, cluster|app|backup delete"),
             tool("kubeadm talosctl", "reset"),

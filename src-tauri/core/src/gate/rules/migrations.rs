@@ -23,6 +23,9 @@ pub(super) const RULES: &[Rule] = &[
             tool("console", "doctrine:database:drop|doctrine:schema:drop|d:d:d").when(outside_tests),
             tool("console", "doctrine:fixtures:load").without("--append").when(outside_tests),
             tool("mix", ".. ecto.drop*|ecto.reset*").when(outside_tests),
+            tool("rails", "runner|r *.delete_all*|*.destroy_all*|*drop_table*").when(sweeps),
+            tool("manage.py django-admin", "shell|shell_plus *.all().delete()*"),
+            tool("artisan", "tinker *::truncate()*"),
             tool("flyway", ".. clean"),
             tool("mvn mvnw gradle gradlew", ".. flyway:clean|*flywayClean|liquibase:dropAll"),
             tool("liquibase", "dropAll|drop-all"),
@@ -107,6 +110,10 @@ pub(super) const RULES: &[Rule] = &[
         },
     },
 ];
+
+fn sweeps(call: &Call, earlier: &Earlier) -> Vec<Question> {
+    if call.says(".. *.where(*") { Vec::new() } else { outside_tests(call, earlier) }
+}
 
 /// A test database is rebuilt by every run of the tests.
 fn outside_tests(call: &Call, _: &Earlier) -> Vec<Question> {

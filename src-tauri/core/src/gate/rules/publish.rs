@@ -85,6 +85,7 @@ pub(super) const RULES: &[Rule] = &[
                 "repo|project archive|transfer, repo|project|issue|gist|secret|variable|ssh-key|gpg-key|codespace delete|remove",
             ),
             tool("gh", "repo edit").with("--visibility"),
+            tool("gh", "pr close").with("-d --delete-branch"),
             tool("gh", "repo sync").with("--force"),
             tool("gh glab", "api").when(|call, _| settled_if(method(call) == "DELETE")),
             Form { programs: "curl wget http https xh", stakes: deletes_elsewhere, ..ANY },

@@ -1,0 +1,23 @@
+//! Any text gets a verdict, with no panic and no hang. Nothing is run, and the disk is not looked at.
+
+#![no_main]
+
+use watchbill_core::gate::{self, Answer, Place, Verdict};
+
+fn verdict(command: &str) -> Verdict {
+    let place = Place {
+        cwd: "/home/user/shop".into(),
+        cwd_is_certain: true,
+        home: "/home/user".into(),
+        protected: vec!["/home/user/.claude/settings.json".into()],
+        project_rules: Vec::new(),
+    };
+    let script = gate::read(command, &place, Some(&place.cwd));
+    gate::written(&script);
+    gate::judge(gate::concerns(&script, &place), |_| Answer::Unknown).verdict
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // A shell runs the first line before it reads the next, so nothing later may hide it.
+    assert_ne!(verdict(&format!("git push -f\n{text}")), Verdict::Allow);
+});
