@@ -30,7 +30,7 @@ export interface Codex extends Driver {
   trusting(...args: string[]): Promise<Terminal>;
 }
 
-/** One of Codex's own tools, which `Action` has no word for. */
+/** One of Codex's own tools. `Action` has no word for it, so it passes for an MCP tool named with a slash. */
 export const ownTool = (name: string, input: object, namespace?: string): Step => ({
   action: { kind: "mcp", tool: `${namespace ?? ""}/${name}`, input },
 });
@@ -47,6 +47,9 @@ export async function codexDriver(world: World): Promise<Codex> {
   const address = await serve(world, (request, response) => respond(scripts, request, response));
   world.env.SCRIPTED_KEY = "made-up-for-the-scripted-model";
   world.write(join(world.home, ".codex/config.toml"), config(world, address));
+  // The daemon's updater would outlive the daemon, and reach beyond loopback.
+  const daemon = { updater: { autoUpdateEnabled: false } };
+  world.write(join(world.home, ".codex/app-server-daemon/settings.json"), JSON.stringify(daemon));
 
   const trusting = async (...args: string[]): Promise<Terminal> => {
     const terminal = await Terminal.open(world, ["codex", ...args], {});
