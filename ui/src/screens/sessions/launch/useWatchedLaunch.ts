@@ -10,7 +10,9 @@ export function useWatchedLaunch(
   const { place, go } = useNavigation();
   const [watched, setWatched] = useState<Launch | null>(null);
   const started = sessions.find(
-    ({ thread_id, status }) => thread_id === watched?.thread_id && status !== "CLOSED",
+    // A harness that picks its own id is known by its terminal.
+    ({ thread_id, terminal, status }) =>
+      (thread_id === watched?.thread_id || terminal === watched?.id) && status !== "CLOSED",
   )?.id;
   useEffect(() => {
     if (place.session) setWatched(null);
