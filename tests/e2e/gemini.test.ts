@@ -52,7 +52,8 @@ test("its own prompt, Esc, a compression, /clear and resuming are all followed",
   await terminal.close();
   await expect.poll(newest).toMatchObject({ status: "CLOSED" });
   terminal = await Terminal.open(world, ["gemini", `--resume=${newest()?.thread_id}`], {});
-  // It shows its input box, and drops keys, until the conversation is loaded.
+  // It drops keys while it loads the conversation, and for a moment after that shows.
+  await terminal.shows("Starting over.");
   await until("a key to be taken", () => {
     terminal.press(".");
     return /> +\./.test(terminal.screen());
