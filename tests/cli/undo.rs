@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use watchbill_core::{
     Code, Result,
     approval::{Approval, ApprovalState},
-    loss::{Keeper, Loss, SavedState, FileStanding},
+    loss::{FileStanding, Keeper, Loss, SavedState},
 };
 use watchbill_estate::window::Window;
 
@@ -102,7 +102,10 @@ fn the_card_counts_every_part_of_a_command_and_measuring_and_saving_change_nothi
     shop.agent.begin_shell("git reset --hard && git clean -fd && git branch -D idea && git prune");
     let loss = card(&shop.world).loss.unwrap();
     let files: Vec<_> = loss.files.iter().map(|it| (it.path.as_str(), it.standing, it.lines)).collect();
-    assert_eq!(files, [("README.md", FileStanding::Changed, Some(3)), ("notes/a", FileStanding::Untracked, Some(5))]);
+    assert_eq!(
+        files,
+        [("README.md", FileStanding::Changed, Some(3)), ("notes/a", FileStanding::Untracked, Some(5))]
+    );
     assert_eq!((loss.file_count, loss.untracked_count, loss.lines), (2, 1, 8));
     assert_eq!((loss.commits[0].name.as_str(), loss.commits[0].count), ("idea", 1));
     assert_eq!(loss.commits[0].subjects, ["Try an idea"]);
@@ -224,7 +227,7 @@ fn a_standing_grant_saves_the_work_too_and_does_not_cover_what_cannot_be_saved()
     shop.agent.shell("git reset -q --hard");
     let asked = card(&shop.world);
     shop.world.estate().approve_always(&shop.window, &asked.id, &asked.digest, &asked.permits).unwrap();
-    assert_eq!(decision(&shop.agent.shell(RESET)), "allow");
+    assert_eq!(shop.agent.shell(RESET), Value::Null);
     shop.world.sh(RESET);
     shop.agent.stop();
     shop.undo().unwrap();

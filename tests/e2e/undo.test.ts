@@ -28,7 +28,7 @@ test("the card shows the loss, asks again when it grows, and Undo brings the wor
 
   world.write("notes/plan.md", "One more thought\n");
   await window.click("button", "Approve");
-  await window.shows("More than when you approved it", "[data-approval-id]");
+  await window.shows("Grown since your earlier yes", "[data-approval-id]");
   await window.shows("4 files, 7 lines", "[data-approval-id]");
   await window.screenshot("undo-card-light");
   await window.click("button", "Approve");

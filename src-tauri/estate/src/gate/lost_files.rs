@@ -8,7 +8,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use watchbill_core::gate::{Target, paths};
-use watchbill_core::loss::{LostFile, FileStanding};
+use watchbill_core::loss::{FileStanding, LostFile};
 
 use super::look::CannotTell;
 use super::measure::{Measured, Survey};

@@ -8,7 +8,7 @@ use std::{
 };
 
 use watchbill_core::{
-    loss::{FILES_NAMED, Loss, FileStanding},
+    loss::{FILES_NAMED, FileStanding, Loss},
     policy::Undo,
     text,
 };

@@ -43,8 +43,8 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
                     <Verbatim text={approval.words} />
                   </Fact>
                 )}
-                <Grounds {...approval} />
                 <SavedWork {...approval} />
+                <Grounds {...approval} />
                 <Fact label="Asked">{fullTime(approval.asked_at)}</Fact>
               </Facts>
             </div>

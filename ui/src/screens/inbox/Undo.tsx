@@ -22,7 +22,8 @@ export function UndoPromise({ loss }: Approval): ReactElement {
     <div className="loss">
       {loss.saves_work && (
         <p>
-          {isWhole ? "Yes. The work" : "In part. The work listed"} is saved first, and {kept}.
+          {isWhole ? "Yes. The work is" : "In part. Some of the work is"} saved first, and {kept}.
+          {loss.untracked_count > 0 && " Build output and caches are not."}
         </p>
       )}
       {loss.saves_tip && (

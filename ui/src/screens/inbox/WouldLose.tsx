@@ -17,7 +17,7 @@ export function WouldLose({ loss }: { loss: Loss }): ReactElement {
     <div className="loss">
       {has_grown && (
         <Badge tone="attention" icon={TrendingUp}>
-          More than when you approved it
+          Grown since your earlier yes
         </Badge>
       )}
       {file_count > 0 && (
