@@ -41,7 +41,7 @@ export function PermitLine({ permit: { rule, act, branches } }: { permit: Permit
       <strong title={rule}>
         <Verbatim text={act} />
       </strong>
-      on
+      {/^(git|files)\./.test(rule) ? "on" : "whatever it is aimed at, while on"}
       {branches.map((branch) => (
         <code key={branch}>
           <Verbatim text={branch} />
