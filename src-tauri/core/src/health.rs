@@ -38,6 +38,9 @@ pub struct Vitals {
     /// All that it has spent, with its lanes.
     pub tokens: Observed<i64>,
     pub live_lanes: u32,
+    /// Its harness reports no lanes, so a count of none shows nothing. Set by each measuring.
+    #[serde(skip)]
+    pub hides_lanes: bool,
     /// Why its health is what it is, unless it is healthy.
     pub reasons: Vec<String>,
     pub judged: Option<HealthMoment>,
@@ -122,7 +125,7 @@ fn signals(vitals: &Vitals, turn_age: Duration, limits: &HealthLimits) -> [Signa
             show: spend::rounded,
         },
         Signal {
-            value: Some(vitals.live_lanes.into()),
+            value: (!vitals.hides_lanes).then_some(vitals.live_lanes.into()),
             warn_at: None,
             hard_limit: limits.max_lanes.map(|limit| limit.0),
             name: "live lanes",

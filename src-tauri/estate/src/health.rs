@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use watchbill_core::{
     Result,
+    capability::Support,
     frame::Framed,
     health::{self, Assessment, HealthMoment},
     lane::{self as lanes, Lane},
     policy::Policy,
     session::{Health, Session},
 };
+use watchbill_harness::adapter;
 
 use crate::{
     Estate, lane, policy, registry, spend,
@@ -59,6 +61,8 @@ pub fn measure(tx: &Tx, session: &mut Session) -> Result<()> {
         }
     }
     session.vitals.live_lanes = lanes::at_once(&open);
+    session.vitals.hides_lanes =
+        matches!(adapter(session.harness).capabilities.lanes, Support::Unsupported(_));
     session.vitals.tokens =
         session.tracking.meter.tokens().map(|own| own + session.tracking.lane_tokens).into();
     Ok(())

@@ -3,11 +3,12 @@
 mod settings;
 
 use serde_json::{Value, json};
+use watchbill_core::{launch::NewSession, session::Harness};
 use watchbill_estate::window::Window;
 
 use crate::{
     approvals::card,
-    world::{Agent, World, assert_has, assert_lacks, context, text},
+    world::{Agent, World, assert_has, assert_lacks, context, in_sealed_home, text},
 };
 
 const PACKET: &str = "WATCHBILL PACKET";
@@ -207,4 +208,32 @@ fn only_a_summary_in_the_transcript_is_a_compaction_and_the_packet_follows_it() 
     assert_has(look(&mut agent), "Mend the till");
     assert_lacks(look(&mut agent), PACKET);
     assert_eq!(world.session("a")["vitals"]["compactions"], 1);
+}
+
+#[test]
+fn a_hard_limit_on_lanes_is_unknown_and_not_met() {
+    let world = World::with_policy("[health]\nmax_lanes = 3\n");
+    let mut agent = in_turn(&world, "a");
+    agent.append_to_transcript(&reply("one", "gemini-2.5-pro", json!({ "input": 10 })));
+    look(&mut agent);
+    assert_eq!(world.session("a")["vitals"]["reasons"], json!(["live lanes not known"]));
+}
+
+#[test]
+fn it_is_not_launched_in_a_folder_that_it_does_not_trust() {
+    in_sealed_home("it_is_not_launched_in_a_folder", |world| {
+        world.sh(&format!("ln -s /bin/false '{}/gemini'", std::env::var("PATH").unwrap()));
+        world.json(&["init", "--harness", "gemini"]);
+        let new = NewSession {
+            harness: Harness::Gemini,
+            role: None,
+            model: None,
+            prompt: Some("Go".to_owned()),
+            worktree: None,
+        };
+        let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
+        let refusal = estate.launch(&window, &estate.projects().unwrap()[0], &new).unwrap_err();
+        assert_has(refusal.message, "Gemini CLI does not trust");
+        assert!(estate.launches().unwrap().is_empty());
+    });
 }
