@@ -5,14 +5,16 @@ import { Diff } from "../../design/Diff";
 import { Notice } from "../../design/Notice";
 import { Prose } from "../../design/Prose";
 
-/** The exact change to one harness's settings, and what is then left to the owner. */
-export function HarnessChanges({ plan }: { plan: HarnessPlan }): ReactElement {
+/** The exact change to these harnesses' settings. What is left to the owner comes first, where it is seen. */
+export function HarnessChanges({ plans }: { plans: HarnessPlan[] }): ReactElement {
   return (
     <>
-      {plan.trust_step && <TrustStep step={plan.trust_step} />}
-      {plan.changes.map(({ path, diff }) => (
-        <Diff key={path} path={path} diff={diff} />
-      ))}
+      {plans.map(({ harness, trust_step }) => trust_step && <TrustStep key={harness} step={trust_step} />)}
+      {plans
+        .flatMap(({ changes }) => changes)
+        .map(({ path, diff }) => (
+          <Diff key={path} path={path} diff={diff} />
+        ))}
     </>
   );
 }

@@ -47,12 +47,12 @@ export function PlanView({ plan, chosen, onChoose }: PlanViewProps): ReactElemen
           </label>
         </li>
       ))}
-      {plan.harnesses.map((each) => (
-        <li key={`${each.harness} changes`} className="plan-changes">
-          {each.problem && <Failure error={new RefusalError(each.problem)} />}
-          {chosen.includes(each.harness) && <HarnessChanges plan={each} />}
-        </li>
-      ))}
+      <li className="plan-changes">
+        {plan.harnesses.map(
+          ({ harness, problem }) => problem && <Failure key={harness} error={new RefusalError(problem)} />,
+        )}
+        <HarnessChanges plans={plan.harnesses.filter(({ harness }) => chosen.includes(harness))} />
+      </li>
     </ul>
   );
 }

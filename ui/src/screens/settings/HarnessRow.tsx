@@ -90,7 +90,7 @@ function Connecting({ facts: { harness, name }, isBusy, onCancel, onConfirm }: Q
   return (
     <>
       <Failure error={problem} />
-      {plan && <HarnessChanges plan={plan} />}
+      {plan && <HarnessChanges plans={[plan]} />}
       <footer>
         <p className="spacer faint">
           {plan?.changes.length === 0 && !problem && "Nothing to change in its settings."}
