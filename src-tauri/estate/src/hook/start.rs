@@ -44,7 +44,7 @@ impl Hook<'_> {
             health::review(tx, session, &self.policy, moment)?;
             // A launch is likely to have a prompt on its command line.
             session.tracking.opening_due = has_quirk(self.event.harness, Quirk::LosesOpening)
-                && (cause == StartCause::Clear || session.terminal.is_some());
+                && (cause != StartCause::Fresh || session.terminal.is_some());
             if session.tracking.opening_due {
                 return registry::record(tx, session, activity).map(|()| None);
             }
