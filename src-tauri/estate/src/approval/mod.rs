@@ -61,7 +61,8 @@ impl Estate {
             // A hook outlives a harness that was killed, and would go on waiting for nobody.
             let asker = seen.session.as_ref().map(|id| registry::load(&self.db, id)).transpose()?;
             let has_left = asker.as_ref().is_some_and(|it| {
-                !it.is_live() || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()
+                !it.is_live()
+                    || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()
             });
             let is_orphan = |hook| has_left || !process::is_alive(hook);
             let step = match seen.state {

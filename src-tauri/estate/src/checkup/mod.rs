@@ -4,7 +4,4 @@ mod doctor;
 mod drill;
 mod eval;
 
-pub use self::{
-    doctor::doctor,
-    drill::drill,
-};
+pub use self::{doctor::doctor, drill::drill};

@@ -17,8 +17,8 @@ use watchbill_core::gate::{self, Judgement, Place, Writes};
 use watchbill_core::shell::{Script, normalise};
 
 use look::Look;
-pub(crate) use permits::permits;
 pub(crate) use measure::{Stakes, measure};
+pub(crate) use permits::permits;
 
 pub fn check(command: &str, place: &Place) -> Judgement {
     judge(&read(command, place), place)

@@ -87,9 +87,11 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             },
         }),
         "Notification" => match fields.text("notification_type").as_deref() {
-            Some("elicitation_dialog" | "elicitation_url_dialog") => {
-                Moment::Dialog(Dialog { tool: None, input: String::new(), answering: Answering::TerminalOnly })
-            }
+            Some("elicitation_dialog" | "elicitation_url_dialog") => Moment::Dialog(Dialog {
+                tool: None,
+                input: String::new(),
+                answering: Answering::TerminalOnly,
+            }),
             Some("idle_prompt") => Moment::Idle,
             _ => return Ok(None),
         },
