@@ -43,10 +43,7 @@ pub fn run() -> Outcome {
 }
 
 fn report_a_task(project: &Project) -> Outcome {
-    let hook = |name: &str| {
-        let event = json!({"hook_event_name": name, "session_id": "worker", "cwd": project.repo});
-        project.run(WATCHBILL, &["hook", "claude"], &event.to_string())
-    };
+    let hook = |name: &str| project.hook(name, "worker", json!({}));
     let task = |args: &[&str]| project.run(WATCHBILL, &[&["task", "--json"], args].concat(), "");
     let file = project.home().join("task.toml");
     fs::write(&file, TASK)?;

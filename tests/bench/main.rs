@@ -2,9 +2,12 @@
 
 mod audit;
 mod before_tool;
+mod crowd;
+mod history;
 mod packet;
 mod project;
 mod search;
+mod start;
 mod stop;
 mod timings;
 
@@ -16,6 +19,9 @@ type Benchmark = (&'static str, fn() -> Outcome);
 const BENCHMARKS: &[Benchmark] = &[
     ("before-tool hook", before_tool::shell),
     ("before-edit hook, under a lease", before_tool::edit),
+    ("session start", start::run),
+    ("every hook, after a long history", history::run),
+    ("a crowd of sessions", crowd::run),
     ("packet", packet::run),
     ("stop hook", stop::run),
     ("audit", audit::run),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use watchbill_estate::Site;
 
@@ -51,6 +52,26 @@ impl Project {
     pub fn commit_all(&self) -> Outcome {
         self.run("git", &["add", "--all"], "")?;
         self.run("git", &["-c", "gc.auto=0", "commit", "--quiet", "-m", "Add files"], "").map(drop)
+    }
+
+    /// One live session, `first`, and closed copies of it up to this many in all.
+    pub fn add_closed_sessions(&self, sessions: u32) -> Outcome {
+        self.hook("SessionStart", "first", json!({}))?;
+        self.database()?.execute(
+            "WITH RECURSIVE steps (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM steps WHERE n < ?)
+             INSERT INTO sessions SELECT 's' || n, project, host, harness, 't' || n, 0,
+             json_set(doc, '$.id', 's' || n, '$.title', 'Login work ' || n, '$.status', 'CLOSED'), tracking
+             FROM steps, sessions WHERE thread = 'first'",
+            [sessions],
+        )?;
+        Ok(())
+    }
+
+    pub fn hook(&self, name: &str, thread: &str, mut fields: Value) -> Outcome<Run> {
+        fields["hook_event_name"] = json!(name);
+        fields["session_id"] = json!(thread);
+        fields["cwd"] = json!(self.repo);
+        self.run(WATCHBILL, &["hook", "claude"], &fields.to_string())
     }
 
     pub fn site(&self) -> Site {

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use rusqlite::Connection;
-use serde_json::json;
 use watchbill_core::search::Search;
 use watchbill_estate::{Estate, registry::Actor};
 
@@ -65,18 +64,9 @@ fn timed(timings: &mut Timings, expected: usize, search: impl FnOnce() -> Outcom
 fn filled(sessions: u32, entries: u32) -> Outcome<Project> {
     let project = Project::new()?;
     project.run(WATCHBILL, &["log", "The login has a heisenbug"], "")?;
-    let start = json!({"hook_event_name": "SessionStart", "session_id": "first", "cwd": project.repo});
-    project.run(WATCHBILL, &["hook", "claude"], &start.to_string())?;
+    project.add_closed_sessions(sessions)?;
     let database = project.database()?;
     let steps = "WITH RECURSIVE steps (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM steps WHERE n < ?)";
-    database.execute(
-        &format!(
-            "{steps} INSERT INTO sessions SELECT 's' || n, project, host, harness, 't' || n, 0,
-             json_set(doc, '$.id', 's' || n, '$.title', 'Login work ' || n, '$.status', 'CLOSED'), tracking
-             FROM steps, sessions WHERE thread = 'first'"
-        ),
-        [sessions],
-    )?;
     database.execute(
         &format!(
             "{steps} INSERT INTO ledger (project, seq, at, kind, text, author)
