@@ -119,13 +119,13 @@ fn a_locked_database_fails_safe_and_loses_nothing() {
 }
 
 #[test]
-fn a_corrupt_database_fails_safe_and_is_left_alone() {
+fn a_corrupt_database_fails_safe_and_is_set_aside() {
     let world = World::new();
     world.sh("cd $WATCHBILL_HOME && rm estate.db-* && yes rubbish | head -c 9000 > estate.db");
     let before = fs::read(world.site().database()).unwrap();
     assert_fails_safe(&world, "is damaged");
     assert_eq!(world.refusal(&["init"])["code"], "estate_corrupt");
-    assert_eq!(fs::read(world.site().database()).unwrap(), before);
+    assert_eq!(fs::read(world.sh("ls $WATCHBILL_HOME/set-aside/*/estate.db")).unwrap(), before);
 
     let mut elsewhere = world.process("elsewhere");
     elsewhere.cwd = world.home.clone();

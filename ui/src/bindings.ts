@@ -94,6 +94,11 @@ export const commands = {
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
 	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
 	uninstall: (harness: Harness) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harness })),
+	backUp: () => typedError<Backup, Refusal>(__TAURI_INVOKE("back_up")),
+	forgetProject: (project: ProjectId) => typedError<Holdings, Refusal>(__TAURI_INVOKE("forget_project", { project })),
+	holdings: (project: ProjectId) => typedError<Holdings, Refusal>(__TAURI_INVOKE("holdings", { project })),
+	setActivityDays: (days: number) => typedError<null, Refusal>(__TAURI_INVOKE("set_activity_days", { days })),
+	storage: () => typedError<Storage, Refusal>(__TAURI_INVOKE("storage")),
 	acceptTask: (project: ProjectId, id: string, waiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("accept_task", { project, id, waiver })),
 	addTask: (project: ProjectId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("add_task", { project, draft })),
 	auditTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("audit_task", { project, id })),
@@ -315,6 +320,16 @@ export type AuditCheck = {
 
 /**  The first that applies is the verdict. */
 export type AuditVerdict = "STOP" | "CORRECTION_REQUIRED" | "OWNER_DECISION_REQUIRED" | "ELIGIBLE";
+
+export type Backup = {
+	path: string,
+	kind: BackupKind,
+	at: Timestamp,
+	bytes: number,
+};
+
+/**  Why a backup was made. */
+export type BackupKind = "daily" | "before-migration" | "before-restore" | "manual";
 
 export type Blocker = {
 	cause: string,
@@ -720,6 +735,18 @@ export type Hold = {
 	task: TaskId | null,
 };
 
+/**  What removing a project's data would remove, to be shown first. */
+export type Holdings = {
+	project: Project,
+	sessions: number,
+	entries: number,
+	records: number,
+	tasks: number,
+	handoffs: number,
+	/**  Folders of work that was saved for Undo, or from a removed worktree. No backup holds them. */
+	saved: string[],
+};
+
 export type HostId = string;
 
 export type Identity = {
@@ -1119,6 +1146,8 @@ export type Process = {
 	pid: number,
 	/**  Seconds after boot, which setting the clock does not move. */
 	started: number,
+	/**  Which boot, where the system names them. After a restart, ids and times begin again. */
+	boot: number | null,
 };
 
 export type Project = {
@@ -1442,6 +1471,12 @@ export type Steps = {
 	moved: Timestamp | null,
 };
 
+export type Storage = {
+	/**  Newest first. */
+	backups: Backup[],
+	activity_days: number,
+};
+
 export type Suggestion = {
 	name: string,
 	run: string,
@@ -1571,7 +1606,9 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 /**  What a running verifier has printed. */
 "output" | 
 /**  Something that the owner should hear of, and need not decide. */
-"alerts" | "faults";
+"alerts" | "faults" | 
+/**  Backups, and how long activity is kept. */
+"storage";
 
 export type UnknownSpend = {
 	session: SessionId,

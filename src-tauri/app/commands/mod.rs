@@ -11,6 +11,7 @@ mod project;
 mod registry;
 mod search;
 mod settings;
+mod storage;
 mod task;
 
 use tauri_specta::{Builder, collect_commands, collect_events};
@@ -107,6 +108,11 @@ pub fn api() -> Builder<tauri::Wry> {
             settings::save_policy,
             settings::suggest_checks,
             settings::uninstall,
+            storage::back_up,
+            storage::forget_project,
+            storage::holdings,
+            storage::set_activity_days,
+            storage::storage,
             task::accept_task,
             task::add_task,
             task::audit_task,

@@ -8,7 +8,7 @@ use crate::output::{self, Output};
 
 pub fn check(command: &str) -> Result<Output> {
     let (site, folder) = (Site::from_environment()?, working_folder()?);
-    let policy = match site.database().exists() {
+    let policy = match site.has_estate() {
         true => Estate::open(site.clone())?.policy_around(&folder)?,
         false => Policy::default(),
     };

@@ -32,6 +32,8 @@ words! {
         /// Something that the owner should hear of, and need not decide.
         Alerts = "alerts",
         Faults = "faults",
+        /// Backups, and how long activity is kept.
+        Storage = "storage",
     }
 }
 

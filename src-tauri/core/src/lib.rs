@@ -41,6 +41,7 @@ pub mod secret;
 pub mod session;
 pub mod shell;
 pub mod spend;
+pub mod storage;
 pub mod task;
 pub mod text;
 pub mod time;

@@ -59,7 +59,7 @@ fn policy_in_force(site: &Site, event: &HookEvent) -> Option<Policy> {
 /// For input that could not be read as an event.
 pub fn unreadable(site: &Site, input: Unreadable) -> Answer {
     let folder = input.cwd.or_else(|| std::env::current_dir().ok());
-    if !site.database().exists() || !folder.is_some_and(|folder| project::is_marked(&folder)) {
+    if !site.has_estate() || !folder.is_some_and(|folder| project::is_marked(&folder)) {
         return Answer { reply: Reply::Nothing, fault: None };
     }
     faults::record(site, &input.error);

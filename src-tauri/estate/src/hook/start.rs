@@ -104,6 +104,8 @@ impl Hook<'_> {
             let reply = self.with_notices(tx, nudges.into_iter().flatten().collect::<Framed>(), session)?;
             registry::record(tx, session, "Got a prompt").map(|()| (session.clone(), reply))
         })?;
+        // A session can outlast many days with the window closed.
+        self.estate.start_upkeep_if_due();
         self.estate.note_baseline(&self.project, &session, &self.policy)?;
         Ok(self.with_late_opening(&session, reply))
     }

@@ -96,6 +96,15 @@ pub(crate) fn rebuild(tx: &Tx) -> Result<()> {
     Ok(())
 }
 
+/// Call it while the project's row is still there. Merging the index drops the words, and not only their rows.
+pub(crate) fn forget(tx: &Tx, project: &str) -> Result<()> {
+    let word = format!("\"{}\"", project_word(tx, project)?);
+    for id in tx.all("SELECT rowid FROM search WHERE search MATCH ?", [word], |row| row.get::<_, i64>(0))? {
+        tx.run("DELETE FROM search WHERE rowid = ?", [id])?;
+    }
+    tx.run("INSERT INTO search (search) VALUES ('optimize')", ()).map(drop)
+}
+
 fn put(tx: &Tx, kind: HitKind, row: i64) -> Result<()> {
     let Some(found) = source::load(tx, kind, row)? else { return Ok(()) };
     let id = if found.is_live_session { LIVE } else { shelf(kind) } * SHELF_SIZE + row;

@@ -5,6 +5,9 @@ use std::path::Path;
 use rusqlite::ErrorCode;
 use watchbill_core::{Code, Error};
 
+pub const RESTORE: &str = "Run `watchbill restore FILE` with one that `watchbill backups` lists, or \
+                           `watchbill restore --empty` to start anew. The damaged database is kept either way.";
+
 pub fn explain(database: &Path, cause: rusqlite::Error) -> Error {
     let (code, state, hint) = match cause.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked | ErrorCode::FileLockingProtocolFailed) => {
@@ -15,11 +18,7 @@ pub fn explain(database: &Path, cause: rusqlite::Error) -> Error {
             "could not be written: its disk is full or failing",
             "Free some space, then try again. What was stored before is safe.",
         ),
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => (
-            Code::Corrupt,
-            "is damaged",
-            "It was left as it is. Restore a copy, or move it aside and run `watchbill init` to start anew.",
-        ),
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => (Code::Corrupt, "is damaged", RESTORE),
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => (
             Code::ReadOnly,
             "can't be opened for writing",
@@ -28,4 +27,10 @@ pub fn explain(database: &Path, cause: rusqlite::Error) -> Error {
         _ => return Error::internal(cause),
     };
     code.because(format!("The database {} {state} ({cause}).", database.display()), hint)
+}
+
+/// Damage that SQLite did not itself report as an error.
+pub fn damage(database: &Path, what: String) -> Error {
+    let corrupt = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+    explain(database, rusqlite::Error::SqliteFailure(corrupt, Some(what)))
 }

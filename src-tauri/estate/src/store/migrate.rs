@@ -5,9 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, storage::BackupKind};
 
-use super::{Db, Keep};
+use super::{Db, Keep, backup};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-control-room.sql"),
@@ -19,7 +19,7 @@ const MIGRATIONS: &[&str] = &[
 /// What was written before this format has yet to be indexed, which SQL alone cannot do.
 const FIRST_WITH_SEARCH: usize = 5;
 
-pub fn run(db: &Db, patience: Duration) -> Result<()> {
+pub fn run(db: &Db, patience: Duration, backs_up: bool) -> Result<()> {
     if pending(db)?.is_empty() {
         return Ok(());
     }
@@ -34,6 +34,10 @@ pub fn run(db: &Db, patience: Duration) -> Result<()> {
     db.write(Keep::Fact, |tx| {
         // Another process may have migrated while this one waited for the lock.
         let pending = pending(tx)?;
+        // Under the lock, so that it is made once and misses nothing. If it fails, so does the migration.
+        if backs_up && (1..MIGRATIONS.len()).contains(&pending.len()) {
+            backup::make(&db.path, BackupKind::Migration, None)?;
+        }
         for migration in pending {
             tx.batch(migration)?;
         }
@@ -53,7 +57,7 @@ fn pending(db: &Db) -> Result<&'static [&'static str]> {
                 db.path.display(),
                 MIGRATIONS.len()
             ),
-            "It was left as it is. Upgrade Watchbill.",
+            "It was left as it is. Upgrade Watchbill, or `watchbill restore` the backup from before its migration.",
         )
     })
 }

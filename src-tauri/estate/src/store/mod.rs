@@ -1,11 +1,14 @@
 //! The database: opening it, and the transactions that every operation runs in.
 
+pub mod aside;
+pub mod backup;
 mod failure;
 mod migrate;
 mod rows;
 
 use std::{
     ops::Deref,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -26,6 +29,8 @@ const WAL_BYTES: u64 = 256 * 1024;
 pub struct Db {
     connection: Connection,
     path: PathBuf,
+    /// The file that was at `path` when it was opened.
+    inode: Option<u64>,
 }
 
 /// What a power cut may cost. No crash of a process loses either kind.
@@ -54,26 +59,76 @@ impl Deref for Tx<'_> {
 impl Estate {
     /// Opens the estate, making it if there is none.
     pub fn open(site: Site) -> Result<Self> {
-        let path = site.database();
-        if !path.exists() {
-            files::open_private(&path)?;
+        if let Some(estate) = Self::open_or_set_aside(&site, PATIENT)? {
+            return Ok(estate);
         }
-        Ok(Self { db: Db::open(path, PATIENT)?, site })
+        files::open_private(&site.database())?;
+        Ok(Self { db: Db::open(site.database(), PATIENT)?, site })
     }
 
     /// Opens the estate for a hook, which never makes one.
     pub(crate) fn open_existing(site: &Site) -> Result<Option<Self>> {
+        Self::open_or_set_aside(site, BRIEF)
+    }
+
+    /// Neither makes a database nor moves one.
+    pub(crate) fn open_as_found(site: &Site) -> Result<Option<Self>> {
+        Self::open_within(site, PATIENT)
+    }
+
+    /// For a connection that is kept open: follows a restore that has put a new file in place, and says if it did.
+    pub fn reopen_if_replaced(&mut self) -> Result<bool> {
+        let is_replaced = self.db.is_replaced();
+        if is_replaced && let Some(estate) = Self::open_as_found(&self.site)? {
+            *self = estate;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn open_or_set_aside(site: &Site, patience: Duration) -> Result<Option<Self>> {
+        let damage = match Self::open_within(site, patience) {
+            Err(error) if error.code == Code::Corrupt && site.database().exists() => error,
+            opened => return opened,
+        };
+        let Ok(mover) = aside::Mover::take(site) else { return Err(damage) };
+        // A restore may have ended since the first look.
+        match Self::open_within(site, patience) {
+            Err(error) if error.code == Code::Corrupt => {
+                Err(mover.set_aside().ok().and_then(|_| aside::refusal(site)).unwrap_or(error))
+            }
+            opened => opened,
+        }
+    }
+
+    fn open_within(site: &Site, patience: Duration) -> Result<Option<Self>> {
         let path = site.database();
         if !path.try_exists().map_err(|cause| Error::io("open", &path, cause))? {
-            return Ok(None);
+            return aside::refusal(site).map_or(Ok(None), Err);
         }
-        Ok(Some(Self { db: Db::open(path, BRIEF)?, site: site.clone() }))
+        if aside::is_emptied(&path) {
+            return Err(failure::damage(&path, "its file is empty".to_owned()));
+        }
+        Ok(Some(Self { db: Db::open(path, patience)?, site: site.clone() }))
+    }
+}
+
+impl Site {
+    /// There is a database, or a damaged one waits to be restored.
+    pub fn has_estate(&self) -> bool {
+        self.database().exists() || aside::refusal(self).is_some()
     }
 }
 
 impl Db {
     fn open(path: PathBuf, patience: Duration) -> Result<Self> {
         refuse_network_disk(&path)?;
+        let db = Self::connect(path, patience)?;
+        migrate::run(&db, patience, true).map(|()| db)
+    }
+
+    fn connect(path: PathBuf, patience: Duration) -> Result<Self> {
+        let inode = inode(&path);
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connect = || {
             let connection = Connection::open_with_flags(&path, flags)?;
@@ -82,9 +137,20 @@ impl Db {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             Ok(connection)
         };
-        let db = Self { connection: connect().map_err(|cause| failure::explain(&path, cause))?, path };
-        migrate::run(&db, patience)?;
-        Ok(db)
+        Ok(Self { connection: connect().map_err(|cause| failure::explain(&path, cause))?, path, inode })
+    }
+
+    fn is_replaced(&self) -> bool {
+        inode(&self.path) != self.inode
+    }
+
+    /// A write to a file that has been set aside would be confirmed, and lost.
+    fn must_be_in_place(&self) -> Result<()> {
+        if self.is_replaced() {
+            let message = format!("The database {} was moved while it was open.", self.path.display());
+            return Err(Code::Stale.because(message, "Nothing was stored. Try again."));
+        }
+        Ok(())
     }
 
     /// Commits if `operation` succeeds, and changes nothing if it does not.
@@ -93,7 +159,7 @@ impl Db {
             Keep::Fact => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
             Keep::Activity => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
         })?;
-        let outcome = operation(&Tx { db: self, now: crate::now() });
+        let outcome = self.must_be_in_place().and_then(|()| operation(&Tx { db: self, now: crate::now() }));
         let outcome = outcome.and_then(|value| self.batch("COMMIT").map(|()| value));
         if self.connection.is_autocommit() {
             self.trim_log();
@@ -115,18 +181,15 @@ impl Db {
 
     /// Reads every page, and takes the write lock.
     pub fn check_soundness(&self) -> Result<()> {
-        match self
-            .one("PRAGMA integrity_check(1)", (), |row| row.get::<_, String>(0))?
-            .filter(|found| found != "ok")
-        {
-            Some(damage) => {
-                let corrupt = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
-                self.explained(Err(rusqlite::Error::SqliteFailure(corrupt, Some(damage))))
-            }
-            None => self.write(Keep::Activity, |tx| {
-                tx.run("UPDATE named SET doc = doc WHERE name = 'host_id'", ()).map(drop)
-            }),
-        }
+        self.check_pages()?;
+        self.write(Keep::Activity, |tx| {
+            tx.run("UPDATE named SET doc = doc WHERE name = 'host_id'", ()).map(drop)
+        })
+    }
+
+    pub fn check_pages(&self) -> Result<()> {
+        let found = self.one("PRAGMA integrity_check(1)", (), |row| row.get::<_, String>(0))?;
+        found.filter(|it| it != "ok").map_or(Ok(()), |damage| Err(failure::damage(&self.path, damage)))
     }
 
     /// Changes whenever another connection commits.
@@ -141,6 +204,10 @@ impl Db {
     fn explained<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
         outcome.map_err(|cause| failure::explain(&self.path, cause))
     }
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|metadata| metadata.ino())
 }
 
 /// SQLite's write-ahead log needs shared memory, which a network file system does not give.

@@ -59,6 +59,18 @@ pub(super) const RULES: &[Rule] = &[
         },
     },
     Rule {
+        id: "watchbill.discard",
+        verdict: Verdict::Deny,
+        reason: "It replaces or removes Watchbill's records.",
+        safer: "Ask the owner, who can do it from their own terminal.",
+        act: "discarding Watchbill's records",
+        forms: &[Form { programs: "watchbill", verbs: &["restore forget"], ..ANY }],
+        examples: Examples {
+            stops: &["watchbill restore --empty", "watchbill forget --yes"],
+            passes: &["watchbill backups", "watchbill log restore"],
+        },
+    },
+    Rule {
         id: "watchbill.forge-event",
         verdict: Verdict::Deny,
         reason: "It sends Watchbill an event as if from a harness.",

@@ -1,0 +1,89 @@
+//! Every row, as JSON Lines.
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::Path,
+};
+
+use rusqlite::types::ValueRef;
+use serde_json::{Map, Value, json};
+use watchbill_core::{Error, Result};
+
+use crate::{
+    Estate,
+    registry::Actor,
+    store::backup::{self, Scratch},
+};
+
+/// The search index is made from the other tables, and is left out.
+const TABLES: &str = "SELECT name FROM pragma_table_list
+                      WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
+const JSON_COLUMNS: [&str; 2] = ["doc", "tracking"];
+
+impl Estate {
+    /// Writes to a new private file, or else to stdout. Returns the number of rows.
+    pub fn export(&self, actor: &Actor, to: Option<&Path>) -> Result<u64> {
+        actor.must_be_owner("export all projects' records")?;
+        let Some(path) = to else { return self.write_lines(io::stdout().lock(), "the output".as_ref()) };
+        backup::must_be_new(path)?;
+        let failed = |cause| Error::io("write", path, cause);
+        let file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(failed)?;
+        let rows = self.write_lines(&file, path)?;
+        file.as_file().sync_all().map_err(failed)?;
+        file.persist_noclobber(path).map(|_| rows).map_err(|failure| failed(failure.error))
+    }
+
+    /// It reads a copy: a slow reader of the database itself would keep its log from being emptied.
+    fn write_lines(&self, out: impl Write, name: &Path) -> Result<u64> {
+        let database = self.site.database();
+        let copy = Scratch::of(&database, &backup::folder(&database)?)?;
+        let (mut out, mut rows) = (BufWriter::new(out), 0);
+        let format = copy.db.number("PRAGMA user_version", ())?;
+        let header = json!({ "watchbill": env!("CARGO_PKG_VERSION"), "format": format, "at": crate::now() });
+        let mut written = writeln!(out, "{header}");
+        for table in copy.db.all(TABLES, (), |row| row.get::<_, String>(0))? {
+            copy.db.all(&format!("SELECT * FROM \"{table}\""), (), |row| {
+                if written.is_ok() {
+                    written = writeln!(out, "{}", line(&json!({ "table": table, "row": fields(row)? })));
+                    rows += 1;
+                }
+                Ok(())
+            })?;
+        }
+        match written.and_then(|()| out.flush()) {
+            // A reader such as `head` that has seen enough is no failure.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::io("write", name, cause)),
+            _ => Ok(rows),
+        }
+    }
+}
+
+fn fields(row: &rusqlite::Row) -> rusqlite::Result<Map<String, Value>> {
+    let field = |(at, name): (usize, &str)| {
+        let value = match row.get_ref(at)? {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => number.into(),
+            ValueRef::Real(number) => number.into(),
+            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+                let parsed = JSON_COLUMNS.contains(&name).then(|| serde_json::from_slice(bytes).ok());
+                parsed.flatten().unwrap_or_else(|| String::from_utf8_lossy(bytes).into())
+            }
+        };
+        Ok((name.to_owned(), value))
+    };
+    row.as_ref().column_names().into_iter().enumerate().map(field).collect()
+}
+
+/// JSON lets through some characters that a terminal acts on, or that a reader takes for the end of a line.
+fn line(value: &Value) -> String {
+    let mut line = String::new();
+    for character in value.to_string().chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                line += &format!("\\u{:04x}", u32::from(character));
+            }
+            _ => line.push(character),
+        }
+    }
+    line
+}
