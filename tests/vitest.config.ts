@@ -1,8 +1,10 @@
 import { defineConfig } from "vitest/config";
 
+const FILES: Record<string, string> = { screenshots: "e2e/**/*.shots.ts", speed: "bench/**/*.speed.ts" };
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "screenshots" ? "e2e/**/*.shots.ts" : "e2e/**/*.test.ts"],
+    include: [FILES[mode] ?? "e2e/**/*.test.ts"],
     // Each test runs a browser engine and an agent CLI; side by side they starve a small machine.
     fileParallelism: false,
     testTimeout: 240_000,

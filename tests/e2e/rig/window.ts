@@ -59,6 +59,8 @@ export interface WindowOptions {
   theme?: "light" | "dark";
   /** A desktop to open on; by default the window gets one of its own. */
   desktop?: Desktop;
+  /** What to start in place of `watchbill-desktop`. */
+  program?: string;
   args?: string[];
   /** Laid over the world's environment, which the sessions that the window starts inherit too. */
   env?: Record<string, string>;
@@ -86,7 +88,8 @@ export class AppWindow {
     });
     const url = `http://127.0.0.1:${port}`;
     await until("WebKitWebDriver to listen", () => send("GET", `${url}/status`));
-    const browser = { binary: join(programs, "watchbill-desktop"), args: options.args ?? [] };
+    const binary = options.program ?? join(programs, "watchbill-desktop");
+    const browser = { binary, args: options.args ?? [] };
     const { sessionId } = await send<{ sessionId: string }>("POST", `${url}/session`, {
       capabilities: { alwaysMatch: { "webkitgtk:browserOptions": browser } },
     });

@@ -20,7 +20,8 @@ import { onTestFinished } from "vitest";
 import { until } from "./until";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
-export const programs = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+const profile = process.env.E2E_PROFILE ?? "debug";
+export const programs = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target", profile);
 
 export interface SessionRow {
   id: string;

@@ -1,0 +1,65 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { Desktop } from "../../e2e/rig/desktop";
+import type { AppWindow } from "../../e2e/rig/window";
+import { busy } from "./estates";
+import { Figures, print } from "./figures";
+import { sum, watch } from "./watched";
+
+const SESSIONS = 100;
+const ROUNDS = 7;
+const SETTLING_MS = 1000;
+/** Long enough to hold one redraw of the times that the nodes show. */
+const IDLE_MS = 30_000;
+
+function liveNodes(window: AppWindow): Promise<number> {
+  return window.evaluate("return document.querySelectorAll('.session-node[data-status=ACTIVE]').length");
+}
+
+test("start and memory, against an empty Tauri window", async () => {
+  const { world } = await busy(SESSIONS);
+  const desktop = await Desktop.start(world);
+  const [time, memory] = [new Figures("ms"), new Figures("MiB")];
+  const windows = { empty: "examples/empty-window", Watchbill: "watchbill-desktop" };
+  // One is open at a time, since two would share their libraries' pages. The first round fills the caches.
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const [name, program] of Object.entries(windows)) {
+      const watched = await watch(world, program, desktop);
+      await pause(SETTLING_MS);
+      if (round > 0) {
+        time.record(`${name}: start`, watched.startMs);
+        time.record(`${name}: before the page loads`, watched.beforePageMs);
+        const sizes = watched.memory();
+        memory.record(`${name}: memory`, sum(sizes.values()));
+        for (const [process, size] of sizes) memory.record(`${name}: ${process}`, size);
+      }
+      if (name === "empty") expect(await watched.window.text()).toBe("Empty");
+      else expect(await liveNodes(watched.window)).toBeGreaterThan(0);
+      if (name !== "empty") await watched.window.shows(`${SESSIONS} live`);
+      await watched.window.close();
+    }
+  }
+  time.print();
+  memory.print();
+  time.mustBeWithin(1.5, "Watchbill: start", "empty: start");
+  memory.mustBeWithin(1.5, "Watchbill: memory", "empty: memory");
+});
+
+test("the idle window's share of a core", async () => {
+  const { world, runs } = await busy(SESSIONS);
+  const { window, cpu } = await watch(world);
+  await pause(5 * SETTLING_MS);
+  const before = cpu();
+  await pause(IDLE_MS);
+  const shares = [...cpu()].map(([name, ms]) => {
+    const share = (100 * (ms - (before.get(name) ?? 0))) / IDLE_MS;
+    print(name, `${share.toFixed(2)}% of a core`);
+    return share;
+  });
+  print(`Idle, with ${SESSIONS} live sessions`, `${sum(shares).toFixed(2)}% of a core; target under 1%`);
+
+  // A window that had hung would be idle too.
+  await runs(0, "cargo test awake");
+  await window.shows("cargo test awake");
+  expect(sum(shares)).toBeLessThan(1);
+});
