@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench fuzz screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build test lint bench bench-window drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -25,10 +25,22 @@ lint: ui $(E2E_PACKAGES)
 	npm --prefix ui run typecheck
 	npm --prefix tests run typecheck
 
-## Fails when a benchmark misses its target. Needs neither GTK nor Node.
+## Fails when a benchmark misses its target.
 bench:
 	@scripts/require-tools cli
+	npm install --prefix $(TARGET)/tmp/peer --ignore-scripts --silent cc-safety-net@2.4.5
 	cargo bench --locked --no-default-features --bench bench -- $(ONLY)
+
+## The window's benchmarks, on a virtual screen.
+bench-window: ui $(E2E_PACKAGES)
+	@scripts/require-tools bench
+	cargo build --release --locked --bins --example empty-window
+	E2E_PROFILE=release npm --prefix tests run bench -- --testNamePattern '$(ONLY)'
+
+## Kills real processes at random moments, and checks what is left. `make test` runs it with 200 kills.
+drill:
+	@scripts/require-tools test
+	DRILL_KILLS=$(or $(KILLS),10000) DRILL_SEED=$(or $(SEED),1) cargo test --locked --no-default-features --test cli faults::drill -- --nocapture
 
 ## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
 FUZZ := src-tauri/core/fuzz

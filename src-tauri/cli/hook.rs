@@ -40,7 +40,7 @@ pub fn run(harness: Harness) {
         writeln!(io::stdout(), "{reply}").ok();
     }
     if let Some(fault) = answer.fault {
-        writeln!(io::stderr(), "watchbill: {fault}").ok();
+        writeln!(io::stderr(), "watchbill: {}", crate::output::plain(&fault.to_string())).ok();
     }
 }
 

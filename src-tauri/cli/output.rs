@@ -92,12 +92,27 @@ pub fn plain(text: &str) -> String {
     text.lines().map(text::one_line).collect::<Vec<_>>().join("\n")
 }
 
+/// JSON escapes only the ASCII control characters by itself, and a terminal acts on others too.
+fn escaped(json: &Value) -> String {
+    let mut shown = String::new();
+    for character in json.to_string().chars() {
+        if text::is_unseen(character) {
+            shown.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
 pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
     let (written, passed) = match outcome {
         Ok(Output::Done) => (Ok(()), true),
-        Ok(Output::Shown { json, passed, .. }) if as_json => (writeln!(io::stdout(), "{json}"), passed),
+        Ok(Output::Shown { json, passed, .. }) if as_json => {
+            (writeln!(io::stdout(), "{}", escaped(&json)), passed)
+        }
         Ok(Output::Shown { text, passed, .. }) => (writeln!(io::stdout(), "{}", plain(&text)), passed),
-        Err(error) if as_json => (writeln!(io::stdout(), "{}", json!({ "error": error })), false),
+        Err(error) if as_json => (writeln!(io::stdout(), "{}", escaped(&json!({ "error": error }))), false),
         Err(error) => {
             (writeln!(io::stderr(), "Error: {}\nHint: {}", plain(&error.message), plain(&error.hint)), false)
         }

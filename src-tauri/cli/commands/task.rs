@@ -141,13 +141,18 @@ pub fn status(status: &Situation) -> Result<Output> {
         ("Read back", status.read_back.clone()),
         ("Uncertain", status.uncertain.clone()),
     ];
-    let section = |(name, lines): &(&str, Vec<String>)| format!("{name}\n  {}\n", lines.join("\n  "));
+    let section = |(name, lines): &(&str, Vec<String>)| {
+        let lines: Vec<String> = lines.iter().map(|line| watchbill_core::text::one_line(line)).collect();
+        format!("{name}\n  {}\n", lines.join("\n  "))
+    };
     let body: String = sections.iter().filter(|it| !it.1.is_empty()).map(section).collect();
     Output::new(
         status,
         format!(
             "{body}Standing: {}\nNext, for the {}: {}",
-            status.standing, status.next.who, status.next.text
+            status.standing,
+            status.next.who,
+            watchbill_core::text::one_line(&status.next.text)
         ),
     )
 }

@@ -129,6 +129,8 @@ pub struct Process {
     pub pid: u32,
     /// Seconds after boot, which setting the clock does not move.
     pub started: u64,
+    /// Which boot, where the system names them. After a restart, ids and times begin again.
+    pub boot: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

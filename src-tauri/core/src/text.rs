@@ -19,6 +19,11 @@ pub fn one_line(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
+/// For text set among Watchbill's own lines. Its further lines are quoted, so that none can pass for one of those.
+pub fn hanging(text: &str) -> String {
+    text.lines().map(one_line).collect::<Vec<_>>().join("\n  > ")
+}
+
 /// At most `bytes` long, cut at a character and marked where it was cut.
 pub fn clip(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {

@@ -106,6 +106,8 @@ impl Estate {
             Some(problem) if !has_any => return Err(problem),
             other => other,
         };
+        // A project that was moved here keeps its records.
+        self.project_around(&top.checkout)?;
         let project = self.db.write(Keep::Fact, |tx| project::register(tx, &top))?;
         self.rebuild_copies(&project)?;
         let problem =

@@ -5,6 +5,8 @@ use std::{
     io::{self, Read, Write},
     os::unix::fs::{DirBuilderExt, OpenOptionsExt},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
 
 use watchbill_core::{Error, Result, limits, text};
@@ -29,6 +31,30 @@ pub fn replace(path: &Path, content: &str) -> Result<()> {
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
     write().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// As `replace`, for a caller that has `staging` to itself. What a killed writer left there is cleared away.
+pub fn replace_by_way_of(staging: &Path, path: &Path, content: &str) -> Result<()> {
+    let write = || {
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        fs::remove_file(staging).ok();
+        let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(staging)?;
+        file.write_all(content.as_bytes())?;
+        fs::rename(staging, path)
+    };
+    write().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// Whether the file's lock was had in time.
+pub fn lock_within(file: &File, patience: Duration) -> bool {
+    let started = Instant::now();
+    while file.try_lock().is_err() {
+        if started.elapsed() > patience {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(2));
+    }
+    true
 }
 
 /// A file that people edit, without what their editor added. `None` if there is no such file.

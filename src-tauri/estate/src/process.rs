@@ -3,6 +3,7 @@
 use std::{
     os::unix::process::CommandExt,
     process::{Command, Stdio},
+    sync::LazyLock,
 };
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
@@ -12,10 +13,16 @@ use crate::Site;
 
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "csh", "tcsh", "busybox"];
 
+static BOOT: LazyLock<Option<u32>> = LazyLock::new(|| {
+    let id = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    u32::from_str_radix(id.get(..8)?, 16).ok()
+});
+
 struct Seen {
     process: Process,
     parent: Option<u32>,
     is_shell: bool,
+    is_suspended: bool,
 }
 
 fn look(pid: u32) -> Option<Seen> {
@@ -25,9 +32,14 @@ fn look(pid: u32) -> Option<Seen> {
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), true, basics);
     let found = system.process(id).filter(|found| found.status() != ProcessStatus::Zombie)?;
     Some(Seen {
-        process: Process { pid, started: found.start_time().saturating_sub(System::boot_time()) },
+        process: Process {
+            pid,
+            started: found.start_time().saturating_sub(System::boot_time()),
+            boot: *BOOT,
+        },
         parent: found.parent().map(Pid::as_u32),
         is_shell: SHELLS.iter().any(|shell| found.name() == *shell),
+        is_suspended: found.status() == ProcessStatus::Stop,
     })
 }
 
@@ -85,7 +97,12 @@ pub fn is_alive(process: Process) -> bool {
     look(process.pid).is_some_and(|seen| same(seen.process, process))
 }
 
+pub fn is_suspended(process: Process) -> bool {
+    look(process.pid).is_some_and(|seen| same(seen.process, process) && seen.is_suspended)
+}
+
 /// The boot time is known only to the second, so two readings of one start can differ by that much.
 pub fn same(one: Process, other: Process) -> bool {
-    one.pid == other.pid && one.started.abs_diff(other.started) <= 1
+    let is_same_boot = one.boot.zip(other.boot).is_none_or(|(one, other)| one == other);
+    is_same_boot && one.pid == other.pid && one.started.abs_diff(other.started) <= 1
 }

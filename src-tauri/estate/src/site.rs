@@ -126,10 +126,10 @@ impl Site {
 
     /// A path as a person would write it, with `~` for the home folder.
     pub fn short(&self, path: &Path) -> String {
-        match path.strip_prefix(&self.user.home) {
+        watchbill_core::text::one_line(&match path.strip_prefix(&self.user.home) {
             Ok(rest) => format!("~/{}", rest.display()),
             Err(_) => path.display().to_string(),
-        }
+        })
     }
 
     /// The reverse of `short`, for a path typed where no shell reads it.

@@ -2,13 +2,13 @@
 
 use std::{
     fs::{File, TryLockError},
-    thread,
+    io::{BufReader, Write},
     time::Duration,
 };
 
 use watchbill_core::{Code, Result};
 
-use crate::{Site, files};
+use crate::{Site, files, process, store::json};
 
 const LOCK: &str = "window.lock";
 
@@ -21,17 +21,22 @@ impl Window {
     pub fn open(site: &Site) -> Result<Self> {
         let lock = files::open_private(&site.estate.join(LOCK))?;
         // A hook that looks for the window holds the lock for an instant.
-        for _ in 0..100 {
-            if lock.try_lock().is_ok() {
-                return Ok(Self { _lock: lock });
-            }
-            thread::sleep(Duration::from_millis(10));
+        if !files::lock_within(&lock, Duration::from_secs(1)) {
+            return Err(
+                Code::Refused.because("Watchbill is already open.", "Use that window, or close it first.")
+            );
         }
-        Err(Code::Refused.because("Watchbill is already open.", "Use that window, or close it first."))
+        // On a full disk the window still opens, and only can't be seen to be suspended.
+        lock.set_len(0).ok();
+        (&lock).write_all(json(&process::this())?.as_bytes()).ok();
+        Ok(Self { _lock: lock })
     }
 }
 
+/// One that is suspended, as by Ctrl+Z in its terminal, counts as closed: nobody can press its buttons.
 pub(crate) fn is_open(site: &Site) -> bool {
-    File::open(site.estate.join(LOCK))
-        .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    File::open(site.estate.join(LOCK)).is_ok_and(|lock| {
+        matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
+            && !serde_json::from_reader(BufReader::new(lock)).is_ok_and(process::is_suspended)
+    })
 }

@@ -115,10 +115,7 @@ impl Snapshot {
 
 /// Each line says whose it is. Further lines of anybody's text are quoted, so that none can pass for another's.
 fn body(section: &Section) -> String {
-    let line = |label: &str, said: &str| {
-        let lines: Vec<String> = said.trim().lines().map(text::one_line).collect();
-        format!("- {label}: {}\n", lines.join("\n  > "))
-    };
+    let line = |label: &str, said: &str| format!("- {label}: {}\n", text::hanging(said.trim()));
     let from_watchbill = if section.name == SectionName::FirstAction { "Suggested" } else { "Seen" };
     let owner = (!section.owner.trim().is_empty()).then(|| line("Owner", &section.owner));
     let seen = section.seen.iter().map(|fact| line(from_watchbill, fact));

@@ -105,6 +105,8 @@ impl Estate {
         let earlier = task
             .audit()
             .map(|audit| &audit.run)
+            // One that is dated ahead ran before the clock was set back.
+            .filter(|run| run.ended_at <= crate::now())
             .filter(|run| run.ended_at > runs_since && run.status != CheckStatus::Unknown);
         let run = earlier.cloned().unwrap_or_else(|| bench.verify(task, commit));
 
@@ -127,7 +129,9 @@ impl Estate {
             report,
             run,
         };
-        Ok(audit::judge(task, &evidence, crate::now()))
+        // It must count as later than the review that it has read, whatever the clock says.
+        let at = attempt.review.as_ref().map_or_else(crate::now, |review| review.at.max(crate::now()));
+        Ok(audit::judge(task, &evidence, at))
     }
 }
 

@@ -123,7 +123,9 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
     let gone = estate.projects()?.into_iter().filter(|project| !project.root.is_dir());
     checks.extend(gone.map(|project| {
         let detail = format!("{} is gone.", project.root.display());
-        Mark::Warn.finding("project folder", detail).fixed_by("Put it back there. Its records are kept.")
+        Mark::Warn
+            .finding("project folder", detail)
+            .fixed_by("If it was moved, run `watchbill init` in its new place. Its records are kept.")
     }));
     match folder.map(|folder| project::around(&estate.db, folder)).transpose()?.flatten() {
         Some((project, _)) => {

@@ -153,8 +153,10 @@ impl Estate {
 
     /// Whether a session wrote in the checkout since `started`, or was at work while its files changed.
     fn was_disturbed(&self, session: &Session, started: Timestamp, has_changed: bool) -> Result<bool> {
-        let is_at_work = |other: &Session| other.turn_started_at.is_some() || other.last_seen_at >= started;
-        let has_written = |other: &Session| other.tracking.last_write_at >= Some(started);
+        // What is dated ahead is from before the clock was set back, and would spoil every run until it caught up.
+        let is_since = |at: Timestamp| (started..=crate::now()).contains(&at);
+        let is_at_work = |other: &Session| other.turn_started_at.is_some() || is_since(other.last_seen_at);
+        let has_written = |other: &Session| other.tracking.last_write_at.is_some_and(is_since);
         Ok(has_written(&registry::load(&self.db, &session.id)?)
             || self
                 .neighbours(session)?

@@ -2,16 +2,20 @@
 
 mod render;
 
-use std::fs;
+use std::{fs, time::Duration};
 
 use watchbill_core::{
     Error, Result,
     project::{GOAL_FILE, Project},
 };
 
-use crate::{Estate, faults, files, goal, handoff, lane, ledger};
+use crate::{Estate, faults, files, goal, handoff, lane, ledger, moved};
 
 const IGNORE: &str = "*\n!policy.toml\n";
+/// One name for every unfinished copy, so that killed writers leave no more than one behind.
+const STAGING: &str = ".next";
+const TURN: Duration = Duration::from_millis(500);
+const ROUNDS: usize = 4;
 const HEADER_LINES: i64 = 2;
 const LEDGER_LINES: i64 = 500;
 const LANE_LINES: i64 = 1000;
@@ -39,10 +43,8 @@ impl Estate {
     }
 
     /// Spend changes with every reply, so its copy is written only as a session ends.
-    pub(crate) fn refresh_spend_copy(&self, project: &Project) {
-        if let Err(error) = self.write(project, || self.spend_copy(project)) {
-            faults::record(&self.site, &error);
-        }
+    pub fn copy_spend(&self, project: &Project) -> Result<()> {
+        self.write(project, || self.spend_copy(project))
     }
 
     pub fn rebuild_copies(&self, project: &Project) -> Result<()> {
@@ -53,15 +55,28 @@ impl Estate {
         Ok(self.stale(project, Reach::All)?.into_iter().map(|(name, _)| name).collect())
     }
 
-    fn write(&self, project: &Project, copies: impl FnOnce() -> Result<Vec<Copy>>) -> Result<()> {
+    fn write(&self, project: &Project, copies: impl Fn() -> Result<Vec<Copy>>) -> Result<()> {
         if !project.root.is_dir() {
             return Err(Error::io("write the readable copies in", &project.root, "the folder is gone"));
         }
-        // Without this, a writer that read the database earlier could rename its file into place later.
-        let lock_file = self.site.estate.join("copies.lock");
-        let lock = files::open_private(&lock_file)?;
-        lock.lock().map_err(|cause| Error::io("lock", &lock_file, cause))?;
-        copies()?.iter().try_for_each(|(name, content)| files::replace(&project.file(name), content))
+        // Writers take turns, but none waits long: the holder may be frozen.
+        let lock = files::open_private(&self.site.estate.join("copies.lock"))?;
+        let staging = files::lock_within(&lock, TURN).then(|| project.file(STAGING));
+        for _ in 0..ROUNDS {
+            let version = self.db.data_version()?;
+            let copies = copies()?;
+            for (name, content) in &copies {
+                match &staging {
+                    Some(staging) => files::replace_by_way_of(staging, &project.file(name), content)?,
+                    None => files::replace(&project.file(name), content)?,
+                }
+            }
+            // Otherwise this may have put older text over that of a writer who did not wait.
+            if copies.is_empty() || self.db.data_version()? == version {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn stale(&self, project: &Project, reach: Reach) -> Result<Vec<Copy>> {
@@ -78,8 +93,12 @@ impl Estate {
         let briefs = lane::banked_between(db, id, first_brief, banked)?;
         copies.extend(briefs.iter().map(|lane| (render::brief_name(lane), render::brief(lane))));
         let handoffs = handoff::sealed(db, id, if reach == Reach::All { i64::MAX } else { FRESH_HANDOFFS })?;
-        copies
-            .extend(handoffs.into_iter().map(|it| (format!("handoffs/{}.md", it.id), it.snapshot.markdown)));
+        copies.extend(
+            handoffs
+                .iter()
+                .map(|it| (format!("handoffs/{}.md", it.id), render::inert(&it.snapshot.markdown))),
+        );
+        copies.push((moved::ID_FILE.to_owned(), format!("{id}\n")));
         copies.retain(|(name, content)| {
             fs::read(project.file(name)).ok().as_deref() != Some(content.as_bytes())
         });

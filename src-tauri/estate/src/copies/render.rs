@@ -73,8 +73,12 @@ fn cost(lane: &Lane) -> String {
 }
 
 /// An editor's preview would take a tag for HTML, and fetch an image.
+pub fn inert(markdown: &str) -> String {
+    markdown.replace('<', "&lt;").replace("![", "!\\[")
+}
+
 fn line(text: &str) -> String {
-    text::one_line(text).replace('<', "&lt;").replace("![", "!\\[") + "\n"
+    inert(&text::one_line(text)) + "\n"
 }
 
 /// An indented block, in which Markdown reads nothing.

@@ -23,7 +23,7 @@ use watchbill_harness::{Quirk, has_quirk};
 
 pub use self::fallback::unreadable;
 use crate::{
-    Estate, Site, faults, git, handoff, lease, message, policy, process, project,
+    Estate, Site, faults, git, handoff, lease, message, policy, process,
     registry::{self, Actor, Caller, life},
     store::{Keep, Tx},
     task,
@@ -76,7 +76,7 @@ impl<'a> Hook<'a> {
     /// `None` outside every project. A session stays in its project wherever its shell wanders.
     fn arrive(estate: &'a Estate, event: &'a HookEvent, started: Instant) -> Result<Option<Self>> {
         let known = registry::by_thread(&estate.db, event.harness, &event.thread_id)?;
-        let (project, checkout) = match (project::around(&estate.db, &event.cwd)?, &known) {
+        let (project, checkout) = match (estate.project_around(&event.cwd)?, &known) {
             (Some(found), Some(session)) if found.0.id == session.project => found,
             (_, Some(session)) => (estate.project(&session.project)?, session.checkout.clone()),
             (Some(found), None) => found,

@@ -151,9 +151,10 @@ fn sent_before(
 fn within_rate(tx: &Tx, sender: &SessionId, recipient: Option<&Session>, most: u32) -> Result<()> {
     let since =
         Timestamp::from_unix_millis(tx.now.unix_millis() - HOUR.as_millis() as i64).unwrap_or_default();
-    let sql = "SELECT count(*) FROM messages WHERE recipient = ?1 AND at > ?2 AND iif(?1 = '', sender = ?3, sender != '')";
+    // Those dated ahead are from before the clock was set back, and would count until it caught up.
+    let sql = "SELECT count(*) FROM messages WHERE recipient = ?1 AND at > ?2 AND at <= ?4 AND iif(?1 = '', sender = ?3, sender != '')";
     let to = recipient.map_or("", |it| it.id.as_str());
-    if tx.number(sql, [to, &since.to_string(), sender.as_str()])? < most.into() {
+    if tx.number(sql, [to, &since.to_string(), sender.as_str(), &tx.now.to_string()])? < most.into() {
         return Ok(());
     }
     Err(Code::Refused.because(

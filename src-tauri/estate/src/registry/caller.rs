@@ -16,7 +16,7 @@ use watchbill_core::{
 };
 use watchbill_harness::adapter;
 
-use crate::{Estate, git, lane, lease, process, project, store::Db};
+use crate::{Estate, git, lane, lease, process, store::Db};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Actor {
@@ -135,7 +135,7 @@ impl Estate {
 
     /// The project around `folder`. A session that has stepped outside every project keeps its own.
     pub fn caller(&self, actor: Actor, folder: &Path) -> Result<Caller> {
-        let (project, checkout) = match (project::around(&self.db, folder)?, actor.session()) {
+        let (project, checkout) = match (self.project_around(folder)?, actor.session()) {
             (Some(found), _) => found,
             (None, Some(id)) => {
                 let session = super::load(&self.db, id)?;

@@ -231,12 +231,15 @@ impl Estate {
                     .because(format!("That is not the commit that {} was reported at.", task.id), hint));
             }
             let attempt = last_attempt(&mut task)?;
+            // It must count as later than the audit that it makes stale, whatever the clock says.
+            let after_audit =
+                attempt.audit.as_ref().map(|audit| audit.at.plus(std::time::Duration::from_millis(1)));
             attempt.review = Some(Review {
                 passed,
                 by: registry::author(tx, caller)?,
                 commit: reported,
                 note,
-                at: tx.now,
+                at: tx.now.max(after_audit.unwrap_or_default()),
             });
             if let Some(since) = attempt.usage.release.map(|_| attempt.began_at) {
                 self.start_audit(&mut task, Some(since));

@@ -12,6 +12,7 @@ use watchbill_core::{
         Delivery, Task, TaskState,
         recovery::{self, Next, Situation, Standing},
     },
+    text::hanging,
     time::Timestamp,
 };
 
@@ -109,13 +110,18 @@ impl TaskDetail {
     /// All that others have written about it, which a session gets only in a frame.
     pub fn in_words(&self) -> String {
         let (task, last) = (&self.task, self.task.attempts.last());
-        let report =
-            task.report().map(|it| format!("Reported {} at {}: {}", it.result, it.commit, it.summary));
+        let report = task
+            .report()
+            .map(|it| format!("Reported {} at {}: {}", it.result, it.commit, hanging(&it.summary)));
         let audit = task.audit().map(|it| format!("Audit, {}: {}", it.verdict, it.in_words()));
         let blocker = last.and_then(|it| it.blocker.as_ref()).map(|it| {
             format!(
                 "Blocker, attempt {}: {}\nFor the {}: {}\nResume in: {}",
-                it.attempt, it.cause, it.who, it.action, it.resume_at
+                it.attempt,
+                hanging(&it.cause),
+                it.who,
+                it.action,
+                hanging(&it.resume_at)
             )
         });
         let more: Vec<String> =

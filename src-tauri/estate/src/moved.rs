@@ -1,0 +1,104 @@
+//! Following a project whose folder has been moved or renamed.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use watchbill_core::{
+    Result,
+    event::Topic,
+    project::{FOLDER, Project},
+};
+
+use crate::{
+    Estate, files, git, locate, project,
+    store::{Keep, Tx, json, parsed},
+};
+
+/// In `.watchbill`, so that it travels with the folder.
+pub const ID_FILE: &str = "project-id";
+/// The columns whose JSON names a checkout, and the keys under which it does.
+const STORED: &[(&str, &str)] = &[
+    ("sessions", "doc"),
+    ("sessions", "tracking"),
+    ("leases", "doc"),
+    ("tasks", "doc"),
+    ("handoffs", "doc"),
+    ("launches", "doc"),
+];
+const PATH_KEYS: &[&str] = &["checkout", "leased", "worktree"];
+
+impl Estate {
+    /// As `project::around`, but a project that has been moved here is followed first.
+    pub(crate) fn project_around(&self, folder: &Path) -> Result<Option<(Project, PathBuf)>> {
+        if let Some(found) = project::around(&self.db, folder)? {
+            return Ok(Some(found));
+        }
+        for top in locate::upwards(folder) {
+            let Ok(Some(id)) = files::read_edited(&top.root().join(FOLDER).join(ID_FILE)) else { continue };
+            let named: Option<Project> = self.db.doc("SELECT doc FROM projects WHERE id = ?", [id.trim()])?;
+            // While the original is still there, this is a copy of it.
+            let is_gone = |it: &Project| matches!(it.root.try_exists(), Ok(false));
+            if let Some(project) = named.filter(is_gone).filter(|_| top.root().to_str().is_some()) {
+                self.follow_move(project, &top)?;
+                break;
+            }
+        }
+        project::around(&self.db, folder)
+    }
+
+    fn follow_move(&self, before: Project, top: &locate::Top) -> Result<()> {
+        let (from, to) = (before.root.as_path(), top.root());
+        // First, since it can be done again after a crash. Git links a worktree and its repository by whole paths.
+        if top.common.is_some() {
+            let inside = to.join(FOLDER).join("wt").read_dir().into_iter().flatten().flatten();
+            let inside: Vec<String> = inside.map(|it| it.path().to_string_lossy().into_owned()).collect();
+            let repair = ["worktree", "repair"].into_iter().chain(inside.iter().map(String::as_str));
+            git::act(to, &repair.collect::<Vec<_>>()).ok();
+        }
+        self.db.write(Keep::Fact, |tx| {
+            let current = project::load(tx, &before.id)?;
+            if current.root != from {
+                return Ok(());
+            }
+            let key = top.key().to_string_lossy();
+            tx.run("UPDATE projects SET key = ? WHERE id = ?", (key, before.id.as_str()))?;
+            for (table, column) in STORED {
+                rewrite(tx, table, column, &before, to)?;
+            }
+            let rekey =
+                "UPDATE OR REPLACE leases SET checkout = doc ->> 'checkout' WHERE doc ->> 'project' = ?";
+            tx.run(rekey, [before.id.as_str()])?;
+            tx.event(Topic::Sessions, &before.id, None, "")?;
+            let moved = format!("Moved from {} to {}", from.display(), to.display());
+            project::save(tx, &Project { root: to.to_owned(), ..current }, &moved)
+        })
+    }
+}
+
+fn rewrite(tx: &Tx, table: &str, column: &str, project: &Project, to: &Path) -> Result<()> {
+    let key = if table == "leases" { "checkout" } else { "rowid" };
+    let select = format!("SELECT {key}, {column} FROM {table} WHERE doc ->> 'project' = ?");
+    let rows: Vec<(rusqlite::types::Value, Value)> =
+        tx.all(&select, [project.id.as_str()], |row| Ok((row.get(0)?, parsed(row, 1)?)))?;
+    for (id, mut doc) in rows {
+        repoint(&mut doc, false, &project.root, to);
+        tx.run(&format!("UPDATE {table} SET {column} = ? WHERE {key} = ?"), (json(&doc)?, id))?;
+    }
+    Ok(())
+}
+
+/// Text that only mentions the old place stays as it was written.
+fn repoint(value: &mut Value, is_path: bool, from: &Path, to: &Path) {
+    match value {
+        Value::String(path) if is_path => {
+            if let Ok(rest) = Path::new(path).strip_prefix(from) {
+                *path = to.components().chain(rest.components()).collect::<PathBuf>().display().to_string();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| repoint(item, is_path, from, to)),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(key, field)| repoint(field, PATH_KEYS.contains(&key.as_str()), from, to)),
+        _ => {}
+    }
+}
