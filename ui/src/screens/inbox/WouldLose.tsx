@@ -5,6 +5,7 @@ import { Ago } from "../../design/Ago";
 import { Badge } from "../../design/Badge";
 import { Verbatim } from "../../design/Verbatim";
 import { plural } from "../../text/plural";
+import { size } from "../../text/size";
 import "./loss.css";
 
 const FILES_IN_VIEW = 5;
@@ -68,11 +69,6 @@ function Files({ files }: { files: LostFile[] }): ReactElement {
       ))}
     </ul>
   );
-}
-
-function size(bytes: number): string {
-  if (bytes < 1e3) return plural(bytes, "byte");
-  return bytes < 1e6 ? `${Math.round(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 function Commits({ keeper, name, count, subjects, as_of }: LostCommits): ReactElement {

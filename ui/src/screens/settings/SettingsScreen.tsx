@@ -1,4 +1,4 @@
-import { Folder, Plug, Scale, Sparkles, Stethoscope } from "lucide-react";
+import { Database, Folder, Plug, Scale, Sparkles, Stethoscope } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
@@ -11,16 +11,18 @@ import { Model } from "./Model";
 import { PolicyEditor } from "./PolicyEditor";
 import { PolicyReference } from "./PolicyReference";
 import { Projects } from "./Projects";
+import { Storage } from "./Storage";
 import { Drill, Eval } from "./Trials";
 import "./settings.css";
 
-type View = "projects" | "harnesses" | "policy" | "model" | "doctor";
+type View = "projects" | "harnesses" | "policy" | "model" | "storage" | "doctor";
 
 const VIEWS: Segment<View>[] = [
   { value: "projects", label: "Projects", icon: Folder },
   { value: "harnesses", label: "Harnesses", icon: Plug },
   { value: "policy", label: "Policy", icon: Scale },
   { value: "model", label: "Model", icon: Sparkles },
+  { value: "storage", label: "Storage", icon: Database },
   { value: "doctor", label: "Doctor", icon: Stethoscope },
 ];
 
@@ -47,6 +49,7 @@ export function SettingsScreen(): ReactElement {
           </>
         )}
         {view === "model" && <Model />}
+        {view === "storage" && <Storage />}
         {view === "doctor" && (
           <>
             <Doctor project={project ?? null} />

@@ -1,0 +1,129 @@
+import { useQuery } from "@tanstack/react-query";
+import { DatabaseBackup } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { type Backup, type BackupKind, commands, type Project } from "../../bindings";
+import { Button } from "../../design/Button";
+import { CopyButton } from "../../design/CopyButton";
+import { Failure } from "../../design/Failure";
+import { Path } from "../../design/Path";
+import { Section } from "../../design/Section";
+import { Segmented } from "../../design/Segmented";
+import { Verbatim } from "../../design/Verbatim";
+import { useOverview } from "../../estate/queries";
+import { unwrap } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import { plural } from "../../text/plural";
+import { size } from "../../text/size";
+import { fullTime } from "../../text/time";
+import { ForgetProject } from "./ForgetProject";
+import "./Storage.css";
+
+const KINDS: Record<BackupKind, string> = {
+  daily: "Daily",
+  "before-migration": "Before an upgrade",
+  "before-restore": "Before a restore",
+  manual: "Made by you",
+};
+const USUAL_DAYS = [7, 30, 90, 365];
+
+export function Storage(): ReactElement {
+  const { data, error } = useQuery({
+    queryKey: ["storage"],
+    queryFn: () => unwrap(commands.storage()),
+    meta: { topics: ["storage"] },
+  });
+  if (!data) return <Failure error={error} />;
+  return (
+    <>
+      <Backups backups={data.backups} />
+      <Retention days={data.activity_days} />
+      <Removal />
+    </>
+  );
+}
+
+function Backups({ backups }: { backups: Backup[] }): ReactElement {
+  const backUp = useCommand(() => commands.backUp());
+  const now = (
+    <Button
+      icon={DatabaseBackup}
+      disabledBecause={backUp.isPending && "Backing up"}
+      onClick={() => backUp.mutate(undefined)}
+    >
+      Back up now
+    </Button>
+  );
+  const about = (
+    <>
+      One is made each day, and the last 7 are kept. To go back to one, run <code>watchbill restore</code>{" "}
+      with its path.
+    </>
+  );
+  return (
+    <Section title="Backups" about={about} actions={now}>
+      <Failure error={backUp.error} />
+      <ul className="panel">
+        {backups.map(({ path, at, kind, bytes }) => (
+          <li key={path} className="storage-row">
+            <strong>{fullTime(at)}</strong>
+            <span className="spacer faint">{KINDS[kind]}</span>
+            <span className="faint">{size(bytes)}</span>
+            <CopyButton text={path} label="Copy path" />
+          </li>
+        ))}
+        {backups.length === 0 && <li className="faint">None yet.</li>}
+      </ul>
+    </Section>
+  );
+}
+
+function Retention({ days }: { days: number }): ReactElement {
+  const keep = useCommand((chosen: string) => commands.setActivityDays(Number(chosen)));
+  const segments = [...new Set([...USUAL_DAYS, days])]
+    .sort((a, b) => a - b)
+    .map((each) => ({ value: String(each), label: plural(each, "day") }));
+  return (
+    <Section
+      title="Activity"
+      about="Older activity is pruned once a day. The ledger, decisions, tasks and spend never are."
+    >
+      <div className="panel">
+        <div className="storage-row">
+          <strong className="spacer">Keep each session’s activity for</strong>
+          <Segmented
+            label="Keep activity for"
+            segments={segments}
+            value={String(days)}
+            onChange={keep.mutate}
+          />
+        </div>
+      </div>
+      <Failure error={keep.error} />
+    </Section>
+  );
+}
+
+function Removal(): ReactElement {
+  const projects = useOverview().data?.projects;
+  const [chosen, setChosen] = useState<Project | null>(null);
+  return (
+    <Section title="Project data" about="Remove all that Watchbill holds of a project. Its own files stay.">
+      <ul className="panel">
+        {projects?.map((project) => (
+          <li key={project.id} className="storage-row">
+            <strong>
+              <Verbatim text={project.name} />
+            </strong>
+            <span className="spacer faint">
+              <Path path={project.root} />
+            </span>
+            <Button aria-label={`Remove the data of ${project.name}`} onClick={() => setChosen(project)}>
+              Remove data…
+            </Button>
+          </li>
+        ))}
+      </ul>
+      {chosen && <ForgetProject project={chosen} onClose={() => setChosen(null)} />}
+    </Section>
+  );
+}
