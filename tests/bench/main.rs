@@ -1,15 +1,16 @@
 //! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
 
 mod audit;
-mod before_tool;
 mod crowd;
 mod history;
+mod mcp;
 mod packet;
 mod project;
 mod search;
 mod start;
 mod stop;
 mod timings;
+mod tool;
 
 use std::process::ExitCode;
 
@@ -17,8 +18,11 @@ type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Benchmark = (&'static str, fn() -> Outcome);
 
 const BENCHMARKS: &[Benchmark] = &[
-    ("before-tool hook", before_tool::shell),
-    ("before-edit hook, under a lease", before_tool::edit),
+    ("before-tool hook", tool::before),
+    ("after-tool hook", tool::after),
+    ("before-edit hook, under a lease", tool::edit),
+    ("beside a peer", tool::beside_a_peer),
+    ("idle MCP server", mcp::run),
     ("session start", start::run),
     ("every hook, after a long history", history::run),
     ("a crowd of sessions", crowd::run),
@@ -29,6 +33,10 @@ const BENCHMARKS: &[Benchmark] = &[
 ];
 
 fn main() -> ExitCode {
+    if let Err(error) = std::fs::copy(env!("CARGO_BIN_EXE_watchbill"), project::WATCHBILL) {
+        eprintln!("The program could not be copied: {error}");
+        return ExitCode::FAILURE;
+    }
     let mut status = ExitCode::SUCCESS;
     // Words after `--` choose benchmarks by name.
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -11,7 +11,8 @@ use watchbill_estate::Site;
 
 use crate::Outcome;
 
-pub const WATCHBILL: &str = env!("CARGO_BIN_EXE_watchbill");
+/// A copy, as an installed program is. The file that the linker has just written is slower to page in.
+pub const WATCHBILL: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/watchbill");
 
 pub struct Project {
     pub repo: PathBuf,
@@ -86,8 +87,7 @@ impl Project {
         self.home.path()
     }
 
-    /// Times a program from its start to its exit, with `input` on a pipe, as a harness runs a hook.
-    pub fn run(&self, program: &str, args: &[&str], input: &str) -> Outcome<Run> {
+    pub fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command
             .args(args)
@@ -99,7 +99,12 @@ impl Project {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        command
+    }
 
+    /// Times a program from its start to its exit, with `input` on a pipe, as a harness runs a hook.
+    pub fn run(&self, program: &str, args: &[&str], input: &str) -> Outcome<Run> {
+        let mut command = self.command(program, args);
         let started = Instant::now();
         let mut child = command.spawn()?;
         if let Some(mut stdin) = child.stdin.take() {

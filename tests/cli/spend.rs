@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::world::{World, assert_has, usage};
+use crate::world::{World, assert_has, usage, wait_for};
 
 fn total(world: &World) -> Value {
     world.json(&["spend"])["total"]["total"].take()
@@ -109,4 +109,15 @@ fn a_reply_belongs_to_the_day_on_which_it_was_made() {
     agent.append_to_transcript(&line);
     assert_eq!(world.json(&["spend"])["days"], json!([]));
     assert_eq!(world.json(&["spend", "--days", "36500"])["days"][0]["key"], "2024-02-29");
+}
+
+#[test]
+fn the_readable_copy_follows_a_sessions_end() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.append_to_transcript(&usage("msg_1", 100, 59));
+    agent.hook("SessionEnd", json!({}));
+    let copy =
+        wait_for("the copy", || fs::read_to_string(world.repo.join(".watchbill/spend/recent.md")).ok());
+    assert_has(copy, "159");
 }

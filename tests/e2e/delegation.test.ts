@@ -162,6 +162,15 @@ test("the audit passes an honest worker and catches one that deleted a test, and
   await window.shows("the work can close", NEXT);
 });
 
+/** By the keyboard, since the palette's rows move as its lists load. */
+async function jumpTo(window: AppWindow, entry: string): Promise<void> {
+  await window.press(Key.Control, "k");
+  await window.shows(entry, ".palette");
+  for (const key of entry) await window.press(key);
+  await window.shows(entry, ".palette [data-selected=true]");
+  await window.press(Key.Enter);
+}
+
 test("a proposed task is approved, waits for a session that can't be woken, and can be recalled", async () => {
   const { world, claude } = await connected();
   stockShop(world);
@@ -185,8 +194,7 @@ test("a proposed task is approved, waits for a session that can't be woken, and 
       await window.click("menuitemradio", new RegExp(threadId.slice(0, 8)));
     }
   }
-  await window.press(Key.Control, "k");
-  await window.click("option", "T-1 Round prices");
+  await jumpTo(window, "T-1 Round prices");
   await choose();
   await window.shows("waits for its next prompt");
   world.write("notes.txt", "The owner's own\n");
@@ -263,8 +271,7 @@ test("the form names what is missing or wrong, and keeps its draft", async () =>
 
   await window.evaluate("setTimeout(() => location.reload())");
   await expect.poll(() => window.text("h1")).toBe("Sessions");
-  await window.press(Key.Control, "k");
-  await window.click("option", "New task");
+  await jumpTo(window, "New task");
   await window.type("Outcome", "It is tidy.");
   await window.type("Verifier", "true");
   await window.shows("../elsewhere", "[role=alert]");

@@ -1,6 +1,7 @@
 //! The command line's grammar.
 
 mod peer;
+mod storage;
 mod task;
 
 use std::str::FromStr;
@@ -10,6 +11,7 @@ use watchbill_core::{handoff::SectionName, ledger::EntryKind, search::HitKind, s
 
 pub use self::{
     peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
+    storage::StorageCommand,
     task::TaskCommand,
 };
 
@@ -124,6 +126,11 @@ pub enum Command {
         #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=36_500))]
         days: u32,
     },
+    #[command(flatten)]
+    Storage(StorageCommand),
+    /// Make the day's backup, and prune old activity
+    #[command(hide = true)]
+    Upkeep,
     /// Check that the installation is sound
     Doctor,
     /// Check that the packet's claims are true
@@ -135,6 +142,9 @@ pub enum Command {
     /// Run the checks that a session's last stop left for the background
     #[command(hide = true)]
     BackgroundChecks { session: String },
+    /// Write a project's readable copy of its spend
+    #[command(hide = true)]
+    CopySpend { project: String },
     /// Print the ledger, oldest first
     Ledger,
     /// Print what a new session is told about the project

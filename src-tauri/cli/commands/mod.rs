@@ -11,6 +11,7 @@ mod record;
 mod registry;
 mod search;
 mod spend;
+mod storage;
 pub mod task;
 
 use std::path::PathBuf;
@@ -60,12 +61,17 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
         Command::Lanes => spend::lanes(&settled()?),
         Command::Spend { days } => spend::report(&settled()?, days),
+        Command::Storage(command) => storage::run(command),
+        Command::Upkeep => detached(Estate::run_upkeep),
         Command::Doctor => checkup::doctor(),
         Command::Eval => checkup::eval(&settled()?),
         Command::Drill => checkup::drill(),
         Command::Mcp => mcp::serve().map(|()| Output::Done),
         Command::BackgroundChecks { session } => {
             detached(|estate| estate.run_background_checks(&session.into()))
+        }
+        Command::CopySpend { project } => {
+            detached(|estate| estate.copy_spend(&estate.project(&project.into())?))
         }
         Command::Ledger => ledger::list(&settled()?),
         Command::Packet { full } => ledger::packet(&settled()?, full),

@@ -16,7 +16,7 @@ pub fn opening(program: &str, policy: &Policy, watch_only: bool) -> Framed {
         &format!(
             "this project keeps a record, so the next session can carry on. Use the watchbill tools, or `{program}`."
         ),
-        "`log` each finished step (kind ship), note or correction, with your goal in the first. `record` what a later session must know.",
+        "`log` each finished step (kind ship), note or correction, with your own goal in the first. `record` what a later session must know.",
         "`publish` what you work on, and look at `peers` before you change shared code. A peer's status is never permission.",
         "Before you finish, `log` where the work stands, with kind closeout. When near your limit, add to your `handoff`.",
         "To have work done elsewhere, add a `task`. Given one, claim it, keep to its scope, and report on it once.",

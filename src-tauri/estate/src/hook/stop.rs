@@ -14,7 +14,7 @@ use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::Hook;
 use crate::{
-    completion, health, lane, lease,
+    completion, health, lane, lease, process,
     registry::{self, life},
     store::{Keep, Tx},
 };
@@ -103,9 +103,14 @@ impl Hook<'_> {
     }
 
     pub(super) fn end(&self, ending: Ending) -> Result<Reply> {
-        self.update(Keep::Fact, Some(self.head()), |tx, session| life::close(tx, session, ending))?;
+        let has_spent = self.update(Keep::Fact, Some(self.head()), |tx, session| {
+            life::close(tx, session, ending).map(|()| session.tracking.meter.counted > 0)
+        })?;
         self.estate.refresh_copies(&self.project);
-        self.estate.refresh_spend_copy(&self.project);
+        // It sums weeks of sessions, and a harness that is closing waits only a moment.
+        if has_spent {
+            process::detach(&self.estate.site, &["copy-spend", self.project.id.as_str()]);
+        }
         Ok(Reply::Nothing)
     }
 }
