@@ -19,8 +19,10 @@ use crate::notification::{self, Announcer};
 
 /// How often to look for what no file's change announces, such as a killed session.
 const SWEEP: Duration = Duration::from_secs(1);
-/// A commit is readable a moment after the write that woke the pump. The pause also gathers a burst into a batch.
-const PAUSES: [Duration; 2] = [Duration::from_millis(5), Duration::from_millis(40)];
+/// A commit is readable a moment after the write that woke the pump, so it looks again after this, then twice this.
+const SECOND_LOOK: Duration = Duration::from_millis(1);
+/// The first change is sent at once. The pause after it gathers the rest of a burst into one batch.
+const BETWEEN_BATCHES: Duration = Duration::from_millis(40);
 
 #[derive(Debug, Clone, Serialize, Type, Event)]
 pub struct EstateChanged {
@@ -78,10 +80,11 @@ fn watch(estate: &Estate, woken: Arc<Notify>) -> notify::Result<notify::Recommen
 
 async fn sweep(mut estate: Estate) {
     let mut last_failure: Option<Error> = None;
-    loop {
+    for turn in 0.. {
         let estate = &mut estate;
         let failure = block_in_place(|| {
-            estate.settle()?;
+            estate.reopen_if_replaced()?;
+            estate.settle_in_turn(turn)?;
             estate.settle_launches()?;
             estate.projects()?.iter().try_for_each(|project| estate.pick_up_edits(project))
         })
@@ -104,16 +107,21 @@ struct Follower {
 
 impl Follower {
     async fn run(mut self, woken: Arc<Notify>) {
+        let mut patience = SWEEP;
         loop {
-            time::timeout(SWEEP, woken.notified()).await.ok();
-            for pause in PAUSES {
-                time::sleep(pause).await;
-                block_in_place(|| self.send_batch());
+            patience = match time::timeout(patience, woken.notified()).await {
+                Ok(()) => SECOND_LOOK,
+                Err(_) => SWEEP.min(patience * 2),
+            };
+            let topics = block_in_place(|| self.batch());
+            if !topics.is_empty() {
+                tell_window(&self.app, topics.into_iter().collect());
+                time::sleep(BETWEEN_BATCHES).await;
             }
         }
     }
 
-    fn send_batch(&mut self) {
+    fn batch(&mut self) -> BTreeSet<Topic> {
         let mut topics = self.changes().unwrap_or_else(|error| {
             tracing::warn!("The event log could not be read: {error}");
             BTreeSet::new()
@@ -123,12 +131,14 @@ impl Follower {
             self.last_fault = last_fault;
             topics.insert(Topic::Faults);
         }
-        if !topics.is_empty() {
-            tell_window(&self.app, topics.into_iter().collect());
-        }
+        topics
     }
 
     fn changes(&mut self) -> Result<BTreeSet<Topic>> {
+        if self.estate.reopen_if_replaced()? {
+            self.cursor = self.estate.cursor_at_end()?;
+            return Ok(Topic::ALL.iter().copied().collect());
+        }
         let Batch { topics, alerts } = self.estate.follow(&mut self.cursor)?;
         alerts.iter().for_each(|alert| notification::show(&self.app, "Watchbill", alert));
         if topics.contains(&Topic::Approvals) {

@@ -1,7 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Desktop } from "../../e2e/rig/desktop";
-import type { AppWindow } from "../../e2e/rig/window";
 import { busy } from "./estates";
 import { Figures, print } from "./figures";
 import { sum, watch } from "./watched";
@@ -11,10 +10,6 @@ const ROUNDS = 7;
 const SETTLING_MS = 1000;
 /** Long enough to hold one redraw of the times that the nodes show. */
 const IDLE_MS = 30_000;
-
-function liveNodes(window: AppWindow): Promise<number> {
-  return window.evaluate("return document.querySelectorAll('.session-node[data-status=ACTIVE]').length");
-}
 
 test("start and memory, against an empty Tauri window", async () => {
   const { world } = await busy(SESSIONS);
@@ -33,9 +28,8 @@ test("start and memory, against an empty Tauri window", async () => {
         memory.record(`${name}: memory`, sum(sizes.values()));
         for (const [process, size] of sizes) memory.record(`${name}: ${process}`, size);
       }
-      if (name === "empty") expect(await watched.window.text()).toBe("Empty");
-      else expect(await liveNodes(watched.window)).toBeGreaterThan(0);
-      if (name !== "empty") await watched.window.shows(`${SESSIONS} live`);
+      const text = await watched.window.text();
+      expect(text).toMatch(name === "empty" ? /^Empty$/ : new RegExp(`${SESSIONS} live.*cargo test`, "s"));
       await watched.window.close();
     }
   }

@@ -1,4 +1,4 @@
-import { type Query, QueryClient } from "@tanstack/react-query";
+import { notifyManager, type Query, QueryClient } from "@tanstack/react-query";
 import { events, type Topic } from "../bindings";
 
 declare module "@tanstack/react-query" {
@@ -10,6 +10,8 @@ declare module "@tanstack/react-query" {
 
 /** A cache that never polls: it refetches exactly what the estate's events name. */
 export async function followEstate(): Promise<QueryClient> {
+  // By default each answer waits for a timer before it is drawn.
+  notifyManager.setScheduler(queueMicrotask);
   const client = new QueryClient({
     defaultOptions: {
       // Commands are local, so they must not pause when the machine is offline.

@@ -24,7 +24,17 @@ use crate::{
 impl Estate {
     /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
     pub fn settle(&self) -> Result<()> {
-        for seen in super::live(&self.db)? {
+        self.settle_among(super::live(&self.db)?)
+    }
+
+    /// The same, for a door that looks again and again: the sessions of a crowd take turns.
+    pub fn settle_in_turn(&self, turn: u32) -> Result<()> {
+        self.settle_among(super::live_in_turn(&self.db, turn)?)
+    }
+
+    fn settle_among(&self, sessions: Vec<Session>) -> Result<()> {
+        self.start_upkeep_if_due();
+        for seen in sessions {
             if seen.process.is_some_and(|process| !process::is_alive(process)) {
                 self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
                 self.refresh_copies(&self.project(&seen.project)?);

@@ -27,6 +27,7 @@ use crate::{
 
 const SELECT: &str = "SELECT doc, tracking FROM sessions";
 const CLOSED_SHOWN: i64 = 200;
+const SESSIONS_A_TURN: i64 = 20;
 
 impl Estate {
     /// All of a project's sessions, closed ones too, oldest first.
@@ -97,6 +98,13 @@ pub(crate) fn by_thread(db: &Db, harness: Harness, thread: &str) -> Result<Optio
 
 pub(crate) fn live(db: &Db) -> Result<Vec<Session>> {
     db.all(&format!("{SELECT} WHERE live = 1"), (), read)
+}
+
+/// One share of the live sessions. Successive turns go round them all.
+fn live_in_turn(db: &Db, turn: u32) -> Result<Vec<Session>> {
+    let turns = (db.number("SELECT count(*) FROM sessions WHERE live = 1", ())? - 1) / SESSIONS_A_TURN + 1;
+    let share = "SELECT rowid FROM sessions WHERE live = 1 ORDER BY rowid LIMIT ?1 OFFSET ?1 * ?2";
+    db.all(&format!("{SELECT} WHERE rowid IN ({share})"), [SESSIONS_A_TURN, i64::from(turn) % turns], read)
 }
 
 /// Oldest first.

@@ -17,12 +17,13 @@ import { collisions, conversations, delegations, overlapping, successions } from
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { useDrawing } from "./useDrawing";
+import { useUnchanged } from "./useUnchanged";
 
 const NODE_TYPES = { session: SessionNode, heading: ProjectHeading, lane: LaneNode, fold: FoldNode };
 const EDGE_TYPES = { link: LinkEdge };
 const HOME = { x: 0, y: 0, zoom: 1 };
 /** Past this many nodes, those out of view leave the page. Below it they stay, for Tab and for screen readers. */
-const CROWD = 150;
+const CROWD = 60;
 const CONTROLS_HEIGHT = 30;
 
 interface CanvasProps {
@@ -63,6 +64,8 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
       ),
     [sessions, handoffs, tasks, cards, overlaps, messages, nodes, place.session],
   );
+  const keptNodes = useUnchanged(nodes);
+  const keptEdges = useUnchanged(edges);
   const flow = useReactFlow();
 
   /** Pans by the least that brings a session into view, and that leaves no blank space at the right. */
@@ -87,6 +90,11 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
     if (flow.viewportInitialized && view.width > 0) revealSelected(place.session);
   }, [place.session, flow.viewportInitialized, view.width]);
 
+  // The benchmark of the window's start reads this mark.
+  useEffect(() => {
+    if (flow.viewportInitialized) requestAnimationFrame(() => setTimeout(() => performance.mark("drawn")));
+  }, [flow.viewportInitialized]);
+
   // Panning stops at the drawing's edges, so the owner can't get lost in blank canvas.
   const extent = useMemo(
     (): CoordinateExtent => [
@@ -99,8 +107,8 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   return (
     <>
       <ReactFlow
-        nodes={nodes}
-        edges={edges}
+        nodes={keptNodes}
+        edges={keptEdges}
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
         defaultViewport={HOME}
