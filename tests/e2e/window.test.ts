@@ -54,6 +54,20 @@ test("the graph shows a kill that no hook announced", async () => {
   await expect.poll(() => window.text(`${GRAPH_NODE} [data-status=CLOSED]`)).toMatch(/killed/i);
 });
 
+test("in a crowd, whose sessions are looked at in turns, the last one's kill shows too", async () => {
+  const { world } = await connected();
+  const [others, last] = [new FakeAgent(world), new FakeAgent(world)];
+  for (let index = 0; index < 44; index++) {
+    await others.hook("SessionStart", { source: "startup", session_id: `thread-${index}` });
+  }
+  await last.startTurn();
+  const window = await AppWindow.open(world);
+  await window.shows("45 live");
+
+  await last.kill();
+  await window.shows("44 live");
+});
+
 test("nodes stay put as sessions arrive", async () => {
   const world = newWorld();
   await crowd(world, 6);
