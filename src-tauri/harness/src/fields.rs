@@ -10,6 +10,7 @@ use serde::{
     de::{DeserializeOwned, MapAccess, Visitor},
 };
 use serde_json::value::RawValue;
+use watchbill_core::limits;
 
 #[derive(Default)]
 pub struct Fields<'a>(HashMap<String, &'a RawValue>);
@@ -29,6 +30,11 @@ impl<'a> Fields<'a> {
 
     pub fn text(&self, name: &str) -> Option<String> {
         self.get::<String>(name).filter(|text| !text.is_empty())
+    }
+
+    /// `None` too if it is longer than any id or name.
+    pub fn label(&self, name: &str) -> Option<String> {
+        self.text(name).filter(|text| text.len() <= limits::LABEL)
     }
 
     /// The member's JSON exactly as it was sent, or nothing if it is missing.

@@ -5,6 +5,7 @@ mod codex;
 mod fields;
 mod gemini;
 mod hook_table;
+mod input;
 pub mod install;
 mod json_text;
 mod tail;

@@ -1,12 +1,8 @@
 //! Claude Code's hook input.
 
-use std::path::PathBuf;
-
 use watchbill_core::{
-    Code,
     dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment, StartCause, Tool, Unreadable},
-    limits,
+    hook::{HookEvent, LaneSighting, Moment, StartCause, Tool},
     session::{Ending, Harness},
 };
 
@@ -14,46 +10,27 @@ use super::{
     tools::{self, tool},
     transcript,
 };
-use crate::fields::Fields;
+use crate::{fields::Fields, input::Dialect};
 
-pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
-    let (fields, mistake) = Fields::read(input);
-    let name = fields.text("hook_event_name");
-    let cwd: Option<PathBuf> = fields.get("cwd");
-    let unreadable = |cause: &dyn std::fmt::Display| Unreadable {
-        error: Code::Invalid.because(
-            format!("A hook's input from Claude Code could not be read: {cause}."),
-            "If this goes on, check that Claude Code and Watchbill are both up to date.",
-        ),
-        cwd: cwd.clone(),
-        may_run_command: match (name.as_deref(), fields.text("tool_name").as_deref()) {
-            (Some("PreToolUse"), None)
-            | (Some("PreToolUse") | None, Some("Bash" | "Monitor" | "PowerShell")) => true,
-            (None, None) => input.len() > limits::HOOK_INPUT,
-            _ => false,
-        },
-    };
-    if let Some(mistake) = mistake {
-        return Err(unreadable(&mistake));
-    }
-    let Some(moment) = moment(name.as_deref(), &fields).map_err(|cause| unreadable(&cause))? else {
-        return Ok(None);
-    };
-    let thread_id = fields.text("session_id").filter(|id| id.len() <= limits::LABEL);
-    Ok(Some(HookEvent {
-        harness: Harness::Claude,
-        thread_id: thread_id.ok_or_else(|| unreadable(&"it has no usable session_id"))?,
-        cwd: cwd.clone().ok_or_else(|| unreadable(&"it has no cwd"))?,
-        transcript: fields.text("transcript_path").map(PathBuf::from),
-        model: fields.text("model").filter(|model| model.len() <= limits::LABEL),
+pub const DIALECT: Dialect = Dialect {
+    harness: Harness::Claude,
+    before_tool: "PreToolUse",
+    shells: &["Bash", "Monitor", "PowerShell"],
+    moment,
+    complete,
+};
+
+fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
+    HookEvent {
+        model: fields.label("model"),
         context_window: fields.object("context_window").get("context_window_size"),
         lane: fields.text("agent_id"),
         call: fields.text("tool_use_id"),
         // "ask" prompts even over an allow rule. It is not relied on where prompts are switched off.
         can_ask: !matches!(fields.text("permission_mode").as_deref(), Some("bypassPermissions" | "dontAsk"))
             && is_attended(),
-        moment,
-    }))
+        ..event
+    }
 }
 
 fn is_attended() -> bool {

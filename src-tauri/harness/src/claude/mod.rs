@@ -22,7 +22,7 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[],
     launch: launch::arguments,
     heeds_hooks_in: |_, _| Ok(()),
-    read: events::read,
+    read: |input| events::DIALECT.read(input),
     reply: replies::write,
     unannounced: presence::unannounced,
     logged: |line, _| transcript::logged(line),

@@ -3,52 +3,26 @@
 use std::path::PathBuf;
 
 use watchbill_core::{
-    Code,
     dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment, StartCause, Unreadable},
-    limits,
+    hook::{HookEvent, LaneSighting, Moment, StartCause},
     session::{Ending, Harness},
 };
 
 use super::tools::{DEFAULT_LANE, tool};
-use crate::fields::Fields;
+use crate::{fields::Fields, input::Dialect};
 
-pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
-    let (fields, mistake) = Fields::read(input);
-    let name = fields.text("hook_event_name");
-    let cwd: Option<PathBuf> = fields.get("cwd");
-    let unreadable = |cause: &dyn std::fmt::Display| Unreadable {
-        error: Code::Invalid.because(
-            format!("A hook's input from Codex CLI could not be read: {cause}."),
-            "If this goes on, check that Codex CLI and Watchbill are both up to date.",
-        ),
-        cwd: cwd.clone(),
-        may_run_command: match (name.as_deref(), fields.text("tool_name").as_deref()) {
-            (Some("PreToolUse"), None) | (Some("PreToolUse") | None, Some("Bash")) => true,
-            (None, None) => input.len() > limits::HOOK_INPUT,
-            _ => false,
-        },
-    };
-    if let Some(mistake) = mistake {
-        return Err(unreadable(&mistake));
-    }
-    let Some(moment) = moment(name.as_deref(), &fields).map_err(|cause| unreadable(&cause))? else {
-        return Ok(None);
-    };
-    let label = |name| fields.text(name).filter(|text| text.len() <= limits::LABEL);
-    Ok(Some(HookEvent {
-        harness: Harness::Codex,
-        thread_id: label("session_id").ok_or_else(|| unreadable(&"it has no usable session_id"))?,
-        cwd: cwd.clone().ok_or_else(|| unreadable(&"it has no cwd"))?,
-        transcript: fields.text("transcript_path").map(PathBuf::from),
-        model: label("model"),
-        context_window: None,
+pub const DIALECT: Dialect =
+    Dialect { harness: Harness::Codex, before_tool: "PreToolUse", shells: &["Bash"], moment, complete };
+
+fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
+    HookEvent {
+        model: fields.label("model"),
         lane: fields.text("agent_id"),
         call: fields.text("tool_use_id"),
         // Codex takes "ask" for a failed hook, and runs the command.
         can_ask: false,
-        moment,
-    }))
+        ..event
+    }
 }
 
 fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'static str> {

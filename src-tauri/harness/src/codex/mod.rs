@@ -28,7 +28,7 @@ pub const ADAPTER: Adapter = Adapter {
     ],
     launch: launch::arguments,
     heeds_hooks_in: |_, _| Ok(()),
-    read: events::read,
+    read: |input| events::DIALECT.read(input),
     reply: replies::write,
     unannounced: transcript::unannounced,
     logged: transcript::logged,

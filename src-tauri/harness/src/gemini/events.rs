@@ -1,55 +1,27 @@
 //! Gemini CLI's hook input.
 
-use std::path::PathBuf;
-
 use watchbill_core::{
-    Code,
     dialog::{Answering, Dialog},
-    hook::{HookEvent, Moment, StartCause, Unreadable},
-    limits,
+    hook::{HookEvent, Moment, StartCause},
     session::{Ending, Harness},
 };
 
 use super::tools::{self, SHELL, tool};
-use crate::fields::Fields;
+use crate::{fields::Fields, input::Dialect};
 
-pub fn read(input: &str) -> Result<Option<HookEvent>, Unreadable> {
-    let (fields, mistake) = Fields::read(input);
-    let name = fields.text("hook_event_name");
-    let cwd: Option<PathBuf> = fields.get("cwd");
-    let unreadable = |cause: &dyn std::fmt::Display| Unreadable {
-        error: Code::Invalid.because(
-            format!("A hook's input from Gemini CLI could not be read: {cause}."),
-            "If this goes on, check that Gemini CLI and Watchbill are both up to date.",
-        ),
-        cwd: cwd.clone(),
-        may_run_command: match (name.as_deref(), fields.text("tool_name").as_deref()) {
-            (Some("BeforeTool"), None) | (Some("BeforeTool") | None, Some(SHELL)) => true,
-            (None, None) => input.len() > limits::HOOK_INPUT,
-            _ => false,
-        },
-    };
-    if let Some(mistake) = mistake {
-        return Err(unreadable(&mistake));
-    }
-    let Some(moment) = moment(name.as_deref(), &fields).map_err(|cause| unreadable(&cause))? else {
-        return Ok(None);
-    };
-    let thread_id = fields.text("session_id").filter(|id| id.len() <= limits::LABEL);
-    Ok(Some(HookEvent {
-        harness: Harness::Gemini,
-        thread_id: thread_id.ok_or_else(|| unreadable(&"it has no usable session_id"))?,
-        cwd: tools::folder(&fields, cwd.clone().ok_or_else(|| unreadable(&"it has no cwd"))?),
-        transcript: fields.text("transcript_path").map(PathBuf::from),
+pub const DIALECT: Dialect =
+    Dialect { harness: Harness::Gemini, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };
+
+fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
+    HookEvent {
+        cwd: tools::folder(fields, event.cwd),
         // Only the transcript names the model.
         model: None,
-        context_window: None,
-        lane: None,
-        call: tools::call(&fields),
+        call: tools::call(fields),
         // "ask" is undocumented, and no event says whether anyone is at the terminal.
         can_ask: false,
-        moment,
-    }))
+        ..event
+    }
 }
 
 /// `PreCompress` is not among these: it fires before every model call, whether or not anything is compressed.

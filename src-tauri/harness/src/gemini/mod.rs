@@ -22,7 +22,7 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[Quirk::LosesOpening, Quirk::EchoesBlock, Quirk::HooksOutliveTurn, Quirk::HooksNameNoModel],
     launch: launch::arguments,
     heeds_hooks_in: trust::heeds_hooks_in,
-    read: events::read,
+    read: |input| events::DIALECT.read(input),
     reply: replies::write,
     unannounced: transcript::unannounced,
     logged: |line, _| transcript::logged(line),
