@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod chaos;
+mod completion;
 mod delegation;
 mod moves;
 mod recovery;
