@@ -37,10 +37,12 @@ bench-window: ui $(E2E_PACKAGES)
 	cargo build --release --locked --bins --example empty-window
 	E2E_PROFILE=release npm --prefix tests run bench -- --testNamePattern '$(ONLY)'
 
-## Kills real processes at random moments, and checks what is left. `make test` runs it with 200 kills.
+## Kills a release build's processes at random moments, and checks what is left. `make test` runs it with 200 kills.
 drill:
 	@scripts/require-tools test
-	DRILL_KILLS=$(or $(KILLS),10000) DRILL_SEED=$(or $(SEED),1) cargo test --locked --no-default-features --test cli faults::drill -- --nocapture
+	cargo build --release --locked --no-default-features --bin watchbill
+	CLI_PROGRAM=$(abspath $(TARGET))/release/watchbill DRILL_KILLS=$(or $(KILLS),10000) DRILL_SEED=$(or $(SEED),1) \
+		cargo test --locked --no-default-features --test cli faults::drill -- --nocapture
 
 ## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
 FUZZ := src-tauri/core/fuzz

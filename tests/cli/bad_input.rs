@@ -4,12 +4,12 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use watchbill_estate::faults;
 
-use crate::world::{PROGRAM, World, assert_has, bash, decision, reason, text};
+use crate::world::{World, assert_has, bash, decision, program, reason, text};
 
 const PUSH: &str = "git push --force";
 
 fn hook(world: &World, input: &[u8]) -> Value {
-    let mut command = world.command(PROGRAM);
+    let mut command = world.command(program());
     command.args(["hook", "claude"]);
     let output = world.feed(command, input);
     assert!(output.status.success());
@@ -72,7 +72,7 @@ fn a_stdin_that_stays_open_is_not_waited_on() {
     let world = World::new();
     let event = world.process("a").event("PreToolUse", bash(PUSH)).to_string();
     for (input, has_reply) in [("", false), ("{\"cwd\"", false), (&event, true)] {
-        let mut command = world.command(PROGRAM);
+        let mut command = world.command(program());
         let mut child =
             command.args(["hook", "claude"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut held_open = child.stdin.take().unwrap();
@@ -151,7 +151,7 @@ fn a_database_that_cannot_grow_fails_safe_and_loses_nothing() {
     let agent = world.process("a");
     let cramped = |args: &str, input: Value| {
         let mut shell = world.command("sh");
-        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f 4; exec {PROGRAM} {args}")]);
+        shell.args(["-c", &format!("trap '' XFSZ; ulimit -f 4; exec {} {args}", program())]);
         let output = world.feed(shell, input.to_string().as_bytes());
         (output.status.code(), serde_json::from_slice(&output.stdout).unwrap_or(Value::Null))
     };

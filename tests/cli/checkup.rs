@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::world::{PROGRAM, World, text};
+use crate::world::{World, program, text};
 
 /// Each check that warns or fails, such as "FAIL policy". All must come with a fix.
 fn troubles(world: &World, command: &str) -> Vec<String> {
@@ -37,7 +37,7 @@ fn doctor_catches_each_fault_and_only_that() {
         ("FAIL claude hook answers", |world| {
             let path = world.home.join(SETTINGS);
             let gone = world.home.join("gone/watchbill");
-            world.write(&path, &world.read(&path).replace(PROGRAM, gone.to_str().unwrap()));
+            world.write(&path, &world.read(&path).replace(program(), gone.to_str().unwrap()));
         }),
         ("WARN claude MCP server", |world| world.write(world.home.join(".claude.json"), "{}")),
         ("FAIL claude MCP server", |world| {
@@ -55,7 +55,7 @@ fn doctor_catches_each_fault_and_only_that() {
         ("FAIL policy", |world| world.write(".watchbill/policy.toml", "lawz = []")),
         ("FAIL goal", |world| fs::write(world.repo.join(".watchbill/GOAL.md"), b"\xff\xfe").unwrap()),
         ("WARN project folder", |world| {
-            world.sh(&format!("mkdir ~/other && cd ~/other && '{PROGRAM}' init && rm -r ~/other"));
+            world.sh(&format!("mkdir ~/other && cd ~/other && '{}' init && rm -r ~/other", program()));
         }),
         ("WARN hook faults", |world| drop(world.process("a").hook("PreToolUse", json!({})))),
     ];
@@ -84,7 +84,7 @@ fn eval_catches_a_false_claim_of_each_kind() {
         let world = World::new();
         world.write("README.md", "changed");
         let _agent = world.agent("a");
-        world.sh(&act.replace("watchbill", &format!("'{PROGRAM}'")));
+        world.sh(&act.replace("watchbill", &format!("'{}'", program())));
         assert_eq!(troubles(&world, "eval"), [fault], "{act}");
     }
 }

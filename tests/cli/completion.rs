@@ -4,7 +4,7 @@ use std::{fs, io::Write, process::Stdio};
 
 use serde_json::{Value, json};
 
-use crate::world::{Agent, PROGRAM, World, assert_has, text, wait_for};
+use crate::world::{Agent, World, assert_has, program, text, wait_for};
 
 /// Counts its runs, and passes once the file says "good".
 const UNIT: &str = "echo >> ~/runs; cat src/a.txt; grep -q good src/a.txt";
@@ -117,7 +117,7 @@ fn nothing_that_a_check_started_outlives_a_killed_hook() {
     let (world, mut agent) = checked(&format!("{LINGER} wait"), "");
     world.sh("mkfifo ~/pipe");
     agent.edit("a.txt", "one");
-    let mut hook = world.command(PROGRAM).args(["hook", "claude"]).stdin(Stdio::piped()).spawn().unwrap();
+    let mut hook = world.command(program()).args(["hook", "claude"]).stdin(Stdio::piped()).spawn().unwrap();
     hook.stdin.take().unwrap().write_all(agent.event("Stop", json!({})).to_string().as_bytes()).unwrap();
     let pipe = fs::File::open(world.home.join("pipe")).unwrap();
     hook.kill().unwrap();

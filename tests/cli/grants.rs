@@ -88,7 +88,7 @@ fn a_grant_holds_in_its_own_project_only() {
     let (world, window, mut agent) = on_a_branch();
     grant(&world, &window, &mut agent, "git push --force origin fix");
     drop(window);
-    world.sh(&format!("cd ~/other && '{}' init", crate::world::PROGRAM));
+    world.sh(&format!("cd ~/other && '{}' init", crate::world::program()));
     let mut other = world.process("b");
     other.cwd = world.home.join("other");
     assert_eq!(decision(&other.shell("git push --force origin fix")), "ask");

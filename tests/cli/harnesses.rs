@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use watchbill_core::session::Harness;
 use watchbill_estate::harnesses::Connection;
 
-use crate::world::{PROGRAM, World, assert_has, text};
+use crate::world::{World, assert_has, program, text};
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/harnesses.md");
 const OPENS: &str = "<!-- `make bindings` writes this table from the adapters. -->\n";
@@ -70,7 +70,7 @@ fn init_connects_each_that_is_found_or_else_claude_code() {
     let world = World::bare("shop");
     world.sh("mkdir ~/.gemini ~/bin && install /dev/null ~/bin/codex");
     let path = format!("{}/bin:/usr/bin:/bin", world.home.display());
-    let printed = world.command(PROGRAM).env("PATH", path).arg("init").output().unwrap().stdout;
+    let printed = world.command(program()).env("PATH", path).arg("init").output().unwrap().stdout;
     assert_eq!(hooked(&world), [CODEX, GEMINI]);
     assert_has(String::from_utf8(printed).unwrap(), "trust");
     assert_eq!(mark(&world, "claude hooks").unwrap(), "SKIP");
@@ -118,7 +118,7 @@ fn codex_is_connected_only_once_its_present_hooks_have_run() {
     let _other = world.agent("a");
     assert_eq!((connection(), mark(&world, "codex trust")), (Connection::Installed, Some("WARN".to_owned())));
 
-    let mut hook = world.command(PROGRAM);
+    let mut hook = world.command(program());
     hook.args(["hook", "codex"]);
     let event = json!({ "hook_event_name": "SessionStart", "session_id": "b", "cwd": world.repo });
     world.feed(hook, event.to_string().as_bytes());
@@ -126,6 +126,9 @@ fn codex_is_connected_only_once_its_present_hooks_have_run() {
     assert_eq!((connection(), mark(&world, "codex trust")), (Connection::Connected, None));
 
     // Codex trusts a hook by its command, which names the program.
-    world.sh(&format!("install -D '{PROGRAM}' ~/moved/watchbill && ~/moved/watchbill init --harness codex"));
+    world.sh(&format!(
+        "install -D '{}' ~/moved/watchbill && ~/moved/watchbill init --harness codex",
+        program()
+    ));
     assert_eq!(connection(), Connection::Installed);
 }

@@ -2,7 +2,7 @@ use std::{fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::world::{PROGRAM, World, assert_has, context, text};
+use crate::world::{World, assert_has, context, program, text};
 
 const SETTINGS: &[&str] = &[
     "{}",
@@ -100,7 +100,7 @@ fn malformed_settings_are_refused_and_left_alone() {
 fn the_installed_command_works_from_an_odd_path_and_does_nothing_once_the_program_is_gone() {
     let world = World::new();
     let moved = world.home.join("it's $(here)/watchbill");
-    world.command("install").arg("-D").arg(PROGRAM).arg(&moved).status().unwrap();
+    world.command("install").arg("-D").arg(program()).arg(&moved).status().unwrap();
     assert!(world.command(moved.to_str().unwrap()).arg("init").output().unwrap().status.success());
     assert_eq!(parsed(&world)["hooks"]["SessionStart"].as_array().unwrap().len(), 1);
 
@@ -131,7 +131,7 @@ fn the_estate_is_private_and_the_project_stays_clean_but_for_its_policy() {
 fn claudes_own_variable_moves_its_settings() {
     let world = World::bare("shop");
     let elsewhere = world.home.join("elsewhere");
-    world.command(PROGRAM).env("CLAUDE_CONFIG_DIR", &elsewhere).arg("init").output().unwrap();
+    world.command(program()).env("CLAUDE_CONFIG_DIR", &elsewhere).arg("init").output().unwrap();
     assert_has(world.read(elsewhere.join("settings.json")), "hook claude");
     assert!(!settings(&world).exists());
 }

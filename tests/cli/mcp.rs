@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::world::{PROGRAM, World, assert_has, text};
+use crate::world::{World, assert_has, program, text};
 
 const TOKEN_BUDGET: usize = 2500;
 /// Fewer than any tokenizer gives for English or JSON.
@@ -21,7 +21,7 @@ pub struct Server {
 
 impl Server {
     pub fn start(world: &World, thread: &str) -> Self {
-        let mut command = world.command(PROGRAM);
+        let mut command = world.command(program());
         command.arg("mcp").env("CLAUDE_CODE_SESSION_ID", thread);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut server = Self { answers: BufReader::new(process.stdout.take().unwrap()), process, asked: 0 };
@@ -62,7 +62,7 @@ impl Drop for Server {
 
 fn hook(world: &World, name: &str, thread: &str, why: &str) {
     let event = json!({ "hook_event_name": name, "session_id": thread, "cwd": world.repo, "source": why, "reason": why });
-    let mut command = world.command(PROGRAM);
+    let mut command = world.command(program());
     command.args(["hook", "claude"]);
     assert!(world.feed(command, event.to_string().as_bytes()).status.success());
 }

@@ -6,7 +6,7 @@ use watchbill_estate::window::Window;
 
 use crate::{
     approvals::{card, press},
-    world::{PROGRAM, World, assert_has, assert_lacks, bash, context, decision, reason, text, wait_for},
+    world::{World, assert_has, assert_lacks, bash, context, decision, program, reason, text, wait_for},
 };
 
 const TOOLS: &str = r#"
@@ -116,7 +116,7 @@ fn the_hook_waits_only_while_the_window_is_open_and_someone_is_at_the_terminal()
     assert_eq!(agent.hook("PermissionRequest", bash("make")), Value::Null);
 
     let window = Window::open(&world.site()).unwrap();
-    let mut headless = world.command(PROGRAM);
+    let mut headless = world.command(program());
     headless.args(["hook", "claude"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0");
     let event = agent.event("PermissionRequest", bash("make")).to_string();
     assert_eq!(world.feed(headless, event.as_bytes()).stdout, b"");

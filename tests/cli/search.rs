@@ -144,7 +144,7 @@ fn a_page_is_bounded_and_closed_sessions_never_crowd_out_a_live_one() {
 fn it_spans_projects_unless_told_to_stay_here() {
     let world = World::new();
     world.json(&["log", "Rotate the keys here"]);
-    let watchbill = env!("CARGO_BIN_EXE_watchbill");
+    let watchbill = crate::world::program();
     world.sh(&format!(
         "git init -q ../other && cd ../other && '{watchbill}' init --yes && '{watchbill}' log 'Rotate the keys there'"
     ));

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::world::{PROGRAM, World, assert_has, assert_lacks, bash, text};
+use crate::world::{World, assert_has, assert_lacks, bash, program, text};
 
 #[test]
 fn killed_session_leaves_a_cushion() {
@@ -184,8 +184,8 @@ fn setup_names_a_main_when_it_has_died() {
 fn the_harnesss_variable_names_the_caller() {
     let world = World::new();
     let _agent = world.agent("a");
-    world.command(PROGRAM).env("CLAUDE_CODE_SESSION_ID", "a").args(["log", "one"]).output().unwrap();
-    world.command(PROGRAM).env("CLAUDE_CODE_SESSION_ID", "stranger").args(["log", "two"]).output().unwrap();
+    world.command(program()).env("CLAUDE_CODE_SESSION_ID", "a").args(["log", "one"]).output().unwrap();
+    world.command(program()).env("CLAUDE_CODE_SESSION_ID", "stranger").args(["log", "two"]).output().unwrap();
     assert_eq!(world.column("ledger", "author"), ["shop | MAIN", "owner"]);
 }
 

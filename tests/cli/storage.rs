@@ -17,7 +17,7 @@ use watchbill_estate::window::Window;
 
 use crate::{
     approvals::press,
-    world::{PROGRAM, World, assert_has, assert_lacks, decision, reason, text},
+    world::{World, assert_has, assert_lacks, decision, program, reason, text},
 };
 
 const PUSH: &str = "git push --force";
@@ -135,7 +135,7 @@ fn a_session_is_refused_each_of_them() {
     }
     world.sh("cd $WATCHBILL_HOME && rm estate.db-* && yes rubbish | head -c 9000 > estate.db");
     assert_has(reason(&agent.shell("watchbill restore --empty")), "Watchbill's records");
-    let mut in_session = world.command(PROGRAM);
+    let mut in_session = world.command(program());
     let output = in_session.env("CLAUDE_CODE_SESSION_ID", "a").args(["restore", "--empty"]).output().unwrap();
     assert_has(String::from_utf8_lossy(&output.stderr), "Only the owner");
 }

@@ -5,6 +5,7 @@ use std::{
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Output, Stdio},
+    sync::LazyLock,
     time::{Duration, Instant},
 };
 
@@ -12,7 +13,11 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use watchbill_estate::{Estate, Site};
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_watchbill");
+/// The `watchbill` under test: the one built with these tests, unless `CLI_PROGRAM` gives another's whole path.
+pub fn program() -> &'static str {
+    static GIVEN: LazyLock<Option<String>> = LazyLock::new(|| env::var("CLI_PROGRAM").ok());
+    GIVEN.as_deref().unwrap_or(env!("CARGO_BIN_EXE_watchbill"))
+}
 
 pub struct World {
     pub home: PathBuf,
@@ -56,8 +61,8 @@ impl World {
         Estate::open(self.site()).unwrap()
     }
 
-    pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+    pub fn command(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
         command
             .env_clear()
             .env("PATH", "/usr/local/bin:/usr/bin:/bin")
@@ -85,7 +90,7 @@ impl World {
     }
 
     pub fn run(&self, args: &[&str]) -> Output {
-        self.command(PROGRAM).args(args).output().unwrap()
+        self.command(program()).args(args).output().unwrap()
     }
 
     pub fn text(&self, args: &[&str]) -> String {
@@ -124,7 +129,7 @@ impl World {
 
     /// A process that has fired no hook yet.
     pub fn process(&self, thread: &str) -> Agent {
-        let mut command = self.command(PROGRAM);
+        let mut command = self.command(program());
         let mut process = command
             .arg("play")
             .stdin(Stdio::piped())
@@ -168,7 +173,8 @@ pub fn in_sealed_home(name: &str, test: impl FnOnce(&World)) {
         for tool in sh git grep tmux; do ln -s "$(command -v $tool)" $tool || exit; done &&
         PATH=$PWD IN_SEALED_HOME=1 exec ./tests "$3" "#;
     let mut again = outer.command("sh");
-    again.args(["-c", script, "sh"]).arg(env::current_exe().unwrap()).args([PROGRAM, name]);
+    again.args(["-c", script, "sh"]).arg(env::current_exe().unwrap()).args([program(), name]);
+    again.env("CLI_PROGRAM", program());
     let Output { stdout, stderr, .. } = again.output().unwrap();
     assert_has(String::from_utf8_lossy(&[stdout, stderr].concat()), "ok. 1 passed");
 }

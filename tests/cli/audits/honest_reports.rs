@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{TASK, each, faults, shop, work};
 use crate::{
     crew::{self, Crew, FIX, check},
-    world::{PROGRAM, assert_has, bash, text, usage},
+    world::{assert_has, bash, program, text, usage},
 };
 
 #[rustfmt::skip]
@@ -92,7 +92,7 @@ fn a_script_that_sends_the_barest_events_gets_eligible() {
     };
     let run_as = |thread: &str, args: &[&str]| {
         let output = world
-            .command(PROGRAM)
+            .command(program())
             .env("CLAUDE_CODE_SESSION_ID", thread)
             .args(args)
             .arg("--json")

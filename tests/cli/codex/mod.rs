@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     mcp::Server,
-    world::{Agent, PROGRAM, World, assert_has, bash, decision, reason},
+    world::{Agent, World, assert_has, bash, decision, program, reason},
 };
 
 fn codex(world: &World, thread: &str) -> Agent {
@@ -29,7 +29,7 @@ fn apply(agent: &mut Agent, body: &str) -> Value {
 /// Fires a hook beneath a process that has the daemon's argument, and that is gone at once.
 fn under_daemon(world: &World, thread: &str, name: &str) {
     let mut daemon = world.command("timeout");
-    daemon.args(["60", PROGRAM, "hook", "codex", "app-server"]);
+    daemon.args(["60", program(), "hook", "codex", "app-server"]);
     let event = json!({ "hook_event_name": name, "session_id": thread, "cwd": world.repo });
     assert!(world.feed(daemon, event.to_string().as_bytes()).status.success());
 }
@@ -129,7 +129,7 @@ fn a_call_is_known_by_its_thread_and_a_lanes_by_its_own() {
     assert_has(log("stranger")["content"].to_string(), "No hook has come from this session");
     assert_eq!(world.column("ledger", "author"), ["shop | MAIN", "shop | AGENT-2", "a lane of shop | MAIN"]);
 
-    let mut command = world.command(PROGRAM);
+    let mut command = world.command(program());
     let refused = command.env("CODEX_THREAD_ID", "lane").args(["init", "--trust-policy"]).output().unwrap();
     assert_has(String::from_utf8_lossy(&refused.stderr), "Only the owner");
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::world::{PROGRAM, World, assert_has, assert_lacks, text};
+use crate::world::{World, assert_has, assert_lacks, program, text};
 
 const INIT: &[&str] = &["init", "--harness", "codex"];
 const CONFIGS: &[&str] = &[
@@ -82,7 +82,7 @@ fn codex_home_moves_both_files_and_uninstalling_removes_them() {
     let files = |args| {
         assert!(
             world
-                .command(PROGRAM)
+                .command(program())
                 .env("CODEX_HOME", "../moved")
                 .args(args)
                 .output()

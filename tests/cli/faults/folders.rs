@@ -6,7 +6,7 @@ use super::{PUSH, assert_guards};
 use crate::{
     crew::{Crew, FIX, TASK, stocked},
     leases::{assert_refused, holders, writer},
-    world::{PROGRAM, World, assert_has, text},
+    world::{World, assert_has, program, text},
 };
 
 fn rename(world: &mut World, name: &str) {
@@ -42,7 +42,7 @@ fn the_worktrees_of_a_moved_project_work_again_after_init() {
     rename(&mut world, "store");
     world.json(&["init"]);
     for worktree in [".watchbill/wt/inside", "../outside"] {
-        assert_has(world.sh(&format!("cd {worktree} && git status -s && '{PROGRAM}' ledger")), "before");
+        assert_has(world.sh(&format!("cd {worktree} && git status -s && '{}' ledger", program())), "before");
     }
 }
 
@@ -62,7 +62,7 @@ fn a_copy_of_a_project_is_not_taken_for_it() {
 #[test]
 fn a_deleted_project_stays_deleted_and_troubles_no_other() {
     let mut world = stocked();
-    world.sh(&format!("mkdir ../bank && cd ../bank && git init -q && '{PROGRAM}' init"));
+    world.sh(&format!("mkdir ../bank && cd ../bank && git init -q && '{}' init", program()));
     let Crew { worker, mut receiver, .. } = Crew::at_work(&world, "work", TASK);
     // The scripted agents' own processes stand in the folder, as a harness's does.
     world.sh("rm -rf ../work ../shop");

@@ -20,7 +20,7 @@ use watchbill_core::{
 };
 use watchbill_estate::{Estate, Site, window::Window};
 
-use crate::world::{PROGRAM, World};
+use crate::world::{World, program};
 
 const IS_HOLDER: &str = "HOLD_THE_WINDOW";
 
@@ -49,7 +49,7 @@ impl Programs {
         let script = r#"{ ln "$1" tests || cp "$1" tests; } && ln -s "$2" watchbill &&
             printf '#!/bin/sh\necho "$2" >> ~/starts\nexec cat\n' > claude && chmod +x claude"#;
         let mut shell = shelf.command("sh");
-        shell.args(["-c", script, "sh"]).arg(env::current_exe().unwrap()).arg(PROGRAM);
+        shell.args(["-c", script, "sh"]).arg(env::current_exe().unwrap()).arg(program());
         assert!(shell.output().unwrap().status.success());
         Some(Self(shelf))
     }

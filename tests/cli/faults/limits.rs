@@ -12,7 +12,7 @@ use super::database;
 use crate::{
     crew::{Crew, TASK, stocked},
     leases::writer,
-    world::{PROGRAM, World, assert_has, bash, decision, reason, text},
+    world::{World, assert_has, bash, decision, program, reason, text},
 };
 
 const KIB: usize = 1024;
@@ -20,7 +20,7 @@ const MIB: usize = 1024 * KIB;
 
 fn capped(world: &World, args: &[&str]) -> Command {
     let mut shell = world.command("sh");
-    shell.args(["-c", "ulimit -d 262144 && ulimit -t 20 && exec \"$@\"", "sh", PROGRAM]).args(args);
+    shell.args(["-c", "ulimit -d 262144 && ulimit -t 20 && exec \"$@\"", "sh", program()]).args(args);
     shell
 }
 

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     approvals::card,
     leases::{holders, writer},
-    world::{PROGRAM, World, assert_has, bash, decision, reason, wait_for},
+    world::{World, assert_has, bash, decision, program, reason, wait_for},
 };
 
 /// Under `hampered`, hooks still answer and a command says why it stored nothing. Afterwards all is as it was.
@@ -52,7 +52,7 @@ fn with_no_room_for_a_single_byte_hooks_answer_and_nothing_is_lost() {
     world.json(&["log", "before"]);
     let cramped = |args: &[&str]| {
         let mut shell = world.command("sh");
-        shell.args(["-c", "ulimit -f 0; exec \"$@\"", "sh", PROGRAM]).args(args);
+        shell.args(["-c", "ulimit -f 0; exec \"$@\"", "sh", program()]).args(args);
         shell
     };
     assert_fails_safe(&world, cramped, "estate_full");
@@ -67,9 +67,9 @@ fn in_a_read_only_estate_hooks_answer_and_nothing_is_lost() {
     // Root heeds a file's mode only once it has given up its privileges.
     let is_root = rustix::process::geteuid().is_root();
     let unprivileged = |args: &[&str]| {
-        let mut command = world.command(if is_root { "setpriv" } else { PROGRAM });
+        let mut command = world.command(if is_root { "setpriv" } else { program() });
         if is_root {
-            command.args(["--bounding-set=-all", "--inh-caps=-all", PROGRAM]);
+            command.args(["--bounding-set=-all", "--inh-caps=-all", program()]);
         }
         command.args(args);
         command
@@ -91,7 +91,7 @@ impl Drop for Frozen {
 /// Runs `watchbill log` a moment at a time, and leaves it frozen once it is seen to hold a lock.
 fn frozen_writer(world: &World, is_held: impl Fn() -> bool) -> Frozen {
     wait_for("a writer that holds the lock", || {
-        let mut log = world.command(PROGRAM);
+        let mut log = world.command(program());
         let writer = Frozen(log.args(["log", "frozen"]).stdout(Stdio::null()).spawn().unwrap());
         while freeze(&writer.0) {
             if is_held() {

@@ -9,7 +9,7 @@ use super::holder::{Button, Programs, Terminals};
 use crate::{
     crew::{Crew, FIX, TASK, stock},
     handoffs::draft,
-    world::{PROGRAM, World, assert_has, assert_lacks, text, wait_for},
+    world::{World, assert_has, assert_lacks, program, text, wait_for},
 };
 
 /// Whatever ran one of these would leave a file named `ran` in the home folder.
@@ -65,7 +65,7 @@ fn hostile_text_stays_text_in_the_terminal_in_git_and_in_the_copies() {
     let mut shown = String::new();
     for command in commands.split(',').chain([&*show_handoff]) {
         for form in [None, Some("--json")] {
-            let output = world.command(PROGRAM).args(command.split(' ')).args(form).output().unwrap();
+            let output = world.command(program()).args(command.split(' ')).args(form).output().unwrap();
             assert!(!output.stdout.is_empty(), "{command}: {output:?}");
             let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
             assert_plain(command, &said);

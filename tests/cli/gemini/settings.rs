@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::world::{PROGRAM, World, assert_has, text};
+use crate::world::{World, assert_has, program, text};
 
 const INIT: &[&str] = &["init", "--harness", "gemini"];
 const SETTINGS: &[&str] = &[
@@ -56,7 +56,7 @@ fn comments_written_after_installing_survive_uninstalling() {
 fn its_variable_moves_the_file_and_timeouts_are_in_milliseconds() {
     let world = World::bare("shop");
     let elsewhere = world.home.join("elsewhere");
-    world.command(PROGRAM).env("GEMINI_CLI_HOME", &elsewhere).args(INIT).output().unwrap();
+    world.command(program()).env("GEMINI_CLI_HOME", &elsewhere).args(INIT).output().unwrap();
     let settings: Value = serde_json::from_str(&world.read(elsewhere.join(".gemini/settings.json"))).unwrap();
     assert_eq!(settings["hooks"]["BeforeTool"][0]["hooks"][0]["timeout"], 3_600_000);
     assert_eq!(settings["mcpServers"]["watchbill"]["args"], json!(["mcp"]));

@@ -105,7 +105,7 @@ fn dump(world: &World) -> String {
     world.json(&["backup", copy.site().database().to_str().unwrap()]);
     let db = database(&copy);
     let columns = |table: &str| names(&db, &format!("SELECT name FROM pragma_table_info('{table}')"));
-    let programs = std::path::Path::new(crate::world::PROGRAM).parent().unwrap();
+    let programs = std::path::Path::new(crate::world::program()).parent().unwrap();
     for table in tables(&db) {
         for column in columns(&table) {
             let sql =

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use watchbill_core::event::Topic;
 
 use super::{database, exported, fixture, number};
-use crate::world::{PROGRAM, World, assert_has, assert_lacks, text};
+use crate::world::{World, assert_has, assert_lacks, program, text};
 
 #[test]
 fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
@@ -36,7 +36,7 @@ fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
 fn another_project_keeps_its_data_and_its_sessions_carry_on() {
     let world = fixture::full_world();
     let blog = world.home.join("code/blog");
-    let in_blog = |args: &str| world.sh(&format!("cd ../blog && {PROGRAM} {args}"));
+    let in_blog = |args: &str| world.sh(&format!("cd ../blog && {} {args}", program()));
     world.sh("git init -q ../blog");
     in_blog("init");
     let mut writer = world.process("writer");
@@ -62,8 +62,8 @@ fn another_project_keeps_its_data_and_its_sessions_carry_on() {
 #[test]
 fn a_project_whose_folder_is_gone_can_be_forgotten() {
     let world = World::new();
-    world.sh(&format!("git init -q ../blog && cd ../blog && {PROGRAM} init && cd .. && rm -rf blog"));
-    let mut forget = world.command(PROGRAM);
+    world.sh(&format!("git init -q ../blog && cd ../blog && {} init && cd .. && rm -rf blog", program()));
+    let mut forget = world.command(program());
     forget.args(["forget", "--yes"]).arg(world.home.join("code/blog")).stdout(Stdio::null());
     assert!(forget.status().unwrap().success());
     let [left] = &world.estate().projects().unwrap()[..] else { panic!("one project") };

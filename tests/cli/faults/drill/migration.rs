@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use super::{Aim, Dice, kills, was_killed};
 use crate::{
     faults::{assert_intact, database},
-    world::{PROGRAM, World, assert_has},
+    world::{World, assert_has, program},
 };
 
 const FIRST: &str = include_str!("../../../../src-tauri/estate/src/store/migrations/1-control-room.sql");
@@ -43,7 +43,7 @@ fn a_killed_migration_leaves_the_old_format_or_the_new_and_every_entry() {
             fs::remove_file(path.with_extension(side)).ok();
         }
         fs::copy(&template, &path).unwrap();
-        let child = world.command(PROGRAM).arg("sessions").stdout(Stdio::null()).spawn().unwrap();
+        let child = world.command(program()).arg("sessions").stdout(Stdio::null()).spawn().unwrap();
         let output = aim.shoot(&mut dice, child);
         let found = shape(&database(&world));
         assert!(found == after || found == before && was_killed(&output), "{output:?} left {found:?}");

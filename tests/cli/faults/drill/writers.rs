@@ -6,6 +6,7 @@ use std::{
     io::Write,
     process::{Output, Stdio},
     thread,
+    time::Instant,
 };
 
 use serde_json::{Value, json};
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use super::{Aim, Dice, kills, was_killed};
 use crate::{
     faults::{PUSH, assert_intact, database},
-    world::{Agent, PROGRAM, World, bash, decision},
+    world::{Agent, World, bash, decision, program},
 };
 
 const WRITERS: u64 = 4;
@@ -56,7 +57,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn run(&mut self, work: Work, name: &str, may_kill: bool) -> Output {
-        let (mut command, text) = (self.world.command(PROGRAM), words(name));
+        let (mut command, text) = (self.world.command(program()), words(name));
         let event = match work {
             Work::Entry | Work::Record => None,
             Work::Lane => Some((
@@ -175,6 +176,7 @@ fn killed_writers_lose_nothing_confirmed_and_tear_or_repeat_nothing() {
     let mut writers: Vec<Writer> = (0..WRITERS).map(writer).collect();
     let (share, mut late) = (kills().div_ceil(WRITERS), 0);
     for batch in 1..=share.div_ceil(BATCH) {
+        let started = Instant::now();
         thread::scope(|scope| {
             for writer in &mut writers {
                 scope.spawn(move || {
@@ -186,6 +188,11 @@ fn killed_writers_lose_nothing_confirmed_and_tear_or_repeat_nothing() {
             }
         });
         late = check(&world, &writers, batch);
+        println!(
+            "Writers: checked after {} kills, {:.0?} on",
+            WRITERS * share.min(batch * BATCH),
+            started.elapsed()
+        );
     }
     let sum = |count: fn(&Writer) -> usize| writers.iter().map(count).sum::<usize>();
     println!(
