@@ -1,5 +1,6 @@
 //! Here an approved command is really run, in the test's own scratch repository.
 
+mod faults;
 mod random;
 
 use std::{fs, os::unix::fs::PermissionsExt};

@@ -10,6 +10,7 @@ pub mod capability;
 pub mod checkpoint;
 pub mod checkup;
 pub mod citation;
+pub mod clock;
 pub mod completion;
 pub mod dialog;
 pub mod error;

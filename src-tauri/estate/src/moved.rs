@@ -68,6 +68,7 @@ impl Estate {
             let rekey =
                 "UPDATE OR REPLACE leases SET checkout = doc ->> 'checkout' WHERE doc ->> 'project' = ?";
             tx.run(rekey, [before.id.as_str()])?;
+            self.repoint_saved(tx, &before.id, to)?;
             tx.event(Topic::Sessions, &before.id, None, "")?;
             let moved = format!("Moved from {} to {}", from.display(), to.display());
             project::save(tx, &Project { root: to.to_owned(), ..current }, &moved)
@@ -87,13 +88,17 @@ fn rewrite(tx: &Tx, table: &str, column: &str, project: &Project, to: &Path) -> 
     Ok(())
 }
 
+/// A path outside `from` stays as it is.
+pub fn rebased(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    let under = |rest: &Path| to.components().chain(rest.components()).collect();
+    path.strip_prefix(from).map_or_else(|_| path.to_owned(), under)
+}
+
 /// Text that only mentions the old place stays as it was written.
 fn repoint(value: &mut Value, is_path: bool, from: &Path, to: &Path) {
     match value {
         Value::String(path) if is_path => {
-            if let Ok(rest) = Path::new(path).strip_prefix(from) {
-                *path = to.components().chain(rest.components()).collect::<PathBuf>().display().to_string();
-            }
+            *path = rebased(Path::new(path), from, to).display().to_string();
         }
         Value::Array(items) => items.iter_mut().for_each(|item| repoint(item, is_path, from, to)),
         Value::Object(fields) => fields

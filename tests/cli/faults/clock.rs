@@ -13,9 +13,9 @@ use crate::{
 
 /// Four years, so that a leap day stays a date.
 const BACK: i32 = -4;
-const FORWARD: i32 = 4;
+pub const FORWARD: i32 = 4;
 
-fn set_clock(world: &World, years: i32) {
+pub fn set_clock(world: &World, years: i32) {
     let db = database(world);
     let columns = "SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
                    WHERE t.type = 'table' AND c.name IN ('at', 'doc', 'tracking') AND c.type = 'TEXT'";
@@ -23,8 +23,8 @@ fn set_clock(world: &World, years: i32) {
     let columns: Vec<(String, String)> =
         columns.query_map((), |row| Ok((row.get(0)?, row.get(1)?))).unwrap().map(Result::unwrap).collect();
     let mut changed = 0;
-    // The test may have begun before midnight.
-    for day in ["date('now', '-1 day')", "date('now')"] {
+    // The test may have begun before midnight, and saved work expires in a week.
+    for day in [-1, 0, 6, 7].map(|days| format!("date('now', '{days} days')")) {
         let (from, to) = (format!("{day} || 'T'"), format!("date({day}, '{} years') || 'T'", -years));
         for (table, column) in &columns {
             let sql = format!(
@@ -34,6 +34,9 @@ fn set_clock(world: &World, years: i32) {
         }
     }
     assert!(changed > 0);
+    let reading = format!("SELECT json_object('seen', strftime('%FT%TZ', 'now', '{} years'))", -years);
+    let reading: String = db.query_row(&reading, (), |row| row.get(0)).unwrap();
+    world.write(world.site().estate.join("clock.json"), &reading);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What goes wrong around Watchbill: kills, a failing machine, moved folders, huge input and hostile text.
 
-mod clock;
+pub mod clock;
 mod drill;
 mod folders;
 mod holder;

@@ -171,7 +171,7 @@ impl Estate {
         Ok(found)
     }
 
-    fn kept_in(&self, folder: &str) -> impl Iterator<Item = (String, PathBuf)> {
+    pub(crate) fn kept_in(&self, folder: &str) -> impl Iterator<Item = (String, PathBuf)> {
         let entries = fs::read_dir(self.site.estate.join(folder)).into_iter().flatten().flatten();
         entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
     }

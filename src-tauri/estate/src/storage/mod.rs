@@ -1,5 +1,6 @@
 //! Looking after what is stored: backups, restoring one, export, pruning, and removing a project's data.
 
+mod clock;
 mod export;
 mod forget;
 mod restore;

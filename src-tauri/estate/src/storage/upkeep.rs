@@ -55,8 +55,10 @@ impl Estate {
     }
 
     fn prune(&self) -> Result<()> {
+        self.date_stray_work()?;
         let kept = DAY * self.activity_days()?;
-        let cutoff = Timestamp::from_unix_millis(crate::now().unix_millis() - kept.as_millis() as i64);
+        let cutoff =
+            Timestamp::from_unix_millis(self.believed_time().unix_millis() - kept.as_millis() as i64);
         self.delete_events("at < ?1", &cutoff.unwrap_or_default().to_string())
     }
 

@@ -8,7 +8,7 @@ mod tree;
 use std::{
     collections::BTreeMap,
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     time::{Duration, Instant},
 };
@@ -20,7 +20,7 @@ use watchbill_core::{
     gate::Place,
     id::{ApprovalId, ProjectId},
     loss::{Loss, Saved, SavedState},
-    policy::Undo,
+    policy::{Policy, Undo},
     session::Process,
     time::Timestamp,
 };
@@ -33,7 +33,7 @@ pub(crate) use self::{
 use crate::{
     Estate, approval, gate,
     lease::{self, Need},
-    new_id, policy, process,
+    new_id, policy, process, project,
     store::{Db, Keep, Tx, json},
     window::Window,
 };
@@ -51,6 +51,7 @@ pub(crate) struct Measurement {
     pub loss: Loss,
     plan: Plan,
     policy: Undo,
+    root: PathBuf,
 }
 
 impl Estate {
@@ -65,19 +66,19 @@ impl Estate {
         let within = |most| deadline.min(Instant::now() + most);
         let stakes = gate::measure(command, place, within(MEASURING));
         let (loss, plan) = plan::fit(stakes, &policy, &place.cwd, within(SIZING));
-        Ok(Measurement { loss, plan, policy })
+        Ok(Measurement { loss, plan, policy, root: project::load(&self.db, project)?.root })
     }
 
     /// Saves all that the measurement said would be saved, or fails.
     pub(crate) fn save_work(&self, id: &ApprovalId, measured: &Measurement, deadline: Instant) -> Result<()> {
-        let Measurement { loss, plan, policy } = measured;
+        let Measurement { loss, plan, policy, root } = measured;
         if !loss.saves_work && !loss.saves_tip {
             return Ok(());
         }
         // The expiry comes first, so that a hook that is killed leaves nothing for good.
         let expires_at = self.db.write(Keep::Fact, |tx| keep_for(tx, id, policy))?;
         let snapshot: String = new_id();
-        let taken = Snapshot::take(plan, self.saved_in(id).join(&snapshot), policy.bytes(), deadline)
+        let taken = Snapshot::take(plan, root, self.saved_in(id).join(&snapshot), policy.bytes(), deadline)
             .inspect_err(|_| drop(fs::remove_dir_all(self.saved_in(id))))?;
         let saved = Saved { state: SavedState::Kept, snapshot, expires_at, commands: taken.commands() };
         self.db.write(Keep::Fact, |tx| record(tx, id, saved, "").map(drop))
@@ -89,7 +90,8 @@ impl Estate {
         self.settle()?;
         let request = approval::load(&self.db, id)?;
         let saved = request.saved_work(snapshot)?;
-        let earlier = Snapshot::open(self.saved_in(id).join(&saved.snapshot))?;
+        let root = project::load(&self.db, &request.project)?.root;
+        let earlier = Snapshot::open(self.saved_in(id).join(&saved.snapshot), &root)?;
         let needs = lease::needs(&self.db, &earlier.writes())?;
         let expires_at = self.db.write(Keep::Fact, |tx| {
             must_be_free(tx, &needs)?;
@@ -97,7 +99,7 @@ impl Estate {
             keep_for(tx, id, &policy::trusted(tx, &request.project)?.undo)
         })?;
         let snapshot: String = new_id();
-        let swapped = earlier.swap(self.saved_in(id).join(&snapshot), Instant::now() + UNDOING);
+        let swapped = earlier.swap(&root, self.saved_in(id).join(&snapshot), Instant::now() + UNDOING);
         self.db.write(Keep::Fact, |tx| close(tx, &needs, None))?;
         swapped?;
         let (state, done) = match saved.state {
@@ -113,10 +115,11 @@ impl Estate {
 
     /// Deletes saved work whose time is up.
     pub(crate) fn settle_saved(&self) -> Result<()> {
-        for (id, at) in expiries(&self.db)?.into_iter().filter(|(_, at)| *at <= crate::now()) {
+        let now = self.believed_time();
+        for (id, at) in expiries(&self.db)?.into_iter().filter(|(_, at)| *at <= now) {
             let is_due = |tx: &Tx| Ok(expiries(tx)?.get(&id) == Some(&at));
             let was_due = self.db.write(Keep::Fact, |tx| {
-                if let (true, Some(saved)) = (is_due(tx)?, approval::load(tx, &id)?.saved) {
+                if let (true, Some(saved)) = (is_due(tx)?, request(tx, &id)?.and_then(|it| it.saved)) {
                     record(tx, &id, Saved { state: SavedState::Expired, commands: Vec::new(), ..saved }, "")?;
                 }
                 is_due(tx)
@@ -132,9 +135,47 @@ impl Estate {
         Ok(())
     }
 
+    /// Gives an expiry to work that was saved after the backup that has since been restored.
+    pub(crate) fn date_stray_work(&self) -> Result<()> {
+        let known = expiries(&self.db)?;
+        for (name, folder) in self.kept_in("undo") {
+            let id = ApprovalId::from(name);
+            if known.contains_key(&id) {
+                continue;
+            }
+            let changed = folder.metadata().and_then(|it| it.modified()).ok();
+            let saved_at = changed.and_then(|at| jiff::Timestamp::try_from(at).ok()).map(Timestamp::from);
+            self.db.write(Keep::Fact, |tx| {
+                let mut all = expiries(tx)?;
+                all.entry(id).or_insert(saved_at.unwrap_or(tx.now).plus(Policy::default().undo.keep()));
+                tx.set(EXPIRIES, &all)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The commands that put a remote branch back name the repository, so a move writes them again.
+    pub(crate) fn repoint_saved(&self, tx: &Tx, project: &ProjectId, root: &Path) -> Result<()> {
+        for id in expiries(tx)?.keys() {
+            let saved = request(tx, id)?.filter(|it| it.project == *project).and_then(|it| it.saved);
+            let Some(saved) = saved.filter(|it| !it.commands.is_empty()) else { continue };
+            let folders = self.saved_in(id).read_dir().into_iter().flatten().flatten();
+            let snapshots = folders.filter_map(|folder| Snapshot::open(folder.path(), root).ok());
+            if let Some(commands) = snapshots.map(|it| it.commands()).find(|it| !it.is_empty()) {
+                record(tx, id, Saved { commands, ..saved }, "")?;
+            }
+        }
+        Ok(())
+    }
+
     fn saved_in(&self, id: &ApprovalId) -> PathBuf {
         self.site.estate.join("undo").join(id.as_str())
     }
+}
+
+/// `None` after a restore from before it was made.
+fn request(db: &Db, id: &ApprovalId) -> Result<Option<Approval>> {
+    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])
 }
 
 fn expiries(db: &Db) -> Result<BTreeMap<ApprovalId, Timestamp>> {

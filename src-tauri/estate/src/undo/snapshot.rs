@@ -9,7 +9,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{Error, Result, gate::Writes};
+use watchbill_core::{Code, Error, Result, gate::Writes};
 use watchbill_harness::install::quote;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     repository::{self, Holder, Index, Tip},
     tree::{self, Node, Tree},
 };
-use crate::{files, git::pipe, store::json};
+use crate::{files, git::pipe, moved, store::json};
 
 const MANIFEST: &str = "manifest.json";
 const CONTENT: &str = "content";
@@ -26,6 +26,8 @@ const CONTENT: &str = "content";
 pub(super) struct Snapshot {
     #[serde(skip)]
     folder: PathBuf,
+    /// Where the project was then. An older snapshot does not say.
+    root: Option<PathBuf>,
     /// A file's name need not be text.
     nodes: Vec<(OsString, Node)>,
     indexes: Vec<Index>,
@@ -36,7 +38,7 @@ pub(super) struct Snapshot {
 
 impl Snapshot {
     /// It is on the disk when this returns. `most` limits the files' content.
-    pub fn take(plan: &Plan, folder: PathBuf, most: u64, deadline: Instant) -> Result<Self> {
+    pub fn take(plan: &Plan, root: &Path, folder: PathBuf, most: u64, deadline: Instant) -> Result<Self> {
         let mut content = files::open_private(&folder.join(CONTENT))?;
         let nodes = tree::save(&plan.paths, &mut content, most, deadline)?;
         let indexes = plan.indexes.iter().map(|(checkout, paths)| Index::read(checkout, paths, deadline));
@@ -54,18 +56,27 @@ impl Snapshot {
             packs.push(repository.clone());
         }
         let nodes = nodes.into_iter().map(|(path, node)| (path.into(), node)).collect();
-        let snapshot = Self { folder, nodes, indexes, tips: plan.tips.clone(), packs };
+        let snapshot =
+            Self { folder, root: Some(root.to_owned()), nodes, indexes, tips: plan.tips.clone(), packs };
         store(&snapshot.folder.join(MANIFEST), json(&snapshot)?.as_bytes())?;
         let synced = content.sync_all().and_then(|()| File::open(&snapshot.folder)?.sync_all());
         synced.map_err(|cause| Error::io("write", &snapshot.folder, cause)).map(|()| snapshot)
     }
 
     /// What was saved of a repository that has since been deleted is left out. Its files hold the same.
-    pub fn open(folder: PathBuf) -> Result<Self> {
+    pub fn open(folder: PathBuf, root: &Path) -> Result<Self> {
         let path = folder.join(MANIFEST);
         let manifest = fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
         let mut saved: Self =
             serde_json::from_slice(&manifest).map_err(|cause| Error::io("read", &path, cause))?;
+        saved.follow(root);
+        // Making its folder again would have a project that was moved taken for a copy.
+        if !root.exists() && !saved.nodes.iter().any(|(path, _)| root == path) {
+            return Err(Code::NotFound.because(
+                format!("The project's folder {} is gone.", root.display()),
+                "Nothing was changed. If it was moved, run `watchbill status` in its new place, then try again.",
+            ));
+        }
         let is_in_files = |repository: &Path| {
             let own = repository.join(".git");
             saved.nodes.iter().any(|(path, node)| own == *path && *node != Node::Missing)
@@ -76,6 +87,19 @@ impl Snapshot {
         saved.indexes.retain(|index| is_repository(&index.checkout));
         saved.tips.retain(|tip| is_repository(&tip.repository));
         Ok(Self { folder, ..saved })
+    }
+
+    /// Has all that was in the project name the place where that is now.
+    fn follow(&mut self, root: &Path) {
+        let Some(from) = self.root.replace(root.to_owned()).filter(|from| from != root) else { return };
+        let checkouts = self.indexes.iter_mut().map(|index| &mut index.checkout);
+        let repositories = self.tips.iter_mut().map(|tip| &mut tip.repository);
+        for path in checkouts.chain(repositories).chain(&mut self.packs) {
+            *path = moved::rebased(path, &from, root);
+        }
+        for (path, _) in &mut self.nodes {
+            *path = moved::rebased(Path::new(path), &from, root).into();
+        }
     }
 
     pub fn writes(&self) -> Writes {
@@ -100,7 +124,7 @@ impl Snapshot {
     }
 
     /// Saves all that restoring would change into `folder`, and then restores. A failure is rolled back.
-    pub fn swap(&self, folder: PathBuf, deadline: Instant) -> Result<()> {
+    pub fn swap(&self, root: &Path, folder: PathBuf, deadline: Instant) -> Result<()> {
         for (at, repository) in self.packs.iter().enumerate().filter(|(_, it)| is_repository(it)) {
             pipe(repository, &["unpack-objects", "-q"], read(&pack_path(&self.folder, at))?, deadline)?;
         }
@@ -110,7 +134,7 @@ impl Snapshot {
             indexes: self.indexes.iter().map(|index| (index.checkout.clone(), index.paths())).collect(),
             tips: self.tips.iter().filter_map(Tip::present).collect(),
         };
-        let present = Self::take(&plan, folder, u64::MAX, deadline)?;
+        let present = Self::take(&plan, root, folder, u64::MAX, deadline)?;
         self.restore(&tree, deadline).map_err(|mut failure| {
             if present.tree().and_then(|tree| present.restore(&tree, deadline)).is_err() {
                 let kept = present.folder.display();
