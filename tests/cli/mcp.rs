@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader, Write},
-    process::{Child, ChildStdout, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
 };
 
 use serde_json::{Value, json};
@@ -23,6 +23,10 @@ impl Server {
     pub fn start(world: &World, thread: &str) -> Self {
         let mut command = world.command(program());
         command.arg("mcp").env("CLAUDE_CODE_SESSION_ID", thread);
+        Self::of(command)
+    }
+
+    pub fn of(mut command: Command) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut server = Self { answers: BufReader::new(process.stdout.take().unwrap()), process, asked: 0 };
         let client = json!({ "name": "test", "version": "1" });
@@ -38,12 +42,18 @@ impl Server {
         writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
     }
 
-    pub fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.asked += 1;
-        self.send(json!({ "jsonrpc": "2.0", "id": self.asked, "method": method, "params": params }));
+    /// Sends one line, and returns the whole answer.
+    pub fn exchange(&mut self, request: &str) -> Value {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{request}").unwrap();
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();
-        let mut answer: Value = serde_json::from_str(&line).unwrap();
+        serde_json::from_str(&line).unwrap()
+    }
+
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.asked += 1;
+        let request = json!({ "jsonrpc": "2.0", "id": self.asked, "method": method, "params": params });
+        let mut answer = self.exchange(&request.to_string());
         assert!(answer["error"].is_null(), "{answer}");
         answer["result"].take()
     }

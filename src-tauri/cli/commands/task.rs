@@ -91,7 +91,7 @@ fn checklist(actor: &Actor, audit: Audit) -> Result<Output> {
         "{}\n\n{}: {}",
         output::table(["CHECK", "STATUS", "FOUND"], rows),
         audit.verdict,
-        audit.in_words()
+        audit.in_quoted_words()
     );
     if *actor == Actor::Owner {
         return Output::new(&audit, text);

@@ -12,6 +12,7 @@ use super::database;
 use crate::{
     crew::{Crew, TASK, stocked},
     leases::writer,
+    mcp::Server,
     world::{World, assert_has, bash, decision, program, reason, text},
 };
 
@@ -57,6 +58,22 @@ fn a_hooks_input_that_never_ends_is_refused() {
     assert_eq!(decision(&reply), "deny");
     assert_has(reason(&reply), "64 MiB");
     assert!(world.list("sessions").is_empty());
+}
+
+#[test]
+fn an_oversized_mcp_call_is_refused_and_the_server_goes_on() {
+    let world = World::new();
+    let mut server = Server::of(capped(&world, &["mcp"]));
+    let mut log = |bytes| {
+        let params = format!(r#"{{"name":"log","arguments":{{"text":"{}"}}}}"#, "x".repeat(bytes));
+        server
+            .exchange(&format!(r#"{{"jsonrpc":"2.0","id":{bytes},"method":"tools/call","params":{params}}}"#))
+    };
+    let unread = log(64 * MIB);
+    assert_eq!((&unread["id"], &unread["error"]["code"]), (&json!(64 * MIB), &json!(-32600)), "{unread}");
+    assert_has(log(15 * MIB)["result"]["content"].to_string(), "8 KiB");
+    log(1);
+    assert_eq!(world.column("ledger", "text"), ["x"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use watchbill_core::text::is_unseen;
 
 use super::holder::{Button, Programs, Terminals};
 use crate::{
-    crew::{Crew, FIX, TASK, stock},
+    crew::{Crew, FIX, TASK, stock, stocked},
     handoffs::draft,
     world::{World, assert_has, assert_lacks, program, text, wait_for},
 };
@@ -97,6 +97,21 @@ fn hostile_text_stays_text_in_the_terminal_in_git_and_in_the_copies() {
         assert_lacks(&marked_up, "![a]");
     }
     assert!(!world.home.join("ran").exists());
+}
+
+#[test]
+fn a_failing_verifiers_output_is_quoted_in_the_terminal() {
+    let world = stocked();
+    let task = TASK.replace("sh tests/run.sh", "cat ~/said; false");
+    world.write(world.home.join("said"), &format!("A failure {WORDS}\n"));
+    let mut crew = Crew::at_work(&world, "work", &task);
+    crew.sh(FIX);
+    assert_ne!(crew.finish()["verdict"], "ELIGIBLE");
+    for command in ["show", "audit"] {
+        let shown = world.text(&["task", command, "T-1"]);
+        assert_has(&shown, "\n  > FORGED");
+        assert_plain(command, &shown);
+    }
 }
 
 #[test]

@@ -170,9 +170,19 @@ impl Audit {
 
     /// Each fault with its evidence, short enough for a hook's reply.
     pub fn in_words(&self) -> String {
+        self.words_with(str::to_owned)
+    }
+
+    /// The same where no frame is around it, so that a verifier's output can't pass for Watchbill's own lines.
+    pub fn in_quoted_words(&self) -> String {
+        self.words_with(text::hanging)
+    }
+
+    fn words_with(&self, show: fn(&str) -> String) -> String {
         let room = 3000 / self.faults().count().max(1);
-        let fault =
-            |it: &AuditCheck| format!("\n{} is {}: {}", it.name, it.status, text::ends(&it.evidence, room));
-        self.headline.clone() + &self.faults().map(fault).collect::<String>()
+        let fault = |it: &AuditCheck| {
+            format!("\n{} is {}: {}", it.name, it.status, show(&text::ends(&it.evidence, room)))
+        };
+        show(&self.headline) + &self.faults().map(fault).collect::<String>()
     }
 }

@@ -113,7 +113,7 @@ impl TaskDetail {
         let report = task
             .report()
             .map(|it| format!("Reported {} at {}: {}", it.result, it.commit, hanging(&it.summary)));
-        let audit = task.audit().map(|it| format!("Audit, {}: {}", it.verdict, it.in_words()));
+        let audit = task.audit().map(|it| format!("Audit, {}: {}", it.verdict, it.in_quoted_words()));
         let blocker = last.and_then(|it| it.blocker.as_ref()).map(|it| {
             format!(
                 "Blocker, attempt {}: {}\nFor the {}: {}\nResume in: {}",
@@ -125,7 +125,7 @@ impl TaskDetail {
             )
         });
         let more: Vec<String> =
-            [report, audit, blocker, task.problem.clone()].into_iter().flatten().collect();
+            [report, audit, blocker, task.problem.as_deref().map(hanging)].into_iter().flatten().collect();
         format!(
             "{} is {}. Next: {}\n{}{}",
             task.id,
