@@ -40,7 +40,6 @@ export interface FakeLane {
 }
 
 export class FakeAgent {
-  readonly threadId = randomUUID();
   private readonly transcript: string;
   private readonly process: ChildProcess;
   private readonly lanes = new Set<string>();
@@ -49,6 +48,7 @@ export class FakeAgent {
   constructor(
     private readonly world: World,
     private readonly cwd = world.repo,
+    readonly threadId: string = randomUUID(),
   ) {
     this.transcript = join(world.home, ".claude/projects/fake", `${this.threadId}.jsonl`);
     world.write(this.transcript, "");

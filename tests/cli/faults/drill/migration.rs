@@ -10,7 +10,7 @@ use crate::{
     world::{World, assert_has, program},
 };
 
-const FIRST: &str = include_str!("../../../../src-tauri/estate/src/store/migrations/1-control-room.sql");
+pub const FIRST: &str = include_str!("../../../../src-tauri/estate/src/store/migrations/1-control-room.sql");
 const ENTRIES: usize = 300;
 
 /// Its format's number, and all that it declares.

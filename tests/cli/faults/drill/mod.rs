@@ -2,6 +2,7 @@
 //!
 //! A seed does not fix what the scheduler does, so each check holds for every order of events.
 
+mod large;
 mod migration;
 mod window;
 mod writers;
