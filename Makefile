@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench bench-window drill fuzz screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build test lint bench bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -43,6 +43,12 @@ drill:
 	cargo build --release --locked --no-default-features --bin watchbill
 	CLI_PROGRAM=$(abspath $(TARGET))/release/watchbill DRILL_KILLS=$(or $(KILLS),10000) DRILL_SEED=$(or $(SEED),1) \
 		cargo test --locked --no-default-features --test cli faults::drill -- --nocapture
+
+## Lists again the functions that a tool hook runs, which the linker puts side by side. Needs valgrind.
+hook-order:
+	cargo rustc --release --locked --no-default-features --bin watchbill -- -C strip=none
+	scripts/hook-order $(TARGET)/release/watchbill > $(TARGET)/hook-order.ld
+	mv $(TARGET)/hook-order.ld src-tauri/cli/
 
 ## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
 FUZZ := src-tauri/core/fuzz

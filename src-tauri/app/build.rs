@@ -1,11 +1,21 @@
+use std::env;
+
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/app/build.rs");
-    // The loader would otherwise rewrite some 22,000 pointers before each hook.
-    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu")) {
-        println!("cargo::rustc-link-arg-bin=watchbill=-no-pie");
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu")) {
+        link_for_a_quick_start();
     }
     #[cfg(feature = "desktop")]
     desktop();
+}
+
+/// docs/performance.md gives the reason for each.
+fn link_for_a_quick_start() {
+    let order = &(env::var("CARGO_MANIFEST_DIR").unwrap_or_default() + "/src-tauri/cli/hook-order.ld");
+    println!("cargo::rerun-if-changed={order}");
+    for flag in ["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive", "-T", order] {
+        println!("cargo::rustc-link-arg-bin=watchbill={flag}");
+    }
 }
 
 /// A command that is not declared here is open to every window. The capability file is the one list of them.

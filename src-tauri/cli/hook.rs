@@ -1,6 +1,6 @@
 //! `watchbill hook`: one event on stdin, the reply on stdout, and always exit status 0.
 
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::IgnoredAny;
@@ -11,11 +11,12 @@ use watchbill_harness::adapter;
 /// A harness writes its event at once, so a stdin that is quiet for this long has nothing more to say.
 const IDLE: Timespec = Timespec { tv_sec: 1, tv_nsec: 500_000_000 };
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
+const BOM: char = '\u{feff}';
 
 pub fn run(harness: Harness) {
     let bytes = read_stdin();
     let text = String::from_utf8_lossy(&bytes);
-    let input = text.trim_start_matches('\u{feff}');
+    let input = text.trim_start_matches(BOM);
     let Ok(site) = Site::from_environment() else { return };
     if input.trim_end() == hook::PROBE {
         writeln!(io::stdout(), "{}", hook::probe_answer(&site)).ok();
@@ -48,16 +49,16 @@ pub fn run(harness: Harness) {
 fn read_stdin() -> Vec<u8> {
     let mut stdin = io::stdin().lock();
     let mut input = Vec::new();
-    let mut chunk = [0; 16 * 1024];
-    while !stdin.is_terminal() && input.len() <= limits::HOOK_INPUT + chunk.len() {
+    let is_piped = !stdin.is_terminal();
+    while is_piped && input.len() <= limits::HOOK_INPUT + BOM.len_utf8() {
         let is_whole = || serde_json::from_slice::<IgnoredAny>(&input).is_ok();
         if !is_ready(&stdin, &GLANCE) && (is_whole() || !is_ready(&stdin, &IDLE)) {
             break;
         }
-        match stdin.read(&mut chunk) {
-            Ok(0) | Err(_) => break,
-            Ok(length) => input.extend_from_slice(&chunk[..length]),
-        }
+        let Ok(chunk @ [_, ..]) = stdin.fill_buf() else { break };
+        input.extend_from_slice(chunk);
+        let length = chunk.len();
+        stdin.consume(length);
     }
     input
 }

@@ -1,9 +1,6 @@
 //! What a command prints, as JSON or for a person.
 
-use std::{
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use serde::Serialize;
@@ -105,7 +102,8 @@ fn escaped(json: &Value) -> String {
     shown
 }
 
-pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
+/// Says whether the command succeeded.
+pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
     let (written, passed) = match outcome {
         Ok(Output::Done) => (Ok(()), true),
         Ok(Output::Shown { json, passed, .. }) if as_json => {
@@ -119,5 +117,5 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> ExitCode {
     };
     // A reader such as `head` that has seen enough is no failure.
     let was_written = written.err().is_none_or(|cause| cause.kind() == io::ErrorKind::BrokenPipe);
-    if passed && was_written { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    passed && was_written
 }

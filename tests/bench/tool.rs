@@ -14,8 +14,7 @@ const ROUNDS: usize = 1000;
 const PEER_ROUNDS: usize = 100;
 /// A long turn edits about this many files, and its lease lists each.
 const FILES_EDITED: usize = 50;
-/// Past this the run fails. The goal is 3, which docs/performance.md shows as not reached.
-const TIMES_CAT: f64 = 4.0;
+const TIMES_CAT: f64 = 3.0;
 const P99_TIMES_MEDIAN: f64 = 3.0;
 const TIMES_FASTER: f64 = 25.0;
 /// `make bench` installs it there.

@@ -45,9 +45,12 @@ pub struct Answer {
 /// Never fails: on a fault, ordinary work goes on, and a command that needs approval is stopped.
 pub fn answer(site: &Site, event: &HookEvent) -> Answer {
     let started = Instant::now();
-    let attempt = || match Estate::open_existing(site)? {
-        Some(estate) => Hook::arrive(&estate, event, started)?.map_or(Ok(Reply::Nothing), |hook| hook.run()),
-        None => Ok(Reply::Nothing),
+    let attempt = || {
+        let Some(estate) = Estate::open_existing(site)? else { return Ok(Reply::Nothing) };
+        let reply = Hook::arrive(&estate, event, started)?.map_or(Ok(Reply::Nothing), |hook| hook.run())?;
+        // The process is about to exit, which closes the database sooner than SQLite frees its schema.
+        std::mem::forget(estate);
+        Ok(reply)
     };
     let outcome =
         std::panic::catch_unwind(attempt).unwrap_or_else(|_| Err(Error::internal("a hook panicked")));
