@@ -92,6 +92,8 @@ impl Estate {
 pub fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(Sign::TurnOver, tx.now);
     session.release = Some(release);
+    // A question that was handed over, but that the harness never showed, is over with its turn.
+    session.tracking.handed_over.clear();
     // Lanes that are seen to outlast the turn still write under its lease, and the last of them frees it.
     if release != Release::NotReleased || session.vitals.live_lanes == 0 {
         lease::release(tx, session)?;
