@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build test lint bench bench-hooks bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -25,13 +25,14 @@ lint: ui $(E2E_PACKAGES)
 	npm --prefix ui run typecheck
 	npm --prefix tests run typecheck
 
-## Fails when a benchmark misses its target.
+## Every benchmark, or those with ONLY's word in their name. Fails when one misses its target.
 bench:
-	@scripts/require-tools cli
-	npm install --prefix $(TARGET)/tmp/peer --ignore-scripts --silent cc-safety-net@2.4.5
-	cargo bench --locked --no-default-features --bench bench -- $(ONLY)
+	@$(MAKE) --no-print-directory --keep-going bench-hooks bench-window
 
-## The window's benchmarks, on a virtual screen.
+bench-hooks: ui
+	npm install --prefix $(TARGET)/tmp/peer --ignore-scripts --silent cc-safety-net@2.4.5
+	cargo bench --locked --bench bench -- $(ONLY)
+
 bench-window: ui $(E2E_PACKAGES)
 	@scripts/require-tools bench
 	cargo build --release --locked --bins --example empty-window

@@ -46,6 +46,8 @@ fn run() -> tauri::Result<()> {
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
             api.mount_events(app);
+            // The estate opens while the page loads. If that fails, the page's first command says why.
+            tauri::async_runtime::spawn(desk::on_estate(app.handle().clone(), |_, _| Ok(())));
             Ok(())
         })
         .build(context)?;

@@ -19,6 +19,9 @@ use crate::notification::{self, Announcer};
 
 /// How often to look for what no file's change announces, such as a killed session.
 const SWEEP: Duration = Duration::from_secs(1);
+/// A costly turn of the sweep earns a longer rest, so that a crowd leaves the idle window under 1% of a core.
+const REST_PER_WORK: u32 = 400;
+const LONGEST_REST: Duration = Duration::from_secs(3);
 /// A commit is readable a moment after the write that woke the pump, so it looks again after this, then twice this.
 const SECOND_LOOK: Duration = Duration::from_millis(1);
 /// The first change is sent at once. The pause after it gathers the rest of a burst into one batch.
@@ -81,7 +84,7 @@ fn watch(estate: &Estate, woken: Arc<Notify>) -> notify::Result<notify::Recommen
 async fn sweep(mut estate: Estate) {
     let mut last_failure: Option<Error> = None;
     for turn in 0.. {
-        let estate = &mut estate;
+        let (estate, began) = (&mut estate, time::Instant::now());
         let failure = block_in_place(|| {
             estate.reopen_if_replaced()?;
             estate.settle_in_turn(turn)?;
@@ -93,7 +96,7 @@ async fn sweep(mut estate: Estate) {
             faults::record(estate.site(), error);
         }
         last_failure = failure;
-        time::sleep(SWEEP).await;
+        time::sleep((began.elapsed() * REST_PER_WORK).clamp(SWEEP, LONGEST_REST)).await;
     }
 }
 

@@ -47,7 +47,8 @@ test("panning 200 nodes as events arrive", async () => {
       await pause(500);
     }
   }
-  await runs(0, "cargo test last");
+  const inView = Number(/AGENT-(\d+)/.exec(await window.text(".session-node"))?.[1]);
+  await runs(inView, "cargo test last");
   await window.shows("cargo test last");
   figures.print();
   for (const [name, all] of Object.entries(frames))

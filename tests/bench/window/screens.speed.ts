@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import type { AppWindow } from "../../e2e/rig/window";
 import { aged } from "./estates";
@@ -53,6 +54,8 @@ test("opening each screen, at 1,000,000 events against 1,000", async () => {
       figures.record(`Sessions, ${size}`, await reload(window));
       expect(await window.text(".session-node")).toContain("cargo test");
     }
+    // The window that was loaded last is still fetching the other screens' code.
+    await pause(1500);
     for (const [screen, shown] of Object.entries(SCREENS)) {
       for (const [size, window] of Object.entries(windows)) {
         figures.record(`${screen}, ${size}`, await window.evaluate(OPEN, screen));

@@ -1,4 +1,10 @@
-import { keepPreviousData, skipToken, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  queryOptions,
+  skipToken,
+  type UseQueryResult,
+  useQuery,
+} from "@tanstack/react-query";
 import {
   type Condition,
   commands,
@@ -26,14 +32,16 @@ const LIVE = {
   meta: { topics: ["tasks", "sessions", "leases", "policy"] satisfies Topic[] },
 };
 
+export const TASKS = queryOptions({
+  queryKey: ["tasks"],
+  queryFn: () => unwrap(commands.tasks()),
+  // A task's next action depends on its worker's turn, its lease and the budget of attempts.
+  meta: { topics: ["tasks", "sessions", "leases", "policy"] },
+});
+
 /** Every project's open tasks, and the newest closed ones. */
 export function useTasks(): UseQueryResult<TaskSummary[]> {
-  return useQuery({
-    queryKey: ["tasks"],
-    queryFn: () => unwrap(commands.tasks()),
-    // A task's next action depends on its worker's turn, its lease and the budget of attempts.
-    meta: { topics: ["tasks", "sessions", "leases", "policy"] },
-  });
+  return useQuery(TASKS);
 }
 
 /** A task's terms never change, so no event makes them stale. */

@@ -1,22 +1,26 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type Changes, commands, type Launch, type Lease, type Session, type Worktree } from "../bindings";
 import { unwrap } from "./refusal";
 
+export const LAUNCHES = queryOptions({
+  queryKey: ["launches"],
+  queryFn: () => unwrap(commands.launches()),
+  meta: { topics: ["launches"] },
+});
+
 /** The launches that have not become a session. */
 export function useLaunches(): UseQueryResult<Launch[]> {
-  return useQuery({
-    queryKey: ["launches"],
-    queryFn: () => unwrap(commands.launches()),
-    meta: { topics: ["launches"] },
-  });
+  return useQuery(LAUNCHES);
 }
 
+export const LEASES = queryOptions({
+  queryKey: ["leases"],
+  queryFn: () => unwrap(commands.leases()),
+  meta: { topics: ["leases"] },
+});
+
 export function useLeases(): UseQueryResult<Lease[]> {
-  return useQuery({
-    queryKey: ["leases"],
-    queryFn: () => unwrap(commands.leases()),
-    meta: { topics: ["leases"] },
-  });
+  return useQuery(LEASES);
 }
 
 /** A diff costs several git calls, so it is read again when this session is heard from, and not when any is. */

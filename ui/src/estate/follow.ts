@@ -1,5 +1,6 @@
 import { notifyManager, type Query, QueryClient } from "@tanstack/react-query";
 import { events, type Topic } from "../bindings";
+import { paced } from "./pace";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -19,7 +20,8 @@ export async function followEstate(): Promise<QueryClient> {
       mutations: { networkMode: "always" },
     },
   });
-  await events.estateChanged.listen(({ payload }) => refetch(client, payload.topics));
+  const tell = paced((topics) => refetch(client, topics));
+  await events.estateChanged.listen(({ payload }) => tell(payload.topics));
   return client;
 }
 

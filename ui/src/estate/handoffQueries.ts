@@ -1,13 +1,15 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type Handoff, type HandoffSummary } from "../bindings";
 import { unwrap } from "./refusal";
 
+export const HANDOFFS = queryOptions({
+  queryKey: ["handoffs"],
+  queryFn: () => unwrap(commands.handoffs()),
+  meta: { topics: ["handoffs"] },
+});
+
 export function useHandoffs(): UseQueryResult<HandoffSummary[]> {
-  return useQuery({
-    queryKey: ["handoffs"],
-    queryFn: () => unwrap(commands.handoffs()),
-    meta: { topics: ["handoffs"] },
-  });
+  return useQuery(HANDOFFS);
 }
 
 export const handoffKey = (id: string): string[] => ["handoff", id];

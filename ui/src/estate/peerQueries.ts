@@ -1,6 +1,7 @@
 import {
   type InfiniteData,
   keepPreviousData,
+  queryOptions,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
@@ -35,13 +36,15 @@ export function usePeer(id: string): UseQueryResult<Consultation> {
   });
 }
 
+export const OVERLAPS = queryOptions({
+  queryKey: ["overlaps"],
+  queryFn: () => unwrap(commands.overlaps()),
+  // A session that has handed its work off overlaps with nobody.
+  meta: { topics: ["peers", "handoffs"] },
+});
+
 export function useOverlaps(): UseQueryResult<Overlap[]> {
-  return useQuery({
-    queryKey: ["overlaps"],
-    queryFn: () => unwrap(commands.overlaps()),
-    // A session that has handed its work off overlaps with nobody.
-    meta: { topics: ["peers", "handoffs"] },
-  });
+  return useQuery(OVERLAPS);
 }
 
 /** Newest first: one session's, or everyone's. */

@@ -1,6 +1,7 @@
 import {
   type InfiniteData,
   keepPreviousData,
+  queryOptions,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
@@ -24,28 +25,34 @@ import {
 } from "../bindings";
 import { unwrap } from "./refusal";
 
+export const OVERVIEW = queryOptions({
+  queryKey: ["overview"],
+  queryFn: () => unwrap(commands.overview()),
+  meta: { topics: ["projects", "approvals"] },
+});
+
 export function useOverview(): UseQueryResult<Overview> {
-  return useQuery({
-    queryKey: ["overview"],
-    queryFn: () => unwrap(commands.overview()),
-    meta: { topics: ["projects", "approvals"] },
-  });
+  return useQuery(OVERVIEW);
 }
+
+export const FAULTS = queryOptions({
+  queryKey: ["faults"],
+  queryFn: () => unwrap(commands.faults()),
+  meta: { topics: ["faults"] },
+});
 
 export function useFaults(): UseQueryResult<Fault[]> {
-  return useQuery({
-    queryKey: ["faults"],
-    queryFn: () => unwrap(commands.faults()),
-    meta: { topics: ["faults"] },
-  });
+  return useQuery(FAULTS);
 }
 
+export const SESSIONS = queryOptions({
+  queryKey: ["sessions"],
+  queryFn: () => unwrap(commands.sessions()),
+  meta: { topics: ["sessions"] },
+});
+
 export function useSessions(): UseQueryResult<Session[]> {
-  return useQuery({
-    queryKey: ["sessions"],
-    queryFn: () => unwrap(commands.sessions()),
-    meta: { topics: ["sessions"] },
-  });
+  return useQuery(SESSIONS);
 }
 
 export function useActivity(session: string): UseQueryResult<Activity[]> {
@@ -56,12 +63,14 @@ export function useActivity(session: string): UseQueryResult<Activity[]> {
   });
 }
 
+export const INBOX = queryOptions({
+  queryKey: ["inbox"],
+  queryFn: () => unwrap(commands.inbox()),
+  meta: { topics: ["approvals"] },
+});
+
 export function useInbox(): UseQueryResult<Inbox> {
-  return useQuery({
-    queryKey: ["inbox"],
-    queryFn: () => unwrap(commands.inbox()),
-    meta: { topics: ["approvals"] },
-  });
+  return useQuery(INBOX);
 }
 
 export function useLedger(

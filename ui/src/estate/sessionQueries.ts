@@ -1,14 +1,16 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type CheckRun, commands, type Lane } from "../bindings";
 import { unwrap } from "./refusal";
 
+export const LANES = queryOptions({
+  queryKey: ["lanes"],
+  queryFn: () => unwrap(commands.lanes(null)),
+  meta: { topics: ["lanes", "spend"] },
+});
+
 /** Every project's latest lanes, with their briefs and results cut short. */
 export function useLanes(): UseQueryResult<Lane[]> {
-  return useQuery({
-    queryKey: ["lanes"],
-    queryFn: () => unwrap(commands.lanes(null)),
-    meta: { topics: ["lanes", "spend"] },
-  });
+  return useQuery(LANES);
 }
 
 export function useLane(id: string): UseQueryResult<Lane> {

@@ -1,8 +1,10 @@
 import type { ReactElement } from "react";
 import { useOverview } from "../estate/queries";
-import { FirstRun } from "../screens/connect/FirstRun";
+import { later } from "./later";
 import { Shell } from "./Shell";
 import { Unavailable } from "./Unavailable";
+
+const FirstRun = later((rest) => rest.FirstRun);
 
 export function App(): ReactElement | null {
   const { data, error, refetch } = useOverview();

@@ -1,10 +1,8 @@
 import { type ReactElement, useCallback, useMemo, useState } from "react";
 import type { Overview } from "../bindings";
-import { ConnectDialog } from "../screens/connect/ConnectDialog";
-import { HitDialog } from "../screens/peers/search/HitDialog";
 import { AwayBanner } from "./AwayBanner";
 import { FaultsBanner } from "./FaultsBanner";
-import { Palette } from "./Palette";
+import { later, useRestSoon } from "./later";
 import { moved, NavigationContext, type Place } from "./place";
 import { ScreenBoundary } from "./ScreenBoundary";
 import { Sidebar } from "./Sidebar";
@@ -12,6 +10,10 @@ import { SCREENS } from "./screens";
 import { useShortcuts } from "./useShortcuts";
 import { WatchOnlyBanner } from "./WatchOnlyBanner";
 import "./Shell.css";
+
+const ConnectDialog = later((rest) => rest.ConnectDialog);
+const HitDialog = later((rest) => rest.HitDialog);
+const Palette = later((rest) => rest.Palette);
 
 export function Shell({ overview }: { overview: Overview }): ReactElement {
   const [place, setPlace] = useState<Place>({
@@ -29,6 +31,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
   );
   const navigation = useMemo(() => ({ place, go, projects }), [place, go, projects]);
   useShortcuts(go);
+  useRestSoon();
 
   const { View } = SCREENS[place.screen];
   return (

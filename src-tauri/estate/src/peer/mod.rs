@@ -2,7 +2,7 @@
 
 pub(crate) mod overlap;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 use watchbill_core::{
@@ -26,7 +26,7 @@ use crate::{
 };
 
 /// How long a closed session stays a peer, and how many do.
-const RECENT: Duration = Duration::from_secs(7 * 24 * 3600);
+const RECENT_SECONDS: i64 = 7 * 24 * 3600;
 const CLOSED_EXAMINED: i64 = 500;
 const FILES_SHOWN: usize = 8;
 
@@ -65,11 +65,7 @@ impl Estate {
     /// Every live session but the asker, across projects, and those that closed lately.
     pub fn peers(&self, asker: &Actor, filter: &PeerFilter) -> Result<PeerPage> {
         let projects: BTreeMap<_, _> = self.projects()?.into_iter().map(|it| (it.id.clone(), it)).collect();
-        let mut closed = with_published(
-            &self.db,
-            &format!("+live = 0 ORDER BY sessions.rowid DESC LIMIT {CLOSED_EXAMINED}"),
-        )?;
-        closed.retain(|(session, _)| session.closed_at.is_some_and(|at| crate::now().since(at) < RECENT));
+        let closed = lately_closed(&self.db)?;
         let older = self.db.number("SELECT count(*) FROM sessions WHERE live = 0", ())? - closed.len() as i64;
         let (own, others): (Vec<_>, Vec<_>) =
             live(&self.db)?.into_iter().chain(closed).partition(|(it, _)| asker.session() == Some(&it.id));
@@ -103,6 +99,16 @@ pub(crate) fn published(db: &Db, id: &SessionId) -> Result<Published> {
 
 fn live(db: &Db) -> Result<Vec<(Session, Published)>> {
     with_published(db, "live = 1")
+}
+
+fn lately_closed(db: &Db) -> Result<Vec<(Session, Published)>> {
+    let since = crate::now().unix_millis() / 1000 - RECENT_SECONDS;
+    let newest =
+        format!("SELECT rowid FROM sessions WHERE +live = 0 ORDER BY rowid DESC LIMIT {CLOSED_EXAMINED}");
+    with_published(
+        db,
+        &format!("sessions.rowid IN ({newest}) AND unixepoch(sessions.doc ->> 'closed_at') > {since}"),
+    )
 }
 
 /// These sessions lack their tracking, so they are only for reading.

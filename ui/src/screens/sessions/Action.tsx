@@ -2,15 +2,15 @@ import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
 import { ago, since } from "../../text/time";
-import { useNow } from "../../text/useNow";
+import { useByClock } from "../../text/useByClock";
 import { RELEASES } from "./vitals";
 
 /** What a session is doing, on one line, or else how long it has been as it is. */
 export function Action({ session }: { session: Session }): ReactElement {
-  const now = useNow();
+  const length = useByClock((now) => (session.action ? "" : howLong(session, now)));
   if (!session.action) {
     const release = session.release && RELEASES[session.release];
-    const text = [release?.label, howLong(session, now)].filter(Boolean).join(" · ");
+    const text = [release?.label, length].filter(Boolean).join(" · ");
     return (
       <span className="truncate faint" title={release?.meaning}>
         {text}

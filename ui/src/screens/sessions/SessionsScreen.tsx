@@ -9,21 +9,23 @@ import { type Segment, Segmented } from "../../design/Segmented";
 import { useLaunches } from "../../estate/checkoutQueries";
 import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
+import { later } from "../../shell/later";
 import { useNavigation } from "../../shell/place";
-import { useNow } from "../../text/useNow";
+import { useByClock } from "../../text/useByClock";
 import { TrustStep } from "../connect/HarnessChanges";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
-import { Inspector } from "./inspector/Inspector";
-import { LaneDialog } from "./lanes/LaneDialog";
 import { OpenLane } from "./lanes/opening";
-import { LaunchPanel } from "./launch/LaunchPanel";
 import { LaunchTray } from "./launch/LaunchTray";
 import { NewSession } from "./launch/NewSession";
 import { useWatchedLaunch } from "./launch/useWatchedLaunch";
-import { SessionList } from "./SessionList";
 import { Summary } from "./Summary";
 import "./sessions.css";
+
+const Inspector = later((rest) => rest.Inspector);
+const LaneDialog = later((rest) => rest.LaneDialog);
+const LaunchPanel = later((rest) => rest.LaunchPanel);
+const SessionList = later((rest) => rest.SessionList);
 
 const VIEWS: Segment<"graph" | "list">[] = [
   { value: "graph", label: "Graph", icon: Workflow },
@@ -35,7 +37,6 @@ export function SessionsScreen(): ReactElement {
   const { data, error } = useSessions();
   const [showOld, setShowOld] = useState(false);
   const [lane, setLane] = useState<string | null>(null);
-  const now = useNow();
 
   // In the order they began, by project: the one order that no later event can change.
   const sessions = useMemo(
@@ -47,7 +48,15 @@ export function SessionsScreen(): ReactElement {
       ),
     [data, projects],
   );
-  const recent = useMemo(() => unfolded(sessions, place.session, now), [sessions, place.session, now]);
+  const recentIds = useByClock((now) =>
+    unfolded(sessions, place.session, now)
+      .map(({ id }) => id)
+      .join(),
+  );
+  const recent = useMemo(() => {
+    const ids = new Set(recentIds.split(","));
+    return sessions.filter(({ id }) => ids.has(id));
+  }, [sessions, recentIds]);
   const launching = useLaunches();
   const launches = (launching.data ?? []).filter(({ project }) => projects.some(({ id }) => id === project));
   const [launch, watch] = useWatchedLaunch(launches, sessions);

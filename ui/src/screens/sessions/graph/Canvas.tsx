@@ -3,11 +3,12 @@ import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
 import { useTasks } from "../../../estate/boardQueries";
 import { useHandoffs } from "../../../estate/handoffQueries";
+import { noteGesture } from "../../../estate/pace";
 import { useMessages, useOverlaps } from "../../../estate/peerQueries";
 import { useInbox } from "../../../estate/queries";
 import { useLanes } from "../../../estate/sessionQueries";
 import { useNavigation } from "../../../shell/place";
-import { useNow } from "../../../text/useNow";
+import { useByClock } from "../../../text/useByClock";
 import { edgesOf, laneLinks, nodesOf } from "./elements";
 import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
@@ -43,7 +44,8 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
   const cards = useInbox().data?.open;
   const messages = useMessages(null).data;
   const overlaps = useOverlaps().data;
-  const now = useNow();
+  // Only lanes fold away with time.
+  const now = useByClock((time) => (lanes?.length ? time : 0));
   const nodes = useMemo(
     () => nodesOf(drawing, projects, sessions, lanes ?? [], now),
     [drawing, projects, sessions, lanes, now],
@@ -127,6 +129,7 @@ export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
         deleteKeyCode={null}
         onlyRenderVisibleElements={sessions.length > CROWD}
         proOptions={{ hideAttribution: true }}
+        onMove={(gesture) => gesture && noteGesture()}
         onPaneClick={() => go({ session: null })}
         onFocus={({ target }) => target.matches(":focus-visible") && reveal(sessionOf(target))}
       >

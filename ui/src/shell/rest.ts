@@ -1,0 +1,15 @@
+// All that is not in view when the window opens. `later` loads it.
+export { ConnectDialog } from "../screens/connect/ConnectDialog";
+export { FirstRun } from "../screens/connect/FirstRun";
+export { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";
+export { InboxScreen } from "../screens/inbox/InboxScreen";
+export { LedgerScreen } from "../screens/ledger/LedgerScreen";
+export { PeersScreen } from "../screens/peers/PeersScreen";
+export { HitDialog } from "../screens/peers/search/HitDialog";
+export { Inspector } from "../screens/sessions/inspector/Inspector";
+export { LaneDialog } from "../screens/sessions/lanes/LaneDialog";
+export { LaunchPanel } from "../screens/sessions/launch/LaunchPanel";
+export { SessionList } from "../screens/sessions/SessionList";
+export { SettingsScreen } from "../screens/settings/SettingsScreen";
+export { TasksScreen } from "../screens/tasks/TasksScreen";
+export { Palette } from "./Palette";
