@@ -7,7 +7,7 @@ afterEach(() => vi.useRealTimers());
 test("changes wait for a gesture to end, for a second at most, and a request does not wait", () => {
   const pass = vi.fn();
   const tell = paced(pass);
-  const pan = (ms) => {
+  const pan = (ms: number) => {
     for (let gone = 0; gone < ms; gone += 50) {
       noteGesture();
       vi.advanceTimersByTime(50);
