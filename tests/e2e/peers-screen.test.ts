@@ -180,7 +180,9 @@ test("a crowd comes a page at a time, and the coverage line says what is left ou
   await window.shows(/24 sessions examined · \d+ not shown yet/, COVERAGE);
   await window.click("button", "Show more sessions");
   await window.shows(/^24 sessions examined$/, COVERAGE);
-  expect(await window.evaluate("return document.querySelectorAll('.peer-row').length")).toBe(count);
+  await window.evaluate("document.querySelector('.peers-results').scrollTop = 1e6");
+  await window.shows(/Migrate table/, `.peer-rows [aria-posinset="${count}"][aria-setsize="${count}"]`);
+  await window.evaluate("document.querySelector('.peers-results').scrollTop = 0");
   await window.click("button", /Migrate table 17/);
   await window.shows("Both changed db/schema.sql", "[aria-label=Overlaps]");
   await window.screenshot("peers-crowded-dark");

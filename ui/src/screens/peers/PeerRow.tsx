@@ -24,20 +24,18 @@ export function PeerRow({ peer, overlap, isOpen, onOpen }: PeerRowProps): ReactE
   ];
   const said = [subject, ...labels].filter(Boolean).join(" · ");
   return (
-    <li>
-      <button type="button" className="peer-row" data-status={status} aria-current={isOpen} onClick={onOpen}>
-        <span className="peer-row-name">
-          <strong className="truncate">
-            <Verbatim text={name} />
-          </strong>
-          {overlap && <OverlapBadge kind={overlap} />}
-        </span>
-        <Mark look={STATUSES[status]} title={status} />
-        <span className="truncate peer-row-said" data-empty={!said || undefined}>
-          {said ? <Verbatim text={said} /> : "No area, topic or tags published"}
-        </span>
-        <Ago at={peer.last_seen_at} />
-      </button>
-    </li>
+    <button type="button" className="peer-row" data-status={status} aria-current={isOpen} onClick={onOpen}>
+      <span className="peer-row-name">
+        <strong className="truncate">
+          <Verbatim text={name} />
+        </strong>
+        {overlap && <OverlapBadge kind={overlap} />}
+      </span>
+      <Mark look={STATUSES[status]} title={status} />
+      <span className="truncate peer-row-said" data-empty={!said || undefined}>
+        {said ? <Verbatim text={said} /> : "No area, topic or tags published"}
+      </span>
+      <Ago at={peer.last_seen_at} />
+    </button>
   );
 }

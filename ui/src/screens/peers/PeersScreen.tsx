@@ -11,7 +11,7 @@ import { useNavigation } from "../../shell/place";
 import { Chips } from "./Chips";
 import { coverageInWords } from "./coverage";
 import { PeerPanel } from "./PeerPanel";
-import { PeerRow } from "./PeerRow";
+import { PeerRows } from "./PeerRows";
 import { SearchResults } from "./search/SearchResults";
 import "./peers.css";
 
@@ -20,6 +20,7 @@ export function PeersScreen(): ReactElement {
   const [filter, setFilter] = useState<PeerFilter>({ repository_root: place.project && projects[0]?.root });
   const [opened, setOpened] = useState<Peer>();
   const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = usePeers(filter);
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const overlaps = useOverlaps().data ?? [];
   const change = (part: PeerFilter): void => setFilter((before) => ({ ...before, ...part }));
 
@@ -59,20 +60,16 @@ export function PeersScreen(): ReactElement {
             {gaps && ` · ${gaps}`}
           </p>
         </search>
-        <div className="peers-results">
+        <div className="peers-results" ref={setScroller}>
           <Failure error={error} />
           {peers.length > 0 && (
-            <ul className="peer-rows" aria-label="Peers">
-              {peers.map((peer) => (
-                <PeerRow
-                  key={peer.id}
-                  peer={peer}
-                  overlap={overlapOf(peer.id)}
-                  isOpen={peer.id === opened?.id}
-                  onOpen={() => setOpened(peer)}
-                />
-              ))}
-            </ul>
+            <PeerRows
+              peers={peers}
+              scroller={scroller}
+              overlapOf={overlapOf}
+              opened={opened?.id}
+              onOpen={setOpened}
+            />
           )}
           {hasNextPage && !error && (
             <Button disabledBecause={isFetchingNextPage && "Loading"} onClick={() => fetchNextPage()}>
