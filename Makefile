@@ -2,17 +2,25 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build test lint bench bench-hooks bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build package try-package test lint bench bench-hooks bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
 	$(TARGET)/release/watchbill-desktop
 
-## A release build embeds ui/dist, so the window's files come first.
-build: ui
+## Both programs. The build script makes the window's files, which a release embeds.
+build: build-tools
 	cargo build --release --locked
 
-## Every test: Rust, the window's components, then the real window with the real Claude Code.
+## A .deb and an .rpm, in target/release/bundle/.
+package: build packaging/node_modules/.package-lock.json
+	scripts/package $(TARGET)/release
+
+## Unpacks the .deb outside the checkout, and takes its programs through the main job and an upgrade.
+try-package: test-tools $(E2E_PACKAGES) package
+	scripts/try-package $(TARGET)/release/bundle/deb/*.deb
+
+## Every test: Rust, the window's components, then the real window with the real agent CLIs.
 test: debug-build
 	cargo test --workspace --locked
 	npm --prefix ui test
@@ -29,14 +37,14 @@ lint: ui $(E2E_PACKAGES)
 bench:
 	@$(MAKE) --no-print-directory --keep-going bench-hooks bench-window
 
-bench-hooks: ui
+bench-hooks: build-tools
 	npm install --prefix $(TARGET)/tmp/peer --ignore-scripts --silent cc-safety-net@2.4.5
 	cargo bench --locked --bench bench -- $(ONLY)
 
-bench-window: ui $(E2E_PACKAGES)
+bench-window: $(E2E_PACKAGES)
 	@scripts/require-tools bench
 	cargo build --release --locked --bins --example empty-window
-	E2E_PROFILE=release npm --prefix tests run bench -- --testNamePattern '$(ONLY)'
+	E2E_PROGRAMS=$(TARGET)/release npm --prefix tests run bench -- --testNamePattern '$(ONLY)'
 
 ## Kills a release build's processes at random moments, and checks what is left. `make test` runs it with 200 kills.
 drill:
@@ -52,14 +60,15 @@ hook-order:
 	mv $(TARGET)/hook-order.ld src-tauri/cli/
 
 ## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
-FUZZ := src-tauri/core/fuzz
+FUZZ := .fuzz
 fuzz:
 	mkdir -p $(FUZZ)/corpus/shell
 	sed -E 's/^(allow|ask|deny) //' src-tauri/estate/tests/gate/*.txt | split -l 1 -a 4 - $(FUZZ)/corpus/shell/seed-
 	cargo +nightly fuzz run --sanitizer none --codegen-units 16 --fuzz-dir $(FUZZ) shell -- -max_total_time=$(or $(FOR),600) -timeout=20
 
-## Every screen, light and dark, quiet and crowded, into tests/artifacts/.
+## The pictures in docs/images/, and every screen in every state into tests/artifacts/screens/.
 screenshots: debug-build
+	@scripts/require-tools screenshots
 	npm --prefix tests run screenshots
 
 ## Writes ui/src/bindings.ts and the capability table in docs/harnesses.md again, from the Rust source.

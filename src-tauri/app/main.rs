@@ -5,6 +5,7 @@ mod advice;
 mod assets;
 mod commands;
 mod desk;
+mod login;
 mod notification;
 mod pump;
 mod terminal;
@@ -22,6 +23,11 @@ fn main() -> ExitCode {
     // The model's client logs replies that it can't read, and a reply can repeat the key.
     let logged = Targets::new().with_default(LevelFilter::WARN).with_target("async_openai", LevelFilter::OFF);
     tracing_subscriber::fmt().with_writer(std::io::stderr).finish().with(logged).init();
+    // SAFETY: no thread has been started yet.
+    #[allow(unsafe_code)]
+    unsafe {
+        login::adopt_environment();
+    }
     match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -15,6 +15,8 @@ pub enum Output {
         text: String,
         passed: bool,
     },
+    /// A file of Watchbill's own, to be printed as it is.
+    Verbatim(String),
     /// The command has spoken on stdout for itself.
     Done,
 }
@@ -31,6 +33,7 @@ impl Output {
     pub fn into_json(self) -> Value {
         match self {
             Self::Shown { json, .. } => json,
+            Self::Verbatim(text) => json!({ "text": text }),
             Self::Done => Value::Null,
         }
     }
@@ -39,7 +42,7 @@ impl Output {
     pub fn passing(self, passed: bool) -> Self {
         match self {
             Self::Shown { json, text, .. } => Self::Shown { json, text, passed },
-            Self::Done => Self::Done,
+            other => other,
         }
     }
 
@@ -106,6 +109,8 @@ fn escaped(json: &Value) -> String {
 pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
     let (written, passed) = match outcome {
         Ok(Output::Done) => (Ok(()), true),
+        Ok(Output::Verbatim(text)) if !as_json => (write!(io::stdout(), "{text}"), true),
+        Ok(file @ Output::Verbatim(_)) => (writeln!(io::stdout(), "{}", escaped(&file.into_json())), true),
         Ok(Output::Shown { json, passed, .. }) if as_json => {
             (writeln!(io::stdout(), "{}", escaped(&json)), passed)
         }

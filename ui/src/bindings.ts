@@ -35,6 +35,12 @@ export const commands = {
 	sealHandoff: (id: HandoffId, previewed: Digest) => typedError<Handoff, Refusal>(__TAURI_INVOKE("seal_handoff", { id, previewed })),
 	tickHandoff: (id: HandoffId, key: string, included: boolean) => typedError<Handoff, Refusal>(__TAURI_INVOKE("tick_handoff", { id, key, included })),
 	writeHandoff: (id: HandoffId, section: SectionName, text: string) => typedError<Handoff, Refusal>(__TAURI_INVOKE("write_handoff", { id, section, text })),
+	cancelImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_import", { project })),
+	dismissImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_import", { project })),
+	foundProjects: () => typedError<FoundProject[], Refusal>(__TAURI_INVOKE("found_projects")),
+	/**  Answers when the import ends. `imports` has its progress. */
+	importHistory: (project: ProjectId) => typedError<Import, Refusal>(__TAURI_INVOKE("import_history", { project })),
+	imports: () => typedError<Import[], Refusal>(__TAURI_INVOKE("imports")),
 	dismissLaunch: (id: LaunchId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_launch", { id })),
 	launch: (project: ProjectId, session: NewSession) => typedError<Launch, Refusal>(__TAURI_INVOKE("launch", { project, session })),
 	launches: () => typedError<Launch[], Refusal>(__TAURI_INVOKE("launches")),
@@ -55,6 +61,10 @@ export const commands = {
 	ruleOnRecord: (project: ProjectId, id: RecordId, ruling: Ruling, why: string | null) => typedError<Record, Refusal>(__TAURI_INVOKE("rule_on_record", { project, id, ruling, why })),
 	saveGoal: (project: ProjectId, text: string, editedFrom: Digest) => typedError<Goal, Refusal>(__TAURI_INVOKE("save_goal", { project, text, editedFrom })),
 	spend: (project: ProjectId, days: number) => typedError<SpendReport, Refusal>(__TAURI_INVOKE("spend", { project, days })),
+	jumpToPane: (id: SessionId) => typedError<Jump, Refusal>(__TAURI_INVOKE("jump_to_pane", { id })),
+	openCheckout: (checkout: CheckoutOf, opener: Opener) => typedError<null, Refusal>(__TAURI_INVOKE("open_checkout", { checkout, opener })),
+	openerSettings: () => typedError<OpenerSettings, Refusal>(__TAURI_INVOKE("opener_settings")),
+	setOpenerCommands: (chosen: OpenerCommands) => typedError<null, Refusal>(__TAURI_INVOKE("set_opener_commands", { chosen })),
 	answerQuestion: (id: ApprovalId, digest: Digest, answer: string) => typedError<Message, Refusal>(__TAURI_INVOKE("answer_question", { id, digest, answer })),
 	messages: (session: SessionId | null) => typedError<Message[], Refusal>(__TAURI_INVOKE("messages", { session })),
 	overlaps: () => typedError<Overlap[], Refusal>(__TAURI_INVOKE("overlaps")),
@@ -421,6 +431,9 @@ export type CheckState = "PASS" | "FAIL" |
 
 export type CheckStatus = "PASS" | "FAIL" | "UNKNOWN" | "UNSUPPORTED";
 
+/**  A checkout, named by what works in it. The window never gives a path. */
+export type CheckoutOf = { of: "project"; id: ProjectId } | { of: "session"; id: SessionId } | { of: "task"; project: ProjectId; id: TaskId } | { of: "worktree"; project: ProjectId; id: Digest };
+
 /**  The plan as it stood before a compaction, or at a health warning. */
 export type Checkpoint = {
 	at: Timestamp,
@@ -464,6 +477,8 @@ export type ConnectPlan = {
 	name: string,
 	root: string,
 	is_git: boolean,
+	/**  How many sessions an import would add. */
+	past_sessions: number,
 	harnesses: HarnessPlan[],
 };
 
@@ -585,6 +600,15 @@ export type Finding = {
 	status: Mark,
 	detail: string,
 	fix: string | null,
+};
+
+/**  A project that transcripts name, and that is not connected. */
+export type FoundProject = {
+	name: string,
+	root: string,
+	sessions: number,
+	harnesses: Harness[],
+	last_at: Timestamp,
 };
 
 /**  What the gate made of a session's last stop. */
@@ -763,6 +787,26 @@ export type Identity = {
 	live_lanes: number,
 };
 
+/**  A project's latest import. */
+export type Import = {
+	id: string,
+	project: ProjectId,
+	state: ImportState,
+	process: Process | null,
+	/**  The sessions whose transcripts have something unread. `None` while they are being looked for. */
+	total: number | null,
+	done: number,
+	/**  Those that had not been counted before. */
+	tokens: number,
+	/**  Transcripts that could not be read, whichever project they were of. */
+	skipped: number,
+	problem: Refusal | null,
+};
+
+export type ImportState = "RUNNING" | 
+/**  It was cancelled or killed, or it failed. Another carries on from there. */
+"STOPPED" | "FINISHED";
+
 export type Inbox = {
 	/**  Oldest first, so that a new card moves none that is already there. */
 	open: Approval[],
@@ -798,6 +842,11 @@ export type Item = {
 	text: string,
 	included: boolean,
 };
+
+/**  How a pane came into view. */
+export type Jump = 
+/**  In a terminal that was attached already. */
+"switched" | "opened";
 
 /**  What alone holds some commits. */
 export type Keeper = "branch" | "stash" | "remote" | "clone";
@@ -1022,6 +1071,20 @@ export type Observed<T> = { state: "KNOWN"; value: T } |
 /**  It can never be told here. */
 { state: "UNSUPPORTED" };
 
+export type Opener = "editor" | "terminal" | "files";
+
+/**  Each is a program and its options. An empty one leaves the choice to Watchbill. */
+export type OpenerCommands = {
+	editor: string,
+	terminal: string,
+};
+
+export type OpenerSettings = {
+	chosen: OpenerCommands,
+	/**  What is used where nothing is chosen. Empty if nothing is found. */
+	found: OpenerCommands,
+};
+
 export type Overlap = {
 	kind: OverlapKind,
 	sessions: [SessionId, SessionId],
@@ -1041,6 +1104,12 @@ export type Overview = {
 	owner_away: boolean,
 	/**  The home folder, for writing paths short. */
 	home: string,
+};
+
+export type Pane = {
+	socket: string,
+	/**  Such as `%3`. A server that is started again gives out the same ids. */
+	id: string,
 };
 
 export type Party = "owner" | "receiver" | "worker" | "watchbill";
@@ -1311,6 +1380,8 @@ export type Session = {
 	task: TaskId | null,
 	scope: Scope | null,
 	status: Status,
+	/**  It was imported from its transcript, and no hook has come from it. */
+	is_history?: boolean,
 	health: Health,
 	vitals: Vitals,
 	/**  `None` while a turn is active, and before the first. */
@@ -1331,6 +1402,8 @@ export type Session = {
 	model_asked: string | null,
 	/**  The launch whose terminal it runs in. */
 	terminal: LaunchId | null,
+	/**  Where it runs, if it was started in the owner's own tmux. */
+	pane: Pane | null,
 	/**  Set while a rotation keeps it from writing. */
 	fence: Fence | null,
 	process: Process | null,
@@ -1434,6 +1507,8 @@ export type SpendRow = {
 	total: number,
 	/**  An estimate. `None` if any of it was spent on a model with no price. */
 	dollars: number | null,
+	/**  The row of an imported session. */
+	is_history: boolean,
 };
 
 export type Spot = {
@@ -1608,7 +1683,9 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 /**  Something that the owner should hear of, and need not decide. */
 "alerts" | "faults" | 
 /**  Backups, and how long activity is kept. */
-"storage";
+"storage" | 
+/**  How far an import of past sessions has come. */
+"imports";
 
 export type UnknownSpend = {
 	session: SessionId,
@@ -1662,6 +1739,7 @@ export type Worker =
 { kind: "launch"; harness: Harness };
 
 export type Worktree = {
+	id: Digest,
 	path: string,
 	is_main: boolean,
 	head: Head,

@@ -4,8 +4,10 @@ mod advice;
 mod approval;
 mod checkout;
 mod handoff;
+mod history;
 mod launch;
 mod ledger;
+mod opener;
 mod peer;
 mod project;
 mod registry;
@@ -53,6 +55,11 @@ pub fn api() -> Builder<tauri::Wry> {
             handoff::seal_handoff,
             handoff::tick_handoff,
             handoff::write_handoff,
+            history::cancel_import,
+            history::dismiss_import,
+            history::found_projects,
+            history::import_history,
+            history::imports,
             launch::dismiss_launch,
             launch::launch,
             launch::launches,
@@ -70,6 +77,10 @@ pub fn api() -> Builder<tauri::Wry> {
             ledger::rule_on_record,
             ledger::save_goal,
             ledger::spend,
+            opener::jump_to_pane,
+            opener::open_checkout,
+            opener::opener_settings,
+            opener::set_opener_commands,
             peer::answer_question,
             peer::messages,
             peer::overlaps,

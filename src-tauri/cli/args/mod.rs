@@ -40,6 +40,8 @@ pub enum Command {
         #[arg(value_parser = Harness::from_str)]
         harness: Harness,
     },
+    /// Import the project's past sessions and their spend from your agent CLIs' transcripts
+    Import,
     /// List the project's sessions, closed ones too
     Sessions,
     /// Check the sessions against what is running, and name a MAIN if there is none
@@ -157,6 +159,10 @@ pub enum Command {
     Check { command: String },
     /// List the project's requests and what was decided; only the window decides one
     Approvals,
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page, for `man -l -`
+    Man,
     /// The process of a scripted agent
     #[command(hide = true)]
     Play,

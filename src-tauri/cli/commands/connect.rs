@@ -39,6 +39,7 @@ pub fn init(init: &Init) -> Result<Output> {
     }
     lines.extend(estate.harnesses()?.iter().filter_map(|facts| facts.trust_step.map(String::from)));
     lines.push("Sessions that start in this project from now on appear in the window.".to_owned());
+    lines.push("`watchbill import` adds its past ones.".to_owned());
     Output::new(&connected, lines.join("\n"))
 }
 

@@ -5,7 +5,9 @@ mod checkout;
 mod checkup;
 mod connect;
 mod handoff;
+mod history;
 mod ledger;
+mod manual;
 pub mod peer;
 mod record;
 mod registry;
@@ -31,6 +33,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             hook::run(harness);
             Ok(Output::Done)
         }
+        Command::Import => history::import(&settled()?),
         Command::Sessions => registry::sessions(&settled()?),
         Command::Setup => registry::setup(&open()?),
         Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
@@ -77,6 +80,8 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),
         Command::Approvals => approval::list(&settled()?),
+        Command::Completions { shell } => Ok(manual::completions(shell)),
+        Command::Man => manual::man(),
         Command::Play => stage::play().map(|()| Output::Done).map_err(Error::internal),
     }
 }

@@ -44,7 +44,7 @@ fn table(here: &Here, sessions: &[Session], if_empty: &str) -> Result<Output> {
             session.id.to_string(),
             session.title.clone(),
             session.harness.to_string(),
-            session.status.to_string(),
+            if session.is_history { "HISTORY".to_owned() } else { session.status.to_string() },
             session.health.to_string(),
             session.branch.clone().unwrap_or_else(|| "-".to_owned()),
             here.estate.site().short(&session.checkout),

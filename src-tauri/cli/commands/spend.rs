@@ -10,7 +10,8 @@ pub fn report(here: &Here, days: u32) -> Result<Output> {
     let report = here.estate.spend(&here.caller.project.id, days)?;
     let row = |row: &SpendRow| {
         let dollars = row.dollars.map_or("unknown".to_owned(), |dollars| format!("${dollars:.2}"));
-        [row.label.clone(), row.total.to_string(), dollars]
+        let mark = if row.is_history { " (history)" } else { "" };
+        [format!("{}{mark}", row.label), row.total.to_string(), dollars]
     };
     let parts = [
         ("DAY", &report.days),
@@ -27,8 +28,8 @@ pub fn report(here: &Here, days: u32) -> Result<Output> {
         text.push("No tokens have been seen in this period.".to_owned());
     }
     if !report.unknown.is_empty() {
-        let titles: Vec<&str> = report.unknown.iter().map(|session| session.title.as_str()).collect();
-        text.push(format!("Not known in full: {}.", titles.join(", ")));
+        let titles: Vec<String> = report.unknown.iter().map(|session| session.title.clone()).collect();
+        text.push(format!("Not known in full: {}.", watchbill_core::text::some_of(&titles, 8)));
     }
     Output::new(&report, text.join("\n\n"))
 }

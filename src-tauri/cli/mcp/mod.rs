@@ -288,7 +288,7 @@ fn in_words(
             result.content = vec![ContentBlock::text(text)];
             result
         }
-        Ok(Output::Done) => CallToolResult::structured(json!({})),
+        Ok(Output::Verbatim(_) | Output::Done) => CallToolResult::structured(json!({})),
         Err(error) => refusal(error),
     }
 }

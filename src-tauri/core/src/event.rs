@@ -34,6 +34,8 @@ words! {
         Faults = "faults",
         /// Backups, and how long activity is kept.
         Storage = "storage",
+        /// How far an import of past sessions has come.
+        Imports = "imports",
     }
 }
 

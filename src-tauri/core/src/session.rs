@@ -16,6 +16,7 @@ use crate::{
     id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId},
     lease::Epoch,
     notice::{Notice, Parcel},
+    pane::Pane,
     peer::overlap::OverlapKind,
     project::TreeState,
     spend::Meter,
@@ -148,6 +149,9 @@ pub struct Session {
     pub task: Option<TaskId>,
     pub scope: Option<Scope>,
     pub status: Status,
+    /// It was imported from its transcript, and no hook has come from it.
+    #[serde(default)]
+    pub is_history: bool,
     pub health: Health,
     pub vitals: Vitals,
     /// `None` while a turn is active, and before the first.
@@ -168,6 +172,8 @@ pub struct Session {
     pub model_asked: Option<String>,
     /// The launch whose terminal it runs in.
     pub terminal: Option<LaunchId>,
+    /// Where it runs, if it was started in the owner's own tmux.
+    pub pane: Option<Pane>,
     /// Set while a rotation keeps it from writing.
     pub fence: Option<Fence>,
     pub process: Option<Process>,
@@ -213,6 +219,9 @@ pub struct Tracking {
     pub meter: Meter,
     /// Tokens that its lanes have spent.
     pub lane_tokens: i64,
+    /// The size of its transcripts when an import last read them to their ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub imported_bytes: Option<u64>,
     pub plan: Plan,
     /// A checkpoint was taken before a compaction, and has not been given back.
     pub checkpoint_due: bool,
@@ -292,6 +301,16 @@ impl Session {
 
     pub fn has_gone_quiet(&self, now: Timestamp) -> bool {
         self.process.is_none() && self.status != Status::Unknown && now.since(self.last_seen_at) >= QUIET
+    }
+
+    pub fn must_have_been_seen(&self) -> crate::Result<()> {
+        if self.is_history {
+            return Err(crate::Code::Refused.because(
+                format!("{} is history, so Watchbill saw none of its work.", self.title),
+                "Resume it to carry on.",
+            ));
+        }
+        Ok(())
     }
 
     pub fn is_main(&self) -> bool {
@@ -408,6 +427,9 @@ impl Session {
 
     /// Its role as it joins `live` sessions. One that the owner chose stays; one that Watchbill gave is given anew.
     pub fn role_on_return(&self, live: &[Session]) -> String {
+        if self.role == crate::history::ROLE {
+            return free_role(live);
+        }
         let is_taken = live.iter().any(|other| other.role == self.role);
         let was_given = self.is_main() || self.role.starts_with(NUMBERED);
         if was_given && (is_taken || live.is_empty()) { free_role(live) } else { self.role.clone() }

@@ -24,6 +24,8 @@ pub struct ConnectPlan {
     pub name: String,
     pub root: PathBuf,
     pub is_git: bool,
+    /// How many sessions an import would add.
+    pub past_sessions: u32,
     pub harnesses: Vec<HarnessPlan>,
 }
 
@@ -66,6 +68,7 @@ impl Estate {
             name: project::name_of(top.root()),
             root: top.root().to_owned(),
             is_git: top.common.is_some(),
+            past_sessions: self.count_importable(&top)?,
             harnesses: Harness::ALL
                 .iter()
                 .map(|harness| self.plan_harness(*harness))

@@ -12,9 +12,9 @@ use watchbill_core::{
     text,
     time::Timestamp,
 };
-use watchbill_harness::adapter;
+use watchbill_harness::{adapter, install::Installation};
 
-use crate::{Estate, Site, files, run, store::json};
+use crate::{Estate, Site, faults, files, run, store::json};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const RECORD: &str = "connected.json";
@@ -80,6 +80,9 @@ impl Estate {
             Ok(found) => found,
             Err(problem) => return Ok(Connection::Broken(problem)),
         };
+        if let Some(problem) = lost_program(harness, &found) {
+            return Ok(Connection::Broken(problem));
+        }
         let broken = |message, hint| Ok(Connection::Broken(Code::Settings.because(message, hint)));
         match (found.disabled_by, &found.missing_events[..]) {
             (_, [_, ..]) if found.hook_command.is_none() => Ok(Connection::Absent),
@@ -89,12 +92,30 @@ impl Estate {
             }
             _ => {
                 let since = installed_at(&self.site).get(&harness).map(Timestamp::to_string);
-                let sql = "SELECT 1 FROM sessions WHERE harness = ? AND doc ->> 'last_seen_at' >= ? LIMIT 1";
+                let sql = "SELECT 1 FROM sessions WHERE +live >= 0 AND harness = ? AND doc ->> 'last_seen_at' >= ? LIMIT 1";
                 let has_arrived = self.db.number(sql, (harness.as_str(), since.unwrap_or_default()))? == 1;
                 Ok(if has_arrived { Connection::Connected } else { Connection::Installed })
             }
         }
     }
+}
+
+fn lost_program(harness: Harness, found: &Installation) -> Option<Error> {
+    let gone = found.hook_program().filter(|program| !program.is_file())?;
+    Some(Code::Settings.because(
+        format!(
+            "{}'s hooks run {}, which is gone, so nothing is seen or stopped.",
+            name(harness),
+            gone.display()
+        ),
+        "Connect it again in Settings, under Harnesses, or run `watchbill init`.",
+    ))
+}
+
+/// A hook whose program is gone does nothing, and can't say so itself.
+pub fn report_lost_programs(site: &Site) {
+    let lost = |harness: &Harness| lost_program(*harness, &(adapter(*harness).installed)(&site.user).ok()?);
+    Harness::ALL.iter().filter_map(lost).for_each(|problem| faults::record(site, &problem));
 }
 
 pub fn capabilities(harness: Harness) -> Capabilities {

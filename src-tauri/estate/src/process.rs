@@ -56,6 +56,12 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
     lineage().map(|seen| seen.process)
 }
 
+/// Whether `ancestor` is this process, or is above it.
+pub fn is_under(process: Process, ancestor: u32) -> bool {
+    std::iter::successors(look(process.pid), |seen| look(seen.parent?))
+        .any(|seen| seen.process.pid == ancestor)
+}
+
 /// The harness that ran this hook.
 pub fn harness() -> Option<Process> {
     lineage().find(|seen| !seen.is_shell).map(|seen| seen.process)

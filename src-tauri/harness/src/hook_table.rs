@@ -15,6 +15,8 @@ pub struct HookTable {
     pub name: Option<&'static str>,
     /// Each event, with the seconds that its hook may take.
     pub events: &'static [(&'static str, u64)],
+    /// The seconds that earlier versions gave an event. Any other difference is the user's choice, and is kept.
+    pub superseded: &'static [(&'static str, u64)],
     /// What the harness counts a timeout in.
     pub unit: Duration,
     /// What it allows a hook that names no timeout.
@@ -42,6 +44,18 @@ impl HookTable {
             .collect()
     }
 
+    /// `command` is the one that every event should have.
+    pub fn outdated(&self, settings: &Settings, command: Option<&str>) -> Vec<&'static str> {
+        let is_outdated = |event: &&str| match &self.ours(settings, event)[..] {
+            [] => false,
+            [only] => {
+                command.is_some_and(|it| only.entry["command"] != it) || self.is_superseded(event, only)
+            }
+            _ => true,
+        };
+        self.events.iter().map(|(event, _)| *event).filter(is_outdated).collect()
+    }
+
     /// The user may have changed the timeout since it was installed, so it is read each time.
     pub fn limit(&self, settings: Option<&Settings>, event: &str) -> Duration {
         let limit = |hook: Installed| {
@@ -54,11 +68,18 @@ impl HookTable {
     pub fn install(&self, settings: &mut Settings, program: &Program, receipt: &mut Receipt) -> Result<()> {
         let command = program.hook_command(self.harness);
         for (event, seconds) in self.events {
-            if matches!(&self.ours(settings, event)[..], [only] if only.entry["command"] == command) {
+            let timeout = self.in_units(*seconds);
+            // It keeps its place, since Codex trusts the user's own hooks by theirs.
+            if let [only] = &self.ours(settings, event)[..] {
+                let (group, index) = (&only.group.to_string(), &only.index.to_string());
+                let field = |name| ["hooks", event, group, "hooks", index, name];
+                settings.set(&field("command"), json!(command));
+                if self.is_superseded(event, only) {
+                    settings.set(&field("timeout"), json!(timeout));
+                }
                 continue;
             }
             self.remove(settings, event, receipt);
-            let timeout = Duration::from_secs(*seconds).div_duration_f64(self.unit).round() as u64;
             let mut hook = json!({ "type": "command", "command": command, "timeout": timeout });
             if let Some(name) = self.name {
                 hook["name"] = json!(name);
@@ -73,6 +94,16 @@ impl HookTable {
             self.remove(settings, event, receipt);
         }
         settings.prune(&["hooks"], receipt);
+    }
+
+    fn in_units(&self, seconds: u64) -> u64 {
+        Duration::from_secs(seconds).div_duration_f64(self.unit).round() as u64
+    }
+
+    fn is_superseded(&self, event: &str, hook: &Installed) -> bool {
+        self.superseded
+            .iter()
+            .any(|(name, old)| *name == event && hook.entry["timeout"] == self.in_units(*old))
     }
 
     fn ours(&self, settings: &Settings, event: &str) -> Vec<Installed> {

@@ -53,9 +53,19 @@ pub struct Installation {
     /// The command of the hook before a tool call.
     pub hook_command: Option<String>,
     pub missing_events: Vec<&'static str>,
+    /// Those whose hook is there twice, differs from the rest, or has an earlier version's timeout.
+    pub outdated_events: Vec<&'static str>,
     /// The setting that turns all hooks off, if it is on.
     pub disabled_by: Option<&'static str>,
     pub mcp_program: Option<PathBuf>,
+}
+
+impl Installation {
+    /// The program that `hook_command` runs.
+    pub fn hook_program(&self) -> Option<PathBuf> {
+        let words = shlex::split(self.hook_command.as_ref()?)?;
+        words.into_iter().skip_while(|word| word != "exec").nth(1).map(PathBuf::from)
+    }
 }
 
 /// A path as one word of a shell command.
@@ -181,6 +191,13 @@ impl Settings {
         }
         self.edited = true;
         self.json.append(path, key, &value).ok_or_else(|| Error::internal("a JSON path vanished"))
+    }
+
+    /// Changes a value that is there, where it stands.
+    pub fn set(&mut self, path: &[&str], value: Value) {
+        if self.json.get(path).is_some_and(|present| present != value) {
+            self.edited |= self.json.replace(path, &value.to_string()).is_some();
+        }
     }
 
     pub fn remove(&mut self, path: &[&str]) {

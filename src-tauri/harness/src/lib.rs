@@ -8,6 +8,7 @@ mod hook_table;
 mod input;
 pub mod install;
 mod json_text;
+pub mod past;
 mod tail;
 
 use std::{
@@ -48,6 +49,10 @@ pub struct Adapter {
     pub logged: fn(&str, &mut Trail) -> Option<Logged>,
     /// The last thing that the model said in a lane's transcript.
     pub last_words: fn(&Path) -> Option<String>,
+    /// Every transcript that it has left on disk.
+    pub transcripts: fn(&UserFolders) -> Vec<PathBuf>,
+    /// Whose one of them is, if that can be read.
+    pub head: fn(&Path) -> Option<past::Head>,
     /// What Watchbill can do with it, and what it can't.
     pub capabilities: Capabilities,
     /// What the owner must do in the harness itself before it runs the hooks, if anything.

@@ -39,6 +39,8 @@ export class Desktop {
       DBUS_SESSION_BUS_ADDRESS: address,
       GDK_BACKEND: "x11",
       NO_AT_BRIDGE: "1",
+      // With no terminal the window would ask a login shell, which reads the machine's own files.
+      TERM: "xterm-256color",
     });
   }
 }

@@ -20,8 +20,11 @@ import { onTestFinished } from "vitest";
 import { until } from "./until";
 
 export const checkout = resolve(import.meta.dirname, "../../..");
-const profile = process.env.E2E_PROFILE ?? "debug";
-export const programs = resolve(checkout, process.env.CARGO_TARGET_DIR ?? "target", profile);
+/** The folder that holds both programs: the debug build's, unless `E2E_PROGRAMS` names another. */
+export const programs = resolve(
+  checkout,
+  process.env.E2E_PROGRAMS ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug"),
+);
 
 export interface SessionRow {
   id: string;

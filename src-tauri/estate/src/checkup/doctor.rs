@@ -37,7 +37,7 @@ pub fn doctor(site: &Site, folder: Option<&Path>) -> Checkup {
             Ok(found) => checks.extend([
                 hooks(name("hooks"), &found, &fix),
                 answer(name("hook answers"), site, &found, &fix),
-                server(name("MCP server"), &found, &fix),
+                server(name("MCP server"), site, &found, &fix),
             ]),
             Err(error) => checks.push(Finding::of_error(&name("hooks"), error)),
         }
@@ -56,6 +56,9 @@ fn hooks(name: String, found: &Installation, fix: &str) -> Finding {
         (Some(switch), _) => Mark::Fail
             .finding(name, format!("{switch} turns every hook off."))
             .fixed_by(format!("Remove {switch} from its settings.")),
+        (_, []) if !found.outdated_events.is_empty() => Mark::Warn
+            .finding(name, format!("Out of date: {}.", found.outdated_events.join(", ")))
+            .fixed_by(fix),
         (_, []) => Mark::Pass.finding(name, "All are installed."),
         (_, missing) => {
             Mark::Fail.finding(name, format!("Not installed: {}.", missing.join(", "))).fixed_by(fix)
@@ -68,23 +71,39 @@ fn answer(name: String, site: &Site, found: &Installation, fix: &str) -> Finding
     let Some(command) = &found.hook_command else {
         return Mark::Skip.finding(name, "There is no hook to ask.");
     };
+    let program = found.hook_program().unwrap_or_default();
     let script = format!("echo {} | sh -c {}", hook::PROBE, quote(command.as_ref()));
     let ran = run::within(site.shell(), &script, TIME_LIMIT);
-    let detail = match ran.output.trim() {
+    match ran.output.trim() {
         said if said == hook::probe_answer(site) => {
-            return Mark::Pass.finding(name, "It answers, from this estate.");
+            passing(name, site, &program, "It answers, from this estate.", fix)
         }
-        "" => "It does not answer: its program is gone, or can't be run.".to_owned(),
+        "" => Mark::Fail
+            .finding(name, format!("Its program, {}, is gone or can't be run.", program.display()))
+            .fixed_by(fix),
         other => {
-            format!("It is another version, or uses another estate. It said: {}", text::clip(other, 200))
+            let said = text::clip(other, 200);
+            Mark::Fail
+                .finding(name, format!("It is another version, or uses another estate. It said: {said}"))
+                .fixed_by(format!("{fix} A window that was open through an upgrade needs only a restart."))
         }
-    };
-    Mark::Fail.finding(name, detail).fixed_by(fix)
+    }
 }
 
-fn server(name: String, found: &Installation, fix: &str) -> Finding {
+/// Another copy, such as a checkout's, works today and is left behind by the next upgrade.
+fn passing(name: String, site: &Site, program: &Path, detail: &str, fix: &str) -> Finding {
+    match site.program() {
+        Ok(own) if own.path.canonicalize().ok() != program.canonicalize().ok() => {
+            let (other, own) = (program.display(), own.path.display());
+            Mark::Warn.finding(name, format!("It runs another copy, {other}, and not {own}.")).fixed_by(fix)
+        }
+        _ => Mark::Pass.finding(name, detail),
+    }
+}
+
+fn server(name: String, site: &Site, found: &Installation, fix: &str) -> Finding {
     match &found.mcp_program {
-        Some(program) if program.is_file() => Mark::Pass.finding(name, "It is installed."),
+        Some(program) if program.is_file() => passing(name, site, program, "It is installed.", fix),
         Some(program) => {
             Mark::Fail.finding(name, format!("Its program, {}, is gone.", program.display())).fixed_by(fix)
         }

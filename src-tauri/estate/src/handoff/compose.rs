@@ -27,6 +27,7 @@ impl Estate {
     /// Drafts a handoff, or brings the draft that is there up to date. One that is sealed is returned as it is.
     pub fn draft_handoff(&self, actor: &Actor, source: &SessionId) -> Result<Handoff> {
         let session = registry::load(&self.db, source)?;
+        session.must_have_been_seen()?;
         let is_anothers = actor.session().is_some_and(|caller| caller != source);
         if is_anothers && session.is_live() {
             return Err(super::not_yours());

@@ -85,6 +85,8 @@ impl<'a> Hook<'a> {
             (Some(found), None) => found,
             (None, None) => return Ok(None),
         };
+        // No hook has come from an imported session, so any hook opens it, as it would a new one.
+        let known = known.filter(|session| !session.is_history);
         let mut policy = policy::trusted(&estate.db, &project.id)?;
         policy
             .rules
@@ -161,7 +163,10 @@ impl<'a> Hook<'a> {
         let (outcome, rotation_due) = self.estate.db.write(keep, |tx| {
             let mut session = match &self.known {
                 Some(session) if !opens => registry::load(tx, &session.id)?,
-                _ => life::open(tx, &self.project, &self.checkout, self.event, process)?,
+                _ => Session {
+                    pane: process.and_then(|_| crate::pane::around_hook(&self.estate.site)),
+                    ..life::open(tx, &self.project, &self.checkout, self.event, process)?
+                },
             };
             if let Some(head) = head {
                 life::place(&mut session, &self.project, &self.checkout, head);

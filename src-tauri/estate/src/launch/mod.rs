@@ -18,6 +18,7 @@ use watchbill_core::{
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::order::carry_out;
+pub(crate) use self::tmux::socket;
 use self::{order::Order, tmux::Pane};
 use crate::{
     Estate, handoff, new_id, registry,

@@ -1,7 +1,7 @@
 //! tmux, on Watchbill's own socket. Only ids and Watchbill's own path are ever given to it, never anyone's text.
 
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
@@ -125,10 +125,12 @@ fn target(id: &LaunchId) -> String {
     format!("={}:", name(id))
 }
 
+pub fn socket(site: &Site) -> PathBuf {
+    site.estate.join("tmux.sock")
+}
+
 fn server(site: &Site) -> Vec<String> {
-    ["-u", "-f", "/dev/null", "-S", &site.estate.join("tmux.sock").to_string_lossy()]
-        .map(String::from)
-        .to_vec()
+    ["-u", "-f", "/dev/null", "-S", &socket(site).to_string_lossy()].map(String::from).to_vec()
 }
 
 fn run(site: &Site, args: &[&str]) -> Result<String, String> {

@@ -116,7 +116,7 @@ impl Estate {
     /// The session that has this thread, as its own or as one of its lanes'.
     fn holder_of(&self, harness: Harness, thread: &str) -> Result<Option<Session>> {
         if let Some(session) = super::by_thread(&self.db, harness, thread)? {
-            return Ok(Some(session));
+            return Ok(Some(session).filter(|it| !it.is_history));
         }
         let holder = lane::session_of(&self.db, thread)?.map(|id| super::load(&self.db, &id)).transpose()?;
         Ok(holder.filter(|session| session.harness == harness))

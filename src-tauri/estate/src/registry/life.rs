@@ -8,7 +8,7 @@ use watchbill_core::{
     hook::{HookEvent, Moment, StartCause},
     ledger::{self as entries, Draft, EntryKind},
     project::{Head, Project, TreeState},
-    session::{self, Ending, FenceKind, Health, Isolation, Process, Session, Sign, Status},
+    session::{self, Ending, FenceKind, Harness, Health, Isolation, Process, Session, Sign, Status},
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
@@ -153,6 +153,10 @@ pub fn open(
     };
     let is_same_process =
         session.process.zip(process).is_some_and(|(before, now)| process::same(before, now));
+    if std::mem::take(&mut session.is_history) {
+        // By this, `place` knows that its checkout has never been looked at.
+        session.last_seen_at = session.started_at;
+    }
     if !was_live {
         session.take_role(&project.name, session.role_on_return(&live));
         session.tracking.closed_out = false;
@@ -208,17 +212,36 @@ fn register(
     let role = cleared.map_or_else(|| session::free_role(live), |earlier| earlier.role.clone());
     let predecessor = cleared.or_else(|| last_closed(&|earlier| earlier.is_main() && role == session::MAIN));
     let mut session = Session {
-        id: new_id(),
-        host_id: super::host(tx)?,
-        harness: event.harness,
-        thread_id: event.thread_id.clone(),
-        project: project.id.clone(),
         title: cleared.map(|earlier| earlier.title.clone()).unwrap_or_default(),
         renamed: cleared.is_some_and(|earlier| earlier.renamed),
+        model_asked: followed.and_then(|earlier| earlier.model_asked.clone()),
+        terminal: followed.and_then(|earlier| earlier.terminal.clone()),
+        process,
+        predecessor: predecessor.map(|earlier| earlier.id.clone()),
+        watch_only: cleared.is_some_and(|earlier| earlier.watch_only),
+        ..blank(tx, project, checkout, event.harness, &event.thread_id)?
+    };
+    session.take_role(&project.name, role);
+    super::insert(tx, &session)?;
+    cleared.map_or(Ok(()), |earlier| handoff::follow_clear(tx, earlier, &mut session))?;
+    Ok(session)
+}
+
+/// A session of which nothing is known yet.
+pub fn blank(tx: &Tx, project: &Project, checkout: &Path, harness: Harness, thread: &str) -> Result<Session> {
+    Ok(Session {
+        id: new_id(),
+        host_id: super::host(tx)?,
+        harness,
+        thread_id: thread.to_owned(),
+        project: project.id.clone(),
+        title: String::new(),
+        renamed: false,
         role: String::new(),
         task: None,
         scope: None,
         status: Status::Idle,
+        is_history: false,
         health: Health::Unknown,
         vitals: Default::default(),
         release: None,
@@ -231,12 +254,13 @@ fn register(
         base: None,
         head: None,
         model: None,
-        model_asked: followed.and_then(|earlier| earlier.model_asked.clone()),
-        terminal: followed.and_then(|earlier| earlier.terminal.clone()),
+        model_asked: None,
+        terminal: None,
+        pane: None,
         fence: None,
-        process,
-        predecessor: predecessor.map(|earlier| earlier.id.clone()),
-        watch_only: cleared.is_some_and(|earlier| earlier.watch_only),
+        process: None,
+        predecessor: None,
+        watch_only: false,
         started_at: tx.now,
         last_seen_at: tx.now,
         turn_started_at: None,
@@ -244,11 +268,7 @@ fn register(
         ending: None,
         touched: Vec::new(),
         tracking: Default::default(),
-    };
-    session.take_role(&project.name, role);
-    super::insert(tx, &session)?;
-    cleared.map_or(Ok(()), |earlier| handoff::follow_clear(tx, earlier, &mut session))?;
-    Ok(session)
+    })
 }
 
 /// Notes the checkout that a session is in, and where that checkout's HEAD is.

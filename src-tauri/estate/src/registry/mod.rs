@@ -1,4 +1,7 @@
 //! The registry of sessions.
+//!
+//! The column `live` is 1 for a live session, 0 for a closed one, and -1 for history. So no list of the newest closed
+//! sessions meets an imported one, whose row is new however old it is.
 
 mod caller;
 pub(crate) mod life;
@@ -30,20 +33,28 @@ const CLOSED_SHOWN: i64 = 200;
 const SESSIONS_A_TURN: i64 = 20;
 
 impl Estate {
-    /// All of a project's sessions, closed ones too, oldest first.
+    /// All of a project's sessions, closed ones too, oldest first and history before the rest.
     pub fn sessions(&self, project: &ProjectId) -> Result<Vec<Session>> {
         self.db.all(
-            &format!("{SELECT} WHERE live IN (0, 1) AND project = ? ORDER BY rowid"),
+            &format!("{SELECT} WHERE live IN (-1, 0, 1) AND project = ? ORDER BY live >= 0, rowid"),
             [project.as_str()],
             read,
         )
     }
 
-    /// Every live session and the newest closed ones, across projects, oldest first.
+    /// Every live session, and the newest closed and imported ones, across projects, oldest first.
     pub fn recent_sessions(&self) -> Result<Vec<Session>> {
         let mut sessions = live(&self.db)?;
         sessions.extend(self.db.all(
             &format!("{SELECT} WHERE +live = 0 ORDER BY rowid DESC LIMIT ?"),
+            [CLOSED_SHOWN],
+            read,
+        )?);
+        // Projects take turns, so that a long history hides no other.
+        let history = "SELECT rowid FROM sessions WHERE live = -1
+                       ORDER BY row_number() OVER (PARTITION BY project ORDER BY rowid DESC) LIMIT ?";
+        sessions.extend(self.db.all(
+            &format!("{SELECT} WHERE rowid IN ({history})"),
             [CLOSED_SHOWN],
             read,
         )?);
@@ -114,7 +125,7 @@ pub(crate) fn live_in(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
 
 pub(crate) fn seen_since(db: &Db, project: &ProjectId, start: Timestamp) -> Result<Vec<Session>> {
     let sql = format!(
-        "{SELECT} WHERE live IN (0, 1) AND project = ? AND doc ->> 'last_seen_at' >= ? ORDER BY rowid"
+        "{SELECT} WHERE live IN (-1, 0, 1) AND project = ? AND doc ->> 'last_seen_at' >= ? ORDER BY rowid"
     );
     db.all(&sql, (project.as_str(), start.to_string()), read)
 }
@@ -128,15 +139,16 @@ fn recently_closed(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
     )
 }
 
-fn insert(tx: &Tx, session: &Session) -> Result<()> {
+pub(crate) fn insert(tx: &Tx, session: &Session) -> Result<()> {
     tx.run(
-        "INSERT INTO sessions (id, project, host, harness, thread, live, doc, tracking) VALUES (?, ?, ?, ?, ?, 1, ?, ?)",
+        "INSERT INTO sessions (id, project, host, harness, thread, live, doc, tracking) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
             session.id.as_str(),
             session.project.as_str(),
             session.host_id.as_str(),
             session.harness.as_str(),
             &session.thread_id,
+            live_column(session),
             json(session)?,
             json(&session.tracking)?,
         ),
@@ -150,12 +162,16 @@ pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
     // when one of them changes does the search index need to hear of it.
     let same =
         "UPDATE sessions SET doc = ?2, tracking = ?3 WHERE id = ?1 AND live = ?4 AND doc ->> 'title' = ?5";
-    if tx.run(same, (id, &doc, &tracking, session.is_live(), &session.title))? == 0 {
+    if tx.run(same, (id, &doc, &tracking, live_column(session), &session.title))? == 0 {
         let changed = "UPDATE sessions SET doc = ?2, tracking = ?3, live = ?4 WHERE id = ?1";
-        tx.run(changed, (id, &doc, &tracking, session.is_live()))?;
+        tx.run(changed, (id, &doc, &tracking, live_column(session)))?;
         search::index(tx, HitKind::Session, "id = ?", [id])?;
     }
     Ok(())
+}
+
+fn live_column(session: &Session) -> i64 {
+    if session.is_history { -1 } else { session.is_live().into() }
 }
 
 /// Saves a session, and adds a line to its activity.

@@ -57,7 +57,9 @@ pub fn table(kind: HitKind) -> &'static str {
 pub fn load(db: &Db, kind: HitKind, row: i64) -> Result<Option<Source>> {
     match kind {
         HitKind::Session => {
-            db.doc("SELECT doc FROM sessions WHERE rowid = ?", [row])?.map(|it| session(db, it)).transpose()
+            // History has no words of its own, and would fill a page with its project's name.
+            let found = db.doc("SELECT doc FROM sessions WHERE rowid = ? AND live >= 0", [row])?;
+            found.map(|it| session(db, it)).transpose()
         }
         HitKind::Record => db.one("SELECT project, doc FROM records WHERE rowid = ?", [row], |row| {
             Ok(record(word(row, 0)?, parsed(row, 1)?))

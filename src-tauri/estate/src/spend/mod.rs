@@ -1,5 +1,6 @@
 //! Counts tokens from transcripts, each reply once.
 
+pub(crate) mod past;
 mod report;
 mod transcript;
 

@@ -23,6 +23,8 @@ pub struct SpendRow {
     pub total: i64,
     /// An estimate. `None` if any of it was spent on a model with no price.
     pub dollars: Option<f64>,
+    /// The row of an imported session.
+    pub is_history: bool,
 }
 
 #[derive(Debug, Serialize, Type)]
@@ -77,7 +79,8 @@ impl Estate {
         let (mut sessions, mut lanes) =
             (largest_first(&sums, |sum| &sum.session), largest_first(&sums, |sum| &sum.lane));
         for row in &mut sessions {
-            row.label = registry::load(&self.db, &row.key.clone().into())?.title;
+            let session = registry::load(&self.db, &row.key.clone().into())?;
+            (row.label, row.is_history) = (session.title, session.is_history);
         }
         for row in &mut lanes {
             row.label = match row.key.as_str() {
@@ -121,6 +124,7 @@ fn row(key: &str) -> SpendRow {
         tokens: Tokens::default(),
         total: 0,
         dollars: Some(0.0),
+        is_history: false,
     }
 }
 

@@ -53,7 +53,7 @@ const DELETIONS: &[&str] = &[
     "DELETE FROM sessions WHERE project = ?1",
     "DELETE FROM projects WHERE id = ?1",
 ];
-const THEIRS: &str = "(SELECT id FROM sessions WHERE live IN (0, 1) AND project = ?1)";
+const THEIRS: &str = "(SELECT id FROM sessions WHERE live IN (-1, 0, 1) AND project = ?1)";
 
 /// What removing a project's data would remove, to be shown first.
 #[derive(Debug, Serialize, Type)]

@@ -28,6 +28,7 @@ impl Estate {
     /// All that differs in a session's checkout from when it came there: committed, uncommitted and untracked.
     pub fn changes(&self, id: &SessionId) -> Result<Changes> {
         let session = registry::load(&self.db, id)?;
+        session.must_have_been_seen()?;
         if !self.project(&session.project)?.is_git {
             return Err(Code::Unsupported
                 .because("This project is a plain folder.", "A diff needs a git repository."));

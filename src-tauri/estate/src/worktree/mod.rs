@@ -15,7 +15,7 @@ use watchbill_core::{
     Code, Error, Result,
     completion::Exit,
     event::Topic,
-    id::SessionId,
+    id::{Digest, SessionId},
     project::{Head, Observed, Project},
 };
 
@@ -31,12 +31,17 @@ const NAME_BYTES: usize = 60;
 
 #[derive(Debug, Serialize, Type)]
 pub struct Worktree {
+    pub id: Digest,
     pub path: PathBuf,
     pub is_main: bool,
     pub head: Head,
     pub uncommitted: Observed<u32>,
     /// The live sessions in it.
     pub sessions: Vec<SessionId>,
+}
+
+pub(crate) fn id_of(path: &Path) -> Digest {
+    Digest::of(path.as_os_str().as_encoded_bytes())
 }
 
 impl Estate {
@@ -48,6 +53,7 @@ impl Estate {
         let described = |path: PathBuf| {
             let state = git::state(project, &path);
             Worktree {
+                id: id_of(&path),
                 is_main: path == project.root,
                 head: state.known().map(|tree| tree.head.clone()).unwrap_or_default(),
                 uncommitted: state.known().map(|tree| tree.dirty.len() as u32).into(),

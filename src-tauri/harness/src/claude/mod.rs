@@ -2,6 +2,7 @@
 
 mod events;
 mod launch;
+mod past;
 mod presence;
 mod replies;
 mod settings;
@@ -27,6 +28,8 @@ pub const ADAPTER: Adapter = Adapter {
     unannounced: presence::unannounced,
     logged: |line, _| transcript::logged(line),
     last_words: transcript::last_words,
+    transcripts: past::transcripts,
+    head: past::head,
     capabilities: Capabilities {
         status: Supported,
         interruption: Partly(

@@ -17,6 +17,7 @@ const HOOKS: HookTable = HookTable {
     harness: "claude",
     name: None,
     events: EVENTS,
+    superseded: &[("PermissionRequest", 30)],
     unit: Duration::from_secs(1),
     default_limit: Duration::from_secs(600),
 };
@@ -52,8 +53,10 @@ fn mcp_file(folders: &UserFolders) -> PathBuf {
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let settings = Settings::load(hook_file(folders))?;
     let server = Settings::load(mcp_file(folders))?.get(&SERVER).unwrap_or_default();
+    let hook_command = HOOKS.command(&settings, "PreToolUse");
     Ok(Installation {
-        hook_command: HOOKS.command(&settings, "PreToolUse"),
+        outdated_events: HOOKS.outdated(&settings, hook_command.as_deref()),
+        hook_command,
         missing_events: HOOKS.missing(&settings),
         disabled_by: Some("disableAllHooks").filter(|switch| settings.get(&[switch]) == Some(json!(true))),
         mcp_program: server["command"].as_str().map(PathBuf::from),

@@ -3,6 +3,7 @@
 mod config;
 mod events;
 mod launch;
+mod past;
 mod replies;
 mod settings;
 mod tools;
@@ -33,6 +34,8 @@ pub const ADAPTER: Adapter = Adapter {
     unannounced: transcript::unannounced,
     logged: transcript::logged,
     last_words: transcript::last_words,
+    transcripts: past::transcripts,
+    head: past::head,
     trust_step: Some(
         "Codex runs no hook until you trust it. Start `codex` in the project, trust Watchbill's hooks when it asks \
          (or with /hooks), and send a prompt. Until then its sessions are neither seen nor stopped.",

@@ -32,11 +32,12 @@ const HOOKS: HookTable = HookTable {
         ("SubagentStop", 30),
         ("SessionEnd", LAST_SECONDS),
     ],
+    superseded: &[],
     unit: Duration::from_secs(1),
     default_limit: Duration::from_secs(600),
 };
 
-fn folder(folders: &UserFolders) -> PathBuf {
+pub fn folder(folders: &UserFolders) -> PathBuf {
     folders.codex.clone().unwrap_or_else(|| folders.home.join(".codex"))
 }
 
@@ -50,8 +51,10 @@ pub fn config_file(folders: &UserFolders) -> PathBuf {
 
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let (hooks, config) = (Settings::load(hook_file(folders))?, Config::load(config_file(folders))?);
+    let hook_command = HOOKS.command(&hooks, "PreToolUse");
     Ok(Installation {
-        hook_command: HOOKS.command(&hooks, "PreToolUse"),
+        outdated_events: HOOKS.outdated(&hooks, hook_command.as_deref()),
+        hook_command,
         missing_events: HOOKS.missing(&hooks),
         disabled_by: config.hooks_switched_off_by(),
         mcp_program: config.server_program(),

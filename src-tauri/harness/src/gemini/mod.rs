@@ -2,6 +2,7 @@
 
 mod events;
 mod launch;
+mod past;
 mod replies;
 mod settings;
 mod tools;
@@ -27,6 +28,8 @@ pub const ADAPTER: Adapter = Adapter {
     unannounced: transcript::unannounced,
     logged: |line, _| transcript::logged(line),
     last_words: |_| None,
+    transcripts: past::transcripts,
+    head: past::head,
     capabilities: Capabilities {
         status: Partly("After a yes at its own prompt, it shows as waiting for you until that tool ends."),
         interruption: Partly(

@@ -25,6 +25,7 @@ const HOOKS: HookTable = HookTable {
         ("AfterAgent", LONG_SECONDS),
         ("SessionEnd", 30),
     ],
+    superseded: &[],
     unit: Duration::from_millis(1),
     default_limit: Duration::from_secs(60),
 };
@@ -46,8 +47,10 @@ pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let settings = load(folders)?;
     let switches = settings.get(&["hooksConfig"]).unwrap_or_default();
     let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(HOOKS.name)));
+    let hook_command = HOOKS.command(&settings, "BeforeTool");
     Ok(Installation {
-        hook_command: HOOKS.command(&settings, "BeforeTool"),
+        outdated_events: HOOKS.outdated(&settings, hook_command.as_deref()),
+        hook_command,
         missing_events: HOOKS.missing(&settings),
         disabled_by: (switches["enabled"] == false)
             .then_some("hooksConfig.enabled")

@@ -1,0 +1,28 @@
+//! `import`.
+
+use serde_json::json;
+use watchbill_core::{Result, spend, text};
+
+use super::Here;
+use crate::output::Output;
+
+pub fn import(Here { estate, caller }: &Here) -> Result<Output> {
+    let import = estate.import_history(&caller.actor, &caller.project.id)?;
+    estate.dismiss_import(&caller.project.id)?;
+    let mut lines = vec![match import.done {
+        0 => "There is nothing new to import.".to_owned(),
+        done => format!(
+            "Imported {} as history, and {} tokens.",
+            text::count(done as usize, "past session"),
+            spend::rounded(import.tokens)
+        ),
+    }];
+    if import.skipped > 0 {
+        let skipped = text::count(import.skipped as usize, "transcript");
+        lines.push(format!("Skipped {skipped}, of any project, in which no session could be read."));
+    }
+    Output::new(
+        &json!({ "sessions": import.done, "tokens": import.tokens, "skipped": import.skipped }),
+        lines.join("\n"),
+    )
+}

@@ -1,0 +1,52 @@
+//! History: sessions that Watchbill did not see, and knows only from their transcripts.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{
+    Error,
+    id::ProjectId,
+    session::{Harness, Process},
+    time::Timestamp,
+};
+
+/// The role of an imported session, until it is resumed.
+pub const ROLE: &str = "HISTORY";
+
+/// A project that transcripts name, and that is not connected.
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+pub struct FoundProject {
+    pub name: String,
+    pub root: PathBuf,
+    pub sessions: u32,
+    pub harnesses: Vec<Harness>,
+    pub last_at: Timestamp,
+}
+
+words! {
+    ImportState {
+        Running = "RUNNING",
+        /// It was cancelled or killed, or it failed. Another carries on from there.
+        Stopped = "STOPPED",
+        Finished = "FINISHED",
+    }
+}
+
+/// A project's latest import.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Import {
+    pub id: String,
+    pub project: ProjectId,
+    pub state: ImportState,
+    pub process: Option<Process>,
+    /// The sessions whose transcripts have something unread. `None` while they are being looked for.
+    pub total: Option<u32>,
+    pub done: u32,
+    /// Those that had not been counted before.
+    pub tokens: i64,
+    /// Transcripts that could not be read, whichever project they were of.
+    pub skipped: u32,
+    pub problem: Option<Error>,
+}

@@ -1,0 +1,102 @@
+//! Which project each past session was in.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use watchbill_core::{Result, history::FoundProject};
+use watchbill_harness::past::{self, Past, PastSession};
+
+use crate::{
+    Estate,
+    locate::{self, Top},
+    project,
+};
+
+/// The keys of the folders that count as projects.
+type Keys = BTreeSet<PathBuf>;
+
+impl Estate {
+    /// The projects that the harnesses' transcripts name, other than those connected. Newest first.
+    pub fn found_projects(&self) -> Result<Vec<FoundProject>> {
+        let (connected, home) = (self.project_keys()?, locate::resolve(&self.site.user.home));
+        // Connecting the home folder would put every project below it under one lease.
+        let is_offered = |root: &Path| root.is_dir() && !home.starts_with(root);
+        let folders = by_folder(past::find(&self.site.user).sessions);
+        let mut found = BTreeMap::<PathBuf, FoundProject>::new();
+        // A folder sorts before those inside it, so a plain one is found first and takes them in.
+        let mut keys = connected.clone();
+        for (folder, sessions) in folders {
+            let top = nearest(&folder, &keys).filter(|top| !home.starts_with(top.root()));
+            let top = top.unwrap_or(Top { checkout: folder, common: None });
+            if is_among(&top, &connected) || !is_offered(top.root()) {
+                continue;
+            }
+            keys.insert(top.key().to_owned());
+            let project = found.entry(top.key().to_owned()).or_insert_with(|| FoundProject {
+                name: project::name_of(top.root()),
+                root: top.root().to_owned(),
+                sessions: 0,
+                harnesses: Vec::new(),
+                last_at: Default::default(),
+            });
+            for session in sessions {
+                project.sessions += 1;
+                project.last_at = project.last_at.max(session.written_at);
+                if let Err(place) = project.harnesses.binary_search(&session.harness) {
+                    project.harnesses.insert(place, session.harness);
+                }
+            }
+        }
+        let mut found: Vec<_> = found.into_values().filter(|it| it.root.to_str().is_some()).collect();
+        found.sort_by_key(|it| std::cmp::Reverse(it.last_at));
+        Ok(found)
+    }
+
+    /// How many of a project's past sessions the estate does not have.
+    pub(crate) fn count_importable(&self, top: &Top) -> Result<u32> {
+        self.past_of(top)?.sessions.iter().try_fold(0, |count, past| {
+            let known = crate::registry::by_thread(&self.db, past.harness, &past.thread)?;
+            Ok(count + u32::from(known.is_none()))
+        })
+    }
+
+    /// A project's past sessions, each with its checkout as its folder.
+    pub(super) fn past_of(&self, project: &Top) -> Result<Past> {
+        let mut keys = self.project_keys()?;
+        keys.insert(project.key().to_owned());
+        let mut past = past::find(&self.site.user);
+        let mut checkouts = BTreeMap::new();
+        past.sessions.retain_mut(|session| {
+            let checkout = checkouts.entry(session.folder.clone()).or_insert_with_key(|folder| {
+                nearest(folder, &keys).filter(|top| top.key() == project.key()).map(|top| top.checkout)
+            });
+            checkout.as_ref().inspect(|it| session.folder.clone_from(it)).is_some()
+        });
+        Ok(past)
+    }
+
+    fn project_keys(&self) -> Result<Keys> {
+        let keys = self.db.all("SELECT key FROM projects", (), |row| row.get::<_, String>(0))?;
+        Ok(keys.into_iter().map(PathBuf::from).collect())
+    }
+}
+
+fn by_folder(sessions: Vec<PastSession>) -> BTreeMap<PathBuf, Vec<PastSession>> {
+    let mut folders = BTreeMap::<_, Vec<_>>::new();
+    for session in sessions {
+        folders.entry(locate::resolve(&session.folder)).or_default().push(session);
+    }
+    folders
+}
+
+/// A repository keeps its own sessions, so that a project around it does not take them before it is connected.
+fn nearest(folder: &Path, keys: &Keys) -> Option<Top> {
+    locate::upwards(folder).find(|top| top.common.is_some() || is_among(top, keys))
+}
+
+/// A plain folder may have become a repository since it was connected.
+fn is_among(top: &Top, keys: &Keys) -> bool {
+    keys.contains(top.key()) || keys.contains(top.root())
+}

@@ -1,0 +1,253 @@
+//! Imports a project's past sessions and their spend.
+//!
+//! Each step is a short transaction that also stores the progress, so any door can show or cancel an import. No step
+//! counts anything twice, so one that was cut short is carried on by running another.
+
+mod find;
+
+use std::{path::Path, thread, time::Instant};
+
+use watchbill_core::{
+    Code, Result,
+    event::Topic,
+    history::{self, Import, ImportState},
+    id::{ProjectId, SessionId},
+    project::Project,
+    session::{Isolation, Session, Status},
+    spend::Meter,
+    time::Timestamp,
+};
+use watchbill_harness::past::PastSession;
+
+use crate::{
+    Estate, locate, new_id, process,
+    registry::{self, Actor, life},
+    spend::past::{charge_all, read_replies},
+    store::{Db, Keep, Tx},
+};
+
+const SESSIONS_A_STEP: usize = 50;
+const REPLIES_A_STEP: usize = 200;
+
+impl Estate {
+    /// It takes over from any import of this project that is under way.
+    pub fn import_history(&self, actor: &Actor, project: &ProjectId) -> Result<Import> {
+        actor.must_be_owner("import past sessions")?;
+        let import = Import {
+            id: new_id(),
+            project: project.clone(),
+            state: ImportState::Running,
+            process: process::this(),
+            total: None,
+            done: 0,
+            tokens: 0,
+            skipped: 0,
+            problem: None,
+        };
+        let project = self.db.write(Keep::Activity, |tx| {
+            save(tx, &import)?;
+            crate::project::load(tx, project)
+        })?;
+        let importer = Importer { estate: self, project, id: import.id };
+        importer.run().inspect_err(|problem| {
+            let noted = importer.step(|_, import| {
+                (import.state, import.problem) = (ImportState::Stopped, Some(problem.clone()));
+                Ok(())
+            });
+            // After a cancel there is nothing to note, and the caller has the problem anyway.
+            noted.ok();
+        })
+    }
+
+    /// Each project's latest import, until it is dismissed.
+    pub fn imports(&self) -> Result<Vec<Import>> {
+        let mut imports: Vec<Import> =
+            self.db.docs("SELECT doc FROM named WHERE name GLOB 'import/*'", ())?;
+        for import in &mut imports {
+            if import.state == ImportState::Running && !import.process.is_some_and(process::is_alive) {
+                import.state = ImportState::Stopped;
+            }
+        }
+        Ok(imports)
+    }
+
+    /// What has been imported so far stays.
+    pub fn cancel_import(&self, project: &ProjectId) -> Result<()> {
+        self.db.write(Keep::Activity, |tx| {
+            let running = load(tx, project)?.filter(|it| it.state == ImportState::Running);
+            running.map_or(Ok(()), |it| save(tx, &Import { state: ImportState::Stopped, ..it }))
+        })
+    }
+
+    pub fn dismiss_import(&self, project: &ProjectId) -> Result<()> {
+        self.db.write(Keep::Activity, |tx| {
+            tx.unset(&name(project))?;
+            tx.event(Topic::Imports, project, None, "")
+        })
+    }
+}
+
+struct Importer<'a> {
+    estate: &'a Estate,
+    project: Project,
+    id: String,
+}
+
+impl Importer<'_> {
+    fn run(&self) -> Result<Import> {
+        let top = locate::upwards(&self.project.root).next().filter(|top| top.checkout.is_dir());
+        let top = top.ok_or_else(|| {
+            Code::NotFound.because(
+                format!("The folder {} is gone.", self.project.root.display()),
+                "If it has moved, connect it in its new place.",
+            )
+        })?;
+        let past = self.estate.past_of(&top)?;
+        // The rows come first and together, so that the window has its sessions while their spend is read.
+        let mut unread = Vec::new();
+        for batch in past.sessions.chunks(SESSIONS_A_STEP) {
+            self.step(|tx, _| {
+                for past in batch {
+                    let session = self.register(tx, past)?;
+                    // A session that has been watched is counted by its hooks.
+                    if session.is_history && session.tracking.imported_bytes != Some(past.bytes) {
+                        unread.push((session.id, past));
+                    }
+                }
+                tx.event(Topic::Sessions, &self.project.id, None, "")
+            })?;
+        }
+        self.step(|_, import| {
+            (import.total, import.skipped) = (Some(unread.len() as u32), past.skipped);
+            Ok(())
+        })?;
+        unread.iter().try_for_each(|(id, past)| self.count(id, past))?;
+        self.estate.copy_spend(&self.project)?;
+        self.step(|_, import| {
+            import.state = ImportState::Finished;
+            Ok(import.clone())
+        })
+    }
+
+    fn register(&self, tx: &Tx, past: &PastSession) -> Result<Session> {
+        if let Some(known) = registry::by_thread(tx, past.harness, &past.thread)? {
+            return Ok(known);
+        }
+        let is_shared = past.folder == self.project.root;
+        let session = Session {
+            id: id_at(past.started_at),
+            title: format!("{} | {}", self.project.name, past.started_at.day_and_time(&crate::zone())),
+            role: history::ROLE.to_owned(),
+            status: Status::Closed,
+            is_history: true,
+            isolation: if is_shared { Isolation::SharedReadOnly } else { Isolation::IsolatedWorktree },
+            started_at: past.started_at,
+            last_seen_at: past.written_at,
+            closed_at: Some(past.written_at),
+            ..life::blank(tx, &self.project, &past.folder, past.harness, &past.thread)?
+        };
+        registry::insert(tx, &session).map(|()| session)
+    }
+
+    fn count(&self, id: &SessionId, past: &PastSession) -> Result<()> {
+        let tracking = registry::load(&self.estate.db, id)?.tracking;
+        let is_same_file = tracking.transcript.as_ref() == Some(&past.transcript);
+        let mut meter = if is_same_file { tracking.meter } else { Meter::default() };
+        self.read(id, past, &past.transcript, &mut meter)?;
+        // These keep no place of their own. Reading one again adds nothing, since replies are kept by id.
+        for path in &past.others {
+            let mut other = Meter::default();
+            self.read(id, past, path, &mut other)?;
+            meter.has_gap |= other.has_gap || other.length.is_none();
+        }
+        self.step(|tx, import| {
+            import.done += 1;
+            change_history(tx, id, |session| {
+                let tracking = &mut session.tracking;
+                (tracking.meter.has_gap, tracking.imported_bytes) = (meter.has_gap, Some(past.bytes));
+                session.vitals.tokens = tracking.meter.tokens().map(|own| own + tracking.lane_tokens).into();
+                tx.activity(session, "")
+            })
+        })
+    }
+
+    /// The file is read and parsed outside the write lock.
+    fn read(&self, id: &SessionId, past: &PastSession, path: &Path, meter: &mut Meter) -> Result<()> {
+        let is_own = path == past.transcript;
+        loop {
+            let mut replies = read_replies(past, path, meter);
+            while replies.len() > REPLIES_A_STEP {
+                let batch: Vec<_> = replies.drain(..REPLIES_A_STEP).collect();
+                self.step(|tx, import| {
+                    change_history(tx, id, |session| {
+                        charge_all(tx, session, &batch, is_own).map(|more| import.tokens += more)
+                    })
+                })?;
+            }
+            // The place in the file moves only with the last of the replies before it.
+            self.step(|tx, import| {
+                change_history(tx, id, |session| {
+                    import.tokens += charge_all(tx, session, &replies, is_own)?;
+                    if is_own {
+                        let tracking = &mut session.tracking;
+                        tracking.meter = Meter { counted: tracking.meter.counted, ..meter.clone() };
+                        tracking.transcript = Some(path.to_owned());
+                    }
+                    Ok(())
+                })
+            })?;
+            if !meter.is_behind {
+                return Ok(());
+            }
+        }
+    }
+
+    fn step<T>(&self, work: impl FnOnce(&Tx, &mut Import) -> Result<T>) -> Result<T> {
+        let began = Instant::now();
+        let outcome = self.estate.db.write(Keep::Activity, |tx| {
+            let own = load(tx, &self.project.id)?;
+            let own = own.filter(|it| it.id == self.id && it.state == ImportState::Running);
+            let mut import = own.ok_or_else(|| {
+                Code::Stale.because(
+                    "The import was cancelled, or another took over.",
+                    "What was imported stays. Import again to carry on.",
+                )
+            })?;
+            let outcome = work(tx, &mut import)?;
+            save(tx, &import).map(|()| outcome)
+        })?;
+        // SQLite has no queue for its lock, so a waiting hook gets in only if it is left free.
+        thread::sleep(began.elapsed());
+        Ok(outcome)
+    }
+}
+
+/// One that has been resumed meanwhile is left to its hooks.
+fn change_history(tx: &Tx, id: &SessionId, change: impl FnOnce(&mut Session) -> Result<()>) -> Result<()> {
+    let mut session = registry::load(tx, id)?;
+    if session.is_history {
+        change(&mut session)?;
+        registry::save(tx, &session)?;
+    }
+    Ok(())
+}
+
+/// An id that sorts among the others as if it had been made then.
+fn id_at(at: Timestamp) -> SessionId {
+    let millis: u64 = at.unix_millis().try_into().unwrap_or(0);
+    let time = uuid::Timestamp::from_unix(uuid::NoContext, millis / 1000, (millis % 1000) as u32 * 1_000_000);
+    uuid::Uuid::new_v7(time).to_string().into()
+}
+
+fn name(project: &ProjectId) -> String {
+    format!("import/{project}")
+}
+
+fn load(db: &Db, project: &ProjectId) -> Result<Option<Import>> {
+    db.get(&name(project))
+}
+
+fn save(tx: &Tx, import: &Import) -> Result<()> {
+    tx.set(&name(&import.project), import)?;
+    tx.event(Topic::Imports, &import.project, None, "")
+}

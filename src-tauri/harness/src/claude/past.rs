@@ -1,0 +1,42 @@
+//! A session is `projects/<folder>/<id>.jsonl`. Its lanes are `agent-<id>.jsonl`, under `<id>/subagents/` or, in
+//! older versions, beside it.
+
+use std::path::{Path, PathBuf};
+
+use super::settings;
+use crate::{
+    fields::Fields,
+    install::UserFolders,
+    past::{Head, entries, files_in, first_lines, name},
+};
+
+const LANE: &str = "agent-";
+
+pub fn transcripts(user: &UserFolders) -> Vec<PathBuf> {
+    let within = |path: PathBuf| {
+        if path.is_file() {
+            return vec![path];
+        }
+        files_in(&path.join("subagents"), 2).into_iter().filter(|it| name(it).starts_with(LANE)).collect()
+    };
+    let projects = entries(&settings::folder(user).join("projects"));
+    projects.flat_map(|it| entries(&it)).flat_map(within).filter(|it| name(it).ends_with(".jsonl")).collect()
+}
+
+pub fn head(path: &Path) -> Option<Head> {
+    // A fork's first lines can carry its parent's id, so the file's name is the one to trust.
+    let thread = name(path).strip_suffix(".jsonl")?.to_owned();
+    if let Some(session) = path.ancestors().take(4).find(|it| name(it) == "subagents").and_then(Path::parent)
+    {
+        return Some(Head::Lane { thread, parent: name(session).to_owned() });
+    }
+    first_lines(path).find_map(|line| {
+        let (line, None) = Fields::read(&line) else { return None };
+        let thread = thread.clone();
+        Some(if thread.starts_with(LANE) {
+            Head::Lane { thread, parent: line.label("sessionId")? }
+        } else {
+            Head::Session { thread, folder: line.get("cwd")?, started_at: line.get("timestamp")? }
+        })
+    })
+}

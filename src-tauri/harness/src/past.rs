@@ -1,0 +1,133 @@
+//! The sessions that a harness has left on disk. Only the head of a transcript is read, however long it is.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use watchbill_core::{session::Harness, time::Timestamp};
+
+use crate::{adapter, install::UserFolders};
+
+/// A first prompt can hold pasted images.
+const HEAD_BYTES: u64 = 16 << 20;
+const HEAD_LINES: usize = 64;
+const LANE_DEPTH: usize = 16;
+
+/// Whose transcript a file is.
+pub enum Head {
+    Session { thread: String, folder: PathBuf, started_at: Timestamp },
+    Lane { thread: String, parent: String },
+}
+
+#[derive(Debug)]
+pub struct PastSession {
+    pub harness: Harness,
+    pub thread: String,
+    pub folder: PathBuf,
+    pub started_at: Timestamp,
+    /// When its transcript was last written.
+    pub written_at: Timestamp,
+    pub transcript: PathBuf,
+    /// Its lanes' transcripts, and any earlier ones of its own.
+    pub others: Vec<PathBuf>,
+    /// The size of them all.
+    pub bytes: u64,
+    created: Option<SystemTime>,
+}
+
+#[derive(Debug, Default)]
+pub struct Past {
+    /// Oldest first, and a fork after its parent.
+    pub sessions: Vec<PastSession>,
+    /// Transcripts that could not be read, or that lead to no session.
+    pub skipped: u32,
+}
+
+pub fn find(user: &UserFolders) -> Past {
+    let mut past = Past::default();
+    for harness in Harness::ALL {
+        gather(&mut past, *harness, user);
+    }
+    // A fork can copy its parent's times along with its lines.
+    past.sessions.sort_by_key(|it| (it.started_at, it.created, it.written_at));
+    past
+}
+
+fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
+    let mut files: Vec<_> = (adapter(harness).transcripts)(user)
+        .into_iter()
+        .filter_map(|path| Some((path.metadata().ok()?, path)))
+        .collect();
+    files.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
+    let (mut sessions, mut parents, mut lanes) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
+    for (metadata, path) in files {
+        match (adapter(harness).head)(&path) {
+            Some(Head::Session { thread, folder, started_at }) if folder.is_absolute() => {
+                let session = sessions.entry(thread.clone()).or_insert_with(|| PastSession {
+                    harness,
+                    thread,
+                    folder,
+                    started_at,
+                    written_at: written_at(&metadata).unwrap_or(started_at).max(started_at),
+                    transcript: path.clone(),
+                    others: Vec::new(),
+                    bytes: 0,
+                    created: metadata.created().ok(),
+                });
+                session.started_at = session.started_at.min(started_at);
+                session.bytes += metadata.len();
+                session.others.extend(Some(path).filter(|path| *path != session.transcript));
+            }
+            Some(Head::Lane { thread, parent }) => {
+                parents.insert(thread, parent.clone());
+                lanes.push((parent, path, metadata.len()));
+            }
+            _ => past.skipped += 1,
+        }
+    }
+    for (parent, path, bytes) in lanes {
+        let mut ancestors = std::iter::successors(Some(&parent), |it| parents.get(*it)).take(LANE_DEPTH);
+        match ancestors.find(|it| sessions.contains_key(*it)).and_then(|it| sessions.get_mut(it)) {
+            Some(session) => {
+                session.others.push(path);
+                session.bytes += bytes;
+            }
+            None => past.skipped += 1,
+        }
+    }
+    past.sessions.extend(sessions.into_values());
+}
+
+fn written_at(metadata: &fs::Metadata) -> Option<Timestamp> {
+    let since = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Timestamp::from_unix_millis(since.as_millis().try_into().ok()?)
+}
+
+/// What is in a folder, or nothing if it can't be listed.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The plain files in a folder, and in those up to `depth` below it.
+pub(crate) fn files_in(folder: &Path, depth: u32) -> Vec<PathBuf> {
+    let within = |path: PathBuf| match depth.checked_sub(1) {
+        _ if path.is_file() => vec![path],
+        Some(depth) => files_in(&path, depth),
+        None => Vec::new(),
+    };
+    entries(folder).flat_map(within).collect()
+}
+
+pub(crate) fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Each is read only when it is asked for.
+pub(crate) fn first_lines(path: &Path) -> impl Iterator<Item = String> + use<> {
+    let lines = File::open(path).into_iter().flat_map(|it| BufReader::new(it.take(HEAD_BYTES)).split(b'\n'));
+    lines.take(HEAD_LINES).map_while(Result::ok).map(|line| String::from_utf8_lossy(&line).into_owned())
+}
