@@ -5,6 +5,7 @@ import "./design/base.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { keepFocus, revealFocus } from "./design/focus";
 import { followEstate } from "./estate/follow";
 import { readOpening } from "./estate/opening";
 import { App } from "./shell/App";
@@ -20,6 +21,8 @@ const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((name) =>
 const client = await followEstate();
 await Promise.allSettled([readOpening(client), ...fonts]);
 
+keepFocus();
+revealFocus();
 createRoot(root).render(
   <StrictMode>
     <QueryClientProvider client={client}>

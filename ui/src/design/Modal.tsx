@@ -1,5 +1,6 @@
 import * as Dialog from "@radix-ui/react-dialog";
 import { type ReactElement, type ReactNode, useState } from "react";
+import { returnFocus } from "./focus";
 import "./Modal.css";
 
 interface ModalProps {
@@ -14,7 +15,7 @@ export function Modal({ label, onClose, children }: ModalProps): ReactElement {
   // Radix gives the focus back only to a trigger of its own.
   const [opener] = useState(document.activeElement);
   const refocus = (): void => {
-    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    if (document.activeElement === document.body) returnFocus(opener);
   };
   return (
     <Dialog.Root open onOpenChange={onClose}>

@@ -1,19 +1,24 @@
-import { type ReactElement, useCallback, useMemo, useState } from "react";
+import { type ReactElement, useCallback, useEffect, useMemo, useState } from "react";
 import type { Overview } from "../bindings";
+import { focusOnScreen } from "../design/focus";
+import { useKeys } from "../design/useKeys";
 import { AwayBanner } from "./AwayBanner";
 import { FaultsBanner } from "./FaultsBanner";
+import { ImportBanner } from "./ImportBanner";
 import { later, useRestSoon } from "./later";
 import { moved, NavigationContext, type Place } from "./place";
 import { ScreenBoundary } from "./ScreenBoundary";
 import { Sidebar } from "./Sidebar";
 import { SCREENS } from "./screens";
-import { useShortcuts } from "./useShortcuts";
+import { MOVES } from "./shortcuts";
 import { WatchOnlyBanner } from "./WatchOnlyBanner";
 import "./Shell.css";
 
 const ConnectDialog = later((rest) => rest.ConnectDialog);
+const FollowIntent = later((rest) => rest.FollowIntent);
 const HitDialog = later((rest) => rest.HitDialog);
 const Palette = later((rest) => rest.Palette);
+const ShortcutSheet = later((rest) => rest.ShortcutSheet);
 
 export function Shell({ overview }: { overview: Overview }): ReactElement {
   const [place, setPlace] = useState<Place>({
@@ -23,6 +28,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
     session: null,
     item: null,
     dialog: null,
+    intent: null,
   });
   const go = useCallback((change: Partial<Place>) => setPlace((here) => moved(here, change)), []);
   const projects = useMemo(
@@ -30,8 +36,12 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
     [overview.projects, place.project],
   );
   const navigation = useMemo(() => ({ place, go, projects }), [place, go, projects]);
-  useShortcuts(go);
+  useKeys(MOVES, (move) => go({ dialog: null, ...move.place }));
   useRestSoon();
+  // So that Tab goes on in the new screen, and not through the rest of the sidebar.
+  useEffect(() => {
+    if (place.screen && document.activeElement?.matches("body, .sidebar *")) focusOnScreen();
+  }, [place.screen]);
 
   const { View } = SCREENS[place.screen];
   return (
@@ -44,13 +54,16 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
           </ScreenBoundary>
           {/* Below the screen, so that a banner's arrival never shifts a button under the pointer. */}
           <div className="banners">
+            {place.intent && <FollowIntent intent={place.intent} />}
             <WatchOnlyBanner projects={projects} />
             <AwayBanner away={overview.owner_away} />
+            <ImportBanner projects={overview.projects} />
             <FaultsBanner />
           </div>
         </main>
       </div>
       {place.dialog === "palette" && <Palette overview={overview} />}
+      {place.dialog === "shortcuts" && <ShortcutSheet />}
       {place.dialog === "connect" && <ConnectDialog />}
       {place.dialog && typeof place.dialog === "object" && (
         <HitDialog hit={place.dialog} onClose={() => go({ dialog: null })} />

@@ -1,10 +1,13 @@
-import { Search } from "lucide-react";
+import { Keyboard, Search } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Overview } from "../bindings";
+import { Chord } from "../design/Chord";
+import { KEYS } from "../design/keys";
 import { DemoLabel } from "./DemoLabel";
 import { ProjectSwitcher } from "./ProjectSwitcher";
 import { useNavigation } from "./place";
 import { SCREEN_NAMES, SCREENS } from "./screens";
+import { TO_SCREENS } from "./shortcuts";
 import "./Sidebar.css";
 
 export function Sidebar({ overview }: { overview: Overview }): ReactElement {
@@ -23,7 +26,7 @@ export function Sidebar({ overview }: { overview: Overview }): ReactElement {
               aria-label={screen}
               aria-describedby={`count-${screen}`}
               aria-current={screen === place.screen ? "page" : undefined}
-              title={`Ctrl+${index + 1}`}
+              title={TO_SCREENS[index]?.chords[0]}
               onClick={() => go({ screen })}
             >
               <Icon aria-hidden />
@@ -35,11 +38,18 @@ export function Sidebar({ overview }: { overview: Overview }): ReactElement {
       </nav>
       <span className="spacer" />
       {overview.demo && <DemoLabel />}
-      <button type="button" className="sidebar-item" onClick={() => go({ dialog: "palette" })}>
-        <Search aria-hidden />
-        <span className="spacer">Jump to…</span>
-        <kbd>Ctrl K</kbd>
-      </button>
+      <div>
+        <button type="button" className="sidebar-item" onClick={() => go({ dialog: "palette" })}>
+          <Search aria-hidden />
+          <span className="spacer">Jump to…</span>
+          <Chord chord={KEYS.anywhere.palette.chords[0]} />
+        </button>
+        <button type="button" className="sidebar-item" onClick={() => go({ dialog: "shortcuts" })}>
+          <Keyboard aria-hidden />
+          <span className="spacer">Shortcuts</span>
+          <Chord chord={KEYS.anywhere.sheet.chords[0]} />
+        </button>
+      </div>
     </aside>
   );
 }

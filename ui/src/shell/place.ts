@@ -1,5 +1,6 @@
 import { createContext, useContext } from "react";
 import type { Hit, Project } from "../bindings";
+import type { Target } from "../design/targets";
 import type { ScreenName } from "./screens";
 
 /** Where the owner is in the window. */
@@ -10,15 +11,19 @@ export interface Place {
   sessionsView: "graph" | "list";
   /** The session open in the inspector. */
   session: string | null;
-  /** The id of what is open on this screen, such as a handoff. It is dropped when another screen or project is chosen. */
+  /** What is open on this screen, such as a handoff or a view. It is dropped on going to another screen or project. */
   item: string | null;
   /** A dialog by its name, or what a search found. */
-  dialog: "palette" | "connect" | Hit | null;
+  dialog: "palette" | "shortcuts" | "connect" | Hit | null;
+  /** What to press or show here, in order. It is dropped at the next move. */
+  intent: Target[] | null;
 }
 
 export function moved(here: Place, change: Partial<Place>): Place {
   const left = change.screen !== undefined || change.project !== undefined;
-  return { ...here, ...(left && { item: null }), ...change };
+  // A copy, so that the same intent twice is followed twice.
+  const intent = change.intent?.length ? [...change.intent] : null;
+  return { ...here, ...(left && { item: null }), ...change, intent };
 }
 
 export interface Navigation {

@@ -12,4 +12,6 @@ export { LaunchPanel } from "../screens/sessions/launch/LaunchPanel";
 export { SessionList } from "../screens/sessions/SessionList";
 export { SettingsScreen } from "../screens/settings/SettingsScreen";
 export { TasksScreen } from "../screens/tasks/TasksScreen";
-export { Palette } from "./Palette";
+export { FollowIntent } from "./FollowIntent";
+export { Palette } from "./palette/Palette";
+export { ShortcutSheet } from "./ShortcutSheet";

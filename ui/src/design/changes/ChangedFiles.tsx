@@ -1,6 +1,7 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
 import { type ChangeData, Decoration, Diff, getChangeKey, Hunk, tokenize } from "react-diff-view";
+import { stepByArrow } from "../focus";
 import { Verbatim } from "../Verbatim";
 import type { ChangeSetProps, DiffLine } from "./ChangeSet";
 import { type ChangedFile, changedFiles } from "./files";
@@ -84,6 +85,9 @@ function Lines({
           <button
             type="button"
             aria-label={`Comment on ${side} line ${line.number}`}
+            // Tab stops once in a file, however long, and the arrows go on from there.
+            tabIndex={change === hunks[0]?.changes[0] ? 0 : -1}
+            onKeyDown={(event) => stepByArrow(event, ".changed-file", ".diff-gutter button")}
             onClick={() => onComment(line)}
           >
             {line.number}

@@ -4,13 +4,14 @@ import type { Peer } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Fact, Facts } from "../../design/Facts";
-import { Failure } from "../../design/Failure";
+import { usePanelFocus } from "../../design/focus";
+import { Mark } from "../../design/Mark";
 import { Path } from "../../design/Path";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { usePeer } from "../../estate/peerQueries";
 import { useNavigation } from "../../shell/place";
 import { useEscape } from "../sessions/inspector/useEscape";
-import { Mark } from "../sessions/Mark";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";
 import { AskModel } from "./AskModel";
 import { Claims } from "./Claims";
@@ -24,8 +25,9 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
   const { data, error } = usePeer(peer.id);
   const { id, name, status, last_seen_at } = data?.snapshot ?? peer;
   useEscape(onClose);
+  const panel = usePanelFocus(peer.id);
   return (
-    <aside className="peer-panel" aria-label="Snapshot">
+    <aside ref={panel} className="peer-panel" aria-label="Snapshot">
       <header>
         <h2 className="truncate spacer" title={name}>
           <Verbatim text={name} />
@@ -39,7 +41,7 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
         <Button variant="quiet" icon={X} aria-label="Close the snapshot" onClick={onClose} />
       </header>
       <div className="peer-panel-body">
-        <Failure error={error} />
+        <Unread data={data} error={error} />
         {data && <Claims snapshot={data.snapshot} />}
         <section className="peer-part" aria-label="Seen">
           <h3 className="section-title">Seen by Watchbill</h3>

@@ -1,8 +1,9 @@
-import { type KeyboardEvent, type ReactElement, useState } from "react";
+import { type ReactElement, useState } from "react";
 import type { Hit, HitKind } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { stepByArrow } from "../../../design/focus";
 import { Section } from "../../../design/Section";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Verbatim } from "../../../design/Verbatim";
@@ -20,14 +21,19 @@ interface SearchResultsProps {
   text: string;
   /** The id of the one project to search; by default all are. */
   project?: string | null;
+  /** The sessions that are in view above, which need no second row. */
+  listed: string[];
 }
 
 /** What is on record that matches `text`. Nothing is drawn for no text. */
-export function SearchResults({ text, project = null }: SearchResultsProps): ReactElement | null {
+export function SearchResults({ text, project = null, listed }: SearchResultsProps): ReactElement | null {
   const [chip, setChip] = useState<HitKind | "all">("all");
   const { data, error, isPlaceholderData } = useSearch(text, chip === "all" ? null : chip, project);
   const open = useOpenHit();
   if (text.trim() === "") return null;
+  const found = data?.hits.filter(
+    ({ kind, id }) => chip !== "all" || kind !== "session" || !listed.includes(id),
+  );
 
   return (
     <Section
@@ -36,13 +42,14 @@ export function SearchResults({ text, project = null }: SearchResultsProps): Rea
       actions={<Segmented label="Kind of match to show" segments={CHIPS} value={chip} onChange={setChip} />}
     >
       <Failure error={error} />
-      {data?.hits.length === 0 && !isPlaceholderData && (
+      {found?.length === 0 && !isPlaceholderData && (
         <p className="hits-none" role="status">
-          Nothing on record matches. Try fewer words{chip !== "all" && ", or another kind"}.
+          Nothing {Boolean(data?.hits.length) && "else "}on record matches. Try fewer words
+          {chip !== "all" && ", or another kind"}.
         </p>
       )}
       {HIT_KIND_NAMES.map((kind) => {
-        const hits = data?.hits.filter((hit) => hit.kind === kind) ?? [];
+        const hits = found?.filter((hit) => hit.kind === kind) ?? [];
         if (hits.length === 0) return null;
         const { heading } = HIT_KINDS[kind];
         return (
@@ -77,7 +84,12 @@ function HitRow({ hit, onOpen }: { hit: Hit; onOpen: () => void }): ReactElement
   const project = projects.length > 1 && projects.find(({ id }) => id === hit.project)?.name;
   return (
     <li>
-      <button type="button" className="hit" onClick={onOpen} onKeyDown={stepByArrow}>
+      <button
+        type="button"
+        className="hit"
+        onClick={onOpen}
+        onKeyDown={(event) => stepByArrow(event, "section", ".hit")}
+      >
         <Icon aria-hidden />
         <span className="hit-snippet">
           <Snippet parts={hit.snippet} />
@@ -89,12 +101,4 @@ function HitRow({ hit, onOpen }: { hit: Hit; onOpen: () => void }): ReactElement
       </button>
     </li>
   );
-}
-
-function stepByArrow(event: KeyboardEvent<HTMLElement>): void {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const rows = [...document.querySelectorAll<HTMLElement>(".hit")];
-  rows[rows.indexOf(event.currentTarget) + step]?.focus();
 }

@@ -2,6 +2,7 @@ import { Maximize2, Minimize2, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Launch, Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
+import { usePanelFocus } from "../../../design/focus";
 import { Tabs } from "../../../design/Tabs";
 import { Verbatim } from "../../../design/Verbatim";
 import { useNavigation } from "../../../shell/place";
@@ -12,6 +13,7 @@ import { HARNESS_NAMES } from "../status";
 import { ActivityPanel } from "./ActivityPanel";
 import { ChangesPanel } from "./ChangesPanel";
 import { Controls } from "./Controls";
+import { HistoryPanel } from "./HistoryPanel";
 import { IdentityPanel } from "./IdentityPanel";
 import { NextSteps } from "./NextSteps";
 import { StatePanel } from "./StatePanel";
@@ -21,6 +23,7 @@ import "./inspector.css";
 
 /** The inspector widens by itself for these. */
 const WIDE_TABS = ["Changes", "Terminal"];
+const UNSEEN = <p className="faint">Unknown: Watchbill did not see this session run.</p>;
 
 interface InspectorProps {
   session: Session;
@@ -33,9 +36,11 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
   const [wide, setWide] = useState(false);
   const close = (): void => go({ session: null });
   useEscape(close);
+  const panel = usePanelFocus(session.id);
   const predecessor = sessions.find(({ id }) => id === session.predecessor);
   return (
     <aside
+      ref={panel}
       className="inspector"
       aria-label="Inspector"
       data-wide={wide || undefined}
@@ -64,9 +69,13 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
         label="About this session"
         onChange={(name) => setWide(WIDE_TABS.includes(name))}
         panels={{
-          State: <StatePanel key={session.id} session={session} />,
-          Activity: <ActivityPanel session={session.id} />,
-          Changes: <ChangesPanel key={session.id} session={session} />,
+          State: session.is_history ? (
+            <HistoryPanel session={session} />
+          ) : (
+            <StatePanel key={session.id} session={session} />
+          ),
+          Activity: session.is_history ? UNSEEN : <ActivityPanel session={session.id} />,
+          Changes: session.is_history ? UNSEEN : <ChangesPanel key={session.id} session={session} />,
           Terminal: <TerminalPanel session={session} sessions={sessions} />,
           Identity: <IdentityPanel session={session} predecessor={predecessor} />,
         }}

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Launch } from "../../../bindings";
 import { Button } from "../../../design/Button";
+import { usePanelFocus } from "../../../design/focus";
 import { Verbatim } from "../../../design/Verbatim";
 import { useEscape } from "../inspector/useEscape";
 import { LaunchStatus } from "./LaunchStatus";
@@ -10,8 +11,9 @@ import { launchName } from "./states";
 /** Stands where the inspector will, once there is a session to inspect. */
 export function LaunchPanel({ launch, onClose }: { launch: Launch; onClose: () => void }): ReactElement {
   useEscape(onClose);
+  const panel = usePanelFocus(launch.id);
   return (
-    <aside className="inspector" aria-label="Launch inspector" data-wide>
+    <aside ref={panel} className="inspector" aria-label="Launch inspector" data-wide>
       <header className="inspector-title">
         <h2 className="truncate spacer">
           <Verbatim text={launchName(launch)} />

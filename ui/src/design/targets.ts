@@ -1,0 +1,40 @@
+/** What the palette may press for the owner: a button that opens a dialog, or whose work can be done over. */
+export type Pressable =
+  | "new session"
+  | "older sessions"
+  | "tidy"
+  | "fit"
+  | "rename"
+  | "role"
+  | "make main"
+  | "hand off"
+  | "resume"
+  | "message"
+  | "raise"
+  | "stop"
+  | "export"
+  | "cancel handoff"
+  | "back up"
+  | "doctor"
+  | "dismiss faults"
+  | `${"tab" | "peer" | "ask" | "trial" | "act" | "connection" | "import" | "remove"} ${string}`;
+
+/** What it only brings into view: a field, a section, or a decision that is the owner's to make there. */
+export type Showable =
+  | "editor"
+  | "new entry"
+  | "new record"
+  | "repair"
+  | "seal"
+  | "approve rotation"
+  | `${"section" | "card" | "act" | "new worktree"} ${string}`;
+
+export type Target = Pressable | Showable;
+
+declare module "react" {
+  // The element says which may be done to it, so no entry of the palette can press a decision.
+  interface HTMLAttributes<T> {
+    "data-press"?: Pressable;
+    "data-show"?: Showable;
+  }
+}

@@ -1,0 +1,31 @@
+import { History } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { useImports } from "../../estate/historyQueries";
+import { RefusalError } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+
+export function ImportButton({ project }: { project: string }): ReactElement {
+  const latest = useImports().data?.find((each) => each.project === project);
+  const { mutate, error } = useCommand(commands.importHistory);
+  // The banner tells of a cancel, and of a failure that could be stored.
+  const isTold = latest?.problem || (error instanceof RefusalError && error.code === "stale");
+  return (
+    <>
+      <div className="import-row">
+        <Button
+          icon={History}
+          data-press={`import ${project}`}
+          disabledBecause={latest?.state === "RUNNING" && "An import is under way"}
+          onClick={() => mutate(project)}
+        >
+          Import past sessions
+        </Button>
+        <p className="faint">Their times and spend, from your agents’ transcripts. No prompt is stored.</p>
+      </div>
+      <Failure error={isTold ? null : error} />
+    </>
+  );
+}

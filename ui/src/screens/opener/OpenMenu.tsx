@@ -1,0 +1,51 @@
+import { ExternalLink, PanelsTopLeft } from "lucide-react";
+import type { ReactElement } from "react";
+import { type CheckoutOf, commands, type Session } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Menu, MenuItem } from "../../design/Menu";
+import type { Reply } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import { JUMP, OPENERS, whyNoPane } from "./openers";
+import { Unopened } from "./Unopened";
+
+interface OpenMenuProps {
+  checkout: CheckoutOf;
+  /** Whose checkout it is, where several have a menu. */
+  name?: string;
+  /** Adds its pane to the menu. */
+  session?: Session;
+}
+
+export function OpenMenu({ checkout, name = "the checkout", session }: OpenMenuProps): ReactElement {
+  const { mutate: run, error, reset } = useCommand((command: () => Promise<Reply<unknown>>) => command());
+  const trigger = (
+    <Button variant={session ? "plain" : "quiet"} icon={ExternalLink} aria-label={`Open ${name}`}>
+      Open
+    </Button>
+  );
+  return (
+    <>
+      <Menu trigger={trigger}>
+        {OPENERS.map(({ opener, label, icon }) => (
+          <MenuItem
+            key={opener}
+            icon={icon}
+            onSelect={() => run(() => commands.openCheckout(checkout, opener))}
+          >
+            {label}
+          </MenuItem>
+        ))}
+        {session && (
+          <MenuItem
+            icon={PanelsTopLeft}
+            disabledBecause={whyNoPane(session) || null}
+            onSelect={() => run(() => commands.jumpToPane(session.id))}
+          >
+            {JUMP}
+          </MenuItem>
+        )}
+      </Menu>
+      {error && <Unopened error={error} onClose={reset} />}
+    </>
+  );
+}

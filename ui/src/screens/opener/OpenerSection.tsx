@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactElement, useState } from "react";
+import { commands, type OpenerSettings } from "../../bindings";
+import { Button } from "../../design/Button";
+import { Failure } from "../../design/Failure";
+import { Section } from "../../design/Section";
+import { unwrap } from "../../estate/refusal";
+import { useCommand } from "../../estate/useCommand";
+import "./opener.css";
+
+const FIELDS = [
+  { name: "editor", label: "Editor" },
+  { name: "terminal", label: "Terminal" },
+] as const;
+
+export function OpenerSection(): ReactElement {
+  const { data, error } = useQuery({
+    queryKey: ["opener settings"],
+    queryFn: () => unwrap(commands.openerSettings()),
+    // Programs are installed behind the estate's back.
+    staleTime: 0,
+    meta: { topics: ["projects"] },
+  });
+  return (
+    <Section
+      title="Editor and terminal"
+      about="What opens a checkout: a program and its options. The editor is given the folder, and both start in it."
+    >
+      <Failure error={error} />
+      {data && <CommandsForm {...data} />}
+    </Section>
+  );
+}
+
+function CommandsForm({ chosen, found }: OpenerSettings): ReactElement {
+  const [typed, setTyped] = useState(chosen);
+  const save = useCommand(commands.setOpenerCommands);
+  const isSaved = FIELDS.every(({ name }) => typed[name].trim() === chosen[name]);
+  const obstacle = (save.isPending && "Saving") || (isSaved && "Nothing has changed");
+  return (
+    <>
+      <form
+        className="opener-commands"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!obstacle) save.mutate(typed);
+        }}
+      >
+        {FIELDS.map(({ name, label }) => (
+          <label key={name}>
+            {label}
+            <input
+              className="field"
+              autoComplete="off"
+              spellCheck={false}
+              placeholder={found[name] ? `Found: ${found[name]}` : "None was found"}
+              value={typed[name]}
+              onChange={({ target }) => setTyped({ ...typed, [name]: target.value })}
+            />
+          </label>
+        ))}
+        <Button type="submit" disabledBecause={obstacle}>
+          Save commands
+        </Button>
+      </form>
+      <Failure error={save.error} />
+    </>
+  );
+}

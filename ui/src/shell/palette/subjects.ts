@@ -1,0 +1,165 @@
+import {
+  Anchor,
+  ArrowRight,
+  ArrowRightLeft,
+  Ban,
+  Check,
+  Download,
+  Eye,
+  EyeOff,
+  Folder,
+  GitBranch,
+  History,
+  Lock,
+  type LucideIcon,
+  MessageSquare,
+  PanelRight,
+  PanelsTopLeft,
+  Pencil,
+  Play,
+  Plus,
+  Sparkles,
+  Tag,
+  Trash2,
+  TrendingUp,
+  Undo2,
+  Users,
+} from "lucide-react";
+import {
+  type Approval,
+  type CheckoutOf,
+  commands,
+  type HandoffSummary,
+  type Project,
+  type Session,
+  type TaskDetail,
+  type TaskSummary,
+  type Worktree,
+} from "../../bindings";
+import type { Target } from "../../design/targets";
+import { type Reply, unwrap } from "../../estate/refusal";
+import { isOver } from "../../screens/handoffs/StateBadge";
+import { KINDS } from "../../screens/inbox/kinds";
+import { JUMP, OPENERS, whyNoPane } from "../../screens/opener/openers";
+import { STATUSES } from "../../screens/sessions/status";
+import { placeOf } from "../../screens/tasks/opening";
+import { likelyOffers, offersFor } from "../../screens/tasks/page/offers";
+import { lookOf } from "../../screens/tasks/states";
+import type { Place } from "../place";
+import type { Entry } from "./entry";
+import { settings } from "./general";
+
+/** Makes the entries that lead to a target at `place`. */
+function at(place: Partial<Place>): (label: string, icon: LucideIcon, ...intent: Target[]) => Entry {
+  return (label, icon, ...intent) => ({ label, icon, place: { ...place, intent } });
+}
+
+function openers(checkout: CheckoutOf): Entry[] {
+  return OPENERS.map(({ opener, label, icon }) => ({
+    label,
+    icon,
+    run: () => unwrap(commands.openCheckout(checkout, opener)),
+  }));
+}
+
+function watchOnly(isOn: boolean, set: (on: boolean) => Promise<Reply<unknown>>): Entry {
+  const label = isOn ? "End Watch only" : "Set to Watch only";
+  return { label, icon: isOn ? EyeOff : Eye, run: () => unwrap(set(!isOn)) };
+}
+
+export function sessionEntry(session: Session, here: Place): Entry {
+  const { id, title, status, fence } = session;
+  const project = here.project && session.project;
+  const place: Partial<Place> = { screen: "Sessions", session: id, project };
+  const [to, amongPeers] = [at(place), at({ screen: "Peers", project })];
+  const whileLive = (): Entry[] => [
+    to("Message…", MessageSquare, "message"),
+    to("Change the role…", Tag, "role"),
+    { ...to("Make MAIN", Anchor, "make main"), disabledBecause: session.role === "MAIN" && "MAIN already" },
+    { ...watchOnly(session.watch_only, (on) => commands.setSessionWatchOnly(id, on)), place },
+    amongPeers("Show among peers", Users, `peer ${id}`),
+    amongPeers("Ask a model…", Sparkles, `peer ${id}`, `ask ${id}`),
+  ];
+  const actions = [
+    to("Rename…", Pencil, "rename"),
+    ...openers({ of: "session", id }),
+    {
+      label: JUMP,
+      icon: PanelsTopLeft,
+      disabledBecause: whyNoPane(session),
+      run: () => unwrap(commands.jumpToPane(id)),
+    },
+    to(fence ? "See its handoff" : "Hand off…", ArrowRightLeft, "hand off"),
+    ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
+    ...tabs(place, "State", "Activity", "Changes", "Terminal", "Identity"),
+  ];
+  return { id, label: title, icon: STATUSES[status].icon, aside: STATUSES[status].label, place, actions };
+}
+
+function tabs(place: Partial<Place>, ...names: string[]): Entry[] {
+  return names.map((name) => at(place)(`Show its ${name} tab`, PanelRight, `tab ${name}`));
+}
+
+/** `detail` is at hand only for the task whose page is open. */
+export function taskEntry(task: TaskSummary, detail: TaskDetail | undefined): Entry {
+  const { id, project, state, standing } = task;
+  const place = placeOf(task);
+  const to = at(place);
+  const offers = (detail ? offersFor(detail) : likelyOffers(task)).filter(({ label }) => !label);
+  const isOnItsWay = standing === "RUNNING" && (state === "READY" || state === "PENDING");
+  const actions = [
+    ...offers.map(({ act, disabledBecause }) => ({ ...to(act, ArrowRight, `act ${act}`), disabledBecause })),
+    ...(isOnItsWay ? [to("Recall", Undo2, "tab Overview", "act Recall")] : []),
+    ...(state === "READY" && !isOnItsWay ? [to("Delegate", ArrowRight, "tab Overview", "act Delegate")] : []),
+    ...(task.attempts > 0 ? openers({ of: "task", project, id }) : []),
+    ...(state === "ACCEPTED" || state === "STOPPED"
+      ? []
+      : [to("Raise model or budget…", TrendingUp, "raise"), to("Stop…", Ban, "stop")]),
+    ...tabs(place, "Overview", "Changes", "Report", "Attempts", "Task"),
+  ];
+  const { icon, label: aside } = lookOf(task);
+  return { id: `${id} ${project}`, label: `${id} ${task.title}`, icon, aside, place, actions };
+}
+
+export function handoffEntry({ id, source_title, state }: HandoffSummary): Entry {
+  const place: Partial<Place> = { screen: "Handoffs", item: id };
+  const to = at(place);
+  const actions = [
+    ...(state === "DRAFT" ? [to("Seal", Lock, "seal")] : []),
+    ...(state === "DRAFT" || state === "SEALED" ? [to("Approve rotation", Check, "approve rotation")] : []),
+    to("Export as Markdown…", Download, "export"),
+    ...(isOver(state) ? [] : [to("Cancel…", Ban, "cancel handoff")]),
+  ];
+  return { id, label: `Handoff from ${source_title}`, icon: ArrowRightLeft, place, actions };
+}
+
+export function cardEntry({ id, kind, act, asker }: Approval): Entry {
+  const label = `Review to approve or deny: ${act}`;
+  return { ...at({ screen: "Inbox" })(label, KINDS[kind].icon, `card ${id}`), id, aside: asker };
+}
+
+export function undoEntry({ id, act, asker }: Approval): Entry {
+  return { ...at({ screen: "Inbox" })(`Review to undo: ${act}`, Undo2, `card ${id}`), id, aside: asker };
+}
+
+export function projectEntry({ id, name, watch_only, is_git }: Project): Entry {
+  const actions = [
+    ...openers({ of: "project", id }),
+    watchOnly(watch_only, (on) => commands.setProjectWatchOnly(id, on)),
+    ...(is_git
+      ? [{ label: "Add a worktree…", icon: Plus, place: settings("projects", `new worktree ${id}`) }]
+      : []),
+    { label: "Import past sessions", icon: History, place: settings("projects", `import ${id}`) },
+    { label: "Remove its data…", icon: Trash2, place: settings("storage", `remove ${id}`) },
+  ];
+  return { id, label: name, icon: Folder, place: { project: id, session: null }, actions };
+}
+
+export function worktreeEntry({ id, path, head }: Worktree, project: Project): Entry {
+  const actions = [
+    ...openers({ of: "worktree", project: project.id, id }),
+    { label: "Remove…", icon: Trash2, place: settings("projects", `remove ${id}`) },
+  ];
+  const label = `Worktree ${head.branch ?? path}`;
+  return { id, label, icon: GitBranch, aside: project.name, place: settings("projects"), actions };
+}
