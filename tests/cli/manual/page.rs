@@ -1,9 +1,6 @@
 //! The manual's pages, as far as they can be checked.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
@@ -43,11 +40,14 @@ impl Page {
     }
 
     pub fn read(name: &str) -> Self {
-        let source = fs::read_to_string(Path::new(ROOT).join(name)).unwrap();
+        Self::parse(name, &fs::read_to_string(Path::new(ROOT).join(name)).unwrap())
+    }
+
+    pub fn parse(name: &str, source: &str) -> Self {
         let mut page = Self { name: name.to_owned(), ..Self::default() };
         let (mut text, mut kind, mut table) = (String::new(), String::new(), None);
         let (mut cells, mut first_span) = (Vec::new(), 0);
-        for event in Parser::new_ext(&source, Options::ENABLE_TABLES) {
+        for event in Parser::new_ext(source, Options::ENABLE_TABLES) {
             match event {
                 Event::Text(words) => text.push_str(&words),
                 Event::Code(code) => {
@@ -88,14 +88,14 @@ impl Page {
         self.rows.iter().filter(move |row| row.table == first_heading)
     }
 
+    /// The inline code in the first column of every table with that heading.
+    pub fn first_column(&self, heading: &str) -> BTreeSet<String> {
+        self.table(heading).flat_map(|row| row.cells[0].clone()).collect()
+    }
+
     /// Its inline code, and the commands of its shell blocks.
     pub fn code(&self) -> impl Iterator<Item = String> {
         self.spans.iter().cloned().chain(self.blocks.iter().flat_map(Block::commands))
-    }
-
-    pub fn follow(&self, link: &str) -> PathBuf {
-        let own = Path::new(ROOT).join(&self.name);
-        if link.is_empty() { own } else { own.with_file_name(link) }
     }
 }
 
