@@ -58,7 +58,9 @@ fn write_page(page: &mut Vec<u8>) -> io::Result<()> {
 
 fn write_command(page: &mut Vec<u8>, parent: &str, command: &Command) -> io::Result<()> {
     let name = format!("{parent} {}", command.get_name());
-    let man = Man::new(command.clone().bin_name(&name).disable_help_flag(true));
+    // A command's arguments can depend on the global options, which the page lists only once.
+    let global: Vec<_> = Args::command().get_arguments().map(|option| option.clone().hide(true)).collect();
+    let man = Man::new(command.clone().bin_name(&name).disable_help_flag(true).args(global));
     let mut sections = Vec::new();
     man.render_description_section(&mut sections)?;
     if command.get_arguments().next().is_some() {
