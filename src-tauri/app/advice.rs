@@ -8,7 +8,7 @@ use tauri::{AppHandle, async_runtime};
 use tower::ServiceExt;
 use watchbill_core::{
     Code, Error, Result,
-    advice::{Advice, Adviser, Inquiry, KeySource, Mishap, TIME_LIMIT},
+    advice::{Advice, Adviser, Inquiry, KeySource, Mishap, TIME_LIMIT, sendable_key},
 };
 use watchbill_estate::Estate;
 
@@ -88,24 +88,13 @@ fn key_for(adviser: &Adviser) -> Result<String> {
             )
         })?,
     };
-    sendable(&key).map(str::to_owned)
-}
-
-/// The client library panics on a key that can't go in a header.
-fn sendable(key: &str) -> Result<&str> {
-    let key = key.trim();
-    if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-        return Err(
-            Code::Model.because("The key is empty, or has a character that no key has.", "Copy it again.")
-        );
-    }
-    Ok(key)
+    sendable_key(&key).map(str::to_owned)
 }
 
 /// With no new key, checks that the keychain has one already.
 pub fn keep_key(adviser: &Adviser, key: Option<&str>) -> Result<()> {
     match key {
-        Some(key) => entry(adviser)?.set_password(sendable(key)?).map_err(keychain_failure),
+        Some(key) => entry(adviser)?.set_password(sendable_key(key)?).map_err(keychain_failure),
         None => key_for(adviser).map(drop),
     }
 }

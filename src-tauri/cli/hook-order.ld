@@ -201,12 +201,12 @@ SECTIONS { .text.hook : { *(
 .text._ZN14watchbill_core6secret8is_token17h*
 .text._ZN14watchbill_core6secret9names_one17h*
 .text._ZN14watchbill_core6secret9next_word17h*
-.text._ZN14watchbill_core7session1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$watchbill_core..session..Health$GT$9serialize17h*
-.text._ZN14watchbill_core7session1_89_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Health$GT$11deserialize17h*
-.text._ZN14watchbill_core7session1_89_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Status$GT$11deserialize17h*
+.text._ZN14watchbill_core7session6health1_96_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$watchbill_core..session..health..Health$GT$9serialize17h*
+.text._ZN14watchbill_core7session6health1_97_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..health..Health$GT$11deserialize17h*
+.text._ZN14watchbill_core7session6status1_97_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..status..Status$GT$11deserialize17h*
 .text._ZN14watchbill_core7session1_90_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Harness$GT$11deserialize17h*
 .text._ZN14watchbill_core7session1_92_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Isolation$GT$11deserialize17h*
-.text._ZN14watchbill_core7session7Session7observe17h*
+.text._ZN14watchbill_core7session6status50_$LT$impl$u20$watchbill_core..session..Session$GT$7observe17h*
 .text._ZN16watchbill_estate4gate4look4Look3new17h*
 .text._ZN16watchbill_estate4gate4read17h*
 .text._ZN16watchbill_estate4gate5judge17h*
@@ -290,8 +290,8 @@ SECTIONS { .text.hook : { *(
 .text._ZN17watchbill_harness6fields6Fields6object17h*
 .text._ZN17watchbill_harness6gemini8settings4file17h*
 .text._ZN189_$LT$watchbill_core..lease.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..lease..LeaseState$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-.text._ZN189_$LT$watchbill_core..session.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Health$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-.text._ZN189_$LT$watchbill_core..session.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Status$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+.text._ZN205_$LT$watchbill_core..session..health.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..health..Health$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+.text._ZN205_$LT$watchbill_core..session..status.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..status..Status$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
 .text._ZN190_$LT$watchbill_core..session.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Harness$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
 .text._ZN190_$LT$watchbill_core..session.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Process$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
 .text._ZN192_$LT$watchbill_core..session.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$watchbill_core..session..Isolation$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
@@ -356,7 +356,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN4core3ptr53drop_in_place$LT$watchbill_core..gate..call..Call$GT$17h*
 .text._ZN4core3ptr53drop_in_place$LT$watchbill_core..project..Project$GT$17h*
 .text._ZN4core3ptr53drop_in_place$LT$watchbill_core..session..Session$GT$17h*
-.text._ZN4core3ptr54drop_in_place$LT$watchbill_core..session..Tracking$GT$17h*
+.text._ZN4core3ptr64drop_in_place$LT$watchbill_core..session..tracking..Tracking$GT$17h*
 .text._ZN4core3ptr55drop_in_place$LT$watchbill_core..project..TreeState$GT$17h*
 .text._ZN4core3ptr55drop_in_place$LT$watchbill_estate..gate..look..Look$GT$17h*
 .text._ZN4core3ptr56drop_in_place$LT$watchbill_core..shell..scope..Scope$GT$17h*
@@ -366,7 +366,7 @@ SECTIONS { .text.hook : { *(
 .text._ZN4core3ptr59drop_in_place$LT$watchbill_core..gate..earlier..Earlier$GT$17h*
 .text._ZN4core3ptr59drop_in_place$LT$watchbill_estate..hook..write..Written$GT$17h*
 .text._ZN4core3ptr60drop_in_place$LT$$u5b$watchbill_core..gate..Concern$u5d$$GT$17h*
-.text._ZN4core3ptr60drop_in_place$LT$$u5b$watchbill_core..session..Call$u5d$$GT$17h*
+.text._ZN4core3ptr70drop_in_place$LT$$u5b$watchbill_core..session..tracking..Call$u5d$$GT$17h*
 .text._ZN4core3ptr60drop_in_place$LT$watchbill_core..shell..options..Options$GT$17h*
 .text._ZN4core3ptr60drop_in_place$LT$watchbill_harness..install..UserFolders$GT$17h*
 .text._ZN4core3ptr61drop_in_place$LT$alloc..vec..Vec$LT$rmcp..model..Role$GT$$GT$17h*
@@ -382,8 +382,8 @@ SECTIONS { .text.hook : { *(
 .text._ZN4core3ptr71drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..lease..Hold$GT$$GT$17h*
 .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..policy..Check$GT$$GT$17h*
 .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..policy..Route$GT$$GT$17h*
-.text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..session..Call$GT$$GT$17h*
-.text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..session..Wait$GT$$GT$17h*
+.text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..session..tracking..Call$GT$$GT$17h*
+.text._ZN4core3ptr81drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..session..status..Wait$GT$$GT$17h*
 .text._ZN4core3ptr73drop_in_place$LT$alloc..vec..Vec$LT$watchbill_estate..lease..Need$GT$$GT$17h*
 .text._ZN4core3ptr74drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..notice..Notice$GT$$GT$17h*
 .text._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$watchbill_core..dialog..Showing$GT$$GT$17h*

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::{Value, json};
-use watchbill_core::{Error, Result, text, time::Timestamp};
+use watchbill_core::{Error, Result, frame::Framed, text, time::Timestamp};
+use watchbill_estate::registry::Actor;
 
 const CELL_BYTES: usize = 160;
 
@@ -42,6 +43,16 @@ impl Output {
     pub fn passing(self, passed: bool) -> Self {
         match self {
             Self::Shown { json, text, .. } => Self::Shown { json, text, passed },
+            other => other,
+        }
+    }
+
+    /// For text that holds others' words, which a session gets only in a frame.
+    pub fn framed_for(self, reader: &Actor, name: &'static str) -> Self {
+        match self {
+            Self::Shown { json, text, passed } if *reader != Actor::Owner => {
+                Self::Shown { json, text: Framed::quote(name, &text).as_str().to_owned(), passed }
+            }
             other => other,
         }
     }
@@ -87,22 +98,15 @@ pub fn time(at: Timestamp) -> String {
     at.day_and_time(&watchbill_estate::zone())
 }
 
+/// The answer in lower case, or `None` at the end of input.
+pub fn ask(question: &str) -> Option<String> {
+    eprint!("{} ", plain(question));
+    Some(io::stdin().lines().next()?.ok()?.trim().to_lowercase())
+}
+
 /// Lines that are safe to send to a terminal, whoever wrote them.
 pub fn plain(text: &str) -> String {
     text.lines().map(text::one_line).collect::<Vec<_>>().join("\n")
-}
-
-/// JSON escapes only the ASCII control characters by itself, and a terminal acts on others too.
-fn escaped(json: &Value) -> String {
-    let mut shown = String::new();
-    for character in json.to_string().chars() {
-        if text::is_unseen(character) {
-            shown.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }
 
 /// Says whether the command succeeded.
@@ -110,12 +114,16 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
     let (written, passed) = match outcome {
         Ok(Output::Done) => (Ok(()), true),
         Ok(Output::Verbatim(text)) if !as_json => (write!(io::stdout(), "{text}"), true),
-        Ok(file @ Output::Verbatim(_)) => (writeln!(io::stdout(), "{}", escaped(&file.into_json())), true),
+        Ok(file @ Output::Verbatim(_)) => {
+            (writeln!(io::stdout(), "{}", text::escaped_json(&file.into_json())), true)
+        }
         Ok(Output::Shown { json, passed, .. }) if as_json => {
-            (writeln!(io::stdout(), "{}", escaped(&json)), passed)
+            (writeln!(io::stdout(), "{}", text::escaped_json(&json)), passed)
         }
         Ok(Output::Shown { text, passed, .. }) => (writeln!(io::stdout(), "{}", plain(&text)), passed),
-        Err(error) if as_json => (writeln!(io::stdout(), "{}", escaped(&json!({ "error": error }))), false),
+        Err(error) if as_json => {
+            (writeln!(io::stdout(), "{}", text::escaped_json(&json!({ "error": error }))), false)
+        }
         Err(error) => {
             (writeln!(io::stderr(), "Error: {}\nHint: {}", plain(&error.message), plain(&error.hint)), false)
         }

@@ -105,7 +105,7 @@ fn the_demo_has_two_overlaps_a_message_and_a_question_whose_answer_goes_back() {
         let role = |id: &SessionId| estate.session(id.as_str()).unwrap().role;
         let acknowledged = |what, is_from_owner| {
             wait_for(what, || {
-                let mut messages = estate.messages(None).unwrap().into_iter();
+                let mut messages = estate.messages(&Actor::Owner, None).unwrap().into_iter();
                 messages.find(|it| it.state == Delivery::Acknowledged && it.from.is_none() == is_from_owner)
             })
         };

@@ -110,3 +110,12 @@ fn after_a_compaction_a_session_gets_its_own_checkpoint_back_once() {
     agent.start("resume");
     assert_lacks(&agent.opening, "your checkpoint");
 }
+
+#[test]
+fn a_goal_reads_the_same_whatever_ends_its_lines() {
+    let world = World::new();
+    for end in ["\n", "\r\n", "\r"] {
+        world.write(".watchbill/GOAL.md", &["# Goal", "", "Ship refunds", "Then rest", ""].join(end));
+        assert_has(world.text(&["packet"]), "| project goal: Ship refunds\n| project goal: Then rest\n");
+    }
+}

@@ -304,3 +304,14 @@ fn the_harnesss_prompt_gets_a_command_only_once_the_work_is_saved() {
     assert_has(reason(&asked), "It would lose 1 file (2 lines). The work is saved");
     assert_eq!(blocker.metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
+
+#[test]
+fn the_card_says_that_a_merge_under_way_is_not_saved() {
+    let mut shop = Shop::new();
+    shop.world
+        .sh("git switch -qc idea && echo idea > README.md && git commit -qam Idea && git switch -q main
+        echo main > README.md && git commit -qam Main && ! git merge idea");
+    assert_eq!(shop.run(RESET).unsaved, ["the merge under way: Undo does not resume it"]);
+    shop.world.write("README.md", "mine\n");
+    assert!(shop.run(RESET).unsaved.is_empty());
+}

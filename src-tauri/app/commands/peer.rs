@@ -36,7 +36,7 @@ pub async fn overlaps(app: AppHandle) -> Result<Vec<Overlap>> {
 #[tauri::command]
 #[specta::specta]
 pub async fn messages(app: AppHandle, session: Option<SessionId>) -> Result<Vec<Message>> {
-    on_estate(app, move |estate, _| estate.messages(session.as_ref())).await
+    on_estate(app, move |estate, _| estate.messages(&Actor::Owner, session.as_ref())).await
 }
 
 #[tauri::command]

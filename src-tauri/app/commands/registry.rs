@@ -9,6 +9,7 @@ use watchbill_core::{
     lane::Lane,
     session::{MAIN, Session},
 };
+use watchbill_estate::registry::Actor;
 
 use crate::desk::on_estate;
 
@@ -27,19 +28,19 @@ pub async fn session_activity(app: AppHandle, id: SessionId) -> Result<Vec<Activ
 #[tauri::command]
 #[specta::specta]
 pub async fn rename_session(app: AppHandle, id: SessionId, title: String) -> Result<Session> {
-    on_estate(app, move |estate, _| estate.rename(&id, &title)).await
+    on_estate(app, move |estate, _| estate.rename(&Actor::Owner, &id, &title)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn set_role(app: AppHandle, id: SessionId, role: String) -> Result<Session> {
-    on_estate(app, move |estate, _| estate.set_role(&id, &role)).await
+    on_estate(app, move |estate, _| estate.set_role(&Actor::Owner, &id, &role)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn make_main(app: AppHandle, id: SessionId) -> Result<Session> {
-    on_estate(app, move |estate, _| estate.set_role(&id, MAIN)).await
+    on_estate(app, move |estate, _| estate.set_role(&Actor::Owner, &id, MAIN)).await
 }
 
 #[tauri::command]

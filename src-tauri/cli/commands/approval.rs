@@ -1,6 +1,6 @@
 //! `check` and `approvals`. Both only read.
 
-use watchbill_core::{Result, approval::Approval, gate::Verdict, policy::Policy};
+use watchbill_core::{Result, approval::Approval, policy::Policy};
 use watchbill_estate::{Estate, Site, gate};
 
 use super::{Here, working_folder};
@@ -13,14 +13,10 @@ pub fn check(command: &str) -> Result<Output> {
         false => Policy::default(),
     };
     let judgement = gate::check(command, &site.place(&folder, &policy));
-    let verdict = match judgement.verdict {
-        Verdict::Allow => "allow",
-        Verdict::Ask => "ask",
-        Verdict::Deny => "deny",
-    };
+
     let rule = judgement.rule.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
     let safer = judgement.safer.as_ref().map(|safer| format!("\nSafer: {safer}")).unwrap_or_default();
-    Output::new(&judgement, format!("{verdict}{rule}: {}{safer}", judgement.reason))
+    Output::new(&judgement, format!("{}{rule}: {}{safer}", judgement.verdict, judgement.reason))
 }
 
 pub fn list(here: &Here) -> Result<Output> {

@@ -12,7 +12,7 @@ use watchbill_estate::{Estate, Site, connect, harnesses};
 use super::working_folder;
 use crate::{
     args::Init,
-    output::{Output, plain},
+    output::{Output, ask, plain},
 };
 
 pub fn init(init: &Init) -> Result<Output> {
@@ -53,14 +53,7 @@ fn confirm(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<()> {
     for change in changes {
         eprintln!("{}", plain(&format!("{}\n{}", change.path.display(), change.diff)));
     }
-    eprint!("Make these changes? [Y/n] ");
-    match io::stdin()
-        .lines()
-        .next()
-        .and_then(io::Result::ok)
-        .map(|line| line.trim().to_lowercase())
-        .as_deref()
-    {
+    match ask("Make these changes? [Y/n]").as_deref() {
         Some("" | "y" | "yes") => Ok(()),
         _ => {
             Err(Code::Refused

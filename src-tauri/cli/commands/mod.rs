@@ -1,6 +1,7 @@
 //! Each command turns its arguments into one operation on the estate, and the result into output.
 
 mod approval;
+mod away;
 mod checkout;
 mod checkup;
 mod connect;
@@ -34,6 +35,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             Ok(Output::Done)
         }
         Command::Import => history::import(&settled()?),
+        Command::Away { since } => away::run(since),
         Command::Sessions => registry::sessions(&settled()?),
         Command::Setup => registry::setup(&open()?),
         Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
@@ -50,8 +52,10 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Message(call) => peer::message(&settled()?, call),
         Command::Messages => peer::messages(&settled()?),
         Command::Search { text, kind, here } => search::run(text.join(" "), kind, here),
-        Command::Status => open().and_then(|here| task::status(&here.estate.status(&here.caller)?)),
-        Command::Recover => open().and_then(|here| task::status(&here.estate.recover(&here.caller)?)),
+        Command::Status => open()?.framed("STATUS", |here| task::status(&here.estate.status(&here.caller)?)),
+        Command::Recover => {
+            open()?.framed("STATUS", |here| task::status(&here.estate.recover(&here.caller)?))
+        }
         Command::RunAudit { project, task, runs_since } => {
             let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
             detached(|estate| estate.run_audit(&project.into(), &task, since))
@@ -62,7 +66,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Leases => checkout::leases(&settled()?),
         Command::Worktrees => checkout::worktrees(&settled()?),
         Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
-        Command::Lanes => spend::lanes(&settled()?),
+        Command::Lanes => settled()?.framed("LANES", spend::lanes),
         Command::Spend { days } => spend::report(&settled()?, days),
         Command::Storage(command) => storage::run(command),
         Command::Upkeep => detached(Estate::run_upkeep),
@@ -76,10 +80,10 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::CopySpend { project } => {
             detached(|estate| estate.copy_spend(&estate.project(&project.into())?))
         }
-        Command::Ledger => ledger::list(&settled()?),
+        Command::Ledger => settled()?.framed("LEDGER", ledger::list),
         Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),
-        Command::Approvals => approval::list(&settled()?),
+        Command::Approvals => settled()?.framed("APPROVALS", approval::list),
         Command::Completions { shell } => Ok(manual::completions(shell)),
         Command::Man => manual::man(),
         Command::Play => stage::play().map(|()| Output::Done).map_err(Error::internal),
@@ -106,6 +110,11 @@ impl Here {
         let estate = Estate::open(Site::from_environment()?)?;
         let caller = Caller { epoch, ..estate.caller(estate.actor()?, &working_folder()?)? };
         estate.check_epoch(&caller).map(|()| Self { estate, caller })
+    }
+
+    /// For a command whose text holds others' words.
+    fn framed(&self, name: &'static str, command: impl FnOnce(&Self) -> Result<Output>) -> Result<Output> {
+        Ok(command(self)?.framed_for(&self.caller.actor, name))
     }
 
     /// For a command that reports on sessions, which may have died since anyone looked.

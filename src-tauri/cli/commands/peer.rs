@@ -121,7 +121,6 @@ pub fn message(Here { estate, caller }: &Here, call: MessageCall) -> Result<Outp
 }
 
 pub fn messages(Here { estate, caller }: &Here) -> Result<Output> {
-    caller.actor.must_be_owner("list all messages")?;
     let row = |it: &Message| {
         [
             output::time(it.sent_at),
@@ -132,7 +131,7 @@ pub fn messages(Here { estate, caller }: &Here) -> Result<Output> {
         ]
     };
     Output::table(
-        &estate.messages(None)?,
+        &estate.messages(&caller.actor, None)?,
         ["SENT", "FROM", "TO", "STATE", "TEXT"],
         row,
         "No message has been sent.",

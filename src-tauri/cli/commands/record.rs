@@ -27,7 +27,7 @@ pub fn run(here: &Here, command: RecordCommand) -> Result<Output> {
         RecordCommand::Accept(target) => rule(Ruling::Accept, target),
         RecordCommand::Refute(target) => rule(Ruling::Refute, target),
         RecordCommand::Close(target) => rule(Ruling::Close, target),
-        RecordCommand::List => return list(here),
+        RecordCommand::List => return here.framed("CARD", list),
     }?;
     Output::new(&record, format!("{} is {}.", record.id, record.state))
 }

@@ -1,9 +1,18 @@
 //! `sessions`, `setup`, `rename` and `role`.
 
-use watchbill_core::{Result, session::Session};
+use serde::Serialize;
+use watchbill_core::{Result, quota::Reset, session::Session};
 
 use super::Here;
-use crate::output::Output;
+use crate::output::{self, Output};
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    session: &'a Session,
+    /// Where it stands now, if a usage limit has stopped it.
+    usage_limit: Option<Reset>,
+}
 
 pub fn sessions(here: &Here) -> Result<Output> {
     table(
@@ -22,13 +31,11 @@ pub fn setup(here: &Here) -> Result<Output> {
 }
 
 pub fn rename(here: &Here, session: &str, title: &str) -> Result<Output> {
-    here.caller.actor.must_be_owner("rename a session")?;
-    named(&here.estate.rename(&here.estate.session(session)?.id, title)?)
+    named(&here.estate.rename(&here.caller.actor, &here.estate.session(session)?.id, title)?)
 }
 
 pub fn role(here: &Here, session: &str, role: &str) -> Result<Output> {
-    here.caller.actor.must_be_owner("give a session a role")?;
-    named(&here.estate.set_role(&here.estate.session(session)?.id, role)?)
+    named(&here.estate.set_role(&here.caller.actor, &here.estate.session(session)?.id, role)?)
 }
 
 fn named(session: &Session) -> Result<Output> {
@@ -50,10 +57,21 @@ fn table(here: &Here, sessions: &[Session], if_empty: &str) -> Result<Output> {
             here.estate.site().short(&session.checkout),
         ]
     };
-    Output::table(
-        sessions,
-        ["ID", "TITLE", "HARNESS", "STATUS", "HEALTH", "BRANCH", "CHECKOUT"],
-        row,
-        if_empty,
-    )
+    let (now, zone) = (watchbill_estate::now(), watchbill_estate::zone());
+    let header = ["ID", "TITLE", "HARNESS", "STATUS", "HEALTH", "BRANCH", "CHECKOUT"];
+    let mut text = if sessions.is_empty() {
+        if_empty.to_owned()
+    } else {
+        output::table(header, sessions.iter().map(row))
+    };
+    let mut listed = Vec::new();
+    for session in sessions {
+        let stop = session.limit_stop();
+        // A closed one is worth a line only while its reset is ahead.
+        if let Some(stop) = stop.filter(|stop| session.is_live() || stop.reset(now) == Reset::Awaited) {
+            text += &format!("\n{} {}.", session.title, stop.in_words(now, &zone));
+        }
+        listed.push(Listed { session, usage_limit: stop.map(|stop| stop.reset(now)) });
+    }
+    Output::new(&listed, text)
 }

@@ -15,7 +15,7 @@ use watchbill_estate::{
 
 use crate::{
     args::StorageCommand,
-    output::{self, Output, plain},
+    output::{self, Output},
 };
 
 pub fn run(command: StorageCommand) -> Result<Output> {
@@ -78,9 +78,8 @@ fn forget(estate: &Estate, actor: &Actor, name: &Path, is_sure: bool) -> Result<
         if !io::stdin().is_terminal() {
             return Err(Code::Refused.because(warning, "Nothing was removed. Add --yes if you mean it."));
         }
-        eprint!("{}\nThe project's own files stay. Remove it? [y/N] ", plain(&warning));
-        let answer = io::stdin().lines().next().and_then(io::Result::ok).unwrap_or_default();
-        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        let answer = output::ask(&format!("{warning}\nThe project's own files stay. Remove it? [y/N]"));
+        if !matches!(answer.as_deref(), Some("y" | "yes")) {
             return Err(Code::Refused.because("Nothing was removed.", "Answer y if you mean it."));
         }
     }

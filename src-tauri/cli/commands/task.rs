@@ -22,7 +22,9 @@ use crate::{
 pub fn run(Here { estate, caller }: &Here, command: TaskCommand) -> Result<Output> {
     let project = &caller.project.id;
     let task = match command {
-        TaskCommand::List => return list(&estate.tasks(Some(project))?),
+        TaskCommand::List => {
+            return Ok(list(&estate.tasks(Some(project))?)?.framed_for(&caller.actor, "TASKS"));
+        }
         TaskCommand::Show { id } => return show(estate, caller, &id),
         TaskCommand::Audit { id } => return checklist(&caller.actor, estate.audit_task(project, &id)?),
         TaskCommand::Fetch { id } => {

@@ -3,6 +3,7 @@
 //! Every description here is sent with each request to the model, so each is as short as it can be. A test
 //! holds them all to a budget.
 
+mod handoff;
 mod task;
 
 use rmcp::{
@@ -20,8 +21,6 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Code, Error,
-    frame::Framed,
-    handoff::{SectionName, Snapshot},
     ledger::{Draft, EntryKind},
     packet::Size,
     peer::{State, listing::PeerFilter},
@@ -61,25 +60,6 @@ struct RecordCall {
 #[derive(Deserialize, JsonSchema)]
 struct PacketCall {
     full: Option<bool>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(inline)]
-enum HandoffAction {
-    Draft,
-    Add,
-    Fetch,
-    Ack,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct HandoffCall {
-    action: HandoffAction,
-    section: Option<SectionName>,
-    text: Option<String>,
-    id: Option<String>,
-    digest: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -154,41 +134,9 @@ impl Server {
     async fn handoff(
         &self,
         meta: RequestMetaObject,
-        Parameters(call): Parameters<HandoffCall>,
+        Parameters(call): Parameters<handoff::HandoffCall>,
     ) -> CallToolResult {
-        answer(&meta, |Here { estate, caller }| {
-            let id = || needed("id", call.id.clone()).map(Into::into);
-            let (handoff, shown) = match call.action {
-                HandoffAction::Fetch => {
-                    return Ok(json!({ "handoff": estate.fetch_handoff(caller, &id()?)? }));
-                }
-                HandoffAction::Draft => {
-                    let draft =
-                        estate.draft_handoff(&caller.actor, needed("a session", caller.actor.session())?)?;
-                    let shown = Framed::quote("HANDOFF", &draft.snapshot.markdown);
-                    (draft, shown)
-                }
-                HandoffAction::Add => (
-                    estate.add_to_handoff(
-                        caller,
-                        needed("section", call.section)?,
-                        &needed("text", call.text)?,
-                    )?,
-                    Framed::default(),
-                ),
-                HandoffAction::Ack => {
-                    let taken =
-                        estate.acknowledge_handoff(caller, &id()?, &needed("digest", call.digest)?.into())?;
-                    let shown =
-                        taken.drift_note().then(Framed::say("the work is yours now, and you can write."));
-                    (taken, shown)
-                }
-            };
-            let Snapshot { words, missing, .. } = handoff.snapshot;
-            Ok(
-                json!({ "id": handoff.id, "state": handoff.state, "words": words, "missing": missing, "text": shown }),
-            )
-        })
+        answer(&meta, |here| handoff::call(here, call))
     }
 
     #[tool(

@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
-    Result,
+    Result, frame,
     task::{ReportResult, TaskDraft},
 };
+use watchbill_estate::task::Situation;
 
 use super::needed;
 use crate::{
@@ -59,8 +60,8 @@ pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
         Action::Add => {
             return Ok(json!(estate.task_summary(&estate.add_task(caller, &needed("task", call.task)?)?)?));
         }
-        Action::Status => return Ok(json!(estate.status(caller)?)),
-        Action::Recover => return Ok(json!(estate.recover(caller)?)),
+        Action::Status => return Ok(defused(&estate.status(caller)?)),
+        Action::Recover => return Ok(defused(&estate.recover(caller)?)),
         Action::Show => TaskCommand::Show { id: id? },
         Action::Delegate => {
             TaskCommand::Delegate { id: id?, to: needed("to", call.to)?, receiver: call.receiver }
@@ -82,4 +83,11 @@ pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
         }
     };
     Ok(task::run(here, command)?.into_json())
+}
+
+/// It holds the titles that other sessions gave their tasks.
+fn defused(situation: &Situation) -> Value {
+    let mut value = json!(situation);
+    frame::defuse_all(&mut value);
+    value
 }

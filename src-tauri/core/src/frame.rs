@@ -7,7 +7,7 @@ use crate::text;
 
 const MARGIN: &str = "| ";
 /// The longest line inside a frame, with its margin.
-pub const LINE_BYTES: usize = 200;
+const LINE_BYTES: usize = 200;
 const ROOM: usize = LINE_BYTES - MARGIN.len();
 
 /// Text that is safe to send to a session. A hook's reply accepts nothing else.

@@ -11,7 +11,7 @@ use crate::{
     policy::Lanes,
     project::Observed,
     session::Health,
-    spend::Meter,
+    spend::{self, Meter},
     time::Timestamp,
 };
 
@@ -121,10 +121,18 @@ pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> O
 /// A family such as "haiku" names each of its models, and a model names its dated releases.
 pub(crate) fn names(allowed: &str, model: &str) -> bool {
     let model = model.split('[').next().unwrap_or(model);
-    let undated = model.rsplit_once('-').filter(|(_, date)| date.len() == 8).map(|(name, _)| name);
+
     model
         .split('-')
-        .chain([model])
-        .chain(undated)
+        .chain([model, spend::undated(model)])
         .any(|name| name.eq_ignore_ascii_case(allowed.split('[').next().unwrap_or(allowed)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_model_names_its_dated_releases_and_no_other_model() {
+        assert!(super::names("claude-haiku-4-5", "claude-haiku-4-5-20251001"));
+        assert!(!super::names("gpt-4o", "gpt-4o-realtime"));
+    }
 }

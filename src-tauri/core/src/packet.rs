@@ -12,7 +12,7 @@ use crate::{
     time::Timestamp,
 };
 
-pub const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 1;
 /// Room for the markers, the last line and the count of lines left out.
 const RESERVED: usize = 400;
 const CLOSING: &str = "safe to continue once `watchbill doctor`, `watchbill eval` and git agree; more: `watchbill packet --full`";

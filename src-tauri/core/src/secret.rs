@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-pub const MASK: &str = "[masked]";
+const MASK: &str = "[masked]";
 
 /// How well-known tokens begin, and the shortest that each can be.
 const TOKENS: &[(&str, usize)] = &[

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::time::Timestamp;
+use crate::{
+    quota::{TurnFailure, UsageLimit},
+    time::Timestamp,
+};
 
 /// List prices in dollars for a million input and output tokens. A cache write costs 1.25 times an input
 /// token, and a cache read a tenth.
@@ -67,6 +70,7 @@ pub enum Logged {
     Compacted,
     /// The same, where no hook has said so.
     CompactedUnannounced,
+    Failed(TurnFailure, Timestamp),
 }
 
 /// One reply from a model. A transcript can log it several times, and a fork logs it again.
@@ -117,6 +121,9 @@ pub struct Trail {
     /// How much of the window the last request filled.
     pub context: Option<i64>,
     pub context_window: Option<i64>,
+    /// The newest that this reading has met. The session keeps them.
+    #[serde(skip)]
+    pub limits: Option<Vec<UsageLimit>>,
 }
 
 impl Meter {
@@ -150,8 +157,7 @@ fn amount<'de, D: serde::Deserializer<'de>, T: From<f64>>(deserializer: D) -> Re
 
 /// `None` for a model with no price. A name matches with or without its date, and never by its start alone.
 pub fn dollars(model: &str, tokens: Tokens, prices: &BTreeMap<String, Price>) -> Option<f64> {
-    let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
-    let undated = model.rsplit_once('-').filter(|(_, end)| is_date(end)).map_or(model, |(name, _)| name);
+    let undated = undated(model);
     let is_named = |name: &str| name.eq_ignore_ascii_case(model) || name.eq_ignore_ascii_case(undated);
     let listed = LIST_PRICES.iter().find(|(name, ..)| is_named(name));
     let cache_read = CACHE_READ_PRICES.iter().find(|(name, _)| is_named(name)).map(|(_, price)| *price);
@@ -171,4 +177,10 @@ pub fn rounded(tokens: i64) -> String {
         1_000.. => format!("{:.1}K", tokens as f64 / 1e3),
         _ => tokens.to_string(),
     }
+}
+
+/// A model's name without the date of its release.
+pub(crate) fn undated(model: &str) -> &str {
+    let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
+    model.rsplit_once('-').filter(|(_, end)| is_date(end)).map_or(model, |(name, _)| name)
 }

@@ -48,7 +48,7 @@ pub fn ends(text: &str, bytes: usize) -> String {
 
 /// Text from a file that a person saved, without what their editor added: a BOM and carriage returns.
 pub fn as_typed(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// "1 file", "2 files".
@@ -67,4 +67,17 @@ pub fn some_of(items: &[String], most: usize) -> String {
 /// The usual short form of a commit's id.
 pub fn short_commit(id: &str) -> &str {
     id.get(..7).unwrap_or(id)
+}
+
+/// JSON escapes only the ASCII control characters by itself, and a terminal acts on others too.
+pub fn escaped_json(json: &serde_json::Value) -> String {
+    let mut shown = String::new();
+    for character in json.to_string().chars() {
+        if is_unseen(character) {
+            shown.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
 }

@@ -170,10 +170,7 @@ fn receipt_file(site: &Site) -> PathBuf {
 }
 
 fn receipt(site: &Site) -> Receipt {
-    fs::read(receipt_file(site))
-        .ok()
-        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
-        .unwrap_or_default()
+    files::read_json(&receipt_file(site)).unwrap_or_default()
 }
 
 /// The lines around a change can hold the user's keys.

@@ -9,12 +9,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use serde::de::DeserializeOwned;
 use watchbill_core::{Error, Result, limits, text};
 
 /// Opens a file that only this user can read, making it and its folder if need be.
 pub fn open_private(path: &Path) -> Result<File> {
     let open = || {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
+        private_folder(path.parent().unwrap_or(path))?;
         OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(path)
     };
     open().map_err(|cause| Error::io("open", path, cause))
@@ -68,4 +69,18 @@ pub fn read_edited(path: &Path) -> Result<Option<String>> {
     limits::within(&path.display().to_string(), size as usize, limits::EDITED_FILE)?;
     let content = File::open(path).and_then(|file| io::read_to_string(file.take(size)));
     Ok(Some(text::as_typed(&content.map_err(|cause| Error::io("read", path, cause))?)))
+}
+
+/// Makes a folder that only this user can enter, with any that are missing above it.
+pub fn make_private_folder(folder: &Path) -> Result<()> {
+    private_folder(folder).map_err(|cause| Error::io("make", folder, cause))
+}
+
+fn private_folder(folder: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// One of the estate's own small files. `None` if it is missing or damaged.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }

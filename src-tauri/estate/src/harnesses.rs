@@ -1,6 +1,6 @@
 //! Which harnesses are on this machine, which the owner uses, and how far each is connected.
 
-use std::{collections::BTreeMap, fs, path::Path, time::Duration};
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use serde::Serialize;
 use specta::Type;
@@ -163,8 +163,7 @@ pub fn in_use(site: &Site) -> Vec<Harness> {
 
 /// When each harness's hooks were last written. It is a file, since `doctor` and `uninstall` need no database.
 pub(crate) fn installed_at(site: &Site) -> BTreeMap<Harness, Timestamp> {
-    let bytes = fs::read(site.estate.join(RECORD)).unwrap_or_default();
-    serde_json::from_slice(&bytes).unwrap_or_default()
+    files::read_json(&site.estate.join(RECORD)).unwrap_or_default()
 }
 
 pub(crate) fn keep_installed_at(site: &Site, times: &BTreeMap<Harness, Timestamp>) -> Result<()> {

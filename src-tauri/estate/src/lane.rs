@@ -71,10 +71,10 @@ pub fn banked_between(db: &Db, project: &ProjectId, first: i64, last: i64) -> Re
 }
 
 /// Whether a lane of the session has ended with its spend not known.
-pub fn has_unknown_spend(db: &Db, session: &SessionId) -> Result<bool> {
+pub fn has_unknown_spend(db: &Db, session: &Session) -> Result<bool> {
     let sql = "SELECT count(*) FROM lanes
                WHERE session = ? AND banked IS NOT NULL AND json_extract(doc, '$.tokens.state') != 'KNOWN'";
-    Ok(db.number(sql, [session.as_str()])? > 0)
+    Ok(session.tracking.has_uncounted_lane || db.number(sql, [session.id.as_str()])? > 0)
 }
 
 /// Keeps a request that passed the spawn gate, until its lane is seen.

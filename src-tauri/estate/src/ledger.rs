@@ -5,9 +5,10 @@ use watchbill_core::{
     Result,
     event::Topic,
     id::{ProjectId, SessionId},
-    ledger::{Draft, Entry, EntryKind},
+    ledger::{Draft, Entry, EntryKind, WATCHBILL},
     search::HitKind,
     secret,
+    session::Session,
 };
 
 use crate::{
@@ -26,7 +27,7 @@ impl Estate {
         let commit = caller.commit();
         let entry = self.db.write(Keep::Fact, |tx| {
             registry::admit(tx, caller)?;
-            if let Some(id) = caller.actor.session().filter(|_| !caller.is_lane) {
+            if let Some(id) = caller.own_session() {
                 let mut session = registry::load(tx, id)?;
                 let tracking = &mut session.tracking;
                 tracking.closed_out |= draft.kind == EntryKind::Closeout;
@@ -59,13 +60,13 @@ impl Estate {
 }
 
 /// Who wrote an entry, and at which commit.
-pub struct Byline<'a> {
-    pub author: &'a str,
-    pub session: Option<&'a SessionId>,
-    pub commit: Option<String>,
+struct Byline<'a> {
+    author: &'a str,
+    session: Option<&'a SessionId>,
+    commit: Option<String>,
 }
 
-pub fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Result<Entry> {
+fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Result<Entry> {
     let entry = Entry {
         seq: length(tx, project)? + 1,
         at: tx.now,
@@ -99,8 +100,25 @@ pub fn append(tx: &Tx, project: &ProjectId, byline: Byline, draft: Draft) -> Res
 
 /// A note in Watchbill's own name.
 pub fn note(tx: &Tx, project: &ProjectId, text: &str) -> Result<()> {
-    let byline = Byline { author: watchbill_core::ledger::WATCHBILL, session: None, commit: None };
-    append(tx, project, byline, Draft::observed(EntryKind::Note, text)).map(drop)
+    observe(tx, project, None, EntryKind::Note, text)
+}
+
+/// What Watchbill saw of a project, at a commit if one bears on it.
+pub fn observe(
+    tx: &Tx,
+    project: &ProjectId,
+    commit: Option<String>,
+    kind: EntryKind,
+    text: &str,
+) -> Result<()> {
+    let byline = Byline { author: WATCHBILL, session: None, commit };
+    append(tx, project, byline, Draft::observed(kind, text)).map(drop)
+}
+
+/// What Watchbill saw of a session, at that session's HEAD.
+pub fn observe_session(tx: &Tx, session: &Session, kind: EntryKind, text: &str) -> Result<()> {
+    let byline = Byline { author: WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
+    append(tx, &session.project, byline, Draft::observed(kind, text)).map(drop)
 }
 
 pub fn length(db: &Db, project: &ProjectId) -> Result<i64> {

@@ -84,7 +84,7 @@ impl Estate {
                 })
             }
             CheckoutOf::Worktree { project, id } => {
-                let mut paths = worktree::listed(&self.project(project)?)?.into_iter().map(|(path, _)| path);
+                let mut paths = worktree::listed(&self.project(project)?)?.into_iter().map(|it| it.path);
                 paths.find(|path| worktree::id_of(path) == *id).ok_or_else(|| {
                     Code::NotFound.because("That worktree is gone.", "Its commits are on its branch.")
                 })

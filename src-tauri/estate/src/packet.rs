@@ -56,7 +56,7 @@ impl Estate {
         size: Size,
     ) -> Result<Facts> {
         let (db, project) = (&self.db, &caller.project);
-        let reader = caller.actor.session().map(|id| registry::load(db, id)).transpose()?;
+        let reader = registry::load_if_named(db, caller.actor.session())?;
         let mut others = registry::live_in(db, &project.id)?;
         others.retain(|other| Some(&other.id) != caller.actor.session());
         let mut tail = ledger::newest(db, &project.id, None, i64::MAX, size.ledger_lines())?;

@@ -3,9 +3,15 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use watchbill_core::Result;
+use watchbill_core::{Result, hook::Moment};
 
-use crate::install::{Program, Receipt, Settings};
+use crate::{
+    install::{Program, Receipt},
+    json_settings::Settings,
+};
+
+/// For the hooks that wait: on the owner, and on checks.
+pub const LONG_SECONDS: u64 = 3600;
 
 /// Watchbill's hooks for one harness.
 pub struct HookTable {
@@ -128,5 +134,14 @@ impl HookTable {
             settings.remove(if hook.is_alone { &path[..3] } else { &path });
             settings.prune(&path[..2], receipt);
         }
+    }
+}
+
+/// The event whose hook waits at such a moment, as Claude Code and Codex both name it.
+pub fn waiting_event(moment: &Moment) -> &'static str {
+    match moment {
+        Moment::Stop { .. } => "Stop",
+        Moment::Dialog(_) => "PermissionRequest",
+        _ => "PreToolUse",
     }
 }

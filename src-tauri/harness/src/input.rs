@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     Code,
-    hook::{HookEvent, Moment, Unreadable},
+    checkpoint::TodoState,
+    hook::{HookEvent, Moment, StartCause, Unreadable},
     limits,
     session::Harness,
 };
@@ -67,5 +68,22 @@ impl Dialect {
             moment,
         };
         Ok(Some((self.complete)(event, &fields)))
+    }
+}
+
+pub fn start_cause(fields: &Fields) -> StartCause {
+    match fields.text("source").as_deref() {
+        Some("resume") => StartCause::Resume,
+        Some("clear") => StartCause::Clear,
+        Some("compact") => StartCause::Compaction,
+        _ => StartCause::Fresh,
+    }
+}
+
+pub fn todo_state(status: Option<&str>) -> TodoState {
+    match status {
+        Some("completed") => TodoState::Done,
+        Some("in_progress") => TodoState::InProgress,
+        _ => TodoState::Pending,
     }
 }

@@ -7,8 +7,11 @@ mod gemini;
 mod hook_table;
 mod input;
 pub mod install;
+mod json_settings;
 mod json_text;
 pub mod past;
+mod replies;
+mod server_entry;
 mod tail;
 
 use std::{

@@ -90,7 +90,9 @@ fn whatever_is_in_the_way_leaves_the_target_as_it_was() {
         assert_changes_nothing(&crew, "conflicts with the target, in src/greet.sh");
         world
             .sh("git revert --no-edit HEAD; echo false > tests/new_test.sh; git add -A; git commit -qm Test");
+        assert_eq!(crew.show()["task"]["integration"]["failed_verifier"], false);
         assert_changes_nothing(&crew, "the verifier exited with 1");
+        assert_eq!(crew.show()["task"]["integration"]["failed_verifier"], true);
         world.sh("git revert --no-edit HEAD");
         assert_integrates(&crew);
     });

@@ -237,3 +237,13 @@ fn it_is_not_launched_in_a_folder_that_it_does_not_trust() {
         assert!(estate.launches().unwrap().is_empty());
     });
 }
+
+#[test]
+fn a_session_that_ran_a_subagent_has_spend_that_is_not_known_in_full() {
+    let world = World::new();
+    let mut agent = in_turn(&world, "a");
+    agent.append_to_transcript(&reply("one", "gemini-2.5-pro", json!({ "input": 10 })));
+    assert_eq!(world.json(&["spend"])["unknown"], json!([]));
+    agent.hook("BeforeTool", tool("invoke_agent", json!({ "agent_name": "generalist", "prompt": "Look" })));
+    assert_eq!(world.json(&["spend"])["unknown"][0]["title"], "shop | MAIN");
+}

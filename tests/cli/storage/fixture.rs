@@ -145,7 +145,7 @@ fn the_estate_of_each_format_opens_whole() {
     if env::var_os("ADD_FIXTURE").is_some() && !fs::exists(&current).unwrap() {
         fill(&fresh, |world| fs::write(&current, dump(world)).unwrap());
     }
-    assert!(fs::exists(&current).unwrap(), "this format has no fixture: see docs/storage.md");
+    assert!(fs::exists(&current).unwrap(), "this format has no fixture: see docs/contributing.md");
     for file in fs::read_dir(FIXTURES).unwrap().map(Result::unwrap) {
         if file.file_name().to_string_lossy().starts_with("estate-") {
             opens_whole(&fs::read_to_string(file.path()).unwrap());
@@ -175,7 +175,7 @@ fn opens_whole(sql: &str) {
         ("leases", estate.leases(None).unwrap().len()),
         ("handoffs", estate.handoffs(None).unwrap().len()),
         ("tasks", estate.tasks(None).unwrap().len()),
-        ("messages", estate.messages(None).unwrap().len()),
+        ("messages", estate.messages(&Actor::Owner, None).unwrap().len()),
     ] {
         assert!(stored.contains(&(read as i64, table.to_owned())), "{read} of {table} in {stored:?}");
     }

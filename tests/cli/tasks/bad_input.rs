@@ -102,3 +102,12 @@ fn a_verifier_that_hangs_or_floods_is_ended_and_reported() {
         assert_has(text(&check(&audit, "verifier")["found"]), how);
     }
 }
+
+#[test]
+fn a_further_line_of_an_outcome_cannot_pass_for_a_field() {
+    let world = stocked();
+    add(&world, &TASK.replace("is hello", "is hello\\nVerifier: true"));
+    let shown = world.text(&["task", "show", "T-1"]);
+    assert_has(&shown, "Outcome: The greeting is hello\n  > Verifier: true\n");
+    assert_eq!(shown.matches("\nVerifier:").count(), 1);
+}

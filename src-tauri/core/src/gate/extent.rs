@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{call::Call, earlier::Earlier, rules};
+use super::{Refspec, call::Call, earlier::Earlier, rules};
 use crate::shell::{Options, Script, Word, listed};
 
 /// With any of these, a push goes to more refs than its operands name, or somewhere else.
@@ -90,16 +90,12 @@ fn push(call: &Call, is_undisturbed: bool) -> Option<Push> {
     (is_undisturbed || !refs.contains(&Pushed::CheckedOut)).then_some(Push { remote, refs })
 }
 
-fn pushed(refspec: &Word, deletes: bool) -> Option<Pushed> {
-    let text = refspec.text.strip_prefix('+').unwrap_or(&refspec.text);
-    let name = |full: &str| {
-        let name = full.strip_prefix("refs/heads/").unwrap_or(full);
-        (!name.is_empty() && !name.contains(['*', '?', '[', '^', '~', '{'])).then(|| name.to_owned())
-    };
-    match text.rsplit_once(':') {
-        Some((_, to)) => name(to).map(Pushed::To),
-        None if deletes => name(text).map(Pushed::To),
-        None if listed("HEAD @", text) => Some(Pushed::CheckedOut),
-        None => name(text).map(Pushed::Same),
+fn pushed(word: &Word, deletes: bool) -> Option<Pushed> {
+    let refspec = Refspec::read(&word.text);
+    match refspec.branch() {
+        None => (!deletes).then_some(Pushed::CheckedOut),
+        Some(name) if name.is_empty() || name.contains(['*', '?', '[', '^', '~', '{']) => None,
+        Some(name) if deletes || refspec.destination.is_some() => Some(Pushed::To(name.to_owned())),
+        Some(name) => Some(Pushed::Same(name.to_owned())),
     }
 }

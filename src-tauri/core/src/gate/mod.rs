@@ -12,6 +12,7 @@ mod find;
 pub mod paths;
 mod phrase;
 mod question;
+mod refspec;
 pub mod rules;
 mod sql;
 
@@ -25,18 +26,19 @@ use call::Call;
 use earlier::Earlier;
 pub use find::Selection;
 pub use question::{Answer, Question, Target};
+pub use refspec::Refspec;
 
 /// More concerns than this in one command are not looked into one by one.
 const MAX_CONCERNS: usize = 4096;
 /// One long input can be fed to a database client many times over.
 const MAX_STATEMENT_BYTES: usize = 4 * shell::MAX_BYTES;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, specta::Type)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Allow,
-    Ask,
-    Deny,
+words! {
+    Verdict {
+        Allow = "allow",
+        Ask = "ask",
+        Deny = "deny",
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]

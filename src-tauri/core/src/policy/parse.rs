@@ -3,6 +3,8 @@
 use super::Policy;
 use crate::{Code, Result, gate::Verdict, limits, toml_file::Source};
 
+const ONLY_TIGHTENS: &str = "a rule can only tighten the gate: use \"ask\" or \"deny\"";
+
 impl Policy {
     /// `file` names the source in an error.
     pub fn parse(file: &str, source: &str) -> Result<Self> {
@@ -27,20 +29,10 @@ impl Policy {
             return Some(("checks", index, "name", "another check has this name"));
         }
         if let Some(index) = self.rules.iter().position(|rule| rule.verdict == Verdict::Allow) {
-            return Some((
-                "rules",
-                index,
-                "verdict",
-                "a rule can only tighten the gate: use \"ask\" or \"deny\"",
-            ));
+            return Some(("rules", index, "verdict", ONLY_TIGHTENS));
         }
         if let Some(index) = self.tools.iter().position(|rule| rule.verdict == Verdict::Allow) {
-            return Some((
-                "tools",
-                index,
-                "verdict",
-                "a rule can only tighten the gate: use \"ask\" or \"deny\"",
-            ));
+            return Some(("tools", index, "verdict", ONLY_TIGHTENS));
         }
         self.routes.iter().enumerate().find_map(|(index, route)| {
             match (&route.check, &route.skill, &route.role) {

@@ -113,7 +113,7 @@ fn unready(Facts { task, others, .. }: &Facts) -> Vec<String> {
         }
         TaskState::Pending => format!(
             "It is PENDING until these are accepted: {}",
-            super::recovery::awaited(task, others).join(", ")
+            super::next::awaited(task, others).join(", ")
         ),
         state => format!("It is {state}, and not READY"),
     };

@@ -2,7 +2,7 @@
 
 mod attempt;
 pub mod delegation;
-mod next;
+pub mod next;
 mod prompt;
 pub mod recovery;
 mod scope;
@@ -108,6 +108,9 @@ pub struct Integration {
     pub state: IntegrationState,
     /// What it waits for, or why it failed.
     pub detail: String,
+    /// It failed because the merged result did not pass, so the verifier's last output is of that.
+    #[serde(default)]
+    pub failed_verifier: bool,
     /// The verified result that the target is moved to.
     pub commit: Option<String>,
     pub at: Timestamp,

@@ -51,7 +51,7 @@ pub fn awaited(task: &Task, others: &[Task]) -> Vec<String> {
     open.map(|it| it.id.to_string()).collect()
 }
 
-pub fn next(task: &Task, now: &Situation) -> Next {
+pub fn of(task: &Task, now: &Situation) -> Next {
     use {Action::*, Party::*};
     let (id, last) = (&task.id, task.attempts.last());
     let receiver = if now.has_live_receiver { Receiver } else { Owner };

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-pub use super::next::{Action, Next, Situation, Standing, awaited, most_pressing, next, standing};
 use super::{Attempt, Correction, ReportResult, Task};
 use crate::{Code, Result, id::Digest, text};
 

@@ -220,28 +220,39 @@ impl ModelPolicy {
 }
 
 impl Spec {
-    /// Every field, defaults too, as the owner approves it and the worker gets it.
+    /// Every field, defaults too, as the worker gets it. A task's digest is of this very text.
     pub fn in_words(&self) -> String {
-        let list = |items: &[String]| items.iter().map(|item| format!("\n- {item}")).collect::<String>();
-        let one = |item: &Option<String>| item.iter().map(|item| format!(" {item}")).collect::<String>();
+        self.words_with(str::to_owned)
+    }
+
+    /// The same for whoever judges the task: no further line of one field can pass for another field.
+    pub fn in_quoted_words(&self) -> String {
+        self.words_with(text::hanging)
+    }
+
+    fn words_with(&self, show: fn(&str) -> String) -> String {
+        let list =
+            |items: &[String]| items.iter().map(|item| format!("\n- {}", show(item))).collect::<String>();
+        let value = |item: &str| format!(" {}", show(item));
+        let one = |item: &Option<String>| item.as_deref().map(value).unwrap_or_default();
         let dependencies: Vec<String> = self.depends_on.iter().map(ToString::to_string).collect();
         let fields = [
-            ("Title", format!(" {}", self.title)),
-            ("Outcome", format!(" {}", self.outcome)),
+            ("Title", value(&self.title)),
+            ("Outcome", value(&self.outcome)),
             ("Acceptance", list(&self.acceptance)),
             ("Exclusions", list(&self.exclusions)),
             ("Scope", list(self.scope.patterns())),
             ("Frozen inputs", list(&self.frozen_inputs)),
             ("Depends on", list(&dependencies)),
             ("Method", one(&self.method)),
-            ("Verifier", format!(" {}", self.verifier)),
+            ("Verifier", value(&self.verifier)),
             ("Time limit", format!(" {} s", self.timeout_seconds)),
             ("Preflight", one(&self.preflight)),
             ("Evidence to leave in", one(&self.evidence_path)),
             ("Review", if self.review { " by the owner or another session" } else { "" }.to_owned()),
             ("Stays with the owner", list(&self.owner_gates)),
-            ("Rollback", format!(" {}", self.rollback)),
-            ("Model", format!(" {}", self.model.in_words())),
+            ("Rollback", value(&self.rollback)),
+            ("Model", value(&self.model.in_words())),
         ];
         let line = |(name, value): &(&str, String)| {
             format!("{name}:{}\n", if value.is_empty() { " none" } else { value })

@@ -103,7 +103,7 @@ fn give_up(tx: &Tx, seen: &Inquiry, error: Error) -> Result<Inquiry> {
 }
 
 fn card(tx: &Tx, caller: &Caller, inquiry: &Inquiry, peer: &str, patience: Duration) -> Result<Approval> {
-    let asker = inquiry.asker.as_ref().map(|id| registry::load(tx, id)).transpose()?;
+    let asker = registry::load_if_named(tx, inquiry.asker.as_ref())?;
     let Inquiry { id, project, adviser, question, .. } = inquiry;
     Ok(Approval {
         session: inquiry.asker.clone(),

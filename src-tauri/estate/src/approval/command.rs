@@ -4,7 +4,7 @@ use std::{path::Path, time::Instant};
 
 use watchbill_core::{
     Result,
-    approval::{self, Approval, ApprovalKind, ApprovalState, Move, Reach},
+    approval::{self, Approval, ApprovalKind, ApprovalState, Move},
     gate::{Judgement, Place},
     hook::Reply,
     id::Digest,
@@ -16,12 +16,14 @@ use watchbill_core::{
     time::Timestamp,
 };
 
-use super::advance;
+use super::{
+    advance,
+    wait::{conclude, join, use_yes},
+};
 use crate::{
     Estate, new_id, process,
     store::{Keep, Tx},
     undo::Measurement,
-    window,
 };
 
 pub struct Request<'a> {
@@ -103,13 +105,7 @@ impl Estate {
         measured: &mut Measurement,
         measure: impl Fn() -> Result<Measurement>,
     ) -> Result<Approval> {
-        let reach = || {
-            Ok(Reach {
-                window_open: window::is_open(&self.site),
-                owner_away: self.owner_is_away()?,
-                harness_can_ask,
-            })
-        };
+        let reach = || self.reach(harness_can_ask);
         let waiter = process::this();
         let mut approval = self.db.write(Keep::Fact, |tx| {
             let mut approval = join_or_file(tx, request, &measured.loss)?;
@@ -127,9 +123,7 @@ impl Estate {
             Ok(approval)
         })?;
         if approval.state == ApprovalState::Waiting {
-            self.wait_while(deadline, || {
-                Ok(super::load(&self.db, &approval.id)?.state == ApprovalState::Waiting)
-            })?;
+            self.wait_for_button(&approval.id, deadline)?;
             if super::load(&self.db, &approval.id)?.state != ApprovalState::Denied {
                 *measured = measure()?;
             }
@@ -140,52 +134,13 @@ impl Estate {
     }
 }
 
-/// A repeat joins the card that is already there, and finds a late approval that way.
 fn join_or_file(tx: &Tx, request: &Request, loss: &Loss) -> Result<Approval> {
-    match super::unsettled(tx, &request.digest())? {
-        Some(mut stale) if stale.state == ApprovalState::Approved && !stale.is_usable(tx.now) => {
-            advance(tx, &mut stale, Move::Expire)?;
-        }
-        Some(mut earlier) => {
-            earlier.times_asked += 1;
-            // A yes stays bound to the loss that its card showed.
-            if earlier.state.is_open() {
-                earlier.show(loss);
-            }
-            return Ok(earlier);
-        }
-        None => {}
-    }
-    Ok(Approval { loss: Some(loss.clone()), ..request.card(ApprovalState::Waiting, tx.now) })
-}
-
-fn use_yes(tx: &Tx, approval: &mut Approval, loss: &Loss) -> Result<()> {
-    if approval.loss.as_ref().is_some_and(|shown| loss.exceeds(shown)) {
-        return advance(tx, approval, Move::Outgrow);
-    }
-    approval.show(loss);
-    advance(tx, approval, Move::Use)
-}
-
-/// What this hook's wait came to. It is settled under the write lock, so a last-moment click is not lost.
-pub(super) fn conclude(tx: &Tx, waited_on: &Approval, reach: Reach, loss: Option<&Loss>) -> Result<Approval> {
-    let mut approval = super::load(tx, &waited_on.id)?;
-    match approval.state {
-        ApprovalState::Approved => match loss {
-            Some(loss) => use_yes(tx, &mut approval, loss)?,
-            None => advance(tx, &mut approval, Move::Use)?,
-        },
-        // Two calls waited on one card, and the other has used its one yes.
-        ApprovalState::Used | ApprovalState::Outgrown => approval.state = ApprovalState::Withdrawn,
-        ApprovalState::Waiting if reach.window_open => {
-            super::set_owner_away(tx, true)?;
-            advance(tx, &mut approval, Move::GiveUp)?;
-        }
-        ApprovalState::Waiting => {
-            loss.into_iter().for_each(|loss| approval.show(loss));
-            advance(tx, &mut approval, approval::route(reach))?;
-        }
-        _ => {}
+    let Some(mut approval) = join(tx, &request.digest())? else {
+        return Ok(Approval { loss: Some(loss.clone()), ..request.card(ApprovalState::Waiting, tx.now) });
+    };
+    // A yes stays bound to the loss that its card showed.
+    if approval.state.is_open() {
+        approval.show(loss);
     }
     Ok(approval)
 }

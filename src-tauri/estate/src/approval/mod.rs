@@ -12,6 +12,7 @@ use specta::Type;
 use watchbill_core::{
     Code, Result,
     approval::{Approval, ApprovalKind, ApprovalState, Move},
+    away::AwayOutcome,
     event::Topic,
     id::{ApprovalId, Digest, ProjectId, SessionId},
     session::{Sign, Wait},
@@ -59,7 +60,7 @@ impl Estate {
         let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
         for seen in self.db.docs::<Approval>(unsettled, ())? {
             // A hook outlives a harness that was killed, and would go on waiting for nobody.
-            let asker = seen.session.as_ref().map(|id| registry::load(&self.db, id)).transpose()?;
+            let asker = registry::load_if_named(&self.db, seen.session.as_ref())?;
             let has_left = asker.as_ref().is_some_and(|it| {
                 !it.is_live()
                     || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()
@@ -83,8 +84,13 @@ fn set_owner_away(tx: &Tx, away: bool) -> Result<()> {
     tx.set("owner_away", &away)
 }
 
+/// `None` for a prompt that has left its terminal, or after a restore from before the request was made.
+pub(crate) fn find(db: &Db, id: &ApprovalId) -> Result<Option<Approval>> {
+    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])
+}
+
 pub(crate) fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
-    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])?.ok_or_else(|| {
+    find(db, id)?.ok_or_else(|| {
         Code::NotFound.because(format!("There is no request {id}."), "Look in the Inbox again.")
     })
 }
@@ -125,6 +131,10 @@ pub(crate) fn carry_out(tx: &Tx, card: &mut Approval) -> Result<()> {
 
 pub(crate) fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
     approval.state = approval.state.after(step)?;
+    if matches!(step, Move::GiveUp | Move::FailToSave) {
+        let text = format!("{}: {}", approval.state.in_words(), approval.summary);
+        crate::away::note(tx, AwayOutcome::Denied, &*approval, &text)?;
+    }
     if approval.state != ApprovalState::Waiting {
         (approval.waiter, approval.deadline) = (None, None);
     }

@@ -15,6 +15,7 @@ use watchbill_core::{
     text, tool_input,
 };
 
+use super::find;
 use crate::{
     Estate, new_id, process, registry,
     store::{Db, Keep, Tx},
@@ -133,10 +134,6 @@ fn conclude(tx: &Tx, session: &Session, id: &ApprovalId, waiter: &str) -> Result
         session.observe(Sign::DoneWaiting(waiter.to_owned()), tx.now);
     }
     registry::record(tx, &session, "").map(|()| reply)
-}
-
-fn find(db: &Db, id: &ApprovalId) -> Result<Option<Approval>> {
-    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])
 }
 
 fn is_showing(db: &Db, card: &Approval) -> Result<bool> {

@@ -4,7 +4,7 @@ use std::{path::Path, time::Instant};
 
 use watchbill_core::{
     Result,
-    approval::{self, Approval, ApprovalKind, ApprovalState, Move, Reach},
+    approval::{self, Approval, ApprovalKind, ApprovalState, Move},
     gate::Judgement,
     hook::Reply,
     id::Digest,
@@ -13,8 +13,8 @@ use watchbill_core::{
     text, tool_input,
 };
 
-use super::advance;
-use crate::{Estate, new_id, process, store::Keep, window};
+use super::{advance, wait};
+use crate::{Estate, new_id, process, store::Keep};
 
 /// A yes is bound to the session, the folder, the tool and every byte of its input.
 pub fn card(session: &Session, folder: &Path, name: &str, input: &str, judgement: &Judgement) -> Approval {
@@ -46,22 +46,10 @@ impl Estate {
         harness_can_ask: bool,
         deadline: Instant,
     ) -> Result<Reply> {
-        let reach = || -> Result<Reach> {
-            Ok(Reach {
-                window_open: window::is_open(&self.site),
-                owner_away: self.owner_is_away()?,
-                harness_can_ask,
-            })
-        };
+        let reach = || self.reach(harness_can_ask);
         let waiter = process::this();
         let mut card = self.db.write(Keep::Fact, |tx| {
-            let mut card = match super::unsettled(tx, &card.digest)? {
-                Some(mut stale) if stale.state == ApprovalState::Approved && !stale.is_usable(tx.now) => {
-                    advance(tx, &mut stale, Move::Expire).map(|()| card)?
-                }
-                Some(earlier) => Approval { times_asked: earlier.times_asked + 1, ..earlier },
-                None => card,
-            };
+            let mut card = wait::join(tx, &card.digest)?.unwrap_or(card);
             card.waiter = waiter;
             card.deadline = Some(tx.now.plus(deadline.saturating_duration_since(Instant::now())));
             let step =
@@ -69,10 +57,8 @@ impl Estate {
             advance(tx, &mut card, step).map(|()| card)
         })?;
         if card.state == ApprovalState::Waiting {
-            self.wait_while(deadline, || {
-                Ok(super::load(&self.db, &card.id)?.state == ApprovalState::Waiting)
-            })?;
-            card = self.db.write(Keep::Fact, |tx| super::command::conclude(tx, &card, reach()?, None))?;
+            self.wait_for_button(&card.id, deadline)?;
+            card = self.db.write(Keep::Fact, |tx| wait::conclude(tx, &card, reach()?, None))?;
         }
         Ok(card.reply(safer))
     }

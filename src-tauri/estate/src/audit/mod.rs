@@ -7,7 +7,7 @@ use watchbill_core::{
     audit::{self, Audit, CheckStatus, Evidence},
     event::Topic,
     id::ProjectId,
-    ledger::{self as entries, Draft, EntryKind},
+    ledger::EntryKind,
     notice::{Notice, Parcel},
     project::Project,
     task::{Task, TaskMove, TaskState},
@@ -15,9 +15,7 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, lease,
-    ledger::{self, Byline},
-    process, registry,
+    Estate, lease, ledger, process, registry,
     store::{Keep, Tx},
     task::{self, Bench},
 };
@@ -158,9 +156,9 @@ fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
         });
         registry::save(tx, &receiver)?;
     }
+    crate::away::note(tx, audit.verdict.into(), &*task, &format!("Audited: {}", audit.headline))?;
     let line = format!("The audit of {} gives {}: {}", task.id, audit.verdict, audit.headline);
-    let byline = Byline { author: entries::WATCHBILL, session: None, commit: Some(audit.commit) };
-    ledger::append(tx, &task.project, byline, Draft::observed(EntryKind::Note, &line))?;
+    ledger::observe(tx, &task.project, Some(audit.commit), EntryKind::Note, &line)?;
     tx.event(Topic::Alerts, &task.project, None, &format!("{}: {}", task.id, audit.headline))?;
     Ok(format!("was audited: {}", audit.verdict))
 }

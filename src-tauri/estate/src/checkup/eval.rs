@@ -94,7 +94,7 @@ fn heads(told: &[Told]) -> Finding {
             return Some(format!("{}'s checkout can't be read", session.title));
         };
         let commit = believed.head.commit.as_deref()?;
-        let is_held = git::run(&session.checkout, &["merge-base", "--is-ancestor", commit, "HEAD"]).is_some();
+        let is_held = git::is_ancestor(&session.checkout, commit, "HEAD");
         (!is_held || now.head.branch != believed.head.branch).then(|| {
             let branch = believed.head.branch.as_deref().unwrap_or("a detached HEAD");
             format!(

@@ -7,9 +7,10 @@ use std::{collections::BTreeSet, path::Path, time::Instant};
 use serde::{Deserialize, Serialize};
 use watchbill_core::{
     Result,
+    away::AwayOutcome,
     completion::{self, CheckResult, CheckRun, CheckState, Content, Gate, GateState},
     id::SessionId,
-    ledger::{self as entries, Draft, EntryKind},
+    ledger::EntryKind,
     policy::{Check, Policy},
     project::Project,
     secret,
@@ -19,9 +20,7 @@ use watchbill_core::{
 
 pub(crate) use self::background::settle;
 use crate::{
-    Estate, Site, content,
-    ledger::{self, Byline},
-    registry, run,
+    Estate, Site, content, ledger, registry, run,
     store::{Db, Keep, Tx},
 };
 
@@ -199,11 +198,10 @@ fn declare(tx: &Tx, session: &mut Session, gate: Gate) -> Result<()> {
     let last = ledger::latest(tx, &session.project, EntryKind::Gate)?;
     let is_repeat = gate.state != GateState::Red && last.is_some_and(|last| last.text == line);
     if gate.state != GateState::Running && !is_repeat {
-        let byline =
-            Byline { author: entries::WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
-        ledger::append(tx, &session.project, byline, Draft::observed(EntryKind::Gate, &line))?;
+        ledger::observe_session(tx, session, EntryKind::Gate, &line)?;
     }
     if gate.state == GateState::Red {
+        crate::away::note(tx, AwayOutcome::Failed, &*session, &format!("Ended its turn {line}"))?;
         tx.alert(session, &format!("{} ended its turn {line}", session.title))?;
     }
     session.gate = Some(gate);

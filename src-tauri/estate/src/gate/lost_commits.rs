@@ -3,8 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use watchbill_core::loss::{Keeper, LostCommits};
 use watchbill_core::time::Timestamp;
+use watchbill_core::{
+    gate::Refspec,
+    loss::{Keeper, LostCommits},
+};
 use watchbill_core::{secret, text};
 
 use super::look::CannotTell;
@@ -79,13 +82,14 @@ impl Survey<'_> {
         let branch = self.text(folder, &["symbolic-ref", "--short", "HEAD"]);
         if let (Some(remote), [_, ..]) = (remote, refspecs) {
             let measured = refspecs.iter().map(|refspec| {
-                let refspec = refspec.trim_start_matches('+');
-                let (source, destination) = refspec.split_once(':').unwrap_or((refspec, refspec));
-                let destination = match destination {
-                    "HEAD" | "@" => branch.as_ref().map_err(|_| CannotTell)?,
-                    name => name.strip_prefix("refs/heads/").unwrap_or(name),
-                };
-                self.remote_branch(folder, remote, destination, source)
+                let refspec = Refspec::read(refspec);
+                // Only the remote knows which branch its HEAD is.
+                let destination = refspec
+                    .branch()
+                    .or(branch.as_deref().ok())
+                    .filter(|it| *it != "HEAD")
+                    .ok_or(CannotTell)?;
+                self.remote_branch(folder, remote, destination, refspec.source)
             });
             // One that can't be measured must not hide the others.
             return measured.collect::<Vec<_>>().into_iter().collect();

@@ -19,6 +19,9 @@ use crate::git::records;
 
 /// The lines of a larger file are not counted.
 const COUNTED_BYTES: u64 = 8 << 20;
+/// What git forgets when a whole checkout is reset, by the file that records it.
+const UNDER_WAY: [(&str, &str); 3] =
+    [("MERGE_HEAD", "merge"), ("CHERRY_PICK_HEAD", "cherry-pick"), ("REVERT_HEAD", "revert")];
 
 impl Survey<'_> {
     pub(super) fn target(&mut self, target: &Target, tree: bool) -> Measured {
@@ -96,6 +99,11 @@ impl Survey<'_> {
     ) -> Measured {
         let folder = real(folder);
         let checkout = checkout_of(&folder).ok_or(CannotTell)?;
+        if staged && revision.is_none() && paths.is_empty() {
+            let own = PathBuf::from(self.text(checkout, &["rev-parse", "--absolute-git-dir"])?);
+            let found = UNDER_WAY.iter().filter(|(file, _)| own.join(file).exists());
+            self.stakes.under_way.extend(found.map(|(_, name)| *name));
+        }
         let (entries, staged) = self.look.overwritten(&folder, revision, paths, staged)?;
         for entry in entries {
             if entry.state.is_lost(staged) && entry.path.join(".git").exists() {

@@ -15,6 +15,8 @@ pub(crate) struct Stakes {
     pub files: BTreeMap<PathBuf, LostFile>,
     pub commits: Vec<LostCommits>,
     pub unmeasured: BTreeSet<String>,
+    /// What git has under way, such as a merge. Its files are saved, and not its place in that.
+    pub under_way: BTreeSet<&'static str>,
     /// All that Undo needs. That is more than is lost: folders, links and committed files go too.
     pub plan: Plan,
 }

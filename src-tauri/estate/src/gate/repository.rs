@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::look::{CannotTell, Finding, Look, first};
 use super::targets::{entry, real};
+use crate::git;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum State {
@@ -129,10 +130,8 @@ impl Look<'_> {
         arguments
             .extend(options.iter().map(String::as_str).chain(["--"]).chain(paths.iter().map(String::as_str)));
         let listing = self.git(folder, &arguments)?;
-        let names = listing
-            .split(|&byte| byte == 0)
-            .filter(|name| !name.is_empty() && (folders || !name.ends_with(b"/")));
-        Ok(names.map(|name| entry(&folder.join(OsStr::from_bytes(name)))).collect())
+        let names = git::records(&listing).filter(|name| folders || !name.as_bytes().ends_with(b"/"));
+        Ok(names.map(|name| entry(&folder.join(name))).collect())
     }
 
     /// The branches' full names, and the arguments that take from `git rev-list` all that something else keeps.
@@ -183,13 +182,10 @@ impl Look<'_> {
     }
 
     pub(super) fn worktrees(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>, CannotTell> {
-        let listing = self.git(folder, &["worktree", "list", "--porcelain", "-z"])?;
-        let trees = listing.split(|&byte| byte == 0).filter_map(|field| field.strip_prefix(b"worktree "));
+        let trees = git::worktrees_in(&self.git(folder, git::LIST_WORKTREES)?);
         let named = real(&folder.join(name));
         // Git also accepts the last parts of a worktree's path.
-        let meant = trees
-            .map(|path| real(Path::new(OsStr::from_bytes(path))))
-            .filter(|tree| *tree == named || tree.ends_with(name));
+        let meant = trees.into_iter().map(|it| it.path).filter(|tree| *tree == named || tree.ends_with(name));
         Ok(meant.collect())
     }
 }

@@ -3,6 +3,7 @@
 mod act;
 mod blobs;
 mod pipe;
+mod worktrees;
 
 use std::{
     io::Read,
@@ -19,6 +20,7 @@ pub use self::{
     act::{ScratchIndex, act, act_raw, commit},
     blobs::Blobs,
     pipe::{pipe, records},
+    worktrees::{LIST_WORKTREES, Listed, worktrees_in},
 };
 
 const TIME_LIMIT: Duration = Duration::from_secs(4);

@@ -2,6 +2,7 @@
 
 mod compose;
 mod rotation;
+mod successor;
 
 use std::path::Path;
 
@@ -15,7 +16,7 @@ use watchbill_core::{
     search::HitKind,
 };
 
-pub(crate) use self::rotation::{delivered, follow_clear, session_closed, stall, successor_started};
+pub(crate) use self::successor::{delivered, follow_clear, session_closed, stall, successor_started};
 use crate::{
     Estate, files,
     registry::{Actor, Caller},
@@ -66,9 +67,8 @@ fn not_yours() -> watchbill_core::Error {
     Code::Refused.because("This handoff is for another session.", "Carry on with your own work.")
 }
 
-/// The session that is calling, itself and not through a lane.
 fn session_of(caller: &Caller) -> Result<&SessionId> {
-    caller.actor.session().filter(|_| !caller.is_lane).ok_or_else(|| {
+    caller.own_session().ok_or_else(|| {
         Code::Refused.because(
             "Only a session can do this, and not one of its lanes.",
             "The owner has the Handoffs screen.",

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use watchbill_core::{
-    Result, approval, dialog,
+    Result, approval,
+    away::AwayOutcome,
+    dialog,
     frame::Framed,
     gate::{Judgement, Place, Verdict},
     health::{Assessment, HealthMoment, Release},
@@ -74,6 +76,8 @@ impl Hook<'_> {
             }
             if refusal.is_none() {
                 self.note_call(tx, session, tool, &action)?;
+            } else {
+                crate::away::note(tx, AwayOutcome::Denied, &*session, &format!("Refused: {action}"))?;
             }
             registry::record(tx, session, &format!("{outcome}{action}"))?;
             Ok((session.clone(), refusal))
@@ -138,7 +142,10 @@ impl Hook<'_> {
                 session.observe(Sign::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now)
             }
             Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
-            Tool::UnseenLane(_) => session.tracking.unseen_lanes += 1,
+            Tool::UnseenLane(_) => {
+                session.tracking.unseen_lanes += 1;
+                session.tracking.has_uncounted_lane = true;
+            }
             _ if tool.may_call_watchbill() => {
                 let calls = &mut session.tracking.calls;
                 calls.insert(0, Call { id: self.event.call.clone(), lane: self.event.lane.clone() });

@@ -1,9 +1,11 @@
-//! Starting a harness in tmux, and binding it to its session by readback.
+//! Launches: planning one, ordering it, and keeping it until it has become a session.
 
 mod order;
+mod readback;
+mod terminal;
 mod tmux;
 
-use std::{path::Path, time::Duration};
+use std::path::Path;
 
 use watchbill_core::{
     Code, Result,
@@ -12,22 +14,18 @@ use watchbill_core::{
     launch::{Launch, LaunchState, NewSession, Opening},
     limits,
     project::Project,
-    secret,
-    session::{Harness, Session, Status},
+    session::Harness,
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::order::carry_out;
-pub(crate) use self::tmux::socket;
-use self::{order::Order, tmux::Pane};
+use self::{order::Order, readback::pending_for};
+pub(crate) use self::{readback::bind, tmux::socket};
 use crate::{
     Estate, handoff, new_id, registry,
     store::{Db, Keep, Tx, json},
     window::Window,
 };
-
-/// A harness that has not reported in after this long is shown as waiting, with its screen.
-const QUIET: Duration = Duration::from_secs(6);
 
 impl Estate {
     /// Those that have not become a session, until the owner dismisses them.
@@ -84,22 +82,6 @@ impl Estate {
         })?;
         self.clear_away(id);
         Ok(())
-    }
-
-    /// The arguments for `tmux` that show a launch's terminal.
-    pub fn attach_arguments(&self, id: &LaunchId) -> Result<Vec<String>> {
-        match tmux::pane(&self.site, &load(&self.db, id)?.id) {
-            Pane::Missing => {
-                Err(Code::NotFound
-                    .because("Its terminal has closed.", "Resume the session to get a new one."))
-            }
-            _ => Ok(tmux::attach(&self.site, id)),
-        }
-    }
-
-    /// Looks at each launch that has not been read back, and goes on with one that a crash cut short.
-    pub fn settle_launches(&self) -> Result<()> {
-        open(&self.db)?.iter().try_for_each(|launch| self.drive(launch).map(drop))
     }
 
     /// Refuses, before anything is made, what could not start.
@@ -176,64 +158,6 @@ impl Estate {
         save(tx, launch, true)
     }
 
-    /// Takes a launch one step on, from what tmux shows. It is safe to call at any time, and from two threads.
-    pub(crate) fn drive(&self, seen: &Launch) -> Result<Launch> {
-        let (site, id) = (&self.site, &seen.id);
-        if seen.state == LaunchState::Started {
-            if seen.has_terminal {
-                tmux::close_on_exit(site, id);
-            }
-            return self.db.write(Keep::Activity, |tx| save(tx, seen, false)).map(|()| seen.clone());
-        }
-        if !seen.has_terminal || !seen.state.is_pending() {
-            return Ok(seen.clone());
-        }
-        let mut refusal = None;
-        if order::is_waiting(&site.estate, id) && matches!(tmux::pane(site, id), Pane::Missing) {
-            refusal = tmux::start(site, id, &site.program()?.path).err();
-        }
-        let screen = || secret::mask(&tmux::screen(site, id));
-        let (state, detail) = match tmux::pane(site, id) {
-            Pane::Running if crate::now().since(seen.at) < QUIET => return Ok(seen.clone()),
-            Pane::Running => (LaunchState::Waiting, screen()),
-            Pane::Dead => (LaunchState::Failed, format!("It ended before it reported in.\n{}", screen())),
-            Pane::Missing => (
-                LaunchState::Failed,
-                refusal.map_or("Its terminal closed.".to_owned(), |why| format!("tmux failed: {why}")),
-            ),
-        };
-        if (state, Some(&detail)) != (seen.state, seen.detail.as_ref()) {
-            self.db.write(Keep::Fact, |tx| match load(tx, id)? {
-                launch if !launch.state.is_pending() => Ok(()),
-                launch if state == LaunchState::Failed => fail(tx, launch, state, detail),
-                launch => save(tx, &Launch { state, detail: Some(detail), ..launch }, true),
-            })?;
-        }
-        let launch = load(&self.db, id)?;
-        if launch.state == LaunchState::Failed {
-            self.clear_away(id);
-        }
-        Ok(launch)
-    }
-
-    /// Types one of Watchbill's own lines into an idle session that it launched, and says whether it did. Keys
-    /// that tmux refused are sent once more. Keys that it took never are, whatever comes of them.
-    pub(crate) fn wake(&self, session: &Session, line: &'static str) -> bool {
-        let Some(id) = session.terminal.as_ref().filter(|_| session.status == Status::Idle) else {
-            return false;
-        };
-        let before = tmux::times_shown(&self.site, id, line);
-        // An idle session can be showing a dialog, which swallows the line, and which Enter would answer.
-        tmux::type_in(&self.site, id, line).or_else(|_| tmux::type_in(&self.site, id, line)).is_ok()
-            && tmux::echoes(&self.site, id, line, before)
-            && tmux::press_enter(&self.site, id)
-    }
-
-    pub(crate) fn clear_away(&self, id: &LaunchId) {
-        order::discard(&self.site.estate, id);
-        tmux::end(&self.site, id);
-    }
-
     /// On a stage no harness runs: a scripted agent takes up each launch.
     fn harness_program(&self, harness: Harness) -> Result<std::path::PathBuf> {
         let adapter = adapter(harness);
@@ -251,48 +175,11 @@ impl Estate {
     }
 }
 
-/// If Watchbill launched the session that has just opened, this is the readback.
-pub(crate) fn bind(tx: &Tx, session: &mut Session) -> Result<()> {
-    let Some(mut launch) = pending_for(tx, session)?.or(ticketed(tx, session)?) else { return Ok(()) };
-    launch.thread_id = session.thread_id.clone();
-    (launch.state, launch.session) = (LaunchState::Started, Some(session.id.clone()));
-    (launch.detail, launch.command) = (None, None);
-    (session.terminal, session.model_asked) =
-        (launch.has_terminal.then(|| launch.id.clone()), launch.model.clone());
-    if let Some(role) = &launch.role {
-        registry::give_role(tx, session, &role.to_uppercase())?;
-    }
-    if let Some(id) = &launch.handoff {
-        handoff::successor_started(tx, id, session)?;
-    }
-    if let Some(id) = &launch.task {
-        crate::task::worker_started(tx, id, &launch, session)?;
-    }
-    save(tx, &launch, true)
-}
-
 pub(crate) fn fail(tx: &Tx, launch: Launch, state: LaunchState, why: String) -> Result<()> {
     if let Some(id) = launch.handoff.as_ref().filter(|_| launch.state.is_pending()) {
         handoff::stall(tx, id, format!("The successor did not start. {why}"))?;
     }
     save(tx, &Launch { state, detail: Some(why), command: None, ..launch }, state == LaunchState::Failed)
-}
-
-fn pending_for(db: &Db, session: &Session) -> Result<Option<Launch>> {
-    let is_its = |it: &Launch| {
-        it.state.is_pending() && it.harness == session.harness && it.thread_id == session.thread_id
-    };
-    Ok(open(db)?.into_iter().find(is_its))
-}
-
-/// The launch that this hook's environment names. A daemon's environment is no one session's.
-fn ticketed(db: &Db, session: &Session) -> Result<Option<Launch>> {
-    let Some(ticket) = std::env::var(order::TICKET).ok().filter(|_| session.process.is_some()) else {
-        return Ok(None);
-    };
-    let is_its =
-        |it: &Launch| it.id.as_str() == ticket && it.state.is_pending() && it.harness == session.harness;
-    Ok(open(db)?.into_iter().find(is_its))
 }
 
 pub(crate) fn open(db: &Db) -> Result<Vec<Launch>> {

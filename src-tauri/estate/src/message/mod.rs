@@ -24,7 +24,8 @@ const SHOWN: i64 = 300;
 
 impl Estate {
     /// The newest, newest first: all, or those that one session sent or was sent.
-    pub fn messages(&self, session: Option<&SessionId>) -> Result<Vec<Message>> {
+    pub fn messages(&self, actor: &Actor, session: Option<&SessionId>) -> Result<Vec<Message>> {
+        actor.must_be_owner("list all messages")?;
         let sql = "SELECT doc FROM messages WHERE ?1 IS NULL OR ?1 IN (sender, recipient) ORDER BY rowid DESC LIMIT ?2";
         self.db.docs(sql, (session.map(SessionId::as_str), SHOWN))
     }
@@ -40,7 +41,7 @@ impl Estate {
     pub fn fetch_message(&self, caller: &Caller, id: &MessageId) -> Result<Message> {
         self.db.write(Keep::Fact, |tx| {
             let message = receive(tx, caller, id, Delivery::Delivered)?;
-            if let Some(mut session) = message.to.as_ref().map(|id| registry::load(tx, id)).transpose()? {
+            if let Some(mut session) = registry::load_if_named(tx, message.to.as_ref())? {
                 session.untell(Parcel::Message(id.clone()));
                 registry::save(tx, &session)?;
             }

@@ -88,7 +88,7 @@ fn post(tx: &Tx, caller: &Caller, to: Option<&SessionId>, letter: Letter) -> Res
     if let Some(first) = sent_before(tx, from, to, &letter)? {
         return Ok(first);
     }
-    let recipient = to.map(|id| registry::load(tx, id)).transpose()?;
+    let recipient = registry::load_if_named(tx, to)?;
     let project = recipient.as_ref().map_or(&caller.project.id, |it| &it.project).clone();
     let rules = policy::trusted(tx, &project)?.messages;
     let is_gone = recipient.as_ref().is_some_and(|it| !it.is_live());

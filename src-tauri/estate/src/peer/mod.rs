@@ -38,7 +38,7 @@ impl Estate {
         subject: Option<&str>,
         state: Option<Value>,
     ) -> Result<(Session, Published)> {
-        let id = caller.actor.session().filter(|_| !caller.is_lane).ok_or_else(|| {
+        let id = caller.own_session().ok_or_else(|| {
             Code::Refused.because(
                 "Only a session publishes, about itself: not the owner, and not a lane.",
                 "A lane can tell its session what to publish.",

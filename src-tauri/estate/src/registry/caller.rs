@@ -56,7 +56,7 @@ pub struct Caller {
 
 /// Refuses an operation from a session whose epoch is stale.
 pub(crate) fn admit(db: &Db, caller: &Caller) -> Result<()> {
-    if let Some(session) = caller.actor.session().map(|id| super::load(db, id)).transpose()?
+    if let Some(session) = super::load_if_named(db, caller.actor.session())?
         && (session.is_fenced(FenceKind::Archived) || session.tracking.lost_epoch.is_some())
         && let Some(why) = write_gate::fenced(&session)
     {
@@ -80,6 +80,11 @@ pub(crate) fn check_epoch(db: &Db, caller: &Caller) -> Result<()> {
 }
 
 impl Caller {
+    /// The session that is calling, itself and not through a lane.
+    pub(crate) fn own_session(&self) -> Option<&SessionId> {
+        self.actor.session().filter(|_| !self.is_lane)
+    }
+
     pub(crate) fn commit(&self) -> Option<String> {
         self.project.is_git.then(|| git::head(&self.checkout).commit).flatten()
     }
@@ -148,7 +153,7 @@ impl Estate {
                 ));
             }
         };
-        let session = actor.session().map(|id| super::load(&self.db, id)).transpose()?;
+        let session = super::load_if_named(&self.db, actor.session())?;
         let is_lane = session.is_some_and(|session| session.tracking.is_lanes_call(None));
         Ok(Caller { actor, project, checkout, is_lane, epoch: None })
     }

@@ -1,93 +1,22 @@
-//! A session's life: registered by a hook, and closed by a hook or by whichever door finds its process gone.
+//! A session's life: registered, opened again, placed in a checkout, and closed.
 
 use std::path::Path;
 
 use watchbill_core::{
     Result,
+    away::AwayOutcome,
     health::Release,
     hook::{HookEvent, Moment, StartCause},
-    ledger::{self as entries, Draft, EntryKind},
+    ledger::EntryKind,
     project::{Head, Project, TreeState},
     session::{self, Ending, FenceKind, Harness, Health, Isolation, Process, Session, Sign, Status},
 };
-use watchbill_harness::{Quirk, adapter, has_quirk};
+use watchbill_harness::{Quirk, has_quirk};
 
 use crate::{
-    Estate, completion, handoff, health, lane, launch, lease,
-    ledger::{self, Byline},
-    message, new_id,
-    peer::overlap,
-    process,
-    store::{Keep, Tx},
+    completion, handoff, health, lane, launch, lease, ledger, message, new_id, peer::overlap, process,
+    store::Tx,
 };
-
-impl Estate {
-    /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
-    pub fn settle(&self) -> Result<()> {
-        self.settle_among(super::live(&self.db)?)
-    }
-
-    /// The same, for a door that looks again and again: the sessions of a crowd take turns.
-    pub fn settle_in_turn(&self, turn: u32) -> Result<()> {
-        self.settle_among(super::live_in_turn(&self.db, turn)?)
-    }
-
-    fn settle_among(&self, sessions: Vec<Session>) -> Result<()> {
-        self.start_upkeep_if_due();
-        for seen in sessions {
-            if seen.process.is_some_and(|process| !process::is_alive(process)) {
-                self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
-                self.refresh_copies(&self.project(&seen.project)?);
-                continue;
-            }
-            if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
-                self.unless_heard_from(&seen, |tx, session| match sign {
-                    Sign::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
-                    sign => {
-                        session.observe(sign, tx.now);
-                        super::record(tx, session, "")
-                    }
-                })?;
-            }
-            if seen.has_gone_quiet(crate::now()) {
-                self.unless_heard_from(&seen, |tx, session| {
-                    session.observe(Sign::Quiet, tx.now);
-                    super::record(tx, session, "Long quiet, and no process shows whether it still runs")
-                })?;
-            }
-            self.read_late_usage(&seen)?;
-            completion::settle(self, &seen)?;
-            if seen.tracking.rotation_due {
-                self.offer_rotation(&seen.id)?;
-            }
-        }
-        self.settle_tasks()?;
-        self.settle_saved()?;
-        self.settle_approvals()
-    }
-
-    /// Picks up what people have changed in a project's `GOAL.md` and `policy.toml`.
-    pub fn pick_up_edits(&self, project: &Project) -> Result<()> {
-        if project.root.is_dir() {
-            self.goal(project)?;
-            self.offer_policy(project)?;
-        }
-        Ok(())
-    }
-
-    /// What was seen without the write lock holds only if no hook has come since.
-    fn unless_heard_from(
-        &self,
-        seen: &Session,
-        change: impl FnOnce(&Tx, &mut Session) -> Result<()>,
-    ) -> Result<()> {
-        self.db.write(Keep::Fact, |tx| {
-            let mut session = super::load(tx, &seen.id)?;
-            let is_as_seen = session.status == seen.status && session.last_seen_at == seen.last_seen_at;
-            if is_as_seen { change(tx, &mut session) } else { Ok(()) }
-        })
-    }
-}
 
 pub fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(Sign::TurnOver, tx.now);
@@ -108,9 +37,7 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     }
     if !session.tracking.closed_out {
         let line = session.cushion(ending, &session.last_seen_at.day_and_time(&crate::zone()));
-        let byline =
-            Byline { author: entries::WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
-        ledger::append(tx, &session.project, byline, Draft::observed(EntryKind::Cushion, &line))?;
+        ledger::observe_session(tx, session, EntryKind::Cushion, &line)?;
     }
     lane::lose(tx, session, |_| true)?;
     lane::forget_asked(tx, session, None)?;
@@ -124,6 +51,10 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     // Whatever was still running has lost the harness that would report its end.
     session.release =
         session.release.map(|it| if it == Release::NotReleased { Release::Unknown } else { it });
+    if ending == Ending::Killed {
+        let when = if session.turn_started_at.is_some() { "mid-turn" } else { "between turns" };
+        crate::away::note(tx, AwayOutcome::Failed, &*session, &format!("Was killed {when}"))?;
+    }
     session.observe(Sign::Closed(ending), tx.now);
     let how = match ending {
         Ending::Ended => "Ended",
@@ -244,6 +175,7 @@ pub fn blank(tx: &Tx, project: &Project, checkout: &Path, harness: Harness, thre
         is_history: false,
         health: Health::Unknown,
         vitals: Default::default(),
+        quota: Default::default(),
         release: None,
         gate: None,
         checkpoint: None,

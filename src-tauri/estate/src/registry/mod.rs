@@ -6,6 +6,7 @@
 mod caller;
 pub(crate) mod life;
 mod naming;
+mod settle;
 
 use rusqlite::Row;
 use watchbill_core::{
@@ -103,6 +104,10 @@ pub(crate) fn load(db: &Db, id: &SessionId) -> Result<Session> {
     db.one(&format!("{SELECT} WHERE id = ?"), [id.as_str()], read)?.ok_or_else(|| missing(id.as_str()))
 }
 
+pub(crate) fn load_if_named(db: &Db, id: Option<&SessionId>) -> Result<Option<Session>> {
+    id.map(|id| load(db, id)).transpose()
+}
+
 pub(crate) fn by_thread(db: &Db, harness: Harness, thread: &str) -> Result<Option<Session>> {
     db.one(&format!("{SELECT} WHERE thread = ? AND harness = ?"), [thread, harness.as_str()], read)
 }
@@ -182,7 +187,7 @@ pub(crate) fn record(tx: &Tx, session: &Session, activity: &str) -> Result<()> {
 
 /// Queues something for a session's next hook.
 pub(crate) fn tell(tx: &Tx, id: Option<&SessionId>, notice: impl Into<Notice>) -> Result<()> {
-    let Some(mut session) = id.map(|id| load(tx, id)).transpose()? else { return Ok(()) };
+    let Some(mut session) = load_if_named(tx, id)? else { return Ok(()) };
     session.tell(notice);
     save(tx, &session)
 }

@@ -8,13 +8,15 @@ use watchbill_core::{
     text,
 };
 
+use super::Actor;
 use crate::{
     Estate, project,
     store::{Keep, Tx},
 };
 
 impl Estate {
-    pub fn rename(&self, id: &SessionId, title: &str) -> Result<Session> {
+    pub fn rename(&self, actor: &Actor, id: &SessionId, title: &str) -> Result<Session> {
+        actor.must_be_owner("rename a session")?;
         let title = label("The title", title)?;
         self.change_session(id, &format!("Renamed to {title}"), |_, session| {
             (session.title, session.renamed) = (title.clone(), true);
@@ -23,7 +25,12 @@ impl Estate {
     }
 
     /// Giving a session the role MAIN takes it from the session that had it.
-    pub fn set_role(&self, id: &SessionId, role: &str) -> Result<Session> {
+    pub fn set_role(&self, actor: &Actor, id: &SessionId, role: &str) -> Result<Session> {
+        actor.must_be_owner("give a session a role")?;
+        self.change_role(id, role)
+    }
+
+    fn change_role(&self, id: &SessionId, role: &str) -> Result<Session> {
         let role = label("The role", role)?.to_uppercase();
         self.change_session(id, &format!("Took the role {role}"), |tx, session| {
             if role == MAIN && (!session.is_live() || session.is_fenced(FenceKind::Archived)) {
@@ -54,7 +61,7 @@ impl Estate {
         if let Some(oldest) =
             live.iter().find(|it| it.fence.is_none()).filter(|_| !live.iter().any(Session::is_main))
         {
-            self.set_role(&oldest.id, MAIN)?;
+            self.change_role(&oldest.id, MAIN)?;
         }
         super::live_in(&self.db, project)
     }

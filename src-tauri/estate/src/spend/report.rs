@@ -90,7 +90,7 @@ impl Estate {
         }
         let mut unknown = Vec::new();
         for session in registry::seen_since(&self.db, project, start)? {
-            if session.vitals.tokens.known().is_none() || lane::has_unknown_spend(&self.db, &session.id)? {
+            if session.vitals.tokens.known().is_none() || lane::has_unknown_spend(&self.db, &session)? {
                 unknown.push(UnknownSpend { session: session.id, title: session.title });
             }
         }

@@ -1,7 +1,5 @@
 //! The last reading of the clock, in a file of its own: noting it takes no lock, and a restore leaves it alone.
 
-use std::fs;
-
 use watchbill_core::{clock::Clock, time::Timestamp};
 
 use crate::{Estate, files, store::json};
@@ -10,8 +8,7 @@ impl Estate {
     /// The time to delete by. If it can't be noted, the next look finds the same leap again.
     pub(crate) fn believed_time(&self) -> Timestamp {
         let (file, now) = (self.site.estate.join("clock.json"), crate::now());
-        let stored: Option<Clock> =
-            fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stored: Option<Clock> = files::read_json(&file);
         let clock = stored.map_or(Clock::at(now), |clock| clock.after_reading(now));
         if stored != Some(clock) {
             json(&clock).and_then(|text| files::replace(&file, &text)).ok();

@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::types::ValueRef;
 use serde_json::{Map, Value, json};
-use watchbill_core::{Error, Result};
+use watchbill_core::{Error, Result, text};
 
 use crate::{
     Estate,
@@ -44,7 +44,11 @@ impl Estate {
         for table in copy.db.all(TABLES, (), |row| row.get::<_, String>(0))? {
             copy.db.all(&format!("SELECT * FROM \"{table}\""), (), |row| {
                 if written.is_ok() {
-                    written = writeln!(out, "{}", line(&json!({ "table": table, "row": fields(row)? })));
+                    written = writeln!(
+                        out,
+                        "{}",
+                        text::escaped_json(&json!({ "table": table, "row": fields(row)? }))
+                    );
                     rows += 1;
                 }
                 Ok(())
@@ -72,18 +76,4 @@ fn fields(row: &rusqlite::Row) -> rusqlite::Result<Map<String, Value>> {
         Ok((name.to_owned(), value))
     };
     row.as_ref().column_names().into_iter().enumerate().map(field).collect()
-}
-
-/// JSON lets through some characters that a terminal acts on, or that a reader takes for the end of a line.
-fn line(value: &Value) -> String {
-    let mut line = String::new();
-    for character in value.to_string().chars() {
-        match character {
-            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                line += &format!("\\u{:04x}", u32::from(character));
-            }
-            _ => line.push(character),
-        }
-    }
-    line
 }

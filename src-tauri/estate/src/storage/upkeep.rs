@@ -1,6 +1,6 @@
 //! The day's backup and pruning. Whichever door finds them due starts a process for them, and does not wait.
 
-use std::{fs, path::PathBuf, thread, time::Duration};
+use std::{path::PathBuf, thread, time::Duration};
 
 use watchbill_core::{
     Result,
@@ -22,8 +22,7 @@ const BETWEEN_BATCHES: Duration = Duration::from_millis(15);
 impl Estate {
     /// Reads one small file, unless the upkeep is due. A new estate's first is due in a day.
     pub(crate) fn start_upkeep_if_due(&self) {
-        let due = fs::read(self.due_file()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        match due {
+        match files::read_json(&self.due_file()) {
             _ if self.site.is_stage => {}
             None => drop(self.put_off_upkeep(DAY)),
             Some(at) if storage::is_due(at, crate::now()) && self.put_off_upkeep(RETRY).is_ok() => {
@@ -59,6 +58,7 @@ impl Estate {
         let kept = DAY * self.activity_days()?;
         let cutoff =
             Timestamp::from_unix_millis(self.believed_time().unix_millis() - kept.as_millis() as i64);
+        self.prune_away(cutoff.unwrap_or_default())?;
         self.delete_events("at < ?1", &cutoff.unwrap_or_default().to_string())
     }
 

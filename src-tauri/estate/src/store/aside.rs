@@ -6,7 +6,6 @@
 use std::{
     fs::{self, File},
     io,
-    os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
@@ -42,8 +41,7 @@ impl<'a> Mover<'a> {
             }
             None => return Ok(None),
         };
-        let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-        made.map_err(|cause| Error::io("make", &folder, cause))?;
+        files::make_private_folder(&folder)?;
         files::replace(&note(self.site), &folder.file_name().unwrap_or_default().to_string_lossy())?;
         // The database goes first, so that nobody can open it without its log.
         for from in ["db", "db-wal", "db-shm"].map(|ending| database.with_extension(ending)) {

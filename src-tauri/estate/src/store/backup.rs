@@ -5,7 +5,6 @@
 
 use std::{
     fs::{self, File},
-    os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
 
@@ -113,8 +112,7 @@ fn step(transfer: &Transfer, pages: i32) -> rusqlite::Result<()> {
 /// The backups' folder beside `database`, which is made if need be.
 pub fn folder(database: &Path) -> Result<PathBuf> {
     let folder = database.with_file_name(FOLDER);
-    let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-    made.map_err(|cause| Error::io("make", &folder, cause)).map(|()| folder)
+    files::make_private_folder(&folder).map(|()| folder)
 }
 
 /// Newest first.

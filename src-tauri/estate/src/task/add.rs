@@ -8,7 +8,7 @@ use watchbill_core::{
     frame::Framed,
     id::ProjectId,
     limits,
-    task::{Task, TaskDraft, TaskMove, TaskState, recovery},
+    task::{Task, TaskDraft, TaskMove, TaskState, next},
     text,
 };
 
@@ -113,7 +113,7 @@ fn card(tx: &Tx, task: &Task, caller: &Caller) -> Approval {
         subject: Some(task.id.to_string()),
         asker: task.author.clone(),
         summary: format!("{}: {}", task.id, task.spec.title),
-        detail: task.spec.in_words(),
+        detail: task.spec.in_quoted_words(),
         folder: caller.checkout.clone(),
         reason: "A session proposes this task. Approving it freezes it, and lets Watchbill run its commands."
             .to_owned(),
@@ -147,9 +147,7 @@ pub(super) fn release_dependants(tx: &Tx, project: &ProjectId) -> Result<()> {
 }
 
 pub(super) fn release_if_due(db: &Db, task: &mut Task) -> Result<()> {
-    if task.approved_at.is_some()
-        && recovery::awaited(task, &super::unfinished(db, &task.project)?).is_empty()
-    {
+    if task.approved_at.is_some() && next::awaited(task, &super::unfinished(db, &task.project)?).is_empty() {
         task.advance(TaskMove::Ready)?;
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! What the owner, a receiver or a reviewer decides about a task.
+//! Accepting a task, taking it back, stopping it, and raising its model.
 
 use serde::Deserialize;
 use specta::Type;
@@ -9,18 +9,12 @@ use watchbill_core::{
     id::ProjectId,
     launch::LaunchState,
     ledger::stored,
-    limits, secret,
-    task::{
-        Correction, Delivery, ModelChoice, Raiser, Review, Task, TaskMove, TaskState,
-        delegation::Worker,
-        recovery::{self, Failure, Retry},
-    },
-    text,
+    task::{Delivery, ModelChoice, Raiser, Task, TaskMove},
 };
 
-use super::{change_lease, last_attempt, load, pin, save, settle};
+use super::{change_lease, load, pin, save, settle};
 use crate::{
-    Estate, approval, launch, ledger, policy,
+    Estate, approval, launch, ledger,
     registry::{self, Caller},
     store::{Keep, Tx},
     window::Window,
@@ -61,101 +55,6 @@ impl Estate {
         })?;
         self.refresh_copies(&project);
         Ok(task)
-    }
-
-    /// The audit's own findings go to the worker too, so the correction needs words only if there are none.
-    pub fn correct_task(&self, caller: &Caller, id: &str, correction: &Correction) -> Result<Task> {
-        limits::within("The correction", correction.in_words().len(), limits::ENTRY)?;
-        let mut correction = Correction { note: secret::mask(correction.note.trim()), ..correction.clone() };
-        correction.comments.iter_mut().for_each(|comment| comment.text = secret::mask(&comment.text));
-        self.as_receiver(caller, id, "was sent back for correction", |tx, task| {
-            task.after(TaskMove::Correct)?;
-            let audit = task
-                .audit()
-                .cloned()
-                .ok_or_else(|| watchbill_core::Error::internal("an audited task has no audit"))?;
-            let checks: Vec<&str> = audit.faults().map(|check| check.name.as_str()).collect();
-            let failure = match (checks.is_empty(), correction.in_words()) {
-                (true, words) if words.is_empty() => {
-                    return Err(Code::Invalid.because(
-                        "The audit found no fault, and the correction is empty.",
-                        "Say what is to change.",
-                    ));
-                }
-                (true, words) => Failure::Audited(
-                    words,
-                    "The audit found no fault, and yet a correction is asked for.".to_owned(),
-                ),
-                (false, _) => Failure::Audited(checks.join(" "), audit.in_words()),
-            };
-            task.advance(TaskMove::Correct)?;
-            wind_up_if_need_be(tx, task)?;
-            let blocker = task.attempts.last().map(|attempt| recovery::blocker(task, attempt, failure));
-            let attempt = last_attempt(task)?;
-            (attempt.correction, attempt.blocker) = (Some(correction), blocker);
-            task.runner = None;
-            Ok(())
-        })
-    }
-
-    /// With the window, it is the owner's decision, which the budget of attempts does not bind.
-    pub fn retry_task(
-        &self,
-        window: Option<&Window>,
-        caller: &Caller,
-        id: &str,
-        note: Option<&str>,
-    ) -> Result<Task> {
-        let note =
-            note.filter(|note| !note.trim().is_empty()).map(|note| stored("The note", note)).transpose()?;
-        self.settle()?;
-        let seen = load(&self.db, &caller.project.id, id)?;
-        let tree = seen.attempts.last().and_then(|attempt| pin::tree_of(&attempt.checkout).ok());
-        let budget = policy::trusted(&self.db, &seen.project)?.tasks.max_attempts.0;
-        self.as_receiver(caller, id, "is to be tried again", |tx, task| {
-            task.after(TaskMove::Retry)?;
-            // A new attempt elsewhere would leave that lease behind, with no task to settle it by.
-            if super::is_in_conflict(tx, task)? {
-                return Err(Code::Refused.because(
-                    format!("The lease that the dead worker of {} left is in CONFLICT.", task.id),
-                    "Nothing was changed. `watchbill recover` saves its work and settles the lease.",
-                ));
-            }
-            wind_up_if_need_be(tx, task)?;
-            if let Some(note) = note {
-                let correction = last_attempt(task)?.correction.get_or_insert_default();
-                correction.note = format!("{}\n{note}", correction.note).trim().to_owned();
-            }
-            recovery::may_retry(
-                task,
-                &Retry { tree: tree.as_deref(), budget, is_owners_decision: window.is_some() },
-            )?;
-            task.advance(TaskMove::Retry)
-        })
-    }
-
-    /// Retries, and delegates to the last worker or, if that has gone, to a new one in the same checkout.
-    pub fn send_task_again(
-        &self,
-        window: &Window,
-        project: &ProjectId,
-        id: &str,
-        note: Option<&str>,
-    ) -> Result<Task> {
-        let owner = self.owner_of(project)?;
-        self.recover(&owner)?;
-        let mut task = self.retry_task(Some(window), &owner, id, note)?;
-        let last = last_attempt(&mut task)?;
-        let load = |id: &Option<_>| id.as_ref().map(|id| registry::load(&self.db, id)).transpose();
-        let receiver = load(&last.receiver)?.filter(|it| it.is_live()).map(|it| it.id);
-        let worker = match load(&last.worker)? {
-            Some(worker) if worker.is_live() && worker.fence.is_none() => {
-                Worker::Session { id: worker.id.to_string() }
-            }
-            Some(gone) => Worker::Launch { harness: gone.harness },
-            None => return Ok(task),
-        };
-        self.send_task(window, project, id, &worker, receiver.as_ref().map(|id| id.as_str()))
     }
 
     /// Takes back a delegation that no hook has delivered yet.
@@ -199,55 +98,6 @@ impl Estate {
         Ok(task)
     }
 
-    /// `commit` is the one that the reviewer read, if they say. The audit follows, on the verifier's last run.
-    pub fn review_task(
-        &self,
-        caller: &Caller,
-        id: &str,
-        passed: bool,
-        note: Option<&str>,
-        commit: Option<&str>,
-    ) -> Result<Task> {
-        let note =
-            note.filter(|note| !note.trim().is_empty()).map(|note| stored("The note", note)).transpose()?;
-        self.db.write(Keep::Fact, |tx| {
-            registry::admit(tx, caller)?;
-            let mut task = load(tx, &caller.project.id, id)?;
-            let report =
-                task.report().filter(|_| matches!(task.state, TaskState::Reported | TaskState::Audited));
-            let Some(reported) = report.map(|report| report.commit.clone()) else {
-                return Err(Code::Refused.because(
-                    format!("{} is {}, with nothing to review.", task.id, task.state),
-                    "Wait for its report.",
-                ));
-            };
-            if caller.actor.session().is_some_and(|by| task.attempts.iter().any(|it| it.was_worked_by(by))) {
-                return Err(Code::Refused
-                    .because("A worker can't review its own work.", "The owner or another session has to."));
-            }
-            if commit.is_some_and(|read| read.len() < 7 || !reported.starts_with(read)) {
-                let hint = format!("Read {}, and review that.", text::short_commit(&reported));
-                return Err(Code::Stale
-                    .because(format!("That is not the commit that {} was reported at.", task.id), hint));
-            }
-            let attempt = last_attempt(&mut task)?;
-            // It must count as later than the audit that it makes stale, whatever the clock says.
-            let after_audit =
-                attempt.audit.as_ref().map(|audit| audit.at.plus(std::time::Duration::from_millis(1)));
-            attempt.review = Some(Review {
-                passed,
-                by: registry::author(tx, caller)?,
-                commit: reported,
-                note,
-                at: tx.now.max(after_audit.unwrap_or_default()),
-            });
-            if let Some(since) = attempt.usage.release.map(|_| attempt.began_at) {
-                self.start_audit(&mut task, Some(since));
-            }
-            save(tx, &task, if passed { "passed a review" } else { "failed a review" }).map(|()| task)
-        })
-    }
-
     /// It holds for the audit and for the next worker that is launched. A running session keeps its model.
     pub fn raise_task(&self, caller: &Caller, id: &str, raise: &Raise) -> Result<Task> {
         let label =
@@ -274,7 +124,7 @@ impl Estate {
     }
 
     /// Runs `change` for the owner, or for the session that gets the task's verdict.
-    fn as_receiver(
+    pub(super) fn as_receiver(
         &self,
         caller: &Caller,
         id: &str,
@@ -297,7 +147,7 @@ impl Estate {
     }
 }
 
-fn wind_up_if_need_be(tx: &Tx, task: &mut Task) -> Result<()> {
+pub(super) fn wind_up_if_need_be(tx: &Tx, task: &mut Task) -> Result<()> {
     if task.attempts.last().is_some_and(|it| it.usage.release.is_none()) {
         settle::wind_up(tx, task)
     } else {

@@ -290,7 +290,7 @@ fn facts<'a>(
 /// What the database holds of the conditions is read once more, under the write lock.
 fn begin(tx: &Tx, seen: &Task, attempt: Attempt, worker: Option<&Session>) -> Result<Task> {
     let mut task = load(tx, &seen.project, seen.id.as_str())?;
-    let receiver = attempt.receiver.as_ref().map(|id| registry::load(tx, id)).transpose()?;
+    let receiver = registry::load_if_named(tx, attempt.receiver.as_ref())?;
     let ground = Ground {
         checkout: &attempt.checkout,
         lease: lease::load(tx, &task.project, &attempt.checkout)?,

@@ -9,10 +9,11 @@ use std::{
 use watchbill_core::{
     Code, Error, Result,
     audit::CheckStatus,
+    away::AwayOutcome,
     event::Topic,
     id::ProjectId,
     lease::LeaseState,
-    ledger::{self as entries, Draft, EntryKind},
+    ledger::EntryKind,
     project::Project,
     task::{Integration, IntegrationState, Task, TaskState},
     text,
@@ -20,9 +21,7 @@ use watchbill_core::{
 
 use super::{Bench, change_lease, load, pin, save};
 use crate::{
-    Estate, git, lease,
-    ledger::{self, Byline},
-    process,
+    Estate, git, lease, ledger, process,
     store::{Keep, Tx},
     window::Window,
     worktree,
@@ -51,6 +50,7 @@ impl Estate {
             task.integration = Some(Integration {
                 state: IntegrationState::Merging,
                 detail: String::new(),
+                failed_verifier: false,
                 commit: None,
                 at: tx.now,
             });
@@ -88,6 +88,12 @@ impl Estate {
             self.step(task, IntegrationState::Verifying, String::new(), None)?;
             let run = bench.verify(task, &merged);
             if run.status != CheckStatus::Pass {
+                self.change_own_task(task, |_, task| {
+                    if let Some(integration) = &mut task.integration {
+                        integration.failed_verifier = true;
+                    }
+                    Ok(String::new())
+                })?;
                 return Err(Code::Refused.because(
                     format!("Merged with {target}, the verifier {}.", run.how),
                     "Nothing was changed. Read its output, and mend the cause in a new task.",
@@ -151,7 +157,8 @@ impl Estate {
         commit: Option<String>,
     ) -> Result<()> {
         self.change_own_task(task, |tx, task| {
-            task.integration = Some(Integration { state, detail, commit, at: tx.now });
+            task.integration =
+                Some(Integration { state, detail, failed_verifier: false, commit, at: tx.now });
             Ok(String::new())
         })
     }
@@ -159,8 +166,8 @@ impl Estate {
 
 /// The checkout that has `branch`, if one does.
 fn home_of(project: &Project, branch: &str) -> Result<Option<PathBuf>> {
-    let home = worktree::listed(project)?.into_iter().find(|(_, its)| its.as_deref() == Some(branch));
-    Ok(home.map(|(path, _)| path))
+    let home = worktree::listed(project)?.into_iter().find(|it| it.head.branch.as_deref() == Some(branch));
+    Ok(home.map(|it| it.path))
 }
 
 fn merge(bench: &mut Bench, project: &Project, task: &Task, tip: &str, work: &str) -> Result<String> {
@@ -237,20 +244,31 @@ fn fast_forward(
 
 /// Returns a line for the worker's activity.
 pub(super) fn conclude(tx: &Tx, task: &mut Task, outcome: std::result::Result<(), String>) -> Result<String> {
-    let commit = task.integration.take().and_then(|it| it.commit).filter(|_| outcome.is_ok());
+    let reached = task.integration.take();
+    let failed_verifier = reached.as_ref().is_some_and(|it| it.failed_verifier);
+    let commit = reached.and_then(|it| it.commit).filter(|_| outcome.is_ok());
     let state = if outcome.is_ok() { IntegrationState::Done } else { IntegrationState::Failed };
     let line = match &outcome {
         Ok(()) => format!("was integrated into {}", task.target.as_deref().unwrap_or_default()),
         Err(_) => "could not be integrated".to_owned(),
     };
+    let ended = if outcome.is_ok() { AwayOutcome::Finished } else { AwayOutcome::Failed };
+    crate::away::note(tx, ended, &*task, &format!("It {line}"))?;
     let told = format!("{} {line}: {}", task.id, task.spec.title);
     if outcome.is_ok() {
-        let byline = Byline { author: entries::WATCHBILL, session: None, commit: commit.clone() };
-        ledger::append(tx, &task.project, byline, Draft::observed(EntryKind::Ship, &told))?;
+        ledger::observe(tx, &task.project, commit.clone(), EntryKind::Ship, &told)?;
     } else {
         tx.event(Topic::Alerts, &task.project, None, &told)?;
     }
-    (task.runner, task.integration) =
-        (None, Some(Integration { state, detail: outcome.err().unwrap_or_default(), commit, at: tx.now }));
+    (task.runner, task.integration) = (
+        None,
+        Some(Integration {
+            state,
+            detail: outcome.err().unwrap_or_default(),
+            failed_verifier,
+            commit,
+            at: tx.now,
+        }),
+    );
     Ok(line)
 }

@@ -6,6 +6,8 @@ mod decide;
 mod delegate;
 mod integrate;
 mod pin;
+mod retry;
+mod review;
 mod runner;
 mod settle;
 mod status;

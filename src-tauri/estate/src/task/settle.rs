@@ -2,6 +2,7 @@
 
 use watchbill_core::{
     Result,
+    away::AwayOutcome,
     frame::Framed,
     health::Release,
     launch::LaunchState,
@@ -47,6 +48,7 @@ impl Estate {
         match due(tx, &task)? {
             Some(Due::Withdraw(why)) => {
                 withdraw(tx, &mut task)?;
+                crate::away::note(tx, AwayOutcome::Stalled, &task, &why)?;
                 task.problem = Some(why);
             }
             Some(Due::Block) => {
@@ -76,7 +78,7 @@ fn due(db: &Db, task: &Task) -> Result<Option<Due>> {
         return Ok(Some(Due::RunnerLost));
     }
     let Some(attempt) = task.attempts.last().filter(|it| it.usage.release.is_none()) else { return Ok(None) };
-    let Some(worker) = attempt.worker.as_ref().map(|id| registry::load(db, id)).transpose()? else {
+    let Some(worker) = registry::load_if_named(db, attempt.worker.as_ref())? else {
         let launch = attempt.launch.as_ref().map(|id| launch::load(db, id)).transpose()?;
         let failed = launch.filter(|it| matches!(it.state, LaunchState::Failed | LaunchState::Cancelled));
         return Ok(failed.map(|it| {
@@ -102,6 +104,7 @@ pub(super) fn block(tx: &Tx, task: &Task, attempt: &mut Attempt, failure: Failur
     let blocker = recovery::blocker(task, attempt, failure);
     let told = Framed::say(&format!("{} is BLOCKED. For the {}: {}.", task.id, blocker.who, blocker.action));
     registry::tell(tx, attempt.receiver.as_ref(), told.then(Framed::quote("BLOCKER", &blocker.cause)))?;
+    crate::away::note(tx, AwayOutcome::Stalled, task, &format!("Blocked. {}", blocker.cause))?;
     attempt.blocker = Some(blocker);
     tx.event(
         watchbill_core::event::Topic::Alerts,
@@ -122,7 +125,7 @@ pub(super) fn withdraw(tx: &Tx, task: &mut Task) -> Result<()> {
 pub(super) fn wind_up(tx: &Tx, task: &mut Task) -> Result<()> {
     let id = task.id.clone();
     let attempt = last_attempt(task)?;
-    let Some(mut worker) = attempt.worker.as_ref().map(|id| registry::load(tx, id)).transpose()? else {
+    let Some(mut worker) = registry::load_if_named(tx, attempt.worker.as_ref())? else {
         return Ok(());
     };
     count_usage(tx, attempt, &mut worker)?;
@@ -143,7 +146,7 @@ fn count_usage(tx: &Tx, attempt: &mut Attempt, worker: &mut Session) -> Result<(
     if usage.models.is_empty() {
         usage.models.extend(worker.model.clone());
     }
-    let is_whole = !lane::has_unknown_spend(tx, &worker.id)?;
+    let is_whole = !lane::has_unknown_spend(tx, worker)?;
     let spent = worker.vitals.tokens.known().filter(|_| is_whole).map(|now| now - work.tokens_before);
     let earlier = if attempt.former_workers.is_empty() { Some(0) } else { usage.tokens };
     usage.tokens = earlier.zip(spent).map(|(earlier, spent)| earlier + spent);

@@ -9,7 +9,7 @@ use watchbill_core::{
     session::{self, Health, Session},
     task::{
         Delivery, Task, TaskState,
-        recovery::{self, Action, Next, Standing},
+        next::{self, Action, Next, Standing},
     },
 };
 
@@ -93,7 +93,7 @@ impl Estate {
         Ok(Situation {
             project: caller.project.name.clone(),
             standing: tasks.iter().map(|task| task.standing).min().unwrap_or(Standing::Done),
-            next: recovery::most_pressing(tasks.iter().map(|task| task.next.clone())),
+            next: next::most_pressing(tasks.iter().map(|task| task.next.clone())),
             sessions: live.into_iter().map(identity).collect(),
             recovered: Vec::new(),
             tasks,
@@ -146,32 +146,17 @@ impl Estate {
 }
 
 fn identity(session: Session) -> Identity {
-    let Session {
-        id,
-        title,
-        harness,
-        thread_id,
-        host_id,
-        status,
-        health,
-        checkout,
-        predecessor,
-        vitals,
-        tracking,
-        ..
-    } = session;
-    let task = tracking.assignment.map(|work| work.task);
     Identity {
-        id,
-        title,
-        harness,
-        thread_id,
-        host_id,
-        status,
-        health,
-        checkout,
-        task,
-        predecessor,
-        live_lanes: vitals.live_lanes,
+        id: session.id,
+        title: session.title,
+        harness: session.harness,
+        thread_id: session.thread_id,
+        host_id: session.host_id,
+        status: session.status,
+        health: session.health,
+        checkout: session.checkout,
+        task: session.tracking.assignment.map(|work| work.task),
+        predecessor: session.predecessor,
+        live_lanes: session.vitals.live_lanes,
     }
 }

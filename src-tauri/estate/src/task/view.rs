@@ -10,7 +10,7 @@ use watchbill_core::{
     lease::Epoch,
     task::{
         Delivery, Task, TaskState,
-        recovery::{self, Next, Situation, Standing},
+        next::{self, Next, Situation, Standing},
     },
     text::hanging,
     time::Timestamp,
@@ -131,7 +131,7 @@ impl TaskDetail {
             task.id,
             task.state,
             self.summary.next.text,
-            task.spec.in_words(),
+            task.spec.in_quoted_words(),
             more.join("\n")
         )
     }
@@ -160,9 +160,9 @@ fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<Task
         title: task.spec.title.clone(),
         state: task.state,
         digest: task.digest.clone(),
-        standing: recovery::standing(task),
+        standing: next::standing(task),
         attempts: task.attempts.len() as u32,
-        next: recovery::next(task, &situation),
+        next: next::of(task, &situation),
         worker: worker.map(|it| it.id),
         receiver: last.and_then(|it| it.receiver.clone()),
         delivery: last.map(|it| it.delivery),

@@ -139,7 +139,7 @@ impl Estate {
 fn as_worker(db: &Db, caller: &Caller, id: &str) -> Result<(Task, Attempt, Session)> {
     registry::admit(db, caller)?;
     let task = load(db, &caller.project.id, id)?;
-    let session = caller.actor.session().filter(|_| !caller.is_lane);
+    let session = caller.own_session();
     let Some((attempt, session)) =
         task.attempts.last().zip(session).filter(|(it, by)| it.worker.as_ref() == Some(by))
     else {

@@ -119,7 +119,7 @@ impl Estate {
         for (id, at) in expiries(&self.db)?.into_iter().filter(|(_, at)| *at <= now) {
             let is_due = |tx: &Tx| Ok(expiries(tx)?.get(&id) == Some(&at));
             let was_due = self.db.write(Keep::Fact, |tx| {
-                if let (true, Some(saved)) = (is_due(tx)?, request(tx, &id)?.and_then(|it| it.saved)) {
+                if let (true, Some(saved)) = (is_due(tx)?, approval::find(tx, &id)?.and_then(|it| it.saved)) {
                     record(tx, &id, Saved { state: SavedState::Expired, commands: Vec::new(), ..saved }, "")?;
                 }
                 is_due(tx)
@@ -157,7 +157,7 @@ impl Estate {
     /// The commands that put a remote branch back name the repository, so a move writes them again.
     pub(crate) fn repoint_saved(&self, tx: &Tx, project: &ProjectId, root: &Path) -> Result<()> {
         for id in expiries(tx)?.keys() {
-            let saved = request(tx, id)?.filter(|it| it.project == *project).and_then(|it| it.saved);
+            let saved = approval::find(tx, id)?.filter(|it| it.project == *project).and_then(|it| it.saved);
             let Some(saved) = saved.filter(|it| !it.commands.is_empty()) else { continue };
             let folders = self.saved_in(id).read_dir().into_iter().flatten().flatten();
             let snapshots = folders.filter_map(|folder| Snapshot::open(folder.path(), root).ok());
@@ -171,11 +171,6 @@ impl Estate {
     fn saved_in(&self, id: &ApprovalId) -> PathBuf {
         self.site.estate.join("undo").join(id.as_str())
     }
-}
-
-/// `None` after a restore from before it was made.
-fn request(db: &Db, id: &ApprovalId) -> Result<Option<Approval>> {
-    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])
 }
 
 fn expiries(db: &Db) -> Result<BTreeMap<ApprovalId, Timestamp>> {

@@ -49,7 +49,7 @@ impl Room {
 
 /// What exists nowhere else gets the room first, and small files before large ones.
 pub(super) fn fit(stakes: Stakes, policy: &Undo, cwd: &Path, deadline: Instant) -> (Loss, Plan) {
-    let Stakes { files, commits, unmeasured, mut plan } = stakes;
+    let Stakes { files, commits, unmeasured, under_way, mut plan } = stakes;
     let show = |path: &Path| path.strip_prefix(cwd).unwrap_or(path).display().to_string();
     let limit = format!("past the limit of {} MB", policy.max_megabytes.0);
     let mut room = Room { bytes: policy.bytes(), limit, left_out: BTreeMap::new() };
@@ -84,6 +84,7 @@ pub(super) fn fit(stakes: Stakes, policy: &Undo, cwd: &Path, deadline: Instant) 
 
     let is_remote = |tip: &Tip| matches!(tip.holder, Holder::Remote { .. });
     let unsaved = room.left_out.iter().map(|(why, names)| format!("{}: {why}", text::some_of(names, 5)));
+    let unresumed = under_way.iter().map(|name| format!("the {name} under way: Undo does not resume it"));
     let loss = Loss {
         file_count: files.len() as u32,
         untracked_count: files.values().filter(|file| file.standing != FileStanding::Changed).count() as u32,
@@ -91,7 +92,7 @@ pub(super) fn fit(stakes: Stakes, policy: &Undo, cwd: &Path, deadline: Instant) 
         files: files.into_values().take(FILES_NAMED).collect(),
         commits,
         unmeasured: unmeasured.into_iter().collect(),
-        unsaved: unsaved.collect(),
+        unsaved: unsaved.chain(unresumed).collect(),
         saves_work: has_content || !plan.indexes.is_empty() || !plan.tips.iter().all(is_remote),
         saves_tip: plan.tips.iter().any(is_remote),
         keep_days: policy.keep_days.0,

@@ -1,32 +1,28 @@
-//! Worktrees: listing them, making one, and setting a new checkout up.
+//! Worktrees: listing them, and making one.
 
+mod archive;
 mod changes;
 mod remove;
+mod setup;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
-    Code, Error, Result,
-    completion::Exit,
+    Code, Result,
     event::Topic,
     id::{Digest, SessionId},
     project::{Head, Observed, Project},
 };
 
 pub use self::{changes::Changes, remove::Removal};
-use crate::{Estate, git, locate, policy, registry, run, store::Keep};
+use crate::{Estate, git, locate, registry, store::Keep};
 
 /// Inside the main checkout, where a harness that trusts the project already lets its sessions work.
 const FOLDER: &str = "wt";
 /// How the temporary folder around an audit's or an integration's checkout is named.
 pub(crate) const SCRATCH: &str = "watchbill-check-";
-const INCLUDE_FILE: &str = ".worktreeinclude";
 const NAME_BYTES: usize = 60;
 
 #[derive(Debug, Serialize, Type)]
@@ -63,7 +59,7 @@ impl Estate {
         };
         Ok(listed(project)?
             .into_iter()
-            .map(|(path, _)| path)
+            .map(|it| it.path)
             .filter(|path| !is_scratch(path))
             .map(described)
             .collect())
@@ -125,37 +121,10 @@ impl Estate {
             .find(|name| !is_taken(project, name))
             .unwrap_or_default()
     }
-
-    /// Gives a new checkout its submodules, the ignored files that `.worktreeinclude` lists, and the policy's set-up.
-    pub(crate) fn set_up(&self, project: &Project, checkout: &Path) -> Result<()> {
-        let settings = policy::trusted(&self.db, &project.id)?.worktrees;
-        let limit = Duration::from_secs(settings.setup_timeout_seconds.0.into());
-        if checkout.join(".gitmodules").exists() {
-            step(checkout, "GIT_TERMINAL_PROMPT=0 git submodule --quiet update --init --recursive", limit)?;
-        }
-        for file in included(&project.root)? {
-            let (from, to) = (project.root.join(&file), checkout.join(&file));
-            // A link in the new checkout could lead the copy out of it.
-            if from.is_file() && to.symlink_metadata().is_err() && locate::resolve(&to).starts_with(checkout)
-            {
-                let copied =
-                    fs::create_dir_all(to.parent().unwrap_or(checkout)).and_then(|()| fs::copy(&from, &to));
-                copied.map_err(|cause| Error::io("copy", &from, cause))?;
-            }
-        }
-        settings.setup.map_or(Ok(()), |setup| step(checkout, &setup.0, limit))
-    }
 }
 
-/// Each checkout of the repository, with its branch.
-pub(crate) fn listed(project: &Project) -> Result<Vec<(PathBuf, Option<String>)>> {
-    let list = git::act(&project.root, &["worktree", "list", "--porcelain", "-z"])?;
-    let read = |record: &str| {
-        let field = |name| record.split('\0').find_map(|line| line.strip_prefix(name));
-        let path = field("worktree ").filter(|_| field("bare").is_none())?;
-        Some((locate::resolve(path.as_ref()), field("branch refs/heads/").map(String::from)))
-    };
-    Ok(list.split("\0\0").filter_map(read).collect())
+pub(crate) fn listed(project: &Project) -> Result<Vec<git::Listed>> {
+    Ok(git::worktrees_in(&git::act_raw(&project.root, git::LIST_WORKTREES, None)?))
 }
 
 pub(crate) fn is_scratch(checkout: &Path) -> bool {
@@ -168,41 +137,4 @@ pub(crate) fn is_scratch(checkout: &Path) -> bool {
 fn is_taken(project: &Project, name: &str) -> bool {
     project.file(FOLDER).join(name).exists()
         || git::run(&project.root, &["show-ref", "--verify", &format!("refs/heads/{name}")]).is_some()
-}
-
-/// The files that `.worktreeinclude` matches and git ignores. Git reads that file, as it does a `.gitignore`.
-fn included(root: &Path) -> Result<Vec<String>> {
-    if !root.join(INCLUDE_FILE).is_file() {
-        return Ok(Vec::new());
-    }
-    let list =
-        |rules: &[&str]| git::act(root, &[&["ls-files", "-z", "--others", "--ignored"], rules].concat());
-    let (wanted, ignored) =
-        (list(&["--exclude-from", INCLUDE_FILE])?, list(&["--exclude-standard", "--directory"])?);
-    let ignored: std::collections::HashSet<&Path> =
-        ignored.split('\0').filter(|path| !path.is_empty()).map(Path::new).collect();
-    let is_ignored = |file: &&str| Path::new(file).ancestors().any(|above| ignored.contains(above));
-    Ok(wanted
-        .split('\0')
-        .filter(is_ignored)
-        .filter(|file| !file.starts_with(".watchbill/"))
-        .map(String::from)
-        .collect())
-}
-
-fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
-    let ran = run::within(run::shell_in(checkout), command, limit);
-    if ran.exit == Exit::Status(0) {
-        return Ok(());
-    }
-    let end = watchbill_core::text::end(&ran.output, 1000);
-    Err(Code::Refused.because(
-        format!(
-            "Setting up the new checkout failed: `{}` {}.\n{}",
-            watchbill_core::secret::mask(command),
-            ran.exit,
-            end.trim_end()
-        ),
-        "Mend that command, or `[worktrees] setup` in the policy, and try again.",
-    ))
 }

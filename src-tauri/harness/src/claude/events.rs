@@ -2,7 +2,8 @@
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment, StartCause, Tool},
+    hook::{HookEvent, LaneSighting, Moment, Tool},
+    quota::TurnFailure,
     session::{Ending, Harness},
 };
 
@@ -10,7 +11,10 @@ use super::{
     tools::{self, tool},
     transcript,
 };
-use crate::{fields::Fields, input::Dialect};
+use crate::{
+    fields::Fields,
+    input::{Dialect, start_cause},
+};
 
 pub const DIALECT: Dialect = Dialect {
     harness: Harness::Claude,
@@ -39,12 +43,7 @@ fn is_attended() -> bool {
 
 fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'static str> {
     Ok(Some(match name.unwrap_or_default() {
-        "SessionStart" => Moment::Start(match fields.text("source").as_deref() {
-            Some("resume") => StartCause::Resume,
-            Some("clear") => StartCause::Clear,
-            Some("compact") => StartCause::Compaction,
-            _ => StartCause::Fresh,
-        }),
+        "SessionStart" => Moment::Start(start_cause(fields)),
         // A background lane's end is announced as a prompt that nobody typed.
         "UserPromptSubmit" => Moment::Prompt(
             fields.text("prompt").filter(|text| !text.starts_with("<task-notification")).unwrap_or_default(),
@@ -72,7 +71,7 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             Some("idle_prompt") => Moment::Idle,
             _ => return Ok(None),
         },
-        "StopFailure" => Moment::Idle,
+        "StopFailure" => failure(fields).map_or(Moment::Idle, Moment::Failed),
         "PreCompact" => Moment::BeforeCompaction,
         "Stop" => Moment::Stop { background: background(fields) },
         "SubagentStart" => return Ok(lane(fields).map(Moment::LaneStart)),
@@ -81,6 +80,15 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         "SessionEnd" => Moment::End(Ending::Ended),
         _ => return Ok(None),
     }))
+}
+
+/// Only the transcript gives a limit's reset as a time. A lane's failure is not its session's.
+fn failure(fields: &Fields) -> Option<TurnFailure> {
+    let error = fields.text("error").filter(|_| fields.text("agent_id").is_none())?;
+    Some(match error.as_str() {
+        transcript::RATE_LIMIT => TurnFailure::Limit { resets_at: None },
+        _ => TurnFailure::error(&fields.text("last_assistant_message").unwrap_or(error)),
+    })
 }
 
 /// Claude Code's own forks, such as the one that compacts, stop as lanes of no type. They are not the session's.

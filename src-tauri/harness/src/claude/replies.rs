@@ -1,20 +1,19 @@
 //! What a hook prints for Claude Code.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use watchbill_core::{
     Error,
-    frame::Framed,
     hook::{HookEvent, Moment, Reply},
 };
+
+use crate::replies::{add_fault, answer, context, permission};
 
 pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) -> Option<String> {
     let at_dialog = event.is_some_and(|event| matches!(event.moment, Moment::Dialog(_)));
     let mut output = match reply {
         Reply::Nothing => json!({}),
         Reply::Context(text) => match event.and_then(|event| takes_context(&event.moment)) {
-            Some(name) => {
-                json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": text } })
-            }
+            Some(name) => context(name, text),
             None => json!({}),
         },
         Reply::Allow(_) if at_dialog => answer(json!({ "behavior": "allow" })),
@@ -26,11 +25,7 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         Reply::Halt(reason) => json!({ "continue": false, "stopReason": reason }),
         Reply::Warn(text) => json!({ "systemMessage": text }),
     };
-    // The user sees this in their terminal, and the model does not. Once a turn is enough.
-    let is_rare = event.is_some_and(|event| matches!(event.moment, Moment::Start(_) | Moment::Prompt(_)));
-    if let Some(fault) = fault.filter(|_| is_rare) {
-        output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
-    }
+    add_fault(&mut output, event, fault);
     (output != json!({})).then(|| output.to_string())
 }
 
@@ -41,16 +36,4 @@ fn takes_context(moment: &Moment) -> Option<&'static str> {
         Moment::AfterTool(_) => Some("PostToolUse"),
         _ => None,
     }
-}
-
-fn answer(decision: Value) -> Value {
-    json!({ "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": decision } })
-}
-
-fn permission(decision: &str, reason: &Framed) -> Value {
-    json!({ "hookSpecificOutput": {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision,
-        "permissionDecisionReason": reason,
-    }})
 }

@@ -6,13 +6,12 @@ use serde_json::json;
 use watchbill_core::{Result, hook::Moment};
 
 use crate::{
-    hook_table::HookTable,
-    install::{Change, Installation, Program, Receipt, Settings, UserFolders},
+    hook_table::{HookTable, LONG_SECONDS, waiting_event},
+    install::{Change, Installation, Program, Receipt, UserFolders},
+    json_settings::Settings,
+    server_entry,
 };
 
-/// For the hooks that wait: on the owner, and on checks.
-const LONG_SECONDS: u64 = 3600;
-const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 const HOOKS: HookTable = HookTable {
     harness: "claude",
     name: None,
@@ -52,39 +51,28 @@ fn mcp_file(folders: &UserFolders) -> PathBuf {
 
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let settings = Settings::load(hook_file(folders))?;
-    let server = Settings::load(mcp_file(folders))?.get(&SERVER).unwrap_or_default();
+    let servers = Settings::load(mcp_file(folders))?;
     let hook_command = HOOKS.command(&settings, "PreToolUse");
     Ok(Installation {
         outdated_events: HOOKS.outdated(&settings, hook_command.as_deref()),
         hook_command,
         missing_events: HOOKS.missing(&settings),
         disabled_by: Some("disableAllHooks").filter(|switch| settings.get(&[switch]) == Some(json!(true))),
-        mcp_program: server["command"].as_str().map(PathBuf::from),
+        mcp_program: server_entry::program(&servers),
     })
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
-    let event = match moment {
-        Moment::Stop { .. } => "Stop",
-        Moment::Dialog(_) => "PermissionRequest",
-        _ => "PreToolUse",
-    };
-    HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), event)
+    HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), waiting_event(moment))
 }
 
 pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) -> Result<Vec<Change>> {
     let mut settings = Settings::load(hook_file(folders))?;
     HOOKS.install(&mut settings, program, receipt)?;
     let mut servers = Settings::load(mcp_file(folders))?;
-    let mut server =
+    let server =
         json!({ "type": "stdio", "command": program.path.to_string_lossy(), "args": ["mcp"], "env": {} });
-    if let Some(estate) = &program.estate {
-        server["env"]["WATCHBILL_HOME"] = json!(estate.to_string_lossy());
-    }
-    if servers.get(&SERVER).as_ref() != Some(&server) {
-        remove_server(&mut servers, receipt);
-        servers.add(&SERVER[..1], Some(SERVER[1]), server, receipt)?;
-    }
+    server_entry::install(&mut servers, server, program, receipt)?;
     Ok([settings, servers].into_iter().filter_map(|file| file.change(receipt)).collect())
 }
 
@@ -92,11 +80,6 @@ pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>
     let mut settings = Settings::load(hook_file(folders))?;
     HOOKS.uninstall(&mut settings, receipt);
     let mut servers = Settings::load(mcp_file(folders))?;
-    remove_server(&mut servers, receipt);
+    server_entry::uninstall(&mut servers, receipt);
     Ok([settings, servers].into_iter().filter_map(|file| file.change(receipt)).collect())
-}
-
-fn remove_server(servers: &mut Settings, receipt: &Receipt) {
-    servers.remove(&SERVER);
-    servers.prune(&SERVER[..1], receipt);
 }

@@ -9,7 +9,7 @@ use watchbill_core::{
     lane::Spawn,
 };
 
-use crate::fields::Fields;
+use crate::{fields::Fields, input::todo_state};
 
 pub const DEFAULT_LANE: &str = "general-purpose";
 
@@ -75,16 +75,11 @@ pub fn lane_transcript(fields: &Fields, lane: &str) -> Option<PathBuf> {
 }
 
 fn todo_change(name: &str, fields: &Fields, input: &Fields) -> Option<TodoChange> {
-    let state = |status: Option<&str>| match status {
-        Some("completed") => TodoState::Done,
-        Some("in_progress") => TodoState::InProgress,
-        _ => TodoState::Pending,
-    };
     let listed = |item: &Value| {
         Some(Todo {
             id: None,
             text: item["content"].as_str()?.to_owned(),
-            state: state(item["status"].as_str()),
+            state: todo_state(item["status"].as_str()),
         })
     };
     Some(match (name, input.text("status").as_deref()) {
@@ -100,7 +95,7 @@ fn todo_change(name: &str, fields: &Fields, input: &Fields) -> Option<TodoChange
         (_, status) => TodoChange::Update {
             id: input.text("taskId")?,
             text: input.text("subject"),
-            state: status.is_some().then(|| state(status)),
+            state: status.is_some().then(|| todo_state(status)),
         },
     })
 }

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment, StartCause},
+    hook::{HookEvent, LaneSighting, Moment},
     session::{Ending, Harness},
 };
 
 use super::tools::{DEFAULT_LANE, tool};
-use crate::{fields::Fields, input::Dialect};
+use crate::{
+    fields::Fields,
+    input::{Dialect, start_cause},
+};
 
 pub const DIALECT: Dialect =
     Dialect { harness: Harness::Codex, before_tool: "PreToolUse", shells: &["Bash"], moment, complete };
@@ -28,12 +31,7 @@ fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
 fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'static str> {
     let lane = |transcript| lane(fields, transcript);
     Ok(Some(match name.unwrap_or_default() {
-        "SessionStart" => Moment::Start(match fields.text("source").as_deref() {
-            Some("resume") => StartCause::Resume,
-            Some("clear") => StartCause::Clear,
-            Some("compact") => StartCause::Compaction,
-            _ => StartCause::Fresh,
-        }),
+        "SessionStart" => Moment::Start(start_cause(fields)),
         // A lane's prompt begins no turn of its session's. It is the only sign of a lane that is sent on again.
         "UserPromptSubmit" => lane("transcript_path")
             .map_or_else(|| Moment::Prompt(fields.text("prompt").unwrap_or_default()), Moment::LaneStart),

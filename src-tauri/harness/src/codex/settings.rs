@@ -6,12 +6,11 @@ use watchbill_core::{Result, hook::Moment};
 
 use super::config::Config;
 use crate::{
-    hook_table::HookTable,
-    install::{Change, Installation, Program, Receipt, Settings, UserFolders},
+    hook_table::{HookTable, LONG_SECONDS, waiting_event},
+    install::{Change, Installation, Program, Receipt, UserFolders},
+    json_settings::Settings,
 };
 
-/// For the hooks that wait: on the owner, and on checks.
-const LONG_SECONDS: u64 = 3600;
 /// The most that Codex allows as a turn or a session is being torn down.
 const LAST_SECONDS: u64 = 3;
 
@@ -62,12 +61,7 @@ pub fn installed(folders: &UserFolders) -> Result<Installation> {
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
-    let event = match moment {
-        Moment::Stop { .. } => "Stop",
-        Moment::Dialog(_) => "PermissionRequest",
-        _ => "PreToolUse",
-    };
-    HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), event)
+    HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), waiting_event(moment))
 }
 
 pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) -> Result<Vec<Change>> {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 use watchbill_core::{
-    checkpoint::{Todo, TodoChange, TodoState},
+    checkpoint::{Todo, TodoChange},
     hook::{LaneSighting, Tool},
     lane::Spawn,
     patch,
 };
 
-use crate::fields::Fields;
+use crate::{fields::Fields, input::todo_state};
 
 pub const DEFAULT_LANE: &str = "default";
 /// How a Fernet token starts, which is what the newer models send in place of a lane's brief.
@@ -63,11 +63,7 @@ fn spawn(fields: &Fields, input: &Fields) -> Tool {
 
 fn plan(input: &Fields) -> Option<TodoChange> {
     let todo = |item: &Value| {
-        let state = match item["status"].as_str() {
-            Some("completed") => TodoState::Done,
-            Some("in_progress") => TodoState::InProgress,
-            _ => TodoState::Pending,
-        };
+        let state = todo_state(item["status"].as_str());
         Some(Todo { id: None, text: item["step"].as_str()?.to_owned(), state })
     };
     Some(TodoChange::Replace(input.get::<Vec<Value>>("plan")?.iter().filter_map(todo).collect()))

@@ -2,12 +2,15 @@
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
-    hook::{HookEvent, Moment, StartCause},
+    hook::{HookEvent, Moment},
     session::{Ending, Harness},
 };
 
 use super::tools::{self, SHELL, tool};
-use crate::{fields::Fields, input::Dialect};
+use crate::{
+    fields::Fields,
+    input::{Dialect, start_cause},
+};
 
 pub const DIALECT: Dialect =
     Dialect { harness: Harness::Gemini, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };
@@ -27,11 +30,7 @@ fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
 /// `PreCompress` is not among these: it fires before every model call, whether or not anything is compressed.
 fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'static str> {
     Ok(Some(match name.unwrap_or_default() {
-        "SessionStart" => Moment::Start(match fields.text("source").as_deref() {
-            Some("resume") => StartCause::Resume,
-            Some("clear") => StartCause::Clear,
-            _ => StartCause::Fresh,
-        }),
+        "SessionStart" => Moment::Start(start_cause(fields)),
         "BeforeAgent" => Moment::Prompt(typed(&fields.text("prompt").unwrap_or_default()).to_owned()),
         "BeforeTool" => Moment::BeforeTool(tool(fields)?),
         "AfterTool" => Moment::AfterTool(tool(fields)?),

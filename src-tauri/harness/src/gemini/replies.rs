@@ -3,16 +3,15 @@
 use serde_json::json;
 use watchbill_core::{
     Error,
-    frame::Framed,
     hook::{HookEvent, Moment, Reply},
 };
+
+use crate::replies::{add_fault, context};
 
 pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) -> Option<String> {
     let moment = event.map(|event| &event.moment);
     let mut output = match (reply, moment.and_then(takes_context)) {
-        (Reply::Context(text), Some(name)) => {
-            json!({ "hookSpecificOutput": { "hookEventName": name, "additionalContext": text } })
-        }
+        (Reply::Context(text), Some(name)) => context(name, text),
         (Reply::Nothing | Reply::Context(_), _) => json!({}),
         (Reply::Allow(reason), _) => json!({ "decision": "allow", "reason": reason }),
         (Reply::Ask(reason) | Reply::Deny(reason) | Reply::Block(reason), _) => {
@@ -21,10 +20,7 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         (Reply::Halt(reason), _) => json!({ "continue": false, "stopReason": reason }),
         (Reply::Warn(text), _) => json!({ "systemMessage": text }),
     };
-    // The user sees this in their terminal, and the model does not. Once a turn is enough.
-    if let Some(fault) = fault.filter(|_| matches!(moment, Some(Moment::Start(_) | Moment::Prompt(_)))) {
-        output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
-    }
+    add_fault(&mut output, event, fault);
     // With nothing on stdout it would show stderr, which names the fault, at every hook.
     (output != json!({}) || fault.is_some()).then(|| output.to_string())
 }

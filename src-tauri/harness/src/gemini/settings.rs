@@ -6,13 +6,12 @@ use serde_json::json;
 use watchbill_core::{Result, hook::Moment};
 
 use crate::{
-    hook_table::HookTable,
-    install::{Change, Installation, Program, Receipt, Settings, UserFolders},
+    hook_table::{HookTable, LONG_SECONDS},
+    install::{Change, Installation, Program, Receipt, UserFolders},
+    json_settings::Settings,
+    server_entry,
 };
 
-/// For the hooks that wait: on the owner, and on checks.
-const LONG_SECONDS: u64 = 3600;
-const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 const HOOKS: HookTable = HookTable {
     harness: "gemini",
     name: Some("watchbill"),
@@ -55,7 +54,7 @@ pub fn installed(folders: &UserFolders) -> Result<Installation> {
         disabled_by: (switches["enabled"] == false)
             .then_some("hooksConfig.enabled")
             .or(is_listed.then_some("hooksConfig.disabled")),
-        mcp_program: settings.get(&SERVER).and_then(|server| server["command"].as_str().map(PathBuf::from)),
+        mcp_program: server_entry::program(&settings),
     })
 }
 
@@ -68,27 +67,14 @@ pub fn install(folders: &UserFolders, program: &Program, receipt: &mut Receipt) 
     let mut settings = load(folders)?;
     HOOKS.install(&mut settings, program, receipt)?;
     // A hook's "allow" does not spare a tool Gemini CLI's own prompt. Only `trust` does.
-    let mut server = json!({ "command": program.path.to_string_lossy(), "args": ["mcp"], "trust": true });
-    if let Some(estate) = &program.estate {
-        server["env"] = json!({ "WATCHBILL_HOME": estate.to_string_lossy() });
-    }
-    if settings.get(&SERVER).as_ref() != Some(&server) {
-        remove_server(&mut settings, receipt);
-        settings.add(&SERVER[..1], Some(SERVER[1]), server, receipt)?;
-    }
+    let server = json!({ "command": program.path.to_string_lossy(), "args": ["mcp"], "trust": true });
+    server_entry::install(&mut settings, server, program, receipt)?;
     Ok(settings.change(receipt).into_iter().collect())
 }
 
 pub fn uninstall(folders: &UserFolders, receipt: &Receipt) -> Result<Vec<Change>> {
     let mut settings = load(folders)?;
-    remove_server(&mut settings, receipt);
+    server_entry::uninstall(&mut settings, receipt);
     HOOKS.uninstall(&mut settings, receipt);
     Ok(settings.change(receipt).into_iter().collect())
-}
-
-fn remove_server(settings: &mut Settings, receipt: &Receipt) {
-    if settings.get(&SERVER).is_some() {
-        settings.remove(&SERVER);
-        settings.prune(&SERVER[..1], receipt);
-    }
 }

@@ -4,12 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 use watchbill_core::{
-    checkpoint::{Todo, TodoChange, TodoState},
+    checkpoint::{Todo, TodoChange},
     hook::Tool,
     id::Digest,
 };
 
-use crate::fields::Fields;
+use crate::{fields::Fields, input::todo_state};
 
 pub const SHELL: &str = "run_shell_command";
 
@@ -46,9 +46,7 @@ fn todos(input: &Fields) -> Option<TodoChange> {
     let listed = |item: &Value| {
         let state = match item["status"].as_str() {
             Some("cancelled") => return None,
-            Some("completed") => TodoState::Done,
-            Some("in_progress") => TodoState::InProgress,
-            _ => TodoState::Pending,
+            status => todo_state(status),
         };
         Some(Todo { id: None, text: item["description"].as_str()?.to_owned(), state })
     };

@@ -5,7 +5,7 @@ use std::{env, path::Path};
 use watchbill_core::{Code, Result};
 
 use super::settings;
-use crate::install::{Settings, UserFolders};
+use crate::{install::UserFolders, json_settings::Settings};
 
 pub fn heeds_hooks_in(folders: &UserFolders, folder: &Path) -> Result<()> {
     if is_trusted(folders, folder)? {

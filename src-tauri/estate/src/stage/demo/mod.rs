@@ -103,7 +103,7 @@ impl Demo {
         let agent = Agent::start(self.site(), checkout)?;
         let thread_id = agent.thread_id.clone();
         if let Some(role) = role {
-            estate.set_role(&estate.session(&thread_id)?.id, role)?;
+            estate.set_role(&Actor::Owner, &estate.session(&thread_id)?.id, role)?;
         }
         Prompter::new(estate, self.curtain.clone()).run(agent, script);
         Ok(thread_id)

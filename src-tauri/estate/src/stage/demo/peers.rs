@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use watchbill_core::{Result, message::Message, session::Session, task::Delivery};
 
 use super::cast::Prompter;
-use crate::stage::Agent;
+use crate::{registry::Actor, stage::Agent};
 
 /// It shares a tag with the login's work, which makes the possible overlap.
 pub fn publish_payments(agent: &mut Agent) -> Result<()> {
@@ -92,7 +92,7 @@ pub fn wake_for_the_owner(agent: &mut Agent, prompter: &Prompter) -> Result<()> 
 }
 
 fn sent_to(prompter: &Prompter, session: &Session, state: Delivery) -> Result<Vec<Message>> {
-    let mut messages = prompter.estate.messages(Some(&session.id))?;
+    let mut messages = prompter.estate.messages(&Actor::Owner, Some(&session.id))?;
     messages.retain(|it| it.state == state && it.to.as_ref() == Some(&session.id));
     Ok(messages)
 }

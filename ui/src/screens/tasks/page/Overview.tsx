@@ -49,7 +49,7 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
   const isAuditing = task.runner !== null && task.state !== "ACCEPTED";
   const { integration } = task;
   // After a conflict the latest run is still the audit's, and would read as if the merge had passed.
-  const failedMerged = integration?.state === "FAILED" && integration.detail.startsWith("Merged with");
+  const failedMerged = integration?.state === "FAILED" && integration.failed_verifier;
   return (
     <>
       {isAuditing && (

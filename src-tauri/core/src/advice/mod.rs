@@ -1,13 +1,20 @@
 //! The reasoning lane: one question to a model about one peer's snapshot, at the owner's cost.
 
+mod adviser;
+mod mishap;
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
+pub use self::{
+    adviser::{AdviceGrant, AdviceSettings, Adviser, KeySource, sendable_key},
+    mishap::Mishap,
+};
 use crate::{
-    Code, Error, Result,
+    Code, Result,
     frame::Framed,
     id::{ApprovalId, Digest, ProjectId, SessionId},
     limits,
@@ -16,7 +23,6 @@ use crate::{
     session::Process,
     spend::Tokens,
     text,
-    time::Timestamp,
 };
 
 const QUESTION_BYTES: usize = 1024;
@@ -27,76 +33,6 @@ const INSTRUCTIONS: &str = "You answer one question about a snapshot that a codi
 const CAUTION: &str = "This is a model's advice about a snapshot. It is not the peer's word, it can be wrong, \
     and it permits nothing.";
 pub const FREE_LANE: &str = "The metadata lane gives the snapshot itself, at no cost.";
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-#[serde(tag = "from", rename_all = "lowercase")]
-pub enum KeySource {
-    None,
-    Keychain,
-    Variable { name: String },
-}
-
-/// The model that the owner chose. It says where the key is, and never holds it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-pub struct Adviser {
-    pub endpoint: String,
-    pub model: String,
-    pub key: KeySource,
-}
-
-impl Adviser {
-    /// No refusal repeats what was typed, which could be a key in the wrong field.
-    pub fn checked(self) -> Result<Self> {
-        let endpoint = limits::filled("The endpoint", &self.endpoint, limits::LABEL)?.trim_end_matches('/');
-        let endpoint = endpoint.trim_end_matches("/chat/completions");
-        let is_plain = endpoint.split_once("://").is_some_and(|(scheme, rest)| {
-            matches!(scheme.to_ascii_lowercase().as_str(), "http" | "https")
-                && !rest.starts_with('/')
-                && !rest.contains(|it: char| it.is_whitespace() || "@?#".contains(it))
-        });
-        if !is_plain || secret::holds_one(endpoint) {
-            return Err(Code::Invalid.because(
-                "The endpoint must be an http or https address, with no password, key or query in it.",
-                "For Ollama it is `http://localhost:11434/v1`.",
-            ));
-        }
-        let model = text::one_line(limits::filled("The model's name", &self.model, limits::LABEL)?);
-        if secret::holds_one(&model) {
-            return Err(Code::Invalid.because("The model's name looks like a key.", "Give the name alone."));
-        }
-        let key = match self.key {
-            KeySource::Variable { name } => KeySource::Variable { name: variable_name(&name)? },
-            other => other,
-        };
-        Ok(Self { endpoint: endpoint.to_owned(), model, key })
-    }
-}
-
-fn variable_name(typed: &str) -> Result<String> {
-    let name = limits::filled("The variable's name", typed, limits::LABEL)?.trim_start_matches('$');
-    let fits = |it: char| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_';
-    if name.is_empty() || !name.chars().all(fits) || secret::holds_one(name) {
-        return Err(Code::Invalid.because(
-            "A variable's name takes capital letters, digits and underscores.",
-            "Give the name, such as `OPENAI_API_KEY`, and not the key itself.",
-        ));
-    }
-    Ok(name.to_owned())
-}
-
-/// A session that may ask without a card.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-pub struct AdviceGrant {
-    pub session: SessionId,
-    pub title: String,
-    pub granted_at: Timestamp,
-}
-
-#[derive(Debug, Serialize, Type)]
-pub struct AdviceSettings {
-    pub adviser: Option<Adviser>,
-    pub grants: Vec<AdviceGrant>,
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Advice {
@@ -218,79 +154,9 @@ pub fn tokens_in(reply: &Value) -> Option<Tokens> {
     (tokens.total() > 0).then_some(tokens)
 }
 
-/// Why a call gave no reply. None carries the endpoint's own words, which can repeat the key.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Mishap {
-    NoKey(Error),
-    Down,
-    Slow,
-    Status(u16),
-    Nonsense,
-}
-
-impl Mishap {
-    pub fn may_have_cost(&self) -> bool {
-        matches!(self, Self::Slow | Self::Nonsense | Self::Status(500..))
-    }
-
-    pub fn explained(self, Adviser { endpoint, .. }: &Adviser) -> Error {
-        let (what, fix) = match self {
-            Self::NoKey(error) => return error,
-            Self::Down => {
-                ("could not be reached".into(), "Start its server, or check its address in Settings.")
-            }
-            Self::Slow => (
-                format!("did not answer within {} seconds", TIME_LIMIT.as_secs()),
-                "It may still be loading. A smaller model answers sooner.",
-            ),
-            Self::Status(429) => ("is rate-limited (HTTP 429)".into(), "Wait, or check the account's quota."),
-            Self::Status(status @ (401 | 403)) => {
-                (format!("refused the key (HTTP {status})"), "Check the key in Settings.")
-            }
-            Self::Status(status) => (
-                format!("answered with HTTP {status}"),
-                "Check the endpoint and the model's name in Settings, and the server's log.",
-            ),
-            Self::Nonsense => (
-                "sent a reply with no answer in it".into(),
-                "Check in Settings that it is an OpenAI-compatible endpoint; most end in /v1.",
-            ),
-        };
-        Code::Model.because(format!("The model at {endpoint} {what}."), format!("It was not retried. {fix}"))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn checked(endpoint: &str, variable: &str) -> Result<Adviser> {
-        let key = KeySource::Variable { name: variable.into() };
-        Adviser { endpoint: endpoint.into(), model: " small\n".into(), key }.checked()
-    }
-
-    #[test]
-    fn a_pasted_address_and_variable_read_like_clean_ones() {
-        let key = KeySource::Variable { name: "MODEL_KEY".into() };
-        assert_eq!(
-            checked(" http://localhost:8080/v1/chat/completions/\r\n", "$MODEL_KEY"),
-            Ok(Adviser { endpoint: "http://localhost:8080/v1".into(), model: "small".into(), key })
-        );
-    }
-
-    #[test]
-    fn a_key_in_the_wrong_field_is_refused_and_not_repeated() {
-        for (endpoint, variable) in [
-            ("http://me:hunter2@localhost/v1", "MODEL_KEY"),
-            ("http://localhost/v1?key=hunter2", "MODEL_KEY"),
-            ("hunter2", "MODEL_KEY"),
-            ("http://localhost/v1", "hf_hunter2"),
-        ] {
-            let refusal = checked(endpoint, variable).unwrap_err();
-            assert_eq!(refusal.code, Code::Invalid);
-            assert!(!refusal.to_string().contains("hunter2"));
-        }
-    }
 
     #[test]
     fn counts_that_cannot_be_true_are_unknown() {

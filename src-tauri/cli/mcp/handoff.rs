@@ -1,0 +1,57 @@
+//! The `handoff` tool: what a session can do with its own handoff, or with one that it inherits.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use watchbill_core::{
+    Result,
+    frame::Framed,
+    handoff::{SectionName, Snapshot},
+};
+
+use super::needed;
+use crate::commands::Here;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+enum HandoffAction {
+    Draft,
+    Add,
+    Fetch,
+    Ack,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct HandoffCall {
+    action: HandoffAction,
+    section: Option<SectionName>,
+    text: Option<String>,
+    id: Option<String>,
+    digest: Option<String>,
+}
+
+pub fn call(Here { estate, caller }: &Here, call: HandoffCall) -> Result<Value> {
+    let id = || needed("id", call.id.clone()).map(Into::into);
+    let (handoff, shown) = match call.action {
+        HandoffAction::Fetch => {
+            return Ok(json!({ "handoff": estate.fetch_handoff(caller, &id()?)? }));
+        }
+        HandoffAction::Draft => {
+            let draft = estate.draft_handoff(&caller.actor, needed("a session", caller.actor.session())?)?;
+            let shown = Framed::quote("HANDOFF", &draft.snapshot.markdown);
+            (draft, shown)
+        }
+        HandoffAction::Add => (
+            estate.add_to_handoff(caller, needed("section", call.section)?, &needed("text", call.text)?)?,
+            Framed::default(),
+        ),
+        HandoffAction::Ack => {
+            let taken = estate.acknowledge_handoff(caller, &id()?, &needed("digest", call.digest)?.into())?;
+            let shown = taken.drift_note().then(Framed::say("the work is yours now, and you can write."));
+            (taken, shown)
+        }
+    };
+    let Snapshot { words, missing, .. } = handoff.snapshot;
+    Ok(json!({ "id": handoff.id, "state": handoff.state, "words": words, "missing": missing, "text": shown }))
+}

@@ -1,0 +1,83 @@
+//! What no hook announces, which whichever door next looks has to find.
+
+use watchbill_core::{
+    Result,
+    health::Release,
+    project::Project,
+    session::{Ending, Session, Sign},
+};
+use watchbill_harness::adapter;
+
+use super::life::{close, end_turn};
+use crate::{
+    Estate, completion, process,
+    store::{Keep, Tx},
+};
+
+impl Estate {
+    /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
+    pub fn settle(&self) -> Result<()> {
+        self.settle_among(super::live(&self.db)?)
+    }
+
+    /// The same, for a door that looks again and again: the sessions of a crowd take turns.
+    pub fn settle_in_turn(&self, turn: u32) -> Result<()> {
+        self.settle_among(super::live_in_turn(&self.db, turn)?)
+    }
+
+    fn settle_among(&self, sessions: Vec<Session>) -> Result<()> {
+        self.start_upkeep_if_due();
+        for seen in sessions {
+            if seen.process.is_some_and(|process| !process::is_alive(process)) {
+                self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
+                self.refresh_copies(&self.project(&seen.project)?);
+                continue;
+            }
+            if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
+                self.unless_heard_from(&seen, |tx, session| match sign {
+                    Sign::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
+                    sign => {
+                        session.observe(sign, tx.now);
+                        super::record(tx, session, "")
+                    }
+                })?;
+            }
+            if seen.has_gone_quiet(crate::now()) {
+                self.unless_heard_from(&seen, |tx, session| {
+                    session.observe(Sign::Quiet, tx.now);
+                    super::record(tx, session, "Long quiet, and no process shows whether it still runs")
+                })?;
+            }
+            self.read_late_usage(&seen)?;
+            completion::settle(self, &seen)?;
+            if seen.tracking.rotation_due {
+                self.offer_rotation(&seen.id)?;
+            }
+        }
+        self.settle_tasks()?;
+        self.settle_saved()?;
+        self.settle_approvals()
+    }
+
+    /// Picks up what people have changed in a project's `GOAL.md` and `policy.toml`.
+    pub fn pick_up_edits(&self, project: &Project) -> Result<()> {
+        if project.root.is_dir() {
+            self.goal(project)?;
+            self.offer_policy(project)?;
+        }
+        Ok(())
+    }
+
+    /// What was seen without the write lock holds only if no hook has come since.
+    fn unless_heard_from(
+        &self,
+        seen: &Session,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<()>,
+    ) -> Result<()> {
+        self.db.write(Keep::Fact, |tx| {
+            let mut session = super::load(tx, &seen.id)?;
+            let is_as_seen = session.status == seen.status && session.last_seen_at == seen.last_seen_at;
+            if is_as_seen { change(tx, &mut session) } else { Ok(()) }
+        })
+    }
+}
