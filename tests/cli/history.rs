@@ -1,8 +1,10 @@
 //! Past sessions, found in transcripts and imported as history.
 
 use std::{
+    ffi::OsStr,
     fs,
     io::Write,
+    os::unix::{ffi::OsStrExt, fs::FileExt},
     path::{Path, PathBuf},
     process::Stdio,
     time::{Duration, SystemTime},
@@ -175,14 +177,14 @@ fn one_that_was_still_running_when_it_was_imported_is_live_at_its_next_hook() {
     let mut agent = world.process("one");
     agent.transcript = claude(&world, "one", &world.repo, 1);
     world.json(&["import"]);
-    agent.look();
+    agent.prompt("Carry on");
     let session = world.session("one");
     assert_eq!([&session["status"], &session["branch"], &session["role"]], ["ACTIVE", "main", "MAIN"]);
 }
 
 #[test]
 fn history_displaces_no_real_session_and_plays_no_part_in_the_work() {
-    let world = World::new();
+    let world = World::with_policy("[health]\nmax_tokens = 1000\n");
     world.agent("real").hook("SessionEnd", json!({ "reason": "other" }));
     let (real, ledger) = (world.session("real")["id"].take(), world.list("ledger"));
     for number in 0..510 {
@@ -195,10 +197,10 @@ fn history_displaces_no_real_session_and_plays_no_part_in_the_work() {
     let mut cursor = estate.cursor_at_end().unwrap();
     world.json(&["import"]);
 
-    assert_eq!(estate.follow(&mut cursor).unwrap().alerts, [""; 0]);
+    assert_eq!(estate.follow(&mut cursor).unwrap().alerts, []);
     assert_eq!(world.list("ledger"), ledger);
-    assert_eq!(world.list("approvals"), [(); 0].map(|()| Value::Null));
-    assert!(world.list("setup").is_empty());
+    assert!(world.list("approvals").is_empty() && world.list("setup").is_empty());
+    assert_eq!(world.session("past-7")["health"], "UNKNOWN");
     assert_eq!(estate.recent_sessions().unwrap().last().unwrap().thread_id, "real");
     for found in [
         world.json(&["peers"])["peers"].take(),
@@ -242,10 +244,46 @@ fn damaged_transcripts_are_skipped_and_counted_and_a_half_written_line_waits() {
     codex(&world.home.join(".codex"), "orphan", &world.repo, Some("orphan"));
     world.sh("cd ~/.claude/projects/-a-folder && mkfifo pipe.jsonl && ln -s loop.jsonl loop.jsonl");
 
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 100, "skipped": 5 }));
+    let not_text = world.home.join(".claude/projects").join(OsStr::from_bytes(b"\xff"));
+    fs::create_dir(&not_text).unwrap();
+    fs::write(not_text.join("strange.jsonl"), &whole).unwrap();
+
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 100, "skipped": 6 }));
     fs::write(&good, whole).unwrap();
-    assert_has(world.text(&["import"]), "Skipped 5 transcripts");
+    assert_has(world.text(&["import"]), "Skipped 6 transcripts");
     assert_eq!(spent(&world, "good"), 150);
+}
+
+#[test]
+fn a_byte_order_mark_blank_lines_and_crlf_change_nothing() {
+    let world = World::new();
+    claude(&world, "one", &world.repo, 1);
+    codex(&world.home.join(".codex"), "two", &world.repo, None);
+    gemini(&world, "session-three.jsonl", "three");
+    for path in world.sh("find ~ -name '*.jsonl' -o -name .project_root").lines() {
+        let clean = fs::read_to_string(path).unwrap();
+        fs::write(path, format!("\u{feff}\r\n{}", clean.replace('\n', "\r\n\r\n"))).unwrap();
+    }
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 3, "tokens": 123, "skipped": 0 }));
+}
+
+#[test]
+fn a_huge_transcript_is_read_to_its_end_in_less_memory_than_its_size() {
+    let world = World::new();
+    // The holes take no room on disk.
+    let pad = |path: &Path, lines: u64, mebibytes_each: u64| {
+        let file = fs::File::options().write(true).open(path).unwrap();
+        (1..=lines).for_each(|line| file.write_all_at(b"\n", (line * mebibytes_each) << 20).unwrap());
+    };
+    for (thread, lines, mebibytes_each) in [("huge", 150, 2), ("overlong", 1, 20)] {
+        let path = claude(&world, thread, &world.repo, 1);
+        pad(&path, lines, mebibytes_each);
+        append(&path, &[reply(&format!("{thread} ends"), 2, 50)]);
+    }
+    assert_has(world.sh(&format!("ulimit -d 100000 && '{}' import", program())), "2 past sessions");
+    assert_eq!(spend(&world)["total"]["total"], 300);
+    assert_eq!(spent(&world, "huge"), 150);
+    assert_eq!(world.session("overlong")["vitals"]["tokens"]["state"], "UNKNOWN");
 }
 
 #[test]
@@ -258,11 +296,9 @@ fn an_import_that_is_cancelled_or_killed_is_carried_on_by_the_next() {
     let estate = world.estate();
     let project = estate.projects().unwrap().remove(0).id;
     let under_way = || {
+        let before = estate.imports().unwrap().pop().map_or(0, |it| it.done);
         let child = world.command(program()).arg("import").stderr(Stdio::piped()).spawn().unwrap();
-        let is_midway = |it: &_| {
-            matches!(it, watchbill_core::history::Import { state: ImportState::Running, done: 1.., .. })
-        };
-        wait_for("some progress", || estate.imports().unwrap().pop().filter(is_midway));
+        wait_for("some progress", || estate.imports().unwrap().pop().filter(|it| it.done > before));
         child
     };
     let cancelled = under_way();
@@ -273,10 +309,11 @@ fn an_import_that_is_cancelled_or_killed_is_carried_on_by_the_next() {
     world.agent("meanwhile").prompt("Work");
     killed.kill().unwrap();
     killed.wait().unwrap();
-    assert_eq!(estate.imports().unwrap()[0].state, ImportState::Stopped);
-    assert_eq!(world.session("past-199")["vitals"]["tokens"]["state"], "UNKNOWN");
+    let stopped = estate.imports().unwrap().remove(0);
+    assert_eq!((stopped.state, stopped.total), (ImportState::Stopped, Some(200)));
+    assert!(spend(&world)["unknown"].as_array().unwrap().len() >= 200 - stopped.done as usize);
 
-    world.json(&["import"]);
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 200, "tokens": 200 * 600, "skipped": 0 }));
     let sessions = world.list("sessions");
     assert_eq!(sessions.iter().filter(|it| it["vitals"]["tokens"]["value"] == 600).count(), 200);
     assert_eq!(spend(&world)["total"]["total"], 200 * 600);

@@ -6,9 +6,9 @@ use watchbill_core::{
     history::{FoundProject, Import},
     id::ProjectId,
 };
-use watchbill_estate::registry::Actor;
+use watchbill_estate::{Estate, registry::Actor};
 
-use crate::desk::on_estate;
+use crate::desk::{on_desk, on_estate};
 
 #[tauri::command]
 #[specta::specta]
@@ -20,7 +20,9 @@ pub async fn found_projects(app: AppHandle) -> Result<Vec<FoundProject>> {
 #[tauri::command]
 #[specta::specta]
 pub async fn import_history(app: AppHandle, project: ProjectId) -> Result<Import> {
-    on_estate(app, move |estate, _| estate.import_history(&Actor::Owner, &project)).await
+    // It can take minutes, and must not keep the window's hold on an estate that the owner has left for the demo.
+    on_desk(app, move |_, desk| Estate::open(desk.site()?)?.import_history(&Actor::Owner, &project, |_| {}))
+        .await
 }
 
 #[tauri::command]

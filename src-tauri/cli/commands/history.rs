@@ -1,5 +1,7 @@
 //! `import`.
 
+use std::io::{self, IsTerminal, Write};
+
 use serde_json::json;
 use watchbill_core::{Result, spend, text};
 
@@ -7,7 +9,11 @@ use super::Here;
 use crate::output::Output;
 
 pub fn import(Here { estate, caller }: &Here) -> Result<Output> {
-    let import = estate.import_history(&caller.actor, &caller.project.id)?;
+    let import = estate.import_history(&caller.actor, &caller.project.id, |import| {
+        show_progress(&format!("Importing: {} of {}", import.done, import.total.unwrap_or(import.done)));
+    });
+    show_progress("");
+    let import = import?;
     estate.dismiss_import(&caller.project.id)?;
     let mut lines = vec![match import.done {
         0 => "There is nothing new to import.".to_owned(),
@@ -25,4 +31,11 @@ pub fn import(Here { estate, caller }: &Here) -> Result<Output> {
         &json!({ "sessions": import.done, "tokens": import.tokens, "skipped": import.skipped }),
         lines.join("\n"),
     )
+}
+
+/// Writes over the line before, and only for a person.
+fn show_progress(line: &str) {
+    if io::stderr().is_terminal() {
+        write!(io::stderr(), "\r\x1b[K{line}").ok();
+    }
 }

@@ -41,7 +41,7 @@ pub struct Import {
     pub project: ProjectId,
     pub state: ImportState,
     pub process: Option<Process>,
-    /// The sessions whose transcripts have something unread. `None` while they are being looked for.
+    /// The sessions that it has to read, or has read. `None` while they are being looked for.
     pub total: Option<u32>,
     pub done: u32,
     /// Those that had not been counted before.

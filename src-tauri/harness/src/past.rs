@@ -14,7 +14,7 @@ use crate::{adapter, install::UserFolders};
 
 /// A first prompt can hold pasted images.
 const HEAD_BYTES: u64 = 16 << 20;
-const HEAD_LINES: usize = 64;
+const HEAD_LINES: usize = 1024;
 const LANE_DEPTH: usize = 16;
 
 /// Whose transcript a file is.
@@ -65,7 +65,8 @@ fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
     files.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
     let (mut sessions, mut parents, mut lanes) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     for (metadata, path) in files {
-        match (adapter(harness).head)(&path) {
+        // A path that is not text can't be stored.
+        match path.to_str().and_then(|_| (adapter(harness).head)(&path)) {
             Some(Head::Session { thread, folder, started_at }) if folder.is_absolute() => {
                 let session = sessions.entry(thread.clone()).or_insert_with(|| PastSession {
                     harness,
@@ -126,8 +127,10 @@ pub(crate) fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// Each is read only when it is asked for.
+/// Those that are not blank. Each is read only when it is asked for.
 pub(crate) fn first_lines(path: &Path) -> impl Iterator<Item = String> + use<> {
     let lines = File::open(path).into_iter().flat_map(|it| BufReader::new(it.take(HEAD_BYTES)).split(b'\n'));
-    lines.take(HEAD_LINES).map_while(Result::ok).map(|line| String::from_utf8_lossy(&line).into_owned())
+    let trimmed =
+        |line: Vec<u8>| String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned();
+    lines.take(HEAD_LINES).map_while(Result::ok).map(trimmed).filter(|line| !line.is_empty())
 }

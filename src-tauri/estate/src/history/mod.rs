@@ -30,26 +30,34 @@ const SESSIONS_A_STEP: usize = 50;
 const REPLIES_A_STEP: usize = 200;
 
 impl Estate {
-    /// It takes over from any import of this project that is under way.
-    pub fn import_history(&self, actor: &Actor, project: &ProjectId) -> Result<Import> {
+    /// It takes over from any import of this project that is unfinished. `tell` hears of each session done.
+    pub fn import_history(
+        &self,
+        actor: &Actor,
+        project: &ProjectId,
+        tell: impl Fn(&Import),
+    ) -> Result<Import> {
         actor.must_be_owner("import past sessions")?;
-        let import = Import {
-            id: new_id(),
-            project: project.clone(),
-            state: ImportState::Running,
-            process: process::this(),
-            total: None,
-            done: 0,
-            tokens: 0,
-            skipped: 0,
-            problem: None,
-        };
+        let id: String = new_id();
         let project = self.db.write(Keep::Activity, |tx| {
+            let unfinished = load(tx, project)?.filter(|it| it.state != ImportState::Finished);
+            let (done, tokens) = unfinished.map_or((0, 0), |it| (it.done, it.tokens));
+            let import = Import {
+                id: id.clone(),
+                project: project.clone(),
+                state: ImportState::Running,
+                process: process::this(),
+                total: None,
+                done,
+                tokens,
+                skipped: 0,
+                problem: None,
+            };
             save(tx, &import)?;
             crate::project::load(tx, project)
         })?;
-        let importer = Importer { estate: self, project, id: import.id };
-        importer.run().inspect_err(|problem| {
+        let importer = Importer { estate: self, project, id };
+        importer.run(tell).inspect_err(|problem| {
             let noted = importer.step(|_, import| {
                 (import.state, import.problem) = (ImportState::Stopped, Some(problem.clone()));
                 Ok(())
@@ -94,7 +102,7 @@ struct Importer<'a> {
 }
 
 impl Importer<'_> {
-    fn run(&self) -> Result<Import> {
+    fn run(&self, tell: impl Fn(&Import)) -> Result<Import> {
         let top = locate::upwards(&self.project.root).next().filter(|top| top.checkout.is_dir());
         let top = top.ok_or_else(|| {
             Code::NotFound.because(
@@ -118,10 +126,10 @@ impl Importer<'_> {
             })?;
         }
         self.step(|_, import| {
-            (import.total, import.skipped) = (Some(unread.len() as u32), past.skipped);
+            (import.total, import.skipped) = (Some(import.done + unread.len() as u32), past.skipped);
             Ok(())
         })?;
-        unread.iter().try_for_each(|(id, past)| self.count(id, past))?;
+        unread.iter().try_for_each(|(id, past)| self.count(id, past).map(|import| tell(&import)))?;
         self.estate.copy_spend(&self.project)?;
         self.step(|_, import| {
             import.state = ImportState::Finished;
@@ -149,33 +157,29 @@ impl Importer<'_> {
         registry::insert(tx, &session).map(|()| session)
     }
 
-    fn count(&self, id: &SessionId, past: &PastSession) -> Result<()> {
-        let tracking = registry::load(&self.estate.db, id)?.tracking;
-        let is_same_file = tracking.transcript.as_ref() == Some(&past.transcript);
-        let mut meter = if is_same_file { tracking.meter } else { Meter::default() };
-        self.read(id, past, &past.transcript, &mut meter)?;
-        // These keep no place of their own. Reading one again adds nothing, since replies are kept by id.
-        for path in &past.others {
-            let mut other = Meter::default();
-            self.read(id, past, path, &mut other)?;
-            meter.has_gap |= other.has_gap || other.length.is_none();
-        }
+    /// Each file is read from its start. That adds nothing twice, since replies are kept by id.
+    fn count(&self, id: &SessionId, past: &PastSession) -> Result<Import> {
+        let paths = std::iter::once(&past.transcript).chain(&past.others);
+        let meters = paths.map(|path| self.read(id, past, path)).collect::<Result<Vec<_>>>()?;
+        let were_opened = meters.iter().all(|meter| meter.length.is_some());
         self.step(|tx, import| {
             import.done += 1;
             change_history(tx, id, |session| {
                 let tracking = &mut session.tracking;
-                (tracking.meter.has_gap, tracking.imported_bytes) = (meter.has_gap, Some(past.bytes));
+                tracking.meter.has_gap = !were_opened || meters.iter().any(|meter| meter.has_gap);
+                tracking.imported_bytes = were_opened.then_some(past.bytes);
                 session.vitals.tokens = tracking.meter.tokens().map(|own| own + tracking.lane_tokens).into();
                 tx.activity(session, "")
-            })
+            })?;
+            Ok(import.clone())
         })
     }
 
     /// The file is read and parsed outside the write lock.
-    fn read(&self, id: &SessionId, past: &PastSession, path: &Path, meter: &mut Meter) -> Result<()> {
-        let is_own = path == past.transcript;
+    fn read(&self, id: &SessionId, past: &PastSession, path: &Path) -> Result<Meter> {
+        let (is_own, mut meter) = (path == past.transcript, Meter::default());
         loop {
-            let mut replies = read_replies(past, path, meter);
+            let mut replies = read_replies(past, path, &mut meter);
             while replies.len() > REPLIES_A_STEP {
                 let batch: Vec<_> = replies.drain(..REPLIES_A_STEP).collect();
                 self.step(|tx, import| {
@@ -197,7 +201,7 @@ impl Importer<'_> {
                 })
             })?;
             if !meter.is_behind {
-                return Ok(());
+                return Ok(meter);
             }
         }
     }

@@ -6,7 +6,7 @@ use watchbill_core::{
     Result,
     event::Topic,
     session::Session,
-    spend::{Logged, Meter, ModelReply, Trail},
+    spend::{Logged, Meter, ModelReply},
 };
 use watchbill_harness::{adapter, past::PastSession};
 
@@ -15,12 +15,10 @@ use crate::store::Tx;
 
 /// The replies in the next pass over one of a session's transcripts.
 pub fn read_replies(past: &PastSession, path: &Path, meter: &mut Meter) -> Vec<ModelReply> {
-    let reading = transcript::read_on(Some(path), meter);
-    if reading.is_broken {
-        meter.trail = Trail::default();
-    }
+    // No hook waits on this reading, so no backlog is too long.
+    let reading = transcript::read_within(u64::MAX, Some(path), meter);
     let mut replies: Vec<ModelReply> = Vec::new();
-    for line in reading.lines.lines() {
+    for line in reading.lines.trim_start_matches('\u{feff}').lines() {
         if let Some(Logged::Reply(reply)) = (adapter(past.harness).logged)(line, &mut meter.trail) {
             // One with no time would otherwise be put down to today.
             let at = reply.at.or(replies.last().and_then(|last| last.at)).or(Some(past.started_at));

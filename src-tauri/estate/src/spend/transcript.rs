@@ -22,8 +22,12 @@ pub fn has_news(path: Option<&Path>, meter: &Meter) -> bool {
 }
 
 pub fn read_on(path: Option<&Path>, meter: &mut Meter) -> Reading {
+    read_within(BACKLOG_BYTES, path, meter)
+}
+
+pub fn read_within(backlog: u64, path: Option<&Path>, meter: &mut Meter) -> Reading {
     let read = path.and_then(|path| Some((length(path)?, File::open(path).ok()?)));
-    read.and_then(|(length, file)| read_pass(&file, length, meter).ok()).unwrap_or_else(|| {
+    read.and_then(|(length, file)| read_pass(&file, length, backlog, meter).ok()).unwrap_or_else(|| {
         (meter.length, meter.is_behind) = (None, false);
         Reading { lines: String::new(), is_broken: true }
     })
@@ -33,11 +37,11 @@ fn length(path: &Path) -> Option<u64> {
     path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
 }
 
-fn read_pass(file: &File, length: u64, meter: &mut Meter) -> io::Result<Reading> {
+fn read_pass(file: &File, length: u64, backlog: u64, meter: &mut Meter) -> io::Result<Reading> {
     let was_rewritten =
         meter.offset > 0 && (length < meter.offset || mark(file, meter.offset)? != meter.mark);
     let mut start = if was_rewritten { 0 } else { meter.offset };
-    let is_huge = length - start > BACKLOG_BYTES;
+    let is_huge = length - start > backlog;
     if is_huge {
         start = length;
     }

@@ -30,13 +30,16 @@ pub fn head(path: &Path) -> Option<Head> {
     {
         return Some(Head::Lane { thread, parent: name(session).to_owned() });
     }
+    // A fork can have lines of its own, which name no folder, before those that it copied with their times.
+    let mut started_at = None;
     first_lines(path).find_map(|line| {
         let (line, None) = Fields::read(&line) else { return None };
+        started_at = started_at.or(line.get("timestamp"));
         let thread = thread.clone();
         Some(if thread.starts_with(LANE) {
             Head::Lane { thread, parent: line.label("sessionId")? }
         } else {
-            Head::Session { thread, folder: line.get("cwd")?, started_at: line.get("timestamp")? }
+            Head::Session { thread, folder: line.get("cwd")?, started_at: started_at? }
         })
     })
 }

@@ -24,6 +24,6 @@ pub fn head(path: &Path) -> Option<Head> {
         return Some(Head::Lane { thread, parent: name(holder).to_owned() });
     }
     let marker = Some(holder.with_file_name(".project_root")).filter(|it| it.is_file())?;
-    let folder = first_lines(&marker).next()?.trim().into();
+    let folder = first_lines(&marker).next()?.into();
     Some(Head::Session { thread, folder, started_at: line.get("startTime")? })
 }
