@@ -2,7 +2,7 @@
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
-    hook::{HookEvent, Moment},
+    hook::{HookEvent, Moment, StartCause},
     session::{Ending, Harness},
 };
 
@@ -16,7 +16,10 @@ pub const DIALECT: Dialect =
     Dialect { harness: Harness::Gemini, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };
 
 fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
+    let is_resuming = event.moment == Moment::Start(StartCause::Resume);
     HookEvent {
+        // A resume starts by naming a new transcript, which it then deletes to go on in the old one.
+        transcript: event.transcript.filter(|_| !is_resuming),
         cwd: tools::folder(fields, event.cwd),
         // Only the transcript names the model.
         model: None,
