@@ -116,3 +116,10 @@ fn a_reply_stays_under_ten_thousand_characters_and_a_notice_that_does_not_fit_co
         assert!(said.chars().count() < 10_000, "{}", said.len());
     }
 }
+
+#[test]
+fn a_rule_stops_its_program_whatever_the_letter_case() {
+    let world =
+        World::with_policy("[[rules]]\nprogram = 'Make'\nverdict = 'ask'\nreason = 'It goes live.'\n");
+    assert_eq!(world.json(&["check", "make deploy"])["verdict"], "ask");
+}

@@ -199,7 +199,9 @@ pub fn written(script: &Script) -> (Vec<Target>, Vec<PathBuf>) {
 
 impl ProjectRule {
     fn concern(&self, command: &Command) -> Option<Concern> {
-        if self.verdict == Verdict::Allow || command.program() != Word::new(&self.program).file_name() {
+        // A rule only tightens, so one typed as "Make" had better stop `make` than stop nothing.
+        let is_named = command.program().eq_ignore_ascii_case(Word::new(&self.program).file_name());
+        if self.verdict == Verdict::Allow || !is_named {
             return None;
         }
         // `-f` is also found in `-rf`, and `--env` in `--env=prod`.

@@ -143,7 +143,7 @@ fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
     if !is_news {
         return Ok(String::new());
     }
-    if let Some(mut receiver) = receiver.map(|id| registry::load(tx, &id)).transpose()? {
+    if let Some(mut receiver) = registry::load_if_named(tx, receiver.as_ref())? {
         let left = "SELECT count(*) FROM tasks WHERE project = ? AND id != ? AND open = 1 AND doc ->> 'state' != 'ACCEPTED'";
         let is_all_done =
             audit.faults().count() == 0 && tx.number(left, [task.project.as_str(), task.id.as_str()])? == 0;

@@ -144,8 +144,8 @@ impl TaskDetail {
 /// Finding `is_stale` costs a `git status`, which a list does without.
 fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<TaskSummary> {
     let last = task.attempts.last();
-    let worker = last.and_then(|it| it.worker.as_ref()).map(|id| registry::load(db, id)).transpose()?;
-    let receiver = last.and_then(|it| it.receiver.as_ref()).map(|id| registry::load(db, id)).transpose()?;
+    let worker = registry::load_if_named(db, last.and_then(|it| it.worker.as_ref()))?;
+    let receiver = registry::load_if_named(db, last.and_then(|it| it.receiver.as_ref()))?;
     let situation = Situation {
         worker: worker.as_ref(),
         has_live_receiver: receiver.is_some_and(|it| it.is_live()),
