@@ -115,9 +115,40 @@ test("shortcuts and the palette reach what belongs to no session", async () => {
   await choose(window, "back up", "Back up now");
   await window.shows("Made by you");
   expect(readdirSync(join(world.home, "estate/backups")).join()).toContain("manual");
+  await choose(window, "import", "Import past sessions");
+  await window.shows(/import/i, ".banners");
+  await choose(window, "sound", "Play a sound");
+  await focusIs(window, ".switch-row");
+  await window.press(Key.Tab);
+  await focusIs(window, "[role=switch][aria-checked=false][data-show='switch Play a sound']");
   await choose(window, "remove shop", "Remove its data");
   await window.shows("shop", DIALOG);
   expect(world.sessions()).toHaveLength(2);
+});
+
+test("Ctrl+Q and the palette quit, and the palette opens what happened meanwhile", async () => {
+  const { world, first } = await twoSessions();
+  const lock = join(world.home, "estate/window.lock");
+  async function quits(pressing: Promise<void>): Promise<void> {
+    // The driver may lose the page before it has let go of the keys.
+    await pressing.catch(() => {});
+    await until("the app to quit", () => world.run("flock", ["--nonblock", "--shared", lock, "true"]));
+  }
+  const opened = Date.now();
+  const before = await AppWindow.open(world);
+  await expect.poll(() => Date.parse(world.json<{ since: string }>("away").since)).toBeGreaterThan(opened);
+  await quits(before.press(Key.Control, "q"));
+
+  rewriteHistory(world);
+  await first.beforeTool("Bash", { command: FORCE_PUSH });
+  const window = await AppWindow.open(world, { desktop: before.desktop });
+  await window.shows("While you were away", ".banners");
+  for (const _ of ["opens", "stays open"]) {
+    await choose(window, "away", "While you were away");
+    await window.shows(FORCE_PUSH, ".away");
+  }
+  await find(window, "quit", "Quit");
+  await quits(window.press(Key.Enter));
 });
 
 test("the palette leads to a decision, and Enter makes none", async () => {
@@ -161,16 +192,18 @@ test("a checkout opens in the owner's editor, which outlives the window", async 
   );
   const window = await AppWindow.open(world);
   await window.click("button", "Settings");
+  await window.click("radio", "Desktop");
   await window.type("Editor", "my-editor");
   await window.type("Terminal", "absent");
   await window.click("button", "Save commands");
   await window.shows("absent is not installed");
   await window.press(Key.Control, "1");
-  await window.press(Key.Control, ",");
+  await choose(window, "editor and", "Editor and terminal");
   await window.type("Editor", "my-editor --new");
   await window.click("button", "Save commands");
   await window.shows("Save commands", "[aria-disabled]");
 
+  await window.click("radio", "Projects");
   await window.click("button", "Open it's");
   await window.click("menuitem", "Open in editor");
   const called = (): string[] => readFileSync(record, "utf8").trim().split("\n");

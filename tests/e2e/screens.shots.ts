@@ -1,72 +1,120 @@
-/** `make screenshots`: every screen of the real window, for a person to look at. */
+/** `make screenshots`: every screen of the real window, in tests/artifacts/screens/, for a person to look at. */
 import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
+import { Commands } from "./rig/commands";
+import { connected } from "./rig/connected";
 import { crowd } from "./rig/crowd";
 import { FakeAgent } from "./rig/fake-agent";
 import { FORCE_PUSH } from "./rig/force-push";
 import { history } from "./rig/history";
+import { type Stop, startDemo, tourDemo, tourScreens } from "./rig/tour";
 import { AppWindow, GRAPH_NODE } from "./rig/window";
-import { newWorld } from "./rig/world";
+import { newWorld, type World } from "./rig/world";
 
-/** A screen, one of its views, and what is there once it is drawn. */
-const VIEWS = [
-  ["Ledger", "Card", ".card-head"],
-  ["Ledger", "Goal", ".cm-content"],
-  ["Ledger", "Packet", ".packet pre"],
-  ["Ledger", "Briefs", ".brief"],
-  ["Ledger", "Spend", ".ranking"],
-  ["Settings", "Projects", ".project-row"],
-  ["Settings", "Harnesses", ".harness"],
-  ["Settings", "Policy", ".cm-content"],
-  ["Settings", "Doctor", ".findings"],
+const SIZES = [
+  [1920, 1080],
+  [1024, 640],
 ] as const;
+const LONG = "Make the checkout survive a payment provider that answers slowly, twice, or not at all";
 
-describe.for(["light", "dark"] as const)("%s", (theme) => {
+describe.for(["light", "dark"] as const)("%s", { timeout: 900_000 }, (theme) => {
+  async function open(
+    world: World,
+    scene: string,
+  ): Promise<{ window: AppWindow; commands: Commands; shoot: Stop }> {
+    const window = await AppWindow.open(world, { theme });
+    expect(await window.evaluate("return matchMedia('(prefers-color-scheme: dark)').matches")).toBe(
+      theme === "dark",
+    );
+    const commands = await Commands.of(window);
+    const sizes = [...SIZES];
+    async function shoot(name: string): Promise<void> {
+      for (const [width, height] of sizes) {
+        await window.resize(width, height);
+        await commands.answered();
+        await window.screenshot(`screens/${scene}-${theme}-${width}/${name}`);
+      }
+      // The next begins with the size that the window has now.
+      sizes.reverse();
+    }
+    return { window, commands, shoot };
+  }
+
   test("first run and the demo", async () => {
     const world = newWorld();
     await Claude.install(world);
-    const window = await AppWindow.open(world, { theme });
-    const isDark = await window.evaluate("return matchMedia('(prefers-color-scheme: dark)').matches");
-    expect(isDark).toBe(theme === "dark");
+    const { window, shoot } = await open(world, "demo");
     await window.shows("Welcome");
-    await window.screenshot(`first-run-${theme}`);
+    await shoot("first-run");
     await window.type("Project folder", world.repo);
     await window.shows("PreToolUse");
-    await window.screenshot(`first-run-plan-${theme}`);
-    await window.click("button", "Try the demo");
-    await window.shows(/needs you/i, GRAPH_NODE);
-    await window.screenshot(`demo-${theme}`);
+    await shoot("first-run-plan");
+    await startDemo(window);
+    await tourScreens(window, shoot);
+    await tourDemo(window, shoot);
   });
 
-  test("the ledger and the settings", async () => {
+  test("empty", async () => {
+    const { window, shoot } = await open((await connected()).world, "empty");
+    await tourScreens(window, shoot);
+  });
+
+  test("loading, then failing", async () => {
+    const { window, commands, shoot } = await open(newWorld(), "unread");
+    // The demo begins with nothing in the cache.
+    await commands.holdAllBut("start_demo", "overview");
+    await window.click("button", "Try the demo");
+    await tourScreens(window, (name) => shoot(`loading-${name}`));
+    await commands.refuse({
+      code: "io",
+      message: "The screenshots refused this read.",
+      hint: "How to mend it goes here.",
+    });
+    await tourScreens(window, (name) => shoot(`failing-${name}`));
+    await window.click("button", "Sessions");
+    await window.shows("refused this read");
+    await commands.restore();
+    await window.click("button", "Try again");
+    await window.shows("MAIN", GRAPH_NODE);
+  });
+
+  test("crowded", async () => {
     const world = newWorld();
     await Claude.install(world);
     await history(world);
-    const window = await AppWindow.open(world, { theme });
-    if (theme === "dark") await window.resize(1024, 640);
-    for (const [screen, view, drawn] of VIEWS) {
-      await window.click("button", screen);
-      await window.click("radio", view);
-      await window.shows(/\S/, drawn);
-      if (view === "Briefs") await window.evaluate("document.querySelector('.brief button').click()");
-      await window.screenshot(`${screen}-${view}-${theme}`.toLowerCase());
+    const agents = await crowd(world, 30);
+    const file = `${world.root}/task.toml`;
+    for (const [index, agent] of agents.slice(0, 12).entries()) {
+      const title = `${index + 1}. ${LONG.slice(0, 22 + index * 6)}`;
+      world.write(
+        file,
+        `title = "${title}"\noutcome = "${LONG}."\nscope = ["src/${index}/**"]\nverifier = "true"\n`,
+      );
+      world.watchbill("task", "add", file);
+      world.watchbill("log", title, "--kind", index % 3 ? "note" : "ship");
+      world.watchbill("record", "finding", title, "--evidence", "README.md");
+      const work = { area: `src/payments/${index >> 1}`, topic: "provider outages", tags: ["retry"] };
+      await agent.watchbill("publish", "--subject", title, "--state", JSON.stringify({ work }));
+      if (index % 3 === 0) await agent.watchbill("message", "owner", `${LONG}?`, "--reason", title);
     }
-
-    await window.click("radio", "Policy");
-    await window.click("button", "Add make test");
-    await window.click("textbox", "Policy");
-    await window.press("x");
-    world.write(".watchbill/policy.toml", "[lanes]\nmax_at_once = 2\n");
-    await window.shows("changed on disk");
-    await window.shows("Mend that line");
-    await window.screenshot(`settings-policy-trouble-${theme}`);
-    await window.click("button", "Ledger");
-    await window.click("radio", "Card");
-    await window.click("button", "Supersede O-1");
-    await window.screenshot(`ledger-supersede-${theme}`);
+    const { window, shoot } = await open(world, "crowded");
+    const reply = agents[0]?.beforeTool("Bash", { command: FORCE_PUSH });
+    await window.shows(/needs you/i, GRAPH_NODE);
+    await window.click("button", /^shop/);
+    await shoot("inspector");
+    await window.click("radio", "List");
+    await shoot("sessions-list");
+    await window.click("button", "Close the inspector");
+    await window.click("radio", "Graph");
+    await window.click("button", "Inbox");
+    await window.shows(FORCE_PUSH);
+    await shoot("inbox-force-push");
+    await window.click("button", /^Deny$/);
+    expect((await reply)?.hookSpecificOutput?.permissionDecision).toBe("deny");
+    await tourScreens(window, shoot);
   });
 
-  test("a handoff, its rotation, and a collision", async () => {
+  test("trouble: a collision, a stalled rotation and a broken policy", async () => {
     const world = newWorld();
     await Claude.install(world);
     await history(world);
@@ -78,17 +126,16 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await source.beforeTool("Edit", edit);
     source.used(150_000);
     await source.hook("PostToolUse", { tool_name: "Read", tool_input: edit });
-    const window = await AppWindow.open(world, { theme });
-    if (theme === "dark") await window.resize(1024, 640);
+    const { window, shoot } = await open(world, "trouble");
     await window.click("button", "Inbox");
     await window.shows("Give it a worktree");
     await window.shows("Review the handoff");
-    await window.screenshot(`inbox-rotation-${theme}`);
+    await shoot("inbox-rotation");
 
     await window.click("button", "Review the handoff");
     await window.type("Your words: Goal", "Finish the retries before the coupons.");
     await window.shows("Owner: Finish the retries before the coupons.");
-    await window.screenshot(`handoff-composer-${theme}`);
+    await shoot("handoff-composer");
     await window.click("button", /^Seal$/);
     await window.shows("Sealed as");
     world.write("README.md", "Changed after sealing.\n");
@@ -98,41 +145,26 @@ describe.for(["light", "dark"] as const)("%s", (theme) => {
     await window.shows("Show the successor");
     await other.kill();
     await window.shows("has stalled");
-    await window.screenshot(`handoff-stalled-${theme}`);
+    await shoot("handoff-stalled");
     await window.click("button", "Choose another successor");
     await window.shows("Show the successor");
-    await window.screenshot(`handoff-rotation-${theme}`);
+    await shoot("handoff-rotation");
     await window.click("button", "All handoffs");
     await window.shows("Rotating");
-    await window.screenshot(`handoffs-${theme}`);
-  });
+    await shoot("handoffs");
 
-  test.for([1, 30])("%i sessions", async (count) => {
-    const world = newWorld();
-    const [main] = await crowd(world, count);
-    world.watchbill("log", "Chose exponential back-off, capped at 30 s");
-    world.watchbill("log", "Retry login on 503", "--kind", "ship");
-    const window = await AppWindow.open(world, { theme });
-    const shoot = (screen: string): Promise<string> => window.screenshot(`${screen}-${count}-${theme}`);
-    const reply = main?.beforeTool("Bash", { command: FORCE_PUSH });
-
-    await window.shows(/needs you/i, GRAPH_NODE);
-    await shoot("graph");
-    await window.click("button", /shop.*MAIN/);
-    await window.shows("Watch only");
-    await shoot("inspector");
-    await window.click("radio", "List");
-    await shoot("list");
-    await window.click("button", "Inbox");
-    await window.shows(FORCE_PUSH);
-    await shoot("inbox");
-    await window.click("button", /^Deny$/);
-    expect((await reply)?.hookSpecificOutput?.permissionDecision).toBe("deny");
+    await window.click("button", "Settings");
+    await window.click("radio", "Policy");
+    await window.click("button", "Add make test");
+    await window.click("textbox", "Policy");
+    await window.press("x");
+    world.write(".watchbill/policy.toml", "[lanes]\nmax_at_once = 2\n");
+    await window.shows("changed on disk");
+    await window.shows("Mend that line");
+    await shoot("settings-policy-trouble");
     await window.click("button", "Ledger");
-    await window.shows("exponential back-off");
-    await shoot("ledger");
-    await window.click("radio", "Spend");
-    await window.shows(/\S/, ".ranking, .empty-state");
-    await shoot("spend");
+    await window.click("radio", "Card");
+    await window.click("button", "Supersede O-1");
+    await shoot("ledger-supersede");
   });
 });

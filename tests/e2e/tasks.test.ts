@@ -214,6 +214,10 @@ test("a worker's question is answered, its work reviewed, and a later edit makes
   await window.click("button", /^Accept$/);
   await window.shows("This audit is out of date", VERDICT);
   await window.screenshot("task-stale-light");
+  await window.click("button", "All tasks");
+  await window.shows("Audit is stale", ".task-rows");
+  expect(await window.text("main")).not.toMatch(/accept/i);
+  await window.click("button", "Open the task");
   await window.click("button", "Stop…");
   await window.click("button", "Stop T-1");
   await window.shows("Stopped", VERDICT);

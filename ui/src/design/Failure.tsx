@@ -1,14 +1,20 @@
 import { CircleAlert } from "lucide-react";
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { RefusalError } from "../estate/refusal";
 import { Notice } from "./Notice";
 import { Prose } from "./Prose";
 
 /** What went wrong and how to mend it. Draws nothing when there is no error. */
-export function Failure({ error }: { error: Error | null }): ReactElement | null {
+export function Failure({
+  error,
+  actions,
+}: {
+  error: Error | null;
+  actions?: ReactNode;
+}): ReactElement | null {
   if (!error) return null;
   return (
-    <Notice tone="danger" icon={CircleAlert}>
+    <Notice tone="danger" icon={CircleAlert} actions={actions}>
       <strong>
         <Prose text={error.message} />
       </strong>

@@ -1,4 +1,5 @@
 import { lazy, type ReactElement, type ReactNode, Suspense } from "react";
+import { Unread } from "../Unread";
 
 const ChangedFiles = lazy(async () => ({ default: (await import("./ChangedFiles")).ChangedFiles }));
 
@@ -24,7 +25,7 @@ export interface ChangeSetProps {
 /** A diff of many files. Its code is loaded when one is first shown. */
 export function ChangeSet(props: ChangeSetProps): ReactElement {
   return (
-    <Suspense>
+    <Suspense fallback={<Unread error={null} />}>
       <ChangedFiles {...props} />
     </Suspense>
   );

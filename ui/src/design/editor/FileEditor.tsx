@@ -2,6 +2,7 @@ import { GitCompareArrows } from "lucide-react";
 import { lazy, type ReactElement, Suspense } from "react";
 import { Button } from "../Button";
 import { Notice } from "../Notice";
+import { Unread } from "../Unread";
 import { Verbatim } from "../Verbatim";
 import type { CodeMirrorProps } from "./CodeMirror";
 import type { FileDraft } from "./useFileDraft";
@@ -20,7 +21,7 @@ export function FileEditor({ draft, onDisk, ...editor }: FileEditorProps): React
   return (
     <>
       <div className="file-editor" data-language={editor.language}>
-        <Suspense>
+        <Suspense fallback={<Unread error={null} />}>
           <CodeMirror {...editor} value={draft.text} onChange={draft.edit} />
         </Suspense>
       </div>

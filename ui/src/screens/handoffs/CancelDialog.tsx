@@ -1,9 +1,6 @@
 import type { ReactElement } from "react";
 import { commands, type Handoff } from "../../bindings";
-import { Button } from "../../design/Button";
-import { Failure } from "../../design/Failure";
-import { Modal } from "../../design/Modal";
-import { useCommand } from "../../estate/useCommand";
+import { Confirm } from "../../design/Confirm";
 
 interface CancelDialogProps {
   handoff: Handoff;
@@ -12,30 +9,20 @@ interface CancelDialogProps {
 }
 
 export function CancelDialog({ handoff, label, onClose }: CancelDialogProps): ReactElement {
-  const cancel = useCommand(commands.cancelHandoff);
   return (
-    <Modal label={label} onClose={onClose}>
-      <div className="handoff-cancel">
-        <h2>{label}?</h2>
-        <p>
-          {handoff.steps.approved &&
-            "The work stays with its source, which can write again. A successor that has started becomes an ordinary session. "}
-          This handoff can still be read and exported. A new draft starts without your words.
-        </p>
-        <Failure error={cancel.error} />
-        <footer>
-          <Button variant="quiet" onClick={onClose}>
-            Keep it
-          </Button>
-          <Button
-            variant="danger"
-            disabledBecause={cancel.isPending && "Cancelling"}
-            onClick={() => cancel.mutate(handoff.id, { onSuccess: onClose })}
-          >
-            {label}
-          </Button>
-        </footer>
-      </div>
-    </Modal>
+    <Confirm
+      title={`${label}?`}
+      confirm={label}
+      decline="Keep it"
+      danger
+      command={() => commands.cancelHandoff(handoff.id)}
+      onClose={onClose}
+    >
+      <p>
+        {handoff.steps.approved &&
+          "The work stays with its source, which can write again. A successor that has started becomes an ordinary session. "}
+        This handoff can still be read and exported. A new draft starts without your words.
+      </p>
+    </Confirm>
   );
 }

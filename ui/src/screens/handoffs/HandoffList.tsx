@@ -8,6 +8,7 @@ import { Failure } from "../../design/Failure";
 import { Menu, MenuItem } from "../../design/Menu";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useHandoffs } from "../../estate/handoffQueries";
 import { useSessions } from "../../estate/queries";
@@ -58,7 +59,8 @@ export function HandoffList(): ReactElement {
   return (
     <Page title="Handoffs" bar={bar}>
       <Column>
-        <Failure error={error ?? draft.error} />
+        <Unread data={data} error={error} />
+        <Failure error={draft.error} />
         {handoffs?.length === 0 && (
           <EmptyState icon={ArrowRightLeft} title="No handoffs yet">
             <p>

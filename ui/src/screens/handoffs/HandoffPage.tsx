@@ -7,6 +7,7 @@ import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Page } from "../../design/Page";
 import { Path } from "../../design/Path";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useHandoff } from "../../estate/handoffQueries";
 import type { Reply } from "../../estate/refusal";
@@ -25,7 +26,7 @@ export function HandoffPage({ id }: { id: string }): ReactElement {
   if (data) return <Composer handoff={data} readError={error} />;
   return (
     <Page title="Handoff" bar={<Back />}>
-      <Failure error={error} />
+      <Unread error={error} />
     </Page>
   );
 }
@@ -62,12 +63,13 @@ function Composer({ handoff, readError }: { handoff: Handoff; readError: Error |
       <StateBadge state={state} problem={handoff.problem} />
       <span className="spacer" />
       {!isOver(state) && (
-        <Button variant="quiet" onClick={() => setCancelling(true)}>
+        <Button variant="quiet" data-press="cancel handoff" onClick={() => setCancelling(true)}>
           {cancel}…
         </Button>
       )}
       <Button
         icon={Download}
+        data-press="export"
         disabledBecause={exporting.isPending && "Choose where to save it"}
         onClick={() => exporting.mutate()}
       >

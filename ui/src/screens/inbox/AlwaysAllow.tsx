@@ -1,12 +1,10 @@
 import { type ReactElement, useState } from "react";
 import { type Approval, commands, type Permit } from "../../bindings";
 import { Button } from "../../design/Button";
+import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
-import { Failure } from "../../design/Failure";
-import { Modal } from "../../design/Modal";
 import { Verbatim } from "../../design/Verbatim";
 import { useOverview } from "../../estate/queries";
-import { useCommand } from "../../estate/useCommand";
 import { PermitLine } from "../settings/Grants";
 
 /** Offers a standing grant, where the request can have one. */
@@ -36,37 +34,26 @@ function GrantDialog({
   onClose,
 }: GrantDialogProps): ReactElement {
   const name = useOverview().data?.projects.find((it) => it.id === project)?.name;
-  const grant = useCommand(() => commands.approveAlways(id, digest, permits));
   return (
-    <Modal label="Always allow this?" onClose={onClose}>
-      <div className="grant-dialog">
-        <h2>Always allow this?</h2>
-        <Facts>
-          <Fact label="Allows">
-            {permits.map((permit) => (
-              <PermitLine key={permit.rule} permit={permit} />
-            ))}
-          </Fact>
-          <Fact label="For">
-            Every session in <Verbatim text={name ?? "this project"} />, until you revoke it in Settings.
-          </Fact>
-          <Fact label="Still asked">Any other branch or rule, and any target that can’t be worked out.</Fact>
-          <Fact label="Each use">Is kept in the history, with whatever Watchbill saves for Undo.</Fact>
-        </Facts>
-        <Failure error={grant.error} />
-        <footer>
-          <Button variant="quiet" onClick={onClose}>
-            Cancel
-          </Button>
-          <Button
-            variant="danger"
-            disabledBecause={grant.isPending && "Your answer is on its way"}
-            onClick={() => grant.mutate(undefined, { onSuccess: onClose })}
-          >
-            Approve and always allow
-          </Button>
-        </footer>
-      </div>
-    </Modal>
+    <Confirm
+      title="Always allow this?"
+      confirm="Approve and always allow"
+      danger
+      command={() => commands.approveAlways(id, digest, permits)}
+      onClose={onClose}
+    >
+      <Facts>
+        <Fact label="Allows">
+          {permits.map((permit) => (
+            <PermitLine key={permit.rule} permit={permit} />
+          ))}
+        </Fact>
+        <Fact label="For">
+          Every session in <Verbatim text={name ?? "this project"} />, until you revoke it in Settings.
+        </Fact>
+        <Fact label="Still asked">Any other branch or rule, and any target that can’t be worked out.</Fact>
+        <Fact label="Each use">Is kept in the history, with whatever Watchbill saves for Undo.</Fact>
+      </Facts>
+    </Confirm>
   );
 }

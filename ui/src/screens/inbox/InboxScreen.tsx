@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
-import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
-import { useTasks } from "../../estate/boardQueries";
+import { Unread } from "../../design/Unread";
 import { useInbox, useOverview } from "../../estate/queries";
 import { plural } from "../../text/plural";
 import { byUrgency, needsOwner } from "../tasks/actions";
 import { TaskRows } from "../tasks/TaskRows";
+import { useCheckedTasks } from "../tasks/useCheckedTasks";
 import { Cards } from "./Cards";
 import { History } from "./History";
 import { InTerminals } from "./InTerminals";
@@ -16,11 +16,11 @@ import "./inbox.css";
 export function InboxScreen(): ReactElement {
   const { data: inbox, error } = useInbox();
   const severalProjects = (useOverview().data?.projects.length ?? 0) > 1;
-  const tasks = byUrgency(useTasks().data?.filter(needsOwner) ?? []);
+  const tasks = byUrgency(useCheckedTasks().data?.filter(needsOwner) ?? []);
   if (!inbox || error) {
     return (
       <Page title="Inbox">
-        <Failure error={error} />
+        <Unread error={error} />
       </Page>
     );
   }

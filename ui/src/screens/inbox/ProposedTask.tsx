@@ -13,7 +13,7 @@ export function ProposedTask({
   const spec = useSpec(project, subject ?? "").data;
   if (!spec) {
     return (
-      <p className="card-task">
+      <p className="well card-task">
         <Verbatim text={detail} />
       </p>
     );
@@ -24,7 +24,7 @@ export function ProposedTask({
     ...spec.exclusions.map((line) => `Excluded: ${line}`),
   ];
   return (
-    <div className="card-task">
+    <div className="well card-task">
       <strong>
         {subject} <Verbatim text={spec.title} />
       </strong>

@@ -1,22 +1,9 @@
-import {
-  Ban,
-  Check,
-  Eye,
-  type LucideIcon,
-  SquareTerminal,
-  Timer,
-  TimerOff,
-  TrendingUp,
-  Undo2,
-} from "lucide-react";
+import { Ban, Check, Eye, SquareTerminal, Timer, TimerOff, TrendingUp, Undo2 } from "lucide-react";
 import type { ApprovalState } from "../../bindings";
-import type { Tone } from "../../design/tone";
+import type { Look } from "../../design/look";
 
-export interface Wording {
-  label: string;
+export interface Wording extends Look {
   meaning: string;
-  icon: LucideIcon;
-  tone: Tone;
 }
 
 export const GRANTED: Wording = {

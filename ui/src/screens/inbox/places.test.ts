@@ -14,6 +14,11 @@ test("on opening, those who are waiting come first, oldest first", () => {
   expect(keepPlaces([], { open: [b, stale, a], history: [] }, false)).toEqual([a, b, stale]);
 });
 
+test("on opening, a request whose time is running out comes before older ones", () => {
+  const ticking = { ...card("ticking", 5), deadline: "2026-03-01T12:10:00Z" };
+  expect(keepPlaces([], { open: [a, ticking], history: [] }, false)).toEqual([ticking, a]);
+});
+
 test("a card that arrives goes last, whatever order the backend sends", () => {
   expect(keepPlaces([b, c], { open: [a, c, b], history: [] }, false)).toEqual([b, c, a]);
 });

@@ -1,6 +1,6 @@
 import type { Approval } from "../../bindings";
 
-type Card = Pick<Approval, "id" | "state" | "asked_at">;
+type Card = Pick<Approval, "id" | "state" | "asked_at"> & Partial<Pick<Approval, "deadline">>;
 
 /**
  * The cards to show next. Those on screen keep their order and newcomers go last. While `holding`, a card that has
@@ -20,7 +20,9 @@ export function keepPlaces<C extends Card>(
 }
 
 function mostPressingFirst(a: Card, b: Card): number {
+  const isTicking = ({ state, deadline }: Card): boolean => state === "WAITING" && Boolean(deadline);
   return (
+    Number(isTicking(b)) - Number(isTicking(a)) ||
     Number(b.state === "WAITING") - Number(a.state === "WAITING") ||
     Date.parse(a.asked_at) - Date.parse(b.asked_at)
   );

@@ -6,6 +6,7 @@ import { Badge } from "../../design/Badge";
 import { EmptyState } from "../../design/EmptyState";
 import { Failure } from "../../design/Failure";
 import { Column, Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useProjectLanes, useSessions, useWholeLane } from "../../estate/queries";
 import { shortCount } from "../../text/tokens";
@@ -13,7 +14,7 @@ import { shortCount } from "../../text/tokens";
 export function Briefs({ project }: { project: string }): ReactElement {
   const { data, error } = useProjectLanes(project);
   const sessions = useSessions().data;
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
   const banked = data
     .filter((lane) => lane.banked !== null)
     .toSorted((a, b) => (b.banked ?? 0) - (a.banked ?? 0));
@@ -71,7 +72,7 @@ function Brief({ lane, asker }: { lane: Lane; asker: string | undefined }): Reac
 /** The list carries only excerpts. */
 function WholeBrief({ id }: { id: string }): ReactElement {
   const { data, error } = useWholeLane(id);
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
   const parts = [
     ["It was asked", data.spawn?.brief, "Unknown: the lane could not be matched to its request."],
     ["It said", data.result, "Nothing was heard from it."],

@@ -3,7 +3,7 @@ import { ScrollText } from "lucide-react";
 import { type ReactElement, useEffect, useMemo, useRef } from "react";
 import type { EntryKind } from "../../bindings";
 import { EmptyState } from "../../design/EmptyState";
-import { Failure } from "../../design/Failure";
+import { Unread } from "../../design/Unread";
 import { useLedger } from "../../estate/queries";
 import { dayName } from "../../text/time";
 import { useNow } from "../../text/useNow";
@@ -32,7 +32,7 @@ export function Entries({ project, kind }: { project: string; kind: EntryKind | 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <section className="entries" aria-label="Entries" tabIndex={0} ref={scroller}>
-      <Failure error={error} />
+      <Unread data={data} error={error} />
       {data && entries.length === 0 && (
         <EmptyState icon={ScrollText} title={kind ? `No ${kind} entries` : "Nothing logged yet"}>
           <p>

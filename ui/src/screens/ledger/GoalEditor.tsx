@@ -1,13 +1,16 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { Check, PencilLine } from "lucide-react";
+import { Check } from "lucide-react";
 import type { ReactElement } from "react";
 import { commands } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
+import { DraftState } from "../../design/editor/DraftState";
 import { FileEditor } from "../../design/editor/FileEditor";
 import { useFileDraft } from "../../design/editor/useFileDraft";
 import { Failure } from "../../design/Failure";
+import { KEYS } from "../../design/keys";
 import { Column, Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { useGoal } from "../../estate/queries";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
@@ -24,7 +27,7 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
     }
     return reply;
   });
-  if (!goal) return <Failure error={error} />;
+  if (!goal) return <Unread error={error} />;
 
   const obstacle =
     (save.isPending && "Saving") ||
@@ -35,19 +38,13 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
   }
   const actions = (
     <>
-      {draft.isDirty ? (
-        <>
-          <Badge tone="attention" icon={PencilLine}>
-            Draft
-          </Badge>
-          <Button variant="quiet" onClick={draft.discard}>
-            Discard draft
-          </Button>
-        </>
-      ) : (
-        goal.text && !goal.problem && <Badge icon={Check}>Saved</Badge>
-      )}
-      <Button variant="primary" title="Ctrl+S" disabledBecause={obstacle} onClick={submit}>
+      <DraftState draft={draft}>{goal.text && !goal.problem && <Badge icon={Check}>Saved</Badge>}</DraftState>
+      <Button
+        variant="primary"
+        title={KEYS.screens.save.chords[0]}
+        disabledBecause={obstacle}
+        onClick={submit}
+      >
         Save goal
       </Button>
     </>

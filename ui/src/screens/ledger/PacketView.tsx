@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from "react";
-import { Failure } from "../../design/Failure";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { Unread } from "../../design/Unread";
 import { usePacket } from "../../estate/queries";
 
 const LENGTHS: Segment<"opening" | "full">[] = [
@@ -27,7 +27,7 @@ export function PacketView({ project }: { project: string }): ReactElement {
         </div>
         <Segmented label="Length" segments={LENGTHS} value={length} onChange={setLength} />
       </header>
-      <Failure error={error} />
+      <Unread data={data} error={error} />
       {data && (
         <pre>
           {data

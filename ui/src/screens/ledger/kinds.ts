@@ -1,8 +1,8 @@
-import { Flag, LifeBuoy, type LucideIcon, PencilLine, ShieldCheck, Ship, StickyNote } from "lucide-react";
+import { Flag, LifeBuoy, PencilLine, ShieldCheck, Ship, StickyNote } from "lucide-react";
 import type { EntryKind } from "../../bindings";
-import type { Tone } from "../../design/tone";
+import type { Look } from "../../design/look";
 
-export const KINDS: Record<EntryKind, { label: string; meaning: string; icon: LucideIcon; tone: Tone }> = {
+export const KINDS: Record<EntryKind, Look & { meaning: string }> = {
   note: {
     label: "Note",
     meaning: "Something the next session should know",

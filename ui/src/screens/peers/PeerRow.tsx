@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import type { OverlapKind, Peer } from "../../bindings";
 import { Ago } from "../../design/Ago";
+import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
-import { Mark } from "../sessions/Mark";
 import { STATUSES } from "../sessions/status";
 import { OverlapBadge } from "./Overlaps";
 
@@ -24,7 +24,14 @@ export function PeerRow({ peer, overlap, isOpen, onOpen }: PeerRowProps): ReactE
   ];
   const said = [subject, ...labels].filter(Boolean).join(" · ");
   return (
-    <button type="button" className="peer-row" data-status={status} aria-current={isOpen} onClick={onOpen}>
+    <button
+      type="button"
+      className="peer-row"
+      data-press={`peer ${peer.id}`}
+      data-status={status}
+      aria-current={isOpen}
+      onClick={onOpen}
+    >
       <span className="peer-row-name">
         <strong className="truncate">
           <Verbatim text={name} />

@@ -3,8 +3,8 @@ import { type ReactElement, useState } from "react";
 import type { OverlapKind, Peer, PeerFilter } from "../../bindings";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
-import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
+import { Unread } from "../../design/Unread";
 import { useOverlaps, usePeers } from "../../estate/peerQueries";
 import { useOverview } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
@@ -61,7 +61,7 @@ export function PeersScreen(): ReactElement {
           </p>
         </search>
         <div className="peers-results" ref={setScroller}>
-          <Failure error={error} />
+          <Unread data={data} error={error} />
           {peers.length > 0 && (
             <PeerRows
               peers={peers}
@@ -91,7 +91,7 @@ export function PeersScreen(): ReactElement {
               <Button onClick={() => go({ screen: "Sessions" })}>Go to Sessions</Button>
             </EmptyState>
           )}
-          <SearchResults text={text} project={project?.id} />
+          <SearchResults text={text} project={project?.id} listed={peers.map(({ id }) => id)} />
         </div>
       </div>
       {opened && (

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Gate } from "../../bindings";
-import { Mark } from "./Mark";
+import { Mark } from "../../design/Mark";
 import { GATES } from "./vitals";
 
 export function GateMark({ gate }: { gate: Gate | null }): ReactElement | null {

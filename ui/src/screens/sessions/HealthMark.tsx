@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
-import { Mark } from "./Mark";
+import { Mark } from "../../design/Mark";
 import { HEALTHS, MOMENTS } from "./vitals";
 
 export function HealthMark({ session: { health, vitals } }: { session: Session }): ReactElement {

@@ -40,7 +40,7 @@ export function Passage({ title, text, otherwise }: PassageProps): ReactElement 
     <section aria-label={title}>
       <h3 className="section-title">{title}</h3>
       {text ? (
-        <pre>
+        <pre className="well">
           <Verbatim text={text} />
         </pre>
       ) : (

@@ -11,6 +11,7 @@ import { Branch } from "./Branch";
 import { ContextBar } from "./ContextBar";
 import { GateMark } from "./GateMark";
 import { HealthMark } from "./HealthMark";
+import { HandOffElsewhere } from "./quota/HandOffElsewhere";
 import { Spent } from "./Spent";
 import { StatusMark } from "./StatusMark";
 import { HARNESS_NAMES } from "./status";
@@ -92,6 +93,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                   <div>
                     <GateMark gate={session.gate} />
                     <Action session={session} />
+                    {session.quota?.stop && <HandOffElsewhere session={session} isSmall />}
                     {session.vitals.live_lanes > 0 && (
                       <Badge>{plural(session.vitals.live_lanes, "lane")}</Badge>
                     )}
@@ -101,7 +103,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                   <ContextBar session={session} />
                 </td>
                 <td className="column-health">
-                  <HealthMark session={session} />
+                  {session.status !== "CLOSED" && <HealthMark session={session} />}
                 </td>
                 <td className="column-spent">
                   <Spent vitals={session.vitals} />

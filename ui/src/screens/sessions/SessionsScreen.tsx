@@ -1,11 +1,13 @@
 import { History, List, SquareTerminal, Workflow } from "lucide-react";
-import { type ReactElement, useMemo, useState } from "react";
+import { type ReactElement, type ReactNode, useMemo, useState } from "react";
 import { Button } from "../../design/Button";
 import { CommandLine } from "../../design/CommandLine";
 import { EmptyState } from "../../design/EmptyState";
-import { Failure } from "../../design/Failure";
+import { Notice } from "../../design/Notice";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { Unread } from "../../design/Unread";
+import { Verbatim } from "../../design/Verbatim";
 import { useLaunches } from "../../estate/checkoutQueries";
 import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
@@ -63,7 +65,7 @@ export function SessionsScreen(): ReactElement {
   if (!data || error || launching.error) {
     return (
       <Page title="Sessions">
-        <Failure error={error ?? launching.error} />
+        <Unread error={error ?? launching.error} />
       </Page>
     );
   }
@@ -76,7 +78,13 @@ export function SessionsScreen(): ReactElement {
     <>
       <Summary sessions={sessions} />
       {old > 0 && (
-        <Button variant="quiet" icon={History} aria-pressed={showOld} onClick={() => setShowOld(!showOld)}>
+        <Button
+          variant="quiet"
+          icon={History}
+          data-press="older sessions"
+          aria-pressed={showOld}
+          onClick={() => setShowOld(!showOld)}
+        >
           Show {old} older
         </Button>
       )}
@@ -94,24 +102,28 @@ export function SessionsScreen(): ReactElement {
       <NewSession onLaunched={watch} />
     </>
   );
+  const isAllHistory = recent.length > 0 && recent.every(({ is_history }) => is_history);
   return (
-    <Page title="Sessions" bar={bar}>
-      <OpenLane value={setLane}>
-        {shown.length > 0 ? (
-          <View key={String(showOld)} sessions={shown} />
-        ) : launch ? (
-          <span className="spacer" />
-        ) : (
-          <EmptyState icon={SquareTerminal} title="Nobody is on watch">
-            <HowToStart root={projects[0]?.root} />
-          </EmptyState>
-        )}
-        {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
-        {selected && <Inspector session={selected} sessions={sessions} onResumed={watch} />}
-        {launch && !selected && <LaunchPanel launch={launch} onClose={() => watch(null)} />}
-      </OpenLane>
-      {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}
-    </Page>
+    <>
+      <Page title="Sessions" bar={bar}>
+        <OpenLane value={setLane}>
+          {shown.length > 0 ? (
+            <View key={`${showOld} ${isAllHistory}`} sessions={shown} />
+          ) : launch ? (
+            <span className="spacer" />
+          ) : (
+            <EmptyState icon={SquareTerminal} title="Nobody is on watch">
+              <HowToStart root={projects[0]?.root} />
+            </EmptyState>
+          )}
+          {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
+          {selected && <Inspector session={selected} sessions={sessions} onResumed={watch} />}
+          {launch && !selected && <LaunchPanel launch={launch} onClose={() => watch(null)} />}
+        </OpenLane>
+        {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}
+      </Page>
+      {isAllHistory && !launch && <OnlyHistory root={projects[0]?.root} />}
+    </>
   );
 }
 
@@ -119,19 +131,49 @@ function shellQuoted(path: string): string {
   return /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }
 
-function HowToStart({ root }: { root: string | undefined }): ReactElement {
+/** The command that starts an agent in a project, and what a harness still needs of the owner. */
+function useFirstSteps(root: string | undefined): [string | undefined, ReactNode] {
   const harnesses = useHarnesses().data;
   const first = harnesses?.find(({ harness }) => harness === readyHarness(harnesses));
+  return [
+    root && first && `cd ${shellQuoted(root)} && ${first.program}`,
+    harnesses?.map(({ harness, trust_step }) => trust_step && <TrustStep key={harness} step={trust_step} />),
+  ];
+}
+
+function HowToStart({ root }: { root: string | undefined }): ReactElement {
+  const [command, trustSteps] = useFirstSteps(root);
   return (
     <>
       <p>
         Press New session, or start an agent in your own terminal, inside a connected project. It appears here
         as soon as it reports in.
       </p>
-      {root && first && <CommandLine command={`cd ${shellQuoted(root)} && ${first.program}`} />}
-      {harnesses?.map(
-        ({ harness, trust_step }) => trust_step && <TrustStep key={harness} step={trust_step} />,
-      )}
+      {command && <CommandLine command={command} />}
+      {trustSteps}
     </>
+  );
+}
+
+function OnlyHistory({ root }: { root: string | undefined }): ReactElement {
+  const [command, trustSteps] = useFirstSteps(root);
+  return (
+    <div className="banners">
+      <Notice tone="neutral" icon={SquareTerminal}>
+        <strong>These are past sessions.</strong> For a live one, press New session, or start an agent in your
+        own terminal
+        {command ? (
+          <>
+            :{" "}
+            <code>
+              <Verbatim text={command} />
+            </code>
+          </>
+        ) : (
+          "."
+        )}
+      </Notice>
+      {trustSteps}
+    </div>
   );
 }

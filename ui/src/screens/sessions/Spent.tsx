@@ -20,8 +20,14 @@ export function Spent({ vitals: { tokens, compactions } }: { vitals: Vitals }): 
         aria-label={tokensSpent(tokens)}
         title={`Spent, with its lanes: ${tokensSpent(tokens)}`}
       >
-        <Coins aria-hidden />
-        {tokens.state === "KNOWN" ? shortCount(tokens.value) : "unknown"}
+        {tokens.state === "KNOWN" ? (
+          <>
+            <Coins aria-hidden />
+            {shortCount(tokens.value)}
+          </>
+        ) : (
+          "spend unknown"
+        )}
       </span>
     </span>
   );

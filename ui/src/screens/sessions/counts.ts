@@ -1,6 +1,8 @@
 import type { Status } from "../../bindings";
+import type { Look } from "../../design/look";
+import { AT_USAGE_LIMIT, stopOf } from "./quota/stop";
 import { STATUSES } from "./status";
-import { endedRed, GATES, HEALTHS, type Look, nearLimit, pastLimit, type Standing } from "./vitals";
+import { endedRed, GATES, HEALTHS, nearLimit, pastLimit, type Standing } from "./vitals";
 
 interface Tally extends Look {
   /** The label for more than one, where it differs. */
@@ -8,8 +10,12 @@ interface Tally extends Look {
   matches: (session: Standing) => boolean;
 }
 
+function isStopped(session: Standing): boolean {
+  return (session.status === "IDLE" || session.status === "UNKNOWN") && stopOf(session) !== null;
+}
+
 function ofStatus(status: Status): Tally {
-  return { ...STATUSES[status], matches: (session) => session.status === status };
+  return { ...STATUSES[status], matches: (session) => session.status === status && !isStopped(session) };
 }
 
 /** The most pressing first, since a narrow window drops the last. */
@@ -17,6 +23,7 @@ const TALLIES: Tally[] = [
   { ...ofStatus("BLOCKED"), several: "need you" },
   { ...GATES.RED, matches: endedRed },
   { ...HEALTHS.ROTATE_REQUIRED, several: "past their limits", matches: pastLimit },
+  { ...AT_USAGE_LIMIT, label: "Stopped by a usage limit", matches: isStopped },
   { ...HEALTHS.WARNING, several: "near their limits", matches: nearLimit },
   ofStatus("ACTIVE"),
   ofStatus("IDLE"),

@@ -1,6 +1,6 @@
 import { Archive, LogIn, LogOut } from "lucide-react";
 import type { FenceKind } from "../../bindings";
-import type { Look } from "./vitals";
+import type { Look } from "../../design/look";
 
 /** Why a rotation keeps a session from writing. */
 export const FENCES: Record<FenceKind, Look & { meaning: string }> = {

@@ -1,9 +1,9 @@
-import { Circle, CircleDot, CircleHelp, CircleSlash, type LucideIcon, TriangleAlert } from "lucide-react";
+import { Circle, CircleDot, CircleHelp, CircleSlash, TriangleAlert } from "lucide-react";
 import type { Ending, Harness, Session, Status } from "../../bindings";
-import type { Tone } from "../../design/tone";
+import type { Look } from "../../design/look";
 
 /** Plain words for each status, the most pressing first. */
-export const STATUSES: Record<Status, { label: string; icon: LucideIcon; tone: Tone }> = {
+export const STATUSES: Record<Status, Look> = {
   BLOCKED: { label: "Needs you", icon: TriangleAlert, tone: "attention" },
   ACTIVE: { label: "Working", icon: CircleDot, tone: "good" },
   IDLE: { label: "Idle", icon: Circle, tone: "neutral" },

@@ -5,19 +5,11 @@ import {
   Gauge,
   HeartPulse,
   Hourglass,
-  type LucideIcon,
   OctagonAlert,
   Wrench,
 } from "lucide-react";
 import type { CheckState, GateState, Health, HealthMoment, Release, Session } from "../../bindings";
-import type { Tone } from "../../design/tone";
-
-/** How a state is drawn. Its colour never goes without its word and its icon. */
-export interface Look {
-  label: string;
-  icon: LucideIcon;
-  tone: Tone;
-}
+import type { Look } from "../../design/look";
 
 export const HEALTHS: Record<Health, Look> = {
   HEALTHY: { label: "Healthy", icon: HeartPulse, tone: "neutral" },
@@ -66,7 +58,7 @@ export const RELEASES: Record<Release, { label: string; meaning: string }> = {
   UNSUPPORTED: { label: "may have work running", meaning: "Its harness does not say what is still running" },
 };
 
-export type Standing = Pick<Session, "status" | "health" | "gate" | "fence">;
+export type Standing = Pick<Session, "status" | "health" | "gate" | "fence" | "quota">;
 
 /** A session that has closed, or whose work a successor has, raises no alarm. */
 function hasWork({ status, fence }: Standing): boolean {

@@ -1,8 +1,8 @@
 import { Check, CircleDashed, Minus } from "lucide-react";
 import type { ReactElement } from "react";
 import type { HarnessFacts, Support } from "../../bindings";
+import type { Look } from "../../design/look";
 import { Prose } from "../../design/Prose";
-import type { Look } from "../sessions/vitals";
 
 const LEVELS: Record<Support["level"], Look> = {
   supported: { label: "Yes", icon: Check, tone: "good" },

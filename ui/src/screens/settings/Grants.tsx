@@ -5,6 +5,7 @@ import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useOverview } from "../../estate/queries";
 import { unwrap } from "../../estate/refusal";
@@ -20,7 +21,7 @@ export function Grants(): ReactElement {
   });
   return (
     <Section title="Standing grants" about="What the command gate lets through without asking you.">
-      <Failure error={error} />
+      <Unread data={grants} error={error} />
       {grants && (
         <ul className="panel">
           {grants.map((grant) => (

@@ -4,13 +4,13 @@ import { type Connection, commands, type HarnessFacts } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import type { Look } from "../../design/look";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
 import { useHarnessPlan, useHarnessVersion } from "../../estate/harnessQueries";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import { HarnessChanges, TrustStep } from "../connect/HarnessChanges";
-import type { Look } from "../sessions/vitals";
 
 const CONNECTIONS: Record<Connection["state"], Look> = {
   absent: { label: "Not connected", icon: Unplug, tone: "neutral" },
@@ -57,12 +57,22 @@ export function HarnessRow({
           {label}
         </Badge>
         {(connection.state === "absent" || connection.state === "broken") && (
-          <Button icon={Plug} aria-label={`Connect ${name}…`} onClick={() => setAsking("connect")}>
+          <Button
+            icon={Plug}
+            data-press={`connection Connect ${name}…`}
+            aria-label={`Connect ${name}…`}
+            onClick={() => setAsking("connect")}
+          >
             Connect…
           </Button>
         )}
         {connection.state !== "absent" && (
-          <Button icon={Unplug} aria-label={`Disconnect ${name}…`} onClick={() => setAsking("disconnect")}>
+          <Button
+            icon={Unplug}
+            data-press={`connection Disconnect ${name}…`}
+            aria-label={`Disconnect ${name}…`}
+            onClick={() => setAsking("disconnect")}
+          >
             Disconnect…
           </Button>
         )}

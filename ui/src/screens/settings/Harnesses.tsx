@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { Working } from "../../design/Working";
 import { useHarnesses } from "../../estate/harnessQueries";
 import { CapabilityTable } from "./CapabilityTable";
@@ -15,7 +15,7 @@ export function Harnesses(): ReactElement {
         title="Harnesses"
         about="The agent CLIs that Watchbill works with. One connection serves every project."
       >
-        <Failure error={error} />
+        {error && <Unread error={error} />}
         {isPending && <Working>Reading their settings</Working>}
         {data && (
           <div className="panel">

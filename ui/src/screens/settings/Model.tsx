@@ -7,6 +7,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useAdviceSettings } from "../../estate/adviceQueries";
 import { useCommand } from "../../estate/useCommand";
@@ -20,7 +21,7 @@ const SOURCES: Segment<KeySource["from"]>[] = [
 
 export function Model(): ReactElement {
   const { data, error } = useAdviceSettings();
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
   return (
     <>
       <Section

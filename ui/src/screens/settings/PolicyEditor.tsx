@@ -1,15 +1,17 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { PencilLine, Plus, ShieldAlert, ShieldCheck } from "lucide-react";
+import { Plus, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
 import { commands, type PolicyFile } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
+import { DraftState } from "../../design/editor/DraftState";
 import { FileEditor } from "../../design/editor/FileEditor";
 import { type FileDraft, useFileDraft } from "../../design/editor/useFileDraft";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { usePolicyFile, useSuggestedChecks } from "../../estate/queries";
 import { RefusalError } from "../../estate/refusal";
@@ -29,7 +31,7 @@ export function PolicyEditor({ project }: { project: string }): ReactElement {
     }
     return reply;
   });
-  if (!file) return <Failure error={error} />;
+  if (!file) return <Unread error={error} />;
 
   const isInForce = !file.problem && file.text === file.trusted;
   const obstacle =
@@ -42,23 +44,15 @@ export function PolicyEditor({ project }: { project: string }): ReactElement {
   }
   const actions = (
     <>
-      {draft.isDirty ? (
-        <>
-          <Badge tone="attention" icon={PencilLine}>
-            Draft
-          </Badge>
-          <Button variant="quiet" onClick={draft.discard}>
-            Discard draft
-          </Button>
-        </>
-      ) : (
+      <DraftState draft={draft}>
+        {" "}
         <Badge
           tone={isInForce ? (file.text ? "good" : "neutral") : "attention"}
           icon={isInForce ? ShieldCheck : ShieldAlert}
         >
           {isInForce ? (file.text ? "In force" : "The defaults hold") : "Not in force"}
         </Badge>
-      )}
+      </DraftState>
       <Button
         variant="primary"
         title="Watchbill will run the commands that it names"

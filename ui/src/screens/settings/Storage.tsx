@@ -8,6 +8,7 @@ import { Failure } from "../../design/Failure";
 import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
 import { Segmented } from "../../design/Segmented";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useOverview } from "../../estate/queries";
 import { unwrap } from "../../estate/refusal";
@@ -32,7 +33,7 @@ export function Storage(): ReactElement {
     queryFn: () => unwrap(commands.storage()),
     meta: { topics: ["storage"] },
   });
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
   return (
     <>
       <Backups backups={data.backups} />
@@ -47,6 +48,7 @@ function Backups({ backups }: { backups: Backup[] }): ReactElement {
   const now = (
     <Button
       icon={DatabaseBackup}
+      data-press="back up"
       disabledBecause={backUp.isPending && "Backing up"}
       onClick={() => backUp.mutate(undefined)}
     >
@@ -117,7 +119,11 @@ function Removal(): ReactElement {
             <span className="spacer faint">
               <Path path={project.root} />
             </span>
-            <Button aria-label={`Remove the data of ${project.name}`} onClick={() => setChosen(project)}>
+            <Button
+              aria-label={`Remove the data of ${project.name}`}
+              data-press={`remove ${project.id}`}
+              onClick={() => setChosen(project)}
+            >
               Remove data…
             </Button>
           </li>

@@ -6,6 +6,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Path } from "../../design/Path";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
 import { useWorktrees } from "../../estate/checkoutQueries";
@@ -13,6 +14,7 @@ import { useCommand } from "../../estate/useCommand";
 import { shortCommit } from "../../text/commit";
 import { plural } from "../../text/plural";
 import { useDraft } from "../../text/useDraft";
+import { OpenMenu } from "../opener/OpenMenu";
 import { RemoveWorktree } from "./RemoveWorktree";
 
 export function Worktrees({ project }: { project: string }): ReactElement {
@@ -27,12 +29,17 @@ export function Worktrees({ project }: { project: string }): ReactElement {
   return (
     <section className="worktrees" aria-label="Worktrees">
       <h4 className="section-title">Worktrees</h4>
-      <Failure error={error} />
+      <Unread data={data} error={error} />
       <ul>
         {data
           ?.filter(({ is_main }) => !is_main)
           .map((worktree) => (
-            <Row key={worktree.path} worktree={worktree} onRemove={() => confirm(worktree)} />
+            <Row
+              key={worktree.path}
+              project={project}
+              worktree={worktree}
+              onRemove={() => confirm(worktree)}
+            />
           ))}
       </ul>
       {removal && <Kept removal={removal} onDismiss={() => setRemoval(null)} />}
@@ -49,8 +56,14 @@ export function Worktrees({ project }: { project: string }): ReactElement {
   );
 }
 
-function Row({ worktree, onRemove }: { worktree: Worktree; onRemove: () => void }): ReactElement {
-  const { path, head, uncommitted, sessions } = worktree;
+interface RowProps {
+  project: string;
+  worktree: Worktree;
+  onRemove: () => void;
+}
+
+function Row({ project, worktree, onRemove }: RowProps): ReactElement {
+  const { id, path, head, uncommitted, sessions } = worktree;
   const name = head.branch ?? (head.commit ? `detached at ${shortCommit(head.commit)}` : "Unknown branch");
   return (
     <li>
@@ -63,7 +76,14 @@ function Row({ worktree, onRemove }: { worktree: Worktree; onRemove: () => void 
       </span>
       {sessions.length > 0 && <Badge tone="accent">{plural(sessions.length, "session")}</Badge>}
       <span className="faint">{uncommittedWords(uncommitted)}</span>
-      <Button variant="quiet" icon={Trash2} aria-label={`Remove ${name}`} onClick={onRemove} />
+      <OpenMenu checkout={{ of: "worktree", project, id }} name={name} />
+      <Button
+        variant="quiet"
+        icon={Trash2}
+        data-press={`remove ${id}`}
+        aria-label={`Remove ${name}`}
+        onClick={onRemove}
+      />
     </li>
   );
 }
@@ -119,6 +139,7 @@ function AddWorktree({ project }: { project: string }): ReactElement {
         <input
           className="field"
           aria-label="New worktree’s name"
+          data-show={`new worktree ${project}`}
           placeholder="A name for a new worktree and its branch"
           autoComplete="off"
           spellCheck={false}

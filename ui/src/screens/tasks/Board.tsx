@@ -3,14 +3,14 @@ import type { ReactElement } from "react";
 import type { Standing } from "../../bindings";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
-import { Failure } from "../../design/Failure";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
-import { useTasks } from "../../estate/boardQueries";
+import { Unread } from "../../design/Unread";
 import { useNavigation } from "../../shell/place";
 import { NextAction } from "./NextAction";
 import { NEW_TASK } from "./opening";
 import { TaskRows } from "./TaskRows";
+import { useCheckedTasks } from "./useCheckedTasks";
 
 const GROUPS: Record<Standing, string> = {
   AWAITING_OWNER: "To decide",
@@ -23,7 +23,7 @@ const GROUPS: Record<Standing, string> = {
 
 export function Board(): ReactElement {
   const { go, projects } = useNavigation();
-  const { data, error } = useTasks();
+  const { data, error } = useCheckedTasks();
   const tasks = data?.filter(({ project }) => projects.some(({ id }) => id === project));
   const bar = (
     <>
@@ -36,7 +36,7 @@ export function Board(): ReactElement {
   return (
     <Page title="Tasks" bar={bar}>
       <Column>
-        <Failure error={error} />
+        <Unread data={data} error={error} />
         {tasks?.length === 0 && (
           <EmptyState icon={ListChecks} title="No tasks yet">
             <p>

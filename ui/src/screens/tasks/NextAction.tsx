@@ -9,6 +9,7 @@ import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { ACTIONS, byUrgency, needsOwner } from "./actions";
 import { placeOf } from "./opening";
+import { isStale } from "./states";
 
 /** The one thing to do next. A decision is made beside its evidence, so the button leads there. */
 export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
@@ -18,12 +19,13 @@ export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
 
   function act(task: TaskSummary): void {
     const { action } = task.next;
-    if (action === "settle_lease" || action === "audit") recover.mutate(task.project);
+    if (isStale(task)) go(placeOf(task));
+    else if (action === "settle_lease" || action === "audit") recover.mutate(task.project);
     else if (action === "approve") go({ screen: "Inbox" });
     else if (action === "prompt") go({ screen: "Sessions", session: task.worker });
     else go(placeOf(task));
   }
-  const label = task && ACTIONS[task.next.action];
+  const label = task && (isStale(task) ? "Open the task" : ACTIONS[task.next.action]);
   const button = label && (
     <Button disabledBecause={recover.isPending && "Watchbill is recovering"} onClick={() => act(task)}>
       {label}

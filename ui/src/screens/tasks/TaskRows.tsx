@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import type { TaskSummary } from "../../bindings";
 import { Ago } from "../../design/Ago";
+import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
 import { useOverview, useSessions } from "../../estate/queries";
 import { useNavigation } from "../../shell/place";
-import { Mark } from "../sessions/Mark";
 import { placeOf } from "./opening";
 import { lookOf } from "./states";
 import "./board.css";

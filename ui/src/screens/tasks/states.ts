@@ -11,13 +11,14 @@ import {
   GitMerge,
   Hourglass,
   OctagonX,
+  RotateCw,
   Send,
   ShieldCheck,
   TriangleAlert,
   Undo2,
 } from "lucide-react";
-import type { AuditVerdict, CheckStatus, Delivery, TaskState, TaskSummary } from "../../bindings";
-import type { Look } from "../sessions/vitals";
+import type { AuditVerdict, CheckStatus, TaskState, TaskSummary } from "../../bindings";
+import type { Look } from "../../design/look";
 
 export const TASK_STATES: Record<TaskState, Look> = {
   PENDING: { label: "Waiting", icon: CircleDashed, tone: "neutral" },
@@ -48,19 +49,20 @@ export const CHECK_STATUSES: Record<CheckStatus, Look> = {
   UNSUPPORTED: { label: "Can’t be checked", icon: CircleMinus, tone: "neutral" },
 };
 
-export const DELIVERIES: Record<Delivery, Look> = {
-  QUEUED: { label: "Not delivered yet", icon: Hourglass, tone: "neutral" },
-  DELIVERED: { label: "Delivered", icon: Send, tone: "accent" },
-  ACKNOWLEDGED: { label: "Read back", icon: CircleCheck, tone: "good" },
-  UNDELIVERABLE: { label: "Never delivered", icon: CircleX, tone: "danger" },
-};
-
+const QUEUED: Look = { label: "Not delivered yet", icon: Hourglass, tone: "neutral" };
+const STALE: Look = { label: "Audit is stale", icon: RotateCw, tone: "attention" };
 const INTEGRATED: Look = { label: "Integrated", icon: GitMerge, tone: "good" };
 
+export function isStale({ state, next }: TaskSummary): boolean {
+  return state === "AUDITED" && next.action === "audit";
+}
+
 /** The one mark that says most about where a task stands. */
-export function lookOf({ state, standing, verdict, is_integrated }: TaskSummary): Look {
+export function lookOf(task: TaskSummary): Look {
+  const { state, standing, verdict, is_integrated } = task;
   if (is_integrated) return INTEGRATED;
+  if (isStale(task)) return STALE;
   if (state === "AUDITED" && verdict) return VERDICTS[verdict];
-  if (state === "READY" && standing === "RUNNING") return DELIVERIES.QUEUED;
+  if (state === "READY" && standing === "RUNNING") return QUEUED;
   return TASK_STATES[state];
 }

@@ -6,6 +6,7 @@ import { EmptyState } from "../../../design/EmptyState";
 import { Failure } from "../../../design/Failure";
 import { Column, Section } from "../../../design/Section";
 import { Segmented } from "../../../design/Segmented";
+import { Unread } from "../../../design/Unread";
 import { useRecords } from "../../../estate/queries";
 import { RecordForm } from "./RecordForm";
 import { RecordRow } from "./RecordRow";
@@ -23,7 +24,7 @@ function passes(filter: Filter, state: RecordState): boolean {
 export function Card({ project }: { project: string }): ReactElement {
   const { data, error } = useRecords(project);
   const [filter, setFilter] = useState<Filter>("current");
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
 
   const matching = (value: Filter): CardRecord[] => data.filter(({ state }) => passes(value, state));
   const shown = matching(filter);

@@ -2,10 +2,10 @@ import { ChartColumn, CircleHelp } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { SpendReport } from "../../../bindings";
 import { EmptyState } from "../../../design/EmptyState";
-import { Failure } from "../../../design/Failure";
 import { Notice } from "../../../design/Notice";
 import { Column, Section } from "../../../design/Section";
 import { Segmented } from "../../../design/Segmented";
+import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useSpend } from "../../../estate/queries";
 import { plural } from "../../../text/plural";
@@ -15,6 +15,7 @@ import { estimate, inFull, PARTS } from "./figures";
 import { Ranking } from "./Ranking";
 import "./spend.css";
 
+const NAMED = 8;
 const PERIODS = ["1", "7", "30", "90"].map((value) => ({
   value,
   label: value === "1" ? "Today" : `${value} days`,
@@ -38,7 +39,7 @@ export function Spend({ project }: { project: string }): ReactElement {
           />
         }
       >
-        <Failure error={error} />
+        <Unread data={data} error={error} />
         {isSeen && (
           <div className="panel">
             <Totals report={data} />
@@ -99,8 +100,14 @@ function Unknowns({ report: { unknown, models } }: { report: SpendReport }): Rea
       {unknown.length > 0 && (
         <Notice tone="neutral" icon={CircleHelp}>
           <strong>Not known in full for {plural(unknown.length, "session")}:</strong>{" "}
-          <Verbatim text={unknown.map(({ title }) => title).join(", ")} />. More may have been spent than
-          could be read from the transcripts.
+          <Verbatim
+            text={unknown
+              .slice(0, NAMED)
+              .map(({ title }) => title)
+              .join(", ")}
+          />
+          {unknown.length > NAMED && " and others"}. More may have been spent than could be read from the
+          transcripts.
         </Notice>
       )}
       {unpriced.length > 0 && (

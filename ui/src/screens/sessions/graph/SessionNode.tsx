@@ -8,6 +8,7 @@ import { Branch } from "../Branch";
 import { ContextBar } from "../ContextBar";
 import { GateMark } from "../GateMark";
 import { HealthMark } from "../HealthMark";
+import { HandOffElsewhere } from "../quota/HandOffElsewhere";
 import { Spent } from "../Spent";
 import { StatusMark } from "../StatusMark";
 import { HARNESS_NAMES } from "../status";
@@ -30,8 +31,14 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
         onClick={() => go({ session: session.id })}
       >
         <span>
-          <strong className="truncate spacer" title={session.title}>
-            <Verbatim text={session.title} />
+          <strong
+            className="truncate spacer"
+            title={session.title}
+            data-ends-in-role={session.title.endsWith(`| ${session.role}`)}
+          >
+            <span dir="ltr">
+              <Verbatim text={session.title} />
+            </span>
           </strong>
           <Badges session={session} />
           <GateMark gate={session.gate} />
@@ -42,15 +49,22 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
           <Action session={session} />
         </span>
         <span className="session-node-vitals">
-          <ContextBar session={session} />
-          <HealthMark session={session} />
+          {session.is_history ? (
+            <span className="truncate">
+              <Verbatim text={session.model ?? ""} />
+            </span>
+          ) : (
+            <ContextBar session={session} />
+          )}
+          {session.status !== "CLOSED" && <HealthMark session={session} />}
         </span>
         <span className="session-node-foot">
-          <Branch session={session} />
+          {session.is_history ? <span className="spacer" /> : <Branch session={session} />}
           <Spent vitals={session.vitals} />
           <span>{HARNESS_NAMES[session.harness]}</span>
         </span>
       </button>
+      {session.quota?.stop && <HandOffElsewhere session={session} isSmall />}
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </>
   );

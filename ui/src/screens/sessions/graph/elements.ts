@@ -1,8 +1,8 @@
-import { type Edge, MarkerType, type Node, Position, type Rect, type XYPosition } from "@xyflow/react";
+import { type Edge, MarkerType, type Node, Position, type Rect } from "@xyflow/react";
 import type { Lane, Project, Session } from "../../../bindings";
 import type { Tone } from "../../../design/tone";
 import { foldLanes } from "../lanes/fold";
-import { type Drawing, labelPlace, laneBox } from "./geometry";
+import { type Drawing, type LabelPlace, labelPlace, laneBox } from "./geometry";
 import { type Link, styleOf } from "./links";
 
 export type SessionElement = Node<{ session: Session }, "session">;
@@ -11,7 +11,7 @@ export type LaneElement = Node<{ lane: Lane }, "lane">;
 export type FoldElement = Node<{ session: string; lanes: Lane[]; alone: boolean }, "fold">;
 export type LinkElement = Edge<{ path: string; labels?: Labels }, "link">;
 /** The labels of all the edges that pass one spot, which the first of them draws. */
-type Labels = XYPosition & { endsThere: boolean; all: { text: string; tone: Tone; title: string }[] };
+type Labels = LabelPlace & { all: { text: string; tone: Tone; title: string }[] };
 type Element = SessionElement | HeadingElement | LaneElement | FoldElement;
 
 const FOLD_WIDTH = 28;
@@ -88,23 +88,26 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const isLit = ({ from, to }: Link): boolean => from === selected || to === selected;
   const spots = new Map<string, Labels>();
+  const said = new Set<string>();
   return links
     .toSorted((a, b) => Number(isLit(a)) - Number(isLit(b)))
     .flatMap((link): LinkElement[] => {
       const [from, to] = [byId.get(link.from), byId.get(link.to)];
       if (!from || !to) return [];
-      const { verb, path, colour, arrow, dashes, label } = styleOf(link);
+      const { verb, path, track, colour, arrow, dashes, label } = styleOf(link);
       const color = isLit(link) && !label ? "var(--accent)" : colour;
       const name = `${nameOf(from)} ${verb} ${nameOf(to)}${link.detail ? `: ${link.detail}` : ""}`;
       let labels: Labels | undefined;
-      if (label) {
-        const { x, y } = labelPlace(boxOf(from), boxOf(to), label.rim);
+      // Ten sessions that share a file are one chain of edges, which needs saying once in a project.
+      const saying = `${label?.text} ${from.type === "session" && from.data.session.project} ${isLit(link)}`;
+      if (label && (arrow || !said.has(saying))) {
+        said.add(saying);
+        const { x, y, endsThere } = labelPlace(boxOf(from), boxOf(to), label.rim);
         const own = { text: label.text, tone: label.tone, title: name };
         const taken = spots.get(`${x} ${y}`);
         if (taken) taken.all.push(own);
         else {
-          // Within a column, the edge runs down its right side, which may be the window's too.
-          labels = { x, y, endsThere: from.position.x === to.position.x, all: [own] };
+          labels = { x, y, endsThere, all: [own] };
           spots.set(`${x} ${y}`, labels);
         }
       }
@@ -115,7 +118,7 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
           source: from.id,
           target: to.id,
           data: {
-            path: path(boxOf(from), boxOf(to), label?.rim),
+            path: path(boxOf(from), boxOf(to), label?.rim, track),
             labels,
           },
           ariaLabel: name,

@@ -1,6 +1,6 @@
 import type { Rect } from "@xyflow/react";
 import { expect, test } from "vitest";
-import { draw, laneBox, route, rule } from "./geometry";
+import { draw, INSPECTOR_WIDTH, laneBox, route, rule } from "./geometry";
 import { arrange } from "./layout";
 
 function canvas(count: number): { cards: Rect[]; lanes: Rect[] } {
@@ -40,8 +40,18 @@ test.each([10, 30])("among %i sessions, every lane has room without moving anyth
 test.each([10, 30])("among %i sessions, an edge between any two crosses no node", (count) => {
   const { cards, lanes } = canvas(count);
   const boxes = [...cards, ...lanes];
-  const paths = cards.flatMap((from) => cards.filter((to) => to !== from).map((to) => route(from, to)));
+  const paths = cards.flatMap((from) =>
+    cards
+      .filter((to) => to !== from)
+      .flatMap((to) => ([-1, 0, 1] as const).map((track) => route(from, to, "bottom", track))),
+  );
   expect(
     paths.filter((path) => segments(path).some((part) => boxes.some((box) => overlap(part, box)))),
   ).toEqual([]);
+});
+
+test("the smallest window keeps no space for the inspector, and the usual one does", () => {
+  const [smallest, usual] = [rule(818, 9), rule(1074, 9)];
+  expect([smallest.columns, usual.columns]).toEqual([3, 3]);
+  expect(3 * usual.nodeWidth).toBeLessThan(1074 - INSPECTOR_WIDTH);
 });

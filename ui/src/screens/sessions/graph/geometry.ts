@@ -5,10 +5,14 @@ import type { Shelf } from "./layout";
 const ROOMY = { nodeHeight: 120, laneHeight: 38, laneSlots: 2 };
 const COMPACT = { nodeHeight: 90, laneHeight: 20, laneSlots: 1 };
 const NODE_MIN_WIDTH = 212;
+/** A wide window has space for whole titles. */
+const WIDE = { from: 1500, nodeMinWidth: 250 };
 const GAP = { x: 28, y: 10 };
 const LANE = { indent: 20, gap: 4 };
 /** How far from a node's rim a labelled edge runs. */
 const RIM_INSET = 17;
+/** How far apart two kinds of edge run in the same gap. */
+const TRACK = { x: 6, y: 2 };
 const HEADING_HEIGHT = 30;
 const SHELF_GAP = 6;
 export const MARGIN = 18;
@@ -16,6 +20,8 @@ export const MIN_ZOOM = 0.4;
 export const INSPECTOR_WIDTH = 316;
 /** Up to this many nodes are drawn roomy, and clear of where the inspector opens. More need all the space. */
 const FEW = 12;
+/** No space is kept for the inspector if that would leave fewer columns than this. */
+const MIN_COLUMNS = 3;
 
 /** How the canvas is ruled, for a window of some width. */
 export interface Ruling {
@@ -36,8 +42,11 @@ export interface Drawing {
 
 /** As many columns as fit at full size. Text is never shrunk to make more room. */
 export function rule(width: number, nodes: number): Ruling {
-  const room = width - (nodes <= FEW ? INSPECTOR_WIDTH : 0) - 2 * MARGIN + GAP.x;
-  const columns = Math.max(1, Math.floor(room / (NODE_MIN_WIDTH + GAP.x)));
+  const whole = width - 2 * MARGIN + GAP.x;
+  const hasSpare = whole - INSPECTOR_WIDTH >= MIN_COLUMNS * (NODE_MIN_WIDTH + GAP.x);
+  const room = nodes <= FEW && hasSpare ? whole - INSPECTOR_WIDTH : whole;
+  const least = width < WIDE.from ? NODE_MIN_WIDTH : WIDE.nodeMinWidth;
+  const columns = Math.max(1, Math.floor(room / (least + GAP.x)));
   return {
     columns,
     nodeWidth: Math.max(NODE_MIN_WIDTH, Math.floor(room / columns) - GAP.x),
@@ -86,18 +95,29 @@ export function hang(from: Rect, to: Rect): string {
 /** The gap between two nodes is narrower than a word, so a label sits on their rim, and its edge runs next to it. */
 export type Rim = "top" | "bottom";
 
-export function labelPlace(from: Rect, to: Rect, rim: Rim): XYPosition {
-  // On a rim, the label of an edge between two rows would seem to join that node to its neighbour.
-  if (from.y !== to.y) return { x: side(from, to.x >= from.x).gutter, y: Math.max(from.y, to.y) - GAP.y };
-  return { x: side(to, to.x <= from.x).gutter, y: rim === "top" ? to.y : to.y + to.height };
+/** Which of a gap's three tracks an edge takes. */
+export type Track = -1 | 0 | 1;
+
+/** A label is centred on its place, or else ends there. */
+export type LabelPlace = XYPosition & { endsThere: boolean };
+
+export function labelPlace(from: Rect, to: Rect, rim: Rim): LabelPlace {
+  const [out, into] = [side(from, to.x >= from.x).gutter, side(to, to.x <= from.x).gutter];
+  // On a rim, the label of an edge that goes further would seem to join a node to its neighbour.
+  // Within a column, the edge runs down its right side, which may be the window's too.
+  if (from.y !== to.y) return { x: out, y: Math.max(from.y, to.y) - GAP.y, endsThere: from.x === to.x };
+  if (out !== into && rim === "bottom")
+    return { x: Math.max(out, into) - GAP.x, y: to.y - GAP.y / 2, endsThere: true };
+  return { x: into, y: rim === "top" ? to.y : to.y + to.height, endsThere: false };
 }
 
 /** An SVG path between any two sessions, by the sides that face, and through the gaps so that it crosses no third. */
-export function route(from: Rect, to: Rect, rim?: Rim): string {
+export function route(from: Rect, to: Rect, rim?: Rim, track: Track = 0): string {
   const out = side(from, to.x >= from.x, rim);
   const into = side(to, to.x <= from.x, rim);
-  const detour = out.gutter === into.gutter ? "" : `V${to.y - GAP.y / 2}H${into.gutter}`;
-  return `M${out.x} ${out.y}H${out.gutter}${detour}V${into.y}H${into.x}`;
+  const [aside, lift] = [track * TRACK.x, track * TRACK.y];
+  const detour = out.gutter === into.gutter ? "" : `V${to.y - GAP.y / 2 + lift}H${into.gutter + aside}`;
+  return `M${out.x} ${out.y + aside}H${out.gutter + aside}${detour}V${into.y + aside}H${into.x}`;
 }
 
 function side(box: Rect, right: boolean, rim?: Rim): { x: number; y: number; gutter: number } {

@@ -2,12 +2,13 @@ import type { Rect } from "@xyflow/react";
 import type { Approval, HandoffSummary, Message, Overlap, Session, TaskSummary } from "../../../bindings";
 import type { Tone } from "../../../design/tone";
 import { plural } from "../../../text/plural";
-import { hang, type Rim, route } from "./geometry";
+import { hang, type Rim, route, type Track } from "./geometry";
 
 interface LinkStyle {
   /** Reads between the two ends' names. */
   verb: string;
-  path: (from: Rect, to: Rect, rim?: Rim) => string;
+  path: (from: Rect, to: Rect, rim?: Rim, track?: Track) => string;
+  track?: Track;
   colour: string;
   arrow: boolean;
   dashes?: string;
@@ -15,12 +16,13 @@ interface LinkStyle {
 }
 
 /** A new kind of edge is a line here, and a function that finds its links. */
-export const LINK_STYLES = {
+const LINK_STYLES = {
   succession: { verb: "was followed by", path: route, colour: "var(--line-control)", arrow: true },
   lane: { verb: "started", path: hang, colour: "var(--line-control)", arrow: false },
   handing: {
     verb: "is handing off to",
     path: route,
+    track: -1,
     colour: "var(--accent)",
     arrow: true,
     dashes: "3 3",
@@ -36,6 +38,7 @@ export const LINK_STYLES = {
   delegated: {
     verb: "delegated a task to",
     path: route,
+    track: -1,
     colour: "var(--accent)",
     arrow: true,
     label: { text: "delegated", tone: "accent", rim: "top" },
@@ -43,6 +46,7 @@ export const LINK_STYLES = {
   collision: {
     verb: "was refused a write by the lease of",
     path: route,
+    track: 1,
     colour: "var(--danger)",
     arrow: true,
     label: { text: "collision", tone: "danger", rim: "bottom" },
@@ -65,6 +69,7 @@ export const LINK_STYLES = {
   seen: {
     verb: "has changed the same files as",
     path: route,
+    track: -1,
     colour: "var(--attention)",
     arrow: false,
     label: { text: "same files", tone: "attention", rim: "bottom" },

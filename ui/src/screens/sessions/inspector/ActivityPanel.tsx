@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
-import { Failure } from "../../../design/Failure";
+import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useActivity } from "../../../estate/queries";
 import { clockTime, fullTime } from "../../../text/time";
 
 export function ActivityPanel({ session }: { session: string }): ReactElement {
   const { data, error } = useActivity(session);
-  if (!data || error) return <Failure error={error} />;
+  if (!data || error) return <Unread error={error} />;
   if (data.length === 0)
     return <p className="faint">Nothing yet. Its commands and edits will be listed here.</p>;
   return (

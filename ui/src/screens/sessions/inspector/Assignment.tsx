@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Fact } from "../../../design/Facts";
+import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
 import { useTasks } from "../../../estate/boardQueries";
 import { useNavigation } from "../../../shell/place";
 import { placeOf } from "../../tasks/opening";
 import { lookOf } from "../../tasks/states";
-import { Mark } from "../Mark";
 
 /** The task that a session works on, or last did, and where that lets it write. */
 export function Assignment({

@@ -3,16 +3,15 @@ import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { ChangeSet } from "../../../design/changes/ChangeSet";
-import { Failure } from "../../../design/Failure";
 import { Notice } from "../../../design/Notice";
+import { Unread } from "../../../design/Unread";
 import { useChanges } from "../../../estate/checkoutQueries";
 import { shortCommit } from "../../../text/commit";
 import { plural } from "../../../text/plural";
 
 export function ChangesPanel({ session }: { session: Session }): ReactElement {
   const { data, error, refetch } = useChanges(session);
-  if (error) return <Failure error={error} />;
-  if (!data) return <p className="faint">Reading its checkout…</p>;
+  if (!data || error) return <Unread error={error} />;
   const { base, files, added, removed, diff, is_cut } = data;
   return (
     <div className="changes-panel">

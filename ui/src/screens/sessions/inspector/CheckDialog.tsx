@@ -3,9 +3,9 @@ import { Ago } from "../../../design/Ago";
 import { CommandLine } from "../../../design/CommandLine";
 import { Fact, Facts } from "../../../design/Facts";
 import { Failure } from "../../../design/Failure";
+import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
 import { useCheckRun } from "../../../estate/sessionQueries";
-import { Mark } from "../Mark";
 import { Passage, Reading } from "../Reading";
 import { CHECKS } from "../vitals";
 

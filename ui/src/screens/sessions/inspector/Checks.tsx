@@ -2,9 +2,9 @@ import { ChevronRight } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Gate } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
+import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
 import { GateMark } from "../GateMark";
-import { Mark } from "../Mark";
 import { CHECKS, GATES } from "../vitals";
 import { CheckDialog } from "./CheckDialog";
 

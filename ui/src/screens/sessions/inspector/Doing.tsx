@@ -6,26 +6,30 @@ import { Button } from "../../../design/Button";
 import { Verbatim } from "../../../design/Verbatim";
 import { useInbox } from "../../../estate/queries";
 import { useNavigation } from "../../../shell/place";
+import { JumpButton } from "../../opener/JumpButton";
 
 /** What the session is at now and, if it waits for the owner, where to answer it. */
 export function Doing({ session }: { session: Session }): ReactElement | null {
   const { go } = useNavigation();
-  const asking = useInbox().data?.open.some((approval) => approval.session === session.id);
+  const asking = useInbox().data?.open.find((approval) => approval.session === session.id);
   const blocked = session.status === "BLOCKED";
   if (!session.action && !session.turn_started_at && !asking) return null;
   return (
-    <div className="inspector-doing" data-tone={blocked || asking ? "attention" : "neutral"}>
+    <div className="inspector-doing" data-tone={blocked ? "attention" : "neutral"}>
       {session.action && (
         <p className="inspector-action">
           <Verbatim text={session.action} />
         </p>
       )}
       {asking ? (
-        <Button icon={ArrowRight} onClick={() => go({ screen: "Inbox" })}>
-          Review its request
+        <Button icon={ArrowRight} onClick={() => go({ screen: "Inbox", intent: [`card ${asking.id}`] })}>
+          {asking.kind === "question" ? "Answer its question" : "Review its request"}
         </Button>
       ) : blocked ? (
-        <p className="faint">Answer it in {session.terminal ? "the Terminal tab" : "its own terminal"}.</p>
+        <>
+          <p className="faint">Answer it in {session.terminal ? "the Terminal tab" : "its own terminal"}.</p>
+          <JumpButton session={session} />
+        </>
       ) : (
         session.turn_started_at && (
           <p className="faint">

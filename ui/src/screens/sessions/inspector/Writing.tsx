@@ -2,12 +2,12 @@ import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact } from "../../../design/Facts";
+import { Mark } from "../../../design/Mark";
 import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
 import { useLeases } from "../../../estate/checkoutQueries";
 import { useNavigation } from "../../../shell/place";
 import { FENCES } from "../fences";
-import { Mark } from "../Mark";
 
 /** The facts of what a session may write, and of how far that can be enforced. */
 export function Writing({ session }: { session: Session }): ReactElement {

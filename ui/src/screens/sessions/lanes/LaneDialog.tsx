@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
-import { Failure } from "../../../design/Failure";
+import { Mark } from "../../../design/Mark";
+import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useLane } from "../../../estate/sessionQueries";
 import { tokensSpent } from "../../../text/tokens";
-import { Mark } from "../Mark";
 import { Passage, Reading } from "../Reading";
 import { LANE_STATES, laneModel } from "./states";
 
@@ -13,7 +13,7 @@ export function LaneDialog({ id, onClose }: { id: string; onClose: () => void })
   const { data: lane, error } = useLane(id);
   return (
     <Reading title={lane?.spawn?.description || "Lane"} onClose={onClose}>
-      <Failure error={error} />
+      <Unread data={lane} error={error} />
       {lane && (
         <>
           <Facts>

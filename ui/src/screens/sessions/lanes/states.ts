@@ -1,7 +1,7 @@
 import { Check, CircleDashed, CircleDot, CircleHelp } from "lucide-react";
 import type { Lane, LaneState } from "../../../bindings";
+import type { Look } from "../../../design/look";
 import { tokensSpent } from "../../../text/tokens";
-import type { Look } from "../vitals";
 
 /** A finished lane is not green: nothing has checked what it says that it did. */
 export const LANE_STATES: Record<LaneState, Look> = {

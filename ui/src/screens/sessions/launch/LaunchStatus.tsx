@@ -5,10 +5,10 @@ import { Button } from "../../../design/Button";
 import { CommandLine } from "../../../design/CommandLine";
 import { CopyButton } from "../../../design/CopyButton";
 import { Failure } from "../../../design/Failure";
+import { Mark } from "../../../design/Mark";
 import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
 import { useCommand } from "../../../estate/useCommand";
-import { Mark } from "../Mark";
 import { HARNESS_NAMES } from "../status";
 import { LiveTerminal } from "../terminal/LiveTerminal";
 import { LAUNCH_STATES } from "./states";
@@ -65,7 +65,7 @@ export function LaunchStatus({ launch }: { launch: Launch }): ReactElement {
 
 function Screen({ text }: { text: string }): ReactElement {
   return (
-    <pre className="launch-screen">
+    <pre className="well">
       <Verbatim text={text} />
     </pre>
   );

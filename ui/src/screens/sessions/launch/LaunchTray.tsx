@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import type { Launch } from "../../../bindings";
+import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
 import { useNavigation } from "../../../shell/place";
-import { Mark } from "../Mark";
 import { LAUNCH_STATES, launchName } from "./states";
 
 interface LaunchTrayProps {

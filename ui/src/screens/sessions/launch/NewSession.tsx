@@ -1,9 +1,10 @@
 import { ChevronDown, Folder, GitBranch, Hourglass, Plus } from "lucide-react";
-import { type FormEvent, type ReactElement, useState } from "react";
+import { type ReactElement, useState } from "react";
 import { commands, type Launch } from "../../../bindings";
 import { Button } from "../../../design/Button";
+import { Dialog } from "../../../design/Dialog";
 import { Failure } from "../../../design/Failure";
-import { Modal } from "../../../design/Modal";
+import { isPressed, KEYS } from "../../../design/keys";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Working } from "../../../design/Working";
 import { readyHarness, useHarnesses } from "../../../estate/harnessQueries";
@@ -47,8 +48,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
     (harnesses.isPending && "Looking for the harnesses") ||
     (worktree === "" && "Name the worktree first");
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (obstacle || !project) return;
     setLastPrompt(prompt);
     launch.mutate(project.id, {
@@ -57,16 +57,36 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
     });
   }
 
+  const footer = (
+    <>
+      <p className="spacer faint">It goes on running when this window closes.</p>
+      {lastPrompt && !prompt && (
+        <Button variant="quiet" onClick={() => setPrompt(lastPrompt)}>
+          Use the last prompt
+        </Button>
+      )}
+      <Button variant="quiet" onClick={() => setOpen(false)}>
+        {launch.isPending ? "Hide" : "Cancel"}
+      </Button>
+      <Button type="submit" variant="primary" title={KEYS.screens.send.chords[0]} disabledBecause={obstacle}>
+        Start session
+      </Button>
+    </>
+  );
   const text = { className: "field", autoComplete: "off", spellCheck: false, readOnly: launch.isPending };
   return (
     <>
-      <Button variant="primary" icon={launch.isPending ? Hourglass : Plus} onClick={() => setOpen(true)}>
+      <Button
+        variant="primary"
+        icon={launch.isPending ? Hourglass : Plus}
+        data-press="new session"
+        onClick={() => setOpen(true)}
+      >
         {launch.isPending ? "Setting up…" : "New session"}
       </Button>
       {open && (
-        <Modal label="New session" onClose={() => setOpen(false)}>
-          <form className="new-session" onSubmit={submit}>
-            <h2>New session</h2>
+        <Dialog title="New session" footer={footer} onSubmit={submit} onClose={() => setOpen(false)}>
+          <div className="new-session">
             <label className="half choice">
               <span>Project</span>
               <select
@@ -128,9 +148,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
                 placeholder="What it is to do first. Without one, it opens and waits."
                 value={prompt}
                 onChange={({ target }) => setPrompt(target.value)}
-                onKeyDown={(event) =>
-                  event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit(event)
-                }
+                onKeyDown={(event) => isPressed(event, KEYS.screens.send) && submit()}
               />
             </label>
             {project?.is_git && (
@@ -151,22 +169,8 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
               <Working>{worktree ? `Setting up the worktree ${worktree}` : "Starting"}</Working>
             )}
             <Failure error={launch.error ?? harnesses.error} />
-            <div className="new-session-row">
-              <p className="spacer faint">It goes on running when this window closes.</p>
-              {lastPrompt && !prompt && (
-                <Button variant="quiet" onClick={() => setPrompt(lastPrompt)}>
-                  Use the last prompt
-                </Button>
-              )}
-              <Button variant="quiet" onClick={() => setOpen(false)}>
-                {launch.isPending ? "Hide" : "Cancel"}
-              </Button>
-              <Button type="submit" variant="primary" title="Ctrl+Enter" disabledBecause={obstacle}>
-                Start session
-              </Button>
-            </div>
-          </form>
-        </Modal>
+          </div>
+        </Dialog>
       )}
     </>
   );

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleDot, CircleSlash, Hourglass, SquareTerminal, TriangleAlert } from "lucide-react";
 import type { Launch, LaunchState } from "../../../bindings";
-import type { Look } from "../vitals";
+import type { Look } from "../../../design/look";
 
 export const LAUNCH_STATES: Record<LaunchState, Look> = {
   STARTING: { label: "Starting", icon: Hourglass, tone: "neutral" },

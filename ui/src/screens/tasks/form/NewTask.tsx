@@ -113,7 +113,7 @@ function Form({ project }: { project: string }): ReactElement {
           <Conditions conditions={read?.conditions} />
         </section>
         <section aria-label="Terms">
-          <h2 className="section-title">Its terms, defaults too</h2>
+          <h2 className="section-title">Its terms, with the defaults</h2>
           {read ? <Frozen spec={read.spec} /> : <p className="party-note">Shown once the task is whole.</p>}
         </section>
       </aside>

@@ -8,7 +8,9 @@ import type { Reply } from "../../../estate/refusal";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { plural } from "../../../text/plural";
-import { CorrectionDialog, RetryDialog, WaiverDialog } from "./dialogs";
+import { CorrectionDialog } from "./dialogs/CorrectionDialog";
+import { RetryDialog } from "./dialogs/RetryDialog";
+import { WaiverDialog } from "./dialogs/WaiverDialog";
 import { type Act, offersFor } from "./offers";
 import { Steps } from "./Steps";
 import type { CorrectionDraft } from "./useCorrection";
@@ -20,6 +22,9 @@ const ICONS: Partial<Record<Act, LucideIcon>> = {
   Integrate: GitMerge,
   Retry: RotateCw,
 };
+
+/** The palette leads to these, and leaves them for the owner to press beside the evidence. */
+const DECISIVE: Act[] = ["Accept", "Pass review", "Integrate", "Settle the lease"];
 
 interface DecisionsProps {
   detail: TaskDetail;
@@ -72,6 +77,7 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
             variant={primary ? "primary" : "plain"}
             icon={ICONS[act]}
             aria-label={label}
+            {...(DECISIVE.includes(act) ? { "data-show": `act ${act}` } : { "data-press": `act ${act}` })}
             title={
               act === "Accept" && verdict !== "ELIGIBLE"
                 ? "It will ask for your reason, as a waiver"

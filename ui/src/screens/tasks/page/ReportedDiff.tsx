@@ -3,8 +3,8 @@ import { type ReactElement, useState } from "react";
 import type { Attempt, Task } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { ChangeSet, type DiffLine } from "../../../design/changes/ChangeSet";
-import { Failure } from "../../../design/Failure";
 import { Notice } from "../../../design/Notice";
+import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { plural } from "../../../text/plural";
 import { useReportedChanges } from "./queries";
@@ -28,8 +28,7 @@ const lineOf = ({ path, number, side }: DiffLine): Line => ({
 export function ReportedDiff({ task, attempt, draft, only }: ReportedDiffProps): ReactElement {
   const { data, error } = useReportedChanges(task, attempt);
   const [opened, setOpened] = useState<Line>();
-  if (error) return <Failure error={error} />;
-  if (!data) return <p className="faint">Reading the changes…</p>;
+  if (!data || error) return <Unread error={error} />;
 
   const comments = draft?.comments ?? attempt.correction?.comments ?? [];
   const textAt = (line: Line): string | undefined => comments.find((it) => isSameLine(it, line))?.text;

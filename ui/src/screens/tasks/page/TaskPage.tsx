@@ -8,11 +8,14 @@ import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
 import { Prose } from "../../../design/Prose";
 import { Tabs } from "../../../design/Tabs";
+import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useNavigation } from "../../../shell/place";
+import { OpenMenu } from "../../opener/OpenMenu";
 import { Attempts } from "./Attempts";
 import { Decisions } from "./Decisions";
-import { RaiseDialog, StopDialog } from "./dialogs";
+import { RaiseDialog } from "./dialogs/RaiseDialog";
+import { StopDialog } from "./dialogs/StopDialog";
 import { FrozenTask } from "./FrozenTask";
 import { Overview } from "./Overview";
 import { useTaskDetail } from "./queries";
@@ -38,12 +41,13 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
       </span>
       {detail && detail.attempts > 1 && <Badge>Attempt {detail.attempts}</Badge>}
       <span className="spacer" />
+      {detail && detail.attempts > 0 && <OpenMenu checkout={{ of: "task", project, id }} />}
       {detail && detail.state !== "ACCEPTED" && detail.state !== "STOPPED" && (
         <>
-          <Button variant="quiet" onClick={() => setDialog("raise")}>
+          <Button variant="quiet" data-press="raise" onClick={() => setDialog("raise")}>
             Raise model or budget…
           </Button>
-          <Button variant="quiet" onClick={() => setDialog("stop")}>
+          <Button variant="quiet" data-press="stop" onClick={() => setDialog("stop")}>
             Stop…
           </Button>
         </>
@@ -60,7 +64,7 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
           onRefused={() => refetch()}
         />
       ) : (
-        <Failure error={error} />
+        <Unread error={error} />
       )}
       {detail && dialog === "raise" && <RaiseDialog task={detail.task} onClose={close} />}
       {detail && dialog === "stop" && <StopDialog task={detail.task} onClose={close} />}

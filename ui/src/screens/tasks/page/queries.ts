@@ -1,4 +1,4 @@
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import {
   type Attempt,
@@ -15,15 +15,21 @@ export function useSession(id: string | null | undefined): Session | undefined {
   return useSessions().data?.find((session) => session.id === id);
 }
 
-/** Telling whether an audit is stale costs a look at the checkout, so only this task's worker is followed. */
-export function useTaskDetail(project: string, id: string): UseQueryResult<TaskDetail> {
-  const query = useQuery({
-    queryKey: ["task-detail", project, id],
+export const taskDetailKey = (project: string, id: string): string[] => ["task-detail", project, id];
+
+export function taskDetail(project: string, id: string): UseQueryOptions<TaskDetail> {
+  return {
+    queryKey: taskDetailKey(project, id),
     queryFn: () => unwrap(commands.task(project, id)),
     staleTime: 0,
     gcTime: 0,
     meta: { topics: ["tasks", "leases", "launches", "policy"] },
-  });
+  };
+}
+
+/** Telling whether an audit is stale costs a look at the checkout, so only this task's worker is followed. */
+export function useTaskDetail(project: string, id: string): UseQueryResult<TaskDetail> {
+  const query = useQuery(taskDetail(project, id));
   const { refetch } = query;
   const worker = useSession(query.data?.worker);
   const heard = worker && `${worker.status} ${worker.last_seen_at}`;

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
-import type { Look } from "./vitals";
+import type { Look } from "./look";
+import "./Mark.css";
 
 export function Mark({
   look: { label, icon: Icon, tone },

@@ -1,25 +1,21 @@
-import { Plug, SquareTerminal } from "lucide-react";
+// Requests to let a session's call through.
+import { Plug, SquareTerminal, TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Approval } from "../../bindings";
-import { Button } from "../../design/Button";
-import { CommandLine } from "../../design/CommandLine";
-import { Fact } from "../../design/Facts";
-import { Path } from "../../design/Path";
-import { Prose } from "../../design/Prose";
-import { Verbatim } from "../../design/Verbatim";
-import { useNavigation } from "../../shell/place";
-import { Answer } from "./Answer";
-import type { Kind } from "./kinds";
-import { OUTCOMES } from "./outcomes";
-import "./toolKinds.css";
-
-function Line({ summary }: Approval): ReactElement {
-  return (
-    <code className="truncate">
-      <Verbatim text={summary} />
-    </code>
-  );
-}
+import type { Approval } from "../../../bindings";
+import { Button } from "../../../design/Button";
+import { CommandLine } from "../../../design/CommandLine";
+import { Fact } from "../../../design/Facts";
+import { Verbatim } from "../../../design/Verbatim";
+import { useSessions } from "../../../estate/queries";
+import { useNavigation } from "../../../shell/place";
+import { JumpButton } from "../../opener/JumpButton";
+import { Answer } from "../Answer";
+import { OUTCOMES } from "../outcomes";
+import { UndoPromise } from "../Undo";
+import { WouldLose } from "../WouldLose";
+import type { Kind } from "./kind";
+import { CodeLine, Where, WhyStopped } from "./parts";
+import "./calls.css";
 
 function Call({ summary, detail }: Approval): ReactElement {
   return (
@@ -38,6 +34,7 @@ function Call({ summary, detail }: Approval): ReactElement {
 
 function PromptAnswer({ approval }: { approval: Approval }): ReactElement {
   const { go } = useNavigation();
+  const session = useSessions().data?.find(({ id }) => id === approval.session);
   if (approval.waiter) return <Answer approval={approval} variant="plain" />;
   return (
     <div className="card-row">
@@ -49,26 +46,48 @@ function PromptAnswer({ approval }: { approval: Approval }): ReactElement {
       >
         Show session
       </Button>
+      {session && <JumpButton session={session} />}
     </div>
   );
 }
+
+/** A shell command that the gate stopped. */
+export const COMMAND: Kind = {
+  icon: TriangleAlert,
+  from: "asked by",
+  Line: ({ detail }) => <CodeLine text={detail} />,
+  Subject: ({ detail }) => <CommandLine command={detail} />,
+  Grounds: ({ rule, reason, folder, loss }) => (
+    <>
+      <WhyStopped rule={rule} reason={reason} />
+      <Where folder={folder} />
+      {loss && (
+        <Fact label="Would lose">
+          <WouldLose loss={loss} />
+        </Fact>
+      )}
+    </>
+  ),
+  undo: UndoPromise,
+  Buttons: ({ approval }) => (
+    <Answer
+      approval={approval}
+      variant="danger"
+      lateHint="Tells the session, and lets the same command through once, within the hour"
+    />
+  ),
+};
 
 /** A call to an MCP tool that the policy names. */
 export const TOOL: Kind = {
   icon: Plug,
   from: "asked by",
-  Line,
+  Line: ({ summary }) => <CodeLine text={summary} />,
   Subject: Call,
   Grounds: ({ rule, reason, folder }) => (
     <>
-      <Fact label="Why it stopped">
-        <span title={rule ?? undefined}>
-          <Prose text={reason} />
-        </span>
-      </Fact>
-      <Fact label="Where">
-        <Path path={folder} />
-      </Fact>
+      <WhyStopped rule={rule} reason={reason} />
+      <Where folder={folder} />
     </>
   ),
   undo: "None. Watchbill can’t see what this tool changes.",
@@ -91,7 +110,7 @@ export const TOOL: Kind = {
 export const PROMPT: Kind = {
   icon: SquareTerminal,
   from: "asked by",
-  Line,
+  Line: ({ summary }) => <CodeLine text={summary} />,
   Subject: (approval) =>
     approval.act === "command" ? <CommandLine command={approval.detail} /> : <Call {...approval} />,
   Grounds: ({ reason, folder }) => (
@@ -104,9 +123,7 @@ export const PROMPT: Kind = {
           </code>
         </Fact>
       )}
-      <Fact label="Where">
-        <Path path={folder} />
-      </Fact>
+      <Where folder={folder} />
     </>
   ),
   undo: "None. Watchbill saves nothing before this runs.",

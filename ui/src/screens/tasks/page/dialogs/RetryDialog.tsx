@@ -1,0 +1,43 @@
+import { type ReactElement, useState } from "react";
+import { commands, type Task } from "../../../../bindings";
+import { Confirm } from "../../../../design/Confirm";
+import { RefusalError, type Reply } from "../../../../estate/refusal";
+import { useDraft } from "../../../../text/useDraft";
+import { Quote } from "../Records";
+import { Note, type TaskDialogProps } from "./parts";
+
+/** `onFailure` is for a retry that was allowed and found no worker, by when this dialog has gone. */
+export function RetryDialog({
+  task,
+  onFailure,
+  onClose,
+}: TaskDialogProps & { onFailure: (error: Error) => void }): ReactElement {
+  const [note, setNote] = useDraft(`retry:${task.project}:${task.id}:${task.attempts.length}`);
+  const report = task.attempts.at(-1)?.report;
+  const [chooses, setChooses] = useState(false);
+  async function retry(): Promise<Reply<Task>> {
+    const reply = await (chooses ? commands.retryTask : commands.sendTaskAgain)(task.project, task.id, note);
+    if (reply.status === "error") onFailure(new RefusalError(reply.error));
+    return reply;
+  }
+  return (
+    <Confirm
+      decline="Not now"
+      title={`Retry ${task.id}`}
+      about="The same worker gets it or, if that has closed, a new one in the same checkout. It is told why the last attempt ended."
+      confirm={`Start attempt ${task.attempts.length + 1}`}
+      command={retry}
+      onDone={() => setNote("")}
+      onClose={onClose}
+      option={
+        <label>
+          <input type="checkbox" checked={chooses} onChange={() => setChooses(!chooses)} /> Let me choose the
+          worker
+        </label>
+      }
+    >
+      {report && report.result !== "FINISHED" && <Quote text={report.summary} />}
+      <Note label="Note to the worker" value={note} onChange={setNote} />
+    </Confirm>
+  );
+}

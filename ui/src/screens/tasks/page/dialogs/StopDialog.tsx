@@ -1,0 +1,18 @@
+import type { ReactElement } from "react";
+import { commands } from "../../../../bindings";
+import { Confirm } from "../../../../design/Confirm";
+import type { TaskDialogProps } from "./parts";
+
+export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
+  return (
+    <Confirm
+      decline="Not now"
+      title={`Stop ${task.id}?`}
+      about="A worker that has it is told to do no more, and its checkout is left as it is. A stopped task can’t be started again."
+      confirm={`Stop ${task.id}`}
+      danger
+      command={() => commands.stopTask(task.project, task.id)}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,25 @@
+import type { ReactElement } from "react";
+import { commands } from "../../../../bindings";
+import { Confirm } from "../../../../design/Confirm";
+import { useDraft } from "../../../../text/useDraft";
+import { Faults, faultsOf, Note, type TaskDialogProps } from "./parts";
+
+export function WaiverDialog({ task, onClose }: TaskDialogProps): ReactElement {
+  const [waiver, setWaiver] = useDraft(`waiver:${task.project}:${task.id}:${task.attempts.length}`);
+  return (
+    <Confirm
+      decline="Not now"
+      title={`Accept ${task.id} against its audit?`}
+      about="Your reason is kept with the task and in the ledger. Accepting can’t be taken back, but nothing is merged until you integrate."
+      confirm="Accept with waiver"
+      danger
+      disabledBecause={!waiver.trim() && "Say why you accept it"}
+      command={() => commands.acceptTask(task.project, task.id, waiver)}
+      onDone={() => setWaiver("")}
+      onClose={onClose}
+    >
+      <Faults title="What you would waive" faults={faultsOf(task)} />
+      <Note label="Why you accept it all the same" value={waiver} onChange={setWaiver} />
+    </Confirm>
+  );
+}
