@@ -2,6 +2,7 @@
 
 mod approvals;
 mod audits;
+mod away;
 mod bad_input;
 mod checkup;
 mod codex;
@@ -26,6 +27,7 @@ mod opening;
 mod peers;
 mod policy;
 mod prompts;
+mod quota;
 mod records;
 mod rotation;
 mod search;

@@ -125,7 +125,7 @@ describe("after a request went unanswered", () => {
     expect(world.approvals()).toMatchObject([{ state: "UNANSWERED", times_asked: 2 }]);
 
     await window.click("button", "Inbox");
-    await window.shows("Welcome back");
+    await window.shows(/While you were away\s+1 denied/);
     await tryAgain();
     await expect.poll(() => states(world)).toEqual(["WAITING"]);
     expect(world.remoteHead()).toBe(pushed);

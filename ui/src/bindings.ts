@@ -19,12 +19,19 @@ export const commands = {
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
 	resolveCollision: (id: ApprovalId, way: WayOut) => typedError<Approval, Refusal>(__TAURI_INVOKE("resolve_collision", { id, way })),
 	undo: (id: ApprovalId, snapshot: string) => typedError<Approval, Refusal>(__TAURI_INVOKE("undo", { id, snapshot })),
+	dismissAway: (shownUntil: Timestamp) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("dismiss_away", { shownUntil })),
+	ownerLooks: (isOpening: boolean) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("owner_looks", { isOpening })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
 	removeWorktree: (project: ProjectId, path: string) => typedError<Removal, Refusal>(__TAURI_INVOKE("remove_worktree", { project, path })),
 	sessionChanges: (id: SessionId) => typedError<Changes, Refusal>(__TAURI_INVOKE("session_changes", { id })),
 	setSharesFiles: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_shares_files", { project, on })),
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
+	desktopSettings: () => typedError<DesktopSettings, Refusal>(__TAURI_INVOKE("desktop_settings")),
+	quit: () => typedError<null, Refusal>(__TAURI_INVOKE("quit")),
+	setDesktopOptions: (options: DesktopOptions) => typedError<null, Refusal>(__TAURI_INVOKE("set_desktop_options", { options })),
+	setStartAtLogin: (on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_start_at_login", { on })),
+	takeDestination: () => typedError<Destination | null, Refusal>(__TAURI_INVOKE("take_destination")),
 	approveRotation: (id: HandoffId, previewed: Digest, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("approve_rotation", { id, previewed, heir })),
 	cancelHandoff: (id: HandoffId) => typedError<Handoff, Refusal>(__TAURI_INVOKE("cancel_handoff", { id })),
 	chooseSuccessor: (id: HandoffId, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("choose_successor", { id, heir })),
@@ -134,6 +141,7 @@ export const commands = {
 /** Events */
 export const events = {
 	estateChanged: makeEvent<EstateChanged, EstateChanged>("estate-changed"),
+	summoned: makeEvent<Summoned, Summoned>("summoned"),
 };
 
 /* Types */
@@ -331,6 +339,51 @@ export type AuditCheck = {
 /**  The first that applies is the verdict. */
 export type AuditVerdict = "STOP" | "CORRECTION_REQUIRED" | "OWNER_DECISION_REQUIRED" | "ELIGIBLE";
 
+export type AwayGroup = {
+	outcome: AwayOutcome,
+	/**  Newest first. */
+	lines: AwayLine[],
+	/**  Older ones are left out. */
+	has_more: boolean,
+};
+
+export type AwayKind = "session" | "task" | "handoff" | "request";
+
+export type AwayLine = {
+	subject: AwaySubject,
+	text: string,
+	/**  The last time that it happened. */
+	at: Timestamp,
+	times: number,
+};
+
+/**  Most pressing first. */
+export type AwayOutcome = "failed" | "stalled" | "denied" | "finished";
+
+export type AwaySpend = {
+	/**  Spend is kept by the quarter hour, so it is counted from the start of the one in which the owner left. */
+	counted_from: Timestamp,
+	projects: ProjectSpend[],
+	/**  Sessions of the period whose tokens are not known, so more may have been spent. */
+	unknown_sessions: number,
+};
+
+/**  The thing that a line is about, and leads to. */
+export type AwaySubject = {
+	kind: AwayKind,
+	project: ProjectId,
+	id: string,
+	/**  As it was at the time. */
+	title: string,
+};
+
+export type AwaySummary = {
+	since: Timestamp,
+	until: Timestamp,
+	groups: AwayGroup[],
+	spent: AwaySpend,
+};
+
 export type Backup = {
 	path: string,
 	kind: BackupKind,
@@ -385,6 +438,10 @@ export type Capabilities = {
 	context: Support,
 	/** Compactions */
 	compactions: Support,
+	/** How much of its usage limits is used */
+	usage_limits: Support,
+	/** Noticing a stop at a usage limit */
+	limit_stops: Support,
 	/** Launching, resuming, tasks and handoffs */
 	launch: Support,
 };
@@ -532,6 +589,22 @@ export type Delivery = "QUEUED" |
 "DELIVERED" | "ACKNOWLEDGED" | 
 /**  Its recipient closed first. */
 "UNDELIVERABLE";
+
+export type DesktopOptions = {
+	close_to_tray: boolean,
+	sound: boolean,
+};
+
+export type DesktopSettings = {
+	options: DesktopOptions,
+	starts_at_login: boolean,
+	has_tray: boolean,
+	has_notifications: boolean,
+	has_sound: boolean,
+};
+
+/**  Where in the window a notification or the tray's menu leads. */
+export type Destination = { to: "inbox" } | { to: "card"; id: ApprovalId } | { to: "session"; id: SessionId } | { to: "tasks" };
 
 /**  A SHA-256 hash, in lower-case hex. */
 export type Digest = string;
@@ -793,7 +866,7 @@ export type Import = {
 	project: ProjectId,
 	state: ImportState,
 	process: Process | null,
-	/**  The sessions whose transcripts have something unread. `None` while they are being looked for. */
+	/**  The sessions that it has to read, or has read. `None` while they are being looked for. */
 	total: number | null,
 	done: number,
 	/**  Those that had not been counted before. */
@@ -818,6 +891,8 @@ export type Integration = {
 	state: IntegrationState,
 	/**  What it waits for, or why it failed. */
 	detail: string,
+	/**  It failed because the merged result did not pass, so the verifier's last output is of that. */
+	failed_verifier?: boolean,
 	/**  The verified result that the target is moved to. */
 	commit: string | null,
 	at: Timestamp,
@@ -934,6 +1009,11 @@ export type LeaseState =
 "FREE" | "HELD" | "RELEASED" | 
 /**  A worker died holding it. Nothing is routed there until that is settled. */
 "CONFLICT";
+
+export type LimitStop = {
+	at: Timestamp,
+	resets_at: Timestamp | null,
+};
 
 export type LineComment = {
 	path: string,
@@ -1233,6 +1313,14 @@ export type Project = {
 
 export type ProjectId = string;
 
+export type ProjectSpend = {
+	project: ProjectId,
+	name: string,
+	tokens: number,
+	/**  An estimate. `None` if any of it was spent on a model with no price. */
+	dollars: number | null,
+};
+
 export type Published = {
 	alias: string | null,
 	initial_alias: string | null,
@@ -1240,6 +1328,13 @@ export type Published = {
 	state: PeerState | null,
 	/**  When the state was last published or withdrawn. */
 	state_at: Timestamp | null,
+};
+
+export type Quota = {
+	/**  As of this session's last reply. The account's other sessions draw on them too. */
+	limits: Observed<UsageLimit[]>,
+	/**  Set until the session works again. */
+	stop: LimitStop | null,
 };
 
 /**  What is left out stays as it is. */
@@ -1384,6 +1479,8 @@ export type Session = {
 	is_history?: boolean,
 	health: Health,
 	vitals: Vitals,
+	/**  Its harness's usage limits, and whether one has stopped it. */
+	quota?: Quota,
 	/**  `None` while a turn is active, and before the first. */
 	release: Release | null,
 	/**  The completion gate's last word, if it has had one. */
@@ -1561,6 +1658,9 @@ export type Suggestion = {
 	toml: string,
 };
 
+/**  There is a destination to take. */
+export type Summoned = null;
+
 /**  Anything short of full support says what the user gets instead, in a sentence or two. */
 export type Support = { level: "supported" } | { level: "partly"; note: string } | { level: "unsupported"; note: string };
 
@@ -1682,6 +1782,8 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 "output" | 
 /**  Something that the owner should hear of, and need not decide. */
 "alerts" | "faults" | 
+/**  The options for the tray, notifications and login. */
+"desktop" | 
 /**  Backups, and how long activity is kept. */
 "storage" | 
 /**  How far an import of past sessions has come. */
@@ -1700,6 +1802,14 @@ export type Usage = {
 	passed_hard_limit: boolean,
 	/**  As the turn of the report ended. `None` until it has. */
 	release: Release | null,
+};
+
+export type UsageLimit = {
+	/**  The length of the period that it covers. */
+	minutes: number | null,
+	/**  Rounded down, so that 100 means used up. */
+	used_percent: number,
+	resets_at: Timestamp | null,
 };
 
 /**  One run of a task's verifier, in a fresh checkout. */

@@ -2,7 +2,9 @@
 
 mod advice;
 mod approval;
+mod away;
 mod checkout;
+mod desktop;
 mod handoff;
 mod history;
 mod launch;
@@ -18,13 +20,13 @@ mod task;
 
 use tauri_specta::{Builder, collect_commands, collect_events};
 
-use crate::pump::EstateChanged;
+use crate::{desktop::window::Summoned, pump::EstateChanged};
 
 pub fn api() -> Builder<tauri::Wry> {
     Builder::new()
         .disable_serde_phases()
         .dangerously_cast_bigints_to_number()
-        .events(collect_events![EstateChanged])
+        .events(collect_events![EstateChanged, Summoned])
         .commands(collect_commands![
             advice::advice_settings,
             advice::ask_advice,
@@ -39,12 +41,19 @@ pub fn api() -> Builder<tauri::Wry> {
             approval::owner_is_back,
             approval::resolve_collision,
             approval::undo,
+            away::dismiss_away,
+            away::owner_looks,
             checkout::add_worktree,
             checkout::leases,
             checkout::remove_worktree,
             checkout::session_changes,
             checkout::set_shares_files,
             checkout::worktrees,
+            desktop::desktop_settings,
+            desktop::quit,
+            desktop::set_desktop_options,
+            desktop::set_start_at_login,
+            desktop::take_destination,
             handoff::approve_rotation,
             handoff::cancel_handoff,
             handoff::choose_successor,

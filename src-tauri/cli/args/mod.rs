@@ -7,7 +7,9 @@ mod task;
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
-use watchbill_core::{handoff::SectionName, ledger::EntryKind, search::HitKind, session::Harness};
+use watchbill_core::{
+    handoff::SectionName, ledger::EntryKind, search::HitKind, session::Harness, time::Timestamp,
+};
 
 pub use self::{
     peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
@@ -44,6 +46,12 @@ pub enum Command {
     Import,
     /// List the project's sessions, closed ones too
     Sessions,
+    /// As the owner, sum up what finished, failed, was denied, stalled and was spent, across projects
+    Away {
+        /// A length such as 2h, or a time such as "2026-03-01 18:00" [default: what the window has not shown you]
+        #[arg(long, value_parser = past_moment)]
+        since: Option<Timestamp>,
+    },
     /// Check the sessions against what is running, and name a MAIN if there is none
     Setup,
     /// Give a session a title
@@ -256,4 +264,8 @@ pub enum HandoffCommand {
     Cancel { id: String },
     /// List the project's handoffs, newest first
     List,
+}
+
+fn past_moment(given: &str) -> watchbill_core::Result<Timestamp> {
+    watchbill_core::away::parse_since(given, watchbill_estate::now(), &watchbill_estate::zone())
 }

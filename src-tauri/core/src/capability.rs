@@ -67,5 +67,7 @@ capabilities! {
     spend: "Spend",
     context: "Context used",
     compactions: "Compactions",
+    usage_limits: "How much of its usage limits is used",
+    limit_stops: "Noticing a stop at a usage limit",
     launch: "Launching, resuming, tasks and handoffs",
 }

@@ -8,6 +8,7 @@ use crate::{
     frame::Framed,
     id::Digest,
     lane::Spawn,
+    quota::TurnFailure,
     secret,
     session::{Ending, Harness},
 };
@@ -47,6 +48,8 @@ pub enum Moment {
     Dialog(Dialog),
     /// The turn is over, though it did not stop in the usual way.
     Idle,
+    /// The turn is over, because the model's API refused it or could not be reached.
+    Failed(TurnFailure),
     BeforeCompaction,
     /// With the ids of the lanes and commands that go on in the background, if the harness lists them.
     Stop {

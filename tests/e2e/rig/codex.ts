@@ -4,7 +4,17 @@ import { realpathSync, symlinkSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { type Action, type Driver, type Heard, run, Scripts, type Step, say, serve } from "./driver";
+import {
+  type Action,
+  type Driver,
+  type Heard,
+  refuseForLimit,
+  run,
+  Scripts,
+  type Step,
+  say,
+  serve,
+} from "./driver";
 import { Terminal } from "./terminal";
 import { until } from "./until";
 import { checkout, programs, type World } from "./world";
@@ -128,9 +138,10 @@ async function respond(scripts: Scripts, incoming: IncomingMessage, response: Se
   const request = (await json(incoming)) as ResponsesRequest;
   // The CLI also makes side requests. One for a summary offers no tools, and one for a title asks for JSON.
   const isAside = !request.tools?.length || request.text?.format !== undefined;
-  const { action, text, usage }: Step = isAside
+  const { action, text, usage, headers, limit }: Step = isAside
     ? say("The story so far.")
     : await scripts.answer(heard(request));
+  if (limit) return refuseForLimit(response, limit, headers);
   const item = action
     ? { call_id: `call_${randomUUID()}`, ...toolCall(action) }
     : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
@@ -146,7 +157,7 @@ async function respond(scripts: Scripts, incoming: IncomingMessage, response: Se
     { type: "response.output_item.done", item },
     { type: "response.completed", response: { id, usage: counts } },
   ];
-  response.writeHead(200, { "content-type": "text/event-stream" });
+  response.writeHead(200, { "content-type": "text/event-stream", ...headers });
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
 }
 

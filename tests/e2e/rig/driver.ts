@@ -31,6 +31,10 @@ export interface Step {
   action?: Action;
   text?: string;
   usage?: Usage;
+  /** Added to the HTTP response. */
+  headers?: Record<string, string>;
+  /** Answers with status 429 and this API error instead. */
+  limit?: object;
 }
 
 /** One request to the model, that offered it tools. */
@@ -135,6 +139,15 @@ export async function serve(
   await once(server.listen(0, "127.0.0.1"), "listening");
   world.defer(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+export function refuseForLimit(
+  response: ServerResponse,
+  error: object,
+  headers?: Record<string, string>,
+): void {
+  response.writeHead(429, { "content-type": "application/json", ...headers });
+  response.end(JSON.stringify({ type: "error", error }));
 }
 
 export function run(world: World, program: string, args: string[]): Run {

@@ -4,7 +4,16 @@ import { realpathSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join, relative } from "node:path";
 import { json } from "node:stream/consumers";
-import { type Action, type Driver, type Heard, run, Scripts, type Step, serve } from "./driver";
+import {
+  type Action,
+  type Driver,
+  type Heard,
+  refuseForLimit,
+  run,
+  Scripts,
+  type Step,
+  serve,
+} from "./driver";
 import { checkout, type World } from "./world";
 
 const MODEL = "gemini-2.5-pro";
@@ -78,7 +87,8 @@ async function generate(
   // The CLI also makes side requests, for summaries and the like. They offer no tools.
   const hasTools = request.tools?.some(({ functionDeclarations }) => functionDeclarations?.length);
   const aside: Step = { text: "<state_snapshot>The story so far.</state_snapshot>" };
-  const { action, text, usage } = hasTools ? await scripts.answer(heard(model, request)) : aside;
+  const { action, text, usage, limit } = hasTools ? await scripts.answer(heard(model, request)) : aside;
+  if (limit) return refuseForLimit(response, limit);
   const part = action ? { functionCall: { id: randomUUID(), ...functionCall(world, action) } } : { text };
   const reply = JSON.stringify({
     candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP", index: 0 }],
@@ -118,6 +128,8 @@ function functionCall(world: World, action: Action): { name: string; args: objec
       return { name: "write_file", args: { file_path, content: action.content } };
     }
     case "mcp":
+      // `ownTool` names one of the CLI's own tools.
+      if (action.tool.startsWith("/")) return { name: action.tool.slice(1), args: action.input };
       // The CLI adds this parameter to every tool's schema, and passes it on to the server.
       return { name: `mcp_watchbill_${action.tool}`, args: { ...action.input, wait_for_previous: true } };
   }

@@ -12,8 +12,14 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { refuseForLimit } from "./driver";
 import { until } from "./until";
 import type { World } from "./world";
+
+const RATE_LIMITED = {
+  type: "rate_limit_error",
+  message: "This request would exceed your account's rate limit.",
+};
 
 interface Block {
   type: string;
@@ -39,6 +45,8 @@ export interface Reply {
   hold?: boolean;
   /** Answers with this HTTP status and an API error instead. */
   status?: number;
+  /** Answers with status 429, a rate limit error and these headers instead. */
+  limit?: Record<string, string>;
 }
 
 /** A reply, or a way to make one from what the model has been sent. */
@@ -147,6 +155,7 @@ export class ModelServer {
     const move = script?.replies[index] ?? (request.tools?.length && !script ? this.unscripted : undefined);
     const reply = typeof move === "function" ? await move(request) : (move ?? say("Done."));
     if (reply.status) return refuse(response, reply.status);
+    if (reply.limit) return refuseForLimit(response, RATE_LIMITED, reply.limit);
     if (reply.hold && reply.text === undefined) return;
 
     const message = {

@@ -1,44 +1,18 @@
 import { Moon } from "lucide-react";
-import { type ReactElement, useEffect, useState } from "react";
-import { commands } from "../bindings";
+import type { ReactElement } from "react";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
-import { useCommand } from "../estate/useCommand";
+import { useAwaySummary } from "./away/useAwaySummary";
+import { later } from "./later";
 import { useNavigation } from "./place";
 
-const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown"] as const;
+const WelcomeBack = later((rest) => rest.WelcomeBack);
 
-/** Says that requests are being denied in the owner's absence, and tells the backend when they return. */
-export function AwayBanner({ away }: { away: boolean }): ReactElement | null {
+/** Says that requests are being denied in the owner's absence and, once they are back, what they missed. */
+export function AwayBanner({ away }: { away: boolean }): ReactElement {
   const { place, go } = useNavigation();
-  const { mutate: announceReturn, error, reset } = useCommand(commands.ownerIsBack);
-  // The first touch of the mouse ends the absence, so the banner must outlast it in order to be read.
-  const [unread, setUnread] = useState(false);
-
-  useEffect(() => {
-    if (!away) return;
-    setUnread(true);
-    const listening = new AbortController();
-    function onInput(event: Event): void {
-      // WebKit sends a move of no distance when the page changes under a resting pointer.
-      const resting =
-        event instanceof PointerEvent && event.type === "pointermove" && !event.movementX && !event.movementY;
-      if (!event.isTrusted || resting) return;
-      listening.abort();
-      announceReturn();
-    }
-    for (const type of SIGNS_OF_LIFE)
-      window.addEventListener(type, onInput, { signal: listening.signal, capture: true });
-    return () => listening.abort();
-  }, [away, announceReturn]);
-
-  if (!away && !unread) return null;
-  function dismiss(): void {
-    reset();
-    if (away) announceReturn();
-    setUnread(false);
-  }
+  const { summary, error, dismiss, comeBack } = useAwaySummary(away);
   const actions = (
     <>
       {place.screen !== "Inbox" && (
@@ -46,17 +20,18 @@ export function AwayBanner({ away }: { away: boolean }): ReactElement | null {
           Open Inbox
         </Button>
       )}
-      <Button onClick={dismiss}>{away ? "I’m back" : "Got it"}</Button>
+      <Button onClick={comeBack}>I’m back</Button>
     </>
   );
   return (
     <>
-      <Notice tone="attention" icon={Moon} actions={actions}>
-        <strong>{away ? "You seem to be away." : "Welcome back."}</strong>{" "}
-        {away
-          ? "A request went unanswered, so new ones are denied at once and kept in the Inbox."
-          : "Requests made while you were away were denied for the time being, and kept in the Inbox."}
-      </Notice>
+      {away && (
+        <Notice tone="attention" icon={Moon} actions={actions}>
+          <strong>You seem to be away.</strong> A request went unanswered, so new ones are denied at once and
+          kept in the Inbox.
+        </Notice>
+      )}
+      {summary && !away && <WelcomeBack summary={summary} onDismiss={dismiss} />}
       <Failure error={error} />
     </>
   );

@@ -12,6 +12,7 @@ export { LaunchPanel } from "../screens/sessions/launch/LaunchPanel";
 export { SessionList } from "../screens/sessions/SessionList";
 export { SettingsScreen } from "../screens/settings/SettingsScreen";
 export { TasksScreen } from "../screens/tasks/TasksScreen";
+export { WelcomeBack } from "./away/WelcomeBack";
 export { FollowIntent } from "./FollowIntent";
 export { Palette } from "./palette/Palette";
 export { ShortcutSheet } from "./ShortcutSheet";

@@ -5,6 +5,7 @@ const DAY = 24 * HOUR;
 
 const CLOCK = new Intl.DateTimeFormat("en-GB", { hour: "2-digit", minute: "2-digit" });
 const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "full" });
+const SHORT_DATE = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
 const FULL = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
 
 export function ago(at: string, now: number): string {
@@ -28,6 +29,12 @@ export function countdown(deadline: string, now: number): string {
 
 export function clockTime(at: string): string {
   return CLOCK.format(new Date(at));
+}
+
+/** The time of day, with the date in front unless it is today's. */
+export function dayAndTime(at: string, now: number): string {
+  const day = new Date(at);
+  return `${day.toDateString() === new Date(now).toDateString() ? "" : `${SHORT_DATE.format(day)} `}${clockTime(at)}`;
 }
 
 export function fullTime(at: string): string {

@@ -116,6 +116,7 @@ impl<'a> Hook<'a> {
             Moment::ToolFailed { interrupted } => self.tool_failed(*interrupted),
             Moment::Dialog(dialog) => self.dialog(dialog),
             Moment::Idle => self.note(Sign::TurnOver, ""),
+            Moment::Failed(failure) => self.fail(failure),
             Moment::BeforeCompaction => self.before_compaction(),
             Moment::Stop { background } => self.stop(background.as_deref()),
             Moment::LaneStart(lane) => self.lane_start(lane),

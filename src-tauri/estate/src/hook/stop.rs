@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use watchbill_core::{
     Result, approval,
+    away::AwayOutcome,
     completion::{self as judging, CheckResult, GateState},
     frame::Framed,
     health::{self as vitals, HealthMoment},
     hook::{LaneSighting, Reply},
-    session::{Ending, Session},
+    quota::TurnFailure,
+    session::{Ending, Session, Sign},
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
@@ -53,6 +55,10 @@ impl Hook<'_> {
                 completion::let_go(tx, session)?;
                 let release = vitals::release(session.vitals.live_lanes, background.map(<[String]>::len));
                 life::end_turn(tx, session, "Finished its turn", release)?;
+                // A turn that ends red has been noted as failed.
+                if !matches!(reply, Reply::Warn(_)) {
+                    crate::away::note(tx, AwayOutcome::Finished, &*session, "Finished its turn")?;
+                }
             }
             Ok((session.clone(), reply))
         })?;
@@ -61,6 +67,16 @@ impl Hook<'_> {
             self.estate.refresh_copies(&self.project);
         }
         Ok(reply)
+    }
+
+    pub(super) fn fail(&self, failure: &TurnFailure) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| {
+            // The transcript goes first, since it may know when the limit resets.
+            health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            crate::quota::note_failure(tx, session, failure, tx.now)?;
+            registry::save(tx, session)
+        })?;
+        self.note(Sign::TurnOver, "")
     }
 
     fn gate(&self, tx: &Tx, session: &mut Session, checks: Vec<CheckResult>) -> Result<Reply> {

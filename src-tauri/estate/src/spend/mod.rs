@@ -1,6 +1,7 @@
 //! Counts tokens from transcripts, each reply once.
 
 pub(crate) mod past;
+mod period;
 mod report;
 mod transcript;
 
@@ -9,9 +10,12 @@ use std::path::Path;
 use watchbill_core::{
     Result,
     advice::Inquiry,
+    capability::Support,
     event::Topic,
     id::ProjectId,
     lane::Lane,
+    project::Observed,
+    quota::TurnFailure,
     session::Session,
     spend::{Logged, Meter, ModelReply, Tokens, Trail},
     time::Timestamp,
@@ -19,7 +23,7 @@ use watchbill_core::{
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::report::{SpendReport, SpendRow};
-pub(crate) use self::transcript::has_news;
+pub(crate) use self::{period::during, transcript::has_news};
 use crate::store::{Db, Tx, json, parsed};
 
 const SLOT_MILLIS: i64 = 15 * 60 * 1000;
@@ -30,7 +34,18 @@ const ADVICE_LANE: &str = "advice";
 pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     let mut meter = session.tracking.meter.clone();
     let read = read_on(tx, session, None, session.tracking.transcript.as_deref(), &mut meter)?;
-    if let Some(last) = read {
+    if let Some(limits) = meter.trail.limits.take() {
+        session.quota.limits = Observed::Known(limits);
+    } else if matches!(adapter(session.harness).capabilities.usage_limits, Support::Unsupported(_)) {
+        session.quota.limits = Observed::Unsupported;
+    }
+    if let Some(at) = read.last.iter().flatten().find_map(|reply| reply.at) {
+        session.quota.note_reply(at);
+    }
+    if let Some((failure, at)) = &read.failure {
+        crate::quota::note_failure(tx, session, failure, *at)?;
+    }
+    if let Some(last) = read.last {
         session.vitals.context_tokens =
             last.as_ref().map(|reply| meter.trail.context.unwrap_or(reply.tokens.context()));
         if let Some(reply) = last.filter(|_| has_quirk(session.harness, Quirk::HooksNameNoModel)) {
@@ -53,23 +68,30 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
 pub(crate) fn read_lane(tx: &Tx, session: &mut Session, lane: &mut Lane) -> Result<()> {
     let mut meter = lane.tracking.meter.clone();
     let read = read_on(tx, session, Some(lane), lane.tracking.transcript.as_deref(), &mut meter)?;
-    lane.model = read.flatten().map(|reply| reply.model).or(lane.model.take());
+    lane.model = read.last.flatten().map(|reply| reply.model).or(lane.model.take());
     session.tracking.lane_tokens += meter.counted - lane.tracking.meter.counted;
     lane.tokens = meter.tokens().into();
     lane.tracking.meter = meter;
     Ok(())
 }
 
-/// `Some` if the reading tells something of the conversation's end: its last reply, or that it has none to trust.
+/// What a reading tells of the conversation's end.
+struct End {
+    /// Its last reply, or that it has none to trust.
+    last: Option<Option<ModelReply>>,
+    /// A failed turn that no reply has followed.
+    failure: Option<(TurnFailure, Timestamp)>,
+}
+
 fn read_on(
     tx: &Tx,
     session: &Session,
     lane: Option<&Lane>,
     path: Option<&Path>,
     meter: &mut Meter,
-) -> Result<Option<Option<ModelReply>>> {
+) -> Result<End> {
     let reading = transcript::read_on(path, meter);
-    let (mut last, before) = (None, meter.counted);
+    let (mut last, mut failure, before) = (None, None, meter.counted);
     if reading.is_broken {
         meter.trail = Trail::default();
     }
@@ -78,10 +100,11 @@ fn read_on(
         match logged {
             Logged::Compacted => last = Some(None),
             Logged::CompactedUnannounced => (last, meter.compactions) = (Some(None), meter.compactions + 1),
+            Logged::Failed(why, at) => failure = Some((why, at)),
             Logged::Reply(reply) => {
                 meter.counted += charge(tx, session, lane, &reply)?;
                 if reply.fills_context || lane.is_some() {
-                    last = Some(Some(reply));
+                    (last, failure) = (Some(Some(reply)), None);
                 }
             }
         }
@@ -89,7 +112,8 @@ fn read_on(
     if meter.counted != before {
         tx.event(Topic::Spend, &session.project, None, "")?;
     }
-    Ok(if reading.is_broken || meter.is_behind { Some(None) } else { last })
+    let last = if reading.is_broken || meter.is_behind { Some(None) } else { last };
+    Ok(End { last, failure: failure.filter(|_| !meter.is_behind) })
 }
 
 /// Returns the tokens that this line adds. A reply belongs to whoever logged it first, so a fork adds nothing

@@ -11,7 +11,7 @@ mod transcript;
 
 use watchbill_core::capability::{
     Capabilities,
-    Support::{Partly, Supported},
+    Support::{Partly, Supported, Unsupported},
 };
 
 use crate::Adapter;
@@ -50,6 +50,8 @@ pub const ADAPTER: Adapter = Adapter {
         spend: Supported,
         context: Supported,
         compactions: Supported,
+        usage_limits: Unsupported("Its hooks and transcript name a limit only once it is reached."),
+        limit_stops: Partly("The reset time is known with a subscription, and not with an API key."),
         launch: Supported,
     },
     trust_step: None,

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use watchbill_core::{
+    quota::TurnFailure,
     spend::{Logged, ModelReply, Tokens},
     time::Timestamp,
 };
@@ -11,6 +12,8 @@ use watchbill_core::{
 use crate::{fields::Fields, tail::tail};
 
 const INTERRUPTED: &str = "[Request interrupted by user";
+/// The error of a turn that a limit has stopped, in its hook and in the transcript.
+pub const RATE_LIMIT: &str = "rate_limit";
 
 /// Esc fires no hook. Its only trace is a message that Claude Code adds in the user's name.
 pub fn interrupted(transcript: &Path, since: Timestamp) -> bool {
@@ -39,6 +42,10 @@ pub fn logged(line: &str) -> Option<Logged> {
     let (line, None) = Fields::read(line) else { return None };
     if line.text("subtype").as_deref() == Some("compact_boundary") {
         return Some(Logged::Compacted);
+    }
+    if line.text("error").as_deref() == Some(RATE_LIMIT) && line.get("isSidechain") != Some(true) {
+        let resets_at = line.object("quotaLimits").get("resetsAt").and_then(Timestamp::from_unix_seconds);
+        return Some(Logged::Failed(TurnFailure::Limit { resets_at }, line.get("timestamp")?));
     }
     let message = line.object("message");
     let usage = message.object("usage");

@@ -4,6 +4,7 @@ mod config;
 mod events;
 mod launch;
 mod past;
+mod quota;
 mod replies;
 mod settings;
 mod tools;
@@ -70,6 +71,10 @@ pub const ADAPTER: Adapter = Adapter {
         spend: Partly("Tokens are counted. Money needs the model's price in the policy."),
         context: Supported,
         compactions: Supported,
+        usage_limits: Partly("As of a session's last reply, and only where its provider sends them."),
+        limit_stops: Partly(
+            "It fires no hook. The stop is found in the transcript, when Watchbill next looks.",
+        ),
         launch: Partly(
             "A session that is resumed, or started with no prompt, counts as started at its first prompt.",
         ),

@@ -11,10 +11,18 @@ use watchbill_core::{
     time::Timestamp,
 };
 
+use super::quota;
 use crate::{fields::Fields, install::UserFolders, tail::tail};
 
-const TELLING: [&str; 6] =
-    ["token_usage_record", "token_count", "turn_context", "task_started", "session_meta", "compacted"];
+const TELLING: [&str; 7] = [
+    "token_usage_record",
+    "token_count",
+    "turn_context",
+    "task_started",
+    "task_complete",
+    "session_meta",
+    "compacted",
+];
 
 pub fn logged(line: &str, trail: &mut Trail) -> Option<Logged> {
     // Most of a transcript is tool output, which is not worth parsing.
@@ -26,7 +34,13 @@ pub fn logged(line: &str, trail: &mut Trail) -> Option<Logged> {
     let (id, tokens) = match kind(&line)?.as_str() {
         "compacted" => return Some(Logged::Compacted),
         "token_usage_record" => record(&payload, trail)?,
-        "token_count" => count(&line, &payload.object("info"), trail)?,
+        "token_count" => {
+            trail.limits = quota::limits(&payload.object("rate_limits")).or(trail.limits.take());
+            count(&line, &payload.object("info"), trail)?
+        }
+        "task_complete" if !trail.is_inherited => {
+            return Some(Logged::Failed(quota::failure(&payload.object("error"))?, line.get("timestamp")?));
+        }
         kind => {
             follow(kind, &payload, trail);
             return None;

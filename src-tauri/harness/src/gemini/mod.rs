@@ -54,6 +54,10 @@ pub const ADAPTER: Adapter = Adapter {
         compactions: Partly(
             "One is found afterwards in the transcript. The packet follows the next prompt or tool call.",
         ),
+        usage_limits: Unsupported("Its hooks and transcript do not report them."),
+        limit_stops: Unsupported(
+            "It asks in its terminal whether to keep trying, with no hook, so the session still shows as working.",
+        ),
         launch: Partly("Only in a folder that it trusts. It has no setting for a task's effort."),
     },
     trust_step: None,

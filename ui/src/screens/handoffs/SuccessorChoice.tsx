@@ -6,16 +6,23 @@ import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
 import { HarnessItems } from "../sessions/launch/HarnessItems";
+import { isHeldByLimit } from "../sessions/quota/stop";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";
 import { SessionName } from "./SessionName";
 
 const NEXT_CLEAR = "The source’s next /clear";
 
-/** Until the owner chooses, the successor is a new session of the source's own harness, if that is ready. */
+/**
+ * Until the owner chooses, the successor is a new session of the source's own harness, if that is ready and not at
+ * a usage limit.
+ */
 export function useHeir({ source }: Handoff): [Heir, (heir: Heir) => void] {
   const [chosen, choose] = useState<Heir>();
-  const own = useSessions().data?.find(({ id }) => id === source)?.harness;
-  const harness = readyHarness(useHarnesses().data, own);
+  const own = useSessions().data?.find(({ id }) => id === source);
+  const all = useHarnesses().data;
+  const other = all?.find(({ harness, obstacle }) => !obstacle && harness !== own?.harness);
+  const harness =
+    own && other && isHeldByLimit(own, Date.now()) ? other.harness : readyHarness(all, own?.harness);
   return [chosen ?? { by: "launch", harness, model: null }, choose];
 }
 

@@ -3,11 +3,21 @@ import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
 import { ago, since } from "../../text/time";
 import { useByClock } from "../../text/useByClock";
+import { resetInWords, stopOf } from "./quota/stop";
 import { RELEASES } from "./vitals";
 
 /** What a session is doing, on one line, or else how long it has been as it is. */
 export function Action({ session }: { session: Session }): ReactElement {
   const length = useByClock((now) => (session.action ? "" : howLong(session, now)));
+  const stop = stopOf(session);
+  const reset = useByClock((now) => (stop ? resetInWords(stop.resets_at, now) : ""));
+  if (stop && !session.action) {
+    return (
+      <span className="truncate faint" title={`Stopped by a usage limit: ${reset}`}>
+        {session.status === "CLOSED" ? `usage limit: ${reset}` : reset}
+      </span>
+    );
+  }
   if (!session.action) {
     const release = session.release && RELEASES[session.release];
     const text = [release?.label, length].filter(Boolean).join(" · ");

@@ -34,3 +34,9 @@ test("a session whose work has passed to a successor raises no alarm", () => {
 test("a closed session raises no alarm", () => {
   expect(counts([session("CLOSED", "WARNING", RED), session("CLOSED", "ROTATE_REQUIRED")])).toEqual([]);
 });
+
+test("a session that a usage limit has stopped is not counted as idle", () => {
+  const quota = { limits: { state: "UNKNOWN" }, stop: { at: RED.at, resets_at: null } } as const;
+  const sessions = [{ ...session("IDLE", "HEALTHY"), quota }, session("IDLE", "HEALTHY")];
+  expect(counts(sessions).map(({ text }) => text)).toEqual(["1 stopped by a usage limit", "1 idle"]);
+});

@@ -9,6 +9,9 @@ import { ContextBar } from "../ContextBar";
 import { HealthMark } from "../HealthMark";
 import { liveFirst } from "../lanes/fold";
 import { LaneButton } from "../lanes/LaneButton";
+import { StopNotice } from "../quota/StopNotice";
+import { stopOf } from "../quota/stop";
+import { UsageLimits } from "../quota/UsageLimits";
 import { MOMENTS, RELEASES } from "../vitals";
 import { AmongPeers } from "./AmongPeers";
 import { Assignment } from "./Assignment";
@@ -23,8 +26,10 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
   const { data, error } = useLanes();
   const can = useCapabilities(session.harness).data;
   const lanes = liveFirst((data ?? []).filter((lane) => lane.session === id));
+  const stop = stopOf(session);
   return (
     <div className="state-panel">
+      {stop && <StopNotice session={session} stop={stop} />}
       <Doing session={session} />
       {gate && <Checks session={id} gate={gate} />}
       <Facts>
@@ -50,6 +55,11 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
         </Fact>
         <Fact label="Spent">
           <IfSupported support={can?.spend}>{tokensSpent(vitals.tokens)}</IfSupported>
+        </Fact>
+        <Fact label="Usage limits">
+          <IfSupported support={can?.usage_limits}>
+            <UsageLimits session={session} />
+          </IfSupported>
         </Fact>
         <Fact label="Compactions">
           <IfSupported support={can?.compactions}>{vitals.compactions || "None"}</IfSupported>
