@@ -18,7 +18,8 @@ use crate::{
 
 const HOSTILE: &str = "-x $(touch owned) `touch owned`; \"it's\" #{pid}\n*";
 /// Its process, its group and its folder, and then its arguments.
-const RECORD: &str = r#"printf '%s\0' $$ "$(cut -d' ' -f5 /proc/$$/stat)" "$(pwd -P)" "$@" > "$0.tmp"
+const RECORD: &str = r#"group=$(sed 's/.*) //' /proc/$$/stat | cut -d' ' -f3)
+printf '%s\0' $$ "$group" "$(pwd -P)" "$@" > "$0.tmp"
 mv "$0.tmp" "$0.call""#;
 
 fn bin(name: &str) -> PathBuf {

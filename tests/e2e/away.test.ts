@@ -10,7 +10,7 @@ import { forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
 import * as claudeModel from "./rig/model";
 import { Terminal } from "./rig/terminal";
-import { AppWindow, GRAPH_NODE } from "./rig/window";
+import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
 const INSPECTOR = "aside.inspector";

@@ -163,7 +163,7 @@ test("a day's work needs no pointer, and the focus is never trapped, lost or hid
 
   // Settings.
   await keyboard.press("ctrl+comma");
-  await window.shows("Editor and terminal");
+  await window.shows("Standing grants");
   await hasNoTrap();
   await keyboard.tabTo(/^Watch only/);
   await keyboard.press("space");

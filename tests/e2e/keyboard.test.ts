@@ -139,13 +139,12 @@ test("Ctrl+Q and the palette quit, and the palette opens what happened meanwhile
   await expect.poll(() => Date.parse(world.json<{ since: string }>("away").since)).toBeGreaterThan(opened);
   await quits(before.press(Key.Control, "q"));
 
-  rewriteHistory(world);
-  await first.beforeTool("Bash", { command: FORCE_PUSH });
+  await first.kill();
   const window = await AppWindow.open(world, { desktop: before.desktop });
   await window.shows("While you were away", ".banners");
   for (const _ of ["opens", "stays open"]) {
     await choose(window, "away", "While you were away");
-    await window.shows(FORCE_PUSH, ".away");
+    await window.shows("Was killed mid-turn", ".away");
   }
   await find(window, "quit", "Quit");
   await quits(window.press(Key.Enter));

@@ -33,7 +33,7 @@ test.for(["light", "dark"] as const)("the owner finds things and opens them, in 
 
   await window.click("button", "Peers");
   await window.type(/^Search/, "BACKO");
-  await window.shows(/^Cap the.*From Backoff.*Who uses.*of 9 s/s, ".hit");
+  await window.shows(/^D-1: Cap the.*From Backoff.*Who uses.*of 9 s/s, ".hit");
   await window.shows("Backoff for logins", ".peer-row");
   expect(new Set((await window.text(".hit mark")).toLowerCase().split("\n"))).toEqual(new Set(["backoff"]));
   await window.screenshot(`search-${theme}`);

@@ -125,7 +125,7 @@ impl Programs {
         self.first_of(preferred.chain(usual)).ok_or_else(|| {
             Code::NotFound.because(
                 format!("No {what} was found."),
-                format!("Name yours in Settings, under Editor and terminal, or set {}.", variables[0]),
+                format!("Name yours in Settings, under Desktop, or set {}.", variables[0]),
             )
         })
     }
@@ -136,8 +136,7 @@ impl Programs {
 
     /// A command's words, split as a shell would split them, but with nothing expanded.
     pub fn installed(&self, what: &str, command: &str) -> Result<Vec<String>> {
-        const FIX: &str =
-            "In Settings, under Editor and terminal, give a program and its options, or nothing.";
+        const FIX: &str = "In Settings, under Desktop, give a program and its options, or nothing.";
         limits::within(&format!("The {what}'s command"), command.len(), limits::ENTRY)?;
         let mut words = shlex::split(command).filter(|words| !words.is_empty()).ok_or_else(|| {
             Code::Invalid.because(format!("The {what}'s command has an open quote, or no program."), FIX)

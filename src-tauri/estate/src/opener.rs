@@ -114,7 +114,7 @@ fn environment() -> Environment {
 }
 
 pub(crate) fn launch(words: &[OsString], folder: &Path) -> Result<()> {
-    start(words, folder, FIRST_MOMENT, "Check its command in Settings, under Editor and terminal.").map(drop)
+    start(words, folder, FIRST_MOMENT, "Check its command in Settings, under Desktop.").map(drop)
 }
 
 /// Starts a program that can outlive the window. Gives what it printed, if it ends within `patience`.

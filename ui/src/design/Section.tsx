@@ -16,7 +16,7 @@ interface SectionProps {
 
 export function Section({ title, about, actions, children }: SectionProps): ReactElement {
   return (
-    <section className="section" aria-label={title}>
+    <section className="section" aria-label={title} data-show={`section ${title}`}>
       <header>
         <div className="spacer">
           <h2>{title}</h2>

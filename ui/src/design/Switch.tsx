@@ -17,6 +17,7 @@ export function Switch({ label, description, checked, onChange }: SwitchProps): 
       <Primitive.Root
         id={id}
         className="switch"
+        data-show={`switch ${label}`}
         aria-describedby={`${id}-description`}
         checked={checked}
         onCheckedChange={onChange}

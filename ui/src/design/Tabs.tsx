@@ -15,7 +15,7 @@ export function Tabs({ label, panels, onChange }: TabsProps): ReactElement {
     <Primitive.Root className="tabs" defaultValue={names[0]} onValueChange={onChange}>
       <Primitive.List aria-label={label}>
         {names.map((name) => (
-          <Primitive.Trigger key={name} value={name}>
+          <Primitive.Trigger key={name} value={name} data-press={`tab ${name}`}>
             {name}
           </Primitive.Trigger>
         ))}

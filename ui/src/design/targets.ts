@@ -17,6 +17,7 @@ export type Pressable =
   | "back up"
   | "doctor"
   | "dismiss faults"
+  | "away"
   | `${"tab" | "peer" | "ask" | "trial" | "act" | "connection" | "import" | "remove"} ${string}`;
 
 /** What it only brings into view: a field, a section, or a decision that is the owner's to make there. */
@@ -25,11 +26,18 @@ export type Showable =
   | "new entry"
   | "new record"
   | "repair"
+  | "away"
   | "seal"
   | "approve rotation"
-  | `${"section" | "card" | "act" | "new worktree"} ${string}`;
+  | `${"section" | "switch" | "card" | "act" | "new worktree"} ${string}`;
 
 export type Target = Pressable | Showable;
+
+/** The target's element, if it is drawn. */
+export function drawn(target: Target): HTMLElement | null {
+  const name = CSS.escape(target);
+  return document.querySelector(`[data-press="${name}"], [data-show="${name}"]`);
+}
 
 declare module "react" {
   // The element says which may be done to it, so no entry of the palette can press a decision.

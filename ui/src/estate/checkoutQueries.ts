@@ -1,4 +1,10 @@
-import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  queryOptions,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useQuery,
+} from "@tanstack/react-query";
 import { type Changes, commands, type Launch, type Lease, type Session, type Worktree } from "../bindings";
 import { unwrap } from "./refusal";
 
@@ -34,12 +40,16 @@ export function useChanges({ id, last_seen_at }: Session): UseQueryResult<Change
   });
 }
 
-export function useWorktrees(project: string): UseQueryResult<Worktree[]> {
-  return useQuery({
+export function worktreesOf(project: string): UseQueryOptions<Worktree[]> {
+  return {
     queryKey: ["worktrees", project],
     queryFn: () => unwrap(commands.worktrees(project)),
     // Git changes behind the estate's back.
     staleTime: 0,
     meta: { topics: ["worktrees", "launches", "leases"] },
-  });
+  };
+}
+
+export function useWorktrees(project: string): UseQueryResult<Worktree[]> {
+  return useQuery(worktreesOf(project));
 }

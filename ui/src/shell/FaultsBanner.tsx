@@ -24,7 +24,12 @@ export function FaultsBanner(): ReactElement | null {
           {expanded ? "Show the latest" : `Show all ${data.length}`}
         </Button>
       )}
-      <Button onClick={() => dismiss.mutate(undefined, { onSuccess: () => refetch() })}>Dismiss</Button>
+      <Button
+        data-press="dismiss faults"
+        onClick={() => dismiss.mutate(undefined, { onSuccess: () => refetch() })}
+      >
+        Dismiss
+      </Button>
     </>
   );
   return (

@@ -2,7 +2,7 @@ import { Ban } from "lucide-react";
 import { type ReactElement, useEffect, useState } from "react";
 import { focusOn } from "../design/focus";
 import { Notice } from "../design/Notice";
-import type { Target } from "../design/targets";
+import { drawn, type Target } from "../design/targets";
 
 /** A screen that has not drawn its target by then does not offer it. */
 const PATIENCE_MS = 10_000;
@@ -18,9 +18,10 @@ export function FollowIntent({ intent }: { intent: Target[] }): ReactElement | u
 
   useEffect(() => {
     const left = [...intent];
+    const next = (): HTMLElement | null => (left[0] ? drawn(left[0]) : null);
     const drawing = new MutationObserver(advance);
     function advance(): void {
-      for (let found = find(left[0]); found; found = find(left[0])) {
+      for (let found = next(); found; found = next()) {
         left.shift();
         if (!found.dataset.press) show(found);
         else if (found.getAttribute("aria-disabled")) setObstacle(found.title);
@@ -55,11 +56,6 @@ export function FollowIntent({ intent }: { intent: Target[] }): ReactElement | u
       <strong>That can’t be done now.</strong> {obstacle}.
     </Notice>
   );
-}
-
-function find(target: Target | undefined): HTMLElement | null {
-  const name = target && CSS.escape(target);
-  return name ? document.querySelector(`[data-press="${name}"], [data-show="${name}"]`) : null;
 }
 
 function press(button: HTMLElement): void {

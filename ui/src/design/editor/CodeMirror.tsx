@@ -12,6 +12,7 @@ import {
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { type ReactElement, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { isPressed, KEYS } from "../keys";
 
 export interface CodeMirrorProps {
   label: string;
@@ -74,9 +75,13 @@ export function CodeMirror({
         placeholder(example),
         marks.of([]),
         // Tab is left unbound, so that the keyboard can leave the editor.
-        keymap.of([{ key: "Mod-s", run: () => save() }, ...defaultKeymap, ...historyKeymap]),
+        keymap.of([
+          { any: (_, event) => isPressed(event, KEYS.screens.save) && save() },
+          ...defaultKeymap,
+          ...historyKeymap,
+        ]),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, "data-show": "editor" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((it) => it.annotation(fromOutside)))
             changed(state.doc.toString());

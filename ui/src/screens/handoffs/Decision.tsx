@@ -38,6 +38,7 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
       <div className="handoff-decision">
         <Button
           icon={Lock}
+          data-show="seal"
           title="Fixes the text under its digest, and starts nothing"
           disabledBecause={state === "SEALED" ? "It is sealed already" : blocked}
           onClick={() => decide.mutate("seal")}
@@ -48,6 +49,7 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
         <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />
         <Button
           variant="primary"
+          data-show="approve rotation"
           title="Seals the handoff, stops its source from writing, and gives it to this one successor"
           disabledBecause={blocked}
           onClick={({ detail: clicks }) => clicks > 1 || decide.mutate("approve")}

@@ -19,6 +19,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
       aria-label={`${asker} asks: ${approval.act}`}
       data-approval-id={open ? id : undefined}
       data-state={state}
+      data-show={`card ${id}`}
     >
       <header>
         <Icon aria-hidden />

@@ -16,7 +16,12 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
       {approvals.map((approval) => {
         const { Line, Subject, Grounds } = KINDS[approval.kind];
         return (
-          <details key={approval.id} data-decision-id={approval.id} data-state={approval.state}>
+          <details
+            key={approval.id}
+            data-decision-id={approval.id}
+            data-state={approval.state}
+            data-show={`card ${approval.id}`}
+          >
             <summary>
               <ChevronRight aria-hidden />
               <span className="history-what">

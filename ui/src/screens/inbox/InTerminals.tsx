@@ -3,6 +3,7 @@ import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
 import { useSessions } from "../../estate/queries";
+import { JumpButton } from "../opener/JumpButton";
 import { Action } from "../sessions/Action";
 
 /** Sessions that need the owner but have no card, so that an empty Inbox never passes for "nobody is waiting". */
@@ -21,6 +22,8 @@ export function InTerminals({ open }: { open: Approval[] }): ReactElement | null
               <Verbatim text={session.title} />
             </strong>
             <Action session={session} />
+            <span className="spacer" />
+            <JumpButton session={session} />
           </li>
         ))}
       </ul>

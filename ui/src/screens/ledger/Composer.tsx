@@ -49,6 +49,7 @@ export function Composer({ project, onAdded }: { project: string; onAdded: () =>
         <input
           className="field"
           aria-label="New entry"
+          data-show="new entry"
           placeholder="What should the next session know?"
           autoComplete="off"
           readOnly={add.isPending}

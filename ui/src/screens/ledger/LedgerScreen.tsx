@@ -1,7 +1,8 @@
 import { Archive, ChartColumn, ListOrdered, Package, SquareLibrary, Target } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { Page } from "../../design/Page";
 import { Segmented } from "../../design/Segmented";
+import { useNavigation } from "../../shell/place";
 import { useOneProject } from "../../shell/useOneProject";
 import { Briefs } from "./Briefs";
 import { Card } from "./card/Card";
@@ -20,7 +21,7 @@ const VIEWS = {
   Spend: { icon: ChartColumn, View: Spend },
 };
 type ViewName = keyof typeof VIEWS;
-const SEGMENTS = (Object.keys(VIEWS) as ViewName[]).map((value) => ({
+export const LEDGER_VIEWS = (Object.keys(VIEWS) as ViewName[]).map((value) => ({
   value,
   label: value,
   icon: VIEWS[value].icon,
@@ -28,13 +29,14 @@ const SEGMENTS = (Object.keys(VIEWS) as ViewName[]).map((value) => ({
 
 export function LedgerScreen(): ReactElement {
   const { project, chooser } = useOneProject("Ledger");
-  const [view, setView] = useState<ViewName>("Timeline");
+  const { place, go } = useNavigation();
+  const view = LEDGER_VIEWS.find(({ value }) => value === place.item)?.value ?? "Timeline";
   const { View } = VIEWS[view];
   const bar = (
     <>
       {chooser}
       <span className="spacer" />
-      <Segmented label="View" segments={SEGMENTS} value={view} onChange={setView} />
+      <Segmented label="View" segments={LEDGER_VIEWS} value={view} onChange={(item) => go({ item })} />
     </>
   );
   return (

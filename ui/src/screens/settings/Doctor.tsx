@@ -26,6 +26,7 @@ export function Doctor({ project }: { project: Project | null }): ReactElement {
       {project && (
         <Button
           icon={Wrench}
+          data-show="repair"
           variant={run.data?.ok === false ? "primary" : "plain"}
           title="Installs the hooks again, and rebuilds the readable copies"
           disabledBecause={obstacle}
@@ -34,7 +35,7 @@ export function Doctor({ project }: { project: Project | null }): ReactElement {
           Repair
         </Button>
       )}
-      <Button icon={RotateCw} disabledBecause={obstacle} onClick={() => run.refetch()}>
+      <Button icon={RotateCw} data-press="doctor" disabledBecause={obstacle} onClick={() => run.refetch()}>
         Run doctor
       </Button>
     </>

@@ -11,7 +11,9 @@ import { Verbatim } from "../../design/Verbatim";
 import { useOverview } from "../../estate/queries";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
+import { ImportButton } from "../connect/ImportButton";
 import { SharingSwitch } from "../connect/SharingSwitch";
+import { OpenMenu } from "../opener/OpenMenu";
 import { Worktrees } from "./Worktrees";
 
 export function Projects(): ReactElement {
@@ -46,14 +48,17 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
   const share = useCommand((on: boolean) => commands.setSharesFiles(project.id, on));
   return (
     <li className="project-row" aria-label={project.name}>
-      <div>
-        <h3>
-          <Verbatim text={project.name} /> {!project.is_git && <Badge>Not a git repository</Badge>}
-        </h3>
-        <p className="faint">
-          <Path path={project.root} />
-        </p>
-      </div>
+      <header>
+        <div className="spacer">
+          <h3>
+            <Verbatim text={project.name} /> {!project.is_git && <Badge>Not a git repository</Badge>}
+          </h3>
+          <p className="faint">
+            <Path path={project.root} />
+          </p>
+        </div>
+        <OpenMenu checkout={{ of: "project", id: project.id }} name={project.name} />
+      </header>
       <Switch
         label="Watch only"
         description="Record everything, and stop nothing."
@@ -62,6 +67,7 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
       />
       <SharingSwitch checked={project.shares_files} onChange={share.mutate} />
       <Failure error={watch.error ?? share.error} />
+      <ImportButton project={project.id} />
       {project.is_git && <Worktrees project={project.id} />}
     </li>
   );

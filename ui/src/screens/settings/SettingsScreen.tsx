@@ -1,9 +1,12 @@
-import { Database, Folder, Plug, Scale, Sparkles, Stethoscope } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { Database, Folder, Monitor, Plug, Scale, Sparkles, Stethoscope } from "lucide-react";
+import type { ReactElement } from "react";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { useNavigation } from "../../shell/place";
 import { useOneProject } from "../../shell/useOneProject";
+import { OpenerSection } from "../opener/OpenerSection";
+import { Desktop } from "./Desktop";
 import { Doctor } from "./Doctor";
 import { Grants } from "./Grants";
 import { Harnesses } from "./Harnesses";
@@ -15,25 +18,27 @@ import { Storage } from "./Storage";
 import { Drill, Eval } from "./Trials";
 import "./settings.css";
 
-type View = "projects" | "harnesses" | "policy" | "model" | "storage" | "doctor";
+type View = "projects" | "harnesses" | "policy" | "model" | "desktop" | "storage" | "doctor";
 
-const VIEWS: Segment<View>[] = [
+export const SETTINGS_VIEWS: Segment<View>[] = [
   { value: "projects", label: "Projects", icon: Folder },
   { value: "harnesses", label: "Harnesses", icon: Plug },
   { value: "policy", label: "Policy", icon: Scale },
   { value: "model", label: "Model", icon: Sparkles },
+  { value: "desktop", label: "Desktop", icon: Monitor },
   { value: "storage", label: "Storage", icon: Database },
   { value: "doctor", label: "Doctor", icon: Stethoscope },
 ];
 
 export function SettingsScreen(): ReactElement {
   const { project, chooser } = useOneProject("Settings");
-  const [view, setView] = useState<View>("projects");
+  const { place, go } = useNavigation();
+  const view = SETTINGS_VIEWS.find(({ value }) => value === place.item)?.value ?? "projects";
   const bar = (
     <>
       {(view === "policy" || view === "doctor") && chooser}
       <span className="spacer" />
-      <Segmented label="View" segments={VIEWS} value={view} onChange={setView} />
+      <Segmented label="View" segments={SETTINGS_VIEWS} value={view} onChange={(item) => go({ item })} />
     </>
   );
   return (
@@ -49,6 +54,8 @@ export function SettingsScreen(): ReactElement {
           </>
         )}
         {view === "model" && <Model />}
+        {view === "desktop" && <Desktop />}
+        {view === "desktop" && <OpenerSection />}
         {view === "storage" && <Storage />}
         {view === "doctor" && (
           <>

@@ -48,6 +48,7 @@ function Trial({ name, project, about, doing, command }: TrialProps): ReactEleme
   const start = (
     <Button
       icon={Play}
+      data-press={`trial ${name}`}
       disabledBecause={run.isFetching && `${name} is running`}
       onClick={() => run.refetch()}
     >

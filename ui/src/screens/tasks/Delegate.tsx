@@ -44,6 +44,7 @@ function Choose({ detail }: { detail: TaskDetail }): ReactElement {
           <Button
             variant="primary"
             icon={Send}
+            data-show="act Delegate"
             disabledBecause={(isSending && "It is being delegated") || unmet(conditions.data)}
             onClick={() => send(detail, parties)}
           >
@@ -71,6 +72,7 @@ function OnItsWay({ detail, attempt }: { detail: TaskDetail; attempt: Attempt })
         <Button onClick={() => go({ screen: "Sessions", session: worker.id })}>Show the worker</Button>
       )}
       <Button
+        data-show="act Recall"
         title="Takes the task back, so that it can go to another worker"
         disabledBecause={recall.isPending && "It is being recalled"}
         onClick={() => recall.mutate()}

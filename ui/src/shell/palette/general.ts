@@ -5,6 +5,7 @@ import {
   Keyboard,
   LayoutGrid,
   List,
+  Moon,
   Pencil,
   Play,
   Plug,
@@ -18,7 +19,7 @@ import {
 } from "lucide-react";
 import { commands, type HarnessFacts } from "../../bindings";
 import { KEYS } from "../../design/keys";
-import type { Target } from "../../design/targets";
+import { drawn, type Target } from "../../design/targets";
 import { LEDGER_VIEWS } from "../../screens/ledger/LedgerScreen";
 import { SETTINGS_VIEWS } from "../../screens/settings/SettingsScreen";
 import { NEW_TASK } from "../../screens/tasks/opening";
@@ -41,15 +42,19 @@ export const settings = (item: string, ...intent: Target[]): Partial<Place> => (
 
 /** The sections of Settings that their view is not named for. */
 const SECTIONS = {
-  "Editor and terminal": "projects",
+  "Editor and terminal": "desktop",
   "Standing grants": "projects",
   Capabilities: "harnesses",
   "Suggested checks": "policy",
   "Keys and defaults": "policy",
+  "Tray and login": "desktop",
+  Notifications: "desktop",
   Backups: "storage",
   Activity: "storage",
   "Project data": "storage",
 };
+
+const DESKTOP_SWITCHES = ["Close to the tray", "Start at login", "Play a sound"];
 
 export const SCREEN_ENTRIES: Entry[] = SCREEN_NAMES.map((screen, index) => ({
   label: screen,
@@ -76,6 +81,12 @@ export function windowEntries(hasFaults: boolean): Entry[] {
     },
     { label: "Tidy up the graph", icon: LayoutGrid, place: graph("tidy") },
     { label: "Fit the graph in view", icon: Scan, place: graph("fit") },
+    {
+      label: "While you were away",
+      icon: Moon,
+      disabledBecause: !drawn("away") && "You have missed nothing",
+      place: { intent: ["away"] },
+    },
     ...(hasFaults ? [faults] : []),
     { label: "Keyboard shortcuts", icon: Keyboard, chord: SHEET.chords[0], place: SHEET.place },
     { label: "Quit", icon: Power, chord: KEYS.anywhere.quit.chords[0], run: commands.quit },
@@ -116,6 +127,11 @@ export function settingsEntries({ screen, item }: Place, harnesses: HarnessFacts
       label: `Settings: ${title}`,
       icon: Settings,
       place: settings(view, `section ${title}`),
+    })),
+    ...DESKTOP_SWITCHES.map((label) => ({
+      label: `Settings: ${label}`,
+      icon: Settings,
+      place: settings("desktop", `switch ${label}`),
     })),
   ];
 }

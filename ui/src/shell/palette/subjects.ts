@@ -41,6 +41,7 @@ import { type Reply, unwrap } from "../../estate/refusal";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { KINDS } from "../../screens/inbox/kinds";
 import { JUMP, OPENERS, whyNoPane } from "../../screens/opener/openers";
+import { isHeldByLimit } from "../../screens/sessions/quota/stop";
 import { STATUSES } from "../../screens/sessions/status";
 import { placeOf } from "../../screens/tasks/opening";
 import { likelyOffers, offersFor } from "../../screens/tasks/page/offers";
@@ -80,6 +81,7 @@ export function sessionEntry(session: Session, here: Place): Entry {
     amongPeers("Show among peers", Users, `peer ${id}`),
     amongPeers("Ask a model…", Sparkles, `peer ${id}`, `ask ${id}`),
   ];
+  const handOff = isHeldByLimit(session, Date.now()) ? "Hand off to another harness…" : "Hand off…";
   const actions = [
     to("Rename…", Pencil, "rename"),
     ...openers({ of: "session", id }),
@@ -89,7 +91,7 @@ export function sessionEntry(session: Session, here: Place): Entry {
       disabledBecause: whyNoPane(session),
       run: () => unwrap(commands.jumpToPane(id)),
     },
-    to(fence ? "See its handoff" : "Hand off…", ArrowRightLeft, "hand off"),
+    to(fence ? "See its handoff" : handOff, ArrowRightLeft, "hand off"),
     ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
     ...tabs(place, "State", "Activity", "Changes", "Terminal", "Identity"),
   ];

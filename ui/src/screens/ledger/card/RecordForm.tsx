@@ -64,6 +64,7 @@ export function RecordForm({ project, replaces, onDone }: RecordFormProps): Reac
         <input
           className="field"
           aria-label={replaces ? `What replaces ${replaces.id}` : "New record"}
+          data-show={replaces ? undefined : "new record"}
           placeholder={replaces ? "What holds instead?" : prompt}
           autoComplete="off"
           // biome-ignore lint/a11y/noAutofocus: the button that opened the form is gone, and the focus with it.

@@ -3,6 +3,7 @@ import { type ReactElement, useState } from "react";
 import { commands, type PeerSnapshot } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { isPressed, KEYS } from "../../../design/keys";
 import { Modal } from "../../../design/Modal";
 import { Verbatim } from "../../../design/Verbatim";
 import { useCommand } from "../../../estate/useCommand";
@@ -18,6 +19,7 @@ export function MessageButton({ peer }: { peer: Recipient }): ReactElement {
     <>
       <Button
         icon={MessageSquare}
+        data-press="message"
         disabledBecause={peer.status === "CLOSED" && "It has closed, so no message can reach it"}
         onClick={() => setOpen(true)}
       >
@@ -53,7 +55,7 @@ function MessageDialog({ peer, onClose }: { peer: Recipient; onClose: () => void
           if (!notYet) send.mutate();
         }}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+          if (isPressed(event, KEYS.screens.send)) {
             event.preventDefault();
             event.currentTarget.requestSubmit();
           }
@@ -84,7 +86,12 @@ function MessageDialog({ peer, onClose }: { peer: Recipient; onClose: () => void
           <Button variant="quiet" onClick={onClose}>
             Close
           </Button>
-          <Button type="submit" variant="primary" title="Ctrl+Enter" disabledBecause={notYet}>
+          <Button
+            type="submit"
+            variant="primary"
+            title={KEYS.screens.send.chords[0]}
+            disabledBecause={notYet}
+          >
             Send
           </Button>
         </div>

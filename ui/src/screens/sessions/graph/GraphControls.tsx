@@ -27,12 +27,13 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
   return (
     <div className="graph-controls">
       {outOfView > 0 && (
-        <Button icon={Scan} title="Zoom out to fit them" onClick={fit}>
+        <Button icon={Scan} data-press="fit" title="Zoom out to fit them" onClick={fit}>
           {outOfView} out of view
         </Button>
       )}
       <Button
         icon={LayoutGrid}
+        data-press="tidy"
         aria-label="Tidy up"
         title="Tidy up: bring each project together, at full size"
         onClick={onTidy}

@@ -36,14 +36,15 @@ export function Controls({ session, children }: { session: Session; children: Re
       )}
       {children}
       <div className="inspector-buttons">
-        <Button icon={Pencil} onClick={() => setEditing("title")}>
+        <Button icon={Pencil} data-press="rename" onClick={() => setEditing("title")}>
           Rename
         </Button>
-        <Button icon={Tag} disabledBecause={closed} onClick={() => setEditing("role")}>
+        <Button icon={Tag} data-press="role" disabledBecause={closed} onClick={() => setEditing("role")}>
           Role
         </Button>
         <Button
           icon={Anchor}
+          data-press="make main"
           disabledBecause={closed || (session.role === "MAIN" && "It is MAIN already")}
           onClick={() => run(() => commands.makeMain(session.id))}
         >

@@ -5,6 +5,7 @@ import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
+import { OpenMenu } from "../../opener/OpenMenu";
 import { MessageButton } from "../../peers/messages/MessageButton";
 
 interface NextStepsProps {
@@ -13,10 +14,8 @@ interface NextStepsProps {
 }
 
 /** The ways in which a session's work goes on: in a successor, or in the same conversation. */
-export function NextSteps({
-  session: { id, title, status, fence },
-  onResumed,
-}: NextStepsProps): ReactElement {
+export function NextSteps({ session, onResumed }: NextStepsProps): ReactElement {
+  const { id, title, status, fence, is_history } = session;
   const { go } = useNavigation();
   const draft = useCommand(commands.draftHandoff);
   const resume = useCommand(commands.resume);
@@ -27,7 +26,12 @@ export function NextSteps({
       <div className="inspector-buttons">
         <Button
           icon={ArrowRightLeft}
-          disabledBecause={draft.isPending && "Drafting the handoff"}
+          data-press="hand off"
+          disabledBecause={
+            is_history
+              ? "Watchbill saw none of its work. Resume it first"
+              : draft.isPending && "Drafting the handoff"
+          }
           onClick={() =>
             fence ? show(fence.handoff) : draft.mutate(id, { onSuccess: ({ id }) => show(id) })
           }
@@ -38,12 +42,14 @@ export function NextSteps({
         {status === "CLOSED" && (
           <Button
             icon={Play}
+            data-press="resume"
             disabledBecause={resume.isPending && "Starting"}
             onClick={() => resume.mutate(id, { onSuccess: onResumed })}
           >
             Resume
           </Button>
         )}
+        <OpenMenu checkout={{ of: "session", id }} session={session} />
       </div>
     </>
   );

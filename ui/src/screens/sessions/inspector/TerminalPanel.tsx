@@ -4,6 +4,7 @@ import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { EmptyState } from "../../../design/EmptyState";
 import { useNavigation } from "../../../shell/place";
+import { JumpButton } from "../../opener/JumpButton";
 import { LiveTerminal } from "../terminal/LiveTerminal";
 
 interface TerminalPanelProps {
@@ -11,7 +12,8 @@ interface TerminalPanelProps {
   sessions: Session[];
 }
 
-export function TerminalPanel({ session: { status, terminal }, sessions }: TerminalPanelProps): ReactElement {
+export function TerminalPanel({ session, sessions }: TerminalPanelProps): ReactElement {
+  const { status, terminal } = session;
   const { go } = useNavigation();
   const next = terminal && sessions.find((other) => other.terminal === terminal && other.status !== "CLOSED");
   if (status === "CLOSED" && next) {
@@ -38,6 +40,7 @@ export function TerminalPanel({ session: { status, terminal }, sessions }: Termi
         Watchbill did not start this session, so it can’t show its screen. Once it has closed, you can resume
         it here.
       </p>
+      <JumpButton session={session} />
     </EmptyState>
   );
 }

@@ -1,12 +1,7 @@
-import { useEffect, useEffectEvent } from "react";
+import { KEYS } from "../../../design/keys";
+import { useKeys } from "../../../design/useKeys";
 
 /** Acts on Escape, unless a dialog, a menu or a field has already taken it. */
 export function useEscape(act: () => void): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (event.key === "Escape" && !event.defaultPrevented) act();
-  });
-  useEffect(() => {
-    window.addEventListener("keydown", onKeyDown);
-    return () => window.removeEventListener("keydown", onKeyDown);
-  }, []);
+  useKeys([KEYS.anywhere.close], act);
 }

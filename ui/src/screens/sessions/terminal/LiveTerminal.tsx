@@ -2,6 +2,7 @@ import { RotateCw, Unplug } from "lucide-react";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { KEYS } from "../../../design/keys";
 import { Notice } from "../../../design/Notice";
 import "./terminal.css";
 
@@ -43,7 +44,8 @@ function Attachment({ launch, retry }: { launch: string; retry: () => void }): R
         <div ref={screen} />
       </div>
       <p className="faint" ref={exit} tabIndex={-1} hidden={closed || error !== null}>
-        Keys go to the session, Esc and Tab too. <kbd>F6</kbd> leaves the terminal.
+        Keys go to the session, Esc and Tab too. <kbd>{KEYS.screens.leaveTerminal.chords[0]}</kbd> leaves the
+        terminal.
       </p>
     </section>
   );

@@ -2,6 +2,7 @@ import { Channel } from "@tauri-apps/api/core";
 import { FitAddon } from "@xterm/addon-fit";
 import { type ITheme, Terminal } from "@xterm/xterm";
 import { commands } from "../../../bindings";
+import { isPressed, KEYS } from "../../../design/keys";
 import { unwrap } from "../../../estate/refusal";
 import "@xterm/xterm/css/xterm.css";
 
@@ -39,7 +40,7 @@ export async function attach(
   terminal.open(frame);
   fit.fit();
   terminal.attachCustomKeyEventHandler((event) => {
-    if (event.key !== "F6") return true;
+    if (!isPressed(event, KEYS.screens.leaveTerminal)) return true;
     event.preventDefault();
     onLeave();
     return false;

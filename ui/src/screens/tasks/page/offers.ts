@@ -1,4 +1,4 @@
-import type { TaskDetail } from "../../../bindings";
+import type { Action, TaskDetail, TaskSummary } from "../../../bindings";
 
 export type Act =
   | "Accept"
@@ -47,6 +47,22 @@ export function offersFor(detail: TaskDetail): Offer[] {
     case "STOPPED":
       return [];
   }
+}
+
+const LIKELY: Partial<Record<Action, Act[]>> = {
+  settle_lease: ["Settle the lease"],
+  audit: ["Audit again"],
+  decide: ["Accept", "Request correction", "Audit again"],
+  accept: ["Accept", "Request correction", "Audit again"],
+  integrate: ["Integrate"],
+  retry: ["Retry"],
+  approve: ["Open the Inbox"],
+  prompt: ["Show the worker"],
+};
+
+/** What a task's page is going to offer, as far as can be told without opening it. */
+export function likelyOffers({ next }: TaskSummary): Offer[] {
+  return (LIKELY[next.action] ?? []).map((act) => ({ act }));
 }
 
 /** A pressed button keeps its place, disabled, so that the second half of a double click presses nothing. */
