@@ -11,6 +11,7 @@ import { ScreenBoundary } from "./ScreenBoundary";
 import { Sidebar } from "./Sidebar";
 import { SCREENS } from "./screens";
 import { MOVES } from "./shortcuts";
+import { useSummons } from "./useSummons";
 import { WatchOnlyBanner } from "./WatchOnlyBanner";
 import "./Shell.css";
 
@@ -37,6 +38,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
   );
   const navigation = useMemo(() => ({ place, go, projects }), [place, go, projects]);
   useKeys(MOVES, (move) => go({ dialog: null, ...move.place }));
+  useSummons(go);
   useRestSoon();
   // So that Tab goes on in the new screen, and not through the rest of the sidebar.
   useEffect(() => {

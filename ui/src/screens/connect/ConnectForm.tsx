@@ -1,13 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { open } from "@tauri-apps/plugin-dialog";
-import { FolderOpen } from "lucide-react";
-import { type ReactElement, useId, useState } from "react";
+import { ArrowLeft, FolderOpen } from "lucide-react";
+import { type ReactElement, useId, useRef, useState } from "react";
 import { commands, type Harness, type Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { useFoundProjects } from "../../estate/historyQueries";
 import { unwrap } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
+import { FoundProjects } from "./FoundProjects";
 import { PlanView } from "./PlanView";
 import { SharingSwitch } from "./SharingSwitch";
 import { usePlan } from "./usePlan";
@@ -15,9 +17,12 @@ import { usePlan } from "./usePlan";
 /** Connect stays disabled until the exact change that it would make is on screen. */
 export function ConnectForm({ onConnected }: { onConnected?: (project: Project) => void }): ReactElement {
   const id = useId();
+  const field = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useDraft("folder");
   const folder = typed.trim();
   const { plan, error, current } = usePlan(folder);
+  const found = useFoundProjects();
+  const [imports, setImports] = useState(true);
   const [shares, setShares] = useState(false);
   const [ticks, setTicks] = useState<Partial<Record<Harness, boolean>>>({});
   const chosen = (plan?.harnesses ?? [])
@@ -26,6 +31,8 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
   const connect = useCommand(async (folder: string) => {
     const reply = await commands.connect(folder, chosen);
     if (shares && reply.status === "ok") await unwrap(commands.setSharesFiles(reply.data.id, true));
+    // It outlasts this form, and its banner tells how it goes.
+    if (imports && plan?.past_sessions && reply.status === "ok") commands.importHistory(reply.data.id);
     return reply;
   });
   const browse = useMutation({
@@ -41,6 +48,13 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
     return connect.isPending && "Connecting";
   }
 
+  function choose(text: string): void {
+    connect.reset();
+    setTyped(text);
+    // The button that was pressed is about to go.
+    field.current?.focus();
+  }
+
   function onSuccess(project: Project): void {
     setTyped("");
     onConnected?.(project);
@@ -51,6 +65,7 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
       <label htmlFor={id}>Project folder</label>
       <div className="connect-row">
         <input
+          ref={field}
           id={id}
           className="field mono"
           aria-label="Project folder"
@@ -58,24 +73,24 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
           spellCheck={false}
           autoComplete="off"
           value={typed}
-          onChange={(event) => {
-            connect.reset();
-            setTyped(event.target.value);
-          }}
+          onChange={(event) => choose(event.target.value)}
         />
         <Button icon={FolderOpen} onClick={() => browse.mutate()}>
           Browse…
         </Button>
       </div>
+      {!folder && !found.error && <FoundProjects found={found.data} onChoose={choose} />}
       {plan && <SharingSwitch checked={shares} onChange={setShares} />}
       {plan && (
         <PlanView
           plan={plan}
           chosen={chosen}
           onChoose={(harness, on) => setTicks({ ...ticks, [harness]: on })}
+          imports={imports}
+          onImports={setImports}
         />
       )}
-      <Failure error={connect.error ?? browse.error ?? error} />
+      <Failure error={connect.error ?? browse.error ?? error ?? found.error} />
       <div className="connect-row connect-footer">
         <p className="spacer faint">
           {plan ? (
@@ -86,6 +101,11 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
             "You’ll see the exact change to your agents’ settings first."
           )}
         </p>
+        {folder && found.data?.[0] && (
+          <Button variant="quiet" icon={ArrowLeft} onClick={() => choose("")}>
+            Projects found
+          </Button>
+        )}
         <Button
           variant="primary"
           disabledBecause={obstacle()}

@@ -5,16 +5,19 @@ import { Badge } from "../../design/Badge";
 import { Failure } from "../../design/Failure";
 import { Path } from "../../design/Path";
 import { RefusalError } from "../../estate/refusal";
+import { plural } from "../../text/plural";
 import { HarnessChanges } from "./HarnessChanges";
 
 interface PlanViewProps {
   plan: ConnectPlan;
   chosen: Harness[];
   onChoose: (harness: Harness, on: boolean) => void;
+  imports: boolean;
+  onImports: (on: boolean) => void;
 }
 
 /** The choices come before any change, so that all of them are in view and ticking one moves none. */
-export function PlanView({ plan, chosen, onChoose }: PlanViewProps): ReactElement {
+export function PlanView({ plan, chosen, onChoose, imports, onImports }: PlanViewProps): ReactElement {
   return (
     <ul className="plan" aria-label="What connecting does">
       <li className="plan-row">
@@ -25,6 +28,15 @@ export function PlanView({ plan, chosen, onChoose }: PlanViewProps): ReactElemen
         </span>
         <Badge>{plan.is_git ? "Git repository" : "Plain folder, no git facts"}</Badge>
       </li>
+      {plan.past_sessions > 0 && (
+        <li>
+          <label className="plan-row">
+            <input type="checkbox" checked={imports} onChange={({ target }) => onImports(target.checked)} />
+            <strong>Import {plural(plan.past_sessions, "past session")}</strong>
+            <span className="truncate spacer faint">Times and spend, as history. No prompt is stored</span>
+          </label>
+        </li>
+      )}
       {plan.harnesses.map((each) => (
         <li key={each.harness}>
           <label className="plan-row">

@@ -3,7 +3,8 @@ import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { shortCommit } from "../../text/commit";
 
-export function Branch({ session: { branch, head } }: { session: Session }): ReactElement {
+export function Branch({ session: { branch, head, is_history } }: { session: Session }): ReactElement {
+  if (is_history) return <span className="session-branch">unknown</span>;
   if (!branch && !head) return <span className="session-branch">No branch</span>;
   const name = branch ?? `detached at ${shortCommit(head ?? "")}`;
   return (

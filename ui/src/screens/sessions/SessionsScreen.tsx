@@ -1,20 +1,16 @@
 import { History, List, SquareTerminal, Workflow } from "lucide-react";
-import { type ReactElement, type ReactNode, useMemo, useState } from "react";
+import { type ReactElement, useMemo, useState } from "react";
 import { Button } from "../../design/Button";
-import { CommandLine } from "../../design/CommandLine";
 import { EmptyState } from "../../design/EmptyState";
-import { Notice } from "../../design/Notice";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { Unread } from "../../design/Unread";
-import { Verbatim } from "../../design/Verbatim";
 import { useLaunches } from "../../estate/checkoutQueries";
-import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
 import { useSessions } from "../../estate/queries";
 import { later } from "../../shell/later";
 import { useNavigation } from "../../shell/place";
 import { useByClock } from "../../text/useByClock";
-import { TrustStep } from "../connect/HarnessChanges";
+import { HowToStart, OnlyHistory } from "./FirstSteps";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
 import { OpenLane } from "./lanes/opening";
@@ -124,56 +120,5 @@ export function SessionsScreen(): ReactElement {
       </Page>
       {isAllHistory && !launch && <OnlyHistory root={projects[0]?.root} />}
     </>
-  );
-}
-
-function shellQuoted(path: string): string {
-  return /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-}
-
-/** The command that starts an agent in a project, and what a harness still needs of the owner. */
-function useFirstSteps(root: string | undefined): [string | undefined, ReactNode] {
-  const harnesses = useHarnesses().data;
-  const first = harnesses?.find(({ harness }) => harness === readyHarness(harnesses));
-  return [
-    root && first && `cd ${shellQuoted(root)} && ${first.program}`,
-    harnesses?.map(({ harness, trust_step }) => trust_step && <TrustStep key={harness} step={trust_step} />),
-  ];
-}
-
-function HowToStart({ root }: { root: string | undefined }): ReactElement {
-  const [command, trustSteps] = useFirstSteps(root);
-  return (
-    <>
-      <p>
-        Press New session, or start an agent in your own terminal, inside a connected project. It appears here
-        as soon as it reports in.
-      </p>
-      {command && <CommandLine command={command} />}
-      {trustSteps}
-    </>
-  );
-}
-
-function OnlyHistory({ root }: { root: string | undefined }): ReactElement {
-  const [command, trustSteps] = useFirstSteps(root);
-  return (
-    <div className="banners">
-      <Notice tone="neutral" icon={SquareTerminal}>
-        <strong>These are past sessions.</strong> For a live one, press New session, or start an agent in your
-        own terminal
-        {command ? (
-          <>
-            :{" "}
-            <code>
-              <Verbatim text={command} />
-            </code>
-          </>
-        ) : (
-          "."
-        )}
-      </Notice>
-      {trustSteps}
-    </div>
   );
 }

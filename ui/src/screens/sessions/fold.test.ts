@@ -17,3 +17,19 @@ test("old sessions fold away, except the one that a live session took over from"
 test("the session being inspected never folds", () => {
   expect(unfolded(SESSIONS, "grandparent", NOW)).toEqual(SESSIONS);
 });
+
+test("the newest history shows only until its project has had a session of its own", () => {
+  const history = Array.from({ length: 20 }, (_, index) => ({
+    id: `past ${index}`,
+    project: "shop",
+    closed_at: LONG_AGO,
+    predecessor: null,
+    is_history: true,
+  }));
+  const closed = { id: "closed", project: "shop", closed_at: LONG_AGO, predecessor: null, is_history: false };
+  const elsewhere = { ...closed, project: "till" };
+  expect(unfolded([...history, elsewhere], null, NOW)).toEqual(history.slice(-6));
+  expect(unfolded([...history, closed], null, NOW)).toEqual([]);
+  const live = { ...elsewhere, closed_at: null };
+  expect(unfolded([...history, live], null, NOW)).toEqual([live]);
+});

@@ -4,6 +4,7 @@ import { Button } from "../../../design/Button";
 import { Section } from "../../../design/Section";
 import { Verbatim } from "../../../design/Verbatim";
 import { shortCount } from "../../../text/tokens";
+import { HistoryBadge } from "../../sessions/HistoryBadge";
 import { Bar } from "./Bar";
 import { estimate, inFull } from "./figures";
 
@@ -35,8 +36,11 @@ export function Ranking({ by, about, rows, partial = [] }: RankingProps): ReactE
         <ol className="panel ranking">
           {rows.slice(0, isWhole ? undefined : AT_FIRST).map((row) => (
             <li key={row.key} title={`${row.label}: ${inFull(row)}`}>
-              <span className="truncate">
-                <Verbatim text={row.label} />
+              <span className="ranking-label">
+                <span className="truncate">
+                  <Verbatim text={row.label} />
+                </span>
+                {row.is_history && <HistoryBadge />}
               </span>
               <Bar row={row} most={rows[0]?.total ?? 0} along="width" />
               <span>

@@ -62,7 +62,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
         <div className="inspector-line">
           <StatusMark session={session} />
           <span>{HARNESS_NAMES[session.harness]}</span>
-          <Branch session={session} />
+          {!session.is_history && <Branch session={session} />}
         </div>
       </header>
       <Tabs

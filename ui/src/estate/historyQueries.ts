@@ -1,0 +1,20 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { commands, type FoundProject, type Import } from "../bindings";
+import { unwrap } from "./refusal";
+
+export function useFoundProjects(): UseQueryResult<FoundProject[]> {
+  return useQuery({
+    queryKey: ["found projects"],
+    queryFn: () => unwrap(commands.foundProjects()),
+    // No event tells of a new transcript, so the list is never reused.
+    gcTime: 0,
+  });
+}
+
+export function useImports(): UseQueryResult<Import[]> {
+  return useQuery({
+    queryKey: ["imports"],
+    queryFn: () => unwrap(commands.imports()),
+    meta: { topics: ["imports", "projects"] },
+  });
+}

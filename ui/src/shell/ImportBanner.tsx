@@ -1,0 +1,75 @@
+import { History } from "lucide-react";
+import type { ReactElement } from "react";
+import { commands, type Import, type Project } from "../bindings";
+import { Button } from "../design/Button";
+import { Failure } from "../design/Failure";
+import { Notice } from "../design/Notice";
+import { Prose } from "../design/Prose";
+import { Verbatim } from "../design/Verbatim";
+import { useImports } from "../estate/historyQueries";
+import { RefusalError } from "../estate/refusal";
+import { useCommand } from "../estate/useCommand";
+import { plural } from "../text/plural";
+import { shortCount } from "../text/tokens";
+
+/** Each import of past sessions, from its start until it is dismissed. */
+export function ImportBanner({ projects }: { projects: Project[] }): ReactElement {
+  const { data, error } = useImports();
+  return (
+    <>
+      {data?.map((each) => (
+        <Progress key={each.project} of={each} name={projects.find(({ id }) => id === each.project)?.name} />
+      ))}
+      <Failure error={error} />
+    </>
+  );
+}
+
+function Progress({ of, name = "" }: { of: Import; name?: string }): ReactElement {
+  const { project, state, total, done, skipped, problem } = of;
+  const cancel = useCommand(commands.cancelImport);
+  const dismiss = useCommand(commands.dismissImport);
+  const again = useCommand(commands.importHistory);
+  const wasCancelled = again.error instanceof RefusalError && again.error.code === "stale";
+  const actions =
+    state === "RUNNING" ? (
+      <Button key="cancel" onClick={() => cancel.mutate(project)}>
+        Cancel
+      </Button>
+    ) : (
+      <>
+        {state === "STOPPED" && <Button onClick={() => again.mutate(project)}>Continue</Button>}
+        <Button variant="quiet" onClick={() => dismiss.mutate(project)}>
+          Dismiss
+        </Button>
+      </>
+    );
+  return (
+    <>
+      <Notice tone={problem ? "danger" : "accent"} icon={History} actions={actions}>
+        <strong>
+          <Verbatim text={headline(of, name)} />
+        </strong>{" "}
+        {state === "RUNNING" && (
+          <>
+            <progress aria-label="Import" max={total ?? undefined} value={total ? done : undefined} />{" "}
+            {total !== null && <span aria-hidden>{`${done} of ${total}`}</span>}
+          </>
+        )}
+        {state === "STOPPED" &&
+          (problem ? <Prose text={`${problem.message} ${problem.hint}`} /> : "What it read so far is kept.")}
+        {state === "FINISHED" &&
+          skipped > 0 &&
+          `Skipped ${plural(skipped, "transcript")}, of any project, in which no session could be read.`}
+      </Notice>
+      <Failure error={cancel.error ?? dismiss.error ?? (wasCancelled || problem ? null : again.error)} />
+    </>
+  );
+}
+
+function headline({ state, total, done, tokens }: Import, name: string): string {
+  if (state === "RUNNING") return `Importing the past sessions of ${name}`;
+  if (state === "STOPPED") return `The import of ${name} stopped${total ? ` at ${done} of ${total}` : ""}.`;
+  if (done === 0) return `${name} has nothing new to import.`;
+  return `Imported ${plural(done, "past session")} of ${name}, and ${shortCount(tokens)} tokens.`;
+}
