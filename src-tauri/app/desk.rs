@@ -6,7 +6,7 @@ use tauri::{AppHandle, Manager};
 use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{Estate, Site, stage::demo::Demo, window::Window};
 
-use crate::pump::Pump;
+use crate::{desktop::instance::Instance, pump::Pump};
 
 #[derive(Default)]
 pub struct Desk(Mutex<Option<Arc<Post>>>);
@@ -14,6 +14,7 @@ pub struct Desk(Mutex<Option<Arc<Post>>>);
 /// The window, open on one estate. To every other estate it is closed, so no request waits unseen.
 pub struct Post {
     pub site: Site,
+    _instance: Instance,
     pub window: Window,
     _pump: Pump,
     pub demo: Option<Demo>,
@@ -34,7 +35,8 @@ impl Post {
         let estate = Estate::open(site.clone())?;
         let window = Window::open(&site)?;
         estate.owner_is_back(&window)?;
-        Ok(Arc::new(Self { _pump: Pump::start(app.clone(), estate)?, site, window, demo }))
+        let (_pump, _instance) = (Pump::start(app.clone(), estate)?, Instance::claim(app.clone(), &site));
+        Ok(Arc::new(Self { _pump, _instance, site, window, demo }))
     }
 }
 

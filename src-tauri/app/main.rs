@@ -5,18 +5,22 @@ mod advice;
 mod assets;
 mod commands;
 mod desk;
+mod desktop;
 mod login;
-mod notification;
 mod pump;
 mod terminal;
 
 use std::process::ExitCode;
 
-use tauri::{Manager, RunEvent};
+use tauri::{Manager, RunEvent, async_runtime};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, prelude::*};
+use watchbill_core::desktop::IN_TRAY;
 
-use crate::desk::Desk;
+use crate::{
+    desk::Desk,
+    desktop::{instance, tray, window},
+};
 
 fn main() -> ExitCode {
     avoid_blank_window();
@@ -38,22 +42,29 @@ fn main() -> ExitCode {
 }
 
 fn run() -> tauri::Result<()> {
+    let in_tray = std::env::args_os().any(|argument| argument == IN_TRAY);
+    if async_runtime::block_on(instance::give_way(in_tray)) {
+        return Ok(());
+    }
     #[cfg(debug_assertions)]
-    let context = tauri::generate_context!(assets = assets::OnDisk);
+    let mut context = tauri::generate_context!(assets = assets::OnDisk);
     #[cfg(not(debug_assertions))]
-    let context = tauri::generate_context!();
+    let mut context = tauri::generate_context!();
+    context.config_mut().app.windows.iter_mut().for_each(|window| window.create = !in_tray);
 
     let api = commands::api();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .plugin(tauri_plugin_notification::init())
+        .plugin(window::remembering())
         .manage(Desk::default())
         .manage(terminal::Terminals::default())
+        .manage(tray::Tray::default())
+        .manage(window::Summons::default())
+        .on_window_event(window::on_event)
         .invoke_handler(api.invoke_handler())
         .setup(move |app| {
             api.mount_events(app);
-            // The estate opens while the page loads. If that fails, the page's first command says why.
-            tauri::async_runtime::spawn(desk::on_estate(app.handle().clone(), |_, _| Ok(())));
+            async_runtime::spawn(desktop::start(app.handle().clone(), in_tray));
             Ok(())
         })
         .build(context)?;

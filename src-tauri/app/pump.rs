@@ -15,7 +15,7 @@ use watchbill_estate::{
     faults,
 };
 
-use crate::notification::{self, Announcer};
+use crate::desktop::{notification::Announcer, tray};
 
 /// How often to look for what no file's change announces, such as a killed session.
 const SWEEP: Duration = Duration::from_secs(1);
@@ -51,13 +51,10 @@ impl Pump {
             .inspect_err(|error| tracing::warn!("Changes will show after a second, not at once: {error}"));
         // A connection's own commits do not move its `data_version`, so the sweep needs another.
         let sweeper = Estate::open(estate.site().clone())?;
-        let follower = Follower {
-            cursor: estate.cursor_at_end()?,
-            announcer: Announcer::knowing(&estate.open_approvals()?),
-            last_fault: None,
-            app,
-            estate,
-        };
+        let (cursor, open) = (estate.cursor_at_end()?, estate.open_approvals()?);
+        tray::set_count(&app, open.len());
+        let announcer = Announcer::knowing(app.clone(), &open);
+        let follower = Follower { cursor, announcer, last_fault: None, app, estate };
         let tasks =
             [tauri::async_runtime::spawn(follower.run(woken)), tauri::async_runtime::spawn(sweep(sweeper))];
         Ok(Self { tasks, _watcher: watcher.ok() })
@@ -141,16 +138,26 @@ impl Follower {
     fn changes(&mut self) -> Result<BTreeSet<Topic>> {
         if self.estate.reopen_if_replaced()? {
             self.cursor = self.estate.cursor_at_end()?;
+            self.announce_requests()?;
             return Ok(Topic::ALL.iter().copied().collect());
         }
         let Batch { topics, alerts } = self.estate.follow(&mut self.cursor)?;
-        alerts.iter().for_each(|alert| notification::show(&self.app, "Watchbill", alert));
+        for alert in &alerts {
+            self.announcer.alert(alert, self.estate.desktop_options()?.sound);
+        }
         if topics.contains(&Topic::Approvals) {
-            self.announcer.announce(&self.app, &self.estate.open_approvals()?);
+            self.announce_requests()?;
         }
         if topics.contains(&Topic::Advice) {
             crate::advice::serve(&self.app);
         }
         Ok(topics)
+    }
+
+    fn announce_requests(&mut self) -> Result<()> {
+        let open = self.estate.open_approvals()?;
+        tray::set_count(&self.app, open.len());
+        self.announcer.announce(&open, self.estate.desktop_options()?.sound);
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ import { FakeAgent } from "./rig/fake-agent";
 import { receiveNotifications } from "./rig/notifications";
 import { AppWindow } from "./rig/window";
 
-test("a second copy of the app says so, and the first shows a request's markup as text", async () => {
+test("a second copy on another desktop says so, and the first shows a request's markup as text", async () => {
   const { world } = await connected();
   const first = await AppWindow.open(world);
   await first.click("button", "Inbox");

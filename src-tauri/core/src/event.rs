@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::time::Timestamp;
+use crate::{id::SessionId, time::Timestamp};
 
 words! {
     /// What an event changed.
@@ -32,11 +32,20 @@ words! {
         /// Something that the owner should hear of, and need not decide.
         Alerts = "alerts",
         Faults = "faults",
+        /// The options for the tray, notifications and login.
+        Desktop = "desktop",
         /// Backups, and how long activity is kept.
         Storage = "storage",
         /// How far an import of past sessions has come.
         Imports = "imports",
     }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Alert {
+    pub text: String,
+    /// One with no session is about a task.
+    pub session: Option<SessionId>,
 }
 
 /// One thing that a session did, or that happened to it.

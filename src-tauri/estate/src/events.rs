@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use watchbill_core::{
     Result,
-    event::{Activity, Topic},
+    event::{Activity, Alert, Topic},
     id::{ProjectId, SessionId},
     session::Session,
 };
@@ -51,7 +51,7 @@ impl Tx<'_> {
 #[derive(Debug, Default)]
 pub struct Batch {
     pub topics: BTreeSet<Topic>,
-    pub alerts: Vec<String>,
+    pub alerts: Vec<Alert>,
 }
 
 /// A reader's place in the log.
@@ -72,9 +72,12 @@ impl Estate {
         if data_version == cursor.data_version {
             return Ok(batch);
         }
-        let sql =
-            "SELECT seq, topic, iif(topic = 'alerts', text, NULL) FROM events WHERE seq > ? ORDER BY seq";
-        let read = |row: &rusqlite::Row| Ok((row.get(0)?, word(row, 1)?, row.get::<_, Option<String>>(2)?));
+        let sql = "SELECT seq, topic, iif(topic = 'alerts', text, NULL), session FROM events WHERE seq > ? ORDER BY seq";
+        let read = |row: &rusqlite::Row| {
+            let session = row.get::<_, Option<String>>(3)?.map(SessionId::from);
+            let alert = row.get::<_, Option<String>>(2)?.map(|text| Alert { text, session });
+            Ok((row.get(0)?, word(row, 1)?, alert))
+        };
         for (seq, topic, alert) in self.db.all(sql, [cursor.seq], read)? {
             cursor.seq = seq;
             batch.topics.insert(topic);

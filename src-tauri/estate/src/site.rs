@@ -53,14 +53,15 @@ impl Site {
         self.estate.join("estate.db")
     }
 
-    /// The command-line program, which lies beside whichever program is running. A link to it on `PATH` is
-    /// preferred, since a package manager keeps that name and moves what it points to.
+    /// Tells this estate from the user's others, however its folder is spelled.
+    pub fn fingerprint(&self) -> String {
+        let folder = crate::locate::resolve(&self.estate);
+        watchbill_core::id::Digest::of(folder.as_os_str().as_encoded_bytes()).as_str()[..12].to_owned()
+    }
+
+    /// The command-line program.
     pub fn program(&self) -> Result<Program> {
-        let beside = env::current_exe().map_err(Error::internal)?.with_file_name(PROGRAM);
-        let real = beside.canonicalize().map_err(|cause| Error::io("find", &beside, cause))?;
-        let linked =
-            which::which(PROGRAM).ok().filter(|found| found.canonicalize().is_ok_and(|path| path == real));
-        Ok(Program { path: linked.unwrap_or(real), estate: self.is_moved.then(|| self.estate.clone()) })
+        Ok(Program { path: lasting_path(PROGRAM)?, estate: self.is_moved.then(|| self.estate.clone()) })
     }
 
     /// What a session types to run the command-line program.
@@ -136,4 +137,13 @@ impl Site {
     pub(crate) fn expand(&self, path: &Path) -> PathBuf {
         path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.home.join(rest))
     }
+}
+
+/// One of the two programs, which lie side by side. A link to it on `PATH` is preferred, since a package manager
+/// keeps that name and moves what it points to.
+pub(crate) fn lasting_path(program: &str) -> Result<PathBuf> {
+    let beside = env::current_exe().map_err(Error::internal)?.with_file_name(program);
+    let real = beside.canonicalize().map_err(|cause| Error::io("find", &beside, cause))?;
+    let linked = which::which(program).ok().filter(|it| it.canonicalize().is_ok_and(|path| path == real));
+    Ok(linked.unwrap_or(real))
 }

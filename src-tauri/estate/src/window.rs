@@ -34,7 +34,7 @@ impl Window {
 }
 
 /// One that is suspended, as by Ctrl+Z in its terminal, counts as closed: nobody can press its buttons.
-pub(crate) fn is_open(site: &Site) -> bool {
+pub fn is_open(site: &Site) -> bool {
     File::open(site.estate.join(LOCK)).is_ok_and(|lock| {
         matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
             && !serde_json::from_reader(BufReader::new(lock)).is_ok_and(process::is_suspended)

@@ -20,3 +20,9 @@ export async function receiveNotifications(world: World, desktop: Desktop): Prom
   );
   return () => received;
 }
+
+/** Runs `dunstctl`. Its `action` is a click on the top notification. */
+export function dunstctl(world: World, desktop: Desktop, ...args: string[]): string {
+  const bus = `DBUS_SESSION_BUS_ADDRESS=${desktop.env.DBUS_SESSION_BUS_ADDRESS}`;
+  return world.run("env", [bus, "dunstctl", ...args]).trim();
+}
