@@ -33,10 +33,9 @@ test.for(["light", "dark"] as const)("axe finds no serious fault in the %s windo
   if (theme === "dark") await window.resize(1024, 640);
   await window.evaluate(AXE);
   const commands = await Commands.of(window);
-  const found: string[] = [];
   async function check(name: string): Promise<void> {
     await commands.answered();
-    found.push(...(await faults(window)).map((fault) => `${name}: ${fault}`));
+    expect.soft(await faults(window), name).toEqual([]);
   }
 
   await window.type("Project folder", world.repo);
@@ -45,7 +44,6 @@ test.for(["light", "dark"] as const)("axe finds no serious fault in the %s windo
   await startDemo(window);
   await tourScreens(window, check);
   await tourDemo(window, check);
-  expect(found).toEqual([]);
 
   // The same check does see faults: here, a nameless button and text that is too faint.
   await window.evaluate(`document.querySelector(".sidebar nav").insertAdjacentHTML("beforeend",

@@ -22,7 +22,7 @@ test.each(["light", "dark"] as const)(
     await window.shows("Made by you");
     await window.screenshot(`storage-${theme}`);
 
-    await window.click("button", "Remove the data of");
+    await window.click("button", "Remove data of");
     await window.shows("1 ledger line", "[role=dialog]");
     await window.screenshot(`storage-remove-${theme}`);
     await window.click("button", "Remove its data");

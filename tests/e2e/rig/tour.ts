@@ -11,7 +11,7 @@ const SCREENS: Record<string, string[]> = {
   Handoffs: [],
   Peers: [],
   Ledger: ["Timeline", "Card", "Goal", "Packet", "Briefs", "Spend"],
-  Settings: ["Projects", "Harnesses", "Policy", "Model", "Storage", "Doctor"],
+  Settings: ["Projects", "Harnesses", "Policy", "Model", "Desktop", "Storage", "Doctor"],
 };
 
 /** Every screen and each of its views, whatever they hold. */
@@ -106,6 +106,10 @@ export async function tourDemo(window: AppWindow, stop: Stop): Promise<void> {
   await window.click("button", "All tasks");
   await window.click("button", "New task");
   await stop("new-task");
+
+  await window.click("button", "Settings");
+  await window.click("radio", "Storage");
+  await peek("remove-data", "Remove data of");
 
   await window.click("button", "Peers");
   await window.type("Search", "retry");

@@ -19,20 +19,23 @@ export function Sidebar({ overview }: { overview: Overview }): ReactElement {
         {SCREEN_NAMES.map((screen, index) => {
           const { icon: Icon, Count } = SCREENS[screen];
           return (
-            <button
-              key={screen}
-              type="button"
-              className="sidebar-item"
-              aria-label={screen}
-              aria-describedby={`count-${screen}`}
-              aria-current={screen === place.screen ? "page" : undefined}
-              title={TO_SCREENS[index]?.chords[0]}
-              onClick={() => go({ screen })}
-            >
-              <Icon aria-hidden />
-              <span className="spacer">{screen}</span>
-              <span id={`count-${screen}`}>{Count && <Count />}</span>
-            </button>
+            <div key={screen}>
+              <button
+                type="button"
+                className="sidebar-item"
+                aria-label={screen}
+                aria-describedby={`count-${screen}`}
+                aria-current={screen === place.screen ? "page" : undefined}
+                title={TO_SCREENS[index]?.chords[0]}
+                onClick={() => go({ screen })}
+              >
+                <Icon aria-hidden />
+                <span className="spacer">{screen}</span>
+              </button>
+              <span id={`count-${screen}`} className="sidebar-count">
+                {Count && <Count />}
+              </span>
+            </div>
           );
         })}
       </nav>

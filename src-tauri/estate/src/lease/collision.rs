@@ -85,6 +85,8 @@ pub fn contested(need: &Need, by_file: bool) -> String {
 
 /// Repeats join the card that is there.
 pub fn file(tx: &Tx, session: &Session, holder: &Session, need: &Need, what: &str) -> Result<()> {
+    // The card names the checkout already.
+    let what = if need.checkout.as_os_str() == what { "the same checkout" } else { what };
     let digest = Digest::of_parts(&["lease", session.id.as_str(), &need.checkout.to_string_lossy()]);
     let card = match approval::unsettled(tx, &digest)? {
         Some(earlier) => Approval { times_asked: earlier.times_asked + 1, ..earlier },

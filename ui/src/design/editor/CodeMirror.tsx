@@ -81,7 +81,7 @@ export function CodeMirror({
           ...historyKeymap,
         ]),
         EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": label, "data-show": "editor" }),
+        EditorView.contentAttributes.of({ "aria-label": label, "data-show": "editor", tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
           if (docChanged && !transactions.some((it) => it.annotation(fromOutside)))
             changed(state.doc.toString());

@@ -47,8 +47,7 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
       <Menu
         trigger={
           <Button aria-label={`Successor: ${name}`}>
-            <span className="faint">Successor</span>
-            <span className="truncate">{name}</span>
+            <span className="faint">Successor</span> <span className="truncate">{name}</span>
             <ChevronDown aria-hidden />
           </Button>
         }

@@ -1,5 +1,5 @@
 import { CheckCheck } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useEffect, useRef, useState } from "react";
 import type { Approval, Inbox } from "../../bindings";
 import { EmptyState } from "../../design/EmptyState";
 import { ApprovalCard } from "./ApprovalCard";
@@ -14,8 +14,19 @@ export function Cards({ inbox, hasMore }: { inbox: Inbox; hasMore?: boolean }): 
   }
   const open = new Set(inbox.open.map(({ id }) => id));
 
+  // No leave is reported if the button under the pointer has gone, as a pressed one does.
+  const section = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const release = ({ target }: PointerEvent): void => {
+      if (!section.current?.contains(target as Node)) setHolding(false);
+    };
+    document.addEventListener("pointerover", release);
+    return () => document.removeEventListener("pointerover", release);
+  }, []);
+
   return (
     <section
+      ref={section}
       className="cards"
       aria-label="Requests"
       onPointerEnter={() => setHolding(true)}

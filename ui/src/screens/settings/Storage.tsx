@@ -120,7 +120,7 @@ function Removal(): ReactElement {
               <Path path={project.root} />
             </span>
             <Button
-              aria-label={`Remove the data of ${project.name}`}
+              aria-label={`Remove data of ${project.name}`}
               data-press={`remove ${project.id}`}
               onClick={() => setChosen(project)}
             >

@@ -92,7 +92,7 @@ function Choice({
     <Menu
       trigger={
         <Button aria-label={`${label}: ${value}`}>
-          <span className="faint">{label}</span>
+          <span className="faint">{label}</span>{" "}
           <span className="truncate">
             <Verbatim text={value} />
           </span>

@@ -35,11 +35,10 @@ export function EntryRow({ entry, isRunning, onChoose, onNarrow }: EntryRowProps
       </span>
       {chord && <Chord chord={chord} />}
       {actions && (
-        <button
-          type="button"
+        // For the pointer alone: an option can't hold a button, and the keyboard has Tab.
+        <span
           className="palette-more"
-          tabIndex={-1}
-          aria-label={`Actions of ${label}`}
+          aria-hidden
           onMouseDown={(event) => event.preventDefault()}
           onClick={(event) => {
             event.stopPropagation();
@@ -50,7 +49,7 @@ export function EntryRow({ entry, isRunning, onChoose, onNarrow }: EntryRowProps
             Actions <Chord chord={KEYS.palette.narrow.chords[0]} />
           </span>
           <ChevronRight aria-hidden />
-        </button>
+        </span>
       )}
     </Command.Item>
   );
