@@ -4,6 +4,7 @@ import { commands, type OpenerSettings } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
+import { Unread } from "../../design/Unread";
 import { unwrap } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import "./opener.css";
@@ -26,7 +27,7 @@ export function OpenerSection(): ReactElement {
       title="Editor and terminal"
       about="What opens a checkout: a program and its options. The editor is given the folder, and both start in it."
     >
-      <Failure error={error} />
+      <Unread data={data} error={error} />
       {data && <CommandsForm {...data} />}
     </Section>
   );

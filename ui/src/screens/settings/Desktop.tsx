@@ -6,6 +6,7 @@ import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Section } from "../../design/Section";
 import { Switch } from "../../design/Switch";
+import { Unread } from "../../design/Unread";
 import { useOverview } from "../../estate/queries";
 import { unwrap } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
@@ -19,7 +20,7 @@ export function Desktop(): ReactElement {
     staleTime: 0,
     meta: { topics: ["desktop"] },
   });
-  if (!data) return <Failure error={error} />;
+  if (!data) return <Unread error={error} />;
   return (
     <>
       {isDemo ? (

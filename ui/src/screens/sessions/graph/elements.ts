@@ -99,7 +99,7 @@ export function edgesOf(links: Link[], nodes: Element[], selected: string | null
       const name = `${nameOf(from)} ${verb} ${nameOf(to)}${link.detail ? `: ${link.detail}` : ""}`;
       let labels: Labels | undefined;
       // Ten sessions that share a file are one chain of edges, which needs saying once in a project.
-      const saying = `${label?.text} ${from.type === "session" && from.data.session.project} ${isLit(link)}`;
+      const saying = `${link.kind} ${link.detail} ${from.type === "session" && from.data.session.project} ${isLit(link)}`;
       if (label && (arrow || !said.has(saying))) {
         said.add(saying);
         const { x, y, endsThere } = labelPlace(boxOf(from), boxOf(to), label.rim);
