@@ -40,7 +40,8 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
         />
         <Button variant="quiet" icon={X} aria-label="Close the snapshot" onClick={onClose} />
       </header>
-      <div className="peer-panel-body">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <div className="peer-panel-body" tabIndex={0}>
         <Unread data={data} error={error} />
         {data && <Claims snapshot={data.snapshot} />}
         <section className="peer-part" aria-label="Seen">
