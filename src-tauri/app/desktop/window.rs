@@ -4,7 +4,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use specta::Type;
-use tauri::{AppHandle, Manager, WebviewWindowBuilder, Window, WindowEvent, Wry, plugin::TauriPlugin};
+use tauri::{
+    AppHandle, Manager, PhysicalPosition, WebviewWindowBuilder, Window, WindowEvent, Wry, plugin::TauriPlugin,
+};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
 use watchbill_core::desktop::Destination;
@@ -15,9 +17,21 @@ use crate::desk::on_estate;
 const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 
-/// Where the window was last asked to go. It is kept until the page takes it, as the page may not have loaded yet.
 #[derive(Default)]
-pub struct Summons(Mutex<Option<Destination>>);
+pub struct Summons(Mutex<Pending>);
+
+#[derive(Default)]
+struct Pending {
+    /// Kept until the page takes it, as the page may not have loaded yet.
+    destination: Option<Destination>,
+    /// Where the hidden window was, which its window manager has forgotten.
+    place: Option<Place>,
+}
+
+enum Place {
+    At(PhysicalPosition<i32>),
+    Maximised,
+}
 
 /// There is a destination to take.
 #[derive(Debug, Clone, Serialize, Type, Event)]
@@ -29,19 +43,25 @@ pub fn remembering() -> TauriPlugin<Wry> {
 
 /// `token` is the desktop's proof that the owner asked, without which it may not let the window take the focus.
 pub fn show(app: &AppHandle, destination: Option<Destination>, token: Option<String>) {
-    *summons(app) = destination;
+    pending(app).destination = destination;
     on_main_thread(app, move |app| {
         let window = match app.get_webview_window(LABEL) {
             Some(window) => window,
             None => WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.build()?,
         };
         native::raise(&window, token.as_deref())?;
+        let place = pending(app).place.take();
+        match place {
+            Some(Place::At(position)) => window.set_position(position)?,
+            Some(Place::Maximised) => window.maximize()?,
+            None => {}
+        }
         Summoned.emit(app)
     });
 }
 
 pub fn take_destination(app: &AppHandle) -> Option<Destination> {
-    summons(app).take()
+    pending(app).destination.take()
 }
 
 pub fn quit(app: &AppHandle) {
@@ -79,11 +99,10 @@ async fn close(window: Window) {
     }
 }
 
-/// GTK keeps a hidden window's size and maximised state, but not its position.
 fn hide(window: &Window) -> tauri::Result<()> {
-    let position = window.outer_position()?;
-    window.hide()?;
-    window.set_position(position)
+    let place = if window.is_maximized()? { Place::Maximised } else { Place::At(window.outer_position()?) };
+    pending(window.app_handle()).place = Some(place);
+    window.hide()
 }
 
 /// The plugin saves only at a clean exit, and logging out gives none.
@@ -95,7 +114,7 @@ fn remember(window: &Window) {
     }
 }
 
-fn summons(app: &AppHandle) -> MutexGuard<'_, Option<Destination>> {
+fn pending(app: &AppHandle) -> MutexGuard<'_, Pending> {
     app.state::<Summons>().inner().0.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
