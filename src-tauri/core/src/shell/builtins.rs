@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use tree_sitter::Node;
 
-use super::output::join;
 use super::syntax::{children, text_of};
 use super::walk::Walker;
+use super::word::join;
 use super::{Command, Folder, Options, Word};
 
 impl Walker {
@@ -50,9 +50,7 @@ impl Walker {
             }
             "shift" => {
                 let shifted = self.scope.arguments.take().filter(|_| arguments.is_empty());
-                self.spend(
-                    shifted.iter().flat_map(|words| words.iter()).map(|word| 8 + word.text.len()).sum(),
-                );
+                self.spend(shifted.iter().flat_map(|words| words.iter()).map(Word::cost).sum());
                 self.scope.arguments = shifted.and_then(|words| words.get(1..).map(Rc::from));
             }
             "read" | "mapfile" | "readarray" => self.read_line(command),
@@ -125,7 +123,7 @@ impl Walker {
             let name = text_of(child.child_by_field_name("name").unwrap_or(child), source);
             if text_of(node, source).starts_with("local") {
                 let hidden = self.scope.get(name).unwrap_or_else(|| vec![Word::unknown()]);
-                self.spend(hidden.iter().map(|word| 8 + word.text.len()).sum());
+                self.spend(hidden.iter().map(Word::cost).sum());
                 self.shadowed.push((name.to_owned(), hidden));
             }
             match child.kind() {

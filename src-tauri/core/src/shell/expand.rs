@@ -1,10 +1,11 @@
-//! Expands quotes, variables and substitutions in words and here-documents.
+//! Expands quotes, variables and substitutions in words.
 
 use tree_sitter::Node;
 
 use super::Word;
+use super::escapes::unescape;
 use super::fields::{self, Piece};
-use super::output::unescape;
+use super::output::is_resolved;
 use super::syntax::{between, children, text_of};
 use super::walk::Walker;
 use super::word::UNKNOWN;
@@ -105,7 +106,7 @@ impl Walker {
 
     fn splice(&mut self, words: Option<Vec<Word>>, quoted: bool, out: &mut Vec<Piece>) {
         for (index, word) in words.unwrap_or_else(|| vec![Word::unknown()]).iter().enumerate() {
-            if !self.spend(8 + word.text.len()) {
+            if !self.spend(word.cost()) {
                 return;
             }
             if index > 0 {
@@ -122,10 +123,8 @@ impl Walker {
     fn parameter(&mut self, node: Node, source: &str, quoted: bool, out: &mut Vec<Piece>) {
         let text = text_of(node, source).trim_start();
         let inside = between(text, 2, text.len().saturating_sub(1));
-        let length = inside
-            .find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
-            .unwrap_or(inside.len());
-        let (name, operation) = if inside == "@" { (inside, "") } else { inside.split_at(length) };
+        let (name, operation) =
+            if inside == "@" { (inside, "") } else { inside.split_at(name_length(inside)) };
         let value = self.scope.get(name);
         let plain = value.as_ref().and_then(|words| words.first()).filter(|word| word.pattern.is_none());
         let plain = plain.and_then(Word::known);
@@ -139,7 +138,10 @@ impl Walker {
             _ if gives_default || operation.starts_with(":?") || operation.starts_with(['?', '-']) => {
                 value.clone()
             }
-            _ => plain.and_then(|text| trimmed(text, operation)).map(|text| vec![Word::new(text)]),
+            _ => plain
+                .filter(|text| !is_resolved(text))
+                .and_then(|text| trimmed(text, operation))
+                .map(|text| vec![Word::new(text)]),
         };
         self.substitutions_in(node, source);
         self.splice(words, quoted, out);
@@ -159,68 +161,11 @@ impl Walker {
             }
         }
     }
-
-    /// The body of a here-document whose delimiter has no quotes. The grammar misses backticks there.
-    pub(super) fn document(&mut self, body: &str) -> String {
-        let mut text = String::new();
-        let mut rest = body;
-        while let Some(at) = rest.find(['\\', '$', '`']).filter(|_| self.spend(8)) {
-            text.push_str(&rest[..at]);
-            rest = &rest[at..];
-            let (length, value) = self.document_expansion(rest);
-            self.spend(value.len());
-            text.push_str(&value);
-            rest = rest.get(length..).unwrap_or_default();
-        }
-        text + rest
-    }
-
-    /// How many bytes the expansion at the start of `text` takes up, and what it gives.
-    fn document_expansion(&mut self, text: &str) -> (usize, String) {
-        let mut run = |inner: &str| {
-            let run = |walker: &mut Self| walker.in_subshell(|walker| walker.run_text(inner));
-            self.capture(|walker| walker.nested(run)).trim_end_matches('\n').to_owned()
-        };
-        let (length, name) = match text.as_bytes() {
-            [b'\\', b'\n', ..] => return (2, String::new()),
-            [b'\\', escaped @ (b'$' | b'`' | b'\\'), ..] => return (2, char::from(*escaped).to_string()),
-            [b'`', ..] => {
-                let end = text[1..].find('`').map_or(text.len(), |end| end + 1);
-                return (end + 1, run(&text[1..end]));
-            }
-            [b'$', b'(', ..] => {
-                let end = closing_parenthesis(text);
-                return (end + 1, run(between(text, 2, end)));
-            }
-            [b'$', b'{', ..] => {
-                let end = text[2..].find(['}', '$', '`']).map_or(text.len(), |end| end + 2);
-                (end + usize::from(text[end..].starts_with('}')), &text[2..end])
-            }
-            [b'$', next, ..] if next.is_ascii_alphanumeric() || *next == b'_' => {
-                let end = text[1..].find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-                let end = end.map_or(text.len(), |end| end + 1);
-                (end, &text[1..end])
-            }
-            _ => return (1, text[..1].to_owned()),
-        };
-        (
-            length,
-            self.scope
-                .get(name)
-                .and_then(|words| words.into_iter().next())
-                .unwrap_or_else(Word::unknown)
-                .text,
-        )
-    }
 }
 
-fn closing_parenthesis(text: &str) -> usize {
-    let mut depth = 0_usize;
-    let closes = |byte: u8| {
-        depth = (depth + usize::from(byte == b'(')).saturating_sub(usize::from(byte == b')'));
-        byte == b')' && depth == 0
-    };
-    text.bytes().position(closes).unwrap_or(text.len())
+/// The length of the variable's name that `text` starts with.
+pub(super) fn name_length(text: &str) -> usize {
+    text.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(text.len())
 }
 
 fn trimmed<'a>(text: &'a str, operation: &str) -> Option<&'a str> {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use super::output::unescape;
+use super::escapes::unescape;
 use super::scope::TEMPORARY;
 use super::walk::Walker;
 use super::word::UNKNOWN;

@@ -130,7 +130,7 @@ impl Walker {
 
     fn invoke(&mut self, mut command: Command) {
         let words = command.words.iter().chain(&command.environment);
-        if !self.spend(512 + words.map(|word| 8 + word.text.len()).sum::<usize>()) {
+        if !self.spend(512 + words.map(Word::cost).sum::<usize>()) {
             return;
         }
         let name = command.words.first().map_or("", |word| word.text.as_str());

@@ -4,6 +4,8 @@
 //! command that it starts. What only running could tell is left as a hole in a [`Word`].
 
 mod builtins;
+mod document;
+mod escapes;
 mod expand;
 mod fields;
 mod inline;
@@ -12,12 +14,14 @@ mod options;
 mod output;
 mod runners;
 mod scope;
+mod stages;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod word;
 mod wrappers;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};

@@ -1,12 +1,13 @@
 //! What a command prints, where that can be told without running it.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::escapes::unescape;
 use super::scope::TEMPORARY;
 use super::walk::Walker;
-use super::word::{UNKNOWN, output_of};
-use super::{Command, Options, Word, listed, normalise};
+use super::word::{UNKNOWN, join, output_of};
+use super::written::downloads;
+use super::{Command, Options, Word, listed};
 
 impl Walker {
     pub(super) fn print(&mut self, command: &Command, index: usize) {
@@ -33,6 +34,7 @@ impl Walker {
             }
             "mktemp" => Some(temporary(arguments, index) + "\n"),
             "which" | "command" => Some(format!("{UNKNOWN}/{}\n", last?.text)),
+            "dirname" | "basename" if is_resolved(&last?.text) => None,
             "dirname" => Some(
                 last?
                     .known()?
@@ -68,48 +70,11 @@ impl Walker {
             _ => None,
         }
     }
-
-    pub(super) fn remember(&mut self, file: &Word, content: Rc<Word>) {
-        if let Some(path) = self.scope.folder.resolve(file).filter(|path| !path.starts_with("/dev")) {
-            self.script.written.insert(normalise(&path), content);
-        }
-    }
-
-    pub(super) fn content_of(&self, file: &Word) -> Option<Rc<Word>> {
-        if listed("- /dev/stdin", &file.text) {
-            return self.scope.stdin.clone();
-        }
-        self.script.written.get(&normalise(&self.scope.folder.resolve(file)?)).cloned()
-    }
-
-    /// The file name that `<(…)` stands for.
-    pub(super) fn descriptor_for(&mut self, printed: String) -> String {
-        let name = format!("/dev/fd/{}", 63 + self.script.written.len());
-        self.script.written.insert(PathBuf::from(&name), Rc::new(Word::new(printed)));
-        name
-    }
 }
 
-pub(super) fn join(words: &[Word]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
-}
-
-/// The files that curl or wget saves to.
-fn downloads(command: &Command) -> Vec<Word> {
-    let is_curl = command.program() == "curl";
-    let (valued, output) = if is_curl {
-        ("-o --output --output-dir -H -X -d -u -A", "-o --output")
-    } else {
-        ("-O --output-document -P --directory-prefix -o -U", "-O --output-document")
-    };
-    let options = Options::read(command.arguments(), valued);
-    if options.has(output) || is_curl && !options.has("-O --remote-name") {
-        return options.values(output).cloned().collect();
-    }
-    let folder = options.value("-P --directory-prefix --output-dir").map_or(".", |word| &word.text);
-    let name =
-        |url: &Word| Word::new(format!("{folder}/{}", url.file_name().split('?').next().unwrap_or_default()));
-    options.operands.iter().take(16).map(name).collect()
+/// Whether it may be what `realpath` printed. Only the disk can tell that path's own last part, or its parent.
+pub(super) fn is_resolved(path: &str) -> bool {
+    path.ends_with("/.")
 }
 
 /// A name that stands for mktemp's new file, which holds nothing yet.
@@ -143,30 +108,4 @@ fn printf(arguments: &[Word]) -> Option<String> {
         }
     }
     Some(text)
-}
-
-/// The backslash escapes of `$'…'`, `printf` and most languages' strings.
-pub(super) fn unescape(text: &str) -> String {
-    let mut plain = String::new();
-    let mut rest = text;
-    while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let number = |skip: usize, most: usize, radix: u32| {
-            let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-            let code = u32::from_str_radix(&after[skip..skip + digits], radix).ok()?;
-            Some((char::from_u32(code)?, skip + digits))
-        };
-        let escape = match after.chars().next() {
-            Some('n') => Some(('\n', 1)),
-            Some('t') => Some(('\t', 1)),
-            Some(same @ ('\\' | '\'' | '"')) => Some((same, 1)),
-            Some('x') => number(1, 2, 16),
-            Some('u') => number(1, 4, 16),
-            _ => number(0, 3, 8),
-        };
-        let (character, length) = escape.unwrap_or(('\\', 0));
-        plain.push(character);
-        rest = &after[length..];
-    }
-    plain + rest
 }

@@ -33,6 +33,14 @@ fn words_are_expanded_as_bash_would() {
 }
 
 #[test]
+fn a_part_of_a_resolved_path_is_unknown_and_never_the_path_itself() {
+    for text in ["a $(dirname $(realpath b))", "a $(basename $(realpath b))", "x=$(realpath b); a ${x%/*}"] {
+        assert_eq!(last(text).words[1].known(), None, "{text}");
+    }
+    assert_eq!(last("a $(dirname $(realpath b)/c)").words[1].known(), Some("/code/b/."));
+}
+
+#[test]
 fn only_unquoted_wildcards_make_a_glob() {
     let patterns: Vec<_> = last("a '*' \"[b]\"/*").words.into_iter().map(|word| word.pattern).collect();
     assert_eq!(patterns, [None, None, Some("[[]b[]]/*".into())]);

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use tree_sitter::{Node, Parser};
 
 use super::scope::Scope;
-use super::syntax::{self, Link, Stage, children, text_of};
+use super::stages::{Link, Stage, stages};
+use super::syntax::{self, children, text_of};
 use super::{Folder, Limit, MAX_DEPTH, Script, Word};
 
 /// Roughly bytes handled. The largest command fits several times over; a blow-up does not.
@@ -138,7 +139,7 @@ impl Walker {
         if !self.spend(16) {
             return;
         }
-        let stages = syntax::stages(node);
+        let stages = stages(node);
         // What follows `cd x &&` runs only in x, but what follows the whole list may not.
         let mut unchecked = None;
         let mut skippable: Option<Scope> = None;

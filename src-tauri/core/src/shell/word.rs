@@ -24,6 +24,10 @@ pub(super) fn without_forged_holes(text: &str) -> String {
     text.replace(is_hole, UNKNOWN.encode_utf8(&mut [0; 4]))
 }
 
+pub(super) fn join(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Word {
     /// With quotes removed.
@@ -53,6 +57,11 @@ impl Word {
     /// The text after the last hole.
     pub fn known_end(&self) -> &str {
         self.text.rsplit(is_hole).next().unwrap_or_default()
+    }
+
+    /// What copying it takes from the walker's allowance.
+    pub(super) fn cost(&self) -> usize {
+        8 + self.text.len()
     }
 
     pub fn file_name(&self) -> &str {

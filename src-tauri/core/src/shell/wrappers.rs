@@ -1,9 +1,8 @@
 //! Follows a program into the one that it starts.
 
-use super::output::join;
 use super::runners::{WRAPPERS, Wrapper};
 use super::walk::Walker;
-use super::word::output_of;
+use super::word::{join, output_of};
 use super::{Command, Folder, Options, Word, listed};
 
 fn entry_point(image: &Word) -> Option<Word> {

@@ -1,42 +1,23 @@
-//! A scripted stand-in for Claude Code. It is a process of its own, so that it can be seen alive and be killed.
+//! A scripted stand-in for Claude Code, which sends the hooks that it would.
 
 use std::{
     io::{self, BufRead, BufReader, Write},
     path::{Path, PathBuf},
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{Child, ChildStdout, Stdio},
     time::Duration,
 };
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use watchbill_core::{Error, Result};
 
-use super::transcript::{CONTEXT_WINDOW, Transcript};
+use super::{
+    player::Cue,
+    transcript::{CONTEXT_WINDOW, Transcript},
+};
 use crate::{Site, files};
 
 const MODEL: &str = "scripted-model";
 const LANE_MODEL: &str = "scripted-small";
-
-/// One run of `watchbill` for the agent's process to make.
-#[derive(Serialize, Deserialize)]
-struct Cue {
-    args: Vec<String>,
-    stdin: String,
-}
-
-/// The agent's process: runs `watchbill` beneath itself for each line of stdin, and prints what that printed.
-pub fn play() -> io::Result<()> {
-    // Read once: after an upgrade replaces the file, Linux reports a path that no longer exists.
-    let watchbill = std::env::current_exe()?;
-    for line in io::stdin().lines() {
-        let cue: Cue = serde_json::from_str(&line?)?;
-        let mut program = Command::new(&watchbill);
-        let mut child = program.args(cue.args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        child.stdin.take().map(|mut stdin| stdin.write_all(cue.stdin.as_bytes())).transpose()?;
-        writeln!(io::stdout(), "{}", json!(String::from_utf8_lossy(&child.wait_with_output()?.stdout)))?;
-    }
-    Ok(())
-}
 
 /// Dropping it kills its process with SIGKILL, and no hook says so.
 pub struct Agent {

@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod demo;
+mod player;
 mod transcript;
 
 use std::{
@@ -13,7 +14,7 @@ use std::{
 use tempfile::TempDir;
 use watchbill_core::{Code, Error, Result, session::Harness};
 
-pub use self::agent::{Agent, play};
+pub use self::{agent::Agent, player::play};
 use crate::{Estate, Site, files, locate};
 
 /// Removed, with all that is in it, when dropped.
