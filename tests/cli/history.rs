@@ -355,3 +355,17 @@ fn projects_are_offered_newest_first_with_their_worktrees_and_subfolders() {
     assert_has(&imported, "~/code/till-fix");
     assert_eq!(offered(), [notes]);
 }
+
+#[test]
+fn a_big_import_hides_no_watched_session_from_the_summary_of_an_absence() {
+    let world = World::new();
+    let mut agent = world.agent("watched");
+    agent.prompt("Work");
+    drop(agent);
+    assert_eq!(world.json(&["away"])["spent"]["unknown_sessions"], 1);
+    for number in 0..500 {
+        claude(&world, &format!("past-{number}"), &world.repo, 1);
+    }
+    assert_eq!(world.json(&["import"])["sessions"], 500);
+    assert_eq!(world.json(&["away"])["spent"]["unknown_sessions"], 1);
+}

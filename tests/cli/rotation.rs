@@ -12,6 +12,7 @@ use watchbill_estate::{Estate, Site, registry::Actor, window::Window};
 
 use crate::{
     approvals::card,
+    crew::{Crew, FIX, TASK, stocked},
     handoffs::draft,
     leases::{assert_refused, holders, in_lane, lease, write_call, writer},
     world::{Agent, World, assert_has, assert_lacks, context, text, usage},
@@ -97,6 +98,28 @@ fn a_picked_session_takes_role_and_lease_and_the_source_never_writes_again() {
     resumed.start("resume");
     assert_refused(resumed.edit("a.txt", "late"), "stale");
     assert_eq!(world.refusal(&["handoff", "cancel", handoff.id.as_str()])["code"], "stale");
+}
+
+#[test]
+fn an_archived_session_takes_no_message_and_starts_no_audit() {
+    let world = stocked();
+    let mut crew = Crew::at_work(&world, "greet", TASK);
+    crew.sh(FIX);
+    crew.finish();
+    let (mut source, mut heir) = (world.agent("a"), world.agent("b"));
+    let message = text(&world.json(&["message", "a", "Hello", "--reason", "Why"])["id"]);
+    let handoff = approve(&world, &draft(&world, "a"), &picked("b")).unwrap();
+    heir.prompt("Go");
+    assert_eq!(ack(&mut heir, &handoff)["state"], "COMPLETE");
+
+    let audited = crew.verdict();
+    assert_eq!(source.json(&["task", "audit", &crew.id])["error"]["code"], "stale");
+    assert_eq!(crew.verdict(), audited);
+    for action in ["fetch", "ack"] {
+        assert_eq!(source.json(&["message", &message, "--action", action])["error"]["code"], "stale");
+    }
+    assert_eq!(source.json(&["message", &message, "--action", "status"])["state"], "QUEUED");
+    assert_eq!(heir.json(&["task", "audit", &crew.id])["verdict"], "ELIGIBLE");
 }
 
 #[test]

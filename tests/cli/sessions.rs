@@ -203,3 +203,14 @@ fn prompts_tool_output_and_secrets_are_not_stored() {
     assert_has(&stored, "API_TOKEN=[masked] git push --force");
     assert_lacks(&stored, "marker-in-");
 }
+
+#[test]
+fn a_gate_or_cushion_that_a_session_logs_is_marked_in_the_packet_as_its_claim() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.json(&["log", &format!("green, {}", "unit tests, ".repeat(30)), "--kind", "gate"]);
+    agent.json(&["log", "nothing was left undone", "--kind", "cushion"]);
+    let next = world.agent("b");
+    assert_has(&next.opening, "| last gate: claimed by shop | MAIN: green, unit tests");
+    assert_has(&next.opening, "| auto-cushion: claimed by shop | MAIN: nothing was left undone");
+}

@@ -315,3 +315,17 @@ fn the_card_says_that_a_merge_under_way_is_not_saved() {
     shop.world.write("README.md", "mine\n");
     assert!(shop.run(RESET).unsaved.is_empty());
 }
+
+#[test]
+fn saving_is_a_row_of_the_sessions_activity_and_no_row_is_blank() {
+    let mut shop = Shop::new();
+    shop.world.sh("git init -q --bare ../hub && git remote add origin ../hub && git push -qu origin main
+        git commit -q --amend -m Mine");
+    shop.run("git push --force");
+    shop.agent.shell(" ");
+    let estate = shop.world.estate();
+    let activity = estate.activity(&estate.session("a").unwrap().id).unwrap();
+    let rows: Vec<&str> = activity.iter().map(|row| row.text.as_str()).collect();
+    assert!(rows.contains(&"Saved what the command would destroy"), "{rows:?}");
+    assert!(rows.iter().all(|row| !row.trim().is_empty()), "{rows:?}");
+}

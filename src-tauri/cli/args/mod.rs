@@ -267,5 +267,5 @@ pub enum HandoffCommand {
 }
 
 fn past_moment(given: &str) -> watchbill_core::Result<Timestamp> {
-    watchbill_core::away::parse_since(given, watchbill_estate::now(), &watchbill_estate::zone())
+    watchbill_core::absence::parse_since(given, watchbill_estate::now(), &watchbill_estate::zone())
 }

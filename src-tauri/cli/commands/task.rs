@@ -26,7 +26,7 @@ pub fn run(Here { estate, caller }: &Here, command: TaskCommand) -> Result<Outpu
             return Ok(list(&estate.tasks(Some(project))?)?.framed_for(&caller.actor, "TASKS"));
         }
         TaskCommand::Show { id } => return show(estate, caller, &id),
-        TaskCommand::Audit { id } => return checklist(&caller.actor, estate.audit_task(project, &id)?),
+        TaskCommand::Audit { id } => return checklist(&caller.actor, estate.audit_task(caller, &id)?),
         TaskCommand::Fetch { id } => {
             let text = estate.fetch_task(caller, &id)?;
             return Output::new(&json!({ "task": text }), text.as_str());

@@ -1,6 +1,6 @@
 //! The event log's vocabulary. The window follows the log and refetches what an event names.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use specta::Type;
 
 use crate::{id::SessionId, time::Timestamp};
@@ -48,10 +48,26 @@ pub struct Alert {
     pub session: Option<SessionId>,
 }
 
+/// What an event says. It is never blank, so neither is a row of a session's activity.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Wording(String);
+
+impl Wording {
+    pub fn of(text: &str) -> Option<Self> {
+        (!text.trim().is_empty()).then(|| Self(text.to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 /// One thing that a session did, or that happened to it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Type)]
 pub struct Activity {
     pub seq: i64,
     pub at: Timestamp,
-    pub text: String,
+    #[specta(type = String)]
+    pub text: Wording,
 }

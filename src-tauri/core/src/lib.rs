@@ -3,6 +3,7 @@
 #[macro_use]
 mod words;
 
+pub mod absence;
 pub mod advice;
 pub mod approval;
 pub mod audit;

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use crate::{
     checkpoint::Checkpoint,
     frame::{Framed, Line},
-    ledger::{Entry, EntryKind},
+    ledger::{Entry, EntryKind, WATCHBILL},
     project::{Observed, TreeState},
     record::{Record, RecordKind},
     spend, text,
@@ -87,11 +87,12 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
     standing.push(format!("checkout: {} {}", facts.checkout, describe_tree(&facts.tree)));
     standing.extend(goal(&facts.goal, size));
     standing.extend(facts.problems.iter().map(|problem| format!("problem: {problem}")));
-    standing.extend(facts.cushion.iter().map(|entry| format!("auto-cushion: {}", entry.text)));
+    standing.extend(facts.cushion.iter().map(|entry| format!("auto-cushion: {}", attributed(entry))));
     standing.extend(others(&facts.others, size));
-    standing.extend(facts.latest.iter().map(|entry| {
-        let name = if entry.kind == EntryKind::Ship { "shipped" } else { entry.kind.as_str() };
-        format!("last {name}: {}, {}", entry.text, when(entry))
+    standing.extend(facts.latest.iter().map(|entry| match entry.kind {
+        EntryKind::Ship => format!("last shipped: {}, {}", entry.text, when(entry)),
+        EntryKind::Gate => format!("last gate: {}, {}", attributed(entry), when(entry)),
+        kind => format!("last {kind}: {}, {}", entry.text, when(entry)),
     }));
     standing.push(card(facts));
     standing.extend(facts.records.iter().map(|record| match (&record.evidence, size) {
@@ -101,11 +102,21 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
     let history = facts
         .ledger
         .iter()
-        .map(|entry| {
-            format!("{} {} by {}: {}", when(entry), entry.kind, text::clip(&entry.author, 40), entry.text)
-        })
+        .map(|entry| format!("{} {} by {}: {}", when(entry), entry.kind, author(entry), entry.text))
         .collect();
     fit(standing, history, size)
+}
+
+/// Anyone may log the kinds that Watchbill writes. The author goes first, where cutting the line can't lose it.
+fn attributed(entry: &Entry) -> String {
+    match entry.author.as_str() {
+        WATCHBILL => entry.text.clone(),
+        _ => format!("claimed by {}: {}", author(entry), entry.text),
+    }
+}
+
+fn author(entry: &Entry) -> String {
+    text::clip(&entry.author, 40)
 }
 
 /// The goal's first lines, without Markdown's heading marks or a heading that only says "Goal".

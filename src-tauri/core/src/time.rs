@@ -1,6 +1,6 @@
 //! A moment in time, written as RFC 3339 with milliseconds so that its text sorts as it does.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use jiff::{SignedDuration, tz::TimeZone};
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,10 @@ impl Timestamp {
         jiff::Timestamp::from_second(seconds).ok().map(Self)
     }
 
+    pub fn from_system_time(time: SystemTime) -> Option<Self> {
+        jiff::Timestamp::try_from(time).ok().map(Self::from)
+    }
+
     pub fn unix_millis(self) -> i64 {
         self.0.as_millisecond()
     }
@@ -43,6 +47,10 @@ impl Timestamp {
 
     pub fn plus(self, length: Duration) -> Self {
         Self(self.0.saturating_add(length).unwrap_or(self.0))
+    }
+
+    pub fn minus(self, length: Duration) -> Self {
+        Self(self.0.saturating_sub(length).unwrap_or(self.0))
     }
 
     /// Zero if `earlier` is in fact later, as it can be after the clock is set back.

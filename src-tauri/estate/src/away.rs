@@ -5,7 +5,8 @@
 
 use watchbill_core::{
     Result,
-    away::{self, Absence, AwayLine, AwayOutcome, AwaySubject, AwaySummary, Presence},
+    absence::{Absence, Presence},
+    away::{self, AwayLine, AwayOutcome, AwaySubject, AwaySummary},
     time::Timestamp,
 };
 

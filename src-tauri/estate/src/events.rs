@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use watchbill_core::{
     Result,
-    event::{Activity, Alert, Topic},
+    event::{Activity, Alert, Topic, Wording},
     id::{ProjectId, SessionId},
     session::Session,
 };
@@ -17,6 +17,7 @@ use crate::{
 const ACTIVITY_SHOWN: i64 = 200;
 
 impl Tx<'_> {
+    /// With a session and a wording, it is a row of that session's activity. Otherwise it only wakes the window.
     pub(crate) fn event(
         &self,
         topic: Topic,
@@ -24,6 +25,7 @@ impl Tx<'_> {
         session: Option<&SessionId>,
         text: &str,
     ) -> Result<()> {
+        let session = session.filter(|_| Wording::of(text).is_some());
         self.run(
             "INSERT INTO events (at, topic, project, session, text) VALUES (?, ?, ?, ?, ?)",
             (self.now.to_string(), topic.as_str(), project.as_str(), session.map(SessionId::as_str), text),
@@ -42,9 +44,8 @@ impl Tx<'_> {
         self.event(Topic::Alerts, &session.project, Some(&session.id), text)
     }
 
-    /// An event in a session's activity. One with no text only wakes the window.
     pub(crate) fn activity(&self, session: &Session, text: &str) -> Result<()> {
-        self.event(Topic::Sessions, &session.project, (!text.is_empty()).then_some(&session.id), text)
+        self.event(Topic::Sessions, &session.project, Some(&session.id), text)
     }
 }
 
@@ -89,10 +90,11 @@ impl Estate {
 
     /// Newest first.
     pub fn activity(&self, session: &SessionId) -> Result<Vec<Activity>> {
-        self.db.all(
-            "SELECT seq, at, text FROM events WHERE session = ? ORDER BY seq DESC LIMIT ?",
-            (session.as_str(), ACTIVITY_SHOWN),
-            |row| Ok(Activity { seq: row.get(0)?, at: word(row, 1)?, text: row.get(2)? }),
-        )
+        let sql = "SELECT seq, at, text FROM events WHERE session = ? ORDER BY seq DESC LIMIT ?";
+        let rows = self.db.all(sql, (session.as_str(), ACTIVITY_SHOWN), |row| {
+            let (seq, at) = (row.get(0)?, word(row, 1)?);
+            Ok(Wording::of(&row.get::<_, String>(2)?).map(|text| Activity { seq, at, text }))
+        })?;
+        Ok(rows.into_iter().flatten().collect())
     }
 }

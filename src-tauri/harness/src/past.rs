@@ -5,9 +5,10 @@ use std::{
     fs::{self, File},
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
-    time::{SystemTime, UNIX_EPOCH},
+    time::SystemTime,
 };
 
+use walkdir::{DirEntry, WalkDir};
 use watchbill_core::{session::Harness, time::Timestamp};
 
 use crate::{adapter, install::UserFolders};
@@ -104,8 +105,7 @@ fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
 }
 
 fn written_at(metadata: &fs::Metadata) -> Option<Timestamp> {
-    let since = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-    Timestamp::from_unix_millis(since.as_millis().try_into().ok()?)
+    Timestamp::from_system_time(metadata.modified().ok()?)
 }
 
 /// What is in a folder, or nothing if it can't be listed.
@@ -114,13 +114,10 @@ pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The plain files in a folder, and in those up to `depth` below it.
-pub(crate) fn files_in(folder: &Path, depth: u32) -> Vec<PathBuf> {
-    let within = |path: PathBuf| match depth.checked_sub(1) {
-        _ if path.is_file() => vec![path],
-        Some(depth) => files_in(&path, depth),
-        None => Vec::new(),
-    };
-    entries(folder).flat_map(within).collect()
+pub(crate) fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let found =
+        WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth + 1).into_iter().flatten();
+    found.filter(|it| it.file_type().is_file()).map(DirEntry::into_path).collect()
 }
 
 pub(crate) fn name(path: &Path) -> &str {

@@ -180,7 +180,7 @@ fn opens_whole(sql: &str) {
         assert!(stored.contains(&(read as i64, table.to_owned())), "{read} of {table} in {stored:?}");
     }
     let main = estate.session("greet-receiver").unwrap();
-    assert!(estate.activity(&main.id).unwrap().iter().any(|it| it.text == "Got a prompt"));
+    assert!(estate.activity(&main.id).unwrap().iter().any(|it| it.text.as_str() == "Got a prompt"));
     assert!(estate.check_run(&main.id, "unit").unwrap().is_some());
     assert_has(estate.consult(main.id.as_str()).unwrap().in_words().as_str(), "Add a backoff");
     assert_eq!(estate.goal(&project).unwrap().text.trim(), "Greet every shopper");

@@ -15,15 +15,17 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, lease, ledger, process, registry,
+    Estate, lease, ledger, process,
+    registry::{self, Caller},
     store::{Keep, Tx},
     task::{self, Bench},
 };
 
 impl Estate {
     /// Audits afresh, and waits for the result. A run of the verifier that ends meanwhile is not repeated.
-    pub fn audit_task(&self, project: &ProjectId, id: &str) -> Result<Audit> {
-        let asked_at = crate::now();
+    pub fn audit_task(&self, caller: &Caller, id: &str) -> Result<Audit> {
+        registry::admit(&self.db, caller)?;
+        let (project, asked_at) = (&caller.project.id, crate::now());
         self.wait_for_audit(project, id)?;
         self.audit_with(project, id, asked_at)?;
         let task = self.wait_for_audit(project, id)?;

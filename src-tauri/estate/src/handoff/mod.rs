@@ -102,5 +102,5 @@ fn save(tx: &Tx, handoff: &Handoff, activity: &str) -> Result<()> {
         (handoff.id.as_str(), handoff.project.as_str(), active, json(handoff)?),
     )?;
     search::index(tx, HitKind::Handoff, "id = ?", [handoff.id.as_str()])?;
-    tx.event(Topic::Handoffs, &handoff.project, (!activity.is_empty()).then_some(&handoff.source), activity)
+    tx.event(Topic::Handoffs, &handoff.project, Some(&handoff.source), activity)
 }

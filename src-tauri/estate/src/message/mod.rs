@@ -55,6 +55,7 @@ impl Estate {
 }
 
 fn receive(tx: &Tx, caller: &Caller, id: &MessageId, state: Delivery) -> Result<Message> {
+    registry::admit(tx, caller)?;
     let mut message = load(tx, id)?;
     if caller.is_lane || message.to.is_none() || message.to.as_ref() != caller.actor.session() {
         return Err(Code::Refused.because(

@@ -10,7 +10,6 @@ use watchbill_core::{
     secret,
     session::Session,
     task::Delivery,
-    time::Timestamp,
 };
 
 use super::{load, read_by_owner, receive, save};
@@ -149,8 +148,7 @@ fn sent_before(
 
 /// A session's limit is on all of its peers together. The owner's is on each asker.
 fn within_rate(tx: &Tx, sender: &SessionId, recipient: Option<&Session>, most: u32) -> Result<()> {
-    let since =
-        Timestamp::from_unix_millis(tx.now.unix_millis() - HOUR.as_millis() as i64).unwrap_or_default();
+    let since = tx.now.minus(HOUR);
     // Those dated ahead are from before the clock was set back, and would count until it caught up.
     let sql = "SELECT count(*) FROM messages WHERE recipient = ?1 AND at > ?2 AND at <= ?4 AND iif(?1 = '', sender = ?3, sender != '')";
     let to = recipient.map_or("", |it| it.id.as_str());

@@ -2,7 +2,8 @@
 
 use watchbill_core::{
     Result,
-    away::{Absence, AwaySpend, ProjectSpend},
+    absence::Absence,
+    away::{AwaySpend, ProjectSpend},
     project::Project,
     spend::{self, Tokens},
     time::Timestamp,
@@ -13,10 +14,11 @@ use crate::{policy, store::Db};
 
 const BY_MODEL: &str = "SELECT model, sum(input), sum(cache_write), sum(cache_read), sum(output), max(slot)
                         FROM spend WHERE project = ? AND slot BETWEEN ? AND ? GROUP BY model";
-/// Only the newest closed sessions are looked at, so that a long history costs nothing.
+/// Only the newest closed sessions are looked at, so that a long history costs little. Imported ones are not
+/// among them.
 const UNKNOWN: &str = "SELECT count(*) FROM (
         SELECT doc FROM sessions WHERE live = 1
-        UNION ALL SELECT doc FROM (SELECT doc, live FROM sessions ORDER BY rowid DESC LIMIT 500) WHERE live = 0)
+        UNION ALL SELECT doc FROM (SELECT doc FROM sessions WHERE +live = 0 ORDER BY rowid DESC LIMIT 500))
     WHERE doc ->> 'last_seen_at' >= ? AND doc ->> 'started_at' <= ? AND doc ->> '$.vitals.tokens.state' != 'KNOWN'";
 
 pub(crate) fn during(db: &Db, projects: &[Project], Absence { since, until }: Absence) -> Result<AwaySpend> {

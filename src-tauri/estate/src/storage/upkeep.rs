@@ -56,10 +56,9 @@ impl Estate {
     fn prune(&self) -> Result<()> {
         self.date_stray_work()?;
         let kept = DAY * self.activity_days()?;
-        let cutoff =
-            Timestamp::from_unix_millis(self.believed_time().unix_millis() - kept.as_millis() as i64);
-        self.prune_away(cutoff.unwrap_or_default())?;
-        self.delete_events("at < ?1", &cutoff.unwrap_or_default().to_string())
+        let cutoff = self.believed_time().minus(kept);
+        self.prune_away(cutoff)?;
+        self.delete_events("at < ?1", &cutoff.to_string())
     }
 
     /// Deletes the events that meet `condition`, a few at a time. The newest always stays: SQLite would give its

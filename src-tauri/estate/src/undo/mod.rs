@@ -81,7 +81,8 @@ impl Estate {
         let taken = Snapshot::take(plan, root, self.saved_in(id).join(&snapshot), policy.bytes(), deadline)
             .inspect_err(|_| drop(fs::remove_dir_all(self.saved_in(id))))?;
         let saved = Saved { state: SavedState::Kept, snapshot, expires_at, commands: taken.commands() };
-        self.db.write(Keep::Fact, |tx| record(tx, id, saved, "").map(drop))
+        self.db
+            .write(Keep::Fact, |tx| record(tx, id, saved, "Saved what the command would destroy").map(drop))
     }
 
     /// Brings back what `snapshot` holds, and saves what that replaces in its place: the next call undoes this one.
