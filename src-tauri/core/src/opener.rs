@@ -68,13 +68,14 @@ pub struct OpenerCommands {
 }
 
 pub type Environment = BTreeMap<OsString, OsString>;
+/// Gives the whole path of a program that is installed.
+pub type Find = dyn Fn(&str) -> Option<String>;
 
 /// What there is to choose from.
 pub struct Programs {
     pub chosen: OpenerCommands,
     pub environment: Environment,
-    /// The whole path of a program that is installed.
-    pub find: Box<dyn Fn(&str) -> Option<String>>,
+    pub find: Box<Find>,
 }
 
 impl Programs {
