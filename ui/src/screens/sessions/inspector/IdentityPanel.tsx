@@ -46,7 +46,7 @@ export function IdentityPanel({ session, predecessor }: IdentityPanelProps): Rea
       <Fact label="Last heard">
         <Ago at={session.last_seen_at} />
       </Fact>
-      {session.closed_at && <Fact label="Closed">{fullTime(session.closed_at)}</Fact>}
+      {session.closed_at && !session.is_history && <Fact label="Closed">{fullTime(session.closed_at)}</Fact>}
       {session.touched.length > 0 && <Exact label="Touched" value={session.touched.join("\n")} />}
       <Exact label="Process" value={session.process && String(session.process.pid)} />
       <Exact label="Session id" value={session.id} />
