@@ -1,5 +1,6 @@
 /** Coming back to the window, and the real CLIs meeting a usage limit. */
 import { expect, test } from "vitest";
+import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver } from "./rig/codex";
@@ -58,10 +59,12 @@ test("Codex at its limit waits for the reset, and its work is handed to Claude C
     INSPECTOR,
   );
   await window.screenshot("usage-limit-graph");
+  await expectAccessible(window, "a usage limit, in the inspector");
   await window.click("button", "Close the inspector");
   await window.click("radio", "List");
   await window.shows(/Usage limit\s+resets at/, "tbody");
   await window.screenshot("usage-limit-list");
+  await expectAccessible(window, "a usage limit, in the list");
 
   claude.scripts.on("You are taking over from another session.", ({ text }) => {
     const [, id, digest] = text.match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
@@ -90,6 +93,7 @@ test("once the reset has passed it says so, and the next turn ends the stop", as
   await window.click("button", "shop | MAIN");
   await window.shows("Prompt it to go on.", INSPECTOR);
   await window.screenshot("usage-limit-reset");
+  await expectAccessible(window, "a limit that has reset");
 
   await terminal.submit(codex.scripts.add(say("Back at work.")).prompt);
   await terminal.shows("Back at work.");
@@ -156,6 +160,7 @@ test("the window sums up the time that it was closed, each line leads to its thi
   await window.click("button", /^Denied.*git push --force/);
   await window.shows("Approve force push");
   await window.screenshot("away-light");
+  await expectAccessible(window, "the away summary");
   await window.click("button", /^Spent shop/);
   await window.shows("Cache read");
   await window.click("button", /^Failed.*Was killed mid-turn/);
@@ -168,6 +173,7 @@ test("the window sums up the time that it was closed, each line leads to its thi
   await window.click("button", /^Stalled.*Stopped by a usage limit until/);
   await window.shows("Waiting for its usage limit to reset", INSPECTOR);
   await window.screenshot("away-dark-small");
+  await expectAccessible(window, "the away summary and a usage limit, dark");
   await window.click("button", "Got it");
   await expect.poll(() => window.text(AWAY)).toBe("");
 

@@ -2,6 +2,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver, ownTool } from "./rig/codex";
@@ -40,11 +41,13 @@ test("the first run offers the project that three real CLIs worked in, and impor
   await window.click("button", "shop");
   await window.shows("Import 3 past sessions");
   await window.screenshot("history-connect");
+  await expectAccessible(window, "the offer to import");
   await window.click("button", /^Connect$/);
   await window.shows("Imported 3 past sessions of shop, and 36.5k tokens.");
   await window.shows(/(History.*){3}/s, GRAPH_NODE);
   await window.shows(/For a live one, press New session.*&& claude/s);
   await window.screenshot("history-sessions");
+  await expectAccessible(window, "a finished import");
   expect(await window.text()).not.toContain("Skipped");
   expect(world.sessions()).toMatchObject(
     Object.keys(turns).map((harness, index) => ({
@@ -152,6 +155,7 @@ test("a long import shows its progress, and carries on after Cancel and after th
   await window.resize(1024, 640);
   await window.shows("The import of shop stopped");
   await window.screenshot("history-stopped-dark");
+  await expectAccessible(window, "a stopped import");
   await window.click("button", "Continue");
   await expect.poll(() => window.text(".banners"), { timeout: 120_000 }).toContain("Imported 300 past");
   expect(world.json(...spend)).toMatchObject({ total: { total: 300 * 400 * 1000 }, unknown: [] });
@@ -185,6 +189,7 @@ test.each([
       projects ? new RegExp(`${projects} found\\s+service-1\\s+1 session`) : "no project to suggest",
     );
     await window.screenshot(`history-found-${projects}-${theme}`);
+    await expectAccessible(window, "the projects found");
     const scroll = "document.querySelector('.first-run-scroll')";
     expect(await window.evaluate(`return ${scroll}.scrollHeight - ${scroll}.clientHeight`)).toBe(0);
     if (projects !== 3) return;

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, say } from "./rig/model";
@@ -97,6 +98,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   await second.request(0);
   await window.shows("Working", INSPECTOR);
   await window.screenshot("launch-terminal");
+  await expectAccessible(window, "a live terminal");
   // Escape is the session's, and does not close the inspector.
   await window.typeInTerminal(Key.Escape);
   await window.shows("Interrupted", SCREEN);
@@ -126,6 +128,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   expect(conversation(await third.request(0))).toContain("The back-off is written.");
   await window.shows("Back again.", SCREEN);
   await window.screenshot("launch-resumed-dark");
+  await expectAccessible(window, "a live terminal, dark");
   expect(world.sessions()).toMatchObject([{ id: session.id, role: "QA", checkout: worktree }]);
 });
 
