@@ -32,6 +32,7 @@ fn a_grant_passes_without_a_question_and_is_recorded_until_it_is_revoked() {
     let (world, window, mut agent) = on_a_branch();
     let card = grant(&world, &window, &mut agent, "git push --force origin fix");
     assert_eq!(card.permits[0].branches, ["origin/fix".to_owned()].into());
+    assert!(card.permits[0].is_confined);
 
     // It says nothing, so the harness's own prompts still apply.
     assert_eq!(world.agent("b").shell("git push --force-with-lease"), Value::Null);

@@ -69,7 +69,7 @@ test("a grant is made from a card, lets the next push through, and asks again on
 
   const first = await push();
   await window.click("button", "Always allow");
-  await window.shows("origin/main", "[role=dialog]");
+  await window.shows(/force push\s+on\s+origin\/main/i, "[role=dialog] .permit");
   await window.screenshot("grant-dialog-light");
   await window.click("button", "Approve and always allow");
   await lands(first);

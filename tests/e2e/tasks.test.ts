@@ -37,7 +37,7 @@ interface Delegated {
 }
 
 /** T-1, on its way to a worker in a worktree of its own, in a project with one failing test. */
-async function delegated(more = ""): Promise<Delegated> {
+async function delegated(more = "", { hasReceiver = false } = {}): Promise<Delegated> {
   const { world } = await connected();
   world.write("src/cart.mjs", CART);
   world.write("tests/cart.test.mjs", ADDS + ROUNDS);
@@ -60,7 +60,13 @@ async function delegated(more = ""): Promise<Delegated> {
     `title = "${TITLE}"\noutcome = "${outcome}"\nscope = ["src/**", "tests/**"]\nverifier = "check"\n${more}`,
   );
   world.watchbill("task", "add", file);
-  world.watchbill("task", "delegate", "T-1", "--to", world.session(worker.threadId)?.id ?? "");
+  const delegate = ["task", "delegate", "T-1", "--to", world.session(worker.threadId)?.id ?? ""];
+  if (hasReceiver) {
+    const receiver = new FakeAgent(world);
+    await receiver.hook("SessionStart", { source: "startup" });
+    delegate.push("--receiver", world.session(receiver.threadId)?.id ?? "");
+  }
+  world.watchbill(...delegate);
   return { world, worker, checkout, hold, shown: () => world.json("task", "show", "T-1") };
 }
 
@@ -223,6 +229,25 @@ test("a worker's question is answered, its work reviewed, and a later edit makes
   await window.shows("Stopped", VERDICT);
   expect([shown().state, existsSync(join(checkout, "src/later.mjs"))]).toEqual(["STOPPED", true]);
 }, 240_000);
+
+test("a stale audit falls to the owner, and the sidebar counts it as the list does", async () => {
+  const task = await delegated("", { hasReceiver: true });
+  await claim(task);
+  task.world.write(join(task.checkout, "src/cart.mjs"), `// Not rounded yet.\n${CART}`);
+  await report(task, "FINISHED", "Totals are rounded now.");
+  const window = await AppWindow.open(task.world);
+  await window.click("button", "Tasks");
+  await window.shows("Request a correction of T-1", ".next-action");
+  expect(await window.text(".sidebar nav")).not.toMatch(/Tasks\s+1/);
+
+  await window.click("button", "Settings");
+  task.world.write(join(task.checkout, "src/later.mjs"), "export {};\n");
+  await window.click("button", "Tasks");
+  await window.shows("Audit is stale", ".task-rows");
+  await window.click("button", "Settings");
+  await window.shows("Standing grants");
+  await window.shows(/Tasks\s+1/, ".sidebar nav");
+});
 
 test("a dead worker's lease is settled, and its task is made ready for another", async () => {
   const task = await delegated();

@@ -1142,6 +1142,8 @@ export type Next = {
 	action: Action,
 	who: Party,
 	text: string,
+	/**  The work is under way, and stands still until the owner acts. A proposal has its card, and a ready task can wait. */
+	needs_owner: boolean,
 };
 
 /**  A fact that Watchbill tried to see. Neither kind of absence passes for a value. */
@@ -1263,6 +1265,8 @@ export type Permit = {
 	act: string,
 	/**  For a push, where it goes, as `origin/fix`. Otherwise the branches it removes, or the one checked out. */
 	branches: string[],
+	/**  It reaches only those branches and their files. Any other is good for whatever the command is aimed at. */
+	is_confined?: boolean,
 };
 
 /**  What a session says that it is doing. */

@@ -18,6 +18,16 @@ pub struct Permit {
     pub act: String,
     /// For a push, where it goes, as `origin/fix`. Otherwise the branches it removes, or the one checked out.
     pub branches: BTreeSet<String>,
+    /// It reaches only those branches and their files. Any other is good for whatever the command is aimed at.
+    #[serde(default)]
+    pub is_confined: bool,
+}
+
+impl Permit {
+    pub fn new(rule: String, act: String, branches: BTreeSet<String>) -> Self {
+        let is_confined = rule.starts_with("git.") || rule.starts_with("files.");
+        Self { rule, act, branches, is_confined }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

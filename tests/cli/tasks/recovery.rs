@@ -58,6 +58,7 @@ fn after_three_attempts_only_the_owners_button_retries() {
     }
     assert_refusal(&world, "3 attempts, so the owner decides", || crew.receiver.json(&retry)["error"].take());
     assert_eq!(crew.show()["next"]["who"], "owner");
+    assert_eq!(crew.show()["next"]["needs_owner"], true);
     let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
     estate.send_task_again(&window, &estate.projects().unwrap()[0].id, "T-1", None).unwrap();
     assert_has(crew.worker.prompt("Go"), "this is attempt 4");
@@ -152,7 +153,9 @@ fn status_says_who_works_for_whom_what_is_known_and_what_comes_next() {
     assert_has(assert_stands("AWAITING_AUDIT", "wait")["uncertain"].to_string(), "only a claim");
     crew.worker.stop();
     crew.verdict();
-    assert_eq!(assert_stands("AWAITING_OWNER", "decide")["next"]["who"], "receiver");
+    let next = &assert_stands("AWAITING_OWNER", "decide")["next"];
+    assert_eq!(next["who"], "receiver");
+    assert_eq!(next["needs_owner"], false);
     world.json(&["task", "correct", "T-1"]);
     drop(crew);
     assert_stands("BLOCKED", "retry");

@@ -31,6 +31,8 @@ pub struct Next {
     pub action: Action,
     pub who: Party,
     pub text: String,
+    /// The work is under way, and stands still until the owner acts. A proposal has its card, and a ready task can wait.
+    pub needs_owner: bool,
 }
 
 pub struct Situation<'a> {
@@ -132,7 +134,8 @@ pub fn of(task: &Task, now: &Situation) -> Next {
             Some(_) => (Wait, Watchbill, format!("{id} is being integrated")),
         },
     };
-    Next { task: Some(id.clone()), action, who, text }
+    let needs_owner = who == Owner && !matches!(action, Approve | Delegate | Wait | Nothing);
+    Next { task: Some(id.clone()), action, who, text, needs_owner }
 }
 
 words! {
@@ -167,5 +170,6 @@ pub fn most_pressing(all: impl Iterator<Item = Next>) -> Next {
         action: Action::Nothing,
         who: Party::Owner,
         text: "No task is left, so the work can close".to_owned(),
+        needs_owner: false,
     })
 }

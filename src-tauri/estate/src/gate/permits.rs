@@ -38,7 +38,7 @@ pub fn permits(command: &str, place: &Place, checkout: &Path) -> Option<Vec<Perm
         }
         match permits.iter_mut().find(|permit| permit.rule == rule) {
             Some(permit) => permit.branches.extend(branches),
-            None => permits.push(Permit { rule, act: judgement.act?, branches }),
+            None => permits.push(Permit::new(rule, judgement.act?, branches)),
         }
     }
     Some(permits)

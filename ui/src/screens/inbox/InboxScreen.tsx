@@ -3,7 +3,7 @@ import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
 import { useInbox, useOverview } from "../../estate/queries";
 import { plural } from "../../text/plural";
-import { byUrgency, needsOwner } from "../tasks/actions";
+import { byUrgency } from "../tasks/actions";
 import { TaskRows } from "../tasks/TaskRows";
 import { useCheckedTasks } from "../tasks/useCheckedTasks";
 import { Cards } from "./Cards";
@@ -16,7 +16,7 @@ import "./inbox.css";
 export function InboxScreen(): ReactElement {
   const { data: inbox, error } = useInbox();
   const severalProjects = (useOverview().data?.projects.length ?? 0) > 1;
-  const tasks = byUrgency(useCheckedTasks().data?.filter(needsOwner) ?? []);
+  const tasks = byUrgency(useCheckedTasks().data?.filter(({ next }) => next.needs_owner) ?? []);
   if (!inbox || error) {
     return (
       <Page title="Inbox">

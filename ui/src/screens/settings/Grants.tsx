@@ -36,13 +36,17 @@ export function Grants(): ReactElement {
   );
 }
 
-export function PermitLine({ permit: { rule, act, branches } }: { permit: Permit }): ReactElement {
+export function PermitLine({
+  permit: { rule, act, branches, is_confined },
+}: {
+  permit: Permit;
+}): ReactElement {
   return (
     <p className="permit">
       <strong title={rule}>
         <Verbatim text={act} />
       </strong>
-      {/^(git|files)\./.test(rule) ? "on" : "whatever it is aimed at, while on"}
+      {is_confined ? "on" : "whatever it is aimed at, while on"}
       {branches.map((branch) => (
         <code key={branch}>
           <Verbatim text={branch} />

@@ -7,7 +7,7 @@ import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
-import { ACTIONS, byUrgency, needsOwner } from "./actions";
+import { ACTIONS, byUrgency } from "./actions";
 import { placeOf } from "./opening";
 import { isStale } from "./states";
 
@@ -36,7 +36,7 @@ export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
     <section className="section next-action" aria-label="Next action">
       {task ? (
         <Notice
-          tone={needsOwner(task) ? "attention" : label ? "accent" : "neutral"}
+          tone={task.next.needs_owner ? "attention" : label ? "accent" : "neutral"}
           icon={label ? Signpost : Hourglass}
           actions={button}
         >

@@ -1,9 +1,8 @@
 import type { ReactElement } from "react";
-import { useTasks } from "../../estate/boardQueries";
-import { needsOwner } from "./actions";
+import { useCheckedTasks } from "./useCheckedTasks";
 
 export function TaskCount(): ReactElement | null {
-  const count = useTasks().data?.filter(needsOwner).length;
+  const count = useCheckedTasks({ looks: false }).data?.filter(({ next }) => next.needs_owner).length;
   if (!count) return null;
   return (
     <span className="inbox-count">

@@ -20,8 +20,3 @@ export function byUrgency(tasks: TaskSummary[]): TaskSummary[] {
   const rank = ({ next }: TaskSummary): number => Object.keys(ACTIONS).indexOf(next.action);
   return tasks.toSorted((a, b) => rank(a) - rank(b));
 }
-
-/** Work that is under way, and stands still until the owner acts. A proposal has its card, and a ready task can wait. */
-export function needsOwner({ next: { who, action } }: TaskSummary): boolean {
-  return who === "owner" && ACTIONS[action] !== null && action !== "approve" && action !== "delegate";
-}
