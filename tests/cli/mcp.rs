@@ -99,7 +99,7 @@ fn what_the_tools_write_reaches_the_next_session() {
     server.call("record", json!({ "kind": "learning", "text": "The bank is slow" }));
     assert_has(server.call("packet", json!({}))["content"].to_string(), "you: shop | MAIN");
     let opening = world.agent("b").opening.clone();
-    assert_has(&opening, "last shipped: Retries work");
+    assert_has(&opening, "last shipped: claimed by shop | MAIN: Retries work");
     assert_has(opening, "L-1: The bank is slow");
 }
 

@@ -15,7 +15,7 @@ fn killed_session_leaves_a_cushion() {
     assert_has(&second.opening, "| you: shop | MAIN (claude)");
     assert_has(&second.opening, "| auto-cushion: the previous MAIN was killed mid-turn");
     assert_has(&second.opening, "after touching src/pay.rs");
-    assert_has(&second.opening, "| last shipped: Retry on 503 works");
+    assert_has(&second.opening, "| last shipped: claimed by shop | MAIN: Retry on 503 works");
     assert_has(&second.opening, "\"Open the shop\", 1 file uncommitted");
     assert_eq!(world.column("sessions", "status"), ["CLOSED", "IDLE"]);
     assert_eq!(world.session("second")["predecessor"], world.session("first")["id"]);

@@ -35,7 +35,7 @@ test("the official MCP client lists every tool, and calls each with success", as
 
   expect(await use("log", { text: "Retries work", kind: "ship" })).toMatchObject({ session: id });
   expect(await use("record", { kind: "learning", text: "The bank is slow" })).toMatchObject({ id: "L-1" });
-  expect((await use("packet", {})).packet).toContain("last shipped: Retries work");
+  expect((await use("packet", {})).packet).toContain("last shipped: claimed by shop | MAIN: Retries work");
 
   await use("handoff", { action: "add", section: "unfinished", text: "Refunds" });
   expect((await use("handoff", { action: "draft" })).text).toContain("Refunds");

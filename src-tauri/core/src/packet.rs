@@ -89,10 +89,9 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
     standing.extend(facts.problems.iter().map(|problem| format!("problem: {problem}")));
     standing.extend(facts.cushion.iter().map(|entry| format!("auto-cushion: {}", attributed(entry))));
     standing.extend(others(&facts.others, size));
-    standing.extend(facts.latest.iter().map(|entry| match entry.kind {
-        EntryKind::Ship => format!("last shipped: {}, {}", entry.text, when(entry)),
-        EntryKind::Gate => format!("last gate: {}, {}", attributed(entry), when(entry)),
-        kind => format!("last {kind}: {}, {}", entry.text, when(entry)),
+    standing.extend(facts.latest.iter().map(|entry| {
+        let label = if entry.kind == EntryKind::Ship { "shipped" } else { entry.kind.as_str() };
+        format!("last {label}: {}, {}", attributed(entry), when(entry))
     }));
     standing.push(card(facts));
     standing.extend(facts.records.iter().map(|record| match (&record.evidence, size) {
@@ -107,7 +106,7 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
     fit(standing, history, size)
 }
 
-/// Anyone may log the kinds that Watchbill writes. The author goes first, where cutting the line can't lose it.
+/// What Watchbill did not see is somebody's claim. The author goes first, where cutting the line can't lose it.
 fn attributed(entry: &Entry) -> String {
     match entry.author.as_str() {
         WATCHBILL => entry.text.clone(),
