@@ -13,6 +13,7 @@ const TRUSTED: &str = "laws = ['Prices are in cents']\n";
 fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
     let world = World::with_policy(TRUSTED);
     let check = "[[checks]]\nname = 'a'\nrun = 'true'\n";
+    let rule = "[[rules]]\nverdict = 'ask'\nreason = 'It goes live.'\n";
     for (policy, line, key) in [
         ("\nlawz = []".to_owned(), 2, "lawz"),
         ("\nlaws = 'one'".to_owned(), 2, "laws"),
@@ -27,6 +28,8 @@ fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
         (format!("{check}paths = ['../x']"), 4, "checks[0].paths"),
         (format!("{check}run = 'again'"), 4, "run"),
         (format!("{check}{check}"), 5, "checks[1].name"),
+        (format!("{rule}program = 'make deploy'"), 4, "rules[0].program"),
+        (format!("{rule}program = ''"), 4, "rules[0].program"),
         ("[[routes]]\nwhen = ['x']\ncheck = 'none'".to_owned(), 3, "routes[0].check"),
     ] {
         world.write(FILE, &policy);

@@ -4,6 +4,7 @@ use super::Policy;
 use crate::{Code, Result, gate::Verdict, limits, toml_file::Source};
 
 const ONLY_TIGHTENS: &str = "a rule can only tighten the gate: use \"ask\" or \"deny\"";
+const ONE_WORD: &str = "give the command's name alone, such as \"make\", and put its arguments in `args`";
 
 impl Policy {
     /// `file` names the source in an error.
@@ -30,6 +31,10 @@ impl Policy {
         }
         if let Some(index) = self.rules.iter().position(|rule| rule.verdict == Verdict::Allow) {
             return Some(("rules", index, "verdict", ONLY_TIGHTENS));
+        }
+        let is_one_word = |name: &str| !name.is_empty() && !name.contains(char::is_whitespace);
+        if let Some(index) = self.rules.iter().position(|rule| !is_one_word(&rule.program)) {
+            return Some(("rules", index, "program", ONE_WORD));
         }
         if let Some(index) = self.tools.iter().position(|rule| rule.verdict == Verdict::Allow) {
             return Some(("tools", index, "verdict", ONLY_TIGHTENS));
