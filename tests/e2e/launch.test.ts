@@ -132,6 +132,26 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   expect(world.sessions()).toMatchObject([{ id: session.id, role: "QA", checkout: worktree }]);
 });
 
+test("a session from before Watchbill is resumed from the window, and is then watched", async () => {
+  const world = newWorld();
+  const claude = await Claude.install(world);
+  const before = claude.headless(claude.model.script(say("The till has two drawers.")).prompt);
+  await before.finished;
+  world.watchbill("init", "--harness", "claude");
+  world.watchbill("import");
+
+  const window = await AppWindow.open(world);
+  await window.click("button", /History.*Claude Code/);
+  await window.click("button", "Resume");
+  await expect
+    .poll(() => world.sessions())
+    .toMatchObject([{ thread_id: before.threadId, status: "IDLE", is_history: false }]);
+  await window.click("tab", "Terminal");
+  const after = claude.model.script(say("Still two."));
+  await submitInTerminal(window, after.prompt);
+  expect(conversation(await after.request(0))).toContain("The till has two drawers.");
+});
+
 test("a harness that is missing, or fails to start, shows as that", async () => {
   const { world } = await connected();
   const program = join(world.root, "bin/claude");
