@@ -62,7 +62,7 @@ describe("while a request waits", () => {
     await expect.poll(notifications).toContain(FORCE_PUSH);
     expect(notifications()).toContain("shop | MAIN");
 
-    expect(await window.text(":focus")).not.toMatch(/Approve|Deny/);
+    expect(await window.text("button:focus")).not.toMatch(/Approve|Deny/);
     await window.press(Key.Enter);
     expect(states(world)).toEqual(["WAITING"]);
     expect(world.remoteHead()).toBe(pushed);

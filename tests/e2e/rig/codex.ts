@@ -64,10 +64,12 @@ export async function codexDriver(world: World): Promise<Codex> {
   const trusting = async (...args: string[]): Promise<Terminal> => {
     const terminal = await Terminal.open(world, ["codex", ...args], {});
     await terminal.shows("Hooks need review");
+    const isChosen = (): boolean => terminal.screen().includes("› 2. Trust all");
+    // The dialog drops a key that comes as it opens, so one that moved nothing is pressed again.
     await until("the choice to be on trusting them", () => {
-      if (/› 2\. Trust all/.test(terminal.screen())) return true;
+      if (isChosen()) return true;
       terminal.press("Down");
-      return terminal.shows(/› [23]\./).then(() => false);
+      return until("Down to move the choice", isChosen, 5_000);
     });
     await terminal.accept("Hooks need review");
     await terminal.shows(INPUT_BOX);
