@@ -2,8 +2,12 @@ import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { until } from "./until";
 import { killGroup, type World } from "./world";
+
+/** An Enter that follows text too closely counts as pasted, and only breaks the line: in Gemini CLI, within 30 ms. */
+const AFTER_PASTE_MS = 400;
 
 /** A program in a terminal: a tmux server of its own, on a socket inside the world. */
 export class Terminal {
@@ -53,8 +57,8 @@ export class Terminal {
 
   async submit(line: string): Promise<void> {
     this.tmux("send-keys", "-l", line);
-    // An Enter that arrives with the text is taken as part of a paste.
     await this.shows(line);
+    await pause(AFTER_PASTE_MS);
     this.press("Enter");
   }
 
