@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, say } from "./rig/model";
-import { Terminal } from "./rig/terminal";
+import { AFTER_PASTE_MS, Terminal } from "./rig/terminal";
 import { until } from "./rig/until";
 import { AppWindow, EDGE_LABEL, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld, programs, type SessionRow, type World } from "./rig/world";
@@ -47,8 +48,8 @@ function onlySession(world: World): Promise<SessionRow> {
 async function submitInTerminal(window: AppWindow, line: string): Promise<void> {
   await window.shows("❯", SCREEN);
   await window.typeInTerminal(line);
-  // An Enter that arrives with the text is taken as part of a paste.
   await window.shows(line, SCREEN);
+  await pause(AFTER_PASTE_MS);
   await window.typeInTerminal(Key.Enter);
 }
 

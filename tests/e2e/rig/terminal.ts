@@ -7,7 +7,7 @@ import { until } from "./until";
 import { killGroup, type World } from "./world";
 
 /** An Enter that follows text too closely counts as pasted, and only breaks the line: in Gemini CLI, within 30 ms. */
-const AFTER_PASTE_MS = 400;
+export const AFTER_PASTE_MS = 400;
 
 /** A program in a terminal: a tmux server of its own, on a socket inside the world. */
 export class Terminal {
