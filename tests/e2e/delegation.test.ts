@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, type Move, say } from "./rig/model";
-import { AppWindow, EDGE_LABEL, Key } from "./rig/window";
+import { AppWindow, EDGE_LABEL, Key, SCREEN } from "./rig/window";
 import { finished, taskTool, Workers } from "./rig/worker";
 import type { World } from "./rig/world";
 
 const CONDITIONS = "[aria-label=Conditions]";
-const SCREEN = ".xterm-rows";
 const NEXT = '[aria-label="Next action"]';
 
 const suite = (name: string, cases: Record<string, string>): string =>
@@ -242,10 +241,7 @@ test("waking a worker never answers a dialog that it shows", async () => {
   await window.click("button", "New session");
   await window.click("button", "Start session");
   await window.click("tab", "Terminal");
-  await window.shows("❯", SCREEN);
-  await window.typeInTerminal("/model");
-  await window.shows("/model", SCREEN);
-  await window.typeInTerminal(Key.Enter);
+  await window.submitInTerminal("/model");
   await window.shows("Select model", SCREEN);
 
   await writeTask(window, "Round prices to the cent", "price");

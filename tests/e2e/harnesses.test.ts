@@ -8,7 +8,7 @@ import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driv
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
 import { until } from "./rig/until";
-import { AppWindow } from "./rig/window";
+import { AppWindow, SCREEN } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
 const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
@@ -131,7 +131,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect(heard.prompts).toContain(prompt);
     expect(heard.text.match(/WATCHBILL PACKET END/g)).toHaveLength(1);
     await window.click("tab", "Terminal");
-    await window.shows("Standing by.", ".xterm-rows");
+    await window.shows("Standing by.", SCREEN);
     const worker = await until("its turn to end", () =>
       world.sessions().find(({ status }) => status === "IDLE"),
     );

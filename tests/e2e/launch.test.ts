@@ -1,19 +1,17 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, say } from "./rig/model";
-import { AFTER_PASTE_MS, Terminal } from "./rig/terminal";
+import { Terminal } from "./rig/terminal";
 import { until } from "./rig/until";
-import { AppWindow, EDGE_LABEL, GRAPH_NODE, Key } from "./rig/window";
+import { AppWindow, EDGE_LABEL, GRAPH_NODE, Key, SCREEN } from "./rig/window";
 import { newWorld, programs, type SessionRow, type World } from "./rig/world";
 
 const INSPECTOR = '[aria-label="Inspector"]';
 const LAUNCH = '[aria-label="Launch"]';
-const SCREEN = ".xterm-rows";
 
 interface Order {
   role?: string;
@@ -43,14 +41,6 @@ function onlySession(world: World): Promise<SessionRow> {
     const [first, second] = world.sessions();
     return !second && first;
   });
-}
-
-async function submitInTerminal(window: AppWindow, line: string): Promise<void> {
-  await window.shows("❯", SCREEN);
-  await window.typeInTerminal(line);
-  await window.shows(line, SCREEN);
-  await pause(AFTER_PASTE_MS);
-  await window.typeInTerminal(Key.Enter);
 }
 
 test("a session starts in a new worktree with its prompt as typed, outlives the window, and is resumed", async () => {
@@ -95,7 +85,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   await window.click("tab", "Terminal");
   await window.shows("The back-off is written.", SCREEN);
   const second = claude.model.script(hold("Heard through the window.\n"));
-  await submitInTerminal(window, second.prompt);
+  await window.submitInTerminal(second.prompt);
   await second.request(0);
   await window.shows("Working", INSPECTOR);
   await window.screenshot("launch-terminal");
@@ -118,14 +108,14 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   expect(world.launched()).toEqual([pid]);
   await window.click("button", /QA/);
   await window.click("tab", "Terminal");
-  await submitInTerminal(window, "/exit");
+  await window.submitInTerminal("/exit");
   await window.shows("This session has closed", INSPECTOR);
 
   await window.click("button", "Resume");
   await expect.poll(() => world.session(session.thread_id)?.status).toBe("IDLE");
   await window.click("tab", "Terminal");
   const third = claude.model.script(say("Back again."));
-  await submitInTerminal(window, third.prompt);
+  await window.submitInTerminal(third.prompt);
   expect(conversation(await third.request(0))).toContain("The back-off is written.");
   await window.shows("Back again.", SCREEN);
   await window.screenshot("launch-resumed-dark");
@@ -149,7 +139,7 @@ test("a session from before Watchbill is resumed from the window, and is then wa
     .toMatchObject([{ thread_id: before.threadId, status: "IDLE", is_history: false }]);
   await window.click("tab", "Terminal");
   const after = claude.model.script(say("Still two."));
-  await submitInTerminal(window, after.prompt);
+  await window.submitInTerminal(after.prompt);
   expect(conversation(await after.request(0))).toContain("The till has two drawers.");
 });
 
@@ -199,7 +189,7 @@ test("a harness at its trust dialog is waiting until the owner answers it there,
 
   // The session that follows a clear is in the same terminal.
   await window.click("tab", "Terminal");
-  await submitInTerminal(window, "/clear");
+  await window.submitInTerminal("/clear");
   await window.click("button", "Follow the terminal");
   await window.shows(/DOCS\s*Idle/, INSPECTOR);
   await window.shows("❯", SCREEN);

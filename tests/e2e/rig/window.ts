@@ -15,7 +15,9 @@ import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { Desktop } from "./desktop";
+import { AFTER_PASTE_MS } from "./terminal";
 import { until } from "./until";
 import { checkout, killGroup, programs, type World } from "./world";
 
@@ -44,6 +46,7 @@ const FIND_BY_ROLE = `
     && new RegExp(source, flags).test(nameOf(element).replace(/\\s+/g, " ").trim())) ?? null;`;
 
 export const GRAPH_NODE = ".react-flow__node";
+export const SCREEN = ".xterm-rows";
 export const EDGE_LABEL = ".link-label";
 
 export const Key = {
@@ -133,6 +136,15 @@ export class AppWindow {
   async typeInTerminal(keys: string): Promise<void> {
     await this.evaluate("document.querySelector('.xterm textarea').focus()");
     for (const key of keys) await this.press(key);
+  }
+
+  /** Types a line at Claude Code's prompt in the embedded terminal, and sends it. */
+  async submitInTerminal(line: string): Promise<void> {
+    await this.shows("❯", SCREEN);
+    await this.typeInTerminal(line);
+    await this.shows(line, SCREEN);
+    await pause(AFTER_PASTE_MS);
+    await this.typeInTerminal(Key.Enter);
   }
 
   /** Presses keys together, as in `press(Key.Control, "k")`. */
