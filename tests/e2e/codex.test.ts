@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Codex, codexDriver, ownTool } from "./rig/codex";
 import { hold, mcp, run, say, shell } from "./rig/driver";
+import { submitThrough } from "./rig/terminal";
 import { until } from "./rig/until";
 import { AppWindow } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
@@ -95,7 +96,7 @@ test("once the owner trusts the hooks, its prompts, Esc, /clear and a resume are
     /Afresh\..*Ask Codex/s.test(world.tmux("capture-pane", "-p")),
   );
   const resumed = codex.scripts.add(say("Back."));
-  world.tmux("send-keys", resumed.prompt, "Enter");
+  await submitThrough((...args) => world.tmux(...args), resumed.prompt);
   await resumed.request(0);
   expect(world.sessions()).toMatchObject([{}, { ending: null, terminal: expect.any(String) }]);
 });

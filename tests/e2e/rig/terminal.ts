@@ -9,6 +9,14 @@ import { killGroup, type World } from "./world";
 /** An Enter that follows text too closely counts as pasted, and only breaks the line: in Gemini CLI, within 30 ms. */
 export const AFTER_PASTE_MS = 400;
 
+/** Types a line into a tmux server's current pane, and sends it. */
+export async function submitThrough(tmux: (...args: string[]) => string, line: string): Promise<void> {
+  tmux("send-keys", "-l", line);
+  await until(`the terminal to show ${line}`, () => tmux("capture-pane", "-p", "-J").includes(line));
+  await pause(AFTER_PASTE_MS);
+  tmux("send-keys", "Enter");
+}
+
 /** A program in a terminal: a tmux server of its own, on a socket inside the world. */
 export class Terminal {
   readonly pid: number;
@@ -56,10 +64,7 @@ export class Terminal {
   }
 
   async submit(line: string): Promise<void> {
-    this.tmux("send-keys", "-l", line);
-    await this.shows(line);
-    await pause(AFTER_PASTE_MS);
-    this.press("Enter");
+    await submitThrough((...args) => this.tmux(...args), line);
   }
 
   /** Takes a dialog's first choice. A dialog ignores Enter for a moment after it opens. */
