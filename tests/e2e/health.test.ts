@@ -45,6 +45,9 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
   await window.shows('+name = "tests"', "article");
   await window.click("button", "Approve policy change");
   await window.shows("Trusted", "[aria-label=History]");
+  // The settled card goes when the pointer leaves it, which moves what is below.
+  await window.click("button", "Inbox");
+  await window.shows("Nothing to decide");
 
   await agent.hook("UserPromptSubmit", { prompt: "Carry on." });
   world.write("README.md", "broken on purpose\n");

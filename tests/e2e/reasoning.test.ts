@@ -158,6 +158,8 @@ test("a changed snapshot withdraws the card or drops the answer, and a closed wi
   expect((await early).error?.message).toBe("The peer published again meanwhile. Nothing was sent.");
   expect(world.approvals().map(({ state }) => state)).toEqual(["WITHDRAWN"]);
   expect(endpoint.requests).toEqual([]);
+  // Until the window drops the withdrawn card, the next click could land on it.
+  await window.shows("Nothing to decide");
 
   endpoint.reply = async (response) => {
     await publish("It is merged");

@@ -35,6 +35,9 @@ test("the card shows the loss, asks again when it grows, and Undo brings the wor
   await session.finished;
   expect(existsSync(join(world.repo, "notes"))).toBe(false);
 
+  // Settled cards go when the pointer leaves them, which moves the history up.
+  await window.click("button", "Inbox");
+  await window.shows("Nothing to decide");
   await window.shows("Can be undone", ".history");
   await window.evaluate(OPEN_NEWEST);
   await window.click("button", /^Undo$/);
