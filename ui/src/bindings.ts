@@ -1313,6 +1313,8 @@ export type Project = {
 	watch_only: boolean,
 	/**  The owner has chosen that sessions share a checkout file by file. */
 	shares_files: boolean,
+	/**  Its data is kept, and no hook does anything there. */
+	disconnected?: boolean,
 };
 
 export type ProjectId = string;

@@ -90,6 +90,7 @@ pub fn register(tx: &Tx, top: &locate::Top) -> Result<Project> {
         is_git: top.common.is_some(),
         watch_only: false,
         shares_files: false,
+        disconnected: false,
     });
     tx.run(
         "INSERT INTO projects (id, key, doc) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET key = ?2, doc = ?3",
