@@ -3,7 +3,8 @@ import { type Action, type Driver, type Heard, run, Scripts } from "./driver";
 import { bash, blocks, call, conversation, type ModelRequest, type Reply, textOf } from "./model";
 import type { World } from "./world";
 
-const MODEL = "claude-sonnet-4-5";
+/** The one that it picks by itself. */
+const MODEL = "claude-opus-5-6";
 
 export async function claudeDriver(world: World): Promise<Driver> {
   const { model } = await Claude.install(world);
@@ -20,10 +21,10 @@ export async function claudeDriver(world: World): Promise<Driver> {
     harness: "claude",
     name: "Claude Code",
     model: MODEL,
-    contextWindow: 200_000,
+    contextWindow: 1_000_000,
     scripts,
     inputBox: /❯/,
-    headless: (prompt) => run(world, "claude", ["-p", prompt, "--model", MODEL]),
+    headless: (prompt) => run(world, "claude", ["-p", prompt]),
   };
 }
 

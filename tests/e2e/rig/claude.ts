@@ -30,7 +30,10 @@ export class Claude {
     readonly model: ModelServer,
   ) {}
 
-  /** Puts `claude` on the world's PATH, past its onboarding, with `settings` as the user's. */
+  /**
+   * Puts `claude` on the world's PATH, past its onboarding, with `settings` as the user's. Only permissions depart
+   * from its defaults: auto mode needs a safety check that runs on Anthropic's own servers.
+   */
   static async install(
     world: World,
     settings: object = { permissions: { defaultMode: "default", allow: ["Bash", "Write", "Edit"] } },

@@ -16,7 +16,9 @@ import {
 } from "./driver";
 import { checkout, type World } from "./world";
 
-const MODEL = "gemini-2.5-pro";
+/** By default it asks a small model to rate each prompt, and gives a hard one to this. */
+const MODEL = "gemini-3.1-pro-preview";
+const RATED_HARD = JSON.stringify({ complexity_reasoning: "It takes several steps.", complexity_score: 95 });
 
 interface Part {
   text?: string;
@@ -26,6 +28,7 @@ interface Part {
 interface GenerateRequest {
   contents: Array<{ role: string; parts: Part[] }>;
   tools?: Array<{ functionDeclarations?: unknown[] }>;
+  generationConfig?: object;
 }
 
 /** `allowed` are the tools that it may use without a prompt of its own. */
@@ -50,7 +53,6 @@ export async function geminiDriver(
     // These would reach beyond loopback.
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
     privacy: { usageStatisticsEnabled: false },
-    model: { name: MODEL },
     tools: { allowed, useRipgrep: false },
   };
   world.write(
@@ -86,7 +88,10 @@ async function generate(
   const request = (await json(incoming)) as GenerateRequest;
   // The CLI also makes side requests, for summaries and the like. They offer no tools.
   const hasTools = request.tools?.some(({ functionDeclarations }) => functionDeclarations?.length);
-  const aside: Step = { text: "<state_snapshot>The story so far.</state_snapshot>" };
+  const asksForRating = JSON.stringify(request.generationConfig ?? {}).includes("complexity_score");
+  const aside: Step = {
+    text: asksForRating ? RATED_HARD : "<state_snapshot>The story so far.</state_snapshot>",
+  };
   const { action, text, usage, limit } = hasTools ? await scripts.answer(heard(model, request)) : aside;
   if (limit) return refuseForLimit(response, limit);
   const part = action ? { functionCall: { id: randomUUID(), ...functionCall(world, action) } } : { text };

@@ -40,7 +40,8 @@ export interface Reply {
   text?: string;
   tool?: { name: string; input: object };
   model?: string;
-  usage?: Record<string, number>;
+  /** In the API's words. */
+  usage?: Record<string, unknown>;
   /** Never finishes the reply: any `text` is streamed, and then the connection stays open. */
   hold?: boolean;
   /** Answers with this HTTP status and an API error instead. */
@@ -167,7 +168,8 @@ export class ModelServer {
       stop_reason: null,
       usage: { input_tokens: 1200, output_tokens: 40, ...reply.usage },
     };
-    if (script) script.tokens += Object.values(message.usage).reduce((sum, count) => sum + count);
+    const counts = Object.values(message.usage).filter((count) => typeof count === "number");
+    if (script) script.tokens += counts.reduce((sum, count) => sum + count);
     if (!request.stream) {
       const content = [{ type: "text", text: reply.text ?? "Done." }];
       response.writeHead(200, { "content-type": "application/json" });
