@@ -135,3 +135,43 @@ fn claudes_own_variable_moves_its_settings() {
     assert_has(world.read(elsewhere.join("settings.json")), "hook claude");
     assert!(!settings(&world).exists());
 }
+
+/// Runs a script with mounts of its own. `$W` is the program.
+fn with_mounts(world: &World, script: &str) -> std::process::Output {
+    let mut shell = world.command("unshare");
+    shell.args(["--map-root-user", "--mount", "sh", "-ec", script]).env("W", program()).output().unwrap()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_mounted_settings_file_is_written_where_it_is() {
+    let world = World::bare("shop");
+    world.sh("echo '{\"a\": 1}' > ~/host.json && touch ~/.claude.json");
+    let mounted = |command| {
+        let done = with_mounts(&world, &format!("mount --bind ~/host.json ~/.claude.json; \"$W\" {command}"));
+        assert!(done.status.success(), "{done:?}");
+        world.read(world.home.join("host.json"))
+    };
+    assert_has(mounted("init --harness claude"), "mcpServers");
+    assert_eq!(mounted("uninstall"), "{\"a\": 1}\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_install_that_fails_midway_leaves_nothing_done() {
+    let locked = |path| format!("mount --bind -o ro {path} {path}; cd ~/code/shop");
+    for (obstacle, harness) in [
+        (locked("~/.claude.json"), "claude"),
+        (locked("~/.codex/config.toml"), "codex"),
+        (locked("~/code/shop"), "claude"),
+    ] {
+        let world = World::bare("shop");
+        world.sh("echo '{}' > ~/.claude.json && mkdir ~/.codex && echo '# mine' > ~/.codex/config.toml");
+        let all = || world.sh("cd; find . ! -path './estate' ! -name 'estate.db*' | sort; cat .claude.json");
+        let before = all();
+        let done = with_mounts(&world, &format!("{obstacle}; \"$W\" init --harness {harness}"));
+        assert_has(String::from_utf8_lossy(&done.stderr), "Read-only file system");
+        assert_eq!(all(), before, "{obstacle}");
+        assert_eq!(world.refusal(&["sessions"])["code"], "not_a_project");
+    }
+}

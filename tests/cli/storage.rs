@@ -1,5 +1,6 @@
 //! Backups, restoring, a damaged database, export, pruning, and removing a project's data.
 
+mod earlier;
 mod fixture;
 mod forget;
 mod upkeep;

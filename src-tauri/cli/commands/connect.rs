@@ -30,6 +30,12 @@ pub fn init(init: &Init) -> Result<Output> {
         format!("Connected {} at {}.", connected.project.name, estate.site().short(&connected.project.root)),
         changed(estate.site(), &connected.changed, "The hooks were already installed."),
     ];
+    lines.extend(connected.earlier_copies.iter().map(|folder| {
+        format!(
+            "Its readable copies held records that this estate lacks. They are kept in {}.",
+            estate.site().short(folder)
+        )
+    }));
     if init.trust_policy {
         let is_there = estate.trust_policy_file(&actor, &connected.project)?;
         lines.push(if is_there { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());

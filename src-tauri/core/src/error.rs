@@ -26,6 +26,8 @@ words! {
         Locked = "estate_locked",
         Full = "estate_full",
         Corrupt = "estate_corrupt",
+        /// One row can't be decoded. The rest of the estate is sound.
+        Unreadable = "row_unreadable",
         Newer = "estate_newer",
         ReadOnly = "estate_read_only",
         Io = "io",

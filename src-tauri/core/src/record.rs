@@ -33,15 +33,18 @@ words! {
 
 impl RecordKind {
     pub fn id(self, number: i64) -> RecordId {
-        let prefix = match self {
+        format!("{}-{number}", self.prefix()).into()
+    }
+
+    pub fn prefix(self) -> &'static str {
+        match self {
             // T alone is kept for tasks.
             Self::Test => "TS",
             Self::Open => "O",
             Self::Finding => "F",
             Self::Decision => "D",
             Self::Learning => "L",
-        };
-        format!("{prefix}-{number}").into()
+        }
     }
 }
 

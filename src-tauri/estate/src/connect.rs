@@ -10,11 +10,13 @@ use specta::Type;
 use watchbill_core::{Error, Result, project::Project, secret, session::Harness};
 use watchbill_harness::{
     adapter,
-    install::{Change, Receipt},
+    install::{Applied, Change, Receipt},
 };
 
 use crate::{
-    Estate, Site, files, harnesses, project,
+    Estate, Site, copies, files, harnesses,
+    locate::Top,
+    project,
     store::{Keep, json},
 };
 
@@ -56,6 +58,8 @@ pub struct Connected {
     pub project: Project,
     /// The settings files that were changed.
     pub changed: Vec<PathBuf>,
+    /// Where readable copies were put that hold what this estate does not.
+    pub earlier_copies: Option<PathBuf>,
     /// Why some of the harnesses were not connected, though the rest were.
     #[serde(skip)]
     pub problem: Option<Error>,
@@ -93,42 +97,81 @@ impl Estate {
         })
     }
 
-    /// A harness whose settings are malformed is left as it is. If that leaves none, nothing is changed.
+    /// A harness that can't be connected is left as it is. If that leaves none, or the project can't be connected,
+    /// nothing is changed.
     pub fn connect(&self, folder: &Path, chosen: &[Harness]) -> Result<Connected> {
         let top = project::top_of(&self.site.expand(folder))?;
-        let (mut changed, mut problems) = (Vec::new(), Vec::new());
-        let chosen: Vec<_> = Harness::ALL.iter().filter(|harness| chosen.contains(harness)).collect();
-        for harness in &chosen {
-            match self.connect_harness(**harness) {
-                Ok(files) => changed.extend(files),
+        let (mut installs, mut problems) = (Vec::new(), Vec::new());
+        for harness in Harness::ALL.iter().filter(|harness| chosen.contains(harness)) {
+            match self.install(*harness) {
+                Ok(install) => installs.push(install),
                 Err(problem) => problems.push(problem),
             }
         }
-        let has_any = problems.len() < chosen.len();
-        let problem = match as_one(problems) {
-            Some(problem) if !has_any => return Err(problem),
+        let mut problem = match as_one(problems) {
+            Some(problem) if installs.is_empty() => return Err(problem),
             other => other,
         };
-        // A project that was moved here keeps its records.
-        self.project_around(&top.checkout)?;
-        let project = self.db.write(Keep::Fact, |tx| project::register(tx, &top))?;
-        self.rebuild_copies(&project)?;
+        let changed = installs.iter().flat_map(|it| self.settings_in(it)).collect();
+        let project = self
+            .register(&top)
+            .map_err(|why| installs.into_iter().rev().fold(why, |why, install| install.take_back(why)))?;
+        let earlier_copies = self.rebuild_copies_keeping(&project).unwrap_or_else(|fault| {
+            problem = as_one(problem.take().into_iter().chain([fault]).collect());
+            None
+        });
         let problem =
             problem.map(|it| Error { message: format!("{} The rest was connected.", it.message), ..it });
-        Ok(Connected { project, changed, problem })
+        Ok(Connected { project, changed, earlier_copies, problem })
     }
 
-    /// All of its settings files are read before any is written.
+    fn register(&self, top: &Top) -> Result<Project> {
+        // A project that was moved here keeps its records.
+        self.follow_to(&top.checkout, true)?;
+        let known = project::by_top(&self.db, top)?;
+        copies::must_have_room(known.as_ref().map_or(top.root(), |it| &it.root))?;
+        self.db.write(Keep::Fact, |tx| project::register(tx, top))
+    }
+
     pub fn connect_harness(&self, harness: Harness) -> Result<Vec<PathBuf>> {
+        self.install(harness).map(|install| self.settings_in(&install))
+    }
+
+    /// Installs the hooks again, and rebuilds the copies of each connected project whose folder is there. What fails
+    /// for one harness or project is still done for the others.
+    pub fn repair(&self) -> Result<()> {
+        let in_use = harnesses::in_use(&self.site);
+        let mut problems: Vec<_> = in_use.into_iter().filter_map(|it| self.install(it).err()).collect();
+        for project in self.projects()?.into_iter().filter(|project| !project.disconnected) {
+            let rebuilt = self.rehomed(project).and_then(|project| match project.root.is_dir() {
+                true => self.rebuild_copies(&project),
+                false => Ok(()),
+            });
+            problems.extend(rebuilt.err());
+        }
+        as_one(problems).map_or(Ok(()), Err)
+    }
+
+    /// All of its settings files are read before any is written, and they change with the estate's notes of them.
+    fn install(&self, harness: Harness) -> Result<Applied> {
         let (site, adapter, mut receipt) = (&self.site, adapter(harness), receipt(&self.site));
         let changes = (adapter.install)(&site.user, &site.program()?, &mut receipt)?;
-        files::replace(&receipt_file(site), &json(&receipt)?)?;
-        let changed = apply(changes)?;
         let mut times = harnesses::installed_at(site);
-        if changed.contains(&(adapter.hook_settings)(&site.user)) || !times.contains_key(&harness) {
+        let hooks = (adapter.hook_settings)(&site.user);
+        if changes.iter().any(|change| change.path == hooks) || !times.contains_key(&harness) {
             times.insert(harness, crate::now());
         }
-        harnesses::keep_installed_at(site, &times).map(|()| changed)
+        let note =
+            |path: PathBuf, text| Change { before: fs::read_to_string(&path).ok(), path, after: Some(text) };
+        // The receipt goes first, so that `uninstall` has it after a crash.
+        let first = note(receipt_file(site), json(&receipt)?);
+        let last = note(site.estate.join("connected.json"), json(&times)?);
+        Applied::all([first].into_iter().chain(changes).chain([last]).filter(|it| it.before != it.after))
+    }
+
+    fn settings_in(&self, install: &Applied) -> Vec<PathBuf> {
+        let notes = [receipt_file(&self.site), self.site.estate.join("connected.json")];
+        install.paths().filter(|path| !notes.contains(path)).cloned().collect()
     }
 }
 
@@ -162,7 +205,7 @@ fn as_one(problems: Vec<Error>) -> Option<Error> {
 }
 
 fn apply(changes: Vec<Change>) -> Result<Vec<PathBuf>> {
-    changes.into_iter().map(|change| change.apply().map(|()| change.path)).collect()
+    Ok(Applied::all(changes)?.paths().cloned().collect())
 }
 
 fn receipt_file(site: &Site) -> PathBuf {

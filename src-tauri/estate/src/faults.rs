@@ -1,23 +1,44 @@
 //! Faults that hooks met. They go in a plain file, because the database may be what failed.
 
-use std::{fs, io::Write, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use watchbill_core::{Error, Result, error::Fault, secret};
 
 use crate::{Site, files};
 
+const FILE: &str = "faults.jsonl";
 const KEPT_BYTES: u64 = 64 * 1024;
 const SHOWN: usize = 20;
 
 pub fn file(site: &Site) -> PathBuf {
-    site.estate.join("faults.jsonl")
+    site.estate.join(FILE)
 }
 
 /// There is nowhere left to report a failure to do this, so it has no result.
 pub fn record(site: &Site, error: &Error) {
+    append(&file(site), error);
+}
+
+/// For a fault that every look meets again. Once dismissed, it stays so for as long as this process runs.
+pub(crate) fn record_once(estate: &Path, error: &Error) {
+    static MET: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
+    let (log, message) = (estate.join(FILE), secret::excerpt(&error.message, 600));
+    let is_new = MET.lock().is_ok_and(|mut met| met.insert((log.clone(), message.clone())));
+    if is_new && newest_in(&log).iter().all(|fault| fault.message != message) {
+        append(&log, error);
+    }
+}
+
+fn append(log: &Path, error: &Error) {
     let fault =
         Fault { at: crate::now(), message: secret::excerpt(&error.message, 600), hint: error.hint.clone() };
-    if let (Ok(mut log), Ok(line)) = (files::open_private(&file(site)), serde_json::to_string(&fault)) {
+    if let (Ok(mut log), Ok(line)) = (files::open_private(log), serde_json::to_string(&fault)) {
         if log.metadata().is_ok_and(|metadata| metadata.len() > KEPT_BYTES) {
             log.set_len(0).ok();
         }
@@ -27,7 +48,11 @@ pub fn record(site: &Site, error: &Error) {
 
 /// Newest first, with repeats left out.
 pub fn recent(site: &Site) -> Vec<Fault> {
-    let log = fs::read_to_string(file(site)).unwrap_or_default();
+    newest_in(&file(site))
+}
+
+fn newest_in(log: &Path) -> Vec<Fault> {
+    let log = fs::read_to_string(log).unwrap_or_default();
     let mut faults: Vec<Fault> = Vec::new();
     for fault in log.lines().rev().filter_map(|line| serde_json::from_str::<Fault>(line).ok()) {
         if faults.len() < SHOWN && faults.iter().all(|newer| newer.message != fault.message) {

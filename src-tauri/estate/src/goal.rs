@@ -34,7 +34,7 @@ impl Estate {
             Err(problem) => (kept.clone(), Some(problem)),
         };
         if text != kept {
-            self.db.write(Keep::Fact, |tx| {
+            self.db.write_if_able(Keep::Fact, |tx| {
                 tx.set(&key(project), &text)?;
                 tx.event(Topic::Goal, &project.id, None, "The goal changed")
             })?;

@@ -33,7 +33,7 @@ pub fn upwards(folder: &Path) -> impl Iterator<Item = Top> + use<> {
 }
 
 /// A linked worktree's `.git` is a file that names its own git directory, whose `commondir` names the shared one.
-fn common_directory(checkout: &Path) -> Option<PathBuf> {
+pub fn common_directory(checkout: &Path) -> Option<PathBuf> {
     let dot_git = checkout.join(".git");
     let own = if dot_git.metadata().ok()?.is_dir() {
         dot_git
@@ -45,6 +45,21 @@ fn common_directory(checkout: &Path) -> Option<PathBuf> {
         Ok(shared) => own.join(shared.trim_end_matches(['\r', '\n'])).canonicalize().ok(),
         Err(_) => own.join("HEAD").exists().then(|| own.canonicalize().ok())?,
     }
+}
+
+/// The linked worktrees of a repository that are still there. The first is on the repository's own branch, if one is.
+pub fn worktrees_of(common: &Path) -> Vec<PathBuf> {
+    let head = |folder: &Path| fs::read(folder.join("HEAD")).ok();
+    let linked = |own: PathBuf| {
+        // `gitdir` names the worktree's `.git` file.
+        let dot_git = own.join(fs::read_to_string(own.join("gitdir")).ok()?.trim_end_matches(['\r', '\n']));
+        let checkout = dot_git.parent()?.canonicalize().ok()?;
+        (common_directory(&checkout)? == common).then(|| (head(&own) != head(common), checkout))
+    };
+    let entries = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
+    let mut found: Vec<_> = entries.filter_map(|entry| linked(entry.path())).collect();
+    found.sort();
+    found.into_iter().map(|(_, checkout)| checkout).collect()
 }
 
 /// The path without `..` or symlinks, whether or not its last parts exist yet.

@@ -1,4 +1,4 @@
-//! Following a project whose folder has been moved or renamed.
+//! Following a project whose folder has been moved or renamed, or was a worktree that has gone.
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +10,9 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, files, git, locate, project,
+    Estate, faults, files, git, locate, project,
     store::{Keep, Tx, json, parsed},
+    worktree,
 };
 
 /// In `.watchbill`, so that it travels with the folder.
@@ -30,20 +31,67 @@ const PATH_KEYS: &[&str] = &["checkout", "leased", "worktree"];
 impl Estate {
     /// As `project::around`, but a project that has been moved here is followed first.
     pub(crate) fn project_around(&self, folder: &Path) -> Result<Option<(Project, PathBuf)>> {
-        if let Some(found) = project::around(&self.db, folder)? {
-            return Ok(Some(found));
+        self.follow_to(folder, false)
+    }
+
+    /// A disconnected project is left as it is, unless it `is_connecting` again.
+    pub(crate) fn follow_to(&self, folder: &Path, is_connecting: bool) -> Result<Option<(Project, PathBuf)>> {
+        let is_followed = |it: &Project| is_connecting || !it.disconnected;
+        if let Some((project, checkout)) = project::around(&self.db, folder)? {
+            let may_be_gone = checkout != project.root && is_followed(&project);
+            return Ok(Some((if may_be_gone { self.rehomed(project)? } else { project }, checkout)));
         }
         for top in locate::upwards(folder) {
             let Ok(Some(id)) = files::read_edited(&top.root().join(FOLDER).join(ID_FILE)) else { continue };
             let named: Option<Project> = self.db.doc("SELECT doc FROM projects WHERE id = ?", [id.trim()])?;
             // While the original is still there, this is a copy of it.
             let is_gone = |it: &Project| matches!(it.root.try_exists(), Ok(false));
-            if let Some(project) = named.filter(is_gone).filter(|_| top.root().to_str().is_some()) {
+            if let Some(project) =
+                named.filter(is_followed).filter(is_gone).filter(|_| top.root().to_str().is_some())
+            {
                 self.follow_move(project, &top)?;
                 break;
             }
         }
         project::around(&self.db, folder)
+    }
+
+    /// A bare repository has no main checkout, so one of its worktrees stands in. When that goes, another does.
+    pub(crate) fn rehomed(&self, project: Project) -> Result<Project> {
+        // An ordinary repository's own folder, which is the common case, costs one look.
+        if !project.is_git || project.root.join(".git").is_dir() {
+            return Ok(project);
+        }
+        let common = project::key(&self.db, &project.id)?;
+        if common.ends_with(".git") || locate::common_directory(&project.root).as_ref() == Some(&common) {
+            return Ok(project);
+        }
+        let lasts = |it: &PathBuf| it.to_str().is_some() && !worktree::is_scratch(it);
+        let Some(root) = locate::worktrees_of(&common).into_iter().find(lasts) else { return Ok(project) };
+        if self.db.is_read_only() {
+            return Ok(Project { root, ..project });
+        }
+        let project = self.db.write(Keep::Fact, |tx| {
+            let current = project::load(tx, &project.id)?;
+            if current.root != project.root {
+                return Ok(current);
+            }
+            let line = format!("{} is gone, and {} stands in for it", current.root.display(), root.display());
+            let project = Project { root, ..current };
+            self.repoint_saved(tx, &project.id, &project.root)?;
+            project::save(tx, &project, &line).map(|()| project)
+        })?;
+        if let Err(fault) = self.rebuild_copies(&project).and_then(|()| self.put_back_policy(&project)) {
+            faults::record(&self.site, &fault);
+        }
+        Ok(project)
+    }
+
+    /// With no file, the owner would be asked to trust an empty policy.
+    fn put_back_policy(&self, project: &Project) -> Result<()> {
+        let file = self.policy_file(project)?;
+        let is_lost = !file.trusted.is_empty() && file.path.symlink_metadata().is_err();
+        if is_lost { files::replace(&file.path, &file.trusted) } else { Ok(()) }
     }
 
     fn follow_move(&self, before: Project, top: &locate::Top) -> Result<()> {

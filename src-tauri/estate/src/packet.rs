@@ -25,7 +25,7 @@ impl Estate {
     pub fn packet(&self, caller: &Caller, size: Size) -> Result<Framed> {
         let tree = git::state(&caller.project, &caller.checkout);
         if let Some((id, tree)) = caller.actor.session().zip(tree.known()).filter(|_| !caller.is_lane) {
-            self.db.write(Keep::Activity, |tx| {
+            self.db.write_if_able(Keep::Activity, |tx| {
                 let mut session = registry::load(tx, id)?;
                 if session.checkout == caller.checkout {
                     session.tracking.believe(tree);
@@ -109,10 +109,18 @@ impl Estate {
                 task.id, task.state, task.spec.title
             ));
         }
-        for hold in lease::load(&self.db, &caller.project.id, &caller.checkout)?.holds.iter().take(3) {
-            let is_own = reader.is_some_and(|reader| reader.id == hold.session);
-            let holder =
-                if is_own { "you".to_owned() } else { registry::load(&self.db, &hold.session)?.title };
+        let Some(lease) = self.db.if_readable(lease::load(&self.db, &caller.project.id, &caller.checkout))?
+        else {
+            lines.push("writing here: unknown, as this checkout's lease can't be read".to_owned());
+            return Ok(lines);
+        };
+        for hold in lease.holds.iter().take(3) {
+            let holder = if reader.is_some_and(|reader| reader.id == hold.session) {
+                "you".to_owned()
+            } else {
+                let holder = self.db.if_readable(registry::load(&self.db, &hold.session))?;
+                holder.map_or("a session whose record can't be read".to_owned(), |it| it.title)
+            };
             lines.push(format!("writing here: {holder}, at epoch {}", hold.epoch));
         }
         Ok(lines)

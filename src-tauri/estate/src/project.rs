@@ -42,6 +42,13 @@ pub fn save(tx: &Tx, project: &Project, event: &str) -> Result<()> {
     tx.event(Topic::Projects, &project.id, None, event)
 }
 
+/// The git common directory, or a plain folder's own path.
+pub fn key(db: &Db, id: &ProjectId) -> Result<PathBuf> {
+    let key =
+        db.one("SELECT key FROM projects WHERE id = ?", [id.as_str()], |row| row.get::<_, String>(0))?;
+    Ok(key.unwrap_or_default().into())
+}
+
 /// The registered project around a folder, and the checkout that the folder is in.
 pub fn around(db: &Db, folder: &Path) -> Result<Option<(Project, PathBuf)>> {
     for top in locate::upwards(folder) {
@@ -53,7 +60,7 @@ pub fn around(db: &Db, folder: &Path) -> Result<Option<(Project, PathBuf)>> {
 }
 
 /// The second key finds a plain folder that has since become a repository.
-fn by_top(db: &Db, top: &locate::Top) -> Result<Option<Project>> {
+pub fn by_top(db: &Db, top: &locate::Top) -> Result<Option<Project>> {
     let keys = [top.key().to_string_lossy(), top.root().to_string_lossy()];
     let project: Option<Project> = db.doc("SELECT doc FROM projects WHERE key IN (?, ?)", keys)?;
     Ok(project.map(|project| Project { is_git: top.common.is_some(), ..project }))
@@ -98,6 +105,12 @@ pub fn register(tx: &Tx, top: &locate::Top) -> Result<Project> {
     )?;
     if known.is_none() {
         tx.event(Topic::Projects, &project.id, None, "Connected")?;
+    }
+    if project.disconnected {
+        let project = Project { disconnected: false, ..project };
+        // Its cards come back to the Inbox.
+        tx.event(Topic::Approvals, &project.id, None, "")?;
+        return save(tx, &project, "Connected again").map(|()| project);
     }
     Ok(project)
 }

@@ -14,6 +14,7 @@ use crate::{
     Estate,
     registry::{self, Caller},
     search,
+    storage::numbers,
     store::{Db, Keep, Tx, json, word},
 };
 
@@ -31,9 +32,8 @@ impl Estate {
         let commit = caller.commit();
         self.db.write(Keep::Fact, |tx| {
             registry::admit(tx, caller)?;
-            let of_kind = "SELECT count(*) FROM records WHERE project = ? AND kind = ?";
             let record = Record {
-                id: new.kind.id(tx.number(of_kind, [project.as_str(), new.kind.as_str()])? + 1),
+                id: new.kind.id(numbers::next(tx, "records", project, new.kind.prefix())?),
                 kind: new.kind,
                 state: if caller.is_lane { RecordState::Proposed } else { RecordState::Standing },
                 text,

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     fs,
     io::{self, Write},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
@@ -94,16 +95,73 @@ pub struct Change {
     pub after: Option<String>,
 }
 
-impl Change {
-    /// Replaces the file in one step, through any symlink, and keeps its mode.
-    pub fn apply(&self) -> Result<()> {
-        let target = follow_links(&self.path);
-        let written = match &self.after {
-            Some(text) => replace(&target, text),
-            None => fs::remove_file(&target),
-        };
-        written.map_err(|cause| Error::io("write", &self.path, cause))
+/// Changes that have been made, and can be taken back together.
+#[derive(Debug, Default)]
+pub struct Applied {
+    changes: Vec<Change>,
+    /// The folders that were made for them, outermost first.
+    folders: Vec<PathBuf>,
+}
+
+impl Applied {
+    /// Makes all of the changes, or none.
+    pub fn all(changes: impl IntoIterator<Item = Change>) -> Result<Self> {
+        let mut applied = Self::default();
+        for change in changes {
+            let target = follow_links(&change.path);
+            let missing = target.ancestors().skip(1).take_while(|folder| !folder.exists());
+            applied.folders.extend(missing.map(Path::to_owned).collect::<Vec<_>>().into_iter().rev());
+            if let Err(cause) = put(&target, change.after.as_deref()) {
+                return Err(applied.take_back(Error::io("write", &change.path, cause)));
+            }
+            applied.changes.push(change);
+        }
+        Ok(applied)
     }
+
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.changes.iter().map(|change| &change.path)
+    }
+
+    /// Returns `why`, which then also names any file that could not be put back.
+    pub fn take_back(self, mut why: Error) -> Error {
+        for Change { path, before, .. } in self.changes.iter().rev() {
+            if let Err(cause) = put(&follow_links(path), before.as_deref()) {
+                why.message += &format!(" {} could not be put back as it was: {cause}.", path.display());
+            }
+        }
+        self.folders.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+        why
+    }
+}
+
+/// Replaces the file in one step, and keeps its mode. A file that is mounted, as in a container, or that lies in a
+/// read-only folder can't be replaced, and is written where it is.
+fn put(target: &Path, text: Option<&str>) -> io::Result<()> {
+    use io::ErrorKind::{CrossesDevices, PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
+    match text.map_or_else(|| fs::remove_file(target), |text| replace(target, text)) {
+        Err(cause)
+            if matches!(
+                cause.kind(),
+                ResourceBusy | CrossesDevices | PermissionDenied | ReadOnlyFilesystem
+            ) && target.is_file() =>
+        {
+            let blank = if target.extension().is_some_and(|it| it == "json") { "{}\n" } else { "" };
+            overwrite(target, text.unwrap_or(blank))
+        }
+        outcome => outcome,
+    }
+}
+
+/// The file is never emptied first, so its old content still has room if the disk fills.
+fn overwrite(target: &Path, text: &str) -> io::Result<()> {
+    let (old, file) = (fs::read(target)?, fs::File::options().write(true).open(target)?);
+    let write = |bytes: &[u8]| {
+        file.write_all_at(bytes, 0)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_all()
+    };
+    write(text.as_bytes()).inspect_err(|_| drop(write(&old)))
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.

@@ -110,3 +110,51 @@ fn an_audit_of_a_worktree_removed_by_hand_is_not_eligible_and_its_commit_is_kept
     assert_eq!(crew.verdict()["verdict"], "STOP");
     assert_eq!(world.sh("git show refs/watchbill/T-1/1:src/greet.sh"), "echo hello");
 }
+
+/// Connected from `first`, with `spare` and `trunk` beside it. The last is on the repository's own branch.
+fn bare_repository() -> World {
+    let mut world = World::bare("seed");
+    world.sh("git commit -q --allow-empty -m Open && git clone -q --bare . ../shop.git && cd ../shop.git &&
+              git worktree add -q ../first && git worktree add -q ../spare && git worktree add -q ../trunk main");
+    world.repo.set_file_name("first");
+    world.write(
+        ".watchbill/policy.toml",
+        "[[rules]]\nprogram = \"make\"\nverdict = \"deny\"\nreason = \"No.\"\n",
+    );
+    world.json(&["init", "--trust-policy"]);
+    world.json(&["log", "before"]);
+    world
+}
+
+#[test]
+fn a_bare_repositorys_project_outlives_each_worktree_that_stands_in_for_it() {
+    let mut world = bare_repository();
+    world.sh("cd ../shop.git && git worktree remove --force ../first");
+    world.repo.set_file_name("spare");
+    assert_eq!(crate::world::decision(&world.agent("a").shell("make")), "deny");
+    world.json(&["log", "after"]);
+    assert_has(world.read("../trunk/.watchbill/COORD.md"), "before");
+    assert_eq!(world.list("worktrees").len(), 2);
+    assert!(world.list("approvals").is_empty());
+
+    world.sh("rm -rf ../trunk");
+    world.json(&["log", "last"]);
+    assert_has(world.read(".watchbill/COORD.md"), "last");
+    assert_eq!(world.estate().projects().unwrap()[0].root, world.repo);
+    assert!(watchbill_estate::faults::recent(&world.site()).is_empty());
+}
+
+#[test]
+fn repair_mends_the_hooks_and_the_other_projects_when_a_folder_is_gone() {
+    crate::world::in_sealed_home("repair_mends_the_hooks", |world| {
+        world.sh(&format!("git init -q ../bank && cd ../bank && '{0}' init && '{0}' log kept", program()));
+        std::fs::remove_dir_all(&world.repo).unwrap();
+        let (hooks, copy) =
+            (world.home.join(".claude/settings.json"), world.home.join("code/bank/.watchbill/COORD.md"));
+        [&hooks, &copy].into_iter().for_each(|file| std::fs::remove_file(file).unwrap());
+        world.estate().repair().unwrap();
+        assert_has(world.read(hooks), "hook claude");
+        assert_has(world.read(copy), "kept");
+        assert!(!world.repo.exists());
+    });
+}

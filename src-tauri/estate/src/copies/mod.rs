@@ -1,14 +1,21 @@
 //! The readable copies in a project's `.watchbill` folder. The database is the truth; these are rebuilt from it.
 
+mod earlier;
 mod render;
 
-use std::{fs, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use watchbill_core::{
     Error, Result,
-    project::{GOAL_FILE, Project},
+    project::{FOLDER, GOAL_FILE, Project},
 };
 
+use self::earlier::Earlier;
+pub(crate) use self::earlier::note_restore;
 use crate::{Estate, faults, files, goal, handoff, lane, ledger, moved};
 
 const IGNORE: &str = "*\n!policy.toml\n";
@@ -44,10 +51,15 @@ impl Estate {
 
     /// Spend changes with every reply, so its copy is written only as a session ends.
     pub fn copy_spend(&self, project: &Project) -> Result<()> {
-        self.write(project, || self.spend_copy(project))
+        self.write(project, || self.spend_copy(project)).map(drop)
     }
 
     pub fn rebuild_copies(&self, project: &Project) -> Result<()> {
+        self.rebuild_copies_keeping(project).map(drop)
+    }
+
+    /// The same. It returns where it put any copies that hold what the estate does not.
+    pub(crate) fn rebuild_copies_keeping(&self, project: &Project) -> Result<Option<PathBuf>> {
         self.write(project, || Ok([self.stale(project, Reach::All)?, self.spend_copy(project)?].concat()))
     }
 
@@ -55,16 +67,23 @@ impl Estate {
         Ok(self.stale(project, Reach::All)?.into_iter().map(|(name, _)| name).collect())
     }
 
-    fn write(&self, project: &Project, copies: impl Fn() -> Result<Vec<Copy>>) -> Result<()> {
+    fn write(&self, project: &Project, copies: impl Fn() -> Result<Vec<Copy>>) -> Result<Option<PathBuf>> {
         if !project.root.is_dir() {
             return Err(Error::io("write the readable copies in", &project.root, "the folder is gone"));
         }
         // Writers take turns, but none waits long: the holder may be frozen.
         let lock = files::open_private(&self.site.estate.join("copies.lock"))?;
         let staging = files::lock_within(&lock, TURN).then(|| project.file(STAGING));
+        let mut earlier = Earlier::of(project);
+        earlier.clear_other_history(&self.db, || {
+            Ok([self.current(project, Reach::All)?, self.spend_copy(project)?].concat())
+        })?;
         for _ in 0..ROUNDS {
             let version = self.db.data_version()?;
             let copies = copies()?;
+            if self.db.data_version()? == version {
+                copies.iter().try_for_each(|copy| earlier.keep_if_longer(copy))?;
+            }
             for (name, content) in &copies {
                 match &staging {
                     Some(staging) => files::replace_by_way_of(staging, &project.file(name), content)?,
@@ -76,10 +95,11 @@ impl Estate {
                 break;
             }
         }
-        Ok(())
+        Ok(earlier.into_folder())
     }
 
-    fn stale(&self, project: &Project, reach: Reach) -> Result<Vec<Copy>> {
+    /// The copies as they should be.
+    fn current(&self, project: &Project, reach: Reach) -> Result<Vec<Copy>> {
         let (db, id) = (&self.db, &project.id);
         let mut copies =
             volumes(project, reach, "COORD", LEDGER_LINES, ledger::length(db, id)?, |first, last| {
@@ -99,8 +119,14 @@ impl Estate {
                 .map(|it| (format!("handoffs/{}.md", it.id), render::inert(&it.snapshot.markdown))),
         );
         copies.push((moved::ID_FILE.to_owned(), format!("{id}\n")));
-        copies.retain(|(name, content)| {
-            fs::read(project.file(name)).ok().as_deref() != Some(content.as_bytes())
+        Ok(copies)
+    }
+
+    fn stale(&self, project: &Project, reach: Reach) -> Result<Vec<Copy>> {
+        let (db, mut copies) = (&self.db, self.current(project, reach)?);
+        copies.retain(|copy| {
+            let Ok(there) = fs::read(project.file(&copy.0)) else { return true };
+            there != copy.1.as_bytes() && !earlier::would_empty(copy, &there)
         });
 
         // People edit these two, so they are only ever put back.
@@ -117,6 +143,13 @@ impl Estate {
             .into_iter()
             .collect())
     }
+}
+
+/// Fails, and leaves nothing, where the copies could not be written.
+pub(crate) fn must_have_room(root: &Path) -> Result<()> {
+    let folder = Some(root.join(FOLDER)).filter(|it| it.symlink_metadata().is_ok());
+    let folder = folder.as_deref().unwrap_or(root);
+    tempfile::tempfile_in(folder).map(drop).map_err(|cause| Error::io("write in", folder, cause))
 }
 
 /// A list of `length` lines, rolled into numbered volumes of `most` lines. The newest has no number.

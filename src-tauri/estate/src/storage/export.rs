@@ -36,7 +36,8 @@ impl Estate {
     /// It reads a copy: a slow reader of the database itself would keep its log from being emptied.
     fn write_lines(&self, out: impl Write, name: &Path) -> Result<u64> {
         let database = self.site.database();
-        let copy = Scratch::of(&database, &backup::folder(&database)?)?;
+        let room = if self.db.is_read_only() { std::env::temp_dir() } else { backup::folder(&database)? };
+        let copy = Scratch::of(&database, &room)?;
         let (mut out, mut rows) = (BufWriter::new(out), 0);
         let format = copy.db.number("PRAGMA user_version", ())?;
         let header = json!({ "watchbill": env!("CARGO_PKG_VERSION"), "format": format, "at": crate::now() });

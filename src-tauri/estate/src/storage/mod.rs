@@ -3,6 +3,7 @@
 mod clock;
 mod export;
 mod forget;
+pub(crate) mod numbers;
 mod restore;
 mod upkeep;
 

@@ -15,8 +15,9 @@ use watchbill_core::{
 };
 use watchbill_harness::adapter;
 
+use super::numbers::{self, Highest};
 use crate::{
-    Estate, Site, approval, lease, project,
+    Estate, Site, approval, copies, lease, project,
     registry::Actor,
     store::{
         Db, Keep,
@@ -46,6 +47,8 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
         Some(Err(error)) if error.code != Code::Corrupt => return Err(error),
         checked => checked.is_some_and(|it| it.is_ok()),
     };
+    // Damage deep in the file may have spared these.
+    let numbers = present.as_ref().filter(|_| !is_sound).and_then(|it| numbers::highest(&it.db).ok());
     let kept = match present.filter(|_| is_sound) {
         Some(mut present) => {
             let reader = Estate::open(site.clone())?;
@@ -54,12 +57,13 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
                     &copy.db,
                     reader.db.number("SELECT max(seq) FROM events", ())?,
                     reader.leases(None)?,
+                    &numbers::highest(&reader.db)?,
                 )?;
                 Ok(backup::make(&site.database(), BackupKind::Restore, None)?.path)
             })?)
         }
         None => {
-            carry_on(&copy.db, 0, Vec::new())?;
+            carry_on(&copy.db, 0, Vec::new(), &numbers.unwrap_or_default())?;
             let folder = mover.set_aside()?;
             copy.finish_for_use(|file| mover.put(file)).map(|()| folder)?
         }
@@ -71,7 +75,9 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
         if let Some(folder) = kept.as_ref().filter(|_| !is_sound) {
             fs::copy(project.file("COORD.md"), folder.join(format!("{}-COORD.md", project.id))).ok();
         }
-        if let Err(fault) = estate.rebuild_copies(project) {
+        if !project.disconnected
+            && let Err(fault) = estate.rebuild_copies(project)
+        {
             crate::faults::record(site, &fault);
         }
     }
@@ -126,9 +132,12 @@ fn checked(source: Option<&Path>, folder: &Path) -> Result<Scratch> {
     }
 }
 
-/// What must not go back in time with the rest: the event log's numbers, the leases' epochs, and a yes once used.
-fn carry_on(copy: &Db, last_event: i64, leases: Vec<Lease>) -> Result<()> {
+/// What must not go back in time with the rest: the numbers of events, tasks and records, the leases' epochs, and a
+/// yes once used.
+fn carry_on(copy: &Db, last_event: i64, leases: Vec<Lease>, numbers: &Highest) -> Result<()> {
     copy.write(Keep::Fact, |tx| {
+        numbers::carry_on(tx, numbers)?;
+        copies::note_restore(tx)?;
         // An old alert beyond a reader's cursor would be shown as news.
         tx.run("UPDATE events SET topic = 'sessions' WHERE seq > ? AND topic = 'alerts'", [last_event])?;
         tx.run(
@@ -137,15 +146,16 @@ fn carry_on(copy: &Db, last_event: i64, leases: Vec<Lease>) -> Result<()> {
             (last_event, tx.now.to_string()),
         )?;
         for later in leases.iter().filter(|it| project::load(tx, &it.project).is_ok()) {
-            let earlier = lease::load(tx, &later.project, &later.checkout)?;
+            let earlier = lease::load(tx, &later.project, &later.checkout);
+            let Some(earlier) = tx.if_readable(earlier)? else { continue };
             lease::save(tx, &Lease { epoch: earlier.epoch.max(later.epoch), ..earlier })?;
         }
         let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
         for mut request in tx.docs::<Approval>(unsettled, ())? {
             if request.state == ApprovalState::Approved {
-                approval::advance(tx, &mut request, Move::Expire)?;
+                tx.if_readable(approval::advance(tx, &mut request, Move::Expire))?;
             } else if request.waiter.is_some() {
-                approval::advance(tx, &mut request, Move::Withdraw)?;
+                tx.if_readable(approval::advance(tx, &mut request, Move::Withdraw))?;
             }
         }
         super::all_changed(tx, "")

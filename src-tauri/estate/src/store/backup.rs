@@ -9,9 +9,7 @@ use std::{
 };
 
 use rusqlite::{
-    Connection, OpenFlags,
     backup::{Backup as Transfer, StepResult},
-    config::DbConfig,
     ffi,
 };
 use tempfile::TempDir;
@@ -46,16 +44,9 @@ impl Scratch {
     /// What `source` held at one moment. No writer waits for it.
     pub fn of(source: &Path, parent: &Path) -> Result<Self> {
         let mut copy = Self::new(parent)?;
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let read = || {
-            let connection = Connection::open_with_flags(source, flags)?;
-            connection.busy_timeout(PATIENT)?;
-            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-            connection.query_row("SELECT count(*) FROM sqlite_schema", (), |_| Ok(()))?;
-            Ok(connection)
-        };
-        let from = read().map_err(|cause| failure::explain(source, cause))?;
-        let copied = Transfer::new(&from, &mut copy.db.connection).and_then(|it| step(&it, -1));
+        let from = Db::reader(source.to_owned(), PATIENT)?;
+        let copied = Transfer::new(&from.connection, &mut copy.db.connection).and_then(|it| step(&it, -1));
+        from.must_be_unchanged()?;
         copy.db.explained(copied).map(|()| copy)
     }
 

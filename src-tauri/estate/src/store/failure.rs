@@ -24,6 +24,7 @@ pub fn explain(database: &Path, cause: rusqlite::Error) -> Error {
             "can't be opened for writing",
             "Check its permissions and its folder's, and that no sandbox hides it from this command.",
         ),
+        _ if cause.to_string().starts_with("malformed JSON") => return super::unreadable::not_json(),
         _ => return Error::internal(cause),
     };
     code.because(format!("The database {} {state} ({cause}).", database.display()), hint)

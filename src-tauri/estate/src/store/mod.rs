@@ -2,15 +2,19 @@
 
 pub mod aside;
 pub mod backup;
+mod disk;
 mod failure;
 mod migrate;
+mod read_only;
 mod rows;
+mod unreadable;
 
 use std::{
+    cell::Cell,
     ops::Deref,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
@@ -31,6 +35,10 @@ pub struct Db {
     path: PathBuf,
     /// The file that was at `path` when it was opened.
     inode: Option<u64>,
+    /// When the file last changed, for a reader that could take no lock on it.
+    unlocked_at: Option<SystemTime>,
+    /// Set within [`Db::whole`].
+    needs_every_row: Cell<bool>,
 }
 
 /// What a power cut may cost. No crash of a process loses either kind.
@@ -62,6 +70,7 @@ impl Estate {
         if let Some(estate) = Self::open_or_set_aside(&site, PATIENT)? {
             return Ok(estate);
         }
+        disk::must_be_local(&site.database())?;
         files::open_private(&site.database())?;
         Ok(Self { db: Db::open(site.database(), PATIENT)?, site })
     }
@@ -122,22 +131,35 @@ impl Site {
 
 impl Db {
     fn open(path: PathBuf, patience: Duration) -> Result<Self> {
-        refuse_network_disk(&path)?;
-        let db = Self::connect(path, patience)?;
-        migrate::run(&db, patience, true).map(|()| db)
+        disk::must_be_local(&path)?;
+        let db = Self::connect(path.clone(), patience)?;
+        match migrate::run(&db, patience, true) {
+            Err(error) if error.code == Code::ReadOnly => {
+                drop(db);
+                let db = Self::reader(path, patience).map_err(|_| error)?;
+                migrate::run(&db, patience, true).map(|()| db)
+            }
+            outcome => outcome.map(|()| db),
+        }
     }
 
+    /// SQLite falls back to reading where the file can't be written.
     fn connect(path: PathBuf, patience: Duration) -> Result<Self> {
+        Self::connect_to(&path, path.clone(), OpenFlags::SQLITE_OPEN_READ_WRITE, patience)
+    }
+
+    /// `name` is the path, or a URI for it.
+    fn connect_to(name: &Path, path: PathBuf, flags: OpenFlags, patience: Duration) -> Result<Self> {
         let inode = inode(&path);
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connect = || {
-            let connection = Connection::open_with_flags(&path, flags)?;
+            let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
             connection.busy_timeout(patience)?;
             // The last connection to close would otherwise checkpoint, and every hook is the last.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             Ok(connection)
         };
-        Ok(Self { connection: connect().map_err(|cause| failure::explain(&path, cause))?, path, inode })
+        let connection = connect().map_err(|cause| failure::explain(&path, cause))?;
+        Ok(Self { connection, path, inode, unlocked_at: None, needs_every_row: Cell::new(false) })
     }
 
     fn is_replaced(&self) -> bool {
@@ -202,35 +224,11 @@ impl Db {
     }
 
     fn explained<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
+        self.must_be_unchanged()?;
         outcome.map_err(|cause| failure::explain(&self.path, cause))
     }
 }
 
 fn inode(path: &Path) -> Option<u64> {
     path.metadata().ok().map(|metadata| metadata.ino())
-}
-
-/// SQLite's write-ahead log needs shared memory, which a network file system does not give.
-fn refuse_network_disk(path: &Path) -> Result<()> {
-    if is_on_network(path) {
-        return Err(Code::Unsupported.because(
-            format!("{} is on a network file system, where SQLite can lose data.", path.display()),
-            "Set WATCHBILL_HOME to a folder on a local disk.",
-        ));
-    }
-    Ok(())
-}
-
-#[cfg(target_os = "linux")]
-fn is_on_network(path: &Path) -> bool {
-    // NFS, SMB, CIFS, SMB2, AFS, Coda and Ceph, as statfs(2) numbers them.
-    const NETWORK: &[u32] =
-        &[0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42, 0x5346_414f, 0x7375_7245, 0x00c3_6400];
-    rustix::fs::statfs(path).is_ok_and(|disk| NETWORK.contains(&(disk.f_type as u32)))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_on_network(path: &Path) -> bool {
-    const MNT_LOCAL: u32 = 0x1000;
-    rustix::fs::statfs(path).is_ok_and(|disk| disk.f_flags as u32 & MNT_LOCAL == 0)
 }

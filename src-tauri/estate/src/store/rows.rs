@@ -7,29 +7,34 @@ use rusqlite::{OptionalExtension, Params, Row, types::Type};
 use serde::{Serialize, de::DeserializeOwned};
 use watchbill_core::{Error, Result};
 
-use super::{Db, Tx};
+use super::{Db, Tx, unreadable};
 
 impl Db {
+    /// A row that can't be decoded is an error, and never passes for none.
     pub fn one<T>(
         &self,
         sql: &str,
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        self.explained(
-            self.connection.prepare_cached(sql).and_then(|mut it| it.query_row(params, read).optional()),
-        )
+        let read = |row: &Row| unreadable::decoded(sql, row, read(row));
+        let found =
+            self.connection.prepare_cached(sql).and_then(|mut it| it.query_row(params, read).optional());
+        self.explained(found)?.transpose()
     }
 
+    /// A row that can't be decoded is reported and left out, unless this runs within [`Db::whole`].
     pub fn all<T>(
         &self,
         sql: &str,
         params: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+        mut read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.explained(
-            self.connection.prepare_cached(sql).and_then(|mut it| it.query_map(params, read)?.collect()),
-        )
+        let read = |row: &Row| unreadable::decoded(sql, row, read(row));
+        let statement = self.connection.prepare_cached(&self.past_broken_json(sql));
+        let rows: Vec<Result<T>> =
+            self.explained(statement.and_then(|mut it| it.query_map(params, read)?.collect()))?;
+        rows.into_iter().filter_map(|row| self.if_readable(row).transpose()).collect()
     }
 
     /// The first row of a query for one JSON column.
@@ -48,7 +53,10 @@ impl Db {
 
     /// The result of a query for one number, where no row and NULL are zero.
     pub fn number(&self, sql: &str, params: impl Params) -> Result<i64> {
-        Ok(self.one(sql, params, |row| row.get::<_, Option<i64>>(0))?.flatten().unwrap_or(0))
+        Ok(self
+            .one(&self.past_broken_json(sql), params, |row| row.get::<_, Option<i64>>(0))?
+            .flatten()
+            .unwrap_or(0))
     }
 }
 
@@ -63,9 +71,8 @@ impl Tx<'_> {
 
     /// Returns how many rows changed.
     pub fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        self.explained(
-            self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)),
-        )
+        let statement = self.connection.prepare_cached(&self.past_broken_json(sql));
+        self.explained(statement.and_then(|mut it| it.execute(params)))
     }
 }
 

@@ -16,6 +16,7 @@ use super::{load, next_id, pin, save};
 use crate::{
     Estate, approval, git, new_id, policy,
     registry::{self, Actor, Caller},
+    storage::numbers,
     store::{Db, Keep, Tx},
 };
 
@@ -32,9 +33,10 @@ impl Estate {
     /// The owner's task is approved at once. A session's waits for the button.
     pub fn add_task(&self, caller: &Caller, draft: &TaskDraft) -> Result<Task> {
         let mut task = self.written(caller, draft)?;
+        let in_repository = numbers::last_task_in(&caller.project);
         self.db.write(Keep::Fact, |tx| {
             registry::admit(tx, caller)?;
-            task.id = next_id(tx, &task.project)?;
+            task.id = next_id(tx, &task.project, in_repository)?;
             task.digest = Task::digest_of(&task.id, &task.spec, &task.frozen);
             match caller.actor {
                 Actor::Owner => task.approved_at = Some(tx.now),
@@ -54,7 +56,7 @@ impl Estate {
             return Err(Code::Unsupported
                 .because("This project is a plain folder.", "A task's audit needs a git repository."));
         }
-        let id = next_id(&self.db, &project.id)?;
+        let id = next_id(&self.db, &project.id, numbers::last_task_in(project))?;
         for dependency in &spec.depends_on {
             if *dependency == id {
                 return Err(Code::Invalid.because(
@@ -147,7 +149,10 @@ pub(super) fn release_dependants(tx: &Tx, project: &ProjectId) -> Result<()> {
 }
 
 pub(super) fn release_if_due(db: &Db, task: &mut Task) -> Result<()> {
-    if task.approved_at.is_some() && next::awaited(task, &super::unfinished(db, &task.project)?).is_empty() {
+    let dependencies = task.spec.depends_on.iter().map(|id| load(db, &task.project, id.as_str()));
+    // One that can't be read is not known to be accepted.
+    let Some(dependencies) = db.if_readable(dependencies.collect::<Result<Vec<_>>>())? else { return Ok(()) };
+    if task.approved_at.is_some() && next::awaited(task, &dependencies).is_empty() {
         task.advance(TaskMove::Ready)?;
     }
     Ok(())

@@ -41,6 +41,7 @@ pub use self::{
 };
 use crate::{
     lease,
+    storage::numbers,
     store::{Db, Tx, json},
 };
 
@@ -106,7 +107,7 @@ fn change_lease<T>(
     lease::save(tx, &lease).map(|()| outcome)
 }
 
-fn next_id(db: &Db, project: &ProjectId) -> Result<TaskId> {
-    Ok(format!("T-{}", db.number("SELECT count(*) FROM tasks WHERE project = ?", [project.as_str()])? + 1)
-        .into())
+/// `in_repository` is from [`numbers::last_task_in`].
+fn next_id(db: &Db, project: &ProjectId, in_repository: i64) -> Result<TaskId> {
+    Ok(format!("T-{}", numbers::next(db, "tasks", project, "T")?.max(in_repository + 1)).into())
 }

@@ -10,7 +10,8 @@ use watchbill_core::{
     lease::Epoch,
     task::{
         Delivery, Task, TaskState,
-        next::{self, Next, Situation, Standing},
+        next::{self, Action, Next, Situation, Standing},
+        recovery::Party,
     },
     text::hanging,
     time::Timestamp,
@@ -144,16 +145,22 @@ impl TaskDetail {
 /// Finding `is_stale` costs a `git status`, which a list does without.
 fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<TaskSummary> {
     let last = task.attempts.last();
-    let worker = registry::load_if_named(db, last.and_then(|it| it.worker.as_ref()))?;
-    let receiver = registry::load_if_named(db, last.and_then(|it| it.receiver.as_ref()))?;
+    let session = |id| db.if_readable(registry::load_if_named(db, id));
+    let worker = session(last.and_then(|it| it.worker.as_ref()))?;
+    let receiver = session(last.and_then(|it| it.receiver.as_ref()))?.flatten();
+    let lease_in_conflict = db.if_readable(super::is_in_conflict(db, task))?;
+    let policy = db.if_readable(policy::trusted(db, &task.project))?;
+    let is_known = worker.is_some() && lease_in_conflict.is_some() && policy.is_some();
+    let worker = worker.flatten();
     let situation = Situation {
         worker: worker.as_ref(),
         has_live_receiver: receiver.is_some_and(|it| it.is_live()),
-        lease_in_conflict: super::is_in_conflict(db, task)?,
+        lease_in_conflict: lease_in_conflict.unwrap_or(false),
         is_stale,
-        budget: policy::trusted(db, &task.project)?.tasks.max_attempts.0,
+        budget: policy.unwrap_or_default().tasks.max_attempts.0,
         others,
     };
+    let next = if is_known || task.is_closed() { next::of(task, &situation) } else { unreadable(task) };
     Ok(TaskSummary {
         id: task.id.clone(),
         project: task.project.clone(),
@@ -162,8 +169,8 @@ fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<Task
         digest: task.digest.clone(),
         standing: next::standing(task),
         attempts: task.attempts.len() as u32,
-        next: next::of(task, &situation),
-        worker: worker.map(|it| it.id),
+        next,
+        worker: last.and_then(|it| it.worker.clone()),
         receiver: last.and_then(|it| it.receiver.clone()),
         delivery: last.map(|it| it.delivery),
         epoch: last.map(|it| it.epoch),
@@ -172,4 +179,14 @@ fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<Task
         is_integrated: task.is_integrated(),
         created_at: task.created_at,
     })
+}
+
+fn unreadable(task: &Task) -> Next {
+    Next {
+        task: Some(task.id.clone()),
+        action: Action::Wait,
+        who: Party::Owner,
+        text: format!("The worker, lease or policy of {} can't be read. Run `watchbill doctor`", task.id),
+        needs_owner: true,
+    }
 }
