@@ -79,7 +79,6 @@ fn watch(estate: &Estate, woken: Arc<Notify>) -> notify::Result<notify::Recommen
 }
 
 async fn sweep(mut estate: Estate) {
-    block_in_place(|| watchbill_estate::harnesses::report_lost_programs(estate.site()));
     let mut last_failure: Option<Error> = None;
     for turn in 0.. {
         let (estate, began) = (&mut estate, time::Instant::now());

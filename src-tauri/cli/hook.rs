@@ -1,16 +1,18 @@
-//! `watchbill hook`: one event on stdin, the reply on stdout, and always exit status 0.
+//! `watchbill hook`: one event on stdin, and the reply on stdout. It exits 0, unless its harness needs a refusal by status.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::IgnoredAny;
-use watchbill_core::{limits, session::Harness};
+use watchbill_core::{hook::Reply, limits, session::Harness};
 use watchbill_estate::{Site, hook};
 use watchbill_harness::adapter;
 
 /// A harness writes its event at once, so a stdin that is quiet for this long has nothing more to say.
 const IDLE: Timespec = Timespec { tv_sec: 1, tv_nsec: 500_000_000 };
 const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
+/// Every harness takes this status for a refusal, whatever was printed.
+const REFUSED: i32 = 2;
 const BOM: char = '\u{feff}';
 
 pub fn run(harness: Harness) {
@@ -39,6 +41,12 @@ pub fn run(harness: Harness) {
     // A harness that has stopped listening is no failure of the hook's.
     if let Some(reply) = (adapter.reply)(event.as_ref(), &answer.reply, answer.fault.as_ref()) {
         writeln!(io::stdout(), "{reply}").ok();
+    }
+    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) = &answer.reply
+        && (adapter.refuses_by_status)()
+    {
+        writeln!(io::stderr(), "{}", reason.as_str()).ok();
+        std::process::exit(REFUSED);
     }
     if let Some(fault) = answer.fault {
         writeln!(io::stderr(), "watchbill: {}", crate::output::plain(&fault.to_string())).ok();

@@ -12,6 +12,7 @@ mod demo;
 mod faults;
 mod gemini;
 mod grants;
+mod guards;
 mod handoffs;
 mod harnesses;
 mod health;

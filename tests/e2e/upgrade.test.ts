@@ -77,7 +77,7 @@ test("the window says that the hooks' program is gone, and connecting again mend
   rmSync(old, { recursive: true });
 
   const window = await AppWindow.open(world);
-  await window.shows(`${old}/watchbill, which is gone`, ".fault");
+  await window.shows(`${old}/watchbill, which is gone`, ".hooks-off");
   await window.click("button", "Settings");
   await window.click("radio", "Harnesses");
   await window.shows("Needs mending", ".harness");

@@ -101,6 +101,7 @@ export const commands = {
 	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	evaluate: (project: ProjectId) => typedError<Checkup, Refusal>(__TAURI_INVOKE("evaluate", { project })),
+	hooksOff: () => typedError<Error[], Error>(__TAURI_INVOKE("hooks_off")),
 	harnessCapabilities: (harness: Harness) => typedError<Capabilities, Refusal>(__TAURI_INVOKE("harness_capabilities", { harness })),
 	harnessVersion: (harness: Harness) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness })),
 	harnesses: () => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses")),

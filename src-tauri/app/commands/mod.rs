@@ -122,6 +122,7 @@ pub fn api() -> Builder<tauri::Wry> {
             settings::harness_capabilities,
             settings::harness_version,
             settings::harnesses,
+            settings::hooks_off,
             settings::plan_harness,
             settings::policy_file,
             settings::repair,

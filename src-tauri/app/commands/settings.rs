@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tauri::AppHandle;
 use watchbill_core::{
-    Result,
+    Error, Result,
     capability::Capabilities,
     checkup::Checkup,
     id::{Digest, ProjectId},
@@ -56,6 +56,12 @@ pub async fn suggest_checks(app: AppHandle, project: ProjectId) -> Result<Vec<Su
 #[specta::specta]
 pub async fn harnesses(app: AppHandle) -> Result<Vec<HarnessFacts>> {
     on_estate(app, |estate, _| estate.harnesses()).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn hooks_off(app: AppHandle) -> Result<Vec<Error>> {
+    on_estate(app, |estate, _| estate.hooks_off()).await
 }
 
 #[tauri::command]

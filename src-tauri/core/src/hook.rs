@@ -41,7 +41,9 @@ pub enum Moment {
     Prompt(String),
     BeforeTool(Tool),
     AfterTool(Tool),
+    /// A command that fails can have written all the same.
     ToolFailed {
+        command: Option<String>,
         interrupted: bool,
     },
     /// The harness shows a dialog of its own.
@@ -51,13 +53,21 @@ pub enum Moment {
     /// The turn is over, because the model's API refused it or could not be reached.
     Failed(TurnFailure),
     BeforeCompaction,
-    /// With the ids of the lanes and commands that go on in the background, if the harness lists them.
+    /// With what goes on in the background, if the harness lists that.
     Stop {
-        background: Option<Vec<String>>,
+        background: Option<Vec<Background>>,
     },
     LaneStart(LaneSighting),
     LaneStop(LaneSighting),
     End(Ending),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Background {
+    /// A lane or a command, by its own id.
+    One(String),
+    /// Something that runs lanes, and does not say which.
+    Lanes,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,6 +85,8 @@ pub struct LaneSighting {
     pub kind: String,
     /// The tool call that started it.
     pub call: Option<String>,
+    /// What its session calls it.
+    pub name: Option<String>,
     pub transcript: Option<PathBuf>,
     pub result: Option<String>,
 }
@@ -84,11 +96,22 @@ pub enum Tool {
     Shell {
         command: String,
     },
+    /// One of the harness's own tools that does what this command would, and is judged as that.
+    LikeShell {
+        name: String,
+        command: String,
+    },
     Edit {
         paths: Vec<PathBuf>,
     },
     /// A tool that waits for the owner's answer in the terminal.
     Question,
+    /// A tool that leaves a question in the terminal, and returns at once.
+    OpenQuestion,
+    /// Sets the lane with this name or id going again, which no event announces.
+    SendOn(String),
+    /// Runs a script that starts lanes with no further request. These are the ones that its text shows.
+    Workflow(Vec<Spawn>),
     /// With the lane that it started, once the harness has said.
     Spawn(Spawn, Option<LaneSighting>),
     /// Runs a lane of this kind until the call ends. The lane's hooks pass for the session's own.
@@ -116,7 +139,10 @@ impl Tool {
             Self::Edit { paths } => {
                 format!("Edit {}", paths.iter().map(name_of).collect::<Vec<_>>().join(", "))
             }
-            Self::Question => "Asks you a question".to_owned(),
+            Self::LikeShell { name, .. } => name.clone(),
+            Self::Question | Self::OpenQuestion => "Asks you a question".to_owned(),
+            Self::SendOn(lane) => format!("Send a lane on: {lane}"),
+            Self::Workflow(_) => "Start a workflow".to_owned(),
             Self::Spawn(spawn, _) => format!("Start a lane: {}", spawn.description),
             Self::UnseenLane(kind) => format!("Run a subagent: {kind}"),
             Self::Todo(_) => "Update its to-do list".to_owned(),
@@ -126,6 +152,23 @@ impl Tool {
             Self::Other { name, path: None } => name.clone(),
         };
         secret::excerpt(&line, ACTION_BYTES)
+    }
+
+    /// What the command gate is to judge.
+    pub fn command(&self) -> Option<&str> {
+        match self {
+            Self::Shell { command } | Self::LikeShell { command, .. } => Some(command),
+            _ => None,
+        }
+    }
+
+    /// The lanes that it asks for.
+    pub fn spawns(&self) -> &[Spawn] {
+        match self {
+            Self::Spawn(spawn, _) => std::slice::from_ref(spawn),
+            Self::Workflow(spawns) => spawns,
+            _ => &[],
+        }
     }
 
     /// Pairs the hooks of one call where they share no id.
@@ -138,7 +181,7 @@ impl Tool {
 
     /// Whether a harness may run other calls while this one waits for permission.
     pub fn runs_beside_others(&self) -> bool {
-        !matches!(self, Self::Shell { .. } | Self::Edit { .. })
+        !matches!(self, Self::Shell { .. } | Self::LikeShell { .. } | Self::Edit { .. })
     }
 
     /// Whether Watchbill itself may be called while this runs.

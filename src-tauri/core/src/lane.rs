@@ -71,6 +71,10 @@ pub struct LaneTracking {
     pub is_final: bool,
     /// Its start has been announced, so another start means that it was sent on again.
     pub was_announced: bool,
+    /// What its session calls it.
+    pub name: Option<String>,
+    /// It has passed the spawn gate, whether or not a request came before it.
+    pub is_admitted: bool,
 }
 
 impl Lane {
@@ -89,6 +93,13 @@ pub fn at_once(lanes: &[Lane]) -> u32 {
     };
     (count(LaneState::Running, true) + count(LaneState::Running, false).max(count(LaneState::Asked, true)))
         as u32
+}
+
+/// For a lane that has started with no request: how many have a place ahead of it. `lanes` are oldest first.
+pub fn ahead_of(lane: &Lane, lanes: &[Lane]) -> u32 {
+    let place = lanes.iter().position(|it| it.id == lane.id).unwrap_or(lanes.len());
+    let has_place = |(at, it): &(usize, &Lane)| *at < place || *at > place && it.tracking.is_admitted;
+    lanes.iter().enumerate().filter(has_place).filter(|(_, it)| it.state == LaneState::Running).count() as u32
 }
 
 /// The spawn gate: why this lane may not start. It never swaps a model.

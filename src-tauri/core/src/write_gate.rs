@@ -7,7 +7,7 @@ use crate::{
     gate::Judgement,
     id::TaskId,
     lease::Epoch,
-    project::{FOLDER, GOAL_FILE, Project},
+    project::{FOLDER, GOAL_FILE},
     session::{Fence, FenceKind, Session},
     task::Assignment,
     text,
@@ -19,14 +19,18 @@ pub fn forbidden(judgement: &Judgement) -> Framed {
     Framed::say(&format!("refused. {} {instead}", judgement.reason))
 }
 
-/// Refuses a write to Watchbill's own files or to a readable copy. All paths are resolved.
-pub fn guard(files: &[PathBuf], project: &Project, protected: &[PathBuf], is_main: bool) -> Option<Framed> {
+pub fn past_hard_limit() -> Framed {
+    Framed::say("refused: this session is past a hard limit. Add to your `handoff`, and end your turn.")
+}
+
+/// Refuses a write to Watchbill's own files or to a readable copy. All paths are resolved, and `root` is the project's.
+pub fn guard(files: &[PathBuf], root: &Path, protected: &[PathBuf], is_main: bool) -> Option<Framed> {
     files.iter().find_map(|file| {
         let why = if protected.iter().any(|own| file.starts_with(own)) {
             "holds Watchbill's records or hooks. If it must change, ask the owner"
-        } else if !is_main && *file == project.file(GOAL_FILE) {
+        } else if !is_main && *file == root.join(FOLDER).join(GOAL_FILE) {
             "is kept by the owner and MAIN. Put what you propose on the card, with `record`"
-        } else if is_copy(file.strip_prefix(project.root.join(FOLDER)).ok()?) {
+        } else if is_copy(file.strip_prefix(root.join(FOLDER)).ok()?) {
             "is a copy that Watchbill rebuilds, so an edit would be lost. Use `watchbill log \"…\"`"
         } else {
             return None;
@@ -37,12 +41,15 @@ pub fn guard(files: &[PathBuf], project: &Project, protected: &[PathBuf], is_mai
 
 /// Why a rotation, or a lease that it has lost, keeps a session from writing.
 pub fn fenced(session: &Session) -> Option<String> {
-    let by_rotation = session.fence.as_ref().map(|Fence { kind, handoff }| match kind {
+    session.fence.as_ref().map(by_rotation).or_else(|| session.tracking.lost_epoch.map(lost_lease))
+}
+
+pub fn by_rotation(Fence { kind, handoff }: &Fence) -> String {
+    match kind {
         FenceKind::HandingOver => "the owner is handing this session's work to a successor. Change nothing, and end your turn".to_owned(),
         FenceKind::Archived => "this session's work has passed to a successor, so its epoch is stale. Change nothing, and end your turn".to_owned(),
         FenceKind::Inheriting => format!("you can only read until you acknowledge your handoff. The `handoff` tool fetches it, with id \"{handoff}\""),
-    });
-    by_rotation.or_else(|| session.tracking.lost_epoch.map(lost_lease))
+    }
 }
 
 pub fn lost_lease(epoch: Epoch) -> String {
@@ -81,6 +88,11 @@ pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> O
     let files = || files.iter().filter(|file| !file.is_scratch);
     if files().next().is_none() && trees.is_empty() {
         return None;
+    }
+    if work.is_withdrawn {
+        return Some(Framed::say(&format!(
+            "refused. {task} is no longer yours. Change nothing, and end your turn."
+        )));
     }
     if work.has_reported {
         return Some(Framed::say(&format!(

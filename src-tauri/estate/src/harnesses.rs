@@ -1,6 +1,10 @@
 //! Which harnesses are on this machine, which the owner uses, and how far each is connected.
 
-use std::{collections::BTreeMap, path::Path, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde::Serialize;
 use specta::Type;
@@ -8,13 +12,14 @@ use watchbill_core::{
     Code, Error, Result,
     capability::{Capabilities, Capability},
     completion::Exit,
+    project::Project,
     session::Harness,
     text,
     time::Timestamp,
 };
 use watchbill_harness::{adapter, install::Installation};
 
-use crate::{Estate, Site, faults, files, run, store::json};
+use crate::{Estate, Site, files, run, store::json};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const RECORD: &str = "connected.json";
@@ -63,6 +68,30 @@ impl Estate {
         Ok(HarnessFacts { harness, name, program, connection, trust_step, obstacle, capabilities })
     }
 
+    /// Each reason why a harness that the owner has connected would run unwatched. A hook that is off can't say so.
+    pub fn hooks_off(&self) -> Result<Vec<Error>> {
+        let (projects, mut problems) = (self.projects()?, Vec::new());
+        let mut folders = BTreeSet::new();
+        for project in projects.iter().filter(|it| !it.disconnected) {
+            folders.extend(self.checkouts_in_use(project)?);
+        }
+        for harness in chosen(&self.site).into_iter().filter(|_| !folders.is_empty()) {
+            match self.connection(harness)? {
+                Connection::Absent => problems.push(lacking(harness, &["all of them"])),
+                Connection::Broken(problem) => problems.push(problem),
+                _ => problems.extend(switched_off_in(&self.site, harness, &folders)),
+            }
+        }
+        Ok(problems)
+    }
+
+    /// The main checkout, and each that a live session is in.
+    pub(crate) fn checkouts_in_use(&self, project: &Project) -> Result<BTreeSet<PathBuf>> {
+        let sql = "SELECT DISTINCT doc ->> 'checkout' FROM sessions WHERE live = 1 AND project = ? AND json_valid(doc)";
+        let live = self.db.all(sql, [project.id.as_str()], |row| row.get::<_, String>(0))?;
+        Ok(live.into_iter().map(PathBuf::from).chain([project.root.clone()]).collect())
+    }
+
     /// Without hooks a session would run its prompt unseen and ungated.
     pub(crate) fn must_be_connected(&self, harness: Harness) -> Result<()> {
         match self.connection(harness)? {
@@ -83,13 +112,10 @@ impl Estate {
         if let Some(problem) = lost_program(harness, &found) {
             return Ok(Connection::Broken(problem));
         }
-        let broken = |message, hint| Ok(Connection::Broken(Code::Settings.because(message, hint)));
         match (found.disabled_by, &found.missing_events[..]) {
             (_, [_, ..]) if found.hook_command.is_none() => Ok(Connection::Absent),
-            (Some(switch), _) => broken(format!("{switch} turns every hook off."), "Take that setting out."),
-            (_, missing @ [_, ..]) => {
-                broken(format!("Some hooks are missing: {}.", missing.join(", ")), "Connect it again.")
-            }
+            (Some(switch), _) => Ok(Connection::Broken(turned_off(harness, switch))),
+            (_, missing @ [_, ..]) => Ok(Connection::Broken(lacking(harness, missing))),
             _ => {
                 let since = installed_at(&self.site).get(&harness).map(Timestamp::to_string);
                 let sql = "SELECT 1 FROM sessions WHERE +live >= 0 AND harness = ? AND doc ->> 'last_seen_at' >= ? LIMIT 1";
@@ -98,6 +124,24 @@ impl Estate {
             }
         }
     }
+}
+
+pub(crate) fn switched_off_in(site: &Site, harness: Harness, folders: &BTreeSet<PathBuf>) -> Vec<Error> {
+    let refusals =
+        folders.iter().filter_map(|folder| (adapter(harness).heeds_hooks_in)(&site.user, folder).err());
+    let by_setting = refusals.filter(|it| it.code == Code::Settings).map(|it| (it.message.clone(), it));
+    by_setting.collect::<BTreeMap<_, _>>().into_values().collect()
+}
+
+fn lacking(harness: Harness, events: &[&str]) -> Error {
+    Code::Settings.because(
+        format!(
+            "Some hooks are missing from {}'s settings, or narrowed: {}.",
+            name(harness),
+            events.join(", ")
+        ),
+        "Connect it again in Settings, under Harnesses, or run `watchbill init`.",
+    )
 }
 
 fn lost_program(harness: Harness, found: &Installation) -> Option<Error> {
@@ -112,10 +156,12 @@ fn lost_program(harness: Harness, found: &Installation) -> Option<Error> {
     ))
 }
 
-/// A hook whose program is gone does nothing, and can't say so itself.
-pub fn report_lost_programs(site: &Site) {
-    let lost = |harness: &Harness| lost_program(*harness, &(adapter(*harness).installed)(&site.user).ok()?);
-    Harness::ALL.iter().filter_map(lost).for_each(|problem| faults::record(site, &problem));
+/// For a setting that keeps hooks from running, in the owner's own files.
+pub(crate) fn turned_off(harness: Harness, switch: &str) -> Error {
+    Code::Settings.because(
+        format!("{switch} turns every hook off."),
+        format!("Take it out of {}'s settings.", name(harness)),
+    )
 }
 
 pub fn capabilities(harness: Harness) -> Capabilities {

@@ -55,6 +55,17 @@ pub fn open(db: &Db, session: &SessionId) -> Result<Vec<Lane>> {
     db.all(&format!("{SELECT} WHERE session = ? AND open = 1 ORDER BY rowid"), [session.as_str()], read)
 }
 
+pub fn by_thread(db: &Db, session: &SessionId, thread: &str) -> Result<Option<Lane>> {
+    db.one(&format!("{SELECT} WHERE session = ? AND thread = ?"), [session.as_str(), thread], read)
+}
+
+/// The newest that its session knows by this name or id.
+pub fn named(db: &Db, session: &SessionId, name: &str) -> Result<Option<Lane>> {
+    let sql =
+        format!("{SELECT} WHERE session = ?1 AND ?2 IN (thread, tracking ->> 'name') ORDER BY rowid DESC");
+    db.one(&sql, [session.as_str(), name], read)
+}
+
 /// The session of the open lane that has this thread.
 pub fn session_of(db: &Db, thread: &str) -> Result<Option<SessionId>> {
     let sql = "SELECT session FROM lanes WHERE thread = ? AND open = 1";
@@ -83,16 +94,19 @@ pub fn ask(tx: &Tx, session: &Session, spawn: &Spawn) -> Result<()> {
     {
         return Ok(());
     }
+    let spawn = as_kept(spawn);
+    save(tx, &Lane { spawn: Some(spawn.clone()), ..new(tx, session, &spawn.kind) })
+}
+
+pub fn as_kept(spawn: &Spawn) -> Spawn {
     let label = |text: &str| secret::excerpt(text, limits::LABEL);
-    let (kind, model) = (label(&spawn.kind), spawn.model.as_deref().map(label));
-    let spawn = Spawn {
+    Spawn {
         call: spawn.call.clone(),
-        kind,
-        model,
+        kind: label(&spawn.kind),
+        model: spawn.model.as_deref().map(label),
         description: label(&spawn.description),
         brief: kept(&spawn.brief),
-    };
-    save(tx, &Lane { spawn: Some(spawn.clone()), ..new(tx, session, &spawn.kind) })
+    }
 }
 
 /// Forgets requests whose lanes never started: that of one tool call, or all.
@@ -108,22 +122,27 @@ pub fn forget_asked(tx: &Tx, session: &Session, call: Option<&String>) -> Result
 
 /// Notes a lane that an event names. Events for one lane come in any order, and some of them twice.
 pub fn sight(tx: &Tx, session: &Session, seen: &LaneSighting, has_stopped: bool) -> Result<Lane> {
-    let sql = format!("{SELECT} WHERE session = ? AND thread = ?");
-    let mut lane = tx.one(&sql, [session.id.as_str(), &seen.thread_id], read)?.unwrap_or_else(|| Lane {
+    let mut lane = by_thread(tx, &session.id, &seen.thread_id)?.unwrap_or_else(|| Lane {
         thread_id: Some(seen.thread_id.clone()),
         state: LaneState::Running,
         ..new(tx, session, &secret::excerpt(&seen.kind, limits::LABEL))
     });
     lane.tracking.transcript = seen.transcript.clone().or(lane.tracking.transcript);
+    lane.tracking.name =
+        seen.name.as_deref().map(|name| secret::excerpt(name, limits::LABEL)).or(lane.tracking.name);
     if lane.spawn.is_none() {
         let mut asked = open(tx, &session.id)?;
         asked.retain(|it| it.state == LaneState::Asked);
-        let by_call = asked.iter().find(|it| seen.call.is_some() && call_of(it) == seen.call.as_ref());
+        let is_its = |request: &Spawn| {
+            seen.call.is_some() && request.call == seen.call
+                || lane.tracking.name.as_ref() == Some(&request.description)
+        };
+        let by_call = asked.iter().find(|it| it.spawn.as_ref().is_some_and(is_its));
         let alike: Vec<&Lane> = asked.iter().filter(|it| it.kind == lane.kind).collect();
         // Among several alike, the oldest is taken only when there is no more to learn.
         if let Some(request) = by_call.or(alike.first().copied().filter(|_| alike.len() == 1 || has_stopped))
         {
-            lane.spawn = request.spawn.clone();
+            (lane.spawn, lane.tracking.is_admitted) = (request.spawn.clone(), true);
             delete(tx, request)?;
         }
     }
@@ -135,10 +154,12 @@ pub fn start(tx: &Tx, session: &Session, seen: &LaneSighting) -> Result<Lane> {
     let mut lane = sight(tx, session, seen, false)?;
     let is_late = lane.state == LaneState::Finished && !lane.tracking.was_announced;
     lane.tracking.was_announced = true;
-    if !is_late {
-        (lane.state, lane.ended_at, lane.tracking.is_final) = (LaneState::Running, None, false);
-    }
-    save(tx, &lane).map(|()| lane)
+    if is_late { save(tx, &lane) } else { set_running(tx, &mut lane) }.map(|()| lane)
+}
+
+pub fn set_running(tx: &Tx, lane: &mut Lane) -> Result<()> {
+    (lane.state, lane.ended_at, lane.tracking.is_final) = (LaneState::Running, None, false);
+    save(tx, lane)
 }
 
 /// False if the lane was banked already.

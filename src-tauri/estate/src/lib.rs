@@ -42,6 +42,7 @@ mod project;
 mod quota;
 mod record;
 pub mod registry;
+mod rule_files;
 mod run;
 mod search;
 mod site;

@@ -1,7 +1,9 @@
 //! Processes, looked up by id. Agents are never searched for by name.
 
 use std::{
-    os::unix::process::CommandExt,
+    fs,
+    os::unix::{fs::MetadataExt, process::CommandExt},
+    path::Path,
     process::{Command, Stdio},
     sync::LazyLock,
 };
@@ -14,9 +16,24 @@ use crate::Site;
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish", "csh", "tcsh", "busybox"];
 
 static BOOT: LazyLock<Option<u32>> = LazyLock::new(|| {
-    let id = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    let id = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
     u32::from_str_radix(id.get(..8)?, 16).ok()
 });
+
+static NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(|| namespace_of(Path::new("/proc/self")));
+
+/// The kernel's fixed number for the PID namespace that it boots in, which sees into all the others.
+const OUTERMOST: u64 = 0xEFFF_FFFC;
+
+/// What looking for a process shows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Presence {
+    /// With its id in this namespace.
+    Running(u32),
+    Gone,
+    /// It is in a namespace that can't be seen from this one, so it may well be running.
+    OutOfSight,
+}
 
 struct Seen {
     process: Process,
@@ -36,6 +53,7 @@ fn look(pid: u32) -> Option<Seen> {
             pid,
             started: found.start_time().saturating_sub(System::boot_time()),
             boot: *BOOT,
+            namespace: *NAMESPACE,
         },
         parent: found.parent().map(Pid::as_u32),
         is_shell: SHELLS.iter().any(|shell| found.name() == *shell),
@@ -58,7 +76,7 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
 
 /// Whether `ancestor` is this process, or is above it.
 pub fn is_under(process: Process, ancestor: u32) -> bool {
-    std::iter::successors(look(process.pid), |seen| look(seen.parent?))
+    std::iter::successors(id_here(process).and_then(look), |seen| look(seen.parent?))
         .any(|seen| seen.process.pid == ancestor)
 }
 
@@ -88,27 +106,83 @@ pub fn detach(site: &Site, args: &[&str]) -> Option<Process> {
 
 /// For a process that Watchbill started. Its start time is checked, so that a reused id is never signalled.
 pub fn kill(process: Process) {
-    if let Some(id) = rustix::process::Pid::from_raw(process.pid as i32).filter(|_| is_alive(process)) {
+    if let Some(id) = id_here(process).and_then(|pid| rustix::process::Pid::from_raw(pid as i32)) {
         rustix::process::kill_process(id, rustix::process::Signal::KILL).ok();
     }
 }
 
+/// One that is out of sight gets a moment's wait, after which the caller has to look for what it has stored.
 pub fn wait_for(process: Process) {
-    while is_alive(process) {
+    loop {
         std::thread::sleep(std::time::Duration::from_millis(4));
+        if id_here(process).is_none() {
+            return;
+        }
     }
 }
 
+/// True unless it is known to be gone.
 pub fn is_alive(process: Process) -> bool {
-    look(process.pid).is_some_and(|seen| same(seen.process, process))
+    presence(process) != Presence::Gone
 }
 
 pub fn is_suspended(process: Process) -> bool {
-    look(process.pid).is_some_and(|seen| same(seen.process, process) && seen.is_suspended)
+    id_here(process).and_then(look).is_some_and(|seen| seen.is_suspended)
+}
+
+pub fn presence(process: Process) -> Presence {
+    if differ(process.boot, *BOOT) {
+        return Presence::Gone;
+    }
+    let is_elsewhere = differ(process.namespace, *NAMESPACE);
+    let id = if is_elsewhere { id_from_outside(process) } else { Some(process.pid) };
+    match id.and_then(look).filter(|seen| started_together(seen.process, process)) {
+        Some(seen) => Presence::Running(seen.process.pid),
+        None if NAMESPACE.is_none_or(|own| own == OUTERMOST) || process.namespace == *NAMESPACE => {
+            Presence::Gone
+        }
+        None if is_elsewhere || is_from_outside(process) => Presence::OutOfSight,
+        None => Presence::Gone,
+    }
+}
+
+/// It is older than this namespace, so it was neither in it nor in one beneath it.
+pub fn is_from_outside(process: Process) -> bool {
+    look(1).is_none_or(|first| process.started <= first.process.started)
+}
+
+fn id_here(process: Process) -> Option<u32> {
+    match presence(process) {
+        Presence::Running(id) => Some(id),
+        Presence::Gone | Presence::OutOfSight => None,
+    }
+}
+
+/// A process in a namespace beneath this one has an id in each. Its own is the last.
+fn id_from_outside(process: Process) -> Option<u32> {
+    let folders = fs::read_dir("/proc").ok()?.flatten().map(|entry| entry.path());
+    folders.filter(|folder| namespace_of(folder) == process.namespace).find_map(|folder| {
+        let status = fs::read_to_string(folder.join("status")).ok()?;
+        let ids = status.lines().find_map(|line| line.strip_prefix("NSpid:"))?;
+        let ids: Vec<u32> = ids.split_whitespace().filter_map(|id| id.parse().ok()).collect();
+        ids.first().copied().filter(|_| ids.last() == Some(&process.pid))
+    })
+}
+
+fn namespace_of(folder: &Path) -> Option<u64> {
+    folder.join("ns/pid").metadata().ok().map(|namespace| namespace.ino())
+}
+
+pub fn same(one: Process, other: Process) -> bool {
+    let is_same_place = !differ(one.boot, other.boot) && !differ(one.namespace, other.namespace);
+    is_same_place && one.pid == other.pid && started_together(one, other)
 }
 
 /// The boot time is known only to the second, so two readings of one start can differ by that much.
-pub fn same(one: Process, other: Process) -> bool {
-    let is_same_boot = one.boot.zip(other.boot).is_none_or(|(one, other)| one == other);
-    is_same_boot && one.pid == other.pid && one.started.abs_diff(other.started) <= 1
+fn started_together(one: Process, other: Process) -> bool {
+    one.started.abs_diff(other.started) <= 1
+}
+
+fn differ<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
+    one.zip(other).is_some_and(|(one, other)| one != other)
 }

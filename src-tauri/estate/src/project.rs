@@ -11,7 +11,7 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, locate, new_id,
+    Estate, locate, new_id, rule_files,
     store::{Db, Keep, Tx, json},
 };
 
@@ -39,6 +39,7 @@ pub fn load(db: &Db, id: &ProjectId) -> Result<Project> {
 
 pub fn save(tx: &Tx, project: &Project, event: &str) -> Result<()> {
     tx.run("UPDATE projects SET doc = ? WHERE id = ?", (json(project)?, project.id.as_str()))?;
+    rule_files::keep_projects(tx)?;
     tx.event(Topic::Projects, &project.id, None, event)
 }
 
@@ -66,9 +67,10 @@ pub fn by_top(db: &Db, top: &locate::Top) -> Result<Option<Project>> {
     Ok(project.map(|project| Project { is_git: top.common.is_some(), ..project }))
 }
 
-/// Whether a folder seems to be in a project, for when the database can't say.
-pub fn is_marked(folder: &Path) -> bool {
-    locate::upwards(folder).any(|top| top.root().join(project::FOLDER).join(".gitignore").is_file())
+/// The root of the project that a folder seems to be in, for when the database can't say.
+pub fn marked_root(folder: &Path) -> Option<PathBuf> {
+    let mut roots = locate::upwards(folder).map(|top| top.root().to_owned());
+    roots.find(|root| root.join(project::FOLDER).join(".gitignore").is_file())
 }
 
 /// What connecting a folder would register: the repository around it, or else the folder itself.
@@ -103,6 +105,7 @@ pub fn register(tx: &Tx, top: &locate::Top) -> Result<Project> {
         "INSERT INTO projects (id, key, doc) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET key = ?2, doc = ?3",
         (project.id.as_str(), top.key().to_string_lossy(), json(&project)?),
     )?;
+    rule_files::keep_projects(tx)?;
     if known.is_none() {
         tx.event(Topic::Projects, &project.id, None, "Connected")?;
     }

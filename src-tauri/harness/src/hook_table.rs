@@ -13,6 +13,9 @@ use crate::{
 /// For the hooks that wait: on the owner, and on checks.
 pub const LONG_SECONDS: u64 = 3600;
 
+/// A hook's own fields that keep it from some calls, or from holding one.
+const NARROWING: [&str; 3] = ["if", "async", "asyncRewake"];
+
 /// Watchbill's hooks for one harness.
 pub struct HookTable {
     /// The word after `watchbill hook`.
@@ -34,6 +37,8 @@ struct Installed {
     group: usize,
     index: usize,
     is_alone: bool,
+    /// It runs only for some tools or causes, or is not waited for.
+    is_narrowed: bool,
     entry: Value,
 }
 
@@ -42,12 +47,20 @@ impl HookTable {
         self.ours(settings, event).first().and_then(|hook| hook.entry["command"].as_str().map(String::from))
     }
 
+    /// The events with no hook, or with one that has been narrowed.
     pub fn missing(&self, settings: &Settings) -> Vec<&'static str> {
         self.events
             .iter()
             .map(|(event, _)| *event)
-            .filter(|event| self.ours(settings, event).is_empty())
+            .filter(|event| self.ours(settings, event).iter().all(|hook| hook.is_narrowed))
             .collect()
+    }
+
+    /// Each hook's event, its group's place in that event's list, and its own place in the group.
+    pub fn places(&self, settings: &Settings) -> Vec<(&'static str, usize, usize)> {
+        let of =
+            |event| self.ours(settings, event).into_iter().map(move |hook| (event, hook.group, hook.index));
+        self.events.iter().flat_map(|(event, _)| of(*event)).collect()
     }
 
     /// `command` is the one that every event should have.
@@ -76,10 +89,16 @@ impl HookTable {
         for (event, seconds) in self.events {
             let timeout = self.in_units(*seconds);
             // It keeps its place, since Codex trusts the user's own hooks by theirs.
-            if let [only] = &self.ours(settings, event)[..] {
+            if let [only] = &self.ours(settings, event)[..]
+                && (only.is_alone || !only.is_narrowed)
+            {
                 let (group, index) = (&only.group.to_string(), &only.index.to_string());
                 let field = |name| ["hooks", event, group, "hooks", index, name];
                 settings.set(&field("command"), json!(command));
+                if only.is_narrowed {
+                    settings.remove(&["hooks", event, group, "matcher"]);
+                    NARROWING.into_iter().for_each(|name| settings.remove(&field(name)));
+                }
                 if self.is_superseded(event, only) {
                     settings.set(&field("timeout"), json!(timeout));
                 }
@@ -120,7 +139,11 @@ impl HookTable {
             let is_alone = hooks.len() == 1;
             for (index, entry) in hooks.into_iter().enumerate() {
                 if entry["command"].as_str().is_some_and(|it| Program::is_hook_command(it, self.harness)) {
-                    found.push(Installed { group, index, is_alone, entry });
+                    let is_narrowed = !matches!(value["matcher"].as_str(), None | Some("" | "*" | ".*"))
+                        || NARROWING
+                            .iter()
+                            .any(|name| !matches!(entry[name], Value::Null | Value::Bool(false)));
+                    found.push(Installed { group, index, is_alone, is_narrowed, entry });
                 }
             }
         }

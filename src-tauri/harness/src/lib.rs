@@ -20,9 +20,10 @@ use std::{
 };
 
 use watchbill_core::{
-    Error, Result,
+    Code, Error, Result,
     capability::Capabilities,
     hook::{HookEvent, Moment, Reply, Unreadable},
+    lane::Spawn,
     launch::Opening,
     session::{Harness, Session, Sign},
     spend::{Logged, Trail},
@@ -40,12 +41,16 @@ pub struct Adapter {
     pub quirks: &'static [Quirk],
     /// The arguments that start it, or resume a session, under exactly the given id.
     pub launch: fn(Opening) -> Vec<String>,
-    /// Refuses a folder in which it would run, and load no hooks.
+    /// Refuses a folder in which it would run, and load no hooks. The code is `Settings` where a setting turns them off.
     pub heeds_hooks_in: fn(&UserFolders, &Path) -> Result<()>,
     /// Reads one hook's input. An event that Watchbill has no use for is `None`.
     pub read: fn(&str) -> std::result::Result<Option<HookEvent>, Unreadable>,
     /// What the hook prints, given the event if it was read, and any fault of Watchbill's own.
     pub reply: fn(Option<&HookEvent>, &Reply, Option<&Error>) -> Option<String>,
+    /// Whether a refusal has to be given by exit status too, since a shell's start-up file can spoil what is printed.
+    pub refuses_by_status: fn() -> bool,
+    /// For a lane that no tool call asked for: what it is, and its transcript. It takes the session's, and the lane's id.
+    pub unasked_lane: fn(&Path, &str) -> Option<(Spawn, PathBuf)>,
     /// What has happened in a session's turn since its last hook, that no hook announces.
     pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
     /// What one line of a transcript says about usage, after the lines that left this trail.
@@ -89,10 +94,22 @@ pub enum Quirk {
     PicksOwnId,
     /// A command can run in another folder than the one that its hook names.
     HidesFolder,
+    /// What the model types into a running command fires no hook.
+    HidesInput,
+    /// It runs a hook in the user's own shell, whose start-up files can print ahead of it.
+    HooksInLoginShell,
     /// No hook can end a turn.
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.
     ClearsSilently,
+}
+
+/// For `heeds_hooks_in`.
+fn switched_off(harness: Harness, switch: &str, place: impl std::fmt::Display) -> Error {
+    Code::Settings.because(
+        format!("{} runs without Watchbill's hooks, because of {switch} in {place}.", adapter(harness).name),
+        "Nothing is seen or stopped there until you take that setting out.",
+    )
 }
 
 pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {

@@ -19,11 +19,13 @@ import { Terminal } from "./terminal";
 import { until } from "./until";
 import { checkout, programs, type World } from "./world";
 
-const MODEL = "gpt-5.5";
+/** Its default, which reaches the shell, the edit tool and MCP only through a script. */
+const MODEL = "gpt-6.3-astra";
 const INPUT_BOX = /› Ask Codex to do anything/;
 
 interface Item {
   role?: string;
+  tools?: unknown[];
   content?: Array<{ text?: string }>;
   output?: string | Array<{ text?: string }>;
 }
@@ -31,7 +33,6 @@ interface Item {
 interface ResponsesRequest {
   model: string;
   input: Item[];
-  tools?: unknown[];
   text?: { format?: object };
 }
 
@@ -41,9 +42,12 @@ export interface Codex extends Driver {
 }
 
 /** One of Codex's own tools. `Action` has no word for it, so it passes for an MCP tool named with a slash. */
-export const ownTool = (name: string, input: object, namespace?: string): Step => ({
-  action: { kind: "mcp", tool: `${namespace ?? ""}/${name}`, input },
+export const ownTool = (name: string, input: object, namespace = "functions"): Step => ({
+  action: { kind: "mcp", tool: `${namespace}/${name}`, input },
 });
+
+/** A script for its `exec` tool. */
+export const script = (source: string): Step => ownTool("exec", { source });
 
 export async function codexDriver(world: World): Promise<Codex> {
   const start = join(world.root, "bin/codex");
@@ -100,8 +104,7 @@ export async function codexDriver(world: World): Promise<Codex> {
 /** The world lies in /tmp, which the sandbox would leave writable, estate and all. Its remotes stand for a network. */
 function config(world: World, address: string): string {
   const trusted = [world.repo, join(world.home, "code/elsewhere")];
-  return `model = "${MODEL}"
-model_provider = "scripted"
+  return `model_provider = "scripted"
 sandbox_mode = "workspace-write"
 # This, the analytics, the plugins and the apps would reach beyond loopback.
 check_for_update_on_startup = false
@@ -114,9 +117,6 @@ enabled = false
 [features]
 plugins = false
 apps = false
-
-[notice.model_migrations]
-"${MODEL}" = "gpt-6-sol"
 
 [sandbox_workspace_write]
 exclude_slash_tmp = true
@@ -139,7 +139,7 @@ async function respond(scripts: Scripts, incoming: IncomingMessage, response: Se
   }
   const request = (await json(incoming)) as ResponsesRequest;
   // The CLI also makes side requests. One for a summary offers no tools, and one for a title asks for JSON.
-  const isAside = !request.tools?.length || request.text?.format !== undefined;
+  const isAside = !request.input.some(({ tools }) => tools?.length) || request.text?.format !== undefined;
   const { action, text, usage, headers, limit }: Step = isAside
     ? say("The story so far.")
     : await scripts.answer(heard(request));
@@ -176,23 +176,27 @@ function heard({ model, input }: ResponsesRequest): Heard {
 }
 
 function toolCall(action: Action): object {
-  const call = (name: string, input: object, namespace?: string): object => ({
-    type: "function_call",
-    name,
-    namespace,
-    arguments: JSON.stringify(input),
+  // A script that is still running after its time is left behind, and these can wait on the owner.
+  const exec = (source: string): object => ({
+    type: "custom_tool_call",
+    name: "exec",
+    input: `// @exec: {"yield_time_ms": 120000}\n${source}`,
   });
+  const call = (name: string, input: unknown): string => `(await tools.${name}(${JSON.stringify(input)}))`;
   switch (action.kind) {
     case "shell":
-      return call("exec_command", { cmd: action.command });
+      return exec(`text(${call("exec_command", { cmd: action.command })}.output)`);
     case "write": {
       const lines = action.content.replace(/\n$/, "").replace(/^/gm, "+");
-      const input = `*** Begin Patch\n*** Add File: ${action.path}\n${lines}\n*** End Patch\n`;
-      return { type: "custom_tool_call", name: "apply_patch", input };
+      const patch = `*** Begin Patch\n*** Add File: ${action.path}\n${lines}\n*** End Patch\n`;
+      return exec(`text(${call("apply_patch", patch)})`);
     }
     case "mcp": {
-      const [name = "", namespace = "mcp__watchbill"] = action.tool.split("/").reverse();
-      return call(name, action.input, namespace || undefined);
+      const [name = "", namespace] = action.tool.split("/").reverse();
+      if ("source" in action.input) return exec(String(action.input.source));
+      if (namespace)
+        return { type: "function_call", name, namespace, arguments: JSON.stringify(action.input) };
+      return exec(`text(${call(`mcp__watchbill__${name}`, action.input)})`);
     }
   }
 }

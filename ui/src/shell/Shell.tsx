@@ -4,6 +4,7 @@ import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
 import { AwayBanner } from "./AwayBanner";
 import { FaultsBanner } from "./FaultsBanner";
+import { HooksOffBanner } from "./HooksOffBanner";
 import { ImportBanner } from "./ImportBanner";
 import { later, useRestSoon } from "./later";
 import { moved, NavigationContext, type Place } from "./place";
@@ -57,6 +58,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
           {/* Below the screen, so that a banner's arrival never shifts a button under the pointer. */}
           <div className="banners">
             {place.intent && <FollowIntent intent={place.intent} />}
+            <HooksOffBanner />
             <WatchOnlyBanner projects={projects} />
             <AwayBanner away={overview.owner_away} />
             <ImportBanner projects={overview.projects} />

@@ -1,5 +1,6 @@
 //! A session: one conversation in a harness.
 
+mod bounds;
 mod health;
 mod role;
 mod status;
@@ -11,9 +12,10 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 pub use self::{
+    bounds::Bounds,
     health::Health,
     role::{MAIN, NUMBERED, free_role},
-    status::{Sign, Status, Wait},
+    status::{OPEN_QUESTION, Sign, Status, Wait},
     tracking::{Call, Tracking},
 };
 use crate::{
@@ -80,6 +82,8 @@ pub struct Process {
     pub started: u64,
     /// Which boot, where the system names them. After a restart, ids and times begin again.
     pub boot: Option<u32>,
+    /// The PID namespace in which it has that id. A sandbox or a container has its own.
+    pub namespace: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

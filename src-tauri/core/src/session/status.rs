@@ -10,6 +10,9 @@ use crate::{health::Release, time::Timestamp};
 /// After this long with no hook, a session that has no process of its own may or may not be running.
 const QUIET: Duration = Duration::from_secs(30 * 60);
 
+/// The key of a question that the session goes on without. The owner's next prompt answers it.
+pub const OPEN_QUESTION: &str = "question";
+
 words! {
     Status {
         Active = "ACTIVE",
@@ -48,8 +51,9 @@ impl Session {
         self.status != Status::Closed
     }
 
+    /// It matters only where no process shows whether the session still runs.
     pub fn has_gone_quiet(&self, now: Timestamp) -> bool {
-        self.process.is_none() && self.status != Status::Unknown && now.since(self.last_seen_at) >= QUIET
+        self.status != Status::Unknown && now.since(self.last_seen_at) >= QUIET
     }
 
     /// The one function that moves a session's status.

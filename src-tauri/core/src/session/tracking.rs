@@ -43,6 +43,9 @@ pub struct Tracking {
     /// Writes that were let through, and have not been seen to end.
     pub writing: Vec<Call>,
     pub assignment: Option<Assignment>,
+    /// A task that was taken from it. That binds it still, until it has been told and begins another turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<Assignment>,
     /// Its health calls for a handoff to be drafted and a rotation offered.
     pub rotation_due: bool,
     /// It has logged a closeout, and changed nothing since.

@@ -155,6 +155,9 @@ pub struct Assignment {
     pub awaits_start: bool,
     /// It lasts until the turn of the report has ended.
     pub has_reported: bool,
+    /// The task was taken from the worker while it ran, so it may write nothing.
+    #[serde(default)]
+    pub is_withdrawn: bool,
     /// What the harness has named since, and what the session had spent before, in all and by model.
     pub models: BTreeSet<String>,
     pub tokens_before: i64,

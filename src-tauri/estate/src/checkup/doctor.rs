@@ -1,20 +1,23 @@
 //! Is the installation sound? It opens the database itself, since that may be what is wrong.
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use watchbill_core::{
-    Result,
+    Code, Result,
     checkup::{Checkup, Finding, Mark},
     project::Project,
     session::Harness,
     text,
 };
 use watchbill_harness::{
-    adapter,
+    Quirk, adapter, has_quirk,
     install::{Installation, quote},
 };
 
-use crate::{Estate, Site, faults, harnesses, hook, project, run};
+use crate::{Estate, Site, faults, harnesses, hook, project, registry, run};
 
 const INIT: &str = "Run `watchbill init` in a project, or press Repair in Settings.";
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -35,8 +38,8 @@ pub fn doctor(site: &Site, folder: Option<&Path>) -> Checkup {
         let fix = format!("{init}, or press Repair in Settings.");
         match (adapter(harness).installed)(&site.user) {
             Ok(found) => checks.extend([
-                hooks(name("hooks"), &found, &fix),
-                answer(name("hook answers"), site, &found, &fix),
+                hooks(name("hooks"), harness, &found, &fix),
+                answer(name("hook answers"), site, harness, &found, &fix),
                 server(name("MCP server"), site, &found, &fix),
             ]),
             Err(error) => checks.push(Finding::of_error(&name("hooks"), error)),
@@ -51,34 +54,36 @@ pub fn doctor(site: &Site, folder: Option<&Path>) -> Checkup {
     checks.into()
 }
 
-fn hooks(name: String, found: &Installation, fix: &str) -> Finding {
+fn hooks(name: String, harness: Harness, found: &Installation, fix: &str) -> Finding {
     match (found.disabled_by, &found.missing_events[..]) {
-        (Some(switch), _) => Mark::Fail
-            .finding(name, format!("{switch} turns every hook off."))
-            .fixed_by(format!("Remove {switch} from its settings.")),
+        (Some(switch), _) => Finding::of_error(&name, harnesses::turned_off(harness, switch)),
         (_, []) if !found.outdated_events.is_empty() => Mark::Warn
             .finding(name, format!("Out of date: {}.", found.outdated_events.join(", ")))
             .fixed_by(fix),
         (_, []) => Mark::Pass.finding(name, "All are installed."),
-        (_, missing) => {
-            Mark::Fail.finding(name, format!("Not installed: {}.", missing.join(", "))).fixed_by(fix)
-        }
+        (_, missing) => Mark::Fail
+            .finding(name, format!("Not installed, or narrowed: {}.", missing.join(", ")))
+            .fixed_by(fix),
     }
 }
 
 /// Runs the very command that the harness would.
-fn answer(name: String, site: &Site, found: &Installation, fix: &str) -> Finding {
+fn answer(name: String, site: &Site, harness: Harness, found: &Installation, fix: &str) -> Finding {
     let Some(command) = &found.hook_command else {
         return Mark::Skip.finding(name, "There is no hook to ask.");
     };
     let program = found.hook_program().unwrap_or_default();
-    let script = format!("echo {} | sh -c {}", hook::PROBE, quote(command.as_ref()));
+    let shell = if has_quirk(harness, Quirk::HooksInLoginShell) { r#""${SHELL:-sh}" -lc"# } else { "sh -c" };
+    let script = format!("echo {} | {shell} {} 2>/dev/null", hook::PROBE, quote(command.as_ref()));
     let ran = run::within(site.shell(), &script, TIME_LIMIT);
     match ran.output.trim() {
         said if said == hook::probe_answer(site) => {
             passing(name, site, &program, "It answers, from this estate.", fix)
         }
-        "" => Mark::Fail
+        said if said.ends_with(&hook::probe_answer(site)) => Mark::Warn
+            .finding(name, format!("Your shell prints \"{}\" ahead of it. Refusals hold, but messages to a session can be lost.", text::clip(said.lines().next().unwrap_or(said), 100)))
+            .fixed_by("Have your shell's start-up files print only when it is interactive."),
+"" => Mark::Fail
             .finding(name, format!("Its program, {}, is gone or can't be run.", program.display()))
             .fixed_by(fix),
         other => {
@@ -147,9 +152,15 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
             .fixed_by("If it was moved, run `watchbill init` in its new place. Its records are kept.")
     }));
     match folder.map(|folder| project::around(&estate.db, folder)).transpose()?.flatten() {
-        Some((project, _)) => {
+        Some((project, checkout)) => {
+            checks.extend(switched_off(
+                &estate,
+                &project,
+                [checkout].into_iter().chain(folder.map(Path::to_owned)),
+            )?);
             checks.extend([copies(&estate, &project)?, policy(&estate, &project)?, goal(&estate, &project)?]);
             checks.extend(Harness::ALL.iter().filter_map(|harness| distrust(site, *harness, &project)));
+            checks.extend(unwatched(&estate, &project)?);
         }
         None => checks
             .push(Mark::Skip.finding("project", "This folder is in no connected project.").fixed_by(INIT)),
@@ -157,10 +168,52 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
     Ok(())
 }
 
+fn switched_off(
+    estate: &Estate,
+    project: &Project,
+    here: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<Finding>> {
+    let mut folders = estate.checkouts_in_use(project)?;
+    folders.extend(here);
+    let found = |harness| {
+        let problems = harnesses::switched_off_in(&estate.site, harness, &folders);
+        problems.into_iter().map(move |it| Finding::of_error(&format!("{harness} hooks here"), it))
+    };
+    Ok(harnesses::chosen(&estate.site).into_iter().flat_map(found).collect())
+}
+
+/// A flag, such as Gemini CLI's `-s`, drops the hooks and shows in no setting. The session still leaves a transcript.
+fn unwatched(estate: &Estate, project: &Project) -> Result<Option<Finding>> {
+    let Ok(top) = project::top_of(&project.root) else { return Ok(None) };
+    let installed = harnesses::installed_at(&estate.site);
+    let sql = "SELECT at FROM events WHERE project = ? AND topic = 'projects' ORDER BY seq DESC";
+    let watched_from = estate.db.one(sql, [project.id.as_str()], |row| crate::store::word(row, 0))?;
+    let mut unseen = Vec::new();
+    for past in estate.past_of(&top)?.sessions {
+        let since = installed.get(&past.harness).map(|at| watched_from.unwrap_or(*at).max(*at));
+        if since.is_some_and(|since| past.started_at > since)
+            && crate::now().since(past.written_at) < RECENT
+            && registry::by_thread(&estate.db, past.harness, &past.thread)?.is_none_or(|it| it.is_history)
+        {
+            unseen.push(format!(
+                "{} at {}",
+                harnesses::name(past.harness),
+                past.started_at.day_and_time(&crate::zone())
+            ));
+        }
+    }
+    Ok((!unseen.is_empty() && !project.disconnected).then(|| {
+        Mark::Warn
+            .finding("unwatched sessions", format!("No hook came from {}.", text::some_of(&unseen, 3)))
+            .fixed_by("Start sessions without a flag that drops hooks, such as `gemini --sandbox` or `claude --bare`.")
+    }))
+}
+
 fn distrust(site: &Site, harness: Harness, project: &Project) -> Option<Finding> {
     let adapter = adapter(harness);
     (adapter.installed)(&site.user).ok()?.hook_command?;
-    let refusal = (adapter.heeds_hooks_in)(&site.user, &project.root).err()?;
+    let refusal =
+        (adapter.heeds_hooks_in)(&site.user, &project.root).err().filter(|it| it.code != Code::Settings)?;
     Some(Mark::Warn.finding(format!("{harness} folder trust"), refusal.message).fixed_by(refusal.hint))
 }
 

@@ -63,7 +63,7 @@ impl Estate {
     }
 
     /// A project's past sessions, each with its checkout as its folder.
-    pub(super) fn past_of(&self, project: &Top) -> Result<Past> {
+    pub(crate) fn past_of(&self, project: &Top) -> Result<Past> {
         let mut keys = self.project_keys()?;
         keys.insert(project.key().to_owned());
         let mut past = past::find(&self.site.user);

@@ -2,6 +2,7 @@
 
 mod dialog;
 mod fallback;
+mod lanes;
 mod start;
 mod stop;
 mod tool;
@@ -16,7 +17,7 @@ use watchbill_core::{
     notice::Parcel,
     policy::Policy,
     project::{Head, Project},
-    session::{Process, Session, Sign},
+    session::{Bounds, Process, Session, Sign},
     write_gate,
 };
 use watchbill_harness::{Quirk, has_quirk};
@@ -85,12 +86,13 @@ impl<'a> Hook<'a> {
             (Some(found), None) => found,
             (None, None) => return Ok(None),
         };
+        if project.disconnected {
+            return Ok(None);
+        }
         // No hook has come from an imported session, so any hook opens it, as it would a new one.
         let known = known.filter(|session| !session.is_history);
         let mut policy = policy::trusted(&estate.db, &project.id)?;
-        policy
-            .rules
-            .extend(known.iter().flat_map(|it| &it.tracking.assignment).flat_map(|work| work.gates.clone()));
+        policy.rules.extend(known.as_ref().map_or(Bounds::NEW, Session::bounds).gates());
         Ok(Some(Self { estate, event, started, project, checkout, policy, known }))
     }
 
@@ -113,7 +115,7 @@ impl<'a> Hook<'a> {
             Moment::Prompt(prompt) => self.prompt(prompt),
             Moment::BeforeTool(tool) => self.before_tool(tool),
             Moment::AfterTool(tool) => self.after_tool(tool),
-            Moment::ToolFailed { interrupted } => self.tool_failed(*interrupted),
+            Moment::ToolFailed { command, interrupted } => self.tool_failed(command.clone(), *interrupted),
             Moment::Dialog(dialog) => self.dialog(dialog),
             Moment::Idle => self.note(Sign::TurnOver, ""),
             Moment::Failed(failure) => self.fail(failure),

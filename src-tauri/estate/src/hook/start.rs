@@ -8,7 +8,7 @@ use watchbill_core::{
     laws,
     packet::Size,
     project::{Observed, TreeState},
-    session::{Session, Sign},
+    session::{OPEN_QUESTION, Session, Sign},
 };
 use watchbill_harness::{Quirk, has_quirk};
 
@@ -94,13 +94,19 @@ impl Hook<'_> {
         }
         let (session, reply) = self.update(Keep::Activity, None, |tx, session| {
             session.observe(Sign::TurnBegan, tx.now);
+            session.observe(Sign::DoneWaiting(OPEN_QUESTION.to_owned()), tx.now);
             session.tracking.blocks = 0;
             lane::forget_asked(tx, session, None)?;
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
             let tracking = &mut session.tracking;
+            // Its lanes hear of nothing, and may still be at the task.
+            let ended = tracking.withdrawn.take_if(|_| session.vitals.live_lanes == 0);
+            let ended = ended
+                .map(|work| Framed::say(&format!("{} is no longer yours. Do no more on it.", work.task)));
             let is_due = self.policy.nudges.ledger && tracking.has_unlogged_work && !tracking.was_reminded;
             tracking.was_reminded |= is_due;
-            let nudges = [is_due.then(laws::ledger_reminder), laws::route(&self.policy.routes, prompt)];
+            let nudges =
+                [ended, is_due.then(laws::ledger_reminder), laws::route(&self.policy.routes, prompt)];
             let reply = self.with_notices(tx, nudges.into_iter().flatten().collect::<Framed>(), session)?;
             registry::record(tx, session, "Got a prompt").map(|()| (session.clone(), reply))
         })?;

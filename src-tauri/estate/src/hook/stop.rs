@@ -8,7 +8,7 @@ use watchbill_core::{
     completion::{self as judging, CheckResult, GateState},
     frame::Framed,
     health::{self as vitals, HealthMoment},
-    hook::{LaneSighting, Reply},
+    hook::{Background, LaneSighting, Reply},
     quota::TurnFailure,
     session::{Ending, Session, Sign},
 };
@@ -22,7 +22,7 @@ use crate::{
 };
 
 impl Hook<'_> {
-    pub(super) fn stop(&self, background: Option<&[String]>) -> Result<Reply> {
+    pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {
         let checks = match &self.known {
             // A worker's gate ran as it reported.
             Some(session) if session.tracking.assignment.as_ref().is_some_and(|work| work.has_reported) => {
@@ -40,8 +40,8 @@ impl Hook<'_> {
         let mut has_banked = false;
         let (session, reply) = self.update(keep, Some(self.head()), |tx, session| {
             let banked = lane::banked_count(tx, &session.project)?;
-            if let Some(running) = background {
-                lane::lose(tx, session, |lane| !running.contains(lane))?;
+            if let Some(running) = background.filter(|running| !running.contains(&Background::Lanes)) {
+                lane::lose(tx, session, |lane| !running.contains(&Background::One(lane.clone())))?;
             }
             has_banked = lane::banked_count(tx, &session.project)? > banked;
             lane::forget_asked(tx, session, None)?;
@@ -53,7 +53,7 @@ impl Hook<'_> {
                 registry::record(tx, session, "Its stop was not earned")?;
             } else {
                 completion::let_go(tx, session)?;
-                let release = vitals::release(session.vitals.live_lanes, background.map(<[String]>::len));
+                let release = vitals::release(session.vitals.live_lanes, background.map(<[Background]>::len));
                 life::end_turn(tx, session, "Finished its turn", release)?;
                 // A turn that ends red has been noted as failed.
                 if !matches!(reply, Reply::Warn(_)) {

@@ -7,17 +7,16 @@ use watchbill_core::{
     away::AwayOutcome,
     dialog,
     frame::Framed,
-    gate::{Judgement, Place, Verdict},
+    gate::{Judgement, Place, Verdict, Writes},
     health::{Assessment, HealthMoment, Release},
     hook::{Reply, Tool},
-    lane::{self as lanes, Spawn},
     project,
-    session::{Call, Health, Session, Sign, Wait},
+    session::{Call, Health, OPEN_QUESTION, Session, Sign, Wait},
     write_gate,
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
-use super::Hook;
+use super::{Hook, write::inspect};
 use crate::{
     approval::command::{self, Request, Timing},
     approval::tool_call,
@@ -32,16 +31,8 @@ const CALLS_KEPT: usize = 16;
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &Tool) -> Result<Reply> {
-        let (judgement, writes) = match tool {
-            Tool::Shell { command } => {
-                let (judgement, writes) = gate::inspect(command, &self.place());
-                (Some(judgement), writes)
-            }
-            Tool::Mcp { server, tool: name, .. } => {
-                (self.policy.judge_tool(server, name), self.typed_writes(tool))
-            }
-            _ => (None, self.typed_writes(tool)),
-        };
+        self.wait_for_a_place()?;
+        let (judgement, writes) = inspect(tool, &self.policy, || self.place());
         let written = self.written(writes)?;
         let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
         let action = tool.describe(|path| self.name_of(path));
@@ -50,12 +41,10 @@ impl Hook<'_> {
                 Some(judgement) if judgement.verdict == Verdict::Deny => {
                     Some(write_gate::forbidden(judgement))
                 }
-                _ if self.is_past_halt(session, tool) => Some(Framed::say(
-                    "refused: this session is past a hard limit. Add to your `handoff`, and end your turn.",
-                )),
-                _ => match tool {
-                    Tool::Spawn(spawn, _) => self.spawn_gate(tx, session, spawn)?,
-                    _ => self.write_gate(tx, session, &written, is_gated)?,
+                _ if self.is_past_halt(session, tool) => Some(write_gate::past_hard_limit()),
+                _ => match self.admit_lane(tx, session)?.or(self.spawn_gate(tx, session, tool)?) {
+                    None => self.write_gate(tx, session, &written, is_gated)?,
+                    refusal => refusal,
                 },
             };
             let outcome = match (&refusal, self.is_watch_only(session)) {
@@ -85,18 +74,20 @@ impl Hook<'_> {
 
         let reply = match (refusal, tool, judgement) {
             (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
-            (_, Tool::Shell { command }, Some(judgement)) if is_gated => match self
-                .put_to_owner(&session, command, &judgement)?
-            {
-                // Its lease can have passed to another session while it waited.
-                Reply::Allow(yes) => self.update_again(&session, |tx, session| {
-                    Ok(self.write_gate(tx, session, &written, true)?.map_or(Reply::Allow(yes), Reply::Deny))
-                }),
-                Reply::Deny(no) => self.update_again(&session, |tx, session| {
-                    self.end_call(tx, session).map(|()| Reply::Deny(no))
-                }),
-                other => Ok(other),
-            },
+            (_, Tool::Shell { command } | Tool::LikeShell { command, .. }, Some(judgement)) if is_gated => {
+                match self.put_to_owner(&session, command, &judgement)? {
+                    // Its lease can have passed to another session while it waited.
+                    Reply::Allow(yes) => self.update_again(&session, |tx, session| {
+                        Ok(self
+                            .write_gate(tx, session, &written, true)?
+                            .map_or(Reply::Allow(yes), Reply::Deny))
+                    }),
+                    Reply::Deny(no) => self.update_again(&session, |tx, session| {
+                        self.end_call(tx, session).map(|()| Reply::Deny(no))
+                    }),
+                    other => Ok(other),
+                }
+            }
             (_, Tool::Mcp { input, .. }, Some(judgement)) => {
                 let card = tool_call::card(&session, &self.event.cwd, &action, input, &judgement);
                 if self.is_watch_only(&session) {
@@ -129,19 +120,17 @@ impl Hook<'_> {
             && !tool.may_call_watchbill()
     }
 
-    fn spawn_gate(&self, tx: &Tx, session: &Session, spawn: &Spawn) -> Result<Option<Framed>> {
-        // A request that is delivered twice must not be counted against itself.
-        let mut others = lane::open(tx, &session.id)?;
-        others.retain(|it| spawn.call.is_none() || lane::call_of(it) != spawn.call.as_ref());
-        Ok(lanes::refusal(spawn, &self.policy.lanes, lanes::at_once(&others), session.health))
-    }
-
     fn note_call(&self, tx: &Tx, session: &mut Session, tool: &Tool, action: &str) -> Result<()> {
         match tool {
             Tool::Question => {
                 session.observe(Sign::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now)
             }
+            Tool::OpenQuestion => session.observe(
+                Sign::Waiting(Wait { key: OPEN_QUESTION.to_owned(), what: action.to_owned() }),
+                tx.now,
+            ),
             Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
+            Tool::SendOn(_) => self.send_on(tx, session, tool)?,
             Tool::UnseenLane(_) => {
                 session.tracking.unseen_lanes += 1;
                 session.tracking.has_uncounted_lane = true;
@@ -165,7 +154,7 @@ impl Hook<'_> {
         self.estate.ask(&request, &self.place(), self.event.can_ask, self.timing())
     }
 
-    fn timing(&self) -> Timing {
+    pub(super) fn timing(&self) -> Timing {
         let limit = (adapter(self.event.harness).hook_limit)(&self.estate.site.user, &self.event.moment);
         let after = |most| self.started + approval::patience(most, limit);
         Timing { wait_until: after(self.policy.approvals.wait()), deadline: after(limit) }
@@ -176,34 +165,10 @@ impl Hook<'_> {
         let head = (!writes.trees.is_empty()).then(|| self.head());
         let mut unopened = None;
         let reply = self.update(Keep::Activity, head, |tx, session| {
-            let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
             if !session.tracking.dialogs.is_empty() {
                 dialog::close(&mut session.tracking.dialogs, &self.waiter(), Some(&tool.identity()));
             }
-            self.end_call(tx, session)?;
-            let unapproved = match tool {
-                Tool::Shell { command } if session.tracking.assignment.is_some() => {
-                    // One that was forbidden, or that no hook saw coming, has left no request. A write that was let
-                    // through is not judged again: it can have changed the folder that its paths start from.
-                    let slipped = || {
-                        !was_let_through && gate::inspect(command, &self.place()).0.verdict != Verdict::Allow
-                    };
-                    let was_refused = command::was_refused(tx, session, &self.event.cwd, command)?;
-                    was_refused.unwrap_or_else(slipped).then_some(command.as_str())
-                }
-                _ => None,
-            };
-            task::note_effect(tx, session, &writes, unapproved)?;
-            let is_work = |file: &&PathBuf| {
-                file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
-            };
-            for file in writes.files.iter().filter(is_work) {
-                overlap::note_touched(tx, session, &self.name_of(file))?;
-                session.touch(self.name_of(file), tx.now);
-            }
-            if !writes.trees.is_empty() {
-                session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
-            }
+            self.end_having_run(tx, session, tool, &writes)?;
             match tool {
                 Tool::Todo(change) if self.event.lane.is_none() => {
                     session.tracking.plan.apply(change.clone())
@@ -229,6 +194,34 @@ impl Hook<'_> {
         })
     }
 
+    fn end_having_run(&self, tx: &Tx, session: &mut Session, tool: &Tool, writes: &Writes) -> Result<()> {
+        let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
+        self.end_call(tx, session)?;
+        let unapproved = match tool {
+            Tool::Shell { command } if session.tracking.assignment.is_some() => {
+                // One that was forbidden, or that no hook saw coming, has left no request. A write that was let
+                // through is not judged again: it can have changed the folder that its paths start from.
+                let slipped =
+                    || !was_let_through && gate::inspect(command, &self.place()).0.verdict != Verdict::Allow;
+                let was_refused = command::was_refused(tx, session, &self.event.cwd, command)?;
+                was_refused.unwrap_or_else(slipped).then_some(command.as_str())
+            }
+            _ => None,
+        };
+        task::note_effect(tx, session, writes, unapproved)?;
+        let is_work = |file: &&PathBuf| {
+            file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
+        };
+        for file in writes.files.iter().filter(is_work) {
+            overlap::note_touched(tx, session, &self.name_of(file))?;
+            session.touch(self.name_of(file), tx.now);
+        }
+        if !writes.trees.is_empty() {
+            session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
+        }
+        Ok(())
+    }
+
     /// Just after one of its own tool calls, a session has no write in flight. It can always use Watchbill's tools.
     fn reason_to_halt(&self, session: &Session, tool: &Tool, assessment: &Assessment) -> Option<String> {
         if self.event.lane.is_some() || self.is_watch_only(session) || tool.may_call_watchbill() {
@@ -247,10 +240,15 @@ impl Hook<'_> {
         Some(format!("{why} ({})", assessment.reasons.join("; ")))
     }
 
-    pub(super) fn tool_failed(&self, interrupted: bool) -> Result<Reply> {
-        self.update(Keep::Activity, None, |tx, session| {
+    pub(super) fn tool_failed(&self, command: Option<String>, interrupted: bool) -> Result<Reply> {
+        let ran = command.map(|command| Tool::Shell { command }).map(|tool| (self.writes_of(&tool), tool));
+        let head = ran.as_ref().filter(|(writes, _)| !writes.trees.is_empty()).map(|_| self.head());
+        self.update(Keep::Activity, head, |tx, session| {
             dialog::close(&mut session.tracking.dialogs, &self.waiter(), None);
-            self.end_call(tx, session)?;
+            match &ran {
+                Some((writes, tool)) => self.end_having_run(tx, session, tool, writes)?,
+                None => self.end_call(tx, session)?,
+            }
             if let Some(call) = &self.event.call {
                 lane::forget_asked(tx, session, Some(call))?;
             }

@@ -1,20 +1,21 @@
 //! The write gate.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use watchbill_core::{
     Result,
     frame::Framed,
-    gate::{Writes, paths},
-    hook::Tool,
-    session::{Call, Session},
+    gate::{Judgement, Place, Writes, paths},
+    hook::{HookEvent, Tool},
+    policy::Policy,
+    session::{Bounds, Call, Session},
     task::Assignment,
     write_gate,
 };
 
 use super::Hook;
 use crate::{
-    gate,
+    Site, gate,
     lease::{self, Need},
     locate,
     store::Tx,
@@ -23,39 +24,103 @@ use crate::{
 /// What a tool call can be seen to write, with its paths resolved.
 pub(super) struct Written {
     pub writes: Writes,
-    needs: Vec<Need>,
+    pub needs: Vec<Need>,
     /// Before they were resolved.
     typed: Vec<PathBuf>,
 }
 
+/// What the rules say of a call, if any is about such a tool, and what it would write.
+pub(super) fn inspect(
+    tool: &Tool,
+    policy: &Policy,
+    place: impl FnOnce() -> Place,
+) -> (Option<Judgement>, Writes) {
+    match (tool, tool.command()) {
+        (_, Some(command)) => {
+            let (judgement, writes) = gate::inspect(command, &place());
+            (Some(judgement), writes)
+        }
+        (Tool::Mcp { server, tool, .. }, _) => (policy.judge_tool(server, tool), Writes::default()),
+        _ => (None, edited(tool)),
+    }
+}
+
+fn edited(tool: &Tool) -> Writes {
+    match tool {
+        Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
+        _ => Writes::default(),
+    }
+}
+
+fn resolved(event: &HookEvent, writes: &Writes) -> Writes {
+    let resolve =
+        |paths: &[PathBuf]| paths.iter().map(|path| locate::resolve(&event.cwd.join(path))).collect();
+    Writes { files: resolve(&writes.files), trees: resolve(&writes.trees) }
+}
+
+impl Written {
+    pub fn new(
+        event: &HookEvent,
+        typed: Writes,
+        needs: impl FnOnce(&Writes) -> Result<Vec<Need>>,
+    ) -> Result<Self> {
+        let writes = resolved(event, &typed);
+        let typed = typed.files.iter().map(|path| event.cwd.join(path)).collect();
+        Ok(Self { needs: needs(&writes)?, writes, typed })
+    }
+
+    /// Why a session may not write this, whoever holds the lease. `is_gated`: the call needs approval too.
+    pub fn refusal(&self, site: &Site, root: &Path, bounds: &Bounds, is_gated: bool) -> Option<Framed> {
+        if !self.writes.files.is_empty() {
+            let protected: Vec<PathBuf> = site.protected().iter().map(|path| locate::resolve(path)).collect();
+            if let Some(refusal) = write_gate::guard(&self.writes.files, root, &protected, bounds.is_main) {
+                return Some(refusal);
+            }
+        }
+        if let Some(fence) = bounds.fence.as_ref().filter(|_| self.is_write(root, is_gated)) {
+            return Some(Framed::say(&format!("refused: {}.", write_gate::by_rotation(fence))));
+        }
+        self.out_of_scope(site, root, bounds.work.as_ref()?)
+    }
+
+    fn is_write(&self, root: &Path, is_gated: bool) -> bool {
+        is_gated || !self.needs.is_empty() || self.writes.files.iter().any(|file| file.starts_with(root))
+    }
+
+    fn out_of_scope(&self, site: &Site, root: &Path, work: &Assignment) -> Option<Framed> {
+        let Self { writes, needs, typed } = self;
+        let targets = typed.iter().zip(&writes.files).map(|(typed, resolved)| {
+            let is_temporary = paths::is_temporary(resolved) || resolved.starts_with(std::env::temp_dir());
+            let mut kept =
+                [&site.user.home, root].into_iter().chain(needs.iter().map(|it| it.checkout.as_path()));
+            let is_kept = kept.any(|folder| resolved.starts_with(folder));
+            let is_scratch = is_temporary && !is_kept && !typed.starts_with(&work.checkout);
+            write_gate::Target { resolved, exists: resolved.exists(), is_scratch }
+        });
+        let in_projects = |tree: &&PathBuf| needs.iter().any(|need| tree.starts_with(&need.checkout));
+        write_gate::out_of_scope(
+            work,
+            &targets.collect::<Vec<_>>(),
+            &writes.trees.iter().filter(in_projects).cloned().collect::<Vec<_>>(),
+        )
+    }
+}
+
 impl Hook<'_> {
     pub(super) fn writes_of(&self, tool: &Tool) -> Writes {
-        self.resolved(self.typed_writes(tool))
-    }
-
-    pub(super) fn typed_writes(&self, tool: &Tool) -> Writes {
         match tool {
-            Tool::Shell { command } => gate::writes(command, &self.place()),
-            Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
-            _ => Writes::default(),
+            Tool::Shell { command } => resolved(self.event, &gate::writes(command, &self.place())),
+            _ => resolved(self.event, &edited(tool)),
         }
-    }
-
-    fn resolved(&self, writes: Writes) -> Writes {
-        let resolve = |paths: Vec<PathBuf>| {
-            paths.iter().map(|path| locate::resolve(&self.event.cwd.join(path))).collect()
-        };
-        Writes { files: resolve(writes.files), trees: resolve(writes.trees) }
     }
 
     /// A holder may have been killed or interrupted with no hook to say so. That is looked into before refusing.
     pub(super) fn written(&self, typed: Writes) -> Result<Written> {
-        let (typed, writes) = (typed.files.clone(), self.resolved(typed));
-        let needs = lease::needs(&self.estate.db, &writes)?;
-        if lease::is_contested(&self.estate.db, self.known.as_ref(), &needs)? {
+        let written = Written::new(self.event, typed, |writes| lease::needs(&self.estate.db, writes))?;
+        if lease::is_contested(&self.estate.db, self.known.as_ref(), &written.needs)? {
             self.estate.settle()?;
         }
-        Ok(Written { writes, needs, typed })
+        Ok(written)
     }
 
     /// Takes the leases that the call needs, or says why it may not write. `is_gated`: it needs approval too.
@@ -67,54 +132,24 @@ impl Hook<'_> {
         is_gated: bool,
     ) -> Result<Option<Framed>> {
         session.tracking.writing.retain(|call| call.lane != self.event.lane);
-        let Written { writes, needs, .. } = written;
-        if !writes.files.is_empty() {
-            let protected: Vec<PathBuf> =
-                self.estate.site.protected().iter().map(|path| locate::resolve(path)).collect();
-            if let Some(refusal) =
-                write_gate::guard(&writes.files, &self.project, &protected, session.is_main())
-            {
-                return Ok(Some(refusal));
-            }
-        }
-        let is_write = is_gated
-            || !needs.is_empty()
-            || writes.files.iter().any(|file| file.starts_with(&self.project.root));
-        if let Some(why) = write_gate::fenced(session).filter(|_| is_write) {
+        if let Some(epoch) =
+            session.tracking.lost_epoch.filter(|_| written.is_write(&self.project.root, is_gated))
+        {
             session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
-            return Ok(Some(Framed::say(&format!("refused: {why}."))));
+            return Ok(Some(Framed::say(&format!("refused: {}.", write_gate::lost_lease(epoch)))));
         }
         if let Some(refusal) =
-            session.tracking.assignment.as_ref().and_then(|work| self.out_of_scope(work, written))
+            written.refusal(&self.estate.site, &self.project.root, &session.bounds(), is_gated)
         {
             return Ok(Some(refusal));
         }
-        let refusal = lease::take(tx, session, needs, !self.is_watch_only(session))?;
-        if refusal.is_none() && !needs.is_empty() {
+        let refusal = lease::take(tx, session, &written.needs, !self.is_watch_only(session))?;
+        if refusal.is_none() && !written.needs.is_empty() {
             session
                 .tracking
                 .writing
                 .push(Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
         }
         Ok(refusal)
-    }
-
-    fn out_of_scope(&self, work: &Assignment, Written { writes, needs, typed }: &Written) -> Option<Framed> {
-        let targets = typed.iter().zip(&writes.files).map(|(typed, resolved)| {
-            let is_temporary = paths::is_temporary(resolved) || resolved.starts_with(std::env::temp_dir());
-            let kept = [&self.estate.site.user.home, &self.project.root]
-                .into_iter()
-                .chain(needs.iter().map(|it| &it.checkout));
-            let is_kept = kept.into_iter().any(|folder| resolved.starts_with(folder));
-            let is_scratch =
-                is_temporary && !is_kept && !self.event.cwd.join(typed).starts_with(&work.checkout);
-            write_gate::Target { resolved, exists: resolved.exists(), is_scratch }
-        });
-        let in_projects = |tree: &&PathBuf| needs.iter().any(|need| tree.starts_with(&need.checkout));
-        write_gate::out_of_scope(
-            work,
-            &targets.collect::<Vec<_>>(),
-            &writes.trees.iter().filter(in_projects).cloned().collect::<Vec<_>>(),
-        )
     }
 }

@@ -13,11 +13,12 @@ use watchbill_core::{
     event::Topic,
     frame::Framed,
     gate::Writes,
-    id::ProjectId,
-    lease::{self, Claim, Lease, LeaseState, OneWriter},
+    id::{ProjectId, SessionId},
+    lease::{self, Claim, Hold, Lease, LeaseState, OneWriter},
     policy::Policy,
     project::{self as projects, Project},
     session::Session,
+    time::Timestamp,
     write_gate,
 };
 
@@ -46,13 +47,21 @@ impl Estate {
 
 /// Sorts resolved paths by the checkout that each is in. What is in no project needs no lease.
 pub(crate) fn needs(db: &Db, writes: &Writes) -> Result<Vec<Need>> {
+    needs_by(writes, |folder| project::around(db, folder))
+}
+
+/// The same, with another way to find the project and the checkout around a folder.
+pub(crate) fn needs_by(
+    writes: &Writes,
+    around: impl Fn(&Path) -> Result<Option<(Project, PathBuf)>>,
+) -> Result<Vec<Need>> {
     let mut homes: BTreeMap<&Path, Option<(Project, PathBuf)>> = BTreeMap::new();
     let mut needs: Vec<Need> = Vec::new();
     let files = writes.files.iter().map(|file| (file, false));
     for (path, is_tree) in files.chain(writes.trees.iter().map(|tree| (tree, true))) {
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
         if !homes.contains_key(folder) {
-            homes.insert(folder, project::around(db, folder)?);
+            homes.insert(folder, around(folder)?);
         }
         let Some((project, checkout)) = &homes[folder] else { continue };
         let inner = path.strip_prefix(checkout).unwrap_or(path);
@@ -89,6 +98,68 @@ pub(crate) fn is_contested(db: &Db, session: Option<&Session>, needs: &[Need]) -
     Ok(false)
 }
 
+/// What asking for one lease would come to.
+enum Bid {
+    /// With the lease as it would be, if that differs, and the holds that would end.
+    Won(Option<(Lease, Vec<Hold>)>),
+    Barred(Framed),
+    Held {
+        holder: Box<Session>,
+        what: String,
+    },
+}
+
+fn bid(db: &Db, session: &SessionId, need: &Need, now: Timestamp) -> Result<Bid> {
+    let policy = policy::trusted(db, &need.project.id)?;
+    let by_file = shares_files(&need.project, &policy);
+    let claim = Claim { whole: need.claim.whole || !by_file, ..need.claim.clone() };
+    let before = load(db, &need.project.id, &need.checkout)?;
+    if before.integrator.is_some_and(process::is_alive) {
+        return Ok(Bid::Barred(Framed::say(
+            "refused. The owner is integrating a task or undoing a command in this checkout. Try again in a moment.",
+        )));
+    }
+    // The dead worker itself can come back, resumed, and is then no rival of its own hold.
+    if before.state == LeaseState::Conflict
+        && let Some(task) = before.holds.iter().find_map(|hold| hold.task.as_ref())
+    {
+        return Ok(Bid::Barred(write_gate::dead_workers_lease(task)));
+    }
+    let mut lapsed = Vec::new();
+    for hold in before.rivals(session, &claim) {
+        let patience = Duration::from_secs(policy.leases.blocked_seconds.into());
+        if lease::has_lapsed(&registry::load(db, &hold.session)?, patience, now) {
+            lapsed.push(hold.session.clone());
+        }
+    }
+    let mut lease = before.clone();
+    Ok(match lease.take(session, claim, &lapsed, now) {
+        Ok(displaced) => Bid::Won((lease != before).then_some((lease, displaced))),
+        Err(standing) => Bid::Held {
+            holder: Box::new(registry::load(db, &standing.session)?),
+            what: collision::contested(need, by_file && !standing.claim.whole),
+        },
+    })
+}
+
+/// Why `take` would refuse. It only reads.
+pub(crate) fn obstacle(db: &Db, session: &SessionId, needs: &[Need]) -> Result<Option<Framed>> {
+    for need in needs {
+        match bid(db, session, need, crate::now())? {
+            Bid::Won(_) => {}
+            Bid::Barred(why) => return Ok(Some(why)),
+            Bid::Held { holder, what } => {
+                let why = format!(
+                    "refused. {} is writing in {what}. Try again when its turn has ended.",
+                    holder.title
+                );
+                return Ok(Some(Framed::say(&why)));
+            }
+        }
+    }
+    Ok(None)
+}
+
 /// Takes all that a call needs, or none of it. `asks_owner` files a collision's card.
 pub(crate) fn take(
     tx: &Tx,
@@ -98,34 +169,10 @@ pub(crate) fn take(
 ) -> Result<Option<Framed>> {
     let mut grants = Vec::new();
     for need in needs {
-        let policy = policy::trusted(tx, &need.project.id)?;
-        let by_file = shares_files(&need.project, &policy);
-        let claim = Claim { whole: need.claim.whole || !by_file, ..need.claim.clone() };
-        let before = load(tx, &need.project.id, &need.checkout)?;
-        if before.integrator.is_some_and(process::is_alive) {
-            return Ok(Some(Framed::say(
-                "refused. The owner is integrating a task or undoing a command in this checkout. Try again in a moment.",
-            )));
-        }
-        // The dead worker itself can come back, resumed, and is then no rival of its own hold.
-        if before.state == LeaseState::Conflict
-            && let Some(task) = before.holds.iter().find_map(|hold| hold.task.as_ref())
-        {
-            return Ok(Some(write_gate::dead_workers_lease(task)));
-        }
-        let mut lapsed = Vec::new();
-        for hold in before.rivals(&session.id, &claim) {
-            let patience = Duration::from_secs(policy.leases.blocked_seconds.into());
-            if lease::has_lapsed(&registry::load(tx, &hold.session)?, patience, tx.now) {
-                lapsed.push(hold.session.clone());
-            }
-        }
-        let mut lease = before.clone();
-        match lease.take(&session.id, claim, &lapsed, tx.now) {
-            Ok(displaced) => grants.extend((lease != before).then_some((lease, displaced))),
-            Err(standing) => {
-                let holder = registry::load(tx, &standing.session)?;
-                let what = collision::contested(need, by_file && !standing.claim.whole);
+        match bid(tx, &session.id, need, tx.now)? {
+            Bid::Won(change) => grants.extend(change),
+            Bid::Barred(why) => return Ok(Some(why)),
+            Bid::Held { holder, what } => {
                 if asks_owner {
                     collision::file(tx, session, &holder, need, &what)?;
                 }

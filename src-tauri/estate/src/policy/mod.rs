@@ -150,6 +150,7 @@ pub(crate) fn trust_offered(tx: &Tx, card: &Approval) -> Result<()> {
 
 fn trust(tx: &Tx, project: &ProjectId, text: &str) -> Result<()> {
     tx.run("UPDATE projects SET policy = ? WHERE id = ?", (text, project.as_str()))?;
+    crate::rule_files::keep_projects(tx)?;
     note_seen(tx, project, text, "Policy trusted")
 }
 

@@ -25,7 +25,7 @@ pub(crate) use self::{
     naming::{give_role, label},
 };
 use crate::{
-    Estate, search,
+    Estate, rule_files, search,
     store::{Db, Tx, json, parsed},
 };
 
@@ -172,7 +172,7 @@ pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
         tx.run(changed, (id, &doc, &tracking, live_column(session)))?;
         search::index(tx, HitKind::Session, "id = ?", [id])?;
     }
-    Ok(())
+    rule_files::keep_session(tx, session)
 }
 
 fn live_column(session: &Session) -> i64 {

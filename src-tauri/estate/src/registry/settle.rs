@@ -10,7 +10,8 @@ use watchbill_harness::adapter;
 
 use super::life::{close, end_turn};
 use crate::{
-    Estate, completion, process,
+    Estate, completion,
+    process::{self, Presence},
     store::{Keep, Tx},
 };
 
@@ -28,7 +29,8 @@ impl Estate {
     fn settle_among(&self, sessions: Vec<Session>) -> Result<()> {
         self.start_upkeep_if_due();
         for seen in sessions {
-            if seen.process.is_some_and(|process| !process::is_alive(process)) {
+            let presence = seen.process.map(process::presence);
+            if presence == Some(Presence::Gone) {
                 self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
                 self.refresh_copies(&self.project(&seen.project)?);
                 continue;
@@ -42,7 +44,12 @@ impl Estate {
                     }
                 })?;
             }
-            if seen.has_gone_quiet(crate::now()) {
+            // A look from inside a sandbox says nothing of the sessions outside it.
+            let is_unvouched = || {
+                seen.process
+                    .is_none_or(|it| presence == Some(Presence::OutOfSight) && !process::is_from_outside(it))
+            };
+            if seen.has_gone_quiet(crate::now()) && is_unvouched() {
                 self.unless_heard_from(&seen, |tx, session| {
                     session.observe(Sign::Quiet, tx.now);
                     super::record(tx, session, "Long quiet, and no process shows whether it still runs")

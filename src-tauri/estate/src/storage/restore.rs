@@ -69,6 +69,7 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
         }
     };
     let estate = Estate::open(site.clone())?;
+    estate.db.write(Keep::Fact, |tx| crate::rule_files::rebuild(tx, &crate::registry::live(tx)?))?;
     let projects = estate.projects()?;
     for project in projects.iter().filter(|project| project.root.is_dir()) {
         // This copy may now be the only readable record of the entries since the backup.

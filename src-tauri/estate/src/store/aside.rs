@@ -67,6 +67,12 @@ impl<'a> Mover<'a> {
     }
 }
 
+impl super::Db {
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+}
+
 /// Why there is no database, if one was set aside.
 pub fn refusal(site: &Site) -> Option<Error> {
     let message = |folder: PathBuf| {

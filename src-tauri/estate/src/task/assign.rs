@@ -38,6 +38,7 @@ pub(super) fn assign(tx: &Tx, task: &mut Task, worker: &mut Session) -> Result<(
 pub(super) fn take_up(tx: &Tx, task: &Task, attempt: &Attempt, worker: &mut Session) -> Result<()> {
     crate::health::measure(tx, worker)?;
     (worker.task, worker.scope) = (Some(task.id.clone()), Some(task.spec.scope.clone()));
+    worker.tracking.withdrawn = None;
     worker.tracking.assignment = Some(Assignment {
         task: task.id.clone(),
         checkout: attempt.checkout.clone(),
@@ -47,6 +48,7 @@ pub(super) fn take_up(tx: &Tx, task: &Task, attempt: &Attempt, worker: &mut Sess
         gates: task.spec.gate_rules(),
         awaits_start: false,
         has_reported: false,
+        is_withdrawn: false,
         models: Default::default(),
         tokens_before: worker.tracking.meter.counted + worker.tracking.lane_tokens,
         by_model_before: spend::own_by_model(tx, worker)?,

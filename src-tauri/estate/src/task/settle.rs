@@ -10,7 +10,7 @@ use watchbill_core::{
     notice::Parcel,
     session::{FenceKind, Health, Session},
     task::{
-        Attempt, Delivery, Task, TaskMove, TaskState,
+        Assignment, Attempt, Delivery, Task, TaskMove, TaskState,
         recovery::{self, Failure},
     },
 };
@@ -121,13 +121,18 @@ pub(super) fn withdraw(tx: &Tx, task: &mut Task) -> Result<()> {
     change_lease(tx, &task.project, &attempt.checkout, |lease| lease.release_for(&task.id))
 }
 
-/// The worker's part is over: what it used is counted, and it is bound by the task no more.
+/// The worker's part is over, and what it used is counted. One that may not know that yet stays bound by the task.
 pub(super) fn wind_up(tx: &Tx, task: &mut Task) -> Result<()> {
     let id = task.id.clone();
     let attempt = last_attempt(task)?;
     let Some(mut worker) = registry::load_if_named(tx, attempt.worker.as_ref())? else {
         return Ok(());
     };
+    let is_at_it = attempt.delivery != Delivery::Queued
+        && attempt.report.as_ref().is_none_or(|it| it.turn.is_some() && it.turn == worker.turn_started_at);
+    if let Some(work) = worker.tracking.assignment.clone().filter(|_| is_at_it) {
+        worker.tracking.withdrawn = Some(Assignment { is_withdrawn: worker.is_live(), ..work });
+    }
     count_usage(tx, attempt, &mut worker)?;
     attempt.usage.release = Some(worker.release.unwrap_or(Release::Unknown));
     worker.untell(Parcel::Task(id));

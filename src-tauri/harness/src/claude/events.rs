@@ -2,7 +2,7 @@
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment, Tool},
+    hook::{Background, HookEvent, LaneSighting, Moment, Tool},
     quota::TurnFailure,
     session::{Ending, Harness},
 };
@@ -51,7 +51,11 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         "PreToolUse" => Moment::BeforeTool(tool(fields)?),
         "PostToolUse" => Moment::AfterTool(tool(fields)?),
         "PostToolUseFailure" => {
-            Moment::ToolFailed { interrupted: fields.get("is_interrupt").unwrap_or(false) }
+            let command = tool(fields).ok().and_then(|tool| match tool {
+                Tool::Shell { command } => Some(command),
+                _ => None,
+            });
+            Moment::ToolFailed { command, interrupted: fields.get("is_interrupt").unwrap_or(false) }
         }
         "PermissionRequest" => Moment::Dialog(match tool(fields)? {
             Tool::Question => return Ok(None),
@@ -99,6 +103,7 @@ fn lane(fields: &Fields) -> Option<LaneSighting> {
         fields.get("agent_transcript_path").or_else(|| tools::lane_transcript(fields, &thread_id));
     (!kind.is_empty()).then(|| LaneSighting {
         call: transcript.as_deref().and_then(transcript::spawning_call),
+        name: None,
         result: fields.text("last_assistant_message"),
         thread_id,
         kind,
@@ -107,12 +112,17 @@ fn lane(fields: &Fields) -> Option<LaneSighting> {
 }
 
 /// A scheduled wake-up counts, since it sets the session going again with no prompt from anyone.
-fn background(fields: &Fields) -> Option<Vec<String>> {
+fn background(fields: &Fields) -> Option<Vec<Background>> {
     let tasks: Vec<serde_json::Value> = fields.get("background_tasks")?;
     let wake_ups: Vec<serde_json::Value> = fields.get("session_crons").unwrap_or_default();
     let running = tasks
         .iter()
         .chain(&wake_ups)
         .filter(|task| !matches!(task["status"].as_str(), Some("completed" | "failed" | "killed")));
-    Some(running.map(|task| task["id"].as_str().unwrap_or_default().to_owned()).collect())
+    let named = |task: &serde_json::Value| match task["type"].as_str() {
+        // These are listed by a task's id, which is no lane's.
+        Some("workflow" | "teammate") => Background::Lanes,
+        _ => Background::One(task["id"].as_str().unwrap_or_default().to_owned()),
+    };
+    Some(running.map(named).collect())
 }

@@ -8,6 +8,7 @@ mod replies;
 mod settings;
 mod tools;
 mod transcript;
+mod workflow;
 
 use watchbill_core::capability::{
     Capabilities,
@@ -22,9 +23,11 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     quirks: &[],
     launch: launch::arguments,
-    heeds_hooks_in: |_, _| Ok(()),
+    heeds_hooks_in: settings::heeds_hooks_in,
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
+    refuses_by_status: || false,
+    unasked_lane: workflow::lane,
     unannounced: presence::unannounced,
     logged: |line, _| transcript::logged(line),
     last_words: transcript::last_words,
@@ -46,7 +49,9 @@ pub const ADAPTER: Adapter = Adapter {
         leases: Supported,
         mcp: Supported,
         command_line: Supported,
-        lanes: Supported,
+        lanes: Partly(
+            "A workflow starts its lanes unasked. One past the limit waits at its first tool call, and one on a model that the policy forbids is refused every tool.",
+        ),
         spend: Supported,
         context: Supported,
         compactions: Supported,

@@ -1,16 +1,21 @@
 //! Watchbill's entries in Claude Code's user settings.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde_json::json;
-use watchbill_core::{Result, hook::Moment};
+use watchbill_core::{Result, hook::Moment, session::Harness};
 
 use crate::{
     hook_table::{HookTable, LONG_SECONDS, waiting_event},
     install::{Change, Installation, Program, Receipt, UserFolders},
     json_settings::Settings,
-    server_entry,
+    server_entry, switched_off,
 };
+
+const MANAGED: &str = "/etc/claude-code/managed-settings.json";
 
 const HOOKS: HookTable = HookTable {
     harness: "claude",
@@ -60,6 +65,21 @@ pub fn installed(folders: &UserFolders) -> Result<Installation> {
         disabled_by: Some("disableAllHooks").filter(|switch| settings.get(&[switch]) == Some(json!(true))),
         mcp_program: server_entry::program(&servers),
     })
+}
+
+/// An organisation's settings come first, and then a project's. The first that sets a switch decides it.
+pub fn heeds_hooks_in(_: &UserFolders, folder: &Path) -> Result<()> {
+    let files =
+        [MANAGED.into(), folder.join(".claude/settings.local.json"), folder.join(".claude/settings.json")];
+    let settings: Vec<_> =
+        files.iter().filter_map(|file| Some((file, Settings::load(file.clone()).ok()?))).collect();
+    let is_on = |switch: &'static str| {
+        let heard =
+            settings.iter().filter(|(file, _)| switch == "disableAllHooks" || *file == Path::new(MANAGED));
+        let (file, value) = heard.filter_map(|(file, it)| Some((file, it.get(&[switch])?))).next()?;
+        (value == true).then(|| switched_off(Harness::Claude, switch, file.display()))
+    };
+    ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find_map(is_on).map_or(Ok(()), Err)
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {

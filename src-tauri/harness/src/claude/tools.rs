@@ -1,6 +1,6 @@
 //! Claude Code's tools, sorted into the kinds that Watchbill acts on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use watchbill_core::{
@@ -9,7 +9,8 @@ use watchbill_core::{
     lane::Spawn,
 };
 
-use crate::{fields::Fields, input::todo_state};
+use super::workflow;
+use crate::{fields::Fields, input::todo_state, install::quote, past::name};
 
 pub const DEFAULT_LANE: &str = "general-purpose";
 
@@ -26,10 +27,38 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         }
         ("AskUserQuestion" | "ExitPlanMode", _) => Some(Tool::Question),
         ("Agent" | "Task", _) => Some(spawn(fields, &input)),
+        ("Workflow", _) => Some(Tool::Workflow(workflow::spawns(&input))),
+        // Without `discard_changes`, Claude Code itself refuses to remove work.
+        ("ExitWorktree", _)
+            if input.get("discard_changes") == Some(true)
+                && input.text("action").as_deref() == Some("remove") =>
+        {
+            Some(Tool::LikeShell {
+                name: name.clone(),
+                command: removal(&fields.get::<PathBuf>("cwd").unwrap_or_default()),
+            })
+        }
         ("TodoWrite" | "TaskCreate" | "TaskUpdate", _) => todo_change(&name, fields, &input).map(Tool::Todo),
         _ => own(&name, fields).or_else(|| served(&name, fields)),
     };
     Ok(known.unwrap_or(Tool::Other { name, path }))
+}
+
+/// What leaving the worktree around `cwd` does. Claude Code names a worktree's branch for its folder.
+fn removal(cwd: &Path) -> String {
+    let known = || {
+        let worktree = cwd.ancestors().find(|folder| folder.join(".git").exists())?;
+        let link = std::fs::read_to_string(worktree.join(".git")).ok()?;
+        let own = worktree.join(link.strip_prefix("gitdir: ")?.trim_end());
+        let common = own.ancestors().nth(2)?;
+        let main = quote(common.parent().filter(|_| common.ends_with(".git")).unwrap_or(common));
+        let branch = quote(format!("worktree-{}", name(worktree)).as_ref());
+        Some(format!(
+            "git -C {main} worktree remove --force {} && git -C {main} branch -D {branch}",
+            quote(worktree)
+        ))
+    };
+    known().unwrap_or_else(|| r#"git worktree remove --force "$worktree""#.to_owned())
 }
 
 /// A project can declare a server of the same name, so only the one in the user's settings is Watchbill's.
@@ -59,6 +88,7 @@ fn spawn(fields: &Fields, input: &Fields) -> Tool {
         transcript: lane_transcript(fields, &thread_id),
         kind: spawn.kind.clone(),
         call: spawn.call.clone(),
+        name: None,
         result: None,
         thread_id,
     });
@@ -66,12 +96,9 @@ fn spawn(fields: &Fields, input: &Fields) -> Tool {
 }
 
 pub fn lane_transcript(fields: &Fields, lane: &str) -> Option<PathBuf> {
-    Some(
-        fields
-            .get::<PathBuf>("transcript_path")?
-            .with_extension("")
-            .join(format!("subagents/agent-{lane}.jsonl")),
-    )
+    let session: PathBuf = fields.get("transcript_path")?;
+    let usual = || session.with_extension("").join(format!("subagents/agent-{lane}.jsonl"));
+    Some(workflow::lane(&session, lane).map_or_else(usual, |(_, transcript)| transcript))
 }
 
 fn todo_change(name: &str, fields: &Fields, input: &Fields) -> Option<TodoChange> {

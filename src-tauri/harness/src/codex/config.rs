@@ -3,7 +3,11 @@
 //! toml_edit's own printing rewrites line ends and drops a BOM. So it reads the file and writes the entry, and
 //! whole lines are added and taken away by its spans.
 
-use std::{collections::BTreeSet, ops::Range, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use toml_edit::{Array, Document, InlineTable, Item, Table, value};
 use watchbill_core::{Code, Error, Result};
@@ -37,12 +41,28 @@ impl Config {
         Ok(Self { path, before, document })
     }
 
-    pub fn hooks_switched_off_by(&self) -> Option<&'static str> {
+    /// The setting that decides whether hooks run, if this file has it, and whether they do.
+    pub fn hook_switch(&self) -> Option<(&'static str, bool)> {
         let features = self.document.get("features")?;
         [("hooks", "features.hooks = false"), ("codex_hooks", "features.codex_hooks = false")]
             .into_iter()
-            .find_map(|(key, switch)| Some((features.get(key)?.as_bool()?, switch)))
-            .and_then(|(is_on, switch)| (!is_on).then_some(switch))
+            .find_map(|(key, switch)| Some((switch, features.get(key)?.as_bool()?)))
+    }
+
+    /// Whether the hook at this place in `file` was turned off with /hooks. Codex spells the event in snake case.
+    pub fn disables(&self, file: &Path, (event, group, index): (&str, usize, usize)) -> bool {
+        let states = self.document.get("hooks").and_then(|hooks| hooks.get("state")?.as_table_like());
+        let mut off = states
+            .into_iter()
+            .flat_map(|it| it.iter())
+            .filter(|(_, state)| state.get("enabled").and_then(Item::as_bool) == Some(false));
+        off.any(|(key, _)| {
+            let place = key.strip_suffix(&format!(":{group}:{index}")).and_then(|rest| rest.rsplit_once(':'));
+            place.is_some_and(|(path, name)| {
+                name.replace('_', "").eq_ignore_ascii_case(event)
+                    && Path::new(path).canonicalize().ok() == file.canonicalize().ok()
+            })
+        })
     }
 
     pub fn server_program(&self) -> Option<PathBuf> {

@@ -1,6 +1,6 @@
 //! Codex's hook input. A lane's events carry its session's id, and its own as `agent_id`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use watchbill_core::{
     dialog::{Answering, Dialog},
@@ -8,10 +8,11 @@ use watchbill_core::{
     session::{Ending, Harness},
 };
 
-use super::tools::{DEFAULT_LANE, tool};
+use super::tools::{DEFAULT_LANE, own_name, tool};
 use crate::{
     fields::Fields,
     input::{Dialect, start_cause},
+    past::first_lines,
 };
 
 pub const DIALECT: Dialect =
@@ -32,7 +33,7 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
     let lane = |transcript| lane(fields, transcript);
     Ok(Some(match name.unwrap_or_default() {
         "SessionStart" => Moment::Start(start_cause(fields)),
-        // A lane's prompt begins no turn of its session's. It is the only sign of a lane that is sent on again.
+        // A lane's prompt begins no turn of its session's. With older models it tells of one that is sent on again.
         "UserPromptSubmit" => lane("transcript_path")
             .map_or_else(|| Moment::Prompt(fields.text("prompt").unwrap_or_default()), Moment::LaneStart),
         "PreToolUse" => Moment::BeforeTool(tool(fields)?),
@@ -42,7 +43,7 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             input: fields.raw("tool_input"),
             answering: Answering::Beforehand,
         }),
-        "Interrupt" => Moment::ToolFailed { interrupted: true },
+        "Interrupt" => Moment::ToolFailed { command: None, interrupted: true },
         "PreCompact" => Moment::BeforeCompaction,
         "Stop" => Moment::Stop { background: None },
         "SubagentStart" => return Ok(lane("transcript_path").map(Moment::LaneStart)),
@@ -54,11 +55,19 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
 
 /// `transcript` is the field that holds the lane's own.
 fn lane(fields: &Fields, transcript: &str) -> Option<LaneSighting> {
+    let (thread_id, transcript) = (fields.text("agent_id")?, fields.text(transcript).map(PathBuf::from));
     Some(LaneSighting {
-        thread_id: fields.text("agent_id")?,
+        thread_id,
         kind: fields.text("agent_type").unwrap_or_else(|| DEFAULT_LANE.to_owned()),
         call: None,
-        transcript: fields.text(transcript).map(PathBuf::from),
+        name: transcript.as_deref().and_then(lane_name),
+        transcript,
         result: fields.text("last_assistant_message"),
     })
+}
+
+/// No event has the name that a lane was given. The first line of its transcript does.
+fn lane_name(transcript: &Path) -> Option<String> {
+    let first = first_lines(transcript).next()?;
+    Fields::read(&first).0.object("payload").text("agent_path").as_deref().map(own_name)
 }

@@ -25,13 +25,18 @@ pub const ADAPTER: Adapter = Adapter {
         Quirk::MayShareDaemon,
         Quirk::PicksOwnId,
         Quirk::HidesFolder,
+        Quirk::HidesInput,
+        Quirk::HooksInLoginShell,
         Quirk::CannotHalt,
         Quirk::ClearsSilently,
     ],
     launch: launch::arguments,
-    heeds_hooks_in: |_, _| Ok(()),
+    heeds_hooks_in: settings::heeds_hooks_in,
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
+
+    refuses_by_status: || true,
+    unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: transcript::logged,
     last_words: transcript::last_words,
@@ -51,7 +56,7 @@ pub const ADAPTER: Adapter = Adapter {
         ),
         packet: Supported,
         command_gate: Partly(
-            "A risky command with a relative target is sent back for an absolute path. Keys sent to a command that is already running are not seen.",
+            "A risky command with a relative target is sent back for an absolute path. What it types into a running command is not seen, so opening a shell or a database prompt needs your yes.",
         ),
         asks_in_terminal: Unsupported(
             "Codex runs a command when a hook says \"ask\", so it is refused instead.",

@@ -1,14 +1,18 @@
 //! Watchbill's entries in Codex's user settings. Trusting the hooks is the owner's act, and is never written here.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use watchbill_core::{Result, hook::Moment};
+use watchbill_core::{Result, hook::Moment, session::Harness};
 
 use super::config::Config;
 use crate::{
     hook_table::{HookTable, LONG_SECONDS, waiting_event},
     install::{Change, Installation, Program, Receipt, UserFolders},
     json_settings::Settings,
+    switched_off,
 };
 
 /// The most that Codex allows as a turn or a session is being torn down.
@@ -51,13 +55,26 @@ pub fn config_file(folders: &UserFolders) -> PathBuf {
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let (hooks, config) = (Settings::load(hook_file(folders))?, Config::load(config_file(folders))?);
     let hook_command = HOOKS.command(&hooks, "PreToolUse");
+    let is_one_off =
+        HOOKS.places(&hooks).into_iter().any(|place| config.disables(&hook_file(folders), place));
+    let switch = config.hook_switch().filter(|(_, is_on)| !is_on).map(|(switch, _)| switch);
     Ok(Installation {
         outdated_events: HOOKS.outdated(&hooks, hook_command.as_deref()),
         hook_command,
         missing_events: HOOKS.missing(&hooks),
-        disabled_by: config.hooks_switched_off_by(),
+        disabled_by: switch.or(is_one_off.then_some("enabled = false under [hooks.state]")),
         mcp_program: config.server_program(),
     })
+}
+
+/// A project's `.codex/config.toml` counts in every folder from the checkout's top down, and the nearest decides.
+pub fn heeds_hooks_in(_: &UserFolders, folder: &Path) -> Result<()> {
+    let depth = folder.ancestors().position(|it| it.join(".git").exists()).unwrap_or(0);
+    let mut files = folder.ancestors().take(depth + 1).map(|it| it.join(".codex/config.toml"));
+    match files.find_map(|file| Some((Config::load(file.clone()).ok()?.hook_switch()?, file))) {
+        Some(((switch, false), file)) => Err(switched_off(Harness::Codex, switch, file.display())),
+        _ => Ok(()),
+    }
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {

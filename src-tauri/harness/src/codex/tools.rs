@@ -26,8 +26,12 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
             Some(Tool::Edit { paths: patch::paths(&text).map(PathBuf::from).collect() })
         }
         ("request_user_input", _) => Some(Tool::Question),
+        ("request_user_input_async", _) => Some(Tool::OpenQuestion),
         // The tool's namespace can be run into its name.
         ("spawn_agent" | "collaborationspawn_agent", _) => Some(spawn(fields, &input)),
+        ("followup_task" | "collaborationfollowup_task", _) => {
+            input.text("target").map(|it| Tool::SendOn(own_name(&it)))
+        }
         ("update_plan", _) => plan(&input).map(Tool::Todo),
         _ => name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|named| match named {
             ("watchbill", tool) => Tool::Own(tool.to_owned()),
@@ -39,6 +43,11 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         }),
     };
     Ok(known.unwrap_or_else(|| Tool::Other { name, path: input.text("path").map(PathBuf::from) }))
+}
+
+/// A lane's whole name is a path, such as `/root/review`.
+pub fn own_name(path: &str) -> String {
+    path.rsplit('/').next().unwrap_or(path).to_owned()
 }
 
 fn spawn(fields: &Fields, input: &Fields) -> Tool {

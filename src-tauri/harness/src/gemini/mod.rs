@@ -5,6 +5,7 @@ mod launch;
 mod past;
 mod replies;
 mod settings;
+mod switches;
 mod tools;
 mod transcript;
 mod trust;
@@ -22,9 +23,13 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: None,
     quirks: &[Quirk::LosesOpening, Quirk::EchoesBlock, Quirk::HooksOutliveTurn, Quirk::HooksNameNoModel],
     launch: launch::arguments,
-    heeds_hooks_in: trust::heeds_hooks_in,
+    heeds_hooks_in: |user, folder| {
+        switches::leave_hooks_on(user, folder).and_then(|()| trust::heeds_hooks_in(user, folder))
+    },
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
+    refuses_by_status: switches::bash_reads_a_file,
+    unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: |line, _| transcript::logged(line),
     last_words: |_| None,

@@ -44,18 +44,23 @@ pub fn load(folders: &UserFolders) -> Result<Settings> {
 
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
     let settings = load(folders)?;
-    let switches = settings.get(&["hooksConfig"]).unwrap_or_default();
-    let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(HOOKS.name)));
     let hook_command = HOOKS.command(&settings, "BeforeTool");
     Ok(Installation {
         outdated_events: HOOKS.outdated(&settings, hook_command.as_deref()),
         hook_command,
         missing_events: HOOKS.missing(&settings),
-        disabled_by: (switches["enabled"] == false)
-            .then_some("hooksConfig.enabled")
-            .or(is_listed.then_some("hooksConfig.disabled")),
+        disabled_by: hook_switch(&settings),
         mcp_program: server_entry::program(&settings),
     })
+}
+
+/// The setting in this file that turns Watchbill's hooks off.
+pub fn hook_switch(settings: &Settings) -> Option<&'static str> {
+    let switches = settings.get(&["hooksConfig"]).unwrap_or_default();
+    let is_listed = switches["disabled"].as_array().is_some_and(|all| all.contains(&json!(HOOKS.name)));
+    (switches["enabled"] == false)
+        .then_some("hooksConfig.enabled")
+        .or(is_listed.then_some("hooksConfig.disabled"))
 }
 
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {

@@ -1,0 +1,6 @@
+//! Ways in which a guard could open by accident.
+
+mod hooks_off;
+mod namespaces;
+mod own_tools;
+mod without_database;
