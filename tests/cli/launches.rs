@@ -14,7 +14,7 @@ use watchbill_estate::{registry::Actor, window::Window};
 use crate::{
     handoffs::draft,
     leases::{holders, writer},
-    world::{World, assert_has, in_sealed_home, wait_for},
+    world::{World, assert_has, assert_lacks, in_sealed_home, wait_for},
 };
 
 fn install_harness(script: &str) {
@@ -28,6 +28,10 @@ fn launch(world: &World, prompt: &str) -> Result<Launch> {
     let new = NewSession { harness: Harness::Claude, role: None, model: None, prompt, worktree };
     let estate = world.estate();
     estate.launch(&Window::open(&world.site())?, &estate.projects()?[0], &new)
+}
+
+fn tmux(world: &World, command: &str) -> String {
+    world.sh(&format!("tmux -S $WATCHBILL_HOME/tmux.sock {command}"))
 }
 
 fn once_it_is(world: &World, state: LaunchState) -> Launch {
@@ -56,9 +60,45 @@ fn a_failing_harness_shows_its_last_words_and_got_its_prompt_as_typed() {
         install_harness("for last; do :; done; printf %s \"$last\" > heard; echo No licence >&2; exit 3");
         launch(world, prompt).unwrap();
         let failed = once_it_is(world, LaunchState::Failed);
-        assert_has(failed.detail.unwrap(), "No licence");
+        assert_has(failed.detail.unwrap(), "No licence\nExit status 3");
         assert_eq!(world.read(failed.checkout.join("heard")), prompt);
         assert!(!failed.checkout.join("made").exists() && world.list("sessions").is_empty());
+    });
+}
+
+#[test]
+fn an_exit_status_that_comes_after_the_terminal_has_closed_is_still_shown() {
+    in_sealed_home("an_exit_status_that_comes_after", |world| {
+        install_harness(
+            "trap '' HUP; touch stay; exec <&- >&- 2>&-; while [ -e stay ]; do sleep 0.05; done; exit 3",
+        );
+        let checkout = launch(world, "Go").unwrap().checkout;
+        wait_for("its terminal to close", || {
+            (tmux(world, "list-panes -a -F '#{pane_dead}'") == "1").then_some(())
+        });
+        world.estate().settle_launches().unwrap();
+        fs::remove_file(checkout.join("stay")).unwrap();
+        assert_has(once_it_is(world, LaunchState::Failed).detail.unwrap(), "Exit status 3");
+    });
+}
+
+#[test]
+fn a_harness_gets_its_launchers_environment_and_not_that_of_tmuxs_first_launch() {
+    in_sealed_home("a_harness_gets_its_launchers_environment", |world| {
+        let earlier = "ONLY_THEN=1 IN_SEALED_HOME=old tmux -f /dev/null -S $WATCHBILL_HOME/tmux.sock";
+        world.sh(&format!("{earlier} new-session -d -s first 'exec /bin/sleep 60'"));
+        install_harness("env > part; mv part heard; exec sleep 60");
+        let checkout = launch(world, "Go").unwrap().checkout;
+        let heard = wait_for("the harness", || fs::read_to_string(checkout.join("heard")).ok());
+        let (left_in_tmux, panes) =
+            (tmux(world, "list-buffers"), tmux(world, "list-panes -a -F '#{pane_start_command}'"));
+        tmux(world, "kill-server");
+        assert_has(&heard, "IN_SEALED_HOME=1\n");
+        assert_has(&heard, "TMUX_PANE=%1\n");
+        assert_lacks(&heard, "ONLY_THEN");
+        assert_eq!(left_in_tmux, "");
+        assert_lacks(panes, "IN_SEALED_HOME");
+        assert_eq!(world.sh("grep -rlD skip IN_SEALED_HOME $WATCHBILL_HOME || true"), "");
     });
 }
 

@@ -7,7 +7,10 @@ use std::{
 
 use serde_json::{Value, json};
 
-use crate::world::{World, assert_has, program, text};
+use crate::{
+    crew::{TASK, stock},
+    world::{World, assert_has, program, text, wait_for},
+};
 
 const TOKEN_BUDGET: usize = 2500;
 /// Fewer than any tokenizer gives for English or JSON.
@@ -45,6 +48,10 @@ impl Server {
     /// Sends one line, and returns the whole answer.
     pub fn exchange(&mut self, request: &str) -> Value {
         writeln!(self.process.stdin.as_mut().unwrap(), "{request}").unwrap();
+        self.next_answer()
+    }
+
+    fn next_answer(&mut self) -> Value {
         let mut line = String::new();
         self.answers.read_line(&mut line).unwrap();
         serde_json::from_str(&line).unwrap()
@@ -145,4 +152,33 @@ fn the_server_knows_its_caller_after_a_clear() {
             hook(&world, "SessionStart", "after", "clear");
         }
     }
+}
+
+#[test]
+fn pings_and_other_calls_are_answered_while_a_report_runs_its_checks() {
+    let pause = "touch ~/begun; until [ -e ~/go ]; do sleep 0.05; done";
+    let world =
+        World::with_policy(&format!("[[checks]]\nname = 'slow'\nrun = '{pause}'\ntimeout_seconds = 60"));
+    stock(&world);
+    world.write("../task.toml", TASK);
+    let digest = world.json(&["task", "add", "../task.toml"])["digest"].take();
+    hook(&world, "SessionStart", "a", "startup");
+    let (estate, worker) = (world.estate(), text(&world.session("a")["id"]));
+    let owner = estate.caller(watchbill_estate::registry::Actor::Owner, &world.repo).unwrap();
+    estate.delegate_task(&owner, "T-1", &worker, None).unwrap();
+    let mut server = Server::start(&world, "a");
+    server.call("task", json!({ "action": "fetch", "id": "T-1" }));
+    server.call("task", json!({ "action": "claim", "id": "T-1", "digest": digest }));
+    world.write("src/greet.sh", "echo hello\n");
+
+    let report = json!({ "action": "report", "id": "T-1", "result": "FINISHED", "summary": "Done" });
+    let params = json!({ "name": "task", "arguments": report });
+    server.send(json!({ "jsonrpc": "2.0", "id": "report", "method": "tools/call", "params": params }));
+    wait_for("the check to begin", || world.home.join("begun").exists().then_some(()));
+    assert_eq!(server.ask("ping", json!({})), json!({}));
+    assert_has(server.call("log", json!({ "text": "Meanwhile" }))["content"].to_string(), "Meanwhile");
+    world.sh("touch ~/go");
+    let answer = server.next_answer();
+    assert_eq!(answer["id"], "report");
+    assert_eq!(answer["result"]["structuredContent"]["state"], "REPORTED", "{answer}");
 }

@@ -82,11 +82,12 @@ struct Server;
 impl Server {
     #[tool(description = "Add a line to the project's ledger, which the next session reads.")]
     async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
-        answer(&meta, |Here { estate, caller }| {
+        answer(meta, move |Here { estate, caller }| {
             let draft =
                 Draft::new(call.kind.unwrap_or(EntryKind::Note), &call.text, call.evidence.as_deref())?;
             Ok(json!(estate.log(caller, draft.with_goal(call.goal.as_deref())?)?))
         })
+        .await
     }
 
     #[tool(
@@ -97,7 +98,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<RecordCall>,
     ) -> CallToolResult {
-        answer(&meta, |Here { estate, caller }| match call {
+        answer(meta, move |Here { estate, caller }| match call {
             RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
                 // The text is another author's, which reaches a session only inside a frame.
                 let record = estate.rule_on_record(caller, &id, ruling, text.as_deref())?;
@@ -110,6 +111,7 @@ impl Server {
                 Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id."))
             }
         })
+        .await
     }
 
     #[tool(
@@ -120,12 +122,12 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PacketCall>,
     ) -> CallToolResult {
-        answer(&meta, |Here { estate, caller }| {
+        answer(meta, move |Here { estate, caller }| {
             estate.settle()?;
             Ok(
                 json!({ "packet": estate.packet(caller, if call.full == Some(true) { Size::Full } else { Size::Opening })? }),
             )
-        })
+        }).await
     }
 
     #[tool(
@@ -136,7 +138,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<handoff::HandoffCall>,
     ) -> CallToolResult {
-        answer(&meta, |here| handoff::call(here, call))
+        answer(meta, move |here| handoff::call(here, call)).await
     }
 
     #[tool(
@@ -147,7 +149,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<task::TaskCall>,
     ) -> CallToolResult {
-        answer(&meta, |here| task::call(here, call))
+        answer(meta, move |here| task::call(here, call)).await
     }
 
     #[tool(
@@ -158,7 +160,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PublishCall>,
     ) -> CallToolResult {
-        in_words(&meta, |here| peer::publish(here, call.subject.as_deref(), call.state))
+        in_words(meta, move |here| peer::publish(here, call.subject.as_deref(), call.state)).await
     }
 
     #[tool(description = "Find other sessions. No match does not prove that nobody does such work.")]
@@ -167,7 +169,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PeerFilter>,
     ) -> CallToolResult {
-        in_words(&meta, |here| peer::peers(here, &call))
+        in_words(meta, move |here| peer::peers(here, &call)).await
     }
 
     #[tool(
@@ -178,10 +180,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<Consult>,
     ) -> CallToolResult {
-        // The wait for the owner must not hold up the other calls of the session and its lanes.
-        tokio::task::spawn_blocking(move || in_words(&meta, |here| peer::consult(here, call)))
-            .await
-            .unwrap_or_else(|cause| refusal(Error::internal(cause)))
+        in_words(meta, move |here| peer::consult(here, call)).await
     }
 
     #[tool(description = "Send text and a reason to a peer, or a question to the owner.")]
@@ -190,7 +189,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<MessageCall>,
     ) -> CallToolResult {
-        in_words(&meta, |here| peer::message(here, call))
+        in_words(meta, move |here| peer::message(here, call)).await
     }
 }
 
@@ -218,27 +217,40 @@ impl ServerHandler for Server {
     }
 }
 
-fn answer(
-    meta: &RequestMetaObject,
-    operation: impl FnOnce(&Here) -> watchbill_core::Result<Value>,
+async fn answer(
+    meta: RequestMetaObject,
+    operation: impl FnOnce(&Here) -> watchbill_core::Result<Value> + Send + 'static,
 ) -> CallToolResult {
-    here(meta).and_then(|here| operation(&here)).map_or_else(refusal, CallToolResult::structured)
+    on_own_thread(meta, |here| operation(here).map(CallToolResult::structured)).await
 }
 
 /// For a command whose text puts others' words in a frame: that text goes beside its JSON.
-fn in_words(
-    meta: &RequestMetaObject,
-    command: impl FnOnce(&Here) -> watchbill_core::Result<Output>,
+async fn in_words(
+    meta: RequestMetaObject,
+    command: impl FnOnce(&Here) -> watchbill_core::Result<Output> + Send + 'static,
 ) -> CallToolResult {
-    match here(meta).and_then(|here| here.estate.settle().and_then(|()| command(&here))) {
-        Ok(Output::Shown { json, text, .. }) => {
-            let mut result = CallToolResult::structured(json);
-            result.content = vec![ContentBlock::text(text)];
-            result
-        }
-        Ok(Output::Verbatim(_) | Output::Done) => CallToolResult::structured(json!({})),
-        Err(error) => refusal(error),
-    }
+    on_own_thread(meta, |here| {
+        here.estate.settle()?;
+        Ok(match command(here)? {
+            Output::Shown { json, text, .. } => {
+                let mut result = CallToolResult::structured(json);
+                result.content = vec![ContentBlock::text(text)];
+                result
+            }
+            Output::Verbatim(_) | Output::Done => CallToolResult::structured(json!({})),
+        })
+    })
+    .await
+}
+
+/// Any call can wait: for checks, an audit, git, the database or the owner. Pings and the other calls of the session
+/// and its lanes must be answered meanwhile.
+async fn on_own_thread(
+    meta: RequestMetaObject,
+    call: impl FnOnce(&Here) -> watchbill_core::Result<CallToolResult> + Send + 'static,
+) -> CallToolResult {
+    let outcome = tokio::task::spawn_blocking(move || call(&here(&meta)?)).await;
+    outcome.unwrap_or_else(|cause| Err(Error::internal(cause))).unwrap_or_else(refusal)
 }
 
 /// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.

@@ -1,5 +1,6 @@
 //! Launches: planning one, ordering it, and keeping it until it has become a session.
 
+mod environment;
 mod order;
 mod readback;
 mod terminal;

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use watchbill_core::{Error, Result, id::LaunchId, session::Harness};
 use watchbill_harness::{adapter, install::quote};
 
+use super::environment;
 use crate::{files, store::json};
 
 pub const TICKET: &str = "WATCHBILL_LAUNCH";
@@ -56,6 +57,10 @@ pub fn carry_out(estate: &Path, id: &LaunchId) -> Error {
         Err(cause) => return Error::io("read", &path, cause),
     };
     let mut harness = Command::new(&order.program);
+    match environment::collect(estate, id) {
+        Ok(variables) => harness.env_clear().envs(variables),
+        Err(error) => return error,
+    };
     harness.args(order.arguments).current_dir(&order.folder).env("PWD", &order.folder);
     for variable in Harness::ALL.iter().filter_map(|each| adapter(*each).session_variable) {
         harness.env_remove(variable);

@@ -11,7 +11,7 @@ use watchbill_core::{
 };
 
 use super::{
-    fail, load, open, order, save,
+    environment, fail, load, open, order, save,
     tmux::{self, Pane},
 };
 use crate::{Estate, store::Keep};
@@ -50,7 +50,7 @@ impl Estate {
         }
         let mut refusal = None;
         if order::is_waiting(&site.estate, id) && matches!(tmux::pane(site, id), Pane::Missing) {
-            refusal = tmux::start(site, id, &site.program()?.path).err();
+            refusal = tmux::start(site, id, &site.program()?.path, &environment::packed()?).err();
         }
         let screen = || secret::mask(&tmux::screen(site, id));
         let (state, detail) = match tmux::pane(site, id) {

@@ -1,13 +1,17 @@
-//! tmux, on Watchbill's own socket. Only ids and Watchbill's own path are ever given to it, never anyone's text.
+//! tmux, on Watchbill's own socket. Its arguments hold only ids and Watchbill's own path, never anyone's text.
 
 use std::{
+    io::Write,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
+use rustix::process::{Pid, test_kill_process};
 use watchbill_core::id::LaunchId;
 
 use crate::Site;
+
+const SOCKET: &str = "tmux.sock";
 
 /// An older tmux passes over those that it doesn't have.
 const OPTIONS: &[(&str, &str)] = &[
@@ -36,11 +40,12 @@ pub fn is_installed() -> bool {
 
 /// The arguments that attach a terminal to a launch's session.
 pub fn attach(site: &Site, id: &LaunchId) -> Vec<String> {
-    [server(site), ["attach-session", "-t", &target(id)].map(String::from).to_vec()].concat()
+    [server(&site.estate), ["attach-session", "-t", &target(id)].map(String::from).to_vec()].concat()
 }
 
-/// Fails if the launch's session is there already, so that two callers can't start two.
-pub fn start(site: &Site, id: &LaunchId, program: &Path) -> Result<(), String> {
+/// Fails if the launch's session is there already, so that two callers can't start two. `parcel` waits in
+/// tmux's memory until the pane's first process collects it.
+pub fn start(site: &Site, id: &LaunchId, program: &Path, parcel: &[u8]) -> Result<(), String> {
     let options: Vec<&str> =
         OPTIONS.iter().flat_map(|(name, value)| ["set", "-gq", name, value, ";"]).collect();
     let (name, program, estate) =
@@ -60,14 +65,32 @@ pub fn start(site: &Site, id: &LaunchId, program: &Path) -> Result<(), String> {
         id.as_str(),
         &estate,
     ];
-    run(site, &[&["start-server", ";"][..], &options, &session].concat()).map(drop)
+    let load = ["load-buffer", "-b", &name, "-", ";"];
+    exchange(&site.estate, &[&["start-server", ";"][..], &options, &load, &session].concat(), parcel)
+        .map(drop)
 }
 
+/// Takes what `start` left for this launch.
+pub fn collect(estate: &Path, id: &LaunchId) -> Result<Vec<u8>, String> {
+    exchange(estate, &["save-buffer", "-b", &name(id), "-", ";", "delete-buffer", "-b", &name(id)], &[])
+}
+
+/// A pane is dead only once tmux has its exit status, which can be well after its terminal has closed.
 pub fn pane(site: &Site, id: &LaunchId) -> Pane {
-    match run(site, &["list-panes", "-t", &target(id), "-F", "#{pane_dead}"]).as_deref().map(str::trim) {
-        Ok("1") => Pane::Dead,
-        Ok(_) => Pane::Running,
-        Err(_) => Pane::Missing,
+    let format = "#{pane_dead} #{pane_pid} #{pane_dead_status}#{pane_dead_signal}";
+    let Ok(said) = run(site, &["list-panes", "-t", &target(id), "-F", format]) else { return Pane::Missing };
+    // Before 3.3, tmux names no signal, so the process's being gone is the only sign of one.
+    let is_uncollected = |pid: &str| {
+        pid.parse().ok().and_then(Pid::from_raw).is_some_and(|pid| test_kill_process(pid).is_ok())
+    };
+    match said.split_whitespace().collect::<Vec<_>>()[..] {
+        ["1", pid] if is_uncollected(pid) => {
+            // tmux misses an exit that comes while it updates utmp. The end of any other child makes it look again.
+            run(site, &["run-shell", "-b", "true"]).ok();
+            Pane::Running
+        }
+        ["1", ..] => Pane::Dead,
+        _ => Pane::Running,
     }
 }
 
@@ -80,6 +103,7 @@ pub fn screen(site: &Site, id: &LaunchId) -> String {
 
 /// From now on the tmux session ends when its program does.
 pub fn close_on_exit(site: &Site, id: &LaunchId) {
+    drop_parcel(site, id);
     run(site, &["set-option", "-w", "-t", &target(id), "remain-on-exit", "off"]).ok();
     if matches!(pane(site, id), Pane::Dead) {
         end(site, id);
@@ -113,7 +137,13 @@ pub fn press_enter(site: &Site, id: &LaunchId) -> bool {
 }
 
 pub fn end(site: &Site, id: &LaunchId) {
+    drop_parcel(site, id);
     run(site, &["kill-session", "-t", &target(id)]).ok();
+}
+
+/// One is left if the pane never collected it, or if a second caller of `start` came after that.
+fn drop_parcel(site: &Site, id: &LaunchId) {
+    run(site, &["delete-buffer", "-b", &name(id)]).ok();
 }
 
 fn name(id: &LaunchId) -> String {
@@ -126,17 +156,27 @@ fn target(id: &LaunchId) -> String {
 }
 
 pub fn socket(site: &Site) -> PathBuf {
-    site.estate.join("tmux.sock")
+    site.estate.join(SOCKET)
 }
 
-fn server(site: &Site) -> Vec<String> {
-    ["-u", "-f", "/dev/null", "-S", &socket(site).to_string_lossy()].map(String::from).to_vec()
+fn server(estate: &Path) -> Vec<String> {
+    ["-u", "-f", "/dev/null", "-S", &estate.join(SOCKET).to_string_lossy()].map(String::from).to_vec()
 }
 
 fn run(site: &Site, args: &[&str]) -> Result<String, String> {
+    exchange(&site.estate, args, &[]).map(|printed| String::from_utf8_lossy(&printed).into_owned())
+}
+
+fn exchange(estate: &Path, args: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
     let mut tmux = Command::new("tmux");
-    tmux.args(server(site)).args(args).current_dir("/").env_remove("TMUX").stdin(Stdio::null());
-    let output = tmux.output().map_err(|cause| cause.to_string())?;
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+    tmux.args(server(estate)).args(args).current_dir("/").env_remove("TMUX");
+    tmux.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut client = tmux.spawn().map_err(|cause| cause.to_string())?;
+    // If tmux stops reading, its own words say why.
+    client.stdin.take().map(|mut stdin| stdin.write_all(input));
+    let output = client.wait_with_output().map_err(|cause| cause.to_string())?;
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+    }
 }

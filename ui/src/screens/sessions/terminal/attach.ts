@@ -7,6 +7,8 @@ import { unwrap } from "../../../estate/refusal";
 import "@xterm/xterm/css/xterm.css";
 
 const FONT_SIZE = 12;
+/** Ctrl+J. Every harness takes it for a line break, and tmux passes it on with no extended keys to agree on. */
+const NEW_LINE = "\n";
 
 interface Listener {
   onClosed: () => void;
@@ -40,6 +42,11 @@ export async function attach(
   terminal.open(frame);
   fit.fit();
   terminal.attachCustomKeyEventHandler((event) => {
+    if (isShiftEnter(event)) {
+      event.preventDefault();
+      if (event.type === "keydown") terminal.input(NEW_LINE);
+      return false;
+    }
     if (!isPressed(event, KEYS.screens.leaveTerminal)) return true;
     event.preventDefault();
     onLeave();
@@ -69,6 +76,11 @@ export async function attach(
   terminal.onResize((size) => send((id) => commands.terminalResize(id, size)));
   leaving.addEventListener("abort", () => send(commands.terminalClose));
   await opening;
+}
+
+/** A terminal sends this as a plain Enter, which would submit the prompt. */
+function isShiftEnter({ key, shiftKey, ctrlKey, altKey, metaKey, isComposing }: KeyboardEvent): boolean {
+  return key === "Enter" && shiftKey && !(ctrlKey || altKey || metaKey || isComposing);
 }
 
 function token(name: string): string {
