@@ -86,7 +86,7 @@ async fn sweep(mut estate: Estate) {
             estate.reopen_if_replaced()?;
             estate.settle_in_turn(turn)?;
             estate.settle_launches()?;
-            estate.projects()?.iter().try_for_each(|project| estate.pick_up_edits(project))
+            estate.pick_up_all_edits()
         })
         .err();
         if let Some(error) = failure.as_ref().filter(|_| failure != last_failure) {

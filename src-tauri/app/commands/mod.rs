@@ -102,6 +102,8 @@ pub fn api() -> Builder<tauri::Wry> {
             project::leave_demo,
             project::overview,
             project::plan_connect,
+            project::disconnect_project,
+            project::reconnect_project,
             project::set_project_watch_only,
             project::start_demo,
             registry::check_run,

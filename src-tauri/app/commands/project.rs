@@ -6,7 +6,7 @@ use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
 use watchbill_core::{Result, error::Fault, event::Topic, id::ProjectId, project::Project, session::Harness};
-use watchbill_estate::{connect::ConnectPlan, faults as fault_log};
+use watchbill_estate::{connect::ConnectPlan, faults as fault_log, registry::Actor};
 
 use crate::{
     desk::{on_desk, on_estate},
@@ -51,6 +51,22 @@ pub async fn connect(app: AppHandle, folder: PathBuf, harnesses: Vec<Harness>) -
         connected.problem.map_or(Ok(connected.project), Err)
     })
     .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn disconnect_project(app: AppHandle, project: ProjectId) -> Result<()> {
+    on_estate(app, move |estate, post| {
+        post.must_not_be_demo()?;
+        estate.disconnect(&Actor::Owner, &project).map(drop)
+    })
+    .await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn reconnect_project(app: AppHandle, project: ProjectId) -> Result<Project> {
+    on_estate(app, move |estate, _| estate.reconnect(&project)).await
 }
 
 #[tauri::command]

@@ -107,12 +107,8 @@ pub async fn doctor(app: AppHandle, folder: Option<PathBuf>) -> Result<Checkup> 
 /// Installs the hooks again, and rebuilds the readable copies.
 #[tauri::command]
 #[specta::specta]
-pub async fn repair(app: AppHandle, project: ProjectId) -> Result<()> {
-    on_estate(app, move |estate, _| {
-        let connected = estate.connect(&estate.project(&project)?.root, &known::in_use(estate.site()))?;
-        connected.problem.map_or(Ok(()), Err)
-    })
-    .await
+pub async fn repair(app: AppHandle) -> Result<()> {
+    on_estate(app, |estate, _| estate.repair()).await
 }
 
 #[tauri::command]

@@ -1,4 +1,4 @@
-//! `init` and `uninstall`.
+//! `init`, `disconnect` and `uninstall`.
 
 use std::{
     io::{self, IsTerminal},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::json;
-use watchbill_core::{Code, Result, session::Harness};
+use watchbill_core::{Code, Result, session::Harness, text::count};
 use watchbill_estate::{Estate, Site, connect, harnesses};
 
 use super::working_folder;
@@ -66,6 +66,20 @@ fn confirm(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<()> {
                 .because("Nothing was changed.", "Run `watchbill init` again when you are ready."))
         }
     }
+}
+
+pub fn disconnect(folder: &Path) -> Result<Output> {
+    let estate = Estate::open(Site::from_environment()?)?;
+    let actor = estate.actor()?;
+    actor.must_be_owner("disconnect a project")?;
+    let done = estate.disconnect(&actor, &estate.project_named(folder)?.id)?;
+    let (name, root) = (&done.project.name, estate.site().short(&done.project.root));
+    let mut lines = vec![format!("Disconnected {name} at {root}. Nothing there is recorded or stopped.")];
+    if done.sessions > 0 {
+        lines.push(format!("{} will go on unwatched.", count(done.sessions as usize, "running session")));
+    }
+    lines.push("Its data is kept, and `watchbill init` there brings it back.".to_owned());
+    Output::new(&done, lines.join("\n"))
 }
 
 pub fn uninstall() -> Result<Output> {

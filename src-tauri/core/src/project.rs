@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::id::ProjectId;
+use crate::{Code, Result, id::ProjectId};
 
 /// The folder of readable copies in a project's main checkout.
 pub const FOLDER: &str = ".watchbill";
@@ -31,6 +31,16 @@ pub struct Project {
 impl Project {
     pub fn file(&self, name: &str) -> PathBuf {
         self.root.join(FOLDER).join(name)
+    }
+
+    pub fn must_be_connected(&self) -> Result<()> {
+        if self.disconnected {
+            return Err(Code::NotAProject.because(
+                format!("{} is disconnected.", self.name),
+                "The owner can connect it again in Settings, or with `watchbill init` in its folder.",
+            ));
+        }
+        Ok(())
     }
 }
 

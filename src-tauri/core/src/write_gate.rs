@@ -67,6 +67,14 @@ pub fn second_writer(holder: &str, what: &str) -> Framed {
     ))
 }
 
+/// For a guard whose facts are in a row that can't be decoded.
+pub fn unreadable(what: &str) -> Framed {
+    Framed::say(&format!(
+        "refused. Watchbill's record of {what} can't be read. Do not work around this. Tell the owner to run \
+         `watchbill doctor`."
+    ))
+}
+
 pub fn dead_workers_lease(task: &TaskId) -> Framed {
     Framed::say(&format!(
         "refused. The worker of {task} died holding this checkout's lease, which is in CONFLICT. `watchbill recover` \

@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 use specta::Type;
-use watchbill_core::{Error, Result, project::Project, secret, session::Harness};
+use watchbill_core::{Error, Result, id::ProjectId, project::Project, secret, session::Harness};
 use watchbill_harness::{
     adapter,
     install::{Applied, Change, Receipt},
@@ -125,6 +125,12 @@ impl Estate {
         Ok(Connected { project, changed, earlier_copies, problem })
     }
 
+    /// For a project that was disconnected. No harness's settings are changed.
+    pub fn reconnect(&self, id: &ProjectId) -> Result<Project> {
+        let connected = self.connect(&self.rehomed(self.project(id)?)?.root, &[])?;
+        connected.problem.map_or(Ok(connected.project), Err)
+    }
+
     fn register(&self, top: &Top) -> Result<Project> {
         // A project that was moved here keeps its records.
         self.follow_to(&top.checkout, true)?;
@@ -165,12 +171,12 @@ impl Estate {
             |path: PathBuf, text| Change { before: fs::read_to_string(&path).ok(), path, after: Some(text) };
         // The receipt goes first, so that `uninstall` has it after a crash.
         let first = note(receipt_file(site), json(&receipt)?);
-        let last = note(site.estate.join("connected.json"), json(&times)?);
+        let last = note(harnesses::installed_at_file(site), json(&times)?);
         Applied::all([first].into_iter().chain(changes).chain([last]).filter(|it| it.before != it.after))
     }
 
     fn settings_in(&self, install: &Applied) -> Vec<PathBuf> {
-        let notes = [receipt_file(&self.site), self.site.estate.join("connected.json")];
+        let notes = [receipt_file(&self.site), harnesses::installed_at_file(&self.site)];
         install.paths().filter(|path| !notes.contains(path)).cloned().collect()
     }
 }

@@ -22,7 +22,6 @@ use watchbill_harness::{adapter, install::Installation};
 use crate::{Estate, Site, files, run, store::json};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
-const RECORD: &str = "connected.json";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
 #[serde(tag = "state", content = "problem", rename_all = "snake_case")]
@@ -209,13 +208,17 @@ pub fn in_use(site: &Site) -> Vec<Harness> {
 
 /// When each harness's hooks were last written. It is a file, since `doctor` and `uninstall` need no database.
 pub(crate) fn installed_at(site: &Site) -> BTreeMap<Harness, Timestamp> {
-    files::read_json(&site.estate.join(RECORD)).unwrap_or_default()
+    files::read_json(&installed_at_file(site)).unwrap_or_default()
 }
 
 pub(crate) fn keep_installed_at(site: &Site, times: &BTreeMap<Harness, Timestamp>) -> Result<()> {
     if *times == installed_at(site) {
         Ok(())
     } else {
-        files::replace(&site.estate.join(RECORD), &json(times)?)
+        files::replace(&installed_at_file(site), &json(times)?)
     }
+}
+
+pub(crate) fn installed_at_file(site: &Site) -> std::path::PathBuf {
+    site.estate.join("connected.json")
 }

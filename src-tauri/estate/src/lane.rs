@@ -246,6 +246,6 @@ fn kept(text: &str) -> String {
     secret::mask(&text::clip(text, limits::BRIEF))
 }
 
-fn read(row: &Row) -> rusqlite::Result<Lane> {
+pub(crate) fn read(row: &Row) -> rusqlite::Result<Lane> {
     Ok(Lane { tracking: parsed(row, 1)?, ..parsed(row, 0)? })
 }

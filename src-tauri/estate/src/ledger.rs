@@ -18,7 +18,8 @@ use crate::{
     store::{Db, Keep, Tx, word},
 };
 
-const SELECT: &str = "SELECT seq, at, kind, text, author, session, commit_id, evidence FROM ledger";
+/// What [`entry`] reads.
+pub const COLUMNS: &str = "seq, at, kind, text, author, session, commit_id, evidence";
 const PAGE: usize = 100;
 
 impl Estate {
@@ -127,7 +128,7 @@ pub fn length(db: &Db, project: &ProjectId) -> Result<i64> {
 
 /// Oldest first, with both ends.
 pub fn between(db: &Db, project: &ProjectId, first: i64, last: i64) -> Result<Vec<Entry>> {
-    let sql = format!("{SELECT} WHERE project = ? AND seq BETWEEN ? AND ? ORDER BY seq");
+    let sql = format!("SELECT {COLUMNS} FROM ledger WHERE project = ? AND seq BETWEEN ? AND ? ORDER BY seq");
     db.all(&sql, (project.as_str(), first, last), entry)
 }
 
@@ -140,7 +141,9 @@ pub fn newest(
 ) -> Result<Vec<Entry>> {
     // Two statements, so that each has an index that fits it.
     let of_kind = if kind.is_some() { "kind = ?2" } else { "?2 IS NULL" };
-    let sql = format!("{SELECT} WHERE project = ?1 AND {of_kind} AND seq < ?3 ORDER BY seq DESC LIMIT ?4");
+    let sql = format!(
+        "SELECT {COLUMNS} FROM ledger WHERE project = ?1 AND {of_kind} AND seq < ?3 ORDER BY seq DESC LIMIT ?4"
+    );
     db.all(&sql, (project.as_str(), kind.map(EntryKind::as_str), before, most as i64), entry)
 }
 
@@ -148,7 +151,7 @@ pub fn latest(db: &Db, project: &ProjectId, kind: EntryKind) -> Result<Option<En
     Ok(newest(db, project, Some(kind), i64::MAX, 1)?.pop())
 }
 
-fn entry(row: &Row) -> rusqlite::Result<Entry> {
+pub fn entry(row: &Row) -> rusqlite::Result<Entry> {
     Ok(Entry {
         seq: row.get(0)?,
         at: word(row, 1)?,

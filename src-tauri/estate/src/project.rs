@@ -1,5 +1,7 @@
 //! Registered projects.
 
+mod disconnect;
+
 use std::path::{Path, PathBuf};
 
 use watchbill_core::{

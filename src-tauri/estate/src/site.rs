@@ -105,14 +105,18 @@ impl Site {
         }
     }
 
+    /// A harness has named a session in this process's environment.
+    pub(crate) fn is_in_session(&self) -> bool {
+        Harness::ALL.iter().filter_map(|it| adapter(*it).session_variable).any(|it| env::var_os(it).is_some())
+    }
+
     /// Puts a failure to write down to the harness's sandbox, where that is the cause.
     pub fn blame_sandbox(&self, error: Error) -> Error {
-        let is_in_session = Harness::ALL
-            .iter()
-            .filter_map(|it| adapter(*it).session_variable)
-            .any(|it| env::var_os(it).is_some());
         let is_barred = || rustix::fs::access(&self.estate, rustix::fs::Access::WRITE_OK).is_err();
-        if !matches!(error.code, Code::ReadOnly | Code::Full | Code::Io) || !is_in_session || !is_barred() {
+        if !matches!(error.code, Code::ReadOnly | Code::Full | Code::Io)
+            || !self.is_in_session()
+            || !is_barred()
+        {
             return error;
         }
         Code::ReadOnly.because(

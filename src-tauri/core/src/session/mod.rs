@@ -45,6 +45,8 @@ words! {
         Ended = "ended",
         Cleared = "cleared",
         Killed = "killed",
+        /// Its project was disconnected. It may well run on.
+        Disconnected = "disconnected",
     }
 }
 
@@ -173,6 +175,7 @@ impl Session {
             Ending::Ended => "ended with no closing entry",
             Ending::Cleared => "was cleared with no closing entry",
             Ending::Killed => "was killed",
+            Ending::Disconnected => "was disconnected with its project",
         };
         let when = if self.turn_started_at.is_some() { "mid-turn" } else { "between turns" };
         let mut line = format!("the previous {} {how} {when} at {last_seen}", self.role);

@@ -41,7 +41,9 @@ impl Estate {
     }
 
     pub fn open_approvals(&self) -> Result<Vec<Approval>> {
-        self.db.docs("SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') ORDER BY rowid", ())
+        let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED')
+                   AND project NOT IN (SELECT id FROM projects WHERE doc ->> 'disconnected') ORDER BY rowid";
+        self.db.docs(sql, ())
     }
 
     pub fn inbox(&self) -> Result<Inbox> {
@@ -60,7 +62,8 @@ impl Estate {
         let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
         for seen in self.db.docs::<Approval>(unsettled, ())? {
             // A hook outlives a harness that was killed, and would go on waiting for nobody.
-            let asker = registry::load_if_named(&self.db, seen.session.as_ref())?;
+            let asker = registry::load_if_named(&self.db, seen.session.as_ref());
+            let Some(asker) = self.db.if_readable(asker)? else { continue };
             let has_left = asker.as_ref().is_some_and(|it| {
                 !it.is_live()
                     || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()

@@ -142,16 +142,33 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
         );
         return Ok(());
     };
-    estate.db.check_soundness()?;
-    checks.push(Mark::Pass.finding("database", "It is intact, and can be written."));
-    let gone = estate.projects()?.into_iter().filter(|project| !project.root.is_dir());
+    estate.db.check_pages()?;
+    checks.push(match estate.db.check_soundness() {
+        Ok(()) => Mark::Pass.finding("database", "It is intact, and can be written."),
+        Err(_) if estate.db.is_read_only() && site.is_in_session() => {
+            Mark::Pass.finding("database", "It is intact. This shell's sandbox can only read it.")
+        }
+        Err(error) => Finding::of_error("database", error),
+    });
+    checks.push(super::rows::readable(&estate)?);
+    let connected = estate.projects()?.into_iter().filter(|project| !project.disconnected);
+    let connected: Vec<Project> = connected.map(|it| estate.rehomed(it)).collect::<Result<_>>()?;
+    let gone = connected.into_iter().filter(|project| !project.root.is_dir());
     checks.extend(gone.map(|project| {
         let detail = format!("{} is gone.", project.root.display());
         Mark::Warn
             .finding("project folder", detail)
-            .fixed_by("If it was moved, run `watchbill init` in its new place. Its records are kept.")
+            .fixed_by("If it was moved, run `watchbill init` in its new place. If not, disconnect it. Its records are kept.")
     }));
     match folder.map(|folder| project::around(&estate.db, folder)).transpose()?.flatten() {
+        Some((project, _)) if project.disconnected => checks.push(
+            Mark::Skip
+                .finding(
+                    "project",
+                    format!("{} is disconnected, so nothing there is seen or stopped.", project.name),
+                )
+                .fixed_by("Run `watchbill init` there, or connect it again in Settings."),
+        ),
         Some((project, checkout)) => {
             checks.extend(switched_off(
                 &estate,

@@ -3,5 +3,6 @@
 mod doctor;
 mod drill;
 mod eval;
+mod rows;
 
 pub use self::{doctor::doctor, drill::drill};

@@ -27,7 +27,7 @@ impl Hook<'_> {
             return Ok(None);
         }
         // A request that is delivered twice must not be counted against itself.
-        let mut others = lane::open(tx, &session.id)?;
+        let Some(mut others) = counted(tx, session)? else { return Ok(Some(uncounted())) };
         others.retain(|it| self.event.call.is_none() || lane::call_of(it) != self.event.call.as_ref());
         let at_once = lanes::at_once(&others);
         Ok(spawns.iter().find_map(|spawn| lanes::refusal(spawn, &self.policy.lanes, at_once, session.health)))
@@ -64,8 +64,12 @@ impl Hook<'_> {
         }
         let mut refusal = None;
         if let Some((spawn, transcript)) = self.unasked(&lane) {
-            let ahead = lanes::ahead_of(&lane, &lane::open(tx, &session.id)?);
-            refusal = lanes::refusal(&spawn, &self.policy.lanes, ahead, session.health);
+            refusal = match counted(tx, session)? {
+                Some(open) => {
+                    lanes::refusal(&spawn, &self.policy.lanes, lanes::ahead_of(&lane, &open), session.health)
+                }
+                None => Some(uncounted()),
+            };
             (lane.spawn, lane.tracking.transcript) = (Some(lane::as_kept(&spawn)), Some(transcript));
         }
         lane.tracking.is_admitted = refusal.is_none();
@@ -88,4 +92,13 @@ impl Hook<'_> {
 fn resting(db: &Db, session: &Session, tool: &Tool) -> Result<Option<Lane>> {
     let Tool::SendOn(name) = tool else { return Ok(None) };
     Ok(lane::named(db, &session.id, name)?.filter(|lane| lane.state != LaneState::Running))
+}
+
+/// The session's open lanes. `None` if one can't be read, since it may be running.
+fn counted(tx: &Tx, session: &Session) -> Result<Option<Vec<lanes::Lane>>> {
+    tx.if_readable(tx.whole(|| lane::open(tx, &session.id)))
+}
+
+fn uncounted() -> Framed {
+    watchbill_core::write_gate::unreadable("this session's lanes")
 }

@@ -39,7 +39,7 @@ impl Estate {
     /// The lease of every checkout that has been written in, across projects or in one.
     pub fn leases(&self, project: Option<&ProjectId>) -> Result<Vec<Lease>> {
         self.db.docs(
-            "SELECT doc FROM leases WHERE ?1 IS NULL OR doc ->> 'project' = ?1",
+            "SELECT doc FROM leases WHERE ?1 IS NULL OR ifnull(doc ->> 'project', ?1) = ?1",
             [project.map(ProjectId::as_str)],
         )
     }
@@ -47,7 +47,7 @@ impl Estate {
 
 /// Sorts resolved paths by the checkout that each is in. What is in no project needs no lease.
 pub(crate) fn needs(db: &Db, writes: &Writes) -> Result<Vec<Need>> {
-    needs_by(writes, |folder| project::around(db, folder))
+    needs_by(writes, |folder| Ok(project::around(db, folder)?.filter(|(it, _)| !it.disconnected)))
 }
 
 /// The same, with another way to find the project and the checkout around a folder.
@@ -87,8 +87,10 @@ pub(crate) fn needs_by(
 /// Whether anybody else holds anything in those checkouts.
 pub(crate) fn is_contested(db: &Db, session: Option<&Session>, needs: &[Need]) -> Result<bool> {
     for need in needs {
-        if find(db, &need.checkout)?
+        if db
+            .if_readable(find(db, &need.checkout))?
             .iter()
+            .flatten()
             .flat_map(|it| &it.holds)
             .any(|hold| session.is_none_or(|it| it.id != hold.session))
         {
@@ -109,7 +111,14 @@ enum Bid {
     },
 }
 
+/// A lease or a holder that can't be read is not known to be free.
 fn bid(db: &Db, session: &SessionId, need: &Need, now: Timestamp) -> Result<Bid> {
+    Ok(db
+        .if_readable(read_bid(db, session, need, now))?
+        .unwrap_or_else(|| Bid::Barred(write_gate::unreadable("who is writing in this checkout"))))
+}
+
+fn read_bid(db: &Db, session: &SessionId, need: &Need, now: Timestamp) -> Result<Bid> {
     let policy = policy::trusted(db, &need.project.id)?;
     let by_file = shares_files(&need.project, &policy);
     let claim = Claim { whole: need.claim.whole || !by_file, ..need.claim.clone() };
@@ -239,7 +248,7 @@ fn change_holds(
     change: impl Fn(&mut Lease, &Session) -> Result<()>,
 ) -> Result<()> {
     for checkout in std::mem::take(&mut session.tracking.leased) {
-        let before = load(tx, &session.project, &checkout)?;
+        let Some(before) = tx.if_readable(load(tx, &session.project, &checkout))? else { continue };
         let mut lease = before.clone();
         change(&mut lease, session)?;
         if lease != before {

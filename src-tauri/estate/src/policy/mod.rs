@@ -110,7 +110,7 @@ impl Estate {
             Ok(db.get::<String>(&seen_key(&project.id))?.unwrap_or_default() != file.text)
         };
         if is_new(&self.db)? {
-            self.db.write(Keep::Fact, |tx| {
+            self.db.write_if_able(Keep::Fact, |tx| {
                 let is_current =
                     files::read_edited(&file.path).ok().flatten().unwrap_or_default() == file.text;
                 if !is_current || !is_new(tx)? {
@@ -175,6 +175,10 @@ fn trusted_text(db: &Db, project: &ProjectId) -> Result<String> {
 pub(crate) fn trusted(db: &Db, project: &ProjectId) -> Result<Policy> {
     match trusted_text(db, project)?.as_str() {
         "" => Ok(Policy::default()),
-        text => Policy::parse("The trusted policy", text),
+        // It parsed when it was trusted.
+        text => Policy::parse("The trusted policy", text).map_err(|error| {
+            let fix = "Trust the project's policy again, with `watchbill init --trust-policy`.";
+            watchbill_core::Code::Unreadable.because(error.message, fix)
+        }),
     }
 }

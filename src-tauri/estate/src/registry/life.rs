@@ -60,6 +60,7 @@ pub fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
         Ending::Ended => "Ended",
         Ending::Cleared => "Cleared",
         Ending::Killed => "Killed: its process is gone",
+        Ending::Disconnected => "No longer watched: its project was disconnected",
     };
     super::record(tx, session, how)
 }
@@ -72,6 +73,8 @@ pub fn open(
     event: &HookEvent,
     process: Option<Process>,
 ) -> Result<Session> {
+    // The owner may have been quicker than this hook.
+    crate::project::load(tx, &project.id)?.must_be_connected()?;
     let known = super::by_thread(tx, event.harness, &event.thread_id)?;
     let was_live = known.as_ref().is_some_and(Session::is_live);
     if known.is_none() {

@@ -14,7 +14,7 @@ use watchbill_core::{
     id::{HostId, ProjectId, SessionId},
     notice::Notice,
     search::HitKind,
-    session::{Harness, Session},
+    session::{Harness, Process, Session},
     text,
     time::Timestamp,
 };
@@ -116,6 +116,27 @@ pub(crate) fn live(db: &Db) -> Result<Vec<Session>> {
     db.all(&format!("{SELECT} WHERE live = 1"), (), read)
 }
 
+/// The live sessions whose rows can't be decoded, where their processes can still be made out.
+pub(crate) fn unreadable_live(db: &Db) -> Result<Vec<(SessionId, Process)>> {
+    let rows = db.all("SELECT doc, tracking, id FROM sessions WHERE live = 1", (), |row| {
+        let process = || {
+            let doc = String::from_utf8_lossy(row.get_ref(0).ok()?.as_bytes().ok()?);
+            serde_json::Deserializer::from_str(doc.split_once(r#""process":"#)?.1).into_iter().next()?.ok()
+        };
+        let id: SessionId = row.get::<_, String>(2)?.into();
+        Ok(read(row).err().and_then(|_| process()).map(|it| (id, it)))
+    })?;
+    Ok(rows.into_iter().flatten().collect())
+}
+
+/// Those that were live when their project, which is still disconnected, was. They may run on.
+fn disconnected(db: &Db) -> Result<Vec<Session>> {
+    let projects = "SELECT id FROM projects WHERE doc ->> 'disconnected'";
+    let sql =
+        format!("{SELECT} WHERE live = 0 AND project IN ({projects}) AND doc ->> 'ending' = 'disconnected'");
+    db.all(&sql, (), read)
+}
+
 /// One share of the live sessions. Successive turns go round them all.
 fn live_in_turn(db: &Db, turn: u32) -> Result<Vec<Session>> {
     let turns = (db.number("SELECT count(*) FROM sessions WHERE live = 1", ())? - 1) / SESSIONS_A_TURN + 1;
@@ -192,6 +213,6 @@ pub(crate) fn tell(tx: &Tx, id: Option<&SessionId>, notice: impl Into<Notice>) -
     save(tx, &session)
 }
 
-fn read(row: &Row) -> rusqlite::Result<Session> {
+pub(crate) fn read(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session { tracking: parsed(row, 1)?, ..parsed(row, 0)? })
 }

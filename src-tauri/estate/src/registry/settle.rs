@@ -1,7 +1,7 @@
 //! What no hook announces, which whichever door next looks has to find.
 
 use watchbill_core::{
-    Result,
+    Code, Result,
     health::Release,
     project::Project,
     session::{Ending, Session, Sign},
@@ -10,7 +10,7 @@ use watchbill_harness::adapter;
 
 use super::life::{close, end_turn};
 use crate::{
-    Estate, completion,
+    Estate, completion, faults,
     process::{self, Presence},
     store::{Keep, Tx},
 };
@@ -27,48 +27,74 @@ impl Estate {
     }
 
     fn settle_among(&self, sessions: Vec<Session>) -> Result<()> {
-        self.start_upkeep_if_due();
-        for seen in sessions {
-            let presence = seen.process.map(process::presence);
-            if presence == Some(Presence::Gone) {
-                self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
-                self.refresh_copies(&self.project(&seen.project)?);
-                continue;
-            }
-            if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
-                self.unless_heard_from(&seen, |tx, session| match sign {
-                    Sign::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
-                    sign => {
-                        session.observe(sign, tx.now);
-                        super::record(tx, session, "")
-                    }
-                })?;
-            }
-            // A look from inside a sandbox says nothing of the sessions outside it.
-            let is_unvouched = || {
-                seen.process
-                    .is_none_or(|it| presence == Some(Presence::OutOfSight) && !process::is_from_outside(it))
-            };
-            if seen.has_gone_quiet(crate::now()) && is_unvouched() {
-                self.unless_heard_from(&seen, |tx, session| {
-                    session.observe(Sign::Quiet, tx.now);
-                    super::record(tx, session, "Long quiet, and no process shows whether it still runs")
-                })?;
-            }
-            self.read_late_usage(&seen)?;
-            completion::settle(self, &seen)?;
-            if seen.tracking.rotation_due {
-                self.offer_rotation(&seen.id)?;
-            }
+        // From a sandbox. The next door that can write finds the same.
+        if self.db.is_read_only() {
+            return Ok(());
         }
-        self.settle_tasks()?;
-        self.settle_saved()?;
-        self.settle_approvals()
+        self.start_upkeep_if_due();
+        sessions.into_iter().try_for_each(|seen| self.apart(self.settle_session(seen)))?;
+        self.apart(self.settle_tasks())?;
+        self.apart(self.settle_saved())?;
+        self.apart(self.settle_approvals())
+    }
+
+    /// For one of many things: a failure that is its own is kept as a fault, so that the others go on.
+    pub(crate) fn apart(&self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error)
+                if matches!(error.code, Code::Unreadable | Code::Policy | Code::NotFound | Code::Io) =>
+            {
+                faults::record_once(&self.site.estate, &error);
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn settle_session(&self, seen: Session) -> Result<()> {
+        let presence = seen.process.map(process::presence);
+        if presence == Some(Presence::Gone) {
+            self.unless_heard_from(&seen, |tx, session| close(tx, session, Ending::Killed))?;
+            self.refresh_copies(&self.project(&seen.project)?);
+            return Ok(());
+        }
+        if let Some(sign) = (adapter(seen.harness).unannounced)(&self.site.user, &seen) {
+            self.unless_heard_from(&seen, |tx, session| match sign {
+                Sign::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
+                sign => {
+                    session.observe(sign, tx.now);
+                    super::record(tx, session, "")
+                }
+            })?;
+        }
+        // A look from inside a sandbox says nothing of the sessions outside it.
+        let is_unvouched = || {
+            seen.process
+                .is_none_or(|it| presence == Some(Presence::OutOfSight) && !process::is_from_outside(it))
+        };
+        if seen.has_gone_quiet(crate::now()) && is_unvouched() {
+            self.unless_heard_from(&seen, |tx, session| {
+                session.observe(Sign::Quiet, tx.now);
+                super::record(tx, session, "Long quiet, and no process shows whether it still runs")
+            })?;
+        }
+        self.read_late_usage(&seen)?;
+        completion::settle(self, &seen)?;
+        if seen.tracking.rotation_due {
+            self.offer_rotation(&seen.id)?;
+        }
+        Ok(())
+    }
+
+    /// [`Self::pick_up_edits`] in every project.
+    pub fn pick_up_all_edits(&self) -> Result<()> {
+        let pick_up = |project| self.rehomed(project).and_then(|it| self.pick_up_edits(&it));
+        self.projects()?.into_iter().filter(|it| !it.disconnected).try_for_each(|it| self.apart(pick_up(it)))
     }
 
     /// Picks up what people have changed in a project's `GOAL.md` and `policy.toml`.
     pub fn pick_up_edits(&self, project: &Project) -> Result<()> {
-        if project.root.is_dir() {
+        if !project.disconnected && project.root.is_dir() {
             self.goal(project)?;
             self.offer_policy(project)?;
         }

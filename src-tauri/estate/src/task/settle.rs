@@ -32,16 +32,17 @@ enum Due {
 
 impl Estate {
     pub(crate) fn settle_tasks(&self) -> Result<()> {
-        for seen in super::busy(&self.db)? {
-            match due(&self.db, &seen)? {
-                None => {}
-                Some(Due::RunnerLost) => self.settle_runner(&seen)?,
-                Some(_) => self.db.write(Keep::Fact, |tx| {
-                    self.settle_task(tx, load(tx, &seen.project, seen.id.as_str())?)
-                })?,
-            }
+        if self.db.is_read_only() {
+            return Ok(());
         }
-        Ok(())
+        let settle = |seen: Task| match due(&self.db, &seen)? {
+            None => Ok(()),
+            Some(Due::RunnerLost) => self.settle_runner(&seen),
+            Some(_) => self
+                .db
+                .write(Keep::Fact, |tx| self.settle_task(tx, load(tx, &seen.project, seen.id.as_str())?)),
+        };
+        super::busy(&self.db)?.into_iter().try_for_each(|seen| self.apart(settle(seen)))
     }
 
     fn settle_task(&self, tx: &Tx, mut task: Task) -> Result<()> {

@@ -62,13 +62,16 @@ impl Estate {
         mut all: impl Iterator<Item = &'a PathBuf>,
     ) -> Result<()> {
         let lease = lease::load(&self.db, &project.id, path)?;
-        let live = registry::live_in(&self.db, &project.id)?;
+        let live = self.db.whole(|| registry::live_in(&self.db, &project.id))?;
         let user = live
             .iter()
             .find(|it| it.checkout == path || lease.hold_of(&it.id).is_some())
             .map(|it| it.title.clone());
-        let is_starting =
-            launch::open(&self.db)?.iter().any(|it| it.state.is_pending() && it.checkout == path);
+        let is_starting = self
+            .db
+            .whole(|| launch::open(&self.db))?
+            .iter()
+            .any(|it| it.state.is_pending() && it.checkout == path);
         let nested = all
             .find(|other| *other != path && other.starts_with(path))
             .map(|other| other.display().to_string());
