@@ -89,7 +89,7 @@ fn each_harness_s_sessions_are_imported_with_their_lanes_on_the_days_that_they_s
     gemini(&world, "three/helper.jsonl", "helper");
     claude(&world, "elsewhere", &world.home, 1);
 
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 3, "tokens": 236, "skipped": 0 }));
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 3, "tokens": 236, "skipped": 0, "unplaced": 0 }));
     assert_eq!(world.column("sessions", "thread_id"), ["one", "two", "three"]);
     assert_eq!(["one", "two", "three"].map(|thread| spent(&world, thread)), [170, 60, 6]);
     let one = world.session("one");
@@ -136,7 +136,7 @@ fn importing_again_adds_only_what_is_new_and_a_fork_adds_only_its_own() {
     assert_has(world.text(&["import"]), "nothing new");
 
     append(&parent, &[reply("later", 3, 30)]);
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 30, "skipped": 0 }));
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 30, "skipped": 0, "unplaced": 0 }));
     assert_eq!(spend(&world)["total"]["total"], 136);
     assert_eq!(world.list("sessions").len(), 2);
 }
@@ -248,7 +248,7 @@ fn damaged_transcripts_are_skipped_and_counted_and_a_half_written_line_waits() {
     fs::create_dir(&not_text).unwrap();
     fs::write(not_text.join("strange.jsonl"), &whole).unwrap();
 
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 100, "skipped": 6 }));
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 100, "skipped": 6, "unplaced": 0 }));
     fs::write(&good, whole).unwrap();
     assert_has(world.text(&["import"]), "Skipped 6 transcripts");
     assert_eq!(spent(&world, "good"), 150);
@@ -264,7 +264,7 @@ fn a_byte_order_mark_blank_lines_and_crlf_change_nothing() {
         let clean = fs::read_to_string(path).unwrap();
         fs::write(path, format!("\u{feff}\r\n{}", clean.replace('\n', "\r\n\r\n"))).unwrap();
     }
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 3, "tokens": 123, "skipped": 0 }));
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 3, "tokens": 123, "skipped": 0, "unplaced": 0 }));
 }
 
 #[test]
@@ -313,7 +313,10 @@ fn an_import_that_is_cancelled_or_killed_is_carried_on_by_the_next() {
     assert_eq!((stopped.state, stopped.total), (ImportState::Stopped, Some(200)));
     assert!(spend(&world)["unknown"].as_array().unwrap().len() >= 200 - stopped.done as usize);
 
-    assert_eq!(world.json(&["import"]), json!({ "sessions": 200, "tokens": 200 * 600, "skipped": 0 }));
+    assert_eq!(
+        world.json(&["import"]),
+        json!({ "sessions": 200, "tokens": 200 * 600, "skipped": 0, "unplaced": 0 })
+    );
     let sessions = world.list("sessions");
     assert_eq!(sessions.iter().filter(|it| it["vitals"]["tokens"]["value"] == 600).count(), 200);
     assert_eq!(spend(&world)["total"]["total"], 200 * 600);
@@ -368,4 +371,64 @@ fn a_big_import_hides_no_watched_session_from_the_summary_of_an_absence() {
     }
     assert_eq!(world.json(&["import"])["sessions"], 500);
     assert_eq!(world.json(&["away"])["spent"]["unknown_sessions"], 1);
+}
+
+/// As Claude Code logs what it told its model of the checkout.
+fn began_at(transcript: &Path, log: &str) {
+    let status = format!("Current branch: work\n\nStatus:\n(clean)\n\nRecent commits:\n{log}");
+    let attachment = json!({ "type": "session_context", "context": { "gitStatus": status } });
+    append(transcript, &[json!({ "type": "attachment", "attachment": attachment })]);
+}
+
+#[test]
+fn the_sessions_of_a_worktree_that_is_gone_are_imported_and_those_that_cannot_be_placed_are_named() {
+    let world = World::new();
+    let folder = |name: &str| world.home.join(name);
+    world.sh("for name in deleted watched removed coded silent; do git worktree add -q ~/$name; done");
+    let mut watched = world.process("watched");
+    watched.cwd = folder("watched");
+    watched.start("startup");
+    for name in ["deleted", "silent"] {
+        claude(&world, name, &folder(name).join("src"), 1);
+    }
+    claude(&world, "before watched", &folder("watched"), 1);
+    let log = format!("0123abc Squashed since\n{}", world.sh("git log --oneline"));
+    began_at(&claude(&world, "removed", &folder("removed"), 2), &log);
+    claude(&world, "beside removed", &folder("removed"), 2);
+    began_at(&claude(&world, "stranger", &folder("removed"), 3), "0123abc In another repository");
+    let git = json!({ "commit_hash": world.sh("git rev-parse HEAD").trim() });
+    let meta = json!({ "id": "coded", "cwd": folder("coded"), "timestamp": at(2), "git": git });
+    append(
+        &folder(".codex/sessions/rollout-coded.jsonl"),
+        &[json!({ "type": "session_meta", "payload": meta })],
+    );
+    world.sh(
+        "for name in watched removed coded silent; do git worktree remove ~/$name; done; rm -r ~/deleted",
+    );
+
+    let said = world.text(&["import"]);
+    let mut imported = world.column("sessions", "thread_id");
+    imported.sort();
+    assert_eq!(imported, ["before watched", "beside removed", "coded", "deleted", "removed", "watched"]);
+    assert_has(&said, "Left out 2 sessions");
+    assert_has(&said, folder("silent/src").to_str().unwrap());
+
+    assert!(!world.run(&["import", "--from", world.home.to_str().unwrap()]).status.success());
+    let again = world.json(&["import", "--from", folder("silent").to_str().unwrap()]);
+    assert_eq!(again["sessions"], 1);
+    assert_eq!(again["unplaced"], 1);
+    assert_eq!(spent(&world, "silent"), 100);
+}
+
+#[test]
+fn a_workflows_lanes_and_a_last_line_with_no_newline_are_counted() {
+    let world = World::new();
+    let own = claude(&world, "one", &world.repo, 1);
+    let run = own.with_extension("").join("subagents/workflows/wf_1");
+    append(&run.join("agent-a.jsonl"), &[reply("lane", 1, 7)]);
+    append(&run.join("journal.jsonl"), &[json!({ "type": "started" })]);
+    for path in [own, run.join("agent-a.jsonl")] {
+        fs::write(&path, world.read(&path).trim_end()).unwrap();
+    }
+    assert_eq!(world.json(&["import"]), json!({ "sessions": 1, "tokens": 107, "skipped": 0, "unplaced": 0 }));
 }

@@ -21,8 +21,10 @@ pub async fn found_projects(app: AppHandle) -> Result<Vec<FoundProject>> {
 #[specta::specta]
 pub async fn import_history(app: AppHandle, project: ProjectId) -> Result<Import> {
     // It can take minutes, and must not keep the window's hold on an estate that the owner has left for the demo.
-    on_desk(app, move |_, desk| Estate::open(desk.site()?)?.import_history(&Actor::Owner, &project, |_| {}))
-        .await
+    on_desk(app, move |_, desk| {
+        Estate::open(desk.site()?)?.import_history(&Actor::Owner, &project, &[], |_| {})
+    })
+    .await
 }
 
 #[tauri::command]

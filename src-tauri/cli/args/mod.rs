@@ -43,7 +43,11 @@ pub enum Command {
         harness: Harness,
     },
     /// Import the project's past sessions and their spend from your agent CLIs' transcripts
-    Import,
+    Import {
+        /// A worktree or folder of this project's that is gone, whose sessions were left out
+        #[arg(long, value_name = "FOLDER")]
+        from: Vec<std::path::PathBuf>,
+    },
     /// List the project's sessions, closed ones too
     Sessions,
     /// As the owner, sum up what finished, failed, was denied, stalled and was spent, across projects

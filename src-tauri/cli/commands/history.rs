@@ -1,6 +1,9 @@
 //! `import`.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    path::PathBuf,
+};
 
 use serde_json::json;
 use watchbill_core::{Result, spend, text};
@@ -8,8 +11,8 @@ use watchbill_core::{Result, spend, text};
 use super::Here;
 use crate::output::Output;
 
-pub fn import(Here { estate, caller }: &Here) -> Result<Output> {
-    let import = estate.import_history(&caller.actor, &caller.project.id, |import| {
+pub fn import(Here { estate, caller }: &Here, from: &[PathBuf]) -> Result<Output> {
+    let import = estate.import_history(&caller.actor, &caller.project.id, from, |import| {
         show_progress(&format!("Importing: {} of {}", import.done, import.total.unwrap_or(import.done)));
     });
     show_progress("");
@@ -27,8 +30,14 @@ pub fn import(Here { estate, caller }: &Here) -> Result<Output> {
         let skipped = text::count(import.skipped as usize, "transcript");
         lines.push(format!("Skipped {skipped}, of any project, in which no session could be read."));
     }
+    if import.unplaced > 0 {
+        let sessions = text::count(import.unplaced as usize, "session");
+        lines.push(format!("Left out {sessions}, of any project, from folders that are gone. The newest:"));
+        lines.extend(import.gone.iter().map(|it| format!("  {}", text::one_line(&it.to_string_lossy()))));
+        lines.push("If one was this project's, run `watchbill import --from FOLDER`.".to_owned());
+    }
     Output::new(
-        &json!({ "sessions": import.done, "tokens": import.tokens, "skipped": import.skipped }),
+        &json!({ "sessions": import.done, "tokens": import.tokens, "skipped": import.skipped, "unplaced": import.unplaced }),
         lines.join("\n"),
     )
 }

@@ -34,7 +34,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             hook::run(harness);
             Ok(Output::Done)
         }
-        Command::Import => history::import(&settled()?),
+        Command::Import { from } => history::import(&settled()?, &from),
         Command::Away { since } => away::run(since),
         Command::Sessions => registry::sessions(&settled()?),
         Command::Setup => registry::setup(&open()?),

@@ -48,5 +48,11 @@ pub struct Import {
     pub tokens: i64,
     /// Transcripts that could not be read, whichever project they were of.
     pub skipped: u32,
+    /// Sessions whose folders are gone, and that nothing ties to any project.
+    #[serde(default)]
+    pub unplaced: u32,
+    /// The newest few of those folders.
+    #[serde(default)]
+    pub gone: Vec<PathBuf>,
     pub problem: Option<Error>,
 }

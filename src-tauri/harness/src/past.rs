@@ -17,10 +17,11 @@ use crate::{adapter, install::UserFolders};
 const HEAD_BYTES: u64 = 16 << 20;
 const HEAD_LINES: usize = 1024;
 const LANE_DEPTH: usize = 16;
+const SHORTEST_COMMIT: usize = 7;
 
 /// Whose transcript a file is.
 pub enum Head {
-    Session { thread: String, folder: PathBuf, started_at: Timestamp },
+    Session { thread: String, folder: PathBuf, started_at: Timestamp, commits: Vec<String> },
     Lane { thread: String, parent: String },
 }
 
@@ -29,6 +30,8 @@ pub struct PastSession {
     pub harness: Harness,
     pub thread: String,
     pub folder: PathBuf,
+    /// Commits that its checkout had as it began. They are looked for only if its folder is gone.
+    pub commits: Vec<String>,
     pub started_at: Timestamp,
     /// When its transcript was last written.
     pub written_at: Timestamp,
@@ -53,9 +56,15 @@ pub fn find(user: &UserFolders) -> Past {
     for harness in Harness::ALL {
         gather(&mut past, *harness, user);
     }
-    // A fork can copy its parent's times along with its lines.
-    past.sessions.sort_by_key(|it| (it.started_at, it.created, it.written_at));
+    past.sort();
     past
+}
+
+impl Past {
+    pub fn sort(&mut self) {
+        // A fork can copy its parent's times along with its lines.
+        self.sessions.sort_by_key(|it| (it.started_at, it.created, it.written_at));
+    }
 }
 
 fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
@@ -68,11 +77,14 @@ fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
     for (metadata, path) in files {
         // A path that is not text can't be stored.
         match path.to_str().and_then(|_| (adapter(harness).head)(&path)) {
-            Some(Head::Session { thread, folder, started_at }) if folder.is_absolute() => {
+            Some(Head::Session { thread, folder, started_at, mut commits }) if folder.is_absolute() => {
+                commits
+                    .retain(|id| id.len() >= SHORTEST_COMMIT && id.bytes().all(|it| it.is_ascii_hexdigit()));
                 let session = sessions.entry(thread.clone()).or_insert_with(|| PastSession {
                     harness,
                     thread,
                     folder,
+                    commits,
                     started_at,
                     written_at: written_at(&metadata).unwrap_or(started_at).max(started_at),
                     transcript: path.clone(),

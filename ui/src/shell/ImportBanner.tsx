@@ -26,7 +26,7 @@ export function ImportBanner({ projects }: { projects: Project[] }): ReactElemen
 }
 
 function Progress({ of, name = "" }: { of: Import; name?: string }): ReactElement {
-  const { project, state, total, done, skipped, problem } = of;
+  const { project, state, total, done, skipped, unplaced, gone, problem } = of;
   const cancel = useCommand(commands.cancelImport);
   const dismiss = useCommand(commands.dismissImport);
   const again = useCommand(commands.importHistory);
@@ -60,7 +60,14 @@ function Progress({ of, name = "" }: { of: Import; name?: string }): ReactElemen
           (problem ? <Prose text={`${problem.message} ${problem.hint}`} /> : "What it read so far is kept.")}
         {state === "FINISHED" &&
           skipped > 0 &&
-          `Skipped ${plural(skipped, "transcript")}, of any project, in which no session could be read.`}
+          `Skipped ${plural(skipped, "transcript")}, of any project, in which no session could be read. `}
+        {state === "FINISHED" && !!unplaced && (
+          <>
+            Left out {plural(unplaced, "session")}, of any project, from folders that are gone, such as{" "}
+            <Verbatim text={gone?.[0] ?? ""} />. If one was this project’s, run{" "}
+            <code>watchbill import --from FOLDER</code>.
+          </>
+        )}
       </Notice>
       <Failure error={cancel.error ?? dismiss.error ?? (wasCancelled || problem ? null : again.error)} />
     </>

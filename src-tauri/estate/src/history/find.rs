@@ -8,6 +8,7 @@ use std::{
 use watchbill_core::{Result, history::FoundProject};
 use watchbill_harness::past::{self, Past, PastSession};
 
+use super::removed;
 use crate::{
     Estate,
     locate::{self, Top},
@@ -64,17 +65,37 @@ impl Estate {
 
     /// A project's past sessions, each with its checkout as its folder.
     pub(crate) fn past_of(&self, project: &Top) -> Result<Past> {
-        let mut keys = self.project_keys()?;
+        self.place_past(project, &[]).map(|(past, _)| past)
+    }
+
+    /// The same, with those from the folders in `from`, and then those that can't be placed in any project.
+    pub(super) fn place_past(&self, project: &Top, from: &[PathBuf]) -> Result<(Past, Vec<PastSession>)> {
+        let (mut keys, home) = (self.project_keys()?, locate::resolve(&self.site.user.home));
         keys.insert(project.key().to_owned());
         let mut past = past::find(&self.site.user);
-        let mut checkouts = BTreeMap::new();
-        past.sessions.retain_mut(|session| {
-            let checkout = checkouts.entry(session.folder.clone()).or_insert_with_key(|folder| {
-                nearest(folder, &keys).filter(|top| top.key() == project.key()).map(|top| top.checkout)
-            });
-            checkout.as_ref().inspect(|it| session.folder.clone_from(it)).is_some()
-        });
-        Ok(past)
+        let (mut tops, mut homeless) = (BTreeMap::new(), Vec::new());
+        for mut session in std::mem::take(&mut past.sessions) {
+            match tops.entry(session.folder.clone()).or_insert_with_key(|folder| nearest(folder, &keys)) {
+                Some(top) if top.key() == project.key() => {
+                    session.folder.clone_from(&top.checkout);
+                    past.sessions.push(session);
+                }
+                // A repository of dotfiles lies around every folder, and says nothing of one that is gone.
+                Some(top) if !home.starts_with(top.root()) => {}
+                _ if session.folder.exists() => {}
+                _ => homeless.push(session),
+            }
+        }
+        let (own, others) = removed::sort(&self.db, project, from, homeless)?;
+        past.sessions.extend(own);
+        past.sort();
+        let mut unplaced = Vec::new();
+        for session in others {
+            if crate::registry::by_thread(&self.db, session.harness, &session.thread)?.is_none() {
+                unplaced.push(session);
+            }
+        }
+        Ok((past, unplaced))
     }
 
     fn project_keys(&self) -> Result<Keys> {

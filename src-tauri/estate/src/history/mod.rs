@@ -4,11 +4,16 @@
 //! counts anything twice, so one that was cut short is carried on by running another.
 
 mod find;
+mod removed;
 
-use std::{path::Path, thread, time::Instant};
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::Instant,
+};
 
 use watchbill_core::{
-    Code, Result,
+    Code, Error, Result,
     event::Topic,
     history::{self, Import, ImportState},
     id::{ProjectId, SessionId},
@@ -28,16 +33,20 @@ use crate::{
 
 const SESSIONS_A_STEP: usize = 50;
 const REPLIES_A_STEP: usize = 200;
+const GONE_NAMED: usize = 5;
 
 impl Estate {
     /// It takes over from any import of this project that is unfinished. `tell` hears of each session done.
+    /// `from` are folders that are gone, and that the owner says were the project's.
     pub fn import_history(
         &self,
         actor: &Actor,
         project: &ProjectId,
+        from: &[PathBuf],
         tell: impl Fn(&Import),
     ) -> Result<Import> {
         actor.must_be_owner("import past sessions")?;
+        let from = from.iter().map(|folder| gone(folder)).collect::<Result<Vec<_>>>()?;
         let id: String = new_id();
         let project = self.db.write(Keep::Activity, |tx| {
             let unfinished = load(tx, project)?.filter(|it| it.state != ImportState::Finished);
@@ -51,13 +60,15 @@ impl Estate {
                 done,
                 tokens,
                 skipped: 0,
+                unplaced: 0,
+                gone: Vec::new(),
                 problem: None,
             };
             save(tx, &import)?;
             crate::project::load(tx, project)
         })?;
         let importer = Importer { estate: self, project, id };
-        importer.run(tell).inspect_err(|problem| {
+        importer.run(&from, tell).inspect_err(|problem| {
             let noted = importer.step(|_, import| {
                 (import.state, import.problem) = (ImportState::Stopped, Some(problem.clone()));
                 Ok(())
@@ -102,7 +113,7 @@ struct Importer<'a> {
 }
 
 impl Importer<'_> {
-    fn run(&self, tell: impl Fn(&Import)) -> Result<Import> {
+    fn run(&self, from: &[PathBuf], tell: impl Fn(&Import)) -> Result<Import> {
         let top = locate::upwards(&self.project.root).next().filter(|top| top.checkout.is_dir());
         let top = top.ok_or_else(|| {
             Code::NotFound.because(
@@ -110,7 +121,7 @@ impl Importer<'_> {
                 "If it has moved, connect it in its new place.",
             )
         })?;
-        let past = self.estate.past_of(&top)?;
+        let (past, unplaced) = self.estate.place_past(&top, from)?;
         // The rows come first and together, so that the window has its sessions while their spend is read.
         let mut unread = Vec::new();
         for batch in past.sessions.chunks(SESSIONS_A_STEP) {
@@ -127,6 +138,12 @@ impl Importer<'_> {
         }
         self.step(|_, import| {
             (import.total, import.skipped) = (Some(import.done + unread.len() as u32), past.skipped);
+            import.unplaced = unplaced.len() as u32;
+            for session in unplaced.iter().rev() {
+                if import.gone.len() < GONE_NAMED && !import.gone.contains(&session.folder) {
+                    import.gone.push(session.folder.clone());
+                }
+            }
             Ok(())
         })?;
         unread.iter().try_for_each(|(id, past)| self.count(id, past).map(|import| tell(&import)))?;
@@ -224,6 +241,20 @@ impl Importer<'_> {
         thread::sleep(began.elapsed());
         Ok(outcome)
     }
+}
+
+fn gone(folder: &Path) -> Result<PathBuf> {
+    if folder.exists() {
+        return Err(Code::Invalid.because(
+            format!(
+                "{} is still there, so its sessions belong to the project that it is in.",
+                folder.display()
+            ),
+            "Import there, or name a folder that is gone.",
+        ));
+    }
+    let whole = std::path::absolute(folder).map_err(|cause| Error::io("find", folder, cause))?;
+    Ok(locate::resolve(&whole))
 }
 
 /// One that has been resumed meanwhile is left to its hooks.

@@ -47,7 +47,8 @@ fn read_pass(file: &File, length: u64, backlog: u64, meter: &mut Meter) -> io::R
     }
     let mut bytes = read(file, start, PASS_BYTES.min(length - start))?;
     let is_full_pass = bytes.len() as u64 == PASS_BYTES;
-    let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
+    let ended = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
+    let whole = if is_whole(&bytes[ended..]) { bytes.len() } else { ended };
     // A last line that is half written waits for its end. One that outgrows a whole pass is stepped over.
     let is_overlong = whole == 0 && is_full_pass;
     bytes.truncate(whole);
@@ -58,6 +59,11 @@ fn read_pass(file: &File, length: u64, backlog: u64, meter: &mut Meter) -> io::R
     let is_broken = was_rewritten || is_huge || is_overlong;
     meter.has_gap |= is_broken;
     Ok(Reading { lines: String::from_utf8_lossy(&bytes).into_owned(), is_broken })
+}
+
+/// A last line may never get its newline. Nothing more can be added to an object that has closed.
+fn is_whole(line: &[u8]) -> bool {
+    line.trim_ascii_end().ends_with(b"}") && serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok()
 }
 
 /// A hash of the first and last bytes before `offset`, which costs the same however much lies between.

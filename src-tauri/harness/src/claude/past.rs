@@ -1,5 +1,5 @@
 //! A session is `projects/<folder>/<id>.jsonl`. Its lanes are `agent-<id>.jsonl`, under `<id>/subagents/` or, in
-//! older versions, beside it.
+//! older versions, beside it. A workflow's are further down, in `workflows/<run>/`.
 
 use std::path::{Path, PathBuf};
 
@@ -39,7 +39,18 @@ pub fn head(path: &Path) -> Option<Head> {
         Some(if thread.starts_with(LANE) {
             Head::Lane { thread, parent: line.label("sessionId")? }
         } else {
-            Head::Session { thread, folder: line.get("cwd")?, started_at: started_at? }
+            let (folder, started_at): (PathBuf, _) = (line.get("cwd")?, started_at?);
+            let commits = if folder.exists() { Vec::new() } else { recent_commits(path).unwrap_or_default() };
+            Head::Session { thread, folder, started_at, commits }
         })
     })
+}
+
+/// Claude Code tells its model of the newest few, one a line, each with its subject.
+fn recent_commits(path: &Path) -> Option<Vec<String>> {
+    let status = first_lines(path)
+        .filter(|line| line.contains("gitStatus"))
+        .find_map(|line| Fields::read(&line).0.object("attachment").object("context").text("gitStatus"))?;
+    let (_, log) = status.split_once("\nRecent commits:\n")?;
+    Some(log.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect())
 }

@@ -27,6 +27,7 @@ pub fn head(path: &Path) -> Option<Head> {
         None => Head::Session {
             thread,
             folder: meta.get("cwd")?,
+            commits: meta.object("git").label("commit_hash").into_iter().collect(),
             started_at: meta.get("timestamp").or(line.get("timestamp"))?,
         },
     })

@@ -25,5 +25,5 @@ pub fn head(path: &Path) -> Option<Head> {
     }
     let marker = Some(holder.with_file_name(".project_root")).filter(|it| it.is_file())?;
     let folder = first_lines(&marker).next()?.into();
-    Some(Head::Session { thread, folder, started_at: line.get("startTime")? })
+    Some(Head::Session { thread, folder, started_at: line.get("startTime")?, commits: Vec::new() })
 }
