@@ -85,3 +85,75 @@ fn release_is_verified_only_when_all_is_seen_to_have_ended() {
         assert_eq!(world.session("a")["release"], release);
     }
 }
+
+/// Each figure was seen with the real Claude Code.
+#[test]
+fn context_is_measured_against_where_claude_code_compacts() {
+    let (opus, million, none) = ("claude-opus-5-6", 1_000_000, || json!({}));
+    let all = |tokens: i64| json!({ "autoCompactWindow": tokens });
+    let own = |tokens: Value| json!({ "modelSettings": { opus: { "autoCompactWindow": tokens } } });
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.append_to_transcript(&usage("one", 100_000, 5));
+    for (model, window, user, project, point) in [
+        (opus, million, none(), none(), 367_000),
+        ("claude-sonnet-4-5", 200_000, none(), none(), 200_000),
+        ("claude-sonnet-4-6[1m]", million, none(), none(), million),
+        ("claude-sonnet-4-5", 200_000, all(600_000), none(), 167_000),
+        (opus, million, all(600_000), none(), 567_000),
+        (opus, million, all(50_000), none(), 367_000),
+        (opus, million, own(json!(200_000)), none(), 167_000),
+        (opus, million, own(json!(150_000)), all(500_000), 467_000),
+        (opus, million, all(600_000), own(json!("auto")), 367_000),
+        (opus, million, json!({ "autoCompactEnabled": false }), none(), million),
+    ] {
+        world.write(world.home.join(".claude/settings.json"), &user.to_string());
+        world.write(".claude/settings.json", &project.to_string());
+        agent.prompt("Work");
+        agent.hook("Stop", json!({ "model": model, "context_window": { "context_window_size": window } }));
+        let vitals = world.session("a")["vitals"].take();
+        assert_eq!(
+            [&vitals["compacts_at"], &vitals["context_window"]],
+            [point, window],
+            "{model} {user} {project}"
+        );
+        assert_eq!(vitals["context_percent"]["value"], 100_000 * 100 / point);
+    }
+}
+
+#[test]
+fn context_is_measured_against_where_codex_and_gemini_cli_compact() {
+    let usage = json!({ "input_tokens": 10 });
+    let info = json!({ "total_token_usage": usage, "model_context_window": 258_400 });
+    let codex = json!({ "type": "event_msg", "payload": { "type": "token_count", "info": info } });
+    let gemini =
+        json!({ "type": "gemini", "id": "one", "model": "gemini-4-argon", "tokens": { "input": 10 } });
+    for (harness, prompt, line, file, setting, points) in [
+        (
+            "codex",
+            "UserPromptSubmit",
+            codex,
+            ".codex/config.toml",
+            "model_auto_compact_token_limit = 100000",
+            [244_800, 100_000],
+        ),
+        (
+            "gemini",
+            "BeforeAgent",
+            gemini,
+            ".gemini/settings.json",
+            r#"{"model": {"compressionThreshold": 0.25}}"#,
+            [524_288, 262_144],
+        ),
+    ] {
+        let world = World::new();
+        let mut agent = world.process("a");
+        agent.harness = harness;
+        agent.append_to_transcript(&line);
+        for point in points {
+            agent.hook(prompt, json!({ "prompt": "Work" }));
+            assert_eq!(world.session("a")["vitals"]["compacts_at"], point, "{harness}");
+            world.write(world.home.join(file), setting);
+        }
+    }
+}

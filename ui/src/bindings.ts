@@ -874,6 +874,10 @@ export type Import = {
 	tokens: number,
 	/**  Transcripts that could not be read, whichever project they were of. */
 	skipped: number,
+	/**  Sessions whose folders are gone, and that nothing ties to any project. */
+	unplaced?: number,
+	/**  The newest few of those folders. */
+	gone?: string[],
 	problem: Refusal | null,
 };
 
@@ -1834,9 +1838,12 @@ export type VerifierRun = {
 
 /**  The signals behind a session's health. */
 export type Vitals = {
+	/**  Of `compacts_at`. */
 	context_percent: Observed<number>,
 	context_tokens: number | null,
 	context_window: number | null,
+	/**  The size at which its harness compacts the context, which can be far short of the window. */
+	compacts_at?: number | null,
 	compactions: number,
 	/**  All that it has spent, with its lanes. */
 	tokens: Observed<number>,

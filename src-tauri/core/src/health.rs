@@ -31,9 +31,13 @@ words! {
 /// The signals behind a session's health.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Vitals {
+    /// Of `compacts_at`.
     pub context_percent: Observed<i64>,
     pub context_tokens: Option<i64>,
     pub context_window: Option<i64>,
+    /// The size at which its harness compacts the context, which can be far short of the window.
+    #[serde(default)]
+    pub compacts_at: Option<i64>,
     pub compactions: u32,
     /// All that it has spent, with its lanes.
     pub tokens: Observed<i64>,
@@ -47,9 +51,10 @@ pub struct Vitals {
 }
 
 impl Vitals {
-    pub fn measure_context(&mut self) {
-        let sizes = self.context_tokens.zip(self.context_window.filter(|window| *window > 0));
-        self.context_percent = sizes.map(|(used, window)| used * 100 / window).into();
+    pub fn measure_context(&mut self, compacts_at: impl FnOnce(i64) -> i64) {
+        self.compacts_at = self.context_window.map(compacts_at).filter(|room| *room > 0);
+        let sizes = self.context_tokens.zip(self.compacts_at);
+        self.context_percent = sizes.map(|(used, room)| used * 100 / room).into();
     }
 }
 

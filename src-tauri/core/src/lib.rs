@@ -13,6 +13,7 @@ pub mod checkpoint;
 pub mod checkup;
 pub mod citation;
 pub mod clock;
+pub mod compaction;
 pub mod completion;
 pub mod desktop;
 pub mod dialog;

@@ -22,6 +22,7 @@ use std::{
 use watchbill_core::{
     Code, Error, Result,
     capability::Capabilities,
+    compaction::Compaction,
     hook::{HookEvent, Moment, Reply, Unreadable},
     lane::Spawn,
     launch::Opening,
@@ -55,6 +56,10 @@ pub struct Adapter {
     pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
     /// What one line of a transcript says about usage, after the lines that left this trail.
     pub logged: fn(&str, &mut Trail) -> Option<Logged>,
+    /// What its settings say of compacting, for a session in this checkout. Only a hook can tell.
+    pub compaction: fn(&UserFolders, &Path) -> Compaction,
+    /// The size at which it compacts, for a model of this name and window.
+    pub compacts_at: fn(&Compaction, &str, i64) -> i64,
     /// The last thing that the model said in a lane's transcript.
     pub last_words: fn(&Path) -> Option<String>,
     /// Every transcript that it has left on disk.

@@ -175,21 +175,24 @@ fn nothing_is_delivered_while_a_subagent_may_be_the_one_to_hear_it() {
 fn a_reply_counts_once_with_its_thoughts_and_its_model_gives_the_context_window() {
     let world = World::new();
     let mut agent = in_turn(&world, "a");
-    let tokens = json!({ "input": 524_288, "cached": 500_000, "output": 30, "thoughts": 12, "tool": 0 });
+    let tokens = json!({ "input": 324_288, "cached": 300_000, "output": 30, "thoughts": 12, "tool": 0 });
     for tokens in [Value::Null, tokens.clone(), tokens] {
         agent.append_to_transcript(&reply("one", "gemini-2.5-pro", tokens));
         look(&mut agent);
     }
     assert_eq!(
         world.json(&["spend"])["total"]["tokens"],
-        json!({ "input": 24_288, "cache_write": 0, "cache_read": 500_000, "output": 42 })
+        json!({ "input": 24_288, "cache_write": 0, "cache_read": 300_000, "output": 42 })
     );
     let session = world.session("a");
     assert_eq!((&session["model"], &session["health"]), (&json!("gemini-2.5-pro"), &json!("HEALTHY")));
     assert_eq!(session["vitals"]["context_window"], 1_048_576);
 
-    agent.append_to_transcript(&reply("two", "a-model-of-the-future", json!({ "input": 10 })));
-    assert_eq!(world.session("a")["health"], "UNKNOWN");
+    // It compresses at half of the window.
+    for (model, input) in [("gemini-4-argon", 400_000), ("gemma-4-31b-it", 100_000)] {
+        agent.append_to_transcript(&reply(model, model, json!({ "input": input })));
+        assert_eq!(world.session("a")["health"], "WARNING", "{model}");
+    }
 }
 
 #[test]

@@ -51,6 +51,8 @@ pub struct Tracking {
     /// It has logged a closeout, and changed nothing since.
     pub closed_out: bool,
     pub meter: Meter,
+    /// As its harness's settings stood at its last prompt.
+    pub compaction: crate::compaction::Compaction,
     /// Tokens that its lanes have spent.
     pub lane_tokens: i64,
     /// The size of its transcripts when an import last read them to their ends.

@@ -20,7 +20,7 @@ use watchbill_core::{
     session::{Bounds, Process, Session, Sign},
     write_gate,
 };
-use watchbill_harness::{Quirk, has_quirk};
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::fallback::unreadable;
 use crate::{
@@ -163,6 +163,8 @@ impl<'a> Hook<'a> {
         let is_own = self.event.lane.is_none() || self.known.is_none();
         let has_moved = self.known.as_ref().is_none_or(|session| session.checkout != self.checkout);
         let head = head.or_else(|| (is_own && has_moved).then(|| self.head())).filter(|_| is_own);
+        let compaction = (opens || matches!(self.event.moment, Moment::Prompt(_)))
+            .then(|| (adapter(self.event.harness).compaction)(&self.estate.site.user, &self.checkout));
         let (outcome, rotation_due) = self.estate.db.write(keep, |tx| {
             let mut session = match &self.known {
                 Some(session) if !opens => registry::load(tx, &session.id)?,
@@ -176,6 +178,7 @@ impl<'a> Hook<'a> {
             }
             session.last_seen_at = tx.now;
             if self.event.lane.is_none() {
+                session.tracking.compaction = compaction.unwrap_or(session.tracking.compaction);
                 session.model = self.event.model.clone().or(session.model);
                 session.vitals.context_window = self.event.context_window.or(session.vitals.context_window);
                 session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);

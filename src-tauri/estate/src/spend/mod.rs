@@ -60,7 +60,8 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     }
     session.vitals.context_window = meter.trail.context_window.or(session.vitals.context_window);
     session.tracking.meter = meter;
-    session.vitals.measure_context();
+    let (set, model) = (&session.tracking.compaction, session.model.as_deref().unwrap_or_default());
+    session.vitals.measure_context(|window| (adapter(session.harness).compacts_at)(set, model, window));
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod compaction;
 mod events;
 mod launch;
 mod past;
@@ -30,6 +31,8 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: workflow::lane,
     unannounced: presence::unannounced,
     logged: |line, _| transcript::logged(line),
+    compaction: compaction::read,
+    compacts_at: compaction::point,
     last_words: transcript::last_words,
     transcripts: past::transcripts,
     head: past::head,

@@ -1,5 +1,6 @@
 //! Codex CLI.
 
+mod compaction;
 mod config;
 mod events;
 mod launch;
@@ -39,6 +40,8 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: transcript::logged,
+    compaction: compaction::read,
+    compacts_at: compaction::point,
     last_words: transcript::last_words,
     transcripts: past::transcripts,
     head: past::head,
@@ -73,7 +76,7 @@ pub const ADAPTER: Adapter = Adapter {
         lanes: Partly(
             "A lane that is cut short counts as running until its session ends. Some models encrypt the brief.",
         ),
-        spend: Partly("Tokens are counted. Money needs the model's price in the policy."),
+        spend: Supported,
         context: Supported,
         compactions: Supported,
         usage_limits: Partly("As of a session's last reply, and only where its provider sends them."),

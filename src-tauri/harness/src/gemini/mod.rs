@@ -1,5 +1,6 @@
 //! Gemini CLI.
 
+mod compaction;
 mod events;
 mod launch;
 mod past;
@@ -32,6 +33,8 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: |line, _| transcript::logged(line),
+    compaction: compaction::read,
+    compacts_at: compaction::point,
     last_words: |_| None,
     transcripts: past::transcripts,
     head: past::head,
@@ -53,9 +56,7 @@ pub const ADAPTER: Adapter = Adapter {
             "No event names a subagent. Its tool calls are gated as the session's own, and there is no spawn gate.",
         ),
         spend: Partly("Its subagents and its side requests are not counted."),
-        context: Partly(
-            "It does not report the window's size. That is known for Gemini 2.5 and 3 and Gemma 4.",
-        ),
+        context: Supported,
         compactions: Partly(
             "One is found afterwards in the transcript. The packet follows the next prompt or tool call.",
         ),

@@ -13,9 +13,9 @@ use crate::{fields::Fields, install::UserFolders, tail::tail};
 /// What it puts in the model's mouth after the summary of a compression.
 const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
 const CANCELLED: [&str; 2] = ["Request cancelled.", "User cancelled the request."];
-/// By how a model's name starts. Gemini CLI assumes the first size for a model that it does not know.
-const CONTEXT_WINDOWS: &[(&str, i64)] =
-    &[("gemini-2.5-", 1_048_576), ("gemini-3-", 1_048_576), ("gemini-3.", 1_048_576), ("gemma-4-", 256_000)];
+/// What it takes for the window of every model but Gemma 4, even of one that it does not know.
+const WINDOW: i64 = 1_048_576;
+const GEMMA_WINDOW: i64 = 256_000;
 
 pub fn logged(line: &str) -> Option<Logged> {
     // Most of a transcript is tool output, which is not worth parsing.
@@ -42,7 +42,7 @@ pub fn logged(line: &str) -> Option<Logged> {
     Some(Logged::Reply(ModelReply {
         id: line.text("id")?,
         at: line.get("timestamp"),
-        context_window: CONTEXT_WINDOWS.iter().find(|(start, _)| model.starts_with(start)).map(|it| it.1),
+        context_window: Some(if model.starts_with("gemma-4-") { GEMMA_WINDOW } else { WINDOW }),
         model,
         tokens,
         fills_context: true,

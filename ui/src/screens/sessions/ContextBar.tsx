@@ -18,7 +18,7 @@ export function ContextBar({ session: { vitals, health } }: { session: Session }
     <span
       className="context-bar"
       data-tone={HEALTHS[health].tone}
-      title={`${used.value}% of its context is used`}
+      title={`${used.value}% of the way to its next compaction`}
     >
       <span className="context-track">
         <span style={{ width: `${Math.min(100, used.value)}%` }} />

@@ -50,6 +50,9 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
           {vitals.context_tokens !== null && vitals.context_window !== null && (
             <p className="faint">
               {shortCount(vitals.context_tokens)} of {shortCount(vitals.context_window)} tokens
+              {!!vitals.compacts_at &&
+                vitals.compacts_at < vitals.context_window &&
+                `. It compacts at ${shortCount(vitals.compacts_at)}`}
             </p>
           )}
         </Fact>
