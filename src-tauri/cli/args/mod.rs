@@ -35,6 +35,12 @@ pub struct Args {
 pub enum Command {
     /// Connect this project, and install the hooks in your agent CLI's settings
     Init(Init),
+    /// As the owner, stop watching a project and keep its data; `init` brings it back
+    Disconnect {
+        /// Its folder, even if that is gone, or its id
+        #[arg(default_value = ".")]
+        folder: std::path::PathBuf,
+    },
     /// Take out of your agent CLI's settings what `init` put there; keep all records
     Uninstall,
     /// Answer one event from an agent CLI, given on stdin

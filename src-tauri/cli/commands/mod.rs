@@ -29,6 +29,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
     let settled = || open()?.settled();
     match command {
         Command::Init(init) => connect::init(&init),
+        Command::Disconnect { folder } => connect::disconnect(&folder),
         Command::Uninstall => connect::uninstall(),
         Command::Hook { harness } => {
             hook::run(harness);

@@ -93,6 +93,7 @@ impl Estate {
         checkout: &Path,
         model: Option<&str>,
     ) -> Result<Launch> {
+        self.project(project)?.must_be_connected()?;
         self.harness_program(harness)?;
         self.must_be_connected(harness)?;
         if !checkout.is_dir() {

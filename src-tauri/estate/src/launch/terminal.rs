@@ -33,7 +33,7 @@ impl Estate {
 
     /// Looks at each launch that has not been read back, and goes on with one that a crash cut short.
     pub fn settle_launches(&self) -> Result<()> {
-        open(&self.db)?.iter().try_for_each(|launch| self.drive(launch).map(drop))
+        open(&self.db)?.iter().try_for_each(|launch| self.apart(self.drive(launch).map(drop)))
     }
 
     /// Takes a launch one step on, from what tmux shows. It is safe to call at any time, and from two threads.
