@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { type Codex, codexDriver, ownTool } from "./rig/codex";
+import { type Codex, codexDriver, ownTool, runLane, script } from "./rig/codex";
 import { hold, mcp, run, say, shell } from "./rig/driver";
 import { submitThrough } from "./rig/terminal";
 import { until } from "./rig/until";
@@ -30,8 +30,7 @@ test("its sandbox sends it to the MCP tools, and a lane and a fork are each coun
   const turn = codex.scripts.add(
     shell("watchbill log 'From the shell'; watchbill packet; git commit --allow-empty -m Sandboxed"),
     shell(`true && ${sandboxPatch}`),
-    ownTool("spawn_agent", { message: lane.prompt, fork_context: true }, "multi_agent_v1"),
-    ({ result = "" }) => ownTool("wait_agent", { targets: [JSON.parse(result).agent_id] }, "multi_agent_v1"),
+    ...runLane(lane.prompt),
   );
   await codex.headless(turn.prompt).finished;
   expect(await turn.result(0)).toMatch(/sandbox makes ~\/estate read-only.*MCP tools.*log, record/s);
@@ -61,11 +60,11 @@ test("once the owner trusts the hooks, its prompts, Esc, /clear and a resume are
   const outside = join(world.home, "outside.txt");
   const [terminal, window] = await Promise.all([codex.trusting("--no-daemon"), AppWindow.open(world)]);
   const turn = codex.scripts.add(
-    ownTool("exec_command", {
-      cmd: `touch ${outside}`,
+    script(`await tools.exec_command({
+      cmd: "touch ${outside}",
       sandbox_permissions: "require_escalated",
       justification: "It lies outside the workspace.",
-    }),
+    })`),
     hold,
   );
   await terminal.submit(turn.prompt);
@@ -116,4 +115,52 @@ test("under the shared daemon, no process stands for a session, and a call is kn
   const config = readFileSync(join(world.home, ".codex/config.toml"), "utf8");
   expect(config).toContain("trusted_hash");
   expect(config).not.toContain("mcp_servers");
+});
+
+test("inside its sandbox the reads work, and no session is taken for dead", async () => {
+  const { world, codex } = await connected();
+  const turn = codex.scripts.add(
+    shell(
+      "watchbill status && watchbill packet --full && watchbill doctor && watchbill sessions && echo Read",
+    ),
+  );
+  await codex.headless(turn.prompt).finished;
+  expect(await turn.result(0)).toMatch(/MAIN.*ACTIVE.*Read\n/s);
+  expect(world.sessions()).toMatchObject([{ ending: "ended" }]);
+});
+
+test("a shell that it could type into unseen is held, and a lane that is sent on runs again", async () => {
+  const { world, codex } = await connected();
+  const states: unknown[] = [];
+  const lane = codex.scripts.add(say("One till."), () => {
+    states.push(world.json("lanes"));
+    return say("Two tills.");
+  });
+  const turn = codex.scripts.add(
+    script(`const { session_id } = await tools.exec_command({ cmd: "bash", tty: true, yield_time_ms: 300 });
+      await tools.write_stdin({ session_id, chars: "touch typed; exit\\n" });`),
+    ...runLane(lane.prompt),
+    ownTool("followup_task", { target: "count", message: "Count again." }, "collaboration"),
+    ownTool("wait_agent", {}, "collaboration"),
+  );
+  await codex.headless(turn.prompt).finished;
+  expect(await turn.result(0)).toContain("queued in their Inbox");
+  expect(existsSync(join(world.repo, "typed"))).toBe(false);
+  expect(states).toMatchObject([[{ state: "RUNNING" }]]);
+  expect(world.json("lanes")).toMatchObject([{ state: "FINISHED", result: "Two tills." }]);
+});
+
+test("a question that it goes on without needs the owner until it is answered", async () => {
+  const { world, codex } = await connected();
+  const terminal = await codex.trusting("--no-daemon");
+  const turn = codex.scripts.add(
+    ownTool("request_user_input_async", { questions: [{ title: "Twice, or until it works?" }] }),
+    say("Waiting."),
+  );
+  await terminal.submit(turn.prompt);
+  await terminal.shows("Waiting.");
+  expect(world.sessions()).toMatchObject([{ status: "BLOCKED", action: "Asks you a question" }]);
+  const answer = codex.scripts.add(say("Twice, then."));
+  await terminal.submit(answer.prompt);
+  await expect.poll(() => world.sessions()).toMatchObject([{ status: "IDLE" }]);
 });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { expectAccessible } from "./rig/axe";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver, ownTool } from "./rig/codex";
+import { codexDriver, ownTool, runLane } from "./rig/codex";
 import { run, say, shell } from "./rig/driver";
 import { FakeAgent } from "./rig/fake-agent";
 import { geminiDriver } from "./rig/gemini";
@@ -102,11 +102,7 @@ test("each real CLI's subagents count as their session's, and a fork counts only
   await claude.headless(claudeFork.prompt, "--resume", original.threadId, "--fork-session").finished;
 
   const codexLane = codex.scripts.add(say("Two tills.", { input: 700, output: 7 }));
-  const codexTurn = codex.scripts.add(
-    ownTool("spawn_agent", { message: codexLane.prompt, fork_context: true }, "multi_agent_v1"),
-    ({ result = "" }) => ownTool("wait_agent", { targets: [JSON.parse(result).agent_id] }, "multi_agent_v1"),
-    say("Counted."),
-  );
+  const codexTurn = codex.scripts.add(...runLane(codexLane.prompt), say("Counted."));
   const { output } = await codex.headless(codexTurn.prompt).finished;
   const [, parent = ""] = output.match(/session id: (\S+)/) ?? [];
   const codexFork = codex.scripts.add(say("Forked.", { input: 45, output: 5 }));

@@ -24,10 +24,11 @@ const MODEL = "gpt-6.3-astra";
 const INPUT_BOX = /› Ask Codex to do anything/;
 
 interface Item {
+  type?: string;
   role?: string;
   tools?: unknown[];
-  content?: Array<{ text?: string }>;
-  output?: string | Array<{ text?: string }>;
+  content?: Array<{ text?: string; encrypted_content?: string }>;
+  output?: string | Item["content"];
 }
 
 interface ResponsesRequest {
@@ -48,6 +49,12 @@ export const ownTool = (name: string, input: object, namespace = "functions"): S
 
 /** A script for its `exec` tool. */
 export const script = (source: string): Step => ownTool("exec", { source });
+
+/** Starts a lane that inherits the conversation, and waits for it. */
+export const runLane = (brief: string): Step[] => [
+  ownTool("spawn_agent", { task_name: "count", message: brief }, "collaboration"),
+  ownTool("wait_agent", {}, "collaboration"),
+];
 
 export async function codexDriver(world: World): Promise<Codex> {
   const start = join(world.root, "bin/codex");
@@ -165,12 +172,15 @@ async function respond(scripts: Scripts, incoming: IncomingMessage, response: Se
 
 function heard({ model, input }: ResponsesRequest): Heard {
   const textOf = ({ content, output = content ?? [] }: Item): string =>
-    typeof output === "string" ? output : output.map(({ text }) => text).join("\n");
+    typeof output === "string"
+      ? output
+      : output.map(({ text, encrypted_content }) => text ?? encrypted_content).join("\n");
   const result = input.findLast(({ output }) => output !== undefined);
   return {
     model,
     text: input.map(textOf).join("\n"),
-    prompts: input.filter(({ role }) => role === "user").map(textOf),
+    // A lane gets its brief as a message from its parent.
+    prompts: input.filter(({ role, type }) => role === "user" || type === "agent_message").map(textOf),
     result: result && textOf(result),
   };
 }
