@@ -135,7 +135,7 @@ impl Tool {
     /// A line for the session's node and its activity. `name_of` shortens a path.
     pub fn describe(&self, name_of: impl Fn(&PathBuf) -> String) -> String {
         let line = match self {
-            Self::Shell { command } => return secret::excerpt(command, ACTION_BYTES),
+            Self::Shell { command } => return secret::command_excerpt(command, ACTION_BYTES),
             Self::Edit { paths } => {
                 format!("Edit {}", paths.iter().map(name_of).collect::<Vec<_>>().join(", "))
             }

@@ -8,7 +8,7 @@ use crate::{
     ledger::{Entry, EntryKind, WATCHBILL},
     project::{Observed, TreeState},
     record::{Record, RecordKind},
-    spend, text,
+    secret, spend, text,
     time::Timestamp,
 };
 
@@ -159,9 +159,13 @@ pub fn describe_tree(tree: &Observed<TreeState>) -> String {
         Observed::Unsupported => return "(no repository: git facts UNSUPPORTED)".to_owned(),
     };
     let branch =
-        tree.head.branch.as_deref().map_or("a detached HEAD".to_owned(), |name| text::clip(name, 48));
+        tree.head.branch.as_deref().map_or("a detached HEAD".to_owned(), |name| secret::excerpt(name, 48));
     let commit = tree.head.commit.as_deref().map_or("with no commit yet".to_owned(), |id| {
-        format!("at {} \"{}\"", text::short_commit(id), text::clip(tree.subject.as_deref().unwrap_or(""), 50))
+        format!(
+            "at {} \"{}\"",
+            text::short_commit(id),
+            secret::excerpt(tree.subject.as_deref().unwrap_or(""), 50)
+        )
     });
     format!("on {branch} {commit}, {} uncommitted", text::count(tree.dirty.len(), "file"))
 }

@@ -36,8 +36,8 @@ pub(crate) fn record_once(estate: &Path, error: &Error) {
 }
 
 fn append(log: &Path, error: &Error) {
-    let fault =
-        Fault { at: crate::now(), message: secret::excerpt(&error.message, 600), hint: error.hint.clone() };
+    let (message, hint) = (secret::excerpt(&error.message, 600), secret::mask(&error.hint));
+    let fault = Fault { at: crate::now(), message, hint };
     if let (Ok(mut log), Ok(line)) = (files::open_private(log), serde_json::to_string(&fault)) {
         if log.metadata().is_ok_and(|metadata| metadata.len() > KEPT_BYTES) {
             log.set_len(0).ok();

@@ -108,7 +108,7 @@ impl Candidate<'_> {
             last_seen_at: session.last_seen_at,
             repository_root: self.project.root.clone(),
             checkout: session.checkout.clone(),
-            branch: session.branch.clone(),
+            branch: session.branch.as_deref().map(crate::secret::mask),
             work: self.published.work().cloned(),
             unfinished_lanes: if session.is_live() { session.vitals.live_lanes } else { 0 },
             may_overlap: Vec::new(),

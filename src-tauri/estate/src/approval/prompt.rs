@@ -83,7 +83,7 @@ fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> 
     let (act, detail, rest) = match &dialog.tool {
         Some(Tool::Shell { command }) => (
             "command",
-            secret::mask(command),
+            secret::mask_command(command),
             tool_input::readable(&dialog.input, &["command", "description"]),
         ),
         Some(Tool::Edit { .. }) => ("edit", tool_input::readable(&dialog.input, &[]), String::new()),

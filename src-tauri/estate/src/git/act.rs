@@ -6,7 +6,7 @@ use std::{
 };
 
 use tempfile::TempDir;
-use watchbill_core::{Code, Error, Result, text};
+use watchbill_core::{Code, Error, Result, secret, text};
 
 /// A repository's own hooks are not run: the owner trusted the policy's commands, and not those.
 pub fn act_raw(dir: &Path, args: &[&str], index: Option<&Path>) -> Result<Vec<u8>> {
@@ -22,9 +22,9 @@ pub fn act_raw(dir: &Path, args: &[&str], index: Option<&Path>) -> Result<Vec<u8
     Err(Code::Io.because(
         format!(
             "`git {}` failed in {}: {}",
-            args.join(" "),
+            secret::mask(&args.join(" ")),
             dir.display(),
-            text::clip(String::from_utf8_lossy(&said).trim(), 1000)
+            text::clip(&secret::mask(String::from_utf8_lossy(&said).trim()), 1000)
         ),
         "Mend what git names, then try again.",
     ))

@@ -36,8 +36,9 @@ pub fn note_effect(tx: &Tx, session: &Session, writes: &Writes, unapproved: Opti
     {
         let attempt = last_attempt(&mut task)?;
         let effect = if attempt.was_worked_by(&session.id) {
-            unapproved
-                .map(|command| format!("A gated command ran unapproved: {}", secret::excerpt(command, 200)))
+            unapproved.map(|command| {
+                format!("A gated command ran unapproved: {}", secret::command_excerpt(command, 200))
+            })
         } else {
             needs
                 .iter()

@@ -59,7 +59,7 @@ fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
     Err(Code::Refused.because(
         format!(
             "Setting up the new checkout failed: `{}` {}.\n{}",
-            watchbill_core::secret::mask(command),
+            watchbill_core::secret::mask_command(command),
             ran.exit,
             end.trim_end()
         ),
