@@ -1,6 +1,6 @@
 //! `leases` and `worktrees`.
 
-use watchbill_core::{Result, lease::Lease};
+use watchbill_core::{Result, id::SessionId, lease::Lease};
 use watchbill_estate::worktree::Worktree;
 
 use super::Here;
@@ -8,8 +8,8 @@ use crate::output::Output;
 
 pub fn leases(here: &Here) -> Result<Output> {
     let row = |lease: &Lease| {
-        let title = |id: &str| here.estate.session(id).map_or(id.to_owned(), |session| session.title);
-        let holders: Vec<String> = lease.holds.iter().map(|hold| title(hold.session.as_str())).collect();
+        let title = |id: &SessionId| here.estate.title_for(&here.caller.actor, id).unwrap_or(id.to_string());
+        let holders: Vec<String> = lease.holds.iter().map(|hold| title(&hold.session)).collect();
         [
             here.estate.site().short(&lease.checkout),
             lease.state.to_string(),

@@ -14,7 +14,10 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
     let Here { estate, caller } = here;
     match command {
         HandoffCommand::Draft { from } => {
-            let named = from.map(|from| estate.session(&from)).transpose()?.map(|session| session.id);
+            let named = from
+                .map(|from| estate.session_for(&caller.actor, &from))
+                .transpose()?
+                .map(|session| session.id);
             let nobody = || Code::Invalid.because("No session was named.", "Give its id with --from.");
             let source = named.or(caller.actor.session().cloned()).ok_or_else(nobody)?;
             whole(here, &estate.draft_handoff(&caller.actor, &source)?)

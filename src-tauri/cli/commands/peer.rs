@@ -77,7 +77,7 @@ pub fn peers(Here { estate, caller }: &Here, filter: &PeerFilter) -> Result<Outp
 pub fn consult(Here { estate, caller }: &Here, call: Consult) -> Result<Output> {
     match call.lane.unwrap_or(ConsultLane::Metadata) {
         ConsultLane::Metadata => {
-            let found = estate.consult(&call.id)?;
+            let found = estate.consult_for(&caller.actor, &call.id)?;
             quoted(&caller.actor, &found, ("PEER", found.in_words()), &found.note)
         }
         ConsultLane::Reasoning => {

@@ -31,11 +31,19 @@ pub fn setup(here: &Here) -> Result<Output> {
 }
 
 pub fn rename(here: &Here, session: &str, title: &str) -> Result<Output> {
-    named(&here.estate.rename(&here.caller.actor, &here.estate.session(session)?.id, title)?)
+    named(&here.estate.rename(
+        &here.caller.actor,
+        &here.estate.session_for(&here.caller.actor, session)?.id,
+        title,
+    )?)
 }
 
 pub fn role(here: &Here, session: &str, role: &str) -> Result<Output> {
-    named(&here.estate.set_role(&here.caller.actor, &here.estate.session(session)?.id, role)?)
+    named(&here.estate.set_role(
+        &here.caller.actor,
+        &here.estate.session_for(&here.caller.actor, session)?.id,
+        role,
+    )?)
 }
 
 fn named(session: &Session) -> Result<Output> {

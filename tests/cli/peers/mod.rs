@@ -3,6 +3,7 @@
 mod finding;
 mod messages;
 mod overlaps;
+mod projects;
 
 use serde_json::{Value, json};
 

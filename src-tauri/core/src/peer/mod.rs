@@ -141,7 +141,7 @@ fn read_state(mut given: Value) -> Result<Option<State>> {
 
 fn refuse_secret(part: &str, text: &str) -> Result<()> {
     if secret::holds_one(text) || secret::mask(text) != text {
-        let hint = format!("Take it out, since every session can read this. {UNCHANGED}");
+        let hint = format!("Take it out, since other sessions can read this. {UNCHANGED}");
         return Err(Code::Refused.because(format!("\"{part}\" seems to hold a secret."), hint));
     }
     Ok(())

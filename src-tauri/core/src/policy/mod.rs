@@ -29,6 +29,7 @@ pub struct Policy {
     pub worktrees: Worktrees,
     pub tasks: Tasks,
     pub messages: Messages,
+    pub peers: Peers,
     /// The model for a routed task, by role.
     pub models: BTreeMap<String, Filled>,
     pub approvals: Approvals,
@@ -228,6 +229,13 @@ impl Default for Tasks {
     fn default() -> Self {
         Self { max_attempts: Within(3) }
     }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Peers {
+    /// Lets other projects' sessions see and message this project's.
+    pub across_projects: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]

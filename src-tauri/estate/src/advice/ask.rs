@@ -26,7 +26,7 @@ const WINDOW_MARGIN: Duration = Duration::from_secs(40);
 impl Estate {
     /// The reasoning lane. Returns once the window has stored an outcome, or can't any more.
     pub fn ask_advice(&self, caller: &Caller, peer: &str, question: &str) -> Result<Advice> {
-        let peer = self.session(peer)?;
+        let peer = self.session_for(&caller.actor, peer)?;
         let patience = policy::trusted(&self.db, &caller.project.id)?.approvals.wait();
         let waiter = process::this();
         let inquiry = self.db.write(Keep::Fact, |tx| {

@@ -17,7 +17,11 @@ use watchbill_harness::{
     install::{Installation, quote},
 };
 
-use crate::{Estate, Site, faults, harnesses, hook, project, registry, run};
+use crate::{
+    Estate, Site, faults, harnesses, hook, project,
+    registry::{self, Actor},
+    run,
+};
 
 const INIT: &str = "Run `watchbill init` in a project, or press Repair in Settings.";
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -160,7 +164,12 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
             .finding("project folder", detail)
             .fixed_by("If it was moved, run `watchbill init` in its new place. If not, disconnect it. Its records are kept.")
     }));
-    match folder.map(|folder| project::around(&estate.db, folder)).transpose()?.flatten() {
+    // A session is told of its own project, wherever it stands.
+    let around = |folder| match estate.actor()? {
+        Actor::Owner => project::around(&estate.db, folder),
+        session => estate.caller(session, folder).map(|it| Some((it.project, it.checkout))),
+    };
+    match folder.map(around).transpose()?.flatten() {
         Some((project, _)) if project.disconnected => checks.push(
             Mark::Skip
                 .finding(

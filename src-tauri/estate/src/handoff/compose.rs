@@ -29,7 +29,8 @@ impl Estate {
         let session = registry::load(&self.db, source)?;
         session.must_have_been_seen()?;
         let is_anothers = actor.session().is_some_and(|caller| caller != source);
-        if is_anothers && session.is_live() {
+        let caller = registry::load_if_named(&self.db, actor.session())?;
+        if is_anothers && session.is_live() || caller.is_some_and(|it| it.project != session.project) {
             return Err(super::not_yours());
         }
         if session.is_fenced(FenceKind::Archived) || session.is_fenced(FenceKind::Inheriting) {
@@ -169,7 +170,10 @@ impl Estate {
             session,
             tree: git::state(&project, &session.checkout),
             goal: secret::mask(&self.goal(&project)?.text),
-            checks: checks.into_iter().map(|check| (check.name.0, secret::mask(&check.run.0))).collect(),
+            checks: checks
+                .into_iter()
+                .map(|check| (check.name.0, secret::mask_command(&check.run.0)))
+                .collect(),
             commits: secret::mask(&commits).lines().map(String::from).collect(),
             approvals: approval::commands_of(db, &session.id, DECISIONS_SHOWN)?,
             lanes: lane::open(db, &session.id)?,

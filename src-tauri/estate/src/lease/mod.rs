@@ -23,7 +23,9 @@ use watchbill_core::{
 };
 
 use crate::{
-    Estate, policy, process, project, registry,
+    Estate,
+    peer::sight,
+    policy, process, project, registry,
     store::{Db, Tx, json},
 };
 
@@ -158,10 +160,10 @@ pub(crate) fn obstacle(db: &Db, session: &SessionId, needs: &[Need]) -> Result<O
             Bid::Won(_) => {}
             Bid::Barred(why) => return Ok(Some(why)),
             Bid::Held { holder, what } => {
-                let why = format!(
-                    "refused. {} is writing in {what}. Try again when its turn has ended.",
-                    holder.title
-                );
+                let own = registry::load(db, session).map_or(String::new().into(), |it| it.project);
+                let holder = sight::title_for(db, &own, &holder)?;
+                let why =
+                    format!("refused. {holder} is writing in {what}. Try again when its turn has ended.");
                 return Ok(Some(Framed::say(&why)));
             }
         }
@@ -185,7 +187,8 @@ pub(crate) fn take(
                 if asks_owner {
                     collision::file(tx, session, &holder, need, &what)?;
                 }
-                return Ok(Some(write_gate::second_writer(&holder.title, &what)));
+                let holder = sight::title_for(tx, &session.project, &holder)?;
+                return Ok(Some(write_gate::second_writer(&holder, &what)));
             }
         }
     }

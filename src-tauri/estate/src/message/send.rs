@@ -27,8 +27,10 @@ impl Estate {
     /// `to` is a session's whole id, or `owner`.
     pub fn send_message(&self, caller: &Caller, to: &str, letter: Letter) -> Result<Message> {
         let letter = letter.checked()?;
-        let to =
-            (!to.trim().eq_ignore_ascii_case(OWNER)).then(|| self.session(to)).transpose()?.map(|it| it.id);
+        let to = (!to.trim().eq_ignore_ascii_case(OWNER))
+            .then(|| self.session_for(&caller.actor, to))
+            .transpose()?
+            .map(|it| it.id);
         if to.as_ref() == caller.actor.session() {
             return Err(Code::Invalid
                 .because("The message is addressed to its own sender.", "`peers` lists the others' ids."));

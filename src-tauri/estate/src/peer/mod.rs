@@ -1,6 +1,7 @@
 //! Publishing, and finding and consulting peers.
 
 pub(crate) mod overlap;
+pub(crate) mod sight;
 
 use std::collections::BTreeMap;
 
@@ -18,6 +19,7 @@ use watchbill_core::{
     session::{NUMBERED, Session},
 };
 
+use self::sight::IN_SIGHT;
 use crate::{
     Estate, project,
     registry::{self, Actor, Caller},
@@ -62,13 +64,16 @@ impl Estate {
         })
     }
 
-    /// Every live session but the asker, across projects, and those that closed lately.
+    /// Every other session that the asker may see: the live ones, and those that closed lately.
     pub fn peers(&self, asker: &Actor, filter: &PeerFilter) -> Result<PeerPage> {
         let projects: BTreeMap<_, _> = self.projects()?.into_iter().map(|it| (it.id.clone(), it)).collect();
-        let closed = lately_closed(&self.db)?;
-        let older = self.db.number("SELECT count(*) FROM sessions WHERE live = 0", ())? - closed.len() as i64;
+        let seen = sight::projects_seen_by(&self.db, asker)?;
+        let live = with_published(&self.db, &format!("live = 1 AND {IN_SIGHT}"), [&seen])?;
+        let closed = lately_closed(&self.db, &seen)?;
+        let all_closed = format!("SELECT count(*) FROM sessions WHERE live = 0 AND {IN_SIGHT}");
+        let older = self.db.number(&all_closed, [&seen])? - closed.len() as i64;
         let (own, others): (Vec<_>, Vec<_>) =
-            live(&self.db)?.into_iter().chain(closed).partition(|(it, _)| asker.session() == Some(&it.id));
+            live.into_iter().chain(closed).partition(|(it, _)| asker.session() == Some(&it.id));
         let candidates = others.into_iter().filter_map(|(session, published)| {
             Some(Candidate { project: projects.get(&session.project)?, session, published })
         });
@@ -86,9 +91,14 @@ impl Estate {
         })
     }
 
-    /// The metadata lane. The peer is not disturbed.
+    /// The metadata lane, for the owner.
     pub fn consult(&self, id: &str) -> Result<Consultation> {
-        let session = self.session(id)?;
+        self.consult_for(&Actor::Owner, id)
+    }
+
+    /// The peer is not disturbed.
+    pub fn consult_for(&self, asker: &Actor, id: &str) -> Result<Consultation> {
+        let session = self.session_for(asker, id)?;
         Ok(Consultation::of(&session, published(&self.db, &session.id)?))
     }
 }
@@ -98,24 +108,30 @@ pub(crate) fn published(db: &Db, id: &SessionId) -> Result<Published> {
 }
 
 fn live(db: &Db) -> Result<Vec<(Session, Published)>> {
-    with_published(db, "live = 1")
+    with_published(db, "live = 1", ())
 }
 
-fn lately_closed(db: &Db) -> Result<Vec<(Session, Published)>> {
+fn lately_closed(db: &Db, seen: &str) -> Result<Vec<(Session, Published)>> {
     let since = crate::now().unix_millis() / 1000 - RECENT_SECONDS;
-    let newest =
-        format!("SELECT rowid FROM sessions WHERE +live = 0 ORDER BY rowid DESC LIMIT {CLOSED_EXAMINED}");
+    let newest = format!(
+        "SELECT rowid FROM sessions WHERE +live = 0 AND {IN_SIGHT} ORDER BY rowid DESC LIMIT {CLOSED_EXAMINED}"
+    );
     with_published(
         db,
         &format!("sessions.rowid IN ({newest}) AND unixepoch(sessions.doc ->> 'closed_at') > {since}"),
+        [seen],
     )
 }
 
 /// These sessions lack their tracking, so they are only for reading.
-fn with_published(db: &Db, condition: &str) -> Result<Vec<(Session, Published)>> {
+fn with_published(
+    db: &Db,
+    condition: &str,
+    params: impl rusqlite::Params,
+) -> Result<Vec<(Session, Published)>> {
     let sql = format!(
         "SELECT sessions.doc, coalesce(published.doc, '{{}}') FROM sessions
          LEFT JOIN published ON session = id WHERE {condition}"
     );
-    db.all(&sql, (), |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
+    db.all(&sql, params, |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
 }

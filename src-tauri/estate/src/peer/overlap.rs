@@ -13,6 +13,7 @@ use watchbill_core::{
     session::{FenceKind, Session},
 };
 
+use super::sight::sees;
 use crate::{
     Estate, registry,
     store::{Db, Tx, word},
@@ -115,8 +116,10 @@ fn tell_both(
     if !is_at_work(&peer) {
         return Ok(());
     }
-    overlap::tell_once(session, &peer, kind, shared[0]);
-    if overlap::tell_once(&mut peer, session, kind, shared[1]) {
+    if sees(tx, &session.project, &peer.project)? {
+        overlap::tell_once(session, &peer, kind, shared[0]);
+    }
+    if sees(tx, &peer.project, &session.project)? && overlap::tell_once(&mut peer, session, kind, shared[1]) {
         registry::save(tx, &peer)?;
     }
     tx.event(Topic::Peers, &session.project, None, "")

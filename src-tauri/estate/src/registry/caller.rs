@@ -138,14 +138,13 @@ impl Estate {
         Ok(held.map_or(Actor::Owner, |session| Actor::Session(session.id.clone())))
     }
 
-    /// The project around `folder`. A session that has stepped outside every project keeps its own.
+    /// The project around `folder`. A session keeps its own, even in another project's folder.
     pub fn caller(&self, actor: Actor, folder: &Path) -> Result<Caller> {
-        let (project, checkout) = match (self.project_around(folder)?, actor.session()) {
-            (Some(found), _) => found,
-            (None, Some(id)) => {
-                let session = super::load(&self.db, id)?;
-                (self.project(&session.project)?, session.checkout)
-            }
+        let session = super::load_if_named(&self.db, actor.session())?;
+        let (project, checkout) = match (self.project_around(folder)?, &session) {
+            (Some(found), Some(session)) if found.0.id == session.project => found,
+            (_, Some(session)) => (self.project(&session.project)?, session.checkout.clone()),
+            (Some(found), None) => found,
             (None, None) => {
                 return Err(Code::NotAProject.because(
                     format!("{} is not in a connected project.", folder.display()),
@@ -153,7 +152,6 @@ impl Estate {
                 ));
             }
         };
-        let session = super::load_if_named(&self.db, actor.session())?;
         let is_lane = session.is_some_and(|session| session.tracking.is_lanes_call(None));
         Ok(Caller { actor, project, checkout, is_lane, epoch: None })
     }

@@ -15,7 +15,6 @@ use watchbill_core::{
     notice::Notice,
     search::HitKind,
     session::{Harness, Process, Session},
-    text,
     time::Timestamp,
 };
 
@@ -63,32 +62,9 @@ impl Estate {
         Ok(sessions)
     }
 
-    /// The session with exactly this id, or this harness's own id for it. A label is refused with the candidates.
+    /// Any project's, by its whole id.
     pub fn session(&self, exact: &str) -> Result<Session> {
-        if let Some(session) =
-            self.db.one(&format!("{SELECT} WHERE id = ?1 OR thread = ?1"), [exact], read)?
-        {
-            return Ok(session);
-        }
-        let sql = format!(
-            "{SELECT} WHERE instr(lower(id || ' ' || thread || ' ' || (doc ->> 'title')), lower(?1))
-             OR id IN (SELECT session FROM published
-                       WHERE instr(lower(concat(doc ->> 'alias', ' ', doc ->> 'initial_alias')), lower(?1)))
-             ORDER BY live DESC, rowid DESC LIMIT 9"
-        );
-        let candidates: Vec<String> = self
-            .db
-            .all(&sql, [exact], read)?
-            .iter()
-            .map(|it| format!("{} ({}, {})", it.id, it.title, it.status))
-            .collect();
-        Err(match candidates[..] {
-            [] => missing(exact),
-            _ => Code::Inexact.because(
-                format!("\"{exact}\" is a label or part of an id, and only a whole id names a session."),
-                format!("Use one of: {}.", text::some_of(&candidates, 8)),
-            ),
-        })
+        self.session_for(&Actor::Owner, exact)
     }
 }
 

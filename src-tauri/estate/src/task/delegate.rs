@@ -73,10 +73,10 @@ impl Estate {
     ) -> Result<Task> {
         self.settle()?;
         let (project, task) = (&caller.project, load(&self.db, &caller.project.id, id)?);
-        let worker = self.session(worker)?;
+        let worker = self.session_for(&caller.actor, worker)?;
         let receiver = receiver
             .or(caller.actor.session().map(|id| id.as_str()))
-            .map(|id| self.session(id))
+            .map(|id| self.session_for(&caller.actor, id))
             .transpose()?;
         let is_repeat = |it: &Attempt| {
             it.delivery == Delivery::Queued
