@@ -3,6 +3,7 @@
 mod earlier;
 mod fixture;
 mod forget;
+mod secrets;
 mod upkeep;
 
 use std::{fs, os::unix::fs::PermissionsExt};

@@ -84,10 +84,14 @@ fn forget(estate: &Estate, actor: &Actor, name: &Path, is_sure: bool) -> Result<
         }
     }
     let removed = estate.forget(actor, &project.id)?;
-    Output::new(
-        &removed,
-        format!("Removed {}.\nEarlier backups still hold its records.", in_words(estate, &removed)),
-    )
+    let mut told = format!("Removed {}.", in_words(estate, &removed));
+    let backups = estate.storage()?.backups;
+    if !backups.is_empty() {
+        told +=
+            "\nThese earlier backups can still bring its records back. Delete them if nothing is to stay:";
+        told.extend(backups.iter().map(|it| format!("\n  {}", estate.site().short(&it.path))));
+    }
+    Output::new(&removed, told)
 }
 
 fn in_words(estate: &Estate, held: &Holdings) -> String {

@@ -33,12 +33,36 @@ fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
 }
 
 #[test]
+fn no_file_of_the_estate_keeps_a_word_of_a_forgotten_project() {
+    let world = fixture::full_world();
+    let in_blog = |args: &str| world.sh(&format!("cd ../blog && {} {args}", program()));
+    world.sh("git init -q ../blog");
+    in_blog("init");
+    in_blog("record decision 'Write about zeppelins'");
+    // What an earlier version deleted is still in its free pages.
+    database(&world)
+        .execute_batch("INSERT INTO named VALUES ('x', printf('%.*c', 30000, ' ') || 'backoff'); DELETE FROM named WHERE name = 'x'")
+        .unwrap();
+    let fault = watchbill_core::Error::io("read", &world.repo.join("backoff.rs"), "it is gone");
+    watchbill_estate::faults::record(&world.site(), &fault);
+    let reader = world.estate();
+
+    world.json(&["forget", "--yes"]);
+    world.sh("rm -r .watchbill/*");
+    assert_eq!(super::secrets::files_with(&world, &["ackoff", "reet", "shop"]), "");
+    // The index names rows by their ids, and those before this one have gone.
+    assert_has(in_blog("search zeppelins"), "Write about [zeppelins]");
+    assert_eq!(reader.projects().unwrap().len(), 1);
+}
+
+#[test]
 fn another_project_keeps_its_data_and_its_sessions_carry_on() {
     let world = fixture::full_world();
     let blog = world.home.join("code/blog");
     let in_blog = |args: &str| world.sh(&format!("cd ../blog && {} {args}", program()));
     world.sh("git init -q ../blog");
-    in_blog("init");
+    world.write("../blog/.watchbill/policy.toml", "[peers]\nacross_projects = true\n");
+    in_blog("init --trust-policy");
     let mut writer = world.process("writer");
     writer.cwd.clone_from(&blog);
     writer.start("startup");

@@ -66,6 +66,18 @@ fn old_activity_is_pruned_while_facts_stay_and_a_cursor_misses_nothing() {
 }
 
 #[test]
+fn pruned_activity_is_in_neither_the_database_nor_its_log() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    (0..30).for_each(|number| drop(agent.shell(&format!("echo zeppelin {number} {}", "x".repeat(250)))));
+    agent.stop();
+    let age = "PRAGMA secure_delete = ON; UPDATE events SET at = strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-100 days')";
+    database(&world).execute_batch(age).unwrap();
+    world.text(&["upkeep"]);
+    assert_eq!(world.sh("cat $WATCHBILL_HOME/estate.db* | grep -ac zeppelin; true"), "0");
+}
+
+#[test]
 fn a_migration_is_backed_up_first_or_does_not_happen() {
     let world = World::bare("shop");
     let estate = world.site().estate;

@@ -78,9 +78,7 @@ fn newest_matches(db: &Db, expression: &str, search: &Search) -> Result<Vec<i64>
 pub(crate) fn index(tx: &Tx, kind: HitKind, condition: &str, params: impl rusqlite::Params) -> Result<()> {
     let row = tx.number(&format!("SELECT rowid FROM {} WHERE {condition}", source::table(kind)), params)?;
     if kind == HitKind::Session {
-        for shelf in [shelf(kind), LIVE] {
-            tx.run("DELETE FROM search WHERE rowid = ?", [shelf * SHELF_SIZE + row])?;
-        }
+        remove(tx, kind, row)?;
     }
     put(tx, kind, row)
 }
@@ -96,13 +94,37 @@ pub(crate) fn rebuild(tx: &Tx) -> Result<()> {
     Ok(())
 }
 
-/// Call it while the project's row is still there. Merging the index drops the words, and not only their rows.
+/// As `index`, for a row that may be damaged. It then leaves the index, with the words that it had.
+pub(crate) fn index_again(
+    tx: &Tx,
+    kind: HitKind,
+    condition: &str,
+    params: impl rusqlite::Params,
+) -> Result<()> {
+    let row = tx.number(&format!("SELECT rowid FROM {} WHERE {condition}", source::table(kind)), params)?;
+    remove(tx, kind, row)?;
+    source::load(tx, kind, row).map_or(Ok(()), |_| put(tx, kind, row))
+}
+
+fn remove(tx: &Tx, kind: HitKind, row: i64) -> Result<()> {
+    let mut shelves = (0..).zip(SHELVES).filter(|(_, it)| *it == kind);
+    shelves.try_for_each(|(shelf, _)| {
+        tx.run("DELETE FROM search WHERE rowid = ?", [shelf * SHELF_SIZE + row]).map(drop)
+    })
+}
+
+/// Deleting a row only hides its words. Merging the index drops them.
+pub(crate) fn drop_old_words(tx: &Tx) -> Result<()> {
+    tx.run("INSERT INTO search (search) VALUES ('optimize')", ()).map(drop)
+}
+
+/// Call it while the project's row is still there.
 pub(crate) fn forget(tx: &Tx, project: &str) -> Result<()> {
     let word = format!("\"{}\"", project_word(tx, project)?);
     for id in tx.all("SELECT rowid FROM search WHERE search MATCH ?", [word], |row| row.get::<_, i64>(0))? {
         tx.run("DELETE FROM search WHERE rowid = ?", [id])?;
     }
-    tx.run("INSERT INTO search (search) VALUES ('optimize')", ()).map(drop)
+    drop_old_words(tx)
 }
 
 fn put(tx: &Tx, kind: HitKind, row: i64) -> Result<()> {

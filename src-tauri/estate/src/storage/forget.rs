@@ -12,6 +12,7 @@ use watchbill_core::{
     project::Project, task::Task,
 };
 
+use super::scrub::{self, Scrub};
 use crate::{
     Estate, launch, process, project,
     registry::{self, Actor},
@@ -129,11 +130,21 @@ impl Estate {
             // These come first, so that the log's newest event is none of those that go.
             super::all_changed(tx, "A project's data was removed")?;
             search::forget(tx, id.as_str())?;
+            scrub::call_for(tx, Scrub::Database)?;
             DELETIONS
                 .iter()
-                .try_for_each(|sql| tx.run(&sql.replace("THEIRS", THEIRS), [id.as_str()]).map(drop))
+                .try_for_each(|sql| tx.run(&sql.replace("THEIRS", THEIRS), [id.as_str()]).map(drop))?;
+            crate::rule_files::rebuild(tx, &registry::live(tx)?)
         })?;
-        Ok(holdings)
+        let root = holdings.project.root.to_string_lossy();
+        let names_it = |line: &str| {
+            let ends_there =
+                |at: usize| !line[at..].starts_with(|it: char| it.is_alphanumeric() || "-_".contains(it));
+            line.contains(id.as_str())
+                || line.match_indices(&*root).any(|(at, _)| ends_there(at + root.len()))
+        };
+        let faults = self.keep_faults(|line| (!names_it(line)).then(|| line.to_owned()));
+        self.scrub_now().and(faults).map(|()| holdings)
     }
 
     fn must_be_at_rest(&self, project: &Project) -> Result<()> {

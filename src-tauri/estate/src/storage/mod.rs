@@ -5,6 +5,7 @@ mod export;
 mod forget;
 pub(crate) mod numbers;
 mod restore;
+pub(crate) mod scrub;
 mod upkeep;
 
 use std::path::Path;

@@ -68,7 +68,8 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
             copy.finish_for_use(|file| mover.put(file)).map(|()| folder)?
         }
     };
-    let estate = Estate::open(site.clone())?;
+    let gone = || Error::io("open", &site.database(), "it has gone");
+    let estate = Estate::open_as_found(site)?.ok_or_else(gone)?;
     estate.db.write(Keep::Fact, |tx| crate::rule_files::rebuild(tx, &crate::registry::live(tx)?))?;
     let projects = estate.projects()?;
     for project in projects.iter().filter(|project| project.root.is_dir()) {
@@ -82,6 +83,8 @@ pub fn restore(site: &Site, source: Option<&Path>) -> Result<Restored> {
             crate::faults::record(site, &fault);
         }
     }
+    // Not sooner, since it rebuilds the copies.
+    estate.scrub_if_due();
     Ok(Restored { kept, projects: projects.len() })
 }
 

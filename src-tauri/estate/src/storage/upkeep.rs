@@ -1,6 +1,6 @@
 //! The day's backup and pruning. Whichever door finds them due starts a process for them, and does not wait.
 
-use std::{path::PathBuf, thread, time::Duration};
+use std::{fs::File, path::PathBuf, thread, time::Duration};
 
 use watchbill_core::{
     Result,
@@ -20,10 +20,13 @@ const BATCH: i64 = 2000;
 const BETWEEN_BATCHES: Duration = Duration::from_millis(15);
 
 impl Estate {
-    /// Reads one small file, unless the upkeep is due. A new estate's first is due in a day.
+    /// Reads one small file and one row, unless the upkeep is due. A new estate's first is due in a day.
     pub(crate) fn start_upkeep_if_due(&self) {
         match files::read_json(&self.due_file()) {
             _ if self.site.is_stage => {}
+            _ if self.scrub_is_due() && self.put_off_upkeep(RETRY).is_ok() => {
+                process::detach(&self.site, &["upkeep"]);
+            }
             None => drop(self.put_off_upkeep(DAY)),
             Some(at) if storage::is_due(at, crate::now()) && self.put_off_upkeep(RETRY).is_ok() => {
                 process::detach(&self.site, &["upkeep"]);
@@ -34,7 +37,7 @@ impl Estate {
 
     /// Pruning goes on when the backup fails for want of room, since it is what makes room.
     pub fn run_upkeep(&self) -> Result<()> {
-        let lock = files::open_private(&self.site.estate.join("upkeep.lock"))?;
+        let lock = self.upkeep_lock()?;
         if lock.try_lock().is_err() {
             return Ok(());
         }
@@ -58,7 +61,10 @@ impl Estate {
         let kept = DAY * self.activity_days()?;
         let cutoff = self.believed_time().minus(kept);
         self.prune_away(cutoff)?;
-        self.delete_events("at < ?1", &cutoff.to_string())
+        self.delete_events("at < ?1", &cutoff.to_string())?;
+        // The log has the pages as they were. If a reader is in the way, a later writer empties it.
+        self.db.empty_log().ok();
+        Ok(())
     }
 
     /// Deletes the events that meet `condition`, a few at a time. The newest always stays: SQLite would give its
@@ -82,6 +88,10 @@ impl Estate {
 
     fn put_off_upkeep(&self, by: Duration) -> Result<()> {
         files::replace(&self.due_file(), &json(&crate::now().plus(by))?)
+    }
+
+    pub(super) fn upkeep_lock(&self) -> Result<File> {
+        files::open_private(&self.site.estate.join("upkeep.lock"))
     }
 
     fn due_file(&self) -> PathBuf {

@@ -19,7 +19,7 @@ use watchbill_core::{
     time::Timestamp,
 };
 
-use super::{Db, PATIENT, failure, migrate};
+use super::{Db, Keep, PATIENT, failure, masks, migrate};
 use crate::files;
 
 const FOLDER: &str = "backups";
@@ -149,6 +149,14 @@ pub fn make(database: &Path, kind: BackupKind, to: Option<&Path>) -> Result<Back
     let others = list(database).into_iter().filter(|it| it.kind == kind && it.path != path);
     others.skip(kind.kept() - 1).for_each(|old| drop(fs::remove_file(old.path)));
     Ok(Backup { path, kind, at, bytes })
+}
+
+/// Masks the secrets in a backup, which keeps its format: the version that made it can still restore it.
+pub fn mask(backup: &Path) -> Result<()> {
+    let copy = Scratch::of(backup, backup.parent().unwrap_or(backup))?;
+    copy.db.write(Keep::Activity, masks::apply)?;
+    copy.db.wipe()?;
+    copy.finish(|file| fs::rename(file, backup).map_err(|cause| Error::io("write", backup, cause)))
 }
 
 pub fn must_be_new(path: &Path) -> Result<()> {

@@ -7,7 +7,12 @@ use std::{
 
 use watchbill_core::{Code, Result, storage::BackupKind};
 
-use super::{Db, Keep, backup};
+use super::{Db, Keep, Tx, backup, masks};
+use crate::{
+    registry,
+    rule_files::{self, Projects},
+    storage::scrub::{self, Scrub},
+};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-control-room.sql"),
@@ -15,9 +20,12 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/3-handoffs.sql"),
     include_str!("migrations/4-tasks.sql"),
     include_str!("migrations/5-peers.sql"),
+    include_str!("migrations/6-prices-and-masks.sql"),
 ];
 /// What was written before this format has yet to be indexed, which SQL alone cannot do.
 const FIRST_WITH_SEARCH: usize = 5;
+/// What was written before this format may hold secrets in clear.
+const FIRST_WITH_MASKS: usize = 6;
 
 pub fn run(db: &Db, patience: Duration, backs_up: bool) -> Result<()> {
     if pending(db)?.is_empty() {
@@ -31,17 +39,30 @@ pub fn run(db: &Db, patience: Duration, backs_up: bool) -> Result<()> {
         }
         thread::sleep(Duration::from_millis(5));
     }
+    // A hook that can't wait this out goes by the rules' files, which an older format did not keep. Whoever holds the
+    // lock has had no time to write them yet, or is an older program.
+    let is_old = backs_up && pending(db)?.len() < MIGRATIONS.len();
+    let keep_rules = |tx: &Tx| rule_files::rebuild(tx, &registry::live(tx)?);
+    if is_old && Projects::read(db.folder()).is_none() {
+        keep_rules(&Tx { db, now: crate::now() }).ok();
+    }
     db.write(Keep::Fact, |tx| {
         // Another process may have migrated while this one waited for the lock.
         let pending = pending(tx)?;
         // Under the lock, so that it is made once and misses nothing. If it fails, so does the migration.
         if backs_up && (1..MIGRATIONS.len()).contains(&pending.len()) {
+            keep_rules(tx)?;
             backup::make(&db.path, BackupKind::Migration, None)?;
         }
         for migration in pending {
             tx.batch(migration)?;
         }
-        if MIGRATIONS.len() - pending.len() < FIRST_WITH_SEARCH {
+        let format = MIGRATIONS.len() - pending.len();
+        if (1..FIRST_WITH_MASKS).contains(&format) {
+            masks::apply(tx)?;
+            scrub::call_for(tx, Scrub::Secrets)?;
+        }
+        if format < FIRST_WITH_SEARCH {
             crate::search::rebuild(tx)?;
         }
         tx.batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len()))

@@ -4,10 +4,12 @@ pub mod aside;
 pub mod backup;
 mod disk;
 mod failure;
+mod masks;
 mod migrate;
 mod read_only;
 mod rows;
 mod unreadable;
+mod wipe;
 
 use std::{
     cell::Cell,
@@ -68,6 +70,7 @@ impl Estate {
     /// Opens the estate, making it if there is none.
     pub fn open(site: Site) -> Result<Self> {
         if let Some(estate) = Self::open_or_set_aside(&site, PATIENT)? {
+            estate.scrub_if_due();
             return Ok(estate);
         }
         disk::must_be_local(&site.database())?;
@@ -156,6 +159,8 @@ impl Db {
             connection.busy_timeout(patience)?;
             // The last connection to close would otherwise checkpoint, and every hook is the last.
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            // What is pruned is written over, and not only unlinked.
+            connection.execute_batch("PRAGMA secure_delete = ON")?;
             Ok(connection)
         };
         let connection = connect().map_err(|cause| failure::explain(&path, cause))?;

@@ -1,0 +1,1 @@
+-- What was stored in clear is masked by store/masks.rs, which SQL alone cannot do.
