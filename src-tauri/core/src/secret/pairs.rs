@@ -210,8 +210,8 @@ fn named_value(text: &str, word: &Range<usize>, setting: Setting) -> Option<Rang
         _ if kind == Kind::Sure && (is_member || is_tight && name::is_variable(name)) => {
             kind.holds(found, Setting::Command)
         }
-        _ if kind == Kind::Likely && is_tight && (is_flag || name::is_variable(name)) => {
-            kind.holds(found, Setting::Command) && is_made_up(found)
+        _ if kind == Kind::Likely && (is_tight || is_member) && (is_flag || name::is_variable(name)) => {
+            kind.holds(found, Setting::Command) && (is_made_up(found) || found.len() >= 16)
         }
         _ => kind.holds(found, Setting::Prose),
     };

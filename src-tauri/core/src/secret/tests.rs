@@ -300,6 +300,7 @@ PGPASSWORD='§' psql
     check(filled(prose, GENERATED), mask);
     check(filled("used PASSWORD=§\n{\"password\": \"§\"}", "hunter"), mask);
     check(filled("the password: §\nlogin --password §", "hunter22"), mask);
+    check(filled("{\"GITHUB_TOKEN\": \"§\"}\nwith STRIPE_KEY=§", "correcthorsebattery"), mask);
     check(filled("Leaked § today", &format!("ghp_{}", "a1".repeat(18))), mask);
     check(filled("Send Basic § then", "dXNlcjpwYXNz"), mask);
     let key = "-----BEGIN PRIVATE KEY-----§-----END PRIVATE KEY-----";
