@@ -22,6 +22,9 @@ const SWEEP: Duration = Duration::from_secs(1);
 /// A costly turn of the sweep earns a longer rest, so that a crowd leaves the idle window under 1% of a core.
 const REST_PER_WORK: u32 = 400;
 const LONGEST_REST: Duration = Duration::from_secs(3);
+/// Whether checked files have changed takes a `git status`, which can be slow, so it has a sweep of its own.
+const GATES_REST: (Duration, Duration) = (Duration::from_secs(2), Duration::from_secs(20));
+const CLOSED_GATES_EVERY: u32 = 5;
 /// A commit is readable a moment after the write that woke the pump, so it looks again after this, then twice this.
 const SECOND_LOOK: Duration = Duration::from_millis(1);
 /// The first change is sent at once. The pause after it gathers the rest of a burst into one batch.
@@ -40,7 +43,7 @@ pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
 
 /// Stops when dropped.
 pub struct Pump {
-    tasks: [JoinHandle<()>; 2],
+    tasks: [JoinHandle<()>; 3],
     _watcher: Option<notify::RecommendedWatcher>,
 }
 
@@ -50,13 +53,16 @@ impl Pump {
         let watcher = watch(&estate, woken.clone())
             .inspect_err(|error| tracing::warn!("Changes will show after a second, not at once: {error}"));
         // A connection's own commits do not move its `data_version`, so the sweep needs another.
-        let sweeper = Estate::open(estate.site().clone())?;
+        let (sweeper, checker) = (Estate::open(estate.site().clone())?, Estate::open(estate.site().clone())?);
         let (cursor, open) = (estate.cursor_at_end()?, estate.open_approvals()?);
         tray::set_count(&app, open.len());
         let announcer = Announcer::knowing(app.clone(), &open);
         let follower = Follower { cursor, announcer, last_fault: None, app, estate };
-        let tasks =
-            [tauri::async_runtime::spawn(follower.run(woken)), tauri::async_runtime::spawn(sweep(sweeper))];
+        let tasks = [
+            tauri::async_runtime::spawn(follower.run(woken)),
+            tauri::async_runtime::spawn(sweep(sweeper)),
+            tauri::async_runtime::spawn(sweep_gates(checker)),
+        ];
         Ok(Self { tasks, _watcher: watcher.ok() })
     }
 }
@@ -94,6 +100,20 @@ async fn sweep(mut estate: Estate) {
         }
         last_failure = failure;
         time::sleep((began.elapsed() * REST_PER_WORK).clamp(SWEEP, LONGEST_REST)).await;
+    }
+}
+
+async fn sweep_gates(mut estate: Estate) {
+    for turn in 0.. {
+        let (estate, began) = (&mut estate, time::Instant::now());
+        let outcome = block_in_place(|| {
+            estate.reopen_if_replaced()?;
+            estate.settle_gates(turn % CLOSED_GATES_EVERY == 0)
+        });
+        if let Err(error) = outcome {
+            tracing::warn!("The results of checks could not be brought up to date: {error}");
+        }
+        time::sleep((began.elapsed() * REST_PER_WORK).clamp(GATES_REST.0, GATES_REST.1)).await;
     }
 }
 

@@ -30,6 +30,17 @@ fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
         (format!("{check}{check}"), 5, "checks[1].name"),
         (format!("{rule}program = 'make deploy'"), 4, "rules[0].program"),
         (format!("{rule}program = ''"), 4, "rules[0].program"),
+        (format!("{check}paths = ['src', '!']"), 4, "checks[0].paths"),
+        (format!("{check}paths = ['src, tests']"), 4, "checks[0].paths"),
+        (format!("{rule}program = '!make'"), 4, "rules[0].program"),
+        (
+            "[[tools]]\nname = '!github/get_*'\nverdict = 'ask'\nreason = 'Seen'".to_owned(),
+            2,
+            "tools[0].name",
+        ),
+        ("[lanes]\nmodels = ['!opus']".to_owned(), 2, "lanes.models"),
+        ("[lanes]\noptional = ['Ex*']".to_owned(), 2, "lanes.optional"),
+        ("[[routes]]\nwhen = ['!docs']\nrole = 'QA'".to_owned(), 2, "routes[0].when"),
         ("[[routes]]\nwhen = ['x']\ncheck = 'none'".to_owned(), 3, "routes[0].check"),
     ] {
         world.write(FILE, &policy);

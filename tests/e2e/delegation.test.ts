@@ -158,7 +158,7 @@ test("the audit passes an honest worker and catches one that deleted a test, and
   expect(readFileSync(join(world.repo, "src/tax.mjs"), "utf8")).toBe(EXEMPTION);
   expect(world.git("status", "--porcelain")).toBe("");
   await window.click("button", "Tasks");
-  await window.shows("the work can close", NEXT);
+  await window.shows("No task is left", NEXT);
 });
 
 /** By the keyboard, since the palette's rows move as its lists load. */

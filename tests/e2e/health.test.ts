@@ -60,4 +60,15 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
   await window.press(Key.Escape);
   await expect.poll(() => window.text(DIALOG)).toBe("");
   await window.shows("ended on a failing check", "[aria-label=Inspector]");
+
+  // No hook announces what the owner's editor saves.
+  world.write("README.md", "mended\n");
+  await window.shows("Checks out of date", GRAPH_NODE);
+  await expect.poll(() => window.text(SUMMARY)).not.toContain("ended red");
+  await agent.hook("UserPromptSubmit", { prompt: "Is it mended?" });
+  await agent.stop();
+  await window.shows("Checks pass", GRAPH_NODE);
+  world.write("README.md", "broken again\n");
+  await window.shows(/Out of date\s*tests\s*passed, but README.md changed since/, "[aria-label=Inspector]");
+  await window.screenshot("checks-out-of-date");
 });

@@ -17,7 +17,7 @@ struct Listed<'a> {
 pub fn sessions(here: &Here) -> Result<Output> {
     table(
         here,
-        &here.estate.sessions(&here.caller.project.id)?,
+        here.estate.sessions(&here.caller.project.id)?,
         "No session yet. Start an agent in this project.",
     )
 }
@@ -25,7 +25,7 @@ pub fn sessions(here: &Here) -> Result<Output> {
 pub fn setup(here: &Here) -> Result<Output> {
     table(
         here,
-        &here.estate.setup(&here.caller.project.id)?,
+        here.estate.setup(&here.caller.project.id)?,
         "No session is running. The next to start will be MAIN.",
     )
 }
@@ -53,7 +53,8 @@ fn named(session: &Session) -> Result<Output> {
     )
 }
 
-fn table(here: &Here, sessions: &[Session], if_empty: &str) -> Result<Output> {
+fn table(here: &Here, mut sessions: Vec<Session>, if_empty: &str) -> Result<Output> {
+    here.estate.update_gates(&here.caller.project, &mut sessions)?;
     let row = |session: &Session| {
         [
             session.id.to_string(),
@@ -73,7 +74,11 @@ fn table(here: &Here, sessions: &[Session], if_empty: &str) -> Result<Output> {
         output::table(header, sessions.iter().map(row))
     };
     let mut listed = Vec::new();
-    for session in sessions {
+    for session in &sessions {
+        if let Some(gate) = session.gate.as_ref().filter(|_| session.is_live()) {
+            text +=
+                &format!("\n{}'s checks: {}.", session.title, watchbill_core::text::one_line(&gate.line()));
+        }
         let stop = session.limit_stop();
         // A closed one is worth a line only while its reset is ahead.
         if let Some(stop) = stop.filter(|stop| session.is_live() || stop.reset(now) == Reset::Awaited) {

@@ -27,12 +27,16 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// A mistake in one key of one table in a list.
-    pub fn mistake_in(&self, list: &str, index: usize, key: &str, why: &str) -> Error {
-        let find =
-            |table: &DeTable| Some(table.get(list)?.get_ref().get(index)?.get_ref().get(key)?.span().start);
+    /// A mistake in one key of a table, or of the table at `index` in a list.
+    pub fn mistake_in(&self, name: &str, index: Option<usize>, key: &str, why: &str) -> Error {
+        let find = |top: &DeTable| {
+            let named = top.get(name)?;
+            let table = index.map_or(Some(named), |index| named.get_ref().get(index))?;
+            Some(table.get_ref().get(key)?.span().start)
+        };
         let at = DeTable::parse(&self.text).ok().and_then(|table| find(table.get_ref())).unwrap_or(0);
-        self.mistake(at, Some(format!("{list}[{index}].{key}")), why)
+        let place = index.map(|index| format!("[{index}]")).unwrap_or_default();
+        self.mistake(at, Some(format!("{name}{place}.{key}")), why)
     }
 
     /// Where the syntax is wrong there is no key to report, so the line's own first word stands in.

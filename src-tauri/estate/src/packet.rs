@@ -3,7 +3,7 @@
 use watchbill_core::{
     Result,
     frame::Framed,
-    ledger::{Entry, EntryKind},
+    ledger::{Entry, EntryKind, WATCHBILL},
     packet::{self, Facts, Size},
     project::{Observed, TreeState},
     record::RecordKind,
@@ -64,6 +64,19 @@ impl Estate {
         let mut latest = Vec::new();
         for kind in [EntryKind::Ship, EntryKind::Gate, EntryKind::Correction] {
             latest.extend(ledger::latest(db, &project.id, kind)?);
+        }
+        for entry in
+            latest.iter_mut().filter(|entry| entry.kind == EntryKind::Gate && entry.author == WATCHBILL)
+        {
+            let Some(mut checked) = registry::load_if_named(db, entry.session.as_ref())? else { continue };
+            // Git has just failed to answer in time, and a session that is opening can't wait for it again.
+            if tree == Observed::Unknown {
+                entry.text = format!("not known to hold now: {}", entry.text);
+                continue;
+            }
+            self.update_gates(project, [&mut checked])?;
+            entry.text =
+                checked.gate.map_or(format!("no longer asked for: {}", entry.text), |gate| gate.line());
         }
         let mut records = Vec::new();
         for kind in

@@ -4,7 +4,7 @@ use super::{Item, Section, SectionName, Snapshot};
 use crate::{
     approval::{Approval, ApprovalState},
     checkpoint::TodoState,
-    completion::GateState,
+    completion::{Gate, GateState},
     lane::{Lane, LaneState},
     ledger::{Entry, EntryKind},
     packet,
@@ -24,6 +24,8 @@ const ADDED: &str = "added ";
 
 pub struct Facts<'a> {
     pub session: &'a Session,
+    /// The session's, as it stands now.
+    pub gate: Option<Gate>,
     pub tree: Observed<TreeState>,
     pub goal: String,
     /// The names and commands of the policy's checks.
@@ -97,7 +99,7 @@ fn seen(name: SectionName, facts: &Facts) -> Vec<String> {
     let files = |what: &str, paths: &[String]| {
         (!paths.is_empty()).then(|| format!("{what}: {}", text::some_of(paths, FILES_NAMED)))
     };
-    let gate = session.gate.as_ref();
+    let gate = facts.gate.as_ref();
     match name {
         SectionName::Goal if facts.goal.trim().is_empty() => Vec::new(),
         SectionName::Goal => vec![format!("GOAL.md says:\n{}", text::clip(facts.goal.trim(), GOAL_BYTES))],
@@ -164,7 +166,7 @@ fn decision(approval: &Approval) -> Option<String> {
 }
 
 fn failing_check(facts: &Facts) -> Option<String> {
-    let gate = facts.session.gate.as_ref();
+    let gate = facts.gate.as_ref();
     gate.filter(|gate| matches!(gate.state, GateState::Red | GateState::NotEarned)).map(|gate| gate.line())
 }
 

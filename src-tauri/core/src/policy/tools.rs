@@ -39,6 +39,12 @@ impl TryFrom<String> for ToolName {
     }
 }
 
+impl ToolName {
+    pub(super) fn is_negated(&self) -> bool {
+        self.written.contains('!')
+    }
+}
+
 /// Harnesses turn different characters of a name into `_`, so all of those count as one.
 fn folded(name: &str, kept: &str) -> String {
     let fold = |it: char| {

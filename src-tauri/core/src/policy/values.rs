@@ -55,7 +55,7 @@ impl Default for Expect {
 }
 
 /// Globs from the top of a checkout. As in `.gitignore`, one with no slash matches at any depth, and a folder
-/// stands for all that is in it.
+/// stands for all that is in it. One that starts with `!` leaves out what it matches, and the last match decides.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(try_from = "Vec<String>")]
 pub struct Paths(Vec<String>);
@@ -69,34 +69,63 @@ impl TryFrom<Vec<String>> for Paths {
         if let Some(pattern) = patterns.iter().find(leaves) {
             return Err(format!("\"{pattern}\" must stay inside the checkout, and use / between folders"));
         }
-        let paths = Self(patterns);
-        paths.globs().map_err(|mistake| mistake.to_string())?;
-        Ok(paths)
+        for pattern in &patterns {
+            globs(read(pattern).1).map_err(|mistake| mistake.to_string())?;
+        }
+        Ok(Self(patterns))
     }
 }
 
 impl Paths {
-    /// With no pattern, any path matches.
-    pub fn match_any<'a>(&self, mut paths: impl Iterator<Item = &'a String>) -> bool {
-        // The set is compiled here and not as the policy is read, which every hook does.
-        let set = self.globs().and_then(GlobSet::new).unwrap_or_default();
-        paths.any(|path| self.0.is_empty() || set.is_match(path))
+    /// Compiled here, and not as the policy is read, which every hook does. With no pattern that takes anything in,
+    /// every path is in.
+    pub fn matcher(&self) -> impl Fn(&str) -> bool + use<> {
+        let set = |pattern| globs(pattern).and_then(GlobSet::new).unwrap_or_default();
+        let mut rules: Vec<(bool, &str, GlobSet)> = Vec::new();
+        for (takes_in, pattern) in self.0.iter().map(|pattern| read(pattern)) {
+            let set = set(pattern);
+            // Nobody leaves a part out only to take it all back, so `["!src/gen", "src"]` means the other order.
+            let is_part = |(takes_in, part, _): &(bool, &str, GlobSet)| {
+                !takes_in && set.is_match(part.trim_start_matches("./").trim_matches('/'))
+            };
+            let at = rules.iter().position(is_part).filter(|_| takes_in).unwrap_or(rules.len());
+            rules.insert(at, (takes_in, pattern, set));
+        }
+        let rules: Vec<_> = rules.into_iter().map(|(takes_in, _, set)| (takes_in, set)).collect();
+        let otherwise = rules.iter().all(|(takes_in, _)| !takes_in);
+        move |path| {
+            rules.iter().rfind(|(_, set)| set.is_match(path)).map_or(otherwise, |(takes_in, _)| *takes_in)
+        }
     }
 
-    fn globs(&self) -> Result<Vec<globset::Glob>, globset::Error> {
-        let spellings = self.0.iter().flat_map(|pattern| {
-            let pattern = pattern.trim().trim_end_matches('/');
-            let rooted = match pattern {
-                "" | "." => "**".to_owned(),
-                _ if pattern.contains('/') => {
-                    pattern.trim_start_matches("./").trim_start_matches('/').to_owned()
-                }
-                _ => format!("**/{pattern}"),
-            };
-            [format!("{rooted}/**"), rooted]
-        });
-        spellings.map(|glob| GlobBuilder::new(&glob).literal_separator(true).build()).collect()
+    /// Whether several were typed inside one pair of quotes.
+    pub(super) fn has_list_in_one(&self) -> bool {
+        self.0
+            .iter()
+            .any(|pattern| [", ", "; ", " !", ",!", "\n"].iter().any(|gap| pattern.trim().contains(gap)))
     }
+
+    /// Whether `!` leaves out the whole checkout, so that the check could never run.
+    pub(super) fn leaves_all_out(&self) -> bool {
+        let is_all = |pattern: &str| ["", ".", "*", "**"].contains(&pattern.trim_end_matches('/'));
+        self.0.last().map(|pattern| read(pattern)).is_some_and(|(takes_in, rest)| !takes_in && is_all(rest))
+    }
+}
+
+/// Whether a pattern takes paths in, and what it matches.
+fn read(pattern: &str) -> (bool, &str) {
+    pattern.trim().strip_prefix('!').map_or((true, pattern.trim()), |rest| (false, rest.trim()))
+}
+
+fn globs(pattern: &str) -> Result<Vec<globset::Glob>, globset::Error> {
+    let pattern = pattern.trim_end_matches('/');
+    let rooted = match pattern {
+        "" | "." => "**".to_owned(),
+        _ if pattern.contains('/') => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
+        _ => format!("**/{pattern}"),
+    };
+    let spellings = [format!("{rooted}/**"), rooted];
+    spellings.iter().map(|glob| GlobBuilder::new(glob).literal_separator(true).build()).collect()
 }
 
 pub fn laws<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Filled>, D::Error> {
@@ -107,4 +136,30 @@ pub fn laws<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Filled>, D
         )));
     }
     Ok(laws)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Paths;
+
+    #[test]
+    fn a_pattern_with_a_bang_leaves_out_what_it_matches() {
+        for (patterns, path, is_in) in [
+            ("", "any/thing", true),
+            ("src !src/gen", "src/a.rs", true),
+            ("src !src/gen", "src/gen/a.rs", false),
+            ("src !src/gen", "src/general.rs", true),
+            ("src !src/gen", "docs/a.md", false),
+            ("!src/gen/ src", "src/gen/a.rs", false),
+            ("!src/gen src", "src/a.rs", true),
+            ("src !src/gen src/gen/keep.rs", "src/gen/keep.rs", true),
+            ("src !src/gen *.proto", "src/gen/a.proto", true),
+            ("!*.md", "docs/a.md", false),
+            ("!*.md", "src/a.rs", true),
+        ] {
+            let paths =
+                Paths::try_from(patterns.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
+            assert_eq!(paths.matcher()(path), is_in, "{patterns} {path}");
+        }
+    }
 }

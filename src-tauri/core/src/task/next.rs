@@ -4,7 +4,13 @@ use serde::Serialize;
 use specta::Type;
 
 use super::{Delivery, IntegrationState, Task, TaskState, recovery::Party};
-use crate::{audit::AuditVerdict, id::TaskId, session::Session};
+use crate::{
+    audit::AuditVerdict,
+    completion::GateState,
+    id::{SessionId, TaskId},
+    session::{FenceKind, Session},
+    text,
+};
 
 words! {
     /// Most pressing first.
@@ -172,4 +178,31 @@ pub fn most_pressing(all: impl Iterator<Item = Next>) -> Next {
         text: "No task is left, so the work can close".to_owned(),
         needs_owner: false,
     })
+}
+
+/// What keeps the work from closing although no task is left. The turn in which `asker` asks does not count.
+pub fn besides_tasks(live: &[Session], asker: Option<&SessionId>) -> Option<(Standing, Next)> {
+    let those = |is: &dyn Fn(&Session) -> bool| live.iter().filter(|it| is(it)).count();
+    let with_gate = |state| {
+        those(&|it| {
+            it.gate.as_ref().is_some_and(|gate| gate.state == state) && !it.is_fenced(FenceKind::Archived)
+        })
+    };
+    let lanes = live.iter().map(|it| it.vitals.live_lanes as usize).sum();
+    let working = those(&|it| it.turn_started_at.is_some() && Some(&it.id) != asker);
+    let (running, blocked) = ((Standing::Running, Action::Wait), (Standing::Blocked, Action::Decide));
+    let (count, noun, what, (standing, action), who) = [
+        (lanes, "lane", "still running", running, Party::Worker),
+        (working, "session", "still at work", running, Party::Worker),
+        (with_gate(GateState::Running), "session", "still being checked", running, Party::Watchbill),
+        (with_gate(GateState::Red), "session", "left on a failing check", blocked, Party::Owner),
+    ]
+    .into_iter()
+    .find(|(count, ..)| *count > 0)?;
+    let text = format!(
+        "No task is left, but {} {} {what}",
+        text::count(count, noun),
+        if count == 1 { "is" } else { "are" }
+    );
+    Some((standing, Next { task: None, action, who, text, needs_owner: who == Party::Owner }))
 }

@@ -147,8 +147,9 @@ fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
     }
     if let Some(mut receiver) = registry::load_if_named(tx, receiver.as_ref())? {
         let left = "SELECT count(*) FROM tasks WHERE project = ? AND id != ? AND open = 1 AND doc ->> 'state' != 'ACCEPTED'";
-        let is_all_done =
-            audit.faults().count() == 0 && tx.number(left, [task.project.as_str(), task.id.as_str()])? == 0;
+        let is_all_done = audit.faults().count() == 0
+            && tx.number(left, [task.project.as_str(), task.id.as_str()])? == 0
+            && registry::live_in(tx, &task.project)?.iter().all(|it| it.vitals.live_lanes == 0);
         let parcel = Parcel::Verdict(task.id.clone());
         receiver.untell(parcel.clone());
         receiver.tell(Notice {

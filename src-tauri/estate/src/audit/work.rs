@@ -20,15 +20,21 @@ type Links = Vec<(String, String)>;
 
 pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result<Work> {
     let target = task.target.as_ref().map(|branch| format!("refs/heads/{branch}"));
-    let fork = target.and_then(|target| git::text(root, &["merge-base", commit, &target]));
-    let from = fork
-        .as_deref()
-        .filter(|fork| came_from_target(root, task, attempt, fork))
-        .and_then(|fork| joined(root, &attempt.base, fork))
-        .unwrap_or_else(|| attempt.base.clone());
-    let older = fork.filter(|fork| *fork != from).and_then(|fork| {
-        git::text(root, &["rev-list", "--count", "--no-merges", &format!("{fork}..{from}")])
-    });
+    let mut fork = None;
+    if let Some(target) = &target
+        && git::ask(root, &["rev-parse", "--verify", "--quiet", target])?.is_some()
+    {
+        fork = git::ask(root, &["merge-base", commit, target])?;
+    }
+    let taken_in = match &fork {
+        Some(fork) if came_from_target(root, task, attempt, fork)? => joined(root, &attempt.base, fork)?,
+        _ => None,
+    };
+    let from = taken_in.unwrap_or_else(|| attempt.base.clone());
+    let older = fork
+        .filter(|fork| *fork != from)
+        .map(|fork| git::act(root, &["rev-list", "--count", "--no-merges", &format!("{fork}..{from}")]))
+        .transpose()?;
 
     let mut blobs = Blobs::open(root)?;
     let (changes, links) =
@@ -51,12 +57,15 @@ pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result
             .iter_mut()
             .for_each(|it| (it.line, it.what) = (None, format!("{}, in a commit on the way", it.what)));
     }
+    let mut unread = None;
+    let tests = tamper::inspect(&changes, &task.spec.verifier, &mut |path| {
+        blobs.text(&format!("{from}:{path}")).map_err(|error| unread = Some(error)).ok().flatten()
+    });
+    unread.map_or(Ok(()), Err)?;
     Ok(Work {
-        descends: git::is_ancestor(root, &attempt.base, commit),
+        descends: is_ancestor(root, &attempt.base, commit)?,
         paths: changes.iter().flat_map(|it| [it.old_path.clone(), it.path.clone()]).flatten().collect(),
-        tests: tamper::inspect(&changes, &task.spec.verifier, &mut |path| {
-            blobs.text(&format!("{from}:{path}")).ok().flatten()
-        }),
+        tests,
         older_commits: older.and_then(|count| count.parse().ok()).unwrap_or(0),
         links,
         secrets,
@@ -65,30 +74,35 @@ pub fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) -> Result
 }
 
 /// Whether the commits between the base and `fork` are the target's own progress, which the worker only took in.
-fn came_from_target(root: &Path, task: &Task, attempt: &Attempt, fork: &str) -> bool {
-    if fork == attempt.base || attempt.branch == task.target || git::is_ancestor(root, fork, &attempt.base) {
-        return false;
+fn came_from_target(root: &Path, task: &Task, attempt: &Attempt, fork: &str) -> Result<bool> {
+    if fork == attempt.base || attempt.branch == task.target || is_ancestor(root, fork, &attempt.base)? {
+        return Ok(false);
     }
     // A worker could move the target to a commit of its own, to take that out of the audit.
-    let taken_in = git::text(root, &["rev-list", &format!("{}..{fork}", attempt.base)]).unwrap_or_default();
-    let reflog = git::text(
+    let taken_in = git::act(root, &["rev-list", &format!("{}..{fork}", attempt.base)])?;
+    let reflog = git::act(
         &attempt.checkout,
         &["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"],
-    );
+    )?;
     let taken_in: std::collections::HashSet<&str> = taken_in.lines().collect();
     let is_own = |line: &str| {
         line.split_once(' ').is_some_and(|(id, how)| how.starts_with("commit") && taken_in.contains(id))
     };
-    !reflog.unwrap_or_default().lines().any(is_own)
+    Ok(!reflog.lines().any(is_own))
 }
 
-/// A commit that holds both the base and the target's progress. `None` if the two conflict.
-fn joined(root: &Path, base: &str, fork: &str) -> Option<String> {
-    if git::is_ancestor(root, base, fork) {
-        return Some(fork.to_owned());
+/// A commit that holds both the base and the target's progress. `None` if git can't join the two, and then that
+/// progress is audited as the worker's.
+fn joined(root: &Path, base: &str, fork: &str) -> Result<Option<String>> {
+    if is_ancestor(root, base, fork)? {
+        return Ok(Some(fork.to_owned()));
     }
-    let tree = git::act(root, &["merge-tree", "--write-tree", base, fork]).ok()?;
-    git::commit(root, &["commit-tree", "-p", base, "-p", fork, "-m", "The base of an audit", &tree]).ok()
+    let Ok(tree) = git::act(root, &["merge-tree", "--write-tree", base, fork]) else { return Ok(None) };
+    git::commit(root, &["commit-tree", "-p", base, "-p", fork, "-m", "The base of an audit", &tree]).map(Some)
+}
+
+fn is_ancestor(root: &Path, older: &str, newer: &str) -> Result<bool> {
+    Ok(git::ask(root, &["merge-base", "--is-ancestor", older, newer])?.is_some())
 }
 
 /// Each record of raw output is `:mode mode old new status`, a path and, after a rename, a second path.

@@ -17,11 +17,14 @@ use crate::{
 /// Each check has its own limit. This only bounds them all together.
 const ALL_CHECKS: Duration = Duration::from_secs(24 * 3600);
 
-/// Call it in the transaction that stores the gate: the new process waits for that to commit.
+pub fn waiting(name: &str) -> CheckResult {
+    CheckResult { name: name.to_owned(), state: CheckState::Running, why: "runs after the stop".to_owned() }
+}
+
+/// Call it in the transaction that stores the gate: the new process waits for that to commit. It takes over all that
+/// an earlier one has yet to report.
 pub fn launch(site: &Site, session: &Session, gate: &mut Gate) {
-    if gate.checks.iter().any(|check| check.state == CheckState::Running) {
-        gate.runner = process::detach(site, &["background-checks", session.id.as_str()]);
-    }
+    gate.runner = process::detach(site, &["background-checks", session.id.as_str()]);
 }
 
 /// Checks whose process has gone will never report.
@@ -45,12 +48,18 @@ impl Estate {
         let Some(gate) = session.gate.as_ref().filter(is_mine) else { return Ok(()) };
         let (project, policy) =
             (self.project(&session.project)?, policy::trusted(&self.db, &session.project)?);
+        let checkout = super::checkout_of(&session).clone();
+        let session = Session { checkout, ..session.clone() };
         let mut content = content::of(&project, &session.checkout);
         let mut results = Vec::new();
         for check in policy.checks.iter().filter(|check| pending(gate).any(|name| *name == check.name.0)) {
-            results.push(
-                self.run_check(&project, &session, check, &mut content, Instant::now() + ALL_CHECKS)?.result,
-            );
+            results.push(self.run_check(
+                &project,
+                &session,
+                check,
+                &mut content,
+                Instant::now() + ALL_CHECKS,
+            )?);
         }
         self.db.write(Keep::Fact, |tx| report(tx, id, gate.runner, results))?;
         self.refresh_copies(&project);
@@ -62,28 +71,23 @@ fn pending(gate: &Gate) -> impl Iterator<Item = &String> {
     gate.checks.iter().filter(|check| check.state == CheckState::Running).map(|check| &check.name)
 }
 
-/// Of the results for a stop that a later one has replaced, only failures that the later one missed are told.
-fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, mut results: Vec<CheckResult>) -> Result<()> {
+fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckResult>) -> Result<()> {
     let mut session = registry::load(tx, id)?;
-    let gate = session.gate.clone().filter(|gate| gate.runner == runner && pending(gate).next().is_some());
-    if gate.is_none() {
-        let later = || session.gate.iter().flat_map(|gate| &gate.checks);
-        results.retain(|it| it.state == CheckState::Fail && later().all(|check| check.name != it.name));
-        if results.is_empty() {
-            return Ok(());
+    let is_awaited = |gate: &Gate| gate.runner == runner && pending(gate).next().is_some();
+    let Some(gate) = session.gate.clone().filter(is_awaited) else { return Ok(()) };
+    // One that has no result has left the policy.
+    let checks = gate.checks.iter().filter_map(|said| match said.state {
+        CheckState::Running => results.iter().find(|result| result.name == said.name),
+        _ => Some(said),
+    });
+    let gate = gate.with(checks.cloned().collect(), gate.state == GateState::NotEarned);
+    session.gate = Some(Gate { at: tx.now, ..gate }).filter(|gate| !gate.checks.is_empty());
+    if !results.is_empty() {
+        let verdict = Gate::judge(results, false, tx.now);
+        if let Some(run) = super::first_failure(tx, &session, &verdict)? {
+            session.tell(completion::failure("a background check failed after your last turn.", &run));
         }
+        super::declare(tx, &session, &verdict)?;
     }
-    let background = Gate::judge(results, false, tx.now);
-    if let Some(run) = super::first_failure(tx, &session, &background)? {
-        session.tell(completion::failure("a background check failed after your last turn.", &run));
-    }
-    let Some(gate) = gate else {
-        let unsettled = session.gate.take().filter(|later| later.state != GateState::Green);
-        super::declare(tx, &mut session, background)?;
-        session.gate = unsettled.or(session.gate.take());
-        return registry::record(tx, &session, "");
-    };
-    let done = gate.checks.into_iter().filter(|check| check.state != CheckState::Running);
-    super::declare(tx, &mut session, Gate::judge(done.chain(background.checks).collect(), false, tx.now))?;
     registry::record(tx, &session, "")
 }

@@ -3,6 +3,7 @@
 mod act;
 mod blobs;
 mod pipe;
+mod status;
 mod worktrees;
 
 use std::{
@@ -14,12 +15,16 @@ use std::{
     time::Duration,
 };
 
-use watchbill_core::project::{Head, Observed, Project, TreeState};
+use watchbill_core::{
+    Error, Result,
+    project::{Head, Observed, Project, TreeState},
+};
 
 pub use self::{
     act::{ScratchIndex, act, act_raw, commit},
     blobs::Blobs,
     pipe::{pipe, records},
+    status::status,
     worktrees::{LIST_WORKTREES, Listed, worktrees_in},
 };
 
@@ -39,6 +44,10 @@ fn as_text(output: &[u8]) -> String {
 
 /// What git printed. `None` if it failed or ran out of time.
 pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
+    run_within(dir, args, TIME_LIMIT)
+}
+
+pub fn run_within(dir: &Path, args: &[&str], limit: Duration) -> Option<Vec<u8>> {
     let mut child = command(dir).args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut stdout = child.stdout.take()?;
     let (sender, receiver) = mpsc::channel();
@@ -46,7 +55,7 @@ pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
         let mut output = Vec::new();
         sender.send(stdout.read_to_end(&mut output).map(|_| output))
     });
-    let output = receiver.recv_timeout(TIME_LIMIT);
+    let output = receiver.recv_timeout(limit);
     if output.is_err() {
         child.kill().ok();
     }
@@ -60,6 +69,17 @@ pub fn text(dir: &Path, args: &[&str]) -> Option<String> {
 /// The paths that a command with `-z` printed.
 pub fn paths(dir: &Path, args: &[&str]) -> Option<Vec<String>> {
     Some(text(dir, args)?.split('\0').filter(|path| !path.is_empty()).map(String::from).collect())
+}
+
+/// For a question to which git says no by exiting with 1, which is `None`. Any other failure is no answer at all.
+pub fn ask(dir: &Path, args: &[&str]) -> Result<Option<String>> {
+    let what = format!("run `git {}` in", args.join(" "));
+    let output = command(dir).args(args).output().map_err(|cause| Error::io(&what, dir, cause))?;
+    match output.status.code() {
+        Some(0) => Ok(Some(as_text(&output.stdout))),
+        Some(1) => Ok(None),
+        _ => Err(Error::io(&what, dir, format!("{} ({})", as_text(&output.stderr), output.status))),
+    }
 }
 
 pub fn is_ancestor(dir: &Path, older: &str, newer: &str) -> bool {
@@ -81,23 +101,14 @@ pub fn state(project: &Project, checkout: &Path) -> Observed<TreeState> {
 }
 
 fn read_state(checkout: &Path) -> Option<TreeState> {
-    let status = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "-uall", "-z"];
     let (status, subject) = thread::scope(|scope| {
         let subject = scope.spawn(|| text(checkout, &["log", "-1", "--no-show-signature", "--format=%s"]));
-        (text(checkout, &status), subject.join().ok().flatten())
+        (status(checkout, TIME_LIMIT), subject.join().ok().flatten())
     });
-    let mut state = TreeState { subject, ..TreeState::default() };
-    for record in status?.split('\0') {
-        let last_field =
-            |fields_before: usize| record.splitn(fields_before + 1, ' ').last().map(String::from);
-        match record.split(' ').take(2).collect::<Vec<_>>()[..] {
-            ["#", "branch.oid"] => state.head.commit = last_field(2).filter(|id| id != "(initial)"),
-            ["#", "branch.head"] => state.head.branch = last_field(2).filter(|name| name != "(detached)"),
-            ["1", _] => state.dirty.extend(last_field(8)),
-            ["u", _] => state.dirty.extend(last_field(10)),
-            ["?", _] => state.dirty.extend(last_field(1)),
-            _ => {}
-        }
-    }
-    Some(state)
+    let (head, dirty) = status?;
+    Some(TreeState {
+        head,
+        subject,
+        dirty: dirty.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+    })
 }

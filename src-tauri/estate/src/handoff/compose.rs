@@ -166,8 +166,11 @@ impl Estate {
         let commits =
             project.is_git.then(|| git::text(&session.checkout, &log)).flatten().unwrap_or_default();
         let checks = policy::trusted(db, &project.id)?.checks;
+        let mut checked = session.clone();
+        self.update_gates(&project, [&mut checked])?;
         Ok(draft::Facts {
             session,
+            gate: checked.gate,
             tree: git::state(&project, &session.checkout),
             goal: secret::mask(&self.goal(&project)?.text),
             checks: checks

@@ -59,7 +59,7 @@ impl Estate {
             Err(problem) => (String::new(), Some(problem)),
         };
         if problem.is_none() && text != trusted {
-            problem = Policy::parse(&self.site.short(&path), &text).err();
+            problem = Policy::parse_proposed(&self.site.short(&path), &text).err();
         }
         Ok(PolicyFile { path, digest: Digest::of(&text), text, trusted, problem })
     }
@@ -92,7 +92,7 @@ impl Estate {
         edited_from: &Digest,
     ) -> Result<PolicyFile> {
         let (file, new) = (self.policy_file(project)?, text::as_typed(new));
-        Policy::parse(policy::FILE, &new)?;
+        Policy::parse_proposed(policy::FILE, &new)?;
         if file.digest != *edited_from {
             return Err(goal::changed_meanwhile(policy::FILE));
         }

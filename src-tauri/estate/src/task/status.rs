@@ -4,6 +4,7 @@ use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
     Result,
+    completion::GateState,
     id::SessionId,
     lease::{Lease, LeaseState},
     session::{self, Health, Session},
@@ -55,7 +56,8 @@ impl Estate {
     pub fn status(&self, caller: &Caller) -> Result<Situation> {
         self.settle()?;
         let project = &caller.project.id;
-        let (live, mut tasks) = (registry::live_in(&self.db, project)?, self.tasks(Some(project))?);
+        let (mut live, mut tasks) = (registry::live_in(&self.db, project)?, self.tasks(Some(project))?);
+        self.update_gates(&caller.project, &mut live)?;
         tasks.retain(|task| task.standing != Standing::Done);
         for task in tasks.iter_mut().filter(|task| task.state == TaskState::Audited) {
             *task = self.task(project, task.id.as_str())?.summary;
@@ -65,6 +67,11 @@ impl Estate {
         let (mut read_back, mut uncertain) = (Vec::new(), Vec::new());
         for session in &live {
             read_back.push(format!("{}: its last hook came at {}", session.title, session.last_seen_at));
+            if let Some(gate) = &session.gate {
+                let is_known = matches!(gate.state, GateState::Green | GateState::Red | GateState::NotEarned);
+                let list = if is_known { &mut read_back } else { &mut uncertain };
+                list.push(format!("{}: its checks are {}", session.title, gate.line()));
+            }
             let unknowns = [
                 (session.status == session::Status::Unknown, "whether it still runs"),
                 (matches!(session.health, Health::Unknown | Health::Unsupported), "its health"),
@@ -90,10 +97,16 @@ impl Estate {
         let conflicts = leases.iter().filter(|lease| lease.state == LeaseState::Conflict);
         uncertain
             .extend(conflicts.map(|it| format!("{}: what a dead worker left there", it.checkout.display())));
+        let by_tasks = (
+            tasks.iter().map(|task| task.standing).min().unwrap_or(Standing::Done),
+            next::most_pressing(tasks.iter().map(|task| task.next.clone())),
+        );
+        let besides = next::besides_tasks(&live, caller.actor.session()).filter(|_| tasks.is_empty());
+        let (standing, next) = besides.unwrap_or(by_tasks);
         Ok(Situation {
             project: caller.project.name.clone(),
-            standing: tasks.iter().map(|task| task.standing).min().unwrap_or(Standing::Done),
-            next: next::most_pressing(tasks.iter().map(|task| task.next.clone())),
+            standing,
+            next,
             sessions: live.into_iter().map(identity).collect(),
             recovered: Vec::new(),
             tasks,

@@ -1,6 +1,9 @@
 //! The worker's part: fetching a task, claiming it, and its one report.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use watchbill_core::{
     Code, Result,
@@ -9,6 +12,7 @@ use watchbill_core::{
     id::Digest,
     limits,
     notice::Parcel,
+    project::FOLDER,
     secret,
     session::Session,
     task::{Attempt, Delivery, Report, ReportResult, Task, TaskMove, recovery::Failure},
@@ -70,6 +74,13 @@ impl Estate {
             self.earn_report(&attempt, &worker)?;
         }
         let pinned = pin::pin(&project, &task, &attempt)?;
+        if pinned.content.is_none() && result == ReportResult::Finished {
+            // The audit could never tell that the checkout is still as it was reported.
+            return Err(Code::Io.because(
+                format!("`git status` gave no answer in {}.", attempt.checkout.display()),
+                "Nothing was reported. Run it there to see why, and report again.",
+            ));
+        }
         let evidence = task.spec.evidence_path.as_ref().map(|path| pin::hashed(&attempt.checkout, path));
         self.db.write(Keep::Fact, |tx| {
             let (mut task, mut attempt, mut worker) = as_worker(tx, caller, id)?;
@@ -111,22 +122,23 @@ impl Estate {
             return Ok(());
         }
         let mut there = Session { checkout: attempt.checkout.clone(), ..worker.clone() };
-        let changed = git::paths(
-            &attempt.checkout,
-            &["diff", "--name-only", "--no-renames", "-z", &attempt.base, "--"],
-        );
-        let uncommitted = pin::content_of(&project, &attempt.checkout).unwrap_or_default().dirty.into_keys();
-        there.tracking.unchecked.extend(changed.unwrap_or_default().into_iter().chain(uncommitted));
+        let diff = ["diff", "--name-only", "--no-renames", "-z", &attempt.base, "--"];
+        for listing in [&diff[..], &["ls-files", "--others", "--exclude-standard", "-z"]] {
+            let paths = git::act(&attempt.checkout, listing)?;
+            let is_work = |path: &&str| !path.is_empty() && !Path::new(path).starts_with(FOLDER);
+            there.tracking.unchecked.extend(paths.split('\0').filter(is_work).map(String::from));
+        }
         let checks = self.check_turn(&project, &there, &policy, Instant::now() + ALL_CHECKS)?;
         if checks.is_empty() {
             return Ok(());
         }
         let unearned = self.db.write(Keep::Fact, |tx| {
-            let mut worker = registry::load(tx, &worker.id)?;
-            let gate: Gate = completion::conclude(tx, &self.site, &mut worker, &project, &policy, checks)?;
+            let worker = registry::load(tx, &worker.id)?;
+            let mut there = Session { checkout: attempt.checkout.clone(), ..worker.clone() };
+            let gate: Gate = completion::conclude(tx, &self.site, &mut there, &project, &policy, checks)?;
             let failure =
                 completion::first_failure(tx, &there, &gate)?.filter(|_| gate.state == GateState::NotEarned);
-            registry::record(tx, &worker, "").map(|()| failure)
+            registry::record(tx, &Session { checkout: worker.checkout, ..there }, "").map(|()| failure)
         })?;
         unearned.map_or(Ok(()), |run| {
             let why = judging::failure("this report is not earned.", &run);

@@ -4,6 +4,7 @@ import {
   CircleX,
   Gauge,
   HeartPulse,
+  History,
   Hourglass,
   OctagonAlert,
   Wrench,
@@ -27,7 +28,12 @@ export const MOMENTS: Record<HealthMoment, string> = {
 };
 
 export const GATES: Record<GateState, Look & { meaning: string }> = {
-  GREEN: { label: "Checks pass", meaning: "Its last stop was earned.", icon: CircleCheck, tone: "good" },
+  GREEN: {
+    label: "Checks pass",
+    meaning: "They passed, and their files have not changed since.",
+    icon: CircleCheck,
+    tone: "good",
+  },
   NOT_EARNED: {
     label: "Not earned",
     meaning: "A check failed, so it was sent back to mend it.",
@@ -42,6 +48,12 @@ export const GATES: Record<GateState, Look & { meaning: string }> = {
     tone: "neutral",
   },
   RUNNING: { label: "Checking", meaning: "Its checks are still running.", icon: Hourglass, tone: "accent" },
+  STALE: {
+    label: "Checks out of date",
+    meaning: "Something has changed since they ran. They run again after its next turn of work.",
+    icon: History,
+    tone: "neutral",
+  },
 };
 
 export const CHECKS: Record<CheckState, Look> = {
@@ -49,6 +61,7 @@ export const CHECKS: Record<CheckState, Look> = {
   FAIL: { label: "Failed", icon: CircleX, tone: "danger" },
   UNKNOWN: { label: "Unknown", icon: CircleHelp, tone: "neutral" },
   RUNNING: { label: "Running", icon: Hourglass, tone: "accent" },
+  STALE: { label: "Out of date", icon: History, tone: "neutral" },
 };
 
 export const RELEASES: Record<Release, { label: string; meaning: string }> = {

@@ -47,7 +47,7 @@ export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
         </Notice>
       ) : (
         <Notice tone="neutral" icon={CircleCheck}>
-          <strong>No task is left, so the work can close</strong>
+          <strong>No task is left</strong>
         </Notice>
       )}
       {recover.data?.recovered.map((line) => (

@@ -1,10 +1,16 @@
 //! The completion gate: whether a turn has earned its stop.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod latest;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+pub use self::latest::{Drift, Latest, as_of_now};
 use crate::{
     frame::Framed,
     id::Digest,
@@ -24,6 +30,8 @@ words! {
         /// Not green, and not blocking.
         Unknown = "UNKNOWN",
         Running = "RUNNING",
+        /// Its files, or the check itself, have changed since it ran.
+        Stale = "STALE",
     }
 }
 
@@ -36,6 +44,8 @@ words! {
         Red = "RED",
         Unknown = "UNKNOWN",
         Running = "RUNNING",
+        /// A result no longer speaks for the checkout as it is.
+        Stale = "STALE",
     }
 }
 
@@ -91,6 +101,12 @@ pub struct CheckResult {
     pub why: String,
 }
 
+impl CheckResult {
+    pub fn becomes(&self, state: CheckState, why: impl Into<String>) -> Self {
+        Self { name: self.name.clone(), state, why: why.into() }
+    }
+}
+
 /// A check's last run in one checkout.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct CheckRun {
@@ -122,12 +138,24 @@ pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) 
         (Exit::Status(0), Expect::Output(wanted)) => {
             (CheckState::Fail, format!("did not print \"{wanted}\""))
         }
+        (Exit::Status(status), Expect::Output(wanted)) if *wanted == status.to_string() => {
+            (CheckState::Unknown, format!("{exit}, but `expect` is in quotes, which makes it text to print"))
+        }
+        // The shell's own statuses, for a command that it can't run or can't find.
+        (Exit::Status(126 | 127), _) => {
+            let said = output
+                .trim_end()
+                .lines()
+                .last()
+                .map_or(format!("it {exit}"), |line| crate::text::clip(line, 200));
+            (CheckState::Unknown, Exit::NotStarted(said).to_string())
+        }
         _ => (CheckState::Fail, exit.to_string()),
     };
     CheckResult { name: check.name.0.clone(), state, why }
 }
 
-/// What the gate made of a session's last stop.
+/// The last word on each check that a session's work has called for.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Gate {
     pub state: GateState,
@@ -135,6 +163,12 @@ pub struct Gate {
     pub at: Timestamp,
     /// The process that runs the background checks.
     pub runner: Option<Process>,
+    /// Where they ran.
+    #[serde(default)]
+    pub checkout: Option<PathBuf>,
+    /// The checks that have failed on the session's own work, and have not been seen to pass since.
+    #[serde(default)]
+    pub owed: BTreeSet<String>,
 }
 
 impl Gate {
@@ -145,9 +179,28 @@ impl Gate {
             () if has(CheckState::Fail) => GateState::Red,
             () if has(CheckState::Running) => GateState::Running,
             () if has(CheckState::Unknown) => GateState::Unknown,
+            () if has(CheckState::Stale) => GateState::Stale,
             () => GateState::Green,
         };
-        Self { state, checks, at, runner: None }
+        let failed = checks.iter().filter(|check| check.state == CheckState::Fail);
+        let owed = failed.map(|check| check.name.clone()).collect();
+        Self { state, checks, at, runner: None, checkout: None, owed }
+    }
+
+    /// The same gate with other results. What was owed stays so until it passes, or is no longer a check.
+    pub fn with(&self, checks: Vec<CheckResult>, may_block: bool) -> Self {
+        let mut gate = Self::judge(checks, may_block, self.at);
+        let unmended = gate.checks.iter().filter(|it| it.state != CheckState::Pass && self.owes(&it.name));
+        gate.owed.extend(unmended.map(|check| check.name.clone()));
+        Self { runner: self.runner, checkout: self.checkout.clone(), ..gate }
+    }
+
+    pub fn result(&self, name: &str) -> Option<&CheckResult> {
+        self.checks.iter().find(|check| check.name == name)
+    }
+
+    pub fn owes(&self, name: &str) -> bool {
+        self.owed.contains(name) || self.result(name).is_some_and(|check| check.state == CheckState::Fail)
     }
 
     /// Such as "red, unit tests".
@@ -158,9 +211,10 @@ impl Gate {
             GateState::Red => ("red", CheckState::Fail),
             GateState::Unknown => ("unknown", CheckState::Unknown),
             GateState::Running => ("running", CheckState::Running),
+            GateState::Stale => ("out of date", CheckState::Stale),
         };
         let named = self.checks.iter().filter(|check| check.state == decisive).map(|check| match decisive {
-            CheckState::Unknown => format!("{} ({})", check.name, check.why),
+            CheckState::Unknown | CheckState::Stale => format!("{} ({})", check.name, check.why),
             _ => check.name.clone(),
         });
         crate::text::clip(&format!("{word}, {}", named.collect::<Vec<_>>().join(", ")), 1000)

@@ -1,5 +1,8 @@
 //! The completion gate. Each check keeps its marks in the home folder, so as not to change the checkout.
 
+mod currency;
+mod unreadable;
+
 use std::{fs, io::Write, process::Stdio};
 
 use serde_json::{Value, json};
@@ -64,11 +67,13 @@ fn two_blocks_end_in_red_on_one_run_and_the_known_failure_blocks_no_later_turn()
     assert_eq!(gate(&world)["state"], "RED");
     assert_eq!(runs(&world), 1);
 
-    agent.prompt("Something else");
-    agent.edit("notes.txt", "unrelated");
-    assert_eq!(agent.stop(), Value::Null);
-    assert_eq!(gate(&world)["state"], "UNKNOWN");
-    assert_eq!(gate(&world)["checks"][0]["why"], "was failing before this turn");
+    let mut other = world.agent("b");
+    other.prompt("Something else");
+    other.edit("notes.txt", "unrelated");
+    assert_eq!(other.stop(), Value::Null);
+    assert_eq!(world.session("b")["gate"]["state"], "UNKNOWN");
+    assert_eq!(world.session("b")["gate"]["checks"][0]["why"], "was failing before this turn");
+    assert_eq!(gate(&world)["state"], "RED");
 }
 
 #[test]
@@ -86,11 +91,12 @@ fn a_check_runs_only_for_its_paths_however_they_were_changed() {
 fn a_check_passes_only_with_the_status_or_output_that_it_expects() {
     for (run, expect, state) in [
         ("exit 3", "3", "GREEN"),
+        ("exit 3", "'3'", "UNKNOWN"),
         ("true", "3", "NOT_EARNED"),
         ("echo 5 passed >&2", "'passed'", "GREEN"),
         ("echo no tests", "'passed'", "NOT_EARNED"),
         ("echo 4 passed; false", "'passed'", "NOT_EARNED"),
-        ("no-such-program", "0", "NOT_EARNED"),
+        ("no-such-program", "127", "GREEN"),
     ] {
         let (world, mut agent) = checked(run, &format!("expect = {expect}"));
         agent.edit("a.txt", "one");
@@ -146,6 +152,7 @@ fn a_pass_is_not_reused_for_a_file_saved_during_the_run() {
     agent.send("Stop", json!({}));
     while_paused(&world, || world.write("src/a.txt", "broken"));
     agent.reply();
+    assert_eq!(gate(&world)["state"], "STALE");
     agent.prompt("Work");
     agent.edit("src/a.txt", "broken");
     assert_eq!(agent.stop()["decision"], "block");
@@ -173,7 +180,7 @@ fn a_background_failure_is_not_hidden_by_a_later_stop_that_ran_other_checks() {
         agent.prompt("Now the docs");
         world.write("docs/a.txt", "words");
         agent.stop();
-        assert_eq!(gate(&world)["state"], "GREEN");
+        assert_eq!(gate(&world)["state"], "RUNNING");
     });
     wait_for_gate(&world, "RED");
     assert_has(world.text(&["packet"]), "last gate: red, unit");
@@ -189,4 +196,26 @@ fn of_a_flood_of_output_the_head_and_the_tail_are_kept() {
     let session = text(&world.session("a")["id"]).into();
     let output = world.estate().check_run(&session, "unit").unwrap().unwrap().output;
     assert!(output.len() <= 1 << 20 && output.starts_with("first\n") && output.ends_with("last\n"));
+}
+
+#[test]
+fn a_check_that_cannot_start_is_unknown_and_is_not_blamed_on_the_session() {
+    for (run, cause) in [("no-such-program --all", "not found"), ("./README.md", "Permission denied")] {
+        let (world, mut agent) = checked(run, "");
+        agent.edit("a.txt", "one");
+        assert_eq!(agent.stop(), Value::Null);
+        assert_eq!(gate(&world)["state"], "UNKNOWN");
+        let why = text(&gate(&world)["checks"][0]["why"]);
+        assert!(why.starts_with("could not start") && why.contains(cause), "{why}");
+    }
+}
+
+#[test]
+fn a_check_does_not_run_for_the_paths_that_it_leaves_out() {
+    let (world, mut agent) = checked(UNIT, "paths = ['src', '!src/gen']");
+    agent.edit("src/gen/a.txt", "generated");
+    assert_eq!((agent.stop(), gate(&world)), (Value::Null, Value::Null));
+    agent.prompt("Work");
+    agent.edit("src/a.txt", "broken");
+    assert_eq!(agent.stop()["decision"], "block");
 }
