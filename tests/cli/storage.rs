@@ -1,7 +1,8 @@
 //! Backups, restoring, a damaged database, export, pruning, and removing a project's data.
 
+mod disconnect;
 mod earlier;
-mod fixture;
+pub mod fixture;
 mod forget;
 mod secrets;
 mod upkeep;

@@ -6,6 +6,8 @@ mod folders;
 mod holder;
 mod limits;
 mod machine;
+mod rows;
+mod sandbox;
 mod text;
 
 use std::process::Child;

@@ -71,7 +71,7 @@ impl Estate {
     pub(super) fn settle_prompts(&self) -> Result<()> {
         let sql = "SELECT doc FROM approvals WHERE state = 'WAITING' AND doc ->> 'kind' = 'prompt'";
         for card in self.db.docs::<Approval>(sql, ())? {
-            if !is_showing(&self.db, &card)? {
+            if self.db.if_readable(is_showing(&self.db, &card))? == Some(false) {
                 self.db.write(Keep::Activity, |tx| remove(tx, &card))?;
             }
         }

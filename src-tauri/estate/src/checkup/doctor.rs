@@ -147,7 +147,7 @@ fn stored(site: &Site, folder: Option<&Path>, checks: &mut Vec<Finding>) -> Resu
         return Ok(());
     };
     estate.db.check_pages()?;
-    checks.push(match estate.db.check_soundness() {
+    checks.push(match estate.db.check_writing() {
         Ok(()) => Mark::Pass.finding("database", "It is intact, and can be written."),
         Err(_) if estate.db.is_read_only() && site.is_in_session() => {
             Mark::Pass.finding("database", "It is intact. This shell's sandbox can only read it.")

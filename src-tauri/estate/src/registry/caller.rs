@@ -54,8 +54,9 @@ pub struct Caller {
     pub epoch: Option<Epoch>,
 }
 
-/// Refuses an operation from a session whose epoch is stale.
+/// Refuses an operation in a disconnected project, or from a session whose epoch is stale.
 pub(crate) fn admit(db: &Db, caller: &Caller) -> Result<()> {
+    caller.project.must_be_connected()?;
     if let Some(session) = super::load_if_named(db, caller.actor.session())?
         && (session.is_fenced(FenceKind::Archived) || session.tracking.lost_epoch.is_some())
         && let Some(why) = write_gate::fenced(&session)
@@ -129,13 +130,16 @@ impl Estate {
 
     /// Where one process holds several sessions, the one that was heard from last.
     fn actor_by_process(&self) -> Result<Actor> {
-        let live = super::live(&self.db)?;
+        let (mut sessions, unreadable) = (super::live(&self.db)?, super::unreadable_live(&self.db)?);
+        sessions.extend(super::disconnected(&self.db)?);
         let held = process::ancestors().find_map(|ancestor| {
-            let held =
-                live.iter().filter(|session| session.process.is_some_and(|it| process::same(it, ancestor)));
-            held.max_by_key(|session| session.last_seen_at)
+            let held = sessions
+                .iter()
+                .filter(|session| session.process.is_some_and(|it| process::same(it, ancestor)));
+            let lost = || unreadable.iter().find(|(_, it)| process::same(*it, ancestor)).map(|(id, _)| id);
+            held.max_by_key(|session| session.last_seen_at).map(|session| &session.id).or_else(lost)
         });
-        Ok(held.map_or(Actor::Owner, |session| Actor::Session(session.id.clone())))
+        Ok(held.map_or(Actor::Owner, |id| Actor::Session(id.clone())))
     }
 
     /// The project around `folder`. A session keeps its own, even in another project's folder.
@@ -152,6 +156,8 @@ impl Estate {
                 ));
             }
         };
+        // The owner can still read it.
+        session.iter().try_for_each(|_| project.must_be_connected())?;
         let is_lane = session.is_some_and(|session| session.tracking.is_lanes_call(None));
         Ok(Caller { actor, project, checkout, is_lane, epoch: None })
     }
@@ -163,7 +169,10 @@ impl Estate {
             Actor::Owner => self.actor()?,
             session => session,
         };
-        let Some(id) = actor.session() else { return self.caller(actor, folder) };
+        let Some(id) = actor.session() else {
+            let caller = self.caller(actor, folder)?;
+            return caller.project.must_be_connected().map(|()| caller);
+        };
         let session = super::load(&self.db, id)?;
         let is_lane = session.tracking.is_lanes_call(call);
         self.as_session(session, is_lane)
@@ -182,9 +191,11 @@ impl Estate {
     }
 
     fn as_session(&self, session: Session, is_lane: bool) -> Result<Caller> {
+        let project = self.project(&session.project)?;
+        project.must_be_connected()?;
         Ok(Caller {
             actor: Actor::Session(session.id),
-            project: self.project(&session.project)?,
+            project,
             checkout: session.checkout,
             is_lane,
             epoch: None,

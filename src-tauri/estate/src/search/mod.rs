@@ -34,7 +34,7 @@ impl Estate {
         for id in newest_matches(&self.db, &expression, search)? {
             let kind = SHELVES[(id / SHELF_SIZE) as usize];
             if page.hits.iter().filter(|hit| hit.kind == kind).count() < search.most_of_a_kind() {
-                let found = source::load(&self.db, kind, id % SHELF_SIZE)?;
+                let found = self.db.if_readable(source::load(&self.db, kind, id % SHELF_SIZE))?.flatten();
                 page.hits.extend(found.map(|it| it.into_hit(&query)));
             } else if !page.more.contains(&kind) {
                 page.more.push(kind);
@@ -128,7 +128,7 @@ pub(crate) fn forget(tx: &Tx, project: &str) -> Result<()> {
 }
 
 fn put(tx: &Tx, kind: HitKind, row: i64) -> Result<()> {
-    let Some(found) = source::load(tx, kind, row)? else { return Ok(()) };
+    let Some(found) = tx.if_readable(source::load(tx, kind, row))?.flatten() else { return Ok(()) };
     let id = if found.is_live_session { LIVE } else { shelf(kind) } * SHELF_SIZE + row;
     let words = format!("{} {}", search::indexed(&found.text), project_word(tx, found.project.as_str())?);
     tx.run("INSERT OR REPLACE INTO search (rowid, words) VALUES (?, ?)", (id, words)).map(drop)

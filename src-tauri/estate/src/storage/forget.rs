@@ -41,7 +41,8 @@ const DELETIONS: &[&str] = &[
         OR doc ->> 'subject' IN THEIRS AND doc ->> 'kind' = 'advice'",
     // What is left was asked by one of them about another project's files, and stays in that project's history.
     "UPDATE approvals SET doc = json_set(doc, '$.session', NULL) WHERE doc ->> 'session' IN THEIRS",
-    "DELETE FROM leases WHERE doc ->> 'project' = ?1",
+    "DELETE FROM leases WHERE doc ->> 'project' = ?1 OR doc ->> 'project' IS NULL AND checkout IN (
+        SELECT doc ->> 'checkout' FROM sessions WHERE project = ?1 UNION SELECT doc ->> 'root' FROM projects WHERE id = ?1)",
     "DELETE FROM launches WHERE doc ->> 'project' = ?1",
     "DELETE FROM handoffs WHERE project = ?1",
     "DELETE FROM tasks WHERE project = ?1",
@@ -149,10 +150,13 @@ impl Estate {
 
     fn must_be_at_rest(&self, project: &Project) -> Result<()> {
         let live = registry::live_in(&self.db, &project.id)?;
+        let unreadable = registry::unreadable_live(&self.db)?;
         let tasks: Vec<Task> =
             self.db.docs("SELECT doc FROM tasks WHERE busy = 1 AND project = ?", [project.id.as_str()])?;
         let busy = if let Some(session) = live.iter().find(|it| it.process.is_some()) {
             format!("The session {} is still open", session.title)
+        } else if let Some((id, _)) = unreadable.iter().find(|(_, it)| process::is_alive(*it)) {
+            format!("The session {id}, whose row can't be read, may still be open")
         } else if let Some(task) = tasks.iter().find(|it| it.runner.is_some_and(process::is_alive)) {
             format!("{} is being audited or integrated", task.id)
         } else if launch::open(&self.db)?.iter().any(|it| it.project == project.id && it.state.is_pending()) {

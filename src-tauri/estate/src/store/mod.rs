@@ -206,9 +206,8 @@ impl Db {
         }
     }
 
-    /// Reads every page, and takes the write lock.
-    pub fn check_soundness(&self) -> Result<()> {
-        self.check_pages()?;
+    /// Takes the write lock, and changes nothing.
+    pub fn check_writing(&self) -> Result<()> {
         self.write(Keep::Activity, |tx| {
             tx.run("UPDATE named SET doc = doc WHERE name = 'host_id'", ()).map(drop)
         })

@@ -259,6 +259,9 @@ fn own_checkout(task: &Task) -> Option<&Path> {
 }
 
 fn others(db: &Db, task: &Task) -> Result<Vec<Task>> {
+    // One at work that can't be read may have the same scope.
+    let busy = "SELECT doc FROM tasks WHERE busy = 1 AND project = ?";
+    db.whole(|| db.docs::<Task>(busy, [task.project.as_str()]))?;
     Ok(super::unfinished(db, &task.project)?.into_iter().filter(|other| other.id != task.id).collect())
 }
 
