@@ -5,8 +5,9 @@
 
 use std::{env, fs, path::Path, process::Command};
 
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "icons/icon.svg",
+    "src-tauri/core/src/spend/prices.json",
     "ui/.npmrc",
     "ui/index.html",
     "ui/package-lock.json",

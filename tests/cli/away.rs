@@ -65,7 +65,7 @@ fn it_sums_up_what_finished_failed_was_denied_stalled_and_was_spent() {
     let spent = &summary["spent"];
     assert_eq!(
         [&spent["projects"][0]["tokens"], &spent["projects"][0]["dollars"]],
-        [&json!(1_100_000), &json!(4.5)]
+        [&json!(1_100_000), &json!(8.25)]
     );
     assert_eq!(spent["unknown_sessions"], 2);
     assert_has(world.text(&["away"]), "Finished its turn (2 times)");

@@ -1330,6 +1330,8 @@ export type ProjectSpend = {
 	tokens: number,
 	/**  An estimate. `None` if any of it was spent on a model with no price. */
 	dollars: number | null,
+	/**  The estimate for all of it that has a price. */
+	dollars_at_least: number | null,
 };
 
 export type Published = {
@@ -1615,6 +1617,8 @@ export type SpendRow = {
 	total: number,
 	/**  An estimate. `None` if any of it was spent on a model with no price. */
 	dollars: number | null,
+	/**  The estimate for all of it that has a price. */
+	dollars_at_least: number | null,
 	/**  The row of an imported session. */
 	is_history: boolean,
 };

@@ -3,7 +3,7 @@
 use watchbill_core::{
     Result,
     away::{AwayGroup, AwayLine, AwaySpend, ProjectSpend},
-    text,
+    spend, text,
     time::Timestamp,
 };
 use watchbill_estate::{Estate, Site};
@@ -35,8 +35,7 @@ fn group(group: &AwayGroup) -> String {
 
 fn spent(spent: &AwaySpend) -> String {
     let row = |it: &ProjectSpend| {
-        let dollars = it.dollars.map_or("unknown".to_owned(), |dollars| format!("${dollars:.2}"));
-        [it.name.clone(), it.tokens.to_string(), dollars]
+        [it.name.clone(), it.tokens.to_string(), spend::money(it.dollars, it.dollars_at_least)]
     };
     let heading = format!("SPENT SINCE {}", output::time(spent.counted_from));
     let known = match spent.projects[..] {

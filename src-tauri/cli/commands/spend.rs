@@ -9,9 +9,8 @@ use crate::output::{self, Output};
 pub fn report(here: &Here, days: u32) -> Result<Output> {
     let report = here.estate.spend(&here.caller.project.id, days)?;
     let row = |row: &SpendRow| {
-        let dollars = row.dollars.map_or("unknown".to_owned(), |dollars| format!("${dollars:.2}"));
         let mark = if row.is_history { " (history)" } else { "" };
-        [format!("{}{mark}", row.label), row.total.to_string(), dollars]
+        [format!("{}{mark}", row.label), row.total.to_string(), row.money()]
     };
     let parts = [
         ("DAY", &report.days),
@@ -26,6 +25,14 @@ pub fn report(here: &Here, days: u32) -> Result<Output> {
         .collect();
     if text.is_empty() {
         text.push("No tokens have been seen in this period.".to_owned());
+    } else {
+        text.push(format!("In all: {} tokens. Estimate: {}.", report.total.total, report.money()));
+    }
+    let unpriced: Vec<String> =
+        report.models.iter().filter(|row| row.dollars.is_none()).map(|row| row.label.clone()).collect();
+    if !unpriced.is_empty() {
+        let models = watchbill_core::text::some_of(&unpriced, 8);
+        text.push(format!("No full price for {models}. Add one under [prices] in the policy."));
     }
     if !report.unknown.is_empty() {
         let titles: Vec<String> = report.unknown.iter().map(|session| session.title.clone()).collect();

@@ -151,6 +151,8 @@ pub struct ProjectSpend {
     pub tokens: i64,
     /// An estimate. `None` if any of it was spent on a model with no price.
     pub dollars: Option<f64>,
+    /// The estimate for all of it that has a price.
+    pub dollars_at_least: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]

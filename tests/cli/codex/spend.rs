@@ -95,3 +95,33 @@ fn cached_tokens_are_part_of_the_input_and_the_last_request_fills_the_context() 
     let rows: String = database.query_row(by_model, (), |row| row.get(0)).unwrap();
     assert_eq!(rows, "large 320 400 80, small 80 100 20");
 }
+
+#[test]
+fn each_request_is_priced_by_its_own_size_and_the_service_tier_of_its_time() {
+    let world = World::new();
+    let tier = |tier: Value| {
+        line(
+            "event_msg",
+            json!({ "type": "thread_settings_applied", "thread_settings": { "service_tier": tier } }),
+        )
+    };
+    let request = |id: &str, input: i64| {
+        let mut line = line(
+            "token_usage_record",
+            json!({ "thread_id": "a", "response_id": id, "model": "gpt-6.3-astra" }),
+        );
+        (line["timestamp"], line["payload"]["usage"]) =
+            (json!("2026-12-30T10:00:00Z"), json!({ "input_tokens": input }));
+        line
+    };
+    let lines = [
+        request("short", 200_000),
+        tier(json!("priority")),
+        request("fast", 100_000),
+        tier(Value::Null),
+        request("long", 300_000),
+    ];
+    logs(&world, "a", &lines);
+    let dollars = world.json(&["spend", "--days", "36500"])["total"]["dollars"].as_f64().unwrap();
+    assert!((dollars - (1.6 + 1.6 + 4.8)).abs() < 1e-9, "{dollars}");
+}

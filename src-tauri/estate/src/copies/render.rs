@@ -48,10 +48,10 @@ pub fn brief(lane: &Lane) -> String {
 }
 
 pub fn spend(report: &SpendReport) -> String {
-    let row = |row: &SpendRow| {
-        let dollars = row.dollars.map_or("cost unknown".to_owned(), |dollars| format!("about ${dollars:.2}"));
-        line(&format!("- {}: {} tokens, {dollars}", row.label, row.total))
+    let priced = |row: &SpendRow, money| {
+        line(&format!("- {}: {} tokens, estimated cost {money}", row.label, row.total))
     };
+    let row = |row: &SpendRow| priced(row, row.money());
     let parts = [
         ("day", &report.days),
         ("model", &report.models),
@@ -62,7 +62,7 @@ pub fn spend(report: &SpendReport) -> String {
         parts.map(|(name, rows)| format!("\n## By {name}\n\n{}", rows.iter().map(row).collect::<String>()));
     format!(
         "# Spend in the {SPEND_DAYS} days to the last session's end\n\n{}{}",
-        row(&report.total),
+        priced(&report.total, report.money()),
         parts.concat()
     )
 }

@@ -5,8 +5,9 @@ mod period;
 mod report;
 mod transcript;
 
-use std::path::Path;
+use std::{ops::RangeInclusive, path::Path};
 
+use rusqlite::Row;
 use watchbill_core::{
     Result,
     advice::Inquiry,
@@ -17,18 +18,23 @@ use watchbill_core::{
     project::Observed,
     quota::TurnFailure,
     session::Session,
-    spend::{Logged, Meter, ModelReply, Tokens, Trail},
+    spend::{Cost, Logged, Meter, ModelReply, Pricer, Request, Tally, Tokens, Trail, Usage},
     time::Timestamp,
 };
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 pub use self::report::{SpendReport, SpendRow};
 pub(crate) use self::{period::during, transcript::has_news};
-use crate::store::{Db, Tx, json, parsed};
+use crate::{
+    policy,
+    store::{Db, Tx, json, parsed},
+};
 
 const SLOT_MILLIS: i64 = 15 * 60 * 1000;
 /// Stands for a lane's id, and keeps advice apart from a session's own conversation.
 const ADVICE_LANE: &str = "advice";
+/// The same for a model that the session's own consults, which a task's audit must not take for its worker's.
+const ADVISOR_LANE: &str = "advisor";
 
 /// Reads what is new in a session's own transcript.
 pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
@@ -47,7 +53,7 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     }
     if let Some(last) = read.last {
         session.vitals.context_tokens =
-            last.as_ref().map(|reply| meter.trail.context.unwrap_or(reply.tokens.context()));
+            last.as_ref().map(|reply| meter.trail.context.unwrap_or(reply.usage.context()));
         if let Some(reply) = last.filter(|_| has_quirk(session.harness, Quirk::HooksNameNoModel)) {
             (session.model, session.vitals.context_window) = (Some(reply.model), reply.context_window);
         }
@@ -126,8 +132,8 @@ fn charge(tx: &Tx, session: &Session, lane: Option<&Lane>, reply: &ModelReply) -
         Ok((row.get::<_, String>(0)?, row.get(1)?, parsed(row, 2)?))
     })?;
     let (owner, slot, before) =
-        known.unwrap_or((account.to_owned(), slot_of(reply.at.unwrap_or(tx.now)), Tokens::default()));
-    let fullest = before.with(reply.tokens, i64::max);
+        known.unwrap_or((account.to_owned(), slot_of(reply.at.unwrap_or(tx.now)), Usage::default()));
+    let fullest = before.fullest(&reply.usage);
     if owner != account || fullest == before {
         return Ok(0);
     }
@@ -135,30 +141,83 @@ fn charge(tx: &Tx, session: &Session, lane: Option<&Lane>, reply: &ModelReply) -
         "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)",
         (&reply.id, account, slot, json(&fullest)?),
     )?;
-    let more = fullest.with(before, i64::saturating_sub);
-    add(tx, &session.project, slot, [session.id.as_str(), lane, &reply.model], more)?;
-    Ok(more.total())
+    // A fuller line can show that the reply was billed at other rates, so it takes the earlier one's place.
+    let change = |usage: &Usage, combine| {
+        usage.requests().filter(|request| request.counts.tokens.total() > 0).try_for_each(|request| {
+            let lane = if lane.is_empty() && request.advisor.is_some() { ADVISOR_LANE } else { lane };
+            let model = request.advisor.as_ref().unwrap_or(&reply.model);
+            tally(tx, &session.project, slot, [session.id.as_str(), lane, model], request, combine)
+        })
+    };
+    change(&before, i64::saturating_sub)?;
+    change(&fullest, i64::saturating_add)?;
+    Ok(fullest.total() - before.total())
 }
 
 /// The owner's own question belongs to no session.
 pub(crate) fn charge_advice(tx: &Tx, inquiry: &Inquiry, tokens: Tokens) -> Result<()> {
-    let session = inquiry.asker.as_ref().map_or("", |id| id.as_str());
-    add(tx, &inquiry.project, slot_of(tx.now), [session, ADVICE_LANE, &inquiry.adviser.model], tokens)
+    let whose = [inquiry.asker.as_ref().map_or("", |id| id.as_str()), ADVICE_LANE, &inquiry.adviser.model];
+    tally(tx, &inquiry.project, slot_of(tx.now), whose, &tokens.into(), i64::saturating_add)
 }
 
-fn add(
+fn tally(
     tx: &Tx,
     project: &ProjectId,
     slot: i64,
     [session, lane, model]: [&str; 3],
-    more: Tokens,
+    request: &Request,
+    combine: fn(i64, i64) -> i64,
 ) -> Result<()> {
+    let sql = "SELECT input, cache_write, cache_read, output, parts FROM spend
+               WHERE (project, slot, session, lane, model) = (?, ?, ?, ?, ?)";
+    let mut tally =
+        tx.one(sql, (project.as_str(), slot, session, lane, model), tally_in)?.unwrap_or_default();
+    tally.change(request, combine);
+    let Tokens { input, cache_write, cache_read, output } = tally.tokens;
     tx.run(
-        "INSERT INTO spend VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
-         SET input = input + ?6, cache_write = cache_write + ?7, cache_read = cache_read + ?8, output = output + ?9",
-        (project.as_str(), slot, session, lane, model, more.input, more.cache_write, more.cache_read, more.output),
+        "INSERT OR REPLACE INTO spend VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            project.as_str(),
+            slot,
+            session,
+            lane,
+            model,
+            input,
+            cache_write,
+            cache_read,
+            output,
+            json(&tally.parts)?,
+        ),
     )
     .map(drop)
+}
+
+fn tally_in(row: &Row) -> rusqlite::Result<Tally> {
+    let tokens =
+        Tokens { input: row.get(0)?, cache_write: row.get(1)?, cache_read: row.get(2)?, output: row.get(3)? };
+    Ok(Tally { tokens, parts: parsed(row, 4)? })
+}
+
+/// One row of the `spend` table, with its price.
+struct Sum {
+    at: Timestamp,
+    session: String,
+    lane: String,
+    model: String,
+    tokens: Tokens,
+    cost: Cost,
+}
+
+fn sums(db: &Db, project: &ProjectId, slots: RangeInclusive<i64>) -> Result<Vec<Sum>> {
+    let sql = "SELECT input, cache_write, cache_read, output, parts, slot, session, lane, model FROM spend
+               WHERE project = ? AND slot BETWEEN ? AND ?";
+    let prices = policy::trusted(db, project)?.prices;
+    let mut pricer = Pricer::new(&prices);
+    db.all(sql, (project.as_str(), slots.start(), slots.end()), |row| {
+        let (tally, at, model) = (tally_in(row)?, start_of(row.get(5)?), row.get::<_, String>(8)?);
+        let cost = pricer.cost(&model, at, &tally);
+        Ok(Sum { at, session: row.get(6)?, lane: row.get(7)?, model, tokens: tally.tokens, cost })
+    })
 }
 
 /// `None` if none were seen, which does not show that none were spent.
@@ -179,4 +238,8 @@ pub(crate) fn own_by_model(db: &Db, session: &Session) -> Result<std::collection
 
 fn slot_of(at: Timestamp) -> i64 {
     at.unix_millis().div_euclid(SLOT_MILLIS)
+}
+
+fn start_of(slot: i64) -> Timestamp {
+    Timestamp::from_unix_millis(slot * SLOT_MILLIS).unwrap_or_default()
 }

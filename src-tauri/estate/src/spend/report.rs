@@ -8,11 +8,10 @@ use watchbill_core::{
     Result,
     id::{ProjectId, SessionId},
     spend::{self, Tokens},
-    time::Timestamp,
 };
 
-use super::{ADVICE_LANE, SLOT_MILLIS, slot_of};
-use crate::{Estate, advice, lane, policy, registry};
+use super::{ADVICE_LANE, ADVISOR_LANE, Sum, slot_of, sums};
+use crate::{Estate, advice, lane, registry};
 
 #[derive(Debug, Clone, Serialize, Type)]
 pub struct SpendRow {
@@ -23,6 +22,8 @@ pub struct SpendRow {
     pub total: i64,
     /// An estimate. `None` if any of it was spent on a model with no price.
     pub dollars: Option<f64>,
+    /// The estimate for all of it that has a price.
+    pub dollars_at_least: f64,
     /// The row of an imported session.
     pub is_history: bool,
 }
@@ -40,42 +41,31 @@ pub struct SpendReport {
     pub unknown: Vec<UnknownSpend>,
 }
 
+impl SpendRow {
+    pub fn money(&self) -> String {
+        spend::money(self.dollars, self.dollars_at_least)
+    }
+}
+
+impl SpendReport {
+    /// Tokens that were not counted make the total a floor, as those with no price do.
+    pub fn money(&self) -> String {
+        spend::money(self.total.dollars.filter(|_| self.unknown.is_empty()), self.total.dollars_at_least)
+    }
+}
+
 #[derive(Debug, Serialize, Type)]
 pub struct UnknownSpend {
     pub session: SessionId,
     pub title: String,
 }
 
-/// One row of the `spend` table.
-struct Sum {
-    day: String,
-    session: String,
-    lane: String,
-    model: String,
-    tokens: Tokens,
-    dollars: Option<f64>,
-}
-
 impl Estate {
     /// The last `days` days, today among them, in the user's time zone.
     pub fn spend(&self, project: &ProjectId, days: u32) -> Result<SpendReport> {
-        let (zone, prices) = (crate::zone(), policy::trusted(&self.db, project)?.prices);
+        let zone = crate::zone();
         let start = crate::now().midnight(days.saturating_sub(1), &zone);
-        let sql = "SELECT slot, session, lane, model, input, cache_write, cache_read, output FROM spend
-                   WHERE project = ? AND slot >= ?";
-        let sums = self.db.all(sql, (project.as_str(), slot_of(start)), |row| {
-            let at = Timestamp::from_unix_millis(row.get::<_, i64>(0)? * SLOT_MILLIS).unwrap_or_default();
-            let tokens = Tokens {
-                input: row.get(4)?,
-                cache_write: row.get(5)?,
-                cache_read: row.get(6)?,
-                output: row.get(7)?,
-            };
-            let model: String = row.get(3)?;
-            let dollars = spend::dollars(&model, tokens, &prices);
-            Ok(Sum { day: at.day(&zone), session: row.get(1)?, lane: row.get(2)?, model, tokens, dollars })
-        })?;
-
+        let sums = sums(&self.db, project, slot_of(start)..=i64::MAX)?;
         let (mut sessions, mut lanes) =
             (largest_first(&sums, |sum| &sum.session), largest_first(&sums, |sum| &sum.lane));
         for row in &mut sessions {
@@ -85,6 +75,7 @@ impl Estate {
         for row in &mut lanes {
             row.label = match row.key.as_str() {
                 ADVICE_LANE => "Advice from a model".to_owned(),
+                ADVISOR_LANE => "Claude Code's advisor".to_owned(),
                 id => lane::load(&self.db, &id.to_owned().into())?.label(),
             };
         }
@@ -105,10 +96,10 @@ impl Estate {
             }
         }
         Ok(SpendReport {
-            total: grouped(&sums, |_| "total")
+            total: grouped(&sums, |_| "total".to_owned())
                 .pop()
                 .unwrap_or_else(|| SpendRow { dollars: None, ..row("total") }),
-            days: grouped(&sums, |sum| &sum.day),
+            days: grouped(&sums, |sum| sum.at.day(&zone)),
             models: largest_first(&sums, |sum| &sum.model),
             sessions,
             lanes,
@@ -124,23 +115,25 @@ fn row(key: &str) -> SpendRow {
         tokens: Tokens::default(),
         total: 0,
         dollars: Some(0.0),
+        dollars_at_least: 0.0,
         is_history: false,
     }
 }
 
-fn grouped(sums: &[Sum], key_of: fn(&Sum) -> &str) -> Vec<SpendRow> {
+fn grouped(sums: &[Sum], key_of: impl Fn(&Sum) -> String) -> Vec<SpendRow> {
     let mut rows = BTreeMap::new();
-    for sum in sums.iter().filter(|sum| !key_of(sum).is_empty()) {
-        let row = rows.entry(key_of(sum)).or_insert_with_key(|key| row(key));
+    for (key, sum) in sums.iter().map(|sum| (key_of(sum), sum)).filter(|(key, _)| !key.is_empty()) {
+        let row = rows.entry(key).or_insert_with_key(|key| row(key));
         row.tokens = row.tokens.with(sum.tokens, i64::saturating_add);
         row.total = row.tokens.total();
-        row.dollars = row.dollars.zip(sum.dollars).map(|(so_far, more)| so_far + more);
+        row.dollars = row.dollars.zip(sum.cost.whole()).map(|(so_far, more)| so_far + more);
+        row.dollars_at_least += sum.cost.at_least;
     }
     rows.into_values().collect()
 }
 
 fn largest_first(sums: &[Sum], key_of: fn(&Sum) -> &str) -> Vec<SpendRow> {
-    let mut rows = grouped(sums, key_of);
+    let mut rows = grouped(sums, |sum| key_of(sum).to_owned());
     rows.sort_by_key(|row| std::cmp::Reverse(row.total));
     rows
 }

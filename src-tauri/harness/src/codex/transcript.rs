@@ -7,14 +7,15 @@ use std::path::Path;
 
 use watchbill_core::{
     session::{Session, Sign},
-    spend::{Logged, ModelReply, Tokens, Trail},
+    spend::{Logged, ModelReply, Request, Service, Speed, Tokens, Trail},
     time::Timestamp,
 };
 
 use super::quota;
 use crate::{fields::Fields, install::UserFolders, tail::tail};
 
-const TELLING: [&str; 7] = [
+const TELLING: [&str; 8] = [
+    "thread_settings_applied",
     "token_usage_record",
     "token_count",
     "turn_context",
@@ -51,7 +52,8 @@ pub fn logged(line: &str, trail: &mut Trail) -> Option<Logged> {
             id: format!("codex:{id}"),
             model: trail.model.clone().unwrap_or_else(|| "unknown".to_owned()),
             at: line.get("timestamp"),
-            tokens,
+            usage: Request { service: Service { speed: trail.speed, is_us_only: false }, ..tokens.into() }
+                .into(),
             context_window: trail.context_window,
             fills_context: true,
         })
@@ -70,6 +72,14 @@ fn follow(kind: &str, payload: &Fields, trail: &mut Trail) {
             trail.thread = trail.thread.take().or(payload.text("id"));
             trail.origin =
                 payload.text("forked_from_id").or(source.text("parent_thread_id")).or(payload.text("id"));
+        }
+        "thread_settings_applied" => {
+            trail.speed = match payload.object("thread_settings").text("service_tier").as_deref() {
+                Some("priority" | "fast") => Speed::Fast,
+                Some("ultrafast") => Speed::Ultrafast,
+                Some("flex") => Speed::Flex,
+                _ => Speed::Standard,
+            };
         }
         "turn_context" | "task_started" => {
             trail.model = payload.text("model").or(trail.model.take());

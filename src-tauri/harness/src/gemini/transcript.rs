@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use watchbill_core::{
     limits,
     session::{Session, Sign},
-    spend::{Logged, ModelReply, Tokens},
+    spend::{Logged, ModelReply, Request, Tokens},
     time::Timestamp,
 };
 
@@ -44,7 +44,7 @@ pub fn logged(line: &str) -> Option<Logged> {
         at: line.get("timestamp"),
         context_window: Some(if model.starts_with("gemma-4-") { GEMMA_WINDOW } else { WINDOW }),
         model,
-        tokens,
+        usage: Request::from(tokens).into(),
         fills_context: true,
     }))
 }

@@ -1,7 +1,8 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactElement } from "react";
 import { Section } from "../../design/Section";
-import { CACHE_READ_PRICES, LIST_PRICES, POLICY_KEYS } from "./policyKeys";
+import { listPrices } from "./listPrices";
+import { POLICY_KEYS } from "./policyKeys";
 
 export function PolicyReference(): ReactElement {
   return (
@@ -12,18 +13,13 @@ export function PolicyReference(): ReactElement {
         ))}
         <Entry
           name="built-in prices"
-          about="List prices for a million tokens"
+          about="Today’s list prices for a million tokens, from genai-prices"
           columns={["Model", "Input", "Output"]}
-          rows={LIST_PRICES.map(([model, input, output]) => [model, inputPrice(model, input), `$${output}`])}
+          rows={listPrices(new Date())}
         />
       </div>
     </Section>
   );
-}
-
-function inputPrice(model: string, input: number): string {
-  const cached = CACHE_READ_PRICES[model];
-  return cached ? `$${input} ($${cached.toFixed(2)} cached)` : `$${input}`;
 }
 
 interface EntryProps {

@@ -123,7 +123,7 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     table: "[health]",
     about: "When a session is near its limit, or past it",
     keys: [
-      ["warn_context_percent", "70", "Warn at this much of the context window."],
+      ["warn_context_percent", "70", "Warn this far on the way to a compaction."],
       ["warn_compactions", "2", "Warn at this many compactions."],
       ["warn_turn_hours", "24", "Warn at a turn this long."],
       ["max_context_percent", "none", "A hard limit on context."],
@@ -151,32 +151,10 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     table: '[prices."model"]',
     about: "Dollars for a million tokens, in front of the built-in prices",
     keys: [
-      ["input, output", "required", "A model with no price has an unknown cost."],
+      ["input, output", "required", "They hold for every size of prompt and every speed."],
       ["cache_write", "1.25 × input", "Tokens written to the prompt cache."],
+      ["cache_write_1h", "1.6 × cache_write", "Those written to it for an hour."],
       ["cache_read", "0.1 × input", "Tokens read from it."],
     ],
   },
 ];
-
-/** Dollars for a million input and output tokens. */
-export const LIST_PRICES: Array<[model: string, input: number, output: number]> = [
-  ["claude-haiku-4-5", 1, 5],
-  ["claude-sonnet-4", 3, 15],
-  ["claude-sonnet-4-5", 3, 15],
-  ["claude-sonnet-4-6", 3, 15],
-  ["claude-sonnet-5", 2, 10],
-  ["claude-sonnet-5-5", 2, 10],
-  ["claude-opus-4", 15, 75],
-  ["claude-opus-4-1", 15, 75],
-  ["claude-opus-4-5", 5, 25],
-  ["claude-opus-4-6", 5, 25],
-  ["claude-opus-4-7", 5, 25],
-  ["claude-opus-4-8", 5, 25],
-  ["claude-opus-5", 5, 25],
-  ["claude-opus-5-5", 4, 20],
-  ["claude-fable-5", 10, 50],
-  ["claude-fable-5-1", 10, 50],
-];
-
-/** The models whose cache reads are not a tenth of their input. */
-export const CACHE_READ_PRICES: Record<string, number> = { "claude-opus-5-5": 0.2, "claude-fable-5-1": 0.25 };

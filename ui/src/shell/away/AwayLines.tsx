@@ -33,12 +33,12 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
           {has_more && <li className="away-note">Older ones are left out.</li>}
         </Fragment>
       ))}
-      {spent.projects.map(({ project, name, tokens, dollars }) => (
+      {spent.projects.map(({ project, name, tokens, ...cost }) => (
         <Line
           key={project}
           look={SPENT}
           title={name}
-          text={`${shortCount(tokens)} tokens · ${dollars === null ? "cost unknown" : estimate(dollars)}`}
+          text={`${shortCount(tokens)} tokens · ${estimate(cost)}`}
           place={{ screen: "Ledger", project, item: "Spend" }}
         >
           since {dayAndTime(spent.counted_from, now)}

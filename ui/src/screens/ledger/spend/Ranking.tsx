@@ -48,7 +48,9 @@ export function Ranking({ by, about, rows, partial = [] }: RankingProps): ReactE
                 {shortCount(row.total)}
                 <span className="visually-hidden"> tokens</span>
               </span>
-              <span className="faint">{row.dollars === null ? "cost unknown" : estimate(row.dollars)}</span>
+              <span className="faint">
+                {estimate(partial.includes(row.key) ? { ...row, dollars: null } : row)}
+              </span>
             </li>
           ))}
         </ol>

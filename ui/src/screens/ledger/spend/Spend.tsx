@@ -70,6 +70,7 @@ export function Spend({ project }: { project: string }): ReactElement {
 }
 
 function Totals({ report: { total, unknown } }: { report: SpendReport }): ReactElement {
+  const dollars = unknown.length ? null : total.dollars;
   return (
     <dl className="spend-totals" title={inFull(total)}>
       <div className="spend-headline">
@@ -78,7 +79,9 @@ function Totals({ report: { total, unknown } }: { report: SpendReport }): ReactE
       </div>
       <div className="spend-headline spacer">
         <dt>Estimated cost</dt>
-        <dd className={total.dollars === null ? "faint" : undefined}>{estimate(total.dollars)}</dd>
+        <dd className={dollars === null && !total.dollars_at_least ? "faint" : undefined}>
+          {estimate({ ...total, dollars })}
+        </dd>
       </div>
       {PARTS.map(([part, name]) => (
         <div key={part}>
@@ -113,7 +116,7 @@ function Unknowns({ report: { unknown, models } }: { report: SpendReport }): Rea
       {unpriced.length > 0 && (
         <Notice tone="neutral" icon={CircleHelp}>
           <strong>
-            No price for <Verbatim text={unpriced.join(", ")} />.
+            No full price for <Verbatim text={unpriced.join(", ")} />.
           </strong>{" "}
           Add one under <code>[prices]</code> in the policy, in Settings.
         </Notice>

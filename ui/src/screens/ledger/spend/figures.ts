@@ -10,15 +10,23 @@ export const PARTS: Array<[keyof Tokens, string]> = [
   ["cache_read", "Cache read"],
 ];
 
-export function estimate(dollars: number | null): string {
-  if (dollars === null) return "Unknown";
+/** Where some of it has no price, the rest is a floor, and so is rounded down. */
+export function estimate({
+  dollars,
+  dollars_at_least,
+}: Pick<SpendRow, "dollars" | "dollars_at_least">): string {
+  if (dollars === null) {
+    const cents = Math.floor((dollars_at_least ?? 0) * 100 + 1e-6);
+    return cents > 0 ? `at least ${DOLLARS.format(cents / 100)}` : "cost unknown";
+  }
   return dollars > 0 && dollars < 0.01 ? "< $0.01" : `≈ ${DOLLARS.format(dollars)}`;
 }
 
 /** A row's exact figures. */
-export function inFull({ total, tokens, dollars }: SpendRow): string {
+export function inFull(row: SpendRow): string {
+  const { total, tokens } = row;
   const parts = PARTS.map(([part, name]) => `${tokens[part].toLocaleString("en")} ${name.toLowerCase()}`);
-  return `${total.toLocaleString("en")} tokens (${parts.join(", ")}). Cost: ${estimate(dollars)}`;
+  return `${total.toLocaleString("en")} tokens (${parts.join(", ")}), ${estimate(row)}`;
 }
 
 /** The `count` local days that end today, oldest first, keyed as the report keys them. */

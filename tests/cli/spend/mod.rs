@@ -1,5 +1,7 @@
 //! Tokens from transcripts, each reply once, and unknown where they can't be read.
 
+mod money;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -61,6 +63,18 @@ fn a_half_written_line_waits_for_its_end() {
 }
 
 #[test]
+fn a_whole_last_line_counts_once_before_and_after_it_gets_its_newline() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    let line = usage("one", 10, 1);
+    for (text, spent) in [(format!("{line}"), 11), (format!("{line}\n{}", usage("two", 20, 2)), 33)] {
+        fs::write(&agent.transcript, text).unwrap();
+        agent.stop();
+        assert_eq!(world.session("a")["vitals"]["tokens"]["value"], spent);
+    }
+}
+
+#[test]
 fn a_missing_huge_or_rewritten_transcript_is_unknown_and_never_zero() {
     for harm in ["missing", "huge", "shortened", "rewritten"] {
         let world = World::new();
@@ -82,22 +96,6 @@ fn a_missing_huge_or_rewritten_transcript_is_unknown_and_never_zero() {
         assert_eq!(session["health"], "UNKNOWN", "{harm}");
         assert_has(world.text(&["spend"]), "Not known in full: shop | MAIN");
     }
-}
-
-#[test]
-fn money_follows_the_price_table_and_is_unknown_for_an_unknown_model() {
-    let world = World::with_policy("[prices.house]\ninput = 2\noutput = 0.5\n");
-    let agent = world.agent("a");
-    for model in ["house", "claude-sonnet-4-5-20250929", "claude-sonnet-4-99"] {
-        let mut line = usage(model, 1_000_000, 1_000_000);
-        line["message"]["model"] = json!(model);
-        agent.append_to_transcript(&line);
-    }
-    let report = world.json(&["spend"]);
-    let dollars: Vec<_> =
-        report["models"].as_array().unwrap().iter().map(|it| it["dollars"].as_f64()).collect();
-    assert_eq!(dollars, [Some(18.0), None, Some(2.5)]);
-    assert_eq!(report["total"]["dollars"], Value::Null);
 }
 
 #[test]
