@@ -108,7 +108,8 @@ fn an_audit_of_a_worktree_removed_by_hand_is_not_eligible_and_its_commit_is_kept
     world.sh("rm -rf ../work && git worktree prune");
     crew.worker.stop();
     assert_eq!(crew.verdict()["verdict"], "STOP");
-    assert_eq!(world.sh("git show refs/watchbill/T-1/1:src/greet.sh"), "echo hello");
+    let commit = text(&crew.verdict()["commit"]);
+    assert_eq!(world.sh(&format!("git gc -q --prune=now && git show {commit}:src/greet.sh")), "echo hello");
 }
 
 /// Connected from `first`, with `spare` and `trunk` beside it. The last is on the repository's own branch.

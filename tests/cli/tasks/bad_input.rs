@@ -85,7 +85,7 @@ fn a_wrong_digest_a_stale_epoch_a_stranger_and_a_second_report_are_refused() {
     let first = crew.worker.json(&report("Done"));
     crew.sh(FIX);
     refused_to_worker(&mut crew, &report("Really done"), "has its report already");
-    assert_eq!(world.sh("git rev-parse refs/watchbill/T-1/1"), text(&first["commit"]));
+    assert_eq!(crew.show()["task"]["attempts"][0]["report"]["commit"], text(&first["commit"]));
 }
 
 #[test]

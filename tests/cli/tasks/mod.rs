@@ -5,6 +5,7 @@ mod chaos;
 mod completion;
 mod delegation;
 mod moves;
+mod pins;
 mod recovery;
 mod scope;
 

@@ -78,7 +78,7 @@ fn a_dead_workers_lease_stops_everything_there_until_recover_has_kept_its_work()
     assert_eq!(world.json(&["status"])["next"]["action"], "settle_lease");
 
     crew.worker.start("resume");
-    assert_refused(crew.worker.edit("README.md", "back again"), "CONFLICT");
+    assert_refused(crew.worker.edit("src/half.sh", "back again"), "CONFLICT");
     assert_refused(crew.receiver.edit("../a/src/half.sh", "mine"), "CONFLICT");
     crew.worker.stop();
     refused(&world, &["task", "retry", "T-1"], "`watchbill recover`");
@@ -86,8 +86,9 @@ fn a_dead_workers_lease_stops_everything_there_until_recover_has_kept_its_work()
     refused(&world, &["task", "delegate", "T-2", "--to", "a"], "CONFLICT");
 
     let recovered = world.json(&["recover"]);
-    assert_has(recovered["recovered"].to_string(), &world.sh("git rev-parse refs/watchbill/T-1/1"));
-    assert_eq!(world.sh("git show refs/watchbill/T-1/1:src/half.sh"), "true");
+    let said = text(&recovered["recovered"][0]);
+    let commit = &said.split_once("kept as ").unwrap().1[..40];
+    assert_eq!(world.sh(&format!("git gc -q --prune=now && git show {commit}:src/half.sh")), "true");
     assert_eq!(recovered["next"]["action"], "retry");
     assert_eq!(world.json(&["recover"])["recovered"], json!([]));
     world.json(&["task", "retry", "T-1"]);

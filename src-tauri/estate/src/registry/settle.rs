@@ -18,11 +18,13 @@ use crate::{
 impl Estate {
     /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
     pub fn settle(&self) -> Result<()> {
+        self.settle_old_pins(false);
         self.settle_among(super::live(&self.db)?)
     }
 
     /// The same, for a door that looks again and again: the sessions of a crowd take turns.
     pub fn settle_in_turn(&self, turn: u32) -> Result<()> {
+        self.settle_old_pins(true);
         self.settle_among(super::live_in_turn(&self.db, turn)?)
     }
 

@@ -49,7 +49,9 @@ pub fn last_task_in(project: &Project) -> i64 {
         let pinned = || name.split_once("/watchbill/")?.1.split('/').find_map(|it| it.strip_prefix("T-"));
         name.strip_prefix("refs/heads/t-").or_else(pinned).and_then(leading)
     };
-    refs.lines().filter_map(named).chain(folders).max().unwrap_or(0)
+    let pins = crate::task::pinned(&project.root).unwrap_or_default();
+    let pins = pins.iter().filter_map(|(name, _)| leading(name.strip_prefix("T-")?.split('/').next()?));
+    refs.lines().filter_map(named).chain(pins).chain(folders).max().unwrap_or(0)
 }
 
 /// A task's branch is `t-3`, or `t-3-2` if that was taken. `t-3-login` is somebody's own.

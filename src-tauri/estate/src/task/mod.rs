@@ -28,7 +28,7 @@ use watchbill_core::{
 pub(crate) use self::{
     add::decided,
     assign::{delivered, worker_started},
-    pin::{content_of, hashed},
+    pin::{content_of, hashed, kept as pinned},
     runner::Bench,
     settle::pass,
     watch::{note_call, note_effect},

@@ -1,6 +1,13 @@
 //! Fixes what is in a worker's checkout, without touching its index or its branch.
 
-use std::{fs, path::Path};
+mod keep;
+mod old_refs;
+
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use watchbill_core::{
     Result,
@@ -10,7 +17,11 @@ use watchbill_core::{
     task::{Attempt, Hashed, Task},
 };
 
+pub use self::keep::kept;
 use crate::{content, git};
+
+/// The first pin in a repository packs all the history that no remote has.
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 pub struct Pin {
     pub commit: String,
@@ -39,7 +50,7 @@ pub fn tree_of(checkout: &Path) -> Result<String> {
     index.act(&["write-tree"])
 }
 
-/// A sandboxed worker can't commit, so what is uncommitted becomes a commit under a ref of Watchbill's own.
+/// A sandboxed worker can't commit, so what is uncommitted becomes a commit, which is kept with no ref.
 pub fn pin(project: &Project, task: &Task, attempt: &Attempt) -> Result<Pin> {
     let checkout = &attempt.checkout;
     // Read first: if anything changes from here on, the audit finds the checkout changed.
@@ -51,6 +62,6 @@ pub fn pin(project: &Project, task: &Task, attempt: &Attempt) -> Result<Pin> {
         let why = format!("Task {}, attempt {}.", task.id, attempt.number);
         git::commit(checkout, &["commit-tree", "-p", &head, "-m", &task.spec.title, "-m", &why, &tree])?
     };
-    git::act(checkout, &["update-ref", &format!("refs/watchbill/{}/{}", task.id, attempt.number), &commit])?;
+    keep::keep(checkout, &format!("{}/{}", task.id, attempt.number), &commit, Instant::now() + TIME_LIMIT)?;
     Ok(Pin { commit, tree, content })
 }
