@@ -143,3 +143,100 @@ fn what_a_granted_command_destroys_is_saved_and_can_be_undone() {
     world.estate().undo(&window, &used.id, &used.saved.unwrap().snapshot).unwrap();
     assert_eq!(world.read("README.md"), "second, and\nlonger\n");
 }
+
+#[test]
+fn a_grant_for_one_database_or_cloud_target_covers_no_other() {
+    let (world, window, mut agent) = on_a_branch();
+    world.write("infra/prod/main.tf", "");
+    let cases: [(&str, &[&str], &[&str]); 7] = [
+        (
+            "psql -h dev -d shop -c 'DROP TABLE a'",
+            &["psql -h dev -d shop -c 'TRUNCATE b'", "cd . && psql -h dev -d shop -c 'DROP TABLE a' | tail"],
+            &[
+                "psql -h live -d shop -c 'DROP TABLE a'",
+                "psql -h dev -d books -c 'DROP TABLE a'",
+                "psql -h dev -d shop -c 'DROP DATABASE books'",
+                r"psql -h dev -d shop -c '\c books' -c 'DROP TABLE a'",
+                "PGPORT=6543 psql -h dev -d shop -c 'DROP TABLE a'",
+            ],
+        ),
+        (
+            "mysql dev -e 'DROP TABLE a'",
+            &[],
+            &["mysql dev -e 'DROP TABLE live.a'", "mysql dev -e 'USE live; DROP TABLE a'"],
+        ),
+        (
+            "dropdb scratch",
+            &["dropdb scratch"],
+            &[
+                "dropdb live",
+                "dropdb scratch && dropdb live",
+                "export PGHOST=live; dropdb scratch",
+                "env PGHOST=live dropdb scratch",
+                "PGHOST=$LIVE dropdb scratch",
+                "source live.env && dropdb scratch",
+                "doppler run -c live -- dropdb scratch",
+            ],
+        ),
+        (
+            "aws s3 rm s3://drafts/a",
+            &["aws s3 rm s3://drafts/b/c"],
+            &[
+                "aws s3 rm s3://live/a",
+                "aws --profile live s3 rm s3://drafts/a",
+                "AWS_PROFILE=live aws s3 rm s3://drafts/a",
+            ],
+        ),
+        (
+            "kubectl delete pod web-1 -n dev",
+            &["kubectl delete pod web-2 web-3 -n dev"],
+            &[
+                "kubectl delete pod web-1 -n live",
+                "kubectl delete namespace live -n dev",
+                "kubectl config use-context live && kubectl delete pod web-1 -n dev",
+            ],
+        ),
+        ("heroku pg:reset -a trial", &[], &["heroku pg:reset -a live", "heroku pg:reset"]),
+        (
+            "terraform destroy",
+            &[],
+            &["cd infra/prod && terraform destroy", "terraform -chdir=infra/prod destroy"],
+        ),
+    ];
+    for (granted, covered, others) in cases {
+        grant(&world, &window, &mut agent, granted);
+        covered.iter().for_each(|it| assert_eq!(agent.shell(it), Value::Null, "{it}"));
+        others.iter().for_each(|it| assert_eq!(decision(&agent.shell(it)), "deny", "{it}"));
+    }
+    world.sh("mkdir .terraform ~/.kube; echo live > .terraform/environment; echo 'current-context: live' > ~/.kube/config");
+    for elsewhere in ["terraform destroy", "kubectl delete pod web-1 -n dev"] {
+        assert_eq!(decision(&agent.shell(elsewhere)), "deny", "{elsewhere}");
+    }
+    let mut hook = world.command(crate::world::program());
+    hook.args(["hook", "claude"]).env("PGHOST", "live");
+    let reply = world.feed(hook, agent.event("PreToolUse", bash("dropdb scratch")).to_string().as_bytes());
+    assert_eq!(decision(&serde_json::from_slice(&reply.stdout).unwrap()), "deny");
+}
+
+#[test]
+fn a_target_keeps_no_password_and_is_still_told_from_another() {
+    let (world, window, mut agent) = on_a_branch();
+    let reset = |password: &str| format!("psql postgres://ann:{password}@db/shop -c 'DROP TABLE a'");
+    let card = grant(&world, &window, &mut agent, &reset("hunter2hunter2"));
+    crate::world::assert_lacks(format!("{:?}", card.permits), "hunter2");
+    assert_eq!(agent.shell(&reset("hunter2hunter2")), Value::Null);
+    assert_eq!(decision(&agent.shell(&reset("another9secret"))), "deny");
+}
+
+#[test]
+fn a_format_5_grant_that_names_no_target_covers_none() {
+    let (world, window, mut agent) = on_a_branch();
+    grant(&world, &window, &mut agent, "dropdb scratch");
+    grant(&world, &window, &mut agent, "git push -f origin fix");
+    let as_it_was = "UPDATE named SET doc = json_remove(doc, '$[0].permit.targets', '$[1].permit.targets')
+                     WHERE name = 'standing_grants'";
+    rusqlite::Connection::open(world.site().database()).unwrap().execute(as_it_was, ()).unwrap();
+    assert_eq!(decision(&agent.shell("dropdb live")), "deny");
+    assert_eq!(agent.shell("git push -f origin fix"), Value::Null);
+    assert_eq!(world.estate().standing_grants().unwrap().len(), 2);
+}

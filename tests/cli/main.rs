@@ -17,6 +17,7 @@ mod handoffs;
 mod harnesses;
 mod health;
 mod history;
+mod hook_settings;
 mod install;
 mod lanes;
 mod launches;

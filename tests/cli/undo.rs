@@ -97,7 +97,8 @@ impl Shop {
 fn the_card_counts_every_part_of_a_command_and_measuring_and_saving_change_nothing() {
     let mut shop = Shop::new();
     shop.world.sh(r"git switch -qc idea && git commit -q --allow-empty -m 'Try an idea' && git switch -q main
-        printf 'one\ntwo\n' > README.md && mkdir notes node_modules && seq 5 > notes/a && seq 9 > node_modules/b");
+        printf 'one\ntwo\n' > README.md && mkdir notes node_modules && seq 5 > notes/a && seq 9 > node_modules/b
+        echo node_modules >> .git/info/exclude");
     let repository = "find .git -type f | sort | xargs cksum";
     let before = shop.world.sh(repository);
     shop.agent.begin_shell("git reset --hard && git clean -fd && git branch -D idea && git prune");
@@ -328,4 +329,58 @@ fn saving_is_a_row_of_the_sessions_activity_and_no_row_is_blank() {
     let rows: Vec<&str> = activity.iter().map(|row| row.text.as_str()).collect();
     assert!(rows.contains(&"Saved what the command would destroy"), "{rows:?}");
     assert!(rows.iter().all(|row| !row.trim().is_empty()), "{rows:?}");
+}
+
+#[test]
+fn work_in_a_folder_that_is_named_like_output_is_counted_and_saved() {
+    let mut shop = Shop::new();
+    shop.world.sh("mkdir -p src/cache src/build && seq 3 > src/cache/lru.py && seq 2 > src/build/run.log
+        echo build/ >> .git/info/exclude");
+    assert_eq!(shop.undoes("rm -rf src").file_count, 2);
+}
+
+#[test]
+fn undoing_a_clean_leaves_alone_what_the_clean_left() {
+    let mut shop = Shop::new();
+    // As in a project that has just been connected, git tracks nothing in `.watchbill`.
+    shop.world.sh(
+        "git rm -q --cached .watchbill/policy.toml && git commit -qm Untrack && echo .env > .git/info/exclude
+        git worktree add -q .watchbill/wt/login && echo before > .watchbill/wt/login/work.rs
+        mkdir notes && echo mine > notes/a && echo before > notes/.env",
+    );
+    let lost: Vec<_> = shop.run("git clean -fd").files.into_iter().map(|file| file.path).collect();
+    assert_eq!(lost, [".watchbill/policy.toml", "notes/a"]);
+    shop.world.sh("echo after | tee .watchbill/wt/login/work.rs notes/.env");
+    shop.undo().unwrap();
+    assert_eq!(shop.world.sh("cat notes/a notes/.env .watchbill/wt/login/work.rs"), "mine\nafter\nafter");
+}
+
+/// As Claude Code's `ExitWorktree` does it: announced from inside the worktree.
+#[test]
+fn a_worktree_that_goes_with_its_commits_comes_back_whole() {
+    for (how, command) in [
+        ("-b side", "git worktree remove --force TREE && git branch -D side"),
+        ("-b side", "git -C MAIN worktree remove --force TREE && git -C MAIN branch -D side"),
+        ("--detach", "git worktree remove --force TREE"),
+    ] {
+        let mut shop = Shop::new();
+        let tree = shop.world.repo.join(".claude/worktrees/side");
+        let inside = |script: &str| format!("cd '{}' && {script}", tree.display());
+        shop.world.sh(&format!("git worktree add -q {how} .claude/worktrees/side"));
+        shop.world.sh(&inside(
+            "seq 3 > done && git add done && git commit -qm Done && seq 2 > draft && seq 4 >> done",
+        ));
+        let look = inside("git status -sb && git log --format=%H && cat done draft");
+        let before = shop.world.sh(&look);
+
+        shop.agent.cwd.clone_from(&tree);
+        let loss = shop.run(&command.replace("TREE", tree.to_str().unwrap()).replace("MAIN", "~/code/shop"));
+        assert_eq!((loss.file_count, loss.commits[0].count), (2, 1), "{loss:?}");
+        assert!(loss.unmeasured.is_empty() && loss.unsaved.is_empty(), "{loss:?}");
+        shop.world.sh("git reflog expire --expire=now --all && git gc -q --prune=now");
+        for is_back in [true, false, true] {
+            shop.undo().unwrap();
+            assert_eq!(tree.exists().then(|| shop.world.sh(&look)), is_back.then(|| before.clone()), "{how}");
+        }
+    }
 }

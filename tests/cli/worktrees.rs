@@ -59,12 +59,13 @@ fn a_bad_or_taken_name_and_a_repository_with_no_commit_are_refused() {
 #[test]
 fn removal_saves_every_kind_of_uncommitted_work() {
     let world = World::new();
-    world.sh("printf '.env\nnode_modules/\n' > .gitignore && touch staged hidden && git add -A && git commit -qm More");
+    world.sh("printf '.env\nnode_modules/\ntarget/\n' > .gitignore && touch staged hidden && git add -A && git commit -qm More");
     let path = add(&world, "login").unwrap();
     world.sh("cd .watchbill/wt/login && echo changed > README.md && echo secret > .env \
          && echo only-staged > staged && git add staged && : > staged \
          && git update-index --assume-unchanged hidden && echo quiet > hidden \
-         && mkdir new node_modules && echo fresh > 'new/-a b' && touch node_modules/big");
+         && mkdir new node_modules && echo fresh > 'new/-a b' && echo 1 > node_modules/big && touch package.json \
+         && mkdir -p src/target && echo aim > src/target/aim.py");
     let saved = remove(&world, &path).unwrap().saved.unwrap();
     assert!(!path.exists());
     let saved = saved.display();
@@ -72,8 +73,8 @@ fn removal_saves_every_kind_of_uncommitted_work() {
         "mkdir ../back && tar -xf {saved}/files.tar -C ../back && git apply {saved}/staged.patch"
     ));
     assert_eq!(
-        world.sh("cd ../back && cat README.md .env hidden new/* ../shop/staged && test ! -e node_modules"),
-        "changed\nsecret\nquiet\nfresh\nonly-staged"
+        world.sh("cd ../back && cat README.md .env hidden new/* src/target/* ../shop/staged && test ! -e node_modules"),
+        "changed\nsecret\nquiet\nfresh\naim\nonly-staged"
     );
     assert_has(world.column("ledger", "text").concat(), &saved.to_string());
 }

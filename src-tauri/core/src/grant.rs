@@ -1,4 +1,4 @@
-//! A standing grant: one rule of the command gate, waived in one project for named branches.
+//! A standing grant: one rule of the command gate, waived in one project for named branches and targets.
 
 use std::collections::BTreeSet;
 
@@ -18,15 +18,35 @@ pub struct Permit {
     pub act: String,
     /// For a push, where it goes, as `origin/fix`. Otherwise the branches it removes, or the one checked out.
     pub branches: BTreeSet<String>,
-    /// It reaches only those branches and their files. Any other is good for whatever the command is aimed at.
+    /// It reaches only those branches and their files. Any other is good for its targets alone.
     #[serde(default)]
     pub is_confined: bool,
+    /// The databases, buckets, clusters and the like that it is aimed at, each as the command that names it.
+    #[serde(default)]
+    pub targets: BTreeSet<String>,
+}
+
+/// Whether what the rule stops reaches only a repository's branches and files.
+pub fn is_confined(rule: &str) -> bool {
+    rule.starts_with("git.") || rule.starts_with("files.")
 }
 
 impl Permit {
-    pub fn new(rule: String, act: String, branches: BTreeSet<String>) -> Self {
-        let is_confined = rule.starts_with("git.") || rule.starts_with("files.");
-        Self { rule, act, branches, is_confined }
+    pub fn new(rule: String, act: String) -> Self {
+        Self {
+            is_confined: is_confined(&rule),
+            rule,
+            act,
+            branches: BTreeSet::new(),
+            targets: BTreeSet::new(),
+        }
+    }
+
+    /// Each branch with each target. A permit that needs a target and names none reaches nothing.
+    fn reach(&self) -> Vec<(&String, Option<&String>)> {
+        let targets: Vec<_> =
+            if is_confined(&self.rule) { vec![None] } else { self.targets.iter().map(Some).collect() };
+        self.branches.iter().flat_map(|branch| targets.iter().map(move |target| (branch, *target))).collect()
     }
 }
 
@@ -40,20 +60,20 @@ pub struct StandingGrant {
     pub last_used_at: Option<Timestamp>,
 }
 
-/// The grants that between them cover every branch of every need. `None` if anything is left over.
+/// The grants that between them cover every branch and target of every need. `None` if anything is left over.
 pub fn covering(
     grants: &[StandingGrant],
     project: &ProjectId,
     needs: &[Permit],
 ) -> Option<BTreeSet<GrantId>> {
-    let find = |rule: &str, branch: &String| {
+    let find = |need: &Permit, part| {
         let fits = |it: &&StandingGrant| {
-            it.project == *project && it.permit.rule == rule && it.permit.branches.contains(branch)
+            it.project == *project && it.permit.rule == need.rule && it.permit.reach().contains(&part)
         };
         grants.iter().find(fits).map(|grant| grant.id.clone())
     };
-    if needs.is_empty() || needs.iter().any(|need| need.branches.is_empty()) {
+    if needs.is_empty() || needs.iter().any(|need| need.reach().is_empty()) {
         return None;
     }
-    needs.iter().flat_map(|need| need.branches.iter().map(|branch| find(&need.rule, branch))).collect()
+    needs.iter().flat_map(|need| need.reach().into_iter().map(|part| find(need, part))).collect()
 }

@@ -8,10 +8,11 @@ use crate::shell::{Command, Folder, Options, Script, Word, listed};
 
 /// The options that take a value, by program or git subcommand. Without this a value would pass for an operand.
 const VALUED: &[(&str, &str, &str)] = &[
-    ("git", "push", "-o --push-option --repo --receive-pack --exec"),
+    ("git", "push", Options::GIT_PUSH_VALUED),
     ("git", "checkout", "-b -B --orphan --conflict --pathspec-from-file"),
     ("git", "switch", "-c -C --create --orphan --conflict"),
     ("git", "restore", "-s --source --conflict --pathspec-from-file"),
+    ("git", "clone", "-b --branch -c --config -o --origin --depth --reference --filter"),
     ("git", "clean", "-e --exclude"),
     ("git", "branch", "-u --set-upstream-to --format --sort"),
     ("git", "stash commit merge update-ref", "-m --message"),

@@ -36,6 +36,10 @@ pub struct Change {
 }
 
 impl Change {
+    pub(super) fn plain(word: &Word, folder: &Folder) -> Self {
+        change(Edit, word, folder)
+    }
+
     /// Where it points from the working folder. A hole after a known start is taken for a wildcard.
     pub(super) fn target(&self) -> Option<Target> {
         let start = self.word.known_start();

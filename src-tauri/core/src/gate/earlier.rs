@@ -17,6 +17,7 @@ pub struct Earlier {
     /// Each moved source, with its destination where that is known.
     moves: Vec<(Change, Option<PathBuf>)>,
     names: BTreeSet<String>,
+    made: BTreeSet<PathBuf>,
     /// The folder whose changes have just been stashed.
     stashed_in: Option<Folder>,
     stashed_untracked: bool,
@@ -42,6 +43,11 @@ impl Earlier {
             let names =
                 options.operands.iter().map(|word| word.file_name().split('.').next().unwrap_or_default());
             self.names.extend(names.map(str::to_owned));
+        }
+        if call.program == "mkdir" {
+            self.made.extend(
+                options.operands.iter().filter_map(|word| Some(normalise(&call.folder.resolve(word)?))),
+            );
         }
         if call.program == "mv"
             || call.is_git("mv")
@@ -119,6 +125,12 @@ impl Earlier {
     pub fn may_create(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         name.contains("XXX") || self.names.contains(name.split('.').next().unwrap_or_default())
+    }
+
+    /// Whether `mkdir` has made this folder, or one inside it.
+    pub fn has_made(&self, folder: &Path) -> bool {
+        let folder = normalise(folder);
+        self.made.range(folder.clone()..).next().is_some_and(|made| made.starts_with(&folder))
     }
 
     pub fn has_saved_changes(&self, call: &Call) -> bool {

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::aim::{self, Aim};
 use super::{Refspec, call::Call, earlier::Earlier, rules};
+use crate::grant;
 use crate::shell::{Options, Script, Word, listed};
 
 /// With any of these, a push goes to more refs than its operands name, or somewhere else.
@@ -17,6 +19,8 @@ pub struct Extent {
     pub folder: PathBuf,
     /// Set for a push.
     pub push: Option<Push>,
+    /// Set for a rule that reaches beyond the checkout.
+    pub aim: Option<Aim>,
 }
 
 /// What is left out is for git's settings and the checked-out branch to say.
@@ -39,12 +43,16 @@ pub enum Pushed {
 pub fn of_rule(script: &Script, rule: &str) -> Option<Vec<Extent>> {
     let calls: Vec<Call> = script.commands.iter().map(|command| Call::new(command, script)).collect();
     let (mut extents, mut earlier) = (Vec::new(), Earlier::default());
+    let mut others = Vec::new();
     for (index, call) in calls.iter().enumerate() {
-        // A project's own rules are not in the tables, so every command counts for them.
-        let is_about = rule.starts_with("project.")
+        // A project's own rules are not in the tables, so every command that does something counts for them.
+        let is_about = rule.starts_with("project.") && !aim::only_looks(call)
             || rules::concerns(call, &earlier).iter().any(|it| it.judgement.rule.as_deref() == Some(rule));
         if is_about {
-            extents.push(extent(call, &calls[..index])?);
+            let aim = if grant::is_confined(rule) { None } else { Some(Aim::of(call, &others)?) };
+            extents.push(Extent { aim, ..extent(call, &calls[..index])? });
+        } else {
+            others.push(call);
         }
         earlier.note(call);
     }
@@ -66,7 +74,7 @@ fn extent(call: &Call, before: &[Call]) -> Option<Extent> {
     }
     let folder = call.folder.path.as_deref().filter(|_| call.folder.is_certain)?.to_owned();
     let push = if call.is_git("push") { Some(push(call, before.iter().all(stays_put))?) } else { None };
-    Some(Extent { folder, push })
+    Some(Extent { folder, push, aim: None })
 }
 
 fn stays_put(call: &Call) -> bool {

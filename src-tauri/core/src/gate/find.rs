@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths;
+use super::output;
 use crate::shell::{Word, listed};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -114,12 +114,20 @@ impl Selection {
         !self.is_narrowed && !self.is_harmless() && self.alternatives.iter().any(names_nothing)
     }
 
-    /// Whether it can only pick empty things, caches and the like, wherever it starts.
+    /// Whether it can only pick empty things or Python's compiled files, wherever it starts.
     pub(super) fn is_harmless(&self) -> bool {
-        let names_litter = |test: &Test| !test.negated && !test.whole_path && paths::is_litter(&test.pattern);
         self.only_hollow
             || self.only_folders && !self.with_contents
-            || self.alternatives.iter().all(|tests| tests.iter().any(names_litter))
+            || self.names_only(|name| name == "*.pyc")
+    }
+
+    pub(super) fn names_tools_own(&self) -> bool {
+        self.names_only(|name| name == "*.pyc" || output::is_tools_own(name))
+    }
+
+    fn names_only(&self, fits: fn(&str) -> bool) -> bool {
+        let names = |test: &Test| !test.negated && !test.whole_path && fits(&test.pattern);
+        self.alternatives.iter().all(|tests| tests.iter().any(names))
     }
 
     /// Whether the file at this path from the starting point is picked, or is inside a folder that is.

@@ -4,11 +4,14 @@
 //! the world, such as whether a folder holds unsaved work. The caller answers those, and [`judge`] gives
 //! the verdict.
 
+pub mod aim;
 mod call;
 mod changes;
 mod earlier;
 pub mod extent;
 mod find;
+pub mod hook_settings;
+pub mod output;
 pub mod paths;
 mod phrase;
 mod question;
@@ -21,11 +24,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::shell::{self, Command, Folder, Limit, Options, Script, Word};
+use crate::shell::{self, Command, Folder, GitReader, Limit, Options, Script, Word};
 use call::Call;
 use earlier::Earlier;
 pub use find::Selection;
-pub use question::{Answer, Question, Target};
+pub use question::{Answer, Arrival, Question, Sweep, Target};
 pub use refspec::Refspec;
 
 /// More concerns than this in one command are not looked into one by one.
@@ -97,13 +100,13 @@ pub struct Concern {
 }
 
 /// `checkout` is the top of the checkout that the command starts in, where the caller has looked it up.
-pub fn read(command: &str, place: &Place, checkout: Option<&Path>) -> Script {
+pub fn read(command: &str, place: &Place, checkout: Option<&Path>, git: Option<GitReader>) -> Script {
     let mut environment = vec![("HOME", place.home.as_path())];
     // Where the variable is set at all, it names the one protected path that is not a settings file.
     let estate =
         place.protected.iter().find(|path| path.extension().is_none_or(|end| end != "json" && end != "toml"));
     environment.extend(estate.map(|path| ("WATCHBILL_HOME", path.as_path())));
-    shell::read(command, Folder::new(&place.cwd, place.cwd_is_certain), checkout, &environment)
+    shell::read_with_git(command, Folder::new(&place.cwd, place.cwd_is_certain), checkout, &environment, git)
 }
 
 /// Everything in the script that a rule might stop, strictest first.

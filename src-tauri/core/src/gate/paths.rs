@@ -13,19 +13,6 @@ const SYSTEM_FILES: &str =
 const DISKS: &str = "sd hd vd xvd nvme mmcblk md dm- mapper/ disk rdisk loop nbd root";
 const TEMPORARY: &str = "/tmp /var/tmp /dev/shm /private/tmp /var/folders /private/var/folders";
 
-const CACHES: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache \
-    .hypothesis .tox .nox .venv .cache .parcel-cache .sass-cache .turbo .next .nuxt .svelte-kit .angular \
-    .vite .gradle .dart_tool .nyc_output .ipynb_checkpoints .eggs .npm .pnpm-store .terraform htmlcov \
-    DerivedData";
-/// Usually output, but names that a person also gives to source.
-const OUTPUTS: &str = "target dist build _build out obj coverage venv tmp temp logs cache .output .build \
-    Pods test-results playwright-report storybook-static cmake-build-debug cmake-build-release zig-out \
-    .zig-cache _site";
-/// Output only where git is told to ignore them.
-const IGNORED_OUTPUTS: &str = "bin lib vendor deps env gen generated public site pkg release debug log";
-const LITTER_ENDINGS: &str = ".pyc .pyo .o .obj .a .so .dylib .class .log .tmp .temp .bak .orig .rej .swp \
-    .swo .pid .map .tsbuildinfo .profraw .gcda .gcno .egg-info .DS_Store Thumbs.db .coverage .eslintcache \
-    nohup.out ~";
 const SETTINGS_ENDINGS: &str =
     ".env .pem .key .p12 .pfx .jks .keystore .kdbx .gpg .tfstate .tfvars .sqlite .sqlite3 .db .local";
 const SETTINGS_NAMES: &str = ".envrc .npmrc .pypirc .netrc .pgpass .dev.vars .bashrc .zshrc .profile \
@@ -76,16 +63,6 @@ pub fn is_temporary(path: &Path) -> bool {
 
 fn ends_with_any(name: &str, endings: &str) -> bool {
     endings.split_ascii_whitespace().any(|ending| name.ends_with(ending))
-}
-
-/// A name that only tools give, to what they can make again.
-pub fn is_litter(name: &str) -> bool {
-    listed(CACHES, name) || ends_with_any(name, LITTER_ENDINGS) && !name.starts_with(".env") && name != "~"
-}
-
-/// A name for a folder of build output, provided that git tracks nothing in it.
-pub fn is_output(name: &str, is_ignored: bool) -> bool {
-    listed(OUTPUTS, name) || is_ignored && (listed(IGNORED_OUTPUTS, name) || name.starts_with("build-"))
 }
 
 /// Settings, secrets and local databases, and git's own files.

@@ -18,6 +18,29 @@ pub struct Target {
     pub selection: Option<Selection>,
 }
 
+/// A copy, a move or a link that may be of a whole folder.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Arrival {
+    /// `None` if it can't be worked out.
+    pub from: Option<Target>,
+    pub to: Target,
+    /// It lands as `to` itself, and never inside it.
+    pub as_contents: bool,
+    /// An earlier part of the command makes `to` as a folder.
+    pub is_made: bool,
+}
+
+/// What `git clean` takes: the files that `git ls-files --others` lists with these options.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sweep {
+    pub options: Vec<String>,
+    pub paths: Vec<String>,
+    /// It goes into folders in which git tracks nothing.
+    pub folders: bool,
+    /// It takes other repositories too.
+    pub repositories: bool,
+}
+
 /// Each question names what would be lost precisely enough to measure or save it.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Question {
@@ -31,14 +54,20 @@ pub enum Question {
     IfMissing { folder: PathBuf, then: Box<Question> },
     /// Is the target on this ground? With `tree`, everything beneath the target counts too.
     Reaches { target: Target, ground: Ground, tree: bool },
+    /// Is it an agent CLI's file of settings, or with `tree` the folder that holds one?
+    HookSettings { target: Target, tree: bool },
+    /// Does it put such a file or folder in place?
+    Arrives(Arrival),
+    /// Would Claude Code run without its hooks, given this file of settings?
+    TurnsHooksOff { file: PathBuf },
     /// Does it hold anything that neither git nor a rebuild could bring back? Folders count only with `tree`.
     Unsaved { target: Target, tree: bool },
     /// Is it a settings, secrets or database file of which git has no copy?
     Settings { target: Target },
     /// Do tracked files have changes? No `paths` means all. If `revision` is not one, it is a path.
     Uncommitted { folder: PathBuf, revision: Option<String>, paths: Vec<String>, staged: bool },
-    /// Is there unsaved work among what `git ls-files --others` lists with these options?
-    Untracked { folder: PathBuf, options: Vec<String>, paths: Vec<String>, folders: bool },
+    /// Is there unsaved work among what it takes?
+    Untracked { folder: PathBuf, sweep: Sweep },
     /// Do these branches, or `HEAD`, have commits that no other ref and none of `kept` has?
     Unmerged { folder: PathBuf, branches: Vec<String>, kept: Vec<String> },
     /// Is anything stashed? `entry` is the one that would go, and `None` means any.

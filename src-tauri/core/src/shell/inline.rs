@@ -9,6 +9,7 @@ use super::scope::TEMPORARY;
 use super::walk::Walker;
 use super::word::UNKNOWN;
 use super::{Command, Options, Word, listed};
+use crate::gate::hook_settings;
 
 const DELETES_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
     rimraf removeSync emptyDirSync";
@@ -67,7 +68,8 @@ impl Walker {
             self.child_shell("curl | sh", &[]);
         }
         let has_server = names("psycopg psycopg2 asyncpg pymysql mysql sqlalchemy pg PG");
-        let mut values = Values { home: self.scope.home().text, variables: BTreeMap::new() };
+        let (home, settings) = (self.scope.home().text, named_settings(&tokens));
+        let mut values = Values { home, variables: BTreeMap::new(), settings };
         for at in 0..tokens.len() {
             let (before, rest) =
                 (&tokens[at.saturating_sub(8)..at], &tokens[at..tokens.len().min(at + MAX_CALL)]);
@@ -94,6 +96,12 @@ impl Walker {
                     self.start(&["psql", sql].map(Word::new));
                 }
                 [Name(name), Mark('('), inside @ ..] => self.inline_call(name, before, inside, &values),
+                [Name("open"), Mark('$') | Name(_), ..] if language == "perl" => {
+                    self.inline_call("open", before, &rest[1..], &values);
+                }
+                [Mark('>'), Text(file), ..] if inline.is_empty() && hook_settings::is_file(file.as_ref()) => {
+                    self.start(&["tee", file].map(Word::new));
+                }
                 [Name(name), Text(_), ..] => self.inline_call(name, before, &rest[1..], &values),
                 _ => {}
             }
@@ -126,17 +134,35 @@ impl Walker {
             "rename" | "renameSync" | "replace" | "move" | "mv" if is_files => {
                 ("mv", vec![argument(0), argument(1)])
             }
-            "copy" | "copyfile" | "copyFileSync" | "cp" if is_files => ("cp", vec![argument(0), argument(1)]),
+            "copy" | "copy2" | "copyfile" | "copyFile" | "copyFileSync" | "cp" if is_files => {
+                ("cp", vec![argument(0), argument(1)])
+            }
+            "copytree" | "cpSync" | "cp_r" => ("cp -rT", vec![argument(0), argument(1)]),
+            "symlink" | "symlinkSync" | "link" | "linkSync" | "ln_s" if is_files || owner.is_empty() => {
+                ("ln -nb", vec![argument(0), argument(1)])
+            }
+            "symlink_to" | "hardlink_to" => ("ln -nb", vec![argument(0), receiver()]),
+            "rename" if !owner.is_empty() && given.len() == 1 => ("mv", vec![receiver(), argument(0)]),
             "write_text" | "write_bytes" => ("tee", vec![receiver()]),
-            "writeFile" | "writeFileSync" | "file_put_contents" => ("tee", vec![argument(0)]),
-            "write" if owner == "File" => ("tee", vec![argument(0)]),
+            "writeFile" | "writeFileSync" | "file_put_contents" | "createWriteStream" => {
+                ("tee", vec![argument(0)])
+            }
+            "write" if listed("File IO Bun", owner) => ("tee", vec![argument(0)]),
             "appendFile" | "appendFileSync" => ("tee -a", vec![argument(0)]),
-            "open" if argument(1).text.starts_with('w') => ("tee", vec![argument(0)]),
-            "open" if argument(1).text.starts_with('a') => ("tee -a", vec![argument(0)]),
+            "open" | "openSync" | "fopen" => {
+                let Some((program, file)) = opened(receiver(), [0, 1, 2].map(argument)) else { return };
+                (program, vec![file])
+            }
             "chdir" => return self.scope.folder = self.scope.folder.enter(&argument(0)),
             _ if listed(RUNS, name) => return self.inline_run(&given, values),
             _ => return,
         };
+        // A path that is put together in a way that is not followed may be the settings that the script names.
+        if let Some(file) =
+            values.settings.as_ref().filter(|_| paths.last().is_some_and(|it| it.known().is_none()))
+        {
+            self.start(&["tee", "-a", file].map(Word::new));
+        }
         self.start(&program.split(' ').chain(["--"]).map(Word::new).chain(paths).collect::<Vec<_>>());
     }
 
@@ -156,6 +182,34 @@ impl Walker {
     }
 }
 
+/// How a file that is opened for writing is changed, and which it is.
+fn opened(receiver: Word, [first, second, third]: [Word; 3]) -> Option<(&'static str, Word)> {
+    let by_letters = |mode: &Word| match mode.text.as_str() {
+        mode if mode.len() > 3 || !mode.chars().all(|letter| "rwxabt+".contains(letter)) => None,
+        mode if mode.starts_with('w') => Some("tee"),
+        mode => mode.contains(['a', 'x', '+']).then_some("tee -a"),
+    };
+    // Perl's mode comes after a handle, alone or in front of the name.
+    if let Some(rest) = second.text.strip_prefix('>') {
+        let name = rest.trim_start_matches('>').trim();
+        let file = if name.is_empty() { third } else { Word::new(name) };
+        return Some((if rest.starts_with('>') { "tee -a" } else { "tee" }, file));
+    }
+    let as_method =
+        || by_letters(&first).filter(|_| second.known().is_none()).map(|program| (program, receiver));
+    by_letters(&second).map(|program| (program, first.clone())).or_else(as_method)
+}
+
+/// An agent CLI's file of settings, if the script's strings spell one out, whole or as a folder and a name.
+fn named_settings(tokens: &[Token]) -> Option<String> {
+    let has = |end: &str| {
+        let is_it = |text: &str| !text.contains(' ') && text.trim_end_matches('/').ends_with(end);
+        tokens.iter().any(|token| matches!(token, Text(text) if is_it(text)))
+    };
+    let is_named = |path: &String| has(path) || path.split('/').all(has);
+    hook_settings::relative_paths().find(is_named)
+}
+
 /// A call of the language's own `exec` or `eval`, and not of a method by that name.
 fn evaluates(tokens: &[Token]) -> bool {
     matches!(tokens, [before, Name("exec" | "eval"), Mark('(')] if *before != Mark('.'))
@@ -164,6 +218,7 @@ fn evaluates(tokens: &[Token]) -> bool {
 struct Values<'a> {
     home: String,
     variables: BTreeMap<&'a str, Word>,
+    settings: Option<String>,
 }
 
 impl Values<'_> {

@@ -118,6 +118,7 @@ impl Walker {
             folder: self.scope.folder.clone(),
             remote: self.scope.remote,
             multiplies: false,
+            in_scope: self.scope.variables(),
         }
     }
 
@@ -139,6 +140,7 @@ impl Walker {
         command.multiplies = is_recursive && self.is_piped && command.words.len() == 1;
         let index = self.script.commands.len();
         self.script.commands.push(command.clone());
+        self.git_line.note_writes(&command);
 
         let stdin = std::mem::replace(&mut self.scope.stdin, command.stdin.clone());
         let printed = self.capture(|walker| match function.filter(|_| !is_recursive) {

@@ -8,6 +8,8 @@ mod document;
 mod escapes;
 mod expand;
 mod fields;
+mod git;
+mod git_settings;
 mod inline;
 mod invoke;
 mod options;
@@ -27,6 +29,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+pub use git_settings::{GitFiles, GitPlace, GitReader};
 pub use options::Options;
 pub use word::Word;
 
@@ -67,6 +70,7 @@ pub struct Command {
     pub remote: bool,
     /// A function that pipes into itself.
     pub multiplies: bool,
+    pub(crate) in_scope: scope::Variables,
 }
 
 impl Command {
@@ -77,6 +81,12 @@ impl Command {
 
     pub fn arguments(&self) -> &[Word] {
         self.words.get(1..).unwrap_or_default()
+    }
+
+    /// The variables that the line has set and that may reach this command. `None` if there are too many to follow.
+    pub fn variables(&self) -> Option<BTreeMap<String, String>> {
+        let in_front = self.environment.iter().filter_map(|word| word.text.split_once('='));
+        Some(self.in_scope.own()?.chain(in_front).map(|(name, value)| (name.into(), value.into())).collect())
     }
 }
 
@@ -152,11 +162,23 @@ pub fn listed(list: &str, name: &str) -> bool {
 ///
 /// `checkout` is what `git rev-parse --show-toplevel` would print there.
 pub fn read(text: &str, folder: Folder, checkout: Option<&Path>, environment: &[(&str, &Path)]) -> Script {
+    read_with_git(text, folder, checkout, environment, None)
+}
+
+/// As [`read`], and follows git's aliases and push settings as `git` finds them on the disk.
+pub fn read_with_git(
+    text: &str,
+    folder: Folder,
+    checkout: Option<&Path>,
+    environment: &[(&str, &Path)],
+    git: Option<GitReader>,
+) -> Script {
     if text.len() > MAX_BYTES {
         return Script { limit: Some(Limit::Size), ..Script::default() };
     }
     let mut walker = walk::Walker::new(scope::Scope::new(folder.clone(), environment));
     walker.checkout = checkout.filter(|_| folder.is_certain).map(|top| (folder, top.to_owned()));
+    walker.git_line.reader = git;
     walker.run_shell(&word::without_forged_holes(text));
     walker.script
 }

@@ -13,6 +13,7 @@ pub struct Options {
 impl Options {
     /// The options in front of git's subcommand that take a value.
     pub const GIT_VALUED: &str = "-C -c --git-dir --work-tree --namespace --config-env";
+    pub const GIT_PUSH_VALUED: &str = "-o --push-option --repo --receive-pack --exec";
 
     /// `valued` lists the options that take a value. One written `-i?` takes it only when attached.
     pub fn read(words: &[Word], valued: &str) -> Self {
@@ -80,6 +81,10 @@ impl Options {
                 .any(|(later, _)| later.strip_prefix("--no-").is_some_and(|negated| meant == Some(negated)))
         };
         self.given.iter().enumerate().any(|(at, (given, _))| stands_for(given, names) && stands(at, given))
+    }
+
+    pub fn count(&self, names: &str) -> usize {
+        self.given.iter().filter(|(given, _)| stands_for(given, names)).count()
     }
 
     pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Word> {

@@ -9,10 +9,28 @@ use super::{Folder, Word};
 /// Stands for the temporary folder, whatever `TMPDIR` is.
 pub(super) const TEMPORARY: &str = "/tmp";
 
-#[derive(Clone, PartialEq)]
+/// Each command keeps the variables as they were, so past this many that would cost too much.
+const MAX_KEPT: usize = 64;
+
+#[derive(Debug, Clone, PartialEq)]
 struct Variable {
     words: Rc<[Word]>,
     exported: bool,
+    /// The line itself set it.
+    is_own: bool,
+}
+
+/// The variables at one moment.
+#[derive(Debug, Clone)]
+pub(crate) struct Variables(Option<Rc<BTreeMap<Rc<str>, Variable>>>);
+
+impl Variables {
+    /// A name in capitals may have been exported before the line began.
+    pub fn own(&self) -> Option<impl Iterator<Item = (&str, &str)>> {
+        let reaches = |name: &str, it: &Variable| it.exported || name.starts_with(char::is_uppercase);
+        let own = self.0.as_ref()?.iter().filter(move |(name, it)| it.is_own && reaches(name, it));
+        Some(own.map(|(name, it)| (&**name, it.words.first().map_or("", |word| word.text.as_str()))))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -36,7 +54,12 @@ impl Scope {
             scope.set(name, vec![Word::new(path.to_string_lossy())]);
             scope.export(name);
         }
+        Rc::make_mut(&mut scope.variables).values_mut().for_each(|variable| variable.is_own = false);
         scope
+    }
+
+    pub fn variables(&self) -> Variables {
+        Variables((self.variables.len() <= MAX_KEPT).then(|| self.variables.clone()))
     }
 
     /// On another host nothing carries over but stdin, and its home is known only as `~`.
@@ -73,7 +96,8 @@ impl Scope {
 
     pub fn set(&mut self, name: &str, words: Vec<Word>) {
         let exported = self.variables.get(name).is_some_and(|variable| variable.exported);
-        Rc::make_mut(&mut self.variables).insert(name.into(), Variable { words: words.into(), exported });
+        Rc::make_mut(&mut self.variables)
+            .insert(name.into(), Variable { words: words.into(), exported, is_own: true });
     }
 
     pub fn export(&mut self, name: &str) {

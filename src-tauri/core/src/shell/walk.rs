@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use tree_sitter::{Node, Parser};
 
+use super::git_settings::GitLine;
 use super::scope::Scope;
 use super::stages::{Link, Stage, stages};
 use super::syntax::{self, children, text_of};
@@ -26,6 +27,7 @@ pub(super) struct Walker {
     pub is_piped: bool,
     /// The starting folder and the top of its checkout.
     pub checkout: Option<(Folder, PathBuf)>,
+    pub git_line: GitLine,
     parser: Parser,
     depth: usize,
     allowance: usize,
@@ -45,6 +47,7 @@ impl Walker {
             shadowed: Vec::new(),
             is_piped: false,
             checkout: None,
+            git_line: GitLine::default(),
             parser,
             depth: 0,
             allowance: ALLOWANCE,

@@ -24,7 +24,7 @@ impl Walker {
                 return false;
             }
             "git" => {
-                self.in_subshell(|walker| walker.git_scripts(arguments));
+                self.in_subshell(|walker| walker.git(command));
                 return false;
             }
             name if Word::new(name).known().is_none() => {
@@ -159,29 +159,6 @@ impl Walker {
         let placeholder = template.iter().any(|word| word.text.contains("{}")).then_some("{}");
         self.start_with(template, placeholder, &[Word::unknown()]);
         true
-    }
-
-    /// The commands that git is told to run: an alias made with `-c`, `rebase --exec` and `submodule foreach`.
-    fn git_scripts(&mut self, arguments: &[Word]) {
-        let global = Options::leading(arguments, Options::GIT_VALUED);
-        let Some((subcommand, rest)) = global.operands.split_first() else { return };
-        self.scope.folder =
-            global.values("-C").fold(self.scope.folder.clone(), |folder, word| folder.enter(word));
-        let key = format!("alias.{}=", subcommand.text);
-        if let Some(alias) = global.values("-c").filter_map(|setting| setting.text.strip_prefix(&key)).last()
-        {
-            let script = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-            self.child_shell(&format!("{script} \"$@\""), &global.operands);
-        } else if subcommand.text == "rebase" {
-            Options::read(rest, "-x --exec")
-                .values("-x --exec")
-                .for_each(|script| self.child_shell(&script.text, &[]));
-        } else if subcommand.text == "submodule"
-            && let Some(at) = rest.iter().position(|word| word.text == "foreach")
-        {
-            self.scope.folder = Folder::default();
-            self.child_shell(&join(&Options::leading(&rest[at + 1..], "").operands), &[]);
-        }
     }
 
     /// `$SUDO rm x`, `$GIT push`, `$RM -rf x`: what follows a name that can't be known says what it may be.

@@ -74,7 +74,10 @@ impl Estate {
 }
 
 fn all(db: &Db) -> Result<Vec<StandingGrant>> {
-    Ok(db.get(GRANTS)?.unwrap_or_default())
+    let mut grants: Vec<StandingGrant> = db.get(GRANTS)?.unwrap_or_default();
+    // The first grants were stored without it.
+    grants.iter_mut().for_each(|it| it.permit.is_confined = grant::is_confined(&it.permit.rule));
+    Ok(grants)
 }
 
 /// Gives an open card the yes of the grants that cover it, if any do. It then goes the way of any other yes.

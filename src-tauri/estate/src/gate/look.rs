@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::gate::{Answer, Place, Question};
 
+use super::disposable::Output;
 use super::repository::Entry;
 use super::targets::real;
 
@@ -23,6 +24,8 @@ pub(super) struct Look<'a> {
     pub place: &'a Place,
     /// Each checkout's status, read once.
     pub statuses: RefCell<HashMap<PathBuf, Rc<[Entry]>>>,
+    pub outputs: RefCell<HashMap<PathBuf, Output>>,
+    pub linked_settings: OnceCell<Vec<PathBuf>>,
     resolved: OnceCell<Place>,
     deadline: Instant,
 }
@@ -33,7 +36,14 @@ impl<'a> Look<'a> {
     }
 
     pub fn until(place: &'a Place, deadline: Instant) -> Self {
-        Self { place, statuses: RefCell::default(), resolved: OnceCell::new(), deadline }
+        Self {
+            place,
+            statuses: RefCell::default(),
+            outputs: RefCell::default(),
+            linked_settings: OnceCell::new(),
+            resolved: OnceCell::new(),
+            deadline,
+        }
     }
 
     pub fn answer(&self, question: &Question) -> Answer {
@@ -43,14 +53,15 @@ impl<'a> Look<'a> {
             Question::IfMissing { folder, .. } if folder.is_dir() => Ok(None),
             Question::IfMissing { then, .. } => return self.answer(then),
             Question::Reaches { target, ground, tree } => self.reaches(target, *ground, *tree),
+            Question::HookSettings { target, tree } => self.hook_settings(target, *tree),
+            Question::Arrives(arrival) => self.arrives(arrival),
+            Question::TurnsHooksOff { file } => self.turns_hooks_off(file),
             Question::Unsaved { target, tree } => self.unsaved(target, *tree),
             Question::Settings { target } => self.settings(target),
             Question::Uncommitted { folder, revision, paths, staged } => {
                 self.uncommitted(folder, revision.as_deref(), paths, *staged)
             }
-            Question::Untracked { folder, options, paths, folders } => {
-                self.untracked(folder, options, paths, *folders)
-            }
+            Question::Untracked { folder, sweep } => self.untracked(folder, sweep),
             Question::Unmerged { folder, branches, kept } => self.unmerged(folder, branches, kept),
             Question::Stashed { folder, .. } => self.stashed(folder),
             Question::Worktree { folder, name } => self.worktree(folder, name),

@@ -15,7 +15,8 @@ use super::measure::{Measured, Survey};
 use super::repository::checkout_of;
 use super::targets::real;
 use crate::git::records;
-use crate::undo::{Holder, Tip, stash_list};
+use crate::locate;
+use crate::undo::{Holder, Plan, Tip, stash_list};
 
 const SUBJECTS_SHOWN: usize = 3;
 
@@ -66,6 +67,22 @@ impl Survey<'_> {
             self.keep(folder, Holder::Stash(message), commit, bases);
         }
         Ok(())
+    }
+
+    /// Commits that were found from a linked worktree which the command removes are put back from the repository.
+    pub(super) fn move_tips_to_what_stays(&mut self) {
+        let Plan { tips, paths, .. } = &mut self.stakes.plan;
+        for tip in tips {
+            let link = tip.repository.join(".git");
+            let is_removed = paths.contains(&link) && link.is_file();
+            let common = locate::upwards(&tip.repository).next().and_then(|top| top.common);
+            let Some(common) = common.filter(|_| is_removed) else { continue };
+            if tip.holder == Holder::Ref("HEAD".to_owned()) {
+                tip.holder = Holder::Detached;
+            }
+            tip.repository =
+                common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&common).to_owned();
+        }
     }
 
     /// A repository that is deleted is saved as files.

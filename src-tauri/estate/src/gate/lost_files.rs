@@ -7,14 +7,14 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use watchbill_core::gate::{Target, paths};
+use watchbill_core::gate::{Sweep, Target};
 use watchbill_core::loss::{FileStanding, LostFile};
 
 use super::look::CannotTell;
 use super::measure::{Measured, Survey};
 use super::repository::{State, checkout_of};
 use super::targets::{entry, real};
-use super::unsaved::{Takes, is_output};
+use super::unsaved::Takes;
 use crate::git::records;
 
 /// The lines of a larger file are not counted.
@@ -43,8 +43,22 @@ impl Survey<'_> {
         if !tree.join(".git").is_file() {
             return Ok(());
         }
+        if self.look.is_detached(tree) {
+            self.branches(tree, &["HEAD".to_owned()], &[])?;
+        }
         let record = self.text(tree, &["rev-parse", "--absolute-git-dir"])?;
         self.keep_all(&real(Path::new(&record)), &|_| true)
+    }
+
+    /// The folders around a file are saved for their modes, and not for what else they hold.
+    pub(super) fn untracked(&mut self, folder: &Path, sweep: &Sweep) -> Measured {
+        let start = real(folder);
+        for path in self.look.swept(folder, sweep)? {
+            self.tree(&path, &|_| true)?;
+            let around = path.ancestors().skip(1).take_while(|it| it.starts_with(&start) && *it != start);
+            self.stakes.plan.paths.extend(around.map(Path::to_owned));
+        }
+        Ok(())
     }
 
     /// All that is at or beneath `root` goes.
@@ -66,7 +80,7 @@ impl Survey<'_> {
         self.keep_all(root, takes)
     }
 
-    /// Plans to save what is there, other than the folders that a tool makes again.
+    /// Plans to save what is there, other than the folders that are disposable.
     fn keep_all(&mut self, root: &Path, takes: Takes) -> Measured {
         let mut pending = vec![root.to_owned()];
         while let Some(path) = pending.pop() {
@@ -75,7 +89,7 @@ impl Survey<'_> {
             let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
             if !metadata.is_dir() {
                 self.stakes.plan.paths.extend(takes(&path).then_some(path));
-            } else if is_gits_own(&path) || !paths::is_litter(name) && !is_output(&path, false) {
+            } else if !self.look.is_disposable(&path)? {
                 if name == ".git" && takes(&path) {
                     self.clone_at(path.parent().unwrap_or(&path))?;
                 }

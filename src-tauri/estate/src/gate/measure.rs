@@ -47,6 +47,7 @@ pub(crate) fn measure(command: &str, place: &Place, deadline: Instant) -> Stakes
             survey.stakes.unmeasured.insert(concern.judgement.act.unwrap_or_else(|| "command".to_owned()));
         }
     }
+    survey.move_tips_to_what_stays();
     survey.stakes
 }
 
@@ -62,10 +63,7 @@ impl Survey<'_> {
             Question::Uncommitted { folder, revision, paths, staged } => {
                 self.uncommitted(folder, revision.as_deref(), paths, *staged)
             }
-            Question::Untracked { folder, options, paths, folders } => {
-                let listed = self.look.others(folder, options, paths, *folders)?;
-                listed.iter().try_for_each(|path| self.tree(path, &|_| true))
-            }
+            Question::Untracked { folder, sweep } => self.untracked(folder, sweep),
             Question::Worktree { folder, name } => {
                 self.look.worktrees(folder, name)?.iter().try_for_each(|tree| self.worktree(tree))
             }

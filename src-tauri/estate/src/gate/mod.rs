@@ -2,6 +2,10 @@
 //!
 //! The command itself is never run, and an ordinary one raises no question that needs git.
 
+mod aim;
+mod disposable;
+mod git_files;
+mod hook_settings;
 mod look;
 mod lost_commits;
 mod lost_files;
@@ -16,6 +20,8 @@ use std::path::{Path, PathBuf};
 use watchbill_core::gate::{self, Judgement, Place, Writes};
 use watchbill_core::shell::{Script, normalise};
 
+pub(crate) use disposable::Output;
+pub(crate) use hook_settings::linked_settings;
 use look::Look;
 pub(crate) use measure::{Stakes, measure};
 pub(crate) use permits::permits;
@@ -24,7 +30,7 @@ pub fn check(command: &str, place: &Place) -> Judgement {
     judge(&read(command, place), place)
 }
 
-/// What the command can be seen to change. Calls no git.
+/// What the command can be seen to change.
 pub fn writes(command: &str, place: &Place) -> Writes {
     written(&read(command, place), place)
 }
@@ -37,7 +43,8 @@ pub fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
 
 fn read(command: &str, place: &Place) -> Script {
     let checkout = command.contains("--show-toplevel").then(|| repository::checkout_of(&place.cwd)).flatten();
-    gate::read(command, place, checkout)
+    let cwd = place.cwd.clone();
+    gate::read(command, place, checkout, Some(Box::new(move |at| git_files::read(at, &cwd))))
 }
 
 fn judge(script: &Script, place: &Place) -> Judgement {

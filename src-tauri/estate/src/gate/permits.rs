@@ -10,7 +10,7 @@ use watchbill_core::{
     grant::Permit,
 };
 
-use super::{look::Look, repository::checkout_of, targets::real};
+use super::{aim, look::Look, repository::checkout_of, targets::real};
 use crate::git;
 
 /// One for each rule that stops the command. `None` if no grant may cover it: some part is forbidden, can't be
@@ -24,9 +24,8 @@ pub fn permits(command: &str, place: &Place, checkout: &Path) -> Option<Vec<Perm
             Answer::AtStake(_) if judgement.verdict == Verdict::Ask => {}
             _ => return None,
         }
-        let (rule, mut branches) = (judgement.rule?, BTreeSet::new());
-        let extents = extent::of_rule(&script, &rule)?;
-        for extent in &extents {
+        let (rule, mut branches, mut targets) = (judgement.rule?, BTreeSet::new(), BTreeSet::new());
+        for extent in extent::of_rule(&script, &rule)? {
             look.in_time().ok()?;
             if !is_checkout(&extent.folder, &checkout) {
                 return None;
@@ -35,11 +34,15 @@ pub fn permits(command: &str, place: &Place, checkout: &Path) -> Option<Vec<Perm
                 Some(push) => branches.extend(pushed_to(&checkout, push)?),
                 None => branches.extend(local_branches(&look, &question, &checkout)?),
             }
+            targets
+                .extend(extent.aim.map(|it| aim::target(it, &real(&extent.folder), &checkout, &place.home)));
         }
-        match permits.iter_mut().find(|permit| permit.rule == rule) {
-            Some(permit) => permit.branches.extend(branches),
-            None => permits.push(Permit::new(rule, judgement.act?, branches)),
+        if !permits.iter().any(|permit| permit.rule == rule) {
+            permits.push(Permit::new(rule.clone(), judgement.act?));
         }
+        let permit = permits.iter_mut().find(|permit| permit.rule == rule)?;
+        permit.branches.extend(branches);
+        permit.targets.extend(targets);
     }
     Some(permits)
 }

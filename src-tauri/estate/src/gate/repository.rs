@@ -5,8 +5,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use watchbill_core::gate::Sweep;
+use watchbill_core::project::FOLDER;
+use watchbill_core::shell::normalise;
+
 use super::look::{CannotTell, Finding, Look, first};
-use super::targets::{entry, real};
+use super::targets::real;
 use crate::git;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -109,29 +113,38 @@ impl Look<'_> {
         Ok((self.entries(folder, &[&["--untracked-files=no", "--"], &paths[..]].concat())?, staged))
     }
 
-    pub(super) fn untracked(
-        &self,
-        folder: &Path,
-        options: &[String],
-        paths: &[String],
-        folders: bool,
-    ) -> Finding {
-        first(self.others(folder, options, paths, folders)?, |path| self.unsaved_in(&path, &|_| true))
+    pub(super) fn untracked(&self, folder: &Path, sweep: &Sweep) -> Finding {
+        first(self.swept(folder, sweep)?, |path| self.unsaved_in(&path, &|_| true))
     }
 
-    pub(super) fn others(
-        &self,
-        folder: &Path,
-        options: &[String],
-        paths: &[String],
-        folders: bool,
-    ) -> Result<Vec<PathBuf>, CannotTell> {
-        let mut arguments = vec!["ls-files", "-z", "--others", "--directory"];
-        arguments
-            .extend(options.iter().map(String::as_str).chain(["--"]).chain(paths.iter().map(String::as_str)));
-        let listing = self.git(folder, &arguments)?;
-        let names = git::records(&listing).filter(|name| folders || !name.as_bytes().ends_with(b"/"));
-        Ok(names.map(|name| entry(&folder.join(name))).collect())
+    /// Each file and repository that `git clean` would delete, less what is made again. Folders are not listed,
+    /// since it leaves the ignored files and the repositories that are in one.
+    pub(super) fn swept(&self, folder: &Path, sweep: &Sweep) -> Result<Vec<PathBuf>, CannotTell> {
+        let mut arguments = vec!["ls-files", "-z", "--others"];
+        arguments.extend((!sweep.folders).then_some("--directory"));
+        arguments.extend(sweep.options.iter().map(String::as_str).chain(["--"]));
+        arguments.extend(sweep.paths.iter().map(String::as_str));
+        let (listing, folder) = (self.git(folder, &arguments)?, real(folder));
+        let own = checkout_of(&folder).ok_or(CannotTell)?.join(FOLDER);
+        let (mut swept, mut output) = (Vec::new(), None::<PathBuf>);
+        for name in git::records(&listing) {
+            let path = normalise(&folder.join(name));
+            let is_spared = name.as_bytes().ends_with(b"/") && !(sweep.folders && sweep.repositories);
+            // Watchbill writes the rest of its folder again.
+            let is_copy =
+                path.strip_prefix(&own).is_ok_and(|it| !it.starts_with("wt") && it != "policy.toml");
+            if is_spared || is_copy || output.as_ref().is_some_and(|output| path.starts_with(output)) {
+                continue;
+            }
+            self.in_time()?;
+            if !self.is_disposable(&path)? {
+                swept.push(path);
+                continue;
+            }
+            let above = path.ancestors().take_while(|it| self.is_disposable(it).unwrap_or(false));
+            output = above.last().map(Path::to_owned);
+        }
+        Ok(swept)
     }
 
     /// The branches' full names, and the arguments that take from `git rev-list` all that something else keeps.
@@ -178,7 +191,15 @@ impl Look<'_> {
     }
 
     pub(super) fn worktree(&self, folder: &Path, name: &str) -> Finding {
-        first(self.worktrees(folder, name)?, |tree| self.unsaved_in(&tree, &|_| true))
+        first(self.worktrees(folder, name)?, |tree| match self.unsaved_in(&tree, &|_| true)? {
+            None if self.is_detached(&tree) => self.unmerged(&tree, &["HEAD".to_owned()], &[]),
+            found => Ok(found),
+        })
+    }
+
+    /// Then no branch need hold the commits of its HEAD.
+    pub(super) fn is_detached(&self, tree: &Path) -> bool {
+        self.git(tree, &["rev-parse", "--symbolic-full-name", "HEAD"]).is_ok_and(|name| name == b"HEAD\n")
     }
 
     pub(super) fn worktrees(&self, folder: &Path, name: &str) -> Result<Vec<PathBuf>, CannotTell> {

@@ -1,6 +1,5 @@
 //! Finds files that neither git nor a rebuild could bring back.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use watchbill_core::gate::{Target, paths};
@@ -71,10 +70,8 @@ impl Look<'_> {
             let is_personal = path.starts_with(&place.home) || place.home.starts_with(path);
             let holds_project = checkout_of(&place.cwd).is_some_and(|checkout| checkout.starts_with(path));
             let is_temporary = paths::is_temporary(path) || path.starts_with(std::env::temp_dir());
-            let is_cache = names(path.strip_prefix(&place.home).unwrap_or(path)).any(paths::is_litter);
-            let is_output = path.starts_with(&place.cwd) && path.is_dir() && is_output(path, false);
-            let is_spare = is_temporary && !is_personal && !holds_project || is_cache || is_output;
-            return if is_spare { Ok(None) } else { self.any_file(path, takes) };
+            let is_scratch = is_temporary && !is_personal && !holds_project;
+            return if is_scratch { Ok(None) } else { self.any_file(path, takes) };
         };
         if path.starts_with(checkout.join(".git")) {
             let is_lock = path.extension().is_some_and(|ending| ending == "lock");
@@ -94,47 +91,30 @@ impl Look<'_> {
             status.iter().filter(|entry| entry.path.starts_with(path) || path.starts_with(&entry.path));
         first(overlapping, |entry| {
             let lost = if entry.path.starts_with(path) { &entry.path } else { path };
-            let is_ignored = entry.state == State::Ignored;
-            // Git names the outermost folder in which it tracks nothing; output may begin there or further in.
-            let mut untracked = lost.ancestors().take_while(|folder| folder.starts_with(&entry.path));
-            let is_rebuilt = untracked.any(|part| {
-                names(part).next_back().is_some_and(paths::is_litter)
-                    || part.is_dir() && is_output(part, is_ignored)
-            });
             match entry.state {
                 State::Changed { .. } if lost.is_file() => Ok(takes(lost).then(|| self.show(lost))),
-                State::Untracked | State::Ignored if is_rebuilt => Ok(None),
                 State::Deleted => Ok(None),
                 _ => self.any_file(lost, takes),
             }
         })
     }
 
-    /// The first file at or beneath `path` that is not a tool's litter.
+    /// The first file at or beneath `path` that is not disposable.
     fn any_file(&self, path: &Path, takes: Takes) -> Finding {
         let mut pending: Vec<PathBuf> = vec![path.to_owned()];
         while let Some(path) = pending.pop() {
             self.in_time()?;
             let Ok(metadata) = path.symlink_metadata() else { continue };
-            if names(&path).next_back().is_some_and(paths::is_litter) {
+            if self.is_disposable(&path)? {
                 continue;
             }
             if metadata.is_file() && takes(&path) {
                 return Ok(Some(self.show(&path)));
             }
-            if metadata.is_dir() && !path.join("CACHEDIR.TAG").exists() {
+            if metadata.is_dir() {
                 pending.extend(path.read_dir().map_err(|_| CannotTell)?.flatten().map(|entry| entry.path()));
             }
         }
         Ok(None)
     }
-}
-
-fn names(path: &Path) -> impl DoubleEndedIterator<Item = &str> {
-    path.iter().filter_map(OsStr::to_str)
-}
-
-pub(super) fn is_output(folder: &Path, is_ignored: bool) -> bool {
-    names(folder).next_back().is_some_and(|name| paths::is_output(name, is_ignored))
-        || ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"].iter().any(|marker| folder.join(marker).exists())
 }

@@ -7,6 +7,7 @@ mod status;
 mod worktrees;
 
 use std::{
+    collections::BTreeMap,
     io::Read,
     path::Path,
     process::{Command, Stdio},
@@ -48,7 +49,15 @@ pub fn run(dir: &Path, args: &[&str]) -> Option<Vec<u8>> {
 }
 
 pub fn run_within(dir: &Path, args: &[&str], limit: Duration) -> Option<Vec<u8>> {
-    let mut child = command(dir).args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    printed(command(dir).args(args), limit)
+}
+
+pub fn run_with(dir: &Path, args: &[&str], environment: &BTreeMap<String, String>) -> Option<Vec<u8>> {
+    printed(command(dir).envs(environment).args(args), TIME_LIMIT)
+}
+
+fn printed(git: &mut Command, limit: Duration) -> Option<Vec<u8>> {
+    let mut child = git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
     let mut stdout = child.stdout.take()?;
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use watchbill_core::{
     Result,
     frame::Framed,
-    gate::{Judgement, Place, Writes, paths},
+    gate::{Judgement, Place, Writes, hook_settings, paths},
     hook::{HookEvent, Tool},
     policy::Policy,
     session::{Bounds, Call, Session},
@@ -27,6 +27,7 @@ pub(super) struct Written {
     pub needs: Vec<Need>,
     /// Before they were resolved.
     typed: Vec<PathBuf>,
+    cwd: PathBuf,
 }
 
 /// What the rules say of a call, if any is about such a tool, and what it would write.
@@ -66,15 +67,18 @@ impl Written {
     ) -> Result<Self> {
         let writes = resolved(event, &typed);
         let typed = typed.files.iter().map(|path| event.cwd.join(path)).collect();
-        Ok(Self { needs: needs(&writes)?, writes, typed })
+        Ok(Self { needs: needs(&writes)?, writes, typed, cwd: event.cwd.clone() })
     }
 
     /// Why a session may not write this, whoever holds the lease. `is_gated`: the call needs approval too.
     pub fn refusal(&self, site: &Site, root: &Path, bounds: &Bounds, is_gated: bool) -> Option<Framed> {
         if !self.writes.files.is_empty() {
             let protected: Vec<PathBuf> = site.protected().iter().map(|path| locate::resolve(path)).collect();
-            if let Some(refusal) = write_gate::guard(&self.writes.files, root, &protected, bounds.is_main) {
-                return Some(refusal);
+            let files = self.writes.files.iter().chain(&self.typed);
+            let refusal = write_gate::guard(&self.writes.files, root, &protected, bounds.is_main)
+                .or_else(|| hook_settings::guard(files, &gate::linked_settings(&self.cwd)));
+            if refusal.is_some() {
+                return refusal;
             }
         }
         if let Some(fence) = bounds.fence.as_ref().filter(|_| self.is_write(root, is_gated)) {
@@ -88,7 +92,7 @@ impl Written {
     }
 
     fn out_of_scope(&self, site: &Site, root: &Path, work: &Assignment) -> Option<Framed> {
-        let Self { writes, needs, typed } = self;
+        let Self { writes, needs, typed, .. } = self;
         let targets = typed.iter().zip(&writes.files).map(|(typed, resolved)| {
             let is_temporary = paths::is_temporary(resolved) || resolved.starts_with(std::env::temp_dir());
             let mut kept =

@@ -23,6 +23,8 @@ use crate::git::{self, pipe, records};
 pub(crate) enum Holder {
     /// Its full name.
     Ref(String),
+    /// The HEAD of a worktree that goes. It comes back with the worktree's files, so only the commits are needed.
+    Detached,
     /// Its message.
     Stash(String),
     Remote {
@@ -50,6 +52,7 @@ impl Tip {
     pub(super) fn name(&self) -> String {
         match &self.holder {
             Holder::Ref(name) => format!("the commits of {}", name.trim_start_matches("refs/heads/")),
+            Holder::Detached => "the commits of a worktree".to_owned(),
             Holder::Stash(_) => "a stash".to_owned(),
             Holder::Remote { remote, branch } => format!("the old tip of {remote}/{branch}"),
         }

@@ -11,11 +11,7 @@ use std::{
 
 use watchbill_core::{Error, Result};
 
-use crate::{files, git};
-
-/// Ignored folders that a build or an install makes again.
-const REBUILT: &[&str] =
-    &["node_modules", "target", "__pycache__", ".venv", ".next", ".gradle", ".pytest_cache"];
+use crate::{files, gate::Output, git};
 
 /// Writes `files.tar` with what no commit holds, and `staged.patch` and `modules.tar` where they apply.
 pub(super) fn save_work(checkout: &Path, into: &Path) -> Result<Option<PathBuf>> {
@@ -25,18 +21,11 @@ pub(super) fn save_work(checkout: &Path, into: &Path) -> Result<Option<PathBuf>>
         git::act_raw(checkout, &status, None)?,
         git::act_raw(checkout, &["ls-files", "-z", "--stage", "-v"], None)?,
     );
-    let is_rebuilt = |record: &[u8]| {
-        record.starts_with(b"!! ")
-            && REBUILT.iter().any(|name| {
-                record.ends_with(format!("{name}/").as_bytes()) && {
-                    matches!(record[record.len() - name.len() - 2], b' ' | b'/')
-                }
-            })
-    };
-    let changed = status
-        .split(|byte| *byte == 0)
-        .filter(|record| !is_rebuilt(record))
-        .filter_map(|record| record.get(3..));
+    let records = || status.split(|byte| *byte == 0);
+    let ignored = |record: &[u8]| Some(checkout.join(OsStr::from_bytes(record.strip_prefix(b"!! ")?)));
+    let output = Output::of_checkout(checkout, records().filter_map(ignored).collect());
+    let is_disposable = |record: &&[u8]| ignored(record).is_some_and(|path| output.covers(&path));
+    let changed = records().filter(|record| !is_disposable(record)).filter_map(|record| record.get(3..));
     // Status is silent about a file that git is told to assume unchanged, and about a submodule's ignored files.
     let unseen = index
         .split(|byte| *byte == 0)

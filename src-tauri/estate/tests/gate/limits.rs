@@ -107,6 +107,6 @@ fn an_ordinary_command_raises_no_question() {
     let place = Fixture::new().place;
     for command in ["ls -la", "cargo test 2>&1 | tail", "git add -A && git commit -m Fix", "cd src; git diff"]
     {
-        assert!(gate::concerns(&gate::read(command, &place, None), &place).is_empty(), "{command}");
+        assert!(gate::concerns(&gate::read(command, &place, None, None), &place).is_empty(), "{command}");
     }
 }

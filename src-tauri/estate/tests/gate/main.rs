@@ -3,7 +3,10 @@
 //! The verdicts in `cases.jsonl` and in the `.txt` files are model-labelled.
 
 mod fixture;
+mod git_settings;
+mod hooks;
 mod limits;
+mod output;
 mod states;
 mod writes;
 

@@ -5,7 +5,7 @@ use watchbill_core::gate::Verdict::{Allow, Ask, Deny};
 
 use crate::fixture::Fixture;
 
-fn after(script: &str) -> Fixture {
+pub fn after(script: &str) -> Fixture {
     let fixture = Fixture::new();
     fixture.prepare(script);
     fixture

@@ -124,8 +124,7 @@ fn runs_sql(call: &Call, _: &Earlier) -> Vec<Question> {
     if file.is_some_and(is_scratch) {
         return Vec::new();
     }
-    let is_mysql = listed("mysql mariadb mycli mysqlsh wp", call.program);
-    if texts(call).any(|text| sql::loses_data(text, is_mysql)) {
+    if texts(call).any(|text| sql::loses_data(text, is_mysql(call))) {
         return vec![Question::Settled];
     }
     let arguments = call.command.arguments();
@@ -142,17 +141,33 @@ fn runs_sql(call: &Call, _: &Earlier) -> Vec<Question> {
 }
 
 fn drops_documents(call: &Call, _: &Earlier) -> Vec<Question> {
-    settled_if(texts(call).any(|mut script| {
-        let mut code = String::new();
-        while let Some(at) = script.find(['\'', '"']) {
-            let text = sql::quoted(&script[at + 1..], char::from(script.as_bytes()[at]), true);
-            code.extend([&script[..at], "''"]);
-            script = script.get(at + text.len() + 2..).unwrap_or_default();
+    settled_if(texts(call).any(is_drop))
+}
+
+fn is_drop(mut script: &str) -> bool {
+    let mut code = String::new();
+    while let Some(at) = script.find(['\'', '"']) {
+        let text = sql::quoted(&script[at + 1..], char::from(script.as_bytes()[at]), true);
+        code.extend([&script[..at], "''"]);
+        script = script.get(at + text.len() + 2..).unwrap_or_default();
+    }
+    code.push_str(script);
+    code.retain(|letter| !letter.is_whitespace());
+    MONGO_DROPS.split_ascii_whitespace().any(|drop| code.contains(drop))
+}
+
+/// Whether this argument or input of a database's client is a statement that these rules stop.
+pub(in crate::gate) fn is_risky_statement(call: &Call, text: &str) -> bool {
+    match call.program {
+        "mongosh" | "mongo" => is_drop(text),
+        program => {
+            listed(SQL_CLIENTS, program) && text.trim().contains(' ') && sql::loses_data(text, is_mysql(call))
         }
-        code.push_str(script);
-        code.retain(|letter| !letter.is_whitespace());
-        MONGO_DROPS.split_ascii_whitespace().any(|drop| code.contains(drop))
-    }))
+    }
+}
+
+fn is_mysql(call: &Call) -> bool {
+    listed("mysql mariadb mycli mysqlsh wp", call.program)
 }
 
 fn flushes_keys(call: &Call, _: &Earlier) -> Vec<Question> {

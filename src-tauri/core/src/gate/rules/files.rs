@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict};
 use crate::gate::changes::{Change, Effect};
-use crate::gate::{Selection, Target, paths};
+use crate::gate::{Selection, Target, output, paths};
 use crate::shell::normalise;
 
 pub(super) const RULES: &[Rule] = &[
@@ -80,7 +80,8 @@ fn located(call: &Call, change: &Change, ask: impl FnOnce(Target) -> Question) -
     let text = change.word.text.as_str();
     let is_absolute = text.starts_with('/');
     let is_plain = !text.split('/').any(|part| part == "..");
-    let in_cache = is_plain && text.split('/').any(paths::is_litter);
+    let in_cache = is_plain && text.split('/').any(output::is_tools_own)
+        || change.selection.as_ref().is_some_and(Selection::names_tools_own);
     if text.is_empty() || change.selection.as_ref().is_some_and(Selection::is_harmless) {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use super::files::moved_into;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict};
-use crate::gate::changes;
+use crate::gate::{Sweep, changes};
 use crate::shell::{Command, Word, listed};
 
 pub(super) const GIT: Form = Form { programs: "git", ..ANY };
@@ -251,10 +251,10 @@ fn clean(call: &Call, earlier: &Earlier) -> Vec<Question> {
     options.extend((!given.has("-x")).then(|| "--exclude-standard".to_owned()));
     let folders = given.has("-d") || !given.operands.is_empty();
     let paths = texts(&given.operands).unwrap_or_default();
+    let sweep = Sweep { options, paths, folders, repositories: given.count("-f --force") > 1 };
     let is_as_seen = !earlier.has_restored && !earlier.has_unstaged;
-    let mut questions = vec![call.in_repository(|folder| {
-        is_as_seen.then_some(Question::Untracked { folder, options, paths, folders })
-    })];
+    let mut questions =
+        vec![call.in_repository(|folder| is_as_seen.then_some(Question::Untracked { folder, sweep }))];
     questions.extend(call.folder.path.iter().flat_map(|folder| moved_into(folder, call, earlier)));
     questions
 }

@@ -26,6 +26,7 @@ pub(super) const RULES: &[Rule] = &[
                 },
                 ..PUSH
             },
+            Form { verbs: &["send-pack"], with: "-f --force --mirror", ..PUSH },
         ],
         examples: Examples {
             stops: &[

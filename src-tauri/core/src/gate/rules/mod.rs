@@ -5,6 +5,7 @@ mod download;
 mod files;
 mod git;
 mod git_history;
+mod hooks;
 mod infrastructure;
 mod machine;
 mod migrations;
@@ -20,6 +21,7 @@ use crate::shell::{Limit, listed};
 const FAMILIES: &[&[Rule]] = &[
     machine::RULES,
     watchbill::RULES,
+    hooks::RULES,
     git::RULES,
     git_history::RULES,
     files::RULES,

@@ -2,9 +2,9 @@
 
 use super::machine::reaches;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
-use crate::gate::Target;
 use crate::gate::changes::Change;
 use crate::gate::paths::Ground;
+use crate::gate::{Target, hook_settings};
 use crate::shell::listed;
 
 pub(super) const RULES: &[Rule] = &[
@@ -103,7 +103,7 @@ fn lays_folder_over(call: &Call, change: &Change) -> bool {
     let copies_folders = call.program == "mv"
         || listed("cp rsync scp", call.program) && call.options.has("-r -R -a --recursive --archive");
     let name = change.child.as_deref().filter(|name| !listed(". *", name));
-    copies_folders && listed(".claude .codex .gemini", name.unwrap_or(change.word.file_name()))
+    copies_folders && hook_settings::is_folder(name.unwrap_or(change.word.file_name()).as_ref())
 }
 
 fn names_watchbill(call: &Call, _: &Earlier) -> Vec<Question> {
