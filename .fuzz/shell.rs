@@ -8,6 +8,7 @@ fn verdict(command: &str) -> Verdict {
     let place = Place {
         cwd: "/home/user/shop".into(),
         cwd_is_certain: true,
+        hides_input: true,
         home: "/home/user".into(),
         protected: vec!["/home/user/.claude/settings.json".into()],
         project_rules: Vec::new(),

@@ -91,6 +91,7 @@ impl Site {
         Place {
             cwd: cwd.to_owned(),
             cwd_is_certain: true,
+            hides_input: false,
             home: self.user.home.clone(),
             protected: self.protected(),
             project_rules: policy.rules.clone(),
@@ -101,6 +102,7 @@ impl Site {
     pub(crate) fn place_of(&self, event: &HookEvent, policy: &Policy) -> Place {
         Place {
             cwd_is_certain: !has_quirk(event.harness, Quirk::HidesFolder),
+            hides_input: has_quirk(event.harness, Quirk::HidesInput),
             ..self.place(&event.cwd, policy)
         }
     }

@@ -14,6 +14,7 @@ pub mod hook_settings;
 pub mod output;
 pub mod paths;
 mod phrase;
+mod prompt;
 mod question;
 mod refspec;
 pub mod rules;
@@ -63,6 +64,8 @@ pub struct Place {
     pub cwd: PathBuf,
     /// False when the harness may run it elsewhere. A risky relative target is then sent back.
     pub cwd_is_certain: bool,
+    /// The model can type into the command as it runs, and no hook sees that.
+    pub hides_input: bool,
     pub home: PathBuf,
     /// Watchbill's estate folder and the harness settings files.
     pub protected: Vec<PathBuf>,
@@ -128,6 +131,7 @@ pub fn concerns(script: &Script, place: &Place) -> Vec<Concern> {
         earlier.note(&call);
     }
     concerns.extend(script.unreadable.iter().find_map(|text| rules::unreadable(text, place)));
+    concerns.extend(place.hides_input.then(|| prompt::concern(script)).flatten());
     concerns.extend(limit.map(rules::past_limit));
     concerns
         .sort_by_key(|concern| (Reverse(concern.judgement.verdict), concern.question == Question::Adrift));

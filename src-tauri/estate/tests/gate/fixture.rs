@@ -20,6 +20,7 @@ impl Fixture {
         let place = Place {
             cwd: home.join("code/shop"),
             cwd_is_certain: true,
+            hides_input: false,
             home,
             protected,
             project_rules: Vec::new(),
