@@ -131,8 +131,8 @@ impl Estate {
             let holder = if reader.is_some_and(|reader| reader.id == hold.session) {
                 "you".to_owned()
             } else {
-                let holder = self.db.if_readable(registry::load(&self.db, &hold.session))?;
-                holder.map_or("a session whose record can't be read".to_owned(), |it| it.title)
+                let holder = self.db.if_readable(self.title_for(&caller.actor, &hold.session))?;
+                holder.unwrap_or_else(|| "a session whose record can't be read".to_owned())
             };
             lines.push(format!("writing here: {holder}, at epoch {}", hold.epoch));
         }

@@ -74,6 +74,8 @@ fn no_command_shows_or_reaches_another_projects_session() {
     asker.cwd = world.home.join("code/blog");
     let refusal = reason(&asker.edit("post.md", "Mine"));
     assert_has(&refusal, "a session of another project");
+    writer.edit("../shop/note.md", "From next door");
+    assert_has(asker.json(&["packet"]).to_string(), "writing here: a session of another project");
 
     assert_has(world.json(&["peers"]).to_string(), &id);
     assert_has(world.json(&["consult", &id]).to_string(), "Zeppelin");

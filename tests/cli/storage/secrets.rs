@@ -146,6 +146,9 @@ fn a_row_or_a_backup_that_is_damaged_stops_neither_the_migration_nor_the_wiping(
         "UPDATE lanes SET doc = '{{ mysql -p{GENERATED}'; UPDATE records SET doc = json_object('text', 'TOKEN={GENERATED}')"
     );
     database(&world).execute_batch(&damage).unwrap();
+    database(&world)
+        .execute_batch("UPDATE replies SET doc = '{'; UPDATE sessions SET tracking = '{' WHERE rowid = 3")
+        .unwrap();
     fs::write(world.site().estate.join("backups/20261226T000000.000Z-daily.db"), "rubbish").unwrap();
     assert_has(world.text(&["ledger"]), "The backoff is in");
     assert_eq!(files_with_secrets(&world), "");

@@ -61,7 +61,7 @@ impl Estate {
         };
         let run = CheckRun {
             proof: content.as_ref().filter(|_| is_sound).map(|content| completion::proof(check, content)),
-            command: secret::mask(&check.run.0),
+            command: secret::mask_command(&check.run.0),
             output: ran.output,
             at: started,
             result: result.clone(),

@@ -4,7 +4,8 @@
 ALTER TABLE spend ADD COLUMN parts TEXT NOT NULL DEFAULT '[]';
 -- The replies tell which earlier prompts were long. They name no model, so a slot that had several is left plain.
 WITH sized AS (
-    SELECT account, slot, doc, doc ->> 'input' + (doc ->> 'cache_write') + (doc ->> 'cache_read') AS prompt FROM replies
+    SELECT account, slot, doc, doc ->> 'input' + (doc ->> 'cache_write') + (doc ->> 'cache_read') AS prompt
+    FROM replies WHERE json_valid(doc)
 ), summed AS (
     SELECT account, slot, CASE WHEN prompt > 272000 THEN 272000 WHEN prompt > 200000 THEN 200000 ELSE 100000 END AS size,
         sum(doc ->> 'input') AS input, sum(doc ->> 'cache_write') AS cache_write,
@@ -20,4 +21,5 @@ WHERE long.slot = spend.slot AND long.account = iif(spend.lane = '', spend.sessi
     SELECT 1 FROM spend AS other WHERE other.model != spend.model
         AND (other.project, other.slot, other.session, other.lane) = (spend.project, spend.slot, spend.session, spend.lane));
 -- So that the next import reads each past session again, for what the first one did not count.
-UPDATE sessions SET tracking = json_remove(tracking, '$.imported_bytes') WHERE tracking ->> 'imported_bytes' NOT NULL;
+UPDATE sessions SET tracking = json_remove(tracking, '$.imported_bytes')
+WHERE json_valid(tracking) AND tracking ->> 'imported_bytes' NOT NULL;
