@@ -84,6 +84,8 @@ export const commands = {
 	leaveDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("leave_demo")),
 	overview: () => typedError<Overview, Refusal>(__TAURI_INVOKE("overview")),
 	planConnect: (folder: string) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder })),
+	disconnectProject: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("disconnect_project", { project })),
+	reconnectProject: (project: ProjectId) => typedError<Project, Refusal>(__TAURI_INVOKE("reconnect_project", { project })),
 	setProjectWatchOnly: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_project_watch_only", { project, on })),
 	startDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("start_demo")),
 	checkRun: (session: SessionId, name: string) => typedError<CheckRun | null, Refusal>(__TAURI_INVOKE("check_run", { session, name })),
@@ -108,7 +110,7 @@ export const commands = {
 	planHarness: (harness: Harness) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness })),
 	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
 	/**  Installs the hooks again, and rebuilds the readable copies. */
-	repair: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("repair", { project })),
+	repair: () => typedError<null, Refusal>(__TAURI_INVOKE("repair")),
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
 	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
 	uninstall: (harness: Harness) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harness })),
@@ -611,7 +613,7 @@ export type Destination = { to: "inbox" } | { to: "card"; id: ApprovalId } | { t
 export type Digest = string;
 
 /**  How a session came to be closed. */
-export type Ending = "ended" | "cleared" | "killed";
+export type Ending = "ended" | "cleared" | "killed" | "disconnected";
 
 export type Entry = {
 	/**  Counts from 1 in each project. */

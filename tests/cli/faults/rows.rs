@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 use watchbill_core::search::Search;
-use watchbill_estate::{faults, registry::Actor};
+use watchbill_estate::{faults, registry::Actor, window::Window};
 
 use super::{PUSH, database};
 use crate::{
-    crew::{Crew, TASK, stocked},
+    crew::{Crew, FIX, TASK, stocked},
     leases::{assert_refused, writer},
     storage::fixture::full_world,
     world::{World, assert_has, decision, program, text},
@@ -76,7 +76,6 @@ fn every_list_shows_the_rest_and_the_row_is_left_as_it_is_and_reported() {
         assert!(!estate.recent_sessions().unwrap().is_empty() && estate.inbox().is_ok());
         estate.settle_launches().unwrap();
         estate.harnesses().unwrap();
-        assert_ne!(world.json(&["status"])["standing"], "DONE");
         assert_has(world.agent("new").opening.clone(), "WATCHBILL PACKET");
         db.execute("DELETE FROM sessions WHERE thread = 'new'", ()).unwrap();
 
@@ -147,8 +146,7 @@ fn a_worker_that_cannot_be_read_is_not_the_owner_and_keeps_its_scope_and_its_wor
         assert_eq!(world.json(&["retention"]), json!({ "activity_days": 90 }));
         assert_eq!(crew.show()["state"], "CLAIMED");
 
-        let (estate, window) =
-            (world.estate(), watchbill_estate::window::Window::open(&world.site()).unwrap());
+        let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
         let project = estate.projects().unwrap().remove(0);
         assert_has(
             estate.remove_worktree(&window, &project, &crew.checkout).unwrap_err().message,
@@ -191,4 +189,29 @@ fn a_lane_that_cannot_be_read_still_counts_against_the_limit() {
     assert_eq!(spawn("one"), Value::Null);
     damage(&world, "lanes", DAMAGE[0], "true");
     assert_eq!(decision(&spawn("two")), "deny");
+}
+
+#[test]
+fn a_task_that_cannot_be_read_is_not_taken_for_done() {
+    let world = stocked();
+    let add = |task: &str| {
+        world.write("../task.toml", task);
+        world.json(&["task", "add", "../task.toml"])
+    };
+    add(TASK);
+    damage(&world, "tasks", DAMAGE[1], "id = 'T-1'");
+    let status = world.json(&["status"]);
+    assert_eq!(status["standing"], "BLOCKED");
+    assert_has(status["uncertain"].to_string(), "T-1");
+
+    let mut crew = Crew::at_work(&world, "work", TASK);
+    add(TASK);
+    assert_eq!(add(&format!("{TASK}depends_on = [\"T-3\"]"))["state"], "PENDING");
+    damage(&world, "tasks", DAMAGE[0], "id = 'T-3'");
+    crew.sh(FIX);
+    crew.finish();
+    // Accepting any task releases those that wait for nothing more.
+    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
+    estate.accept_task(&window, &estate.projects().unwrap()[0].id, &crew.id, None).unwrap();
+    assert_eq!(world.json(&["task", "show", "T-4"])["state"], "PENDING");
 }

@@ -1,4 +1,4 @@
-import { ChevronsUpDown, Eye, EyeOff, Folder, Layers, Plus } from "lucide-react";
+import { ChevronsUpDown, Eye, EyeOff, Folder, Layers, Plus, Unplug } from "lucide-react";
 import type { ReactElement } from "react";
 import { commands, type Overview, type Project } from "../bindings";
 import { Failure } from "../design/Failure";
@@ -34,15 +34,17 @@ export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElem
         {overview.projects.map((project) => (
           <MenuItem
             key={project.id}
-            icon={Folder}
+            icon={project.disconnected ? Unplug : Folder}
             chosen={project.id === only?.id}
             onSelect={() => go({ project: project.id, session: null })}
           >
-            <span title={project.root}>{project.name}</span>
+            <span title={project.disconnected ? `${project.root} (disconnected)` : project.root}>
+              {project.name}
+            </span>
           </MenuItem>
         ))}
         <MenuSeparator />
-        {only && (
+        {only && !only.disconnected && (
           <MenuItem icon={only.watch_only ? EyeOff : Eye} onSelect={() => toggleWatchOnly.mutate(only)}>
             {only.watch_only ? `End Watch only for ${only.name}` : `Set ${only.name} to Watch only`}
           </MenuItem>

@@ -3,6 +3,7 @@ import type { Overview } from "../bindings";
 import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
 import { AwayBanner } from "./AwayBanner";
+import { DisconnectedBanner } from "./DisconnectedBanner";
 import { FaultsBanner } from "./FaultsBanner";
 import { HooksOffBanner } from "./HooksOffBanner";
 import { ImportBanner } from "./ImportBanner";
@@ -59,6 +60,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
           <div className="banners">
             {place.intent && <FollowIntent intent={place.intent} />}
             <HooksOffBanner />
+            <DisconnectedBanner projects={projects} />
             <WatchOnlyBanner projects={projects} />
             <AwayBanner away={overview.owner_away} />
             <ImportBanner projects={overview.projects} />

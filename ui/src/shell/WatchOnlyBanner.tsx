@@ -12,7 +12,7 @@ export function WatchOnlyBanner({ projects }: { projects: Project[] }): ReactEle
   return (
     <>
       {projects
-        .filter((project) => project.watch_only)
+        .filter((project) => project.watch_only && !project.disconnected)
         .map(({ id, name }) => (
           <Notice
             key={id}

@@ -3,14 +3,15 @@
 use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
-    Result,
+    Error, Result,
     completion::GateState,
-    id::SessionId,
+    id::{ProjectId, SessionId},
     lease::{Lease, LeaseState},
     session::{self, Health, Session},
     task::{
         Delivery, Task, TaskState,
         next::{self, Action, Next, Standing},
+        recovery::Party,
     },
 };
 
@@ -102,7 +103,17 @@ impl Estate {
             next::most_pressing(tasks.iter().map(|task| task.next.clone())),
         );
         let besides = next::besides_tasks(&live, caller.actor.session()).filter(|_| tasks.is_empty());
-        let (standing, next) = besides.unwrap_or(by_tasks);
+        let (mut standing, mut next) = besides.unwrap_or(by_tasks);
+        if let Some(error) = self.unreadable_work(project) {
+            uncertain.push(error.message);
+            // What can't be read is not known to be done.
+            if standing == Standing::Done {
+                let text = "A task or a session can't be read. Run `watchbill doctor`".to_owned();
+                standing = Standing::Blocked;
+                next =
+                    Next { task: None, action: Action::Decide, who: Party::Owner, text, needs_owner: true };
+            }
+        }
         Ok(Situation {
             project: caller.project.name.clone(),
             standing,
@@ -114,6 +125,13 @@ impl Estate {
             read_back,
             uncertain,
         })
+    }
+
+    /// Why an open task or a live session is left out, if one is.
+    fn unreadable_work(&self, project: &ProjectId) -> Option<Error> {
+        let (db, open) = (&self.db, "SELECT doc FROM tasks WHERE project = ? AND open = 1");
+        db.whole(|| db.docs::<Task>(open, [project.as_str()]).and_then(|_| registry::live_in(db, project)))
+            .err()
     }
 
     /// Settles dead workers' leases and starts lost or stale audits again. It never picks, retries or sends a task.

@@ -17,7 +17,12 @@ export const HARNESS_NAMES: Record<Harness, string> = {
   gemini: "Gemini CLI",
 };
 
-const ENDINGS: Record<Ending, string> = { ended: "Ended", cleared: "Cleared", killed: "Killed" };
+const ENDINGS: Record<Ending, string> = {
+  ended: "Ended",
+  cleared: "Cleared",
+  killed: "Killed",
+  disconnected: "Disconnected",
+};
 
 export function statusLabel({ status, ending }: Session): string {
   return status === "CLOSED" && ending ? ENDINGS[ending] : STATUSES[status].label;

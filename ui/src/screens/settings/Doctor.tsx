@@ -19,7 +19,7 @@ export function Doctor({ project }: { project: Project | null }): ReactElement {
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
-  const repair = useCommand(commands.repair);
+  const repair = useCommand(() => commands.repair());
   const obstacle = (repair.isPending && "Repairing") || (run.isFetching && "Doctor is running");
   const actions = (
     <>
@@ -30,7 +30,7 @@ export function Doctor({ project }: { project: Project | null }): ReactElement {
           variant={run.data?.ok === false ? "primary" : "plain"}
           title="Installs the hooks again, and rebuilds the readable copies"
           disabledBecause={obstacle}
-          onClick={() => repair.mutate(project.id, { onSettled: () => run.refetch() })}
+          onClick={() => repair.mutate(undefined, { onSettled: () => run.refetch() })}
         >
           Repair
         </Button>

@@ -1,5 +1,5 @@
-import { Plus } from "lucide-react";
-import type { ReactElement } from "react";
+import { Plug, Plus, Unplug } from "lucide-react";
+import { type ReactElement, useState } from "react";
 import { commands, type Project } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
@@ -14,6 +14,7 @@ import { useNavigation } from "../../shell/place";
 import { ImportButton } from "../connect/ImportButton";
 import { SharingSwitch } from "../connect/SharingSwitch";
 import { OpenMenu } from "../opener/OpenMenu";
+import { DisconnectProject } from "./DisconnectProject";
 import { Worktrees } from "./Worktrees";
 
 export function Projects(): ReactElement {
@@ -44,21 +45,49 @@ export function Projects(): ReactElement {
 }
 
 function ProjectRow({ project }: { project: Project }): ReactElement {
-  const watch = useCommand((on: boolean) => commands.setProjectWatchOnly(project.id, on));
-  const share = useCommand((on: boolean) => commands.setSharesFiles(project.id, on));
+  const demo = useOverview().data?.demo;
+  const [asking, setAsking] = useState(false);
+  const reconnect = useCommand(() => commands.reconnectProject(project.id));
+  const { disconnected, name } = project;
   return (
-    <li className="project-row" aria-label={project.name}>
+    <li className="project-row" aria-label={name}>
       <header>
         <div className="spacer">
           <h3>
-            <Verbatim text={project.name} /> {!project.is_git && <Badge>Not a git repository</Badge>}
+            <Verbatim text={name} /> {!project.is_git && <Badge>Not a git repository</Badge>}{" "}
+            {disconnected && <Badge icon={Unplug}>Disconnected</Badge>}
           </h3>
           <p className="faint">
             <Path path={project.root} />
           </p>
         </div>
-        <OpenMenu checkout={{ of: "project", id: project.id }} name={project.name} />
+        <OpenMenu checkout={{ of: "project", id: project.id }} name={name} />
+        {/* One button, so that focus stays where it is. */}
+        <Button
+          icon={disconnected ? Plug : Unplug}
+          aria-label={disconnected ? `Connect again: ${name}` : `Disconnect ${name}`}
+          disabledBecause={(demo && "Leave the demo first") || (reconnect.isPending && "Connecting")}
+          onClick={() => (disconnected ? reconnect.mutate(undefined) : setAsking(true))}
+        >
+          {disconnected ? "Connect again" : "Disconnect…"}
+        </Button>
       </header>
+      {disconnected ? (
+        <p className="faint">Nothing there is recorded or stopped. Its data is kept.</p>
+      ) : (
+        <Watched project={project} />
+      )}
+      <Failure error={reconnect.error} />
+      {asking && <DisconnectProject project={project} onClose={() => setAsking(false)} />}
+    </li>
+  );
+}
+
+function Watched({ project }: { project: Project }): ReactElement {
+  const watch = useCommand((on: boolean) => commands.setProjectWatchOnly(project.id, on));
+  const share = useCommand((on: boolean) => commands.setSharesFiles(project.id, on));
+  return (
+    <>
       <Switch
         label="Watch only"
         description="Record everything, and stop nothing."
@@ -69,6 +98,6 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
       <Failure error={watch.error ?? share.error} />
       <ImportButton project={project.id} />
       {project.is_git && <Worktrees project={project.id} />}
-    </li>
+    </>
   );
 }

@@ -34,7 +34,8 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const [where, setWhere] = useState<Where>(name ? "worktree" : "checkout");
   // A launch can still fail after the form has been emptied, and the estate keeps no prompt.
   const [lastPrompt, setLastPrompt] = useState("");
-  const project = projects.find(({ id }) => id === chosen) ?? projects[0];
+  const project =
+    projects.find(({ id }) => id === chosen) ?? projects.find((it) => !it.disconnected) ?? projects[0];
   const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
 
   const launch = useCommand(async (into: string) => {
