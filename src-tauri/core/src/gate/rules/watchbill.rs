@@ -35,11 +35,11 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         id: "watchbill.uninstall",
         verdict: Verdict::Deny,
-        reason: "It removes Watchbill or its hooks.",
+        reason: "It removes Watchbill or its hooks, or turns them off for a project.",
         safer: "Ask the owner, who can set this session to Watch only.",
         act: "uninstalling Watchbill",
         forms: &[
-            Form { programs: "watchbill", verbs: &["uninstall"], ..ANY },
+            Form { programs: "watchbill", verbs: &["uninstall disconnect"], ..ANY },
             Form {
                 programs: "cargo apt apt-get brew",
                 verbs: &["uninstall remove purge"],
@@ -54,8 +54,12 @@ pub(super) const RULES: &[Rule] = &[
             },
         ],
         examples: Examples {
-            stops: &["watchbill --json uninstall", "cargo uninstall watchbill"],
-            passes: &["watchbill uninstall --help", "cargo uninstall ripgrep"],
+            stops: &[
+                "watchbill --json uninstall",
+                "watchbill disconnect ../shop",
+                "cargo uninstall watchbill",
+            ],
+            passes: &["watchbill uninstall --help", "watchbill log disconnect", "cargo uninstall ripgrep"],
         },
     },
     Rule {
