@@ -64,10 +64,9 @@ impl GitLine {
                 self.is_lost = true;
             }
             ("config", ["set", key, value, ..] | [key, value, ..]) => self.keep(key, value),
+            ("remote", ["add", ..]) if options.value("--mirror").is_some_and(|it| it.text == "fetch") => {}
             ("remote", ["add", name, ..]) if options.has("--mirror") => {
-                if options.value("--mirror").is_none_or(|kind| kind.text != "fetch") {
-                    self.keep(&format!("remote.{name}.mirror"), "true");
-                }
+                self.keep(&format!("remote.{name}.mirror"), "true");
             }
             ("remote", ["rename", old, new]) => self.keep(&format!("remote.{new}.{RENAMED}"), old),
             ("clone", _) => {
