@@ -27,6 +27,15 @@ fn health_is_judged_at_all_four_moments() {
 }
 
 #[test]
+fn a_compaction_that_is_announced_again_before_it_ends_counts_once() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.hook("PreCompact", json!({ "trigger": "auto" }));
+    agent.compact();
+    assert_eq!(world.session("a")["vitals"]["compactions"], 1);
+}
+
+#[test]
 fn a_warning_takes_a_checkpoint_and_is_said_once_and_never_to_a_lane() {
     let world = World::new();
     let mut agent = world.agent("a");

@@ -22,17 +22,22 @@ test.for([
 ])("a warning comes before Claude Code first compacts $how", async ({ point, settings, args }) => {
   const permissions = { defaultMode: "default", allow: ["Bash"] };
   const { world, claude } = await connected({ settings: { permissions, ...settings } });
-  // A hook can come before its reply is in the transcript, so each size is held for two calls.
-  const sizes = [point * 0.65, point * 0.75, point - 2000].flatMap((size) => [size, size]);
+  // It raises its default window if the first request is already half full.
+  const sizes = [20_000, point * 0.65, point * 0.75, point * 0.8, point - 2000, point + 2000];
   let justBefore: unknown;
   const turn = claude.model.script(
-    ...sizes.map(filling),
-    () => {
-      justBefore = world.sessions()[0];
-      return filling(point + 2000);
+    ...sizes.map((size, index) => async () => {
+      // Claude Code writes its transcript a moment late, and no real model answers sooner than that.
+      const seen = { vitals: { context_tokens: sizes[index - 1] ?? null } };
+      await expect.poll(() => world.sessions()).toMatchObject([seen]);
+      [justBefore] = world.sessions();
+      return filling(size);
+    }),
+    // It compacts beside the turn, which must not end first.
+    async () => {
+      await expect.poll(() => world.sessions()).toMatchObject([{ vitals: { compactions: 1 } }]);
+      return say("Done.");
     },
-    filling(point + 40_000),
-    filling(point + 41_000),
   );
   await claude.headless(turn.prompt, ...args).finished;
 

@@ -52,6 +52,8 @@ export interface Reply {
 
 /** A reply, or a way to make one from what the model has been sent. */
 export type Move = Reply | ((request: ModelRequest) => Reply);
+/** The CLI waits for as long as it takes. */
+type LateMove = (request: ModelRequest) => Promise<Reply>;
 
 export const say = (text: string): Reply => ({ text });
 export const call = (name: string, input: object): Reply => ({ tool: { name, input } });
@@ -81,7 +83,7 @@ export class Script {
   constructor(
     readonly id: number,
     readonly prompt: string,
-    readonly replies: Move[],
+    readonly replies: Array<Move | LateMove>,
   ) {}
 
   /** Waits for the request that the reply at `index` answers. */
@@ -124,12 +126,12 @@ export class ModelServer {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
-  script(...replies: Move[]): Script {
+  script(...replies: Array<Move | LateMove>): Script {
     return this.scriptOn(`Carry out job number ${this.scripts.length + 1}.`, ...replies);
   }
 
   /** A script for a prompt that the test does not choose. Part of that prompt is enough. */
-  scriptOn(prompt: string, ...replies: Move[]): Script {
+  scriptOn(prompt: string, ...replies: Array<Move | LateMove>): Script {
     const script = new Script(this.scripts.length + 1, prompt, replies);
     this.scripts.push(script);
     return script;

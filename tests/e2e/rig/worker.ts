@@ -43,7 +43,7 @@ export class Workers {
     return script;
   }
 
-  private reply(request: ModelRequest): Reply {
+  private reply(request: ModelRequest): Reply | Promise<Reply> {
     const [, id, number] = lastTold(request);
     const script = this.attempts.get(`${id} ${number}`);
     const move = script?.replies[script.requests.push(request) - 1] ?? say("Done.");

@@ -121,7 +121,8 @@ impl Hook<'_> {
             if self.event.lane.is_some() {
                 return Ok(Reply::Nothing);
             }
-            session.vitals.compactions += 1;
+            // Claude Code announces each try at a summary, and they are all for one compaction.
+            session.vitals.compactions += u32::from(!session.tracking.checkpoint_due);
             session.take_checkpoint(tx.now);
             session.tracking.checkpoint_due = true;
             registry::record(tx, session, "Checkpointed, ahead of a compaction").map(|()| Reply::Nothing)
