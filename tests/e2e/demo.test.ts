@@ -14,8 +14,7 @@ test("the demo shows live agents, overlaps, a decision, a collision, a question,
   await window.shows("Demo", "[aria-label=Demo]");
   await window.shows("MAIN", GRAPH_NODE);
   await window.shows(/needs you/i, GRAPH_NODE);
-  for (const sign of ["Ended red", "Near its limit", "Checks out of date"])
-    await window.shows(sign, GRAPH_NODE);
+  for (const sign of ["Ended red", "Near its limit", "Checks stale"]) await window.shows(sign, GRAPH_NODE);
   for (const link of ["may overlap", "both changed pay.rs", "1 message"])
     await window.shows(link, EDGE_LABEL);
   await window.click("button", "Inbox");

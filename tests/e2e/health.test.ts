@@ -63,12 +63,12 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
 
   // No hook announces what the owner's editor saves.
   world.write("README.md", "mended\n");
-  await window.shows("Checks out of date", GRAPH_NODE);
+  await window.shows("Checks stale", GRAPH_NODE);
   await expect.poll(() => window.text(SUMMARY)).not.toContain("ended red");
   await agent.hook("UserPromptSubmit", { prompt: "Is it mended?" });
   await agent.stop();
   await window.shows("Checks pass", GRAPH_NODE);
   world.write("README.md", "broken again\n");
-  await window.shows(/Out of date\s*tests\s*passed, but README.md changed since/, "[aria-label=Inspector]");
+  await window.shows(/Stale\s*tests\s*passed, but README.md changed since/, "[aria-label=Inspector]");
   await window.screenshot("checks-out-of-date");
 });

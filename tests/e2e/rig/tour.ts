@@ -37,7 +37,7 @@ export async function startDemo(window: AppWindow): Promise<void> {
   for (const card of ["both want to write", "Should a shopper be told", "Review the handoff"])
     await window.shows(card, "article");
   await window.click("button", "Sessions");
-  for (const sign of ["Ended red", "Checks out of date"]) await window.shows(sign, GRAPH_NODE);
+  for (const sign of ["Ended red", "Checks stale"]) await window.shows(sign, GRAPH_NODE);
   await window.shows("1 message", EDGE_LABEL);
 }
 

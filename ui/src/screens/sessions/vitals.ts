@@ -49,7 +49,7 @@ export const GATES: Record<GateState, Look & { meaning: string }> = {
   },
   RUNNING: { label: "Checking", meaning: "Its checks are still running.", icon: Hourglass, tone: "accent" },
   STALE: {
-    label: "Checks out of date",
+    label: "Checks stale",
     meaning: "Something has changed since they ran. They run again after its next turn of work.",
     icon: History,
     tone: "neutral",
@@ -61,7 +61,7 @@ export const CHECKS: Record<CheckState, Look> = {
   FAIL: { label: "Failed", icon: CircleX, tone: "danger" },
   UNKNOWN: { label: "Unknown", icon: CircleHelp, tone: "neutral" },
   RUNNING: { label: "Running", icon: Hourglass, tone: "accent" },
-  STALE: { label: "Out of date", icon: History, tone: "neutral" },
+  STALE: { label: "Stale", icon: History, tone: "neutral" },
 };
 
 export const RELEASES: Record<Release, { label: string; meaning: string }> = {
