@@ -103,10 +103,10 @@ export const commands = {
 	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	evaluate: (project: ProjectId) => typedError<Checkup, Refusal>(__TAURI_INVOKE("evaluate", { project })),
-	hooksOff: () => typedError<Error[], Error>(__TAURI_INVOKE("hooks_off")),
 	harnessCapabilities: (harness: Harness) => typedError<Capabilities, Refusal>(__TAURI_INVOKE("harness_capabilities", { harness })),
 	harnessVersion: (harness: Harness) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness })),
 	harnesses: () => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses")),
+	hooksOff: () => typedError<Refusal[], Refusal>(__TAURI_INVOKE("hooks_off")),
 	planHarness: (harness: Harness) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness })),
 	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
 	/**  Installs the hooks again, and rebuilds the readable copies. */
@@ -487,7 +487,9 @@ export type CheckRun = {
 
 export type CheckState = "PASS" | "FAIL" | 
 /**  Not green, and not blocking. */
-"UNKNOWN" | "RUNNING";
+"UNKNOWN" | "RUNNING" | 
+/**  Its files, or the check itself, have changed since it ran. */
+"STALE";
 
 export type CheckStatus = "PASS" | "FAIL" | "UNKNOWN" | "UNSUPPORTED";
 
@@ -521,7 +523,9 @@ export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" |
 /**  The thing has changed since the caller last saw it. */
 "stale" | "refused" | "unsupported" | "bad_settings" | "bad_policy" | 
 /**  The owner's model gave no answer. */
-"model_failed" | "estate_locked" | "estate_full" | "estate_corrupt" | "estate_newer" | "estate_read_only" | "io" | "internal";
+"model_failed" | "estate_locked" | "estate_full" | "estate_corrupt" | 
+/**  One row can't be decoded. The rest of the estate is sound. */
+"row_unreadable" | "estate_newer" | "estate_read_only" | "io" | "internal";
 
 export type Condition = {
 	name: ConditionName,
@@ -613,7 +617,9 @@ export type Destination = { to: "inbox" } | { to: "card"; id: ApprovalId } | { t
 export type Digest = string;
 
 /**  How a session came to be closed. */
-export type Ending = "ended" | "cleared" | "killed" | "disconnected";
+export type Ending = "ended" | "cleared" | "killed" | 
+/**  Its project was disconnected. It may well run on. */
+"disconnected";
 
 export type Entry = {
 	/**  Counts from 1 in each project. */
@@ -687,20 +693,26 @@ export type FoundProject = {
 	last_at: Timestamp,
 };
 
-/**  What the gate made of a session's last stop. */
+/**  The last word on each check that a session's work has called for. */
 export type Gate = {
 	state: GateState,
 	checks: CheckResult[],
 	at: Timestamp,
 	/**  The process that runs the background checks. */
 	runner: Process | null,
+	/**  Where they ran. */
+	checkout?: string | null,
+	/**  The checks that have failed on the session's own work, and have not been seen to pass since. */
+	owed?: string[],
 };
 
 export type GateState = "GREEN" | 
 /**  The stop was blocked, and the session is mending it. */
 "NOT_EARNED" | 
 /**  The turn ended on a failing check. */
-"RED" | "UNKNOWN" | "RUNNING";
+"RED" | "UNKNOWN" | "RUNNING" | 
+/**  A result no longer speaks for the checkout as it is. */
+"STALE";
 
 export type Goal = {
 	text: string,
@@ -1272,8 +1284,10 @@ export type Permit = {
 	act: string,
 	/**  For a push, where it goes, as `origin/fix`. Otherwise the branches it removes, or the one checked out. */
 	branches: string[],
-	/**  It reaches only those branches and their files. Any other is good for whatever the command is aimed at. */
+	/**  It reaches only those branches and their files. Any other is good for its targets alone. */
 	is_confined?: boolean,
+	/**  The databases, buckets, clusters and the like that it is aimed at, each as the command that names it. */
+	targets?: string[],
 };
 
 /**  What a session says that it is doing. */
@@ -1308,6 +1322,8 @@ export type Process = {
 	started: number,
 	/**  Which boot, where the system names them. After a restart, ids and times begin again. */
 	boot: number | null,
+	/**  The PID namespace in which it has that id. A sandbox or a container has its own. */
+	namespace: number | null,
 };
 
 export type Project = {
