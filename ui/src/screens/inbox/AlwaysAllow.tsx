@@ -51,7 +51,7 @@ function GrantDialog({
         <Fact label="For">
           Every session in <Verbatim text={name ?? "this project"} />, until you revoke it in Settings.
         </Fact>
-        <Fact label="Still asked">Any other branch or rule, and any target that can’t be worked out.</Fact>
+        <Fact label="Still asked">Any other branch, target or rule, and whatever can’t be worked out.</Fact>
         <Fact label="Each use">Is kept in the history, with whatever Watchbill saves for Undo.</Fact>
       </Facts>
     </Confirm>

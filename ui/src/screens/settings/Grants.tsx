@@ -37,7 +37,7 @@ export function Grants(): ReactElement {
 }
 
 export function PermitLine({
-  permit: { rule, act, branches, is_confined },
+  permit: { rule, act, branches, is_confined, targets = [] },
 }: {
   permit: Permit;
 }): ReactElement {
@@ -46,7 +46,14 @@ export function PermitLine({
       <strong title={rule}>
         <Verbatim text={act} />
       </strong>
-      {is_confined ? "on" : "whatever it is aimed at, while on"}
+      {targets.length > 0 && "by"}
+      {targets.map((target) => (
+        <code key={target}>
+          <Verbatim text={target} />
+        </code>
+      ))}
+      {!is_confined && targets.length === 0 && "names no target, so it allows nothing"}
+      {is_confined ? "on" : "while on"}
       {branches.map((branch) => (
         <code key={branch}>
           <Verbatim text={branch} />
