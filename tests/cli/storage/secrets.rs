@@ -41,6 +41,10 @@ fn a_command_and_a_commits_subject_are_masked_wherever_they_go() {
     assert_eq!(decision(&agent.shell(&command)), "deny");
     assert_eq!(card(&world).detail, "DB_PASS=[masked] git push --force \"$(cat remote)\"");
     crate::approvals::press(&world, &window, true, None);
+    agent.shell(&format!("mysql -p{PLAIN} -h db -e 'DROP TABLE users'"));
+    let asked = card(&world);
+    world.estate().approve_always(&window, &asked.id, &asked.digest, &asked.permits).unwrap();
+    assert_has(format!("{:?}", world.estate().standing_grants().unwrap()), "mysql -p[masked] -h db");
     drop(window);
     let command = format!("curl -u admin:{PLAIN} https://example.com");
     agent.shell(&command);

@@ -84,7 +84,7 @@ impl Aim {
         let settings = self.variables.iter().map(|(name, value)| format!("{name}={} ", quote(value)));
         let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
         let exact = format!("{}{}{notes}", settings.collect::<String>(), self.words);
-        let shown = text::clip(&secret::mask(&exact), SHOWN_BYTES);
+        let shown = text::clip(&secret::mask_command(&exact), SHOWN_BYTES);
         // Two targets can differ only in what is masked or cut off.
         if shown == exact { exact } else { format!("{shown} #{}", &Digest::of(&exact).as_str()[..12]) }
     }
