@@ -53,7 +53,7 @@ export interface Reply {
 /** A reply, or a way to make one from what the model has been sent. */
 export type Move = Reply | ((request: ModelRequest) => Reply);
 /** The CLI waits for as long as it takes. */
-type LateMove = (request: ModelRequest) => Promise<Reply>;
+export type LateMove = (request: ModelRequest) => Promise<Reply>;
 
 export const say = (text: string): Reply => ({ text });
 export const call = (name: string, input: object): Reply => ({ tool: { name, input } });

@@ -9,6 +9,7 @@
 import {
   call,
   conversation,
+  type LateMove,
   type ModelRequest,
   type ModelServer,
   type Move,
@@ -32,7 +33,7 @@ export class Workers {
   private readonly attempts = new Map<string, Script>();
 
   constructor(model: ModelServer) {
-    model.scriptOn(PROMPT, ...Array<Move>(MOST_REPLIES).fill((request) => this.reply(request)));
+    model.scriptOn(PROMPT, ...Array<LateMove>(MOST_REPLIES).fill(async (request) => this.reply(request)));
   }
 
   /** The worker claims the task, with the digest that it was sent, and then makes these moves. */
