@@ -60,8 +60,9 @@ fn the_manuals_capability_table_is_what_the_adapters_declare() {
 #[test]
 fn doctor_prints_the_table() {
     let printed = World::new().text(&["doctor"]);
-    let lanes = printed.lines().find(|line| line.starts_with("Lanes")).unwrap();
-    assert!(lanes.contains("Yes") && lanes.ends_with("UNSUPPORTED"), "{lanes}");
+    let row = |name| printed.lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(row("Completion gate").ends_with("Yes") && row("Lanes").contains("Partly"), "{printed}");
+    assert!(row("Lanes").ends_with("UNSUPPORTED"), "{printed}");
 }
 
 #[test]

@@ -53,6 +53,7 @@ fn an_estate_from_before_search_is_indexed_when_it_is_upgraded() {
     let world = World::new();
     world.json(&["log", "Older than the index"]);
     let database = rusqlite::Connection::open(world.site().database()).unwrap();
+    database.execute_batch("ALTER TABLE spend DROP COLUMN parts").unwrap();
     let fifth = include_str!("../../src-tauri/estate/src/store/migrations/5-peers.sql");
     for table in fifth.split(" TABLE ").skip(1).filter_map(|rest| rest.split(' ').next()) {
         database.execute_batch(&format!("DROP TABLE {table}; PRAGMA user_version = 4")).unwrap();

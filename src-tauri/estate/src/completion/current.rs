@@ -29,7 +29,10 @@ impl Estate {
     ) -> Result<()> {
         let (policy, mut looks) = (policy::trusted(&self.db, &project.id)?, BTreeMap::new());
         for session in sessions {
-            let Some(checkout) = session.gate.as_ref().and_then(|gate| gate.checkout.clone()) else {
+            // Format 5 named no checkout. A session that had closed by then keeps its last word.
+            let own = || session.is_live().then(|| session.checkout.clone());
+            let Some(checkout) = session.gate.as_ref().and_then(|gate| gate.checkout.clone().or_else(own))
+            else {
                 continue;
             };
             let look = match looks.entry(checkout.clone()) {

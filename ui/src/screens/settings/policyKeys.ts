@@ -48,6 +48,11 @@ export const POLICY_KEYS: Array<{ table: string; about: string; keys: Key[] }> =
     ],
   },
   {
+    table: "[peers]",
+    about: "Who may reach this project’s sessions",
+    keys: [["across_projects", "false", "Lets other projects’ sessions see and message them."]],
+  },
+  {
     table: "[models]",
     about: "The project’s model for each role",
     keys: [
