@@ -44,7 +44,10 @@ pub fn init(init: &Init) -> Result<Output> {
         return Err(problem);
     }
     lines.extend(estate.harnesses()?.iter().filter_map(|facts| facts.trust_step.map(String::from)));
-    lines.push("Sessions that start in this project from now on appear in the window.".to_owned());
+    match &estate.hooks_off_in(&connected.project)?[..] {
+        [] => lines.push("Sessions that start in this project from now on appear in the window.".to_owned()),
+        off => lines.extend(off.iter().map(|problem| format!("Not guarded: {problem}"))),
+    }
     lines.push("`watchbill import` adds its past ones.".to_owned());
     Output::new(&connected, lines.join("\n"))
 }

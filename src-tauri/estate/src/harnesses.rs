@@ -84,6 +84,12 @@ impl Estate {
         Ok(problems)
     }
 
+    /// Those of them that are a project's own.
+    pub fn hooks_off_in(&self, project: &Project) -> Result<Vec<Error>> {
+        let folders = self.checkouts_in_use(project)?;
+        Ok(chosen(&self.site).into_iter().flat_map(|it| switched_off_in(&self.site, it, &folders)).collect())
+    }
+
     /// The main checkout, and each that a live session is in.
     pub(crate) fn checkouts_in_use(&self, project: &Project) -> Result<BTreeSet<PathBuf>> {
         let sql = "SELECT DISTINCT doc ->> 'checkout' FROM sessions WHERE live = 1 AND project = ? AND json_valid(doc)";

@@ -136,3 +136,15 @@ fn where_a_start_up_file_can_spoil_what_is_printed_a_refusal_is_an_exit_status_t
     world.write(world.home.join(".profile"), "echo Welcome\n");
     assert_has(doctor(&world, "WARN"), "Your shell prints \"Welcome\"");
 }
+
+#[test]
+fn neither_init_nor_status_passes_over_hooks_that_are_off() {
+    let world = World::new();
+    world.write(".claude/settings.local.json", r#"{"disableAllHooks":true}"#);
+    assert_has(world.text(&["init"]), "Not guarded: Claude Code runs without");
+    let status = world.json(&["status"]);
+    assert_eq!(status["standing"], "BLOCKED");
+    assert_has(status["uncertain"].to_string(), "disableAllHooks");
+    world.json(&["disconnect"]);
+    assert_has(text(&world.json(&["status"])["next"]["text"]), "disconnected");
+}

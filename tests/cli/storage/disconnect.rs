@@ -142,3 +142,14 @@ fn a_project_that_is_gone_can_be_disconnected_and_one_that_moved_meanwhile_comes
     assert_eq!(world.json(&["init"])["project"]["root"], json!(world.repo));
     assert_eq!(world.column("ledger", "text"), ["before"]);
 }
+
+#[test]
+fn a_session_that_is_watched_again_keeps_its_project_from_being_forgotten() {
+    let world = World::new();
+    let agent = world.agent("a");
+    world.json(&["disconnect"]);
+    world.json(&["init"]);
+    assert_has(world.refusal(&["forget", "--yes"])["message"].to_string(), "is still open");
+    drop(agent);
+    world.json(&["forget", "--yes"]);
+}

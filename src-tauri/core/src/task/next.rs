@@ -181,8 +181,13 @@ pub fn most_pressing(all: impl Iterator<Item = Next>) -> Next {
 }
 
 /// What keeps the work from closing although no task is left. The turn in which `asker` asks does not count.
-pub fn besides_tasks(live: &[Session], asker: Option<&SessionId>) -> Option<(Standing, Next)> {
-    let those = |is: &dyn Fn(&Session) -> bool| live.iter().filter(|it| is(it)).count();
+/// `gone` are closed sessions whose checks are still the last word on their checkouts.
+pub fn besides_tasks(
+    live: &[Session],
+    gone: &[Session],
+    asker: Option<&SessionId>,
+) -> Option<(Standing, Next)> {
+    let those = |is: &dyn Fn(&Session) -> bool| live.iter().chain(gone).filter(|it| is(it)).count();
     let with_gate = |state| {
         those(&|it| {
             it.gate.as_ref().is_some_and(|gate| gate.state == state) && !it.is_fenced(FenceKind::Archived)
@@ -196,6 +201,13 @@ pub fn besides_tasks(live: &[Session], asker: Option<&SessionId>) -> Option<(Sta
         (working, "session", "still at work", running, Party::Worker),
         (with_gate(GateState::Running), "session", "still being checked", running, Party::Watchbill),
         (with_gate(GateState::Red), "session", "left on a failing check", blocked, Party::Owner),
+        (
+            with_gate(GateState::Unknown) + with_gate(GateState::Stale),
+            "session",
+            "not known to pass the checks",
+            (Standing::Done, Action::Nothing),
+            Party::Watchbill,
+        ),
     ]
     .into_iter()
     .find(|(count, ..)| *count > 0)?;

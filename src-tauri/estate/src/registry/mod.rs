@@ -133,7 +133,7 @@ pub(crate) fn seen_since(db: &Db, project: &ProjectId, start: Timestamp) -> Resu
 }
 
 /// Newest first.
-fn recently_closed(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
+pub(crate) fn recently_closed(db: &Db, project: &ProjectId) -> Result<Vec<Session>> {
     db.all(
         &format!("{SELECT} WHERE live = 0 AND project = ? ORDER BY rowid DESC LIMIT 20"),
         [project.as_str()],

@@ -8,8 +8,14 @@ use std::{
 use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
-    Code, Error, Result, id::ProjectId, ledger::WATCHBILL, message::Message, notice::Parcel,
-    project::Project, task::Task,
+    Code, Error, Result,
+    id::ProjectId,
+    ledger::WATCHBILL,
+    message::Message,
+    notice::Parcel,
+    project::Project,
+    session::{Ending, Session},
+    task::Task,
 };
 
 use super::scrub::{self, Scrub};
@@ -149,7 +155,14 @@ impl Estate {
     }
 
     fn must_be_at_rest(&self, project: &Project) -> Result<()> {
-        let live = registry::live_in(&self.db, &project.id)?;
+        let mut live = registry::live_in(&self.db, &project.id)?;
+        // One that a disconnection closed is guarded again from its next hook.
+        let is_back = |it: &Session| {
+            !project.disconnected
+                && it.ending == Some(Ending::Disconnected)
+                && it.process.is_some_and(process::is_alive)
+        };
+        live.extend(registry::recently_closed(&self.db, &project.id)?.into_iter().filter(is_back));
         let unreadable = registry::unreadable_live(&self.db)?;
         let tasks: Vec<Task> =
             self.db.docs("SELECT doc FROM tasks WHERE busy = 1 AND project = ?", [project.id.as_str()])?;

@@ -1,5 +1,7 @@
 //! `status` and `recover`: where a project's work stands, from stored state alone.
 
+use std::{cmp::Reverse, collections::BTreeSet};
+
 use serde::Serialize;
 use specta::Type;
 use watchbill_core::{
@@ -7,6 +9,7 @@ use watchbill_core::{
     completion::GateState,
     id::{ProjectId, SessionId},
     lease::{Lease, LeaseState},
+    project::Project,
     session::{self, Health, Session},
     task::{
         Delivery, Task, TaskState,
@@ -19,7 +22,7 @@ use super::{TaskSummary, change_lease, last_attempt, load, pin, save};
 use crate::{
     Estate,
     registry::{self, Caller},
-    store::Keep,
+    store::{Db, Keep},
 };
 
 #[derive(Debug, Serialize, Type)]
@@ -58,7 +61,8 @@ impl Estate {
         self.settle()?;
         let project = &caller.project.id;
         let (mut live, mut tasks) = (registry::live_in(&self.db, project)?, self.tasks(Some(project))?);
-        self.update_gates(&caller.project, &mut live)?;
+        let mut gone = last_checked(&self.db, project, &live)?;
+        self.update_gates(&caller.project, live.iter_mut().chain(&mut gone))?;
         tasks.retain(|task| task.standing != Standing::Done);
         for task in tasks.iter_mut().filter(|task| task.state == TaskState::Audited) {
             *task = self.task(project, task.id.as_str())?.summary;
@@ -66,13 +70,15 @@ impl Estate {
         let mut leases = self.leases(Some(project))?;
         leases.retain(|lease| !lease.holds.is_empty());
         let (mut read_back, mut uncertain) = (Vec::new(), Vec::new());
-        for session in &live {
-            read_back.push(format!("{}: its last hook came at {}", session.title, session.last_seen_at));
+        for session in live.iter().chain(&gone) {
             if let Some(gate) = &session.gate {
                 let is_known = matches!(gate.state, GateState::Green | GateState::Red | GateState::NotEarned);
                 let list = if is_known { &mut read_back } else { &mut uncertain };
                 list.push(format!("{}: its checks are {}", session.title, gate.line()));
             }
+        }
+        for session in &live {
+            read_back.push(format!("{}: its last hook came at {}", session.title, session.last_seen_at));
             let unknowns = [
                 (session.status == session::Status::Unknown, "whether it still runs"),
                 (matches!(session.health, Health::Unknown | Health::Unsupported), "its health"),
@@ -102,16 +108,20 @@ impl Estate {
             tasks.iter().map(|task| task.standing).min().unwrap_or(Standing::Done),
             next::most_pressing(tasks.iter().map(|task| task.next.clone())),
         );
-        let besides = next::besides_tasks(&live, caller.actor.session()).filter(|_| tasks.is_empty());
+        let besides = next::besides_tasks(&live, &gone, caller.actor.session()).filter(|_| tasks.is_empty());
         let (mut standing, mut next) = besides.unwrap_or(by_tasks);
-        if let Some(error) = self.unreadable_work(project) {
-            uncertain.push(error.message);
-            // What can't be read is not known to be done.
+        // What can't be seen is not known to be done.
+        for (error, text) in self.blind_spots(&caller.project)? {
+            uncertain.push(error);
             if standing == Standing::Done {
-                let text = "A task or a session can't be read. Run `watchbill doctor`".to_owned();
                 standing = Standing::Blocked;
-                next =
-                    Next { task: None, action: Action::Decide, who: Party::Owner, text, needs_owner: true };
+                next = Next {
+                    task: None,
+                    action: Action::Decide,
+                    who: Party::Owner,
+                    text: text.to_owned(),
+                    needs_owner: true,
+                };
             }
         }
         Ok(Situation {
@@ -125,6 +135,22 @@ impl Estate {
             read_back,
             uncertain,
         })
+    }
+
+    /// What keeps Watchbill from seeing all of a project's work, each with what to do about it.
+    fn blind_spots(&self, project: &Project) -> Result<Vec<(String, &'static str)>> {
+        if project.disconnected {
+            let what = format!("{} is disconnected, so nothing in it is seen", project.name);
+            return Ok(vec![(what, "The project is disconnected. `watchbill init` connects it again")]);
+        }
+        let off = self
+            .hooks_off_in(project)?
+            .into_iter()
+            .map(|it| (it.message, "Some hooks are off. Run `watchbill doctor`"));
+        let unread = self
+            .unreadable_work(&project.id)
+            .map(|it| (it.message, "A task or a session can't be read. Run `watchbill doctor`"));
+        Ok(unread.into_iter().chain(off).collect())
     }
 
     /// Why an open task or a live session is left out, if one is.
@@ -174,6 +200,16 @@ impl Estate {
         })?;
         Ok(format!("Released the lease of the dead worker of {}. {kept}", seen.id))
     }
+}
+
+/// For each checkout in which no live session has been checked, the closed one that was checked last.
+fn last_checked(db: &Db, project: &ProjectId, live: &[Session]) -> Result<Vec<Session>> {
+    let mut covered: BTreeSet<_> =
+        live.iter().filter(|it| it.gate.is_some()).map(|it| it.checkout.clone()).collect();
+    let mut closed = registry::recently_closed(db, project)?;
+    closed.sort_by_key(|it| Reverse(it.gate.as_ref().map(|gate| gate.at)));
+    closed.retain(|it| it.gate.is_some() && it.checkout.is_dir() && covered.insert(it.checkout.clone()));
+    Ok(closed)
 }
 
 fn identity(session: Session) -> Identity {
