@@ -23,6 +23,7 @@ mod sql;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::shell::{self, Command, Folder, GitReader, Limit, Options, Script, Word};
@@ -73,15 +74,20 @@ pub struct Place {
 }
 
 /// A rule from the project's policy. It can only tighten.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ProjectRule {
+    /// The program’s name.
     pub program: String,
-    /// All must be among the arguments.
+    /// All must be among its arguments.
     #[serde(default)]
     pub args: Vec<String>,
+    /// "ask" or "deny".
+    #[schemars(extend("enum" = ["ask", "deny"]))]
     pub verdict: Verdict,
+    /// Why it is stopped.
     pub reason: String,
+    /// What to do instead.
     #[serde(default)]
     pub safer: Option<String>,
 }

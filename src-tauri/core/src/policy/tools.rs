@@ -1,17 +1,24 @@
 //! The policy's rules for MCP tools.
 
 use globset::Glob;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Filled, Policy};
 use crate::gate::{Judgement, Verdict};
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ToolRule {
+    /// A glob over server/tool, such as "github/merge_*", for every harness.
+    #[schemars(with = "String")]
     pub name: ToolName,
+    /// "ask" or "deny".
+    #[schemars(extend("enum" = ["ask", "deny"]))]
     pub verdict: Verdict,
+    /// Why it is stopped.
     pub reason: Filled,
+    /// What to do instead.
     pub safer: Option<Filled>,
 }
 

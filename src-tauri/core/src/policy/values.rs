@@ -1,14 +1,16 @@
 //! Values that check themselves as they are read, so that a mistake is reported at its own line.
 
 use globset::{GlobBuilder, GlobSet};
-use serde::{Deserialize, Deserializer, de::Error as _};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 
 /// With the packet, the laws must fit in one hook reply.
 const LAWS_BYTES: usize = 1500;
 const MOST_LAWS: usize = 12;
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "i64")]
+#[schemars(inline, extend("minimum" = LEAST, "maximum" = MOST))]
 pub struct Within<const LEAST: u32, const MOST: u32>(pub u32);
 
 impl<const LEAST: u32, const MOST: u32> TryFrom<i64> for Within<LEAST, MOST> {
@@ -21,7 +23,7 @@ impl<const LEAST: u32, const MOST: u32> TryFrom<i64> for Within<LEAST, MOST> {
 }
 
 /// Text that is not blank, without the space around it.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Filled(pub String);
 
@@ -40,7 +42,7 @@ impl std::fmt::Display for Filled {
 }
 
 /// What a check must do in order to pass.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "it should be an exit status from 0 to 255, or text that the output must hold")]
 pub enum Expect {
     Status(u8),
@@ -56,7 +58,7 @@ impl Default for Expect {
 
 /// Globs from the top of a checkout. As in `.gitignore`, one with no slash matches at any depth, and a folder
 /// stands for all that is in it. One that starts with `!` leaves out what it matches, and the last match decides.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "Vec<String>")]
 pub struct Paths(Vec<String>);
 

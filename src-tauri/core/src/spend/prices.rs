@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::usage::{Counts, Part, Speed, Tally};
@@ -59,17 +60,22 @@ impl Rates {
 }
 
 /// A policy's price, in dollars for a million tokens. It holds for every day, speed and size of prompt.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
+    /// Tokens sent. A price holds for every size of prompt and every speed.
     #[serde(deserialize_with = "amount")]
     pub input: f64,
+    /// Tokens received.
     #[serde(deserialize_with = "amount")]
     pub output: f64,
+    /// Tokens written to the prompt cache. Left out, it is 1.25 × input.
     #[serde(default, deserialize_with = "amount")]
     pub cache_write: Option<f64>,
+    /// Those written to it for an hour. Left out, it is 1.6 × cache_write.
     #[serde(default, deserialize_with = "amount")]
     pub cache_write_1h: Option<f64>,
+    /// Tokens read from it. Left out, it is 0.1 × input.
     #[serde(default, deserialize_with = "amount")]
     pub cache_read: Option<f64>,
 }
