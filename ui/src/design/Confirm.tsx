@@ -1,6 +1,5 @@
+import { useMutation } from "@tanstack/react-query";
 import type { ReactElement, ReactNode } from "react";
-import type { Reply } from "../estate/refusal";
-import { useCommand } from "../estate/useCommand";
 import { Button } from "./Button";
 import { Dialog, type DialogProps } from "./Dialog";
 import { Failure } from "./Failure";
@@ -14,7 +13,7 @@ interface ConfirmProps<Data> extends Omit<DialogProps, "footer" | "onSubmit"> {
   disabledBecause?: string | false;
   /** Shown while a long command runs. */
   doing?: string;
-  command: () => Promise<Reply<Data>>;
+  command: () => Promise<Data>;
   onDone?: (data: Data) => void;
   /** Goes beside the buttons. */
   option?: ReactNode;
@@ -34,13 +33,12 @@ export function Confirm<Data>({
   ...dialog
 }: ConfirmProps<Data>): ReactElement {
   // What follows is part of the command, since the event that it causes can unmount this dialog first.
-  const run = useCommand(async () => {
-    const reply = await command();
-    if (reply.status === "ok") {
+  const run = useMutation({
+    mutationFn: async () => {
+      const data = await command();
       dialog.onClose();
-      onDone?.(reply.data);
-    }
-    return reply;
+      onDone?.(data);
+    },
   });
   const footer = (
     <>

@@ -1,6 +1,5 @@
 import { CircleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { RefusalError } from "../estate/refusal";
 import { Notice } from "./Notice";
 import { Prose } from "./Prose";
 
@@ -9,7 +8,7 @@ export function Failure({
   error,
   actions,
 }: {
-  error: Error | null;
+  error: (Error & { hint?: string }) | null;
   actions?: ReactNode;
 }): ReactElement | null {
   if (!error) return null;
@@ -18,7 +17,7 @@ export function Failure({
       <strong>
         <Prose text={error.message} />
       </strong>
-      {error instanceof RefusalError && error.hint && (
+      {error.hint && (
         <p>
           <Prose text={error.hint} />
         </p>

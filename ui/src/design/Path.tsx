@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useOverview } from "../estate/queries";
+import { useOverview } from "../estate/projects";
 import { Verbatim } from "./Verbatim";
 
 /** A path, with the home folder written as `~`. */

@@ -1,10 +1,14 @@
 import type { QueryClient } from "@tanstack/react-query";
-import { TASKS } from "./boardQueries";
-import { LAUNCHES, LEASES } from "./checkoutQueries";
-import { HANDOFFS } from "./handoffQueries";
-import { OVERLAPS } from "./peerQueries";
-import { FAULTS, INBOX, OVERVIEW, SESSIONS } from "./queries";
-import { LANES } from "./sessionQueries";
+import { LEASES } from "./checkouts";
+import { FAULTS } from "./faults";
+import { HANDOFFS } from "./handoffs";
+import { INBOX } from "./inbox";
+import { LANES } from "./lanes";
+import { LAUNCHES } from "./launches";
+import { OVERLAPS } from "./peers";
+import { OVERVIEW } from "./projects";
+import { SESSIONS } from "./sessions";
+import { TASKS } from "./tasks";
 
 /** Asks at once for what the first screen shows, so that it is drawn once. Only the sessions are worth waiting for. */
 export async function readOpening(client: QueryClient): Promise<void> {

@@ -1,9 +1,8 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { type Reply, unwrap } from "./refusal";
 
-/** Runs a command that changes something. What it changed reaches the screen by event, as any other change does. */
+/** Runs an action that changes something. What it changed reaches the screen by event, as any other change does. */
 export function useCommand<Data, Input = void>(
-  command: (input: Input) => Promise<Reply<Data>>,
+  command: (input: Input) => Promise<Data>,
 ): UseMutationResult<Data, Error, Input> {
-  return useMutation({ mutationFn: (input: Input) => unwrap(command(input)) });
+  return useMutation({ mutationFn: (input: Input) => command(input) });
 }

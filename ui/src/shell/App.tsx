@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
-import { commands } from "../bindings";
 import { KEYS } from "../design/keys";
 import { useKeys } from "../design/useKeys";
-import { useOverview } from "../estate/queries";
+import { quit } from "../estate/desktop";
+import { useOverview } from "../estate/projects";
 import { later } from "./later";
 import { Shell } from "./Shell";
 import { Unavailable } from "./Unavailable";
@@ -11,7 +11,7 @@ const FirstRun = later((rest) => rest.FirstRun);
 
 export function App(): ReactElement | null {
   const { data, error, refetch } = useOverview();
-  useKeys([KEYS.anywhere.quit], () => commands.quit());
+  useKeys([KEYS.anywhere.quit], quit);
   if (error) return <Unavailable error={error} onRetry={refetch} />;
   if (!data) return null;
   if (data.projects.length === 0 && !data.demo) return <FirstRun />;

@@ -2,7 +2,7 @@ import { FlaskConical } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
-import { useDemoSwitch } from "../estate/useDemoSwitch";
+import { useDemoSwitch } from "../estate/desktop";
 
 export function DemoLabel(): ReactElement {
   const demo = useDemoSwitch();

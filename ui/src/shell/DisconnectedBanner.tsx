@@ -1,14 +1,15 @@
 import { Unplug } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Project } from "../bindings";
+import type { Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
+import { reconnectProject } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 
 /** With nothing in view that is watched, a quiet screen would pass for quiet agents. */
 export function DisconnectedBanner({ projects }: { projects: Project[] }): ReactElement | null {
-  const connect = useCommand(commands.reconnectProject);
+  const connect = useCommand(reconnectProject);
   const [first, second] = projects;
   if (!first || projects.some((project) => !project.disconnected)) return null;
   return (

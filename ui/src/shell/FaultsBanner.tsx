@@ -1,18 +1,17 @@
 import { CircleAlert } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands } from "../bindings";
 import { Ago } from "../design/Ago";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
 import { Prose } from "../design/Prose";
-import { useFaults } from "../estate/queries";
+import { dismissFaults, useFaults } from "../estate/faults";
 import { useCommand } from "../estate/useCommand";
 
 /** Watchbill's own failures. Hooks stay quiet about them so as not to disturb an agent, so this is where they show. */
 export function FaultsBanner(): ReactElement | null {
   const { data = [], error, refetch } = useFaults();
-  const dismiss = useCommand(commands.dismissFaults);
+  const dismiss = useCommand(dismissFaults);
   const [expanded, setExpanded] = useState(false);
   if (data.length === 0) return <Failure error={error} />;
 

@@ -1,12 +1,12 @@
 import { History } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Import, type Project } from "../bindings";
+import type { Import, Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
 import { Prose } from "../design/Prose";
 import { Verbatim } from "../design/Verbatim";
-import { useImports } from "../estate/historyQueries";
+import { cancelImport, dismissImport, importHistory, useImports } from "../estate/history";
 import { RefusalError } from "../estate/refusal";
 import { useCommand } from "../estate/useCommand";
 import { plural } from "../text/plural";
@@ -27,9 +27,9 @@ export function ImportBanner({ projects }: { projects: Project[] }): ReactElemen
 
 function Progress({ of, name = "" }: { of: Import; name?: string }): ReactElement {
   const { project, state, total, done, skipped, unplaced, gone, problem } = of;
-  const cancel = useCommand(commands.cancelImport);
-  const dismiss = useCommand(commands.dismissImport);
-  const again = useCommand(commands.importHistory);
+  const cancel = useCommand(cancelImport);
+  const dismiss = useCommand(dismissImport);
+  const again = useCommand(importHistory);
   const wasCancelled = again.error instanceof RefusalError && again.error.code === "stale";
   const actions =
     state === "RUNNING" ? (

@@ -1,16 +1,17 @@
 import { ChevronsUpDown, Eye, EyeOff, Folder, Layers, Plus, Unplug } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Overview, type Project } from "../bindings";
+import type { Overview, Project } from "../bindings";
 import { Failure } from "../design/Failure";
 import { Logo } from "../design/Logo";
 import { Menu, MenuItem, MenuSeparator } from "../design/Menu";
+import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 import { useNavigation } from "./place";
 
 export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElement {
   const { place, go, projects } = useNavigation();
   const toggleWatchOnly = useCommand((project: Project) =>
-    commands.setProjectWatchOnly(project.id, !project.watch_only),
+    setProjectWatchOnly(project.id, !project.watch_only),
   );
   const only = projects.length === 1 ? projects[0] : undefined;
   const several = overview.projects.length > 1;

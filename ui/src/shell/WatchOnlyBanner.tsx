@@ -1,14 +1,15 @@
 import { Eye } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Project } from "../bindings";
+import type { Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
+import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 
 /** Stays on every screen, and can't be dismissed, for as long as a project's gates are off. */
 export function WatchOnlyBanner({ projects }: { projects: Project[] }): ReactElement {
-  const end = useCommand((project: string) => commands.setProjectWatchOnly(project, false));
+  const end = useCommand((project: string) => setProjectWatchOnly(project, false));
   return (
     <>
       {projects

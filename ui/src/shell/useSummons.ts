@@ -1,19 +1,11 @@
 import { useEffect } from "react";
-import { commands, type Destination, events } from "../bindings";
-import { unwrap } from "../estate/refusal";
+import type { Destination } from "../bindings";
+import { onSummons } from "../estate/desktop";
 import type { Navigation, Place } from "./place";
 
-/** Goes where a clicked notification or the tray's menu leads, even if that click is what opened the window. */
+/** Goes where a clicked notification or the tray's menu leads. */
 export function useSummons(go: Navigation["go"]): void {
-  useEffect(() => {
-    async function follow(): Promise<void> {
-      const destination = await unwrap(commands.takeDestination());
-      if (destination) go({ dialog: null, ...placeOf(destination) });
-    }
-    const listening = events.summoned.listen(follow);
-    listening.then(follow);
-    return () => void listening.then((stop) => stop());
-  }, [go]);
+  useEffect(() => onSummons((destination) => go({ dialog: null, ...placeOf(destination) })), [go]);
 }
 
 function placeOf(destination: Destination): Partial<Place> {

@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
-import { open } from "@tauri-apps/plugin-dialog";
 import { ArrowLeft, FolderOpen } from "lucide-react";
 import { type ReactElement, useId, useRef, useState } from "react";
-import { commands, type Harness, type Project } from "../../bindings";
+import type { Harness, Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
-import { useFoundProjects } from "../../estate/historyQueries";
-import { unwrap } from "../../estate/refusal";
+import { chooseFolder, connectProject } from "../../estate/connecting";
+import { importHistory, useFoundProjects } from "../../estate/history";
+import { setSharesFiles } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
 import { FoundProjects } from "./FoundProjects";
@@ -29,14 +29,14 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
     .filter(({ harness, problem, is_suggested }) => !problem && (ticks[harness] ?? is_suggested))
     .map(({ harness }) => harness);
   const connect = useCommand(async (folder: string) => {
-    const reply = await commands.connect(folder, chosen);
-    if (shares && reply.status === "ok") await unwrap(commands.setSharesFiles(reply.data.id, true));
+    const project = await connectProject(folder, chosen);
+    if (shares) await setSharesFiles(project.id, true);
     // It outlasts this form, and its banner tells how it goes.
-    if (imports && plan?.past_sessions && reply.status === "ok") commands.importHistory(reply.data.id);
-    return reply;
+    if (imports && plan?.past_sessions) importHistory(project.id).catch(() => {});
+    return project;
   });
   const browse = useMutation({
-    mutationFn: () => open({ directory: true, title: "Choose a project folder" }),
+    mutationFn: chooseFolder,
     onSuccess: (picked) => picked && setTyped(picked),
   });
 

@@ -3,7 +3,7 @@ import type { ReactElement } from "react";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Logo } from "../../design/Logo";
-import { useDemoSwitch } from "../../estate/useDemoSwitch";
+import { useDemoSwitch } from "../../estate/desktop";
 import { FaultsBanner } from "../../shell/FaultsBanner";
 import { ConnectForm } from "./ConnectForm";
 import "./connect.css";

@@ -1,15 +1,14 @@
 import { History } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
-import { useImports } from "../../estate/historyQueries";
+import { importHistory, useImports } from "../../estate/history";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 
 export function ImportButton({ project }: { project: string }): ReactElement {
   const latest = useImports().data?.find((each) => each.project === project);
-  const { mutate, error } = useCommand(commands.importHistory);
+  const { mutate, error } = useCommand(importHistory);
   // The banner tells of a cancel, and of a failure that could be stored.
   const isTold = latest?.problem || (error instanceof RefusalError && error.code === "stale");
   return (

@@ -1,7 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { type ConnectPlan, commands } from "../../bindings";
-import { unwrap } from "../../estate/refusal";
+import type { ConnectPlan } from "../../bindings";
+import { useConnectPlan } from "../../estate/connecting";
 
 const TYPING_PAUSE = 250;
 
@@ -20,15 +19,7 @@ export function usePlan(folder: string): Planned {
     return () => clearTimeout(timer);
   }, [folder]);
 
-  const query = useQuery({
-    queryKey: ["plan", settled],
-    queryFn: () => unwrap(commands.planConnect(settled)),
-    enabled: settled !== "",
-    placeholderData: keepPreviousData,
-    // No event tells of an edit to the owner's settings, so a plan is never reused.
-    staleTime: 0,
-    gcTime: 0,
-  });
+  const query = useConnectPlan(settled);
   if (!folder) return { plan: undefined, error: null, current: true };
   return {
     plan: query.error ? undefined : query.data,

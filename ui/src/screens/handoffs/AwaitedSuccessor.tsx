@@ -1,11 +1,12 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Handoff } from "../../bindings";
+import type { Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
-import { useLaunches } from "../../estate/checkoutQueries";
+import { chooseSuccessor } from "../../estate/handoffEdits";
+import { useLaunches } from "../../estate/launches";
 import { useCommand } from "../../estate/useCommand";
 import { LaunchStatus } from "../sessions/launch/LaunchStatus";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
@@ -37,7 +38,7 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
 
 function ChooseAgain({ handoff }: { handoff: Handoff }): ReactElement {
   const [heir, setHeir] = useHeir(handoff);
-  const choose = useCommand(() => commands.chooseSuccessor(handoff.id, heir));
+  const choose = useCommand(() => chooseSuccessor(handoff.id, heir));
   return (
     <>
       <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
-import { commands, type Handoff } from "../../bindings";
+import type { Handoff } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
+import { cancelHandoff } from "../../estate/handoffEdits";
 
 interface CancelDialogProps {
   handoff: Handoff;
@@ -15,7 +16,7 @@ export function CancelDialog({ handoff, label, onClose }: CancelDialogProps): Re
       confirm={label}
       decline="Keep it"
       danger
-      command={() => commands.cancelHandoff(handoff.id)}
+      command={() => cancelHandoff(handoff.id)}
       onClose={onClose}
     >
       <p>

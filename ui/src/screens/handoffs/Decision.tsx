@@ -1,9 +1,10 @@
 import { CircleAlert, Lock } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Handoff } from "../../bindings";
+import type { Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
+import { approveRotation, sealHandoff } from "../../estate/handoffEdits";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
@@ -15,7 +16,7 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
   const [heir, setHeir] = useHeir(handoff);
   const decide = useCommand(async (act: "seal" | "approve") => {
     const digest = await edits.flush();
-    return act === "seal" ? commands.sealHandoff(id, digest) : commands.approveRotation(id, digest, heir);
+    return act === "seal" ? sealHandoff(id, digest) : approveRotation(id, digest, heir);
   });
   const approved = decide.isSuccess && decide.variables === "approve";
   const excess = words > most_words && `${plural(words - most_words, "word")} too long`;

@@ -1,6 +1,6 @@
 import { ArrowRight, ArrowRightLeft, ChevronDown } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type HandoffSummary, type Session } from "../../bindings";
+import type { HandoffSummary, Session } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
@@ -10,8 +10,8 @@ import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useHandoffs } from "../../estate/handoffQueries";
-import { useSessions } from "../../estate/queries";
+import { draftHandoff, useHandoffs } from "../../estate/handoffs";
+import { useSessions } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { STATUSES } from "../sessions/status";
@@ -23,7 +23,7 @@ export function HandoffList(): ReactElement {
   const inView = ({ project }: { project: string }): boolean => projects.some(({ id }) => id === project);
   const { data, error } = useHandoffs();
   const sessions = useSessions().data?.filter(inView) ?? [];
-  const draft = useCommand(commands.draftHandoff);
+  const draft = useCommand(draftHandoff);
   const handoffs = data?.filter(inView);
   const sources = sessions
     .filter(({ fence }) => !fence)

@@ -1,7 +1,6 @@
-import { save } from "@tauri-apps/plugin-dialog";
 import { ArrowLeft, Check, Download } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type Handoff } from "../../bindings";
+import type { Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
@@ -9,8 +8,8 @@ import { Page } from "../../design/Page";
 import { Path } from "../../design/Path";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useHandoff } from "../../estate/handoffQueries";
-import type { Reply } from "../../estate/refusal";
+import { exportHandoff } from "../../estate/handoffEdits";
+import { useHandoff } from "../../estate/handoffs";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { CancelDialog } from "./CancelDialog";
@@ -44,13 +43,9 @@ function Composer({ handoff, readError }: { handoff: Handoff; readError: Error |
   const { id, state, steps } = handoff;
   const edits = useEdits(handoff);
   const [cancelling, setCancelling] = useState(false);
-  const exporting = useCommand(async (): Promise<Reply<string | null>> => {
+  const exporting = useCommand(async () => {
     await edits.flush();
-    const filters = [{ name: "Markdown", extensions: ["md"] }];
-    const path = await save({ title: "Export the handoff", defaultPath: "handoff.md", filters });
-    if (!path) return { status: "ok", data: null };
-    const reply = await commands.exportHandoff(id, path);
-    return reply.status === "ok" ? { status: "ok", data: path } : reply;
+    return exportHandoff(id);
   });
   const cancel = steps.approved ? "Cancel rotation" : "Cancel handoff";
 

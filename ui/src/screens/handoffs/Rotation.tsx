@@ -5,7 +5,7 @@ import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
-import { useSessions } from "../../estate/queries";
+import { useSessions } from "../../estate/sessions";
 import { useNavigation } from "../../shell/place";
 import { shortThread } from "../sessions/status";
 import { AwaitedSuccessor } from "./AwaitedSuccessor";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useHandoffs } from "../../estate/handoffQueries";
+import { useHandoffs } from "../../estate/handoffs";
 import { isOver } from "./StateBadge";
 
 /** A stalled rotation has no card in the Inbox, and nobody does its work until the owner acts. */

@@ -1,8 +1,8 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { commands, type Handoff, type Item, type Section, type SectionName } from "../../bindings";
-import { handoffKey } from "../../estate/handoffQueries";
-import { type Reply, unwrap } from "../../estate/refusal";
+import type { Handoff, Item, Section, SectionName } from "../../bindings";
+import { tickHandoff, writeHandoff } from "../../estate/handoffEdits";
+import { draftHandoff, handoffKey } from "../../estate/handoffs";
 import { EditQueue } from "./EditQueue";
 
 const TYPING_PAUSE_MS = 200;
@@ -54,14 +54,9 @@ export function useEdits({ id, source, state, sections, digest }: Handoff): Edit
   /** A failure shows as `error`. */
   const retry = (): void => void flush().catch(() => {});
 
-  function send(
-    thing: string,
-    afterMs: number,
-    command: () => Promise<Reply<Handoff>>,
-    done?: () => void,
-  ): void {
+  function send(thing: string, afterMs: number, command: () => Promise<Handoff>, done?: () => void): void {
     queue.add(thing, async () => {
-      const saved = await unwrap(command());
+      const saved = await command();
       client.setQueryData(handoffKey(saved.id), saved);
       done?.();
       return saved;
@@ -77,15 +72,15 @@ export function useEdits({ id, source, state, sections, digest }: Handoff): Edit
     const forget = (): void => {
       if (localStorage.getItem(unsaved(section)) === text) localStorage.removeItem(unsaved(section));
     };
-    send(`words ${section}`, TYPING_PAUSE_MS, () => commands.writeHandoff(id, section, text), forget);
+    send(`words ${section}`, TYPING_PAUSE_MS, () => writeHandoff(id, section, text), forget);
   }
 
   function tick(key: string, included: boolean): void {
     setTicks((before) => ({ ...before, [key]: included }));
-    send(`tick ${key}`, 0, () => commands.tickHandoff(id, key, included));
+    send(`tick ${key}`, 0, () => tickHandoff(id, key, included));
   }
 
-  const refresh = (): void => send("refresh", 0, () => commands.draftHandoff(source));
+  const refresh = (): void => send("refresh", 0, () => draftHandoff(source));
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: this is for the moment that a draft is opened.
   useEffect(() => {

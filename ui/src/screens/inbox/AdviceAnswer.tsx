@@ -1,7 +1,9 @@
 import type { ReactElement } from "react";
-import { type Approval, commands } from "../../bindings";
+import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { grantAdvice } from "../../estate/advice";
+import { decideRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 
 type Choice = "decline" | "once" | "session";
@@ -9,8 +11,8 @@ type Choice = "decline" | "once" | "session";
 export function AdviceAnswer({ approval: { id, digest, session } }: { approval: Approval }): ReactElement {
   const decide = useCommand<unknown, Choice>((choice) =>
     choice === "session"
-      ? commands.grantAdvice(id, digest)
-      : commands.decide(id, digest, { approve: choice === "once", words: null }),
+      ? grantAdvice(id, digest)
+      : decideRequest(id, digest, { approve: choice === "once", words: null }),
   );
   const sent = (decide.isPending || decide.isSuccess) && "Your answer is on its way";
   return (

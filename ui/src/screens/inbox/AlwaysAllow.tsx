@@ -1,10 +1,11 @@
 import { type ReactElement, useState } from "react";
-import { type Approval, commands, type Permit } from "../../bindings";
+import type { Approval, Permit } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
-import { useOverview } from "../../estate/queries";
+import { approveAlways } from "../../estate/grants";
+import { useOverview } from "../../estate/projects";
 import { PermitLine } from "../settings/Grants";
 
 /** Offers a standing grant, where the request can have one. */
@@ -39,7 +40,7 @@ function GrantDialog({
       title="Always allow this?"
       confirm="Approve and always allow"
       danger
-      command={() => commands.approveAlways(id, digest, permits)}
+      command={() => approveAlways(id, digest, permits)}
       onClose={onClose}
     >
       <Facts>

@@ -1,7 +1,8 @@
 import type { ReactElement } from "react";
-import { type Approval, commands } from "../../bindings";
+import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { decideRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
 import { AlwaysAllow } from "./AlwaysAllow";
@@ -18,9 +19,8 @@ export function Answer({ approval, variant, lateHint }: AnswerProps): ReactEleme
   const { id, session, digest, act, state } = approval;
   const [words, setWords] = useDraft(`answer:${id}`);
   const decide = useCommand(async (approve: boolean) => {
-    const reply = await commands.decide(id, digest, { approve, words: words.trim() || null });
-    if (reply.status === "ok") setWords("");
-    return reply;
+    await decideRequest(id, digest, { approve, words: words.trim() || null });
+    setWords("");
   });
   const sent = (decide.isPending || decide.isSuccess) && "Your answer is on its way";
   return (

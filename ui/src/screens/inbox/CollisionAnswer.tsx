@@ -1,15 +1,16 @@
 import { Files, GitBranchPlus } from "lucide-react";
 import type { ReactElement } from "react";
-import { type Approval, commands, type WayOut } from "../../bindings";
+import type { Approval, WayOut } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { declineRequest, resolveCollision } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 
 export function CollisionAnswer({ approval: { id, digest, subject } }: { approval: Approval }): ReactElement {
   const { go } = useNavigation();
   const settle = useCommand((way: WayOut | null) =>
-    way ? commands.resolveCollision(id, way) : commands.decide(id, digest, { approve: false, words: null }),
+    way ? resolveCollision(id, way) : declineRequest(id, digest),
   );
   const sent = (settle.isPending || settle.isSuccess) && "Your answer is on its way";
   return (

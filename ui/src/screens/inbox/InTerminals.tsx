@@ -2,7 +2,7 @@ import { SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
-import { useSessions } from "../../estate/queries";
+import { useSessions } from "../../estate/sessions";
 import { JumpButton } from "../opener/JumpButton";
 import { Action } from "../sessions/Action";
 

@@ -2,7 +2,7 @@ import { ArrowRight } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
-import { useSessions } from "../../estate/queries";
+import { useSessions } from "../../estate/sessions";
 import { useNavigation } from "../../shell/place";
 import { GateMark } from "../sessions/GateMark";
 import { HealthMark } from "../sessions/HealthMark";

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useInbox } from "../../estate/queries";
+import { useInbox } from "../../estate/inbox";
 
 export function InboxCount(): ReactElement | null {
   const count = useInbox().data?.open.length;

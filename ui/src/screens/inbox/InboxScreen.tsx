@@ -1,11 +1,12 @@
 import type { ReactElement } from "react";
 import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
-import { useInbox, useOverview } from "../../estate/queries";
+import { useInbox } from "../../estate/inbox";
+import { useOverview } from "../../estate/projects";
+import { useCheckedTasks } from "../../estate/tasks";
 import { plural } from "../../text/plural";
 import { byUrgency } from "../tasks/actions";
 import { TaskRows } from "../tasks/TaskRows";
-import { useCheckedTasks } from "../tasks/useCheckedTasks";
 import { Cards } from "./Cards";
 import { History } from "./History";
 import { InTerminals } from "./InTerminals";

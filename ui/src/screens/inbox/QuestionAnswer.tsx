@@ -1,21 +1,18 @@
 import type { ReactElement } from "react";
-import { type Approval, commands } from "../../bindings";
+import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Verbatim } from "../../design/Verbatim";
-import type { Reply } from "../../estate/refusal";
+import { answerQuestion, declineRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
 
 export function QuestionAnswer({ approval: { id, digest, choices } }: { approval: Approval }): ReactElement {
   const [words, setWords] = useDraft(`answer:${id}`);
   const typed = words.trim();
-  const settle = useCommand(async (answer: string | null): Promise<Reply<unknown>> => {
-    const reply = await (answer === null
-      ? commands.decide(id, digest, { approve: false, words: typed || null })
-      : commands.answerQuestion(id, digest, answer));
-    if (reply.status === "ok") setWords("");
-    return reply;
+  const settle = useCommand(async (answer: string | null) => {
+    await (answer === null ? declineRequest(id, digest, typed || null) : answerQuestion(id, digest, answer));
+    setWords("");
   });
   const sent = (settle.isPending || settle.isSuccess) && "Your answer is on its way";
   return (

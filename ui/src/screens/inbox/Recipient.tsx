@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
-import { useMessages } from "../../estate/peerQueries";
+import { useMessages } from "../../estate/peers";
 
 /** Whom a held message is for. The card's own summary names them too, and serves until the message is read. */
 export function Recipient({ approval: { session, subject, summary } }: { approval: Approval }): ReactElement {

@@ -1,15 +1,16 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactElement } from "react";
-import { type Approval, commands } from "../../bindings";
+import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { declineRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 
 /** A rotation is approved only beside the text that it hands over, so the card leads there. */
 export function RotationAnswer({ approval: { id, digest, subject } }: { approval: Approval }): ReactElement {
   const { go } = useNavigation();
-  const decline = useCommand(() => commands.decide(id, digest, { approve: false, words: null }));
+  const decline = useCommand(() => declineRequest(id, digest));
   return (
     <>
       <div className="card-row">

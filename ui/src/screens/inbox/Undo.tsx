@@ -1,6 +1,6 @@
 import { Redo2, TriangleAlert, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
-import { type Approval, commands, type Loss, type Saved } from "../../bindings";
+import type { Approval, Loss, Saved } from "../../bindings";
 import { Button } from "../../design/Button";
 import { CommandLine } from "../../design/CommandLine";
 import { CopyButton } from "../../design/CopyButton";
@@ -8,6 +8,7 @@ import { Fact } from "../../design/Facts";
 import { Failure } from "../../design/Failure";
 import { Prose } from "../../design/Prose";
 import { Verbatim } from "../../design/Verbatim";
+import { undoRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
 import { fullTime } from "../../text/time";
@@ -86,7 +87,7 @@ export function SavedWork({ id, loss, saved, save_failure }: Approval): ReactEle
 }
 
 function UndoButton({ id, saved }: { id: string; saved: Saved }): ReactElement {
-  const undo = useCommand((snapshot: string) => commands.undo(id, snapshot));
+  const undo = useCommand((snapshot: string) => undoRequest(id, snapshot));
   const isUndone = saved.state === "UNDONE";
   return (
     <>

@@ -8,7 +8,8 @@ import { Failure } from "../../design/Failure";
 import { Column, Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useProjectLanes, useSessions, useWholeLane } from "../../estate/queries";
+import { useProjectLanes, useWholeLane } from "../../estate/lanes";
+import { useSessions } from "../../estate/sessions";
 import { shortCount } from "../../text/tokens";
 
 export function Briefs({ project }: { project: string }): ReactElement {

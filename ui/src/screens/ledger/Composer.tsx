@@ -1,9 +1,10 @@
 import { ChevronDown } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type EntryKind } from "../../bindings";
+import type { EntryKind } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Menu, MenuItem } from "../../design/Menu";
+import { addEntry } from "../../estate/ledger";
 import { useCommand } from "../../estate/useCommand";
 import { useDraft } from "../../text/useDraft";
 import { KIND_NAMES, KINDS } from "./kinds";
@@ -12,9 +13,8 @@ export function Composer({ project, onAdded }: { project: string; onAdded: () =>
   const [text, setText] = useDraft(`entry:${project}`);
   const [kind, setKind] = useState<EntryKind>("note");
   const add = useCommand(async () => {
-    const reply = await commands.log(project, kind, text);
-    if (reply.status === "ok") setText("");
-    return reply;
+    await addEntry(project, kind, text);
+    setText("");
   });
   const obstacle = text.trim() === "" ? "Write the entry first" : add.isPending && "Saving";
 

@@ -4,7 +4,7 @@ import { type ReactElement, useEffect, useMemo, useRef } from "react";
 import type { EntryKind } from "../../bindings";
 import { EmptyState } from "../../design/EmptyState";
 import { Unread } from "../../design/Unread";
-import { useLedger } from "../../estate/queries";
+import { useLedger } from "../../estate/ledger";
 import { dayName } from "../../text/time";
 import { useNow } from "../../text/useNow";
 import { EntryRow } from "./EntryRow";

@@ -1,7 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { DraftState } from "../../design/editor/DraftState";
@@ -11,7 +10,7 @@ import { Failure } from "../../design/Failure";
 import { KEYS } from "../../design/keys";
 import { Column, Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
-import { useGoal } from "../../estate/queries";
+import { goalKey, saveGoal, useGoal } from "../../estate/ledger";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 
@@ -20,12 +19,9 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
   const { data: goal, error } = useGoal(project);
   const draft = useFileDraft(`goal:${project}`, goal);
   const save = useCommand(async (text: string) => {
-    const reply = await commands.saveGoal(project, text, draft.editedFrom);
-    if (reply.status === "ok") {
-      client.setQueryData(["goal", project], reply.data);
-      draft.saved(text, reply.data);
-    }
-    return reply;
+    const saved = await saveGoal(project, text, draft.editedFrom);
+    client.setQueryData(goalKey(project), saved);
+    draft.saved(text, saved);
   });
   if (!goal) return <Unread error={error} />;
 

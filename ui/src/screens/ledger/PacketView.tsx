@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { Unread } from "../../design/Unread";
-import { usePacket } from "../../estate/queries";
+import { usePacket } from "../../estate/ledger";
 
 const LENGTHS: Segment<"opening" | "full">[] = [
   { value: "opening", label: "Opening" },

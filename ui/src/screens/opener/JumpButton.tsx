@@ -1,7 +1,8 @@
 import { Check, PanelsTopLeft, SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Session } from "../../bindings";
+import type { Session } from "../../bindings";
 import { Button } from "../../design/Button";
+import { jumpToPane } from "../../estate/desktop";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { JUMP, whyNoPane } from "./openers";
@@ -10,7 +11,7 @@ import { Unopened } from "./Unopened";
 /** Leads to where a session can be typed to: the Terminal tab, or its pane in the owner's own tmux. */
 export function JumpButton({ session }: { session: Session }): ReactElement {
   const { go } = useNavigation();
-  const jump = useCommand(commands.jumpToPane);
+  const jump = useCommand(jumpToPane);
   if (session.terminal) {
     return (
       <Button

@@ -1,9 +1,9 @@
 import { ExternalLink, PanelsTopLeft } from "lucide-react";
 import type { ReactElement } from "react";
-import { type CheckoutOf, commands, type Session } from "../../bindings";
+import type { CheckoutOf, Session } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem } from "../../design/Menu";
-import type { Reply } from "../../estate/refusal";
+import { jumpToPane, openCheckout } from "../../estate/desktop";
 import { useCommand } from "../../estate/useCommand";
 import { JUMP, OPENERS, whyNoPane } from "./openers";
 import { Unopened } from "./Unopened";
@@ -17,7 +17,7 @@ interface OpenMenuProps {
 }
 
 export function OpenMenu({ checkout, name = "the checkout", session }: OpenMenuProps): ReactElement {
-  const { mutate: run, error, reset } = useCommand((command: () => Promise<Reply<unknown>>) => command());
+  const { mutate: run, error, reset } = useCommand((command: () => Promise<unknown>) => command());
   const trigger = (
     <Button variant={session ? "plain" : "quiet"} icon={ExternalLink} aria-label={`Open ${name}`}>
       Open
@@ -27,11 +27,7 @@ export function OpenMenu({ checkout, name = "the checkout", session }: OpenMenuP
     <>
       <Menu trigger={trigger}>
         {OPENERS.map(({ opener, label, icon }) => (
-          <MenuItem
-            key={opener}
-            icon={icon}
-            onSelect={() => run(() => commands.openCheckout(checkout, opener))}
-          >
+          <MenuItem key={opener} icon={icon} onSelect={() => run(() => openCheckout(checkout, opener))}>
             {label}
           </MenuItem>
         ))}
@@ -39,7 +35,7 @@ export function OpenMenu({ checkout, name = "the checkout", session }: OpenMenuP
           <MenuItem
             icon={PanelsTopLeft}
             disabledBecause={whyNoPane(session) || null}
-            onSelect={() => run(() => commands.jumpToPane(session.id))}
+            onSelect={() => run(() => jumpToPane(session.id))}
           >
             {JUMP}
           </MenuItem>

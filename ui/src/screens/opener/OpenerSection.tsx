@@ -1,11 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
-import { commands, type OpenerSettings } from "../../bindings";
+import type { OpenerSettings } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
-import { unwrap } from "../../estate/refusal";
+import { setOpenerCommands, useOpenerSettings } from "../../estate/desktop";
 import { useCommand } from "../../estate/useCommand";
 import "./opener.css";
 
@@ -15,13 +14,7 @@ const FIELDS = [
 ] as const;
 
 export function OpenerSection(): ReactElement {
-  const { data, error } = useQuery({
-    queryKey: ["opener settings"],
-    queryFn: () => unwrap(commands.openerSettings()),
-    // Programs are installed behind the estate's back.
-    staleTime: 0,
-    meta: { topics: ["projects"] },
-  });
+  const { data, error } = useOpenerSettings();
   return (
     <Section
       title="Editor and terminal"
@@ -35,7 +28,7 @@ export function OpenerSection(): ReactElement {
 
 function CommandsForm({ chosen, found }: OpenerSettings): ReactElement {
   const [typed, setTyped] = useState(chosen);
-  const save = useCommand(commands.setOpenerCommands);
+  const save = useCommand(setOpenerCommands);
   const isSaved = FIELDS.every(({ name }) => typed[name].trim() === chosen[name]);
   const obstacle = (save.isPending && "Saving") || (isSaved && "Nothing has changed");
   return (

@@ -1,13 +1,13 @@
 import { Sparkles } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type Advice, type Adviser, commands, type SessionId } from "../../bindings";
+import type { Advice, Adviser, SessionId } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
 import { Failure } from "../../design/Failure";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
-import { useAdviceSettings } from "../../estate/adviceQueries";
+import { askAdvice, useAdviceSettings } from "../../estate/advice";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
 import { useDraft } from "../../text/useDraft";
@@ -41,7 +41,7 @@ interface QuestionProps {
 
 function Question({ peer, adviser: { model, endpoint }, onClose }: QuestionProps): ReactElement {
   const [question, setQuestion] = useDraft(`advice:${peer}`);
-  const ask = useCommand(() => commands.askAdvice(peer, question));
+  const ask = useCommand(() => askAdvice(peer, question));
   const obstacle =
     (ask.isPending && "Waiting for the model") || (!question.trim() && "Write a question first");
   const footer = (

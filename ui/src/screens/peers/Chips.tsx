@@ -2,7 +2,7 @@ import { Folder, Plus, X } from "lucide-react";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import type { PeerFilter } from "../../bindings";
 import { Menu, MenuItem } from "../../design/Menu";
-import { useOverview } from "../../estate/queries";
+import { useOverview } from "../../estate/projects";
 
 const TYPED = [
   { field: "area", name: "Area", example: "src/auth" },

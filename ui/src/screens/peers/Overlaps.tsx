@@ -4,8 +4,8 @@ import type { OverlapKind } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Failure } from "../../design/Failure";
 import { Verbatim } from "../../design/Verbatim";
-import { useOverlaps } from "../../estate/peerQueries";
-import { useSessions } from "../../estate/queries";
+import { useOverlaps } from "../../estate/peers";
+import { useSessions } from "../../estate/sessions";
 import "./snapshot.css";
 
 export function OverlapBadge({ kind }: { kind: OverlapKind }): ReactElement {

@@ -9,7 +9,7 @@ import { Mark } from "../../design/Mark";
 import { Path } from "../../design/Path";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { usePeer } from "../../estate/peerQueries";
+import { usePeer } from "../../estate/peers";
 import { useNavigation } from "../../shell/place";
 import { useEscape } from "../sessions/inspector/useEscape";
 import { HARNESS_NAMES, STATUSES } from "../sessions/status";

@@ -3,7 +3,7 @@ import type { ReactElement, ReactNode } from "react";
 import { CommandLine } from "../../design/CommandLine";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
-import { readyHarness, useHarnesses } from "../../estate/harnessQueries";
+import { readyHarness, useHarnesses } from "../../estate/harnesses";
 import { TrustStep } from "../connect/HarnessChanges";
 
 function shellQuoted(path: string): string {

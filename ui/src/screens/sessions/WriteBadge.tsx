@@ -2,7 +2,7 @@ import { PenLine } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Badge } from "../../design/Badge";
-import { useLeases } from "../../estate/checkoutQueries";
+import { useLeases } from "../../estate/checkouts";
 import { FENCES } from "./fences";
 
 /** That a session holds a lease, or that a rotation keeps it from writing. */

@@ -1,25 +1,18 @@
-import { useQuery } from "@tanstack/react-query";
 import { BellOff, PanelTop, VolumeX } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type DesktopSettings } from "../../bindings";
+import type { DesktopSettings } from "../../bindings";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Section } from "../../design/Section";
 import { Switch } from "../../design/Switch";
 import { Unread } from "../../design/Unread";
-import { useOverview } from "../../estate/queries";
-import { unwrap } from "../../estate/refusal";
+import { setDesktopOptions, setStartAtLogin, useDesktopSettings } from "../../estate/desktop";
+import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 
 export function Desktop(): ReactElement {
   const isDemo = useOverview().data?.demo;
-  const { data, error } = useQuery({
-    queryKey: ["desktop settings"],
-    queryFn: () => unwrap(commands.desktopSettings()),
-    // Panels come and go behind the estate's back.
-    staleTime: 0,
-    meta: { topics: ["desktop"] },
-  });
+  const { data, error } = useDesktopSettings();
   if (!data) return <Unread error={error} />;
   return (
     <>
@@ -34,8 +27,8 @@ export function Desktop(): ReactElement {
 }
 
 function Running({ options, starts_at_login, has_tray }: DesktopSettings): ReactElement {
-  const set = useCommand(commands.setDesktopOptions);
-  const startAtLogin = useCommand(commands.setStartAtLogin);
+  const set = useCommand(setDesktopOptions);
+  const startAtLogin = useCommand(setStartAtLogin);
   return (
     <Section title="Tray and login" about="A request waits for your answer only while Watchbill is running.">
       <div className="panel">
@@ -64,7 +57,7 @@ function Running({ options, starts_at_login, has_tray }: DesktopSettings): React
 }
 
 function Notifications({ options, has_notifications, has_sound }: DesktopSettings): ReactElement {
-  const set = useCommand(commands.setDesktopOptions);
+  const set = useCommand(setDesktopOptions);
   return (
     <Section title="Notifications" about="Each request sends one. Click it to see the request’s card.">
       <div className="panel">

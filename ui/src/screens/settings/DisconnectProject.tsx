@@ -1,9 +1,10 @@
 import type { ReactElement } from "react";
-import { commands, type Project } from "../../bindings";
+import type { Project } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Path } from "../../design/Path";
-import { useSessions } from "../../estate/queries";
+import { disconnectProject } from "../../estate/projects";
+import { useSessions } from "../../estate/sessions";
 import { plural } from "../../text/plural";
 
 export function DisconnectProject({
@@ -19,7 +20,7 @@ export function DisconnectProject({
       title={`Disconnect ${project.name}?`}
       confirm="Disconnect"
       danger
-      command={() => commands.disconnectProject(project.id)}
+      command={() => disconnectProject(project.id)}
       onClose={onClose}
     >
       <Facts>

@@ -1,25 +1,18 @@
-import { useQuery } from "@tanstack/react-query";
 import { RotateCw, Wrench } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Project } from "../../bindings";
+import type { Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
-import { unwrap } from "../../estate/refusal";
+import { repairEstate, useDoctor } from "../../estate/checkups";
 import { useCommand } from "../../estate/useCommand";
 import { Findings } from "./Findings";
 
 /** With no project it needs no database, so it can say what is wrong with one that does not open. */
 export function Doctor({ project }: { project: Project | null }): ReactElement {
   const folder = project?.root ?? null;
-  const run = useQuery({
-    queryKey: ["doctor", folder],
-    queryFn: () => unwrap(commands.doctor(folder)),
-    staleTime: 0,
-    refetchOnWindowFocus: false,
-    refetchOnReconnect: false,
-  });
-  const repair = useCommand(() => commands.repair());
+  const run = useDoctor(folder);
+  const repair = useCommand(() => repairEstate());
   const obstacle = (repair.isPending && "Repairing") || (run.isFetching && "Doctor is running");
   const actions = (
     <>

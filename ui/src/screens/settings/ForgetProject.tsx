@@ -1,28 +1,23 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
-import { commands, type Project } from "../../bindings";
+import type { Project } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Failure } from "../../design/Failure";
 import { Path } from "../../design/Path";
-import { unwrap } from "../../estate/refusal";
+import { forgetProject, useHoldings } from "../../estate/storage";
 import { useNavigation } from "../../shell/place";
 import { plural } from "../../text/plural";
 
 export function ForgetProject({ project, onClose }: { project: Project; onClose: () => void }): ReactElement {
   const { go } = useNavigation();
-  const { data: held, error } = useQuery({
-    queryKey: ["holdings", project.id],
-    queryFn: () => unwrap(commands.holdings(project.id)),
-    gcTime: 0,
-  });
+  const { data: held, error } = useHoldings(project.id);
   return (
     <Confirm
       title={`Remove the data of ${project.name}?`}
       confirm="Remove its data"
       danger
       disabledBecause={!held && "Counting it"}
-      command={() => commands.forgetProject(project.id)}
+      command={() => forgetProject(project.id)}
       onDone={() => go({ project: null, session: null })}
       onClose={onClose}
     >

@@ -1,24 +1,19 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ReactElement } from "react";
-import { commands, type Permit, type StandingGrant } from "../../bindings";
+import type { Permit, StandingGrant } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useOverview } from "../../estate/queries";
-import { unwrap } from "../../estate/refusal";
+import { revokeGrant, useGrants } from "../../estate/grants";
+import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
 import "./Grants.css";
 
 export function Grants(): ReactElement {
-  const { data: grants, error } = useQuery({
-    queryKey: ["standing grants"],
-    queryFn: () => unwrap(commands.standingGrants()),
-    meta: { topics: ["approvals"] },
-  });
+  const { data: grants, error } = useGrants();
   return (
     <Section title="Standing grants" about="What the command gate lets through without asking you.">
       <Unread data={grants} error={error} />
@@ -65,7 +60,7 @@ export function PermitLine({
 
 function GrantRow({ grant }: { grant: StandingGrant }): ReactElement {
   const project = useOverview().data?.projects.find(({ id }) => id === grant.project);
-  const revoke = useCommand(() => commands.revokeStandingGrant(grant.id));
+  const revoke = useCommand(() => revokeGrant(grant.id));
   return (
     <li className="grant-row">
       <div className="spacer">

@@ -1,13 +1,13 @@
 import { Check, CircleAlert, Hourglass, Plug, Unplug } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type Connection, commands, type HarnessFacts } from "../../bindings";
+import type { Connection, HarnessFacts } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import type { Look } from "../../design/look";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
-import { useHarnessPlan, useHarnessVersion } from "../../estate/harnessQueries";
+import { connectHarness, disconnectHarness, useHarnessPlan, useHarnessVersion } from "../../estate/harnesses";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import { HarnessChanges, TrustStep } from "../connect/HarnessChanges";
@@ -31,7 +31,7 @@ export function HarnessRow({
   const version = useHarnessVersion(harness);
   const [asking, setAsking] = useState<"connect" | "disconnect" | null>(null);
   const change = useCommand((act: "connect" | "disconnect") =>
-    act === "connect" ? commands.connectHarness(harness) : commands.uninstall(harness),
+    act === "connect" ? connectHarness(harness) : disconnectHarness(harness),
   );
   const confirm = (): void => {
     if (asking) change.mutate(asking, { onSuccess: () => setAsking(null), onSettled: onChanged });

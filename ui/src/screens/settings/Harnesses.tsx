@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import { Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Working } from "../../design/Working";
-import { useHarnesses } from "../../estate/harnessQueries";
+import { useHarnesses } from "../../estate/harnesses";
 import { CapabilityTable } from "./CapabilityTable";
 import { HarnessRow } from "./HarnessRow";
 import "./Harnesses.css";

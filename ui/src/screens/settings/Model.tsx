@@ -1,6 +1,6 @@
 import { Check } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type AdviceGrant, type Adviser, commands, type KeySource } from "../../bindings";
+import type { AdviceGrant, Adviser, KeySource } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
@@ -9,7 +9,7 @@ import { Section } from "../../design/Section";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useAdviceSettings } from "../../estate/adviceQueries";
+import { revokeAdvice, setAdviser, useAdviceSettings } from "../../estate/advice";
 import { useCommand } from "../../estate/useCommand";
 import "./Model.css";
 
@@ -55,9 +55,8 @@ function AdviserForm({ saved }: { saved: Adviser | null }): ReactElement {
   const typed: Adviser = { endpoint, model, key: from === "variable" ? { from, name } : { from } };
   const newKey = (from === "keychain" && key) || null;
   const save = useCommand(async (adviser: Adviser | null) => {
-    const reply = await commands.setAdviser(adviser, newKey);
-    if (reply.status === "ok") setKey("");
-    return reply;
+    await setAdviser(adviser, newKey);
+    setKey("");
   });
   const isSaved = JSON.stringify(typed) === JSON.stringify(saved) && !newKey;
   const obstacle = (save.isPending && "Saving") || (isSaved && "Nothing has changed");
@@ -142,7 +141,7 @@ function Field({ label, hint, type, value, onChange }: FieldProps): ReactElement
 }
 
 function Grant({ grant: { session, title, granted_at } }: { grant: AdviceGrant }): ReactElement {
-  const revoke = useCommand(() => commands.revokeAdvice(session));
+  const revoke = useCommand(() => revokeAdvice(session));
   return (
     <li className="advice-grant">
       <strong className="truncate">

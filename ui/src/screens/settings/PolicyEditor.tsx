@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Plus, ShieldAlert, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type PolicyFile } from "../../bindings";
+import type { PolicyFile } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { DraftState } from "../../design/editor/DraftState";
@@ -13,7 +13,7 @@ import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { usePolicyFile, useSuggestedChecks } from "../../estate/queries";
+import { policyKey, savePolicy, usePolicyFile, useSuggestedChecks } from "../../estate/policy";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 import { useMistake } from "./useMistake";
@@ -24,12 +24,9 @@ export function PolicyEditor({ project }: { project: string }): ReactElement {
   const draft = useFileDraft(`policy:${project}`, file);
   const mistake = useMistake(draft.text);
   const save = useCommand(async (text: string) => {
-    const reply = await commands.savePolicy(project, text, draft.editedFrom);
-    if (reply.status === "ok") {
-      client.setQueryData(["policy", project], reply.data);
-      draft.saved(text, reply.data);
-    }
-    return reply;
+    const saved = await savePolicy(project, text, draft.editedFrom);
+    client.setQueryData(policyKey(project), saved);
+    draft.saved(text, saved);
   });
   if (!file) return <Unread error={error} />;
 

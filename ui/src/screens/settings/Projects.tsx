@@ -1,6 +1,6 @@
 import { Plug, Plus, Unplug } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type Project } from "../../bindings";
+import type { Project } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
@@ -8,7 +8,7 @@ import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
 import { Switch } from "../../design/Switch";
 import { Verbatim } from "../../design/Verbatim";
-import { useOverview } from "../../estate/queries";
+import { reconnectProject, setProjectWatchOnly, setSharesFiles, useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { ImportButton } from "../connect/ImportButton";
@@ -47,7 +47,7 @@ export function Projects(): ReactElement {
 function ProjectRow({ project }: { project: Project }): ReactElement {
   const demo = useOverview().data?.demo;
   const [asking, setAsking] = useState(false);
-  const reconnect = useCommand(() => commands.reconnectProject(project.id));
+  const reconnect = useCommand(() => reconnectProject(project.id));
   const { disconnected, name } = project;
   return (
     <li className="project-row" aria-label={name}>
@@ -84,8 +84,8 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
 }
 
 function Watched({ project }: { project: Project }): ReactElement {
-  const watch = useCommand((on: boolean) => commands.setProjectWatchOnly(project.id, on));
-  const share = useCommand((on: boolean) => commands.setSharesFiles(project.id, on));
+  const watch = useCommand((on: boolean) => setProjectWatchOnly(project.id, on));
+  const share = useCommand((on: boolean) => setSharesFiles(project.id, on));
   return (
     <>
       <Switch

@@ -1,9 +1,10 @@
 import type { ReactElement } from "react";
-import { commands, type Removal, type Worktree } from "../../bindings";
+import type { Removal, Worktree } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Path } from "../../design/Path";
 import { Verbatim } from "../../design/Verbatim";
+import { removeWorktree } from "../../estate/checkouts";
 
 interface RemoveWorktreeProps {
   project: string;
@@ -24,7 +25,7 @@ export function RemoveWorktree({
       confirm="Remove worktree"
       danger
       doing="Saving its work"
-      command={() => commands.removeWorktree(project, path)}
+      command={() => removeWorktree(project, path)}
       onDone={onRemoved}
       onClose={onClose}
     >

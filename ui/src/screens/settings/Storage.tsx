@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { DatabaseBackup } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type Backup, type BackupKind, commands, type Project } from "../../bindings";
+import type { Backup, BackupKind, Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { CopyButton } from "../../design/CopyButton";
 import { Failure } from "../../design/Failure";
@@ -10,8 +9,8 @@ import { Section } from "../../design/Section";
 import { Segmented } from "../../design/Segmented";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useOverview } from "../../estate/queries";
-import { unwrap } from "../../estate/refusal";
+import { useOverview } from "../../estate/projects";
+import { backUpEstate, setActivityDays, useStorage } from "../../estate/storage";
 import { useCommand } from "../../estate/useCommand";
 import { plural } from "../../text/plural";
 import { size } from "../../text/size";
@@ -28,11 +27,7 @@ const KINDS: Record<BackupKind, string> = {
 const USUAL_DAYS = [7, 30, 90, 365];
 
 export function Storage(): ReactElement {
-  const { data, error } = useQuery({
-    queryKey: ["storage"],
-    queryFn: () => unwrap(commands.storage()),
-    meta: { topics: ["storage"] },
-  });
+  const { data, error } = useStorage();
   if (!data) return <Unread error={error} />;
   return (
     <>
@@ -44,7 +39,7 @@ export function Storage(): ReactElement {
 }
 
 function Backups({ backups }: { backups: Backup[] }): ReactElement {
-  const backUp = useCommand(() => commands.backUp());
+  const backUp = useCommand(() => backUpEstate());
   const now = (
     <Button
       icon={DatabaseBackup}
@@ -80,7 +75,7 @@ function Backups({ backups }: { backups: Backup[] }): ReactElement {
 }
 
 function Retention({ days }: { days: number }): ReactElement {
-  const keep = useCommand((chosen: string) => commands.setActivityDays(Number(chosen)));
+  const keep = useCommand((chosen: string) => setActivityDays(Number(chosen)));
   const segments = [...new Set([...USUAL_DAYS, days])]
     .sort((a, b) => a - b)
     .map((each) => ({ value: String(each), label: plural(each, "day") }));

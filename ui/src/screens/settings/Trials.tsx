@@ -1,10 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import type { ReactElement } from "react";
-import { type Checkup, commands } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Section } from "../../design/Section";
-import { type Reply, unwrap } from "../../estate/refusal";
+import { useTrial } from "../../estate/checkups";
 import { Findings } from "./Findings";
 
 export function Eval({ project }: { project: string }): ReactElement {
@@ -14,7 +12,6 @@ export function Eval({ project }: { project: string }): ReactElement {
       project={project}
       about="Are the packet’s claims true?"
       doing="Holding each claim against the repository"
-      command={() => commands.evaluate(project)}
     />
   );
 }
@@ -25,7 +22,6 @@ export function Drill(): ReactElement {
       name="Drill"
       about="Does work survive a kill? It is tried with a scripted session, in a scratch project."
       doing="Killing a scripted session, and starting its successor"
-      command={commands.drill}
     />
   );
 }
@@ -35,16 +31,10 @@ interface TrialProps {
   project?: string;
   about: string;
   doing: string;
-  command: () => Promise<Reply<Checkup>>;
 }
 
-/** A checkup that runs only when asked. It is a query so that it goes on, and is still there, after a look elsewhere. */
-function Trial({ name, project, about, doing, command }: TrialProps): ReactElement {
-  const run = useQuery({
-    queryKey: ["trial", name, project],
-    queryFn: () => unwrap(command()),
-    enabled: false,
-  });
+function Trial({ name, project, about, doing }: TrialProps): ReactElement {
+  const run = useTrial(project);
   const start = (
     <Button
       icon={Play}

@@ -1,6 +1,6 @@
 import { Archive, GitBranch, Plus, Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type Removal, type Worktree } from "../../bindings";
+import type { Removal, Worktree } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
@@ -9,7 +9,7 @@ import { Path } from "../../design/Path";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
-import { useWorktrees } from "../../estate/checkoutQueries";
+import { addWorktree, useWorktrees } from "../../estate/checkouts";
 import { useCommand } from "../../estate/useCommand";
 import { shortCommit } from "../../text/commit";
 import { plural } from "../../text/plural";
@@ -123,9 +123,8 @@ function Kept({
 function AddWorktree({ project }: { project: string }): ReactElement {
   const [name, setName] = useDraft(`worktree:${project}`);
   const add = useCommand(async () => {
-    const reply = await commands.addWorktree(project, name);
-    if (reply.status === "ok") setName("");
-    return reply;
+    await addWorktree(project, name);
+    setName("");
   });
   const obstacle = (add.isPending && "Setting it up") || (!name.trim() && "Name it first");
   return (

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
-import { commands } from "../../bindings";
-import { unwrap } from "../../estate/refusal";
+import { checkPolicy } from "../../estate/policy";
 
 const PAUSE_MS = 250;
 
@@ -17,7 +16,7 @@ export function useMistake(text: string): Mistake {
   useEffect(() => {
     let isWanted = true;
     const timer = setTimeout(async () => {
-      const error = await unwrap(commands.checkPolicy(text)).catch((refusal: Error) => refusal);
+      const error = await checkPolicy(text).catch((refusal: Error) => refusal);
       if (isWanted) setVerdict({ text, error });
     }, PAUSE_MS);
     return () => {

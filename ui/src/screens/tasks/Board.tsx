@@ -6,11 +6,11 @@ import { EmptyState } from "../../design/EmptyState";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
+import { useCheckedTasks } from "../../estate/tasks";
 import { useNavigation } from "../../shell/place";
 import { NextAction } from "./NextAction";
 import { NEW_TASK } from "./opening";
 import { TaskRows } from "./TaskRows";
-import { useCheckedTasks } from "./useCheckedTasks";
 
 const GROUPS: Record<Standing, string> = {
   AWAITING_OWNER: "To decide",

@@ -1,21 +1,20 @@
 import { Hourglass, MessageSquareDashed, Send } from "lucide-react";
 import type { ReactElement } from "react";
-import { type Attempt, commands, type TaskDetail } from "../../bindings";
+import type { Attempt, TaskDetail } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Section } from "../../design/Section";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
-import { useConditions } from "../../estate/boardQueries";
-import { useLaunches } from "../../estate/checkoutQueries";
-import { useSessions } from "../../estate/queries";
+import { recallTask, useConditions, useSend } from "../../estate/delegation";
+import { useLaunches } from "../../estate/launches";
+import { useSessions } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { LaunchStatus } from "../sessions/launch/LaunchStatus";
 import { Conditions, unmet } from "./Conditions";
 import { PartyChoice, useParties } from "./PartyChoice";
-import { useSend } from "./useSend";
 import "./delegate.css";
 
 /** Gets a task to a worker. It draws nothing once a hook has delivered it. */
@@ -60,7 +59,7 @@ function Choose({ detail }: { detail: TaskDetail }): ReactElement {
 
 function OnItsWay({ detail, attempt }: { detail: TaskDetail; attempt: Attempt }): ReactElement {
   const { go } = useNavigation();
-  const recall = useCommand(() => commands.recallTask(detail.project, detail.id));
+  const recall = useCommand(() => recallTask(detail.project, detail.id));
   const worker = useSessions().data?.find(({ id }) => id === attempt.worker);
   const launch = useLaunches().data?.find(({ id }) => id === attempt.launch);
   // Whether it was woken is known only once the delegation has returned.

@@ -1,10 +1,11 @@
 import { ArrowRight, CircleCheck, Hourglass, Signpost } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type TaskSummary } from "../../bindings";
+import type { TaskSummary } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { recoverTasks } from "../../estate/delegation";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../shell/place";
 import { ACTIONS, byUrgency } from "./actions";
@@ -14,7 +15,7 @@ import { isStale } from "./states";
 /** The one thing to do next. A decision is made beside its evidence, so the button leads there. */
 export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {
   const { go } = useNavigation();
-  const recover = useCommand(commands.recover);
+  const recover = useCommand(recoverTasks);
   const task = byUrgency(tasks).find(({ next }) => next.action !== "nothing");
 
   function act(task: TaskSummary): void {

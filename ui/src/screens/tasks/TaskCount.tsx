@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useCheckedTasks } from "./useCheckedTasks";
+import { useCheckedTasks } from "../../estate/tasks";
 
 export function TaskCount(): ReactElement | null {
   const count = useCheckedTasks({ looks: false }).data?.filter(({ next }) => next.needs_owner).length;

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
-import { type AwaySummary, commands } from "../../bindings";
-import { type Reply, unwrap } from "../../estate/refusal";
+import type { AwaySummary } from "../../bindings";
+import { dismissAway, ownerIsBack, ownerLooks } from "../../estate/away";
 import { SECOND } from "../../text/time";
 
 const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel"] as const;
@@ -23,11 +23,11 @@ export function useAwaySummary(isRefusing: boolean): Away {
   const [told] = useState({ at: 0, hasOpened: false, turn: Promise.resolve() });
 
   /** One call at a time, so that an earlier answer never replaces a later one. */
-  function ask(command: () => Promise<Reply<AwaySummary | null>>, isBack: boolean): void {
+  function ask(command: () => Promise<AwaySummary | null>, isBack: boolean): void {
     told.turn = told.turn
       .then(async () => {
-        setSummary(await unwrap(command()));
-        if (isBack) await unwrap(commands.ownerIsBack());
+        setSummary(await command());
+        if (isBack) await ownerIsBack();
         setError(null);
       })
       // A look that fails is made again at the next touch, and the estate's faults have a banner of their own.
@@ -40,7 +40,7 @@ export function useAwaySummary(isRefusing: boolean): Away {
     told.hasOpened = true;
     // Only a touch ends the refusals, so the next one must get through.
     if (isTouch || !isRefusing) told.at = Date.now();
-    ask(() => commands.ownerLooks(isOpening), isTouch && isRefusing);
+    ask(() => ownerLooks(isOpening), isTouch && isRefusing);
   });
 
   useEffect(() => {
@@ -68,9 +68,9 @@ export function useAwaySummary(isRefusing: boolean): Away {
   }, []);
 
   function dismiss(): void {
-    if (summary) ask(() => commands.dismissAway(summary.until), false);
+    if (summary) ask(() => dismissAway(summary.until), false);
     else setError(null);
   }
-  const comeBack = (): void => ask(() => commands.ownerLooks(false), true);
+  const comeBack = (): void => ask(() => ownerLooks(false), true);
   return { summary, error, dismiss, comeBack };
 }

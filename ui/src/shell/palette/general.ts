@@ -17,9 +17,10 @@ import {
   Workflow,
   Wrench,
 } from "lucide-react";
-import { commands, type HarnessFacts } from "../../bindings";
+import type { HarnessFacts } from "../../bindings";
 import { KEYS } from "../../design/keys";
 import { drawn, type Target } from "../../design/targets";
+import { quit } from "../../estate/desktop";
 import { LEDGER_VIEWS } from "../../screens/ledger/LedgerScreen";
 import { SETTINGS_VIEWS } from "../../screens/settings/SettingsScreen";
 import { NEW_TASK } from "../../screens/tasks/opening";
@@ -89,7 +90,7 @@ export function windowEntries(hasFaults: boolean): Entry[] {
     },
     ...(hasFaults ? [faults] : []),
     { label: "Keyboard shortcuts", icon: Keyboard, chord: SHEET.chords[0], place: SHEET.place },
-    { label: "Quit", icon: Power, chord: KEYS.anywhere.quit.chords[0], run: commands.quit },
+    { label: "Quit", icon: Power, chord: KEYS.anywhere.quit.chords[0], run: quit },
   ];
 }
 

@@ -25,19 +25,20 @@ import {
   Undo2,
   Users,
 } from "lucide-react";
-import {
-  type Approval,
-  type CheckoutOf,
-  commands,
-  type HandoffSummary,
-  type Project,
-  type Session,
-  type TaskDetail,
-  type TaskSummary,
-  type Worktree,
+import type {
+  Approval,
+  CheckoutOf,
+  HandoffSummary,
+  Project,
+  Session,
+  TaskDetail,
+  TaskSummary,
+  Worktree,
 } from "../../bindings";
 import type { Target } from "../../design/targets";
-import { type Reply, unwrap } from "../../estate/refusal";
+import { jumpToPane, openCheckout } from "../../estate/desktop";
+import { setProjectWatchOnly } from "../../estate/projects";
+import { setSessionWatchOnly } from "../../estate/sessions";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { KINDS } from "../../screens/inbox/kinds";
 import { JUMP, OPENERS, whyNoPane } from "../../screens/opener/openers";
@@ -59,13 +60,13 @@ function openers(checkout: CheckoutOf): Entry[] {
   return OPENERS.map(({ opener, label, icon }) => ({
     label,
     icon,
-    run: () => unwrap(commands.openCheckout(checkout, opener)),
+    run: () => openCheckout(checkout, opener),
   }));
 }
 
-function watchOnly(isOn: boolean, set: (on: boolean) => Promise<Reply<unknown>>): Entry {
+function watchOnly(isOn: boolean, set: (on: boolean) => Promise<unknown>): Entry {
   const label = isOn ? "End Watch only" : "Set to Watch only";
-  return { label, icon: isOn ? EyeOff : Eye, run: () => unwrap(set(!isOn)) };
+  return { label, icon: isOn ? EyeOff : Eye, run: () => set(!isOn) };
 }
 
 export function sessionEntry(session: Session, here: Place): Entry {
@@ -77,7 +78,7 @@ export function sessionEntry(session: Session, here: Place): Entry {
     to("Message…", MessageSquare, "message"),
     to("Change the role…", Tag, "role"),
     { ...to("Make MAIN", Anchor, "make main"), disabledBecause: session.role === "MAIN" && "MAIN already" },
-    { ...watchOnly(session.watch_only, (on) => commands.setSessionWatchOnly(id, on)), place },
+    { ...watchOnly(session.watch_only, (on) => setSessionWatchOnly(id, on)), place },
     amongPeers("Show among peers", Users, `peer ${id}`),
     amongPeers("Ask a model…", Sparkles, `peer ${id}`, `ask ${id}`),
   ];
@@ -89,7 +90,7 @@ export function sessionEntry(session: Session, here: Place): Entry {
       label: JUMP,
       icon: PanelsTopLeft,
       disabledBecause: whyNoPane(session),
-      run: () => unwrap(commands.jumpToPane(id)),
+      run: () => jumpToPane(id),
     },
     to(fence ? "See its handoff" : handOff, ArrowRightLeft, "hand off"),
     ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
@@ -147,7 +148,7 @@ export function undoEntry({ id, act, asker }: Approval): Entry {
 export function projectEntry({ id, name, watch_only, is_git }: Project): Entry {
   const actions = [
     ...openers({ of: "project", id }),
-    watchOnly(watch_only, (on) => commands.setProjectWatchOnly(id, on)),
+    watchOnly(watch_only, (on) => setProjectWatchOnly(id, on)),
     ...(is_git
       ? [{ label: "Add a worktree…", icon: Plus, place: settings("projects", `new worktree ${id}`) }]
       : []),

@@ -1,4 +1,5 @@
 // Requests to let a session's call through.
+
 import { Plug, SquareTerminal, TriangleAlert } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval } from "../../../bindings";
@@ -6,7 +7,7 @@ import { Button } from "../../../design/Button";
 import { CommandLine } from "../../../design/CommandLine";
 import { Fact } from "../../../design/Facts";
 import { Verbatim } from "../../../design/Verbatim";
-import { useSessions } from "../../../estate/queries";
+import { useSessions } from "../../../estate/sessions";
 import { useNavigation } from "../../../shell/place";
 import { JumpButton } from "../../opener/JumpButton";
 import { Answer } from "../Answer";

@@ -7,7 +7,7 @@ import { Failure } from "../../../design/Failure";
 import { Column, Section } from "../../../design/Section";
 import { Segmented } from "../../../design/Segmented";
 import { Unread } from "../../../design/Unread";
-import { useRecords } from "../../../estate/queries";
+import { useRecords } from "../../../estate/ledger";
 import { RecordForm } from "./RecordForm";
 import { RecordRow } from "./RecordRow";
 import { RECORD_KIND_NAMES, RECORD_KINDS, RECORD_STATES } from "./words";

@@ -1,9 +1,10 @@
 import { ChevronDown } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { type Record as CardRecord, commands, type RecordKind } from "../../../bindings";
+import type { Record as CardRecord, RecordKind } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Menu, MenuItem } from "../../../design/Menu";
+import { addRecord } from "../../../estate/ledger";
 import { useCommand } from "../../../estate/useCommand";
 import { useDraft } from "../../../text/useDraft";
 import { RECORD_KIND_NAMES, RECORD_KINDS } from "./words";
@@ -22,13 +23,10 @@ export function RecordForm({ project, replaces, onDone }: RecordFormProps): Reac
   const [kind, setKind] = useState<RecordKind>(replaces?.kind ?? "decision");
   const add = useCommand(async () => {
     const record = { kind, text, evidence: evidence.trim() || null, supersedes: replaces?.id ?? null };
-    const reply = await commands.addRecord(project, record);
-    if (reply.status === "ok") {
-      setText("");
-      setEvidence("");
-      onDone();
-    }
-    return reply;
+    await addRecord(project, record);
+    setText("");
+    setEvidence("");
+    onDone();
   });
   const obstacle = text.trim() === "" ? "Write the record first" : add.isPending && "Saving";
   const { label, icon, prompt } = RECORD_KINDS[kind];

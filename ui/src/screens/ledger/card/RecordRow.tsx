@@ -1,10 +1,11 @@
 import { type ReactElement, useState } from "react";
-import { type Record as CardRecord, commands } from "../../../bindings";
+import type { Record as CardRecord } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Badge } from "../../../design/Badge";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Verbatim } from "../../../design/Verbatim";
+import { ruleOnRecord } from "../../../estate/ledger";
 import { useCommand } from "../../../estate/useCommand";
 import { shortCommit } from "../../../text/commit";
 import { RecordForm } from "./RecordForm";
@@ -21,7 +22,7 @@ export function RecordRow({ project, record }: { project: string; record: CardRe
   const { id, state, text, evidence, author, at, commit, supersedes, outcome } = record;
   const { label, tone, isCurrent } = RECORD_STATES[state];
   const [step, setStep] = useState<(typeof STEPS)[number][0] | null>(null);
-  const accept = useCommand(() => commands.ruleOnRecord(project, id, "accept", null));
+  const accept = useCommand(() => ruleOnRecord(project, id, "accept", null));
   const done = (): void => setStep(null);
   return (
     <li className="record" data-current={isCurrent}>

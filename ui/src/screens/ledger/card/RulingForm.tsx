@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
-import { commands } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { ruleOnRecord } from "../../../estate/ledger";
 import { useCommand } from "../../../estate/useCommand";
 import { useDraft } from "../../../text/useDraft";
 
@@ -21,12 +21,9 @@ interface RulingFormProps {
 export function RulingForm({ project, id, ruling, onDone }: RulingFormProps): ReactElement {
   const [why, setWhy] = useDraft(`ruling:${project}:${id}`);
   const rule = useCommand(async () => {
-    const reply = await commands.ruleOnRecord(project, id, ruling, why.trim() || null);
-    if (reply.status === "ok") {
-      setWhy("");
-      onDone();
-    }
-    return reply;
+    await ruleOnRecord(project, id, ruling, why.trim() || null);
+    setWhy("");
+    onDone();
   });
   return (
     <>

@@ -7,7 +7,7 @@ import { Column, Section } from "../../../design/Section";
 import { Segmented } from "../../../design/Segmented";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
-import { useSpend } from "../../../estate/queries";
+import { useSpend } from "../../../estate/ledger";
 import { plural } from "../../../text/plural";
 import { shortCount } from "../../../text/tokens";
 import { DayChart } from "./DayChart";

@@ -4,7 +4,7 @@ import { Ago } from "../../../design/Ago";
 import { Badge } from "../../../design/Badge";
 import { Failure } from "../../../design/Failure";
 import { Verbatim } from "../../../design/Verbatim";
-import { useMessages } from "../../../estate/peerQueries";
+import { useMessages } from "../../../estate/peers";
 import { stateOf } from "./states";
 import "./messages.css";
 

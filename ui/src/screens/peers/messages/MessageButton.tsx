@@ -1,11 +1,12 @@
 import { MessageSquare } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type PeerSnapshot } from "../../../bindings";
+import type { PeerSnapshot } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { isPressed, KEYS } from "../../../design/keys";
 import { Modal } from "../../../design/Modal";
 import { Verbatim } from "../../../design/Verbatim";
+import { sendMessage } from "../../../estate/peers";
 import { useCommand } from "../../../estate/useCommand";
 import { useDraft } from "../../../text/useDraft";
 import { Conversation } from "./Conversation";
@@ -35,12 +36,10 @@ function MessageDialog({ peer, onClose }: { peer: Recipient; onClose: () => void
   const [reason, setReason] = useDraft(`message reason:${peer.id}`);
   const [text, setText] = useDraft(`message:${peer.id}`);
   const send = useCommand(async () => {
-    const reply = await commands.sendMessage(peer.id, reason, text);
-    if (reply.status === "ok") {
-      setReason("");
-      setText("");
-    }
-    return reply;
+    const sent = await sendMessage(peer.id, reason, text);
+    setReason("");
+    setText("");
+    return sent;
   });
   const notYet =
     (send.isPending && "Sending") ||

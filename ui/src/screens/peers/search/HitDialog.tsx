@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import type { Hit } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
 import { Verbatim } from "../../../design/Verbatim";
-import { useOverview } from "../../../estate/queries";
+import { useOverview } from "../../../estate/projects";
 import { fullTime } from "../../../text/time";
 import { LaneDialog } from "../../sessions/lanes/LaneDialog";
 import { Passage, Reading } from "../../sessions/Reading";

@@ -7,8 +7,9 @@ import { stepByArrow } from "../../../design/focus";
 import { Section } from "../../../design/Section";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Verbatim } from "../../../design/Verbatim";
-import { useOverview } from "../../../estate/queries";
-import { HIT_KIND_NAMES, HIT_KINDS, hitKey, stateOf, useOpenHit, useSearch } from "./hits";
+import { useOverview } from "../../../estate/projects";
+import { useSearch } from "../../../estate/search";
+import { HIT_KIND_NAMES, HIT_KINDS, hitKey, stateOf, useOpenHit } from "./hits";
 import { Snippet } from "./Snippet";
 import "./search.css";
 

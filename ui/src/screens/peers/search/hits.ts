@@ -1,8 +1,6 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { Archive, ArrowRightLeft, type LucideIcon, ScrollText, SquareLibrary, Workflow } from "lucide-react";
-import { commands, type Hit, type HitKind, type SearchPage, type Status } from "../../../bindings";
-import { useSessions } from "../../../estate/queries";
-import { unwrap } from "../../../estate/refusal";
+import type { Hit, HitKind, Status } from "../../../bindings";
+import { useSessions } from "../../../estate/sessions";
 import { useNavigation } from "../../../shell/place";
 import { STATUSES } from "../../sessions/status";
 
@@ -20,21 +18,6 @@ export const hitKey = ({ kind, project, id }: Hit): string => `${kind} ${project
 export function stateOf({ kind, state }: Hit): string {
   if (kind === "session") return STATUSES[state as Status].label;
   return state.charAt(0).toUpperCase() + state.slice(1).toLowerCase();
-}
-
-/** The last answer stays in view until the next comes, so the list doesn't blink with each key. */
-export function useSearch(
-  text: string,
-  kind: HitKind | null,
-  project: string | null,
-): UseQueryResult<SearchPage> {
-  return useQuery({
-    queryKey: ["search", text, kind, project],
-    queryFn: () => unwrap(commands.search({ text, kind, project })),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-    meta: { topics: ["sessions", "peers", "ledger", "records", "lanes", "handoffs"] },
-  });
 }
 
 /** A handoff and a recent session have places of their own. Anything else is read in a dialog, over the search. */

@@ -1,12 +1,12 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
-import { useTasks } from "../../../estate/boardQueries";
-import { useHandoffs } from "../../../estate/handoffQueries";
+import { useHandoffs } from "../../../estate/handoffs";
+import { useInbox } from "../../../estate/inbox";
+import { useLanes } from "../../../estate/lanes";
 import { noteGesture } from "../../../estate/pace";
-import { useMessages, useOverlaps } from "../../../estate/peerQueries";
-import { useInbox } from "../../../estate/queries";
-import { useLanes } from "../../../estate/sessionQueries";
+import { useMessages, useOverlaps } from "../../../estate/peers";
+import { useTasks } from "../../../estate/tasks";
 import { useNavigation } from "../../../shell/place";
 import { useByClock } from "../../../text/useByClock";
 import { edgesOf, laneLinks, nodesOf } from "./elements";

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
-import { useActivity } from "../../../estate/queries";
+import { useActivity } from "../../../estate/sessions";
 import { clockTime, fullTime } from "../../../text/time";
 
 export function ActivityPanel({ session }: { session: string }): ReactElement {

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { Failure } from "../../../design/Failure";
-import { usePeer } from "../../../estate/peerQueries";
+import { usePeer } from "../../../estate/peers";
 import { Claims } from "../../peers/Claims";
 import { Conversation } from "../../peers/messages/Conversation";
 import { Overlaps } from "../../peers/Overlaps";

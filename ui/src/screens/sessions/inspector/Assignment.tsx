@@ -3,7 +3,7 @@ import type { Session } from "../../../bindings";
 import { Fact } from "../../../design/Facts";
 import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
-import { useTasks } from "../../../estate/boardQueries";
+import { useTasks } from "../../../estate/tasks";
 import { useNavigation } from "../../../shell/place";
 import { placeOf } from "../../tasks/opening";
 import { lookOf } from "../../tasks/states";

@@ -5,7 +5,7 @@ import { Button } from "../../../design/Button";
 import { ChangeSet } from "../../../design/changes/ChangeSet";
 import { Notice } from "../../../design/Notice";
 import { Unread } from "../../../design/Unread";
-import { useChanges } from "../../../estate/checkoutQueries";
+import { useChanges } from "../../../estate/checkouts";
 import { shortCommit } from "../../../text/commit";
 import { plural } from "../../../text/plural";
 

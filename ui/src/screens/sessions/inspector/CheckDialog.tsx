@@ -5,7 +5,7 @@ import { Fact, Facts } from "../../../design/Facts";
 import { Failure } from "../../../design/Failure";
 import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
-import { useCheckRun } from "../../../estate/sessionQueries";
+import { useCheckRun } from "../../../estate/sessions";
 import { Passage, Reading } from "../Reading";
 import { CHECKS } from "../vitals";
 

@@ -1,10 +1,11 @@
 import { Anchor, Pencil, Tag } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
-import { commands, type Session } from "../../../bindings";
+import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Switch } from "../../../design/Switch";
-import type { Reply } from "../../../estate/refusal";
+import { setProjectWatchOnly } from "../../../estate/projects";
+import { makeMain, renameSession, setSessionRole, setSessionWatchOnly } from "../../../estate/sessions";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { LabelDialog } from "./LabelDialog";
@@ -12,7 +13,7 @@ import { LabelDialog } from "./LabelDialog";
 export function Controls({ session, children }: { session: Session; children: ReactNode }): ReactElement {
   const project = useNavigation().projects.find(({ id }) => id === session.project);
   const [editing, setEditing] = useState<"title" | "role" | null>(null);
-  const { mutate: run, error } = useCommand((command: () => Promise<Reply<unknown>>) => command());
+  const { mutate: run, error } = useCommand((command: () => Promise<unknown>) => command());
   const closed = session.status === "CLOSED" && "This session has closed";
   const stopEditing = (): void => setEditing(null);
   return (
@@ -23,7 +24,7 @@ export function Controls({ session, children }: { session: Session; children: Re
           label="Watch only"
           description="Record this session, but stop nothing"
           checked={session.watch_only}
-          onChange={(on) => run(() => commands.setSessionWatchOnly(session.id, on))}
+          onChange={(on) => run(() => setSessionWatchOnly(session.id, on))}
         />
       )}
       {project && !closed && (
@@ -31,7 +32,7 @@ export function Controls({ session, children }: { session: Session; children: Re
           label="Whole project"
           description={`Watch only, for all of ${project.name}`}
           checked={project.watch_only}
-          onChange={(on) => run(() => commands.setProjectWatchOnly(project.id, on))}
+          onChange={(on) => run(() => setProjectWatchOnly(project.id, on))}
         />
       )}
       {children}
@@ -46,7 +47,7 @@ export function Controls({ session, children }: { session: Session; children: Re
           icon={Anchor}
           data-press="make main"
           disabledBecause={closed || (session.role === "MAIN" && "It is MAIN already")}
-          onClick={() => run(() => commands.makeMain(session.id))}
+          onClick={() => run(() => makeMain(session.id))}
         >
           Make MAIN
         </Button>
@@ -56,7 +57,7 @@ export function Controls({ session, children }: { session: Session; children: Re
           label="Title"
           help="Your title always wins: no change of role replaces it."
           initial={session.title}
-          save={(title) => commands.renameSession(session.id, title)}
+          save={(title) => renameSession(session.id, title)}
           onClose={stopEditing}
         />
       )}
@@ -65,7 +66,7 @@ export function Controls({ session, children }: { session: Session; children: Re
           label="Role"
           help="What this session is for, such as QA or DOCS. It becomes part of the title, unless you have renamed it."
           initial={session.role}
-          save={(role) => commands.setRole(session.id, role)}
+          save={(role) => setSessionRole(session.id, role)}
           onClose={stopEditing}
         />
       )}

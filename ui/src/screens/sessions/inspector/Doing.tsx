@@ -4,7 +4,7 @@ import type { Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Button } from "../../../design/Button";
 import { Verbatim } from "../../../design/Verbatim";
-import { useInbox } from "../../../estate/queries";
+import { useInbox } from "../../../estate/inbox";
 import { useNavigation } from "../../../shell/place";
 import { JumpButton } from "../../opener/JumpButton";
 

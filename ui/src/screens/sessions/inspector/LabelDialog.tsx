@@ -2,14 +2,13 @@ import { type ReactElement, useState } from "react";
 import { Button } from "../../../design/Button";
 import { Dialog } from "../../../design/Dialog";
 import { Failure } from "../../../design/Failure";
-import type { Reply } from "../../../estate/refusal";
 import { useCommand } from "../../../estate/useCommand";
 
 interface LabelDialogProps {
   label: string;
   help: string;
   initial: string;
-  save: (text: string) => Promise<Reply<unknown>>;
+  save: (text: string) => Promise<unknown>;
   onClose: () => void;
 }
 

@@ -1,8 +1,10 @@
 import { ArrowRightLeft, Play } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands, type Launch, type Session } from "../../../bindings";
+import type { Launch, Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { draftHandoff } from "../../../estate/handoffs";
+import { resumeSession } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { OpenMenu } from "../../opener/OpenMenu";
@@ -17,8 +19,8 @@ interface NextStepsProps {
 export function NextSteps({ session, onResumed }: NextStepsProps): ReactElement {
   const { id, title, status, fence, is_history } = session;
   const { go } = useNavigation();
-  const draft = useCommand(commands.draftHandoff);
-  const resume = useCommand(commands.resume);
+  const draft = useCommand(draftHandoff);
+  const resume = useCommand(resumeSession);
   const show = (item: string): void => go({ screen: "Handoffs", item });
   return (
     <>

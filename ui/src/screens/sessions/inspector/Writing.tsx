@@ -5,7 +5,7 @@ import { Fact } from "../../../design/Facts";
 import { Mark } from "../../../design/Mark";
 import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
-import { useLeases } from "../../../estate/checkoutQueries";
+import { useLeases } from "../../../estate/checkouts";
 import { useNavigation } from "../../../shell/place";
 import { FENCES } from "../fences";
 

@@ -4,7 +4,7 @@ import { Fact, Facts } from "../../../design/Facts";
 import { Mark } from "../../../design/Mark";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
-import { useLane } from "../../../estate/sessionQueries";
+import { useLane } from "../../../estate/lanes";
 import { tokensSpent } from "../../../text/tokens";
 import { Passage, Reading } from "../Reading";
 import { LANE_STATES, laneModel } from "./states";

@@ -2,7 +2,7 @@ import type { LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Harness } from "../../../bindings";
 import { MenuItem } from "../../../design/Menu";
-import { useHarnesses } from "../../../estate/harnessQueries";
+import { useHarnesses } from "../../../estate/harnesses";
 
 interface HarnessItemsProps {
   icon: LucideIcon;

@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { commands, type Launch, type LaunchState } from "../../../bindings";
+import type { Launch, LaunchState } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Button } from "../../../design/Button";
 import { CommandLine } from "../../../design/CommandLine";
@@ -8,6 +8,7 @@ import { Failure } from "../../../design/Failure";
 import { Mark } from "../../../design/Mark";
 import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
+import { dismissLaunch } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
 import { HARNESS_NAMES } from "../status";
 import { LiveTerminal } from "../terminal/LiveTerminal";
@@ -22,7 +23,7 @@ const MEANINGS: Partial<Record<LaunchState, string>> = {
 /** Where a launch stands, and what the owner can do about it. */
 export function LaunchStatus({ launch }: { launch: Launch }): ReactElement {
   const { id, state, detail, command } = launch;
-  const dismiss = useCommand(() => commands.dismissLaunch(id));
+  const dismiss = useCommand(() => dismissLaunch(id));
   const [why, ...lastWords] = (detail ?? "").split("\n");
   return (
     <section className="launch-status" aria-label="Launch" data-state={state}>

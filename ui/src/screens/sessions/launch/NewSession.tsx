@@ -1,13 +1,14 @@
 import { ChevronDown, Folder, GitBranch, Hourglass, Plus } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type Launch } from "../../../bindings";
+import type { Launch } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Dialog } from "../../../design/Dialog";
 import { Failure } from "../../../design/Failure";
 import { isPressed, KEYS } from "../../../design/keys";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Working } from "../../../design/Working";
-import { readyHarness, useHarnesses } from "../../../estate/harnessQueries";
+import { readyHarness, useHarnesses } from "../../../estate/harnesses";
+import { launchSession } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { useDraft } from "../../../text/useDraft";
@@ -39,10 +40,10 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
 
   const launch = useCommand(async (into: string) => {
-    const reply = await commands.launch(into, { harness, role, model, prompt, worktree });
+    const started = await launchSession(into, { harness, role, model, prompt, worktree });
     // Here rather than on success, which is not called once the owner has gone to another screen.
-    if (reply.status === "ok") for (const set of [setRole, setPrompt, setName]) set("");
-    return reply;
+    for (const set of [setRole, setPrompt, setName]) set("");
+    return started;
   });
   const obstacle =
     (launch.isPending && "It is being started") ||

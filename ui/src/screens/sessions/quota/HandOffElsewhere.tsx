@@ -2,7 +2,7 @@ import { ArrowRightLeft } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
-import { useHarnesses } from "../../../estate/harnessQueries";
+import { useHarnesses } from "../../../estate/harnesses";
 import { useNavigation } from "../../../shell/place";
 import { useByClock } from "../../../text/useByClock";
 import { isHeldByLimit } from "./stop";

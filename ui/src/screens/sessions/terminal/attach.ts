@@ -1,9 +1,7 @@
-import { Channel } from "@tauri-apps/api/core";
 import { FitAddon } from "@xterm/addon-fit";
 import { type ITheme, Terminal } from "@xterm/xterm";
-import { commands } from "../../../bindings";
 import { isPressed, KEYS } from "../../../design/keys";
-import { unwrap } from "../../../estate/refusal";
+import { openTerminal } from "../../../estate/terminal";
 import "@xterm/xterm/css/xterm.css";
 
 const FONT_SIZE = 12;
@@ -59,23 +57,15 @@ export async function attach(
     terminal.dispose();
   });
 
-  const output = new Channel<number[]>((bytes) => {
+  const remote = openTerminal(launch, { cols: terminal.cols, rows: terminal.rows }, (bytes) => {
     if (leaving.aborted) return;
     if (bytes.length === 0) onClosed();
     else terminal.write(Uint8Array.from(bytes));
   });
-  const opening = unwrap(commands.terminalOpen(launch, { cols: terminal.cols, rows: terminal.rows }, output));
-
-  // tmux asks its terminal questions before `opening` is answered, and calls may overtake each other, so they queue.
-  let queue: Promise<unknown> = opening;
-  function send(command: (id: number) => Promise<unknown>): void {
-    // A failure to open is reported once, below.
-    queue = queue.then(() => opening.then(command)).catch(() => {});
-  }
-  terminal.onData((keys) => send((id) => commands.terminalInput(id, keys)));
-  terminal.onResize((size) => send((id) => commands.terminalResize(id, size)));
-  leaving.addEventListener("abort", () => send(commands.terminalClose));
-  await opening;
+  terminal.onData(remote.type);
+  terminal.onResize(remote.resize);
+  leaving.addEventListener("abort", remote.close);
+  await remote.opening;
 }
 
 /** A terminal sends this as a plain Enter, which would submit the prompt. */

@@ -1,11 +1,10 @@
 import { ArrowLeft, CircleDashed, Send } from "lucide-react";
 import type { ReactElement } from "react";
-import { commands } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
-import { usePreview } from "../../../estate/boardQueries";
+import { addTask, usePreview, useSend } from "../../../estate/delegation";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { useOneProject } from "../../../shell/useOneProject";
@@ -13,7 +12,6 @@ import { useDraft } from "../../../text/useDraft";
 import { Conditions, unmet } from "../Conditions";
 import { placeOf } from "../opening";
 import { PartyChoice, useParties } from "../PartyChoice";
-import { useSend } from "../useSend";
 import { FieldInput } from "./FieldInput";
 import { Frozen } from "./Frozen";
 import { draftOf, FIELDS, type FieldName, missing, readTyped, type Typed, unreadable } from "./fields";
@@ -62,13 +60,11 @@ function Form({ project }: { project: string }): ReactElement {
   const read = gap || preview.error ? undefined : preview.data;
   const { send } = useSend();
   const add = useCommand(async (delegates: boolean) => {
-    const reply = await commands.addTask(project, draft);
+    const task = await addTask(project, draft);
     // Here rather than on success, which is not called once the owner has gone to another screen.
-    if (reply.status === "ok") {
-      store("");
-      if (delegates) send(reply.data, parties);
-    }
-    return reply;
+    store("");
+    if (delegates) send(task, parties);
+    return task;
   });
   const submit = (delegates: boolean) => (): void =>
     add.mutate(delegates, { onSuccess: (task) => go(placeOf(task)) });

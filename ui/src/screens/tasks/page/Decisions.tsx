@@ -1,10 +1,11 @@
 import { Check, GitMerge, type LucideIcon, MessageSquareReply, RotateCw } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { commands, type TaskDetail } from "../../../bindings";
+import type { TaskDetail } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Working } from "../../../design/Working";
-import type { Reply } from "../../../estate/refusal";
+import { acceptTask, auditTask, cancelTaskRun, integrateTask, reviewTask } from "../../../estate/audits";
+import { recoverTasks, sendTaskAgain } from "../../../estate/delegation";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../shell/place";
 import { plural } from "../../../text/plural";
@@ -38,22 +39,21 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   const { go } = useNavigation();
   const [dialog, setDialog] = useState<"waiver" | "correction" | "retry">();
   const [retryError, setRetryError] = useState<Error | null>(null);
-  const run = useCommand((command: () => Promise<Reply<unknown>>) => command());
-  const send = useCommand(() => commands.sendTaskAgain(project, id, null));
-  const call = (command: () => Promise<Reply<unknown>>): void => run.mutate(command, { onError: onRefused });
+  const run = useCommand((command: () => Promise<unknown>) => command());
+  const send = useCommand(() => sendTaskAgain(project, id, null));
+  const call = (command: () => Promise<unknown>): void => run.mutate(command, { onError: onRefused });
   const close = (): void => setDialog(undefined);
 
   const acts: Record<Act, () => void> = {
-    Accept: () =>
-      verdict === "ELIGIBLE" ? call(() => commands.acceptTask(project, id, null)) : setDialog("waiver"),
+    Accept: () => (verdict === "ELIGIBLE" ? call(() => acceptTask(project, id, null)) : setDialog("waiver")),
     "Request correction": () => setDialog("correction"),
-    "Pass review": () => call(() => commands.reviewTask(project, id, true, null, commit ?? "")),
-    "Audit again": () => call(() => commands.auditTask(project, id)),
-    "Cancel audit": () => call(() => commands.cancelTaskRun(project, id)),
-    Integrate: () => call(() => commands.integrateTask(project, id)),
-    "Cancel integration": () => call(() => commands.cancelTaskRun(project, id)),
+    "Pass review": () => call(() => reviewTask(project, id, true, null, commit ?? "")),
+    "Audit again": () => call(() => auditTask(project, id)),
+    "Cancel audit": () => call(() => cancelTaskRun(project, id)),
+    Integrate: () => call(() => integrateTask(project, id)),
+    "Cancel integration": () => call(() => cancelTaskRun(project, id)),
     Retry: () => setDialog("retry"),
-    "Settle the lease": () => call(() => commands.recover(project)),
+    "Settle the lease": () => call(() => recoverTasks(project)),
     "Show the worker": () => go({ screen: "Sessions", session: worker }),
     "Open the Inbox": () => go({ screen: "Inbox" }),
   };

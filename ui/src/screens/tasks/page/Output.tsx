@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import type { Task } from "../../../bindings";
 import { Failure } from "../../../design/Failure";
 import { Verbatim } from "../../../design/Verbatim";
-import { useVerifierOutput } from "./queries";
+import { useVerifierOutput } from "../../../estate/audits";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with one.
 const COLOURS = /\u001b\[[\d;]*[mK]/g;

@@ -3,13 +3,13 @@ import type { TaskDetail } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Section } from "../../../design/Section";
 import { Verbatim } from "../../../design/Verbatim";
+import { useSession } from "../../../estate/sessions";
 import { shortCommit } from "../../../text/commit";
 import { Action } from "../../sessions/Action";
 import { Delegate } from "../Delegate";
 import { Checklist } from "./Checklist";
 import { FrozenTask } from "./FrozenTask";
 import { LiveOutput } from "./Output";
-import { useSession } from "./queries";
 import { AttemptFacts, BlockerRecord, CorrectionRecord, Quote, RawReport, SessionTitle } from "./Records";
 import type { CorrectionDraft } from "./useCorrection";
 

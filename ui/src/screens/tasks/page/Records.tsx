@@ -6,9 +6,9 @@ import { Path } from "../../../design/Path";
 import { Prose } from "../../../design/Prose";
 import { Section } from "../../../design/Section";
 import { Verbatim } from "../../../design/Verbatim";
+import { useSession } from "../../../estate/sessions";
 import { shortCommit } from "../../../text/commit";
 import { shortCount } from "../../../text/tokens";
-import { useSession } from "./queries";
 import { RESULTS } from "./verdict";
 
 const PARTIES: Record<Party, string> = {

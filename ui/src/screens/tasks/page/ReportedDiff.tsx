@@ -6,8 +6,8 @@ import { ChangeSet, type DiffLine } from "../../../design/changes/ChangeSet";
 import { Notice } from "../../../design/Notice";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
+import { useReportedChanges } from "../../../estate/audits";
 import { plural } from "../../../text/plural";
-import { useReportedChanges } from "./queries";
 import { type CorrectionDraft, isSameLine, type Line } from "./useCorrection";
 
 interface ReportedDiffProps {

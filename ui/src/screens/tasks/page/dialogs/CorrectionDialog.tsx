@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { commands } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
+import { correctTask } from "../../../../estate/audits";
 import { Comments } from "../Records";
 import type { CorrectionDraft } from "../useCorrection";
 import { Faults, faultsOf, Note, type TaskDialogProps } from "./parts";
@@ -21,7 +21,7 @@ export function CorrectionDialog({
       about="It goes to the same worker or, if that has closed, to a new one in the same checkout. Its next report is audited afresh."
       confirm="Send correction"
       disabledBecause={isEmpty && "The audit found no fault, so say what is to change"}
-      command={() => commands.correctTask(task.project, task.id, correction)}
+      command={() => correctTask(task.project, task.id, correction)}
       onDone={() => {
         draft.clear();
         onRecorded();

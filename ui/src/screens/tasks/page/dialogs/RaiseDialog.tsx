@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from "react";
-import { commands } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
+import { raiseTask } from "../../../../estate/delegation";
 import { modelInWords } from "../FrozenTask";
 import type { TaskDialogProps } from "./parts";
 
@@ -20,7 +20,7 @@ export function RaiseDialog({ task, onClose }: TaskDialogProps): ReactElement {
         (!/^([1-9]\d{0,8})?$/.test(digits) && "The budget is a whole number, from 1 to 999,999,999") ||
         (!model && !effort && !budget && "Fill in what is to change")
       }
-      command={() => commands.raiseTask(task.project, task.id, { model, effort, budget })}
+      command={() => raiseTask(task.project, task.id, { model, effort, budget })}
       onClose={onClose}
     >
       {(["model", "effort", "budget"] as const).map((key) => (

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
-import { commands, type Task } from "../../../../bindings";
+import type { Task } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
-import { RefusalError, type Reply } from "../../../../estate/refusal";
+import { retryTask, sendTaskAgain } from "../../../../estate/delegation";
 import { useDraft } from "../../../../text/useDraft";
 import { Quote } from "../Records";
 import { Note, type TaskDialogProps } from "./parts";
@@ -15,11 +15,11 @@ export function RetryDialog({
   const [note, setNote] = useDraft(`retry:${task.project}:${task.id}:${task.attempts.length}`);
   const report = task.attempts.at(-1)?.report;
   const [chooses, setChooses] = useState(false);
-  async function retry(): Promise<Reply<Task>> {
-    const reply = await (chooses ? commands.retryTask : commands.sendTaskAgain)(task.project, task.id, note);
-    if (reply.status === "error") onFailure(new RefusalError(reply.error));
-    return reply;
-  }
+  const retry = (): Promise<Task> =>
+    (chooses ? retryTask : sendTaskAgain)(task.project, task.id, note).catch((error: Error) => {
+      onFailure(error);
+      throw error;
+    });
   return (
     <Confirm
       decline="Not now"

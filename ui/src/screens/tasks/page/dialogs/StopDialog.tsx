@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { commands } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
+import { stopTask } from "../../../../estate/delegation";
 import type { TaskDialogProps } from "./parts";
 
 export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
@@ -11,7 +11,7 @@ export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
       about="A worker that has it is told to do no more, and its checkout is left as it is. A stopped task can’t be started again."
       confirm={`Stop ${task.id}`}
       danger
-      command={() => commands.stopTask(task.project, task.id)}
+      command={() => stopTask(task.project, task.id)}
       onClose={onClose}
     />
   );

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { commands } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
+import { acceptTask } from "../../../../estate/audits";
 import { useDraft } from "../../../../text/useDraft";
 import { Faults, faultsOf, Note, type TaskDialogProps } from "./parts";
 
@@ -14,7 +14,7 @@ export function WaiverDialog({ task, onClose }: TaskDialogProps): ReactElement {
       confirm="Accept with waiver"
       danger
       disabledBecause={!waiver.trim() && "Say why you accept it"}
-      command={() => commands.acceptTask(task.project, task.id, waiver)}
+      command={() => acceptTask(task.project, task.id, waiver)}
       onDone={() => setWaiver("")}
       onClose={onClose}
     >

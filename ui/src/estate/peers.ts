@@ -15,7 +15,7 @@ import {
   type PeerFilter,
   type PeerPage,
 } from "../bindings";
-import { unwrap } from "./refusal";
+import { action, unwrap } from "./refusal";
 
 export function usePeers(filter: PeerFilter): UseInfiniteQueryResult<InfiniteData<PeerPage>> {
   return useInfiniteQuery({
@@ -55,3 +55,5 @@ export function useMessages(session: string | null): UseQueryResult<Message[]> {
     meta: { topics: ["messages"] },
   });
 }
+
+export const sendMessage = action(commands.sendMessage);

@@ -1,6 +1,22 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type CheckRun, commands, type Lane } from "../bindings";
+import { commands, type Lane } from "../bindings";
 import { unwrap } from "./refusal";
+
+export function useProjectLanes(project: string): UseQueryResult<Lane[]> {
+  return useQuery({
+    queryKey: ["project lanes", project],
+    queryFn: () => unwrap(commands.lanes(project)),
+    meta: { topics: ["lanes", "spend"] },
+  });
+}
+
+export function useWholeLane(id: string): UseQueryResult<Lane> {
+  return useQuery({
+    queryKey: ["whole lane", id],
+    queryFn: () => unwrap(commands.lane(id)),
+    meta: { topics: ["lanes"] },
+  });
+}
 
 export const LANES = queryOptions({
   queryKey: ["lanes"],
@@ -18,13 +34,5 @@ export function useLane(id: string): UseQueryResult<Lane> {
     queryKey: ["lane", id],
     queryFn: () => unwrap(commands.lane(id)),
     meta: { topics: ["lanes", "spend"] },
-  });
-}
-
-export function useCheckRun(session: string, name: string): UseQueryResult<CheckRun | null> {
-  return useQuery({
-    queryKey: ["check run", session, name],
-    queryFn: () => unwrap(commands.checkRun(session, name)),
-    meta: { topics: ["sessions"] },
   });
 }

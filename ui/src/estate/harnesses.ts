@@ -1,6 +1,13 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type Capabilities, commands, type Harness, type HarnessFacts, type HarnessPlan } from "../bindings";
-import { unwrap } from "./refusal";
+import {
+  type Capabilities,
+  commands,
+  type Harness,
+  type HarnessFacts,
+  type HarnessPlan,
+  type Refusal,
+} from "../bindings";
+import { action, unwrap } from "./refusal";
 
 export function useHarnesses(enabled = true): UseQueryResult<HarnessFacts[]> {
   return useQuery({
@@ -45,3 +52,18 @@ export function useHarnessPlan(harness: Harness): UseQueryResult<HarnessPlan> {
     gcTime: 0,
   });
 }
+
+export function useHooksOff(): UseQueryResult<Refusal[]> {
+  return useQuery({
+    queryKey: ["hooks off"],
+    queryFn: () => unwrap(commands.hooksOff()),
+    // No event tells of an edit to a harness's settings, and the window may be beside the editor that makes one.
+    staleTime: 0,
+    refetchInterval: 10_000,
+    refetchIntervalInBackground: true,
+    meta: { topics: ["projects"] },
+  });
+}
+
+export const connectHarness = action(commands.connectHarness);
+export const disconnectHarness = action(commands.uninstall);

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type FoundProject, type Import } from "../bindings";
-import { unwrap } from "./refusal";
+import { action, unwrap } from "./refusal";
 
 export function useFoundProjects(): UseQueryResult<FoundProject[]> {
   return useQuery({
@@ -18,3 +18,7 @@ export function useImports(): UseQueryResult<Import[]> {
     meta: { topics: ["imports", "projects"] },
   });
 }
+
+export const cancelImport = action(commands.cancelImport);
+export const dismissImport = action(commands.dismissImport);
+export const importHistory = action(commands.importHistory);

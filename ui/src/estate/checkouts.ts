@@ -5,19 +5,8 @@ import {
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
-import { type Changes, commands, type Launch, type Lease, type Session, type Worktree } from "../bindings";
-import { unwrap } from "./refusal";
-
-export const LAUNCHES = queryOptions({
-  queryKey: ["launches"],
-  queryFn: () => unwrap(commands.launches()),
-  meta: { topics: ["launches"] },
-});
-
-/** The launches that have not become a session. */
-export function useLaunches(): UseQueryResult<Launch[]> {
-  return useQuery(LAUNCHES);
-}
+import { type Changes, commands, type Lease, type Session, type Worktree } from "../bindings";
+import { action, unwrap } from "./refusal";
 
 export const LEASES = queryOptions({
   queryKey: ["leases"],
@@ -53,3 +42,6 @@ export function worktreesOf(project: string): UseQueryOptions<Worktree[]> {
 export function useWorktrees(project: string): UseQueryResult<Worktree[]> {
   return useQuery(worktreesOf(project));
 }
+
+export const addWorktree = action(commands.addWorktree);
+export const removeWorktree = action(commands.removeWorktree);

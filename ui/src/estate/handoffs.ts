@@ -1,6 +1,6 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type Handoff, type HandoffSummary } from "../bindings";
-import { unwrap } from "./refusal";
+import { action, unwrap } from "./refusal";
 
 export const HANDOFFS = queryOptions({
   queryKey: ["handoffs"],
@@ -23,3 +23,5 @@ export function useHandoff(id: string): UseQueryResult<Handoff> {
     meta: { topics: ["handoffs"] },
   });
 }
+
+export const draftHandoff = action(commands.draftHandoff);

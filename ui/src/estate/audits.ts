@@ -1,31 +1,9 @@
-import { type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import {
-  type Attempt,
-  type Changes,
-  commands,
-  type Session,
-  type Task,
-  type TaskDetail,
-} from "../../../bindings";
-import { useSessions } from "../../../estate/queries";
-import { unwrap } from "../../../estate/refusal";
-
-export function useSession(id: string | null | undefined): Session | undefined {
-  return useSessions().data?.find((session) => session.id === id);
-}
-
-export const taskDetailKey = (project: string, id: string): string[] => ["task-detail", project, id];
-
-export function taskDetail(project: string, id: string): UseQueryOptions<TaskDetail> {
-  return {
-    queryKey: taskDetailKey(project, id),
-    queryFn: () => unwrap(commands.task(project, id)),
-    staleTime: 0,
-    gcTime: 0,
-    meta: { topics: ["tasks", "leases", "launches", "policy"] },
-  };
-}
+import { type Attempt, type Changes, commands, type Task, type TaskDetail } from "../bindings";
+import { action, unwrap } from "./refusal";
+import { useSession } from "./sessions";
+import { taskDetail } from "./tasks";
 
 /** Telling whether an audit is stale costs a look at the checkout, so only this task's worker is followed. */
 export function useTaskDetail(project: string, id: string): UseQueryResult<TaskDetail> {
@@ -60,3 +38,10 @@ export function useVerifierOutput({ project, id }: Task): UseQueryResult<string>
     meta: { topics: ["output"] },
   });
 }
+
+export const auditTask = action(commands.auditTask);
+export const reviewTask = action(commands.reviewTask);
+export const correctTask = action(commands.correctTask);
+export const acceptTask = action(commands.acceptTask);
+export const integrateTask = action(commands.integrateTask);
+export const cancelTaskRun = action(commands.cancelTaskRun);

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type AdviceSettings, commands } from "../bindings";
-import { unwrap } from "./refusal";
+import { action, unwrap } from "./refusal";
 
 export function useAdviceSettings(): UseQueryResult<AdviceSettings> {
   return useQuery({
@@ -9,3 +9,8 @@ export function useAdviceSettings(): UseQueryResult<AdviceSettings> {
     meta: { topics: ["advice"] },
   });
 }
+
+export const askAdvice = action(commands.askAdvice);
+export const grantAdvice = action(commands.grantAdvice);
+export const revokeAdvice = action(commands.revokeAdvice);
+export const setAdviser = action(commands.setAdviser);

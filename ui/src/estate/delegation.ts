@@ -1,8 +1,9 @@
 import {
   keepPreviousData,
-  queryOptions,
   skipToken,
   type UseQueryResult,
+  useMutation,
+  useMutationState,
   useQuery,
 } from "@tanstack/react-query";
 import {
@@ -15,7 +16,7 @@ import {
   type Topic,
   type Worker,
 } from "../bindings";
-import { unwrap } from "./refusal";
+import { action, unwrap } from "./refusal";
 
 /** Who is to do a task, and which session gets the verdict beside the owner. */
 export interface Parties {
@@ -31,18 +32,6 @@ const LIVE = {
   refetchInterval: 3000,
   meta: { topics: ["tasks", "sessions", "leases", "policy"] satisfies Topic[] },
 };
-
-export const TASKS = queryOptions({
-  queryKey: ["tasks"],
-  queryFn: () => unwrap(commands.tasks()),
-  // A task's next action depends on its worker's turn, its lease and the budget of attempts.
-  meta: { topics: ["tasks", "sessions", "leases", "policy"] },
-});
-
-/** Every project's open tasks, and the newest closed ones. */
-export function useTasks(): UseQueryResult<TaskSummary[]> {
-  return useQuery(TASKS);
-}
 
 /** A task's terms never change, so no event makes them stale. */
 export function useSpec(project: string, id: string): UseQueryResult<Spec> {
@@ -76,3 +65,42 @@ export function usePreview(
     refetchInterval: ({ state }) => state.status === "success" && LIVE.refetchInterval,
   });
 }
+
+interface TaskName {
+  project: string;
+  id: string;
+}
+
+interface Sending {
+  send: (task: TaskName, parties: Parties) => void;
+  isSending: boolean;
+  error: Error | null;
+}
+
+const mutationKey = ["send task"];
+
+/** A worktree's set-up can be long, so a delegation's progress and its refusal outlive the view that began it. */
+export function useSend(watched?: TaskName): Sending {
+  const { mutate } = useMutation({
+    mutationKey,
+    mutationFn: ({ project, id, worker, receiver }: TaskName & Parties) =>
+      unwrap(commands.sendTask(project, id, worker, receiver)),
+  });
+  const last = useMutationState({ filters: { mutationKey } }).findLast(({ variables }) => {
+    const { project, id } = variables as TaskName;
+    return project === watched?.project && id === watched.id;
+  });
+  return {
+    send: ({ project, id }, parties) => mutate({ project, id, ...parties }),
+    isSending: last?.status === "pending",
+    error: last?.error ?? null,
+  };
+}
+
+export const addTask = action(commands.addTask);
+export const recallTask = action(commands.recallTask);
+export const retryTask = action(commands.retryTask);
+export const sendTaskAgain = action(commands.sendTaskAgain);
+export const raiseTask = action(commands.raiseTask);
+export const stopTask = action(commands.stopTask);
+export const recoverTasks = action(commands.recover);

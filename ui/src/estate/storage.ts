@@ -1,0 +1,23 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { commands, type Holdings, type Storage } from "../bindings";
+import { action, unwrap } from "./refusal";
+
+export function useStorage(): UseQueryResult<Storage> {
+  return useQuery({
+    queryKey: ["storage"],
+    queryFn: () => unwrap(commands.storage()),
+    meta: { topics: ["storage"] },
+  });
+}
+
+export function useHoldings(project: string): UseQueryResult<Holdings> {
+  return useQuery({
+    queryKey: ["holdings", project],
+    queryFn: () => unwrap(commands.holdings(project)),
+    gcTime: 0,
+  });
+}
+
+export const backUpEstate = action(commands.backUp);
+export const setActivityDays = action(commands.setActivityDays);
+export const forgetProject = action(commands.forgetProject);
