@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { revealInvisible } from "../text/invisible";
+import { revealInvisible } from "./text/invisible";
 import "./Verbatim.css";
 
 /** Text from outside, as text, with every character that could hide or reorder something drawn by name. */

@@ -1,8 +1,8 @@
 import { Hourglass } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import { SECOND } from "../text/time";
-import { useNow } from "../text/useNow";
 import { Notice } from "./Notice";
+import { SECOND } from "./text/time";
+import { useNow } from "./text/useNow";
 
 /** Work that reports only when it is done, so its progress is the time that it has taken. */
 export function Working({ children }: { children: string }): ReactElement {

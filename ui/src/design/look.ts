@@ -7,3 +7,7 @@ export interface Look {
   icon: LucideIcon;
   tone: Tone;
 }
+
+export interface Wording extends Look {
+  meaning: string;
+}

@@ -1,5 +1,5 @@
 /** What the palette may press for the owner: a button that opens a dialog, or whose work can be done over. */
-export type Pressable =
+type Pressable =
   | "new session"
   | "older sessions"
   | "tidy"
@@ -21,7 +21,7 @@ export type Pressable =
   | `${"tab" | "peer" | "ask" | "trial" | "act" | "connection" | "import" | "remove"} ${string}`;
 
 /** What it only brings into view: a field, a section, or a decision that is the owner's to make there. */
-export type Showable =
+type Showable =
   | "editor"
   | "new entry"
   | "new record"

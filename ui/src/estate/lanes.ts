@@ -10,14 +10,6 @@ export function useProjectLanes(project: string): UseQueryResult<Lane[]> {
   });
 }
 
-export function useWholeLane(id: string): UseQueryResult<Lane> {
-  return useQuery({
-    queryKey: ["whole lane", id],
-    queryFn: () => unwrap(commands.lane(id)),
-    meta: { topics: ["lanes"] },
-  });
-}
-
 export const LANES = queryOptions({
   queryKey: ["lanes"],
   queryFn: () => unwrap(commands.lanes(null)),

@@ -3,9 +3,9 @@ import type { ReactElement } from "react";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
+import { useNavigation } from "../navigation/place";
 import { useAwaySummary } from "./away/useAwaySummary";
 import { later } from "./later";
-import { useNavigation } from "./place";
 
 const WelcomeBack = later((rest) => rest.WelcomeBack);
 

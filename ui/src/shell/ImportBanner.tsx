@@ -5,12 +5,12 @@ import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
 import { Prose } from "../design/Prose";
+import { plural } from "../design/text/plural";
+import { shortCount } from "../design/text/tokens";
 import { Verbatim } from "../design/Verbatim";
 import { cancelImport, dismissImport, importHistory, useImports } from "../estate/history";
 import { RefusalError } from "../estate/refusal";
 import { useCommand } from "../estate/useCommand";
-import { plural } from "../text/plural";
-import { shortCount } from "../text/tokens";
 
 /** Each import of past sessions, from its start until it is dismissed. */
 export function ImportBanner({ projects }: { projects: Project[] }): ReactElement {

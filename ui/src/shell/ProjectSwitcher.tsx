@@ -6,7 +6,7 @@ import { Logo } from "../design/Logo";
 import { Menu, MenuItem, MenuSeparator } from "../design/Menu";
 import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
-import { useNavigation } from "./place";
+import { useNavigation } from "../navigation/place";
 
 export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElement {
   const { place, go, projects } = useNavigation();

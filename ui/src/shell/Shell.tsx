@@ -2,18 +2,18 @@ import { type ReactElement, useCallback, useEffect, useMemo, useState } from "re
 import type { Overview } from "../bindings";
 import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
+import { FaultsBanner } from "../entities/FaultsBanner";
+import { moved, NavigationContext, type Place } from "../navigation/place";
+import { MOVES } from "../navigation/shortcuts";
+import { useSummons } from "../navigation/useSummons";
 import { AwayBanner } from "./AwayBanner";
 import { DisconnectedBanner } from "./DisconnectedBanner";
-import { FaultsBanner } from "./FaultsBanner";
 import { HooksOffBanner } from "./HooksOffBanner";
 import { ImportBanner } from "./ImportBanner";
 import { later, useRestSoon } from "./later";
-import { moved, NavigationContext, type Place } from "./place";
 import { ScreenBoundary } from "./ScreenBoundary";
 import { Sidebar } from "./Sidebar";
 import { SCREENS } from "./screens";
-import { MOVES } from "./shortcuts";
-import { useSummons } from "./useSummons";
 import { WatchOnlyBanner } from "./WatchOnlyBanner";
 import "./Shell.css";
 

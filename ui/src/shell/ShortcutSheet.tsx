@@ -4,8 +4,8 @@ import { Button } from "../design/Button";
 import { Chord } from "../design/Chord";
 import { KEYS, type Shortcut } from "../design/keys";
 import { Modal } from "../design/Modal";
-import { useNavigation } from "./place";
-import { TO_SCREENS } from "./shortcuts";
+import { useNavigation } from "../navigation/place";
+import { TO_SCREENS } from "../navigation/shortcuts";
 import "./ShortcutSheet.css";
 
 const HEADINGS: Record<keyof typeof KEYS, string> = {

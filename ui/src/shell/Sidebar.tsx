@@ -3,11 +3,12 @@ import type { ReactElement } from "react";
 import type { Overview } from "../bindings";
 import { Chord } from "../design/Chord";
 import { KEYS } from "../design/keys";
+import { useNavigation } from "../navigation/place";
+import { SCREEN_ICONS, SCREEN_NAMES } from "../navigation/screens";
+import { TO_SCREENS } from "../navigation/shortcuts";
 import { DemoLabel } from "./DemoLabel";
 import { ProjectSwitcher } from "./ProjectSwitcher";
-import { useNavigation } from "./place";
-import { SCREEN_NAMES, SCREENS } from "./screens";
-import { TO_SCREENS } from "./shortcuts";
+import { SCREENS } from "./screens";
 import "./Sidebar.css";
 
 export function Sidebar({ overview }: { overview: Overview }): ReactElement {
@@ -17,7 +18,8 @@ export function Sidebar({ overview }: { overview: Overview }): ReactElement {
       <ProjectSwitcher overview={overview} />
       <nav aria-label="Screens">
         {SCREEN_NAMES.map((screen, index) => {
-          const { icon: Icon, Count } = SCREENS[screen];
+          const Icon = SCREEN_ICONS[screen];
+          const { Count } = SCREENS[screen];
           return (
             <div key={screen}>
               <button

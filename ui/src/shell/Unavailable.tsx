@@ -3,8 +3,10 @@ import type { ReactElement } from "react";
 import { Button } from "../design/Button";
 import { EmptyState } from "../design/EmptyState";
 import { Failure } from "../design/Failure";
-import { Doctor } from "../screens/settings/Doctor";
-import { FaultsBanner } from "./FaultsBanner";
+import { FaultsBanner } from "../entities/FaultsBanner";
+import { later } from "./later";
+
+const Doctor = later((rest) => rest.Doctor);
 
 /** Takes the whole window when the estate can't be read: anything else on screen would be out of date. */
 export function Unavailable({ error, onRetry }: { error: Error; onRetry: () => void }): ReactElement {

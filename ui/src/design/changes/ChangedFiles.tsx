@@ -3,8 +3,8 @@ import { type ReactElement, useMemo, useState } from "react";
 import { type ChangeData, Decoration, Diff, getChangeKey, Hunk, tokenize } from "react-diff-view";
 import { stepByArrow } from "../focus";
 import { Verbatim } from "../Verbatim";
-import type { ChangeSetProps, DiffLine } from "./ChangeSet";
 import { type ChangedFile, changedFiles } from "./files";
+import type { ChangeSetProps, DiffLine } from "./props";
 import "./changes.css";
 
 /** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */

@@ -2,7 +2,7 @@ import { X } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../design/Button";
 import { Modal } from "../../design/Modal";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 import { ConnectForm } from "./ConnectForm";
 
 export function ConnectDialog(): ReactElement {

@@ -4,14 +4,14 @@ import { type ReactElement, useId, useRef, useState } from "react";
 import type { Harness, Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { useDraft } from "../../design/text/useDraft";
+import { SharingSwitch } from "../../entities/SharingSwitch";
 import { chooseFolder, connectProject } from "../../estate/connecting";
 import { importHistory, useFoundProjects } from "../../estate/history";
 import { setSharesFiles } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
-import { useDraft } from "../../text/useDraft";
 import { FoundProjects } from "./FoundProjects";
 import { PlanView } from "./PlanView";
-import { SharingSwitch } from "./SharingSwitch";
 import { usePlan } from "./usePlan";
 
 /** Connect stays disabled until the exact change that it would make is on screen. */

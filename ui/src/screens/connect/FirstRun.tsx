@@ -3,8 +3,8 @@ import type { ReactElement } from "react";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Logo } from "../../design/Logo";
+import { FaultsBanner } from "../../entities/FaultsBanner";
 import { useDemoSwitch } from "../../estate/desktop";
-import { FaultsBanner } from "../../shell/FaultsBanner";
 import { ConnectForm } from "./ConnectForm";
 import "./connect.css";
 
@@ -22,7 +22,7 @@ export function FirstRun(): ReactElement {
               session dies.
             </p>
           </header>
-          <div className="first-run-card">
+          <div className="first-run-form">
             <ConnectForm />
           </div>
           <div className="first-run-demo">

@@ -2,10 +2,10 @@ import { ChevronRight } from "lucide-react";
 import type { ReactElement } from "react";
 import type { FoundProject } from "../../bindings";
 import { Ago } from "../../design/Ago";
-import { Path } from "../../design/Path";
+import { plural } from "../../design/text/plural";
 import { Verbatim } from "../../design/Verbatim";
-import { plural } from "../../text/plural";
-import { HARNESS_NAMES } from "../sessions/status";
+import { Path } from "../../entities/Path";
+import { HARNESS_NAMES } from "../../entities/session/status";
 
 interface FoundProjectsProps {
   /** Undefined while they are being looked for. */

@@ -3,10 +3,10 @@ import type { ReactElement } from "react";
 import type { ConnectPlan, Harness, HarnessPlan } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Failure } from "../../design/Failure";
-import { Path } from "../../design/Path";
+import { plural } from "../../design/text/plural";
+import { HarnessChanges } from "../../entities/harness/HarnessChanges";
+import { Path } from "../../entities/Path";
 import { RefusalError } from "../../estate/refusal";
-import { plural } from "../../text/plural";
-import { HarnessChanges } from "./HarnessChanges";
 
 interface PlanViewProps {
   plan: ConnectPlan;

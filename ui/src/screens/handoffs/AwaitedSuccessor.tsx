@@ -5,10 +5,10 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { LaunchStatus } from "../../entities/launch/LaunchStatus";
 import { chooseSuccessor } from "../../estate/handoffEdits";
 import { useLaunches } from "../../estate/launches";
 import { useCommand } from "../../estate/useCommand";
-import { LaunchStatus } from "../sessions/launch/LaunchStatus";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
 
 /** Why a rotation has no successor yet, and what the owner can do about it. */

@@ -4,9 +4,9 @@ import type { Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
+import { plural } from "../../design/text/plural";
 import { approveRotation, sealHandoff } from "../../estate/handoffEdits";
 import { useCommand } from "../../estate/useCommand";
-import { plural } from "../../text/plural";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
 import type { Edits } from "./useEdits";
 

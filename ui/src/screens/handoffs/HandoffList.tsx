@@ -10,12 +10,12 @@ import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { SessionName } from "../../entities/session/SessionName";
+import { STATUSES } from "../../entities/session/status";
 import { draftHandoff, useHandoffs } from "../../estate/handoffs";
 import { useSessions } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
-import { useNavigation } from "../../shell/place";
-import { STATUSES } from "../sessions/status";
-import { SessionName } from "./SessionName";
+import { useNavigation } from "../../navigation/place";
 import { isOver, StateBadge } from "./StateBadge";
 
 export function HandoffList(): ReactElement {

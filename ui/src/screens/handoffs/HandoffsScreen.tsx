@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 import { HandoffList } from "./HandoffList";
 import { HandoffPage } from "./HandoffPage";
 import "./handoffs.css";

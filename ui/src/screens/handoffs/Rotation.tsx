@@ -5,9 +5,9 @@ import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { shortThread } from "../../entities/session/status";
 import { useSessions } from "../../estate/sessions";
-import { useNavigation } from "../../shell/place";
-import { shortThread } from "../sessions/status";
+import { useNavigation } from "../../navigation/place";
 import { AwaitedSuccessor } from "./AwaitedSuccessor";
 
 interface Step {

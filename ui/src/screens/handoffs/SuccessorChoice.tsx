@@ -3,12 +3,12 @@ import { type ReactElement, useState } from "react";
 import type { Handoff, Heir } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
+import { HarnessItems } from "../../entities/harness/HarnessItems";
+import { SessionName } from "../../entities/session/SessionName";
+import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
+import { isHeldByLimit } from "../../entities/session/stop";
 import { readyHarness, useHarnesses } from "../../estate/harnesses";
 import { useSessions } from "../../estate/sessions";
-import { HarnessItems } from "../sessions/launch/HarnessItems";
-import { isHeldByLimit } from "../sessions/quota/stop";
-import { HARNESS_NAMES, STATUSES } from "../sessions/status";
-import { SessionName } from "./SessionName";
 
 const NEXT_CLEAR = "The source’s next /clear";
 

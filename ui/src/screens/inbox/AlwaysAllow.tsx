@@ -4,9 +4,9 @@ import { Button } from "../../design/Button";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
+import { PermitLine } from "../../entities/PermitLine";
 import { approveAlways } from "../../estate/grants";
 import { useOverview } from "../../estate/projects";
-import { PermitLine } from "../settings/Grants";
 
 /** Offers a standing grant, where the request can have one. */
 export function AlwaysAllow({ approval }: { approval: Approval }): ReactElement | null {

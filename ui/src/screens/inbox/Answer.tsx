@@ -2,9 +2,9 @@ import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { useDraft } from "../../design/text/useDraft";
 import { decideRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
-import { useDraft } from "../../text/useDraft";
 import { AlwaysAllow } from "./AlwaysAllow";
 
 interface AnswerProps {

@@ -3,7 +3,7 @@ import type { Approval } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 import { KINDS, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { TimeLeft } from "./TimeLeft";

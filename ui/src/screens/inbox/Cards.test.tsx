@@ -4,7 +4,7 @@ import { cleanup, fireEvent, render, screen, waitFor } from "@testing-library/re
 import type { ReactElement, ReactNode } from "react";
 import { afterEach, expect, test, vi } from "vitest";
 import { type Approval, commands } from "../../bindings";
-import { type Navigation, NavigationContext } from "../../shell/place";
+import { type Navigation, NavigationContext } from "../../navigation/place";
 import { Cards } from "./Cards";
 
 vi.mock("../../bindings", () => ({

@@ -5,7 +5,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { declineRequest, resolveCollision } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 
 export function CollisionAnswer({ approval: { id, digest, subject } }: { approval: Approval }): ReactElement {
   const { go } = useNavigation();

@@ -2,9 +2,9 @@ import { SquareTerminal } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
+import { JumpButton } from "../../entities/opener/JumpButton";
+import { Action } from "../../entities/session/Action";
 import { useSessions } from "../../estate/sessions";
-import { JumpButton } from "../opener/JumpButton";
-import { Action } from "../sessions/Action";
 
 /** Sessions that need the owner but have no card, so that an empty Inbox never passes for "nobody is waiting". */
 export function InTerminals({ open }: { open: Approval[] }): ReactElement | null {

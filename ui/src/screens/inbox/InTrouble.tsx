@@ -2,11 +2,11 @@ import { ArrowRight } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
+import { GateMark } from "../../entities/session/GateMark";
+import { HealthMark } from "../../entities/session/HealthMark";
+import { endedRed, inTrouble, pastLimit } from "../../entities/session/vitals";
 import { useSessions } from "../../estate/sessions";
-import { useNavigation } from "../../shell/place";
-import { GateMark } from "../sessions/GateMark";
-import { HealthMark } from "../sessions/HealthMark";
-import { endedRed, inTrouble, pastLimit } from "../sessions/vitals";
+import { useNavigation } from "../../navigation/place";
 
 /** Sessions that have nothing to approve, and that the owner must still hear of. */
 export function InTrouble(): ReactElement | null {

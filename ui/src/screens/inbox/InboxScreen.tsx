@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
 import { Page } from "../../design/Page";
+import { plural } from "../../design/text/plural";
 import { Unread } from "../../design/Unread";
+import { byUrgency } from "../../entities/task/actions";
+import { TaskRows } from "../../entities/task/TaskRows";
 import { useInbox } from "../../estate/inbox";
 import { useOverview } from "../../estate/projects";
 import { useCheckedTasks } from "../../estate/tasks";
-import { plural } from "../../text/plural";
-import { byUrgency } from "../tasks/actions";
-import { TaskRows } from "../tasks/TaskRows";
 import { Cards } from "./Cards";
 import { History } from "./History";
 import { InTerminals } from "./InTerminals";

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
+import { Frozen } from "../../entities/task/Frozen";
 import { useSpec } from "../../estate/delegation";
-import { Frozen } from "../tasks/form/Frozen";
 
 /** The terms are drawn as fields, so that a session's prose can't pass for the commands that would run. */
 export function ProposedTask({

@@ -2,10 +2,10 @@ import type { ReactElement } from "react";
 import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
+import { useDraft } from "../../design/text/useDraft";
 import { Verbatim } from "../../design/Verbatim";
 import { answerQuestion, declineRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
-import { useDraft } from "../../text/useDraft";
 
 export function QuestionAnswer({ approval: { id, digest, choices } }: { approval: Approval }): ReactElement {
   const [words, setWords] = useDraft(`answer:${id}`);

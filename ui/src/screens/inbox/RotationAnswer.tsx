@@ -5,7 +5,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { declineRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 
 /** A rotation is approved only beside the text that it hands over, so the card leads there. */
 export function RotationAnswer({ approval: { id, digest, subject } }: { approval: Approval }): ReactElement {

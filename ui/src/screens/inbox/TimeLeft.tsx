@@ -1,8 +1,8 @@
 import { Timer } from "lucide-react";
 import type { ReactElement } from "react";
 import { Badge } from "../../design/Badge";
-import { countdown, SECOND } from "../../text/time";
-import { useNow } from "../../text/useNow";
+import { countdown, SECOND } from "../../design/text/time";
+import { useNow } from "../../design/text/useNow";
 
 export function TimeLeft({ deadline }: { deadline: string }): ReactElement {
   const now = useNow(SECOND);

@@ -7,11 +7,11 @@ import { CopyButton } from "../../design/CopyButton";
 import { Fact } from "../../design/Facts";
 import { Failure } from "../../design/Failure";
 import { Prose } from "../../design/Prose";
+import { plural } from "../../design/text/plural";
+import { fullTime } from "../../design/text/time";
 import { Verbatim } from "../../design/Verbatim";
 import { undoRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
-import { plural } from "../../text/plural";
-import { fullTime } from "../../text/time";
 import "./loss.css";
 
 /** On a card: whether a yes could be taken back. */

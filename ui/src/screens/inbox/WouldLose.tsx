@@ -3,9 +3,9 @@ import type { ReactElement } from "react";
 import type { Loss, LostCommits, LostFile } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Badge } from "../../design/Badge";
+import { plural } from "../../design/text/plural";
+import { size } from "../../design/text/size";
 import { Verbatim } from "../../design/Verbatim";
-import { plural } from "../../text/plural";
-import { size } from "../../text/size";
 import "./loss.css";
 
 const FILES_IN_VIEW = 5;

@@ -1,10 +1,6 @@
 import { Ban, Check, Eye, SquareTerminal, Timer, TimerOff, TrendingUp, Undo2 } from "lucide-react";
 import type { ApprovalState } from "../../bindings";
-import type { Look } from "../../design/look";
-
-export interface Wording extends Look {
-  meaning: string;
-}
+import type { Wording } from "../../design/look";
 
 export const GRANTED: Wording = {
   label: "Standing grant",

@@ -6,11 +6,11 @@ import { Badge } from "../../design/Badge";
 import { EmptyState } from "../../design/EmptyState";
 import { Failure } from "../../design/Failure";
 import { Column, Section } from "../../design/Section";
+import { shortCount } from "../../design/text/tokens";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
-import { useProjectLanes, useWholeLane } from "../../estate/lanes";
+import { useLane, useProjectLanes } from "../../estate/lanes";
 import { useSessions } from "../../estate/sessions";
-import { shortCount } from "../../text/tokens";
 
 export function Briefs({ project }: { project: string }): ReactElement {
   const { data, error } = useProjectLanes(project);
@@ -72,7 +72,7 @@ function Brief({ lane, asker }: { lane: Lane; asker: string | undefined }): Reac
 
 /** The list carries only excerpts. */
 function WholeBrief({ id }: { id: string }): ReactElement {
-  const { data, error } = useWholeLane(id);
+  const { data, error } = useLane(id);
   if (!data) return <Unread error={error} />;
   const parts = [
     ["It was asked", data.spawn?.brief, "Unknown: the lane could not be matched to its request."],

@@ -4,9 +4,9 @@ import type { EntryKind } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Menu, MenuItem } from "../../design/Menu";
+import { useDraft } from "../../design/text/useDraft";
 import { addEntry } from "../../estate/ledger";
 import { useCommand } from "../../estate/useCommand";
-import { useDraft } from "../../text/useDraft";
 import { KIND_NAMES, KINDS } from "./kinds";
 
 export function Composer({ project, onAdded }: { project: string; onAdded: () => void }): ReactElement {

@@ -3,10 +3,10 @@ import { ScrollText } from "lucide-react";
 import { type ReactElement, useEffect, useMemo, useRef } from "react";
 import type { EntryKind } from "../../bindings";
 import { EmptyState } from "../../design/EmptyState";
+import { dayName } from "../../design/text/time";
+import { useNow } from "../../design/text/useNow";
 import { Unread } from "../../design/Unread";
 import { useLedger } from "../../estate/ledger";
-import { dayName } from "../../text/time";
-import { useNow } from "../../text/useNow";
 import { EntryRow } from "./EntryRow";
 
 /** The ledger, newest first. Older pages load as the end comes near. */

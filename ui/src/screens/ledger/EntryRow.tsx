@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import type { Entry } from "../../bindings";
 import { Badge } from "../../design/Badge";
+import { shortCommit } from "../../design/text/commit";
+import { clockTime, fullTime } from "../../design/text/time";
 import { Verbatim } from "../../design/Verbatim";
-import { shortCommit } from "../../text/commit";
-import { clockTime, fullTime } from "../../text/time";
 import { KINDS } from "./kinds";
 
 export function EntryRow({

@@ -2,19 +2,19 @@ import { Archive, ChartColumn, ListOrdered, Package, SquareLibrary, Target } fro
 import type { ReactElement } from "react";
 import { Page } from "../../design/Page";
 import { Segmented } from "../../design/Segmented";
-import { useNavigation } from "../../shell/place";
-import { useOneProject } from "../../shell/useOneProject";
+import { useNavigation } from "../../navigation/place";
+import { useOneProject } from "../../navigation/useOneProject";
 import { Briefs } from "./Briefs";
-import { Card } from "./card/Card";
 import { GoalEditor } from "./GoalEditor";
 import { PacketView } from "./PacketView";
+import { Records } from "./records/Records";
 import { Spend } from "./spend/Spend";
 import { Timeline } from "./Timeline";
 import "./ledger.css";
 
 const VIEWS = {
   Timeline: { icon: ListOrdered, View: Timeline },
-  Card: { icon: SquareLibrary, View: Card },
+  Card: { icon: SquareLibrary, View: Records },
   Goal: { icon: Target, View: GoalEditor },
   Packet: { icon: Package, View: PacketView },
   Briefs: { icon: Archive, View: Briefs },

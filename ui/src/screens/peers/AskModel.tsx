@@ -5,12 +5,12 @@ import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Dialog } from "../../design/Dialog";
 import { Failure } from "../../design/Failure";
+import { plural } from "../../design/text/plural";
+import { useDraft } from "../../design/text/useDraft";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
 import { askAdvice, useAdviceSettings } from "../../estate/advice";
 import { useCommand } from "../../estate/useCommand";
-import { plural } from "../../text/plural";
-import { useDraft } from "../../text/useDraft";
 import "./AskModel.css";
 
 export function AskModel({ peer }: { peer: SessionId }): ReactElement {

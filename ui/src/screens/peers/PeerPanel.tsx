@@ -6,19 +6,19 @@ import { Button } from "../../design/Button";
 import { Fact, Facts } from "../../design/Facts";
 import { usePanelFocus } from "../../design/focus";
 import { Mark } from "../../design/Mark";
-import { Path } from "../../design/Path";
 import { Unread } from "../../design/Unread";
+import { useEscape } from "../../design/useEscape";
 import { Verbatim } from "../../design/Verbatim";
+import { Conversation } from "../../entities/message/Conversation";
+import { MessageButton } from "../../entities/message/MessageButton";
+import { Path } from "../../entities/Path";
+import { Claims } from "../../entities/peer/Claims";
+import { Overlaps } from "../../entities/peer/Overlaps";
+import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
 import { usePeer } from "../../estate/peers";
-import { useNavigation } from "../../shell/place";
-import { useEscape } from "../sessions/inspector/useEscape";
-import { HARNESS_NAMES, STATUSES } from "../sessions/status";
+import { useNavigation } from "../../navigation/place";
 import { AskModel } from "./AskModel";
-import { Claims } from "./Claims";
-import { Conversation } from "./messages/Conversation";
-import { MessageButton } from "./messages/MessageButton";
-import { Overlaps } from "./Overlaps";
-import "./snapshot.css";
+import "../../entities/peer/snapshot.css";
 
 export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }): ReactElement {
   const { go } = useNavigation();

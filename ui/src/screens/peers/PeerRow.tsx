@@ -3,8 +3,8 @@ import type { OverlapKind, Peer } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
-import { STATUSES } from "../sessions/status";
-import { OverlapBadge } from "./Overlaps";
+import { OverlapBadge } from "../../entities/peer/Overlaps";
+import { STATUSES } from "../../entities/session/status";
 
 interface PeerRowProps {
   peer: Peer;

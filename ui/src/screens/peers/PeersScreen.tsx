@@ -7,7 +7,7 @@ import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
 import { useOverlaps, usePeers } from "../../estate/peers";
 import { useOverview } from "../../estate/projects";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 import { Chips } from "./Chips";
 import { coverageInWords } from "./coverage";
 import { PeerPanel } from "./PeerPanel";

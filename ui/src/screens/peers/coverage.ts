@@ -1,5 +1,5 @@
 import type { Coverage } from "../../bindings";
-import { plural } from "../../text/plural";
+import { plural } from "../../design/text/plural";
 
 /** What a list of `shown` peers covers, and then what it can't speak for. */
 export function coverageInWords(coverage: Coverage, shown: number, isFiltered: boolean): [string, string] {

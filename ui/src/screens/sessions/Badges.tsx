@@ -2,7 +2,7 @@ import { Eye } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Badge } from "../../design/Badge";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 
 /** What a session's title doesn't say: that it is MAIN though renamed, or won't be stopped. */
 export function Badges({ session }: { session: Session }): ReactElement {

@@ -1,7 +1,7 @@
 import { GitBranch, GitCommitHorizontal } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
-import { shortCommit } from "../../text/commit";
+import { shortCommit } from "../../design/text/commit";
 
 export function Branch({ session: { branch, head, is_history } }: { session: Session }): ReactElement {
   if (is_history) return <span className="session-branch">unknown</span>;

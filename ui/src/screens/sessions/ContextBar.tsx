@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
-import { HEALTHS } from "./vitals";
+import { HEALTHS } from "../../entities/session/vitals";
 
 /** How full the context is. It takes its colour from health, since the limits are the policy's. */
 export function ContextBar({ session: { vitals, health } }: { session: Session }): ReactElement {

@@ -3,8 +3,8 @@ import type { ReactElement, ReactNode } from "react";
 import { CommandLine } from "../../design/CommandLine";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { TrustStep } from "../../entities/harness/HarnessChanges";
 import { readyHarness, useHarnesses } from "../../estate/harnesses";
-import { TrustStep } from "../connect/HarnessChanges";
 
 function shellQuoted(path: string): string {
   return /^[\w/.-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;

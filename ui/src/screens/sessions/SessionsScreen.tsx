@@ -2,14 +2,14 @@ import { History, List, SquareTerminal, Workflow } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
+import { loadLater } from "../../design/loadLater";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
+import { useByClock } from "../../design/text/useByClock";
 import { Unread } from "../../design/Unread";
 import { useLaunches } from "../../estate/launches";
 import { useSessions } from "../../estate/sessions";
-import { later } from "../../shell/later";
-import { useNavigation } from "../../shell/place";
-import { useByClock } from "../../text/useByClock";
+import { useNavigation } from "../../navigation/place";
 import { HowToStart, OnlyHistory } from "./FirstSteps";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
@@ -20,6 +20,7 @@ import { useWatchedLaunch } from "./launch/useWatchedLaunch";
 import { Summary } from "./Summary";
 import "./sessions.css";
 
+const { later, useRestSoon } = loadLater(() => import("./rest"));
 const Inspector = later((rest) => rest.Inspector);
 const LaneDialog = later((rest) => rest.LaneDialog);
 const LaunchPanel = later((rest) => rest.LaunchPanel);
@@ -35,6 +36,7 @@ export function SessionsScreen(): ReactElement {
   const { data, error } = useSessions();
   const [showOld, setShowOld] = useState(false);
   const [lane, setLane] = useState<string | null>(null);
+  useRestSoon();
 
   // In the order they began, by project: the one order that no later event can change.
   const sessions = useMemo(

@@ -1,8 +1,8 @@
 import { Coins, Shrink } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Vitals } from "../../bindings";
-import { plural } from "../../text/plural";
-import { shortCount, tokensSpent } from "../../text/tokens";
+import { plural } from "../../design/text/plural";
+import { shortCount, tokensSpent } from "../../design/text/tokens";
 
 /** Tokens spent and, if there were any, compactions. */
 export function Spent({ vitals: { tokens, compactions } }: { vitals: Vitals }): ReactElement {

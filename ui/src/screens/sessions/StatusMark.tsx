@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Mark } from "../../design/Mark";
-import { HistoryBadge } from "./HistoryBadge";
+import { HistoryBadge } from "../../entities/session/HistoryBadge";
+import { STATUSES, statusLabel } from "../../entities/session/status";
+import { stopOf } from "../../entities/session/stop";
 import { StopMark } from "./quota/StopMark";
-import { stopOf } from "./quota/stop";
-import { STATUSES, statusLabel } from "./status";
 
 export function StatusMark({ session }: { session: Session }): ReactElement {
   if (session.is_history) return <HistoryBadge />;

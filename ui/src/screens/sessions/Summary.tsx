@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
 import { counts } from "./counts";
 
 /** The line that says whether anyone needs the owner. Pressing a count steps through those sessions. */

@@ -1,8 +1,8 @@
 import type { Status } from "../../bindings";
 import type { Look } from "../../design/look";
-import { AT_USAGE_LIMIT, stopOf } from "./quota/stop";
-import { STATUSES } from "./status";
-import { endedRed, GATES, HEALTHS, nearLimit, pastLimit, type Standing } from "./vitals";
+import { STATUSES } from "../../entities/session/status";
+import { AT_USAGE_LIMIT, stopOf } from "../../entities/session/stop";
+import { endedRed, GATES, HEALTHS, nearLimit, pastLimit, type Standing } from "../../entities/session/vitals";
 
 interface Tally extends Look {
   /** The label for more than one, where it differs. */

@@ -1,5 +1,5 @@
 import type { Session } from "../../bindings";
-import { MINUTE } from "../../text/time";
+import { MINUTE } from "../../design/text/time";
 
 const LINGERS = 10 * MINUTE;
 const HISTORY_SHOWN = 6;

@@ -2,10 +2,10 @@ import type { ReactElement } from "react";
 import type { Project } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
-import { Path } from "../../design/Path";
+import { plural } from "../../design/text/plural";
+import { Path } from "../../entities/Path";
 import { disconnectProject } from "../../estate/projects";
 import { useSessions } from "../../estate/sessions";
-import { plural } from "../../text/plural";
 
 export function DisconnectProject({
   project,

@@ -3,10 +3,10 @@ import type { Project } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { Failure } from "../../design/Failure";
-import { Path } from "../../design/Path";
+import { plural } from "../../design/text/plural";
+import { Path } from "../../entities/Path";
 import { forgetProject, useHoldings } from "../../estate/storage";
-import { useNavigation } from "../../shell/place";
-import { plural } from "../../text/plural";
+import { useNavigation } from "../../navigation/place";
 
 export function ForgetProject({ project, onClose }: { project: Project; onClose: () => void }): ReactElement {
   const { go } = useNavigation();

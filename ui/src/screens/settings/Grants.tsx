@@ -1,15 +1,16 @@
 import type { ReactElement } from "react";
-import type { Permit, StandingGrant } from "../../bindings";
+import type { StandingGrant } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
+import { plural } from "../../design/text/plural";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { PermitLine } from "../../entities/PermitLine";
 import { revokeGrant, useGrants } from "../../estate/grants";
 import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
-import { plural } from "../../text/plural";
 import "./Grants.css";
 
 export function Grants(): ReactElement {
@@ -28,33 +29,6 @@ export function Grants(): ReactElement {
         </ul>
       )}
     </Section>
-  );
-}
-
-export function PermitLine({
-  permit: { rule, act, branches, is_confined, targets = [] },
-}: {
-  permit: Permit;
-}): ReactElement {
-  return (
-    <p className="permit">
-      <strong title={rule}>
-        <Verbatim text={act} />
-      </strong>
-      {targets.length > 0 && "by"}
-      {targets.map((target) => (
-        <code key={target}>
-          <Verbatim text={target} />
-        </code>
-      ))}
-      {!is_confined && targets.length === 0 && "names no target, so it allows nothing"}
-      {is_confined ? "on" : "while on"}
-      {branches.map((branch) => (
-        <code key={branch}>
-          <Verbatim text={branch} />
-        </code>
-      ))}
-    </p>
   );
 }
 

@@ -7,10 +7,10 @@ import { Failure } from "../../design/Failure";
 import type { Look } from "../../design/look";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { HarnessChanges, TrustStep } from "../../entities/harness/HarnessChanges";
 import { connectHarness, disconnectHarness, useHarnessPlan, useHarnessVersion } from "../../estate/harnesses";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
-import { HarnessChanges, TrustStep } from "../connect/HarnessChanges";
 
 const CONNECTIONS: Record<Connection["state"], Look> = {
   absent: { label: "Not connected", icon: Unplug, tone: "neutral" },

@@ -4,17 +4,17 @@ import type { Project } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
-import { Path } from "../../design/Path";
 import { Section } from "../../design/Section";
 import { Switch } from "../../design/Switch";
 import { Verbatim } from "../../design/Verbatim";
+import { OpenMenu } from "../../entities/opener/OpenMenu";
+import { Path } from "../../entities/Path";
+import { SharingSwitch } from "../../entities/SharingSwitch";
 import { reconnectProject, setProjectWatchOnly, setSharesFiles, useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
-import { useNavigation } from "../../shell/place";
-import { ImportButton } from "../connect/ImportButton";
-import { SharingSwitch } from "../connect/SharingSwitch";
-import { OpenMenu } from "../opener/OpenMenu";
+import { useNavigation } from "../../navigation/place";
 import { DisconnectProject } from "./DisconnectProject";
+import { ImportButton } from "./ImportButton";
 import { Worktrees } from "./Worktrees";
 
 export function Projects(): ReactElement {

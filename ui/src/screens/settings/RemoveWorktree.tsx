@@ -2,8 +2,8 @@ import type { ReactElement } from "react";
 import type { Removal, Worktree } from "../../bindings";
 import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
-import { Path } from "../../design/Path";
 import { Verbatim } from "../../design/Verbatim";
+import { Path } from "../../entities/Path";
 import { removeWorktree } from "../../estate/checkouts";
 
 interface RemoveWorktreeProps {

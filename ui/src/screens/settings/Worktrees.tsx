@@ -5,16 +5,16 @@ import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
-import { Path } from "../../design/Path";
+import { shortCommit } from "../../design/text/commit";
+import { plural } from "../../design/text/plural";
+import { useDraft } from "../../design/text/useDraft";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
+import { OpenMenu } from "../../entities/opener/OpenMenu";
+import { Path } from "../../entities/Path";
 import { addWorktree, useWorktrees } from "../../estate/checkouts";
 import { useCommand } from "../../estate/useCommand";
-import { shortCommit } from "../../text/commit";
-import { plural } from "../../text/plural";
-import { useDraft } from "../../text/useDraft";
-import { OpenMenu } from "../opener/OpenMenu";
 import { RemoveWorktree } from "./RemoveWorktree";
 
 export function Worktrees({ project }: { project: string }): ReactElement {

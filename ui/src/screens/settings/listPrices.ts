@@ -1,5 +1,5 @@
 import { models } from "../../../../src-tauri/core/src/spend/prices.json";
-import { shortCount } from "../../text/tokens";
+import { shortCount } from "../../design/text/tokens";
 
 interface Period {
   from?: string;

@@ -6,11 +6,12 @@ import { EmptyState } from "../../design/EmptyState";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
+import { TaskRows } from "../../entities/task/TaskRows";
 import { useCheckedTasks } from "../../estate/tasks";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
+import { NEW_TASK } from "../../navigation/tasks";
 import { NextAction } from "./NextAction";
-import { NEW_TASK } from "./opening";
-import { TaskRows } from "./TaskRows";
+import "./board.css";
 
 const GROUPS: Record<Standing, string> = {
   AWAITING_OWNER: "To decide",

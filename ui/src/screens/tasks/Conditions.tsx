@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { Condition, ConditionName } from "../../bindings";
 import { Prose } from "../../design/Prose";
-import { CHECK_STATUSES } from "./states";
+import { CHECK_STATUSES } from "../../entities/task/states";
 
 const NAMES: Record<ConditionName, string> = {
   ready: "Task",

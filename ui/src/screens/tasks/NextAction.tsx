@@ -5,12 +5,12 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { ACTIONS, byUrgency } from "../../entities/task/actions";
+import { isStale } from "../../entities/task/states";
 import { recoverTasks } from "../../estate/delegation";
 import { useCommand } from "../../estate/useCommand";
-import { useNavigation } from "../../shell/place";
-import { ACTIONS, byUrgency } from "./actions";
-import { placeOf } from "./opening";
-import { isStale } from "./states";
+import { useNavigation } from "../../navigation/place";
+import { placeOf } from "../../navigation/tasks";
 
 /** The one thing to do next. A decision is made beside its evidence, so the button leads there. */
 export function NextAction({ tasks }: { tasks: TaskSummary[] }): ReactElement {

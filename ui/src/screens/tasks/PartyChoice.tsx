@@ -4,12 +4,12 @@ import type { Harness } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { Verbatim } from "../../design/Verbatim";
+import { HarnessItems } from "../../entities/harness/HarnessItems";
+import { SessionName } from "../../entities/session/SessionName";
+import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
 import type { Parties } from "../../estate/delegation";
 import { readyHarness, useHarnesses } from "../../estate/harnesses";
 import { useSessions } from "../../estate/sessions";
-import { SessionName } from "../handoffs/SessionName";
-import { HarnessItems } from "../sessions/launch/HarnessItems";
-import { HARNESS_NAMES, STATUSES } from "../sessions/status";
 
 const OWNER_ALONE = "Only you";
 

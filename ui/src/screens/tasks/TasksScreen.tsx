@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
-import { useNavigation } from "../../shell/place";
+import { useNavigation } from "../../navigation/place";
+import { NEW_TASK, taskAt } from "../../navigation/tasks";
 import { Board } from "./Board";
 import { NewTask } from "./form/NewTask";
-import { NEW_TASK, taskAt } from "./opening";
 import { TaskPage } from "./page/TaskPage";
 
 export function TasksScreen(): ReactElement {

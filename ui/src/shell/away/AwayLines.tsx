@@ -3,12 +3,12 @@ import { Fragment, type ReactElement, type ReactNode } from "react";
 import type { AwaySummary } from "../../bindings";
 import type { Look } from "../../design/look";
 import { Mark } from "../../design/Mark";
+import { plural } from "../../design/text/plural";
+import { dayAndTime } from "../../design/text/time";
+import { shortCount } from "../../design/text/tokens";
 import { Verbatim } from "../../design/Verbatim";
+import { type Place, useNavigation } from "../../navigation/place";
 import { estimate } from "../../screens/ledger/spend/figures";
-import { plural } from "../../text/plural";
-import { dayAndTime } from "../../text/time";
-import { shortCount } from "../../text/tokens";
-import { type Place, useNavigation } from "../place";
 import { OUTCOMES, placeFor } from "./outcomes";
 
 const SPENT: Look = { label: "Spent", icon: ChartColumn, tone: "neutral" };

@@ -1,8 +1,8 @@
 import { Ban, CircleCheck, CircleX, Hourglass } from "lucide-react";
 import type { AwayGroup, AwayOutcome, AwaySubject } from "../../bindings";
 import type { Look } from "../../design/look";
-import { placeOf } from "../../screens/tasks/opening";
-import type { Place } from "../place";
+import type { Place } from "../../navigation/place";
+import { placeOf } from "../../navigation/tasks";
 
 export const OUTCOMES: Record<AwayOutcome, Look> = {
   failed: { label: "Failed", icon: CircleX, tone: "danger" },

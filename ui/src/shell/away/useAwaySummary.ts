@@ -1,14 +1,14 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import type { AwaySummary } from "../../bindings";
+import { SECOND } from "../../design/text/time";
 import { dismissAway, ownerIsBack, ownerLooks } from "../../estate/away";
-import { SECOND } from "../../text/time";
 
 const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel"] as const;
 /** While the owner stays, the backend hears of it at most this often. An untouched window tells it nothing. */
 const BETWEEN_LOOKS = 15 * SECOND;
 const AFTER_THE_START = SECOND / 2;
 
-export interface Away {
+interface Away {
   summary: AwaySummary | null;
   error: Error | null;
   dismiss: () => void;

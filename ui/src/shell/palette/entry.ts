@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { Place } from "../place";
+import type { Place } from "../../navigation/place";
 
 /** A row of the palette. It leads to a place, or runs a command that decides nothing and loses nothing. */
 export interface Entry {

@@ -21,12 +21,12 @@ import type { HarnessFacts } from "../../bindings";
 import { KEYS } from "../../design/keys";
 import { drawn, type Target } from "../../design/targets";
 import { quit } from "../../estate/desktop";
+import type { Place } from "../../navigation/place";
+import { SCREEN_ICONS, SCREEN_NAMES } from "../../navigation/screens";
+import { NEW_SESSION, SHEET, TO_SCREENS } from "../../navigation/shortcuts";
+import { NEW_TASK } from "../../navigation/tasks";
 import { LEDGER_VIEWS } from "../../screens/ledger/LedgerScreen";
 import { SETTINGS_VIEWS } from "../../screens/settings/SettingsScreen";
-import { NEW_TASK } from "../../screens/tasks/opening";
-import type { Place } from "../place";
-import { SCREEN_NAMES, SCREENS } from "../screens";
-import { NEW_SESSION, SHEET, TO_SCREENS } from "../shortcuts";
 import type { Entry } from "./entry";
 
 const graph = (...intent: Target[]): Partial<Place> => ({
@@ -59,7 +59,7 @@ const DESKTOP_SWITCHES = ["Close to the tray", "Start at login", "Play a sound"]
 
 export const SCREEN_ENTRIES: Entry[] = SCREEN_NAMES.map((screen, index) => ({
   label: screen,
-  icon: SCREENS[screen].icon,
+  icon: SCREEN_ICONS[screen],
   chord: TO_SCREENS[index]?.chords[0],
   place: { screen },
 }));

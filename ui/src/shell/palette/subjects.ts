@@ -36,18 +36,18 @@ import type {
   Worktree,
 } from "../../bindings";
 import type { Target } from "../../design/targets";
+import { JUMP, OPENERS, whyNoPane } from "../../entities/opener/openers";
+import { STATUSES } from "../../entities/session/status";
+import { isHeldByLimit } from "../../entities/session/stop";
+import { lookOf } from "../../entities/task/states";
 import { jumpToPane, openCheckout } from "../../estate/desktop";
 import { setProjectWatchOnly } from "../../estate/projects";
 import { setSessionWatchOnly } from "../../estate/sessions";
+import type { Place } from "../../navigation/place";
+import { placeOf } from "../../navigation/tasks";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { KINDS } from "../../screens/inbox/kinds";
-import { JUMP, OPENERS, whyNoPane } from "../../screens/opener/openers";
-import { isHeldByLimit } from "../../screens/sessions/quota/stop";
-import { STATUSES } from "../../screens/sessions/status";
-import { placeOf } from "../../screens/tasks/opening";
 import { likelyOffers, offersFor } from "../../screens/tasks/page/offers";
-import { lookOf } from "../../screens/tasks/states";
-import type { Place } from "../place";
 import type { Entry } from "./entry";
 import { settings } from "./general";
 

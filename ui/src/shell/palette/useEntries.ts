@@ -9,9 +9,9 @@ import { useHarnesses } from "../../estate/harnesses";
 import { useInbox } from "../../estate/inbox";
 import { useSessions } from "../../estate/sessions";
 import { taskDetailKey, useTasks } from "../../estate/tasks";
+import { useNavigation } from "../../navigation/place";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { unfolded } from "../../screens/sessions/fold";
-import { useNavigation } from "../place";
 import type { Entry, Group } from "./entry";
 import { LEDGER_ENTRIES, SCREEN_ENTRIES, settingsEntries, windowEntries } from "./general";
 import {

@@ -1,5 +1,6 @@
 import type { Approval, ApprovalKind } from "../../../bindings";
-import { GRANTED, OUTCOMES, type Wording } from "../outcomes";
+import type { Wording } from "../../../design/look";
+import { GRANTED, OUTCOMES } from "../outcomes";
 import { COMMAND, PROMPT, TOOL } from "./calls";
 import type { Kind } from "./kind";
 import { ADVICE, MESSAGE, QUESTION } from "./words";

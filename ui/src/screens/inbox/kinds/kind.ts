@@ -1,7 +1,7 @@
 import type { LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval, ApprovalState } from "../../../bindings";
-import type { Wording } from "../outcomes";
+import type { Wording } from "../../../design/look";
 
 type Part = (approval: Approval) => ReactElement;
 

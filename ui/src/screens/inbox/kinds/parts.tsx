@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import type { Approval } from "../../../bindings";
 import { Fact } from "../../../design/Facts";
-import { Path } from "../../../design/Path";
 import { Prose } from "../../../design/Prose";
 import { Verbatim } from "../../../design/Verbatim";
+import { Path } from "../../../entities/Path";
 import { Answer } from "../Answer";
 
 export function SummaryLine({ summary }: Approval): ReactElement {

@@ -1,11 +1,13 @@
 // Requests that carry a session's words: to the owner, to another session, or to a model.
+
 import { Lock, MessageCircleQuestion, MessageSquare, Sparkles } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval } from "../../../bindings";
 import { Fact } from "../../../design/Facts";
+import type { Wording } from "../../../design/look";
 import { Verbatim } from "../../../design/Verbatim";
 import { AdviceAnswer } from "../AdviceAnswer";
-import { OUTCOMES, type Wording } from "../outcomes";
+import { OUTCOMES } from "../outcomes";
 import { Choices, QuestionAnswer } from "../QuestionAnswer";
 import { Recipient } from "../Recipient";
 import type { Kind } from "./kind";

@@ -1,13 +1,15 @@
 // Requests about who does what, and under which policy.
+
 import { ArrowRightLeft, Check, FileDiff, GitFork, ListChecks, Lock, PenLine, Timer } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Approval } from "../../../bindings";
-import { Diff } from "../../../design/Diff";
 import { Fact } from "../../../design/Facts";
+import type { Wording } from "../../../design/look";
 import { Prose } from "../../../design/Prose";
 import { Verbatim } from "../../../design/Verbatim";
+import { Diff } from "../../../entities/Diff";
 import { CollisionAnswer } from "../CollisionAnswer";
-import { OUTCOMES, type Wording } from "../outcomes";
+import { OUTCOMES } from "../outcomes";
 import { ProposedTask } from "../ProposedTask";
 import { RotationAnswer } from "../RotationAnswer";
 import type { Kind } from "./kind";

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { SpendRow } from "../../../bindings";
-import { shortCount } from "../../../text/tokens";
-import { useNow } from "../../../text/useNow";
+import { shortCount } from "../../../design/text/tokens";
+import { useNow } from "../../../design/text/useNow";
 import { Bar } from "./Bar";
 import { inFull, lastDays } from "./figures";
 

@@ -2,9 +2,9 @@ import { type ReactElement, useState } from "react";
 import type { SpendRow } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Section } from "../../../design/Section";
+import { shortCount } from "../../../design/text/tokens";
 import { Verbatim } from "../../../design/Verbatim";
-import { shortCount } from "../../../text/tokens";
-import { HistoryBadge } from "../../sessions/HistoryBadge";
+import { HistoryBadge } from "../../../entities/session/HistoryBadge";
 import { Bar } from "./Bar";
 import { estimate, inFull } from "./figures";
 

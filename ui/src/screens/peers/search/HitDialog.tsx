@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import type { Hit } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
+import { Passage, Reading } from "../../../design/Reading";
+import { fullTime } from "../../../design/text/time";
 import { Verbatim } from "../../../design/Verbatim";
+import { LaneDialog } from "../../../entities/lane/LaneDialog";
 import { useOverview } from "../../../estate/projects";
-import { fullTime } from "../../../text/time";
-import { LaneDialog } from "../../sessions/lanes/LaneDialog";
-import { Passage, Reading } from "../../sessions/Reading";
 import { stateOf } from "./hits";
 
 /** The whole of what a search found. */

@@ -1,8 +1,8 @@
 import { Archive, ArrowRightLeft, type LucideIcon, ScrollText, SquareLibrary, Workflow } from "lucide-react";
 import type { Hit, HitKind, Status } from "../../../bindings";
+import { STATUSES } from "../../../entities/session/status";
 import { useSessions } from "../../../estate/sessions";
-import { useNavigation } from "../../../shell/place";
-import { STATUSES } from "../../sessions/status";
+import { useNavigation } from "../../../navigation/place";
 
 export const HIT_KINDS: Record<HitKind, { heading: string; icon: LucideIcon }> = {
   session: { heading: "Sessions", icon: Workflow },

@@ -1,14 +1,14 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
 import type { Session } from "../../../bindings";
+import { useByClock } from "../../../design/text/useByClock";
 import { useHandoffs } from "../../../estate/handoffs";
 import { useInbox } from "../../../estate/inbox";
 import { useLanes } from "../../../estate/lanes";
 import { noteGesture } from "../../../estate/pace";
 import { useMessages, useOverlaps } from "../../../estate/peers";
 import { useTasks } from "../../../estate/tasks";
-import { useNavigation } from "../../../shell/place";
-import { useByClock } from "../../../text/useByClock";
+import { useNavigation } from "../../../navigation/place";
 import { edgesOf, laneLinks, nodesOf } from "./elements";
 import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";

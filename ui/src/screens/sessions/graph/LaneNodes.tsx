@@ -1,7 +1,7 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { ReactElement } from "react";
-import { useNavigation } from "../../../shell/place";
-import { plural } from "../../../text/plural";
+import { plural } from "../../../design/text/plural";
+import { useNavigation } from "../../../navigation/place";
 import { LaneButton } from "../lanes/LaneButton";
 import type { FoldElement, LaneElement } from "./elements";
 

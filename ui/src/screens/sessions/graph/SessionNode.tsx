@@ -1,18 +1,18 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { ReactElement } from "react";
 import { Verbatim } from "../../../design/Verbatim";
-import { useNavigation } from "../../../shell/place";
-import { Action } from "../Action";
+import { Action } from "../../../entities/session/Action";
+import { GateMark } from "../../../entities/session/GateMark";
+import { HealthMark } from "../../../entities/session/HealthMark";
+import { HARNESS_NAMES } from "../../../entities/session/status";
+import { inTrouble } from "../../../entities/session/vitals";
+import { useNavigation } from "../../../navigation/place";
 import { Badges } from "../Badges";
 import { Branch } from "../Branch";
 import { ContextBar } from "../ContextBar";
-import { GateMark } from "../GateMark";
-import { HealthMark } from "../HealthMark";
 import { HandOffElsewhere } from "../quota/HandOffElsewhere";
 import { Spent } from "../Spent";
 import { StatusMark } from "../StatusMark";
-import { HARNESS_NAMES } from "../status";
-import { inTrouble } from "../vitals";
 import { WriteBadge } from "../WriteBadge";
 import type { SessionElement } from "./elements";
 

@@ -46,7 +46,7 @@ export function nodesOf(
     const continued = drawing.headings.findIndex((heading) => heading.group === group) < index;
     return [{ id: `heading-${index}`, type: "heading", data: { project, live, continued }, ...placed(box) }];
   });
-  const cards = sessions.flatMap((session): Element[] => {
+  const sessionNodes = sessions.flatMap((session): Element[] => {
     const box = drawing.nodes.get(session.id);
     if (!box) return [];
     const own = lanes.filter((lane) => lane.session === session.id);
@@ -55,20 +55,26 @@ export function nodesOf(
       ...lanesUnder(session.id, box, own, drawing, now),
     ];
   });
-  return [...headings, ...cards];
+  return [...headings, ...sessionNodes];
 }
 
-function lanesUnder(session: string, card: Rect, lanes: Lane[], { ruling }: Drawing, now: number): Element[] {
+function lanesUnder(
+  session: string,
+  parent: Rect,
+  lanes: Lane[],
+  { ruling }: Drawing,
+  now: number,
+): Element[] {
   const { shown, folded } = foldLanes(lanes, ruling.laneSlots, now);
   const last = Math.max(0, shown.length - 1);
   const elements = shown.map((lane, slot): Element => {
-    const box = laneBox(card, slot, ruling);
+    const box = laneBox(parent, slot, ruling);
     if (folded.length > 0 && slot === last) box.width -= FOLD_WIDTH;
     return { id: lane.id, type: "lane", data: { lane }, ...placed(box) };
   });
   if (folded.length === 0) return elements;
   const alone = shown.length === 0;
-  const slot = laneBox(card, last, ruling);
+  const slot = laneBox(parent, last, ruling);
   const box = alone ? slot : { ...slot, x: slot.x + slot.width - FOLD_WIDTH, width: FOLD_WIDTH };
   return [
     ...elements,

@@ -3,14 +3,14 @@ import { expect, test } from "vitest";
 import { draw, INSPECTOR_WIDTH, laneBox, route, rule } from "./geometry";
 import { arrange } from "./layout";
 
-function canvas(count: number): { cards: Rect[]; lanes: Rect[] } {
+function canvas(count: number): { sessions: Rect[]; lanes: Rect[] } {
   const ruling = rule(1400, count);
   const members = Array.from({ length: count }, (_, index) => ({ id: `s${index}`, group: `p${index % 2}` }));
-  const cards = [...draw(arrange([], members, ruling.columns), ruling).nodes.values()];
-  const lanes = cards.flatMap((card) =>
-    Array.from({ length: ruling.laneSlots }, (_, slot) => laneBox(card, slot, ruling)),
+  const sessions = [...draw(arrange([], members, ruling.columns), ruling).nodes.values()];
+  const lanes = sessions.flatMap((parent) =>
+    Array.from({ length: ruling.laneSlots }, (_, slot) => laneBox(parent, slot, ruling)),
   );
-  return { cards, lanes };
+  return { sessions, lanes };
 }
 
 function overlap(a: Rect, b: Rect): boolean {
@@ -38,10 +38,10 @@ test.each([10, 30])("among %i sessions, every lane has room without moving anyth
 });
 
 test.each([10, 30])("among %i sessions, an edge between any two crosses no node", (count) => {
-  const { cards, lanes } = canvas(count);
-  const boxes = [...cards, ...lanes];
-  const paths = cards.flatMap((from) =>
-    cards
+  const { sessions, lanes } = canvas(count);
+  const boxes = [...sessions, ...lanes];
+  const paths = sessions.flatMap((from) =>
+    sessions
       .filter((to) => to !== from)
       .flatMap((to) => ([-1, 0, 1] as const).map((track) => route(from, to, "bottom", track))),
   );

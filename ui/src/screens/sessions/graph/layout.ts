@@ -8,7 +8,7 @@ export interface Member {
   parent?: string | null;
 }
 
-export interface Cell {
+interface Cell {
   column: number;
   row: number;
 }

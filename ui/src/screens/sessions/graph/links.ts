@@ -1,7 +1,7 @@
 import type { Rect } from "@xyflow/react";
 import type { Approval, HandoffSummary, Message, Overlap, Session, TaskSummary } from "../../../bindings";
+import { plural } from "../../../design/text/plural";
 import type { Tone } from "../../../design/tone";
-import { plural } from "../../../text/plural";
 import { hang, type Rim, route, type Track } from "./geometry";
 
 interface LinkStyle {

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
+import { clockTime, fullTime } from "../../../design/text/time";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useActivity } from "../../../estate/sessions";
-import { clockTime, fullTime } from "../../../text/time";
 
 export function ActivityPanel({ session }: { session: string }): ReactElement {
   const { data, error } = useActivity(session);

@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import { Failure } from "../../../design/Failure";
+import { Conversation } from "../../../entities/message/Conversation";
+import { Claims } from "../../../entities/peer/Claims";
+import { Overlaps } from "../../../entities/peer/Overlaps";
 import { usePeer } from "../../../estate/peers";
-import { Claims } from "../../peers/Claims";
-import { Conversation } from "../../peers/messages/Conversation";
-import { Overlaps } from "../../peers/Overlaps";
 
 export function AmongPeers({ session }: { session: string }): ReactElement {
   const { data, error } = usePeer(session);

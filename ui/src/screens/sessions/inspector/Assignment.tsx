@@ -3,10 +3,10 @@ import type { Session } from "../../../bindings";
 import { Fact } from "../../../design/Facts";
 import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
+import { lookOf } from "../../../entities/task/states";
 import { useTasks } from "../../../estate/tasks";
-import { useNavigation } from "../../../shell/place";
-import { placeOf } from "../../tasks/opening";
-import { lookOf } from "../../tasks/states";
+import { useNavigation } from "../../../navigation/place";
+import { placeOf } from "../../../navigation/tasks";
 
 /** The task that a session works on, or last did, and where that lets it write. */
 export function Assignment({

@@ -4,10 +4,10 @@ import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { ChangeSet } from "../../../design/changes/ChangeSet";
 import { Notice } from "../../../design/Notice";
+import { shortCommit } from "../../../design/text/commit";
+import { plural } from "../../../design/text/plural";
 import { Unread } from "../../../design/Unread";
 import { useChanges } from "../../../estate/checkouts";
-import { shortCommit } from "../../../text/commit";
-import { plural } from "../../../text/plural";
 
 export function ChangesPanel({ session }: { session: Session }): ReactElement {
   const { data, error, refetch } = useChanges(session);

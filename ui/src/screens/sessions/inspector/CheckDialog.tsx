@@ -4,10 +4,10 @@ import { CommandLine } from "../../../design/CommandLine";
 import { Fact, Facts } from "../../../design/Facts";
 import { Failure } from "../../../design/Failure";
 import { Mark } from "../../../design/Mark";
+import { Passage, Reading } from "../../../design/Reading";
 import { Verbatim } from "../../../design/Verbatim";
+import { CHECKS } from "../../../entities/session/vitals";
 import { useCheckRun } from "../../../estate/sessions";
-import { Passage, Reading } from "../Reading";
-import { CHECKS } from "../vitals";
 
 interface CheckDialogProps {
   session: string;

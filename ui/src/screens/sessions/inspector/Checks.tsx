@@ -4,8 +4,8 @@ import type { Gate } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
-import { GateMark } from "../GateMark";
-import { CHECKS, GATES } from "../vitals";
+import { GateMark } from "../../../entities/session/GateMark";
+import { CHECKS, GATES } from "../../../entities/session/vitals";
 import { CheckDialog } from "./CheckDialog";
 
 export function Checks({ session, gate }: { session: string; gate: Gate }): ReactElement {

@@ -7,7 +7,7 @@ import { Switch } from "../../../design/Switch";
 import { setProjectWatchOnly } from "../../../estate/projects";
 import { makeMain, renameSession, setSessionRole, setSessionWatchOnly } from "../../../estate/sessions";
 import { useCommand } from "../../../estate/useCommand";
-import { useNavigation } from "../../../shell/place";
+import { useNavigation } from "../../../navigation/place";
 import { LabelDialog } from "./LabelDialog";
 
 export function Controls({ session, children }: { session: Session; children: ReactNode }): ReactElement {

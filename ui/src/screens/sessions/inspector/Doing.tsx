@@ -4,9 +4,9 @@ import type { Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Button } from "../../../design/Button";
 import { Verbatim } from "../../../design/Verbatim";
+import { JumpButton } from "../../../entities/opener/JumpButton";
 import { useInbox } from "../../../estate/inbox";
-import { useNavigation } from "../../../shell/place";
-import { JumpButton } from "../../opener/JumpButton";
+import { useNavigation } from "../../../navigation/place";
 
 /** What the session is at now and, if it waits for the owner, where to answer it. */
 export function Doing({ session }: { session: Session }): ReactElement | null {

@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
+import { fullTime } from "../../../design/text/time";
+import { tokensSpent } from "../../../design/text/tokens";
 import { Verbatim } from "../../../design/Verbatim";
-import { fullTime } from "../../../text/time";
-import { tokensSpent } from "../../../text/tokens";
 
 const UNSEEN = ["Health", "Context", "Checks", "Changes"];
 

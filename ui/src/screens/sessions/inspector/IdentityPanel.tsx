@@ -2,11 +2,11 @@ import type { ReactElement } from "react";
 import type { Isolation, Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
-import { Path } from "../../../design/Path";
+import { shortCommit } from "../../../design/text/commit";
+import { fullTime } from "../../../design/text/time";
 import { Verbatim } from "../../../design/Verbatim";
-import { useNavigation } from "../../../shell/place";
-import { shortCommit } from "../../../text/commit";
-import { fullTime } from "../../../text/time";
+import { Path } from "../../../entities/Path";
+import { useNavigation } from "../../../navigation/place";
 
 const ISOLATIONS: Record<Isolation, string> = {
   SHARED_READ_ONLY: "The main checkout",

@@ -4,12 +4,13 @@ import type { Launch, Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { usePanelFocus } from "../../../design/focus";
 import { Tabs } from "../../../design/Tabs";
+import { useEscape } from "../../../design/useEscape";
 import { Verbatim } from "../../../design/Verbatim";
-import { useNavigation } from "../../../shell/place";
+import { HARNESS_NAMES } from "../../../entities/session/status";
+import { useNavigation } from "../../../navigation/place";
 import { Branch } from "../Branch";
 import { INSPECTOR_WIDTH } from "../graph/geometry";
 import { StatusMark } from "../StatusMark";
-import { HARNESS_NAMES } from "../status";
 import { ActivityPanel } from "./ActivityPanel";
 import { ChangesPanel } from "./ChangesPanel";
 import { Controls } from "./Controls";
@@ -18,7 +19,6 @@ import { IdentityPanel } from "./IdentityPanel";
 import { NextSteps } from "./NextSteps";
 import { StatePanel } from "./StatePanel";
 import { TerminalPanel } from "./TerminalPanel";
-import { useEscape } from "./useEscape";
 import "./inspector.css";
 
 /** The inspector widens by itself for these. */

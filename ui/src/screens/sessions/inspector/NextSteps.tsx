@@ -3,12 +3,12 @@ import type { ReactElement } from "react";
 import type { Launch, Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { MessageButton } from "../../../entities/message/MessageButton";
+import { OpenMenu } from "../../../entities/opener/OpenMenu";
 import { draftHandoff } from "../../../estate/handoffs";
 import { resumeSession } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
-import { useNavigation } from "../../../shell/place";
-import { OpenMenu } from "../../opener/OpenMenu";
-import { MessageButton } from "../../peers/messages/MessageButton";
+import { useNavigation } from "../../../navigation/place";
 
 interface NextStepsProps {
   session: Session;

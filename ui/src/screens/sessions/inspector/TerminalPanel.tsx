@@ -3,9 +3,9 @@ import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { EmptyState } from "../../../design/EmptyState";
-import { useNavigation } from "../../../shell/place";
-import { JumpButton } from "../../opener/JumpButton";
-import { LiveTerminal } from "../terminal/LiveTerminal";
+import { JumpButton } from "../../../entities/opener/JumpButton";
+import { LiveTerminal } from "../../../entities/terminal/LiveTerminal";
+import { useNavigation } from "../../../navigation/place";
 
 interface TerminalPanelProps {
   session: Session;

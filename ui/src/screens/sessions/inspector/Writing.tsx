@@ -3,10 +3,10 @@ import type { Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact } from "../../../design/Facts";
 import { Mark } from "../../../design/Mark";
-import { Path } from "../../../design/Path";
 import { Verbatim } from "../../../design/Verbatim";
+import { Path } from "../../../entities/Path";
 import { useLeases } from "../../../estate/checkouts";
-import { useNavigation } from "../../../shell/place";
+import { useNavigation } from "../../../navigation/place";
 import { FENCES } from "../fences";
 
 /** The facts of what a session may write, and of how far that can be enforced. */

@@ -1,8 +1,8 @@
 import { type ReactElement, useContext } from "react";
 import type { Lane } from "../../../bindings";
 import { Verbatim } from "../../../design/Verbatim";
+import { LANE_STATES, laneFacts } from "../../../entities/lane/states";
 import { OpenLane } from "./opening";
-import { LANE_STATES, laneFacts } from "./states";
 
 export function LaneButton({ lane }: { lane: Lane }): ReactElement {
   const open = useContext(OpenLane);

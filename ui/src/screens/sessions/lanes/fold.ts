@@ -1,5 +1,5 @@
 import type { Lane } from "../../../bindings";
-import { MINUTE } from "../../../text/time";
+import { MINUTE } from "../../../design/text/time";
 
 const LINGERS = 5 * MINUTE;
 

@@ -3,10 +3,10 @@ import type { ReactElement } from "react";
 import type { Launch } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { usePanelFocus } from "../../../design/focus";
+import { useEscape } from "../../../design/useEscape";
 import { Verbatim } from "../../../design/Verbatim";
-import { useEscape } from "../inspector/useEscape";
-import { LaunchStatus } from "./LaunchStatus";
-import { launchName } from "./states";
+import { LaunchStatus } from "../../../entities/launch/LaunchStatus";
+import { launchName } from "../../../entities/launch/states";
 
 /** Stands where the inspector will, once there is a session to inspect. */
 export function LaunchPanel({ launch, onClose }: { launch: Launch; onClose: () => void }): ReactElement {

@@ -2,8 +2,8 @@ import type { ReactElement } from "react";
 import type { Launch } from "../../../bindings";
 import { Mark } from "../../../design/Mark";
 import { Verbatim } from "../../../design/Verbatim";
-import { useNavigation } from "../../../shell/place";
-import { LAUNCH_STATES, launchName } from "./states";
+import { LAUNCH_STATES, launchName } from "../../../entities/launch/states";
+import { useNavigation } from "../../../navigation/place";
 
 interface LaunchTrayProps {
   launches: Launch[];

@@ -6,12 +6,12 @@ import { Dialog } from "../../../design/Dialog";
 import { Failure } from "../../../design/Failure";
 import { isPressed, KEYS } from "../../../design/keys";
 import { type Segment, Segmented } from "../../../design/Segmented";
+import { useDraft } from "../../../design/text/useDraft";
 import { Working } from "../../../design/Working";
 import { readyHarness, useHarnesses } from "../../../estate/harnesses";
 import { launchSession } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
-import { useNavigation } from "../../../shell/place";
-import { useDraft } from "../../../text/useDraft";
+import { useNavigation } from "../../../navigation/place";
 
 type Where = "checkout" | "worktree";
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import type { Launch, Session } from "../../../bindings";
-import { useNavigation } from "../../../shell/place";
+import { useNavigation } from "../../../navigation/place";
 
 /** The launch that the owner has open. When its session reports in, the inspector moves on to that. */
 export function useWatchedLaunch(

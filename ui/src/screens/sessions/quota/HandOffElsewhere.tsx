@@ -2,10 +2,10 @@ import { ArrowRightLeft } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
+import { useByClock } from "../../../design/text/useByClock";
+import { isHeldByLimit } from "../../../entities/session/stop";
 import { useHarnesses } from "../../../estate/harnesses";
-import { useNavigation } from "../../../shell/place";
-import { useByClock } from "../../../text/useByClock";
-import { isHeldByLimit } from "./stop";
+import { useNavigation } from "../../../navigation/place";
 import "./quota.css";
 
 const NAME = "Hand off to another harness";

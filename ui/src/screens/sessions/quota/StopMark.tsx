@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import type { LimitStop, Status } from "../../../bindings";
 import { Mark } from "../../../design/Mark";
-import { useByClock } from "../../../text/useByClock";
-import { AT_USAGE_LIMIT, hasPassed, LIMIT_RESET } from "./stop";
+import { useByClock } from "../../../design/text/useByClock";
+import { AT_USAGE_LIMIT, hasPassed, LIMIT_RESET } from "../../../entities/session/stop";
 
 export function StopMark({ stop, status }: { stop: LimitStop; status: Status }): ReactElement {
   const hasReset = useByClock((now) => Number(hasPassed(stop.resets_at, now)));

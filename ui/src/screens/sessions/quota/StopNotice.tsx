@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import type { LimitStop, Session } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
-import { dayAndTime } from "../../../text/time";
-import { useByClock } from "../../../text/useByClock";
-import { HARNESS_NAMES } from "../status";
+import { dayAndTime } from "../../../design/text/time";
+import { useByClock } from "../../../design/text/useByClock";
+import { HARNESS_NAMES } from "../../../entities/session/status";
+import { hasPassed, isHeldByLimit } from "../../../entities/session/stop";
 import { HandOffElsewhere } from "./HandOffElsewhere";
-import { hasPassed, isHeldByLimit } from "./stop";
 
 export function StopNotice({ session, stop }: { session: Session; stop: LimitStop }): ReactElement {
   const isHeld = useByClock((now) => Number(isHeldByLimit(session, now)));

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { Session, UsageLimit } from "../../../bindings";
-import { useNow } from "../../../text/useNow";
-import { hasPassed, resetInWords } from "./stop";
+import { useNow } from "../../../design/text/useNow";
+import { hasPassed, resetInWords } from "../../../entities/session/stop";
 
 const HOUR = 60;
 const DAY = 24 * HOUR;

@@ -4,7 +4,7 @@ import type { Attempt, Task } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Badge } from "../../../design/Badge";
 import { Prose } from "../../../design/Prose";
-import { TASK_STATES, VERDICTS } from "../states";
+import { TASK_STATES, VERDICTS } from "../../../entities/task/states";
 import { Checklist } from "./Checklist";
 import { AttemptFacts, CorrectionRecord, RawReport } from "./Records";
 import { RESULTS } from "./verdict";

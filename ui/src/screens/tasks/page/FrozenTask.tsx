@@ -3,8 +3,8 @@ import type { ModelPolicy, Task } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
 import { Section } from "../../../design/Section";
+import { shortCount } from "../../../design/text/tokens";
 import { Verbatim } from "../../../design/Verbatim";
-import { shortCount } from "../../../text/tokens";
 import { Quote } from "./Records";
 
 export function modelInWords({ name, effort, budget }: ModelPolicy): string {

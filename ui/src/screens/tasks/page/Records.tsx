@@ -2,13 +2,13 @@ import type { ReactElement } from "react";
 import type { Attempt, Correction, Party, Report } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
 import { Fact, Facts } from "../../../design/Facts";
-import { Path } from "../../../design/Path";
 import { Prose } from "../../../design/Prose";
 import { Section } from "../../../design/Section";
+import { shortCommit } from "../../../design/text/commit";
+import { shortCount } from "../../../design/text/tokens";
 import { Verbatim } from "../../../design/Verbatim";
+import { Path } from "../../../entities/Path";
 import { useSession } from "../../../estate/sessions";
-import { shortCommit } from "../../../text/commit";
-import { shortCount } from "../../../text/tokens";
 import { RESULTS } from "./verdict";
 
 const PARTIES: Record<Party, string> = {

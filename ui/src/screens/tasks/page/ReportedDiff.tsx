@@ -2,12 +2,13 @@ import { Scissors, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Attempt, Task } from "../../../bindings";
 import { Button } from "../../../design/Button";
-import { ChangeSet, type DiffLine } from "../../../design/changes/ChangeSet";
+import { ChangeSet } from "../../../design/changes/ChangeSet";
+import type { DiffLine } from "../../../design/changes/props";
 import { Notice } from "../../../design/Notice";
+import { plural } from "../../../design/text/plural";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
 import { useReportedChanges } from "../../../estate/audits";
-import { plural } from "../../../text/plural";
 import { type CorrectionDraft, isSameLine, type Line } from "./useCorrection";
 
 interface ReportedDiffProps {

@@ -3,7 +3,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { cleanup, fireEvent, render, screen, waitFor, within } from "@testing-library/react";
 import { afterEach, expect, test, vi } from "vitest";
 import { type AuditCheck, type AuditVerdict, commands, type TaskDetail } from "../../../bindings";
-import { type Navigation, NavigationContext } from "../../../shell/place";
+import { type Navigation, NavigationContext } from "../../../navigation/place";
 import { TaskPage } from "./TaskPage";
 
 vi.mock("../../../bindings", () => {

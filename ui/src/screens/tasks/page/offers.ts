@@ -13,7 +13,7 @@ export type Act =
   | "Show the worker"
   | "Open the Inbox";
 
-export interface Offer {
+interface Offer {
   act: Act;
   /** Takes the place of the act's own name. */
   label?: string;

@@ -1,5 +1,5 @@
 import type { Correction, LineComment, Task } from "../../../bindings";
-import { useDraft } from "../../../text/useDraft";
+import { useDraft } from "../../../design/text/useDraft";
 
 export type Line = Omit<LineComment, "text">;
 

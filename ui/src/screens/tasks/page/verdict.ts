@@ -13,11 +13,11 @@ import {
   ShieldCheck,
 } from "lucide-react";
 import type { AuditVerdict, ReportResult, Task, TaskDetail } from "../../../bindings";
+import { shortCommit } from "../../../design/text/commit";
 import type { Tone } from "../../../design/tone";
-import { shortCommit } from "../../../text/commit";
 
 /** The one thing that the page says on top. */
-export interface Verdict {
+interface Verdict {
   tone: Tone;
   icon: LucideIcon;
   title: string;

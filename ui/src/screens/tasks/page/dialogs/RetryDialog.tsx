@@ -1,8 +1,8 @@
 import { type ReactElement, useState } from "react";
 import type { Task } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
+import { useDraft } from "../../../../design/text/useDraft";
 import { retryTask, sendTaskAgain } from "../../../../estate/delegation";
-import { useDraft } from "../../../../text/useDraft";
 import { Quote } from "../Records";
 import { Note, type TaskDialogProps } from "./parts";
 

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { Confirm } from "../../../../design/Confirm";
+import { useDraft } from "../../../../design/text/useDraft";
 import { acceptTask } from "../../../../estate/audits";
-import { useDraft } from "../../../../text/useDraft";
 import { Faults, faultsOf, Note, type TaskDialogProps } from "./parts";
 
 export function WaiverDialog({ task, onClose }: TaskDialogProps): ReactElement {

@@ -1,0 +1,54 @@
+import type { ReactElement } from "react";
+import type { TaskSummary } from "../../bindings";
+import { Ago } from "../../design/Ago";
+import { Mark } from "../../design/Mark";
+import { Verbatim } from "../../design/Verbatim";
+import { useOverview } from "../../estate/projects";
+import { useSessions } from "../../estate/sessions";
+import { useNavigation } from "../../navigation/place";
+import { placeOf } from "../../navigation/tasks";
+import { lookOf } from "./states";
+import "./TaskRows.css";
+
+/** A titled list of tasks, each of which opens its page. */
+export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[] }): ReactElement | null {
+  const { go } = useNavigation();
+  const sessions = useSessions().data;
+  const projects = useOverview().data?.projects ?? [];
+  if (tasks.length === 0) return null;
+  return (
+    <section className="task-rows" aria-label={title}>
+      <h2 className="section-title">
+        {title} <span>{tasks.length}</span>
+      </h2>
+      <ul>
+        {tasks.map((task) => {
+          const { id, project, next, attempts } = task;
+          const aside = [
+            projects.length > 1 && projects.find((it) => it.id === project)?.name,
+            next.action !== "nothing" && next.text,
+            attempts > 1 && `attempt ${attempts}`,
+          ];
+          return (
+            <li key={`${id} ${project}`}>
+              <button type="button" onClick={() => go(placeOf(task))}>
+                <code>{id}</code>
+                <span className="task-row-text">
+                  <strong className="truncate">
+                    <Verbatim text={task.title} />
+                  </strong>
+                  <span className="truncate faint">{aside.filter(Boolean).join(" · ")}</span>
+                </span>
+                <span className="truncate faint">
+                  <Verbatim text={sessions?.find((it) => it.id === task.worker)?.title ?? ""} />
+                </span>
+                <Mark look={lookOf(task)} title={task.state} />
+                <Ago at={task.created_at} />
+              </button>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

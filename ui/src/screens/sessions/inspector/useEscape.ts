@@ -1,7 +1,0 @@
-import { KEYS } from "../../../design/keys";
-import { useKeys } from "../../../design/useKeys";
-
-/** Acts on Escape, unless a dialog, a menu or a field has already taken it. */
-export function useEscape(act: () => void): void {
-  useKeys([KEYS.anywhere.close], act);
-}

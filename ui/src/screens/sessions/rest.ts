@@ -1,0 +1,6 @@
+// What this screen does not show when the window opens.
+
+export { LaneDialog } from "../../entities/lane/LaneDialog";
+export { Inspector } from "./inspector/Inspector";
+export { LaunchPanel } from "./launch/LaunchPanel";
+export { SessionList } from "./SessionList";

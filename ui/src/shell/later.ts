@@ -1,0 +1,3 @@
+import { loadLater } from "../design/loadLater";
+
+export const { later, useRestSoon } = loadLater(() => import("./rest"));
