@@ -3,6 +3,7 @@ import type { ReactElement, ReactNode } from "react";
 import { Button } from "./Button";
 import { Modal } from "./Modal";
 import { Verbatim } from "./Verbatim";
+import "./Reading.css";
 
 interface ReadingProps {
   title: string;

@@ -1,15 +1,15 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactElement } from "react";
 import { Section } from "../../design/Section";
+import { policyTables } from "../../estate/policyTables";
 import { listPrices } from "./listPrices";
-import { POLICY_KEYS } from "./policyKeys";
 
 export function PolicyReference(): ReactElement {
   return (
     <Section title="Keys and defaults" about="Every table is optional.">
       <div className="panel reference">
-        {POLICY_KEYS.map(({ table, about, keys }) => (
-          <Entry key={table} name={table} about={about} columns={["Key", "Default", "Meaning"]} rows={keys} />
+        {policyTables().map((table) => (
+          <Entry key={table.name} {...table} columns={["Key", "Default", "Meaning"]} />
         ))}
         <Entry
           name="built-in prices"
