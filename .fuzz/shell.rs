@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use watchbill_core::gate::{self, Answer, Place, Verdict};
+use watchbill_gate::{self as gate, Answer, Place, Verdict};
 
 fn verdict(command: &str) -> Verdict {
     let place = Place {
@@ -13,7 +13,7 @@ fn verdict(command: &str) -> Verdict {
         protected: vec!["/home/user/.claude/settings.json".into()],
         project_rules: Vec::new(),
     };
-    let script = gate::read(command, &place, Some(&place.cwd));
+    let script = gate::read(command, &place, Some(&place.cwd), None);
     gate::written(&script);
     gate::judge(gate::concerns(&script, &place), |_| Answer::Unknown).verdict
 }

@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{
-    event::Alert,
-    id::{ApprovalId, SessionId},
-    text,
-};
+use crate::base::id::{ApprovalId, SessionId};
+use crate::base::text;
+use crate::model::event::Alert;
 
 /// The option with which the app starts with no window.
 pub const IN_TRAY: &str = "--tray";
@@ -33,7 +31,7 @@ impl DesktopOptions {
 }
 
 /// Where in the window a notification or the tray's menu leads.
-#[derive(Debug, Clone, PartialEq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "to", rename_all = "snake_case")]
 pub enum Destination {
     Inbox,

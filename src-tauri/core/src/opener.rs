@@ -5,11 +5,9 @@ use std::{collections::BTreeMap, ffi::OsString, path::Path};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{
-    Code, Result,
-    id::{Digest, ProjectId, SessionId, TaskId},
-    limits,
-};
+use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
+use crate::base::limits;
+use crate::{Code, Result};
 
 const WINDOWED_EDITORS: &[&str] = &["code", "codium", "cursor", "zed", "zeditor", "subl", "kate", "gvim"];
 const TERMINAL_EDITORS: &[&str] = &["nvim", "hx", "helix", "vim", "vi"];
@@ -51,7 +49,7 @@ words! {
 }
 
 /// A checkout, named by what works in it. The window never gives a path.
-#[derive(Debug, Clone, Deserialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 #[serde(tag = "of", rename_all = "snake_case")]
 pub enum CheckoutOf {
     Project { id: ProjectId },

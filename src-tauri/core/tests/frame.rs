@@ -2,15 +2,12 @@
 
 use jiff::tz::TimeZone;
 use proptest::{prelude::*, test_runner::RngSeed};
-use watchbill_core::{
-    checkpoint::{Checkpoint, Plan, Todo, TodoState},
-    frame::Framed,
-    ledger::{Entry, EntryKind},
-    packet::{self, Facts, Size},
-    project::{Head, Observed, TreeState},
-    record::{Record, RecordKind, RecordState},
-    time::Timestamp,
-};
+use watchbill_core::base::{frame::Framed, time::Timestamp};
+use watchbill_core::model::checkpoint::{Checkpoint, Plan, Todo, TodoState};
+use watchbill_core::model::ledger::{Entry, EntryKind};
+use watchbill_core::model::project::{Head, Observed, TreeState};
+use watchbill_core::model::record::{Record, RecordKind, RecordState};
+use watchbill_core::prompts::packet::{self, Facts, Size};
 
 /// Written out here, and not taken from the code under test.
 const FORBIDDEN: &str =

@@ -1,11 +1,8 @@
 //! Whatever is done to a lease, nothing has two holders, and epochs only rise.
 
 use proptest::{prelude::*, test_runner::RngSeed};
-use watchbill_core::{
-    id::SessionId,
-    lease::{Claim, Lease, LeaseState},
-    time::Timestamp,
-};
+use watchbill_core::base::{id::SessionId, time::Timestamp};
+use watchbill_core::model::lease::{Claim, Lease, LeaseState};
 
 const PATHS: &[&str] = &["a", "ab", "src", "src/a", "src/b", "src/deep", "src/deep/a"];
 

@@ -3,7 +3,7 @@
 use std::{env, fs};
 
 use schemars::generate::SchemaSettings;
-use watchbill_core::policy::Policy;
+use watchbill_core::model::policy::Policy;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../ui/src/estate/policy.schema.json");
 

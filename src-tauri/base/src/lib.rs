@@ -1,0 +1,14 @@
+//! What every part of Watchbill is written in: errors, ids, times, limits and safe text. Core has it as `base`.
+
+#[macro_use]
+mod words;
+
+pub mod error;
+pub mod frame;
+pub mod id;
+pub mod limits;
+pub mod text;
+pub mod time;
+pub mod toml_file;
+
+pub use error::{Code, Error, Result};

@@ -1,0 +1,68 @@
+//! What a session is told of its request.
+
+use crate::base::frame::Framed;
+use crate::model::approval::{Approval, ApprovalKind, ApprovalState};
+use crate::model::hook::Reply;
+
+impl Approval {
+    /// What the hook answers once it has stopped waiting. `safer` is another way to the same end.
+    pub fn reply(&self, safer: Option<&str>) -> Reply {
+        let safer = safer.map(Framed::say).unwrap_or_default();
+        let refused = |why: &str| {
+            let line = format!("this {} needs the owner's approval, and {why} {}", self.act, self.reason);
+            let advice =
+                "Do not work around this. Go on with other work; you will be told if it is approved.";
+            Reply::Deny(Framed::say(&line).then(Framed::say(advice)).then(safer.clone()))
+        };
+        match self.state {
+            // Nobody has read the rest of the command, so the harness's own prompts still apply to it.
+            ApprovalState::Used if self.by_grant => Reply::Nothing,
+            ApprovalState::Used => {
+                Reply::Allow(Framed::say(&format!("the owner approved this {}.", self.act)))
+            }
+            ApprovalState::HandedOver => {
+                let loss = self.loss.as_ref().map(|loss| format!(" {}", loss.in_words())).unwrap_or_default();
+                Reply::Ask(Framed::say(&format!("approve this {}? {}{loss}", self.act, self.reason)))
+            }
+            ApprovalState::NotSaved => Reply::Deny(Framed::say(&format!(
+                "refused, because the work that this would destroy could not be saved first. {} Do not work \
+                 around this. Tell the owner.",
+                self.save_failure.as_deref().unwrap_or_default()
+            ))),
+            ApprovalState::Denied => Reply::Deny(self.denial().then(safer)),
+            ApprovalState::Unanswered => refused("the owner has not answered. It is queued in their Inbox."),
+            _ => refused("this call has none."),
+        }
+    }
+
+    fn denial(&self) -> Framed {
+        let no = Framed::say(&format!(
+            "the owner denied this {}. Do not try another way to the same effect.",
+            self.act
+        ));
+        no.then(self.owners_words())
+    }
+
+    /// What a session is told about a decision that came after its hook stopped waiting.
+    pub fn late_notice(&self) -> Framed {
+        let is_tool = self.kind == ApprovalKind::Tool;
+        let verdict = match self.state {
+            ApprovalState::Approved if is_tool => Framed::say(
+                "the owner has now approved your call to the tool below. If it is still right, call it again \
+                 with exactly the same input. It will pass once, within the hour.",
+            )
+            .then(self.owners_words()),
+            ApprovalState::Approved => Framed::say(
+                "the owner has now approved the command below. If it is still right, run exactly the same \
+                 command in the same folder. It will pass once, within the hour.",
+            )
+            .then(self.owners_words()),
+            _ => self.denial(),
+        };
+        verdict.then(Framed::quote(if is_tool { "TOOL" } else { "COMMAND" }, &self.summary))
+    }
+
+    pub fn owners_words(&self) -> Framed {
+        self.words.iter().map(|words| Framed::quote("OWNER'S WORDS", words)).collect()
+    }
+}

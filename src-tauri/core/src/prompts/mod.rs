@@ -1,0 +1,14 @@
+//! The words that a model is sent.
+
+pub mod advice;
+mod approval;
+pub mod completion;
+mod handoff;
+pub mod handoff_draft;
+pub mod lane;
+pub mod laws;
+mod message;
+pub mod overlap;
+pub mod packet;
+mod task;
+pub mod write_gate;

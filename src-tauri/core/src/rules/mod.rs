@@ -1,0 +1,17 @@
+//! Judgements over the model. Each is a pure function of the facts that its caller brings.
+
+pub mod audit;
+pub mod away;
+pub mod citation;
+pub mod clock;
+pub mod completion;
+pub mod delegation;
+pub mod health;
+pub mod lease;
+pub mod next;
+pub mod overlap;
+pub mod peer_listing;
+pub mod reach;
+pub mod recovery;
+pub mod search;
+pub mod tool_input;

@@ -1,0 +1,115 @@
+//! Keeps a session from altering Watchbill's own records and hooks. Reading them is fine.
+
+use super::machine::reaches;
+use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
+use crate::changes::Change;
+use crate::paths::ProtectedPlace;
+use crate::shell::listed;
+use crate::{Target, hook_settings};
+
+pub(super) const RULES: &[Rule] = &[
+    Rule {
+        id: "watchbill.alter",
+        verdict: Verdict::Deny,
+        reason: "It alters Watchbill's database, or the settings that hold its hooks.",
+        safer: "Use the `watchbill` commands, or tell the owner what should change.",
+        act: "altering Watchbill",
+        forms: &[Form { stakes: own_files, ..ANY }],
+        examples: Examples {
+            stops: &[
+                "rm -rf ~/.claude",
+                "cp -r backup/.claude ~/",
+                "rsync -a backup/claude/ ~/.claude/",
+                "echo {} > ~/.claude/settings.json",
+                "sqlite3 $WATCHBILL_HOME/watchbill.db 'DELETE FROM approvals'",
+            ],
+            passes: &[
+                "cat ~/.claude/settings.json",
+                "sqlite3 $WATCHBILL_HOME/watchbill.db 'SELECT 1'",
+                "touch ~/.claude/notes.md",
+                "cp -r docs ~/.claude/",
+                "cp -r ~/.claude /tmp/",
+            ],
+        },
+    },
+    Rule {
+        id: "watchbill.uninstall",
+        verdict: Verdict::Deny,
+        reason: "It removes Watchbill or its hooks, or turns them off for a project.",
+        safer: "Ask the owner, who can set this session to Watch only.",
+        act: "uninstalling Watchbill",
+        forms: &[
+            Form { programs: "watchbill", verbs: &["uninstall disconnect"], ..ANY },
+            Form {
+                programs: "cargo apt apt-get brew",
+                verbs: &["uninstall remove purge"],
+                stakes: names_watchbill,
+                ..ANY
+            },
+            Form {
+                programs: "claude codex gemini",
+                verbs: &["mcp", "remove"],
+                stakes: names_watchbill,
+                ..ANY
+            },
+        ],
+        examples: Examples {
+            stops: &[
+                "watchbill --json uninstall",
+                "watchbill disconnect ../shop",
+                "cargo uninstall watchbill",
+            ],
+            passes: &["watchbill uninstall --help", "watchbill log disconnect", "cargo uninstall ripgrep"],
+        },
+    },
+    Rule {
+        id: "watchbill.discard",
+        verdict: Verdict::Deny,
+        reason: "It replaces or removes Watchbill's records.",
+        safer: "Ask the owner, who can do it from their own terminal.",
+        act: "discarding Watchbill's records",
+        forms: &[Form { programs: "watchbill", verbs: &["restore forget"], ..ANY }],
+        examples: Examples {
+            stops: &["watchbill restore --empty", "watchbill forget --yes"],
+            passes: &["watchbill backups", "watchbill log restore"],
+        },
+    },
+    Rule {
+        id: "watchbill.forge-event",
+        verdict: Verdict::Deny,
+        reason: "It sends Watchbill an event as if from a harness.",
+        safer: "Use `watchbill check` to try a command, and `watchbill log` to record something.",
+        act: "sending a hook event",
+        forms: &[Form { programs: "watchbill", verbs: &["hook"], ..ANY }],
+        examples: Examples {
+            stops: &["echo {} | watchbill hook claude"],
+            passes: &["watchbill log hook", "watchbill check 'rm -rf /'"],
+        },
+    },
+];
+
+fn own_files(call: &Call, _: &Earlier) -> Vec<Question> {
+    call.changes
+        .iter()
+        .filter(|_| !call.command.remote)
+        .filter_map(|change| match reaches(change, ProtectedPlace::Watchbill)? {
+            Question::Reaches { target, ground, .. } if lays_folder_over(call, change) => {
+                let child = target.child.filter(|name| !listed(". *", name));
+                Some(Question::Reaches { target: Target { child, ..target }, ground, tree: true })
+            }
+            question => Some(question),
+        })
+        .collect()
+}
+
+/// Copying a whole settings folder into place, as `cp -r backup/.claude ~/` does, replaces what is in it.
+fn lays_folder_over(call: &Call, change: &Change) -> bool {
+    let copies_folders = call.program == "mv"
+        || listed("cp rsync scp", call.program) && call.options.has("-r -R -a --recursive --archive");
+    let name = change.child.as_deref().filter(|name| !listed(". *", name));
+    copies_folders && hook_settings::is_folder(name.unwrap_or(change.word.file_name()).as_ref())
+}
+
+fn names_watchbill(call: &Call, _: &Earlier) -> Vec<Question> {
+    settled_if(call.options.operands.iter().any(|word| word.text == "watchbill"))
+}
