@@ -2,7 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
-.PHONY: run build package try-package test lint bench bench-hooks bench-window hook-order drill fuzz screenshots bindings ui debug-build build-tools test-tools
+.PHONY: run build package try-package test quick lint bench bench-hooks bench-window drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
 run: build
@@ -25,6 +25,13 @@ test: debug-build
 	cargo test --workspace --locked
 	npm --prefix ui test
 	npm --prefix tests test
+
+## The tests that need no window, less the slow ones.
+SLOW := faults::drill:: faults::limits:: faults::machine::a_writer_frozen faults::machine::a_frozen_window \
+	tasks::chaos:: undo::random:: demo:: manual::examples::
+quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
+	cargo test --workspace --locked -- $(addprefix --skip ,$(SLOW))
+	npm --prefix ui test
 
 lint: ui $(E2E_PACKAGES)
 	cargo fmt --all --check
@@ -52,12 +59,6 @@ drill:
 	cargo build --release --locked --no-default-features --bin watchbill
 	CLI_PROGRAM=$(abspath $(TARGET))/release/watchbill DRILL_KILLS=$(or $(KILLS),10000) DRILL_SEED=$(or $(SEED),1) \
 		cargo test --locked --no-default-features --test cli faults::drill -- --nocapture
-
-## Lists again the functions that a tool hook runs, which the linker puts side by side. Needs valgrind.
-hook-order:
-	cargo rustc --release --locked --no-default-features --bin watchbill -- -C strip=none
-	scripts/hook-order $(TARGET)/release/watchbill > $(TARGET)/hook-order.ld
-	mv $(TARGET)/hook-order.ld src-tauri/cli/
 
 ## Fuzzes the command gate, starting from its tests' commands. Needs cargo-fuzz and the nightly compiler.
 FUZZ := .fuzz

@@ -2,10 +2,8 @@
 
 use std::thread;
 
-use async_openai::{Client, config::OpenAIConfig, error::OpenAIError, middleware::ReqwestService};
 use serde_json::Value;
 use tauri::{AppHandle, async_runtime};
-use tower::ServiceExt;
 use watchbill_core::{
     Code, Error, Result,
     advice::{Advice, Adviser, Inquiry, KeySource, Mishap, TIME_LIMIT, sendable_key},
@@ -45,19 +43,10 @@ async fn call(inquiry: &Inquiry, key: &str) -> std::result::Result<Value, Mishap
         .retry(reqwest::retry::never())
         .build()
         .map_err(|_| Mishap::Down)?;
-    // The library's own service retries. This one does not, and keeps a refusal's status whatever its body.
-    let once =
-        ReqwestService::new(http).map_result(|sent: std::result::Result<reqwest::Response, OpenAIError>| {
-            sent?.error_for_status().map_err(OpenAIError::Reqwest)
-        });
-    // Each is set, since the library's defaults come from the environment's OPENAI_ variables.
-    let config = OpenAIConfig::new()
-        .with_api_base(&inquiry.adviser.endpoint)
-        .with_api_key(key)
-        .with_org_id("")
-        .with_project_id("");
-    let client = Client::with_config(config).with_http_service(once);
-    let mut reply: Value = client.chat().create_byot(inquiry.request()).await.map_err(mishap)?;
+    let url = format!("{}/chat/completions", inquiry.adviser.endpoint);
+    let sent = http.post(url).bearer_auth(key).json(&inquiry.request()).send().await;
+    let response = sent.and_then(reqwest::Response::error_for_status).map_err(mishap)?;
+    let mut reply: Value = response.json().await.map_err(mishap)?;
     if let Some(Value::String(said)) = reply.pointer_mut("/choices/0/message/content")
         && !key.is_empty()
     {
@@ -66,14 +55,13 @@ async fn call(inquiry: &Inquiry, key: &str) -> std::result::Result<Value, Mishap
     Ok(reply)
 }
 
-fn mishap(error: OpenAIError) -> Mishap {
-    match error {
-        OpenAIError::Reqwest(error) if error.is_connect() || error.is_builder() => Mishap::Down,
-        OpenAIError::Reqwest(error) if error.is_timeout() => Mishap::Slow,
-        OpenAIError::Reqwest(error) => {
-            error.status().map_or(Mishap::Nonsense, |it| Mishap::Status(it.as_u16()))
-        }
-        _ => Mishap::Nonsense,
+fn mishap(error: reqwest::Error) -> Mishap {
+    if error.is_connect() || error.is_builder() {
+        Mishap::Down
+    } else if error.is_timeout() {
+        Mishap::Slow
+    } else {
+        error.status().map_or(Mishap::Nonsense, |it| Mishap::Status(it.as_u16()))
     }
 }
 

@@ -1,31 +1,17 @@
-use std::env;
-
 #[cfg(feature = "desktop")]
 mod build_ui;
 
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/app/build.rs");
-    if env::var("TARGET").is_ok_and(|target| target.ends_with("linux-gnu")) {
-        link_for_a_quick_start();
-    }
     #[cfg(feature = "desktop")]
     desktop();
-}
-
-/// docs/performance.md gives the reason for each.
-fn link_for_a_quick_start() {
-    let order = &(env::var("CARGO_MANIFEST_DIR").unwrap_or_default() + "/src-tauri/cli/hook-order.ld");
-    println!("cargo::rerun-if-changed={order}");
-    for flag in ["-no-pie", "-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive", "-T", order] {
-        println!("cargo::rustc-link-arg-bin=watchbill={flag}");
-    }
 }
 
 /// A command that is not declared here is open to every window. The capability file is the one list of them.
 #[cfg(feature = "desktop")]
 fn desktop() {
     // A debug build reads ui/dist as it runs.
-    if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none()
+    if std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none()
         && let Err(cause) = build_ui::build()
     {
         println!("cargo::error=The window's files could not be built: {cause}.");

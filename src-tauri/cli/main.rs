@@ -1,17 +1,24 @@
 //! `watchbill`: the hook, the MCP server and the commands. It links no GTK, and starts no runtime on the hook's path.
 
-// `entry` holds the program's `main`.
-#![no_main]
-
 mod args;
 mod commands;
-mod entry;
 mod hook;
 mod mcp;
 mod output;
 
+use std::{panic, process::ExitCode, sync::Arc};
+
 use clap::Parser;
+use signal_hook::consts::SIGXFSZ;
 use watchbill_estate::Site;
+
+fn main() -> ExitCode {
+    // A write past `ulimit -f` would end the process, and a hook that dies stops nothing. With a handler, the write
+    // only fails. Rust's start-up sees to a closed pipe and a closed stream.
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).ok();
+    // A panic's own status, 101, is one that a harness may take for a refusal.
+    if panic::catch_unwind(run).unwrap_or(false) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
 
 /// Whether the command succeeded.
 fn run() -> bool {

@@ -1,11 +1,11 @@
 //! The app among the desktop's other programs: its window, its tray icon, its notifications, and a second start.
 
-mod bus;
+#[expect(dead_code, reason = "the estate's own version is still the one that is called")]
+pub mod autostart;
 pub mod instance;
-#[cfg_attr(target_os = "linux", path = "native/linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "native/other.rs")]
-mod native;
 pub mod notification;
+#[path = "../platform/mod.rs"]
+pub mod platform;
 pub mod tray;
 pub mod window;
 

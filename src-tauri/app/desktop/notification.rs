@@ -1,22 +1,20 @@
 //! Desktop notifications. They take no focus, and decide nothing: a click leads to the window.
-//!
-//! Tauri's plugin can't report a click or take a notification back, so this speaks to the desktop's service itself.
 
 use std::{
     collections::{HashMap, HashSet},
     mem,
 };
 
-use futures_util::StreamExt;
 use tauri::AppHandle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use watchbill_core::{approval::Approval, desktop::Destination, event::Alert, id::ApprovalId, text};
 use watchbill_estate::chime;
-use zbus::{Message, Proxy, zvariant::Value};
 
-use super::{bus, window};
+use super::{
+    platform::{self, NotificationEvent, Notifications},
+    window,
+};
 
-const SERVICE: &str = "org.freedesktop.Notifications";
 const LONGEST_BODY: usize = 500;
 
 /// Announces each request once, however often it is repeated, and takes that back once it is settled.
@@ -69,8 +67,6 @@ impl Announcer {
 
     fn show(&self, title: &str, body: &str, leads_to: Destination, sound: bool) {
         let body = text::clip(&text::one_line(body), LONGEST_BODY);
-        // The service reads the body as markup, and the title as text.
-        let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         self.orders.send(Order::Show(Note { title: text::one_line(title), body, leads_to, sound })).ok();
     }
 }
@@ -80,21 +76,12 @@ fn ids(open: &[Approval]) -> HashSet<ApprovalId> {
 }
 
 /// Fails if there is no service to show a notification.
-pub async fn can_sound() -> zbus::Result<bool> {
-    Ok(plays_sounds(&service().await?).await? || chime::can_play())
+pub async fn can_sound() -> platform::Result<bool> {
+    Ok(platform::plays_sounds().await? || chime::can_play())
 }
 
-async fn service() -> zbus::Result<Proxy<'static>> {
-    Proxy::new(bus::session().await?, SERVICE, "/org/freedesktop/Notifications", SERVICE).await
-}
-
-async fn plays_sounds(service: &Proxy<'_>) -> zbus::Result<bool> {
-    Ok(service.call::<_, _, Vec<String>>("GetCapabilities", &()).await?.iter().any(|it| it == "sound"))
-}
-
-async fn serve(app: AppHandle, mut orders: UnboundedReceiver<Order>) -> zbus::Result<()> {
-    let mut shown = Shown { service: service().await?, notes: HashMap::new(), token: None };
-    let mut signals = shown.service.receive_all_signals().await?;
+async fn serve(app: AppHandle, mut orders: UnboundedReceiver<Order>) -> platform::Result<()> {
+    let mut shown = Shown { service: Notifications::connect().await?, notes: HashMap::new() };
     loop {
         let outcome = tokio::select! {
             order = orders.recv() => match order {
@@ -102,7 +89,10 @@ async fn serve(app: AppHandle, mut orders: UnboundedReceiver<Order>) -> zbus::Re
                 Some(Order::TakeBack(settled)) => shown.take_back(&settled).await,
                 None => return Ok(()),
             },
-            Some(signal) = signals.next() => shown.hear(&app, &signal),
+            Some(event) = shown.service.next_event() => {
+                shown.hear(&app, event);
+                Ok(())
+            }
         };
         if let Err(error) = outcome {
             tracing::warn!("A notification failed: {error}");
@@ -112,45 +102,34 @@ async fn serve(app: AppHandle, mut orders: UnboundedReceiver<Order>) -> zbus::Re
 
 /// The notifications that the desktop still holds.
 struct Shown {
-    service: Proxy<'static>,
+    service: Notifications,
     notes: HashMap<u32, Destination>,
-    /// Sent just before a click.
-    token: Option<String>,
 }
 
 impl Shown {
-    async fn add(&mut self, Note { title, body, leads_to, sound }: Note) -> zbus::Result<()> {
-        let tone =
-            if sound { ("sound-name", Value::from(chime::NAME)) } else { ("suppress-sound", true.into()) };
-        let hints = HashMap::from([("desktop-entry", "Watchbill".into()), tone]);
-        let (replaces, actions, usual_timeout) = (0_u32, vec!["default", "Show"], -1_i32);
-        let notification = ("Watchbill", replaces, "watchbill", title, body, actions, hints, usual_timeout);
-        self.notes.insert(self.service.call("Notify", &notification).await?, leads_to);
-        if sound && !plays_sounds(&self.service).await? {
+    async fn add(&mut self, Note { title, body, leads_to, sound }: Note) -> platform::Result<()> {
+        let id = self.service.show(&title, &body, sound.then_some(chime::NAME)).await?;
+        self.notes.insert(id, leads_to);
+        if sound && !platform::plays_sounds().await? {
             chime::play();
         }
         Ok(())
     }
 
-    async fn take_back(&mut self, settled: &Destination) -> zbus::Result<()> {
+    async fn take_back(&mut self, settled: &Destination) -> platform::Result<()> {
         let found = self.notes.extract_if(|_, leads_to| leads_to == settled).next();
         let Some((id, _)) = found else { return Ok(()) };
-        self.service.call("CloseNotification", &id).await
+        self.service.close(id).await
     }
 
-    fn hear(&mut self, app: &AppHandle, signal: &Message) -> zbus::Result<()> {
-        let body = signal.body();
-        match signal.header().member().map(|name| name.as_str()) {
-            Some("ActivationToken") => self.token = Some(body.deserialize::<(u32, String)>()?.1),
-            Some("ActionInvoked") => {
-                let ((id, _), token) = (body.deserialize::<(u32, &str)>()?, self.token.take());
+    fn hear(&mut self, app: &AppHandle, event: NotificationEvent) {
+        match event {
+            NotificationEvent::Clicked { id, token } => {
                 if let Some(leads_to) = self.notes.get(&id) {
                     window::show(app, Some(leads_to.clone()), token);
                 }
             }
-            Some("NotificationClosed") => drop(self.notes.remove(&body.deserialize::<(u32, u32)>()?.0)),
-            _ => {}
+            NotificationEvent::Closed { id } => drop(self.notes.remove(&id)),
         }
-        Ok(())
     }
 }

@@ -14,13 +14,11 @@ use tokio::{
     time,
 };
 use watchbill_core::{desktop::Destination, text};
-use zbus::zvariant::OwnedValue;
 
-use super::{bus, native, window};
+use super::{platform, window};
 
 const ID: &str = "watchbill";
 const ICON: Image<'static> = tauri::include_image!("icons/128x128.png");
-const WATCHER: &str = "org.kde.StatusNotifierWatcher";
 /// The icon is made on the window's thread, which has its first screen to draw.
 const HEAD_START: Duration = Duration::from_secs(1);
 /// At login the panel may start after Watchbill does.
@@ -40,7 +38,7 @@ pub fn set_count(app: &AppHandle, count: usize) {
 
 /// Whether the owner can see the icon now. An estate must be open.
 pub async fn is_shown(app: &AppHandle) -> bool {
-    has_host().await.unwrap_or(false) && *app.state::<Tray>().has_icon.wait().await
+    platform::has_tray_host().await && *app.state::<Tray>().has_icon.wait().await
 }
 
 pub async fn is_shown_soon(app: &AppHandle) -> bool {
@@ -53,22 +51,13 @@ pub async fn is_shown_soon(app: &AppHandle) -> bool {
     false
 }
 
-async fn has_host() -> zbus::Result<bool> {
-    let (properties, property) =
-        ("org.freedesktop.DBus.Properties", (WATCHER, "IsStatusNotifierHostRegistered"));
-    let bus = bus::session().await?;
-    let reply =
-        bus.call_method(Some(WATCHER), "/StatusNotifierWatcher", Some(properties), "Get", &property).await?;
-    Ok(reply.body().deserialize::<OwnedValue>()?.try_into()?)
-}
-
 /// Makes the icon, and keeps its count true.
 pub async fn keep(app: AppHandle) {
     let tray = app.state::<Tray>();
     let mut counts = tray.count.subscribe();
     time::sleep(HEAD_START).await;
     counts.wait_for(Option::is_some).await.ok();
-    let made = block_in_place(|| native::can_have_tray().then(|| Icon::new(&app)).transpose());
+    let made = block_in_place(|| platform::can_have_tray().then(|| Icon::new(&app)).transpose());
     let icon = made.inspect_err(|error| tracing::warn!("There is no tray icon: {error}")).ok().flatten();
     tray.has_icon.set(icon.is_some()).ok();
     let Some(icon) = icon else { return };
@@ -112,6 +101,6 @@ impl Icon {
             return icon.set_icon(Some(ICON));
         }
         self.inbox.set_text(format!("Inbox: {} to decide", text::count(count, "request")))?;
-        icon.set_icon(Some(native::with_count(ICON, count)))
+        icon.set_icon(Some(platform::with_count(ICON, count)))
     }
 }

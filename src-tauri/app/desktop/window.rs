@@ -11,7 +11,7 @@ use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
 use watchbill_core::desktop::Destination;
 
-use super::{native, tray};
+use super::{platform, tray};
 use crate::desk::on_estate;
 
 const LABEL: &str = "main";
@@ -49,7 +49,7 @@ pub fn show(app: &AppHandle, destination: Option<Destination>, token: Option<Str
             Some(window) => window,
             None => WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.build()?,
         };
-        native::raise(&window, token.as_deref())?;
+        platform::raise(&window, token.as_deref())?;
         let place = pending(app).place.take();
         match place {
             Some(Place::At(position)) => window.set_position(position)?,

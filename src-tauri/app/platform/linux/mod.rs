@@ -1,0 +1,11 @@
+//! Linux: GTK, and the services on the session bus.
+
+mod bus;
+mod instance;
+mod notifications;
+mod toolkit;
+
+pub use bus::has_tray_host;
+pub use instance::{answer_starts, tell_first_start};
+pub use notifications::{Notifications, plays_sounds};
+pub use toolkit::{can_have_tray, raise, with_count};
