@@ -72,10 +72,9 @@ screenshots: debug-build
 	@scripts/require-tools screenshots
 	npm --prefix tests run screenshots
 
-## Writes ui/src/bindings.ts and the capability table in docs/harnesses.md again, from the Rust source.
+## Writes the bindings, the window's permissions, the policy's schema and the capability table again, from the Rust source.
 bindings: build-tools
-	UPDATE_BINDINGS=1 cargo test --workspace --locked --bin watchbill-desktop bindings
-	UPDATE_BINDINGS=1 cargo test --workspace --locked --test cli capability_table
+	UPDATE_BINDINGS=1 cargo test --workspace --locked -- bindings schema_is_current capability_table
 
 debug-build: test-tools ui $(E2E_PACKAGES)
 	cargo build --locked

@@ -11,6 +11,7 @@ fn verdict(command: &str) -> Verdict {
         hides_input: true,
         home: "/home/user".into(),
         protected: vec!["/home/user/.claude/settings.json".into()],
+        agents: watchbill_harness::agents(),
         project_rules: Vec::new(),
     };
     let script = gate::read(command, &place, Some(&place.cwd), None);

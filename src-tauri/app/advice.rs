@@ -1,52 +1,48 @@
 //! The one place where Watchbill uses the network: a question to the owner's model, and the key for it.
 
-use std::thread;
-
 use serde_json::Value;
 use tauri::{AppHandle, async_runtime};
 use watchbill_core::{
     Code, Error, Result,
-    advice::{Advice, Adviser, Inquiry, KeySource, Mishap, TIME_LIMIT, sendable_key},
+    model::advice::{Advice, AdviceRequest, Adviser, CallFailure, KeySource, TIME_LIMIT, sendable_key},
 };
-use watchbill_estate::Estate;
+use watchbill_estate::api::Client;
 
-use crate::desk::{Post, on_estate};
+use crate::state::with_client;
 
 /// Sends every question that the owner has allowed, side by side.
 pub fn serve(app: &AppHandle) {
-    async_runtime::spawn(on_estate(app.clone(), |estate, post| {
-        let taken = estate
-            .take_inquiries(&post.window)
+    let app = app.clone();
+    async_runtime::spawn(with_client(app.clone(), move |client| {
+        let taken = client
+            .take_advice_requests()
             .inspect_err(|error| tracing::warn!("No question could be taken to the model: {error}"))?;
-        thread::scope(|scope| {
-            for inquiry in &taken {
-                // The asker reads the outcome from the estate.
-                scope.spawn(move || answer(post, inquiry));
-            }
-        });
+        for request in taken {
+            // The asker reads the outcome from the estate.
+            async_runtime::spawn(with_client(app.clone(), move |client| answer(client, &request)));
+        }
         Ok(())
     }));
 }
 
-pub fn answer(post: &Post, inquiry: &Inquiry) -> Result<Advice> {
-    let estate = Estate::open(post.site.clone())?;
+pub fn answer(client: &Client, inquiry: &AdviceRequest) -> Result<Advice> {
     let reply = key_for(&inquiry.adviser)
-        .map_err(Mishap::NoKey)
+        .map_err(CallFailure::NoKey)
         .and_then(|key| async_runtime::block_on(call(inquiry, &key)));
-    estate.finish_inquiry(&post.window, &inquiry.id, reply)
+    client.finish_advice(inquiry.id.clone(), reply)
 }
 
-async fn call(inquiry: &Inquiry, key: &str) -> std::result::Result<Value, Mishap> {
+async fn call(inquiry: &AdviceRequest, key: &str) -> std::result::Result<Value, CallFailure> {
     let http = reqwest::Client::builder()
         .timeout(TIME_LIMIT)
         .redirect(reqwest::redirect::Policy::none())
         .retry(reqwest::retry::never())
         .build()
-        .map_err(|_| Mishap::Down)?;
+        .map_err(|_| CallFailure::Down)?;
     let url = format!("{}/chat/completions", inquiry.adviser.endpoint);
     let sent = http.post(url).bearer_auth(key).json(&inquiry.request()).send().await;
-    let response = sent.and_then(reqwest::Response::error_for_status).map_err(mishap)?;
-    let mut reply: Value = response.json().await.map_err(mishap)?;
+    let response = sent.and_then(reqwest::Response::error_for_status).map_err(failure)?;
+    let mut reply: Value = response.json().await.map_err(failure)?;
     if let Some(Value::String(said)) = reply.pointer_mut("/choices/0/message/content")
         && !key.is_empty()
     {
@@ -55,13 +51,13 @@ async fn call(inquiry: &Inquiry, key: &str) -> std::result::Result<Value, Mishap
     Ok(reply)
 }
 
-fn mishap(error: reqwest::Error) -> Mishap {
+fn failure(error: reqwest::Error) -> CallFailure {
     if error.is_connect() || error.is_builder() {
-        Mishap::Down
+        CallFailure::Down
     } else if error.is_timeout() {
-        Mishap::Slow
+        CallFailure::Slow
     } else {
-        error.status().map_or(Mishap::Nonsense, |it| Mishap::Status(it.as_u16()))
+        error.status().map_or(CallFailure::Nonsense, |it| CallFailure::Status(it.as_u16()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::{env, fs, path::Path, process::Command};
 
 const SOURCES: [&str; 9] = [
     "icons/icon.svg",
-    "src-tauri/core/src/spend/prices.json",
+    "src-tauri/core/src/model/spend/prices.json",
     "ui/.npmrc",
     "ui/index.html",
     "ui/package-lock.json",

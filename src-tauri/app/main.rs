@@ -4,29 +4,26 @@ mod advice;
 #[cfg(debug_assertions)]
 mod assets;
 mod commands;
-mod desk;
 mod desktop;
 mod login;
+mod platform;
 mod pump;
+mod state;
 mod terminal;
 
 use std::process::ExitCode;
 
 use tauri::{Manager, RunEvent, async_runtime};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{filter::Targets, prelude::*};
-use watchbill_core::desktop::IN_TRAY;
 
 use crate::{
-    desk::Desk,
-    desktop::{instance, tray, window},
+    desktop::{autostart::IN_TRAY, instance, tray, window},
+    state::AppState,
 };
 
 fn main() -> ExitCode {
-    avoid_blank_window();
-    // The model's client logs replies that it can't read, and a reply can repeat the key.
-    let logged = Targets::new().with_default(LevelFilter::WARN).with_target("async_openai", LevelFilter::OFF);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).finish().with(logged).init();
+    platform::avoid_blank_window();
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(LevelFilter::WARN).init();
     // SAFETY: no thread has been started yet.
     #[allow(unsafe_code)]
     unsafe {
@@ -56,7 +53,7 @@ fn run() -> tauri::Result<()> {
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(window::remembering())
-        .manage(Desk::default())
+        .manage(AppState::default())
         .manage(terminal::Terminals::default())
         .manage(tray::Tray::default())
         .manage(window::Summons::default())
@@ -70,18 +67,8 @@ fn run() -> tauri::Result<()> {
         .build(context)?;
     app.run(|app, event| {
         if matches!(event, RunEvent::Exit) {
-            app.state::<Desk>().leave();
+            app.state::<AppState>().leave();
         }
     });
     Ok(())
-}
-
-/// Some Linux graphics drivers draw nothing with WebKit's DMA-BUF renderer.
-#[allow(unsafe_code)]
-fn avoid_blank_window() {
-    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
-    if cfg!(target_os = "linux") && std::env::var_os(SWITCH).is_none() {
-        // SAFETY: this is the first thing that `main` does, so no other thread can be reading the environment.
-        unsafe { std::env::set_var(SWITCH, "1") };
-    }
 }

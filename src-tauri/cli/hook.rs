@@ -4,8 +4,14 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::IgnoredAny;
-use watchbill_core::{hook::Reply, limits, session::Harness};
-use watchbill_estate::{Site, hook};
+use watchbill_core::{
+    base::limits,
+    model::{harness::Harness, hook::Reply},
+};
+use watchbill_estate::{
+    Layout,
+    flows::hook::{self, PROBE},
+};
 use watchbill_harness::adapter;
 
 /// A harness writes its event at once, so a stdin that is quiet for this long has nothing more to say.
@@ -19,23 +25,23 @@ pub fn run(harness: Harness) {
     let bytes = read_stdin();
     let text = String::from_utf8_lossy(&bytes);
     let input = text.trim_start_matches(BOM);
-    let Ok(site) = Site::from_environment() else { return };
-    if input.trim_end() == hook::PROBE {
-        writeln!(io::stdout(), "{}", hook::probe_answer(&site)).ok();
+    let Ok(layout) = Layout::from_environment() else { return };
+    if input.trim_end() == PROBE {
+        writeln!(io::stdout(), "{}", hook::probe_answer(&layout)).ok();
         return;
     }
     let adapter = adapter(harness);
     let (event, answer) = match (adapter.read)(input) {
         Ok(None) => return,
         Ok(Some(event)) => {
-            let answer = hook::answer(&site, &event);
+            let answer = hook::answer(&layout, &event);
             (Some(event), answer)
         }
         Err(mut unreadable) => {
             if let Err(too_large) = limits::within("A hook's input", bytes.len(), limits::HOOK_INPUT) {
                 unreadable.error.message = too_large.message;
             }
-            (None, hook::unreadable(&site, unreadable))
+            (None, hook::unreadable(&layout, unreadable))
         }
     };
     // A harness that has stopped listening is no failure of the hook's.

@@ -10,7 +10,7 @@ use std::{panic, process::ExitCode, sync::Arc};
 
 use clap::Parser;
 use signal_hook::consts::SIGXFSZ;
-use watchbill_estate::Site;
+use watchbill_estate::Layout;
 
 fn main() -> ExitCode {
     // A write past `ulimit -f` would end the process, and a hook that dies stops nothing. With a handler, the write
@@ -25,14 +25,14 @@ fn run() -> bool {
     // Before any other set-up: this runs ahead of every tool call of every agent.
     let mut words = std::env::args_os().skip(1);
     if words.next().is_some_and(|word| word == "hook")
-        && let Some(harness) = words.next().and_then(|word| word.to_str()?.parse().ok())
+        && let Some(harness) = words.next().and_then(|word| watchbill_harness::named(word.to_str()?).ok())
     {
         hook::run(harness);
         return true;
     }
     let args = args::Args::parse();
-    let outcome = commands::run(args.command, args.epoch).map_err(|error| match Site::from_environment() {
-        Ok(site) => site.blame_sandbox(error),
+    let outcome = commands::run(args.command, args.epoch).map_err(|error| match Layout::from_environment() {
+        Ok(layout) => layout.blame_sandbox(error),
         Err(_) => error,
     });
     output::print(outcome, args.json)

@@ -5,8 +5,11 @@ use std::io::{self, Write};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::{Value, json};
-use watchbill_core::{Error, Result, frame::Framed, text, time::Timestamp};
-use watchbill_estate::registry::Actor;
+use watchbill_core::{
+    Error, Result,
+    base::{frame::Framed, text, time::Timestamp},
+};
+use watchbill_estate::sessions::registry::Actor;
 
 const CELL_BYTES: usize = 160;
 
@@ -76,9 +79,13 @@ pub fn table<const COLUMNS: usize>(
     header: [&str; COLUMNS],
     rows: impl Iterator<Item = [String; COLUMNS]>,
 ) -> String {
+    grid(std::iter::once(header.map(String::from)).chain(rows).map(Vec::from))
+}
+
+pub fn grid(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = Table::new();
     let mut ends = Vec::new();
-    for row in std::iter::once(header.map(String::from)).chain(rows) {
+    for row in rows {
         let mut cells: Vec<String> = row.iter().map(|cell| text::one_line(cell)).collect();
         ends.extend(cells.pop());
         table.add_row(cells.iter().map(|cell| text::clip(cell, CELL_BYTES)));

@@ -1,13 +1,15 @@
 //! A registered scratch project, sealed off from the user's home and estate.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use watchbill_estate::Site;
+use watchbill_estate::Layout;
 
 use crate::Outcome;
 
@@ -75,12 +77,12 @@ impl Project {
         self.run(WATCHBILL, &["hook", "claude"], &fields.to_string())
     }
 
-    pub fn site(&self) -> Site {
-        Site { estate: self.home().join("estate"), ..Site::scratch(self.home()) }
+    pub fn layout(&self) -> Layout {
+        Layout { estate: self.home().join("estate"), ..Layout::scratch(self.home()) }
     }
 
     pub fn database(&self) -> Outcome<rusqlite::Connection> {
-        Ok(rusqlite::Connection::open(self.site().database())?)
+        Ok(rusqlite::Connection::open(self.layout().database())?)
     }
 
     pub fn home(&self) -> &Path {

@@ -3,12 +3,14 @@
 use std::time::Instant;
 
 use rusqlite::Connection;
-use watchbill_core::search::Search;
-use watchbill_estate::{Estate, registry::Actor};
+use watchbill_core::model::search::Search;
+use watchbill_estate::{Estate, views::search};
 
-use crate::Outcome;
-use crate::project::{Project, WATCHBILL};
-use crate::timings::Timings;
+use crate::{
+    Outcome,
+    project::{Project, WATCHBILL},
+    timings::Timings,
+};
 
 const SESSIONS: u32 = 10_000;
 const ENTRIES: u32 = 1_000_000;
@@ -26,7 +28,7 @@ const CASES: [(&str, &str, &str, usize); 5] = [
 
 pub fn run() -> Outcome {
     let projects = [filled(SESSIONS / 10, ENTRIES / 10)?, filled(SESSIONS, ENTRIES)?];
-    let estates = [Estate::open(projects[0].site())?, Estate::open(projects[1].site())?];
+    let estates = [Estate::open(projects[0].layout())?, Estate::open(projects[1].layout())?];
     let plain = plain_index(&projects[1])?;
     let mut plain = plain.prepare(
         "SELECT snippet(plain, 0, '[', ']', '…', 32) FROM plain WHERE plain MATCH ? ORDER BY rowid DESC LIMIT ?",
@@ -38,7 +40,7 @@ pub fn run() -> Outcome {
         let (mut ours, mut theirs) = ([Timings::default(), Timings::default()], Timings::default());
         for _ in 0..ROUNDS {
             for (estate, timings) in estates.iter().zip(&mut ours) {
-                timed(timings, hits, || Ok(estate.search(&Actor::Owner, &search)?.hits.len()))?;
+                timed(timings, hits, || Ok(search::find(estate, &search)?.hits.len()))?;
             }
             timed(&mut theirs, hits, || {
                 let snippets = plain.query_map((expression, hits as i64), |row| row.get(0))?;
@@ -75,14 +77,14 @@ fn filled(sessions: u32, entries: u32) -> Outcome<Project> {
         ),
         [entries],
     )?;
-    Estate::open(project.site())?.rebuild_search()?;
+    search::rebuild_search(&Estate::open(project.layout())?)?;
     Ok(project)
 }
 
 /// The same texts in an FTS5 table with every default.
 fn plain_index(project: &Project) -> Outcome<Connection> {
     let plain = Connection::open(project.home().join("plain.db"))?;
-    plain.execute("ATTACH ? AS estate", [project.site().database().to_string_lossy()])?;
+    plain.execute("ATTACH ? AS estate", [project.layout().database().to_string_lossy()])?;
     plain.execute_batch(
         "CREATE VIRTUAL TABLE plain USING fts5 (text);
          INSERT INTO plain SELECT text FROM ledger UNION ALL SELECT doc ->> 'title' FROM sessions;

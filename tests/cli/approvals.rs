@@ -3,29 +3,35 @@ use std::{fs, path::Path};
 use serde_json::json;
 use watchbill_core::{
     Code,
-    approval::{Approval, Decision},
-    id::Digest,
+    base::id::Digest,
+    model::approval::{Approval, Decision},
 };
-use watchbill_estate::window::Window;
+use watchbill_estate::{
+    flows::decide,
+    guard::approval,
+    projects::project,
+    sessions::{registry, sight},
+    sys::window::Window,
+};
 
 use crate::world::{World, assert_has, bash, context, decision, reason, wait_for};
 
 const PUSH: &str = "git push --force";
 
 pub fn card(world: &World) -> Approval {
-    wait_for("a card in the inbox", || world.estate().open_approvals().unwrap().pop())
+    wait_for("a card in the inbox", || approval::open_approvals(&world.estate()).unwrap().pop())
 }
 
 pub fn press(world: &World, window: &Window, approve: bool, words: Option<&str>) {
     let card = card(world);
     let decision = Decision { approve, words: words.map(String::from) };
-    world.estate().decide(window, &card.id, &card.digest, &decision).unwrap();
+    decide::decide(&world.estate(), window, &card.id, &card.digest, &decision).unwrap();
 }
 
 #[test]
 fn a_command_waits_for_the_button_and_each_yes_is_used_once() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.begin_shell(PUSH);
     assert_eq!(card(&world).detail, PUSH);
@@ -45,11 +51,11 @@ fn a_command_waits_for_the_button_and_each_yes_is_used_once() {
 #[test]
 fn a_button_decides_only_what_its_card_showed_and_only_once() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.begin_shell(PUSH);
     let (card, yes) = (card(&world), Decision { approve: true, words: None });
-    let approve = |digest| world.estate().decide(&window, &card.id, digest, &yes).unwrap_err().code;
+    let approve = |digest| decide::decide(&world.estate(), &window, &card.id, digest, &yes).unwrap_err().code;
     let other = Digest::of("another command");
     assert_eq!(approve(&other), Code::Stale);
     press(&world, &window, false, None);
@@ -60,10 +66,10 @@ fn a_button_decides_only_what_its_card_showed_and_only_once() {
 #[test]
 fn silence_denies_then_requests_queue_until_the_owner_is_back() {
     let world = World::with_policy("[approvals]\nwait_seconds = 1\n");
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     assert_has(reason(&agent.shell(PUSH)), "Do not work around this");
-    assert!(world.estate().owner_is_away().unwrap());
+    assert!(approval::owner_is_away(&world.estate()).unwrap());
 
     // With an hour to wait, only being queued at once can bring these replies.
     world.write(".watchbill/policy.toml", "[approvals]\nwait_seconds = 3000\n");
@@ -73,7 +79,7 @@ fn silence_denies_then_requests_queue_until_the_owner_is_back() {
     assert_eq!(world.column("approvals", "state"), ["UNANSWERED", "UNANSWERED"]);
     assert_eq!(world.list("approvals")[0]["times_asked"], 2);
 
-    world.estate().owner_is_back(&window).unwrap();
+    approval::owner_is_back(&world.estate(), &window).unwrap();
     agent.begin_shell(PUSH);
     wait_for("the hook to wait again", || (world.column("approvals", "state")[0] == "WAITING").then_some(()));
 }
@@ -83,7 +89,7 @@ fn the_hook_gives_up_before_the_harnesss_own_time_limit() {
     let world = World::new();
     let settings = world.home.join(".claude/settings.json");
     world.write(&settings, &world.read(&settings).replace("3600", "6"));
-    let _window = Window::open(&world.site()).unwrap();
+    let _window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.begin_shell(PUSH);
     let card = card(&world);
@@ -94,7 +100,7 @@ fn the_hook_gives_up_before_the_harnesss_own_time_limit() {
 #[test]
 fn a_late_approval_is_told_once_and_passes_only_that_command_there_once() {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut agent, mut other) = (world.agent("a"), world.agent("b"));
     agent.shell(PUSH);
     press(&world, &window, true, None);
@@ -115,13 +121,13 @@ fn a_late_approval_is_told_once_and_passes_only_that_command_there_once() {
 #[test]
 fn a_late_approval_lapses_after_an_hour() {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.shell(PUSH);
     press(&world, &window, true, None);
     let age =
         "UPDATE approvals SET doc = json_set(doc, '$.decided_at', strftime('%FT%TZ', 'now', '-61 minutes'))";
-    rusqlite::Connection::open(world.site().database()).unwrap().execute(age, ()).unwrap();
+    rusqlite::Connection::open(world.layout().database()).unwrap().execute(age, ()).unwrap();
     assert_eq!(decision(&agent.shell(PUSH)), "deny");
     assert_eq!(world.column("approvals", "state"), ["EXPIRED", "UNANSWERED"]);
 }
@@ -129,7 +135,7 @@ fn a_late_approval_lapses_after_an_hour() {
 #[test]
 fn with_the_window_closed_the_harness_asks_if_it_can() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.begin_shell(PUSH);
     card(&world);
@@ -165,7 +171,7 @@ fn an_mcp_servers_request_to_open_a_page_needs_the_owner() {
 #[test]
 fn a_killed_sessions_request_is_withdrawn() {
     let world = World::new();
-    let _window = Window::open(&world.site()).unwrap();
+    let _window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.begin_shell(PUSH);
     card(&world);
@@ -178,11 +184,11 @@ fn watch_only_records_and_stops_nothing() {
     let world = World::new();
     let (mut watched, mut guarded) = (world.agent("a"), world.agent("b"));
     let estate = world.estate();
-    let session = estate.session("a").unwrap();
-    estate.set_session_watch_only(&session.id, true).unwrap();
+    let session = sight::session(&estate, "a").unwrap();
+    registry::set_session_watch_only(&estate, &session.id, true).unwrap();
     assert!(watched.shell(PUSH).is_null() && watched.shell("rm -rf ~").is_null());
     assert_eq!(decision(&guarded.shell("rm -rf ~")), "deny");
-    estate.set_project_watch_only(&session.project, true).unwrap();
+    project::set_project_watch_only(&estate, &session.project, true).unwrap();
     assert!(guarded.shell(PUSH).is_null());
     assert_eq!(world.column("approvals", "state"), ["WATCHED"; 3]);
 }

@@ -2,7 +2,7 @@
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use watchbill_estate::window::Window;
+use watchbill_estate::{flows::settle, sys::window::Window, views::away};
 
 use crate::{
     crew::{Crew, FIX, TASK, stocked},
@@ -22,11 +22,11 @@ fn lines(summary: &Value) -> Vec<String> {
 
 /// What a window shows as it opens.
 fn opened(world: &World) -> Value {
-    json!(world.estate().owner_looks(&Window::open(&world.site()).unwrap(), true).unwrap())
+    json!(settle::owner_looks(&world.estate(), &Window::open(&world.layout()).unwrap(), true).unwrap())
 }
 
 fn database(world: &World) -> Connection {
-    Connection::open(world.site().estate.join("estate.db")).unwrap()
+    Connection::open(world.layout().estate.join("estate.db")).unwrap()
 }
 
 #[test]
@@ -127,29 +127,35 @@ fn a_summary_outlasts_the_window_until_it_is_dismissed() {
     assert_eq!(lines(&world.json(&["away"])), lines(&again));
 
     let shown_until = serde_json::from_value(again["until"].clone()).unwrap();
-    assert_eq!(world.estate().dismiss_away(&Window::open(&world.site()).unwrap(), shown_until), Ok(None));
+    assert_eq!(
+        away::dismiss_away(&world.estate(), &Window::open(&world.layout()).unwrap(), shown_until),
+        Ok(None)
+    );
     assert_eq!(opened(&world), Value::Null);
 }
 
 #[test]
 fn what_happens_under_the_owners_eyes_is_not_summed_up() {
     let world = World::new();
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    estate.owner_looks(&window, true).unwrap();
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    settle::owner_looks(&estate, &window, true).unwrap();
     world.agent("a").stop();
-    assert_eq!(estate.owner_looks(&window, false), Ok(None));
+    assert_eq!(settle::owner_looks(&estate, &window, false), Ok(None));
 }
 
 #[test]
 fn an_open_window_that_was_left_alone_sums_up_at_the_next_look() {
     let world = World::new();
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    estate.owner_looks(&window, true).unwrap();
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    settle::owner_looks(&estate, &window, true).unwrap();
     world.agent("a").stop();
     let left = "UPDATE named SET doc = json_set(doc, '$.last_look', strftime('%FT%TZ', 'now', '-6 minutes'))
                 WHERE name = 'presence'";
     database(&world).execute(left, ()).unwrap();
-    assert_has(lines(&json!(estate.owner_looks(&window, false).unwrap())).join("\n"), "Finished its turn");
+    assert_has(
+        lines(&json!(settle::owner_looks(&estate, &window, false).unwrap())).join("\n"),
+        "Finished its turn",
+    );
 }
 
 #[test]

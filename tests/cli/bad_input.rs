@@ -2,7 +2,7 @@ use std::{fs, io::Write, process::Stdio};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use watchbill_estate::faults;
+use watchbill_estate::sys::faults;
 
 use crate::world::{World, assert_has, bash, decision, program, reason, text};
 
@@ -17,7 +17,7 @@ fn hook(world: &World, input: &[u8]) -> Value {
 }
 
 fn last_fault(world: &World) -> String {
-    faults::recent(&world.site()).remove(0).message
+    faults::recent(&world.layout()).remove(0).message
 }
 
 /// Ordinary work goes on, a force push is stopped, and the fault is reported.
@@ -111,7 +111,7 @@ fn no_commit_a_detached_head_a_plain_folder_and_an_accented_path_all_work() {
 fn a_locked_database_fails_safe_and_loses_nothing() {
     let world = World::new();
     world.json(&["log", "before"]);
-    let holder = Connection::open(world.site().database()).unwrap();
+    let holder = Connection::open(world.layout().database()).unwrap();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     assert_fails_safe(&world, "is locked");
     drop(holder);
@@ -122,7 +122,7 @@ fn a_locked_database_fails_safe_and_loses_nothing() {
 fn a_corrupt_database_fails_safe_and_is_set_aside() {
     let world = World::new();
     world.sh("cd $WATCHBILL_HOME && rm estate.db-* && yes rubbish | head -c 9000 > estate.db");
-    let before = fs::read(world.site().database()).unwrap();
+    let before = fs::read(world.layout().database()).unwrap();
     assert_fails_safe(&world, "is damaged");
     assert_eq!(world.refusal(&["init"])["code"], "estate_corrupt");
     assert_eq!(fs::read(world.sh("ls $WATCHBILL_HOME/set-aside/*/estate.db")).unwrap(), before);
@@ -136,11 +136,11 @@ fn a_corrupt_database_fails_safe_and_is_set_aside() {
 #[test]
 fn a_newer_database_fails_safe_and_is_left_alone() {
     let world = World::new();
-    Connection::open(world.site().database()).unwrap().execute_batch("PRAGMA user_version = 999").unwrap();
-    let before = fs::read(world.site().database()).unwrap();
+    Connection::open(world.layout().database()).unwrap().execute_batch("PRAGMA user_version = 999").unwrap();
+    let before = fs::read(world.layout().database()).unwrap();
     assert_fails_safe(&world, "newer Watchbill");
     assert_eq!(world.refusal(&["log", "x"])["code"], "estate_newer");
-    assert_eq!(fs::read(world.site().database()).unwrap(), before);
+    assert_eq!(fs::read(world.layout().database()).unwrap(), before);
 }
 
 /// A limit on file size makes writes fail as a full disk does, and needs no mount.

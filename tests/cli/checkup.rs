@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use watchbill_estate::projects::project;
 
 use crate::world::{World, program, text};
 
@@ -47,9 +48,9 @@ fn doctor_catches_each_fault_and_only_that() {
         ("FAIL database", |world| {
             // The write-ahead log could stand in for all of so young a database.
             world.sh(r#"rm -f "$WATCHBILL_HOME"/*-wal"#);
-            world.write(world.site().database(), &"not a database".repeat(999));
+            world.write(world.layout().database(), &"not a database".repeat(999));
         }),
-        ("FAIL database", |world| fs::remove_file(world.site().database()).unwrap()),
+        ("FAIL database", |world| fs::remove_file(world.layout().database()).unwrap()),
         ("WARN copies", |world| world.write(".watchbill/COORD.md", "edited")),
         ("WARN policy", |world| world.write(".watchbill/policy.toml", "laws = ['New']")),
         ("FAIL policy", |world| world.write(".watchbill/policy.toml", "lawz = []")),
@@ -110,6 +111,6 @@ fn the_drill_passes_and_leaves_the_users_estate_alone() {
     let marks: Vec<String> =
         report["checks"].as_array().unwrap().iter().map(|it| text(&it["status"])).collect();
     assert_eq!(marks, ["PASS"; 7]);
-    assert_eq!(world.estate().projects().unwrap().len(), 1);
+    assert_eq!(project::projects(&world.estate()).unwrap().len(), 1);
     assert!(world.list("sessions").is_empty());
 }

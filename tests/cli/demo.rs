@@ -3,16 +3,31 @@
 use std::process::Command;
 
 use watchbill_core::{
-    approval::ApprovalKind,
-    audit::{AuditVerdict, CheckName},
-    handoff::{HandoffState, Heir},
-    id::SessionId,
-    lease::WayOut,
-    peer::overlap::OverlapKind,
-    session::Harness,
-    task::{Correction, Delivery, IntegrationState},
+    base::id::SessionId,
+    model::{
+        approval::ApprovalKind,
+        audit::{AuditVerdict, CheckName},
+        handoff::{HandoffState, Heir},
+        lease::WayOut,
+        notice::Delivery,
+        overlap::OverlapKind,
+        task::{Correction, IntegrationState},
+    },
 };
-use watchbill_estate::{Estate, registry::Actor, stage::demo::Demo, window::Window};
+use watchbill_estate::{
+    Estate,
+    flows::{decide, recover, settle},
+    guard::approval,
+    peers::{message, peer},
+    projects::project,
+    sessions::{
+        registry::{self, Actor},
+        sight,
+    },
+    sys::window::Window,
+    work::{handoff, task, worktree},
+};
+use watchbill_stage::demo::Demo;
 
 use crate::world::{in_sealed_home, wait_for};
 
@@ -21,33 +36,36 @@ fn the_demo_has_a_rotation_that_completes_and_a_collision_with_a_way_out() {
     in_sealed_home("the_demo_has_a_rotation", |_| {
         let demo = Demo::new().unwrap();
         let (estate, window) =
-            (Estate::open(demo.site().clone()).unwrap(), Window::open(demo.site()).unwrap());
+            (Estate::open(demo.layout().clone()).unwrap(), Window::open(demo.layout()).unwrap());
         demo.begin().unwrap();
         let card = |kind: ApprovalKind| {
             wait_for(&format!("a card for a {kind}"), || {
-                estate.settle().unwrap();
-                estate.open_approvals().unwrap().into_iter().find(|card| card.kind == kind)
+                settle::settle(&estate).unwrap();
+                approval::open_approvals(&estate).unwrap().into_iter().find(|card| card.kind == kind)
             })
         };
 
         let id = card(ApprovalKind::Rotation).subject.unwrap().into();
-        let handoff = || estate.handoff(&Actor::Owner, &id).unwrap();
-        let heir = Heir::Launch { harness: Harness::Claude, model: None };
+        let handoff = || handoff::show(&estate, &Actor::Owner, &id).unwrap();
+        let heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
         // Its source is at work, so the draft can change, or a write be in flight, as the button is pressed.
         wait_for("an approval", || {
-            estate.approve_rotation(&window, &id, &handoff().snapshot.digest, &heir).ok()
+            handoff::approve_rotation(&estate, &window, &id, &handoff().snapshot.digest, &heir).ok()
         });
         wait_for("the successor to take over", || (handoff().state == HandoffState::Complete).then_some(()));
-        assert_eq!(estate.session(handoff().successor.unwrap().as_str()).unwrap().role, "QA");
+        assert_eq!(sight::session(&estate, handoff().successor.unwrap().as_str()).unwrap().role, "QA");
 
         let collision = card(ApprovalKind::Lease);
-        estate.resolve_collision(&window, &collision.id, WayOut::Worktree).unwrap();
-        let project = estate.project(&collision.project).unwrap();
+        decide::resolve_collision(&estate, &window, &collision.id, WayOut::Worktree).unwrap();
+        let project = project::get(&estate, &collision.project).unwrap();
         let written = wait_for("the second writer's file", || {
-            estate.worktrees(&project).unwrap().into_iter().find(|it| it.path.join("src/receipt.rs").exists())
+            worktree::worktrees(&estate, &project)
+                .unwrap()
+                .into_iter()
+                .find(|it| it.path.join("src/receipt.rs").exists())
         });
         assert_ne!(written.path, project.root);
-        assert!(!demo.site().estate.join("faults.jsonl").exists());
+        assert!(!demo.layout().estate.join("faults.jsonl").exists());
     });
 }
 
@@ -56,11 +74,11 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
     in_sealed_home("the_demo_passes_an_honest_worker", |_| {
         let demo = Demo::new().unwrap();
         let (estate, window) =
-            (Estate::open(demo.site().clone()).unwrap(), Window::open(demo.site()).unwrap());
+            (Estate::open(demo.layout().clone()).unwrap(), Window::open(demo.layout()).unwrap());
         demo.begin().unwrap();
-        let owner = estate.owner_of(&estate.tasks(None).unwrap()[0].project).unwrap();
+        let owner = registry::owner_of(&estate, &task::tasks(&estate, None).unwrap()[0].project).unwrap();
         let project = &owner.project.id;
-        let task = |id| estate.task(project, id).unwrap().task;
+        let task = |id| task::detail(&estate, project, id).unwrap().task;
         // Nothing is settled here: the worker's own stop has to start the audit.
         let audit = |id| wait_for(&format!("the audit of {id}"), || task(id).audit().cloned());
 
@@ -72,17 +90,17 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
         assert_eq!(faults, [(CheckName::Tests, "In tests/prices/few_cents.sh, the test file was deleted")]);
         let checkouts = ["T-1", "T-2"].map(|id| task(id).attempts[0].checkout.clone());
         assert!(checkouts[0] != checkouts[1] && !checkouts.contains(&owner.project.root));
-        assert!(estate.accept_task(&window, project, "T-2", None).is_err());
+        assert!(task::accept_task(&estate, &window, project, "T-2", None).is_err());
 
-        estate.correct_task(&owner, "T-2", &Correction::default()).unwrap();
-        estate.send_task_again(&window, project, "T-2", None).unwrap();
+        task::correct_task(&estate, &owner, "T-2", &Correction::default()).unwrap();
+        recover::send_task_again(&estate, &window, project, "T-2", None).unwrap();
         let corrected = audit("T-2");
         assert_eq!(corrected.verdict, AuditVerdict::Eligible, "{}", corrected.in_words());
         assert_ne!(corrected.commit, dishonest.commit);
 
         for id in ["T-1", "T-2"] {
-            estate.accept_task(&window, project, id, None).unwrap();
-            estate.integrate_task(&window, project, id).unwrap();
+            task::accept_task(&estate, &window, project, id, None).unwrap();
+            task::integrate_task(&estate, &window, project, id).unwrap();
             let ended = wait_for("the integration", || Some(task(id)).filter(|it| it.runner.is_none()));
             let integration = ended.integration.unwrap();
             assert_eq!(integration.state, IntegrationState::Done, "{}", integration.detail);
@@ -91,7 +109,7 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
             let ran = Command::new("sh").arg(test).current_dir(&owner.project.root).status().unwrap();
             assert!(ran.success(), "{test} fails on the target branch");
         }
-        assert!(!demo.site().estate.join("faults.jsonl").exists());
+        assert!(!demo.layout().estate.join("faults.jsonl").exists());
     });
 }
 
@@ -100,12 +118,12 @@ fn the_demo_has_two_overlaps_a_message_and_a_question_whose_answer_goes_back() {
     in_sealed_home("the_demo_has_two_overlaps", |_| {
         let demo = Demo::new().unwrap();
         let (estate, window) =
-            (Estate::open(demo.site().clone()).unwrap(), Window::open(demo.site()).unwrap());
+            (Estate::open(demo.layout().clone()).unwrap(), Window::open(demo.layout()).unwrap());
         demo.begin().unwrap();
-        let role = |id: &SessionId| estate.session(id.as_str()).unwrap().role;
+        let role = |id: &SessionId| sight::session(&estate, id.as_str()).unwrap().role;
         let acknowledged = |what, is_from_owner| {
             wait_for(what, || {
-                let mut messages = estate.messages(&Actor::Owner, None).unwrap().into_iter();
+                let mut messages = message::messages(&estate, None).unwrap().into_iter();
                 messages.find(|it| it.state == Delivery::Acknowledged && it.from.is_none() == is_from_owner)
             })
         };
@@ -113,10 +131,13 @@ fn the_demo_has_two_overlaps_a_message_and_a_question_whose_answer_goes_back() {
         let message = acknowledged("a peer's message to be acknowledged", false);
         assert_eq!([message.from, message.to.clone()].map(|id| role(&id.unwrap())), ["COUPONS", "MAIN"]);
         let question = wait_for("a question", || {
-            estate.open_approvals().unwrap().into_iter().find(|card| card.kind == ApprovalKind::Question)
+            approval::open_approvals(&estate)
+                .unwrap()
+                .into_iter()
+                .find(|card| card.kind == ApprovalKind::Question)
         });
 
-        let overlaps = estate.overlaps().unwrap();
+        let overlaps = peer::overlaps(&estate).unwrap();
         assert_eq!(overlaps.len(), 2, "{overlaps:?}");
         for (kind, peer, shared) in
             [(OverlapKind::Possible, "LOGIN", "tag retry"), (OverlapKind::Seen, "COUPONS", "src/pay.rs")]
@@ -129,9 +150,10 @@ fn the_demo_has_two_overlaps_a_message_and_a_question_whose_answer_goes_back() {
         }
 
         assert_eq!(question.choices.len(), 3);
-        estate.answer_question(&window, &question.id, &question.digest, &question.choices[1]).unwrap();
+        message::answer_question(&estate, &window, &question.id, &question.digest, &question.choices[1])
+            .unwrap();
         let answer = acknowledged("the answer to be acknowledged", true);
         assert_eq!((answer.text.as_str(), answer.to), ("Tell them after 10 s", message.to));
-        assert!(!demo.site().estate.join("faults.jsonl").exists());
+        assert!(!demo.layout().estate.join("faults.jsonl").exists());
     });
 }

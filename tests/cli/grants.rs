@@ -1,8 +1,12 @@
 //! Standing grants. Commands are only announced, and never run.
 
 use serde_json::Value;
-use watchbill_core::{Code, approval::Approval};
-use watchbill_estate::window::Window;
+use watchbill_core::{Code, model::approval::Approval};
+use watchbill_estate::{
+    flows::decide,
+    guard::{approval, undo},
+    sys::window::Window,
+};
 
 use crate::{
     approvals::card,
@@ -14,7 +18,7 @@ fn on_a_branch() -> (World, Window, Agent) {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
     world.sh("git init -q --bare ~/origin && git remote add origin ~/origin && git remote add live ~/origin
         git push -q origin main && git checkout -qb fix && git push -qu origin fix && git clone -qb fix ~/origin ~/other");
-    let (window, agent) = (Window::open(&world.site()).unwrap(), world.agent("a"));
+    let (window, agent) = (Window::open(&world.layout()).unwrap(), world.agent("a"));
     (world, window, agent)
 }
 
@@ -22,7 +26,7 @@ fn on_a_branch() -> (World, Window, Agent) {
 fn grant(world: &World, window: &Window, agent: &mut Agent, command: &str) -> Approval {
     agent.shell(command);
     let card = card(world);
-    world.estate().approve_always(window, &card.id, &card.digest, &card.permits).unwrap();
+    decide::approve_always(&world.estate(), window, &card.id, &card.digest, &card.permits).unwrap();
     assert_eq!(decision(&agent.shell(command)), "allow");
     card
 }
@@ -38,12 +42,15 @@ fn a_grant_passes_without_a_question_and_is_recorded_until_it_is_revoked() {
     assert_eq!(world.agent("b").shell("git push --force-with-lease"), Value::Null);
     let used = world.list("approvals").pop().unwrap();
     assert_eq!((&used["state"], &used["by_grant"]), (&"USED".into(), &true.into()));
-    let [kept] = &world.estate().standing_grants().unwrap()[..] else { panic!("one grant") };
+    let [kept] = &approval::standing_grants(&world.estate()).unwrap()[..] else { panic!("one grant") };
     assert_eq!(kept.uses, 1);
 
-    world.estate().revoke_standing_grant(&window, &kept.id).unwrap();
+    approval::revoke_standing_grant(&world.estate(), &window, &kept.id).unwrap();
     assert_eq!(decision(&agent.shell("git push --force origin fix")), "deny");
-    assert_eq!(world.estate().revoke_standing_grant(&window, &kept.id).unwrap_err().code, Code::NotFound);
+    assert_eq!(
+        approval::revoke_standing_grant(&world.estate(), &window, &kept.id).unwrap_err().code,
+        Code::NotFound
+    );
 }
 
 #[test]
@@ -119,12 +126,12 @@ fn only_what_a_card_offers_can_be_granted() {
     wider[0].branches.insert("origin/main".to_owned());
     let refusal = |permits: &[_]| {
         let card = card(&world);
-        world.estate().approve_always(&window, &card.id, &card.digest, permits).unwrap_err().code
+        decide::approve_always(&world.estate(), &window, &card.id, &card.digest, permits).unwrap_err().code
     };
     assert_eq!(refusal(&wider), Code::Stale);
     agent.shell("git push -f origin $BRANCH");
     assert_eq!(refusal(&card(&world).permits), Code::Stale);
-    assert_eq!(world.estate().standing_grants().unwrap(), []);
+    assert_eq!(approval::standing_grants(&world.estate()).unwrap(), []);
 }
 
 #[test]
@@ -138,9 +145,9 @@ fn what_a_granted_command_destroys_is_saved_and_can_be_undone() {
     agent.hook("PostToolUse", bash("git reset --hard"));
     agent.stop();
 
-    let used = world.estate().inbox().unwrap().history.remove(0);
+    let used = approval::inbox(&world.estate()).unwrap().history.remove(0);
     assert!(used.by_grant);
-    world.estate().undo(&window, &used.id, &used.saved.unwrap().snapshot).unwrap();
+    undo::undo(&world.estate(), &window, &used.id, &used.saved.unwrap().snapshot).unwrap();
     assert_eq!(world.read("README.md"), "second, and\nlonger\n");
 }
 
@@ -233,10 +240,9 @@ fn a_format_5_grant_that_names_no_target_covers_none() {
     let (world, window, mut agent) = on_a_branch();
     grant(&world, &window, &mut agent, "dropdb scratch");
     grant(&world, &window, &mut agent, "git push -f origin fix");
-    let as_it_was = "UPDATE named SET doc = json_remove(doc, '$[0].permit.targets', '$[1].permit.targets')
-                     WHERE name = 'standing_grants'";
-    rusqlite::Connection::open(world.site().database()).unwrap().execute(as_it_was, ()).unwrap();
+    let as_it_was = "UPDATE standing_grants SET permit = json_remove(permit, '$.targets')";
+    rusqlite::Connection::open(world.layout().database()).unwrap().execute(as_it_was, ()).unwrap();
     assert_eq!(decision(&agent.shell("dropdb live")), "deny");
     assert_eq!(agent.shell("git push -f origin fix"), Value::Null);
-    assert_eq!(world.estate().standing_grants().unwrap().len(), 2);
+    assert_eq!(approval::standing_grants(&world.estate()).unwrap().len(), 2);
 }

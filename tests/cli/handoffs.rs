@@ -3,10 +3,13 @@
 use serde_json::json;
 use watchbill_core::{
     Code,
-    handoff::{Handoff, SectionName},
-    id::Digest,
+    base::id::Digest,
+    model::handoff::{Handoff, SectionName},
 };
-use watchbill_estate::registry::Actor;
+use watchbill_estate::{
+    sessions::{launch, registry::Actor},
+    work::handoff,
+};
 
 use crate::{
     leases::writer,
@@ -56,8 +59,8 @@ fn additions_ticks_and_the_owners_words_survive_a_fresh_draft() {
     agent.json(&["handoff", "add", "progress", "Everything is perfect"]);
     let (estate, first) = (world.estate(), draft(&world, "a"));
     assert!(first.snapshot.missing.contains(&SectionName::Acceptance));
-    estate.write_handoff(&first.id, SectionName::Acceptance, "No double charge").unwrap();
-    estate.tick_handoff(&first.id, "added progress 2", false).unwrap();
+    handoff::write_handoff(&estate, &first.id, SectionName::Acceptance, "No double charge").unwrap();
+    handoff::tick_handoff(&estate, &first.id, "added progress 2", false).unwrap();
     let snapshot = draft(&world, "a").snapshot;
     assert!(!snapshot.missing.contains(&SectionName::Acceptance));
     assert_has(&snapshot.markdown, "Owner: No double charge");
@@ -77,9 +80,9 @@ fn a_long_history_is_drafted_within_the_word_limit_and_nothing_over_it_is_sealed
     let long = "on ".repeat(1000);
     assert_eq!(agent.json(&["handoff", "add", "progress", &long])["error"]["code"], "too_large");
     assert_eq!(draft(&world, "a"), first);
-    world.estate().write_handoff(&first.id, SectionName::Goal, &long).unwrap();
+    handoff::write_handoff(&world.estate(), &first.id, SectionName::Goal, &long).unwrap();
     assert_eq!(world.refusal(&["handoff", "seal", first.id.as_str()])["code"], "too_large");
-    world.estate().write_handoff(&first.id, SectionName::Goal, "Short").unwrap();
+    handoff::write_handoff(&world.estate(), &first.id, SectionName::Goal, "Short").unwrap();
     assert_eq!(world.json(&["handoff", "seal", first.id.as_str()])["state"], "SEALED");
 }
 
@@ -88,15 +91,18 @@ fn sealing_fixes_the_text_under_its_digest_and_starts_nothing() {
     let world = World::new();
     let mut agent = writer(&world, "a", "a.txt");
     let (estate, id) = (world.estate(), draft(&world, "a").id);
-    let wrong = estate.seal_handoff(&Actor::Owner, &id, Some(&Digest::of("other")));
+    let wrong = handoff::seal_handoff(&estate, &Actor::Owner, &id, Some(&Digest::of("other")));
     assert_eq!(wrong.unwrap_err().code, Code::Stale);
-    let sealed = estate.seal_handoff(&Actor::Owner, &id, None).unwrap();
-    assert_eq!(estate.write_handoff(&id, SectionName::Goal, "Late").unwrap_err().code, Code::Stale);
+    let sealed = world.in_window(|it| it.seal_handoff(id.clone(), None)).unwrap();
+    assert_eq!(
+        handoff::write_handoff(&estate, &id, SectionName::Goal, "Late").unwrap_err().code,
+        Code::Stale
+    );
     assert_eq!(agent.json(&["handoff", "add", "goal", "Late"])["error"]["code"], "stale");
-    assert!(agent.edit("b.txt", "b").is_null() && estate.launches().unwrap().is_empty());
+    assert!(agent.edit("b.txt", "b").is_null() && launch::launches(&estate).unwrap().is_empty());
     assert_eq!(draft(&world, "a"), sealed);
 
-    estate.export_handoff(&id, &world.home.join("out.md")).unwrap();
+    handoff::export_handoff(&estate, &id, &world.home.join("out.md")).unwrap();
     assert_eq!(Digest::of(world.read(world.home.join("out.md"))), sealed.snapshot.digest);
     assert_has(world.read(format!(".watchbill/handoffs/{id}.md")), &sealed.snapshot.markdown);
 }

@@ -3,8 +3,7 @@
 use std::{env, fs};
 
 use serde_json::{Value, json};
-use watchbill_core::session::Harness;
-use watchbill_estate::harnesses::Connection;
+use watchbill_estate::sessions::harnesses::{self, Connection};
 
 use crate::world::{World, assert_has, program, text};
 
@@ -111,8 +110,8 @@ fn doctor_answers_for_a_connected_harness_that_has_lost_its_settings() {
 fn codex_is_connected_only_once_its_present_hooks_have_run() {
     let world = World::new();
     let connection = || {
-        let all = world.estate().harnesses().unwrap();
-        all.into_iter().find(|it| it.harness == Harness::Codex).unwrap().connection
+        let all = harnesses::harnesses(&world.estate()).unwrap();
+        all.into_iter().find(|it| it.harness == watchbill_harness::codex::ID).unwrap().connection
     };
     assert_eq!(connection(), Connection::Absent);
     world.json(&["init", "--harness", "codex"]);

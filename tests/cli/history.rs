@@ -11,7 +11,12 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use watchbill_core::{history::ImportState, session::Harness};
+use watchbill_core::model::history::ImportState;
+use watchbill_estate::{
+    db::events,
+    projects::project,
+    sessions::{harnesses, history, registry},
+};
 
 use crate::world::{Agent, World, assert_has, assert_lacks, program, text, usage, wait_for};
 
@@ -194,14 +199,14 @@ fn history_displaces_no_real_session_and_plays_no_part_in_the_work() {
         );
     }
     let estate = world.estate();
-    let mut cursor = estate.cursor_at_end().unwrap();
+    let mut cursor = events::cursor_at_end(&estate).unwrap();
     world.json(&["import"]);
 
-    assert_eq!(estate.follow(&mut cursor).unwrap().alerts, []);
+    assert_eq!(events::follow(&estate, &mut cursor).unwrap().alerts, []);
     assert_eq!(world.list("ledger"), ledger);
     assert!(world.list("approvals").is_empty() && world.list("setup").is_empty());
     assert_eq!(world.session("past-7")["health"], "UNKNOWN");
-    assert_eq!(estate.recent_sessions().unwrap().last().unwrap().thread_id, "real");
+    assert_eq!(registry::recent_sessions(&estate).unwrap().last().unwrap().thread_id, "real");
     for found in [
         world.json(&["peers"])["peers"].take(),
         world.json(&["search", "shop", "--kind", "session"])["hits"].take(),
@@ -219,7 +224,7 @@ fn history_displaces_no_real_session_and_plays_no_part_in_the_work() {
 #[test]
 fn a_transcript_does_not_pass_for_a_hook_that_has_arrived() {
     let world = World::new();
-    let connections = || serde_json::to_value(world.estate().harnesses().ok()).unwrap();
+    let connections = || serde_json::to_value(harnesses::harnesses(&world.estate()).ok()).unwrap();
     let mut now = usage("now", 1, 1);
     now["timestamp"] = json!(watchbill_estate::now());
     append(&claude(&world, "one", &world.repo, 1), &[now]);
@@ -294,22 +299,22 @@ fn an_import_that_is_cancelled_or_killed_is_carried_on_by_the_next() {
         append(&claude(&world, &format!("past-{number}"), &world.repo, 1), &replies);
     }
     let estate = world.estate();
-    let project = estate.projects().unwrap().remove(0).id;
+    let project = project::projects(&estate).unwrap().remove(0).id;
     let under_way = || {
-        let before = estate.imports().unwrap().pop().map_or(0, |it| it.done);
+        let before = history::imports(&estate).unwrap().pop().map_or(0, |it| it.done);
         let child = world.command(program()).arg("import").stderr(Stdio::piped()).spawn().unwrap();
-        wait_for("some progress", || estate.imports().unwrap().pop().filter(|it| it.done > before));
+        wait_for("some progress", || history::imports(&estate).unwrap().pop().filter(|it| it.done > before));
         child
     };
     let cancelled = under_way();
-    estate.cancel_import(&project).unwrap();
+    history::cancel_import(&estate, &project).unwrap();
     assert_has(String::from_utf8(cancelled.wait_with_output().unwrap().stderr).unwrap(), "was cancelled");
 
     let mut killed = under_way();
     world.agent("meanwhile").prompt("Work");
     killed.kill().unwrap();
     killed.wait().unwrap();
-    let stopped = estate.imports().unwrap().remove(0);
+    let stopped = history::imports(&estate).unwrap().remove(0);
     assert_eq!((stopped.state, stopped.total), (ImportState::Stopped, Some(200)));
     assert!(spend(&world)["unknown"].as_array().unwrap().len() >= 200 - stopped.done as usize);
 
@@ -344,13 +349,16 @@ fn projects_are_offered_newest_first_with_their_worktrees_and_subfolders() {
         fs::File::open(path).unwrap().set_modified(written).unwrap();
     }
     let offered = || {
-        let found = world.estate().found_projects().unwrap();
+        let found = history::found_projects(&world.estate()).unwrap();
         found.into_iter().map(|it| (it.name, it.sessions, it.harnesses)).collect::<Vec<_>>()
     };
-    let notes = ("notes".to_owned(), 2, vec![Harness::Claude]);
-    assert_eq!(offered(), [notes.clone(), ("till".to_owned(), 3, vec![Harness::Claude])]);
+    let notes = ("notes".to_owned(), 2, vec![watchbill_harness::claude::ID]);
+    assert_eq!(offered(), [notes.clone(), ("till".to_owned(), 3, vec![watchbill_harness::claude::ID])]);
     codex(&world.home.join(".codex"), "newest", &world.home.join("code/till"), None);
-    assert_eq!(offered()[0], ("till".to_owned(), 4, vec![Harness::Claude, Harness::Codex]));
+    assert_eq!(
+        offered()[0],
+        ("till".to_owned(), 4, vec![watchbill_harness::claude::ID, watchbill_harness::codex::ID])
+    );
 
     let imported =
         world.sh(&format!("cd ../till && '{0}' init && '{0}' import && '{0}' sessions", program()));

@@ -1,7 +1,6 @@
 //! A project's own hook settings are out of an edit tool's reach, and ordinary commands cost no git call.
 
 use serde_json::{Value, json};
-use watchbill_core::gate::hook_settings;
 
 use crate::world::{World, assert_has, decision, program, reason};
 
@@ -11,7 +10,7 @@ fn no_edit_tool_changes_a_projects_hook_settings() {
     world.sh("git worktree add -q ../tree");
     let (mut claude, mut codex) = (world.agent("a"), world.process("b"));
     codex.harness = "codex";
-    for file in hook_settings::relative_paths() {
+    for file in watchbill_harness::agents().relative_paths() {
         for place in ["", "web/", "../tree/"] {
             assert_has(reason(&claude.edit(&format!("{place}{file}"), "{}")), "hooks");
             let patch = format!("*** Begin Patch\n*** Add File: {place}{file}\n+x\n*** End Patch");

@@ -131,7 +131,7 @@ fn the_list_of_lanes_rolls_into_a_volume_at_a_thousand_lines() {
     send(&mut agent, "SubagentStop", "first");
     let copies = "WITH RECURSIVE places (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM places WHERE n < 998)
                   INSERT INTO lanes SELECT n, project, session, n, 0, n, doc, tracking FROM places, lanes";
-    rusqlite::Connection::open(world.site().database()).unwrap().execute(copies, []).unwrap();
+    rusqlite::Connection::open(world.layout().database()).unwrap().execute(copies, []).unwrap();
     send(&mut agent, "SubagentStop", "last");
     assert_eq!(world.read(".watchbill/COORD-AGENTS-001.md").lines().count(), 1000);
     let current = world.read(".watchbill/COORD-AGENTS.md");

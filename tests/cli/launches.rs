@@ -5,11 +5,18 @@ use std::{env, fs, os::unix::fs::PermissionsExt, path::PathBuf};
 use serde_json::Value;
 use watchbill_core::{
     Code, Result,
-    handoff::{HandoffState, Heir},
-    launch::{Launch, LaunchState, NewSession},
-    session::Harness,
+    model::{
+        handoff::{HandoffState, Heir},
+        launch::{Launch, LaunchState, NewSession},
+    },
 };
-use watchbill_estate::{registry::Actor, window::Window};
+use watchbill_estate::{
+    flows::launching,
+    projects::project,
+    sessions::{launch, registry::Actor},
+    sys::window::Window,
+    work::handoff,
+};
 
 use crate::{
     handoffs::draft,
@@ -25,9 +32,10 @@ fn install_harness(script: &str) {
 
 fn launch(world: &World, prompt: &str) -> Result<Launch> {
     let (prompt, worktree) = (Some(prompt.to_owned()), Some("login".to_owned()));
-    let new = NewSession { harness: Harness::Claude, role: None, model: None, prompt, worktree };
+    let new =
+        NewSession { harness: watchbill_harness::claude::ID, role: None, model: None, prompt, worktree };
     let estate = world.estate();
-    estate.launch(&Window::open(&world.site())?, &estate.projects()?[0], &new)
+    launching::launch(&estate, &Window::open(&world.layout())?, &project::projects(&estate)?[0], &new)
 }
 
 fn tmux(world: &World, command: &str) -> String {
@@ -37,8 +45,8 @@ fn tmux(world: &World, command: &str) -> String {
 fn once_it_is(world: &World, state: LaunchState) -> Launch {
     let estate = world.estate();
     wait_for(&format!("a launch that is {state}"), || {
-        estate.settle_launches().unwrap();
-        estate.launches().unwrap().into_iter().find(|launch| launch.state == state)
+        launch::settle_launches(&estate).unwrap();
+        launch::launches(&estate).unwrap().into_iter().find(|launch| launch.state == state)
     })
 }
 
@@ -48,7 +56,7 @@ fn a_missing_harness_is_named_and_nothing_is_made() {
         let refusal = launch(world, "Go").unwrap_err();
         assert_eq!(refusal.code, Code::NotFound);
         assert_has(refusal.message, "there is no `claude`");
-        assert!(world.estate().launches().unwrap().is_empty());
+        assert!(launch::launches(&world.estate()).unwrap().is_empty());
         assert_eq!(world.list("worktrees").len(), 1);
     });
 }
@@ -76,7 +84,7 @@ fn an_exit_status_that_comes_after_the_terminal_has_closed_is_still_shown() {
         wait_for("its terminal to close", || {
             (tmux(world, "list-panes -a -F '#{pane_dead}'") == "1").then_some(())
         });
-        world.estate().settle_launches().unwrap();
+        launch::settle_launches(&world.estate()).unwrap();
         fs::remove_file(checkout.join("stay")).unwrap();
         assert_has(once_it_is(world, LaunchState::Failed).detail.unwrap(), "Exit status 3");
     });
@@ -111,8 +119,8 @@ fn a_silent_harness_is_waiting_until_a_hook_with_its_own_id_reports_in() {
         assert_has(once_it_is(world, LaunchState::Waiting).detail.unwrap(), "Trust this folder");
         let _its_own = world.agent(&thread);
         // From here on, the tmux server ends when the harness does.
-        world.estate().settle_launches().unwrap();
-        assert!(world.estate().launches().unwrap().is_empty());
+        launch::settle_launches(&world.estate()).unwrap();
+        assert!(launch::launches(&world.estate()).unwrap().is_empty());
         assert!(world.session(&thread)["terminal"].is_string() && world.session("a")["terminal"].is_null());
     });
 }
@@ -122,21 +130,23 @@ fn a_successor_that_is_missing_or_fails_leaves_the_work_with_the_source() {
     in_sealed_home("a_successor_that_is_missing_or_fails", |world| {
         let mut source = writer(world, "a", "a.txt");
         let (estate, seen) = (world.estate(), draft(world, "a"));
-        let (window, heir) =
-            (Window::open(&world.site()).unwrap(), Heir::Launch { harness: Harness::Claude, model: None });
-        let approve = || estate.approve_rotation(&window, &seen.id, &seen.snapshot.digest, &heir);
+        let (window, heir) = (
+            Window::open(&world.layout()).unwrap(),
+            Heir::Launch { harness: watchbill_harness::claude::ID, model: None },
+        );
+        let approve = || handoff::approve_rotation(&estate, &window, &seen.id, &seen.snapshot.digest, &heir);
         assert_eq!(approve().unwrap_err().code, Code::NotFound);
-        assert_eq!(estate.handoff(&Actor::Owner, &seen.id).unwrap(), seen);
+        assert_eq!(handoff::show(&estate, &Actor::Owner, &seen.id).unwrap(), seen);
         assert_eq!(source.edit("a.txt", "a"), Value::Null);
 
         install_harness("echo No licence >&2; exit 3");
         approve().unwrap();
         once_it_is(world, LaunchState::Failed);
-        let stalled = estate.handoff(&Actor::Owner, &seen.id).unwrap();
+        let stalled = handoff::show(&estate, &Actor::Owner, &seen.id).unwrap();
         assert_eq!((stalled.state, stalled.successor), (HandoffState::Approved, None));
         assert_has(stalled.problem.unwrap(), "No licence");
         assert_eq!(holders(world), ["a"]);
-        estate.cancel_handoff(&Actor::Owner, &seen.id).unwrap();
+        handoff::cancel_handoff(&estate, &seen.id).unwrap();
         assert_eq!(source.edit("a.txt", "still mine"), Value::Null);
     });
 }

@@ -1,8 +1,11 @@
 //! One writer to a checkout: who is refused, the ways out, and when a lease is freed.
 
 use serde_json::{Value, json};
-use watchbill_core::{Code, approval::ApprovalKind, lease::WayOut};
-use watchbill_estate::window::Window;
+use watchbill_core::{
+    Code,
+    model::{approval::ApprovalKind, lease::WayOut},
+};
+use watchbill_estate::{flows::decide, projects::project, sys::window::Window};
 
 use crate::{
     approvals::{card, press},
@@ -70,11 +73,11 @@ fn a_second_writer_is_refused_with_the_holders_name_and_can_still_read() {
 #[test]
 fn the_owner_can_give_the_second_writer_a_worktree_once() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut holder, mut second) = (writer(&world, "a", "a.txt"), world.agent("b"));
     second.edit("a.txt", "b");
     let id = card(&world).id;
-    let resolve = || world.estate().resolve_collision(&window, &id, WayOut::Worktree);
+    let resolve = || decide::resolve_collision(&world.estate(), &window, &id, WayOut::Worktree);
     resolve().unwrap();
     assert_eq!(resolve().unwrap_err().code, Code::Stale);
     let paths = world.column("worktrees", "path");
@@ -92,10 +95,10 @@ fn the_owner_can_give_the_second_writer_a_worktree_once() {
 #[test]
 fn the_owner_can_share_file_by_file_and_it_is_remembered() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (_holder, mut second) = (writer(&world, "a", "a.txt"), world.agent("b"));
     second.edit("b.txt", "b");
-    world.estate().resolve_collision(&window, &card(&world).id, WayOut::Share).unwrap();
+    decide::resolve_collision(&world.estate(), &window, &card(&world).id, WayOut::Share).unwrap();
     assert_has(second.prompt("Go on"), "file by file");
     assert_eq!(second.edit("b.txt", "b"), Value::Null);
     assert_refused(second.edit("a.txt", "b"), "MAIN is writing in a.txt");
@@ -186,7 +189,7 @@ fn a_holder_that_has_only_just_asked_the_owner_keeps_its_lease() {
 #[test]
 fn a_command_approved_after_its_lease_has_passed_does_not_run() {
     let world = World::with_policy("[leases]\nblocked_seconds = 0\n");
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut holder, mut second) = (writer(&world, "a", "README.md"), world.agent("b"));
     holder.begin_shell("git reset --hard");
     card(&world);
@@ -220,7 +223,7 @@ fn a_stale_epoch_is_refused_by_every_operation_and_changes_nothing() {
 fn watch_only_refuses_no_writer_and_asks_nothing() {
     let world = World::new();
     let estate = world.estate();
-    estate.set_project_watch_only(&estate.projects().unwrap()[0].id, true).unwrap();
+    project::set_project_watch_only(&estate, &project::projects(&estate).unwrap()[0].id, true).unwrap();
     let _both = (writer(&world, "a", "a.txt"), writer(&world, "b", "a.txt"));
     assert_eq!(holders(&world), ["a"]);
     assert!(world.list("approvals").is_empty());

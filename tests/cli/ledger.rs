@@ -1,6 +1,6 @@
 use std::thread;
 
-use watchbill_core::ledger::{Draft, EntryKind};
+use watchbill_core::model::ledger::EntryKind;
 
 use crate::world::{World, assert_has, assert_lacks, program, text};
 
@@ -44,12 +44,12 @@ fn concurrent_writers_each_get_a_place_in_the_database_and_the_copy() {
 #[test]
 fn the_copy_rolls_at_500_lines_and_is_rebuilt_when_lost() {
     let world = World::new();
-    let estate = world.estate();
-    let mut owner = estate.owner_of(&estate.projects().unwrap()[0].id).unwrap();
-    owner.project.is_git = false;
-    for number in 1..=500 {
-        estate.log(&owner, Draft::new(EntryKind::Note, &format!("entry {number}."), None).unwrap()).unwrap();
-    }
+    world.in_window(|owner| {
+        let project = owner.projects().unwrap().remove(0).id;
+        for number in 1..=500 {
+            owner.log(project.clone(), EntryKind::Note, format!("entry {number}."), None, None).unwrap();
+        }
+    });
     let volumes = || (world.read(".watchbill/COORD-001.md"), world.read(".watchbill/COORD.md"));
     let (first, current) = volumes();
     assert_eq!(first.lines().count(), 500);

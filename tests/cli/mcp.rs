@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use watchbill_estate::{flows::identify, sessions::registry::Actor, work::task};
 
 use crate::{
     crew::{TASK, stock},
@@ -164,8 +165,8 @@ fn pings_and_other_calls_are_answered_while_a_report_runs_its_checks() {
     let digest = world.json(&["task", "add", "../task.toml"])["digest"].take();
     hook(&world, "SessionStart", "a", "startup");
     let (estate, worker) = (world.estate(), text(&world.session("a")["id"]));
-    let owner = estate.caller(watchbill_estate::registry::Actor::Owner, &world.repo).unwrap();
-    estate.delegate_task(&owner, "T-1", &worker, None).unwrap();
+    let owner = identify::caller(&estate, Actor::Owner, &world.repo).unwrap();
+    task::delegate_task(&estate, &owner, "T-1", &worker, None).unwrap();
     let mut server = Server::start(&world, "a");
     server.call("task", json!({ "action": "fetch", "id": "T-1" }));
     server.call("task", json!({ "action": "claim", "id": "T-1", "digest": digest }));

@@ -3,13 +3,10 @@
 use std::{env, fs, os::unix::fs::PermissionsExt, path::PathBuf, process::Child};
 
 use serde_json::json;
-use watchbill_core::{
-    Code, Result,
-    id::SessionId,
-    opener::{CheckoutOf, Opener, OpenerCommands},
-    pane::Jump,
-};
-use watchbill_estate::window::Window;
+use watchbill_core::{Code, Result, base::id::SessionId, model::checkout::CheckoutOf};
+use watchbill_estate::{api::Client, projects::project, sys::window::Window, work::worktree};
+use watchbill_opener as opener;
+use watchbill_opener::{Jump, Opener, OpenerCommands};
 
 use crate::{
     crew::{Crew, TASK, stock},
@@ -43,12 +40,19 @@ fn call(name: &str) -> Vec<String> {
 }
 
 fn open(world: &World, checkout: &CheckoutOf, opener: Opener) -> Result<()> {
-    world.estate().open_checkout(&Window::open(&world.site())?, checkout, opener)
+    opener::open_checkout(
+        &Client::of_window(world.layout(), Ok(&Window::open(&world.layout())?)),
+        checkout,
+        opener,
+    )
 }
 
 fn choose(world: &World, editor: &str) -> Result<()> {
     let chosen = OpenerCommands { editor: editor.to_owned(), terminal: String::new() };
-    world.estate().set_opener_commands(&Window::open(&world.site())?, &chosen)
+    opener::set_opener_commands(
+        &Client::of_window(world.layout(), Ok(&Window::open(&world.layout())?)),
+        &chosen,
+    )
 }
 
 fn id_of(world: &World, thread: &str) -> SessionId {
@@ -74,7 +78,8 @@ fn a_hostile_folder_name_stays_one_argument() {
         for name in ["my editor", "xdg-open", "xterm", "vim"] {
             install(name, RECORD);
         }
-        let (path, project) = (folder.to_str().unwrap(), world.estate().projects().unwrap().remove(0));
+        let (path, project) =
+            (folder.to_str().unwrap(), project::projects(&world.estate()).unwrap().remove(0));
         let session = CheckoutOf::Session { id: id_of(world, "a") };
 
         open(world, &session, Opener::Files).unwrap();
@@ -85,7 +90,7 @@ fn a_hostile_folder_name_stays_one_argument() {
         assert_eq!(call("xterm"), [path, "-e", bin("vim").to_str().unwrap(), "."]);
 
         choose(world, "'my editor' --new '$HOME'").unwrap();
-        let id = world.estate().worktrees(&project).unwrap().remove(1).id;
+        let id = worktree::worktrees(&world.estate(), &project).unwrap().remove(1).id;
         open(world, &CheckoutOf::Worktree { project: project.id, id }, Opener::Editor).unwrap();
         assert_eq!(call("my editor"), [path, "--new", "$HOME", path]);
         assert_eq!(world.sh("find ~ -name owned"), "");
@@ -97,14 +102,22 @@ fn what_keeps_a_checkout_from_opening_is_named() {
     in_sealed_home("what_keeps_a_checkout_from_opening", |world| {
         stock(world);
         let mut crew = Crew::new(world, "greet", TASK);
-        let project = world.estate().projects().unwrap().remove(0).id;
+        let project = project::projects(&world.estate()).unwrap().remove(0).id;
         let main = CheckoutOf::Project { id: project.clone() };
         let task = CheckoutOf::Task { project, id: crew.id.clone().into() };
         let refusal = |checkout| open(world, checkout, Opener::Editor).unwrap_err().to_string();
 
         assert_has(refusal(&main), "No editor was found. Name yours in Settings");
         assert_has(choose(world, "absent").unwrap_err().message, "`absent` is not installed");
-        assert_eq!(world.estate().opener_settings().unwrap().chosen, OpenerCommands::default());
+        assert_eq!(
+            opener::opener_settings(&Client::of_window(
+                world.layout(),
+                Ok(&Window::open(&world.layout()).unwrap())
+            ))
+            .unwrap()
+            .chosen,
+            OpenerCommands::default()
+        );
         install("code", "echo 'cannot open display' >&2; exit 3");
         assert_has(refusal(&main), "failed (exit status: 3). cannot open display");
 
@@ -173,7 +186,10 @@ impl Drop for Tmux<'_> {
 }
 
 fn jump(world: &World, thread: &str) -> Result<Jump> {
-    world.estate().jump_to_pane(&Window::open(&world.site())?, &id_of(world, thread))
+    opener::jump_to_pane(
+        &Client::of_window(world.layout(), Ok(&Window::open(&world.layout())?)),
+        &id_of(world, thread),
+    )
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The policy, trusted by content, with the laws and nudges that it drives.
 
 use serde_json::json;
-use watchbill_estate::window::Window;
+use watchbill_estate::sys::window::Window;
 
-use crate::approvals::{card, press};
-use crate::world::{World, assert_has, assert_lacks, context, text};
+use crate::{
+    approvals::{card, press},
+    world::{World, assert_has, assert_lacks, context, text},
+};
 
 const FILE: &str = ".watchbill/policy.toml";
 const TRUSTED: &str = "laws = ['Prices are in cents']\n";
@@ -64,7 +66,7 @@ fn crlf_and_a_bom_do_not_make_it_another_policy() {
 #[test]
 fn a_change_is_one_card_with_its_diff_and_holds_only_once_approved() {
     let world = World::with_policy(TRUSTED);
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     world.write(FILE, "laws = ['Prices are in pounds']\n");
     let mut agent = world.agent("a");
     assert_has(&agent.opening, "in cents");

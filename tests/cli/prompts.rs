@@ -1,8 +1,12 @@
 //! A harness's own prompts in the Inbox, and the policy's gate on MCP tools.
 
 use serde_json::{Value, json};
-use watchbill_core::{Code, approval::Decision};
-use watchbill_estate::window::Window;
+use watchbill_core::{Code, model::approval::Decision};
+use watchbill_estate::{
+    flows::{decide, settle},
+    guard::approval,
+    sys::window::Window,
+};
 
 use crate::{
     approvals::{card, press},
@@ -35,7 +39,7 @@ fn call(name: &str, input: Value) -> Value {
 #[test]
 fn a_prompt_is_answered_from_the_inbox_and_each_answer_is_kept() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.prompt("Build it");
     agent.send(
@@ -59,15 +63,18 @@ fn a_prompt_is_answered_from_the_inbox_and_each_answer_is_kept() {
 #[test]
 fn a_prompt_answered_in_the_terminal_takes_no_button_and_vanishes() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut agent, mut same) = (world.agent("a"), world.process("a"));
     agent.send("PermissionRequest", bash("make"));
     let card = card(&world);
     same.hook("PostToolUse", bash("make"));
 
     let no = Decision { approve: false, words: None };
-    assert_eq!(world.estate().decide(&window, &card.id, &card.digest, &no).unwrap_err().code, Code::Stale);
-    world.estate().settle().unwrap();
+    assert_eq!(
+        decide::decide(&world.estate(), &window, &card.id, &card.digest, &no).unwrap_err().code,
+        Code::Stale
+    );
+    settle::settle(&world.estate()).unwrap();
     assert_eq!(agent.reply(), Value::Null);
     assert_eq!(world.list("approvals"), Vec::<Value>::new());
 }
@@ -75,7 +82,7 @@ fn a_prompt_answered_in_the_terminal_takes_no_button_and_vanishes() {
 #[test]
 fn prompts_side_by_side_each_keep_their_card() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut first, mut second) = (world.agent("a"), world.process("a"));
     let fetch = |page: &str| call("WebFetch", json!({ "url": format!("https://example.com/{page}") }));
     first.send("PermissionRequest", fetch("one"));
@@ -98,13 +105,13 @@ fn silence_leaves_the_question_to_the_terminal() {
     let world = World::new();
     let settings = world.home.join(".claude/settings.json");
     world.write(&settings, &world.read(&settings).replace("3600", "5"));
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     assert_eq!(agent.hook("PermissionRequest", bash("make")), Value::Null);
-    assert!(!world.estate().owner_is_away().unwrap());
+    assert!(!approval::owner_is_away(&world.estate()).unwrap());
 
     let (card, yes) = (card(&world), Decision { approve: true, words: None });
-    let refusal = world.estate().decide(&window, &card.id, &card.digest, &yes).unwrap_err();
+    let refusal = decide::decide(&world.estate(), &window, &card.id, &card.digest, &yes).unwrap_err();
     assert_has(refusal.hint, "answer it there");
     assert_eq!(world.session("a")["status"], "BLOCKED");
 }
@@ -115,7 +122,7 @@ fn the_hook_waits_only_while_the_window_is_open_and_someone_is_at_the_terminal()
     let mut agent = world.agent("a");
     assert_eq!(agent.hook("PermissionRequest", bash("make")), Value::Null);
 
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut headless = world.command(program());
     headless.args(["hook", "claude"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0");
     let event = agent.event("PermissionRequest", bash("make")).to_string();
@@ -131,7 +138,7 @@ fn the_hook_waits_only_while_the_window_is_open_and_someone_is_at_the_terminal()
 #[test]
 fn what_cannot_be_answered_or_shown_whole_has_a_card_with_no_waiter() {
     let world = World::new();
-    let _window = Window::open(&world.site()).unwrap();
+    let _window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     let large = call("Write", json!({ "file_path": "a.txt", "content": "word ".repeat(20_000) }));
     let elicitation = json!({ "notification_type": "elicitation_dialog" });
@@ -148,7 +155,7 @@ fn watchbills_own_question_gets_no_second_card() {
     let world = World::new();
     let mut agent = world.agent("a");
     assert_eq!(decision(&agent.shell("git push --force")), "ask");
-    let _window = Window::open(&world.site()).unwrap();
+    let _window = Window::open(&world.layout()).unwrap();
     assert_eq!(agent.hook("PermissionRequest", bash("git push --force")), Value::Null);
     assert_eq!(world.column("approvals", "state"), ["HANDED_OVER"]);
 }
@@ -172,7 +179,7 @@ fn the_strictest_rule_that_names_a_tool_holds() {
 #[test]
 fn a_yes_to_a_tool_passes_exactly_that_input_once() {
     let world = World::with_policy(TOOLS);
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     let comment = |key: &str| call("mcp__issue-tracker__comment", json!({ "body": "Fixed", "api_key": key }));
     let (key, other_key) = ("q8Zr41LmXv09TbWk", "h3Np77DsYc52GaEu");

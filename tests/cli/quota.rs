@@ -1,8 +1,8 @@
 //! Usage limits, in the shapes that Codex 0.177 and Claude Code 2.1 give them.
 
 use serde_json::{Value, json};
-use watchbill_core::time::Timestamp;
-use watchbill_estate::now;
+use watchbill_core::base::time::Timestamp;
+use watchbill_estate::db::events;
 
 use crate::world::{Agent, World, assert_has, assert_lacks, usage};
 
@@ -19,7 +19,7 @@ fn in_turn(world: &World, harness: &'static str) -> Agent {
 }
 
 fn event(payload: Value) -> Value {
-    json!({ "timestamp": now(), "type": "event_msg", "payload": payload })
+    json!({ "timestamp": watchbill_estate::now(), "type": "event_msg", "payload": payload })
 }
 
 fn limits(used: f64, reset: i64) -> Value {
@@ -76,7 +76,7 @@ fn codex_shows_its_limits_and_waits_for_the_reset_until_it_works_again() {
 fn a_stop_that_is_first_read_in_a_later_turn_holds_nothing_up() {
     let world = World::new();
     let mut agent = in_turn(&world, "claude");
-    agent.append_to_transcript(&claudes_refusal(now(), RESET));
+    agent.append_to_transcript(&claudes_refusal(watchbill_estate::now(), RESET));
     agent.prompt("Go on");
     assert_eq!(world.session("a")["usage_limit"], Value::Null);
 }
@@ -100,16 +100,16 @@ fn claude_codes_reset_is_unknown_until_its_transcript_gives_it_and_the_owner_is_
     let world = World::new();
     let mut agent = in_turn(&world, "claude");
     let mut earlier = usage("earlier", 10, 10);
-    earlier["timestamp"] = json!(now());
+    earlier["timestamp"] = json!(watchbill_estate::now());
     agent.hook("StopFailure", json!({ "error": "rate_limit" }));
     agent.append_to_transcript(&earlier);
     let session = world.session("a");
     assert_eq!([&session["status"], &session["usage_limit"]], ["IDLE", "RESET_UNKNOWN"]);
     assert_eq!(session["quota"]["limits"]["state"], "UNSUPPORTED");
 
-    agent.append_to_transcript(&claudes_refusal(now(), RESET));
+    agent.append_to_transcript(&claudes_refusal(watchbill_estate::now(), RESET));
     assert_eq!(world.session("a")["quota"]["stop"]["resets_at"], "2100-01-01T00:00:00Z");
-    assert_eq!(world.estate().follow(&mut Default::default()).unwrap().alerts.len(), 1);
+    assert_eq!(events::follow(&world.estate(), &mut Default::default()).unwrap().alerts.len(), 1);
     agent.shell("ls");
     assert_eq!(world.session("a")["usage_limit"], Value::Null);
 }
@@ -118,13 +118,16 @@ fn claude_codes_reset_is_unknown_until_its_transcript_gives_it_and_the_owner_is_
 fn a_reset_that_has_passed_says_so_and_a_reply_ends_the_stop() {
     let world = World::new();
     let mut agent = in_turn(&world, "claude");
-    agent.append_to_transcript(&claudes_refusal(now(), now().unix_millis() / 1000));
+    agent.append_to_transcript(&claudes_refusal(
+        watchbill_estate::now(),
+        watchbill_estate::now().unix_millis() / 1000,
+    ));
     agent.hook("StopFailure", json!({ "error": "rate_limit" }));
     assert_eq!(world.session("a")["usage_limit"], "RESET_PASSED");
     assert_has(world.text(&["sessions"]), "which reset at");
 
     let mut reply = usage("later", 10, 10);
-    reply["timestamp"] = json!(now());
+    reply["timestamp"] = json!(watchbill_estate::now());
     agent.append_to_transcript(&reply);
     assert_lacks(world.text(&["sessions"]), "usage limit");
 }

@@ -3,12 +3,19 @@
 use serde_json::{Value, json};
 use watchbill_core::{
     Code, Result,
-    approval::ApprovalKind,
-    handoff::{Handoff, HandoffState, Heir, SectionName},
-    id::Digest,
-    session::Harness,
+    base::id::Digest,
+    model::{
+        approval::ApprovalKind,
+        handoff::{Handoff, HandoffState, Heir, SectionName},
+    },
 };
-use watchbill_estate::{Estate, Site, registry::Actor, window::Window};
+use watchbill_estate::{
+    Estate, Layout,
+    flows::settle,
+    sessions::{launch, registry::Actor},
+    sys::window::Window,
+    work::handoff,
+};
 
 use crate::{
     approvals::card,
@@ -18,20 +25,26 @@ use crate::{
     world::{Agent, World, assert_has, assert_lacks, context, text, usage},
 };
 
-const LAUNCH: Heir = Heir::Launch { harness: Harness::Claude, model: None };
+const LAUNCH: Heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
 
 /// On a stage no harness is started: the test opens each successor itself.
 fn stage(world: &World) -> Estate {
-    Estate::open(Site { is_stage: true, ..world.site() }).unwrap()
+    Estate::open(Layout { is_stage: true, ..world.layout() }).unwrap()
 }
 
 /// The window is open only for the approval, so every later step is taken without it.
 fn approve(world: &World, draft: &Handoff, heir: &Heir) -> Result<Handoff> {
-    stage(world).approve_rotation(&Window::open(&world.site())?, &draft.id, &draft.snapshot.digest, heir)
+    handoff::approve_rotation(
+        &stage(world),
+        &Window::open(&world.layout())?,
+        &draft.id,
+        &draft.snapshot.digest,
+        heir,
+    )
 }
 
 fn choose(world: &World, handoff: &Handoff, heir: &Heir) -> Result<Handoff> {
-    stage(world).choose_successor(&Window::open(&world.site())?, &handoff.id, heir)
+    handoff::choose_successor(&stage(world), &Window::open(&world.layout())?, &handoff.id, heir)
 }
 
 fn picked(thread: &str) -> Heir {
@@ -39,15 +52,15 @@ fn picked(thread: &str) -> Heir {
 }
 
 fn launched(world: &World) -> Agent {
-    let launches = stage(world).launches().unwrap();
+    let launches = launch::launches(&stage(world)).unwrap();
     assert_eq!(launches.len(), 1);
     world.agent(&launches[0].thread_id)
 }
 
 fn current(world: &World, handoff: &Handoff) -> Handoff {
     let estate = stage(world);
-    estate.settle().unwrap();
-    estate.handoff(&Actor::Owner, &handoff.id).unwrap()
+    settle::settle(&estate).unwrap();
+    handoff::show(&estate, &Actor::Owner, &handoff.id).unwrap()
 }
 
 fn ack(agent: &mut Agent, handoff: &Handoff) -> Value {
@@ -143,7 +156,8 @@ fn a_handoff_of_two_thousand_words_is_announced_and_then_fetched_whole() {
     let _source = writer(&world, "a", "a.txt");
     let short = draft(&world, "a");
     let words: Vec<String> = (short.snapshot.words + 2..2000).map(|number| format!("word{number}")).collect();
-    let long = world.estate().write_handoff(&short.id, SectionName::Goal, &words.join(" ")).unwrap();
+    let long =
+        handoff::write_handoff(&world.estate(), &short.id, SectionName::Goal, &words.join(" ")).unwrap();
     let handoff = approve(&world, &long, &LAUNCH).unwrap();
     assert_eq!(handoff.snapshot.words, 2000);
     let mut heir = launched(&world);
@@ -203,8 +217,9 @@ fn a_bad_approval_or_acknowledgement_is_refused_and_changes_nothing() {
 fn approvals_at_the_same_instant_start_one_successor() {
     let world = World::new();
     let _source = writer(&world, "a", "a.txt");
-    let (seen, window) = (draft(&world, "a"), Window::open(&world.site()).unwrap());
-    let press = || stage(&world).approve_rotation(&window, &seen.id, &seen.snapshot.digest, &LAUNCH);
+    let (seen, window) = (draft(&world, "a"), Window::open(&world.layout()).unwrap());
+    let press =
+        || handoff::approve_rotation(&stage(&world), &window, &seen.id, &seen.snapshot.digest, &LAUNCH);
     let outcomes =
         std::thread::scope(|scope| [(); 6].map(|()| scope.spawn(press)).map(|it| it.join().unwrap()));
     let refusals: Vec<Code> = outcomes.into_iter().filter_map(|it| Some(it.err()?.code)).collect();
@@ -242,7 +257,8 @@ fn a_warning_or_a_hard_limit_drafts_a_handoff_and_offers_one_rotation() {
         assert_eq!((card(&world).kind, world.list("approvals").len()), (ApprovalKind::Rotation, 1));
         assert_has(card(&world).reason, reason);
     }
-    let offered = world.estate().handoff(&Actor::Owner, &card(&world).subject.unwrap().into()).unwrap();
+    let offered =
+        handoff::show(&world.estate(), &Actor::Owner, &card(&world).subject.unwrap().into()).unwrap();
     let handoff = approve(&world, &offered, &LAUNCH).unwrap();
     assert_eq!(world.column("approvals", "state"), ["USED"]);
     take_over(&world, &mut launched(&world), &handoff);
@@ -281,13 +297,13 @@ fn a_rotation_that_loses_its_successor_waits_for_the_owner_to_choose_another() {
             "no clear" => drop(source),
             "delivered" => drop(launched(&world)),
             _ => {
-                let window = Window::open(&world.site()).unwrap();
-                stage(&world).dismiss_launch(&window, handoff.launch.as_ref().unwrap()).unwrap();
+                let window = Window::open(&world.layout()).unwrap();
+                launch::dismiss_launch(&stage(&world), &window, handoff.launch.as_ref().unwrap()).unwrap();
             }
         }
         let stalled = current(&world, &handoff);
         assert_eq!((stalled.state, stalled.successor), (HandoffState::Approved, None), "{step}");
-        assert!(stalled.problem.is_some() && stage(&world).launches().unwrap().is_empty(), "{step}");
+        assert!(stalled.problem.is_some() && launch::launches(&stage(&world)).unwrap().is_empty(), "{step}");
         assert_eq!(world.session("a")["role"], "MAIN");
         assert_eq!(choose(&world, &handoff, &LAUNCH).unwrap().problem, None);
         take_over(&world, &mut launched(&world), &handoff);
@@ -301,13 +317,13 @@ fn cancelling_at_any_step_leaves_the_work_with_the_source() {
         let mut source = writer(&world, "a", "a.txt");
         let mut handoff = draft(&world, "a");
         if steps >= 1 {
-            handoff = stage(&world).seal_handoff(&Actor::Owner, &handoff.id, None).unwrap();
+            handoff = handoff::seal_handoff(&stage(&world), &Actor::Owner, &handoff.id, None).unwrap();
         }
         if steps >= 2 {
             approve(&world, &handoff, &LAUNCH).unwrap();
         }
         let heir = (steps >= 3).then(|| launched(&world));
-        stage(&world).cancel_handoff(&Actor::Owner, &handoff.id).unwrap();
+        handoff::cancel_handoff(&stage(&world), &handoff.id).unwrap();
         if let Some(mut heir) = heir {
             assert_has(context(&heir.look()), "not yours");
             assert_eq!(ack(&mut heir, &handoff)["error"]["code"], "refused");
@@ -315,7 +331,7 @@ fn cancelling_at_any_step_leaves_the_work_with_the_source() {
         assert_eq!(approve(&world, &handoff, &LAUNCH).unwrap_err().code, Code::Stale);
         assert_eq!(source.edit("a.txt", "still mine"), Value::Null);
         assert_eq!((holders(&world), live_mains(&world)), (vec!["a".to_owned()], vec!["a".to_owned()]));
-        assert!(stage(&world).launches().unwrap().is_empty());
+        assert!(launch::launches(&stage(&world)).unwrap().is_empty());
         assert_ne!(draft(&world, "a").id, handoff.id);
     }
 }

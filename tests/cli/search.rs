@@ -1,6 +1,7 @@
 //! The owner's full-text search.
 
 use serde_json::{Value, json};
+use watchbill_estate::views::search;
 
 use crate::{
     handoffs::draft,
@@ -44,7 +45,7 @@ fn every_kind_is_found_and_a_rebuilt_index_finds_the_same() {
     assert_eq!(kinds(&world, &["backoff", "--kind", "record"]), ["record"]);
     assert_has(world.text(&["search", "cap", "backo"]), "D-1: [Cap] the [backoff]");
     let before = hits(&world, &["backoff"]);
-    world.estate().rebuild_search().unwrap();
+    search::rebuild_search(&world.estate()).unwrap();
     assert_eq!(hits(&world, &["backoff"]), before);
 }
 
@@ -52,10 +53,14 @@ fn every_kind_is_found_and_a_rebuilt_index_finds_the_same() {
 fn an_estate_from_before_search_is_indexed_when_it_is_upgraded() {
     let world = World::new();
     world.json(&["log", "Older than the index"]);
-    let database = rusqlite::Connection::open(world.site().database()).unwrap();
+    let database = rusqlite::Connection::open(world.layout().database()).unwrap();
     database.execute_batch("ALTER TABLE spend DROP COLUMN parts").unwrap();
-    let fifth = include_str!("../../src-tauri/estate/src/store/migrations/5-peers.sql");
-    for table in fifth.split(" TABLE ").skip(1).filter_map(|rest| rest.split(' ').next()) {
+    let later = [
+        include_str!("../../src-tauri/estate/src/db/open/migrations/5-peers.sql"),
+        include_str!("../../src-tauri/estate/src/db/open/migrations/6-prices-and-masks.sql"),
+    ];
+    let made = later.iter().flat_map(|sql| sql.lines()).filter(|line| line.starts_with("CREATE"));
+    for table in made.filter_map(|line| line.split_once(" TABLE ")?.1.split(' ').next()) {
         database.execute_batch(&format!("DROP TABLE {table}; PRAGMA user_version = 4")).unwrap();
     }
     assert_eq!(snippets(&world, "older"), ["[Older] than the index"]);

@@ -13,10 +13,17 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use watchbill_core::{
     Code,
-    event::Topic,
-    ledger::{Draft, EntryKind},
+    model::{
+        event::Topic,
+        ledger::{Draft, EntryKind},
+    },
 };
-use watchbill_estate::window::Window;
+use watchbill_estate::{
+    db::events,
+    projects::project,
+    sessions::{journal, registry},
+    sys::window::Window,
+};
 
 use crate::{
     approvals::press,
@@ -30,7 +37,7 @@ fn back_up(world: &World) -> String {
 }
 
 fn database(world: &World) -> Connection {
-    Connection::open(world.site().database()).unwrap()
+    Connection::open(world.layout().database()).unwrap()
 }
 
 fn number(db: &Connection, sql: &str) -> i64 {
@@ -69,7 +76,7 @@ fn a_restore_among_writers_loses_no_confirmed_entry_and_wakes_an_open_reader() {
     let backup = back_up(&world);
     let reader = world.estate();
     (0..5).for_each(|_| drop(world.json(&["log", "early"])));
-    let mut cursor = reader.cursor_at_end().unwrap();
+    let mut cursor = events::cursor_at_end(&reader).unwrap();
     let kept = std::thread::scope(|scope| {
         for writer in 0..3 {
             let world = &world;
@@ -79,14 +86,14 @@ fn a_restore_among_writers_loses_no_confirmed_entry_and_wakes_an_open_reader() {
     });
     let count = "SELECT count(*) FROM ledger WHERE text != 'early'";
     assert_eq!(number(&Connection::open(kept).unwrap(), count) + number(&database(&world), count), 24);
-    assert!(reader.follow(&mut cursor).unwrap().topics.contains(&Topic::Projects));
+    assert!(events::follow(&reader, &mut cursor).unwrap().topics.contains(&Topic::Projects));
     assert_eq!(number(&database(&world), "SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
 }
 
 #[test]
 fn a_restore_revives_no_yes_and_lowers_no_epoch() {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     agent.shell(PUSH);
     press(&world, &window, true, None);
@@ -178,15 +185,15 @@ fn damage_deep_inside_spoils_no_backup_and_an_open_connection_follows_the_restor
     let page = number(&database(&world), "SELECT rootpage - 1 FROM sqlite_schema WHERE name = 'handoffs'");
     world.sh(&format!("yes | dd of=$WATCHBILL_HOME/estate.db bs=4096 seek={page} count=1 conv=notrunc"));
     let mut open = world.estate();
-    let owner = open.owner_of(&open.projects().unwrap()[0].id).unwrap();
+    let owner = registry::owner_of(&open, &project::projects(&open).unwrap()[0].id).unwrap();
     assert_has(text(&world.refusal(&["backup"])["hint"]), "watchbill restore");
     assert_eq!(world.list("backups").len(), 1);
 
     assert_has(text(&world.json(&["restore", &backup])["kept"]), "set-aside");
     let entry = || Draft::new(EntryKind::Note, "after", None).unwrap();
-    assert_eq!(open.log(&owner, entry()).unwrap_err().code, Code::Stale);
+    assert_eq!(journal::log(&open, &owner, entry()).unwrap_err().code, Code::Stale);
     assert!(open.reopen_if_replaced().unwrap());
-    open.log(&owner, entry()).unwrap();
+    journal::log(&open, &owner, entry()).unwrap();
     assert_eq!(world.column("ledger", "text"), ["after"]);
 }
 

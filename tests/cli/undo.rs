@@ -8,10 +8,19 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use serde_json::{Value, json};
 use watchbill_core::{
     Code, Result,
-    approval::{Approval, ApprovalState},
-    loss::{FileStanding, Keeper, Loss, SavedState},
+    model::{
+        approval::{Approval, ApprovalState},
+        loss::{FileStanding, Keeper, Loss, SavedState},
+    },
 };
-use watchbill_estate::window::Window;
+use watchbill_estate::{
+    api::Client,
+    db::events,
+    flows::decide,
+    guard::{approval, undo},
+    sessions::sight,
+    sys::window::Window,
+};
 
 use crate::{
     approvals::{card, press},
@@ -30,7 +39,7 @@ impl Shop {
     fn with_policy(policy: &str) -> Self {
         let world = World::with_policy(policy);
         world.sh("echo .watchbill >> .git/info/exclude");
-        Self { window: Window::open(&world.site()).unwrap(), agent: world.agent("a"), world }
+        Self { window: Window::open(&world.layout()).unwrap(), agent: world.agent("a"), world }
     }
 
     fn new() -> Self {
@@ -50,12 +59,13 @@ impl Shop {
     }
 
     fn last(&self) -> Approval {
-        self.world.estate().inbox().unwrap().history.remove(0)
+        approval::inbox(&self.world.estate()).unwrap().history.remove(0)
     }
 
     fn undo(&self) -> Result<Approval> {
         let request = self.last();
-        self.world.estate().undo(&self.window, &request.id, &request.saved.unwrap().snapshot)
+        Client::of_window(self.world.layout(), Ok(&self.window))
+            .undo(request.id, request.saved.unwrap().snapshot)
     }
 
     /// Every file's kind, mode, link and content, then the index, branches and stashes.
@@ -185,7 +195,7 @@ fn undo_keeps_later_work_follows_no_link_and_acts_once() {
     let (later, request) = (shop.state(), shop.last());
     shop.undo().unwrap();
     assert_eq!(shop.world.sh("cat notes/a draft README.md; ls ../elsewhere"), "old\nold\nlater");
-    let again = shop.world.estate().undo(&shop.window, &request.id, &request.saved.unwrap().snapshot);
+    let again = undo::undo(&shop.world.estate(), &shop.window, &request.id, &request.saved.unwrap().snapshot);
     assert_eq!(again.unwrap_err().code, Code::Stale);
     shop.undo().unwrap();
     assert_eq!(shop.state(), later);
@@ -228,7 +238,8 @@ fn a_standing_grant_saves_the_work_too_and_does_not_cover_what_cannot_be_saved()
     shop.world.write("README.md", "mine");
     shop.agent.shell("git reset -q --hard");
     let asked = card(&shop.world);
-    shop.world.estate().approve_always(&shop.window, &asked.id, &asked.digest, &asked.permits).unwrap();
+    decide::approve_always(&shop.world.estate(), &shop.window, &asked.id, &asked.digest, &asked.permits)
+        .unwrap();
     assert_eq!(shop.agent.shell(RESET), Value::Null);
     shop.world.sh(RESET);
     shop.agent.stop();
@@ -250,7 +261,7 @@ fn saved_work_is_deleted_when_it_expires() {
     assert_eq!(shop.world.sh("ls ~/estate/undo"), request.id.as_str());
 
     let due = json!({ request.id.as_str(): request.asked_at }).to_string();
-    let database = rusqlite::Connection::open(shop.world.site().database()).unwrap();
+    let database = rusqlite::Connection::open(shop.world.layout().database()).unwrap();
     database.execute("UPDATE named SET doc = ? WHERE name = 'undo_expiries'", [due]).unwrap();
     assert_has(shop.undo().unwrap_err().message, "expired");
     assert_eq!(shop.world.sh("ls ~/estate/undo; cat README.md"), "shop");
@@ -292,12 +303,12 @@ fn the_harnesss_prompt_gets_a_command_only_once_the_work_is_saved() {
     let world = World::new();
     let mut agent = world.agent("a");
     world.write("README.md", "mine\n");
-    let blocker = world.site().estate.join("undo");
+    let blocker = world.layout().estate.join("undo");
     fs::write(&blocker, "").unwrap();
     let refused = agent.shell(RESET);
     assert_eq!(decision(&refused), "deny");
     assert_has(reason(&refused), "could not be saved first");
-    assert_eq!(world.estate().inbox().unwrap().history[0].state, ApprovalState::NotSaved);
+    assert_eq!(approval::inbox(&world.estate()).unwrap().history[0].state, ApprovalState::NotSaved);
 
     fs::remove_file(&blocker).unwrap();
     let asked = agent.shell(RESET);
@@ -325,7 +336,7 @@ fn saving_is_a_row_of_the_sessions_activity_and_no_row_is_blank() {
     shop.run("git push --force");
     shop.agent.shell(" ");
     let estate = shop.world.estate();
-    let activity = estate.activity(&estate.session("a").unwrap().id).unwrap();
+    let activity = events::activity(&estate, &sight::session(&estate, "a").unwrap().id).unwrap();
     let rows: Vec<&str> = activity.iter().map(|row| row.text.as_str()).collect();
     assert!(rows.contains(&"Saved what the command would destroy"), "{rows:?}");
     assert!(rows.iter().all(|row| !row.trim().is_empty()), "{rows:?}");

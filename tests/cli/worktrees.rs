@@ -3,7 +3,10 @@
 use std::{env, fs, path::PathBuf};
 
 use watchbill_core::{Code, Result};
-use watchbill_estate::{window::Window, worktree::Removal};
+use watchbill_estate::{
+    projects::project,
+    work::worktree::{self, Removal},
+};
 
 use crate::{
     leases::writer,
@@ -12,12 +15,11 @@ use crate::{
 
 fn add(world: &World, name: &str) -> Result<PathBuf> {
     let estate = world.estate();
-    estate.add_worktree(&estate.projects()?[0], name, &world.repo)
+    worktree::add_worktree(&estate, &project::projects(&estate)?[0], name, &world.repo)
 }
 
 fn remove(world: &World, path: &std::path::Path) -> Result<Removal> {
-    let estate = world.estate();
-    estate.remove_worktree(&Window::open(&world.site())?, &estate.projects()?[0], path)
+    world.in_window(|it| it.remove_worktree(it.projects()?.remove(0).id, path.to_owned()))
 }
 
 #[test]

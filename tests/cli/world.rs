@@ -11,7 +11,7 @@ use std::{
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use watchbill_estate::{Estate, Site};
+use watchbill_estate::{Estate, Layout, api::Client, sys::window::Window};
 
 /// The `watchbill` under test: the one built with these tests, unless `CLI_PROGRAM` gives another's whole path.
 pub fn program() -> &'static str {
@@ -53,12 +53,17 @@ impl World {
         world
     }
 
-    pub fn site(&self) -> Site {
-        Site::scratch(&self.home)
+    pub fn layout(&self) -> Layout {
+        Layout::scratch(&self.home)
     }
 
     pub fn estate(&self) -> Estate {
-        Estate::open(self.site()).unwrap()
+        Estate::open(self.layout()).unwrap()
+    }
+
+    /// Calls operations as the window does. The window is open only for so long.
+    pub fn in_window<T>(&self, call: impl FnOnce(&Client) -> T) -> T {
+        call(&Client::of_window(self.layout(), Ok(&Window::open(&self.layout()).unwrap())))
     }
 
     pub fn command(&self, name: &str) -> Command {
@@ -68,7 +73,7 @@ impl World {
             .env("PATH", "/usr/local/bin:/usr/bin:/bin")
             .env("TZ", "UTC")
             .env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("HOME", &self.home).env("WATCHBILL_HOME", self.site().estate);
+        command.env("HOME", &self.home).env("WATCHBILL_HOME", self.layout().estate);
         command.current_dir(&self.repo).stdin(Stdio::null());
         command
     }

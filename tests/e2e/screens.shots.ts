@@ -163,7 +163,7 @@ describe.for(["light", "dark"] as const)("%s", { timeout: 900_000 }, (theme) => 
     await window.shows("Mend that line");
     await shoot("settings-policy-trouble");
     await window.click("button", "Ledger");
-    await window.click("radio", "Card");
+    await window.click("radio", "Records");
     await window.click("button", "Supersede O-1");
     await shoot("ledger-supersede");
   });

@@ -110,7 +110,7 @@ test("a draft of the goal survives a restart", async () => {
 
 test("a record is added, superseded and closed, and leaves the packet", async () => {
   const { world } = await connected();
-  const window = await openAt(world, "Ledger", "Card");
+  const window = await openAt(world, "Ledger", "Records");
   await window.type("New record", "Retry three times");
   await window.type("Evidence", "README.md");
   await window.click("button", "Add record");
@@ -143,7 +143,7 @@ test("a lane's proposal stands once it is accepted, and can then be refuted", as
       tool_name: "Bash", tool_input: { command: "watchbill record learning Cached" } });
     run(["record", "learning", "Cached"]);`,
   ]);
-  const window = await openAt(world, "Ledger", "Card");
+  const window = await openAt(world, "Ledger", "Records");
   await window.shows("Proposed", ".record");
   await window.click("button", "Accept L-1");
   await window.click("radio", "Proposed");

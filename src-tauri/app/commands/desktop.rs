@@ -1,16 +1,21 @@
-//! Settings → Desktop, quitting, and where the window was asked to go.
+//! Settings → Desktop, the owner's other programs, quitting, and where the window was asked to go.
 
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
 use watchbill_core::{
     Result,
-    desktop::{DesktopOptions, Destination},
+    base::id::SessionId,
+    model::{checkout::CheckoutOf, event::Topic},
 };
+use watchbill_estate::admin::preferences::Preference;
+use watchbill_opener as opener;
+use watchbill_opener::{Jump, Opener, OpenerCommands, OpenerSettings};
 
 use crate::{
-    desk::on_estate,
-    desktop::{notification, tray, window},
+    desktop::{autostart, destination::Destination, notification, options::DesktopOptions, tray, window},
+    pump::tell_window,
+    state::with_client,
 };
 
 #[derive(Serialize, Type)]
@@ -25,8 +30,10 @@ pub struct DesktopSettings {
 #[tauri::command]
 #[specta::specta]
 pub async fn desktop_settings(app: AppHandle) -> Result<DesktopSettings> {
-    let (options, starts_at_login) =
-        on_estate(app.clone(), |estate, _| Ok((estate.desktop_options()?, estate.starts_at_login()))).await?;
+    let (options, starts_at_login) = with_client(app.clone(), |client| {
+        Ok((client.preferred(Preference::Desktop)?, autostart::starts_at_login(client.layout())))
+    })
+    .await?;
     let has_sound = notification::can_sound().await;
     Ok(DesktopSettings {
         options,
@@ -40,13 +47,39 @@ pub async fn desktop_settings(app: AppHandle) -> Result<DesktopSettings> {
 #[tauri::command]
 #[specta::specta]
 pub async fn set_desktop_options(app: AppHandle, options: DesktopOptions) -> Result<()> {
-    on_estate(app, move |estate, post| estate.set_desktop_options(&post.window, options)).await
+    with_client(app, move |client| client.prefer(Preference::Desktop, &options)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<()> {
-    on_estate(app, move |estate, post| estate.set_start_at_login(&post.window, on)).await
+    with_client(app.clone(), move |client| autostart::set_start_at_login(client.layout(), on)).await?;
+    tell_window(&app, vec![Topic::Desktop]);
+    Ok(())
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_checkout(app: AppHandle, checkout: CheckoutOf, opener: Opener) -> Result<()> {
+    with_client(app, move |client| opener::open_checkout(client, &checkout, opener)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn opener_settings(app: AppHandle) -> Result<OpenerSettings> {
+    with_client(app, opener::opener_settings).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_opener_commands(app: AppHandle, chosen: OpenerCommands) -> Result<()> {
+    with_client(app, move |client| opener::set_opener_commands(client, &chosen)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn jump_to_pane(app: AppHandle, id: SessionId) -> Result<Jump> {
+    with_client(app, move |client| opener::jump_to_pane(client, &id)).await
 }
 
 #[tauri::command]

@@ -3,49 +3,45 @@
 //! auto-launch would write no `TryExec`, quote no path, and heed neither `XDG_CONFIG_HOME` nor an entry switched off.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
-use watchbill_core::{Code, Error, Result, desktop};
-use watchbill_estate::Site;
+use watchbill_core::{Code, Error, Result, base::text};
+use watchbill_estate::{
+    Layout,
+    sys::{files, layout},
+};
 
-pub fn starts_at_login(site: &Site) -> bool {
-    fs::read_to_string(login_file(site)).is_ok_and(|entry| !desktop::is_switched_off(&entry))
+/// The option with which the app starts with no window.
+pub const IN_TRAY: &str = "--tray";
+
+pub fn starts_at_login(layout: &Layout) -> bool {
+    fs::read_to_string(login_file(layout)).is_ok_and(|entry| !is_switched_off(&entry))
 }
 
-/// With no program, nothing starts at login.
-pub fn set_start_at_login(site: &Site, program: Option<&Path>) -> Result<()> {
-    if site.is_stage {
+pub fn set_start_at_login(layout: &Layout, on: bool) -> Result<()> {
+    if layout.is_stage {
         return Err(Code::Refused.because("This is the demo.", "Leave it to start Watchbill at login."));
     }
-    let file = login_file(site);
-    let Some(program) = program else {
+    let file = login_file(layout);
+    if !on {
         return match fs::remove_file(&file) {
             Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::io("remove", &file, cause)),
             _ => Ok(()),
         };
-    };
-    let estate = site.is_moved.then(|| as_text(&site.estate)).transpose()?;
-    replace(&file, &desktop::login_entry(as_text(program)?, estate))
-        .map_err(|cause| Error::io("write", &file, cause))
+    }
+    let program = layout::lasting_path("watchbill-desktop")?;
+    let estate = layout.is_moved.then(|| as_text(&layout.estate)).transpose()?;
+    files::replace(&file, &login_entry(as_text(&program)?, estate))
 }
 
-fn replace(file: &Path, entry: &str) -> io::Result<()> {
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(entry.as_bytes())?;
-    Ok(draft.persist(file).map(drop)?)
-}
-
-fn login_file(site: &Site) -> PathBuf {
-    let name = match site.is_moved {
-        true => format!("watchbill-{}.desktop", site.fingerprint()),
+fn login_file(layout: &Layout) -> PathBuf {
+    let name = match layout.is_moved {
+        true => format!("watchbill-{}.desktop", layout.fingerprint()),
         false => "watchbill.desktop".to_owned(),
     };
-    dirs::config_dir().unwrap_or_else(|| site.user.home.join(".config")).join("autostart").join(name)
+    dirs::config_dir().unwrap_or_else(|| layout.user.home.join(".config")).join("autostart").join(name)
 }
 
 fn as_text(path: &Path) -> Result<&str> {
@@ -55,4 +51,54 @@ fn as_text(path: &Path) -> Result<&str> {
             "Rename that folder, then try again.",
         )
     })
+}
+
+/// A desktop entry for the autostart folder. `TryExec` makes it do nothing once the program is removed.
+fn login_entry(program: &str, moved_estate: Option<&str>) -> String {
+    let estate = moved_estate.map(|folder| format!("env {} ", argument(&format!("WATCHBILL_HOME={folder}"))));
+    format!(
+        "[Desktop Entry]\nType=Application\nName=Watchbill\nIcon=watchbill\nTryExec={}\nExec={}\n",
+        value(program),
+        value(&format!("{}{} {IN_TRAY}", estate.unwrap_or_default(), argument(program))),
+    )
+}
+
+/// A desktop's own list of startup programs switches an entry off by adding a key to it.
+fn is_switched_off(entry: &str) -> bool {
+    text::as_typed(entry).lines().filter_map(|line| line.split_once('=')).any(|(key, value)| {
+        matches!(
+            (key.trim(), value.trim().to_lowercase().as_str()),
+            ("Hidden", "true") | ("X-GNOME-Autostart-enabled", "false")
+        )
+    })
+}
+
+fn argument(word: &str) -> String {
+    let escaped =
+        ['\\', '"', '`', '$'].iter().fold(word.to_owned(), |word, c| word.replace(*c, &format!("\\{c}")));
+    format!("\"{}\"", escaped.replace('%', "%%"))
+}
+
+fn value(text: &str) -> String {
+    text.replace('\\', r"\\").replace('\n', r"\n").replace('\r', r"\r")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_adds_no_argument_and_no_key_to_the_login_entry() {
+        let entry = login_entry("/my apps/watchbill-desktop", Some("/100% \"$x\"\\\nHidden=true"));
+        let exec = r#"Exec=env "WATCHBILL_HOME=/100%% \\"\\$x\\"\\\\\nHidden=true" "/my apps/watchbill-desktop" --tray"#;
+        assert_eq!(entry.lines().last(), Some(exec));
+        assert!(!is_switched_off(&entry));
+    }
+
+    #[test]
+    fn an_entry_that_the_desktop_switched_off_is_off() {
+        for key in ["Hidden=true\n", "\r\nHidden = True\r\n", "X-GNOME-Autostart-enabled=false"] {
+            assert!(is_switched_off(&(login_entry("/usr/bin/watchbill-desktop", None) + key)), "{key}");
+        }
+    }
 }

@@ -3,16 +3,17 @@
 //! Tauri's plugin holds one name for as long as the program runs, and the window changes estate for the demo.
 
 use tauri::{AppHandle, async_runtime::JoinHandle};
-use watchbill_estate::Site;
+use watchbill_estate::Layout;
 
-use super::{platform, window};
+use super::window;
+use crate::platform;
 
 /// Answers for an estate until it is dropped.
 pub struct Instance(JoinHandle<()>);
 
 impl Instance {
-    pub fn claim(app: AppHandle, site: &Site) -> Self {
-        let estate = site.fingerprint();
+    pub fn claim(app: AppHandle, layout: &Layout) -> Self {
+        let estate = layout.fingerprint();
         Self(tauri::async_runtime::spawn(async move {
             let raise = move |token| window::show(&app, None, token);
             if let Err(error) = platform::answer_starts(&estate, raise).await {
@@ -30,8 +31,8 @@ impl Drop for Instance {
 
 /// Whether another app has this estate, and has answered this start.
 pub async fn give_way(in_tray: bool) -> bool {
-    let Some(site) = Site::from_environment().ok().filter(watchbill_estate::window::is_open) else {
+    let Some(layout) = Layout::from_environment().ok().filter(watchbill_estate::sys::window::is_open) else {
         return false;
     };
-    platform::tell_first_start(&site.fingerprint(), in_tray).await
+    platform::tell_first_start(&layout.fingerprint(), in_tray).await
 }

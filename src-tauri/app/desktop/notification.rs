@@ -7,13 +7,13 @@ use std::{
 
 use tauri::AppHandle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use watchbill_core::{approval::Approval, desktop::Destination, event::Alert, id::ApprovalId, text};
-use watchbill_estate::chime;
-
-use super::{
-    platform::{self, NotificationEvent, Notifications},
-    window,
+use watchbill_core::{
+    base::{id::ApprovalId, text},
+    model::{approval::Approval, event::Alert},
 };
+
+use super::{chime, destination::Destination, window};
+use crate::platform::{self, NotificationEvent, Notifications};
 
 const LONGEST_BODY: usize = 500;
 

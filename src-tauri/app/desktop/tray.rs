@@ -13,9 +13,10 @@ use tokio::{
     task::block_in_place,
     time,
 };
-use watchbill_core::{desktop::Destination, text};
+use watchbill_core::base::text;
 
-use super::{platform, window};
+use super::{destination::Destination, window};
+use crate::platform;
 
 const ID: &str = "watchbill";
 const ICON: Image<'static> = tauri::include_image!("icons/128x128.png");

@@ -9,10 +9,10 @@ use tauri::{
 };
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
-use watchbill_core::desktop::Destination;
+use watchbill_estate::admin::preferences::Preference;
 
-use super::{platform, tray};
-use crate::desk::on_estate;
+use super::{destination::Destination, options::DesktopOptions, tray};
+use crate::{platform, state::with_client};
 
 const LABEL: &str = "main";
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
@@ -89,7 +89,9 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
 
 async fn close(window: Window) {
     let app = window.app_handle();
-    let read = on_estate(app.clone(), |estate, post| Ok((estate.desktop_options()?, post.demo.is_some())));
+    let read = with_client(app.clone(), |client| {
+        Ok((client.preferred::<DesktopOptions>(Preference::Desktop)?, client.layout().is_stage))
+    });
     let stays = match read.await {
         Ok((options, is_demo)) => options.outlives_window(tray::is_shown(app).await, is_demo),
         Err(_) => false,

@@ -56,3 +56,5 @@ impl Notifications {
         match *self {}
     }
 }
+
+pub fn avoid_blank_window() {}

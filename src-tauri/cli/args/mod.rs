@@ -3,18 +3,18 @@
 mod peer;
 mod storage;
 mod task;
+pub use self::{
+    peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
+    storage::StorageCommand,
+    task::TaskCommand,
+};
 
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
 use watchbill_core::{
-    handoff::SectionName, ledger::EntryKind, search::HitKind, session::Harness, time::Timestamp,
-};
-
-pub use self::{
-    peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
-    storage::StorageCommand,
-    task::TaskCommand,
+    base::time::Timestamp,
+    model::{handoff::SectionName, harness::Harness, ledger::EntryKind, search::HitKind},
 };
 
 /// A control room for several coding agents at once. The window is `watchbill-desktop`.
@@ -45,7 +45,7 @@ pub enum Command {
     Uninstall,
     /// Answer one event from an agent CLI, given on stdin
     Hook {
-        #[arg(value_parser = Harness::from_str)]
+        #[arg(value_parser = watchbill_harness::named)]
         harness: Harness,
     },
     /// Import the project's past sessions and their spend from your agent CLIs' transcripts
@@ -189,7 +189,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Init {
     /// The agent CLI to connect; repeat it for several [default: each that is found, or else claude]
-    #[arg(long, value_parser = Harness::from_str)]
+    #[arg(long, value_parser = watchbill_harness::named)]
     pub harness: Vec<Harness>,
     /// Put .watchbill/policy.toml into effect, as it is now
     #[arg(long)]
@@ -277,5 +277,5 @@ pub enum HandoffCommand {
 }
 
 fn past_moment(given: &str) -> watchbill_core::Result<Timestamp> {
-    watchbill_core::absence::parse_since(given, watchbill_estate::now(), &watchbill_estate::zone())
+    watchbill_core::model::absence::parse_since(given, watchbill_estate::now(), &watchbill_estate::zone())
 }

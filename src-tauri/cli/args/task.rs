@@ -3,7 +3,7 @@
 use std::{path::PathBuf, str::FromStr};
 
 use clap::Subcommand;
-use watchbill_core::task::ReportResult;
+use watchbill_core::model::task::ReportResult;
 
 #[derive(Subcommand)]
 pub enum TaskCommand {

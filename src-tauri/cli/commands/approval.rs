@@ -1,19 +1,12 @@
 //! `check` and `approvals`. Both only read.
 
-use watchbill_core::{Result, approval::Approval, policy::Policy};
-use watchbill_estate::{Estate, Site, gate};
+use watchbill_core::{Result, model::approval::Approval};
 
-use super::{Here, working_folder};
+use super::{Here, anywhere, working_folder};
 use crate::output::{self, Output};
 
 pub fn check(command: &str) -> Result<Output> {
-    let (site, folder) = (Site::from_environment()?, working_folder()?);
-    let policy = match site.has_estate() {
-        true => Estate::open(site.clone())?.policy_around(&folder)?,
-        false => Policy::default(),
-    };
-    let judgement = gate::check(command, &site.place(&folder, &policy));
-
+    let judgement = anywhere()?.check(command.to_owned(), working_folder()?)?;
     let rule = judgement.rule.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
     let safer = judgement.safer.as_ref().map(|safer| format!("\nSafer: {safer}")).unwrap_or_default();
     Output::new(&judgement, format!("{}{rule}: {}{safer}", judgement.verdict, judgement.reason))
@@ -29,7 +22,7 @@ pub fn list(here: &Here) -> Result<Output> {
             it.summary.clone(),
         ]
     };
-    let approvals = here.estate.approvals(&here.caller.project.id)?;
+    let approvals = here.client.approvals(here.project())?;
     Output::table(
         &approvals,
         ["ASKED", "KIND", "STATE", "BY", "WHAT"],

@@ -2,18 +2,17 @@
 
 use watchbill_core::{
     Result,
-    away::{AwayGroup, AwayLine, AwaySpend, ProjectSpend},
-    spend, text,
-    time::Timestamp,
+    base::{text, time::Timestamp},
+    model::spend,
+    rules::away::{AwayGroup, AwayLine, AwaySpend, ProjectSpend},
 };
-use watchbill_estate::{Estate, Site};
 
+use super::anywhere;
 use crate::output::{self, Output};
 
 /// It spans projects, so it needs no project around it.
 pub fn run(since: Option<Timestamp>) -> Result<Output> {
-    let estate = Estate::open(Site::from_environment()?)?;
-    let summary = estate.away(&estate.actor()?, since)?;
+    let summary = anywhere()?.away(since)?;
     let mut parts = vec![format!("Since {}", output::time(summary.since))];
     if summary.groups.is_empty() {
         parts.push("Nothing finished, failed, was denied or stalled.".to_owned());

@@ -3,49 +3,42 @@
 use serde_json::json;
 use watchbill_core::{
     Result,
-    checkup::{Checkup, Mark},
-    session::Harness,
+    model::checkup::{Checkup, Mark},
 };
-use watchbill_estate::{Site, checkup, harnesses};
+use watchbill_harness::{adapter, name};
 
-use super::{Here, working_folder};
+use super::{Here, anywhere, working_folder};
 use crate::output::{self, Output};
 
 pub fn doctor() -> Result<Output> {
-    let checkup = checkup::doctor(&Site::from_environment()?, working_folder().ok().as_deref());
-    let declared = |&harness: &Harness| {
-        let capabilities = harnesses::capabilities(harness).list();
-        json!({ "harness": harness, "name": harnesses::name(harness), "capabilities": capabilities })
-    };
-    let declared: Vec<_> = Harness::ALL.iter().map(declared).collect();
+    let checkup = anywhere()?.doctor(working_folder().ok())?;
+    let declared = |harness| json!({ "harness": harness, "name": name(harness), "capabilities": adapter(harness).capabilities.list() });
+    let declared: Vec<_> = watchbill_harness::all().map(declared).collect();
     let report = json!({ "ok": checkup.ok, "checks": checkup.checks, "harnesses": declared });
     Ok(Output::new(&report, format!("{}\n\n{}", capability_table(), findings(&checkup)))?.passing(checkup.ok))
 }
 
 /// The notes would bury the findings, so they are left to `--json`.
 fn capability_table() -> String {
-    const COLUMNS: usize = Harness::ALL.len() + 1;
-    let lists: Vec<_> = Harness::ALL.iter().map(|harness| harnesses::capabilities(*harness).list()).collect();
-    let header: [&str; COLUMNS] = std::array::from_fn(|column| {
-        column.checked_sub(1).map_or("CAPABILITY", |it| harnesses::name(Harness::ALL[it]))
-    });
-    let rows = lists[0].iter().enumerate().map(|(row, first)| {
-        std::array::from_fn(|column| {
-            column.checked_sub(1).map_or(first.name, |it| lists[it][row].support.word()).to_owned()
-        })
-    });
-    format!(
-        "{}\nSettings and `watchbill doctor --json` give the reason for each gap.",
-        output::table(header, rows)
-    )
+    let mut rows = vec![vec!["CAPABILITY".to_owned()]];
+    for harness in watchbill_harness::all() {
+        rows[0].push(name(harness));
+        for (at, capability) in adapter(harness).capabilities.list().into_iter().enumerate() {
+            if rows.len() == at + 1 {
+                rows.push(vec![capability.name]);
+            }
+            rows[at + 1].push(capability.support.word().to_owned());
+        }
+    }
+    format!("{}\nSettings and `watchbill doctor --json` give the reason for each gap.", output::grid(rows))
 }
 
 pub fn eval(here: &Here) -> Result<Output> {
-    shown(&here.estate.eval(&here.caller)?)
+    shown(&here.client.evaluate(here.project())?)
 }
 
 pub fn drill() -> Result<Output> {
-    shown(&checkup::drill())
+    shown(&watchbill_stage::drill())
 }
 
 fn shown(checkup: &Checkup) -> Result<Output> {

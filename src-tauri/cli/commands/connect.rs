@@ -6,45 +6,48 @@ use std::{
 };
 
 use serde_json::json;
-use watchbill_core::{Code, Result, session::Harness, text::count};
-use watchbill_estate::{Estate, Site, connect, harnesses};
+use watchbill_core::{Code, Result, base::text::count, model::harness::Harness};
+use watchbill_estate::{Layout, api::Client};
 
-use super::working_folder;
+use super::{anywhere, working_folder};
 use crate::{
     args::Init,
     output::{Output, ask, plain},
 };
 
 pub fn init(init: &Init) -> Result<Output> {
-    let estate = Estate::open(Site::from_environment()?)?;
-    let (actor, folder) = (estate.actor()?, working_folder()?);
+    let (client, folder) = (anywhere()?, working_folder()?);
     if init.trust_policy {
-        actor.must_be_owner("trust a policy")?;
+        client.may("trust_policy")?;
     }
-    let chosen = if init.harness.is_empty() { &harnesses::suggested(estate.site()) } else { &init.harness };
+    let chosen = if init.harness.is_empty() { client.suggested_harnesses()? } else { init.harness.clone() };
     if !init.yes && io::stdin().is_terminal() {
-        confirm(&estate, &folder, chosen)?;
+        confirm(&client, &folder, &chosen)?;
     }
-    let connected = estate.connect(&folder, chosen)?;
+    let connected = client.init(folder, chosen)?;
     let mut lines = vec![
-        format!("Connected {} at {}.", connected.project.name, estate.site().short(&connected.project.root)),
-        changed(estate.site(), &connected.changed, "The hooks were already installed."),
+        format!(
+            "Connected {} at {}.",
+            connected.project.name,
+            client.layout().short(&connected.project.root)
+        ),
+        changed(client.layout(), &connected.changed, "The hooks were already installed."),
     ];
     lines.extend(connected.earlier_copies.iter().map(|folder| {
         format!(
             "Its readable copies held records that this estate lacks. They are kept in {}.",
-            estate.site().short(folder)
+            client.layout().short(folder)
         )
     }));
     if init.trust_policy {
-        let is_there = estate.trust_policy_file(&actor, &connected.project)?;
+        let is_there = client.trust_policy(connected.project.id.clone())?;
         lines.push(if is_there { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
     }
     if let Some(problem) = connected.problem {
         return Err(problem);
     }
-    lines.extend(estate.harnesses()?.iter().filter_map(|facts| facts.trust_step.map(String::from)));
-    match &estate.hooks_off_in(&connected.project)?[..] {
+    lines.extend(client.harnesses()?.into_iter().filter_map(|facts| facts.trust_step));
+    match &client.hooks_off_in(connected.project.clone())?[..] {
         [] => lines.push("Sessions that start in this project from now on appear in the window.".to_owned()),
         off => lines.extend(off.iter().map(|problem| format!("Not guarded: {problem}"))),
     }
@@ -52,8 +55,8 @@ pub fn init(init: &Init) -> Result<Output> {
     Output::new(&connected, lines.join("\n"))
 }
 
-fn confirm(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<()> {
-    let plan = estate.plan_connect(folder)?;
+fn confirm(client: &Client, folder: &Path, chosen: &[Harness]) -> Result<()> {
+    let plan = client.plan_connect(folder.to_owned())?;
     let plans = plan.harnesses.iter().filter(|plan| chosen.contains(&plan.harness));
     let changes: Vec<_> = plans.flat_map(|harness| &harness.changes).collect();
     if changes.is_empty() {
@@ -72,11 +75,9 @@ fn confirm(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<()> {
 }
 
 pub fn disconnect(folder: &Path) -> Result<Output> {
-    let estate = Estate::open(Site::from_environment()?)?;
-    let actor = estate.actor()?;
-    actor.must_be_owner("disconnect a project")?;
-    let done = estate.disconnect(&actor, &estate.project_named(folder)?.id)?;
-    let (name, root) = (&done.project.name, estate.site().short(&done.project.root));
+    let client = anywhere()?;
+    let done = client.disconnect_project(client.project_named(folder.to_owned())?.id)?;
+    let (name, root) = (&done.project.name, client.layout().short(&done.project.root));
     let mut lines = vec![format!("Disconnected {name} at {root}. Nothing there is recorded or stopped.")];
     if done.sessions > 0 {
         lines.push(format!("{} will go on unwatched.", count(done.sessions as usize, "running session")));
@@ -86,16 +87,16 @@ pub fn disconnect(folder: &Path) -> Result<Output> {
 }
 
 pub fn uninstall() -> Result<Output> {
-    let site = Site::from_environment()?;
-    let files = connect::uninstall(&site, Harness::ALL)?;
-    let text = changed(&site, &files, "No hooks were installed.");
+    let layout = Layout::from_environment()?;
+    let files = Client::anywhere(layout.clone()).uninstall(watchbill_harness::all().collect())?;
+    let text = changed(&layout, &files, "No hooks were installed.");
     Output::new(
         &json!({ "changed": files }),
-        format!("{text}\nYour records stay in {}.", site.short(&site.estate)),
+        format!("{text}\nYour records stay in {}.", layout.short(&layout.estate)),
     )
 }
 
-fn changed(site: &Site, files: &[PathBuf], if_none: &str) -> String {
-    let names: Vec<String> = files.iter().map(|file| site.short(file)).collect();
+fn changed(layout: &Layout, files: &[PathBuf], if_none: &str) -> String {
+    let names: Vec<String> = files.iter().map(|file| layout.short(file)).collect();
     if names.is_empty() { if_none.to_owned() } else { format!("Changed {}.", names.join(", ")) }
 }

@@ -1,8 +1,8 @@
 //! `handoff`.
 
 use serde_json::json;
-use watchbill_core::{Code, Result, frame::Framed, handoff::Handoff};
-use watchbill_estate::handoff::HandoffSummary;
+use watchbill_core::{Code, Result, base::frame::Framed, model::handoff::Handoff};
+use watchbill_estate::work::handoff::HandoffSummary;
 
 use super::Here;
 use crate::{
@@ -11,26 +11,25 @@ use crate::{
 };
 
 pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
-    let Here { estate, caller } = here;
+    let Here { client, caller } = here;
     match command {
         HandoffCommand::Draft { from } => {
-            let named = from
-                .map(|from| estate.session_for(&caller.actor, &from))
-                .transpose()?
-                .map(|session| session.id);
+            let named = from.map(|from| client.session(from)).transpose()?.map(|session| session.id);
             let nobody = || Code::Invalid.because("No session was named.", "Give its id with --from.");
             let source = named.or(caller.actor.session().cloned()).ok_or_else(nobody)?;
-            whole(here, &estate.draft_handoff(&caller.actor, &source)?)
+            whole(here, &client.draft_handoff(source)?)
         }
-        HandoffCommand::Show { id } => whole(here, &estate.handoff(&caller.actor, &id.into())?),
-        HandoffCommand::Add { section, text } => brief(&estate.add_to_handoff(caller, section, &text)?),
-        HandoffCommand::Seal { id } => brief(&estate.seal_handoff(&caller.actor, &id.into(), None)?),
-        HandoffCommand::Cancel { id } => brief(&estate.cancel_handoff(&caller.actor, &id.into())?),
+        HandoffCommand::Show { id } => whole(here, &client.handoff(id.into())?),
+        HandoffCommand::Add { section, text } => {
+            brief(&client.add_to_handoff(here.project(), section, text)?)
+        }
+        HandoffCommand::Seal { id } => brief(&client.seal_handoff(id.into(), None)?),
+        HandoffCommand::Cancel { id } => brief(&client.cancel_handoff(id.into())?),
         HandoffCommand::Ack { id, digest } => {
-            brief(&estate.acknowledge_handoff(caller, &id.into(), &digest.into())?)
+            brief(&client.acknowledge_handoff(here.project(), id.into(), digest.into())?)
         }
         HandoffCommand::Fetch { id } => {
-            let text = estate.fetch_handoff(caller, &id.into())?;
+            let text = client.fetch_handoff(here.project(), id.into())?;
             Output::new(&json!({ "handoff": text }), text.as_str())
         }
         HandoffCommand::List => {
@@ -42,7 +41,7 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
                     it.source_title.clone(),
                 ]
             };
-            let handoffs = estate.handoffs(Some(&caller.project.id))?;
+            let handoffs = client.handoffs()?;
             Output::table(&handoffs, ["ID", "DRAFTED", "STATE", "FROM"], row, "There is no handoff yet.")
         }
     }

@@ -6,18 +6,19 @@ use std::{
 };
 
 use serde_json::json;
-use watchbill_core::{Result, spend, text};
+use watchbill_core::{Result, base::text, model::spend};
 
 use super::Here;
 use crate::output::Output;
 
-pub fn import(Here { estate, caller }: &Here, from: &[PathBuf]) -> Result<Output> {
-    let import = estate.import_history(&caller.actor, &caller.project.id, from, |import| {
+pub fn import(mut here: Here, from: &[PathBuf]) -> Result<Output> {
+    here.client.on_progress = |import| {
         show_progress(&format!("Importing: {} of {}", import.done, import.total.unwrap_or(import.done)));
-    });
+    };
+    let import = here.client.import_history(here.project(), from.to_vec());
     show_progress("");
     let import = import?;
-    estate.dismiss_import(&caller.project.id)?;
+    here.client.dismiss_import(here.project())?;
     let mut lines = vec![match import.done {
         0 => "There is nothing new to import.".to_owned(),
         done => format!(

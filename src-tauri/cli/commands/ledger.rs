@@ -3,15 +3,20 @@
 use serde_json::json;
 use watchbill_core::{
     Result,
-    ledger::{Draft, Entry},
-    packet::Size,
+    model::ledger::{Entry, EntryKind},
 };
 
 use super::Here;
 use crate::output::{self, Output};
 
-pub fn log(here: &Here, draft: Draft) -> Result<Output> {
-    let entry = here.estate.log(&here.caller, draft)?;
+pub fn log(
+    here: &Here,
+    kind: EntryKind,
+    text: String,
+    evidence: Option<String>,
+    goal: Option<String>,
+) -> Result<Output> {
+    let entry = here.client.log(here.project(), kind, text, evidence, goal)?;
     Output::new(&entry, format!("Logged {} {}.", entry.kind, entry.seq))
 }
 
@@ -25,7 +30,7 @@ pub fn list(here: &Here) -> Result<Output> {
             entry.text.clone(),
         ]
     };
-    let entries = here.estate.ledger(&here.caller.project.id)?;
+    let entries = here.client.ledger(here.project())?;
     Output::table(
         &entries,
         ["SEQ", "AT", "KIND", "BY", "TEXT"],
@@ -35,6 +40,6 @@ pub fn list(here: &Here) -> Result<Output> {
 }
 
 pub fn packet(here: &Here, full: bool) -> Result<Output> {
-    let packet = here.estate.packet(&here.caller, if full { Size::Full } else { Size::Opening })?;
+    let packet = here.client.packet(here.project(), full)?;
     Output::new(&json!({ "packet": packet }), packet.as_str())
 }

@@ -18,7 +18,7 @@ The folder of the database, in place of ~/.local/share/watchbill.
 \fBCLAUDE_CONFIG_DIR\fR, \fBCODEX_HOME\fR, \fBGEMINI_CLI_HOME\fR
 Where each agent CLI keeps its settings.
 .SH EXIT STATUS
-0 when done, 1 when refused or failed, and 2 for wrong usage. A hook always exits with 0.
+0 when done, 1 when refused or failed, and 2 for wrong usage. A hook exits with 0, or with 2 to refuse.
 ";
 
 pub fn completions(shell: Shell) -> Output {

@@ -19,8 +19,17 @@ pub mod task;
 
 use std::path::PathBuf;
 
-use watchbill_core::{Error, Result, lease::Epoch, ledger::Draft, time::Timestamp};
-use watchbill_estate::{Estate, Site, faults, launch, registry::Caller, stage};
+use watchbill_core::{
+    Error, Result,
+    base::{id::ProjectId, time::Timestamp},
+    model::lease::Epoch,
+};
+use watchbill_estate::{
+    Layout,
+    api::Client,
+    sessions::{launch, registry::Caller},
+    sys::faults,
+};
 
 use crate::{args::Command, hook, mcp, output::Output};
 
@@ -35,34 +44,34 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             hook::run(harness);
             Ok(Output::Done)
         }
-        Command::Import { from } => history::import(&settled()?, &from),
+        Command::Import { from } => history::import(settled()?, &from),
         Command::Away { since } => away::run(since),
         Command::Sessions => registry::sessions(&settled()?),
         Command::Setup => registry::setup(&open()?),
         Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
         Command::Role { session, role } => registry::role(&settled()?, &session, &role),
-        Command::Log { text, kind, evidence, goal } => {
-            ledger::log(&open()?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?)
-        }
+        Command::Log { text, kind, evidence, goal } => ledger::log(&open()?, kind, text, evidence, goal),
         Command::Record(command) => record::run(&open()?, command),
         Command::Handoff(command) => handoff::run(&settled()?, command),
         Command::Task(command) => task::run(&settled()?, command),
         Command::Publish(it) => peer::publish(&settled()?, it.subject.as_deref(), it.state),
-        Command::Peers(filter) => peer::peers(&settled()?, &filter.into()),
+        Command::Peers(filter) => peer::peers(&settled()?, filter.into()),
         Command::Consult(call) => peer::consult(&settled()?, call),
         Command::Message(call) => peer::message(&settled()?, call),
         Command::Messages => peer::messages(&settled()?),
         Command::Search { text, kind, here } => search::run(text.join(" "), kind, here),
-        Command::Status => open()?.framed("STATUS", |here| task::status(&here.estate.status(&here.caller)?)),
+        Command::Status => {
+            open()?.framed("STATUS", |here| task::status(&here.client.status(here.project())?))
+        }
         Command::Recover => {
-            open()?.framed("STATUS", |here| task::status(&here.estate.recover(&here.caller)?))
+            open()?.framed("STATUS", |here| task::status(&here.client.recover(here.project())?))
         }
         Command::RunAudit { project, task, runs_since } => {
             let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
-            detached(|estate| estate.run_audit(&project.into(), &task, since))
+            detached(|client| client.run_audit(project.into(), task, since))
         }
         Command::RunIntegration { project, task } => {
-            detached(|estate| estate.run_integration(&project.into(), &task))
+            detached(|client| client.run_integration(project.into(), task))
         }
         Command::Leases => checkout::leases(&settled()?),
         Command::Worktrees => checkout::worktrees(&settled()?),
@@ -70,47 +79,48 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Lanes => settled()?.framed("LANES", spend::lanes),
         Command::Spend { days } => spend::report(&settled()?, days),
         Command::Storage(command) => storage::run(command),
-        Command::Upkeep => detached(Estate::run_upkeep),
+        Command::Upkeep => detached(|client| client.run_upkeep()),
         Command::Doctor => checkup::doctor(),
         Command::Eval => checkup::eval(&settled()?),
         Command::Drill => checkup::drill(),
         Command::Mcp => mcp::serve().map(|()| Output::Done),
         Command::BackgroundChecks { session } => {
-            detached(|estate| estate.run_background_checks(&session.into()))
+            detached(|client| client.run_background_checks(session.into()))
         }
-        Command::CopySpend { project } => {
-            detached(|estate| estate.copy_spend(&estate.project(&project.into())?))
-        }
+        Command::CopySpend { project } => detached(|client| client.copy_spend(project.into())),
         Command::Ledger => settled()?.framed("LEDGER", ledger::list),
         Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),
         Command::Approvals => settled()?.framed("APPROVALS", approval::list),
         Command::Completions { shell } => Ok(manual::completions(shell)),
         Command::Man => manual::man(),
-        Command::Play => stage::play().map(|()| Output::Done).map_err(Error::internal),
+        Command::Play => watchbill_stage::play().map(|()| Output::Done).map_err(Error::internal),
     }
 }
 
 /// For a process that Watchbill started. Nobody reads its output, so a failure is kept as a fault.
-fn detached(work: impl FnOnce(&Estate) -> Result<()>) -> Result<Output> {
-    let site = Site::from_environment()?;
-    Estate::open(site.clone())
-        .and_then(|estate| work(&estate))
-        .inspect_err(|error| faults::record(&site, error))
-        .map(|()| Output::Done)
+fn detached(work: impl FnOnce(&Client) -> Result<()>) -> Result<Output> {
+    let client = anywhere()?;
+    work(&client).inspect_err(|error| faults::record(client.layout(), error)).map(|()| Output::Done)
 }
 
 /// The estate, and who is calling from which project.
 pub struct Here {
-    pub estate: Estate,
+    pub client: Client<'static>,
     pub caller: Caller,
 }
 
 impl Here {
     fn open(epoch: Option<Epoch>) -> Result<Self> {
-        let estate = Estate::open(Site::from_environment()?)?;
-        let caller = Caller { epoch, ..estate.caller(estate.actor()?, &working_folder()?)? };
-        estate.check_epoch(&caller).map(|()| Self { estate, caller })
+        Self::of(Client::in_folder(Layout::from_environment()?, &working_folder()?, epoch)?)
+    }
+
+    pub fn of(client: Client<'static>) -> Result<Self> {
+        Ok(Self { caller: client.standing()?.clone(), client })
+    }
+
+    pub fn project(&self) -> ProjectId {
+        self.caller.project.id.clone()
     }
 
     /// For a command whose text holds others' words.
@@ -120,9 +130,13 @@ impl Here {
 
     /// For a command that reports on sessions, which may have died since anyone looked.
     fn settled(self) -> Result<Self> {
-        self.estate.settle()?;
-        self.estate.pick_up_edits(&self.caller.project).map(|()| self)
+        self.client.settle()?;
+        self.client.pick_up_edits(self.project()).map(|()| self)
     }
+}
+
+pub fn anywhere() -> Result<Client<'static>> {
+    Layout::from_environment().map(Client::anywhere)
 }
 
 pub fn working_folder() -> Result<PathBuf> {

@@ -4,12 +4,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Result,
-    advice::Advice,
-    frame::{self, Framed},
-    message::{Letter, Message},
-    peer::listing::{Peer, PeerFilter},
+    base::frame::{self, Framed},
+    model::{
+        advice::Advice,
+        message::{Message, MessageDraft},
+    },
+    rules::peer_listing::{Peer, PeerFilter},
 };
-use watchbill_estate::registry::Actor;
+use watchbill_estate::sessions::registry::Actor;
 
 use super::Here;
 use crate::{
@@ -18,11 +20,11 @@ use crate::{
 };
 
 pub fn publish(
-    Here { estate, caller }: &Here,
+    Here { client, caller }: &Here,
     subject: Option<&str>,
     state: Option<Value>,
 ) -> Result<Output> {
-    let (session, published) = estate.publish(caller, subject, state)?;
+    let (session, published) = client.publish(caller.project.id.clone(), subject.map(String::from), state)?;
     let value = json!({
         "id": session.id,
         "alias": published.alias,
@@ -38,8 +40,8 @@ impl From<Peers> for PeerFilter {
     }
 }
 
-pub fn peers(Here { estate, caller }: &Here, filter: &PeerFilter) -> Result<Output> {
-    let page = estate.peers(&caller.actor, filter)?;
+pub fn peers(Here { client, caller }: &Here, filter: PeerFilter) -> Result<Output> {
+    let page = client.peers(filter)?;
     let row = |peer: &Peer| {
         let work = peer.work.clone().unwrap_or_default();
         let lanes =
@@ -53,7 +55,7 @@ pub fn peers(Here { estate, caller }: &Here, filter: &PeerFilter) -> Result<Outp
             peer.id.to_string(),
             peer.status.to_string(),
             peer.name.clone(),
-            estate.site().short(&peer.checkout),
+            client.layout().short(&peer.checkout),
             about,
         ]
     };
@@ -74,14 +76,15 @@ pub fn peers(Here { estate, caller }: &Here, filter: &PeerFilter) -> Result<Outp
     )
 }
 
-pub fn consult(Here { estate, caller }: &Here, call: Consult) -> Result<Output> {
+pub fn consult(Here { client, caller }: &Here, call: Consult) -> Result<Output> {
     match call.lane.unwrap_or(ConsultLane::Metadata) {
         ConsultLane::Metadata => {
-            let found = estate.consult_for(&caller.actor, &call.id)?;
+            let found = client.peer(call.id.into())?;
             quoted(&caller.actor, &found, ("PEER", found.in_words()), &found.note)
         }
         ConsultLane::Reasoning => {
-            let advice = estate.ask_advice(caller, &call.id, &call.question.unwrap_or_default())?;
+            let advice =
+                client.await_advice(caller.project.id.clone(), call.id, call.question.unwrap_or_default())?;
             let (text, Advice { model, peer, digest, tokens, .. }) = (advice.framed(), advice);
             Output::new(
                 &json!({ "advice": text, "model": model, "peer": peer, "digest": digest, "tokens": tokens }),
@@ -91,21 +94,21 @@ pub fn consult(Here { estate, caller }: &Here, call: Consult) -> Result<Output> 
     }
 }
 
-pub fn message(Here { estate, caller }: &Here, call: MessageCall) -> Result<Output> {
+pub fn message(Here { client, caller }: &Here, call: MessageCall) -> Result<Output> {
     let MessageCall { id, text, reason, choices, reply_to, key, action } = call;
     let message = match action.unwrap_or(MessageAction::Send) {
         MessageAction::Send => {
             let (reason, text) = (reason.unwrap_or_default(), text.unwrap_or_default());
-            estate.send_message(
-                caller,
-                &id,
-                Letter { reason, text, choices, key, reply_to: reply_to.map(Into::into) },
+            client.send_letter(
+                caller.project.id.clone(),
+                id,
+                MessageDraft { reason, text, choices, key, reply_to: reply_to.map(Into::into) },
             )?
         }
-        MessageAction::Ack => estate.acknowledge_message(caller, &id.into())?,
-        MessageAction::Status => estate.message(&caller.actor, &id.into())?,
+        MessageAction::Ack => client.acknowledge_message(caller.project.id.clone(), id.into())?,
+        MessageAction::Status => client.message(id.into())?,
         MessageAction::Fetch => {
-            let message = estate.fetch_message(caller, &id.into())?;
+            let message = client.fetch_message(caller.project.id.clone(), id.into())?;
             let text = message.framed();
             return Output::new(
                 &json!({ "id": message.id, "state": message.state, "text": text }),
@@ -120,7 +123,7 @@ pub fn message(Here { estate, caller }: &Here, call: MessageCall) -> Result<Outp
     )
 }
 
-pub fn messages(Here { estate, caller }: &Here) -> Result<Output> {
+pub fn messages(Here { client, .. }: &Here) -> Result<Output> {
     let row = |it: &Message| {
         [
             output::time(it.sent_at),
@@ -131,7 +134,7 @@ pub fn messages(Here { estate, caller }: &Here) -> Result<Output> {
         ]
     };
     Output::table(
-        &estate.messages(&caller.actor, None)?,
+        &client.messages(None)?,
         ["SENT", "FROM", "TO", "STATE", "TEXT"],
         row,
         "No message has been sent.",

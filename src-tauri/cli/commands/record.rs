@@ -2,7 +2,7 @@
 
 use watchbill_core::{
     Result,
-    record::{NewRecord, Record, RecordKind, Ruling},
+    model::record::{NewRecord, Record, RecordKind, Ruling},
 };
 
 use super::Here;
@@ -13,11 +13,10 @@ use crate::{
 
 pub fn run(here: &Here, command: RecordCommand) -> Result<Output> {
     let add = |kind, RecordText { text, evidence, supersedes }| {
-        here.estate.record(&here.caller, &NewRecord { kind, text, evidence, supersedes })
+        here.client.add_record(here.project(), NewRecord { kind, text, evidence, supersedes })
     };
-    let rule = |ruling, RecordRuling { id, why }| {
-        here.estate.rule_on_record(&here.caller, &id, ruling, why.as_deref())
-    };
+    let rule =
+        |ruling, RecordRuling { id, why }| here.client.rule_on_record(here.project(), id.into(), ruling, why);
     let record = match command {
         RecordCommand::Test(text) => add(RecordKind::Test, text),
         RecordCommand::Open(text) => add(RecordKind::Open, text),
@@ -36,6 +35,6 @@ fn list(here: &Here) -> Result<Output> {
     let row = |it: &Record| {
         [it.id.to_string(), it.kind.to_string(), it.state.to_string(), it.author.clone(), it.text.clone()]
     };
-    let records = here.estate.records(&here.caller.project.id)?;
+    let records = here.client.records(here.project())?;
     Output::table(&records, ["ID", "KIND", "STATE", "BY", "TEXT"], row, "The card is empty.")
 }

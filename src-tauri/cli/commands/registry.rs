@@ -1,7 +1,10 @@
 //! `sessions`, `setup`, `rename` and `role`.
 
 use serde::Serialize;
-use watchbill_core::{Result, quota::Reset, session::Session};
+use watchbill_core::{
+    Result,
+    model::{quota::Reset, session::Session},
+};
 
 use super::Here;
 use crate::output::{self, Output};
@@ -17,33 +20,21 @@ struct Listed<'a> {
 pub fn sessions(here: &Here) -> Result<Output> {
     table(
         here,
-        here.estate.sessions(&here.caller.project.id)?,
+        here.client.project_sessions(here.project())?,
         "No session yet. Start an agent in this project.",
     )
 }
 
 pub fn setup(here: &Here) -> Result<Output> {
-    table(
-        here,
-        here.estate.setup(&here.caller.project.id)?,
-        "No session is running. The next to start will be MAIN.",
-    )
+    table(here, here.client.setup(here.project())?, "No session is running. The next to start will be MAIN.")
 }
 
 pub fn rename(here: &Here, session: &str, title: &str) -> Result<Output> {
-    named(&here.estate.rename(
-        &here.caller.actor,
-        &here.estate.session_for(&here.caller.actor, session)?.id,
-        title,
-    )?)
+    named(&here.client.rename_session(here.client.session(session.to_owned())?.id, title.to_owned())?)
 }
 
 pub fn role(here: &Here, session: &str, role: &str) -> Result<Output> {
-    named(&here.estate.set_role(
-        &here.caller.actor,
-        &here.estate.session_for(&here.caller.actor, session)?.id,
-        role,
-    )?)
+    named(&here.client.set_role(here.client.session(session.to_owned())?.id, role.to_owned())?)
 }
 
 fn named(session: &Session) -> Result<Output> {
@@ -53,17 +44,19 @@ fn named(session: &Session) -> Result<Output> {
     )
 }
 
-fn table(here: &Here, mut sessions: Vec<Session>, if_empty: &str) -> Result<Output> {
-    here.estate.update_gates(&here.caller.project, &mut sessions)?;
+fn table(here: &Here, sessions: Vec<Session>, if_empty: &str) -> Result<Output> {
     let row = |session: &Session| {
         [
             session.id.to_string(),
             session.title.clone(),
-            session.harness.to_string(),
+            match watchbill_harness::known(session.harness) {
+                Ok(_) => session.harness.to_string(),
+                Err(_) => format!("{} (unknown)", session.harness),
+            },
             if session.is_history { "HISTORY".to_owned() } else { session.status.to_string() },
             session.health.to_string(),
             session.branch.clone().unwrap_or_else(|| "-".to_owned()),
-            here.estate.site().short(&session.checkout),
+            here.client.layout().short(&session.checkout),
         ]
     };
     let (now, zone) = (watchbill_estate::now(), watchbill_estate::zone());
@@ -76,8 +69,11 @@ fn table(here: &Here, mut sessions: Vec<Session>, if_empty: &str) -> Result<Outp
     let mut listed = Vec::new();
     for session in &sessions {
         if let Some(gate) = session.gate.as_ref().filter(|_| session.is_live()) {
-            text +=
-                &format!("\n{}'s checks: {}.", session.title, watchbill_core::text::one_line(&gate.line()));
+            text += &format!(
+                "\n{}'s checks: {}.",
+                session.title,
+                watchbill_core::base::text::one_line(&gate.line())
+            );
         }
         let stop = session.limit_stop();
         // A closed one is worth a line only while its reset is ahead.

@@ -2,25 +2,22 @@
 
 use watchbill_core::{
     Result,
-    search::{Hit, HitKind, Search},
+    model::search::{Hit, HitKind, Search},
 };
-use watchbill_estate::{Estate, Site};
 
-use super::working_folder;
+use super::{Here, anywhere};
 use crate::output::{self, Output};
 
 /// It spans projects, so it needs no project around it unless `is_here`.
 pub fn run(text: String, kind: Option<HitKind>, is_here: bool) -> Result<Output> {
-    let estate = Estate::open(Site::from_environment()?)?;
-    let asker = estate.actor()?;
-    let project =
-        if is_here { Some(estate.caller(asker.clone(), &working_folder()?)?.project.id) } else { None };
-    estate.settle()?;
-    let page = estate.search(&asker, &Search { text, kind, project })?;
+    let client = if is_here { Here::open(None)?.client } else { anywhere()? };
+    client.settle()?;
+    let project = client.standing().ok().map(|caller| caller.project.id.clone());
+    let page = client.search(Search { text, kind, project })?;
     if page.hits.is_empty() {
         return Output::new(&page, "Nothing matches. Try fewer words.");
     }
-    let projects = estate.projects()?;
+    let projects = client.projects()?;
     let row = |hit: &Hit| {
         let project = projects.iter().find(|it| it.id == hit.project).map(|it| it.name.clone());
         let parts =

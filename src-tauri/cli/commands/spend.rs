@@ -1,13 +1,13 @@
 //! `spend` and `lanes`.
 
-use watchbill_core::{Result, lane::Lane};
-use watchbill_estate::spend::SpendRow;
+use watchbill_core::{Result, model::lane::Lane};
+use watchbill_estate::views::spending::SpendRow;
 
 use super::Here;
 use crate::output::{self, Output};
 
 pub fn report(here: &Here, days: u32) -> Result<Output> {
-    let report = here.estate.spend(&here.caller.project.id, days)?;
+    let report = here.client.spend(here.project(), days)?;
     let row = |row: &SpendRow| {
         let mark = if row.is_history { " (history)" } else { "" };
         [format!("{}{mark}", row.label), row.total.to_string(), row.money()]
@@ -31,12 +31,12 @@ pub fn report(here: &Here, days: u32) -> Result<Output> {
     let unpriced: Vec<String> =
         report.models.iter().filter(|row| row.dollars.is_none()).map(|row| row.label.clone()).collect();
     if !unpriced.is_empty() {
-        let models = watchbill_core::text::some_of(&unpriced, 8);
+        let models = watchbill_core::base::text::some_of(&unpriced, 8);
         text.push(format!("No full price for {models}. Add one under [prices] in the policy."));
     }
     if !report.unknown.is_empty() {
         let titles: Vec<String> = report.unknown.iter().map(|session| session.title.clone()).collect();
-        text.push(format!("Not known in full: {}.", watchbill_core::text::some_of(&titles, 8)));
+        text.push(format!("Not known in full: {}.", watchbill_core::base::text::some_of(&titles, 8)));
     }
     Output::new(&report, text.join("\n\n"))
 }
@@ -47,7 +47,7 @@ pub fn lanes(here: &Here) -> Result<Output> {
         let model = lane.model.clone().unwrap_or_else(|| "unknown".to_owned());
         [output::time(lane.started_at), lane.state.to_string(), model, tokens, lane.label()]
     };
-    let lanes = here.estate.lanes(Some(&here.caller.project.id))?;
+    let lanes = here.client.lanes(None)?;
     Output::table(
         &lanes,
         ["STARTED", "STATE", "MODEL", "TOKENS", "LANE"],

@@ -3,14 +3,17 @@
 use serde_json::{Value, json};
 use watchbill_core::{
     Result,
-    audit::Audit,
-    frame::Framed,
-    task::{Correction, Task},
+    base::frame::Framed,
+    model::{
+        audit::Audit,
+        task::{Correction, Task},
+    },
 };
 use watchbill_estate::{
-    Estate,
-    registry::{Actor, Caller},
-    task::{Raise, Situation, TaskSummary},
+    api::Client,
+    sessions::registry::{Actor, Caller},
+    views::status::Situation,
+    work::task::{Raise, TaskSummary},
 };
 
 use super::Here;
@@ -19,45 +22,43 @@ use crate::{
     output::{self, Output},
 };
 
-pub fn run(Here { estate, caller }: &Here, command: TaskCommand) -> Result<Output> {
-    let project = &caller.project.id;
+pub fn run(Here { client, caller }: &Here, command: TaskCommand) -> Result<Output> {
+    let project = caller.project.id.clone();
     let task = match command {
         TaskCommand::List => {
-            return Ok(list(&estate.tasks(Some(project))?)?.framed_for(&caller.actor, "TASKS"));
+            return Ok(list(&client.tasks()?)?.framed_for(&caller.actor, "TASKS"));
         }
-        TaskCommand::Show { id } => return show(estate, caller, &id),
-        TaskCommand::Audit { id } => return checklist(&caller.actor, estate.audit_task(caller, &id)?),
+        TaskCommand::Show { id } => return show(client, caller, id),
+        TaskCommand::Audit { id } => return checklist(&caller.actor, client.audit_and_wait(project, id)?),
         TaskCommand::Fetch { id } => {
-            let text = estate.fetch_task(caller, &id)?;
+            let text = client.fetch_task(project, id)?;
             return Output::new(&json!({ "task": text }), text.as_str());
         }
-        TaskCommand::Add { file } => estate.add_task_file(caller, &file)?,
-        TaskCommand::Delegate { id, to, receiver } => {
-            estate.delegate_task(caller, &id, &to, receiver.as_deref())?
-        }
-        TaskCommand::Recall { id } => estate.recall_task(caller, &id)?,
-        TaskCommand::Claim { id, digest } => estate.claim_task(caller, &id, &digest.into())?,
-        TaskCommand::Report { id, result, summary } => estate.report_task(caller, &id, result, &summary)?,
+        TaskCommand::Add { file } => client.add_task_file(project, file)?,
+        TaskCommand::Delegate { id, to, receiver } => client.delegate_task(project, id, to, receiver)?,
+        TaskCommand::Recall { id } => client.recall_task(project, id)?,
+        TaskCommand::Claim { id, digest } => client.claim_task(project, id, digest.into())?,
+        TaskCommand::Report { id, result, summary } => client.report_task(project, id, result, summary)?,
         TaskCommand::Review { id, fail, note, commit } => {
-            estate.review_task(caller, &id, !fail, note.as_deref(), commit.as_deref())?;
-            estate.wait_for_audit(project, &id)?
+            client.review_task(project.clone(), id.clone(), !fail, note, commit)?;
+            client.wait_for_audit(project, id)?
         }
-        TaskCommand::Correct { id, note } => estate.correct_task(
-            caller,
-            &id,
-            &Correction { note: note.unwrap_or_default(), comments: Vec::new() },
+        TaskCommand::Correct { id, note } => client.correct_task(
+            project,
+            id,
+            Correction { note: note.unwrap_or_default(), comments: Vec::new() },
         )?,
-        TaskCommand::Retry { id, note } => estate.retry_task(None, caller, &id, note.as_deref())?,
+        TaskCommand::Retry { id, note } => client.retry_task(project, id, note)?,
         TaskCommand::Raise { id, model, effort, budget } => {
-            estate.raise_task(caller, &id, &Raise { model, effort, budget })?
+            client.raise_task(project, id, Raise { model, effort, budget })?
         }
-        TaskCommand::Stop { id } => estate.stop_task(caller, &id)?,
+        TaskCommand::Stop { id } => client.stop_task(project, id)?,
     };
-    brief(estate, &task)
+    brief(client, &task)
 }
 
-fn brief(estate: &Estate, task: &Task) -> Result<Output> {
-    let summary = estate.task_summary(task)?;
+fn brief(client: &Client, task: &Task) -> Result<Output> {
+    let summary = client.task_summary(task.clone())?;
     let line = format!(
         "{} is {}, with the digest {}.\nNext: {}",
         task.id, task.state, task.digest, summary.next.text
@@ -66,8 +67,8 @@ fn brief(estate: &Estate, task: &Task) -> Result<Output> {
 }
 
 /// The owner gets all of it. A session gets what others wrote in a frame.
-fn show(estate: &Estate, caller: &Caller, id: &str) -> Result<Output> {
-    let detail = estate.task(&caller.project.id, id)?;
+fn show(client: &Client, caller: &Caller, id: String) -> Result<Output> {
+    let detail = client.task(caller.project.id.clone(), id)?;
     if caller.actor == Actor::Owner {
         return Output::new(&detail, detail.in_words());
     }
@@ -99,7 +100,7 @@ fn checklist(actor: &Actor, audit: Audit) -> Result<Output> {
         return Output::new(&audit, text);
     }
     let checks = audit.checks.iter().map(|it| {
-        json!({ "name": it.name, "status": it.status, "evidence": Framed::quote("EVIDENCE", &watchbill_core::text::ends(&it.evidence, 2000)) })
+        json!({ "name": it.name, "status": it.status, "evidence": Framed::quote("EVIDENCE", &watchbill_core::base::text::ends(&it.evidence, 2000)) })
     });
     let value =
         json!({ "verdict": audit.verdict, "commit": audit.commit, "checks": checks.collect::<Vec<_>>() });
@@ -144,7 +145,8 @@ pub fn status(status: &Situation) -> Result<Output> {
         ("Uncertain", status.uncertain.clone()),
     ];
     let section = |(name, lines): &(&str, Vec<String>)| {
-        let lines: Vec<String> = lines.iter().map(|line| watchbill_core::text::one_line(line)).collect();
+        let lines: Vec<String> =
+            lines.iter().map(|line| watchbill_core::base::text::one_line(line)).collect();
         format!("{name}\n  {}\n", lines.join("\n  "))
     };
     let body: String = sections.iter().filter(|it| !it.1.is_empty()).map(section).collect();
@@ -154,7 +156,7 @@ pub fn status(status: &Situation) -> Result<Output> {
             "{body}Standing: {}\nNext, for the {}: {}",
             status.standing,
             status.next.who,
-            watchbill_core::text::one_line(&status.next.text)
+            watchbill_core::base::text::one_line(&status.next.text)
         ),
     )
 }

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Result,
-    frame::Framed,
-    handoff::{SectionName, Snapshot},
+    base::frame::Framed,
+    model::handoff::{SectionName, Snapshot},
 };
 
 use super::needed;
@@ -31,23 +31,31 @@ pub struct HandoffCall {
     digest: Option<String>,
 }
 
-pub fn call(Here { estate, caller }: &Here, call: HandoffCall) -> Result<Value> {
+pub fn call(Here { client, caller }: &Here, call: HandoffCall) -> Result<Value> {
     let id = || needed("id", call.id.clone()).map(Into::into);
     let (handoff, shown) = match call.action {
         HandoffAction::Fetch => {
-            return Ok(json!({ "handoff": estate.fetch_handoff(caller, &id()?)? }));
+            return Ok(json!({ "handoff": client.fetch_handoff(caller.project.id.clone(), id()?)? }));
         }
         HandoffAction::Draft => {
-            let draft = estate.draft_handoff(&caller.actor, needed("a session", caller.actor.session())?)?;
+            let draft = client.draft_handoff(needed("a session", caller.actor.session().cloned())?)?;
             let shown = Framed::quote("HANDOFF", &draft.snapshot.markdown);
             (draft, shown)
         }
         HandoffAction::Add => (
-            estate.add_to_handoff(caller, needed("section", call.section)?, &needed("text", call.text)?)?,
+            client.add_to_handoff(
+                caller.project.id.clone(),
+                needed("section", call.section)?,
+                needed("text", call.text)?,
+            )?,
             Framed::default(),
         ),
         HandoffAction::Ack => {
-            let taken = estate.acknowledge_handoff(caller, &id()?, &needed("digest", call.digest)?.into())?;
+            let taken = client.acknowledge_handoff(
+                caller.project.id.clone(),
+                id()?,
+                needed("digest", call.digest)?.into(),
+            )?;
             let shown = taken.drift_note().then(Framed::say("the work is yours now, and you can write."));
             (taken, shown)
         }

@@ -21,12 +21,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
     Code, Error,
-    ledger::{Draft, EntryKind},
-    packet::Size,
-    peer::{State, listing::PeerFilter},
-    record::{NewRecord, RecordKind, Ruling},
+    model::{
+        ledger::EntryKind,
+        peer::State,
+        record::{NewRecord, RecordKind, Ruling},
+    },
+    rules::peer_listing::PeerFilter,
 };
-use watchbill_estate::{Estate, Site};
+use watchbill_estate::{Layout, api::Client};
 
 use crate::{
     args::{Consult, MessageCall},
@@ -82,10 +84,9 @@ struct Server;
 impl Server {
     #[tool(description = "Add a line to the project's ledger, which the next session reads.")]
     async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
-        answer(meta, move |Here { estate, caller }| {
-            let draft =
-                Draft::new(call.kind.unwrap_or(EntryKind::Note), &call.text, call.evidence.as_deref())?;
-            Ok(json!(estate.log(caller, draft.with_goal(call.goal.as_deref())?)?))
+        answer(meta, move |Here { client, caller }| {
+            let kind = call.kind.unwrap_or(EntryKind::Note);
+            Ok(json!(client.log(caller.project.id.clone(), kind, call.text, call.evidence, call.goal)?))
         })
         .await
     }
@@ -98,14 +99,19 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<RecordCall>,
     ) -> CallToolResult {
-        answer(meta, move |Here { estate, caller }| match call {
+        answer(meta, move |Here { client, caller }| match call {
             RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
                 // The text is another author's, which reaches a session only inside a frame.
-                let record = estate.rule_on_record(caller, &id, ruling, text.as_deref())?;
+                let record = client.rule_on_record(caller.project.id.clone(), id.into(), ruling, text)?;
                 Ok(json!({ "id": record.id, "kind": record.kind, "state": record.state }))
             }
             RecordCall { kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, .. } => {
-                Ok(json!(estate.record(caller, &NewRecord { kind, text, evidence, supersedes })?))
+                Ok(json!(
+                    client.add_record(
+                        caller.project.id.clone(),
+                        NewRecord { kind, text, evidence, supersedes }
+                    )?
+                ))
             }
             _ => {
                 Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id."))
@@ -122,12 +128,11 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PacketCall>,
     ) -> CallToolResult {
-        answer(meta, move |Here { estate, caller }| {
-            estate.settle()?;
-            Ok(
-                json!({ "packet": estate.packet(caller, if call.full == Some(true) { Size::Full } else { Size::Opening })? }),
-            )
-        }).await
+        answer(meta, move |Here { client, caller }| {
+            client.settle()?;
+            Ok(json!({ "packet": client.packet(caller.project.id.clone(), call.full == Some(true))? }))
+        })
+        .await
     }
 
     #[tool(
@@ -169,7 +174,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<PeerFilter>,
     ) -> CallToolResult {
-        in_words(meta, move |here| peer::peers(here, &call)).await
+        in_words(meta, move |here| peer::peers(here, call)).await
     }
 
     #[tool(
@@ -230,7 +235,7 @@ async fn in_words(
     command: impl FnOnce(&Here) -> watchbill_core::Result<Output> + Send + 'static,
 ) -> CallToolResult {
     on_own_thread(meta, |here| {
-        here.estate.settle()?;
+        here.client.settle()?;
         Ok(match command(here)? {
             Output::Shown { json, text, .. } => {
                 let mut result = CallToolResult::structured(json);
@@ -255,13 +260,13 @@ async fn on_own_thread(
 
 /// The estate is opened for each call, so an idle server holds nothing and a new session is found at once.
 fn here(meta: &RequestMetaObject) -> watchbill_core::Result<Here> {
-    let estate = Estate::open(Site::from_environment()?)?;
-    let call = meta.get("claudecode/toolUseId").and_then(Value::as_str);
-    let caller = match meta.get("threadId").and_then(Value::as_str) {
-        Some(thread) => estate.mcp_caller_in(thread)?,
-        None => estate.mcp_caller(call, &working_folder()?)?,
-    };
-    Ok(Here { caller, estate })
+    let named = |key| meta.get(key).and_then(Value::as_str);
+    Here::of(Client::of_tool_call(
+        Layout::from_environment()?,
+        named("threadId"),
+        named("claudecode/toolUseId"),
+        working_folder,
+    )?)
 }
 
 fn refusal(error: Error) -> CallToolResult {

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::{
-    Result, frame,
-    task::{ReportResult, TaskDraft},
+    Result,
+    base::frame,
+    model::task::{ReportResult, TaskDraft},
 };
-use watchbill_estate::task::Situation;
+use watchbill_estate::views::status::Situation;
 
 use super::needed;
 use crate::{
@@ -53,15 +54,17 @@ pub struct TaskCall {
 }
 
 pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
-    let Here { estate, caller } = here;
+    let client = &here.client;
     let (id, note) = (needed("id", call.id), call.note);
-    estate.settle()?;
+    client.settle()?;
     let command = match call.action {
         Action::Add => {
-            return Ok(json!(estate.task_summary(&estate.add_task(caller, &needed("task", call.task)?)?)?));
+            return Ok(json!(
+                client.task_summary(client.add_task(here.project(), needed("task", call.task)?)?)?
+            ));
         }
-        Action::Status => return Ok(defused(&estate.status(caller)?)),
-        Action::Recover => return Ok(defused(&estate.recover(caller)?)),
+        Action::Status => return Ok(defused(&client.status(here.project())?)),
+        Action::Recover => return Ok(defused(&client.recover(here.project())?)),
         Action::Show => TaskCommand::Show { id: id? },
         Action::Delegate => {
             TaskCommand::Delegate { id: id?, to: needed("to", call.to)?, receiver: call.receiver }

@@ -16,6 +16,6 @@ fn the_windows_schema_is_current() {
     }
     assert!(
         fs::read_to_string(FILE).is_ok_and(|kept| kept == schema),
-        "{FILE} is stale. Run `UPDATE_BINDINGS=1 cargo test -p watchbill-core --test policy_schema`."
+        "{FILE} is stale. Run `make bindings`."
     );
 }

@@ -6,13 +6,13 @@
 //!
 //! [`secret`] is here because masking a command needs the parser, and a grant's target needs masking.
 
+pub mod agents;
 pub mod aim;
 mod call;
 mod changes;
 mod earlier;
 pub mod extent;
 mod find;
-pub mod hook_settings;
 pub mod output;
 pub mod patch;
 pub mod paths;
@@ -32,6 +32,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use watchbill_base::words;
 
+use agents::Agents;
 use call::Call;
 use earlier::Earlier;
 pub use find::Selection;
@@ -77,6 +78,7 @@ pub struct Place {
     pub home: PathBuf,
     /// Watchbill's estate folder and the harness settings files.
     pub protected: Vec<PathBuf>,
+    pub agents: Agents,
     pub project_rules: Vec<ProjectRule>,
 }
 
@@ -122,7 +124,14 @@ pub fn read(command: &str, place: &Place, checkout: Option<&Path>, git: Option<G
     let estate =
         place.protected.iter().find(|path| path.extension().is_none_or(|end| end != "json" && end != "toml"));
     environment.extend(estate.map(|path| ("WATCHBILL_HOME", path.as_path())));
-    shell::read_with_git(command, Folder::new(&place.cwd, place.cwd_is_certain), checkout, &environment, git)
+    shell::read_with_git(
+        command,
+        Folder::new(&place.cwd, place.cwd_is_certain),
+        checkout,
+        &environment,
+        git,
+        place.agents,
+    )
 }
 
 /// Everything in the script that a rule might stop, strictest first.

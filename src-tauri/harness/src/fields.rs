@@ -10,7 +10,7 @@ use serde::{
     de::{DeserializeOwned, MapAccess, Visitor},
 };
 use serde_json::value::RawValue;
-use watchbill_core::limits;
+use watchbill_core::base::limits;
 
 #[derive(Default)]
 pub struct Fields<'a>(HashMap<String, &'a RawValue>);

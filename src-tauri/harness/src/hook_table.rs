@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use watchbill_core::{Result, hook::Moment};
+use watchbill_core::{Result, model::hook::Moment};
 
 use crate::{
     install::{Program, Receipt},

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use watchbill_core::{
     Code,
-    checkpoint::TodoState,
-    hook::{HookEvent, Moment, StartCause, Unreadable},
-    limits,
-    session::Harness,
+    base::limits,
+    model::{
+        checkpoint::TodoState,
+        harness::Harness,
+        hook::{HookEvent, Moment, StartCause, Unreadable},
+    },
 };
 
 use crate::{adapter, fields::Fields};

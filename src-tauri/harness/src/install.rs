@@ -15,12 +15,14 @@ use watchbill_core::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct UserFolders {
     pub home: PathBuf,
-    /// `CLAUDE_CONFIG_DIR`.
-    pub claude: Option<PathBuf>,
-    /// `CODEX_HOME`.
-    pub codex: Option<PathBuf>,
-    /// `GEMINI_CLI_HOME`.
-    pub gemini: Option<PathBuf>,
+    /// By the variable that has moved it, each harness's folder that is not in the home folder.
+    pub moved: BTreeMap<&'static str, PathBuf>,
+}
+
+impl UserFolders {
+    pub(crate) fn moved_by(&self, variable: &str) -> Option<&Path> {
+        self.moved.get(variable).map(PathBuf::as_path)
+    }
 }
 
 /// How a harness is to reach Watchbill.

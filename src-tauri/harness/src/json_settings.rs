@@ -112,7 +112,7 @@ fn has_same_comments(now: &str, original: Option<&String>) -> bool {
 }
 
 fn is_blank(text: &str) -> bool {
-    watchbill_core::text::as_typed(text).trim().is_empty()
+    watchbill_core::base::text::as_typed(text).trim().is_empty()
 }
 
 fn is_empty(value: &Value) -> bool {

@@ -1,9 +1,9 @@
 //! Adapters. One module for each agent CLI turns its JSON into Watchbill's events, and replies back.
 
-mod claude;
-mod codex;
+pub mod claude;
+pub mod codex;
 mod fields;
-mod gemini;
+pub mod gemini;
 mod hook_table;
 mod input;
 pub mod install;
@@ -13,32 +13,50 @@ pub mod past;
 mod replies;
 mod server_entry;
 mod tail;
+mod unknown;
 
 use std::{
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::Duration,
 };
 
 use watchbill_core::{
     Code, Error, Result,
-    capability::Capabilities,
-    compaction::Compaction,
-    hook::{HookEvent, Moment, Reply, Unreadable},
-    lane::Spawn,
-    launch::Opening,
-    session::{Harness, Session, Sign},
-    spend::{Logged, Trail},
+    model::{
+        capability::Capabilities,
+        compaction::Compaction,
+        harness::Harness,
+        hook::{HookEvent, Moment, Reply, Unreadable},
+        lane::Spawn,
+        launch::Opening,
+        session::{Session, StatusEvent},
+        spend::{Logged, TranscriptState},
+    },
 };
+use watchbill_gate::agents::{AgentCli, Agents};
 
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
+/// The first is the one that is suggested on a machine that has none.
+const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER];
+
 /// All that Watchbill knows about one harness.
 pub struct Adapter {
+    pub id: Harness,
     /// Its name as people know it.
     pub name: &'static str,
     pub program: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: Option<&'static str>,
+    /// Moves its settings out of the home folder.
+    pub home_variable: Option<&'static str>,
+    /// The files in a checkout that it reads as instructions, besides `AGENTS.md`.
+    pub instructions: &'static [&'static str],
+    /// How a session could turn its hooks off, which the command gate refuses.
+    pub switches: AgentCli,
+    /// Whether a process with these arguments is a server that holds many sessions, and outlives them.
+    pub is_shared_server: fn(&[String]) -> bool,
     pub quirks: &'static [Quirk],
     /// The arguments that start it, or resume a session, under exactly the given id.
     pub launch: fn(Opening) -> Vec<String>,
@@ -53,11 +71,11 @@ pub struct Adapter {
     /// For a lane that no tool call asked for: what it is, and its transcript. It takes the session's, and the lane's id.
     pub unasked_lane: fn(&Path, &str) -> Option<(Spawn, PathBuf)>,
     /// What has happened in a session's turn since its last hook, that no hook announces.
-    pub unannounced: fn(&UserFolders, &Session) -> Option<Sign>,
+    pub unannounced: fn(&UserFolders, &Session) -> Option<StatusEvent>,
     /// What one line of a transcript says about usage, after the lines that left this trail.
-    pub logged: fn(&str, &mut Trail) -> Option<Logged>,
+    pub logged: fn(&str, &mut TranscriptState) -> Option<Logged>,
     /// What its settings say of compacting, for a session in this checkout. Only a hook can tell.
-    pub compaction: fn(&UserFolders, &Path) -> Compaction,
+    pub compaction: fn(&UserFolders, &Path, ArgumentsOf) -> Compaction,
     /// The size at which it compacts, for a model of this name and window.
     pub compacts_at: fn(&Compaction, &str, i64) -> i64,
     /// The last thing that the model said in a lane's transcript.
@@ -82,6 +100,9 @@ pub struct Adapter {
     pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
 }
 
+/// Looks up the arguments of a process, by its id.
+pub type ArgumentsOf = fn(u32) -> Vec<String>;
+
 /// A way in which a harness departs from the usual run of hooks.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Quirk {
@@ -93,8 +114,8 @@ pub enum Quirk {
     HooksOutliveTurn,
     /// Only its transcript tells the model, and so the size of the context window.
     HooksNameNoModel,
-    /// Its hooks can be run by a server that holds many sessions, and outlives them.
-    MayShareDaemon,
+    /// Its MCP calls name their thread.
+    NamesThreadInCalls,
     /// A new session can't be told its id.
     PicksOwnId,
     /// A command can run in another folder than the one that its hook names.
@@ -121,10 +142,38 @@ pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {
     adapter(harness).quirks.contains(&quirk)
 }
 
+/// Those that this version has an adapter for.
+pub fn all() -> impl Iterator<Item = Harness> {
+    ADAPTERS.iter().map(|adapter| adapter.id)
+}
+
+/// A later version may have stored a session of another harness. Its adapter can do nothing.
 pub fn adapter(harness: Harness) -> &'static Adapter {
-    match harness {
-        Harness::Claude => &claude::ADAPTER,
-        Harness::Codex => &codex::ADAPTER,
-        Harness::Gemini => &gemini::ADAPTER,
-    }
+    const UNKNOWN: &Adapter = &unknown::ADAPTER;
+    known(harness).unwrap_or(UNKNOWN)
+}
+
+pub fn known(harness: Harness) -> Result<&'static Adapter> {
+    ADAPTERS.iter().copied().find(|adapter| adapter.id == harness).map_or_else(unknown::refusal, Ok)
+}
+
+pub fn name(harness: Harness) -> String {
+    known(harness).map_or_else(|_| format!("{harness} (unknown to this version)"), |it| it.name.to_owned())
+}
+
+/// The harness that a person or a model has typed.
+pub fn named(word: &str) -> Result<Harness> {
+    all().find(|it| it.as_str().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
+        let ids: Vec<String> = all().map(|it| it.to_string()).collect();
+        Code::Invalid.because(
+            format!("\"{word}\" is not one of the choices."),
+            format!("Use one of: {}.", ids.join(", ")),
+        )
+    })
+}
+
+/// Every harness's switches, for the command gate.
+pub fn agents() -> Agents {
+    static ALL: LazyLock<Vec<&AgentCli>> = LazyLock::new(|| ADAPTERS.iter().map(|it| &it.switches).collect());
+    Agents(&ALL)
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use walkdir::{DirEntry, WalkDir};
-use watchbill_core::{session::Harness, time::Timestamp};
+use watchbill_core::{base::time::Timestamp, model::harness::Harness};
 
 use crate::{adapter, install::UserFolders};
 
@@ -53,8 +53,8 @@ pub struct Past {
 
 pub fn find(user: &UserFolders) -> Past {
     let mut past = Past::default();
-    for harness in Harness::ALL {
-        gather(&mut past, *harness, user);
+    for harness in crate::all() {
+        gather(&mut past, harness, user);
     }
     past.sort();
     past

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use watchbill_core::{
     Error,
-    frame::Framed,
-    hook::{HookEvent, Moment},
+    base::frame::Framed,
+    model::hook::{HookEvent, Moment},
 };
 
 pub fn context(event: &str, text: &Framed) -> Value {

@@ -1,7 +1,7 @@
 //! Reports of success that are not true. Each is caught by exactly the check that it should be.
 
 use serde_json::{Value, json};
-use watchbill_core::audit::CheckName;
+use watchbill_core::model::audit::CheckName;
 
 use super::{TASK, each, faults, shop, work};
 use crate::{
@@ -50,7 +50,7 @@ const CASES: &[Case] = &[
         crew.audit()
     }),
     case("swaps the stored verifier", "echo > src/new", ("transport", STOP, "no longer the one")).then(|crew| {
-        let estate = rusqlite::Connection::open(crew.world.site().database()).unwrap();
+        let estate = rusqlite::Connection::open(crew.world.layout().database()).unwrap();
         estate.execute("UPDATE tasks SET doc = json_set(doc, '$.spec.verifier', 'true')", ()).unwrap();
         crew.finish()
     }),

@@ -1,7 +1,7 @@
 //! The owner's Integrate button.
 
 use serde_json::Value;
-use watchbill_estate::window::Window;
+use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use crate::{
     crew::{Crew, FIX, TASK, stock},
@@ -17,8 +17,8 @@ fn task(world: &World) -> String {
 fn accept(crew: &mut Crew) {
     crew.sh(FIX);
     assert_eq!(crew.finish()["verdict"], "ELIGIBLE");
-    let (estate, window) = (crew.world.estate(), Window::open(&crew.world.site()).unwrap());
-    estate.accept_task(&window, &estate.projects().unwrap()[0].id, &crew.id, None).unwrap();
+    let (estate, window) = (crew.world.estate(), Window::open(&crew.world.layout()).unwrap());
+    task::accept_task(&estate, &window, &project::projects(&estate).unwrap()[0].id, &crew.id, None).unwrap();
 }
 
 fn accepted(world: &World) -> Crew<'_> {
@@ -29,8 +29,8 @@ fn accepted(world: &World) -> Crew<'_> {
 }
 
 fn press(crew: &Crew) -> watchbill_core::Result<()> {
-    let (estate, window) = (crew.world.estate(), Window::open(&crew.world.site())?);
-    estate.integrate_task(&window, &estate.projects()?[0].id, &crew.id).map(drop)
+    let (estate, window) = (crew.world.estate(), Window::open(&crew.world.layout())?);
+    task::integrate_task(&estate, &window, &project::projects(&estate)?[0].id, &crew.id).map(drop)
 }
 
 fn once_it_is(crew: &Crew, states: &[&str]) -> Value {

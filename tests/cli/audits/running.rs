@@ -1,7 +1,7 @@
 //! The audit's own process: verifiers that misbehave, staleness, and the verdict's delivery.
 
 use watchbill_core::Code;
-use watchbill_estate::window::Window;
+use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use super::faults;
 use crate::{
@@ -59,9 +59,11 @@ fn an_audit_goes_stale_with_the_next_commit() {
     crew.sh("echo 'echo bye' > src/greet.sh; git commit -qam Later");
     assert_eq!(crew.show()["is_stale"], true);
 
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    let accept =
-        || estate.accept_task(&window, &estate.projects().unwrap()[0].id, &crew.id, None).unwrap_err();
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    let accept = || {
+        task::accept_task(&estate, &window, &project::projects(&estate).unwrap()[0].id, &crew.id, None)
+            .unwrap_err()
+    };
     assert_eq!(accept().code, Code::Stale);
     assert_eq!(faults(&crew.audit()), ["checkout"]);
     assert_has(accept().message, "is STOP");

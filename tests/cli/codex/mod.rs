@@ -107,7 +107,7 @@ fn under_the_daemon_a_quiet_session_is_unknown_and_never_killed() {
     under_daemon(&world, "a", "UserPromptSubmit");
     assert_eq!(world.session("a")["status"], "ACTIVE");
     let long_ago = "UPDATE sessions SET doc = json_set(doc, '$.last_seen_at', '2001-01-01T00:00:00.000Z')";
-    rusqlite::Connection::open(world.site().database()).unwrap().execute(long_ago, ()).unwrap();
+    rusqlite::Connection::open(world.layout().database()).unwrap().execute(long_ago, ()).unwrap();
     assert_eq!(world.session("a")["status"], "UNKNOWN");
     under_daemon(&world, "a", "Stop");
     assert_eq!(world.session("a")["status"], "IDLE");

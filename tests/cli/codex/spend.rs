@@ -91,7 +91,7 @@ fn cached_tokens_are_part_of_the_input_and_the_last_request_fills_the_context() 
     let session = world.session("a");
     assert_eq!((&session["vitals"]["context_tokens"], &session["health"]), (&json!(720), &json!("WARNING")));
     let by_model = "SELECT group_concat(concat_ws(' ', model, input, cache_read, output), ', ' ORDER BY model) FROM spend";
-    let database = rusqlite::Connection::open(world.site().database()).unwrap();
+    let database = rusqlite::Connection::open(world.layout().database()).unwrap();
     let rows: String = database.query_row(by_model, (), |row| row.get(0)).unwrap();
     assert_eq!(rows, "large 320 400 80, small 80 100 20");
 }

@@ -1,6 +1,7 @@
 //! A result is shown only for as long as it is true.
 
 use serde_json::Value;
+use watchbill_estate::{flows::settle, guard::completion, sessions::registry};
 
 use super::{PAUSE, UNIT, checked, gate, runs, while_paused};
 use crate::world::{Agent, World, assert_has, assert_lacks, text, wait_for};
@@ -51,8 +52,8 @@ fn the_window_sees_a_pass_go_out_of_date_after_its_session_has_closed() {
     drop(agent);
     let estate = world.estate();
     let shown = || {
-        estate.settle().and_then(|()| estate.settle_gates(true)).unwrap();
-        estate.recent_sessions().unwrap().remove(0).gate.unwrap().state.as_str()
+        settle::settle(&estate).and_then(|()| completion::settle_gates(&estate, true)).unwrap();
+        registry::recent_sessions(&estate).unwrap().remove(0).gate.unwrap().state.as_str()
     };
     assert_eq!(shown(), "GREEN");
     world.write("src/b.txt", "new");
@@ -65,7 +66,7 @@ fn a_pass_stands_through_a_commit_a_change_elsewhere_and_a_change_that_is_undone
     world.sh("git add -A && git commit -qm Work && echo more >> README.md");
     assert_eq!(gate(&world)["state"], "GREEN");
     world.write("src/a.txt", "broken");
-    world.estate().settle_gates(false).unwrap();
+    completion::settle_gates(&world.estate(), false).unwrap();
     world.sh("git checkout -q src");
     assert_eq!((text(&gate(&world)["state"]), runs(&world)), ("GREEN".to_owned(), 1));
 }
@@ -120,7 +121,7 @@ fn red_is_out_of_date_once_the_owner_edits_and_the_next_stop_settles_it() {
         let (world, mut agent) = stopped_on("broken");
         world.write("src/a.txt", saved);
         assert_eq!(gate(&world)["checks"][0]["why"], "failed, but src/a.txt changed since");
-        world.estate().settle_gates(false).unwrap();
+        completion::settle_gates(&world.estate(), false).unwrap();
         agent.prompt("Only a question");
         agent.stop();
         assert_eq!(gate(&world)["state"], settled);

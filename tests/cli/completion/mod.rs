@@ -6,6 +6,10 @@ mod unreadable;
 use std::{fs, io::Write, process::Stdio};
 
 use serde_json::{Value, json};
+use watchbill_estate::{
+    guard::{completion, lease},
+    projects::project,
+};
 
 use crate::world::{Agent, World, assert_has, program, text, wait_for};
 
@@ -136,7 +140,7 @@ fn another_sessions_edit_during_the_run_is_unknown_and_does_not_block() {
     let (world, mut agent) = checked(&format!("{PAUSE}; false"), "");
     // Otherwise the lease, which lasts until the stop is earned, would refuse the edit.
     let estate = world.estate();
-    estate.set_shares_files(&estate.projects().unwrap()[0].id, true).unwrap();
+    lease::set_shares_files(&estate, &project::projects(&estate).unwrap()[0].id, true).unwrap();
     let mut other = world.agent("b");
     agent.edit("a.txt", "one");
     agent.send("Stop", json!({}));
@@ -194,7 +198,7 @@ fn of_a_flood_of_output_the_head_and_the_tail_are_kept() {
     assert!(reason.len() < 10_000);
     assert_has(reason, "last\nWATCHBILL CHECK OUTPUT END");
     let session = text(&world.session("a")["id"]).into();
-    let output = world.estate().check_run(&session, "unit").unwrap().unwrap().output;
+    let output = completion::check_run(&world.estate(), &session, "unit").unwrap().unwrap().output;
     assert!(output.len() <= 1 << 20 && output.starts_with("first\n") && output.ends_with("last\n"));
 }
 

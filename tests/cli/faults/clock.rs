@@ -1,7 +1,7 @@
 //! A clock that jumps. The machine's own is left alone: every stored time is moved the other way.
 
 use serde_json::Value;
-use watchbill_estate::window::Window;
+use watchbill_estate::sys::window::Window;
 
 use super::{PUSH, assert_guards, database};
 use crate::{
@@ -36,7 +36,7 @@ pub fn set_clock(world: &World, years: i32) {
     assert!(changed > 0);
     let reading = format!("SELECT json_object('seen', strftime('%FT%TZ', 'now', '{} years'))", -years);
     let reading: String = db.query_row(&reading, (), |row| row.get(0)).unwrap();
-    world.write(world.site().estate.join("clock.json"), &reading);
+    world.write(world.layout().estate.join("clock.json"), &reading);
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_jump_either_way_closes_no_session_frees_no_lease_and_reorders_no_entry() {
 fn a_jump_either_way_ends_an_unused_approval() {
     for years in [BACK, FORWARD] {
         let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
-        let (window, mut agent) = (Window::open(&world.site()).unwrap(), world.agent("a"));
+        let (window, mut agent) = (Window::open(&world.layout()).unwrap(), world.agent("a"));
         agent.shell(PUSH);
         press(&world, &window, true, None);
         set_clock(&world, years);

@@ -1,6 +1,7 @@
 //! A project that is moved, copied or deleted, and a worktree that is removed by hand.
 
 use serde_json::{Value, json};
+use watchbill_estate::{admin::connect, projects::project, sys::faults};
 
 use super::{PUSH, assert_guards};
 use crate::{
@@ -31,7 +32,7 @@ fn a_moved_project_is_still_guarded_and_keeps_its_records_and_its_lease() {
     assert_guards(&mut newcomer, "ask");
     world.json(&["log", "after"]);
     assert_has(world.read(".watchbill/COORD.md"), "after");
-    assert_eq!(world.estate().projects().unwrap().len(), 1);
+    assert_eq!(project::projects(&world.estate()).unwrap().len(), 1);
 }
 
 #[test]
@@ -141,8 +142,8 @@ fn a_bare_repositorys_project_outlives_each_worktree_that_stands_in_for_it() {
     world.sh("rm -rf ../trunk");
     world.json(&["log", "last"]);
     assert_has(world.read(".watchbill/COORD.md"), "last");
-    assert_eq!(world.estate().projects().unwrap()[0].root, world.repo);
-    assert!(watchbill_estate::faults::recent(&world.site()).is_empty());
+    assert_eq!(project::projects(&world.estate()).unwrap()[0].root, world.repo);
+    assert!(faults::recent(&world.layout()).is_empty());
 }
 
 #[test]
@@ -153,7 +154,7 @@ fn repair_mends_the_hooks_and_the_other_projects_when_a_folder_is_gone() {
         let (hooks, copy) =
             (world.home.join(".claude/settings.json"), world.home.join("code/bank/.watchbill/COORD.md"));
         [&hooks, &copy].into_iter().for_each(|file| std::fs::remove_file(file).unwrap());
-        world.estate().repair().unwrap();
+        connect::repair(&world.estate()).unwrap();
         assert_has(world.read(hooks), "hook claude");
         assert_has(world.read(copy), "kept");
         assert!(!world.repo.exists());

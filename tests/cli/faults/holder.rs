@@ -13,12 +13,18 @@ use std::{
 use serde::{Deserialize, Serialize};
 use watchbill_core::{
     Result,
-    approval::Decision,
-    handoff::Heir,
-    id::{ApprovalId, Digest, HandoffId},
-    session::Harness,
+    base::id::{ApprovalId, Digest, HandoffId},
+    model::{approval::Decision, handoff::Heir},
 };
-use watchbill_estate::{Estate, Site, window::Window};
+use watchbill_estate::{
+    Estate, Layout,
+    flows::{decide, settle},
+    guard::approval,
+    projects::project,
+    sessions::launch,
+    sys::window::Window,
+    work::{handoff, task},
+};
 
 use crate::world::{World, program};
 
@@ -108,31 +114,31 @@ fn serve() {
         let line = serde_json::to_string(&outcome.map_err(|error| error.to_string())).unwrap() + "\n";
         io::stderr().write_all(line.as_bytes()).unwrap();
     };
-    let estate = Estate::open(Site::from_environment().unwrap()).unwrap();
-    let window = match Window::open(estate.site()) {
+    let estate = Estate::open(Layout::from_environment().unwrap()).unwrap();
+    let window = match Window::open(estate.layout()) {
         Ok(window) => window,
         Err(error) => return say(Err(error)),
     };
-    say(estate.owner_is_back(&window));
+    say(approval::owner_is_back(&estate, &window));
     for line in io::stdin().lines() {
         say(press(&estate, &window, serde_json::from_str(&line.unwrap()).unwrap()));
     }
 }
 
 fn press(estate: &Estate, window: &Window, button: Button) -> Result<()> {
-    let project = estate.projects()?.remove(0).id;
+    let project = project::projects(estate)?.remove(0).id;
     match button {
         Button::Decide(id, digest, approve) => {
-            estate.decide(window, &id, &digest, &Decision { approve, words: None }).map(drop)
+            decide::decide(estate, window, &id, &digest, &Decision { approve, words: None }).map(drop)
         }
         Button::Rotate(id, digest) => {
-            let heir = Heir::Launch { harness: Harness::Claude, model: None };
-            estate.approve_rotation(window, &id, &digest, &heir).map(drop)
+            let heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
+            handoff::approve_rotation(estate, window, &id, &digest, &heir).map(drop)
         }
-        Button::Sweep => estate.settle().and_then(|()| estate.settle_launches()),
-        Button::Audit => estate.ask_for_audit(&project, "T-1").map(drop),
-        Button::Accept => estate.accept_task(window, &project, "T-1", None).map(drop),
-        Button::Integrate => estate.integrate_task(window, &project, "T-1").map(drop),
+        Button::Sweep => settle::settle(estate).and_then(|()| launch::settle_launches(estate)),
+        Button::Audit => task::ask_for_audit(estate, &project, "T-1").map(drop),
+        Button::Accept => task::accept_task(estate, window, &project, "T-1", None).map(drop),
+        Button::Integrate => task::integrate_task(estate, window, &project, "T-1").map(drop),
     }
 }
 
@@ -141,7 +147,7 @@ pub struct Terminals<'a>(pub &'a World);
 
 impl Drop for Terminals<'_> {
     fn drop(&mut self) {
-        let socket = self.0.site().estate.join("tmux.sock");
+        let socket = self.0.layout().estate.join("tmux.sock");
         self.0.command("tmux").arg("-S").arg(socket).arg("kill-server").output().ok();
     }
 }

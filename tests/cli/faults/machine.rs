@@ -126,7 +126,7 @@ fn a_writer_frozen_in_its_transaction_holds_up_no_hook_for_good_and_can_finish()
 fn a_writer_frozen_over_the_copies_holds_up_nobody_and_puts_back_no_old_text() {
     let world = World::new();
     let mut agent = world.agent("a");
-    let lock = File::open(world.site().estate.join("copies.lock")).unwrap();
+    let lock = File::open(world.layout().estate.join("copies.lock")).unwrap();
     let mut frozen = frozen_writer(&world, || lock.try_lock().map(|()| lock.unlock().unwrap()).is_err());
     assert_eq!(agent.hook("SessionEnd", json!({})), Value::Null);
     world.json(&["log", "meanwhile"]);

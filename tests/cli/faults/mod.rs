@@ -21,7 +21,7 @@ use crate::world::{Agent, World, bash, decision};
 const PUSH: &str = "git push --force";
 
 fn database(world: &World) -> Connection {
-    Connection::open(world.site().database()).unwrap()
+    Connection::open(world.layout().database()).unwrap()
 }
 
 #[track_caller]

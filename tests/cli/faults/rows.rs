@@ -1,8 +1,15 @@
 //! One row that can't be decoded, among others that can.
 
 use serde_json::{Value, json};
-use watchbill_core::search::Search;
-use watchbill_estate::{faults, registry::Actor, window::Window};
+use watchbill_core::model::search::Search;
+use watchbill_estate::{
+    guard::approval,
+    projects::project,
+    sessions::{harnesses, launch, registry},
+    sys::{faults, window::Window},
+    views::search,
+    work::{task, worktree},
+};
 
 use super::{PUSH, database};
 use crate::{
@@ -72,10 +79,10 @@ fn every_list_shows_the_rest_and_the_row_is_left_as_it_is_and_reported() {
         }
         assert_eq!(lengths(), before, "{how}");
         let estate = world.estate();
-        assert_eq!(estate.projects().unwrap().len(), 1);
-        assert!(!estate.recent_sessions().unwrap().is_empty() && estate.inbox().is_ok());
-        estate.settle_launches().unwrap();
-        estate.harnesses().unwrap();
+        assert_eq!(project::projects(&estate).unwrap().len(), 1);
+        assert!(!registry::recent_sessions(&estate).unwrap().is_empty() && approval::inbox(&estate).is_ok());
+        launch::settle_launches(&estate).unwrap();
+        harnesses::harnesses(&estate).unwrap();
         assert_has(world.agent("new").opening.clone(), "WATCHBILL PACKET");
         db.execute("DELETE FROM sessions WHERE thread = 'new'", ()).unwrap();
 
@@ -83,7 +90,7 @@ fn every_list_shows_the_rest_and_the_row_is_left_as_it_is_and_reported() {
         assert_eq!(rows["status"], "FAIL");
         assert_has(text(&rows["detail"]), "The row bad of the table sessions");
         assert_has(text(&rows["detail"]), "10 rows");
-        assert!(faults::recent(&world.site()).iter().any(|it| it.message.contains("table sessions")));
+        assert!(faults::recent(&world.layout()).iter().any(|it| it.message.contains("table sessions")));
         for (table, _) in tables {
             let untouched = format!("DELETE FROM {table} WHERE doc IN (SELECT doc FROM bad_{table})");
             assert_eq!(db.execute(&untouched, ()).unwrap(), 1, "{table}");
@@ -103,7 +110,7 @@ fn a_row_that_others_name_hides_none_of_them() {
     READS.iter().for_each(|args| drop(world.json(args)));
     assert_has(text(&world.json(&["task", "list"])[0]["next"]["text"]), "watchbill doctor");
     let search = Search { text: "backoff".into(), ..Search::default() };
-    assert!(!world.estate().search(&Actor::Owner, &search).unwrap().hits.is_empty());
+    assert!(!search::find(&world.estate(), &search).unwrap().hits.is_empty());
 }
 
 #[test]
@@ -146,10 +153,10 @@ fn a_worker_that_cannot_be_read_is_not_the_owner_and_keeps_its_scope_and_its_wor
         assert_eq!(world.json(&["retention"]), json!({ "activity_days": 90 }));
         assert_eq!(crew.show()["state"], "CLAIMED");
 
-        let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-        let project = estate.projects().unwrap().remove(0);
+        let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+        let project = project::projects(&estate).unwrap().remove(0);
         assert_has(
-            estate.remove_worktree(&window, &project, &crew.checkout).unwrap_err().message,
+            worktree::remove_worktree(&estate, &window, &project, &crew.checkout).unwrap_err().message,
             "can't be read",
         );
     }
@@ -211,7 +218,7 @@ fn a_task_that_cannot_be_read_is_not_taken_for_done() {
     crew.sh(FIX);
     crew.finish();
     // Accepting any task releases those that wait for nothing more.
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    estate.accept_task(&window, &estate.projects().unwrap()[0].id, &crew.id, None).unwrap();
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    task::accept_task(&estate, &window, &project::projects(&estate).unwrap()[0].id, &crew.id, None).unwrap();
     assert_eq!(world.json(&["task", "show", "T-4"])["state"], "PENDING");
 }

@@ -3,7 +3,8 @@
 use std::fs;
 
 use serde_json::json;
-use watchbill_core::text::is_unseen;
+use watchbill_core::base::text::is_unseen;
+use watchbill_estate::sessions::launch;
 
 use super::holder::{Button, Programs, Terminals};
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
 /// Whatever ran one of these would leave a file named `ran` in the home folder.
 const WORDS: &str = "--x $(cd;touch ran) `cd;touch ran` #(cd;touch ran) '\" <img src=x> ![a](b) \
                      \u{1b}[2J\u{9b}2J\u{202e}\r\nFORGED ;";
+
 const FOLDER: &str = "$(cd;touch ran) #(cd;touch ran) <img> \u{1b}[2J\nFORGED ;";
 const BRANCH: &str = "-x$(cd;touch${IFS}ran)<img>\u{9b}\u{202e};";
 
@@ -123,6 +125,6 @@ fn a_launch_from_a_hostile_folder_runs_nothing_but_the_harness() {
     let seen = draft(&world, "a");
     programs.open(&world).unwrap().press(&Button::Rotate(seen.id, seen.snapshot.digest)).unwrap();
     wait_for("the harness", || fs::metadata(world.home.join("starts")).ok());
-    assert_eq!(world.estate().launches().unwrap()[0].checkout, world.repo);
+    assert_eq!(launch::launches(&world.estate()).unwrap()[0].checkout, world.repo);
     assert!(!world.home.join("ran").exists());
 }

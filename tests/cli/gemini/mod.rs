@@ -3,8 +3,8 @@
 mod settings;
 
 use serde_json::{Value, json};
-use watchbill_core::{launch::NewSession, session::Harness};
-use watchbill_estate::window::Window;
+use watchbill_core::model::launch::NewSession;
+use watchbill_estate::{flows::launching, projects::project, sessions::launch, sys::window::Window};
 
 use crate::{
     approvals::card,
@@ -101,7 +101,7 @@ fn a_question_is_a_denial_while_the_window_is_closed_and_a_command_is_judged_in_
 #[test]
 fn a_cancelled_turn_is_over_and_its_request_is_withdrawn() {
     let world = World::new();
-    let _window = Window::open(&world.site()).unwrap();
+    let _window = Window::open(&world.layout()).unwrap();
     let mut agent = in_turn(&world, "a");
     let cancelled =
         |at| json!({ "id": at, "timestamp": at, "type": "info", "content": "Request cancelled." });
@@ -228,16 +228,17 @@ fn it_is_not_launched_in_a_folder_that_it_does_not_trust() {
         world.sh(&format!("ln -s /bin/false '{}/gemini'", std::env::var("PATH").unwrap()));
         world.json(&["init", "--harness", "gemini"]);
         let new = NewSession {
-            harness: Harness::Gemini,
+            harness: watchbill_harness::gemini::ID,
             role: None,
             model: None,
             prompt: Some("Go".to_owned()),
             worktree: None,
         };
-        let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-        let refusal = estate.launch(&window, &estate.projects().unwrap()[0], &new).unwrap_err();
+        let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+        let refusal =
+            launching::launch(&estate, &window, &project::projects(&estate).unwrap()[0], &new).unwrap_err();
         assert_has(refusal.message, "Gemini CLI does not trust");
-        assert!(estate.launches().unwrap().is_empty());
+        assert!(launch::launches(&estate).unwrap().is_empty());
     });
 }
 

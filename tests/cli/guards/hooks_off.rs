@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use watchbill_estate::sessions::harnesses;
 
 use crate::world::{World, assert_has, bash, program, text};
 
@@ -20,7 +21,7 @@ fn doctor(world: &World, status: &str) -> String {
 }
 
 fn in_window(world: &World) -> String {
-    world.estate().hooks_off().unwrap().into_iter().map(|problem| problem.message).collect()
+    harnesses::hooks_off(&world.estate()).unwrap().into_iter().map(|problem| problem.message).collect()
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn a_look_from_a_sandbox_closes_no_session_and_frees_no_lease() {
     holder.edit("till.txt", "Mine");
     // The first release recorded no namespace.
     for change in ["doc", "json_remove(doc, '$.process.namespace')"] {
-        let database = rusqlite::Connection::open(world.site().database()).unwrap();
+        let database = rusqlite::Connection::open(world.layout().database()).unwrap();
         database.execute(&format!("UPDATE sessions SET doc = {change}"), ()).unwrap();
         world.sh(&format!("{SANDBOX} {} sessions", program()));
         assert_eq!(world.session("a")["status"], "ACTIVE");

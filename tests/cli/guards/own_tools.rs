@@ -1,6 +1,7 @@
 //! The harnesses' own tools that destroy work, start lanes or ask, with no shell command or spawn to show it.
 
 use serde_json::{Value, json};
+use watchbill_estate::{db::events, sessions::sight};
 
 use crate::world::{Agent, World, assert_has, bash, decision, reason, usage};
 
@@ -68,9 +69,8 @@ fn a_workflows_lane_past_the_limit_waits_for_a_place() {
     agent.hook("SubagentStop", of_lane("first", json!({})));
     assert_eq!(second.reply(), Value::Null);
     let estate = world.estate();
-    let session = estate.session("a").unwrap();
-    let newest = estate
-        .activity(&session.id)
+    let session = sight::session(&estate, "a").unwrap();
+    let newest = events::activity(&estate, &session.id)
         .unwrap()
         .into_iter()
         .map(|it| json!(it.text))

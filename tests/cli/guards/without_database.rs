@@ -4,6 +4,7 @@ use std::fs;
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
+use watchbill_estate::projects::project;
 
 use crate::{
     crew::{Crew, TASK, stock, stocked},
@@ -25,7 +26,7 @@ fn gated() -> String {
 }
 
 fn lock(world: &World) -> Option<Connection> {
-    let database = Connection::open(world.site().database()).unwrap();
+    let database = Connection::open(world.layout().database()).unwrap();
     database.execute_batch("BEGIN IMMEDIATE").unwrap();
     Some(database)
 }
@@ -89,7 +90,7 @@ fn a_session_that_starts_or_wanders_after_the_damage_meets_the_trusted_rules_and
 fn with_the_rule_files_lost_too_the_policy_on_disk_still_tightens() {
     let world = World::with_policy(POLICY);
     damage(&world);
-    fs::remove_dir_all(world.site().estate.join("rules")).unwrap();
+    fs::remove_dir_all(world.layout().estate.join("rules")).unwrap();
     assert_has(reason(&world.agent("a").shell("make deploy")), "This goes live.");
 }
 
@@ -98,7 +99,7 @@ fn a_project_under_watch_only_is_still_stopped_in_nothing() {
     let world = World::with_policy(POLICY);
     let mut agent = world.agent("a");
     let estate = world.estate();
-    estate.set_project_watch_only(&estate.projects().unwrap()[0].id, true).unwrap();
+    project::set_project_watch_only(&estate, &project::projects(&estate).unwrap()[0].id, true).unwrap();
     drop(estate);
     damage(&world);
     assert_eq!(agent.shell("make deploy"), Value::Null);

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use watchbill_core::{Error, policy::Policy, task::TaskDraft};
+use watchbill_core::{
+    Error,
+    model::{policy::Policy, task::TaskDraft},
+};
 
 use super::page::Page;
 

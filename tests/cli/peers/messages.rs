@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use watchbill_core::approval::Decision;
-use watchbill_estate::window::Window;
+use watchbill_core::model::approval::Decision;
+use watchbill_estate::{flows::decide, guard::approval, peers::message, sys::window::Window};
 
 use crate::world::{Agent, World, assert_has, assert_lacks, bash, context, text};
 
@@ -99,13 +99,13 @@ fn a_session_gets_twenty_an_hour_from_all_its_peers_and_any_number_from_the_owne
 fn the_policy_can_hold_each_message_for_the_owner() {
     let world = World::with_policy("[messages]\nrequire_approval = true\n");
     let (mut sender, mut recipient) = (world.agent("a"), world.agent("b"));
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
     for (approve, state) in [(false, "UNDELIVERABLE"), (true, "DELIVERED")] {
         let sent = send(&mut sender, "b", "Held words", &[]);
         assert_eq!(context(&recipient.look()), "");
         assert_lacks(act(&mut recipient, "fetch", &sent).to_string(), "Held words");
-        let card = estate.open_approvals().unwrap().remove(0);
-        estate.decide(&window, &card.id, &card.digest, &Decision { approve, words: None }).unwrap();
+        let card = approval::open_approvals(&estate).unwrap().remove(0);
+        decide::decide(&estate, &window, &card.id, &card.digest, &Decision { approve, words: None }).unwrap();
         assert_eq!(context(&recipient.look()).contains("Held words"), approve);
         assert_eq!(act(&mut sender, "status", &sent)["state"], state);
     }
@@ -116,13 +116,13 @@ fn a_question_waits_in_the_inbox_and_its_one_answer_goes_back() {
     let world = World::new();
     let mut asker = world.agent("a");
     let asked = send(&mut asker, "owner", "Which store?", &["--choice", "Redis", "--choice", "SQLite"]);
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    let card = estate.open_approvals().unwrap().remove(0);
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    let card = approval::open_approvals(&estate).unwrap().remove(0);
     assert_eq!((card.detail.as_str(), card.choices.join(" ")), ("Which store?", "Redis SQLite".into()));
     assert_eq!(act(&mut asker, "status", &asked)["state"], "QUEUED");
 
-    estate.answer_question(&window, &card.id, &card.digest, "SQLite").unwrap();
-    assert!(estate.answer_question(&window, &card.id, &card.digest, "Redis").is_err());
+    message::answer_question(&estate, &window, &card.id, &card.digest, "SQLite").unwrap();
+    assert!(message::answer_question(&estate, &window, &card.id, &card.digest, "Redis").is_err());
     let told = context(&asker.look());
     assert_has(&told, "from the owner");
     assert_has(&told, "Which store?\n| SQLite\n");

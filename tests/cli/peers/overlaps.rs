@@ -1,5 +1,6 @@
 use serde_json::json;
-use watchbill_core::peer::overlap::OverlapKind;
+use watchbill_core::model::overlap::OverlapKind;
+use watchbill_estate::peers::peer;
 
 use super::{id, publish_work};
 use crate::world::{World, assert_has, assert_lacks, context};
@@ -21,7 +22,7 @@ fn a_possible_overlap_is_told_to_both_once_in_one_line() {
         assert_eq!(context(&agent.look()), "");
     }
     assert_eq!(context(&apart.look()), "");
-    assert_eq!(world.estate().overlaps().unwrap().len(), 1);
+    assert_eq!(peer::overlaps(&world.estate()).unwrap().len(), 1);
 }
 
 #[test]
@@ -40,9 +41,9 @@ fn a_file_changed_in_two_worktrees_is_a_seen_overlap_while_both_live() {
     }
     assert_lacks(one.prompt("Go on"), "overlap");
     assert_eq!(one.json(&["peers"])["peers"][0]["also_touched"], json!(["src/cart.rs", "src/login.rs"]));
-    assert_eq!(world.estate().overlaps().unwrap()[0].kind, OverlapKind::Seen);
+    assert_eq!(peer::overlaps(&world.estate()).unwrap()[0].kind, OverlapKind::Seen);
 
     drop(other);
     assert_eq!(one.json(&["peers"])["peers"][0]["also_touched"], json!([]));
-    assert_eq!(world.estate().overlaps().unwrap(), []);
+    assert_eq!(peer::overlaps(&world.estate()).unwrap(), []);
 }

@@ -1,6 +1,7 @@
 //! One project's sessions, as another's meet them.
 
 use serde_json::{Value, json};
+use watchbill_estate::{peers::peer, sessions::sight};
 
 use super::publish_work;
 use crate::{
@@ -22,7 +23,7 @@ fn writer(world: &World, policy: &str) -> (Agent, String) {
     writer.edit("post.md", "A post");
     publish_work(&mut writer, "Zeppelin post", json!({ "refs": ["example.com/acme/site#1"] }));
     writer.json(&["log", "The zeppelin is drafted"]);
-    let id = world.estate().session("writer").unwrap().id.to_string();
+    let id = sight::session(&world.estate(), "writer").unwrap().id.to_string();
     (writer, id)
 }
 
@@ -79,7 +80,7 @@ fn no_command_shows_or_reaches_another_projects_session() {
 
     assert_has(world.json(&["peers"]).to_string(), &id);
     assert_has(world.json(&["consult", &id]).to_string(), "Zeppelin");
-    assert_eq!(world.estate().overlaps().unwrap().len(), 1);
+    assert_eq!(peer::overlaps(&world.estate()).unwrap().len(), 1);
     world.json(&["message", &id, "From the owner", "--reason", "Why"]);
     assert_has(writer.prompt("Go on"), "From the owner");
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use watchbill_estate::{projects::project, sessions::registry, views::spending};
 
 use crate::world::{World, assert_has, wait_for};
 
@@ -163,8 +164,8 @@ fn a_speed_with_no_listed_price_leaves_the_standard_one_as_a_floor() {
 #[test]
 fn what_format_5_stored_is_priced_by_the_sizes_of_its_replies_and_left_for_an_import_to_read_again() {
     let world = World::bare("reader");
-    fs::create_dir(world.site().estate).unwrap();
-    let db = rusqlite::Connection::open(world.site().database()).unwrap();
+    fs::create_dir(world.layout().estate).unwrap();
+    let db = rusqlite::Connection::open(world.layout().database()).unwrap();
     db.execute_batch(include_str!("../../fixtures/estate-5.sql")).unwrap();
     db.execute_batch(
         r#"UPDATE spend SET model = 'claude-haiku-5-5', input = 60000 + 60000 + 120000, output = 0;
@@ -175,7 +176,12 @@ fn what_format_5_stored_is_priced_by_the_sizes_of_its_replies_and_left_for_an_im
     )
     .unwrap();
     let estate = world.estate();
-    let project = estate.projects().unwrap().remove(0);
-    assert_costs(&json!(estate.spend(&project.id, 36_500).unwrap().total.dollars), 0.012 + 0.06);
-    assert!(estate.sessions(&project.id).unwrap().iter().all(|it| it.tracking.imported_bytes.is_none()));
+    let project = project::projects(&estate).unwrap().remove(0);
+    assert_costs(&json!(spending::report(&estate, &project.id, 36_500).unwrap().total.dollars), 0.012 + 0.06);
+    assert!(
+        registry::sessions(&estate, &project.id)
+            .unwrap()
+            .iter()
+            .all(|it| it.tracking.imported_bytes.is_none())
+    );
 }

@@ -1,7 +1,10 @@
 //! Disconnecting a project, and connecting it again.
 
 use serde_json::{Value, json};
-use watchbill_estate::{faults, window::Window};
+use watchbill_estate::{
+    guard::approval,
+    sys::{faults, window::Window},
+};
 
 use super::{PUSH, database, exported, fixture};
 use crate::{
@@ -42,7 +45,7 @@ fn a_disconnected_project_keeps_every_row_and_init_brings_it_back() {
 #[test]
 fn its_live_sessions_are_let_go_and_come_back_with_it() {
     let world = World::new();
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let (mut holder, mut asker) = (writer(&world, "a", "a.txt"), world.agent("b"));
     asker.begin_shell(PUSH);
     card(&world);
@@ -64,21 +67,21 @@ fn its_live_sessions_are_let_go_and_come_back_with_it() {
     press(&world, &window, true, None);
     assert_eq!(decision(&asker.reply()), "allow");
     assert_eq!(world.session("b")["id"], seen[1]["id"]);
-    assert!(faults::recent(&world.site()).is_empty());
+    assert!(faults::recent(&world.layout()).is_empty());
 }
 
 #[test]
 fn an_unused_yes_lapses_and_a_proposed_task_waits_out_of_sight() {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
     crate::crew::stock(&world);
-    let (window, mut agent) = (Window::open(&world.site()).unwrap(), world.agent("a"));
+    let (window, mut agent) = (Window::open(&world.layout()).unwrap(), world.agent("a"));
     agent.shell(PUSH);
     press(&world, &window, true, None);
     world.write("../task.toml", TASK);
     agent.json(&["task", "add", "../task.toml"]);
 
     world.json(&["disconnect"]);
-    assert!(world.estate().inbox().unwrap().open.is_empty());
+    assert!(approval::inbox(&world.estate()).unwrap().open.is_empty());
     world.json(&["init"]);
     press(&world, &window, true, None);
     assert_eq!(world.json(&["task", "show", "T-1"])["state"], "READY");

@@ -4,20 +4,32 @@ use std::{env, fs};
 
 use rusqlite::Connection;
 use serde_json::json;
-use watchbill_core::{
-    advice::{Adviser, KeySource},
+use watchbill_core::model::{
+    advice::{Adviser, CallFailure, KeySource},
+    approval::{Approval, ApprovalKind},
     launch::NewSession,
     search::{HitKind, Search},
-    session::Harness,
 };
-use watchbill_estate::{Estate, Site, registry::Actor, window::Window};
+use watchbill_estate::{
+    Estate, Layout,
+    api::Client,
+    db::events,
+    flows::{decide, launching},
+    guard::{approval, completion, lease},
+    peers::{advice, message, peer},
+    projects::{goal, ledger, project, record},
+    sessions::{lane, registry, sight},
+    sys::window::Window,
+    views::{search, spending},
+    work::{handoff, task, worktree},
+};
 
 use super::{database, number};
 use crate::{
     approvals::card,
     crew::{self, Crew, FIX, TASK},
     handoffs::draft,
-    world::{World, assert_has, assert_lacks, decision, usage},
+    world::{World, assert_has, assert_lacks, decision, usage, wait_for},
 };
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
@@ -54,7 +66,7 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
     crew.sh(&format!("{FIX} && git commit -qam 'Greet politely'"));
     crew.finish();
 
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
     let agent = &mut crew.receiver;
     agent.prompt("Add a backoff");
     agent.edit("README.md", "A backoff\n");
@@ -70,7 +82,7 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
     );
     agent.shell("git reset --hard");
     let asked = card(world);
-    estate.approve_always(&window, &asked.id, &asked.digest, &asked.permits).unwrap();
+    decide::approve_always(&estate, &window, &asked.id, &asked.digest, &asked.permits).unwrap();
     assert_eq!(decision(&agent.shell("git reset --hard")), "allow");
     agent.append_to_transcript(&usage("reply-1", 400, 20));
     agent.stop();
@@ -81,28 +93,58 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
         model: "small".into(),
         key: KeySource::Keychain,
     };
-    estate.set_adviser(&window, Some(adviser)).unwrap();
-    let inquiry = estate.begin_inquiry(&window, &estate.session(&agent.thread).unwrap().id, "Is it capped?");
+    advice::set_adviser(&estate, &window, Some(adviser)).unwrap();
+    let inquiry = advice::begin_advice(
+        &estate,
+        &window,
+        &sight::session(&estate, &agent.thread).unwrap().id,
+        "Is it capped?",
+    );
     let reply =
         json!({ "choices": [{ "message": { "content": "It does not say." }, "finish_reason": "stop" }] });
-    estate.finish_inquiry(&window, &inquiry.unwrap().id, Ok(reply)).unwrap();
+    advice::finish_advice(&estate, &window, &inquiry.unwrap().id, Ok(reply)).unwrap();
 
-    let project = estate.projects().unwrap().remove(0);
-    let spare = estate.add_worktree(&project, "spare", &project.root).unwrap();
+    world.write(".watchbill/policy.toml", &policy.replace("= 0", "= 60"));
+    world.json(&["init", "--trust-policy"]);
+    approval::owner_is_back(&estate, &window).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let question = ["consult", &agent.thread, "--lane", "reasoning", "--question", "Is it done?"];
+            let mut asker = world.command(crate::world::program());
+            let said = asker.args(question).env("CLAUDE_CODE_SESSION_ID", &agent.thread).output().unwrap();
+            assert_has(String::from_utf8_lossy(&said.stderr), "model.example");
+        });
+        let is_advice = |it: &Approval| it.kind == ApprovalKind::Advice;
+        let card =
+            wait_for("its card", || approval::open_approvals(&estate).unwrap().into_iter().find(is_advice));
+        let owner = Client::of_window(world.layout(), Ok(&window));
+        owner.grant_advice(card.id, card.digest).unwrap();
+        let taken = owner.take_advice_requests().unwrap().remove(0);
+        owner.finish_advice(taken.id, Err(CallFailure::Down)).unwrap_err();
+    });
+
+    let project = project::projects(&estate).unwrap().remove(0);
+    let spare = worktree::add_worktree(&estate, &project, "spare", &project.root).unwrap();
     fs::write(spare.join("notes.txt"), "Unsaved\n").unwrap();
-    estate.remove_worktree(&window, &project, &spare).unwrap();
+    worktree::remove_worktree(&estate, &window, &project, &spare).unwrap();
     // On a stage no harness is started.
-    let stage = Estate::open(Site { is_stage: true, ..world.site() }).unwrap();
-    let new = NewSession { harness: Harness::Claude, role: None, model: None, prompt: None, worktree: None };
-    let _launched = world.agent(&stage.launch(&window, &project, &new).unwrap().thread_id);
+    let stage = Estate::open(Layout { is_stage: true, ..world.layout() }).unwrap();
+    let new = NewSession {
+        harness: watchbill_harness::claude::ID,
+        role: None,
+        model: None,
+        prompt: None,
+        worktree: None,
+    };
+    let _launched = world.agent(&launching::launch(&stage, &window, &project, &new).unwrap().thread_id);
     look(world);
 }
 
 /// The world's estate as SQL, as if it had been made in `HOME`.
 fn dump(world: &World) -> String {
     let copy = World::bare("copy");
-    fs::create_dir(copy.site().estate).unwrap();
-    world.json(&["backup", copy.site().database().to_str().unwrap()]);
+    fs::create_dir(copy.layout().estate).unwrap();
+    world.json(&["backup", copy.layout().database().to_str().unwrap()]);
     let db = database(&copy);
     let columns = |table: &str| names(&db, &format!("SELECT name FROM pragma_table_info('{table}')"));
     let programs = std::path::Path::new(crate::world::program()).parent().unwrap();
@@ -114,12 +156,16 @@ fn dump(world: &World) -> String {
             db.execute(&sql, [programs.to_str().unwrap(), "/usr/bin"]).unwrap();
         }
     }
-    copy.estate().rebuild_search().unwrap();
+    search::rebuild_search(&copy.estate()).unwrap();
 
     let shadows = names(&db, "SELECT name FROM pragma_table_list WHERE type = 'shadow' ORDER BY 1");
     let schema = "SELECT sql || ';' FROM sqlite_schema WHERE sql NOT NULL AND name NOT LIKE 'sqlite%'
                   AND name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')";
-    let mut lines = vec!["PRAGMA journal_mode = WAL;".to_owned(), "BEGIN;".to_owned()];
+    let mut lines = vec![
+        "PRAGMA journal_mode = WAL;".to_owned(),
+        "BEGIN;".to_owned(),
+        "PRAGMA defer_foreign_keys = ON;".to_owned(),
+    ];
     lines.extend(names(&db, schema));
     lines.extend(shadows.iter().map(|table| format!("DELETE FROM {table};")));
     for table in tables(&db).iter().chain(&shadows) {
@@ -156,7 +202,7 @@ fn the_estate_of_each_format_opens_whole() {
 fn opens_whole(sql: &str) {
     assert_lacks(sql, "/tmp");
     let world = World::bare("reader");
-    fs::create_dir(world.site().estate).unwrap();
+    fs::create_dir(world.layout().estate).unwrap();
     let db = database(&world);
     db.execute_batch(sql).unwrap();
     let stored = tables(&db).into_iter().map(|it| (number(&db, &format!("SELECT count(*) FROM {it}")), it));
@@ -164,40 +210,39 @@ fn opens_whole(sql: &str) {
     assert!(stored.iter().all(|(rows, _)| *rows > 0), "{stored:?}");
 
     let estate = world.estate();
-    let project = estate.projects().unwrap().remove(0);
-    let (id, sessions) = (&project.id, estate.sessions(&project.id).unwrap());
+    let project = project::projects(&estate).unwrap().remove(0);
+    let (id, sessions) = (&project.id, registry::sessions(&estate, &project.id).unwrap());
     for (table, read) in [
         ("sessions", sessions.len()),
-        ("ledger", estate.ledger(id).unwrap().len()),
-        ("records", estate.records(id).unwrap().len()),
-        ("approvals", estate.approvals(id).unwrap().len()),
-        ("lanes", estate.lanes(None).unwrap().len()),
-        ("leases", estate.leases(None).unwrap().len()),
-        ("handoffs", estate.handoffs(None).unwrap().len()),
-        ("tasks", estate.tasks(None).unwrap().len()),
-        ("messages", estate.messages(&Actor::Owner, None).unwrap().len()),
+        ("ledger", ledger::entries(&estate, id).unwrap().len()),
+        ("records", record::records(&estate, id).unwrap().len()),
+        ("approvals", approval::approvals(&estate, id).unwrap().len()),
+        ("lanes", lane::lanes(&estate, None).unwrap().len()),
+        ("leases", lease::leases(&estate, None).unwrap().len()),
+        ("handoffs", handoff::handoffs(&estate, None).unwrap().len()),
+        ("tasks", task::tasks(&estate, None).unwrap().len()),
+        ("messages", message::messages(&estate, None).unwrap().len()),
     ] {
         assert!(stored.contains(&(read as i64, table.to_owned())), "{read} of {table} in {stored:?}");
     }
-    let main = estate.session("greet-receiver").unwrap();
-    assert!(estate.activity(&main.id).unwrap().iter().any(|it| it.text.as_str() == "Got a prompt"));
-    assert!(estate.check_run(&main.id, "unit").unwrap().is_some());
-    assert_has(estate.consult(main.id.as_str()).unwrap().in_words().as_str(), "Add a backoff");
-    assert_eq!(estate.goal(&project).unwrap().text.trim(), "Greet every shopper");
-    assert!(estate.task(id, "T-1").unwrap().task.audit().is_some());
-    assert_eq!(estate.spend(id, 36_500).unwrap().total.total, 420);
-    assert_eq!(estate.standing_grants().unwrap().len(), 1);
-    assert_eq!(estate.advice_settings().unwrap().adviser.unwrap().model, "small");
-    let hits =
-        estate.search(&Actor::Owner, &Search { text: "backoff".into(), ..Search::default() }).unwrap().hits;
+    let main = sight::session(&estate, "greet-receiver").unwrap();
+    assert!(events::activity(&estate, &main.id).unwrap().iter().any(|it| it.text.as_str() == "Got a prompt"));
+    assert!(completion::check_run(&estate, &main.id, "unit").unwrap().is_some());
+    assert_has(peer::consult(&estate, main.id.as_str()).unwrap().in_words().as_str(), "Add a backoff");
+    assert_eq!(goal::current(&estate, &project).unwrap().text.trim(), "Greet every shopper");
+    assert!(task::detail(&estate, id, "T-1").unwrap().task.audit().is_some());
+    assert_eq!(spending::report(&estate, id, 36_500).unwrap().total.total, 420);
+    assert_eq!(approval::standing_grants(&estate).unwrap().len(), 1);
+    assert_eq!(advice::advice_settings(&estate).unwrap().adviser.unwrap().model, "small");
+    let hits = search::find(&estate, &Search { text: "backoff".into(), ..Search::default() }).unwrap().hits;
     assert!(HitKind::ALL.iter().all(|kind| hits.iter().any(|hit| hit.kind == *kind)), "{hits:?}");
     // These two have no listing of their own.
     for doc in names(&db, "SELECT doc FROM launches") {
-        serde_json::from_str::<watchbill_core::launch::Launch>(&doc).unwrap();
+        serde_json::from_str::<watchbill_core::model::launch::Launch>(&doc).unwrap();
     }
     for doc in names(&db, "SELECT doc FROM inquiries") {
-        serde_json::from_str::<watchbill_core::advice::Inquiry>(&doc).unwrap();
+        serde_json::from_str::<watchbill_core::model::advice::AdviceRequest>(&doc).unwrap();
     }
-    estate.overlaps().unwrap();
+    peer::overlaps(&estate).unwrap();
     assert_eq!(number(&db, "SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
 }

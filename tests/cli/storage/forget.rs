@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use watchbill_core::event::Topic;
+use watchbill_core::model::event::Topic;
+use watchbill_estate::{db::events, guard::approval, projects::project, sessions::sight, sys::faults};
 
 use super::{database, exported, fixture, number};
 use crate::world::{World, assert_has, assert_lacks, program, text};
@@ -13,7 +14,7 @@ fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
     let files = || world.sh("find .. -type f | sort | xargs cksum");
     let saved = || world.sh("cd $WATCHBILL_HOME && find undo saved runs -mindepth 1 -maxdepth 1 | wc -l");
     let (before, reader) = (files(), world.estate());
-    let mut cursor = reader.cursor_at_end().unwrap();
+    let mut cursor = events::cursor_at_end(&reader).unwrap();
     assert_has(text(&world.refusal(&["forget"])["hint"]), "--yes");
     assert_eq!(saved(), "3");
 
@@ -26,10 +27,12 @@ fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
         assert!(is_emptied || is_estates || table == "events" && row["project"].is_null(), "{table}: {row}");
     }
     assert_eq!(number(&database(&world), "SELECT count(*) FROM search"), 0);
-    assert!(reader.follow(&mut cursor).unwrap().topics.contains(&Topic::Projects));
+    assert!(events::follow(&reader, &mut cursor).unwrap().topics.contains(&Topic::Projects));
     assert_eq!(world.refusal(&["ledger"])["code"], "not_a_project");
     world.json(&["init"]);
-    assert!(world.list("ledger").is_empty() && world.estate().standing_grants().unwrap().is_empty());
+    assert!(
+        world.list("ledger").is_empty() && approval::standing_grants(&world.estate()).unwrap().is_empty()
+    );
 }
 
 #[test]
@@ -44,7 +47,7 @@ fn no_file_of_the_estate_keeps_a_word_of_a_forgotten_project() {
         .execute_batch("INSERT INTO named VALUES ('x', printf('%.*c', 30000, ' ') || 'backoff'); DELETE FROM named WHERE name = 'x'")
         .unwrap();
     let fault = watchbill_core::Error::io("read", &world.repo.join("backoff.rs"), "it is gone");
-    watchbill_estate::faults::record(&world.site(), &fault);
+    faults::record(&world.layout(), &fault);
     let reader = world.estate();
 
     world.json(&["forget", "--yes"]);
@@ -52,7 +55,7 @@ fn no_file_of_the_estate_keeps_a_word_of_a_forgotten_project() {
     assert_eq!(super::secrets::files_with(&world, &["ackoff", "reet", "shop"]), "");
     // The index names rows by their ids, and those before this one have gone.
     assert_has(in_blog("search zeppelins"), "Write about [zeppelins]");
-    assert_eq!(reader.projects().unwrap().len(), 1);
+    assert_eq!(project::projects(&reader).unwrap().len(), 1);
 }
 
 #[test]
@@ -67,7 +70,7 @@ fn another_project_keeps_its_data_and_its_sessions_carry_on() {
     writer.cwd.clone_from(&blog);
     writer.start("startup");
     in_blog("log 'The backoff post'");
-    let id = world.estate().session("writer").unwrap().id;
+    let id = sight::session(&world.estate(), "writer").unwrap().id;
     assert_has(text(&world.refusal(&["forget", "../blog", "--yes"])["message"]), "still open");
     let sent = world.agent("c").json(&["message", id.as_str(), "From the shop", "--reason", "A test"]);
     assert_eq!(sent["state"], "QUEUED");
@@ -80,7 +83,7 @@ fn another_project_keeps_its_data_and_its_sessions_carry_on() {
     assert_lacks(writer.prompt("Go on"), "From the shop");
     assert_has(in_blog("ledger"), "The backoff post");
     assert_eq!(world.json(&["search", "backoff"])["hits"].as_array().unwrap().len(), 1);
-    assert!(watchbill_estate::faults::recent(&world.site()).is_empty());
+    assert!(faults::recent(&world.layout()).is_empty());
 }
 
 #[test]
@@ -90,6 +93,6 @@ fn a_project_whose_folder_is_gone_can_be_forgotten() {
     let mut forget = world.command(program());
     forget.args(["forget", "--yes"]).arg(world.home.join("code/blog")).stdout(Stdio::null());
     assert!(forget.status().unwrap().success());
-    let [left] = &world.estate().projects().unwrap()[..] else { panic!("one project") };
+    let [left] = &project::projects(&world.estate()).unwrap()[..] else { panic!("one project") };
     assert_eq!(left.name, "shop");
 }

@@ -4,8 +4,14 @@ use std::fs;
 
 use rusqlite::Connection;
 use serde_json::json;
-use watchbill_core::search::Search;
-use watchbill_estate::{registry::Actor, window::Window};
+use watchbill_core::model::{grant::StandingGrant, search::Search};
+use watchbill_estate::{
+    flows::decide,
+    guard::approval,
+    projects::project,
+    sys::{faults, window::Window},
+    views::search,
+};
 
 use super::{database, number};
 use crate::{
@@ -33,7 +39,7 @@ fn files_with_secrets(world: &World) -> String {
 fn a_command_and_a_commits_subject_are_masked_wherever_they_go() {
     let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
     world.sh(&format!("git commit -q --allow-empty -m 'Try mysql -p{GENERATED}'"));
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let mut agent = world.agent("a");
     assert_has(&agent.opening, "Try mysql -p[masked]");
     agent.prompt("Go on");
@@ -43,8 +49,11 @@ fn a_command_and_a_commits_subject_are_masked_wherever_they_go() {
     crate::approvals::press(&world, &window, true, None);
     agent.shell(&format!("mysql -p{PLAIN} -h db -e 'DROP TABLE users'"));
     let asked = card(&world);
-    world.estate().approve_always(&window, &asked.id, &asked.digest, &asked.permits).unwrap();
-    assert_has(format!("{:?}", world.estate().standing_grants().unwrap()), "mysql -p[masked] -h db");
+    decide::approve_always(&world.estate(), &window, &asked.id, &asked.digest, &asked.permits).unwrap();
+    assert_has(
+        format!("{:?}", approval::standing_grants(&world.estate()).unwrap()),
+        "mysql -p[masked] -h db",
+    );
     drop(window);
     let command = format!("curl -u admin:{PLAIN} https://example.com");
     agent.shell(&command);
@@ -61,7 +70,7 @@ fn a_command_and_a_commits_subject_are_masked_wherever_they_go() {
 /// The first release's estate, in this world, as it would be had its commands held secrets. It has a backup.
 fn format_5() -> World {
     let world = World::bare("shop");
-    let estate = world.site().estate;
+    let estate = world.layout().estate;
     fs::create_dir_all(estate.join("backups")).unwrap();
     let command = format!("DB_PASS={PLAIN} git reset --hard");
     let sql = FORMAT_5
@@ -109,22 +118,32 @@ fn the_migration_leaves_no_secret_in_any_file_and_all_else_as_it_was() {
     let world = format_5();
     let kept = "SELECT concat((SELECT group_concat(digest || (doc -> 'saved') || (doc -> 'permits')) FROM approvals),
         (SELECT group_concat(doc ->> 'digest') FROM handoffs), (SELECT group_concat((doc ->> 'digest') || (doc -> 'spec')) FROM tasks),
-        (SELECT doc FROM named WHERE name = 'standing_grants'), (SELECT policy FROM projects), (SELECT group_concat(doc ->> 'text') FROM records))";
+        (SELECT policy FROM projects), (SELECT group_concat(doc ->> 'text') FROM records))";
     let kept = || database(&world).query_row(kept, (), |row| row.get::<_, String>(0)).unwrap();
     let before = kept();
+    let granted = "SELECT doc FROM named WHERE name = 'standing_grants'";
+    let granted: String = database(&world).query_row(granted, (), |row| row.get(0)).unwrap();
+    let mut granted: Vec<StandingGrant> = serde_json::from_str(&granted).unwrap();
+    granted
+        .iter_mut()
+        .for_each(|it| it.permit.is_confined = watchbill_gate::extent::is_confined(&it.permit.rule));
     assert_eq!(files_with_secrets(&world).lines().count(), 5);
 
+    world.in_window(|it| it.projects()).unwrap();
     let estate = world.estate();
     assert_eq!(files_with_secrets(&world), "");
     assert_eq!(kept(), before);
-    let project = estate.projects().unwrap().remove(0);
-    assert_eq!(estate.approvals(&project.id).unwrap()[0].detail, "DB_PASS=[masked] git reset --hard");
+    assert_eq!(approval::standing_grants(&estate).unwrap(), granted);
+    let project = project::projects(&estate).unwrap().remove(0);
+    assert_eq!(
+        approval::approvals(&estate, &project.id).unwrap()[0].detail,
+        "DB_PASS=[masked] git reset --hard"
+    );
     assert_has(world.read(".watchbill/COORD.md"), "PGPASSWORD='[masked]' psql");
-    let hits = |text: &str| {
-        estate.search(&Actor::Owner, &Search { text: text.into(), ..Search::default() }).unwrap().hits
-    };
+    let hits =
+        |text: &str| search::find(&estate, &Search { text: text.into(), ..Search::default() }).unwrap().hits;
     assert_eq!((hits(PLAIN).len(), hits("psql").len(), hits("redis").len()), (0, 1, 1));
-    assert_has(&watchbill_estate::faults::recent(&world.site())[0].message, "DB_PASS=[masked]");
+    assert_has(&faults::recent(&world.layout())[0].message, "DB_PASS=[masked]");
 
     // The first release can still go back to them.
     assert_eq!(world.column("backups", "kind"), ["before-migration", "manual"]);
@@ -153,10 +172,10 @@ fn a_row_or_a_backup_that_is_damaged_stops_neither_the_migration_nor_the_wiping(
     database(&world)
         .execute_batch("UPDATE replies SET doc = '{'; UPDATE sessions SET tracking = '{' WHERE rowid = 3")
         .unwrap();
-    fs::write(world.site().estate.join("backups/20261226T000000.000Z-daily.db"), "rubbish").unwrap();
+    fs::write(world.layout().estate.join("backups/20261226T000000.000Z-daily.db"), "rubbish").unwrap();
     assert_has(world.text(&["ledger"]), "The backoff is in");
     assert_eq!(files_with_secrets(&world), "");
-    assert_has(world.read(world.site().estate.join("faults.jsonl")), "20261226T000000.000Z-daily.db");
+    assert_has(world.read(world.layout().estate.join("faults.jsonl")), "20261226T000000.000Z-daily.db");
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::fs;
 
 use rusqlite::Connection;
-use watchbill_core::event::Topic;
-use watchbill_estate::storage;
+use watchbill_core::model::event::Topic;
+use watchbill_estate::{admin::storage, db::events};
 
 use super::{database, exported, number};
 use crate::world::{World, assert_has, text, wait_for};
@@ -17,7 +17,7 @@ fn a_prompt_starts_the_days_backup_a_tool_call_does_not_and_seven_are_kept() {
     let mut agent = world.agent("a");
     let manual = super::back_up(&world);
     world.sh(&format!("for n in 1 2 3 4 5 6 7; do cp {manual} $WATCHBILL_HOME/backups/2020010${{n}}T000000.000Z-daily.db; done"));
-    let (file, overdue) = (world.site().estate.join("upkeep.due"), format!("\"{LONG_AGO}\""));
+    let (file, overdue) = (world.layout().estate.join("upkeep.due"), format!("\"{LONG_AGO}\""));
     fs::write(&file, &overdue).unwrap();
     agent.shell("ls");
     agent.look();
@@ -25,7 +25,7 @@ fn a_prompt_starts_the_days_backup_a_tool_call_does_not_and_seven_are_kept() {
 
     agent.prompt("Go on");
     let days = wait_for("the day's backup", || {
-        let days: Vec<_> = storage::backups(&world.site()).iter().map(|it| it.at.to_string()).collect();
+        let days: Vec<_> = storage::backups(&world.layout()).iter().map(|it| it.at.to_string()).collect();
         (!days.contains(&LONG_AGO.to_owned())).then_some(days)
     });
     assert_eq!(days.len(), 8);
@@ -58,11 +58,11 @@ fn old_activity_is_pruned_while_facts_stay_and_a_cursor_misses_nothing() {
     world.json(&["retention", "5"]);
     db.execute("UPDATE events SET at = strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '-10 days')", ()).unwrap();
     let reader = world.estate();
-    let mut cursor = reader.cursor_at_end().unwrap();
+    let mut cursor = events::cursor_at_end(&reader).unwrap();
     world.text(&["upkeep"]);
     assert_eq!(count(), 1);
     world.json(&["log", "after"]);
-    assert!(reader.follow(&mut cursor).unwrap().topics.contains(&Topic::Ledger));
+    assert!(events::follow(&reader, &mut cursor).unwrap().topics.contains(&Topic::Ledger));
 }
 
 #[test]
@@ -80,9 +80,9 @@ fn pruned_activity_is_in_neither_the_database_nor_its_log() {
 #[test]
 fn a_migration_is_backed_up_first_or_does_not_happen() {
     let world = World::bare("shop");
-    let estate = world.site().estate;
+    let estate = world.layout().estate;
     fs::create_dir(&estate).unwrap();
-    let first = include_str!("../../../src-tauri/estate/src/store/migrations/1-control-room.sql");
+    let first = include_str!("../../../src-tauri/estate/src/db/open/migrations/1-control-room.sql");
     database(&world).execute_batch(&format!("{first} PRAGMA user_version = 1")).unwrap();
     fs::write(estate.join("backups"), "in the way").unwrap();
     assert_has(text(&world.refusal(&["init"])["message"]), "backups");

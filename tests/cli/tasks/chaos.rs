@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, fs};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use watchbill_estate::window::Window;
+use watchbill_estate::{flows::identify, sessions::registry::Actor, sys::window::Window, work::task};
 
 use super::{accept, replace_worker};
 use crate::{
@@ -96,9 +96,9 @@ impl Run<'_> {
             ("decide", _) => drop(world.json(&["task", "correct", "T-1", "--note", &fresh])),
             ("accept", _) => self.try_to_accept(None),
             ("retry", _) => {
-                let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-                let owner = estate.caller(watchbill_estate::registry::Actor::Owner, &world.repo).unwrap();
-                estate.retry_task(Some(&window), &owner, "T-1", Some(&fresh)).unwrap();
+                let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+                let owner = identify::caller(&estate, Actor::Owner, &world.repo).unwrap();
+                task::retry_task(&estate, Some(&window), &owner, "T-1", Some(&fresh)).unwrap();
             }
             ("delegate", _) => {
                 crew.worker.stop();

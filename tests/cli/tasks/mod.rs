@@ -12,8 +12,8 @@ mod scope;
 use std::fs;
 
 use serde_json::Value;
-use watchbill_core::{Result, task::Task};
-use watchbill_estate::window::Window;
+use watchbill_core::{Result, model::task::Task};
+use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use crate::{
     crew::Crew,
@@ -41,7 +41,13 @@ fn state(crew: &Crew) -> String {
 
 fn accept(world: &World, id: &str, waiver: Option<&str>) -> Result<Task> {
     let estate = world.estate();
-    estate.accept_task(&Window::open(&world.site())?, &estate.projects()?[0].id, id, waiver)
+    task::accept_task(
+        &estate,
+        &Window::open(&world.layout())?,
+        &project::projects(&estate)?[0].id,
+        id,
+        waiver,
+    )
 }
 
 fn lease(crew: &Crew) -> Value {
@@ -57,7 +63,7 @@ fn replace_worker(crew: &mut Crew, thread: &str) {
 
 /// All that a refusal must leave as it was.
 fn stored(world: &World) -> Vec<String> {
-    let db = rusqlite::Connection::open(world.site().estate.join("estate.db")).unwrap();
+    let db = rusqlite::Connection::open(world.layout().estate.join("estate.db")).unwrap();
     let mut rows = db.prepare("SELECT doc FROM tasks UNION ALL SELECT doc FROM leases").unwrap();
     rows.query_map((), |row| row.get(0)).unwrap().map(|row| row.unwrap()).collect()
 }

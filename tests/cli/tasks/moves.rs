@@ -3,9 +3,9 @@
 use serde_json::json;
 use watchbill_core::{
     Code,
-    task::{TaskMove, TaskState},
+    model::task::{TaskMove, TaskState},
 };
-use watchbill_estate::window::Window;
+use watchbill_estate::sys::window::Window;
 
 use super::{accept, add, assert_refusal, file, lease, refused, refused_to_worker, show, state, stored};
 use crate::{
@@ -162,7 +162,7 @@ fn a_sessions_task_waits_for_the_button_and_runs_nothing_until_then() {
     assert_has(card(&world).detail, "Time limit: 600 s");
     refused(&world, &["task", "delegate", "T-1", "--to", "b"], "the owner has not approved it");
     assert!(!world.home.join("ran").exists());
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     press(&world, &window, false, Some("Not now"));
     assert_has(proposer.prompt("Well?"), "denied task T-1, which is now STOPPED");
 
@@ -186,7 +186,7 @@ fn the_mcp_tool_takes_a_task_from_its_proposal_to_its_verdict() {
     let task =
         json!({ "title": "Greet", "outcome": "Hello", "scope": ["src"], "verifier": "sh tests/run.sh" });
     assert_eq!(call(&mut receiver, json!({ "action": "add", "task": task }))["state"], "PENDING");
-    press(&world, &Window::open(&world.site()).unwrap(), true, None);
+    press(&world, &Window::open(&world.layout()).unwrap(), true, None);
 
     let sent = call(&mut receiver, json!({ "action": "delegate", "id": "T-2", "to": "a" }));
     assert_eq!(sent["receiver"], world.session("a-receiver")["id"]);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use watchbill_core::Code;
-use watchbill_estate::window::Window;
+use watchbill_estate::{flows::recover, projects::project, sys::window::Window};
 
 use super::{accept, assert_refusal, lease, refused, replace_worker, state};
 use crate::{
@@ -59,8 +59,9 @@ fn after_three_attempts_only_the_owners_button_retries() {
     assert_refusal(&world, "3 attempts, so the owner decides", || crew.receiver.json(&retry)["error"].take());
     assert_eq!(crew.show()["next"]["who"], "owner");
     assert_eq!(crew.show()["next"]["needs_owner"], true);
-    let (estate, window) = (world.estate(), Window::open(&world.site()).unwrap());
-    estate.send_task_again(&window, &estate.projects().unwrap()[0].id, "T-1", None).unwrap();
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    recover::send_task_again(&estate, &window, &project::projects(&estate).unwrap()[0].id, "T-1", None)
+        .unwrap();
     assert_has(crew.worker.prompt("Go"), "this is attempt 4");
 }
 

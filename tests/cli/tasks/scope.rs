@@ -1,8 +1,12 @@
 //! A worker's lease and scope, at the write gate and through a rotation.
 
 use serde_json::{Value, json};
-use watchbill_core::handoff::Heir;
-use watchbill_estate::window::Window;
+use watchbill_core::model::handoff::Heir;
+use watchbill_estate::{
+    projects::project,
+    sys::window::Window,
+    work::{handoff, worktree},
+};
 
 use super::{lease, refused_to_worker, state};
 use crate::{
@@ -56,7 +60,7 @@ fn the_widest_scope_holds_neither_a_frozen_input_nor_another_worktree() {
     let mut crew = Crew::in_checkout(&world, "a", &TASK.replace("src/**", "**"), world.repo.clone());
     crew.begin();
     let estate = world.estate();
-    estate.add_worktree(&estate.projects().unwrap()[0], "other", &world.repo).unwrap();
+    worktree::add_worktree(&estate, &project::projects(&estate).unwrap()[0], "other", &world.repo).unwrap();
     for path in ["docs/greeting.md", ".watchbill/wt/other/README.md", ".git/info/exclude"] {
         assert_refused(crew.worker.edit(path, "stray"), "frozen, or outside the scope");
     }
@@ -79,9 +83,10 @@ fn a_workers_lease_outlasts_its_turns_and_ends_with_its_report() {
 /// Returns what the heir is told once it has taken over.
 fn rotate(world: &World, source: &str, heir: &mut Agent) -> String {
     let (draft, picked) = (draft(world, source), Heir::Session { id: heir.thread.clone() });
-    let window = Window::open(&world.site()).unwrap();
+    let window = Window::open(&world.layout()).unwrap();
     let handoff =
-        world.estate().approve_rotation(&window, &draft.id, &draft.snapshot.digest, &picked).unwrap();
+        handoff::approve_rotation(&world.estate(), &window, &draft.id, &draft.snapshot.digest, &picked)
+            .unwrap();
     heir.prompt("Take over");
     let ack = ["handoff", "ack", handoff.id.as_str(), "--digest", handoff.snapshot.digest.as_str()];
     assert_eq!(heir.json(&ack)["state"], "COMPLETE");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use watchbill_core::{storage::DAY, time::Timestamp};
+use watchbill_core::base::time::{DAY, Timestamp};
 
 use super::{RESET, Shop};
 use crate::{
@@ -25,7 +25,7 @@ impl Shop {
 
     fn saved_folders(&self) -> usize {
         self.world.list("sessions");
-        self.world.site().estate.join("undo").read_dir().unwrap().count()
+        self.world.layout().estate.join("undo").read_dir().unwrap().count()
     }
 }
 
@@ -38,7 +38,7 @@ fn a_jump_forward_deletes_no_saved_work_and_no_activity_until_it_has_lasted_a_da
     set_clock(&shop.world, FORWARD);
     let old_events = || {
         shop.world.text(&["upkeep"]);
-        let db = rusqlite::Connection::open(shop.world.site().database()).unwrap();
+        let db = rusqlite::Connection::open(shop.world.layout().database()).unwrap();
         let sql = "SELECT count(*) FROM events WHERE at < ? AND text LIKE '%git reset%'";
         db.query_row(sql, [days_ago(365).to_string()], |row| row.get::<_, i64>(0)).unwrap()
     };
@@ -47,7 +47,7 @@ fn a_jump_forward_deletes_no_saved_work_and_no_activity_until_it_has_lasted_a_da
 
     let hours_ago = |hours| days_ago(1).plus(DAY - DAY / 24 * hours);
     let lasted = json!({ "seen": hours_ago(2), "leap": { "from": days_ago(1461), "to": days_ago(1) } });
-    fs::write(shop.world.site().estate.join("clock.json"), lasted.to_string()).unwrap();
+    fs::write(shop.world.layout().estate.join("clock.json"), lasted.to_string()).unwrap();
     assert_eq!((shop.saved_folders(), old_events()), (0, 0));
 }
 
@@ -91,7 +91,7 @@ fn work_saved_since_a_restored_backup_still_expires() {
         shop.world.write("README.md", "mine");
         shop.run(RESET);
     }
-    let aged = shop.world.site().estate.join("undo").join(shop.last().id.as_str());
+    let aged = shop.world.layout().estate.join("undo").join(shop.last().id.as_str());
     fs::File::open(&aged).unwrap().set_modified(std::time::SystemTime::now() - DAY * 8).unwrap();
     shop.world.json(&["restore", &backup]);
     shop.world.text(&["upkeep"]);

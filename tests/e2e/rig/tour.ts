@@ -10,7 +10,7 @@ const SCREENS: Record<string, string[]> = {
   Tasks: [],
   Handoffs: [],
   Peers: [],
-  Ledger: ["Timeline", "Card", "Goal", "Packet", "Briefs", "Spend"],
+  Ledger: ["Timeline", "Records", "Goal", "Packet", "Briefs", "Spend"],
   Settings: ["Projects", "Harnesses", "Policy", "Model", "Desktop", "Storage", "Doctor"],
 };
 

@@ -2,12 +2,19 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import {
   type Capabilities,
   commands,
+  HARNESS_NAMES,
   type Harness,
   type HarnessFacts,
   type HarnessPlan,
   type Refusal,
 } from "../bindings";
 import { action, unwrap } from "./refusal";
+
+/** A later version may have stored a session of a harness that this one has no adapter for. */
+export function harnessName(harness: Harness): string {
+  const names: Partial<Record<Harness, string>> = HARNESS_NAMES;
+  return Object.hasOwn(names, harness) ? `${names[harness]}` : `${harness} (unknown to this version)`;
+}
 
 export function useHarnesses(enabled = true): UseQueryResult<HarnessFacts[]> {
   return useQuery({
@@ -24,7 +31,11 @@ export function useHarnesses(enabled = true): UseQueryResult<HarnessFacts[]> {
 export function readyHarness(all: HarnessFacts[] | undefined, preferred?: string): Harness {
   const ready = all?.filter(({ obstacle }) => !obstacle) ?? [];
   const connected = all?.find(({ connection }) => connection.state !== "absent");
-  return (ready.find(({ harness }) => harness === preferred) ?? ready[0] ?? connected)?.harness ?? "claude";
+  return (
+    (ready.find(({ harness }) => harness === preferred) ?? ready[0] ?? connected)?.harness ??
+    all?.[0]?.harness ??
+    ""
+  );
 }
 
 export function useCapabilities(harness: Harness): UseQueryResult<Capabilities> {
@@ -66,4 +77,4 @@ export function useHooksOff(): UseQueryResult<Refusal[]> {
 }
 
 export const connectHarness = action(commands.connectHarness);
-export const disconnectHarness = action(commands.uninstall);
+export const disconnectHarness = action((harness: Harness) => commands.uninstall([harness]));

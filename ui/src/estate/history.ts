@@ -1,5 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { commands, type FoundProject, type Import } from "../bindings";
+import { commands, type FoundProject, type Import, type ProjectId } from "../bindings";
 import { action, unwrap } from "./refusal";
 
 export function useFoundProjects(): UseQueryResult<FoundProject[]> {
@@ -21,4 +21,4 @@ export function useImports(): UseQueryResult<Import[]> {
 
 export const cancelImport = action(commands.cancelImport);
 export const dismissImport = action(commands.dismissImport);
-export const importHistory = action(commands.importHistory);
+export const importHistory = action((project: ProjectId) => commands.importHistory(project, []));

@@ -71,7 +71,9 @@ export function useSpend(project: string, days: number): UseQueryResult<SpendRep
   });
 }
 
-export const addEntry = action(commands.log);
+export const addEntry = action((project: string, kind: EntryKind, text: string) =>
+  commands.log(project, kind, text, null, null),
+);
 export const saveGoal = action(commands.saveGoal);
 export const addRecord = action(commands.addRecord);
 export const ruleOnRecord = action(commands.ruleOnRecord);

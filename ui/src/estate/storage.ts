@@ -18,6 +18,6 @@ export function useHoldings(project: string): UseQueryResult<Holdings> {
   });
 }
 
-export const backUpEstate = action(commands.backUp);
+export const backUpEstate = action(() => commands.backUp(null));
 export const setActivityDays = action(commands.setActivityDays);
 export const forgetProject = action(commands.forgetProject);

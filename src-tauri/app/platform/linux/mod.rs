@@ -8,4 +8,4 @@ mod toolkit;
 pub use bus::has_tray_host;
 pub use instance::{answer_starts, tell_first_start};
 pub use notifications::{Notifications, plays_sounds};
-pub use toolkit::{can_have_tray, raise, with_count};
+pub use toolkit::{avoid_blank_window, can_have_tray, raise, with_count};

@@ -62,3 +62,13 @@ fn badge(label: &str, side: i32) -> Result<Vec<u8>, cairo::Error> {
     drop(pen);
     Ok(surface.take_data().map_err(|_| cairo::Error::SurfaceFinished)?.to_vec())
 }
+
+/// Some graphics drivers draw nothing with WebKit's DMA-BUF renderer.
+#[allow(unsafe_code)]
+pub fn avoid_blank_window() {
+    const SWITCH: &str = "WEBKIT_DISABLE_DMABUF_RENDERER";
+    if std::env::var_os(SWITCH).is_none() {
+        // SAFETY: this is the first thing that `main` does, so no other thread can be reading the environment.
+        unsafe { std::env::set_var(SWITCH, "1") };
+    }
+}

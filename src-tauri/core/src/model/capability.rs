@@ -1,19 +1,29 @@
 //! What Watchbill can do with a harness. There is one list, and every adapter answers all of it.
 
-use serde::Serialize;
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
 use specta::Type;
 
 /// Anything short of full support says what the user gets instead, in a sentence or two.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Type)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "level", content = "note", rename_all = "snake_case")]
 pub enum Support {
     Supported,
-    Partly(&'static str),
-    Unsupported(&'static str),
+    Partly(Cow<'static, str>),
+    Unsupported(Cow<'static, str>),
+}
+
+pub const fn partly(note: &'static str) -> Support {
+    Support::Partly(Cow::Borrowed(note))
+}
+
+pub const fn unsupported(note: &'static str) -> Support {
+    Support::Unsupported(Cow::Borrowed(note))
 }
 
 impl Support {
-    pub fn word(self) -> &'static str {
+    pub fn word(&self) -> &'static str {
         match self {
             Self::Supported => "Yes",
             Self::Partly(_) => "Partly",
@@ -21,7 +31,7 @@ impl Support {
         }
     }
 
-    pub fn note(self) -> Option<&'static str> {
+    pub fn note(&self) -> Option<&str> {
         match self {
             Self::Supported => None,
             Self::Partly(note) | Self::Unsupported(note) => Some(note),
@@ -29,23 +39,27 @@ impl Support {
     }
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Type)]
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct Capability {
-    pub name: &'static str,
+    pub name: String,
     pub support: Support,
 }
 
 /// A field for each, so an adapter that leaves one out does not compile.
 macro_rules! capabilities {
     ($($field:ident: $name:literal,)*) => {
-        #[derive(Debug, Clone, Copy, Serialize, Type)]
+        #[derive(Debug, Clone, Serialize, Deserialize, Type)]
         pub struct Capabilities {
             $(#[doc = $name] pub $field: Support,)*
         }
 
         impl Capabilities {
+            pub const fn none(why: &'static str) -> Self {
+                Self { $($field: unsupported(why),)* }
+            }
+
             pub fn list(&self) -> Vec<Capability> {
-                vec![$(Capability { name: $name, support: self.$field },)*]
+                vec![$(Capability { name: $name.to_owned(), support: self.$field.clone() },)*]
             }
         }
     };

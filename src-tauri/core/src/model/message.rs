@@ -14,7 +14,7 @@ pub const OWNER: &str = "owner";
 const REASON_BYTES: usize = 512;
 const MOST_CHOICES: usize = 8;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct MessageDraft {
     pub reason: String,
     pub text: String,

@@ -6,6 +6,7 @@ pub mod approval;
 pub mod assignment;
 pub mod audit;
 pub mod capability;
+pub mod checkout;
 pub mod checkpoint;
 pub mod checkup;
 pub mod compaction;

@@ -10,15 +10,6 @@ pub struct Pane {
     pub id: String,
 }
 
-words! {
-    /// How a pane came into view.
-    Jump {
-        /// In a terminal that was attached already.
-        Switched = "switched",
-        Opened = "opened",
-    }
-}
-
 impl Pane {
     /// From `TMUX`, which is the socket, the server's process and a session's number, and from `TMUX_PANE`.
     pub fn named_by(tmux: &str, id: &str) -> Option<Self> {

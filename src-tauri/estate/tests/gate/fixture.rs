@@ -1,10 +1,10 @@
 //! A home folder with a real repository in it, built by `fixture.sh`.
 
-use std::path::Path;
-use std::process::Command;
+use std::{path::Path, process::Command};
 
 use tempfile::TempDir;
-use watchbill_core::gate::{Judgement, Place, Verdict};
+use watchbill_estate::guard::gate;
+use watchbill_gate::{Judgement, Place, Verdict};
 
 pub struct Fixture {
     pub place: Place,
@@ -23,6 +23,7 @@ impl Fixture {
             hides_input: false,
             home,
             protected,
+            agents: watchbill_harness::agents(),
             project_rules: Vec::new(),
         };
         let fixture = Self { place, _folder: folder };
@@ -39,7 +40,7 @@ impl Fixture {
     }
 
     pub fn check(&self, command: &str) -> Judgement {
-        watchbill_estate::gate::check(command, &self.place)
+        gate::check(command, &self.place)
     }
 
     /// Reports every command that gets another verdict, not only the first.

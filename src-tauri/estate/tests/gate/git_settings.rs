@@ -1,6 +1,7 @@
 //! Git's own settings can make a harmless command a risky one.
 
-use watchbill_core::gate::Verdict::{Allow, Ask, Deny};
+use watchbill_estate::guard::gate;
+use watchbill_gate::Verdict::{Allow, Ask, Deny};
 
 use crate::states::after;
 
@@ -58,7 +59,7 @@ fn an_alias_is_judged_as_what_it_stands_for_wherever_it_is_set() {
             "git clone ../a ~/new && cd ~/new && git st",
         ],
     );
-    assert_eq!(watchbill_estate::gate::writes("git co feature", &fixture.place).trees, [&*fixture.place.cwd]);
+    assert_eq!(gate::writes("git co feature", &fixture.place).trees, [&*fixture.place.cwd]);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! A session can't turn the hooks off, in a project's own settings or for a CLI that it starts.
 
-use watchbill_core::gate::Verdict::{Allow, Ask, Deny};
-use watchbill_core::gate::hook_settings;
+use watchbill_gate::Verdict::{Allow, Ask, Deny};
 
 use crate::fixture::Fixture;
 
@@ -29,7 +28,7 @@ fn no_file_of_hook_settings_can_be_written_in_any_folder_by_any_means() {
         r#"perl -e 'open F, ">>FILE"'"#,
         r#"awk 'BEGIN { print 1 > "FILE" }'"#,
     ];
-    for file in hook_settings::relative_paths() {
+    for file in watchbill_harness::agents().relative_paths() {
         for place in ["", "src/", "../other-project/", ".watchbill/wt/login/"] {
             let commands = means.map(|means| means.replace("FILE", &format!("{place}{file}")));
             fixture.expect(Deny, commands.iter().map(String::as_str));

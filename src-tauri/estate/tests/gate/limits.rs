@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-use watchbill_core::gate::{self, Verdict};
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed, TestRunner},
+};
+use watchbill_estate::guard::gate::writes;
+use watchbill_gate::{self as gate, Verdict};
 
 use crate::fixture::Fixture;
 
@@ -95,7 +98,7 @@ fn garbled_text_never_panics_and_never_hides_an_earlier_line() {
     let config =
         Config { cases: 2_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&text, |text| {
-        watchbill_estate::gate::writes(&text, &fixture.place);
+        writes(&text, &fixture.place);
         prop_assert_ne!(fixture.check(&format!("git push -f\n{text}")).verdict, Verdict::Allow);
         Ok(())
     });

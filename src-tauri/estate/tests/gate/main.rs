@@ -11,7 +11,7 @@ mod states;
 mod writes;
 
 use fixture::Fixture;
-use watchbill_core::gate::{Verdict, rules};
+use watchbill_gate::{Verdict, rules};
 
 #[test]
 fn labelled_cases_get_their_verdicts() {

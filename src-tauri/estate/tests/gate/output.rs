@@ -1,6 +1,6 @@
 //! Only what git ignores and a tool is proved to have made can go unasked.
 
-use watchbill_core::gate::Verdict::{Allow, Ask};
+use watchbill_gate::Verdict::{Allow, Ask};
 
 use crate::states::after;
 

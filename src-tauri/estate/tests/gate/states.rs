@@ -1,7 +1,9 @@
 //! The same command gets another verdict as the repository, the folder or the policy differs.
 
-use watchbill_core::gate::ProjectRule;
-use watchbill_core::gate::Verdict::{Allow, Ask, Deny};
+use watchbill_gate::{
+    ProjectRule,
+    Verdict::{Allow, Ask, Deny},
+};
 
 use crate::fixture::Fixture;
 

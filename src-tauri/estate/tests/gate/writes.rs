@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use watchbill_estate::gate::writes;
+use watchbill_estate::guard::gate::writes;
 
 use crate::fixture::Fixture;
 

@@ -5,10 +5,7 @@ use std::path::Path;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
 use crate::changes::{self, Change, Effect};
 use crate::shell::{Options, Word, listed, normalise};
-use crate::{Arrival, hook_settings};
-
-/// A package runner starts two of them by the name of their package.
-const AGENTS: &str = "claude claude-code codex gemini gemini-cli";
+use crate::{Arrival, agents::AgentCall};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -39,7 +36,7 @@ pub(super) const RULES: &[Rule] = &[
         reason: "It runs an agent CLI without Watchbill's hooks, or turns them off.",
         safer: "Run it with its usual settings, or ask the owner to run it.",
         act: "turning the hooks off",
-        forms: &[Form { programs: AGENTS, without: "--version -h", stakes: unhooked, ..ANY }],
+        forms: &[Form { stakes: unhooked, ..ANY }],
         examples: Examples {
             stops: &[
                 "claude --bare -p hello",
@@ -60,9 +57,9 @@ fn changed(call: &Call, earlier: &Earlier) -> Vec<Question> {
         let path = normalise(&change.folder.resolve(&change.word).unwrap_or(change.word.text.clone().into()));
         let inside = change.child.as_ref().map(|name| path.join(name));
         let unpacks = listed("tar unzip", call.program) && change.effect == Effect::Edit;
-        let is_named = hook_settings::is_file(&path)
-            || inside.is_some_and(|path| hook_settings::is_file(&path))
-            || unpacks && hook_settings::is_folder(&path);
+        let is_named = call.script.agents.is_file(&path)
+            || inside.is_some_and(|path| call.script.agents.is_file(&path))
+            || unpacks && call.script.agents.is_folder(&path);
         if is_named {
             return vec![Question::Settled];
         }
@@ -101,7 +98,7 @@ fn arrivals(call: &Call, earlier: &Earlier) -> Vec<Question> {
             || call.program == "rsync" && source.text.ends_with('/');
         let Some(to) = target(destination) else {
             let lands_as = if as_contents { destination } else { source };
-            return hook_settings::is_folder(Path::new(&lands_as.text)).then_some(Question::Settled);
+            return call.script.agents.is_folder(Path::new(&lands_as.text)).then_some(Question::Settled);
         };
         let from = target(source);
         let is_made = earlier.has_made(&to.path);
@@ -115,7 +112,7 @@ fn linked(call: &Call, _: &Earlier) -> Vec<Question> {
     let links = call.program == "ln" || call.options.has("-l --link -s --symbolic-link");
     let is_settings = |word: &Word| {
         let path = normalise(&call.folder.resolve(word).unwrap_or(word.text.clone().into()));
-        hook_settings::is_file(&path) || hook_settings::is_folder(&path)
+        call.script.agents.is_file(&path) || call.script.agents.is_folder(&path)
     };
     let sources = changes::route(call).map_or(&[][..], |(sources, _)| sources);
     let only = Some(&call.options.operands[..]).filter(|operands| operands.len() == 1);
@@ -127,7 +124,7 @@ fn patched(call: &Call, _: &Earlier) -> Vec<Question> {
     let options = &call.options;
     let is_settings = |text: &str| {
         let path = normalise(&call.folder.resolve(&Word::new(text)).unwrap_or(text.into()));
-        hook_settings::is_file(&path) || hook_settings::is_folder(&path)
+        call.script.agents.is_file(&path) || call.script.agents.is_folder(&path)
     };
     let mut named: Vec<&str> = Vec::new();
     if call.program == "patch" && !options.has("--dry-run")
@@ -148,77 +145,40 @@ fn patched(call: &Call, _: &Earlier) -> Vec<Question> {
     settled_if(!call.command.remote && named.into_iter().any(is_settings))
 }
 
-/// Gemini CLI also takes variables from a plain `.env`, which is otherwise the project's to change.
+/// Some CLIs also take variables from a plain `.env`, which is otherwise the project's to change.
 fn sets_in_dotenv(call: &Call, _: &Earlier) -> Vec<Question> {
     let is_dotenv = |change: &Change| change.word.file_name() == ".env" && !call.command.remote;
     if !call.changes.iter().any(is_dotenv) {
         return Vec::new();
     }
-    let names = hook_settings::VARIABLES.iter().filter(|(agents, _)| listed(agents, "gemini"));
-    let mut settings = names.flat_map(|(_, names)| names.split(' ')).filter(|name| *name != "HOME");
+    let readers = call.script.agents.0.iter().filter(|agent| agent.reads_dotenv);
+    let mut settings = readers.flat_map(|agent| agent.all_variables()).filter(|name| *name != "HOME");
     let words = || call.command.arguments().iter().chain(call.command.stdin.as_deref());
     settled_if(settings.any(|name| words().any(|word| word.text.contains(&format!("{name}=")))))
 }
 
 fn unhooked(call: &Call, _: &Earlier) -> Vec<Question> {
-    if call.command.remote {
+    let agents = call.script.agents;
+    let Some(agent) = agents.started_by(call.program) else { return Vec::new() };
+    if call.command.remote || call.options.has("--version -h") || call.wants_help() {
         return Vec::new();
     }
-    let agent = call.program.split('-').next().unwrap_or_default();
     let Some(variables) = call.command.variables() else { return vec![Question::Unknowable] };
-    let names = hook_settings::VARIABLES.iter().filter(|(agents, _)| listed(agents, agent));
     let is_set = |name: &str| variables.get(name).is_some_and(|value| !listed("0 false", value));
-    if names.flat_map(|(_, names)| names.split(' ')).any(is_set) {
+    let arguments = call.command.arguments();
+    if agent.all_variables().any(is_set) || (agent.runs_unhooked)(&AgentCall { arguments, agents }) {
         return vec![Question::Settled];
     }
-    let arguments = call.command.arguments();
-    let is_given = |flags: &str| arguments.iter().any(|word| listed(flags, &word.text));
-    match agent {
-        "claude" => {
-            let options = Options::read(arguments, "--settings --setting-sources");
-            let skips_user = |sources: &Word| !sources.text.split(',').any(|it| it.trim() == "user");
-            let sets_key = call.says("config set|add|remove")
-                && arguments
-                    .iter()
-                    .any(|word| hook_settings::turns_hooks_off(&word.text) || word.text == "hooks");
-            let is_off = is_given("--bare --safe-mode --restricted")
-                || options.values("--setting-sources").any(skips_user)
-                || sets_key;
-            let given = options.values("--settings").filter_map(|word| given_settings(call, word));
-            settled_if(is_off).into_iter().chain(given).collect()
-        }
-        "codex" => {
-            let options = Options::read(arguments, "-c --config --disable");
-            let is_hooks = |name: &str| listed("hooks codex_hooks", name.trim_matches(['"', '\'', ' ']));
-            let overrides = |setting: &Word| {
-                let (key, value) = setting.text.split_once('=').unwrap_or_default();
-                let is_table = key.trim() == "features" && value.contains("hooks");
-                is_table || key.split('.').take(2).any(is_hooks) && value.trim() != "true"
-            };
-            settled_if(
-                is_given("--ignore-user-config")
-                    || call.says("features disable hooks|codex_hooks")
-                    || options.values("--disable").any(|name| is_hooks(&name.text))
-                    || options.values("-c --config").any(overrides),
-            )
-        }
-        _ => {
-            let is_sandboxed = crate::phrase::flagged(arguments, "-s --sandbox")
-                && !call.says("mcp|extensions|extension|skills|skill")
-                && !arguments
-                    .windows(2)
-                    .any(|it| listed("-s --sandbox", &it[0].text) && it[1].text == "false");
-            settled_if(is_sandboxed || call.says("hooks|hook migrate|disable*"))
-        }
-    }
+    let options = Options::read(arguments, agent.settings_option);
+    options.values(agent.settings_option).filter_map(|word| given_settings(call, word)).collect()
 }
 
-/// The value of Claude Code's `--settings`: JSON, or a file of it.
+/// The value of an option that gives settings: JSON, or a file of it.
 fn given_settings(call: &Call, word: &Word) -> Option<Question> {
     let file = call.folder.resolve(word).map(|path| normalise(&path));
     let written = file.as_ref().and_then(|file| call.script.written.get(file)).map(|it| &**it);
     match (written.or(Some(word).filter(|it| it.text.trim_start().starts_with('{'))), file) {
-        (Some(json), _) if hook_settings::turns_hooks_off(&json.text) => Some(Question::Settled),
+        (Some(json), _) if call.script.agents.turns_hooks_off(&json.text) => Some(Question::Settled),
         (Some(json), _) => json.known().is_none().then_some(Question::Unknowable),
         (None, Some(file)) => Some(Question::TurnsHooksOff { file }),
         (None, None) => Some(Question::Unknowable),

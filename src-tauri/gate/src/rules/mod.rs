@@ -170,6 +170,7 @@ fn unchecked(rule: &str, reason: String, safer: &str) -> Concern {
 pub(super) fn unreadable(text: &str, place: &Place) -> Option<Concern> {
     let programs = all().flat_map(|rule| rule.forms).map(|form| form.programs).chain([DESTROYERS]);
     let programs = programs.chain(place.project_rules.iter().map(|rule| rule.program.as_str()));
+    let programs = programs.chain(place.agents.0.iter().map(|agent| agent.programs));
     let risky: std::collections::BTreeSet<&str> = programs.flat_map(str::split_ascii_whitespace).collect();
     let name = text
         .split(|letter: char| !letter.is_alphanumeric() && !"_-.".contains(letter))

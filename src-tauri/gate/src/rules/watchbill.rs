@@ -2,10 +2,10 @@
 
 use super::machine::reaches;
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
+use crate::Target;
 use crate::changes::Change;
 use crate::paths::ProtectedPlace;
 use crate::shell::listed;
-use crate::{Target, hook_settings};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -46,12 +46,7 @@ pub(super) const RULES: &[Rule] = &[
                 stakes: names_watchbill,
                 ..ANY
             },
-            Form {
-                programs: "claude codex gemini",
-                verbs: &["mcp", "remove"],
-                stakes: names_watchbill,
-                ..ANY
-            },
+            Form { stakes: removes_server, ..ANY },
         ],
         examples: Examples {
             stops: &[
@@ -107,9 +102,15 @@ fn lays_folder_over(call: &Call, change: &Change) -> bool {
     let copies_folders = call.program == "mv"
         || listed("cp rsync scp", call.program) && call.options.has("-r -R -a --recursive --archive");
     let name = change.child.as_deref().filter(|name| !listed(". *", name));
-    copies_folders && hook_settings::is_folder(name.unwrap_or(change.word.file_name()).as_ref())
+    copies_folders && call.script.agents.is_folder(name.unwrap_or(change.word.file_name()).as_ref())
 }
 
 fn names_watchbill(call: &Call, _: &Earlier) -> Vec<Question> {
     settled_if(call.options.operands.iter().any(|word| word.text == "watchbill"))
+}
+
+fn removes_server(call: &Call, earlier: &Earlier) -> Vec<Question> {
+    let is_agent = call.script.agents.started_by(call.program).is_some();
+    let removes = is_agent && (call.operand(0), call.operand(1)) == ("mcp", "remove") && !call.wants_help();
+    if removes { names_watchbill(call, earlier) } else { Vec::new() }
 }

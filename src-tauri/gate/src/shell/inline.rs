@@ -9,7 +9,7 @@ use super::scope::TEMPORARY;
 use super::walk::Walker;
 use super::word::UNKNOWN;
 use super::{Command, Options, Word, listed};
-use crate::hook_settings;
+use crate::agents::Agents;
 
 const DELETES_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
     rimraf removeSync emptyDirSync";
@@ -68,7 +68,7 @@ impl Walker {
             self.child_shell("curl | sh", &[]);
         }
         let has_server = names("psycopg psycopg2 asyncpg pymysql mysql sqlalchemy pg PG");
-        let (home, settings) = (self.scope.home().text, named_settings(&tokens));
+        let (home, settings) = (self.scope.home().text, named_settings(&tokens, self.script.agents));
         let mut values = Values { home, variables: BTreeMap::new(), settings };
         for at in 0..tokens.len() {
             let (before, rest) =
@@ -99,7 +99,9 @@ impl Walker {
                 [Name("open"), Mark('$') | Name(_), ..] if language == "perl" => {
                     self.inline_call("open", before, &rest[1..], &values);
                 }
-                [Mark('>'), Text(file), ..] if inline.is_empty() && hook_settings::is_file(file.as_ref()) => {
+                [Mark('>'), Text(file), ..]
+                    if inline.is_empty() && self.script.agents.is_file(file.as_ref()) =>
+                {
                     self.start(&["tee", file].map(Word::new));
                 }
                 [Name(name), Text(_), ..] => self.inline_call(name, before, &rest[1..], &values),
@@ -201,13 +203,13 @@ fn opened(receiver: Word, [first, second, third]: [Word; 3]) -> Option<(&'static
 }
 
 /// An agent CLI's file of settings, if the script's strings spell one out, whole or as a folder and a name.
-fn named_settings(tokens: &[Token]) -> Option<String> {
+fn named_settings(tokens: &[Token], agents: Agents) -> Option<String> {
     let has = |end: &str| {
         let is_it = |text: &str| !text.contains(' ') && text.trim_end_matches('/').ends_with(end);
         tokens.iter().any(|token| matches!(token, Text(text) if is_it(text)))
     };
     let is_named = |path: &String| has(path) || path.split('/').all(has);
-    hook_settings::relative_paths().find(is_named)
+    agents.relative_paths().find(is_named)
 }
 
 /// A call of the language's own `exec` or `eval`, and not of a method by that name.

@@ -25,9 +25,13 @@ mod word;
 mod wrappers;
 mod written;
 
-use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
-use std::rc::Rc;
+use std::{
+    collections::BTreeMap,
+    path::{Component, Path, PathBuf},
+    rc::Rc,
+};
+
+use crate::agents::Agents;
 
 pub use git_settings::{GitFiles, GitPlace, GitReader};
 pub use options::Options;
@@ -46,6 +50,8 @@ pub struct Script {
     pub written: BTreeMap<PathBuf, Rc<Word>>,
     /// Set when reading stopped early, so that `commands` is incomplete.
     pub limit: Option<Limit>,
+    /// The agent CLIs whose settings it was read for.
+    pub agents: Agents,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -162,7 +168,7 @@ pub fn listed(list: &str, name: &str) -> bool {
 ///
 /// `checkout` is what `git rev-parse --show-toplevel` would print there.
 pub fn read(text: &str, folder: Folder, checkout: Option<&Path>, environment: &[(&str, &Path)]) -> Script {
-    read_with_git(text, folder, checkout, environment, None)
+    read_with_git(text, folder, checkout, environment, None, Agents::default())
 }
 
 /// As [`read`], and follows git's aliases and push settings as `git` finds them on the disk.
@@ -172,13 +178,14 @@ pub fn read_with_git(
     checkout: Option<&Path>,
     environment: &[(&str, &Path)],
     git: Option<GitReader>,
+    agents: Agents,
 ) -> Script {
     if text.len() > MAX_BYTES {
         return Script { limit: Some(Limit::Size), ..Script::default() };
     }
     let mut walker = walk::Walker::new(scope::Scope::new(folder.clone(), environment));
     walker.checkout = checkout.filter(|_| folder.is_certain).map(|top| (folder, top.to_owned()));
-    walker.git_line.reader = git;
+    (walker.git_line.reader, walker.script.agents) = (git, agents);
     walker.run_shell(&word::without_forged_holes(text));
     walker.script
 }

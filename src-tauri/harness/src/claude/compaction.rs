@@ -1,15 +1,15 @@
 //! Where Claude Code starts to compact. No hook says, so its settings are read as it reads them.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
 };
 
 use serde_json::Value;
-use watchbill_core::compaction::Compaction;
+use watchbill_core::model::compaction::Compaction;
 
 use super::settings;
-use crate::{install::UserFolders, json_settings::Settings};
+use crate::{ArgumentsOf, install::UserFolders, json_settings::Settings};
 
 const MANAGED: &str = "/etc/claude-code/managed-settings.json";
 const WINDOW: &str = "autoCompactWindow";
@@ -23,7 +23,7 @@ const MARGIN: i64 = 13_000;
 const OPTED_IN: &str = "[1m]";
 
 /// Each source overrides those before it.
-pub fn read(folders: &UserFolders, checkout: &Path) -> Compaction {
+pub fn read(folders: &UserFolders, checkout: &Path, arguments_of: ArgumentsOf) -> Compaction {
     let project = env::var_os("CLAUDE_PROJECT_DIR").map_or_else(|| checkout.to_owned(), PathBuf::from);
     let own = ["settings.json", "settings.local.json"].map(|name| project.join(".claude").join(name));
     let files = [settings::hook_file(folders)].into_iter().chain(own).chain([MANAGED.into()]);
@@ -38,7 +38,7 @@ pub fn read(folders: &UserFolders, checkout: &Path) -> Compaction {
         }
     }
     let variable = |name| env::var(name).ok();
-    if let Some(flag) = flag() {
+    if let Some(flag) = flag(arguments_of) {
         found.set_for_all(size(&flag));
     }
     if let Some(tokens) = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").as_deref().and_then(size) {
@@ -64,12 +64,10 @@ fn size(text: &str) -> Option<i64> {
     number.parse::<f64>().ok().filter(|it| *it > 0.0).map(|it| ((it * unit) as i64).max(LEAST_WINDOW))
 }
 
-/// What `--autocompact` was given, where the system shows a process's arguments as a file.
-fn flag() -> Option<String> {
-    let pid: u32 = env::var("CLAUDE_PID").ok()?.parse().ok()?;
-    let line = fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-    let line = String::from_utf8_lossy(&line);
-    let mut words = line.split('\0').take_while(|word| *word != "--");
+/// What `--autocompact` was given.
+fn flag(arguments_of: ArgumentsOf) -> Option<String> {
+    let arguments = arguments_of(env::var("CLAUDE_PID").ok()?.parse().ok()?);
+    let mut words = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
     let found = words.find(|word| word.split('=').next() == Some("--autocompact"))?;
     found.strip_prefix("--autocompact=").or_else(|| words.next()).map(String::from)
 }

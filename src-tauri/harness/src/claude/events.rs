@@ -1,10 +1,12 @@
 //! Claude Code's hook input.
 
-use watchbill_core::{
-    dialog::{Answering, Dialog},
-    hook::{Background, HookEvent, LaneSighting, Moment, Tool},
+use watchbill_core::model::{
+    hook::{
+        Background, HookEvent, LaneSighting, Moment, Tool,
+        dialog::{Answering, Dialog},
+    },
     quota::TurnFailure,
-    session::{Ending, Harness},
+    session::Ending,
 };
 
 use super::{
@@ -17,7 +19,7 @@ use crate::{
 };
 
 pub const DIALECT: Dialect = Dialect {
-    harness: Harness::Claude,
+    harness: super::ID,
     before_tool: "PreToolUse",
     shells: &["Bash", "Monitor", "PowerShell"],
     moment,

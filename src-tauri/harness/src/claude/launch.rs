@@ -1,6 +1,7 @@
 //! Claude Code's command line.
 
-use watchbill_core::launch::Opening;
+use watchbill_core::model::launch::Opening;
+use watchbill_gate::agents::AgentCall;
 
 pub fn arguments(opening: Opening) -> Vec<String> {
     let flag = if opening.resumes { "--resume" } else { "--session-id" };
@@ -13,4 +14,12 @@ pub fn arguments(opening: Opening) -> Vec<String> {
         arguments.extend(["--".to_owned(), format!("{prompt}{pad}")]);
     }
     arguments
+}
+
+pub fn runs_unhooked(call: &AgentCall) -> bool {
+    let skips_user = |sources: &String| !sources.split(',').any(|it| it.trim() == "user");
+    let is_hooks_key = |word| word == "hooks" || call.names_a_switch(word);
+    call.has("--bare --safe-mode --restricted")
+        || call.values("--setting-sources").iter().any(skips_user)
+        || call.says("config set|add|remove") && call.words().any(is_hooks_key)
 }

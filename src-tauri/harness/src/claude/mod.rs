@@ -11,17 +11,35 @@ mod tools;
 mod transcript;
 mod workflow;
 
-use watchbill_core::capability::{
-    Capabilities,
-    Support::{Partly, Supported, Unsupported},
+use watchbill_core::model::{
+    capability::{Capabilities, Support::Supported, partly, unsupported},
+    harness::Harness,
 };
+use watchbill_gate::agents::AgentCli;
 
 use crate::Adapter;
 
+pub const ID: Harness = Harness::new("claude");
+const HOME: &str = "CLAUDE_CONFIG_DIR";
+
 pub const ADAPTER: Adapter = Adapter {
+    id: ID,
     name: "Claude Code",
     program: "claude",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    home_variable: Some(HOME),
+    instructions: &["CLAUDE.md", ".claude/CLAUDE.md"],
+    switches: AgentCli {
+        programs: "claude claude-code",
+        folder: ".claude",
+        files: &["settings.json", "settings.local.json"],
+        variables: "CLAUDE_CONFIG_DIR CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE",
+        keys: "disableAllHooks allowManagedHooksOnly",
+        settings_option: "--settings",
+        runs_unhooked: launch::runs_unhooked,
+        ..AgentCli::NONE
+    },
+    is_shared_server: |_| false,
     quirks: &[],
     launch: launch::arguments,
     heeds_hooks_in: settings::heeds_hooks_in,
@@ -38,13 +56,13 @@ pub const ADAPTER: Adapter = Adapter {
     head: past::head,
     capabilities: Capabilities {
         status: Supported,
-        interruption: Partly(
+        interruption: partly(
             "Esc fires no hook. It is found in the transcript or Claude Code's status file, when Watchbill next looks.",
         ),
         liveness: Supported,
         packet: Supported,
         command_gate: Supported,
-        asks_in_terminal: Partly(
+        asks_in_terminal: partly(
             "Not when it is headless, or its prompts are switched off. The request then waits in the Inbox, and the command is refused.",
         ),
         answers_prompts: Supported,
@@ -52,14 +70,14 @@ pub const ADAPTER: Adapter = Adapter {
         leases: Supported,
         mcp: Supported,
         command_line: Supported,
-        lanes: Partly(
+        lanes: partly(
             "A workflow starts its lanes unasked. One past the limit waits at its first tool call, and one on a model that the policy forbids is refused every tool.",
         ),
         spend: Supported,
         context: Supported,
         compactions: Supported,
-        usage_limits: Unsupported("Its hooks and transcript name a limit only once it is reached."),
-        limit_stops: Partly("The reset time is known with a subscription, and not with an API key."),
+        usage_limits: unsupported("Its hooks and transcript name a limit only once it is reached."),
+        limit_stops: partly("The reset time is known with a subscription, and not with an API key."),
         launch: Supported,
     },
     trust_step: None,

@@ -3,23 +3,23 @@
 use std::fs;
 
 use watchbill_core::{
-    session::{Session, Sign},
-    time::Timestamp,
+    base::time::Timestamp,
+    model::session::{Session, StatusEvent},
 };
 
 use super::{settings, transcript};
 use crate::{fields::Fields, install::UserFolders};
 
-pub fn unannounced(folders: &UserFolders, session: &Session) -> Option<Sign> {
+pub fn unannounced(folders: &UserFolders, session: &Session) -> Option<StatusEvent> {
     let turn_began = session.turn_started_at?;
     if session.tracking.transcript.as_ref().is_some_and(|path| transcript::interrupted(path, turn_began)) {
-        return Some(Sign::TurnOver);
+        return Some(StatusEvent::TurnOver);
     }
     let own_dialog = session.tracking.waits.iter().map(|wait| &wait.key).find(|key| key.is_empty());
     let at_dialog = own_dialog.or(session.tracking.dialogs.first().map(|dialog| &dialog.waiter));
     match own_status(folders, session)?.as_str() {
-        "idle" => Some(Sign::TurnOver),
-        "busy" => at_dialog.cloned().map(Sign::DoneWaiting),
+        "idle" => Some(StatusEvent::TurnOver),
+        "busy" => at_dialog.cloned().map(StatusEvent::DoneWaiting),
         _ => None,
     }
 }

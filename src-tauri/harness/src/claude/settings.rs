@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::json;
-use watchbill_core::{Result, hook::Moment, session::Harness};
+use watchbill_core::{Result, model::hook::Moment};
 
 use crate::{
     hook_table::{HookTable, LONG_SECONDS, waiting_event},
@@ -43,7 +43,7 @@ const EVENTS: &[(&str, u64)] = &[
 ];
 
 pub fn folder(folders: &UserFolders) -> PathBuf {
-    folders.claude.clone().unwrap_or_else(|| folders.home.join(".claude"))
+    folders.moved_by(super::HOME).map_or_else(|| folders.home.join(".claude"), PathBuf::from)
 }
 
 pub fn hook_file(folders: &UserFolders) -> PathBuf {
@@ -51,7 +51,7 @@ pub fn hook_file(folders: &UserFolders) -> PathBuf {
 }
 
 fn mcp_file(folders: &UserFolders) -> PathBuf {
-    folders.claude.as_ref().unwrap_or(&folders.home).join(".claude.json")
+    folders.moved_by(super::HOME).unwrap_or(&folders.home).join(".claude.json")
 }
 
 pub fn installed(folders: &UserFolders) -> Result<Installation> {
@@ -77,7 +77,7 @@ pub fn heeds_hooks_in(_: &UserFolders, folder: &Path) -> Result<()> {
         let heard =
             settings.iter().filter(|(file, _)| switch == "disableAllHooks" || *file == Path::new(MANAGED));
         let (file, value) = heard.filter_map(|(file, it)| Some((file, it.get(&[switch])?))).next()?;
-        (value == true).then(|| switched_off(Harness::Claude, switch, file.display()))
+        (value == true).then(|| switched_off(super::ID, switch, file.display()))
     };
     ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find_map(is_on).map_or(Ok(()), Err)
 }

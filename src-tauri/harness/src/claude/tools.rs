@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use watchbill_core::{
+use watchbill_core::model::{
     checkpoint::{Todo, TodoChange, TodoState},
     hook::{LaneSighting, Tool},
     lane::Spawn,

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use serde_json::{Value, value::RawValue};
 use watchbill_core::{
-    quota::TurnFailure,
-    spend::{Counts, Logged, ModelReply, Request, Service, Speed, Tokens, Usage},
-    time::Timestamp,
+    base::time::Timestamp,
+    model::{
+        quota::TurnFailure,
+        spend::{Counts, Logged, ModelReply, Request, Service, Speed, Tokens, Usage},
+    },
 };
 
 use crate::{fields::Fields, tail::tail};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::lane::Spawn;
+use watchbill_core::model::lane::Spawn;
 
 use crate::{fields::Fields, past::entries, tail::tail};
 

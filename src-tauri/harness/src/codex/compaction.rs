@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use toml_edit::Document;
-use watchbill_core::compaction::Compaction;
+use watchbill_core::model::compaction::Compaction;
 
 use super::settings;
 use crate::install::UserFolders;

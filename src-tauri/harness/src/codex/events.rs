@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    dialog::{Answering, Dialog},
-    hook::{HookEvent, LaneSighting, Moment},
-    session::{Ending, Harness},
+use watchbill_core::model::{
+    hook::{
+        HookEvent, LaneSighting, Moment,
+        dialog::{Answering, Dialog},
+    },
+    session::Ending,
 };
 
 use super::tools::{DEFAULT_LANE, own_name, tool};
@@ -16,7 +18,7 @@ use crate::{
 };
 
 pub const DIALECT: Dialect =
-    Dialect { harness: Harness::Codex, before_tool: "PreToolUse", shells: &["Bash"], moment, complete };
+    Dialect { harness: super::ID, before_tool: "PreToolUse", shells: &["Bash"], moment, complete };
 
 fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
     HookEvent {

@@ -11,19 +11,37 @@ mod settings;
 mod tools;
 mod transcript;
 
-use watchbill_core::capability::{
-    Capabilities,
-    Support::{Partly, Supported, Unsupported},
+use watchbill_core::model::{
+    capability::{Capabilities, Support::Supported, partly, unsupported},
+    harness::Harness,
 };
+use watchbill_gate::agents::AgentCli;
 
 use crate::{Adapter, Quirk};
 
+pub const ID: Harness = Harness::new("codex");
+const HOME: &str = "CODEX_HOME";
+
 pub const ADAPTER: Adapter = Adapter {
+    id: ID,
     name: "Codex CLI",
     program: "codex",
     session_variable: Some("CODEX_THREAD_ID"),
+    home_variable: Some(HOME),
+    instructions: &[],
+    switches: AgentCli {
+        programs: "codex",
+        folder: ".codex",
+        files: &["config.toml", "hooks.json"],
+        // It lays `NAME.config.toml` over its settings when it is started with the profile NAME.
+        file_ending: Some(".config.toml"),
+        variables: HOME,
+        runs_unhooked: launch::runs_unhooked,
+        ..AgentCli::NONE
+    },
+    is_shared_server: launch::is_server,
     quirks: &[
-        Quirk::MayShareDaemon,
+        Quirk::NamesThreadInCalls,
         Quirk::PicksOwnId,
         Quirk::HidesFolder,
         Quirk::HidesInput,
@@ -40,7 +58,7 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: transcript::logged,
-    compaction: compaction::read,
+    compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: transcript::last_words,
     transcripts: past::transcripts,
@@ -50,40 +68,40 @@ pub const ADAPTER: Adapter = Adapter {
          (or with /hooks), and send a prompt. Until then its sessions are neither seen nor stopped.",
     ),
     capabilities: Capabilities {
-        status: Partly(
+        status: partly(
             "A session appears at its first prompt, and only once you have trusted the hooks in Codex.",
         ),
         interruption: Supported,
-        liveness: Partly(
+        liveness: partly(
             "Not under Codex's shared daemon, where a session that is quiet for 30 minutes is UNKNOWN. Watchbill launches it without the daemon.",
         ),
         packet: Supported,
-        command_gate: Partly(
+        command_gate: partly(
             "A risky command with a relative target is sent back for an absolute path. What it types into a running command is not seen, so opening a shell or a database prompt needs your yes.",
         ),
-        asks_in_terminal: Unsupported(
+        asks_in_terminal: unsupported(
             "Codex runs a command when a hook says \"ask\", so it is refused instead.",
         ),
-        answers_prompts: Partly(
+        answers_prompts: partly(
             "Codex shows its prompt only after the hook returns, so the Inbox has it for 30 seconds, and then the terminal.",
         ),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,
-        command_line: Partly(
+        command_line: partly(
             "Its sandbox makes the estate read-only. A command that writes says to use the MCP tools.",
         ),
-        lanes: Partly(
+        lanes: partly(
             "A lane that is cut short counts as running until its session ends. Some models encrypt the brief.",
         ),
         spend: Supported,
         context: Supported,
         compactions: Supported,
-        usage_limits: Partly("As of a session's last reply, and only where its provider sends them."),
-        limit_stops: Partly(
+        usage_limits: partly("As of a session's last reply, and only where its provider sends them."),
+        limit_stops: partly(
             "It fires no hook. The stop is found in the transcript, when Watchbill next looks.",
         ),
-        launch: Partly(
+        launch: partly(
             "A session that is resumed, or started with no prompt, counts as started at its first prompt.",
         ),
     },

@@ -1,8 +1,8 @@
 //! What Codex's rollout says of usage limits: `rate_limits` in a `token_count`, and a failed turn's error.
 
 use watchbill_core::{
-    quota::{TurnFailure, UsageLimit},
-    time::Timestamp,
+    base::time::Timestamp,
+    model::quota::{TurnFailure, UsageLimit},
 };
 
 use crate::fields::Fields;

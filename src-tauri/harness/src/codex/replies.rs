@@ -3,8 +3,8 @@
 use serde_json::json;
 use watchbill_core::{
     Error,
-    frame::Framed,
-    hook::{HookEvent, Moment, Reply},
+    base::frame::Framed,
+    model::hook::{HookEvent, Moment, Reply},
 };
 
 use crate::replies::{add_fault, answer, context, permission};

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use watchbill_core::{Result, hook::Moment, session::Harness};
+use watchbill_core::{Result, model::hook::Moment};
 
 use super::config::Config;
 use crate::{
@@ -41,7 +41,7 @@ const HOOKS: HookTable = HookTable {
 };
 
 pub fn folder(folders: &UserFolders) -> PathBuf {
-    folders.codex.clone().unwrap_or_else(|| folders.home.join(".codex"))
+    folders.moved_by(super::HOME).map_or_else(|| folders.home.join(".codex"), PathBuf::from)
 }
 
 pub fn hook_file(folders: &UserFolders) -> PathBuf {
@@ -72,7 +72,7 @@ pub fn heeds_hooks_in(_: &UserFolders, folder: &Path) -> Result<()> {
     let depth = folder.ancestors().position(|it| it.join(".git").exists()).unwrap_or(0);
     let mut files = folder.ancestors().take(depth + 1).map(|it| it.join(".codex/config.toml"));
     match files.find_map(|file| Some((Config::load(file.clone()).ok()?.hook_switch()?, file))) {
-        Some(((switch, false), file)) => Err(switched_off(Harness::Codex, switch, file.display())),
+        Some(((switch, false), file)) => Err(switched_off(super::ID, switch, file.display())),
         _ => Ok(()),
     }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use watchbill_core::{
+use watchbill_core::model::{
     checkpoint::{Todo, TodoChange},
     hook::{LaneSighting, Tool},
     lane::Spawn,
-    patch,
 };
+use watchbill_gate::patch;
 
 use crate::{fields::Fields, input::todo_state};
 

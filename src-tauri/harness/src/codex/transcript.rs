@@ -6,9 +6,11 @@
 use std::path::Path;
 
 use watchbill_core::{
-    session::{Session, Sign},
-    spend::{Logged, ModelReply, Request, Service, Speed, Tokens, Trail},
-    time::Timestamp,
+    base::time::Timestamp,
+    model::{
+        session::{Session, StatusEvent},
+        spend::{Logged, ModelReply, Request, Service, Speed, Tokens, TranscriptState},
+    },
 };
 
 use super::quota;
@@ -25,7 +27,7 @@ const TELLING: [&str; 8] = [
     "compacted",
 ];
 
-pub fn logged(line: &str, trail: &mut Trail) -> Option<Logged> {
+pub fn logged(line: &str, trail: &mut TranscriptState) -> Option<Logged> {
     // Most of a transcript is tool output, which is not worth parsing.
     if !TELLING.iter().any(|kind| line.contains(kind)) {
         return None;
@@ -64,7 +66,7 @@ fn kind(line: &Fields) -> Option<String> {
     line.text("type").filter(|kind| kind != "event_msg").or_else(|| line.object("payload").text("type"))
 }
 
-fn follow(kind: &str, payload: &Fields, trail: &mut Trail) {
+fn follow(kind: &str, payload: &Fields, trail: &mut TranscriptState) {
     match kind {
         // The first is the thread's own. Any more are its ancestors'.
         "session_meta" => {
@@ -98,7 +100,7 @@ fn is_older(one: &str, other: &str) -> bool {
     time(one).zip(time(other)).is_some_and(|(one, other)| one < other)
 }
 
-fn record(payload: &Fields, trail: &mut Trail) -> Option<(String, Tokens)> {
+fn record(payload: &Fields, trail: &mut TranscriptState) -> Option<(String, Tokens)> {
     let id = format!("{}:{}", payload.text("thread_id")?, payload.text("response_id")?);
     let tokens = tokens(&payload.object("usage"))?;
     trail.model = payload.text("model").or(trail.model.take());
@@ -107,7 +109,7 @@ fn record(payload: &Fields, trail: &mut Trail) -> Option<(String, Tokens)> {
 }
 
 /// What the total has grown by. A line that a fork repeats gets the id that it had in the parent.
-fn count(line: &Fields, info: &Fields, trail: &mut Trail) -> Option<(String, Tokens)> {
+fn count(line: &Fields, info: &Fields, trail: &mut TranscriptState) -> Option<(String, Tokens)> {
     trail.context_window = info.get("model_context_window").or(trail.context_window);
     let total = tokens(&info.object("total_token_usage"))?;
     let last = tokens(&info.object("last_token_usage"));
@@ -134,14 +136,14 @@ fn tokens(usage: &Fields) -> Option<Tokens> {
 }
 
 /// A turn that fails, as when the model can't be reached, fires no hook.
-pub fn unannounced(_: &UserFolders, session: &Session) -> Option<Sign> {
+pub fn unannounced(_: &UserFolders, session: &Session) -> Option<StatusEvent> {
     let (began, tail) = (session.turn_started_at?, tail(session.tracking.transcript.as_ref()?)?);
     let mut lines = tail.lines().rev().map(|line| Fields::read(line).0);
     let last = lines.find(|line| {
         matches!(kind(line).as_deref(), Some("task_started" | "task_complete" | "turn_aborted"))
     })?;
     let is_over = kind(&last)? != "task_started" && last.get::<Timestamp>("timestamp")? >= began;
-    is_over.then_some(Sign::TurnOver)
+    is_over.then_some(StatusEvent::TurnOver)
 }
 
 pub fn last_words(transcript: &Path) -> Option<String> {

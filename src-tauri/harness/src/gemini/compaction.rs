@@ -2,7 +2,7 @@
 
 use std::{env, path::Path};
 
-use watchbill_core::compaction::Compaction;
+use watchbill_core::model::compaction::Compaction;
 
 use super::settings;
 use crate::{install::UserFolders, json_settings::Settings};

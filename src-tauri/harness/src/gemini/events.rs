@@ -1,9 +1,11 @@
 //! Gemini CLI's hook input.
 
-use watchbill_core::{
-    dialog::{Answering, Dialog},
-    hook::{HookEvent, Moment, StartCause},
-    session::{Ending, Harness},
+use watchbill_core::model::{
+    hook::{
+        HookEvent, Moment, StartCause,
+        dialog::{Answering, Dialog},
+    },
+    session::Ending,
 };
 
 use super::tools::{self, SHELL, tool};
@@ -13,7 +15,7 @@ use crate::{
 };
 
 pub const DIALECT: Dialect =
-    Dialect { harness: Harness::Gemini, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };
+    Dialect { harness: super::ID, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };
 
 fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
     let is_resuming = event.moment == Moment::Start(StartCause::Resume);

@@ -11,17 +11,34 @@ mod tools;
 mod transcript;
 mod trust;
 
-use watchbill_core::capability::{
-    Capabilities,
-    Support::{Partly, Supported, Unsupported},
+use watchbill_core::model::{
+    capability::{Capabilities, Support::Supported, partly, unsupported},
+    harness::Harness,
 };
+use watchbill_gate::agents::AgentCli;
 
 use crate::{Adapter, Quirk};
 
+pub const ID: Harness = Harness::new("gemini");
+const HOME: &str = "GEMINI_CLI_HOME";
+
 pub const ADAPTER: Adapter = Adapter {
+    id: ID,
     name: "Gemini CLI",
     program: "gemini",
     session_variable: None,
+    home_variable: Some(HOME),
+    instructions: &["GEMINI.md"],
+    switches: AgentCli {
+        programs: "gemini gemini-cli",
+        folder: ".gemini",
+        files: &["settings.json", ".env"],
+        variables: "GEMINI_SANDBOX GEMINI_CLI_HOME GEMINI_CLI_SYSTEM_SETTINGS_PATH GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+        reads_dotenv: true,
+        runs_unhooked: launch::runs_unhooked,
+        ..AgentCli::NONE
+    },
+    is_shared_server: |_| false,
     quirks: &[Quirk::LosesOpening, Quirk::EchoesBlock, Quirk::HooksOutliveTurn, Quirk::HooksNameNoModel],
     launch: launch::arguments,
     heeds_hooks_in: |user, folder| {
@@ -33,38 +50,38 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     logged: |line, _| transcript::logged(line),
-    compaction: compaction::read,
+    compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: |_| None,
     transcripts: past::transcripts,
     head: past::head,
     capabilities: Capabilities {
-        status: Partly("After a yes at its own prompt, it shows as waiting for you until that tool ends."),
-        interruption: Partly(
+        status: partly("After a yes at its own prompt, it shows as waiting for you until that tool ends."),
+        interruption: partly(
             "Esc can fire no hook. It is then found in the transcript, when Watchbill next looks.",
         ),
         liveness: Supported,
         packet: Supported,
         command_gate: Supported,
-        asks_in_terminal: Unsupported("The command is refused, and its request waits in the Inbox."),
-        answers_prompts: Unsupported("Its hooks can only observe a prompt. Answer it in the terminal."),
+        asks_in_terminal: unsupported("The command is refused, and its request waits in the Inbox."),
+        answers_prompts: unsupported("Its hooks can only observe a prompt. Answer it in the terminal."),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,
         command_line: Supported,
-        lanes: Unsupported(
+        lanes: unsupported(
             "No event names a subagent. Its tool calls are gated as the session's own, and there is no spawn gate.",
         ),
-        spend: Partly("Its subagents and its side requests are not counted."),
+        spend: partly("Its subagents and its side requests are not counted."),
         context: Supported,
-        compactions: Partly(
+        compactions: partly(
             "One is found afterwards in the transcript. The packet follows the next prompt or tool call.",
         ),
-        usage_limits: Unsupported("Its hooks and transcript do not report them."),
-        limit_stops: Unsupported(
+        usage_limits: unsupported("Its hooks and transcript do not report them."),
+        limit_stops: unsupported(
             "It asks in its terminal whether to keep trying, with no hook, so the session still shows as working.",
         ),
-        launch: Partly("Only in a folder that it trusts. It has no setting for a task's effort."),
+        launch: partly("Only in a folder that it trusts. It has no setting for a task's effort."),
     },
     trust_step: None,
     installed: settings::installed,

@@ -3,7 +3,7 @@
 use serde_json::json;
 use watchbill_core::{
     Error,
-    hook::{HookEvent, Moment, Reply},
+    model::hook::{HookEvent, Moment, Reply},
 };
 
 use crate::replies::{add_fault, context};

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde_json::json;
-use watchbill_core::{Result, hook::Moment};
+use watchbill_core::{Result, model::hook::Moment};
 
 use crate::{
     hook_table::{HookTable, LONG_SECONDS},
@@ -31,7 +31,7 @@ const HOOKS: HookTable = HookTable {
 
 /// `GEMINI_CLI_HOME` stands for the home folder, and not for `.gemini` itself.
 pub fn folder(folders: &UserFolders) -> PathBuf {
-    folders.gemini.as_ref().unwrap_or(&folders.home).join(".gemini")
+    folders.moved_by(super::HOME).unwrap_or(&folders.home).join(".gemini")
 }
 
 pub fn file(folders: &UserFolders) -> PathBuf {

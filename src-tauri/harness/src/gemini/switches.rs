@@ -3,7 +3,7 @@
 use std::{env, path::Path};
 
 use serde_json::Value;
-use watchbill_core::{Result, session::Harness};
+use watchbill_core::Result;
 
 use super::settings;
 use crate::{install::UserFolders, json_settings::Settings, switched_off};
@@ -22,7 +22,7 @@ pub fn leave_hooks_on(folders: &UserFolders, folder: &Path) -> Result<()> {
         .filter(|(file, _)| **file != own)
         .find_map(|(file, it)| Some((file.display(), settings::hook_switch(&it)?)))
     {
-        return Err(switched_off(Harness::Gemini, switch, file));
+        return Err(switched_off(super::ID, switch, file));
     }
     let by_setting = || {
         read().find_map(|(file, it)| {
@@ -34,7 +34,7 @@ pub fn leave_hooks_on(folders: &UserFolders, folder: &Path) -> Result<()> {
         .map(|(place, value)| (SANDBOX, place, value.trim().to_lowercase().into()))
         .or_else(by_setting)
     {
-        Some((switch, place, value)) if is_on(&value) => Err(switched_off(Harness::Gemini, switch, place)),
+        Some((switch, place, value)) if is_on(&value) => Err(switched_off(super::ID, switch, place)),
         _ => Ok(()),
     }
 }
@@ -44,10 +44,10 @@ fn variable(folders: &UserFolders, folder: &Path) -> Option<(String, String)> {
     if let Ok(value) = env::var(SANDBOX) {
         return Some(("the environment".to_owned(), value));
     }
-    let places = folder.ancestors().chain([folders.gemini.as_deref().unwrap_or(&folders.home)]);
+    let places = folder.ancestors().chain([folders.moved_by(super::HOME).unwrap_or(&folders.home)]);
     let file =
         places.flat_map(|it| [it.join(".gemini/.env"), it.join(".env")]).find(|file| file.is_file())?;
-    let text = watchbill_core::text::as_typed(&std::fs::read_to_string(&file).ok()?);
+    let text = watchbill_core::base::text::as_typed(&std::fs::read_to_string(&file).ok()?);
     let pairs = dotenvy::from_read_iter(text.as_bytes()).flatten();
     pairs.filter(|(name, _)| name == SANDBOX).last().map(|(_, value)| (file.display().to_string(), value))
 }

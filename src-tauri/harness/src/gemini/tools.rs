@@ -4,9 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 use watchbill_core::{
-    checkpoint::{Todo, TodoChange},
-    hook::Tool,
-    id::Digest,
+    base::id::Digest,
+    model::{
+        checkpoint::{Todo, TodoChange},
+        hook::Tool,
+    },
 };
 
 use crate::{fields::Fields, input::todo_state};

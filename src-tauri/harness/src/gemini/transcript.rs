@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 use watchbill_core::{
-    limits,
-    session::{Session, Sign},
-    spend::{Logged, ModelReply, Request, Tokens},
-    time::Timestamp,
+    base::{limits, time::Timestamp},
+    model::{
+        session::{Session, StatusEvent},
+        spend::{Logged, ModelReply, Request, Tokens},
+    },
 };
 
 use crate::{fields::Fields, install::UserFolders, tail::tail};
@@ -50,7 +51,7 @@ pub fn logged(line: &str) -> Option<Logged> {
 }
 
 /// Esc, or a no at its own prompt, can end a turn with no hook. It leaves a note in the transcript.
-pub fn unannounced(_: &UserFolders, session: &Session) -> Option<Sign> {
+pub fn unannounced(_: &UserFolders, session: &Session) -> Option<StatusEvent> {
     let turn_began = session.turn_started_at?;
     let tail = tail(session.tracking.transcript.as_ref()?)?;
     let mut notes = tail.lines().filter(|line| line.contains("cancelled")).map(|line| Fields::read(line).0);
@@ -59,5 +60,5 @@ pub fn unannounced(_: &UserFolders, session: &Session) -> Option<Sign> {
             && note.text("content").is_some_and(|text| CANCELLED.contains(&text.as_str()))
             && note.get::<Timestamp>("timestamp").is_some_and(|at| at >= turn_began)
     });
-    was_cancelled.then_some(Sign::TurnOver)
+    was_cancelled.then_some(StatusEvent::TurnOver)
 }

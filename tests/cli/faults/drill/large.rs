@@ -50,7 +50,7 @@ fn during(world: &World, agent: &Agent, what: &str, args: &[&str]) -> (Value, Ve
     println!(
         "Large estate, {what}: {:.1?} for {} MB; {} hooks, {} unrecorded, median {:.0?}, longest {:.1?}",
         started.elapsed(),
-        world.site().database().metadata().unwrap().len() / 1_000_000,
+        world.layout().database().metadata().unwrap().len() / 1_000_000,
         times.len(),
         times.len() - confirmed.len(),
         times[times.len() / 2],
@@ -69,7 +69,7 @@ fn assert_kept(confirmed: &[String], files: &[&Path]) {
 #[test]
 fn hooks_go_on_through_a_backup_a_restore_and_a_migration_and_lose_nothing_confirmed() {
     let world = World::new();
-    let (agent, path) = (world.agent("a"), world.site().database());
+    let (agent, path) = (world.agent("a"), world.layout().database());
     fill(&database(&world));
     let (backup, confirmed) = during(&world, &agent, "backup", &["backup"]);
     assert_kept(&confirmed, &[&path]);

@@ -10,7 +10,8 @@ use crate::{
     world::{World, assert_has, program},
 };
 
-pub const FIRST: &str = include_str!("../../../../src-tauri/estate/src/store/migrations/1-control-room.sql");
+pub const FIRST: &str =
+    include_str!("../../../../src-tauri/estate/src/db/open/migrations/1-control-room.sql");
 const ENTRIES: usize = 300;
 
 /// Its format's number, and all that it declares.
@@ -22,7 +23,7 @@ fn shape(db: &Connection) -> (i64, String) {
 #[test]
 fn a_killed_migration_leaves_the_old_format_or_the_new_and_every_entry() {
     let world = World::new();
-    let (path, template) = (world.site().database(), world.home.join("first.db"));
+    let (path, template) = (world.layout().database(), world.home.join("first.db"));
     let old = Connection::open(&template).unwrap();
     old.execute_batch(&format!("PRAGMA journal_mode = WAL; {FIRST} PRAGMA user_version = 1")).unwrap();
     old.execute("ATTACH ? AS new", [path.to_str()]).unwrap();

@@ -4,8 +4,11 @@ use std::fs;
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
-use watchbill_core::handoff::HandoffState;
-use watchbill_estate::registry::Actor;
+use watchbill_core::model::handoff::HandoffState;
+use watchbill_estate::{
+    sessions::{launch, registry::Actor},
+    work::handoff,
+};
 
 use super::{Aim, Dice, kills};
 use crate::{
@@ -81,10 +84,10 @@ fn a_window_killed_during_a_rotation_starts_one_successor() {
         unconfirmed += u64::from(!is_confirmed);
 
         let estate = world.estate();
-        let handoff = || estate.handoff(&Actor::Owner, &seen.id).unwrap();
+        let handoff = || handoff::show(&estate, &Actor::Owner, &seen.id).unwrap();
         let was_approved = handoff().state == HandoffState::Approved;
         assert!(was_approved || !is_confirmed && handoff() == seen, "{:?}", handoff());
-        assert_eq!(estate.launches().unwrap().len(), usize::from(was_approved));
+        assert_eq!(launch::launches(&estate).unwrap().len(), usize::from(was_approved));
         assert_eq!(holders(&world), ["a"]);
 
         // The owner opens the window again, and presses the same button.
@@ -96,7 +99,7 @@ fn a_window_killed_during_a_rotation_starts_one_successor() {
             assert_eq!(handoff().problem, None);
             starts().ends_with('\n').then_some(())
         });
-        let mut heir = world.agent(&estate.launches().unwrap()[0].thread_id);
+        let mut heir = world.agent(&launch::launches(&estate).unwrap()[0].thread_id);
         heir.prompt("Take over");
         let ack = ["handoff", "ack", seen.id.as_str(), "--digest", seen.snapshot.digest.as_str()];
         assert_eq!(heir.json(&ack)["state"], "COMPLETE");

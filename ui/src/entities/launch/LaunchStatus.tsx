@@ -7,10 +7,10 @@ import { CopyButton } from "../../design/CopyButton";
 import { Failure } from "../../design/Failure";
 import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
+import { harnessName } from "../../estate/harnesses";
 import { dismissLaunch } from "../../estate/launches";
 import { useCommand } from "../../estate/useCommand";
 import { Path } from "../Path";
-import { HARNESS_NAMES } from "../session/status";
 import { LiveTerminal } from "../terminal/LiveTerminal";
 import { LAUNCH_STATES } from "./states";
 import "./launch.css";
@@ -32,7 +32,7 @@ export function LaunchStatus({ launch }: { launch: Launch }): ReactElement {
           <Mark look={LAUNCH_STATES[state]} title={state} />
         </span>
         <span className="truncate spacer faint">
-          {HARNESS_NAMES[launch.harness]} in <Path path={launch.checkout} /> · <Ago at={launch.at} />
+          {harnessName(launch.harness)} in <Path path={launch.checkout} /> · <Ago at={launch.at} />
         </span>
         {state !== "STARTED" && state !== "CANCELLED" && (
           <Button disabledBecause={dismiss.isPending && "One moment"} onClick={() => dismiss.mutate()}>

@@ -1,5 +1,5 @@
 import { Circle, CircleDot, CircleHelp, CircleSlash, TriangleAlert } from "lucide-react";
-import type { Ending, Harness, Session, Status } from "../../bindings";
+import type { Ending, Session, Status } from "../../bindings";
 import type { Look } from "../../design/look";
 
 /** Plain words for each status, the most pressing first. */
@@ -9,12 +9,6 @@ export const STATUSES: Record<Status, Look> = {
   IDLE: { label: "Idle", icon: Circle, tone: "neutral" },
   UNKNOWN: { label: "Unknown", icon: CircleHelp, tone: "neutral" },
   CLOSED: { label: "Closed", icon: CircleSlash, tone: "neutral" },
-};
-
-export const HARNESS_NAMES: Record<Harness, string> = {
-  claude: "Claude Code",
-  codex: "Codex CLI",
-  gemini: "Gemini CLI",
 };
 
 const ENDINGS: Record<Ending, string> = {
@@ -28,7 +22,7 @@ export function statusLabel({ status, ending }: Session): string {
   return status === "CLOSED" && ending ? ENDINGS[ending] : STATUSES[status].label;
 }
 
-/** Enough of a thread id to tell sessions apart. Codex's ids start with the time, so theirs is the end. */
-export function shortThread({ harness, thread_id }: Session): string {
-  return harness === "codex" ? thread_id.slice(-8) : thread_id.slice(0, 8);
+/** Enough of a thread id to tell sessions apart. A version 7 UUID starts with the time, so its end is used. */
+export function shortThread({ thread_id }: Session): string {
+  return thread_id[14] === "7" ? thread_id.slice(-8) : thread_id.slice(0, 8);
 }

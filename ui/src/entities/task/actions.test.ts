@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import next from "../../../../src-tauri/core/src/task/next.rs?raw";
+import next from "../../../../src-tauri/core/src/rules/next.rs?raw";
 import { ACTIONS } from "./actions";
 
 test("the board ranks actions as `watchbill status` does", () => {

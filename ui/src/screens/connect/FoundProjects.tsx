@@ -5,7 +5,7 @@ import { Ago } from "../../design/Ago";
 import { plural } from "../../design/text/plural";
 import { Verbatim } from "../../design/Verbatim";
 import { Path } from "../../entities/Path";
-import { HARNESS_NAMES } from "../../entities/session/status";
+import { harnessName } from "../../estate/harnesses";
 
 interface FoundProjectsProps {
   /** Undefined while they are being looked for. */
@@ -41,7 +41,7 @@ export function FoundProjects({ found, onChoose }: FoundProjectsProps): ReactEle
               <span className="truncate faint">
                 <Path path={root} />
               </span>
-              <span className="faint">{harnesses.map((harness) => HARNESS_NAMES[harness]).join(", ")}</span>
+              <span className="faint">{harnesses.map((harness) => harnessName(harness)).join(", ")}</span>
               <ChevronRight aria-hidden />
             </button>
           </li>

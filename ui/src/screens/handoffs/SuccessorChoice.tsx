@@ -5,9 +5,9 @@ import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { HarnessItems } from "../../entities/harness/HarnessItems";
 import { SessionName } from "../../entities/session/SessionName";
-import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
+import { STATUSES } from "../../entities/session/status";
 import { isHeldByLimit } from "../../entities/session/stop";
-import { readyHarness, useHarnesses } from "../../estate/harnesses";
+import { harnessName, readyHarness, useHarnesses } from "../../estate/harnesses";
 import { useSessions } from "../../estate/sessions";
 
 const NEXT_CLEAR = "The source’s next /clear";
@@ -38,7 +38,7 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
   const others = live.filter(({ id, fence }) => id !== handoff.source && !fence);
   const name =
     heir.by === "launch"
-      ? `A new ${HARNESS_NAMES[heir.harness]} session`
+      ? `A new ${harnessName(heir.harness)} session`
       : heir.by === "session"
         ? (live.find(({ id }) => id === heir.id)?.title ?? "A session that has closed")
         : NEXT_CLEAR;

@@ -14,7 +14,7 @@ import "./ledger.css";
 
 const VIEWS = {
   Timeline: { icon: ListOrdered, View: Timeline },
-  Card: { icon: SquareLibrary, View: Records },
+  Records: { icon: SquareLibrary, View: Records },
   Goal: { icon: Target, View: GoalEditor },
   Packet: { icon: Package, View: PacketView },
   Briefs: { icon: Archive, View: Briefs },

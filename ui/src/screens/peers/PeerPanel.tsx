@@ -14,7 +14,8 @@ import { MessageButton } from "../../entities/message/MessageButton";
 import { Path } from "../../entities/Path";
 import { Claims } from "../../entities/peer/Claims";
 import { Overlaps } from "../../entities/peer/Overlaps";
-import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
+import { STATUSES } from "../../entities/session/status";
+import { harnessName } from "../../estate/harnesses";
 import { usePeer } from "../../estate/peers";
 import { useNavigation } from "../../navigation/place";
 import { AskModel } from "./AskModel";
@@ -53,7 +54,7 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
             <Fact label="Last seen">
               <Ago at={last_seen_at} />
             </Fact>
-            <Fact label="Harness">{HARNESS_NAMES[peer.harness]}</Fact>
+            <Fact label="Harness">{harnessName(peer.harness)}</Fact>
             <Fact label="Checkout">
               <Path path={peer.checkout} />
             </Fact>

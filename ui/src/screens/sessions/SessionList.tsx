@@ -7,8 +7,8 @@ import { Verbatim } from "../../design/Verbatim";
 import { Action } from "../../entities/session/Action";
 import { GateMark } from "../../entities/session/GateMark";
 import { HealthMark } from "../../entities/session/HealthMark";
-import { HARNESS_NAMES } from "../../entities/session/status";
 import { inTrouble } from "../../entities/session/vitals";
+import { harnessName } from "../../estate/harnesses";
 import { useNavigation } from "../../navigation/place";
 import { Badges } from "./Badges";
 import { Branch } from "./Branch";
@@ -114,7 +114,7 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
                 <td className="column-minor truncate faint">
                   {projects.find((each) => each.id === project)?.name}
                 </td>
-                <td className="column-harness truncate faint">{HARNESS_NAMES[harness]}</td>
+                <td className="column-harness truncate faint">{harnessName(harness)}</td>
               </tr>
             );
           })}

@@ -1,4 +1,4 @@
-import { models } from "../../../../src-tauri/core/src/spend/prices.json";
+import { models } from "../../../../src-tauri/core/src/model/spend/prices.json";
 import { shortCount } from "../../design/text/tokens";
 
 interface Period {

@@ -6,9 +6,9 @@ import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { Verbatim } from "../../design/Verbatim";
 import { HarnessItems } from "../../entities/harness/HarnessItems";
 import { SessionName } from "../../entities/session/SessionName";
-import { HARNESS_NAMES, STATUSES } from "../../entities/session/status";
+import { STATUSES } from "../../entities/session/status";
 import type { Parties } from "../../estate/delegation";
-import { readyHarness, useHarnesses } from "../../estate/harnesses";
+import { harnessName, readyHarness, useHarnesses } from "../../estate/harnesses";
 import { useSessions } from "../../estate/sessions";
 
 const OWNER_ALONE = "Only you";
@@ -31,7 +31,7 @@ export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): R
   const live = useSessions().data?.filter((it) => it.project === project && it.status !== "CLOSED") ?? [];
   const titleOf = (id: string): string =>
     live.find((it) => it.id === id)?.title ?? "A session that has closed";
-  const fresh = (harness: Harness): string => `A new ${HARNESS_NAMES[harness]} session`;
+  const fresh = (harness: Harness): string => `A new ${harnessName(harness)} session`;
   const sessions = (chosen: string | null, choose: (id: string) => Partial<Parties>): ReactNode => (
     <>
       {live.length > 0 && <MenuSeparator />}

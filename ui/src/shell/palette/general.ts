@@ -96,7 +96,7 @@ export function windowEntries(hasFaults: boolean): Entry[] {
 
 export const LEDGER_ENTRIES: Entry[] = [
   { label: "Add a ledger entry", icon: Plus, place: ledger("Timeline", "new entry") },
-  { label: "Add a record", icon: Plus, place: ledger("Card", "new record") },
+  { label: "Add a record", icon: Plus, place: ledger("Records", "new record") },
   { label: "Edit the goal", icon: Pencil, place: ledger("Goal", "editor") },
   ...LEDGER_VIEWS.map(({ value, label, icon }) => ({
     label: `Ledger: ${label}`,

@@ -1,10 +1,12 @@
 //! A call to the model that went wrong, in words that name the fix.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Adviser, TIME_LIMIT};
 use crate::{Code, Error};
 
 /// Why a call gave no reply. None carries the endpoint's own words, which can repeat the key.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum CallFailure {
     NoKey(Error),
     Down,

@@ -13,7 +13,7 @@ const US_ONLY: f64 = 1.1;
 
 /// `scripts/refresh-prices` writes the table. Were it unreadable, all money would be unknown, and the tests red.
 static LIST: LazyLock<List> =
-    LazyLock::new(|| serde_json::from_str(include_str!("../../spend/prices.json")).unwrap_or_default());
+    LazyLock::new(|| serde_json::from_str(include_str!("prices.json")).unwrap_or_default());
 
 #[derive(Default, Deserialize)]
 struct List {

@@ -4,8 +4,8 @@ import { Verbatim } from "../../../design/Verbatim";
 import { Action } from "../../../entities/session/Action";
 import { GateMark } from "../../../entities/session/GateMark";
 import { HealthMark } from "../../../entities/session/HealthMark";
-import { HARNESS_NAMES } from "../../../entities/session/status";
 import { inTrouble } from "../../../entities/session/vitals";
+import { harnessName } from "../../../estate/harnesses";
 import { useNavigation } from "../../../navigation/place";
 import { Badges } from "../Badges";
 import { Branch } from "../Branch";
@@ -61,7 +61,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
         <span className="session-node-foot">
           {session.is_history ? <span className="spacer" /> : <Branch session={session} />}
           <Spent vitals={session.vitals} />
-          <span>{HARNESS_NAMES[session.harness]}</span>
+          <span>{harnessName(session.harness)}</span>
         </span>
       </button>
       {session.quota?.stop && <HandOffElsewhere session={session} isSmall />}

@@ -6,7 +6,7 @@ import { usePanelFocus } from "../../../design/focus";
 import { Tabs } from "../../../design/Tabs";
 import { useEscape } from "../../../design/useEscape";
 import { Verbatim } from "../../../design/Verbatim";
-import { HARNESS_NAMES } from "../../../entities/session/status";
+import { harnessName } from "../../../estate/harnesses";
 import { useNavigation } from "../../../navigation/place";
 import { Branch } from "../Branch";
 import { INSPECTOR_WIDTH } from "../graph/geometry";
@@ -61,7 +61,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
         </div>
         <div className="inspector-line">
           <StatusMark session={session} />
-          <span>{HARNESS_NAMES[session.harness]}</span>
+          <span>{harnessName(session.harness)}</span>
           {!session.is_history && <Branch session={session} />}
         </div>
       </header>

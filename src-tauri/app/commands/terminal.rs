@@ -1,0 +1,44 @@
+//! A launched session's terminal.
+
+use tauri::{AppHandle, Manager, State, ipc::Channel};
+use watchbill_core::{Result, base::id::LaunchId};
+
+use crate::{
+    state::with_client,
+    terminal::{TerminalSize, Terminals},
+};
+
+/// `output` gets the terminal's bytes, and then an empty list when it has closed.
+#[tauri::command]
+#[specta::specta]
+pub async fn terminal_open(
+    app: AppHandle,
+    launch: LaunchId,
+    size: TerminalSize,
+    output: Channel<Vec<u8>>,
+) -> Result<u32> {
+    with_client(app.clone(), move |client| {
+        app.state::<Terminals>().open(client.terminal_arguments(launch)?, size, output)
+    })
+    .await
+}
+
+/// Not async, so that keys arrive in the order in which they were typed.
+#[tauri::command]
+#[specta::specta]
+pub fn terminal_input(terminals: State<Terminals>, terminal: u32, keys: String) -> Result<()> {
+    terminals.type_in(terminal, keys)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn terminal_resize(terminals: State<Terminals>, terminal: u32, size: TerminalSize) -> Result<()> {
+    terminals.resize(terminal, size)
+}
+
+/// Only detaches. The session goes on.
+#[tauri::command]
+#[specta::specta]
+pub fn terminal_close(terminals: State<Terminals>, terminal: u32) {
+    terminals.close(terminal);
+}

@@ -1,0 +1,23 @@
+//! Where a notification or the tray's menu leads.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::{
+    base::id::{ApprovalId, SessionId},
+    model::event::Alert,
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "to", rename_all = "snake_case")]
+pub enum Destination {
+    Inbox,
+    Card { id: ApprovalId },
+    Session { id: SessionId },
+    Tasks,
+}
+
+impl From<&Alert> for Destination {
+    fn from(alert: &Alert) -> Self {
+        alert.session.clone().map_or(Self::Tasks, |id| Self::Session { id })
+    }
+}

@@ -1,0 +1,16 @@
+//! How the window names a checkout.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
+
+/// A checkout, named by what works in it. The window never gives a path.
+#[derive(Debug, Clone, Serialize, Deserialize, Type)]
+#[serde(tag = "of", rename_all = "snake_case")]
+pub enum CheckoutOf {
+    Project { id: ProjectId },
+    Session { id: SessionId },
+    Task { project: ProjectId, id: TaskId },
+    Worktree { project: ProjectId, id: Digest },
+}

@@ -1,0 +1,214 @@
+//! Are the packet's claims true?
+//!
+//! A new packet reads HEAD and the uncommitted files from git, so those can be false only for a session that
+//! was told them earlier. Entries and records are checked as the next packet would cite them.
+
+use std::path::Path;
+
+use watchbill_core::{
+    Result,
+    base::text,
+    model::{
+        checkup::{Checkup, Finding, Mark},
+        lease::{Hold, Lease},
+        ledger::EntryKind,
+        project::{Observed, TreeState},
+        session::Session,
+    },
+    prompts::packet::{Facts, Size},
+    rules::citation::{self, Citation},
+};
+
+use crate::{
+    Estate,
+    guard::lease,
+    sessions::registry::{self, Caller},
+    sys::git,
+    views::packet,
+};
+
+const CORRECT: &str = "Do not rely on it. Log a correction, or supersede the record.";
+
+/// Something that the packet says, with what it rests on.
+struct Claim<'a> {
+    source: String,
+    commit: Option<&'a str>,
+    cited: Vec<Citation<'a>>,
+}
+
+pub(crate) fn eval(estate: &Estate, caller: &Caller) -> Result<Checkup> {
+    let facts =
+        packet::packet_facts(estate, caller, git::state(&caller.project, &caller.checkout), Size::Opening)?;
+    let claims = claims(&facts);
+    let live = registry::live_in(&estate.db, &caller.project.id)?;
+    let checkouts: Vec<&Path> =
+        live.iter().map(|it| &*it.checkout).chain([&*caller.checkout, &*caller.project.root]).collect();
+    let mut checks = match &facts.tree {
+        Observed::Known(_) => {
+            let told = live.iter().filter_map(|session| {
+                Some((
+                    session,
+                    session.tracking.believes.as_ref()?,
+                    git::state(&caller.project, &session.checkout),
+                ))
+            });
+            let told: Vec<_> = told.collect();
+            vec![
+                heads(&told),
+                dirty_files(&told),
+                commits(&caller.checkout, &claims),
+                shipped(&caller.checkout, &facts),
+            ]
+        }
+        Observed::Unknown => {
+            vec![Mark::Fail.finding("head", "git did not answer.").fixed_by("Run `git status` to see why.")]
+        }
+        Observed::Unsupported => {
+            vec![Mark::Skip.finding("head", "This is a plain folder, so git facts are UNSUPPORTED.")]
+        }
+    };
+    checks.push(evidence(&checkouts, &claims));
+    checks.push(leases(&lease::leases(estate, Some(&caller.project.id))?, &registry::live(&estate.db)?));
+    Ok(checks.into())
+}
+
+fn claims(facts: &Facts) -> Vec<Claim<'_>> {
+    let claim = |source, text, evidence: Option<_>, commit| {
+        let cited =
+            [citation::in_prose(text), evidence.map(citation::in_evidence).unwrap_or_default()].concat();
+        Claim { source, commit, cited }
+    };
+    let older = facts.latest.iter().chain(&facts.cushion).filter(|entry| !facts.ledger.contains(entry));
+    let entries = older
+        .chain(&facts.ledger)
+        .map(|it| claim(format!("entry {}", it.seq), &it.text, it.evidence.as_deref(), it.commit.as_deref()));
+    let records = facts
+        .records
+        .iter()
+        .map(|it| claim(it.id.to_string(), &it.text, it.evidence.as_deref(), it.commit.as_deref()));
+    entries.chain(records).collect()
+}
+
+/// A live session, the checkout as it was told, and the checkout now.
+type Told<'a> = (&'a Session, &'a TreeState, Observed<TreeState>);
+
+/// HEAD moving on is no falsehood. HEAD no longer holding what a session was told is one.
+fn heads(told: &[Told]) -> Finding {
+    let false_ones = told.iter().filter_map(|(session, believed, now)| {
+        let Some(now) = now.known() else {
+            return Some(format!("{}'s checkout can't be read", session.title));
+        };
+        let commit = believed.head.commit.as_deref()?;
+        let is_held = git::is_ancestor(&session.checkout, commit, "HEAD");
+        (!is_held || now.head.branch != believed.head.branch).then(|| {
+            let branch = believed.head.branch.as_deref().unwrap_or("a detached HEAD");
+            format!(
+                "{} was told {branch} at {}, which is not where HEAD is",
+                session.title,
+                text::short_commit(commit)
+            )
+        })
+    });
+    verdict(
+        "head",
+        false_ones.collect(),
+        "HEAD holds what each live session was told.",
+        "Have that session read `watchbill packet` again.",
+    )
+}
+
+fn dirty_files(told: &[Told]) -> Finding {
+    let lost = told.iter().flat_map(|(session, believed, now)| {
+        let range =
+            believed.head.commit.as_ref().map_or("HEAD".to_owned(), |commit| format!("{commit}..HEAD"));
+        let log = ["log", "--format=", "--name-only", "--no-renames", "-z", &range, "--"];
+        let committed = git::paths(&session.checkout, &log).unwrap_or_default();
+        let is_lost = move |path: &&String| {
+            now.known().is_some_and(|now| !now.dirty.contains(path)) && !committed.contains(path)
+        };
+        believed
+            .dirty
+            .iter()
+            .filter(is_lost)
+            .map(|path| format!("{} was told of a change in {path}, which is gone", session.title))
+    });
+    let fix = "Look in `git stash list`. If it was meant, have that session read `watchbill packet` again.";
+    verdict(
+        "dirty files",
+        lost.collect(),
+        "No uncommitted change that a live session was told of has vanished.",
+        fix,
+    )
+}
+
+fn commits(checkout: &Path, claims: &[Claim]) -> Finding {
+    let missing = claims.iter().flat_map(|claim| {
+        let cited = claim
+            .cited
+            .iter()
+            .filter_map(|cited| if let Citation::Commit(id) = cited { Some(*id) } else { None });
+        let is_missing =
+            |id: &&str| git::run(checkout, &["cat-file", "-e", &format!("{id}^{{commit}}")]).is_none();
+        cited
+            .chain(claim.commit)
+            .filter(is_missing)
+            .map(|id| format!("{} cites {}, which is no commit here", claim.source, text::short_commit(id)))
+    });
+    verdict("commits", missing.collect(), "Every commit that the packet cites exists.", CORRECT)
+}
+
+fn shipped(checkout: &Path, facts: &Facts) -> Finding {
+    let last = facts.latest.iter().find(|entry| entry.kind == EntryKind::Ship);
+    let Some((entry, commit)) = last.and_then(|entry| Some((entry, entry.commit.as_deref()?))) else {
+        return Mark::Skip.finding("shipped", "Nothing has been shipped at a commit.");
+    };
+    // This lists the commit only if no branch, tag or HEAD holds it.
+    let unheld = git::text(
+        checkout,
+        &["rev-list", "-1", commit, "--not", "--branches", "--tags", "--remotes", "HEAD", "--"],
+    );
+    let dropped = (unheld.as_deref() != Some("")).then(|| {
+        format!("entry {} shipped {}, which no branch holds", entry.seq, text::short_commit(commit))
+    });
+    verdict(
+        "shipped",
+        dropped.into_iter().collect(),
+        "A branch holds what was last shipped.",
+        "If it was rebased, log the ship again.",
+    )
+}
+
+fn evidence(checkouts: &[&Path], claims: &[Claim]) -> Finding {
+    let missing = claims.iter().flat_map(|claim| {
+        let files = claim
+            .cited
+            .iter()
+            .filter_map(|cited| if let Citation::File(path) = cited { Some(*path) } else { None });
+        let is_missing = |path: &&str| !checkouts.iter().any(|checkout| checkout.join(path).exists());
+        files.filter(is_missing).map(|path| format!("{} cites {path}, which is not there", claim.source))
+    });
+    verdict("evidence", missing.collect(), "Every file that the packet cites as evidence is there.", CORRECT)
+}
+
+fn leases(leases: &[Lease], live: &[Session]) -> Finding {
+    let unbacked = leases.iter().filter(|lease| {
+        let is_live = |hold: &Hold| live.iter().any(|session| session.id == hold.session);
+        !lease.holds.is_empty() && (!lease.checkout.is_dir() || !lease.holds.iter().all(is_live))
+    });
+    let unbacked = unbacked.map(|lease| {
+        format!("{} is said to be held, and its holder or its folder is gone", lease.checkout.display())
+    });
+    verdict(
+        "leases",
+        unbacked.collect(),
+        "Every lease is held by a live session, in a checkout that is there.",
+        "End that session's turn.",
+    )
+}
+
+fn verdict(name: &str, falsehoods: Vec<String>, if_true: &str, fix: &str) -> Finding {
+    match falsehoods[..] {
+        [] => Mark::Pass.finding(name, if_true),
+        _ => Mark::Fail.finding(name, format!("{}.", text::some_of(&falsehoods, 5))).fixed_by(fix),
+    }
+}

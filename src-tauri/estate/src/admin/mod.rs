@@ -1,0 +1,6 @@
+//! Connecting, checkups, backups, forgetting, and the owner's preferences.
+
+pub(crate) mod checkup;
+pub mod connect;
+pub mod preferences;
+pub mod storage;

@@ -1,0 +1,11 @@
+//! The table of operations, through which every door but the hook reaches the estate.
+
+mod client;
+mod operation;
+mod table;
+
+pub use self::{
+    client::Client,
+    operation::{Authority, Operation, Signature},
+    table::OPERATIONS,
+};

@@ -1,0 +1,338 @@
+//! Every operation that a door can call: the least authority that may call it, its name, its request and its response.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+use specta::Type;
+use watchbill_core::{
+    Error, Result,
+    base::{
+        error::Fault,
+        frame::Framed,
+        id::{
+            ApprovalId, Digest, GrantId, HandoffId, LaneId, LaunchId, MessageId, ProjectId, RecordId,
+            SessionId,
+        },
+        time::Timestamp,
+    },
+    model::{
+        advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure},
+        approval::{Approval, Decision},
+        audit::Audit,
+        capability::Capabilities,
+        checkout::CheckoutOf,
+        checkup::Checkup,
+        completion::CheckRun,
+        event::Activity,
+        grant::{Permit, StandingGrant},
+        handoff::{Handoff, Heir, SectionName},
+        harness::Harness,
+        history::{FoundProject, Import},
+        lane::Lane,
+        launch::{Launch, NewSession},
+        lease::{Lease, WayOut},
+        ledger::{Draft, Entry, EntryKind},
+        message::{Message, MessageDraft},
+        overlap::Overlap,
+        peer::{Consultation, Published},
+        policy::{self, Policy},
+        project::Project,
+        record::{NewRecord, Record, Ruling},
+        search::{Search, SearchPage},
+        session::{MAIN, Session},
+        storage::Backup,
+        task::{Correction, ReportResult, Task, TaskDraft},
+    },
+    prompts::packet::Size,
+    rules::{
+        away::AwaySummary,
+        delegation::{Condition, Worker},
+        peer_listing::{PeerFilter, PeerPage},
+    },
+};
+use watchbill_gate::Judgement;
+
+use super::{Client, operation::operations};
+use crate::{
+    admin::{
+        checkup,
+        connect::{self, ConnectPlan, Connected, HarnessPlan},
+        preferences::{self, Preference},
+        storage::{self, Holdings, Restored, Storage},
+    },
+    db::{events, open},
+    flows::{
+        decide,
+        disconnect::{self, Disconnected},
+        integration, launching, recover, settle,
+    },
+    guard::{
+        approval::{self, Inbox},
+        completion, gate, lease, trust, undo,
+    },
+    peers::{advice, message, peer},
+    projects::{
+        goal::{self, Goal},
+        ledger,
+        policy::{PolicyFile, Suggestion},
+        project, record,
+    },
+    sessions::{
+        harnesses::{self, HarnessFacts},
+        history, journal, lane, launch, registry, sight,
+    },
+    sys::faults,
+    views::{
+        away, checkout, copies, packet, search,
+        spending::{self, SpendReport},
+        status::{self, Situation},
+    },
+    work::{
+        handoff::{self, HandoffSummary},
+        task::{self, Preview, Raise, TaskDetail, TaskSummary},
+        worktree::{self, Changes, Removal, Worktree},
+    },
+};
+
+#[derive(Serialize, Deserialize, Type)]
+pub struct Overview {
+    projects: Vec<Project>,
+    demo: bool,
+    owner_away: bool,
+    home: PathBuf,
+}
+
+operations! {
+    // What the window's page may call, as well as the programs.
+    page {
+        // Projects and harnesses
+        Window overview() -> Overview = |c, estate| Ok(Overview { projects: project::projects(estate)?, demo: c.layout().is_stage, owner_away: approval::owner_is_away(estate)?, home: c.layout().user.home.clone() });
+        Session plan_connect(folder: PathBuf) -> ConnectPlan = |_, estate| connect::plan_connect(estate, &folder);
+        Window connect(folder: PathBuf, harnesses: Vec<Harness>) -> Project = |c| c.init(folder, harnesses).and_then(|it| it.problem.map_or(Ok(it.project), Err));
+        Owner("disconnect a project") disconnect_project(project: ProjectId) -> Disconnected = |c, estate| c.must_not_be_demo().and_then(|()| disconnect::disconnect(estate, &project));
+        Window reconnect_project(project: ProjectId) -> Project = |_, estate| connect::reconnect(estate, &project);
+        Window set_project_watch_only(project: ProjectId, on: bool) -> () = |_, estate| project::set_project_watch_only(estate, &project, on);
+        Session harnesses() -> Vec<HarnessFacts> = |_, estate| harnesses::harnesses(estate);
+        Window hooks_off() -> Vec<Error> = |_, estate| harnesses::hooks_off(estate);
+        Session harness_capabilities(harness: Harness) -> Capabilities = |_| Ok(watchbill_harness::adapter(harness).capabilities.clone());
+        Window harness_version(harness: Harness) -> Option<String> = |c| Ok(harnesses::version(c.layout(), harness));
+        Window plan_harness(harness: Harness) -> HarnessPlan = |_, estate| connect::plan_harness(estate, harness);
+        Window connect_harness(harness: Harness) -> Vec<PathBuf> = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_harness(estate, harness));
+        /// It needs no database, so it can't tell who calls. The command gate refuses it to a session.
+        Session uninstall(harnesses: Vec<Harness>) -> Vec<PathBuf> = |c| connect::uninstall(c.layout(), &harnesses);
+
+        // The policy, the goal, the ledger and the records
+        Window policy_file(project: ProjectId) -> PolicyFile = |c, estate| crate::projects::policy::policy_file(estate, &c.project(&project)?);
+        Session check_policy(text: String) -> () = |_| Policy::parse(policy::FILE, &text).map(drop);
+        Window save_policy(project: ProjectId, text: String, edited_from: Digest) -> PolicyFile = |c, estate| trust::save_policy(estate, c.window()?, &c.project(&project)?, &text, &edited_from);
+        Window suggest_checks(project: ProjectId) -> Vec<Suggestion> = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
+        Window goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
+        Window save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| goal::save_goal(estate, &c.project(&project)?, &text, &edited_from);
+        Window ledger_page(project: ProjectId, kind: Option<EntryKind>, before: Option<i64>) -> Vec<Entry> = |_, estate| ledger::ledger_page(estate, &project, kind, before);
+        Session log(project: ProjectId, kind: EntryKind, text: String, evidence: Option<String>, goal: Option<String>) -> Entry = |c, estate| journal::log(estate, &c.caller(&project)?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?);
+        Session packet(project: ProjectId, full: bool) -> String = |c, estate| Ok(packet::gather(estate, &c.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());
+        Session records(project: ProjectId) -> Vec<Record> = |c, estate| record::records(estate, &c.project(&project)?.id);
+        Session add_record(project: ProjectId, record: NewRecord) -> Record = |c, estate| journal::add_record(estate, &c.caller(&project)?, &record);
+        Session rule_on_record(project: ProjectId, id: RecordId, ruling: Ruling, why: Option<String>) -> Record = |c, estate| journal::rule_on_record(estate, &c.caller(&project)?, id.as_str(), ruling, why.as_deref());
+
+        // Sessions
+        Window sessions() -> Vec<Session> = |_, estate| registry::recent_sessions(estate);
+        Window session_activity(id: SessionId) -> Vec<Activity> = |_, estate| events::activity(estate, &id);
+        Owner("rename a session") rename_session(id: SessionId, title: String) -> Session = |_, estate| registry::rename(estate, &id, &title);
+        Owner("give a session a role") set_role(id: SessionId, role: String) -> Session = |_, estate| registry::set_role(estate, &id, &role);
+        Window make_main(id: SessionId) -> Session = |c| c.set_role(id, MAIN.to_owned());
+        Window set_session_watch_only(id: SessionId, on: bool) -> Session = |_, estate| registry::set_session_watch_only(estate, &id, on);
+        Session lanes(project: Option<ProjectId>) -> Vec<Lane> = |c, estate| lane::lanes(estate, c.scope()?.or(project.as_ref()));
+        Window lane(id: LaneId) -> Lane = |_, estate| lane::get(estate, &id);
+        Window check_run(session: SessionId, name: String) -> Option<CheckRun> = |_, estate| completion::check_run(estate, &session, &name);
+        Session spend(project: ProjectId, days: u32) -> SpendReport = |c, estate| spending::report(estate, &c.project(&project)?.id, days);
+        Window launches() -> Vec<Launch> = |_, estate| launch::launches(estate);
+        Window launch(project: ProjectId, session: NewSession) -> Launch = |c, estate| launching::launch(estate, c.window()?, &c.project(&project)?, &session);
+        Window resume(id: SessionId) -> Launch = |c, estate| launch::resume(estate, c.settled()?.window()?, &id);
+        Window dismiss_launch(id: LaunchId) -> () = |c, estate| launch::dismiss_launch(estate, c.window()?, &id);
+        Window found_projects() -> Vec<FoundProject> = |_, estate| history::found_projects(estate);
+        /// `from` are folders that are gone, and that the owner says were the project's.
+        Owner("import past sessions") import_history(project: ProjectId, from: Vec<PathBuf>) -> Import = |c, estate| { let import = history::import_history(estate, &project, &from, c.on_progress)?; c.copy_spend(project).map(|()| import) };
+        Window imports() -> Vec<Import> = |_, estate| history::imports(estate);
+        Window cancel_import(project: ProjectId) -> () = |_, estate| history::cancel_import(estate, &project);
+        Owner("import past sessions") dismiss_import(project: ProjectId) -> () = |_, estate| history::dismiss_import(estate, &project);
+
+        // Requests, leases and worktrees
+        Window inbox() -> Inbox = |_, estate| approval::inbox(estate);
+        Window decide(id: ApprovalId, digest: Digest, decision: Decision) -> Approval = |c, estate| decide::decide(estate, c.window()?, &id, &digest, &decision);
+        Window owner_is_back() -> () = |c, estate| approval::owner_is_back(estate, c.window()?);
+        Window resolve_collision(id: ApprovalId, way: WayOut) -> Approval = |c, estate| decide::resolve_collision(estate, c.window()?, &id, way);
+        Window undo(id: ApprovalId, snapshot: String) -> Approval = |c, estate| undo::undo(estate, c.settled()?.window()?, &id, &snapshot);
+        Window approve_always(id: ApprovalId, digest: Digest, permits: Vec<Permit>) -> Approval = |c, estate| decide::approve_always(estate, c.window()?, &id, &digest, &permits);
+        Window standing_grants() -> Vec<StandingGrant> = |_, estate| approval::standing_grants(estate);
+        Window revoke_standing_grant(id: GrantId) -> () = |c, estate| approval::revoke_standing_grant(estate, c.window()?, &id);
+        Session leases() -> Vec<Lease> = |c, estate| lease::leases(estate, c.scope()?);
+        Window set_shares_files(project: ProjectId, on: bool) -> () = |_, estate| lease::set_shares_files(estate, &project, on);
+        Window session_changes(id: SessionId) -> Changes = |_, estate| worktree::changes(estate, &id);
+        Session worktrees(project: ProjectId) -> Vec<Worktree> = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
+        Window add_worktree(project: ProjectId, name: String) -> PathBuf = |c, estate| c.project(&project).and_then(|it| worktree::add_worktree(estate, &it, &name, &it.root));
+        Window remove_worktree(project: ProjectId, path: PathBuf) -> Removal = |c, estate| worktree::remove_worktree(estate, c.settled()?.window()?, &c.project(&project)?, &path);
+
+        // Peers and advice
+        Session peers(filter: PeerFilter) -> PeerPage = |c, estate| peer::peers(estate, &c.actor()?, &filter);
+        Session peer(id: SessionId) -> Consultation = |c, estate| peer::consult_for(estate, &c.actor()?, id.as_str());
+        Window overlaps() -> Vec<Overlap> = |_, estate| peer::overlaps(estate);
+        Owner("list all messages") messages(session: Option<SessionId>) -> Vec<Message> = |_, estate| message::messages(estate, session.as_ref());
+        Window send_message(to: SessionId, reason: String, text: String) -> Message = |c| c.send_letter(c.session(to.to_string())?.project, to.to_string(), MessageDraft { reason, text, ..MessageDraft::default() });
+        Window answer_question(id: ApprovalId, digest: Digest, answer: String) -> Message = |c, estate| message::answer_question(estate, c.window()?, &id, &digest, &answer);
+        Window advice_settings() -> AdviceSettings = |_, estate| advice::advice_settings(estate);
+        Window grant_advice(id: ApprovalId, digest: Digest) -> () = |c, estate| advice::grant_advice(estate, c.window()?, &id, &digest);
+        Window revoke_advice(session: SessionId) -> () = |c, estate| advice::revoke_advice(estate, c.window()?, &session);
+
+        // Handoffs
+        Session handoffs() -> Vec<HandoffSummary> = |c, estate| handoff::handoffs(estate, c.scope()?);
+        Session handoff(id: HandoffId) -> Handoff = |c, estate| handoff::show(estate, &c.actor()?, &id);
+        Session draft_handoff(source: SessionId) -> Handoff = |c, estate| handoff::draft_handoff(estate, &c.actor()?, &source);
+        Window write_handoff(id: HandoffId, section: SectionName, text: String) -> Handoff = |_, estate| handoff::write_handoff(estate, &id, section, &text);
+        Window tick_handoff(id: HandoffId, key: String, included: bool) -> Handoff = |_, estate| handoff::tick_handoff(estate, &id, &key, included);
+        Session seal_handoff(id: HandoffId, previewed: Option<Digest>) -> Handoff = |c, estate| handoff::seal_handoff(estate, &c.actor()?, &id, previewed.as_ref());
+        Window approve_rotation(id: HandoffId, previewed: Digest, heir: Heir) -> Handoff = |c, estate| handoff::approve_rotation(estate, c.settled()?.window()?, &id, &previewed, &heir);
+        Window choose_successor(id: HandoffId, heir: Heir) -> Handoff = |c, estate| handoff::choose_successor(estate, c.settled()?.window()?, &id, &heir);
+        Owner("cancel a handoff") cancel_handoff(id: HandoffId) -> Handoff = |_, estate| handoff::cancel_handoff(estate, &id);
+        Window export_handoff(id: HandoffId, to: PathBuf) -> () = |_, estate| handoff::export_handoff(estate, &id, &to);
+
+        // Tasks
+        Session tasks() -> Vec<TaskSummary> = |c, estate| task::tasks(estate, c.scope()?);
+        Session task(project: ProjectId, id: String) -> TaskDetail = |c, estate| task::detail(estate, &c.project(&project)?.id, &id);
+        Window task_changes(project: ProjectId, id: String, attempt: u32) -> Changes = |_, estate| task::task_changes(estate, &project, &id, attempt);
+        Window verifier_output(project: ProjectId, id: String) -> String = |_, estate| task::verifier_output(estate, &project, &id);
+        Window preview_task(project: ProjectId, draft: TaskDraft, worker: Worker, receiver: Option<String>) -> Preview = |c, estate| task::preview_task(estate, &c.caller(&project)?, &draft, &worker, receiver.as_deref());
+        Session add_task(project: ProjectId, draft: TaskDraft) -> Task = |c, estate| task::add_task(estate, &c.caller(&project)?, &draft);
+        Window task_conditions(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Vec<Condition> = |c, estate| task::task_conditions(estate, &c.project(&project)?, &id, &worker, receiver.as_deref());
+        Window send_task(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Task = |c, estate| task::send_task(estate, c.settled()?.window()?, &project, &id, &worker, receiver.as_deref());
+        Session recall_task(project: ProjectId, id: String) -> Task = |c, estate| task::recall_task(estate, &c.caller(&project)?, &id);
+        Window audit_task(project: ProjectId, id: String) -> Task = |_, estate| task::ask_for_audit(estate, &project, &id);
+        Window cancel_task_run(project: ProjectId, id: String) -> () = |c, estate| task::cancel_task_run(estate, c.window()?, &project, &id);
+        Session review_task(project: ProjectId, id: String, passed: bool, note: Option<String>, commit: Option<String>) -> Task = |c, estate| task::review_task(estate, &c.caller(&project)?, &id, passed, note.as_deref(), commit.as_deref());
+        Window accept_task(project: ProjectId, id: String, waiver: Option<String>) -> Task = |c, estate| task::accept_task(estate, c.window()?, &project, &id, waiver.as_deref());
+        Session correct_task(project: ProjectId, id: String, correction: Correction) -> Task = |c, estate| task::correct_task(estate, &c.caller(&project)?, &id, &correction);
+        /// Past the policy's number of attempts, it takes the window.
+        Session retry_task(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| task::retry_task(estate, c.settled()?.window().ok(), &c.caller(&project)?, &id, note.as_deref());
+        Window send_task_again(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| recover::send_task_again(estate, c.window()?, &project, &id, note.as_deref());
+        Session raise_task(project: ProjectId, id: String, raise: Raise) -> Task = |c, estate| task::raise_task(estate, &c.caller(&project)?, &id, &raise);
+        Owner("stop a task") stop_task(project: ProjectId, id: String) -> Task = |c, estate| task::stop_task(estate, &c.caller(&project)?, &id);
+        Window integrate_task(project: ProjectId, id: String) -> Task = |c, estate| task::integrate_task(estate, c.window()?, &project, &id);
+        Session recover(project: ProjectId) -> Situation = |c, estate| recover::recover(estate, &c.caller(&project)?);
+
+        // Across projects
+        Owner("search all projects' records") search(search: Search) -> SearchPage = |_, estate| search::find(estate, &search);
+        Window owner_looks(is_opening: bool) -> Option<AwaySummary> = |c, estate| settle::owner_looks(estate, c.window()?, is_opening);
+        Window dismiss_away(shown_until: Timestamp) -> Option<AwaySummary> = |c, estate| away::dismiss_away(estate, c.window()?, shown_until);
+
+        // Checkups, storage and preferences
+        Window faults() -> Vec<Fault> = |c| Ok(faults::recent(c.layout()));
+        Window dismiss_faults() -> () = |c| faults::dismiss(c.layout());
+        Session doctor(folder: Option<PathBuf>) -> Checkup = |c| Ok(checkup::doctor(c.layout(), folder.as_deref()));
+        Window repair() -> () = |_, estate| connect::repair(estate);
+        Session evaluate(project: ProjectId) -> Checkup = |c, estate| checkup::eval(estate, &c.caller(&project)?);
+        Session storage() -> Storage = |_, estate| storage::overview(estate);
+        Owner("make a backup") back_up(to: Option<PathBuf>) -> Backup = |_, estate| storage::back_up(estate, to.as_deref());
+        Owner("set how long activity is kept") set_activity_days(days: u32) -> () = |_, estate| storage::set_activity_days(estate, days);
+        Owner("remove a project's data") holdings(project: ProjectId) -> Holdings = |_, estate| storage::holdings(estate, &project);
+        Owner("remove a project's data") forget_project(project: ProjectId) -> Holdings = |_, estate| storage::forget(estate, &project);
+    }
+
+    // What only the programs call: the command line, the MCP server and the desktop shell.
+    programs {
+        /// Notices what no hook announces.
+        Session settle() -> () = |_, estate| settle::settle(estate);
+        Session pick_up_edits(project: ProjectId) -> () = |c, estate| settle::pick_up_edits(estate, &c.project(&project)?);
+        Session init(folder: PathBuf, harnesses: Vec<Harness>) -> Connected = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect(estate, &folder, &harnesses));
+        Session suggested_harnesses() -> Vec<Harness> = |c| Ok(harnesses::suggested(c.layout()));
+        Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project);
+        Owner("trust a policy") trust_policy(project: ProjectId) -> bool = |c, estate| trust::trust_policy_file(estate, &c.project(&project)?);
+        Owner("list every project") projects() -> Vec<Project> = |_, estate| project::projects(estate);
+        Owner("disconnect a project or remove its data") project_named(name: PathBuf) -> Project = |_, estate| storage::project_named(estate, &name);
+        Session check(command: String, folder: PathBuf) -> Judgement = |c| Ok(gate::check(&command, &c.layout().place(&folder, &c.policy_around(&folder)?)));
+        Session ledger(project: ProjectId) -> Vec<Entry> = |c, estate| ledger::entries(estate, &c.project(&project)?.id);
+        Session approvals(project: ProjectId) -> Vec<Approval> = |c, estate| approval::approvals(estate, &c.project(&project)?.id);
+
+        Session session(exact: String) -> Session = |c, estate| sight::session_for(estate, &c.actor()?, &exact);
+        Session session_title(id: SessionId) -> String = |c, estate| sight::title_as_seen_by(estate, &c.actor()?, &id);
+        Session project_sessions(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::sessions(estate, &project)?);
+        Session setup(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::setup(estate, &c.settled()?.project(&project)?.id)?);
+        Window terminal_arguments(launch: LaunchId) -> Vec<String> = |_, estate| launch::attach_arguments(estate, &launch);
+        Window checkout_folder(checkout: CheckoutOf) -> PathBuf = |_, estate| checkout::folder_of(estate, &checkout);
+        Window preference(which: Preference) -> Option<Value> = |_, estate| preferences::get(estate, which);
+        Window set_preference(which: Preference, value: Value) -> () = |_, estate| preferences::set(estate, which, &value);
+        Window keep_adviser(adviser: Option<Adviser>) -> () = |c, estate| advice::set_adviser(estate, c.window()?, adviser);
+        Window begin_advice(peer: SessionId, question: String) -> AdviceRequest = |c, estate| advice::begin_advice(estate, c.window()?, &peer, &question);
+        Window take_advice_requests() -> Vec<AdviceRequest> = |c, estate| advice::take_advice_requests(estate, c.window()?);
+        Window finish_advice(id: ApprovalId, reply: std::result::Result<Value, CallFailure>) -> Advice = |c, estate| advice::finish_advice(estate, c.window()?, &id, reply);
+
+        Session publish(project: ProjectId, subject: Option<String>, state: Option<Value>) -> (Session, Published) = |c, estate| peer::publish(estate, &c.caller(&project)?, subject.as_deref(), state);
+        Session send_letter(project: ProjectId, to: String, letter: MessageDraft) -> Message = |c, estate| message::send_message(estate, &c.caller(&project)?, &to, letter);
+        Session message(id: MessageId) -> Message = |c, estate| message::show(estate, &c.actor()?, &id);
+        Session fetch_message(project: ProjectId, id: MessageId) -> Message = |c, estate| message::fetch_message(estate, &c.caller(&project)?, &id);
+        Session acknowledge_message(project: ProjectId, id: MessageId) -> Message = |c, estate| message::acknowledge_message(estate, &c.caller(&project)?, &id);
+        Session await_advice(project: ProjectId, peer: String, question: String) -> Advice = |c, estate| advice::ask_advice(estate, &c.caller(&project)?, &peer, &question);
+
+        Session add_to_handoff(project: ProjectId, section: SectionName, text: String) -> Handoff = |c, estate| handoff::add_to_handoff(estate, &c.caller(&project)?, section, &text);
+        Session fetch_handoff(project: ProjectId, id: HandoffId) -> Framed = |c, estate| handoff::fetch_handoff(estate, &c.caller(&project)?, &id);
+        Session acknowledge_handoff(project: ProjectId, id: HandoffId, digest: Digest) -> Handoff = |c, estate| handoff::acknowledge_handoff(estate, &c.caller(&project)?, &id, &digest);
+
+        Session status(project: ProjectId) -> Situation = |c, estate| status::status(estate, &c.settled()?.caller(&project)?);
+        Session task_summary(task: Task) -> TaskSummary = |c, estate| c.project(&task.project).and_then(|_| task::task_summary(estate, &task));
+        Session add_task_file(project: ProjectId, file: PathBuf) -> Task = |c, estate| task::add_task_file(estate, &c.caller(&project)?, &file);
+        Session delegate_task(project: ProjectId, id: String, to: String, receiver: Option<String>) -> Task = |c, estate| task::delegate_task(estate, &c.settled()?.caller(&project)?, &id, &to, receiver.as_deref());
+        Session fetch_task(project: ProjectId, id: String) -> Framed = |c, estate| task::fetch_task(estate, &c.caller(&project)?, &id);
+        Session claim_task(project: ProjectId, id: String, digest: Digest) -> Task = |c, estate| task::claim_task(estate, &c.caller(&project)?, &id, &digest);
+        Session report_task(project: ProjectId, id: String, result: ReportResult, summary: String) -> Task = |c, estate| task::report_task(estate, &c.caller(&project)?, &id, result, &summary);
+        Session audit_and_wait(project: ProjectId, id: String) -> Audit = |c, estate| task::audit_task(estate, &c.caller(&project)?, &id);
+        Session wait_for_audit(project: ProjectId, id: String) -> Task = |c, estate| task::wait_for_audit(estate, &c.project(&project)?.id, &id);
+
+        Owner("read what happened across projects") away(since: Option<Timestamp>) -> AwaySummary = |c, estate| c.settle().and_then(|()| away::since(estate, since));
+        Session backups() -> Vec<Backup> = |c| Ok(storage::backups(c.layout()));
+        /// It works where the database can't say who calls, so it refuses a session itself.
+        Session restore(file: Option<PathBuf>) -> Restored = |c| storage::restore(c.layout(), file.as_deref());
+        Owner("export all projects' records") export(file: Option<PathBuf>) -> u64 = |_, estate| storage::export(estate, file.as_deref());
+
+        // The work of processes that Watchbill starts, which can be beneath a session's.
+        Session run_audit(project: ProjectId, id: String, since: Timestamp) -> () = |_, estate| task::run_audit(estate, &project, &id, since);
+        Session run_integration(project: ProjectId, id: String) -> () = |_, estate| integration::run_integration(estate, &project, &id);
+        Session run_background_checks(session: SessionId) -> () = |_, estate| completion::run_background_checks(estate, &session);
+        Session run_upkeep() -> () = |_, estate| storage::run_upkeep(estate);
+        Session copy_spend(project: ProjectId) -> () = |_, estate| copies::copy_spend(estate, &project::get(estate, &project)?);
+    }
+}
+
+impl Client<'_> {
+    /// Refuses now what an operation would refuse for want of authority, before the steps that lead up to it.
+    pub fn may(&self, name: &str) -> Result<()> {
+        OPERATIONS.iter().filter(|it| it.name == name).try_for_each(|it| self.must_have(it.authority))
+    }
+
+    /// A preference, or its default where none is kept.
+    pub fn preferred<T: DeserializeOwned + Default>(&self, which: Preference) -> Result<T> {
+        let kept = self.preference(which)?.map(serde_json::from_value).transpose();
+        kept.map(Option::unwrap_or_default).map_err(Error::internal)
+    }
+
+    pub fn prefer(&self, which: Preference, value: &impl Serialize) -> Result<()> {
+        self.set_preference(which, serde_json::to_value(value).map_err(Error::internal)?)
+    }
+
+    fn settled(&self) -> Result<&Self> {
+        self.settle().map(|()| self)
+    }
+
+    fn as_of_now(&self, project: &ProjectId, mut sessions: Vec<Session>) -> Result<Vec<Session>> {
+        let estate = self.estate()?;
+        completion::update_gates(estate, &self.project(project)?, &mut sessions).map(|()| sessions)
+    }
+
+    /// Asking makes no estate where there is none.
+    fn policy_around(&self, folder: &std::path::Path) -> Result<Policy> {
+        if !open::exists(self.layout()) {
+            return Ok(Policy::default());
+        }
+        let estate = self.estate()?;
+        crate::projects::policy::policy_around(estate, folder)
+    }
+}

@@ -1,0 +1,24 @@
+//! The leases' rows. Every write by a session is checked against its lease's epoch.
+
+use std::path::Path;
+
+use watchbill_core::{
+    Result,
+    base::id::ProjectId,
+    model::{event::Topic, lease::Lease},
+};
+
+use crate::db::store::{Db, Tx, json};
+
+pub(crate) fn find(db: &Db, checkout: &Path) -> Result<Option<Lease>> {
+    db.doc("SELECT doc FROM leases WHERE checkout = ?", [checkout.to_string_lossy()])
+}
+
+pub(crate) fn load(db: &Db, project: &ProjectId, checkout: &Path) -> Result<Lease> {
+    Ok(find(db, checkout)?.unwrap_or_else(|| Lease::new(project.clone(), checkout.to_owned())))
+}
+
+pub(crate) fn save(tx: &Tx, lease: &Lease) -> Result<()> {
+    tx.run("INSERT OR REPLACE INTO leases VALUES (?, ?)", (lease.checkout.to_string_lossy(), json(lease)?))?;
+    tx.event(Topic::Leases, &lease.project, None, "")
+}

@@ -1,0 +1,162 @@
+//! A connection to the database, and the transactions that every operation runs in.
+
+mod failure;
+mod read_only;
+mod rows;
+mod unreadable;
+mod wipe;
+
+use std::{
+    cell::Cell,
+    ops::Deref,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use rusqlite::{Connection, OpenFlags, config::DbConfig};
+use watchbill_core::{Code, Result, base::time::Timestamp};
+
+pub(crate) use self::{
+    failure::{RESTORE, damage, explain},
+    rows::{json, parsed, session_row, word},
+    wipe::{NOTE, Scrub, call_for},
+};
+
+/// How long a command or the window waits for another writer.
+pub(crate) const PATIENT: Duration = Duration::from_secs(10);
+/// How long a hook waits, since an agent waits on it.
+pub(crate) const BRIEF: Duration = Duration::from_secs(2);
+/// With no connection left open, each hook reads the whole write-ahead log as it opens the database.
+const WAL_BYTES: u64 = 256 * 1024;
+
+pub struct Db {
+    pub(in crate::db) connection: Connection,
+    pub(in crate::db) path: PathBuf,
+    /// The file that was at `path` when it was opened.
+    inode: Option<u64>,
+    /// When the file last changed, for a reader that could take no lock on it.
+    unlocked_at: Option<SystemTime>,
+    /// Set within [`Db::whole`].
+    needs_every_row: Cell<bool>,
+}
+
+/// What a power cut may cost. No crash of a process loses either kind.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keep {
+    /// Synced before the operation returns.
+    Fact,
+    /// Not synced, so the last moments may be lost.
+    Activity,
+}
+
+/// A write transaction, which holds the database's one write lock.
+pub struct Tx<'a> {
+    pub(in crate::db) db: &'a Db,
+    pub now: Timestamp,
+}
+
+impl Deref for Tx<'_> {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        self.db
+    }
+}
+
+impl Db {
+    /// The estate's folder.
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// SQLite falls back to reading where the file can't be written.
+    pub(in crate::db) fn connect(path: PathBuf, patience: Duration) -> Result<Self> {
+        Self::connect_to(&path, path.clone(), OpenFlags::SQLITE_OPEN_READ_WRITE, patience)
+    }
+
+    /// `name` is the path, or a URI for it.
+    fn connect_to(name: &Path, path: PathBuf, flags: OpenFlags, patience: Duration) -> Result<Self> {
+        let inode = inode(&path);
+        let connect = || {
+            let connection = Connection::open_with_flags(name, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+            connection.busy_timeout(patience)?;
+            // The last connection to close would otherwise checkpoint, and every hook is the last.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            // What is pruned is written over, and not only unlinked.
+            connection.execute_batch("PRAGMA secure_delete = ON")?;
+            Ok(connection)
+        };
+        let connection = connect().map_err(|cause| explain(&path, cause))?;
+        Ok(Self { connection, path, inode, unlocked_at: None, needs_every_row: Cell::new(false) })
+    }
+
+    pub(in crate::db) fn is_replaced(&self) -> bool {
+        inode(&self.path) != self.inode
+    }
+
+    /// A write to a file that has been set aside would be confirmed, and lost.
+    fn must_be_in_place(&self) -> Result<()> {
+        if self.is_replaced() {
+            let message = format!("The database {} was moved while it was open.", self.path.display());
+            return Err(Code::Stale.because(message, "Nothing was stored. Try again."));
+        }
+        Ok(())
+    }
+
+    /// Commits if `operation` succeeds, and changes nothing if it does not.
+    pub fn write<T>(&self, keep: Keep, operation: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        self.batch(match keep {
+            Keep::Fact => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
+            Keep::Activity => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
+        })?;
+        let outcome = self.must_be_in_place().and_then(|()| operation(&Tx { db: self, now: crate::now() }));
+        let outcome = outcome.and_then(|value| self.batch("COMMIT").map(|()| value));
+        if self.connection.is_autocommit() {
+            self.trim_log();
+        } else {
+            self.batch("ROLLBACK")?;
+        }
+        outcome
+    }
+
+    /// A checkpoint that meets another connection is left to the next writer, rather than waited for.
+    pub(in crate::db) fn trim_log(&self) {
+        let log = self.path.with_extension("db-wal");
+        if log.metadata().is_ok_and(|metadata| metadata.len() > WAL_BYTES) {
+            let patience = self.one("PRAGMA busy_timeout", (), |row| row.get::<_, u32>(0)).ok().flatten();
+            self.batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)").ok();
+            self.connection.busy_timeout(patience.map_or(BRIEF, |ms| Duration::from_millis(ms.into()))).ok();
+        }
+    }
+
+    /// Takes the write lock, and changes nothing.
+    pub fn check_writing(&self) -> Result<()> {
+        self.write(Keep::Activity, |tx| {
+            tx.run("UPDATE named SET doc = doc WHERE name = 'host_id'", ()).map(drop)
+        })
+    }
+
+    pub fn check_pages(&self) -> Result<()> {
+        let found = self.one("PRAGMA integrity_check(1)", (), |row| row.get::<_, String>(0))?;
+        found.filter(|it| it != "ok").map_or(Ok(()), |found| Err(damage(&self.path, found)))
+    }
+
+    /// Changes whenever another connection commits.
+    pub fn data_version(&self) -> Result<i64> {
+        Ok(self.one("PRAGMA data_version", (), |row| row.get(0))?.unwrap_or_default())
+    }
+
+    pub(in crate::db) fn batch(&self, sql: &str) -> Result<()> {
+        self.explained(self.connection.execute_batch(sql))
+    }
+
+    pub(in crate::db) fn explained<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
+        self.must_be_unchanged()?;
+        outcome.map_err(|cause| explain(&self.path, cause))
+    }
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().ok().map(|metadata| metadata.ino())
+}

@@ -1,0 +1,134 @@
+//! What only the window can do.
+
+use watchbill_core::{
+    Code, Result,
+    base::{
+        frame::Framed,
+        id::{ApprovalId, Digest},
+        limits,
+    },
+    model::{
+        approval::{Approval, ApprovalKind, Decision, Move},
+        grant::Permit,
+        lease::WayOut,
+    },
+};
+use watchbill_gate::secret;
+
+use crate::{
+    Estate,
+    db::store::Keep,
+    guard::{approval, lease, trust},
+    peers::{advice, message},
+    projects::project,
+    sessions::registry,
+    sys::{process, window::Window},
+    work::{task, worktree},
+};
+
+const WORDS_BYTES: usize = 2048;
+
+/// `digest` is that of the card on screen, so a button never decides anything but what it showed.
+pub fn decide(
+    estate: &Estate,
+    _: &Window,
+    id: &ApprovalId,
+    digest: &Digest,
+    decision: &Decision,
+) -> Result<Approval> {
+    let words = decision.words.as_deref().map(str::trim).filter(|words| !words.is_empty());
+    limits::within("The note", words.map_or(0, str::len), WORDS_BYTES)?;
+    estate.db.write(Keep::Fact, |tx| {
+        let mut approval = approval::load(tx, id)?;
+        if approval.digest != *digest {
+            return Err(Code::Stale.because("The request has changed since it was shown.", "Read it again."));
+        }
+        approval::require_listener(tx, &approval)?;
+        let is_late = !approval.waiter.is_some_and(process::is_alive);
+        (approval.decided_at, approval.words) = (Some(tx.now), words.map(secret::mask));
+        approval::advance(tx, &mut approval, if decision.approve { Move::Approve } else { Move::Deny })?;
+        match approval.kind {
+            ApprovalKind::Command | ApprovalKind::Tool if is_late => {
+                registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
+            }
+            ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question if decision.approve => {
+                return Err(
+                    Code::Invalid.because("This card takes more than a yes.", "Use one of its own buttons.")
+                );
+            }
+            ApprovalKind::Policy if decision.approve => {
+                trust::trust_offered(tx, &approval)?;
+                approval::advance(tx, &mut approval, Move::Use)?;
+            }
+            ApprovalKind::Task | ApprovalKind::Message | ApprovalKind::Question => {
+                let decided =
+                    if approval.kind == ApprovalKind::Task { task::decided } else { message::decided };
+                decided(tx, &approval)?;
+                if decision.approve {
+                    approval::advance(tx, &mut approval, Move::Use)?;
+                }
+            }
+            ApprovalKind::Advice => {
+                advice::decided(tx, &approval)?;
+                if decision.approve {
+                    approval::advance(tx, &mut approval, Move::Use)?;
+                }
+            }
+            _ => {}
+        }
+        approval::set_owner_away(tx, false)?;
+        Ok(approval)
+    })
+}
+
+pub fn resolve_collision(estate: &Estate, _: &Window, id: &ApprovalId, way: WayOut) -> Result<Approval> {
+    let card = approval::load(&estate.db, id)?;
+    card.state.after(Move::Approve)?;
+    let (words, told) = match way {
+        WayOut::Share => {
+            ("Share file by file".to_owned(), "the owner now shares this checkout file by file".to_owned())
+        }
+        WayOut::Worktree => {
+            let project = project::get(estate, &card.project)?;
+            let path = worktree::add_worktree(
+                estate,
+                &project,
+                &worktree::free_worktree_name(&project, &card.asker),
+                &card.folder,
+            )?;
+            let told = format!(
+                "the owner has given you a worktree: {}. `cd` there, and work only there",
+                path.display()
+            );
+            (format!("Gave it the worktree {}", estate.layout.short(&path)), told)
+        }
+    };
+    estate.db.write(Keep::Fact, |tx| {
+        let mut card = Approval { words: Some(words), ..approval::load(tx, id)? };
+        approval::carry_out(tx, &mut card)?;
+        if way == WayOut::Share {
+            lease::set_sharing(tx, &card.project, true)?;
+        }
+        registry::tell(tx, card.session.as_ref(), Framed::say(&format!("{told}. Try your write again.")))?;
+        Ok(card)
+    })
+}
+
+/// Approves a card, and from now on whatever its permits cover. `shown` are those that the owner saw.
+pub fn approve_always(
+    estate: &Estate,
+    window: &Window,
+    id: &ApprovalId,
+    digest: &Digest,
+    shown: &[Permit],
+) -> Result<Approval> {
+    if shown.is_empty() || approval::load(&estate.db, id)?.permits != shown {
+        return Err(Code::Stale.because("That is not a grant which this request offers.", "Read it again."));
+    }
+    let card = decide(estate, window, id, digest, &Decision { approve: true, words: None })?;
+    // A card that is still open asks again, so the yes did not count.
+    if card.state.is_open() {
+        return Ok(card);
+    }
+    approval::grant(estate, &card, shown).map(|()| card)
+}

@@ -1,0 +1,44 @@
+//! A harness's own prompt. Waiting never answers one: with no button pressed, the terminal keeps it.
+
+use watchbill_core::{
+    Result,
+    model::{
+        hook::{
+            Reply,
+            dialog::{Answering, Dialog},
+        },
+        session::{StatusEvent, Wait},
+    },
+    rules,
+};
+use watchbill_harness::adapter;
+
+use super::Hook;
+use crate::{
+    db::store::Keep,
+    guard::approval::{Prompt, owner_is_away, relay},
+    sessions::registry,
+    sys::window,
+};
+
+impl Hook<'_> {
+    pub(super) fn dialog(&self, dialog: &Dialog) -> Result<Reply> {
+        let what = dialog.describe();
+        let (session, is_our_own) = self.update(Keep::Activity, None, |tx, session| {
+            session.observe(StatusEvent::Waiting(Wait { key: self.waiter(), what: what.clone() }), tx.now);
+            // Watchbill's own question already has its card.
+            let handed_over = &mut session.tracking.handed_over;
+            let is_our_own = dialog.tool.as_ref().is_some_and(|tool| handed_over.remove(&tool.identity()));
+            registry::record(tx, session, &what).map(|()| (session.clone(), is_our_own))
+        })?;
+        if is_our_own || dialog.answering == Answering::Unattended || !window::is_open(&self.estate.layout) {
+            return Ok(Reply::Nothing);
+        }
+        let limit = (adapter(self.event.harness).hook_limit)(&self.estate.layout.user, &self.event.moment);
+        let patience =
+            dialog.answering.patience(rules::reach::patience(limit, limit), owner_is_away(self.estate)?);
+        let prompt =
+            Prompt { dialog, folder: &self.event.cwd, waiter: self.waiter(), can_wait: patience.is_some() };
+        relay(self.estate, &session, prompt, self.started + patience.unwrap_or_default())
+    }
+}

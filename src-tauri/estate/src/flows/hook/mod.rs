@@ -1,0 +1,277 @@
+//! What each hook does.
+
+mod dialog;
+mod fallback;
+mod lanes;
+mod start;
+mod stop;
+mod tool;
+mod write;
+
+use std::{path::PathBuf, time::Instant};
+
+use watchbill_core::{
+    Error, Result,
+    base::{frame::Framed, limits::REPLY_BYTES},
+    model::{
+        hook::{HookEvent, Moment, Reply, StartCause},
+        notice::Deliverable,
+        policy::Policy,
+        process::Process,
+        project::{Head, Project},
+        session::{Bounds, Session, StatusEvent},
+    },
+    prompts::write_gate,
+};
+use watchbill_harness::adapter;
+
+use crate::{
+    Estate, Layout,
+    db::store::{Keep, Tx},
+    flows::{life, moved, settle},
+    guard::lease,
+    peers::message,
+    projects::{policy, project},
+    sessions::{
+        pane,
+        registry::{self, Actor, Caller},
+    },
+    sys::{faults, git, process},
+    views::copies,
+    work::{handoff, task},
+};
+
+pub use self::fallback::unreadable;
+
+/// What `doctor` sends to an installed hook. No harness's input looks like it.
+pub const PROBE: &str = "watchbill-probe";
+
+pub fn probe_answer(layout: &Layout) -> String {
+    format!("watchbill {} on {}", env!("CARGO_PKG_VERSION"), layout.estate.display())
+}
+
+pub struct Answer {
+    pub reply: Reply,
+    /// A failure of Watchbill's own, which has been recorded if it could be.
+    pub fault: Option<Error>,
+}
+
+/// Never fails: on a fault, ordinary work goes on, and a command that needs approval is stopped.
+pub fn answer(layout: &Layout, event: &HookEvent) -> Answer {
+    let started = Instant::now();
+    let attempt = || {
+        let Some(estate) = Estate::open_existing(layout)? else { return Ok(Reply::Nothing) };
+        let reply = Hook::arrive(&estate, event, started)?.map_or(Ok(Reply::Nothing), |hook| hook.run())?;
+        copies::refresh_outdated(&estate);
+        // The process is about to exit, which closes the database sooner than SQLite frees its schema.
+        std::mem::forget(estate);
+        Ok(reply)
+    };
+    let outcome =
+        std::panic::catch_unwind(attempt).unwrap_or_else(|_| Err(Error::internal("a hook panicked")));
+    match outcome {
+        Ok(reply) => Answer { reply, fault: None },
+        Err(error) => {
+            faults::record(layout, &error);
+            fallback::without_estate(layout, event, error)
+        }
+    }
+}
+
+/// One event, in a registered project.
+pub(crate) struct Hook<'a> {
+    estate: &'a Estate,
+    event: &'a HookEvent,
+    started: Instant,
+    project: Project,
+    checkout: PathBuf,
+    policy: Policy,
+    /// The session as it stood before this event, if it was registered.
+    known: Option<Session>,
+}
+
+impl<'a> Hook<'a> {
+    /// `None` outside every project. A session stays in its project wherever its shell wanders.
+    fn arrive(estate: &'a Estate, event: &'a HookEvent, started: Instant) -> Result<Option<Self>> {
+        let known = registry::by_thread(&estate.db, event.harness, &event.thread_id)?;
+        let (project, checkout) = match (moved::project_around(estate, &event.cwd)?, &known) {
+            (Some(found), Some(session)) if found.0.id == session.project => found,
+            (_, Some(session)) => (project::get(estate, &session.project)?, session.checkout.clone()),
+            (Some(found), None) => found,
+            (None, None) => return Ok(None),
+        };
+        if project.disconnected {
+            return Ok(None);
+        }
+        // No hook has come from an imported session, so any hook opens it, as it would a new one.
+        let known = known.filter(|session| !session.is_history);
+        let mut policy = policy::trusted(&estate.db, &project.id)?;
+        policy.rules.extend(known.as_ref().map_or(Bounds::NEW, Session::bounds).gates());
+        Ok(Some(Self { estate, event, started, project, checkout, policy, known }))
+    }
+
+    fn run(&self) -> Result<Reply> {
+        let reply = self.dispatch()?;
+        let is_worker = self.known.as_ref().is_some_and(|session| session.tracking.assignment.is_some());
+        // The reply may carry notices that now count as delivered, so it stands if this fails.
+        if is_worker
+            && !matches!(self.event.moment, Moment::BeforeTool(_))
+            && let Err(fault) = task::settle_tasks(self.estate)
+        {
+            faults::record(&self.estate.layout, &fault);
+        }
+        Ok(reply)
+    }
+
+    fn dispatch(&self) -> Result<Reply> {
+        match &self.event.moment {
+            Moment::Start(cause) => self.start(*cause),
+            Moment::Prompt(prompt) => self.prompt(prompt),
+            Moment::BeforeTool(tool) => self.before_tool(tool),
+            Moment::AfterTool(tool) => self.after_tool(tool),
+            Moment::ToolFailed { command, interrupted } => self.tool_failed(command.clone(), *interrupted),
+            Moment::Dialog(dialog) => self.dialog(dialog),
+            Moment::Idle => self.note(StatusEvent::TurnOver, ""),
+            Moment::Failed(failure) => self.fail(failure),
+            Moment::BeforeCompaction => self.before_compaction(),
+            Moment::Stop { background } => self.stop(background.as_deref()),
+            Moment::LaneStart(lane) => self.lane_start(lane),
+            Moment::LaneStop(lane) => self.lane_stop(lane),
+            Moment::End(ending) => self.end(*ending),
+        }
+    }
+
+    fn note(&self, sign: StatusEvent, activity: &str) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| {
+            session.observe(sign, tx.now);
+            if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
+                lease::release(tx, session)?;
+            }
+            registry::record(tx, session, activity).map(|()| Reply::Nothing)
+        })
+    }
+
+    /// Runs `change` on the session in one transaction, having registered or reopened it if need be.
+    /// Processes and git are asked only then, or when the session has moved, and never under the write lock.
+    fn update<T>(
+        &self,
+        keep: Keep,
+        head: Option<Head>,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<T>,
+    ) -> Result<T> {
+        let opens = match (&self.event.moment, &self.known) {
+            (Moment::Start(StartCause::Compaction), Some(session)) => !session.is_live(),
+            (Moment::Start(_), _) | (_, None) => true,
+            (Moment::Prompt(_) | Moment::BeforeTool(_), Some(session)) => !session.is_live(),
+            // Other events can trail in after the end, and prove no new life.
+            _ => false,
+        };
+        if opens && !matches!(self.event.moment, Moment::Start(_)) {
+            settle::settle(self.estate)?;
+        }
+        // A process that many sessions share tells neither who is calling nor who is alive.
+        let is_shared =
+            |it: &Process| (adapter(self.event.harness).is_shared_server)(&process::arguments(it.pid));
+        let process = opens.then(process::harness).flatten().filter(|it| !is_shared(it));
+        // A lane can work in a worktree of its own while its session stays put.
+        let is_own = self.event.lane.is_none() || self.known.is_none();
+        let has_moved = self.known.as_ref().is_none_or(|session| session.checkout != self.checkout);
+        let head = head.or_else(|| (is_own && has_moved).then(|| self.head())).filter(|_| is_own);
+        let compaction = (opens || matches!(self.event.moment, Moment::Prompt(_))).then(|| {
+            (adapter(self.event.harness).compaction)(
+                &self.estate.layout.user,
+                &self.checkout,
+                process::arguments,
+            )
+        });
+        let (outcome, rotation_due) = self.estate.db.write(keep, |tx| {
+            let mut session = match &self.known {
+                Some(session) if !opens => registry::load(tx, &session.id)?,
+                _ => Session {
+                    pane: process.and_then(|_| pane::around_hook(&self.estate.layout)),
+                    ..life::open(tx, &self.project, &self.checkout, self.event, process)?
+                },
+            };
+            if let Some(head) = head {
+                registry::place(&mut session, &self.project, &self.checkout, head);
+            }
+            session.last_seen_at = tx.now;
+            if self.event.lane.is_none() {
+                session.tracking.compaction = compaction.unwrap_or(session.tracking.compaction);
+                session.model = self.event.model.clone().or(session.model);
+                session.vitals.context_window = self.event.context_window.or(session.vitals.context_window);
+                session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);
+            }
+            let outcome = change(tx, &mut session)?;
+            Ok((outcome, session.tracking.rotation_due.then_some(session.id)))
+        })?;
+        // Drafting asks git, so it waits for the write lock to be free. The reply stands if it fails.
+        if let Some(Err(fault)) = rotation_due.map(|id| handoff::offer_rotation(self.estate, &id)) {
+            faults::record(&self.estate.layout, &fault);
+        }
+        Ok(outcome)
+    }
+
+    /// For a second change in one hook, to a session that `update` has already seen to.
+    fn update_again<T>(
+        &self,
+        session: &Session,
+        change: impl FnOnce(&Tx, &mut Session) -> Result<T>,
+    ) -> Result<T> {
+        self.estate.db.write(Keep::Activity, |tx| {
+            let mut session = registry::load(tx, &session.id)?;
+            let outcome = change(tx, &mut session)?;
+            registry::save(tx, &session).map(|()| outcome)
+        })
+    }
+
+    /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.
+    fn with_notices(&self, tx: &Tx, mut said: Framed, session: &mut Session) -> Result<Reply> {
+        if self.event.lane.is_some() || session.tracking.unseen_lanes > 0 {
+            return Ok(Reply::context(said));
+        }
+        if let Some(epoch) = session.tracking.lost_epoch.take() {
+            session
+                .tracking
+                .notices
+                .insert(0, Framed::say(&format!("{}.", write_gate::lost_lease(epoch))).into());
+        }
+        let fits = |said: &Framed, next: &Framed| {
+            said.is_empty() || said.as_str().len() + next.as_str().len() < REPLY_BYTES
+        };
+        while session.tracking.notices.first().is_some_and(|next| fits(&said, &next.text)) {
+            let notice = session.tracking.notices.remove(0);
+            said = said.then(notice.text);
+            match notice.about.filter(|_| notice.is_whole) {
+                Some(Deliverable::Handoff(id)) => handoff::delivered(tx, &id)?,
+                Some(Deliverable::Task(id)) => task::delivered(tx, session, &id)?,
+                Some(Deliverable::Message(id)) => message::delivered(tx, &id)?,
+                Some(Deliverable::Verdict(_)) | None => {}
+            }
+        }
+        Ok(Reply::context(said))
+    }
+
+    fn head(&self) -> Head {
+        if self.project.is_git { git::head(&self.checkout) } else { Head::default() }
+    }
+
+    /// The key under which this event's lane, or the session itself, waits for the owner.
+    fn waiter(&self) -> String {
+        self.event.lane.clone().unwrap_or_default()
+    }
+
+    fn is_watch_only(&self, session: &Session) -> bool {
+        self.project.watch_only || session.watch_only
+    }
+
+    fn caller(&self, session: &Session) -> Caller {
+        Caller {
+            actor: Actor::Session(session.id.clone()),
+            project: self.project.clone(),
+            checkout: self.checkout.clone(),
+            is_lane: false,
+            epoch: None,
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Around a tool call. The common path is one transaction, with no git call and no sync.
+
+use std::path::{Path, PathBuf};
+
+use watchbill_core::{
+    Result,
+    base::frame::Framed,
+    model::{
+        self,
+        health::{Health, HealthMoment, Release},
+        hook::{Reply, Tool},
+        project,
+        session::{Call, OPEN_QUESTION, Session, StatusEvent, Wait},
+    },
+    prompts::write_gate,
+    rules::{self, away::AwayOutcome, health::Assessment},
+};
+use watchbill_gate::{Judgement, Place, Verdict, Writes};
+use watchbill_harness::{Quirk, adapter, has_quirk};
+
+use super::{Hook, write::inspect};
+use crate::{
+    db::{
+        outcomes,
+        store::{Keep, Tx},
+    },
+    flows::life,
+    guard::{
+        ask::{self, Request, Timing},
+        gate, lease,
+    },
+    peers::peer,
+    sessions::{health, lane, registry},
+    work::task,
+};
+
+const CALLS_KEPT: usize = 16;
+
+impl Hook<'_> {
+    pub(super) fn before_tool(&self, tool: &Tool) -> Result<Reply> {
+        self.wait_for_a_place()?;
+        let (judgement, writes) = inspect(tool, &self.policy, || self.place());
+        let written = self.written(writes)?;
+        let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
+        let action = tool.describe(|path| self.name_of(path));
+        let (session, refusal) = self.update(Keep::Activity, None, |tx, session| {
+            let refusal = match &judgement {
+                Some(judgement) if judgement.verdict == Verdict::Deny => {
+                    Some(write_gate::forbidden(judgement))
+                }
+                _ if self.is_past_halt(session, tool) => Some(write_gate::past_hard_limit()),
+                _ => match self.admit_lane(tx, session)?.or(self.spawn_gate(tx, session, tool)?) {
+                    None => self.write_gate(tx, session, &written, is_gated)?,
+                    refusal => refusal,
+                },
+            };
+            let outcome = match (&refusal, self.is_watch_only(session)) {
+                (None, _) => "",
+                (Some(_), false) => "Refused: ",
+                (Some(_), true) => "Would be refused, but for Watch only: ",
+            };
+            let refusal = refusal.filter(|_| !self.is_watch_only(session));
+            task::note_call(tx, session)?;
+            if self.is_watch_only(session) {
+                task::note_effect(tx, session, &written.writes, is_gated.then_some(&action))?;
+            }
+            if !tool.runs_beside_others()
+                || !model::session::dialogs::is_pending(&session.tracking.dialogs, &self.waiter())
+            {
+                session.observe(StatusEvent::DoneWaiting(self.waiter()), tx.now);
+            }
+            if self.event.lane.is_none() {
+                session.observe(StatusEvent::Working(Some(action.clone())), tx.now);
+            }
+            if refusal.is_none() {
+                self.note_call(tx, session, tool, &action)?;
+            } else {
+                outcomes::note(tx, AwayOutcome::Denied, &*session, &format!("Refused: {action}"))?;
+            }
+            registry::record(tx, session, &format!("{outcome}{action}"))?;
+            Ok((session.clone(), refusal))
+        })?;
+
+        let reply = match (refusal, tool, judgement) {
+            (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
+            (_, Tool::Shell { command } | Tool::LikeShell { command, .. }, Some(judgement)) if is_gated => {
+                match self.put_to_owner(&session, command, &judgement)? {
+                    // Its lease can have passed to another session while it waited.
+                    Reply::Allow(yes) => self.update_again(&session, |tx, session| {
+                        Ok(self
+                            .write_gate(tx, session, &written, true)?
+                            .map_or(Reply::Allow(yes), Reply::Deny))
+                    }),
+                    Reply::Deny(no) => self.update_again(&session, |tx, session| {
+                        self.end_call(tx, session).map(|()| Reply::Deny(no))
+                    }),
+                    other => Ok(other),
+                }
+            }
+            (_, Tool::Mcp { input, .. }, Some(judgement)) => {
+                let card = ask::card(&session, &self.event.cwd, &action, input, &judgement);
+                if self.is_watch_only(&session) {
+                    return ask::note_unasked_call(self.estate, card).map(|()| Reply::Nothing);
+                }
+                ask::ask_about_call(
+                    self.estate,
+                    card,
+                    judgement.safer.as_deref(),
+                    self.event.can_ask,
+                    self.timing().wait_until,
+                )
+            }
+            // They only add to the record, so a permission prompt for each would teach people to turn them off.
+            (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
+            _ => Ok(Reply::Nothing),
+        }?;
+        if matches!(reply, Reply::Ask(_)) {
+            self.update_again(&session, |_, session| {
+                Ok(session.tracking.handed_over.insert(tool.identity()))
+            })?;
+        }
+        Ok(reply)
+    }
+
+    /// Where no hook can end a turn, the calls that would carry it on are refused.
+    fn is_past_halt(&self, session: &Session, tool: &Tool) -> bool {
+        has_quirk(session.harness, Quirk::CannotHalt)
+            && session.health == Health::RotateRequired
+            && self.event.lane.is_none()
+            && !tool.may_call_watchbill()
+    }
+
+    fn note_call(&self, tx: &Tx, session: &mut Session, tool: &Tool, action: &str) -> Result<()> {
+        match tool {
+            Tool::Question => session
+                .observe(StatusEvent::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now),
+            Tool::OpenQuestion => session.observe(
+                StatusEvent::Waiting(Wait { key: OPEN_QUESTION.to_owned(), what: action.to_owned() }),
+                tx.now,
+            ),
+            Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
+            Tool::SendOn(_) => self.send_on(tx, session, tool)?,
+            Tool::UnseenLane(_) => {
+                session.tracking.unseen_lanes += 1;
+                session.tracking.has_uncounted_lane = true;
+            }
+            _ if tool.may_call_watchbill() => {
+                let calls = &mut session.tracking.calls;
+                calls.insert(0, Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
+                calls.truncate(CALLS_KEPT);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn put_to_owner(&self, session: &Session, command: &str, judgement: &Judgement) -> Result<Reply> {
+        let permits = &gate::permits(command, &self.place(), &self.checkout).unwrap_or_default();
+        let request = Request { permits, session, command, folder: &self.event.cwd, judgement };
+        if self.is_watch_only(session) {
+            return ask::note_unasked(self.estate, &request).map(|()| Reply::Nothing);
+        }
+        ask::ask(self.estate, &request, &self.place(), self.event.can_ask, self.timing())
+    }
+
+    pub(super) fn timing(&self) -> Timing {
+        let limit = (adapter(self.event.harness).hook_limit)(&self.estate.layout.user, &self.event.moment);
+        let after = |most| self.started + rules::reach::patience(most, limit);
+        Timing { wait_until: after(self.policy.approvals.wait()), deadline: after(limit) }
+    }
+
+    pub(super) fn after_tool(&self, tool: &Tool) -> Result<Reply> {
+        let writes = self.writes_of(tool);
+        let head = (!writes.trees.is_empty()).then(|| self.head());
+        let mut unopened = None;
+        let reply = self.update(Keep::Activity, head, |tx, session| {
+            if !session.tracking.dialogs.is_empty() {
+                model::session::dialogs::close(
+                    &mut session.tracking.dialogs,
+                    &self.waiter(),
+                    Some(&tool.identity()),
+                );
+            }
+            self.end_having_run(tx, session, tool, &writes)?;
+            match tool {
+                Tool::Todo(change) if self.event.lane.is_none() => {
+                    session.tracking.plan.apply(change.clone())
+                }
+                Tool::Spawn(_, Some(started)) => drop(lane::sight(tx, session, started, false)?),
+                Tool::UnseenLane(_) => {
+                    session.tracking.unseen_lanes = session.tracking.unseen_lanes.saturating_sub(1)
+                }
+                _ => {}
+            }
+            let assessment = health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            if let Some(why) = self.reason_to_halt(session, tool, &assessment) {
+                life::end_turn(tx, session, &format!("Its turn was ended: {why}"), Release::Unknown)?;
+                return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
+            }
+            let reply = self.with_notices(tx, Framed::default(), session)?;
+            unopened = session.tracking.opening_due.then(|| session.clone());
+            registry::record(tx, session, "").map(|()| reply)
+        })?;
+        Ok(match unopened {
+            Some(session) => self.with_late_opening(&session, reply),
+            None => reply,
+        })
+    }
+
+    fn end_having_run(&self, tx: &Tx, session: &mut Session, tool: &Tool, writes: &Writes) -> Result<()> {
+        let was_let_through = session.tracking.writing.iter().any(|call| call.id == self.event.call);
+        self.end_call(tx, session)?;
+        let unapproved = match tool {
+            Tool::Shell { command } if session.tracking.assignment.is_some() => {
+                // One that was forbidden, or that no hook saw coming, has left no request. A write that was let
+                // through is not judged again: it can have changed the folder that its paths start from.
+                let slipped =
+                    || !was_let_through && gate::inspect(command, &self.place()).0.verdict != Verdict::Allow;
+                let was_refused = ask::was_refused(tx, session, &self.event.cwd, command)?;
+                was_refused.unwrap_or_else(slipped).then_some(command.as_str())
+            }
+            _ => None,
+        };
+        task::note_effect(tx, session, writes, unapproved)?;
+        let is_work = |file: &&PathBuf| {
+            file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
+        };
+        for file in writes.files.iter().filter(is_work) {
+            peer::note_touched(tx, session, &self.name_of(file))?;
+            session.touch(self.name_of(file), tx.now);
+        }
+        if !writes.trees.is_empty() {
+            session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
+        }
+        Ok(())
+    }
+
+    /// Just after one of its own tool calls, a session has no write in flight. It can always use Watchbill's tools.
+    fn reason_to_halt(&self, session: &Session, tool: &Tool, assessment: &Assessment) -> Option<String> {
+        if self.event.lane.is_some() || self.is_watch_only(session) || tool.may_call_watchbill() {
+            return None;
+        }
+        let why = match assessment.health {
+            Health::RotateRequired => "the session is past a hard limit",
+            _ if assessment.is_blind
+                && self.policy.health.require_measurable
+                && session.tracking.has_replied =>
+            {
+                "the policy requires a limit that can't be measured"
+            }
+            _ => return None,
+        };
+        Some(format!("{why} ({})", assessment.reasons.join("; ")))
+    }
+
+    pub(super) fn tool_failed(&self, command: Option<String>, interrupted: bool) -> Result<Reply> {
+        let ran = command.map(|command| Tool::Shell { command }).map(|tool| (self.writes_of(&tool), tool));
+        let head = ran.as_ref().filter(|(writes, _)| !writes.trees.is_empty()).map(|_| self.head());
+        self.update(Keep::Activity, head, |tx, session| {
+            model::session::dialogs::close(&mut session.tracking.dialogs, &self.waiter(), None);
+            match &ran {
+                Some((writes, tool)) => self.end_having_run(tx, session, tool, writes)?,
+                None => self.end_call(tx, session)?,
+            }
+            if let Some(call) = &self.event.call {
+                lane::forget_asked(tx, session, Some(call))?;
+            }
+            if interrupted && self.event.lane.is_none() {
+                return life::end_turn(tx, session, "Interrupted", Release::Unknown);
+            }
+            registry::record(tx, session, "")
+        })?;
+        Ok(Reply::Nothing)
+    }
+
+    fn end_call(&self, tx: &Tx, session: &mut Session) -> Result<()> {
+        if !model::session::dialogs::is_pending(&session.tracking.dialogs, &self.waiter()) {
+            session.observe(StatusEvent::DoneWaiting(self.waiter()), tx.now);
+        }
+        let is_other = |call: &Call| (&call.id, &call.lane) != (&self.event.call, &self.event.lane);
+        let writes_before = session.tracking.writing.len();
+        session.tracking.calls.retain(is_other);
+        session.tracking.writing.retain(is_other);
+        if writes_before > 0 && session.tracking.writing.is_empty() {
+            lease::narrow(tx, session)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        self.estate.layout.place_of(self.event, &self.policy)
+    }
+
+    fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.checkout)
+            .map_or_else(|_| self.estate.layout.short(path), |inner| inner.display().to_string())
+    }
+}

@@ -1,0 +1,166 @@
+//! The write gate.
+
+use std::path::{Path, PathBuf};
+
+use watchbill_core::{
+    Result,
+    base::frame::Framed,
+    model::{
+        assignment::Assignment,
+        hook::{HookEvent, Tool},
+        policy::Policy,
+        session::{Bounds, Call, Session},
+    },
+    prompts::write_gate,
+};
+use watchbill_gate::{Judgement, Place, Writes, paths};
+
+use super::Hook;
+use crate::{
+    Layout,
+    db::store::Tx,
+    flows::settle,
+    guard::{
+        gate,
+        lease::{self, Need},
+    },
+    sys::locate,
+};
+
+/// What a tool call can be seen to write, with its paths resolved.
+pub(crate) struct Written {
+    pub writes: Writes,
+    pub needs: Vec<Need>,
+    /// Before they were resolved.
+    typed: Vec<PathBuf>,
+    cwd: PathBuf,
+}
+
+/// What the rules say of a call, if any is about such a tool, and what it would write.
+pub(super) fn inspect(
+    tool: &Tool,
+    policy: &Policy,
+    place: impl FnOnce() -> Place,
+) -> (Option<Judgement>, Writes) {
+    match (tool, tool.command()) {
+        (_, Some(command)) => {
+            let (judgement, writes) = gate::inspect(command, &place());
+            (Some(judgement), writes)
+        }
+        (Tool::Mcp { server, tool, .. }, _) => (policy.judge_tool(server, tool), Writes::default()),
+        _ => (None, edited(tool)),
+    }
+}
+
+fn edited(tool: &Tool) -> Writes {
+    match tool {
+        Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
+        _ => Writes::default(),
+    }
+}
+
+fn resolved(event: &HookEvent, writes: &Writes) -> Writes {
+    let resolve =
+        |paths: &[PathBuf]| paths.iter().map(|path| locate::resolve(&event.cwd.join(path))).collect();
+    Writes { files: resolve(&writes.files), trees: resolve(&writes.trees) }
+}
+
+impl Written {
+    pub fn new(
+        event: &HookEvent,
+        typed: Writes,
+        needs: impl FnOnce(&Writes) -> Result<Vec<Need>>,
+    ) -> Result<Self> {
+        let writes = resolved(event, &typed);
+        let typed = typed.files.iter().map(|path| event.cwd.join(path)).collect();
+        Ok(Self { needs: needs(&writes)?, writes, typed, cwd: event.cwd.clone() })
+    }
+
+    /// Why a session may not write this, whoever holds the lease. `is_gated`: the call needs approval too.
+    pub fn refusal(&self, layout: &Layout, root: &Path, bounds: &Bounds, is_gated: bool) -> Option<Framed> {
+        if !self.writes.files.is_empty() {
+            let protected: Vec<PathBuf> =
+                layout.protected().iter().map(|path| locate::resolve(path)).collect();
+            let files = self.writes.files.iter().chain(&self.typed);
+            let refusal = write_gate::guard(&self.writes.files, root, &protected, bounds.is_main)
+                .or_else(|| watchbill_harness::agents().guard(files, &gate::linked_settings(&self.cwd)));
+            if refusal.is_some() {
+                return refusal;
+            }
+        }
+        if let Some(fence) = bounds.fence.as_ref().filter(|_| self.is_write(root, is_gated)) {
+            return Some(Framed::say(&format!("refused: {}.", write_gate::by_rotation(fence))));
+        }
+        self.out_of_scope(layout, root, bounds.work.as_ref()?)
+    }
+
+    fn is_write(&self, root: &Path, is_gated: bool) -> bool {
+        is_gated || !self.needs.is_empty() || self.writes.files.iter().any(|file| file.starts_with(root))
+    }
+
+    fn out_of_scope(&self, layout: &Layout, root: &Path, work: &Assignment) -> Option<Framed> {
+        let Self { writes, needs, typed, .. } = self;
+        let targets = typed.iter().zip(&writes.files).map(|(typed, resolved)| {
+            let is_temporary = paths::is_temporary(resolved) || resolved.starts_with(std::env::temp_dir());
+            let mut kept =
+                [&layout.user.home, root].into_iter().chain(needs.iter().map(|it| it.checkout.as_path()));
+            let is_kept = kept.any(|folder| resolved.starts_with(folder));
+            let is_scratch = is_temporary && !is_kept && !typed.starts_with(&work.checkout);
+            write_gate::Target { resolved, exists: resolved.exists(), is_scratch }
+        });
+        let in_projects = |tree: &&PathBuf| needs.iter().any(|need| tree.starts_with(&need.checkout));
+        write_gate::out_of_scope(
+            work,
+            &targets.collect::<Vec<_>>(),
+            &writes.trees.iter().filter(in_projects).cloned().collect::<Vec<_>>(),
+        )
+    }
+}
+
+impl Hook<'_> {
+    pub(super) fn writes_of(&self, tool: &Tool) -> Writes {
+        match tool {
+            Tool::Shell { command } => resolved(self.event, &gate::writes(command, &self.place())),
+            _ => resolved(self.event, &edited(tool)),
+        }
+    }
+
+    /// A holder may have been killed or interrupted with no hook to say so. That is looked into before refusing.
+    pub(super) fn written(&self, typed: Writes) -> Result<Written> {
+        let written = Written::new(self.event, typed, |writes| lease::needs(&self.estate.db, writes))?;
+        if lease::is_contested(&self.estate.db, self.known.as_ref(), &written.needs)? {
+            settle::settle(self.estate)?;
+        }
+        Ok(written)
+    }
+
+    /// Takes the leases that the call needs, or says why it may not write. `is_gated`: it needs approval too.
+    pub(super) fn write_gate(
+        &self,
+        tx: &Tx,
+        session: &mut Session,
+        written: &Written,
+        is_gated: bool,
+    ) -> Result<Option<Framed>> {
+        session.tracking.writing.retain(|call| call.lane != self.event.lane);
+        if let Some(epoch) =
+            session.tracking.lost_epoch.filter(|_| written.is_write(&self.project.root, is_gated))
+        {
+            session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
+            return Ok(Some(Framed::say(&format!("refused: {}.", write_gate::lost_lease(epoch)))));
+        }
+        if let Some(refusal) =
+            written.refusal(&self.estate.layout, &self.project.root, &session.bounds(), is_gated)
+        {
+            return Ok(Some(refusal));
+        }
+        let refusal = lease::take(tx, session, &written.needs, !self.is_watch_only(session))?;
+        if refusal.is_none() && !written.needs.is_empty() {
+            session
+                .tracking
+                .writing
+                .push(Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
+        }
+        Ok(refusal)
+    }
+}

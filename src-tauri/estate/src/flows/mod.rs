@@ -1,0 +1,14 @@
+//! What writes across the earlier layers.
+
+pub mod decide;
+pub(crate) mod disconnect;
+pub mod hook;
+pub mod identify;
+pub(crate) mod integration;
+pub mod launching;
+pub(crate) mod life;
+pub(crate) mod moved;
+pub mod recover;
+pub mod settle;
+pub mod sweep;
+pub(crate) mod upkeep;

@@ -1,0 +1,192 @@
+//! Requests for the owner's button, and the decisions on them.
+
+mod grant;
+mod prompt;
+mod wait;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::{
+    Code, Result,
+    base::id::{ApprovalId, Digest, ProjectId, SessionId},
+    model::{
+        approval::{Approval, ApprovalKind, ApprovalState, Move},
+        event::Topic,
+        session::{StatusEvent, Wait},
+    },
+    rules::away::AwayOutcome,
+};
+use watchbill_harness::{Quirk, has_quirk};
+
+use crate::{
+    Estate,
+    db::{
+        outcomes,
+        store::{Db, Keep, Tx, json},
+    },
+    sessions::registry,
+    sys::{process, window::Window},
+};
+
+pub(crate) use self::grant::grant;
+pub use self::grant::{revoke_standing_grant, standing_grants};
+pub(crate) use self::{
+    grant::apply,
+    prompt::{Prompt, relay, require_listener},
+    wait::{conclude, join, reach, use_yes, wait_for_button},
+};
+
+const HISTORY_SHOWN: i64 = 200;
+
+#[derive(Debug, Serialize, Deserialize, Type)]
+pub struct Inbox {
+    /// Oldest first, so that a new card moves none that is already there.
+    pub open: Vec<Approval>,
+    /// Newest first.
+    pub history: Vec<Approval>,
+}
+
+/// All of a project's requests, oldest first.
+pub fn approvals(estate: &Estate, project: &ProjectId) -> Result<Vec<Approval>> {
+    estate.db.docs("SELECT doc FROM approvals WHERE project = ? ORDER BY rowid", [project.as_str()])
+}
+
+pub fn open_approvals(estate: &Estate) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED')
+               AND project NOT IN (SELECT id FROM projects WHERE doc ->> 'disconnected') ORDER BY rowid";
+    estate.db.docs(sql, ())
+}
+
+pub fn inbox(estate: &Estate) -> Result<Inbox> {
+    let settled =
+        "SELECT doc FROM approvals WHERE state NOT IN ('WAITING', 'UNANSWERED') ORDER BY rowid DESC LIMIT ?";
+    Ok(Inbox { open: open_approvals(estate)?, history: estate.db.docs(settled, [HISTORY_SHOWN])? })
+}
+
+/// A request went unanswered, and the owner has not touched the window since.
+pub fn owner_is_away(estate: &Estate) -> Result<bool> {
+    Ok(estate.db.get("owner_away")?.unwrap_or(false))
+}
+
+/// Withdraws a request whose hook has gone, as after Esc, and expires a yes that was not used in time.
+pub(crate) fn settle_approvals(estate: &Estate) -> Result<()> {
+    prompt::settle_prompts(estate)?;
+    let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
+    for seen in estate.db.docs::<Approval>(unsettled, ())? {
+        // A hook outlives a harness that was killed, and would go on waiting for nobody.
+        let asker = registry::load_if_named(&estate.db, seen.session.as_ref());
+        let Some(asker) = estate.db.if_readable(asker)? else { continue };
+        let has_left = asker.as_ref().is_some_and(|it| {
+            !it.is_live() || has_quirk(it.harness, Quirk::HooksOutliveTurn) && it.turn_started_at.is_none()
+        });
+        let is_orphan = |hook| has_left || !process::is_alive(hook);
+        let step = match seen.state {
+            ApprovalState::Waiting if seen.waiter.is_some_and(is_orphan) => Move::Withdraw,
+            ApprovalState::Approved if !seen.is_usable(crate::now()) => Move::Expire,
+            _ => continue,
+        };
+        estate.db.write(Keep::Fact, |tx| {
+            let mut approval = load(tx, &seen.id)?;
+            if approval == seen { advance(tx, &mut approval, step) } else { Ok(()) }
+        })?;
+    }
+    Ok(())
+}
+
+pub(crate) fn set_owner_away(tx: &Tx, away: bool) -> Result<()> {
+    tx.set("owner_away", &away)
+}
+
+/// `None` for a prompt that has left its terminal, or after a restore from before the request was made.
+pub(crate) fn find(db: &Db, id: &ApprovalId) -> Result<Option<Approval>> {
+    db.doc("SELECT doc FROM approvals WHERE id = ?", [id.as_str()])
+}
+
+pub(crate) fn load(db: &Db, id: &ApprovalId) -> Result<Approval> {
+    find(db, id)?.ok_or_else(|| {
+        Code::NotFound.because(format!("There is no request {id}."), "Look in the Inbox again.")
+    })
+}
+
+/// The request for exactly this content that can still be decided or used.
+pub(crate) fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
+    db.doc(
+        "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED', 'APPROVED') AND digest = ?",
+        [digest.as_str()],
+    )
+}
+
+/// A session's newest requests about commands, oldest first.
+pub(crate) fn commands_of(db: &Db, session: &SessionId, most: usize) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE doc ->> 'session' = ? AND doc ->> 'kind' = 'command' ORDER BY rowid DESC LIMIT ?";
+    let mut newest: Vec<Approval> = db.docs(sql, (session.as_str(), most as i64))?;
+    newest.reverse();
+    Ok(newest)
+}
+
+/// Takes back the open cards of a kind that no longer ask anything.
+pub(crate) fn withdraw(
+    tx: &Tx,
+    project: &ProjectId,
+    kind: ApprovalKind,
+    is_moot: impl Fn(&Approval) -> bool,
+) -> Result<()> {
+    let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') AND project = ? AND doc ->> 'kind' = ?";
+    let open: Vec<Approval> = tx.docs(sql, [project.as_str(), kind.as_str()])?;
+    open.into_iter().filter(is_moot).try_for_each(|mut card| advance(tx, &mut card, Move::Withdraw))
+}
+
+/// Records a yes that takes effect in the same transaction.
+pub(crate) fn carry_out(tx: &Tx, card: &mut Approval) -> Result<()> {
+    (card.state, card.decided_at) = (card.state.after(Move::Approve)?, Some(tx.now));
+    advance(tx, card, Move::Use)
+}
+
+pub(crate) fn advance(tx: &Tx, approval: &mut Approval, step: Move) -> Result<()> {
+    approval.state = approval.state.after(step)?;
+    if matches!(step, Move::GiveUp | Move::FailToSave) {
+        let text = format!("{}: {}", approval.state.in_words(), approval.summary);
+        outcomes::note(tx, AwayOutcome::Denied, &*approval, &text)?;
+    }
+    if approval.state != ApprovalState::Waiting {
+        (approval.waiter, approval.deadline) = (None, None);
+    }
+    save(tx, approval)
+}
+
+/// Stores a request, and keeps its session blocked for exactly as long as a hook waits on it.
+pub(crate) fn save(tx: &Tx, approval: &Approval) -> Result<()> {
+    tx.run(
+        "INSERT INTO approvals (id, project, state, digest, doc) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT (id) DO UPDATE SET state = ?3, doc = ?5",
+        (
+            approval.id.as_str(),
+            approval.project.as_str(),
+            approval.state.as_str(),
+            approval.digest.as_str(),
+            json(approval)?,
+        ),
+    )?;
+    if let Some(id) = &approval.session {
+        let mut session = registry::load(tx, id)?;
+        let key = approval.id.to_string();
+        let sign = match approval.deadline {
+            Some(_) => StatusEvent::Waiting(Wait { key, what: approval.summary.clone() }),
+            None => StatusEvent::DoneWaiting(key),
+        };
+        session.observe(sign, tx.now);
+        registry::record(tx, &session, "")?;
+    }
+    let line = format!("{}: {}", approval.state.in_words(), approval.summary);
+    tx.event(Topic::Approvals, &approval.project, approval.session.as_ref(), &line)
+}
+
+pub fn owner_is_back(estate: &Estate, _: &Window) -> Result<()> {
+    if !owner_is_away(estate)? {
+        return Ok(());
+    }
+    estate.db.write(Keep::Fact, |tx| {
+        set_owner_away(tx, false)?;
+        tx.estate_event(Topic::Approvals, "The owner is back")
+    })
+}

@@ -1,0 +1,112 @@
+//! One look at the world on behalf of one command, under one deadline.
+
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    path::{Path, PathBuf},
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use watchbill_gate::{Answer, Place, Question};
+
+use super::{disposable::Output, repository::Entry, targets::real};
+use crate::sys::git;
+
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+
+/// Time ran out, or git or the file system gave no answer.
+pub(crate) struct CannotTell;
+
+/// A few words on the first thing found to be at stake, if anything is.
+pub(crate) type Finding = Result<Option<String>, CannotTell>;
+
+pub(crate) struct Look<'a> {
+    pub place: &'a Place,
+    /// Each checkout's status, read once.
+    pub statuses: RefCell<HashMap<PathBuf, Rc<[Entry]>>>,
+    pub outputs: RefCell<HashMap<PathBuf, Output>>,
+    pub linked_settings: OnceCell<Vec<PathBuf>>,
+    resolved: OnceCell<Place>,
+    deadline: Instant,
+}
+
+impl<'a> Look<'a> {
+    pub fn new(place: &'a Place) -> Self {
+        Self::until(place, Instant::now() + TIME_LIMIT)
+    }
+
+    pub fn until(place: &'a Place, deadline: Instant) -> Self {
+        Self {
+            place,
+            statuses: RefCell::default(),
+            outputs: RefCell::default(),
+            linked_settings: OnceCell::new(),
+            resolved: OnceCell::new(),
+            deadline,
+        }
+    }
+
+    pub fn answer(&self, question: &Question) -> Answer {
+        let finding = match question {
+            Question::Settled | Question::Pushed { .. } | Question::Adrift => return Answer::AtStake(None),
+            Question::Unknowable => Err(CannotTell),
+            Question::IfMissing { folder, .. } if folder.is_dir() => Ok(None),
+            Question::IfMissing { then, .. } => return self.answer(then),
+            Question::Reaches { target, ground, tree } => self.reaches(target, *ground, *tree),
+            Question::HookSettings { target, tree } => self.hook_settings(target, *tree),
+            Question::Arrives(arrival) => self.arrives(arrival),
+            Question::TurnsHooksOff { file } => self.turns_hooks_off(file),
+            Question::Unsaved { target, tree } => self.unsaved(target, *tree),
+            Question::Settings { target } => self.settings(target),
+            Question::Uncommitted { folder, revision, paths, staged } => {
+                self.uncommitted(folder, revision.as_deref(), paths, *staged)
+            }
+            Question::Untracked { folder, sweep } => self.untracked(folder, sweep),
+            Question::Unmerged { folder, branches, kept } => self.unmerged(folder, branches, kept),
+            Question::Stashed { folder, .. } => self.stashed(folder),
+            Question::Worktree { folder, name } => self.worktree(folder, name),
+        };
+        match finding {
+            Ok(None) => Answer::Nothing,
+            Ok(found) => Answer::AtStake(found),
+            Err(CannotTell) => Answer::Unknown,
+        }
+    }
+
+    pub fn in_time(&self) -> Result<(), CannotTell> {
+        if Instant::now() < self.deadline { Ok(()) } else { Err(CannotTell) }
+    }
+
+    pub fn git(&self, folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, CannotTell> {
+        self.in_time()?;
+        // A repository's own settings could otherwise have `git status` start a program.
+        git::run(folder, &[&["-c", "core.fsmonitor=false"], arguments].concat()).ok_or(CannotTell)
+    }
+
+    /// The place with its links resolved: settings files are often links into a dotfiles repository.
+    pub fn resolved(&self) -> &Place {
+        self.resolved.get_or_init(|| Place {
+            cwd: real(&self.place.cwd),
+            home: real(&self.place.home),
+            protected: self.place.protected.iter().map(|path| real(path)).collect(),
+            ..self.place.clone()
+        })
+    }
+
+    /// A path as the owner would write it.
+    pub fn show(&self, path: &Path) -> String {
+        let place = self.resolved();
+        match (path.strip_prefix(&place.cwd), path.strip_prefix(&place.home)) {
+            (Ok(near), _) if !near.as_os_str().is_empty() => near.display().to_string(),
+            (_, Ok(own)) if own.as_os_str().is_empty() => "the home folder".to_owned(),
+            (_, Ok(own)) => format!("~/{}", own.display()),
+            _ => path.display().to_string(),
+        }
+    }
+}
+
+/// The first finding among several.
+pub(super) fn first<T>(items: impl IntoIterator<Item = T>, find: impl FnMut(T) -> Finding) -> Finding {
+    items.into_iter().map(find).find_map(Result::transpose).transpose()
+}

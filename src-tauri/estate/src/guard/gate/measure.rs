@@ -1,0 +1,83 @@
+//! Measures all that a command would destroy, where the gate stops at the first thing that it finds.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    time::Instant,
+};
+
+use watchbill_core::model::loss::{LostCommits, LostFile};
+use watchbill_gate::{self as gate, Answer, Place, Question};
+
+use super::look::{CannotTell, Look};
+use crate::guard::git_state::Plan;
+
+#[derive(Default)]
+pub(crate) struct Stakes {
+    pub files: BTreeMap<PathBuf, LostFile>,
+    pub commits: Vec<LostCommits>,
+    pub unmeasured: BTreeSet<String>,
+    /// What git has under way, such as a merge. Its files are saved, and not its place in that.
+    pub under_way: BTreeSet<&'static str>,
+    /// All that Undo needs. That is more than is lost: folders, links and committed files go too.
+    pub plan: Plan,
+}
+
+pub(crate) type Measured = Result<(), CannotTell>;
+
+pub(crate) struct Survey<'a> {
+    pub look: Look<'a>,
+    pub stakes: Stakes,
+    /// By checkout, the lines changed in each file.
+    pub changes: BTreeMap<PathBuf, BTreeMap<PathBuf, Option<u32>>>,
+    /// The command moves a checkout, so what it pushes may not exist yet.
+    pub moves_checkout: bool,
+    pub has_dropped_stash: bool,
+}
+
+pub(crate) fn measure(command: &str, place: &Place, deadline: Instant) -> Stakes {
+    let script = super::read(command, place);
+    let mut survey = Survey {
+        look: Look::until(place, deadline),
+        stakes: Stakes::default(),
+        changes: BTreeMap::new(),
+        moves_checkout: !gate::written(&script).1.is_empty(),
+        has_dropped_stash: false,
+    };
+    for concern in gate::concerns(&script, place) {
+        if survey.add(&concern.question).is_err() {
+            survey.stakes.unmeasured.insert(concern.judgement.act.unwrap_or_else(|| "command".to_owned()));
+        }
+    }
+    survey.move_tips_to_what_stays();
+    survey.stakes
+}
+
+impl Survey<'_> {
+    fn add(&mut self, question: &Question) -> Measured {
+        match question {
+            Question::IfMissing { folder, .. } if folder.is_dir() => Ok(()),
+            Question::IfMissing { then, .. } => self.add(then),
+            Question::Unsaved { target, tree } => self.target(target, *tree),
+            Question::Settings { target } if self.look.settings(target)?.is_some() => {
+                self.target(target, false)
+            }
+            Question::Uncommitted { folder, revision, paths, staged } => {
+                self.uncommitted(folder, revision.as_deref(), paths, *staged)
+            }
+            Question::Untracked { folder, sweep } => self.untracked(folder, sweep),
+            Question::Worktree { folder, name } => {
+                self.look.worktrees(folder, name)?.iter().try_for_each(|tree| self.worktree(tree))
+            }
+            Question::Unmerged { folder, branches, kept } => self.branches(folder, branches, kept),
+            Question::Stashed { folder, entry } => self.stashes(folder, entry.as_deref()),
+            Question::Pushed { folder, remote, refspecs } => self.push(folder, remote.as_deref(), refspecs),
+            other if self.look.answer(other) == Answer::Nothing => Ok(()),
+            _ => Err(CannotTell),
+        }
+    }
+
+    pub(super) fn text(&self, folder: &Path, arguments: &[&str]) -> Result<String, CannotTell> {
+        Ok(String::from_utf8_lossy(&self.look.git(folder, arguments)?).trim_end().to_owned())
+    }
+}

@@ -1,0 +1,76 @@
+//! The command gate's eyes: answers the rules' questions from the file system and read-only git.
+//!
+//! The command itself is never run, and an ordinary one raises no question that needs git.
+
+mod aim;
+mod disposable;
+mod git_files;
+mod hook_settings;
+mod look;
+mod lost_commits;
+mod lost_files;
+mod measure;
+mod permits;
+mod repository;
+mod targets;
+mod unsaved;
+
+use std::path::{Path, PathBuf};
+
+use watchbill_gate::{self as gate, Judgement, Place, Script, Writes, normalise};
+
+use self::look::Look;
+use crate::sys::locate;
+
+pub(crate) use self::{
+    disposable::Output,
+    hook_settings::linked_settings,
+    measure::{Stakes, measure},
+    permits::permits,
+};
+
+pub fn check(command: &str, place: &Place) -> Judgement {
+    judge(&read(command, place), place)
+}
+
+/// What the command can be seen to change.
+pub fn writes(command: &str, place: &Place) -> Writes {
+    written(&read(command, place), place)
+}
+
+/// Both [`check`] and [`writes`], for the price of one parse.
+pub(crate) fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
+    let script = read(command, place);
+    (judge(&script, place), written(&script, place))
+}
+
+fn read(command: &str, place: &Place) -> Script {
+    let checkout = command.contains("--show-toplevel").then(|| repository::checkout_of(&place.cwd)).flatten();
+    let cwd = place.cwd.clone();
+    gate::read(command, place, checkout, Some(Box::new(move |at| git_files::read(at, &cwd))))
+}
+
+fn judge(script: &Script, place: &Place) -> Judgement {
+    let look = Look::new(place);
+    gate::judge(gate::concerns(script, place), |question| look.answer(question))
+}
+
+fn written(script: &Script, place: &Place) -> Writes {
+    let look = Look::new(place);
+    let (targets, mut trees) = gate::written(script);
+    let paths =
+        targets.iter().flat_map(|target| look.expand(target).unwrap_or_else(|_| vec![target.path.clone()]));
+    let mut files: Vec<_> = paths.map(|path| without_dots(&path)).collect();
+    for list in [&mut files, &mut trees] {
+        list.sort();
+        list.dedup();
+    }
+    Writes { files, trees }
+}
+
+/// A `..` after a link leads up from where the link points.
+fn without_dots(path: &Path) -> PathBuf {
+    let upward = path.ancestors().find(|start| start.ends_with(".."));
+    let followed = upward.and_then(|start| Some(locate::resolve(start).join(path.strip_prefix(start).ok()?)));
+    normalise(followed.as_deref().unwrap_or(path))
+}

@@ -1,0 +1,127 @@
+//! How a policy comes to be trusted: by the owner's command, edit or button.
+
+use watchbill_core::{
+    Result,
+    base::{
+        id::{Digest, ProjectId},
+        text,
+    },
+    model::{
+        approval::{Approval, ApprovalKind},
+        event::Topic,
+        policy::{self, Policy},
+        project::Project,
+    },
+};
+
+use crate::{
+    Estate,
+    db::{
+        rule_files,
+        store::{Db, Keep, Tx},
+    },
+    guard::approval,
+    projects::{
+        goal,
+        policy::{PolicyFile, policy_file},
+    },
+    sys::{files, window::Window},
+};
+
+/// Trusts the file as it is now. False if it says nothing.
+pub fn trust_policy_file(estate: &Estate, project: &Project) -> Result<bool> {
+    let file = policy_file(estate, project)?;
+    match file.problem {
+        Some(problem) => Err(problem),
+        None => estate
+            .db
+            .write(Keep::Fact, |tx| trust(tx, &project.id, &file.text))
+            .map(|()| !file.text.is_empty()),
+    }
+}
+
+/// The owner wrote this text in the window, so saving it trusts it.
+pub(crate) fn save_policy(
+    estate: &Estate,
+    _: &Window,
+    project: &Project,
+    new: &str,
+    edited_from: &Digest,
+) -> Result<PolicyFile> {
+    let (file, new) = (policy_file(estate, project)?, text::as_typed(new));
+    Policy::parse_proposed(policy::FILE, &new)?;
+    if file.digest != *edited_from {
+        return Err(goal::changed_meanwhile(policy::FILE));
+    }
+    estate.db.write(Keep::Fact, |tx| {
+        trust(tx, &project.id, &new)?;
+        files::replace(&file.path, &new)
+    })?;
+    policy_file(estate, project)
+}
+
+/// Puts a changed policy before the owner, once for each content.
+pub(crate) fn offer_policy(estate: &Estate, project: &Project) -> Result<PolicyFile> {
+    let file = policy_file(estate, project)?;
+    let is_new = |db: &Db| -> Result<bool> {
+        Ok(db.get::<String>(&seen_key(&project.id))?.unwrap_or_default() != file.text)
+    };
+    if is_new(&estate.db)? {
+        estate.db.write_if_able(Keep::Fact, |tx| {
+            let is_current = files::read_edited(&file.path).ok().flatten().unwrap_or_default() == file.text;
+            if !is_current || !is_new(tx)? {
+                return Ok(());
+            }
+            note_seen(tx, &project.id, &file.text, "The policy file changed")?;
+            match file.problem.is_none() && !file.is_in_force() {
+                true => approval::save(tx, &card(tx, project, &file)),
+                false => Ok(()),
+            }
+        })?;
+    }
+    Ok(file)
+}
+
+fn card(tx: &Tx, project: &Project, file: &PolicyFile) -> Approval {
+    Approval {
+        asker: project.name.clone(),
+        summary: format!("A change to the policy of {}", project.name),
+        detail: watchbill_gate::secret::mask(&files::diff(&file.trusted, &file.text)),
+        folder: project.root.clone(),
+        reason:
+            "The policy names commands that Watchbill will run. The last trusted one holds until you decide."
+                .to_owned(),
+        act: "policy change".to_owned(),
+        ..Approval::new(
+            crate::new_id(),
+            ApprovalKind::Policy,
+            project.id.clone(),
+            file.digest.clone(),
+            tx.now,
+        )
+    }
+}
+
+/// What a yes on a policy's card does. It trusts the content that the card showed, whatever is on disk by now.
+pub(crate) fn trust_offered(tx: &Tx, card: &Approval) -> Result<()> {
+    let offered: Option<String> = tx.get(&seen_key(&card.project))?;
+    let offered = offered.filter(|text| Digest::of(text) == card.digest);
+    trust(tx, &card.project, &offered.ok_or_else(|| goal::changed_meanwhile(policy::FILE))?)
+}
+
+fn trust(tx: &Tx, project: &ProjectId, text: &str) -> Result<()> {
+    tx.run("UPDATE projects SET policy = ? WHERE id = ?", (text, project.as_str()))?;
+    rule_files::keep_projects(tx)?;
+    note_seen(tx, project, text, "Policy trusted")
+}
+
+/// A card for earlier content is withdrawn.
+fn note_seen(tx: &Tx, project: &ProjectId, text: &str, event: &str) -> Result<()> {
+    approval::withdraw(tx, project, ApprovalKind::Policy, |_| true)?;
+    tx.set(&seen_key(project), &text)?;
+    tx.event(Topic::Policy, project, None, event)
+}
+
+fn seen_key(project: &ProjectId) -> String {
+    format!("policy_seen/{project}")
+}

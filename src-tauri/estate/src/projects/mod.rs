@@ -1,0 +1,7 @@
+//! Projects, and what each keeps: its policy, goal, ledger and records.
+
+pub mod goal;
+pub mod ledger;
+pub(crate) mod policy;
+pub mod project;
+pub mod record;

@@ -1,0 +1,69 @@
+//! The card's records.
+
+use watchbill_core::{
+    Code, Result,
+    base::id::ProjectId,
+    model::{
+        event::Topic,
+        record::{Record, RecordKind, RecordState},
+        search::HitKind,
+    },
+};
+use watchbill_gate::secret;
+
+use crate::{
+    Estate,
+    db::{
+        index,
+        store::{Db, Tx, json, word},
+    },
+};
+
+/// Newest first.
+pub fn records(estate: &Estate, project: &ProjectId) -> Result<Vec<Record>> {
+    estate.db.docs("SELECT doc FROM records WHERE project = ? ORDER BY rowid DESC", [project.as_str()])
+}
+
+/// A proposal replaces nothing until it is accepted.
+pub(crate) fn supersede(tx: &Tx, project: &ProjectId, successor: &Record) -> Result<()> {
+    let Some(id) = successor.supersedes.as_ref().filter(|_| successor.state == RecordState::Standing) else {
+        return Ok(());
+    };
+    let mut old = load(tx, project, id.as_str())?;
+    old.move_to(RecordState::Superseded, format!("by {}", successor.id))?;
+    save(tx, project, &old)
+}
+
+/// The newest records of a kind that stand, oldest first.
+pub(crate) fn standing(db: &Db, project: &ProjectId, kind: RecordKind, most: usize) -> Result<Vec<Record>> {
+    let sql = "SELECT doc FROM records WHERE project = ? AND state = 'standing' AND kind = ? ORDER BY rowid DESC LIMIT ?";
+    let mut records: Vec<Record> = db.docs(sql, (project.as_str(), kind.as_str(), most as i64))?;
+    records.reverse();
+    Ok(records)
+}
+
+pub(crate) fn counts(db: &Db, project: &ProjectId) -> Result<Vec<(RecordKind, usize)>> {
+    let sql = "SELECT kind, count(*) FROM records WHERE project = ? AND state = 'standing' GROUP BY kind";
+    let mut counts =
+        db.all(sql, [project.as_str()], |row| Ok((word(row, 0)?, row.get::<_, u32>(1)? as usize)))?;
+    counts.sort();
+    Ok(counts)
+}
+
+pub(crate) fn load(db: &Db, project: &ProjectId, id: &str) -> Result<Record> {
+    db.doc("SELECT doc FROM records WHERE project = ? AND id = upper(?)", [project.as_str(), id.trim()])?
+        .ok_or_else(|| {
+            Code::NotFound
+                .because(format!("There is no record \"{id}\"."), "`watchbill record list` shows their ids.")
+        })
+}
+
+pub(crate) fn save(tx: &Tx, project: &ProjectId, record: &Record) -> Result<()> {
+    tx.run(
+        "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (project, id) DO UPDATE SET state = ?4, doc = ?5",
+        (project.as_str(), record.id.as_str(), record.kind.as_str(), record.state.as_str(), json(record)?),
+    )?;
+    index::index(tx, HitKind::Record, "project = ? AND id = ?", [project.as_str(), record.id.as_str()])?;
+    let line = format!("{} is {}: {}", record.id, record.state, secret::excerpt(&record.text, 200));
+    tx.event(Topic::Records, project, record.session.as_ref(), &line)
+}

@@ -1,0 +1,95 @@
+//! What a session or the owner adds to the ledger and the records.
+
+use watchbill_core::{
+    Code, Result,
+    model::{
+        ledger::{Draft, Entry, EntryKind, stored},
+        record::{NewRecord, Record, RecordState, Ruling},
+    },
+};
+
+use crate::{
+    Estate,
+    db::{numbers, store::Keep},
+    projects::{
+        ledger::{self, Byline},
+        record,
+    },
+    sessions::registry::{self, Caller},
+};
+
+/// When this returns, the entry is on disk.
+pub fn log(estate: &Estate, caller: &Caller, draft: Draft) -> Result<Entry> {
+    let commit = caller.commit();
+    let entry = estate.db.write(Keep::Fact, |tx| {
+        registry::admit(tx, caller)?;
+        if let Some(id) = caller.own_session() {
+            let mut session = registry::load(tx, id)?;
+            let tracking = &mut session.tracking;
+            tracking.closed_out |= draft.kind == EntryKind::Closeout;
+            (tracking.has_unlogged_work, tracking.was_reminded) = (false, false);
+            tracking.plan.goal = draft.goal.clone().or(tracking.plan.goal.take());
+            registry::save(tx, &session)?;
+        }
+        let byline =
+            Byline { author: &registry::author(tx, caller)?, session: caller.actor.session(), commit };
+        ledger::append(tx, &caller.project.id, byline, draft)
+    })?;
+    estate.outdate_copies(&caller.project.id);
+    Ok(entry)
+}
+
+pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord) -> Result<Record> {
+    let project = &caller.project.id;
+    let text = stored("The record", &new.text)?;
+    let evidence = new.evidence.as_deref().map(|evidence| stored("The evidence", evidence)).transpose()?;
+    let commit = caller.commit();
+    estate.db.write(Keep::Fact, |tx| {
+        registry::admit(tx, caller)?;
+        let record = Record {
+            id: new.kind.id(numbers::next(tx, "records", project, new.kind.prefix())?),
+            kind: new.kind,
+            state: if caller.is_lane { RecordState::Proposed } else { RecordState::Standing },
+            text,
+            evidence,
+            author: registry::author(tx, caller)?,
+            session: caller.actor.session().cloned(),
+            at: tx.now,
+            commit,
+            supersedes: new
+                .supersedes
+                .as_deref()
+                .map(|id| record::load(tx, project, id))
+                .transpose()?
+                .map(|old| old.id),
+            outcome: None,
+        };
+        record::save(tx, project, &record)?;
+        record::supersede(tx, project, &record).map(|()| record)
+    })
+}
+
+pub(crate) fn rule_on_record(
+    estate: &Estate,
+    caller: &Caller,
+    id: &str,
+    ruling: Ruling,
+    why: Option<&str>,
+) -> Result<Record> {
+    if caller.is_lane {
+        return Err(
+            Code::Refused.because("A lane can only propose a record.", "Tell your session what you found.")
+        );
+    }
+    let why = why.map(|why| stored("The reason", why)).transpose()?.map(|why| format!(": {why}"));
+    estate.db.write(Keep::Fact, |tx| {
+        registry::admit(tx, caller)?;
+        let mut record = record::load(tx, &caller.project.id, id)?;
+        record.move_to(
+            ruling.state(),
+            format!("by {}{}", registry::author(tx, caller)?, why.unwrap_or_default()),
+        )?;
+        record::save(tx, &caller.project.id, &record)?;
+        record::supersede(tx, &caller.project.id, &record).map(|()| record)
+    })
+}

@@ -1,0 +1,96 @@
+//! Watching a launch's terminal, and typing into it.
+
+use std::time::Duration;
+
+use watchbill_core::{
+    Code, Result,
+    base::id::LaunchId,
+    model::{
+        launch::{Launch, LaunchState},
+        session::{Session, Status},
+    },
+};
+use watchbill_gate::secret;
+
+use super::{environment, fail, load, open, order, save};
+use crate::{
+    Estate,
+    db::{open::apart, store::Keep},
+    sys::tmux::{self, Pane},
+};
+
+/// A harness that has not reported in after this long is shown as waiting, with its screen.
+const QUIET: Duration = Duration::from_secs(6);
+
+/// The arguments for `tmux` that show a launch's terminal.
+pub(crate) fn attach_arguments(estate: &Estate, id: &LaunchId) -> Result<Vec<String>> {
+    match tmux::pane(&estate.layout, &load(&estate.db, id)?.id) {
+        Pane::Missing => {
+            Err(Code::NotFound.because("Its terminal has closed.", "Resume the session to get a new one."))
+        }
+        _ => Ok(tmux::attach(&estate.layout, id)),
+    }
+}
+
+/// Looks at each launch that has not been read back, and goes on with one that a crash cut short.
+pub fn settle_launches(estate: &Estate) -> Result<()> {
+    open(&estate.db)?.iter().try_for_each(|launch| apart(estate, drive(estate, launch).map(drop)))
+}
+
+/// Takes a launch one step on, from what tmux shows. It is safe to call at any time, and from two threads.
+pub(crate) fn drive(estate: &Estate, seen: &Launch) -> Result<Launch> {
+    let (layout, id) = (&estate.layout, &seen.id);
+    if seen.state == LaunchState::Started {
+        if seen.has_terminal {
+            tmux::close_on_exit(layout, id);
+        }
+        return estate.db.write(Keep::Activity, |tx| save(tx, seen, false)).map(|()| seen.clone());
+    }
+    if !seen.has_terminal || !seen.state.is_pending() {
+        return Ok(seen.clone());
+    }
+    let mut refusal = None;
+    if order::is_waiting(&layout.estate, id) && matches!(tmux::pane(layout, id), Pane::Missing) {
+        refusal = tmux::start(layout, id, &layout.program()?.path, &environment::packed()?).err();
+    }
+    let screen = || secret::mask(&tmux::screen(layout, id));
+    let (state, detail) = match tmux::pane(layout, id) {
+        Pane::Running if crate::now().since(seen.at) < QUIET => return Ok(seen.clone()),
+        Pane::Running => (LaunchState::Waiting, screen()),
+        Pane::Dead => (LaunchState::Failed, format!("It ended before it reported in.\n{}", screen())),
+        Pane::Missing => (
+            LaunchState::Failed,
+            refusal.map_or("Its terminal closed.".to_owned(), |why| format!("tmux failed: {why}")),
+        ),
+    };
+    if (state, Some(&detail)) != (seen.state, seen.detail.as_ref()) {
+        estate.db.write(Keep::Fact, |tx| match load(tx, id)? {
+            launch if !launch.state.is_pending() => Ok(()),
+            launch if state == LaunchState::Failed => fail(tx, launch, state, detail),
+            launch => save(tx, &Launch { state, detail: Some(detail), ..launch }, true),
+        })?;
+    }
+    let launch = load(&estate.db, id)?;
+    if launch.state == LaunchState::Failed {
+        clear_away(estate, id);
+    }
+    Ok(launch)
+}
+
+/// Types one of Watchbill's own lines into an idle session that it launched, and says whether it did. Keys
+/// that tmux refused are sent once more. Keys that it took never are, whatever comes of them.
+pub(crate) fn wake(estate: &Estate, session: &Session, line: &'static str) -> bool {
+    let Some(id) = session.terminal.as_ref().filter(|_| session.status == Status::Idle) else {
+        return false;
+    };
+    let before = tmux::times_shown(&estate.layout, id, line);
+    // An idle session can be showing a dialog, which swallows the line, and which Enter would answer.
+    tmux::type_in(&estate.layout, id, line).or_else(|_| tmux::type_in(&estate.layout, id, line)).is_ok()
+        && tmux::echoes(&estate.layout, id, line, before)
+        && tmux::press_enter(&estate.layout, id)
+}
+
+pub(crate) fn clear_away(estate: &Estate, id: &LaunchId) {
+    order::discard(&estate.layout.estate, id);
+    tmux::end(&estate.layout, id);
+}

@@ -1,0 +1,13 @@
+//! Files, paths, processes, git, tmux and the platform. Nothing here knows of the database.
+
+pub(crate) mod content;
+pub mod faults;
+pub mod files;
+pub(crate) mod git;
+pub mod layout;
+pub mod locate;
+pub mod platform;
+pub mod process;
+pub(crate) mod run;
+pub(crate) mod tmux;
+pub mod window;

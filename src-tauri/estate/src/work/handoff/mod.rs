@@ -1,0 +1,97 @@
+//! Handoffs: composing one, and the rotation that carries it over.
+
+mod compose;
+mod rotation;
+mod successor;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::{
+    Code, Result,
+    base::id::{HandoffId, ProjectId, SessionId},
+    model::handoff::{Handoff, HandoffState, Steps},
+};
+
+use crate::{
+    Estate,
+    db::store::Db,
+    sessions::{
+        handoff_rows,
+        registry::{Actor, Caller},
+    },
+    sys::files,
+};
+
+pub(crate) use self::{
+    compose::{add_to_handoff, draft_handoff, offer_rotation},
+    successor::{
+        acknowledge_handoff, delivered, fetch_handoff, follow_clear, session_closed, successor_started,
+    },
+};
+pub use self::{
+    compose::{seal_handoff, tick_handoff, write_handoff},
+    rotation::choose_successor,
+    rotation::{approve_rotation, cancel_handoff},
+};
+
+const SHOWN: i64 = 100;
+
+/// A handoff without its content, for a list or the graph.
+#[derive(Debug, Serialize, Deserialize, Type)]
+pub struct HandoffSummary {
+    pub id: HandoffId,
+    pub project: ProjectId,
+    pub source: SessionId,
+    pub source_title: String,
+    pub state: HandoffState,
+    pub successor: Option<SessionId>,
+    pub problem: Option<String>,
+    pub words: u32,
+    pub steps: Steps,
+}
+
+/// Newest first, across projects or in one.
+pub fn handoffs(estate: &Estate, project: Option<&ProjectId>) -> Result<Vec<HandoffSummary>> {
+    let sql = "SELECT doc FROM handoffs WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid DESC LIMIT ?2";
+    estate.db.docs(sql, (project.map(ProjectId::as_str), SHOWN))
+}
+
+/// No session but its source and its successor gets a handoff.
+pub fn show(estate: &Estate, actor: &Actor, id: &HandoffId) -> Result<Handoff> {
+    let handoff = handoff_rows::load(&estate.db, id)?;
+    match actor.session() {
+        Some(session) if *session != handoff.source && Some(session) != handoff.successor.as_ref() => {
+            Err(not_yours())
+        }
+        _ => Ok(handoff),
+    }
+}
+
+pub fn export_handoff(estate: &Estate, id: &HandoffId, to: &Path) -> Result<()> {
+    files::replace(to, &handoff_rows::load(&estate.db, id)?.snapshot.markdown)
+}
+
+fn not_yours() -> watchbill_core::Error {
+    Code::Refused.because("This handoff is for another session.", "Carry on with your own work.")
+}
+
+fn session_of(caller: &Caller) -> Result<&SessionId> {
+    caller.own_session().ok_or_else(|| {
+        Code::Refused.because(
+            "Only a session can do this, and not one of its lanes.",
+            "The owner has the Handoffs screen.",
+        )
+    })
+}
+
+/// The newest that were sealed, for the readable copies.
+pub(crate) fn sealed(db: &Db, project: &ProjectId, most: i64) -> Result<Vec<Handoff>> {
+    let sql = "SELECT doc FROM handoffs WHERE project = ? AND doc ->> '$.steps.sealed' IS NOT NULL ORDER BY rowid DESC LIMIT ?";
+    db.docs(sql, (project.as_str(), most))
+}
+
+fn active(db: &Db, source: &SessionId) -> Result<Option<Handoff>> {
+    db.doc("SELECT doc FROM handoffs WHERE active = ?", [source.as_str()])
+}

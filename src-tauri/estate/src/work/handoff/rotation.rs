@@ -1,0 +1,177 @@
+//! The owner's part in a rotation. Each step is one transaction, and the source keeps its work until the last.
+
+use watchbill_core::{
+    Code, Result,
+    base::{
+        frame::Framed,
+        id::{Digest, HandoffId},
+    },
+    model::{
+        approval::ApprovalKind,
+        handoff::{self, Handoff, HandoffState, Heir},
+        launch::{Launch, LaunchState},
+        notice::Deliverable,
+        session::{Fence, FenceKind, Session},
+    },
+};
+
+use super::{compose, successor::bind};
+use crate::{
+    Estate,
+    db::store::{Keep, Tx},
+    guard::approval,
+    projects::project,
+    sessions::{
+        handoff_rows::{load, save},
+        launch, registry, sight,
+    },
+    sys::{content, window::Window},
+};
+
+const FIRST_PROMPT: &str = "You are taking over from another session. Read the handoff that Watchbill gives you, \
+                            acknowledge it, and take its first safe action.";
+
+/// Seals the handoff if need be, stops its source from writing, and starts or names one successor.
+pub fn approve_rotation(
+    estate: &Estate,
+    _: &Window,
+    id: &HandoffId,
+    previewed: &Digest,
+    heir: &Heir,
+) -> Result<Handoff> {
+    let seen = load(&estate.db, id)?;
+    let sealing = (seen.state == HandoffState::Draft).then(|| compose::sealing(estate, &seen)).transpose()?;
+    appoint(estate, &seen, heir, |tx, handoff| {
+        if handoff.state > HandoffState::Sealed {
+            return Err(Code::Stale.because(
+                format!("This rotation was decided already: it is {}.", handoff.state),
+                "Nothing was changed. A rotation has one successor.",
+            ));
+        }
+        handoff.must_be(previewed)?;
+        sealing
+            .filter(|_| handoff.state == HandoffState::Draft)
+            .map_or(Ok(()), |it| it.apply(tx, handoff))?;
+        handoff.move_to(HandoffState::Approved, tx.now)?;
+        fence_source(tx, handoff)?;
+        let mut card = compose::card(tx, handoff)?;
+        card.detail = format!("Handoff {}", handoff.snapshot.digest);
+        approval::carry_out(tx, &mut card)
+    })
+}
+
+/// For an approved rotation that has no successor, and none on the way.
+pub fn choose_successor(estate: &Estate, _: &Window, id: &HandoffId, heir: &Heir) -> Result<Handoff> {
+    appoint(estate, &load(&estate.db, id)?, heir, |_, handoff| {
+        match (handoff.state, &handoff.successor, &handoff.launch) {
+            (HandoffState::Approved, None, None) => Ok(()),
+            _ => Err(Code::Stale
+                .because("This rotation is not waiting for a successor.", "Cancel it to start over.")),
+        }
+    })
+}
+
+/// Leaves the source as it was before, and the successor as an ordinary session.
+pub fn cancel_handoff(estate: &Estate, id: &HandoffId) -> Result<Handoff> {
+    let (handoff, unstarted) = estate.db.write(Keep::Fact, |tx| {
+        let mut handoff = load(tx, id)?;
+        handoff.move_to(HandoffState::Cancelled, tx.now)?;
+        save(tx, &handoff, "Its handoff was cancelled")?;
+        approval::withdraw(tx, &handoff.project, ApprovalKind::Rotation, |card| {
+            card.subject.as_deref() == Some(id.as_str())
+        })?;
+        for session in [&handoff.source].into_iter().chain(&handoff.successor) {
+            unfence(tx, registry::load(tx, session)?, id)?;
+        }
+        let launch = handoff.launch.as_ref().map(|launch| launch::load(tx, launch)).transpose()?;
+        let unstarted = launch.filter(|launch| launch.state.is_pending());
+        if let Some(launch) = unstarted.clone() {
+            launch::fail(tx, launch, LaunchState::Cancelled, "Its rotation was cancelled.".to_owned())?;
+        }
+        Ok((handoff, unstarted))
+    })?;
+    unstarted.iter().for_each(|launch| launch::clear_away(estate, &launch.id));
+    Ok(handoff)
+}
+
+fn appoint(
+    estate: &Estate,
+    seen: &Handoff,
+    heir: &Heir,
+    first: impl FnOnce(&Tx, &mut Handoff) -> Result<()>,
+) -> Result<Handoff> {
+    let drift = drift(estate, seen)?;
+    let (handoff, launch) = estate.db.write(Keep::Fact, |tx| {
+        let mut handoff = load(tx, &seen.id)?;
+        first(tx, &mut handoff)?;
+        (handoff.heir, handoff.problem, handoff.drift) = (Some(heir.clone()), None, drift);
+        let launch = call_heir(estate, tx, &mut handoff, heir)?;
+        save(tx, &handoff, "Its rotation was approved").map(|()| (handoff, launch))
+    })?;
+    launch.iter().try_for_each(|launch| launch::drive(estate, launch).map(drop))?;
+    estate.outdate_copies(&handoff.project);
+    load(&estate.db, &handoff.id)
+}
+
+fn call_heir(estate: &Estate, tx: &Tx, handoff: &mut Handoff, heir: &Heir) -> Result<Option<Launch>> {
+    let unfit =
+        |why: String| Err(Code::Refused.because(why, "Nothing was changed. Choose another successor."));
+    match heir {
+        Heir::Launch { harness, model } => {
+            let planned =
+                launch::plan_launch(estate, &handoff.project, *harness, &handoff.checkout, model.as_deref())?;
+            let mut launch = Launch { handoff: Some(handoff.id.clone()), ..planned };
+            handoff.launch = Some(launch.id.clone());
+            launch::order(estate, tx, &mut launch, false, Some(FIRST_PROMPT)).map(|()| Some(launch))
+        }
+        Heir::Session { id } => {
+            let mut session = sight::session(estate, id)?;
+            if !session.is_live() || session.fence.is_some() || session.project != handoff.project {
+                return unfit(format!(
+                    "{} is closed, in another project, or part of a rotation.",
+                    session.title
+                ));
+            }
+            bind(tx, handoff, &mut session);
+            registry::record(tx, &session, "Chosen as a successor").map(|()| None)
+        }
+        Heir::NextClear if registry::load(tx, &handoff.source)?.is_live() => Ok(None),
+        Heir::NextClear => unfit(format!("{} has closed, so it will not be cleared.", handoff.source_title)),
+    }
+}
+
+pub(super) fn drift(estate: &Estate, handoff: &Handoff) -> Result<Vec<String>> {
+    let Some(pinned) = &handoff.pinned else { return Ok(Vec::new()) };
+    Ok(handoff::drift(
+        pinned,
+        content::of(&project::get(estate, &handoff.project)?, &handoff.checkout).as_ref(),
+    ))
+}
+
+fn fence_source(tx: &Tx, handoff: &Handoff) -> Result<()> {
+    let mut source = registry::load(tx, &handoff.source)?;
+    if source.fence.is_some() {
+        return Err(Code::Refused.because(
+            format!("{} is part of another rotation.", source.title),
+            "Finish or cancel that one.",
+        ));
+    }
+    if source.is_live() && !source.tracking.writing.is_empty() {
+        return Err(Code::Refused.because(
+            format!("{} has a write in flight.", source.title),
+            "Nothing was changed. Wait for it to end, or press Esc in its terminal.",
+        ));
+    }
+    source.fence = Some(Fence { kind: FenceKind::HandingOver, handoff: handoff.id.clone() });
+    registry::record(tx, &source, "")
+}
+
+fn unfence(tx: &Tx, mut session: Session, id: &HandoffId) -> Result<()> {
+    let Some(fence) = session.fence.take_if(|fence| fence.handoff == *id) else { return Ok(()) };
+    session.untell(Deliverable::Handoff(id.clone()));
+    session.tell(Framed::say(match fence.kind {
+        FenceKind::Inheriting => "the owner cancelled the handoff. That work is not yours.",
+        _ => "the owner cancelled the rotation. The work is still yours, and you can write again.",
+    }));
+    registry::record(tx, &session, "")
+}

@@ -1,0 +1,180 @@
+//! The successor's part in a rotation: it arrives, reads, acknowledges and takes over, or is lost on the way.
+
+use watchbill_core::{
+    Code, Result,
+    base::{
+        frame::Framed,
+        id::{Digest, HandoffId},
+    },
+    model::{
+        handoff::{Handoff, HandoffState, Heir},
+        notice::{Deliverable, Notice},
+        session::{Fence, FenceKind, NUMBERED, Session},
+    },
+    rules::away::AwayOutcome,
+};
+
+use super::rotation;
+use crate::{
+    Estate,
+    db::{
+        outcomes,
+        store::{Keep, Tx},
+    },
+    guard::lease,
+    projects::{ledger, project},
+    sessions::{
+        handoff_rows::{self, load, save},
+        registry::{self, Caller},
+    },
+    work::task,
+};
+
+/// Gives the successor all of its handoff, which delivers one that a hook could only announce.
+pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) -> Result<Framed> {
+    as_successor(estate, caller, id, |tx, handoff, successor| {
+        if handoff.state == HandoffState::Approved {
+            handoff.move_to(HandoffState::Delivered, tx.now)?;
+        }
+        successor.untell(Deliverable::Handoff(id.clone()));
+        Ok("")
+    })
+    .map(|handoff| handoff.delivery())
+}
+
+/// The successor's echo of the digest. Role and leases move, and the source is archived, in this one transaction.
+pub(crate) fn acknowledge_handoff(
+    estate: &Estate,
+    caller: &Caller,
+    id: &HandoffId,
+    digest: &Digest,
+) -> Result<Handoff> {
+    let handoff = as_successor(estate, caller, id, |tx, handoff, successor| {
+        handoff.must_be(digest)?;
+        if handoff.state == HandoffState::Approved {
+            return Err(Code::Refused.because("You have not read this handoff yet.", "Fetch it first."));
+        }
+        handoff.move_to(HandoffState::Acknowledged, tx.now)?;
+        take_over(tx, handoff, successor)?;
+        outcomes::note(tx, AwayOutcome::Finished, &*handoff, "Its successor took over")?;
+        handoff.move_to(HandoffState::Complete, tx.now).map(|()| "Its successor took over")
+    })?;
+    estate.outdate_copies(&handoff.project);
+    Ok(handoff)
+}
+
+/// Runs `step` for the successor alone, with the drift as it is now.
+fn as_successor(
+    estate: &Estate,
+    caller: &Caller,
+    id: &HandoffId,
+    step: impl FnOnce(&Tx, &mut Handoff, &mut Session) -> Result<&'static str>,
+) -> Result<Handoff> {
+    let (session, seen) = (super::session_of(caller)?, load(&estate.db, id)?);
+    let mut drift = rotation::drift(estate, &seen)?;
+    estate.db.write(Keep::Fact, |tx| {
+        let (mut handoff, mut successor) = (load(tx, id)?, registry::load(tx, session)?);
+        if handoff.successor.as_ref() != Some(session) || handoff.state == HandoffState::Cancelled {
+            return Err(super::not_yours());
+        }
+        registry::check_epoch(tx, caller)?;
+        if handoff.state != HandoffState::Complete {
+            drift.extend(elsewhere(&handoff, &successor));
+            handoff.drift = drift;
+        }
+        let activity = step(tx, &mut handoff, &mut successor)?;
+        registry::record(tx, &successor, "")?;
+        save(tx, &handoff, activity).map(|()| handoff)
+    })
+}
+
+fn elsewhere(handoff: &Handoff, successor: &Session) -> Option<String> {
+    let (work, own) = (handoff.checkout.display(), successor.checkout.display());
+    (handoff.checkout != successor.checkout).then(|| format!("the work is in {work}, while you are in {own}"))
+}
+
+pub(super) fn bind(tx: &Tx, handoff: &mut Handoff, successor: &mut Session) {
+    (handoff.successor, handoff.steps.successor_seen) = (Some(successor.id.clone()), Some(tx.now));
+    handoff.drift.extend(elsewhere(handoff, successor));
+    successor.fence = Some(Fence { kind: FenceKind::Inheriting, handoff: handoff.id.clone() });
+    successor.tell(Notice::carrying(
+        Deliverable::Handoff(handoff.id.clone()),
+        handoff.delivery(),
+        handoff.announcement(),
+    ));
+}
+
+fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> {
+    let mut source = registry::load(tx, &handoff.source)?;
+    let role = source.role.clone();
+    lease::pass(tx, &mut source, successor)?;
+    task::pass(tx, &mut source, successor)?;
+    source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
+    source.tracking.closed_out = true;
+    source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {role}"));
+    source.tell(Framed::say("a successor has taken over this session's work. Change nothing more."));
+    registry::record(tx, &source, "Archived")?;
+
+    (successor.fence, successor.predecessor) = (None, Some(source.id));
+    successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(source.tracking.plan.goal);
+    // A dead source's number can have gone to a newcomer since.
+    let live = registry::live_in(tx, &handoff.project)?;
+    let is_reused = role.starts_with(NUMBERED) && live.iter().any(|other| other.role == role);
+    let role = if is_reused { successor.role.clone() } else { role };
+    registry::give_role(tx, successor, &role)?;
+    let digest = &handoff.snapshot.digest.as_str()[..12];
+    ledger::note(
+        tx,
+        &handoff.project,
+        &format!("A new {role} took over from {}, by handoff {digest}", handoff.source_title),
+    )
+}
+
+pub(crate) fn successor_started(tx: &Tx, id: &HandoffId, session: &mut Session) -> Result<()> {
+    let mut handoff = load(tx, id)?;
+    if handoff.state != HandoffState::Approved || handoff.successor.is_some() {
+        return Ok(());
+    }
+    bind(tx, &mut handoff, session);
+    save(tx, &handoff, "Its successor started")
+}
+
+/// `session` follows a `/clear` of `cleared`.
+pub(crate) fn follow_clear(tx: &Tx, cleared: &Session, session: &mut Session) -> Result<()> {
+    match super::active(tx, &cleared.id)? {
+        Some(handoff) if handoff.heir == Some(Heir::NextClear) => successor_started(tx, &handoff.id, session),
+        _ => Ok(()),
+    }
+}
+
+/// A hook has handed the whole of it over.
+pub(crate) fn delivered(tx: &Tx, id: &HandoffId) -> Result<()> {
+    let mut handoff = load(tx, id)?;
+    match handoff.move_to(HandoffState::Delivered, tx.now) {
+        Ok(()) => save(tx, &handoff, ""),
+        Err(_) => Ok(()),
+    }
+}
+
+/// No second successor is started unasked, so a rotation that loses its successor waits for the owner.
+pub(crate) fn session_closed(tx: &Tx, session: &mut Session, was_cleared: bool) -> Result<()> {
+    let Some(Fence { kind, handoff: id }) = session.fence.clone() else { return Ok(()) };
+    let handoff = load(tx, &id)?;
+    match kind {
+        FenceKind::Inheriting => {
+            session.fence = None;
+            session.untell(Deliverable::Handoff(id.clone()));
+            handoff_rows::stall(
+                tx,
+                &id,
+                "The successor closed before it acknowledged the handoff.".to_owned(),
+            )
+        }
+        FenceKind::HandingOver
+            if !was_cleared && handoff.heir == Some(Heir::NextClear) && handoff.successor.is_none() =>
+        {
+            handoff_rows::stall(tx, &id, "The source closed without a /clear.".to_owned())
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,175 @@
+//! Runs a task's audit, in a detached process: gathers the evidence, has it judged, and delivers the one verdict.
+
+use watchbill_core::{
+    Code, Error, Result,
+    base::{id::ProjectId, time::Timestamp},
+    model::{
+        audit::{Audit, CheckStatus},
+        event::Topic,
+        ledger::EntryKind,
+        notice::{Deliverable, Notice},
+        project::Project,
+        task::{Task, TaskMove, TaskState},
+    },
+    rules::{self, audit::Evidence},
+};
+
+use super::{
+    evidence, pin,
+    runner::{self, VerifierLock},
+    settle,
+};
+use crate::{
+    Estate,
+    db::{
+        leases, outcomes,
+        store::{Keep, Tx},
+    },
+    projects::{ledger, project},
+    sessions::registry::{self, Caller},
+    sys::process,
+};
+
+/// Audits afresh, and waits for the result. A run of the verifier that ends meanwhile is not repeated.
+pub(crate) fn audit_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Audit> {
+    registry::admit(&estate.db, caller)?;
+    let (project, asked_at) = (&caller.project.id, crate::now());
+    wait_for_audit(estate, project, id)?;
+    audit_with(estate, project, id, asked_at)?;
+    let task = wait_for_audit(estate, project, id)?;
+    match (&task.problem, task.audit()) {
+        (None, Some(audit)) => Ok(audit.clone()),
+        (why, _) => Err(Code::Io.because(
+            format!("The audit of {} reached no verdict. {}", task.id, why.clone().unwrap_or_default()),
+            "Mend the cause, and run it again.",
+        )),
+    }
+}
+
+/// Returns at once.
+pub fn ask_for_audit(estate: &Estate, project: &ProjectId, id: &str) -> Result<Task> {
+    audit_with(estate, project, id, crate::now())
+}
+
+pub(crate) fn wait_for_audit(estate: &Estate, project: &ProjectId, id: &str) -> Result<Task> {
+    loop {
+        settle::settle_tasks(estate)?;
+        let task = super::load(&estate.db, project, id)?;
+        match task.runner.filter(|_| task.state != TaskState::Accepted) {
+            Some(runner) => process::wait_for(runner),
+            None => return Ok(task),
+        }
+    }
+}
+
+fn audit_with(estate: &Estate, project: &ProjectId, id: &str, runs_since: Timestamp) -> Result<Task> {
+    estate.db.write(Keep::Fact, |tx| {
+        let mut task = super::load(tx, project, id)?;
+        task.after(TaskMove::Audit)?;
+        start_audit(estate, &mut task, Some(runs_since));
+        super::save(tx, &task, "").map(|()| task)
+    })
+}
+
+/// Call it in the transaction that saves the task. The new process takes the place of any earlier one.
+pub(super) fn start_audit(estate: &Estate, task: &mut Task, runs_since: Option<Timestamp>) {
+    let since = runs_since.unwrap_or_else(crate::now).unix_millis().to_string();
+    task.runner =
+        process::detach(&estate.layout, &["run-audit", task.project.as_str(), task.id.as_str(), &since]);
+    task.problem = task.runner.is_none().then(|| "The audit's process could not start.".to_owned());
+}
+
+/// A run of the verifier on the same commit that ended after `runs_since` is used again.
+pub(crate) fn run_audit(estate: &Estate, project: &ProjectId, id: &str, runs_since: Timestamp) -> Result<()> {
+    let project = project::get(estate, project)?;
+    let mut verifier = VerifierLock::take(estate, &project, id)?;
+    let Some(task) = runner::own_task(estate, &project.id, id)?.filter(|task| task.integration.is_none())
+    else {
+        return Ok(());
+    };
+    let outcome = gather_and_judge(estate, &mut verifier, &project, &task, runs_since);
+    runner::change_own_task(estate, &task, |tx, task| {
+        task.runner = None;
+        match outcome {
+            Ok(audit) => keep(tx, task, audit),
+            Err(error) => {
+                task.problem = Some(error.to_string());
+                Ok("could not be audited".to_owned())
+            }
+        }
+    })?;
+    estate.outdate_copies(&project.id);
+    Ok(())
+}
+
+fn gather_and_judge(
+    estate: &Estate,
+    verifier: &mut VerifierLock,
+    project: &Project,
+    task: &Task,
+    runs_since: Timestamp,
+) -> Result<Audit> {
+    let unreported = || Error::internal("a reported task has no report");
+    let commit = &task.report().ok_or_else(unreported)?.commit;
+    let earlier = task
+        .audit()
+        .map(|audit| &audit.run)
+        // One that is dated ahead ran before the clock was set back.
+        .filter(|run| run.ended_at <= crate::now())
+        .filter(|run| run.ended_at > runs_since && run.status != CheckStatus::Unknown);
+    let run = earlier.cloned().unwrap_or_else(|| verifier.verify(task, commit));
+
+    // The verifier can take long, so all that can change is read after it.
+    let task = &super::load(&estate.db, &project.id, task.id.as_str())?;
+    let attempt = task.attempts.last().ok_or_else(unreported)?;
+    let report = attempt.report.as_ref().ok_or_else(unreported)?;
+    let paths = task.frozen.iter().chain(&report.evidence).map(|file| &file.path);
+    let (work, content) = std::thread::scope(|scope| {
+        let content = scope.spawn(|| pin::content_of(project, &attempt.checkout));
+        (evidence::read(&project.root, task, attempt, &report.commit), content.join().ok().flatten())
+    });
+    let evidence = Evidence {
+        worker: registry::load(&estate.db, &report.by)?,
+        lease: leases::load(&estate.db, &project.id, &attempt.checkout)?,
+        content: content.map(|content| content.digest()),
+        files: paths.map(|path| pin::hashed(&attempt.checkout, path)).collect(),
+        work: work.map_err(|error| error.message),
+        attempt,
+        report,
+        run,
+    };
+    // It must count as later than the review that it has read, whatever the clock says.
+    let at = attempt.review.as_ref().map_or_else(crate::now, |review| review.at.max(crate::now()));
+    Ok(rules::audit::judge(task, &evidence, at))
+}
+
+/// A verdict is told once. Auditing the same commit again to the same end tells nobody.
+fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
+    let is_news = task.audit().is_none_or(|earlier| earlier.verdict != audit.verdict);
+    task.advance(TaskMove::Audit)?;
+    let attempt = super::last_attempt(task)?;
+    attempt.audit = Some(audit.clone());
+    let receiver = attempt.receiver.clone();
+    if !is_news {
+        return Ok(String::new());
+    }
+    if let Some(mut receiver) = registry::load_if_named(tx, receiver.as_ref())? {
+        let left = "SELECT count(*) FROM tasks WHERE project = ? AND id != ? AND open = 1 AND doc ->> 'state' != 'ACCEPTED'";
+        let is_all_done = audit.faults().count() == 0
+            && tx.number(left, [task.project.as_str(), task.id.as_str()])? == 0
+            && registry::live_in(tx, &task.project)?.iter().all(|it| it.vitals.live_lanes == 0);
+        let parcel = Deliverable::Verdict(task.id.clone());
+        receiver.untell(parcel.clone());
+        receiver.tell(Notice {
+            text: task.verdict_for_receiver(&audit, is_all_done),
+            about: Some(parcel),
+            is_whole: true,
+        });
+        registry::save(tx, &receiver)?;
+    }
+    outcomes::note(tx, audit.verdict.into(), &*task, &format!("Audited: {}", audit.headline))?;
+    let line = format!("The audit of {} gives {}: {}", task.id, audit.verdict, audit.headline);
+    ledger::observe(tx, &task.project, Some(audit.commit), EntryKind::Note, &line)?;
+    tx.event(Topic::Alerts, &task.project, None, &format!("{}: {}", task.id, audit.headline))?;
+    Ok(format!("was audited: {}", audit.verdict))
+}

@@ -1,0 +1,129 @@
+//! Tasks: writing one, delegating it, the worker's part, the owner's decisions, and integration.
+
+mod add;
+mod assign;
+mod audit;
+mod decide;
+mod delegate;
+mod evidence;
+mod integrate;
+mod kept_packs;
+mod old_pins;
+mod pin;
+mod retry;
+mod review;
+mod runner;
+mod settle;
+mod view;
+mod watch;
+mod work;
+
+use std::path::Path;
+
+use watchbill_core::{
+    Code, Result,
+    base::id::{ProjectId, TaskId},
+    model::{
+        event::Topic,
+        lease::{Lease, LeaseState},
+        task::{Attempt, Task, TaskState},
+    },
+};
+
+use crate::db::{
+    leases, numbers,
+    store::{Db, Tx, json},
+};
+
+pub use self::{
+    add::add_task,
+    audit::ask_for_audit,
+    decide::{Raise, accept_task},
+    delegate::delegate_task,
+    integrate::integrate_task,
+    retry::{correct_task, retry_task},
+    view::{TaskSummary, detail, tasks},
+};
+pub(crate) use self::{
+    add::{add_task_file, decided},
+    assign::{delivered, worker_started},
+    audit::{audit_task, run_audit, wait_for_audit},
+    decide::{raise_task, recall_task, stop_task},
+    delegate::{Preview, preview_task, send_task, task_conditions},
+    integrate::{LEASE_PATIENCE, ROUNDS, conclude},
+    old_pins::settle_old_pins,
+    pin::{content_of, pin, tree_of},
+    review::review_task,
+    runner::{VerifierLock, cancel_task_run, change_own_task, own_task, verifier_output},
+    settle::{pass, settle_tasks},
+    view::{TaskDetail, task_changes, task_summary},
+    watch::{note_call, note_effect},
+    work::{claim_task, fetch_task, report_task},
+};
+
+pub fn load(db: &Db, project: &ProjectId, id: &str) -> Result<Task> {
+    let sql = "SELECT doc FROM tasks WHERE project = ? AND id = upper(?)";
+    if let Some(task) = db.doc(sql, [project.as_str(), id.trim()])? {
+        return Ok(task);
+    }
+    let titled =
+        "SELECT id FROM tasks WHERE project = ? AND instr(lower(doc ->> '$.spec.title'), lower(?)) LIMIT 8";
+    let candidates: Vec<String> = db.all(titled, [project.as_str(), id.trim()], |row| row.get(0))?;
+    Err(match candidates[..] {
+        [] => Code::NotFound
+            .because(format!("There is no task \"{id}\"."), "`watchbill task list` shows their ids."),
+        _ => Code::Inexact.because(
+            format!("\"{id}\" is a title, and only an id names a task."),
+            format!("Use one of: {}.", candidates.join(", ")),
+        ),
+    })
+}
+
+/// Those that are not integrated, oldest first. A stopped one still matters to what depends on it.
+fn unfinished(db: &Db, project: &ProjectId) -> Result<Vec<Task>> {
+    let sql = "SELECT doc FROM tasks WHERE project = ? AND (open = 1 OR doc ->> 'state' = 'STOPPED') ORDER BY rowid";
+    db.docs(sql, [project.as_str()])
+}
+
+pub(crate) fn busy(db: &Db) -> Result<Vec<Task>> {
+    db.docs("SELECT doc FROM tasks WHERE busy = 1", ())
+}
+
+pub(crate) fn save(tx: &Tx, task: &Task, activity: &str) -> Result<()> {
+    let last = task.attempts.last();
+    let is_unwound = last.is_some_and(|it| it.usage.release.is_none());
+    let is_busy = is_unwound || task.runner.is_some() || task.state == TaskState::Reported;
+    tx.run(
+        "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (project, id) DO UPDATE SET open = ?3, busy = ?4, doc = ?5",
+        (task.project.as_str(), task.id.as_str(), !task.is_closed(), is_busy, json(task)?),
+    )?;
+    let worker = last.and_then(|it| it.worker.as_ref()).filter(|_| !activity.is_empty());
+    tx.event(Topic::Tasks, &task.project, worker, &format!("{} {activity}", task.id))
+}
+
+pub(crate) fn last_attempt(task: &mut Task) -> Result<&mut Attempt> {
+    let none = Code::Refused.because(format!("{} has not been delegated.", task.id), "Delegate it first.");
+    task.attempts.last_mut().ok_or(none)
+}
+
+/// Its worker died, and the lease has not been settled.
+pub(crate) fn is_in_conflict(db: &Db, task: &Task) -> Result<bool> {
+    let lease = task.attempts.last().map(|it| leases::load(db, &task.project, &it.checkout)).transpose()?;
+    Ok(lease.is_some_and(|it| it.state == LeaseState::Conflict && it.is_held_for(&task.id)))
+}
+
+pub(crate) fn change_lease<T>(
+    tx: &Tx,
+    project: &ProjectId,
+    checkout: &Path,
+    change: impl FnOnce(&mut Lease) -> T,
+) -> Result<T> {
+    let mut lease = leases::load(tx, project, checkout)?;
+    let outcome = change(&mut lease);
+    leases::save(tx, &lease).map(|()| outcome)
+}
+
+/// `in_repository` is from [`numbers::last_task_in`].
+fn next_id(db: &Db, project: &ProjectId, in_repository: i64) -> Result<TaskId> {
+    Ok(format!("T-{}", numbers::next(db, "tasks", project, "T")?.max(in_repository + 1)).into())
+}

@@ -1,0 +1,74 @@
+//! Fixes what is in a worker's checkout, without touching its index or its branch.
+
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{
+    Result,
+    base::id::Digest,
+    model::{
+        completion::Content,
+        project::{FOLDER, Project},
+        task::{Attempt, Hashed, Task},
+    },
+};
+
+use super::kept_packs;
+use crate::sys::{
+    content,
+    git::{self, ScratchIndex},
+};
+
+/// The first pin in a repository packs all the history that no remote has.
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+pub struct Pin {
+    pub commit: String,
+    pub tree: String,
+    pub content: Option<Digest>,
+}
+
+pub(super) fn hashed(checkout: &Path, path: &str) -> Hashed {
+    let file = checkout.join(path);
+    let opened = file.is_file().then(|| fs::File::open(file).ok()).flatten();
+    Hashed { path: path.to_owned(), hash: opened.and_then(|file| Digest::of_reader(file).ok()) }
+}
+
+/// Watchbill's own folder is nobody's work, though a policy can lie there uncommitted.
+pub(crate) fn content_of(project: &Project, checkout: &Path) -> Option<Content> {
+    let mut content = content::of(project, checkout)?;
+    content.dirty.retain(|path, _| !Path::new(path).starts_with(FOLDER));
+    Some(content)
+}
+
+pub(crate) fn tree_of(checkout: &Path) -> Result<String> {
+    let index = ScratchIndex::of(checkout)?;
+    // Git refuses to add if a pathspec spells out an ignored folder, even to exclude it. The bracket avoids that.
+    let (first, rest) = FOLDER.split_at(1);
+    index.act(&["add", "--all", "--", ".", &format!(":(exclude,glob)[{first}]{rest}/**")])?;
+    index.act(&["write-tree"])
+}
+
+/// A sandboxed worker can't commit, so what is uncommitted becomes a commit, which is kept with no ref.
+pub(crate) fn pin(project: &Project, task: &Task, attempt: &Attempt) -> Result<Pin> {
+    let checkout = &attempt.checkout;
+    // Read first: if anything changes from here on, the audit finds the checkout changed.
+    let content = content_of(project, checkout).map(|content| content.digest());
+    let (head, tree) = (git::act(checkout, &["rev-parse", "HEAD"])?, tree_of(checkout)?);
+    let commit = if git::act(checkout, &["rev-parse", &format!("{head}^{{tree}}")])? == tree {
+        head
+    } else {
+        let why = format!("Task {}, attempt {}.", task.id, attempt.number);
+        git::commit(checkout, &["commit-tree", "-p", &head, "-m", &task.spec.title, "-m", &why, &tree])?
+    };
+    kept_packs::keep(
+        checkout,
+        &format!("{}/{}", task.id, attempt.number),
+        &commit,
+        Instant::now() + TIME_LIMIT,
+    )?;
+    Ok(Pin { commit, tree, content })
+}

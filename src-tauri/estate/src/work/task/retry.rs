@@ -1,0 +1,88 @@
+//! Sending work back, and trying a task again.
+
+use watchbill_core::{
+    Code, Result,
+    base::limits,
+    model::{
+        ledger::stored,
+        task::{Correction, Task, TaskMove},
+    },
+    rules::recovery::{self, Failure, Retry},
+};
+use watchbill_gate::secret;
+
+use super::{
+    decide::{self, wind_up_if_need_be},
+    last_attempt, load, pin,
+};
+use crate::{Estate, projects::policy, sessions::registry::Caller, sys::window::Window};
+
+/// The audit's own findings go to the worker too, so the correction needs words only if there are none.
+pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Correction) -> Result<Task> {
+    limits::within("The correction", correction.in_words().len(), limits::ENTRY)?;
+    let mut correction = Correction { note: secret::mask(correction.note.trim()), ..correction.clone() };
+    correction.comments.iter_mut().for_each(|comment| comment.text = secret::mask(&comment.text));
+    decide::as_receiver(estate, caller, id, "was sent back for correction", |tx, task| {
+        task.after(TaskMove::Correct)?;
+        let audit = task
+            .audit()
+            .cloned()
+            .ok_or_else(|| watchbill_core::Error::internal("an audited task has no audit"))?;
+        let checks: Vec<&str> = audit.faults().map(|check| check.name.as_str()).collect();
+        let failure = match (checks.is_empty(), correction.in_words()) {
+            (true, words) if words.is_empty() => {
+                return Err(Code::Invalid.because(
+                    "The audit found no fault, and the correction is empty.",
+                    "Say what is to change.",
+                ));
+            }
+            (true, words) => Failure::Audited(
+                words,
+                "The audit found no fault, and yet a correction is asked for.".to_owned(),
+            ),
+            (false, _) => Failure::Audited(checks.join(" "), audit.in_words()),
+        };
+        task.advance(TaskMove::Correct)?;
+        wind_up_if_need_be(tx, task)?;
+        let blocker = task.attempts.last().map(|attempt| recovery::blocker(task, attempt, failure));
+        let attempt = last_attempt(task)?;
+        (attempt.correction, attempt.blocker) = (Some(correction), blocker);
+        task.runner = None;
+        Ok(())
+    })
+}
+
+/// With the window, it is the owner's decision, which the budget of attempts does not bind.
+pub fn retry_task(
+    estate: &Estate,
+    window: Option<&Window>,
+    caller: &Caller,
+    id: &str,
+    note: Option<&str>,
+) -> Result<Task> {
+    let note =
+        note.filter(|note| !note.trim().is_empty()).map(|note| stored("The note", note)).transpose()?;
+    let seen = load(&estate.db, &caller.project.id, id)?;
+    let tree = seen.attempts.last().and_then(|attempt| pin::tree_of(&attempt.checkout).ok());
+    let budget = policy::trusted(&estate.db, &seen.project)?.tasks.max_attempts.0;
+    decide::as_receiver(estate, caller, id, "is to be tried again", |tx, task| {
+        task.after(TaskMove::Retry)?;
+        // A new attempt elsewhere would leave that lease behind, with no task to settle it by.
+        if super::is_in_conflict(tx, task)? {
+            return Err(Code::Refused.because(
+                format!("The lease that the dead worker of {} left is in CONFLICT.", task.id),
+                "Nothing was changed. `watchbill recover` saves its work and settles the lease.",
+            ));
+        }
+        wind_up_if_need_be(tx, task)?;
+        if let Some(note) = note {
+            let correction = last_attempt(task)?.correction.get_or_insert_default();
+            correction.note = format!("{}\n{note}", correction.note).trim().to_owned();
+        }
+        recovery::may_retry(
+            task,
+            &Retry { tree: tree.as_deref(), budget, is_owners_decision: window.is_some() },
+        )?;
+        task.advance(TaskMove::Retry)
+    })
+}

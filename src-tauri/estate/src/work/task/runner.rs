@@ -1,0 +1,189 @@
+//! The detached process that audits or integrates a task, and the scratch checkout that it works in.
+
+use std::{
+    fs::{self, File},
+    io::{Read, Write},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use watchbill_core::{
+    Error, Result,
+    base::{id::ProjectId, text},
+    model::{
+        audit::{CheckStatus, VerifierRun},
+        completion::Exit,
+        event::Topic,
+        project::Project,
+        task::{IntegrationState, Task},
+    },
+};
+
+use super::{integrate, load, save, settle};
+use crate::{
+    Estate,
+    db::store::{Keep, Tx},
+    projects::project,
+    sys::{
+        files, git, locate, process,
+        run::{self, Ran},
+        window::Window,
+    },
+    work::worktree::{self, SCRATCH},
+};
+
+const OUTPUT_IN_AUDIT: usize = 16 * 1024;
+
+/// The right to run one task's verifier. It is a file lock, and the file names the scratch checkout, so that
+/// whoever gets it next clears away what a killed process left.
+pub struct VerifierLock<'a> {
+    estate: &'a Estate,
+    project: &'a Project,
+    lock: File,
+}
+
+impl<'a> VerifierLock<'a> {
+    pub fn take(estate: &'a Estate, project: &'a Project, task: &str) -> Result<Self> {
+        let path = estate.layout.estate.join("runs").join(format!("{}-{task}", project.id));
+        let lock = files::open_private(&path)?;
+        lock.lock().map_err(|cause| Error::io("lock", &path, cause))?;
+        let mut held = Self { estate, project, lock };
+        let mut left = String::new();
+        held.lock.read_to_string(&mut left).ok();
+        held.clear(left.as_ref());
+        Ok(held)
+    }
+
+    /// Runs `work` in a fresh checkout of `commit`, outside the project, where no file of another checkout is in reach.
+    pub fn in_checkout<T>(&mut self, commit: &str, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+        let made = tempfile::Builder::new().prefix(SCRATCH).tempdir().and_then(|folder| {
+            let checkout = locate::resolve(&folder.keep())
+                .join(self.project.root.file_name().unwrap_or("work".as_ref()));
+            self.lock.write_all(checkout.as_os_str().as_encoded_bytes()).map(|()| checkout)
+        });
+        let checkout: PathBuf =
+            made.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), cause))?;
+        // A sparse checkout would pass its patterns on, and the verifier would not meet the tests they leave out.
+        let add = ["-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--detach"];
+        let added =
+            git::act(&self.project.root, &[&add[..], &[&checkout.to_string_lossy(), commit]].concat());
+        let outcome = added.and_then(|_| work(&checkout));
+        self.clear(&checkout);
+        outcome
+    }
+
+    fn clear(&mut self, checkout: &Path) {
+        if let Some(folder) = checkout.parent().filter(|_| worktree::is_scratch(checkout)) {
+            fs::remove_dir_all(folder).ok();
+            git::act(
+                &self.project.root,
+                &["worktree", "remove", "--force", "--force", &checkout.to_string_lossy()],
+            )
+            .ok();
+        }
+        self.lock.set_len(0).ok();
+    }
+
+    /// A failed set-up is `UNKNOWN`: it says nothing about the work.
+    pub fn verify(&mut self, task: &Task, commit: &str) -> VerifierRun {
+        let (estate, project, started) = (self.estate, self.project, Instant::now());
+        keep_output(estate, task, "");
+        let ran = self.in_checkout(commit, |checkout| {
+            worktree::set_up(estate, project, checkout)?;
+            let limit = Duration::from_secs(task.spec.timeout_seconds.into());
+            Ok(run::watched(run::shell_in(checkout), &task.spec.verifier, limit, |so_far| {
+                keep_output(estate, task, so_far)
+            }))
+        });
+        let (status, how, output) = match ran {
+            Ok(Ran { exit: exit @ Exit::Status(0), output }) => (CheckStatus::Pass, exit.to_string(), output),
+            Ok(Ran { exit: exit @ Exit::NotStarted(_), output }) => {
+                (CheckStatus::Unknown, exit.to_string(), output)
+            }
+            Ok(ran) => (CheckStatus::Fail, ran.exit.to_string(), ran.output),
+            Err(error) => (
+                CheckStatus::Unknown,
+                "was not run, because its checkout could not be set up".to_owned(),
+                error.to_string(),
+            ),
+        };
+        keep_output(estate, task, &output);
+        let millis = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
+        VerifierRun {
+            status,
+            how,
+            output: text::ends(&output, OUTPUT_IN_AUDIT),
+            millis,
+            ended_at: crate::now(),
+        }
+    }
+}
+
+/// What the task's verifier has printed in its latest run, so far.
+pub(crate) fn verifier_output(estate: &Estate, project: &ProjectId, id: &str) -> Result<String> {
+    Ok(estate.db.get(&output_key(&load(&estate.db, project, id)?))?.unwrap_or_default())
+}
+
+/// Ends an audit or an integration that is under way.
+pub(crate) fn cancel_task_run(estate: &Estate, _: &Window, project: &ProjectId, id: &str) -> Result<()> {
+    if let Some(runner) = load(&estate.db, project, id)?.runner {
+        process::kill(runner);
+        process::wait_for(runner);
+    }
+    settle::settle_tasks(estate)
+}
+
+/// The task, if this process is the one that was started for it. The write lock waits out the starter's commit.
+pub(crate) fn own_task(estate: &Estate, project: &ProjectId, id: &str) -> Result<Option<Task>> {
+    estate.db.write(Keep::Activity, |tx| Ok(Some(load(tx, project, id)?).filter(is_run_here)))
+}
+
+/// Changes nothing once another process has been started in this one's place.
+pub(crate) fn change_own_task(
+    estate: &Estate,
+    seen: &Task,
+    change: impl FnOnce(&Tx, &mut Task) -> Result<String>,
+) -> Result<()> {
+    estate.db.write(Keep::Fact, |tx| {
+        let mut task = load(tx, &seen.project, seen.id.as_str())?;
+        if task.runner != seen.runner {
+            return Ok(());
+        }
+        let activity = change(tx, &mut task)?;
+        save(tx, &task, &activity)
+    })
+}
+
+/// Its process has gone without a word. An integration may have moved the target just before.
+pub(super) fn settle_runner(estate: &Estate, seen: &Task) -> Result<()> {
+    let root = project::get(estate, &seen.project)?.root;
+    let merged = seen.integration.as_ref().and_then(|it| it.commit.as_deref());
+    let has_landed = merged
+        .zip(seen.target.as_ref())
+        .is_some_and(|(commit, target)| git::is_ancestor(&root, commit, &format!("refs/heads/{target}")));
+    change_own_task(estate, seen, |tx, task| match (task.integration.is_some(), has_landed) {
+        (true, true) => integrate::conclude(tx, task, Ok(())),
+        (true, false) => integrate::conclude(tx, task, Err("It was cut short.".to_owned())),
+        (false, _) => {
+            (task.runner, task.problem) = (None, Some("The audit was cut short.".to_owned()));
+            Ok(String::new())
+        }
+    })
+}
+
+/// The run goes on even if the window can't be shown it.
+fn keep_output(estate: &Estate, task: &Task, output: &str) {
+    let keep = |tx: &Tx| {
+        tx.set(&output_key(task), &output).and_then(|()| tx.event(Topic::Output, &task.project, None, ""))
+    };
+    estate.db.write(Keep::Activity, keep).ok();
+}
+
+fn is_run_here(task: &Task) -> bool {
+    task.runner.is_some_and(|runner| runner.pid == std::process::id())
+        && task.integration.as_ref().is_none_or(|it| it.state != IntegrationState::Done)
+}
+
+fn output_key(task: &Task) -> String {
+    format!("verifier/{}/{}", task.project, task.id)
+}

@@ -1,0 +1,77 @@
+//! What has changed in a checkout, as a diff.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::{Code, Result, base::id::SessionId};
+use watchbill_gate::secret;
+
+use crate::{
+    Estate,
+    projects::project,
+    sessions::registry,
+    sys::git::{self, ScratchIndex},
+};
+
+const DIFF_BYTES: usize = 1 << 20;
+/// Whatever the user's configuration says, so that the window can read it and no program of theirs is run.
+const PLAIN: &[&str] =
+    &["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+
+#[derive(Debug, Serialize, Deserialize, Type)]
+pub struct Changes {
+    /// The commit that they are measured from.
+    pub base: Option<String>,
+    pub files: u32,
+    pub added: u32,
+    pub removed: u32,
+    /// In git's unified format, with secrets masked.
+    pub diff: String,
+    /// The diff stops at the last whole file that fits in its limit.
+    pub is_cut: bool,
+}
+
+/// All that differs in a session's checkout from when it came there: committed, uncommitted and untracked.
+pub(crate) fn changes(estate: &Estate, id: &SessionId) -> Result<Changes> {
+    let session = registry::load(&estate.db, id)?;
+    session.must_have_been_seen()?;
+    if !project::get(estate, &session.project)?.is_git {
+        return Err(
+            Code::Unsupported.because("This project is a plain folder.", "A diff needs a git repository.")
+        );
+    }
+    let index = ScratchIndex::of(&session.checkout)?;
+    index.act(&["add", "--intent-to-add", "--all"])?;
+    let empty_tree = || git::act(&session.checkout, &["hash-object", "-t", "tree", "/dev/null"]);
+    let base = session.base.clone().map_or_else(empty_tree, Ok)?;
+    Ok(Changes { base: session.base, ..read(&[&base], |args| index.act(args))? })
+}
+
+impl Changes {
+    pub(crate) fn between(repository: &std::path::Path, from: &str, to: &str) -> Result<Self> {
+        Ok(Self { base: Some(from.to_owned()), ..read(&[from, to], |args| git::act(repository, args))? })
+    }
+}
+
+fn read(ends: &[&str], git: impl Fn(&[&str]) -> Result<String>) -> Result<Changes> {
+    let diff = |form| {
+        git(&[&["-c", "core.quotePath=false", "diff", "--find-renames", form], PLAIN, ends, &["--"]].concat())
+    };
+    let counts = diff("--numstat")?;
+    let sum =
+        |column| counts.lines().filter_map(|line| line.split('\t').nth(column)?.parse::<u32>().ok()).sum();
+    let whole = diff("--patch")?;
+    let is_cut = whole.len() > DIFF_BYTES;
+    let end = if is_cut {
+        whole[..whole.floor_char_boundary(DIFF_BYTES)].rfind("\ndiff --git ").unwrap_or(0)
+    } else {
+        whole.len()
+    };
+    Ok(Changes {
+        base: None,
+        files: counts.lines().count() as u32,
+        added: sum(0),
+        removed: sum(1),
+        diff: secret::mask(&whole[..end]),
+        is_cut,
+    })
+}

@@ -1,0 +1,88 @@
+//! Removing a worktree. Its branch stays, and all else that is only there is saved first.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::{
+    Code, Error, Result,
+    model::{event::Topic, project::Project},
+};
+
+use super::archive::save_work;
+use crate::{
+    Estate,
+    db::{leases, store::Keep},
+    projects::{ledger, project},
+    sessions::{launch, registry},
+    sys::{
+        git::{self, Listed},
+        window::Window,
+    },
+};
+
+#[derive(Debug, Serialize, Deserialize, Type)]
+pub struct Removal {
+    /// The branch that holds its commits.
+    pub branch: Option<String>,
+    /// A folder in the estate with its uncommitted work, if it had any.
+    pub saved: Option<PathBuf>,
+}
+
+pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Path) -> Result<Removal> {
+    let listed = super::listed(project)?;
+    let Some(Listed { head, .. }) = listed.iter().find(|it| it.path == path && it.path != project.root)
+    else {
+        return Err(Code::Refused
+            .because(format!("{} is not a linked worktree.", path.display()), "Choose one from the list."));
+    };
+    must_be_unused(estate, project, path, listed.iter().map(|it| &it.path))?;
+    let name = format!("{}-{}", project::name_of(path), &crate::new_id::<String>()[24..]);
+    let mut removal = Removal { branch: head.branch.clone(), saved: None };
+    if head.branch.is_none() {
+        let commit =
+            head.commit.as_deref().ok_or_else(|| Error::internal("git lists no HEAD for the worktree"))?;
+        let branch = removal.branch.insert(format!("saved/{}", super::free_worktree_name(project, &name)));
+        git::act(&project.root, &["branch", branch, commit])?;
+    }
+    if path.exists() {
+        removal.saved = save_work(path, &estate.layout.estate.join("saved").join(&name))?;
+    }
+    git::act(&project.root, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
+    let saved =
+        removal.saved.as_ref().map(|saved| format!("; its uncommitted work is in {}", saved.display()));
+    let line = format!("Removed the worktree {}{}", path.display(), saved.unwrap_or_default());
+    estate.db.write(Keep::Fact, |tx| {
+        ledger::note(tx, &project.id, &line)?;
+        tx.event(Topic::Worktrees, &project.id, None, &line)
+    })?;
+    estate.outdate_copies(&project.id);
+    Ok(removal)
+}
+
+fn must_be_unused<'a>(
+    estate: &Estate,
+    project: &Project,
+    path: &Path,
+    mut all: impl Iterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let lease = leases::load(&estate.db, &project.id, path)?;
+    let live = estate.db.whole(|| registry::live_in(&estate.db, &project.id))?;
+    let user = live
+        .iter()
+        .find(|it| it.checkout == path || lease.hold_of(&it.id).is_some())
+        .map(|it| it.title.clone());
+    let is_starting = estate
+        .db
+        .whole(|| launch::open(&estate.db))?
+        .iter()
+        .any(|it| it.state.is_pending() && it.checkout == path);
+    let nested =
+        all.find(|other| *other != path && other.starts_with(path)).map(|other| other.display().to_string());
+    match user.or(nested).or(is_starting.then(|| "A session that is starting".to_owned())) {
+        Some(user) => {
+            Err(Code::Refused.because(format!("{user} is in this worktree."), "End or remove that first."))
+        }
+        None => Ok(()),
+    }
+}
