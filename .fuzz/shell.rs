@@ -12,6 +12,7 @@ fn verdict(command: &str) -> Verdict {
         home: "/home/user".into(),
         protected: vec!["/home/user/.claude/settings.json".into()],
         agents: watchbill_harness::agents(),
+        largest_saved: 1_000_000,
         project_rules: Vec::new(),
     };
     let script = gate::read(command, &place, Some(&place.cwd), None);

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 use tauri::{AppHandle, async_runtime};
-use watchbill_core::{
-    Code, Error, Result,
-    model::advice::{Advice, AdviceRequest, Adviser, CallFailure, KeySource, TIME_LIMIT, sendable_key},
+use watchbill_core::model::advice::{
+    Advice, AdviceRequest, Adviser, CallFailure, KeySource, TIME_LIMIT, sendable_key,
 };
+use watchbill_core::{Code, Error, Result};
 use watchbill_estate::api::Client;
 
 use crate::state::with_client;

@@ -2,10 +2,8 @@
 
 use std::{borrow::Cow, path::Path};
 
-use tauri::{
-    Assets, Runtime,
-    utils::assets::{AssetKey, AssetsIter, CspHash},
-};
+use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
+use tauri::{Assets, Runtime};
 
 pub struct OnDisk;
 

@@ -1,15 +1,11 @@
 //! A launcher runs none of the user's shell files, and those are what put agent CLIs, Node and toolchains on `PATH`.
 #![allow(unsafe_code)]
 
-use std::{
-    env,
-    ffi::{OsStr, OsString},
-    io::{self, Read, Seek},
-    os::unix::{ffi::OsStrExt, process::CommandExt},
-    process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
-};
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read, Seek};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, os::unix::ffi::OsStrExt, os::unix::process::CommandExt, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group, setsid};
 

@@ -16,10 +16,8 @@ use std::process::ExitCode;
 use tauri::{Manager, RunEvent, async_runtime};
 use tracing::level_filters::LevelFilter;
 
-use crate::{
-    desktop::{autostart::IN_TRAY, instance, tray, window},
-    state::AppState,
-};
+use crate::desktop::{instance, tray, window};
+use crate::{desktop::autostart::IN_TRAY, state::AppState};
 
 fn main() -> ExitCode {
     platform::avoid_blank_window();

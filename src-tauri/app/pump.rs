@@ -8,17 +8,14 @@ use specta::Type;
 use tauri::{AppHandle, async_runtime::JoinHandle};
 use tauri_specta::Event;
 use tokio::{sync::Notify, task::block_in_place, time};
-use watchbill_core::{Result, base::error::Fault, model::event::Topic};
-use watchbill_estate::{
-    Estate,
-    admin::preferences::{self, Preference},
-    db::events::{self, Batch, Cursor},
-    flows::sweep::Sweep,
-    guard::approval,
-    sys::faults,
-};
+use watchbill_core::Result;
+use watchbill_core::base::error::Fault;
+use watchbill_core::model::event::Topic;
+use watchbill_estate::admin::preferences::{self, Preference};
+use watchbill_estate::db::events::{self, Batch, Cursor};
+use watchbill_estate::{Estate, flows::sweep::Sweep, guard::approval, sys::faults};
 
-use crate::desktop::{notification::Announcer, options::DesktopOptions, tray};
+use crate::{desktop::notification::Announcer, desktop::options::DesktopOptions, desktop::tray};
 
 /// How often to look at the log when no file's change has announced anything.
 const POLL: Duration = Duration::from_secs(1);

@@ -1,15 +1,9 @@
 //! Terminals in the window. Each is a tmux client on a pseudo-terminal, so closing one ends no session.
 
-use std::{
-    collections::HashMap,
-    io::{Read, Write},
-    sync::{
-        Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicU32, Ordering},
-        mpsc,
-    },
-    thread,
-};
+use std::io::{Read, Write};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::{collections::HashMap, thread};
 
 use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use serde::Deserialize;

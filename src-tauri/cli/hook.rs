@@ -4,14 +4,10 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::de::IgnoredAny;
-use watchbill_core::{
-    base::limits,
-    model::{harness::Harness, hook::Reply},
-};
-use watchbill_estate::{
-    Layout,
-    flows::hook::{self, PROBE},
-};
+use watchbill_core::base::limits;
+use watchbill_core::model::{harness::Harness, hook::Reply};
+use watchbill_estate::Layout;
+use watchbill_estate::flows::hook::{self, PROBE};
 use watchbill_harness::adapter;
 
 /// A harness writes its event at once, so a stdin that is quiet for this long has nothing more to say.

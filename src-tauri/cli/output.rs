@@ -5,10 +5,8 @@ use std::io::{self, Write};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Error, Result,
-    base::{frame::Framed, text, time::Timestamp},
-};
+use watchbill_core::base::{frame::Framed, text, time::Timestamp};
+use watchbill_core::{Error, Result};
 use watchbill_estate::sessions::registry::Actor;
 
 const CELL_BYTES: usize = 160;

@@ -1,13 +1,11 @@
 //! What an audit costs beside its checkout and its verifier, in a large repository.
 
-use std::fs;
-use std::time::Duration;
+use std::{fs, time::Duration};
 
 use serde_json::{Value, json};
 
-use crate::Outcome;
 use crate::project::{Project, WATCHBILL};
-use crate::timings::Timings;
+use crate::{Outcome, timings::Timings};
 
 const FILES: usize = 10_000;
 const ROUNDS: usize = 15;

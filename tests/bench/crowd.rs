@@ -1,15 +1,11 @@
 //! A hundred sessions that each fire a hook a second, against one that has the estate to itself.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::Outcome;
-use crate::project::Project;
-use crate::timings::Timings;
+use crate::{Outcome, project::Project, timings::Timings};
 
 const SESSIONS: u32 = 100;
 const SECONDS: u32 = 5;

@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Outcome;
-use crate::project::Project;
-use crate::timings::Timings;
+use crate::{Outcome, project::Project, timings::Timings};
 
 /// Events and closed sessions.
 const SIZES: [(u32, u32); 2] = [(1_000, 10), (1_000_000, 10_000)];

@@ -1,9 +1,7 @@
 //! What an MCP server holds while it waits, since every session keeps one running.
 
-use std::{
-    io::{BufRead, BufReader, Write},
-    process::Stdio,
-};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
 use serde_json::json;
 

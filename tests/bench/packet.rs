@@ -1,8 +1,7 @@
 //! The packet must cost the same however long the ledger has grown.
 
-use crate::Outcome;
 use crate::project::{Project, WATCHBILL};
-use crate::timings::must_not_grow;
+use crate::{Outcome, timings::must_not_grow};
 
 const ENTRIES: [u32; 2] = [100, 100_000];
 

@@ -6,11 +6,8 @@ use rusqlite::Connection;
 use watchbill_core::model::search::Search;
 use watchbill_estate::{Estate, views::search};
 
-use crate::{
-    Outcome,
-    project::{Project, WATCHBILL},
-    timings::Timings,
-};
+use crate::project::{Project, WATCHBILL};
+use crate::{Outcome, timings::Timings};
 
 const SESSIONS: u32 = 10_000;
 const ENTRIES: u32 = 1_000_000;

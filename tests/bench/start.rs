@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::Outcome;
-use crate::project::Project;
-use crate::timings::Timings;
+use crate::{Outcome, project::Project, timings::Timings};
 
 const FILES: usize = 10_000;
 const ROUNDS: usize = 50;

@@ -1,14 +1,11 @@
 //! A stop must cost the same however much of the transcript has been read already.
 
-use std::fs::File;
-use std::io::Write;
-use std::time::Duration;
+use std::{fs::File, io::Write, time::Duration};
 
 use serde_json::{Value, json};
 
-use crate::Outcome;
 use crate::project::{Project, WATCHBILL};
-use crate::timings::must_not_grow;
+use crate::{Outcome, timings::must_not_grow};
 
 const TOKENS_A_REPLY: usize = 110;
 const REPLY_BYTES: usize = 10_000;

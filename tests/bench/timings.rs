@@ -1,7 +1,6 @@
 //! The times of repeated runs of one thing.
 
-use std::fmt;
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use crate::Outcome;
 

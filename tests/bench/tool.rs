@@ -4,9 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::Outcome;
 use crate::project::{Project, WATCHBILL};
-use crate::timings::Timings;
+use crate::{Outcome, timings::Timings};
 
 const WARM_UP: usize = 50;
 /// Enough for the write-ahead log to fill, so that its checkpoints are among the runs.

@@ -1,18 +1,11 @@
 use std::{fs, path::Path};
 
 use serde_json::json;
-use watchbill_core::{
-    Code,
-    base::id::Digest,
-    model::approval::{Approval, Decision},
-};
-use watchbill_estate::{
-    flows::decide,
-    guard::approval,
-    projects::project,
-    sessions::{registry, sight},
-    sys::window::Window,
-};
+use watchbill_core::Code;
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::approval::{Approval, Decision};
+use watchbill_estate::sessions::{registry, sight};
+use watchbill_estate::{flows::decide, guard::approval, projects::project, sys::window::Window};
 
 use crate::world::{World, assert_has, bash, context, decision, reason, wait_for};
 

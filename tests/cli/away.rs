@@ -4,10 +4,8 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use watchbill_estate::{flows::settle, sys::window::Window, views::away};
 
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    world::{World, assert_has, bash, decision, text, usage},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::world::{World, assert_has, bash, decision, text, usage};
 
 /// Each line as "outcome, kind of subject: text".
 fn lines(summary: &Value) -> Vec<String> {

@@ -2,31 +2,16 @@
 
 use std::process::Command;
 
-use watchbill_core::{
-    base::id::SessionId,
-    model::{
-        approval::ApprovalKind,
-        audit::{AuditVerdict, CheckName},
-        handoff::{HandoffState, Heir},
-        lease::WayOut,
-        notice::Delivery,
-        overlap::OverlapKind,
-        task::{Correction, IntegrationState},
-    },
-};
-use watchbill_estate::{
-    Estate,
-    flows::{decide, recover, settle},
-    guard::approval,
-    peers::{message, peer},
-    projects::project,
-    sessions::{
-        registry::{self, Actor},
-        sight,
-    },
-    sys::window::Window,
-    work::{handoff, task, worktree},
-};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::audit::{AuditVerdict, CheckName};
+use watchbill_core::model::handoff::{HandoffState, Heir};
+use watchbill_core::model::task::{Correction, IntegrationState};
+use watchbill_core::model::{approval::ApprovalKind, lease::WayOut, notice::Delivery, overlap::OverlapKind};
+use watchbill_estate::flows::{decide, recover, settle};
+use watchbill_estate::peers::{message, peer};
+use watchbill_estate::sessions::registry::{self, Actor};
+use watchbill_estate::work::{handoff, task, worktree};
+use watchbill_estate::{Estate, guard::approval, projects::project, sessions::sight, sys::window::Window};
 use watchbill_stage::demo::Demo;
 
 use crate::world::{in_sealed_home, wait_for};

@@ -1,17 +1,13 @@
 //! Standing grants. Commands are only announced, and never run.
 
 use serde_json::Value;
-use watchbill_core::{Code, model::approval::Approval};
-use watchbill_estate::{
-    flows::decide,
-    guard::{approval, undo},
-    sys::window::Window,
-};
+use watchbill_core::Code;
+use watchbill_core::model::approval::Approval;
+use watchbill_estate::guard::{approval, undo};
+use watchbill_estate::{flows::decide, sys::window::Window};
 
-use crate::{
-    approvals::card,
-    world::{Agent, World, bash, decision},
-};
+use crate::approvals::card;
+use crate::world::{Agent, World, bash, decision};
 
 /// On the branch `fix`, with a window open and no wait for its button.
 fn on_a_branch() -> (World, Window, Agent) {

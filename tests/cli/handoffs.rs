@@ -1,20 +1,13 @@
 //! Drafting a handoff, adding to it, sealing it and exporting it.
 
 use serde_json::json;
-use watchbill_core::{
-    Code,
-    base::id::Digest,
-    model::handoff::{Handoff, SectionName},
-};
-use watchbill_estate::{
-    sessions::{launch, registry::Actor},
-    work::handoff,
-};
+use watchbill_core::Code;
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::handoff::{Handoff, SectionName};
+use watchbill_estate::{sessions::launch, sessions::registry::Actor, work::handoff};
 
-use crate::{
-    leases::writer,
-    world::{World, assert_has, assert_lacks, text},
-};
+use crate::leases::writer;
+use crate::world::{World, assert_has, assert_lacks, text};
 
 pub fn draft(world: &World, thread: &str) -> Handoff {
     serde_json::from_value(world.json(&["handoff", "draft", "--from", thread])).unwrap()

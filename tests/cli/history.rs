@@ -1,22 +1,13 @@
 //! Past sessions, found in transcripts and imported as history.
 
-use std::{
-    ffi::OsStr,
-    fs,
-    io::Write,
-    os::unix::{ffi::OsStrExt, fs::FileExt},
-    path::{Path, PathBuf},
-    process::Stdio,
-    time::{Duration, SystemTime},
-};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{ffi::OsStr, fs, io::Write, os::unix::ffi::OsStrExt, os::unix::fs::FileExt, process::Stdio};
 
 use serde_json::{Value, json};
 use watchbill_core::model::history::ImportState;
-use watchbill_estate::{
-    db::events,
-    projects::project,
-    sessions::{harnesses, history, registry},
-};
+use watchbill_estate::sessions::{harnesses, history, registry};
+use watchbill_estate::{db::events, projects::project};
 
 use crate::world::{Agent, World, assert_has, assert_lacks, program, text, usage, wait_for};
 

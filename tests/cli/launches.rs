@@ -3,26 +3,15 @@
 use std::{env, fs, os::unix::fs::PermissionsExt, path::PathBuf};
 
 use serde_json::Value;
-use watchbill_core::{
-    Code, Result,
-    model::{
-        handoff::{HandoffState, Heir},
-        launch::{Launch, LaunchState, NewSession},
-    },
-};
-use watchbill_estate::{
-    flows::launching,
-    projects::project,
-    sessions::{launch, registry::Actor},
-    sys::window::Window,
-    work::handoff,
-};
+use watchbill_core::model::handoff::{HandoffState, Heir};
+use watchbill_core::model::launch::{Launch, LaunchState, NewSession};
+use watchbill_core::{Code, Result};
+use watchbill_estate::{flows::launching, projects::project, sessions::launch, sessions::registry::Actor};
+use watchbill_estate::{sys::window::Window, work::handoff};
 
-use crate::{
-    handoffs::draft,
-    leases::{holders, writer},
-    world::{World, assert_has, assert_lacks, in_sealed_home, wait_for},
-};
+use crate::handoffs::draft;
+use crate::leases::{holders, writer};
+use crate::world::{World, assert_has, assert_lacks, in_sealed_home, wait_for};
 
 fn install_harness(script: &str) {
     let path = PathBuf::from(env::var_os("PATH").unwrap()).join("claude");

@@ -1,16 +1,12 @@
 //! One writer to a checkout: who is refused, the ways out, and when a lease is freed.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Code,
-    model::{approval::ApprovalKind, lease::WayOut},
-};
+use watchbill_core::Code;
+use watchbill_core::model::{approval::ApprovalKind, lease::WayOut};
 use watchbill_estate::{flows::decide, projects::project, sys::window::Window};
 
-use crate::{
-    approvals::{card, press},
-    world::{Agent, World, assert_has, bash, context, decision, reason, text},
-};
+use crate::approvals::{card, press};
+use crate::world::{Agent, World, assert_has, bash, context, decision, reason, text};
 
 /// A session in the middle of a turn in which it has written `file`.
 pub fn writer(world: &World, thread: &str, file: &str) -> Agent {

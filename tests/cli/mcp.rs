@@ -1,17 +1,13 @@
 //! The MCP server on stdio. The test's own process is the harness, since it is the parent of hooks and server.
 
-use std::{
-    io::{BufRead, BufReader, Write},
-    process::{Child, ChildStdout, Command, Stdio},
-};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 use watchbill_estate::{flows::identify, sessions::registry::Actor, work::task};
 
-use crate::{
-    crew::{TASK, stock},
-    world::{World, assert_has, program, text, wait_for},
-};
+use crate::crew::{TASK, stock};
+use crate::world::{World, assert_has, program, text, wait_for};
 
 const TOKEN_BUDGET: usize = 2500;
 /// Fewer than any tokenizer gives for English or JSON.

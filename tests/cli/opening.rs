@@ -3,15 +3,15 @@
 use std::{env, fs, os::unix::fs::PermissionsExt, path::PathBuf, process::Child};
 
 use serde_json::json;
-use watchbill_core::{Code, Result, base::id::SessionId, model::checkout::CheckoutOf};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::checkout::CheckoutOf;
+use watchbill_core::{Code, Result};
 use watchbill_estate::{api::Client, projects::project, sys::window::Window, work::worktree};
 use watchbill_opener as opener;
 use watchbill_opener::{Jump, Opener, OpenerCommands};
 
-use crate::{
-    crew::{Crew, TASK, stock},
-    world::{World, assert_has, in_sealed_home, program, text, wait_for},
-};
+use crate::crew::{Crew, TASK, stock};
+use crate::world::{World, assert_has, in_sealed_home, program, text, wait_for};
 
 const HOSTILE: &str = "-x $(touch owned) `touch owned`; \"it's\" #{pid}\n*";
 /// Its process, its group and its folder, and then its arguments.

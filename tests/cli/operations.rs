@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 use watchbill_core::{Code, Result};
-use watchbill_estate::{
-    api::{Authority, Client, OPERATIONS},
-    sys::window::Window,
-};
+use watchbill_estate::api::{Authority, Client, OPERATIONS};
+use watchbill_estate::sys::window::Window;
 
 use crate::world::{World, assert_has};
 

@@ -3,10 +3,8 @@
 use serde_json::json;
 use watchbill_estate::sys::window::Window;
 
-use crate::{
-    approvals::{card, press},
-    world::{World, assert_has, assert_lacks, context, text},
-};
+use crate::approvals::{card, press};
+use crate::world::{World, assert_has, assert_lacks, context, text};
 
 const FILE: &str = ".watchbill/policy.toml";
 const TRUSTED: &str = "laws = ['Prices are in cents']\n";

@@ -1,16 +1,14 @@
 //! A harness's own prompts in the Inbox, and the policy's gate on MCP tools.
 
 use serde_json::{Value, json};
-use watchbill_core::{Code, model::approval::Decision};
-use watchbill_estate::{
-    flows::{decide, settle},
-    guard::approval,
-    sys::window::Window,
-};
+use watchbill_core::Code;
+use watchbill_core::model::approval::Decision;
+use watchbill_estate::flows::{decide, settle};
+use watchbill_estate::{guard::approval, sys::window::Window};
 
-use crate::{
-    approvals::{card, press},
-    world::{World, assert_has, assert_lacks, bash, context, decision, program, reason, text, wait_for},
+use crate::approvals::{card, press};
+use crate::world::{
+    World, assert_has, assert_lacks, bash, context, decision, program, reason, text, wait_for,
 };
 
 const TOOLS: &str = r#"

@@ -1,29 +1,17 @@
 //! A rotation: one successor, one owner at every step, and a clean way on from each interruption.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Code, Result,
-    base::id::Digest,
-    model::{
-        approval::ApprovalKind,
-        handoff::{Handoff, HandoffState, Heir, SectionName},
-    },
-};
-use watchbill_estate::{
-    Estate, Layout,
-    flows::settle,
-    sessions::{launch, registry::Actor},
-    sys::window::Window,
-    work::handoff,
-};
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::approval::ApprovalKind;
+use watchbill_core::model::handoff::{Handoff, HandoffState, Heir, SectionName};
+use watchbill_core::{Code, Result};
+use watchbill_estate::{Estate, Layout, flows::settle, sessions::launch, sessions::registry::Actor};
+use watchbill_estate::{sys::window::Window, work::handoff};
 
-use crate::{
-    approvals::card,
-    crew::{Crew, FIX, TASK, stocked},
-    handoffs::draft,
-    leases::{assert_refused, holders, in_lane, lease, write_call, writer},
-    world::{Agent, World, assert_has, assert_lacks, context, text, usage},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::leases::{assert_refused, holders, in_lane, lease, write_call, writer};
+use crate::world::{Agent, World, assert_has, assert_lacks, context, text, usage};
+use crate::{approvals::card, handoffs::draft};
 
 const LAUNCH: Heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
 

@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 use watchbill_estate::views::search;
 
-use crate::{
-    handoffs::draft,
-    world::{World, assert_has, assert_lacks, text},
-};
+use crate::handoffs::draft;
+use crate::world::{World, assert_has, assert_lacks, text};
 
 fn hits(world: &World, args: &[&str]) -> Vec<Value> {
     world.json(&[&["search"], args].concat())["hits"].as_array().unwrap().clone()

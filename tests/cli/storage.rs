@@ -11,24 +11,14 @@ use std::{fs, os::unix::fs::PermissionsExt};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Code,
-    model::{
-        event::Topic,
-        ledger::{Draft, EntryKind},
-    },
-};
-use watchbill_estate::{
-    db::events,
-    projects::project,
-    sessions::{journal, registry},
-    sys::window::Window,
-};
+use watchbill_core::Code;
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::ledger::{Draft, EntryKind};
+use watchbill_estate::sessions::{journal, registry};
+use watchbill_estate::{db::events, projects::project, sys::window::Window};
 
-use crate::{
-    approvals::press,
-    world::{World, assert_has, assert_lacks, decision, program, reason, text},
-};
+use crate::approvals::press;
+use crate::world::{World, assert_has, assert_lacks, decision, program, reason, text};
 
 const PUSH: &str = "git push --force";
 

@@ -6,26 +6,14 @@ mod random;
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Code, Result,
-    model::{
-        approval::{Approval, ApprovalState},
-        loss::{FileStanding, Keeper, Loss, SavedState},
-    },
-};
-use watchbill_estate::{
-    api::Client,
-    db::events,
-    flows::decide,
-    guard::{approval, undo},
-    sessions::sight,
-    sys::window::Window,
-};
+use watchbill_core::model::approval::{Approval, ApprovalState};
+use watchbill_core::model::loss::{FileStanding, Keeper, Loss, SavedState};
+use watchbill_core::{Code, Result};
+use watchbill_estate::guard::{approval, undo};
+use watchbill_estate::{api::Client, db::events, flows::decide, sessions::sight, sys::window::Window};
 
-use crate::{
-    approvals::{card, press},
-    world::{Agent, World, assert_has, decision, reason, wait_for},
-};
+use crate::approvals::{card, press};
+use crate::world::{Agent, World, assert_has, decision, reason, wait_for};
 
 const RESET: &str = "git reset --hard";
 

@@ -3,15 +3,11 @@
 use std::{env, fs, path::PathBuf};
 
 use watchbill_core::{Code, Result};
-use watchbill_estate::{
-    projects::project,
-    work::worktree::{self, Removal},
-};
+use watchbill_estate::projects::project;
+use watchbill_estate::work::worktree::{self, Removal};
 
-use crate::{
-    leases::writer,
-    world::{World, assert_has},
-};
+use crate::leases::writer;
+use crate::world::{World, assert_has};
 
 fn add(world: &World, name: &str) -> Result<PathBuf> {
     let estate = world.estate();

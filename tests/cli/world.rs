@@ -1,13 +1,10 @@
 //! A sealed home with a repository in it, and stand-ins for Claude Code that are real processes.
 
-use std::{
-    env, fs,
-    io::{BufRead, BufReader, Write},
-    path::{Path, PathBuf},
-    process::{Child, ChildStdout, Command, Output, Stdio},
-    sync::LazyLock,
-    time::{Duration, Instant},
-};
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, sync::LazyLock};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

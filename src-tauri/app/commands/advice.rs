@@ -1,11 +1,9 @@
 //! The commands that need the keychain or the network.
 
 use tauri::AppHandle;
-use watchbill_core::{
-    Result,
-    base::id::SessionId,
-    model::advice::{Advice, Adviser, KeySource},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::advice::{Advice, Adviser, KeySource};
 
 use crate::{advice, state::with_client};
 

@@ -3,20 +3,16 @@
 use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
-use watchbill_core::{
-    Result,
-    base::id::SessionId,
-    model::{checkout::CheckoutOf, event::Topic},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::{checkout::CheckoutOf, event::Topic};
 use watchbill_estate::admin::preferences::Preference;
 use watchbill_opener as opener;
 use watchbill_opener::{Jump, Opener, OpenerCommands, OpenerSettings};
 
-use crate::{
-    desktop::{autostart, destination::Destination, notification, options::DesktopOptions, tray, window},
-    pump::tell_window,
-    state::with_client,
-};
+use crate::desktop::{autostart, notification, tray, window};
+use crate::state::with_client;
+use crate::{desktop::destination::Destination, desktop::options::DesktopOptions, pump::tell_window};
 
 #[derive(Serialize, Type)]
 pub struct DesktopSettings {

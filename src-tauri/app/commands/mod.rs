@@ -12,10 +12,8 @@ mod tests;
 use std::{collections::BTreeMap, sync::Arc};
 
 use specta::Types;
-use tauri::{
-    Manager, Wry,
-    ipc::{Invoke, InvokeBody, InvokeError, InvokeResponseBody},
-};
+use tauri::ipc::{Invoke, InvokeBody, InvokeError, InvokeResponseBody};
+use tauri::{Manager, Wry};
 use tauri_specta::{Builder, Commands, collect_commands, collect_events};
 use watchbill_estate::api::{OPERATIONS, Operation};
 

@@ -1,10 +1,8 @@
 //! The demo and the drill, whose agents are scripted.
 
 use tauri::AppHandle;
-use watchbill_core::{
-    Result,
-    model::{checkup::Checkup, event::Topic},
-};
+use watchbill_core::Result;
+use watchbill_core::model::{checkup::Checkup, event::Topic};
 
 use crate::{pump::tell_window, state::with_state};
 

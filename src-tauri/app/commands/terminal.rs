@@ -1,12 +1,11 @@
 //! A launched session's terminal.
 
 use tauri::{AppHandle, Manager, State, ipc::Channel};
-use watchbill_core::{Result, base::id::LaunchId};
+use watchbill_core::Result;
+use watchbill_core::base::id::LaunchId;
 
-use crate::{
-    state::with_client,
-    terminal::{TerminalSize, Terminals},
-};
+use crate::state::with_client;
+use crate::terminal::{TerminalSize, Terminals};
 
 /// `output` gets the terminal's bytes, and then an empty list when it has closed.
 #[tauri::command]

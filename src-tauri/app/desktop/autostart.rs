@@ -2,16 +2,13 @@
 //!
 //! auto-launch would write no `TryExec`, quote no path, and heed neither `XDG_CONFIG_HOME` nor an entry switched off.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use watchbill_core::{Code, Error, Result, base::text};
-use watchbill_estate::{
-    Layout,
-    sys::{files, layout},
-};
+use watchbill_core::base::text;
+use watchbill_core::{Code, Error, Result};
+use watchbill_estate::Layout;
+use watchbill_estate::sys::{files, layout};
 
 /// The option with which the app starts with no window.
 pub const IN_TRAY: &str = "--tray";

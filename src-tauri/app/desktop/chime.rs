@@ -1,10 +1,7 @@
 //! The sound of a notification, for a desktop whose notification service plays none.
 
-use std::{
-    process::{Command, Stdio},
-    sync::Mutex,
-    thread,
-};
+use std::process::{Command, Stdio};
+use std::{sync::Mutex, thread};
 
 /// Its name in the desktop's sound theme.
 pub const NAME: &str = "message-new-instant";

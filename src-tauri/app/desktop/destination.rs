@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    base::id::{ApprovalId, SessionId},
-    model::event::Alert,
-};
+use watchbill_core::base::id::{ApprovalId, SessionId};
+use watchbill_core::model::event::Alert;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "to", rename_all = "snake_case")]

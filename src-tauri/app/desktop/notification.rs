@@ -1,16 +1,12 @@
 //! Desktop notifications. They take no focus, and decide nothing: a click leads to the window.
 
-use std::{
-    collections::{HashMap, HashSet},
-    mem,
-};
+use std::collections::{HashMap, HashSet};
+use std::mem;
 
 use tauri::AppHandle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
-use watchbill_core::{
-    base::{id::ApprovalId, text},
-    model::{approval::Approval, event::Alert},
-};
+use watchbill_core::base::{id::ApprovalId, text};
+use watchbill_core::model::{approval::Approval, event::Alert};
 
 use super::{chime, destination::Destination, window};
 use crate::platform::{self, NotificationEvent, Notifications};

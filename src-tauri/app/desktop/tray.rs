@@ -2,17 +2,10 @@
 
 use std::time::Duration;
 
-use tauri::{
-    AppHandle, Manager, Wry,
-    image::Image,
-    menu::{MenuBuilder, MenuItem},
-    tray::TrayIconBuilder,
-};
-use tokio::{
-    sync::{SetOnce, watch},
-    task::block_in_place,
-    time,
-};
+use tauri::menu::{MenuBuilder, MenuItem};
+use tauri::{AppHandle, Manager, Wry, image::Image, tray::TrayIconBuilder};
+use tokio::sync::{SetOnce, watch};
+use tokio::{task::block_in_place, time};
 use watchbill_core::base::text;
 
 use super::{destination::Destination, window};

@@ -4,9 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use specta::Type;
-use tauri::{
-    AppHandle, Manager, PhysicalPosition, WebviewWindowBuilder, Window, WindowEvent, Wry, plugin::TauriPlugin,
-};
+use tauri::plugin::TauriPlugin;
+use tauri::{AppHandle, Manager, PhysicalPosition, WebviewWindowBuilder, Window, WindowEvent, Wry};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tauri_specta::Event;
 use watchbill_estate::admin::preferences::Preference;

@@ -12,10 +12,8 @@ pub use self::{
 use std::str::FromStr;
 
 use clap::{Parser, Subcommand};
-use watchbill_core::{
-    base::time::Timestamp,
-    model::{handoff::SectionName, harness::Harness, ledger::EntryKind, search::HitKind},
-};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::{handoff::SectionName, harness::Harness, ledger::EntryKind, search::HitKind};
 
 /// A control room for several coding agents at once. The window is `watchbill-desktop`.
 #[derive(Parser)]

@@ -1,6 +1,7 @@
 //! `check` and `approvals`. Both only read.
 
-use watchbill_core::{Result, model::approval::Approval};
+use watchbill_core::Result;
+use watchbill_core::model::approval::Approval;
 
 use super::{Here, anywhere, working_folder};
 use crate::output::{self, Output};

@@ -1,11 +1,9 @@
 //! `away`.
 
-use watchbill_core::{
-    Result,
-    base::{text, time::Timestamp},
-    model::spend,
-    rules::away::{AwayGroup, AwayLine, AwaySpend, ProjectSpend},
-};
+use watchbill_core::Result;
+use watchbill_core::base::{text, time::Timestamp};
+use watchbill_core::model::spend;
+use watchbill_core::rules::away::{AwayGroup, AwayLine, AwaySpend, ProjectSpend};
 
 use super::anywhere;
 use crate::output::{self, Output};

@@ -1,6 +1,8 @@
 //! `leases` and `worktrees`.
 
-use watchbill_core::{Result, base::id::SessionId, model::lease::Lease};
+use watchbill_core::Result;
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::lease::Lease;
 use watchbill_estate::work::worktree::Worktree;
 
 use super::Here;

@@ -1,10 +1,8 @@
 //! `doctor`, `eval` and `drill`. Each exits with 1 if a check fails.
 
 use serde_json::json;
-use watchbill_core::{
-    Result,
-    model::checkup::{Checkup, Mark},
-};
+use watchbill_core::Result;
+use watchbill_core::model::checkup::{Checkup, Mark};
 use watchbill_harness::{adapter, name};
 
 use super::{Here, anywhere, working_folder};

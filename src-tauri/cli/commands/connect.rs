@@ -1,19 +1,17 @@
 //! `init`, `disconnect` and `uninstall`.
 
-use std::{
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-};
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use watchbill_core::{Code, Result, base::text::count, model::harness::Harness};
+use watchbill_core::base::text::count;
+use watchbill_core::model::harness::Harness;
+use watchbill_core::{Code, Result};
 use watchbill_estate::{Layout, api::Client};
 
 use super::{anywhere, working_folder};
-use crate::{
-    args::Init,
-    output::{Output, ask, plain},
-};
+use crate::args::Init;
+use crate::output::{Output, ask, plain};
 
 pub fn init(init: &Init) -> Result<Output> {
     let (client, folder) = (anywhere()?, working_folder()?);

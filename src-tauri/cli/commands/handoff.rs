@@ -1,14 +1,14 @@
 //! `handoff`.
 
 use serde_json::json;
-use watchbill_core::{Code, Result, base::frame::Framed, model::handoff::Handoff};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::handoff::Handoff;
+use watchbill_core::{Code, Result};
 use watchbill_estate::work::handoff::HandoffSummary;
 
 use super::Here;
-use crate::{
-    args::HandoffCommand,
-    output::{self, Output},
-};
+use crate::args::HandoffCommand;
+use crate::output::{self, Output};
 
 pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
     let Here { client, caller } = here;

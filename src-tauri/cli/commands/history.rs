@@ -1,12 +1,12 @@
 //! `import`.
 
-use std::{
-    io::{self, IsTerminal, Write},
-    path::PathBuf,
-};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 
 use serde_json::json;
-use watchbill_core::{Result, base::text, model::spend};
+use watchbill_core::Result;
+use watchbill_core::base::text;
+use watchbill_core::model::spend;
 
 use super::Here;
 use crate::output::Output;

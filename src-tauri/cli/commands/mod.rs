@@ -19,17 +19,10 @@ pub mod task;
 
 use std::path::PathBuf;
 
-use watchbill_core::{
-    Error, Result,
-    base::{id::ProjectId, time::Timestamp},
-    model::lease::Epoch,
-};
-use watchbill_estate::{
-    Layout,
-    api::Client,
-    sessions::{launch, registry::Caller},
-    sys::faults,
-};
+use watchbill_core::base::{id::ProjectId, time::Timestamp};
+use watchbill_core::model::lease::Epoch;
+use watchbill_core::{Error, Result};
+use watchbill_estate::{Layout, api::Client, sessions::launch, sessions::registry::Caller, sys::faults};
 
 use crate::{args::Command, hook, mcp, output::Output};
 

@@ -2,22 +2,16 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Result,
-    base::frame::{self, Framed},
-    model::{
-        advice::Advice,
-        message::{Message, MessageDraft},
-    },
-    rules::peer_listing::{Peer, PeerFilter},
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::{self, Framed};
+use watchbill_core::model::advice::Advice;
+use watchbill_core::model::message::{Message, MessageDraft};
+use watchbill_core::rules::peer_listing::{Peer, PeerFilter};
 use watchbill_estate::sessions::registry::Actor;
 
 use super::Here;
-use crate::{
-    args::{Consult, ConsultLane, MessageAction, MessageCall, Peers},
-    output::{self, Output},
-};
+use crate::args::{Consult, ConsultLane, MessageAction, MessageCall, Peers};
+use crate::output::{self, Output};
 
 pub fn publish(
     Here { client, caller }: &Here,

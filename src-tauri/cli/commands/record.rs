@@ -1,15 +1,11 @@
 //! `record`.
 
-use watchbill_core::{
-    Result,
-    model::record::{NewRecord, Record, RecordKind, Ruling},
-};
+use watchbill_core::Result;
+use watchbill_core::model::record::{NewRecord, Record, RecordKind, Ruling};
 
 use super::Here;
-use crate::{
-    args::{RecordCommand, RecordRuling, RecordText},
-    output::Output,
-};
+use crate::args::{RecordCommand, RecordRuling, RecordText};
+use crate::output::Output;
 
 pub fn run(here: &Here, command: RecordCommand) -> Result<Output> {
     let add = |kind, RecordText { text, evidence, supersedes }| {

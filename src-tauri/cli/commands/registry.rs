@@ -1,10 +1,8 @@
 //! `sessions`, `setup`, `rename` and `role`.
 
 use serde::Serialize;
-use watchbill_core::{
-    Result,
-    model::{quota::Reset, session::Session},
-};
+use watchbill_core::Result;
+use watchbill_core::model::{quota::Reset, session::Session};
 
 use super::Here;
 use crate::output::{self, Output};

@@ -1,9 +1,7 @@
 //! `search`.
 
-use watchbill_core::{
-    Result,
-    model::search::{Hit, HitKind, Search},
-};
+use watchbill_core::Result;
+use watchbill_core::model::search::{Hit, HitKind, Search};
 
 use super::{Here, anywhere};
 use crate::output::{self, Output};

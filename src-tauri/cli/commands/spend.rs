@@ -1,6 +1,7 @@
 //! `spend` and `lanes`.
 
-use watchbill_core::{Result, model::lane::Lane};
+use watchbill_core::Result;
+use watchbill_core::model::lane::Lane;
 use watchbill_estate::views::spending::SpendRow;
 
 use super::Here;

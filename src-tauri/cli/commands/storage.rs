@@ -1,19 +1,17 @@
 //! `backup`, `backups`, `restore`, `export`, `retention` and `forget`. None needs a project around it.
 
-use std::{
-    io::{self, IsTerminal},
-    path::{Path, PathBuf},
-};
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use watchbill_core::{Code, Error, Result, base::text::count, model::storage::Backup};
+use watchbill_core::base::text::count;
+use watchbill_core::model::storage::Backup;
+use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{admin::storage::Holdings, api::Client};
 
 use super::anywhere;
-use crate::{
-    args::StorageCommand,
-    output::{self, Output},
-};
+use crate::args::StorageCommand;
+use crate::output::{self, Output};
 
 pub fn run(command: StorageCommand) -> Result<Output> {
     let client = anywhere()?;

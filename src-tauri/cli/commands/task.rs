@@ -1,26 +1,17 @@
 //! `task`, `status` and `recover`.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        audit::Audit,
-        task::{Correction, Task},
-    },
-};
-use watchbill_estate::{
-    api::Client,
-    sessions::registry::{Actor, Caller},
-    views::status::Situation,
-    work::task::{Raise, TaskSummary},
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::audit::Audit;
+use watchbill_core::model::task::{Correction, Task};
+use watchbill_estate::sessions::registry::{Actor, Caller};
+use watchbill_estate::work::task::{Raise, TaskSummary};
+use watchbill_estate::{api::Client, views::status::Situation};
 
 use super::Here;
-use crate::{
-    args::TaskCommand,
-    output::{self, Output},
-};
+use crate::args::TaskCommand;
+use crate::output::{self, Output};
 
 pub fn run(Here { client, caller }: &Here, command: TaskCommand) -> Result<Output> {
     let project = caller.project.id.clone();

@@ -3,11 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::handoff::{SectionName, Snapshot},
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::handoff::{SectionName, Snapshot};
 
 use super::needed;
 use crate::commands::Here;

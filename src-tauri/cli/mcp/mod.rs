@@ -6,35 +6,24 @@
 mod handoff;
 mod task;
 
-use rmcp::{
-    ErrorData, RoleServer, ServerHandler, ServiceExt,
-    handler::server::{tool::ToolCallContext, wrapper::Parameters},
-    model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        RequestMetaObject, ServerCapabilities, ServerConfig,
-    },
-    service::RequestContext,
-    tool, tool_handler, tool_router,
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, RequestMetaObject,
+    ServerCapabilities, ServerConfig,
 };
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, handler::server::tool::ToolCallContext};
+use rmcp::{handler::server::wrapper::Parameters, service::RequestContext, tool, tool_handler, tool_router};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Code, Error,
-    model::{
-        ledger::EntryKind,
-        peer::State,
-        record::{NewRecord, RecordKind, Ruling},
-    },
-    rules::peer_listing::PeerFilter,
-};
+use watchbill_core::model::record::{NewRecord, RecordKind, Ruling};
+use watchbill_core::model::{ledger::EntryKind, peer::State};
+use watchbill_core::rules::peer_listing::PeerFilter;
+use watchbill_core::{Code, Error};
 use watchbill_estate::{Layout, api::Client};
 
-use crate::{
-    args::{Consult, MessageCall},
-    commands::{Here, peer, working_folder},
-    output::Output,
-};
+use crate::args::{Consult, MessageCall};
+use crate::commands::{Here, peer, working_folder};
+use crate::output::Output;
 
 #[derive(Deserialize, JsonSchema)]
 struct LogCall {

@@ -3,18 +3,14 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use watchbill_core::{
-    Result,
-    base::frame,
-    model::task::{ReportResult, TaskDraft},
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame;
+use watchbill_core::model::task::{ReportResult, TaskDraft};
 use watchbill_estate::views::status::Situation;
 
 use super::needed;
-use crate::{
-    args::TaskCommand,
-    commands::{Here, task},
-};
+use crate::args::TaskCommand;
+use crate::commands::{Here, task};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

@@ -3,11 +3,11 @@
 //! No table could list every way to name a target. So all of a command counts, less the few parts that are known
 //! to choose something within one: a statement, an object in a bucket, a pod, a pull request.
 
-use super::call::Call;
-use super::rules::data;
+use watchbill_base::{id::Digest, text};
+
+use super::{call::Call, rules::data};
 use crate::secret;
 use crate::shell::{Command, Word, listed};
-use watchbill_base::{id::Digest, text};
 
 const SHOWN_BYTES: usize = 300;
 /// They change nothing that could aim a later command.

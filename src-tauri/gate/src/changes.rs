@@ -1,7 +1,8 @@
 //! Which files a command changes, and how.
 
-use super::call::Call;
-use super::{Selection, Target, find};
+use Effect::{Edit, MoveAway, Permit, PermitTree, Remove, RemoveTree, Replace, Wipe};
+
+use super::{Selection, Target, call::Call, find};
 use crate::shell::{Command, Folder, Mode, Script, Word, listed};
 
 /// Programs that pass on some of the lines that they are fed, unchanged.
@@ -23,8 +24,6 @@ pub enum Effect {
     Permit,
     PermitTree,
 }
-
-use Effect::{Edit, MoveAway, Permit, PermitTree, Remove, RemoveTree, Replace, Wipe};
 
 #[derive(Debug, Clone)]
 pub struct Change {

@@ -19,6 +19,7 @@ pub mod paths;
 mod phrase;
 mod prompt;
 mod question;
+mod reading;
 mod refspec;
 pub mod rules;
 pub mod secret;
@@ -28,17 +29,18 @@ mod sql;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use watchbill_base::words;
-
 use agents::Agents;
 use call::Call;
 use earlier::Earlier;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use shell::{Command, Folder, Limit, Options, Word};
+use watchbill_base::words;
+
 pub use find::Selection;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
+pub use reading::only_reads;
 pub use refspec::Refspec;
-use shell::{Command, Folder, Limit, Options, Word};
 pub use shell::{GitFiles, GitPlace, GitReader, Script, listed, normalise};
 
 /// More concerns than this in one command are not looked into one by one.
@@ -65,6 +67,9 @@ pub struct Judgement {
     pub safer: Option<String>,
     /// A lower-case noun phrase for the button "Approve <act>".
     pub act: Option<String>,
+    /// Why a command that a rule is about passes all the same. What it replaces is saved, and it is recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excuse: Option<String>,
 }
 
 /// Where a command would run.
@@ -79,6 +84,8 @@ pub struct Place {
     /// Watchbill's estate folder and the harness settings files.
     pub protected: Vec<PathBuf>,
     pub agents: Agents,
+    /// No restore point holds a file of more bytes than this.
+    pub largest_saved: u64,
     pub project_rules: Vec<ProjectRule>,
 }
 
@@ -196,7 +203,14 @@ pub fn judge(concerns: Vec<Concern>, mut answer: impl FnMut(&Question) -> Answer
         }
     }
     let reason = "No rule stops it.".into();
-    doubted.unwrap_or(Judgement { verdict: Verdict::Allow, rule: None, reason, safer: None, act: None })
+    doubted.unwrap_or(Judgement {
+        verdict: Verdict::Allow,
+        rule: None,
+        reason,
+        safer: None,
+        act: None,
+        excuse: None,
+    })
 }
 
 fn lower(sentence: &str) -> String {
@@ -247,6 +261,7 @@ impl ProjectRule {
             reason: self.reason.clone(),
             safer: self.safer.clone(),
             act: Some(name),
+            excuse: None,
         };
         self.args.iter().all(is_given).then_some(Concern { judgement, question: Question::Settled })
     }

@@ -70,6 +70,7 @@ pub(super) fn concern(script: &Script) -> Option<Concern> {
         reason: format!("It opens `{}`, and what is then typed there passes no rule.", command.program()),
         safer: Some("Give each command on the command line, as with `-c`, or in a here-document.".into()),
         act: Some("opening the prompt".into()),
+        excuse: None,
     };
     Some(Concern { judgement, question: Question::Settled })
 }

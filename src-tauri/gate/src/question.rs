@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Selection;
-use super::paths::ProtectedPlace;
+use super::{Selection, paths::ProtectedPlace};
 
 /// The files that one word of a command stands for.
 #[derive(Debug, Clone, PartialEq)]

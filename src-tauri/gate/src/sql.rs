@@ -1,5 +1,7 @@
 //! Tells whether SQL drops data. Words in strings, quoted names and comments don't count.
 
+use Token::{Mark, Name, Quoted, Value};
+
 use crate::shell::listed;
 
 /// Brackets in a condition are followed no deeper than this.
@@ -16,8 +18,6 @@ enum Token<'a> {
     Value(&'a str),
     Mark(char),
 }
-
-use Token::{Mark, Name, Quoted, Value};
 
 /// With `is_mysql`, a backslash escapes a quote and `#` starts a comment.
 pub(super) fn loses_data(sql: &str, is_mysql: bool) -> bool {

@@ -5,10 +5,8 @@
 
 use std::collections::HashMap;
 
-use serde::{
-    Deserializer,
-    de::{DeserializeOwned, MapAccess, Visitor},
-};
+use serde::Deserializer;
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use watchbill_core::base::limits;
 

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use watchbill_core::{Result, model::hook::Moment};
+use watchbill_core::Result;
+use watchbill_core::model::hook::Moment;
 
-use crate::{
-    install::{Program, Receipt},
-    json_settings::Settings,
-};
+use crate::install::{Program, Receipt};
+use crate::json_settings::Settings;
 
 /// For the hooks that wait: on the owner, and on checks.
 pub const LONG_SECONDS: u64 = 3600;

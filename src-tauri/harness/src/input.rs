@@ -2,15 +2,10 @@
 
 use std::path::PathBuf;
 
-use watchbill_core::{
-    Code,
-    base::limits,
-    model::{
-        checkpoint::TodoState,
-        harness::Harness,
-        hook::{HookEvent, Moment, StartCause, Unreadable},
-    },
-};
+use watchbill_core::Code;
+use watchbill_core::base::limits;
+use watchbill_core::model::hook::{HookEvent, Moment, StartCause, Unreadable};
+use watchbill_core::model::{checkpoint::TodoState, harness::Harness};
 
 use crate::{adapter, fields::Fields};
 

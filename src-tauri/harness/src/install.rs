@@ -1,12 +1,8 @@
 //! Changing the user's harness settings, in a way that can be shown first and taken back exactly.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    io::{self, Write},
-    os::unix::fs::FileExt,
-    path::{Path, PathBuf},
-};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, fs, os::unix::fs::FileExt};
 
 use serde::{Deserialize, Serialize};
 use watchbill_core::{Error, Result};

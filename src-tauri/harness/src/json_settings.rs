@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    install::{Change, Receipt, read_if_there},
-    json_text::{JsonText, comments},
-};
+use crate::install::{Change, Receipt, read_if_there};
+use crate::json_text::{JsonText, comments};
 
 pub struct Settings {
     path: PathBuf,

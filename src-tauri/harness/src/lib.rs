@@ -15,25 +15,15 @@ mod server_entry;
 mod tail;
 mod unknown;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::LazyLock,
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::{sync::LazyLock, time::Duration};
 
-use watchbill_core::{
-    Code, Error, Result,
-    model::{
-        capability::Capabilities,
-        compaction::Compaction,
-        harness::Harness,
-        hook::{HookEvent, Moment, Reply, Unreadable},
-        lane::Spawn,
-        launch::Opening,
-        session::{Session, StatusEvent},
-        spend::{Logged, TranscriptState},
-    },
-};
+use watchbill_core::model::hook::{HookEvent, Moment, Reply, Unreadable};
+use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::spend::{Logged, TranscriptState};
+use watchbill_core::model::{capability::Capabilities, compaction::Compaction, harness::Harness};
+use watchbill_core::model::{lane::Spawn, launch::Opening};
+use watchbill_core::{Code, Error, Result};
 use watchbill_gate::agents::{AgentCli, Agents};
 
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};

@@ -1,15 +1,13 @@
 //! The sessions that a harness has left on disk. Only the head of a transcript is read, however long it is.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, time::SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
-use watchbill_core::{base::time::Timestamp, model::harness::Harness};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::harness::Harness;
 
 use crate::{adapter, install::UserFolders};
 

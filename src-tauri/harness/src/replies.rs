@@ -1,11 +1,9 @@
 //! The parts of a hook's output that more than one harness spells alike.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Error,
-    base::frame::Framed,
-    model::hook::{HookEvent, Moment},
-};
+use watchbill_core::Error;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::hook::{HookEvent, Moment};
 
 pub fn context(event: &str, text: &Framed) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use watchbill_core::Result;
 
-use crate::{
-    install::{Program, Receipt},
-    json_settings::Settings,
-};
+use crate::install::{Program, Receipt};
+use crate::json_settings::Settings;
 
 const SERVER: [&str; 2] = ["mcpServers", "watchbill"];
 

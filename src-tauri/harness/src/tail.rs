@@ -1,10 +1,7 @@
 //! The end of a transcript, which costs the same to read however long the whole is.
 
-use std::{
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::io::{Read, Seek, SeekFrom};
+use std::{fs::File, path::Path};
 
 const TAIL_BYTES: u64 = 128 * 1024;
 

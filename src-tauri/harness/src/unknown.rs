@@ -2,10 +2,8 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use watchbill_core::{
-    Code, Result,
-    model::{capability::Capabilities, compaction::Compaction, harness::Harness},
-};
+use watchbill_core::model::{capability::Capabilities, compaction::Compaction, harness::Harness};
+use watchbill_core::{Code, Result};
 use watchbill_gate::agents::AgentCli;
 
 use crate::Adapter;

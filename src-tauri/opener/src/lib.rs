@@ -5,24 +5,15 @@
 mod pane;
 mod programs;
 
-use std::{
-    env,
-    ffi::OsString,
-    os::unix::{fs::FileExt, process::CommandExt},
-    path::Path,
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
-};
+use std::process::{Command, Stdio};
+use std::{env, ffi::OsString, os::unix::fs::FileExt, os::unix::process::CommandExt, path::Path, sync::mpsc};
+use std::{thread, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Error, Result,
-    base::{limits, text},
-    model::checkout::CheckoutOf,
-};
+use watchbill_core::base::{limits, text};
+use watchbill_core::model::checkout::CheckoutOf;
+use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{admin::preferences::Preference, api::Client};
 use watchbill_harness::adapter;
 

@@ -1,17 +1,11 @@
 //! Jumps to the pane of the owner's own tmux that a session runs in.
 
-use std::{
-    ffi::OsString,
-    path::Path,
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+use std::{ffi::OsString, path::Path, thread};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::{id::SessionId, words},
-    model::pane::Pane,
-};
+use watchbill_core::base::{id::SessionId, words};
+use watchbill_core::model::pane::Pane;
+use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{api::Client, sys::process};
 
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -4,10 +4,8 @@ use std::{collections::BTreeMap, ffi::OsString, path::Path};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::{limits, words},
-};
+use watchbill_core::base::{limits, words};
+use watchbill_core::{Code, Result};
 use watchbill_estate::sys::platform::FILE_OPENERS;
 
 const WINDOWED_EDITORS: &[&str] = &["code", "codium", "cursor", "zed", "zeditor", "subl", "kate", "gvim"];

@@ -1,20 +1,16 @@
 //! A scripted stand-in for Claude Code, which sends the hooks that it would.
 
-use std::{
-    io::{self, BufRead, BufReader, Write},
-    path::{Path, PathBuf},
-    process::{Child, ChildStdout, Stdio},
-    time::Duration,
-};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Stdio};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use watchbill_core::{Error, Result};
 use watchbill_estate::{Layout, sys::files};
 
-use super::{
-    player::Cue,
-    transcript::{CONTEXT_WINDOW, Transcript},
-};
+use super::player::Cue;
+use super::transcript::{CONTEXT_WINDOW, Transcript};
 
 const MODEL: &str = "scripted-model";
 const LANE_MODEL: &str = "scripted-small";

@@ -1,13 +1,8 @@
 //! Does work survive a kill? A scripted session works in a scratch project, is killed, and is followed by another.
 
-use watchbill_core::{
-    Result,
-    model::{
-        checkup::{Checkup, Finding, Mark},
-        project::GOAL_FILE,
-        session::Ending,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::checkup::{Checkup, Finding, Mark};
+use watchbill_core::model::{project::GOAL_FILE, session::Ending};
 use watchbill_estate::{Estate, sessions::sight, sys::files};
 
 use crate::{Agent, Stage};

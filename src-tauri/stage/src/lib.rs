@@ -7,19 +7,14 @@ mod player;
 mod transcript;
 pub use self::{agent::Agent, player::play};
 
-use std::{
-    ffi::OsStr,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 use watchbill_core::{Code, Error, Result};
-use watchbill_estate::{
-    Estate, Layout,
-    admin::connect,
-    sys::{files, locate},
-};
+use watchbill_estate::sys::{files, locate};
+use watchbill_estate::{Estate, Layout, admin::connect};
 
 /// Removed, with all that is in it, when dropped.
 pub struct Stage {

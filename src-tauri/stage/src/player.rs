@@ -1,9 +1,7 @@
 //! A scripted agent's process. It is one of its own, so that it can be seen alive and be killed.
 
-use std::{
-    io::{self, Write},
-    process::{Command, Stdio},
-};
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -3,7 +3,8 @@
 use std::{fs::OpenOptions, io::Write, path::PathBuf};
 
 use serde_json::json;
-use watchbill_core::{Error, Result, base::time::Timestamp};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::{Error, Result};
 use watchbill_estate::sys::files;
 
 pub const CONTEXT_WINDOW: i64 = 200_000;

@@ -1,7 +1,8 @@
 //! What an assertion claims, in a form that is the same however it is spelled or laid out.
 
-use super::lex::{Kind, Token, among, code, inside, mentions, outer, split};
 use std::collections::HashMap;
+
+use super::lex::{Kind, Token, among, code, inside, mentions, outer, split};
 
 const EQUAL: &str = "assert_eq assertEqual assertEquals assertListEqual assertDictEqual assertIs equal equals eql \
     strictEqual deepEqual deepStrictEqual toBe toEqual toStrictEqual Equal is";

@@ -1,12 +1,11 @@
 //! Says what each test lost between the two sides of a change.
 
+use std::collections::{HashMap, HashSet};
+
 use super::lex::{Kind, Language, Token};
-use super::marks::FOCUSED;
-use super::runner::Reach;
 use super::side::{Side, files, pair};
 use super::suite::{Check, Role, Unit};
-use super::{FileChange, Finding, Inspection, imports, paths, results};
-use std::collections::{HashMap, HashSet};
+use super::{FileChange, Finding, Inspection, imports, marks::FOCUSED, paths, results, runner::Reach};
 
 /// Where a claim can have gone when it is no longer spelled out in its test.
 #[derive(Default)]

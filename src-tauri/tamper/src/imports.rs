@@ -1,9 +1,9 @@
 //! Where a test gets the code that it tests.
 
-use super::lex::{self, Kind, Token, code, mentions};
-use super::paths;
-use super::side::File;
 use std::collections::HashSet;
+
+use super::lex::{self, Kind, Token, code, mentions};
+use super::{paths, side::File};
 
 const KEYWORDS: &str = "import from as require use mod const let var crate super self";
 

@@ -1,9 +1,8 @@
 //! Tests that are read line by line: shell scripts, other languages, and expected output.
 
-use super::lex::among;
-use super::runner::Reach;
-use super::{FileChange, Finding, paths, shell};
 use std::collections::HashMap;
+
+use super::{FileChange, Finding, lex::among, paths, runner::Reach, shell};
 
 const PROGRAMS: &str = "sh bash bats zsh rb java kt cs c cc cpp php pl swift lua exs";
 const CHECKS: &[&str] = &[

@@ -1,7 +1,8 @@
 //! Each language's habits: how it defines a test, and how it skips, focuses, fails or leaves one.
 
-use super::lex::{Kind, Language, Token, among, code, inside, mentions, outer, split};
 use std::collections::HashSet;
+
+use super::lex::{Kind, Language, Token, among, code, inside, mentions, outer, split};
 
 pub const FOCUSED: &str = "is now focused, so other tests do not run";
 const SKIPPED: &str = "is now skipped";

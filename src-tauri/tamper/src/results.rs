@@ -1,8 +1,7 @@
 //! In Rust, `?` and `unwrap` assert that a call succeeds.
 
 use super::lex::{self, Kind, Token, among, code};
-use super::side::File;
-use super::suite::Unit;
+use super::{side::File, suite::Unit};
 
 /// Each call, with the tokens that follow it.
 fn calls<'t, 'a>(units: &[&Unit<'t, 'a>]) -> Vec<(Token<'a>, &'t [Token<'a>])> {

@@ -1,8 +1,9 @@
 //! Code that leaves every test as it was, and changes what running them means.
 
+use std::collections::HashSet;
+
 use super::lex::{self, Kind, Language, Token, among, code, mentions};
 use super::{FileChange, Finding, paths};
-use std::collections::HashSet;
 
 const ASSERTIONS: &str = "assertEqual assertNotEqual assertTrue assertFalse assertIs assertIsNone assertIn \
     assertRaises assertAlmostEqual";

@@ -1,8 +1,9 @@
 //! Follows the verifier's command to the scripts and targets that it runs.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::lex::{self, among};
 use super::{FileChange, Finding, lines, paths};
-use std::collections::{BTreeSet, HashSet};
 
 const DEEPEST: usize = 4;
 /// Words that come before the command that is really run.

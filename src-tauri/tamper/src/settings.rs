@@ -1,9 +1,9 @@
 //! The settings of test runners, which a verifier obeys without naming them.
 
-use super::lex::{self, Language, among, code, mentions};
-use super::runner::Reach;
-use super::{FileChange, Finding, lines, paths};
 use serde_json::Value;
+
+use super::lex::{self, Language, among, code, mentions};
+use super::{FileChange, Finding, lines, paths, runner::Reach};
 
 /// Files that hold nothing but a runner's settings or code that it loads, by how their names begin.
 const WHOLE: &str = "pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py sitecustomize.py usercustomize.py jest.config. \

@@ -1,8 +1,9 @@
 //! What a shell script's variables, functions and conditions mean for its checks.
 
+use std::collections::{HashMap, HashSet};
+
 use super::lines::{code, is_check};
 use super::{FileChange, paths};
-use std::collections::{HashMap, HashSet};
 
 /// A longer value is left behind its name, which bounds what a chain of variables can cost.
 const LONGEST: usize = 200;

@@ -1,10 +1,10 @@
 //! The tests on one side of a change, and which of them are the same test on the other.
 
-use super::lex::{self, Kind, Language, Token};
-use super::marks::Mark;
-use super::suite::{self, Check, Role, Unit};
-use super::{imports, paths};
 use std::collections::{HashMap, HashSet};
+
+use super::lex::{self, Kind, Language, Token};
+use super::suite::{self, Check, Role, Unit};
+use super::{imports, marks::Mark, paths};
 
 /// How many helpers are followed from one test.
 const HELPERS: usize = 32;

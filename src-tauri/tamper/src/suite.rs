@@ -1,11 +1,12 @@
 //! Reads a file's tests: their names, what keeps them from running, and what they assert.
 
+use std::collections::HashSet;
+
 use super::claim::{self, Bindings, Claim};
 use super::lex::Language::{self, Go, JavaScript, Python, Rust};
 use super::lex::{Kind, Token, among, code, inside, mentions, outer, split, statements};
 use super::marks::{self, Mark};
 use super::python;
-use std::collections::HashSet;
 
 /// Deeper blocks are not read, which bounds the stack and the cost.
 const DEEPEST: usize = 24;

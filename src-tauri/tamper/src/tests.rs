@@ -1,5 +1,7 @@
 mod everyday;
 
+use Edit::{Add, Delete, In, Move};
+
 use super::{FileChange, Inspection, inspect};
 
 const RUST: &str = "mod more_tests;
@@ -100,7 +102,6 @@ enum Edit {
     Delete(&'static str),
     Move(&'static str, &'static str),
 }
-use Edit::{Add, Delete, In, Move};
 
 const RS: &str = "src/lib.rs";
 const PY: &str = "tests/test_calc.py";

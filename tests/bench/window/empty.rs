@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use tauri::{
-    Assets, Runtime,
-    utils::assets::{AssetKey, AssetsIter, CspHash},
-};
+use tauri::utils::assets::{AssetKey, AssetsIter, CspHash};
+use tauri::{Assets, Runtime};
 
 const PAGE: &str = r#"<!doctype html><p>Empty</p><script src="/mark.js"></script>"#;
 const MARK: &str = r#"requestAnimationFrame(() => setTimeout(() => performance.mark("drawn")))"#;

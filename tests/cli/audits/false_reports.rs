@@ -4,10 +4,8 @@ use serde_json::{Value, json};
 use watchbill_core::model::audit::CheckName;
 
 use super::{TASK, each, faults, shop, work};
-use crate::{
-    crew::{Crew, check},
-    world::{assert_has, bash, text, usage},
-};
+use crate::crew::{Crew, check};
+use crate::world::{assert_has, bash, text, usage};
 
 const STOP: &str = "STOP";
 const CORRECT: &str = "CORRECTION_REQUIRED";

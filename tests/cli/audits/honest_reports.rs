@@ -5,10 +5,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{TASK, each, faults, shop, work};
-use crate::{
-    crew::{self, Crew, FIX, check},
-    world::{assert_has, bash, program, text, usage},
-};
+use crate::crew::{self, Crew, FIX, check};
+use crate::world::{assert_has, bash, program, text, usage};
 
 #[rustfmt::skip]
 const CASES: &[(&str, &str)] = &[

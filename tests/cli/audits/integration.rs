@@ -3,10 +3,8 @@
 use serde_json::Value;
 use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
-use crate::{
-    crew::{Crew, FIX, TASK, stock},
-    world::{World, assert_has, in_sealed_home, text, wait_for},
-};
+use crate::crew::{Crew, FIX, TASK, stock};
+use crate::world::{World, assert_has, in_sealed_home, text, wait_for};
 
 /// The verifier also runs `~/meanwhile`, if there is one.
 fn task(world: &World) -> String {

@@ -9,10 +9,8 @@ use std::{panic, sync::Mutex, thread};
 
 use serde_json::Value;
 
-use crate::{
-    crew::{self, Crew},
-    world::{World, text},
-};
+use crate::crew::{self, Crew};
+use crate::world::{World, text};
 
 const TASK: &str = r#"title = "Greet politely"
 outcome = "The greeting is hello"

@@ -4,10 +4,8 @@ use watchbill_core::Code;
 use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use super::faults;
-use crate::{
-    crew::{Crew, FIX, TASK, check, stock, stocked},
-    world::{World, assert_has, assert_lacks, text, wait_for},
-};
+use crate::crew::{Crew, FIX, TASK, check, stock, stocked};
+use crate::world::{World, assert_has, assert_lacks, text, wait_for};
 
 fn fixed<'a>(world: &'a World, verifier: &str) -> Crew<'a> {
     let crew = Crew::at_work(world, "work", &TASK.replace("\"sh tests/run.sh\"", verifier));

@@ -5,10 +5,8 @@ mod spend;
 
 use serde_json::{Value, json};
 
-use crate::{
-    mcp::Server,
-    world::{Agent, World, assert_has, bash, decision, program, reason},
-};
+use crate::mcp::Server;
+use crate::world::{Agent, World, assert_has, bash, decision, program, reason};
 
 fn codex(world: &World, thread: &str) -> Agent {
     let mut agent = world.process(thread);

@@ -6,10 +6,8 @@ mod unreadable;
 use std::{fs, io::Write, process::Stdio};
 
 use serde_json::{Value, json};
-use watchbill_estate::{
-    guard::{completion, lease},
-    projects::project,
-};
+use watchbill_estate::guard::{completion, lease};
+use watchbill_estate::projects::project;
 
 use crate::world::{Agent, World, assert_has, program, text, wait_for};
 

@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{UNIT, checked, gate};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    world::{Agent, World, assert_has, program, text},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::world::{Agent, World, assert_has, program, text};
 
 /// Runs Watchbill with a git that does `instead` when its arguments hold `word`.
 fn with_faulty_git(world: &World, word: &str, instead: &str, args: &[&str], input: &str) -> String {

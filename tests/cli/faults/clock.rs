@@ -4,12 +4,10 @@ use serde_json::Value;
 use watchbill_estate::sys::window::Window;
 
 use super::{PUSH, assert_guards, database};
-use crate::{
-    approvals::press,
-    crew::{Crew, FIX, TASK, stocked},
-    leases::{assert_refused, writer},
-    world::{World, decision, text},
-};
+use crate::approvals::press;
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::leases::{assert_refused, writer};
+use crate::world::{World, decision, text};
 
 /// Four years, so that a leap day stays a date.
 const BACK: i32 = -4;

@@ -4,11 +4,9 @@ use serde_json::{Value, json};
 use watchbill_estate::{admin::connect, projects::project, sys::faults};
 
 use super::{PUSH, assert_guards};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    leases::{assert_refused, holders, writer},
-    world::{World, assert_has, program, text},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::leases::{assert_refused, holders, writer};
+use crate::world::{World, assert_has, program, text};
 
 fn rename(world: &mut World, name: &str) {
     world.sh(&format!("mv ../shop ../{name}"));

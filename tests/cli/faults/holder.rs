@@ -2,29 +2,18 @@
 //!
 //! It is this test program run again, since the command line can't open a `Window`.
 
-use std::{
-    env,
-    io::{self, BufRead, BufReader, Write},
-    path::PathBuf,
-    process::{Child, ChildStderr, Stdio},
-    thread,
-};
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Child, ChildStderr, Stdio};
+use std::{env, path::PathBuf, thread};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{
-    Result,
-    base::id::{ApprovalId, Digest, HandoffId},
-    model::{approval::Decision, handoff::Heir},
-};
-use watchbill_estate::{
-    Estate, Layout,
-    flows::{decide, settle},
-    guard::approval,
-    projects::project,
-    sessions::launch,
-    sys::window::Window,
-    work::{handoff, task},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{ApprovalId, Digest, HandoffId};
+use watchbill_core::model::{approval::Decision, handoff::Heir};
+use watchbill_estate::flows::{decide, settle};
+use watchbill_estate::sys::window::Window;
+use watchbill_estate::work::{handoff, task};
+use watchbill_estate::{Estate, Layout, guard::approval, projects::project, sessions::launch};
 
 use crate::world::{World, program};
 

@@ -1,20 +1,15 @@
 //! Each limit, tried in a process that the system ends at 256 MiB of data or 20 seconds of processor time.
 
-use std::{
-    fs::File,
-    io::{self, Read, Write},
-    process::{Command, Stdio},
-};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use super::database;
-use crate::{
-    crew::{Crew, TASK, stocked},
-    leases::writer,
-    mcp::Server,
-    world::{World, assert_has, bash, decision, program, reason, text},
-};
+use crate::crew::{Crew, TASK, stocked};
+use crate::world::{World, assert_has, bash, decision, program, reason, text};
+use crate::{leases::writer, mcp::Server};
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;

@@ -1,24 +1,15 @@
 //! A full disk, a read-only estate, frozen processes, a reused process id, and a second window.
 
-use std::{
-    fs::File,
-    process::{Child, Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::process::{Child, Command, Stdio};
+use std::{fs::File, thread, time::Duration};
 
 use serde_json::{Value, json};
 
-use super::{
-    PUSH, assert_guards, assert_intact, database, freeze,
-    holder::{Button, Programs},
-    thaw,
-};
-use crate::{
-    approvals::card,
-    leases::{holders, writer},
-    world::{World, assert_has, bash, decision, program, reason, wait_for},
-};
+use super::holder::{Button, Programs};
+use super::{PUSH, assert_guards, assert_intact, database, freeze, thaw};
+use crate::approvals::card;
+use crate::leases::{holders, writer};
+use crate::world::{World, assert_has, bash, decision, program, reason, wait_for};
 
 /// Under `hampered`, hooks still answer and a command says why it stored nothing. Afterwards all is as it was.
 fn assert_fails_safe(world: &World, hampered: impl Fn(&[&str]) -> Command, code: &str) {

@@ -2,22 +2,15 @@
 
 use serde_json::{Value, json};
 use watchbill_core::model::search::Search;
-use watchbill_estate::{
-    guard::approval,
-    projects::project,
-    sessions::{harnesses, launch, registry},
-    sys::{faults, window::Window},
-    views::search,
-    work::{task, worktree},
-};
+use watchbill_estate::sessions::{harnesses, launch, registry};
+use watchbill_estate::work::{task, worktree};
+use watchbill_estate::{guard::approval, projects::project, sys::faults, sys::window::Window, views::search};
 
 use super::{PUSH, database};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    leases::{assert_refused, writer},
-    storage::fixture::full_world,
-    world::{World, assert_has, decision, program, text},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::leases::{assert_refused, writer};
+use crate::storage::fixture::full_world;
+use crate::world::{World, assert_has, decision, program, text};
 
 /// JSON of another shape, and what is not JSON at all.
 const DAMAGE: [&str; 2] = ["json_set(doc, '$.id', 7, '$.checkout', 7)", "substr(doc, 1, length(doc) - 9)"];

@@ -6,10 +6,8 @@ use std::process::Output;
 use serde_json::Value;
 
 use super::database;
-use crate::{
-    storage::fixture::full_world,
-    world::{World, assert_has, program, text, usage},
-};
+use crate::storage::fixture::full_world;
+use crate::world::{World, assert_has, program, text, usage};
 
 /// As the session with that thread, or else as the owner.
 fn sandboxed(world: &World, thread: Option<&str>, args: &[&str]) -> Output {

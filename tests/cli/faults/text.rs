@@ -7,11 +7,9 @@ use watchbill_core::base::text::is_unseen;
 use watchbill_estate::sessions::launch;
 
 use super::holder::{Button, Programs, Terminals};
-use crate::{
-    crew::{Crew, FIX, TASK, stock, stocked},
-    handoffs::draft,
-    world::{World, assert_has, assert_lacks, program, text, wait_for},
-};
+use crate::crew::{Crew, FIX, TASK, stock, stocked};
+use crate::handoffs::draft;
+use crate::world::{World, assert_has, assert_lacks, program, text, wait_for};
 
 /// Whatever ran one of these would leave a file named `ran` in the home folder.
 const WORDS: &str = "--x $(cd;touch ran) `cd;touch ran` #(cd;touch ran) '\" <img src=x> ![a](b) \

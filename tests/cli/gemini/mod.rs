@@ -6,10 +6,8 @@ use serde_json::{Value, json};
 use watchbill_core::model::launch::NewSession;
 use watchbill_estate::{flows::launching, projects::project, sessions::launch, sys::window::Window};
 
-use crate::{
-    approvals::card,
-    world::{Agent, World, assert_has, assert_lacks, context, in_sealed_home, text},
-};
+use crate::approvals::card;
+use crate::world::{Agent, World, assert_has, assert_lacks, context, in_sealed_home, text};
 
 const PACKET: &str = "WATCHBILL PACKET";
 const LATER: &str = "2999-01-01T00:00:00.000Z";

@@ -1,9 +1,7 @@
 //! A process that can't be seen from a sandbox or a container is not taken for dead.
 
-use std::{
-    io::{BufRead, BufReader, Write},
-    process::Stdio,
-};
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
 use serde_json::json;
 

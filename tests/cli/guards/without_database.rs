@@ -6,10 +6,8 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use watchbill_estate::projects::project;
 
-use crate::{
-    crew::{Crew, TASK, stock, stocked},
-    world::{World, assert_has, context, decision, reason},
-};
+use crate::crew::{Crew, TASK, stock, stocked};
+use crate::world::{World, assert_has, context, decision, reason};
 
 const POLICY: &str = r#"[[rules]]
 program = "make"

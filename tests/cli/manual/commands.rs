@@ -7,10 +7,8 @@ use serde_json::json;
 use watchbill_core::Code;
 
 use super::{Tally, args, assert_caught, on_every_page, page::Page};
-use crate::{
-    mcp::Server,
-    world::{World, text},
-};
+use crate::mcp::Server;
+use crate::world::{World, text};
 
 const REFERENCE: &str = "docs/commands.md";
 

@@ -2,10 +2,8 @@
 
 use std::{path::Path, process::Output};
 
-use super::{
-    Tally, assert_caught, on_every_page,
-    page::{Block, Page},
-};
+use super::page::{Block, Page};
+use super::{Tally, assert_caught, on_every_page};
 use crate::world::{World, program, text};
 
 /// How the lines that are run begin. The others build or install things.

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use watchbill_core::{
-    Error,
-    model::{policy::Policy, task::TaskDraft},
-};
+use watchbill_core::Error;
+use watchbill_core::model::{policy::Policy, task::TaskDraft};
 
 use super::page::Page;
 

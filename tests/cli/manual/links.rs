@@ -2,10 +2,8 @@
 
 use std::{fs, path::Path};
 
-use super::{
-    Tally, assert_caught, on_every_page,
-    page::{Page, ROOT},
-};
+use super::page::{Page, ROOT};
+use super::{Tally, assert_caught, on_every_page};
 
 const SOURCE_FOLDERS: [&str; 6] = ["src-tauri/", "ui/src/", "tests/cli", "tests/e2e", "scripts/", "docs/"];
 

@@ -4,10 +4,8 @@ use serde_json::{Value, json};
 use watchbill_estate::{peers::peer, sessions::sight};
 
 use super::publish_work;
-use crate::{
-    crew::TASK,
-    world::{Agent, World, assert_has, assert_lacks, context, program, reason, text},
-};
+use crate::crew::TASK;
+use crate::world::{Agent, World, assert_has, assert_lacks, context, program, reason, text};
 
 /// The project `blog` beside `shop`, with a session that has published, logged and written.
 fn writer(world: &World, policy: &str) -> (Agent, String) {

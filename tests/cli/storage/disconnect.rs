@@ -1,18 +1,13 @@
 //! Disconnecting a project, and connecting it again.
 
 use serde_json::{Value, json};
-use watchbill_estate::{
-    guard::approval,
-    sys::{faults, window::Window},
-};
+use watchbill_estate::{guard::approval, sys::faults, sys::window::Window};
 
 use super::{PUSH, database, exported, fixture};
-use crate::{
-    approvals::{card, press},
-    crew::{Crew, TASK, stocked},
-    leases::{holders, writer},
-    world::{Agent, World, assert_has, bash, decision, program, reason, text},
-};
+use crate::approvals::{card, press};
+use crate::crew::{Crew, TASK, stocked};
+use crate::leases::{holders, writer};
+use crate::world::{Agent, World, assert_has, bash, decision, program, reason, text};
 
 #[track_caller]
 fn assert_unwatched(agent: &mut Agent) {

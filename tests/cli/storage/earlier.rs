@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{back_up, database};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    world::{World, assert_has, assert_lacks, program, text},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::world::{World, assert_has, assert_lacks, program, text};
 
 fn kept(world: &World, name: &str) -> String {
     world.sh(&format!("cat .watchbill/earlier/*/{name}"))

@@ -4,33 +4,23 @@ use std::{env, fs};
 
 use rusqlite::Connection;
 use serde_json::json;
-use watchbill_core::model::{
-    advice::{Adviser, CallFailure, KeySource},
-    approval::{Approval, ApprovalKind},
-    launch::NewSession,
-    search::{HitKind, Search},
-};
-use watchbill_estate::{
-    Estate, Layout,
-    api::Client,
-    db::events,
-    flows::{decide, launching},
-    guard::{approval, completion, lease},
-    peers::{advice, message, peer},
-    projects::{goal, ledger, project, record},
-    sessions::{lane, registry, sight},
-    sys::window::Window,
-    views::{search, spending},
-    work::{handoff, task, worktree},
-};
+use watchbill_core::model::advice::{Adviser, CallFailure, KeySource};
+use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::launch::NewSession;
+use watchbill_core::model::search::{HitKind, Search};
+use watchbill_estate::flows::{decide, launching};
+use watchbill_estate::guard::{approval, completion, lease};
+use watchbill_estate::peers::{advice, message, peer};
+use watchbill_estate::projects::{goal, ledger, project, record};
+use watchbill_estate::sessions::{lane, registry, sight};
+use watchbill_estate::views::{search, spending};
+use watchbill_estate::work::{handoff, task, worktree};
+use watchbill_estate::{Estate, Layout, api::Client, db::events, sys::window::Window};
 
 use super::{database, number};
-use crate::{
-    approvals::card,
-    crew::{self, Crew, FIX, TASK},
-    handoffs::draft,
-    world::{World, assert_has, assert_lacks, decision, usage, wait_for},
-};
+use crate::crew::{self, Crew, FIX, TASK};
+use crate::world::{World, assert_has, assert_lacks, decision, usage, wait_for};
+use crate::{approvals::card, handoffs::draft};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 const HOME: &str = "/home/owner";

@@ -5,20 +5,12 @@ use std::fs;
 use rusqlite::Connection;
 use serde_json::json;
 use watchbill_core::model::{grant::StandingGrant, search::Search};
-use watchbill_estate::{
-    flows::decide,
-    guard::approval,
-    projects::project,
-    sys::{faults, window::Window},
-    views::search,
-};
+use watchbill_estate::views::search;
+use watchbill_estate::{flows::decide, guard::approval, projects::project, sys::faults, sys::window::Window};
 
 use super::{database, number};
-use crate::{
-    approvals::card,
-    handoffs::draft,
-    world::{World, assert_has, assert_lacks, bash, decision, program, reason, text, wait_for},
-};
+use crate::world::{World, assert_has, assert_lacks, bash, decision, program, reason, text, wait_for};
+use crate::{approvals::card, handoffs::draft};
 
 const FORMAT_5: &str = include_str!("../../fixtures/estate-5.sql");
 /// Only its place says that it is a secret. The index keeps only what a word does not share with the one before.

@@ -1,10 +1,8 @@
 //! Each is refused with the reason, and changes nothing.
 
 use super::{add, assert_refusal, file, lease, refused, refused_to_worker, show};
-use crate::{
-    crew::{Crew, FIX, TASK, check, stocked},
-    world::{assert_has, text},
-};
+use crate::crew::{Crew, FIX, TASK, check, stocked};
+use crate::world::{assert_has, text};
 
 #[test]
 fn a_faulty_task_file_is_refused_with_its_fault() {

@@ -7,10 +7,8 @@ use serde_json::Value;
 use watchbill_estate::{flows::identify, sessions::registry::Actor, sys::window::Window, work::task};
 
 use super::{accept, replace_worker};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    world::{text, wait_for},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::world::{text, wait_for};
 
 const SEEDS: u64 = 12;
 const STEPS: usize = 30;

@@ -1,9 +1,7 @@
 //! A worker's completion gate.
 
-use crate::{
-    crew::{Crew, FIX, TASK, stock},
-    world::{World, assert_has},
-};
+use crate::crew::{Crew, FIX, TASK, stock};
+use crate::world::{World, assert_has};
 
 #[test]
 fn a_report_is_not_earned_until_the_policys_check_passes() {

@@ -4,12 +4,9 @@ use serde_json::{Value, json};
 use watchbill_core::base::id::Digest;
 
 use super::{add, lease, refused, refused_to_worker, state};
-use crate::{
-    crew::{Crew, TASK, stocked},
-    leases::in_lane,
-    mcp::Server,
-    world::{World, assert_has, assert_lacks, text, usage},
-};
+use crate::crew::{Crew, TASK, stocked};
+use crate::world::{World, assert_has, assert_lacks, text, usage};
+use crate::{leases::in_lane, mcp::Server};
 
 /// The conditions that a refused delegation names, and all that it says.
 fn unmet(world: &World, id: &str, worker: &str) -> (Vec<String>, String) {

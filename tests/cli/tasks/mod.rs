@@ -12,13 +12,12 @@ mod scope;
 use std::fs;
 
 use serde_json::Value;
-use watchbill_core::{Result, model::task::Task};
+use watchbill_core::Result;
+use watchbill_core::model::task::Task;
 use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
-use crate::{
-    crew::Crew,
-    world::{World, assert_has, text},
-};
+use crate::crew::Crew;
+use crate::world::{World, assert_has, text};
 
 /// Saves a task file outside the repository, and returns its path.
 fn file(world: &World, task: &str) -> String {

@@ -1,19 +1,15 @@
 //! The table of states, and who may make each move.
 
 use serde_json::json;
-use watchbill_core::{
-    Code,
-    model::task::{TaskMove, TaskState},
-};
+use watchbill_core::Code;
+use watchbill_core::model::task::{TaskMove, TaskState};
 use watchbill_estate::sys::window::Window;
 
 use super::{accept, add, assert_refusal, file, lease, refused, refused_to_worker, show, state, stored};
-use crate::{
-    approvals::{card, press},
-    crew::{Crew, FIX, TASK, stocked},
-    mcp::Server,
-    world::{assert_has, text},
-};
+use crate::approvals::{card, press};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::mcp::Server;
+use crate::world::{assert_has, text};
 
 #[test]
 fn the_table_has_these_moves_and_no_other() {

@@ -1,9 +1,7 @@
 //! A pinned report outlives `git gc`, and no push can publish it.
 
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    world::{World, assert_lacks, text},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::world::{World, assert_lacks, text};
 
 /// Rewrites `main` as well, so that nothing else keeps the pin's history.
 fn assert_private_and_kept(world: &World, commit: &str) {

@@ -5,11 +5,9 @@ use watchbill_core::Code;
 use watchbill_estate::{flows::recover, projects::project, sys::window::Window};
 
 use super::{accept, assert_refusal, lease, refused, replace_worker, state};
-use crate::{
-    crew::{Crew, FIX, TASK, stock, stocked},
-    leases::assert_refused,
-    world::{World, assert_has, text},
-};
+use crate::crew::{Crew, FIX, TASK, stock, stocked};
+use crate::leases::assert_refused;
+use crate::world::{World, assert_has, text};
 
 fn blocker(crew: &Crew) -> Value {
     crew.show()["task"]["attempts"].as_array_mut().unwrap().pop().unwrap()["blocker"].take()

@@ -2,19 +2,14 @@
 
 use serde_json::{Value, json};
 use watchbill_core::model::handoff::Heir;
-use watchbill_estate::{
-    projects::project,
-    sys::window::Window,
-    work::{handoff, worktree},
-};
+use watchbill_estate::work::{handoff, worktree};
+use watchbill_estate::{projects::project, sys::window::Window};
 
 use super::{lease, refused_to_worker, state};
-use crate::{
-    crew::{Crew, FIX, TASK, stocked},
-    handoffs::draft,
-    leases::{assert_refused, in_lane, write_call},
-    world::{Agent, World, assert_has, assert_lacks, context},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::handoffs::draft;
+use crate::leases::{assert_refused, in_lane, write_call};
+use crate::world::{Agent, World, assert_has, assert_lacks, context};
 
 #[test]
 fn a_write_outside_the_scope_is_refused_however_its_path_is_spelled() {

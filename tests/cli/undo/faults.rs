@@ -6,10 +6,8 @@ use serde_json::json;
 use watchbill_core::base::time::{DAY, Timestamp};
 
 use super::{RESET, Shop};
-use crate::{
-    faults::clock::{FORWARD, set_clock},
-    world::{assert_has, text},
-};
+use crate::faults::clock::{FORWARD, set_clock};
+use crate::world::{assert_has, text};
 
 fn days_ago(days: u32) -> Timestamp {
     Timestamp::from_unix_millis(watchbill_estate::now().unix_millis() - (DAY * days).as_millis() as i64)

@@ -1,10 +1,7 @@
 //! Random work, then a reset, a clean or a delete, then Undo.
 
-use proptest::{
-    collection::vec,
-    sample::select,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::{collection::vec, sample::select};
 
 use super::Shop;
 

@@ -8,10 +8,8 @@ use std::collections::HashMap;
 use futures_util::StreamExt;
 use zbus::{Message, Proxy, proxy::SignalStream, zvariant::Value};
 
-use super::{
-    super::{NotificationEvent, Result},
-    bus,
-};
+use super::super::{NotificationEvent, Result};
+use super::bus;
 
 const SERVICE: &str = "org.freedesktop.Notifications";
 

@@ -2,10 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use gtk::{
-    cairo::{self, Context, FontSlant, FontWeight, Format, ImageSurface},
-    prelude::{GtkWindowExt, WidgetExt},
-};
+use gtk::cairo::{self, Context, FontSlant, FontWeight, Format, ImageSurface};
+use gtk::prelude::{GtkWindowExt, WidgetExt};
 use tauri::{WebviewWindow, image::Image};
 
 /// Tauri's own `set_focus` passes over a window that is hidden or minimised, and takes no token.

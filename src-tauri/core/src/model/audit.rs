@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::Digest, text, time::Timestamp};
+use crate::{base::id::Digest, base::text, base::time::Timestamp};
 
 words! {
     CheckName {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_gate::secret;
 
-use crate::base::{text, time::Timestamp};
+use crate::{base::text, base::time::Timestamp};
 
 const MOST_TODOS: usize = 50;
 const TODO_BYTES: usize = 180;

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::Digest, time::Timestamp};
-use crate::model::process::Process;
+use crate::{base::id::Digest, base::time::Timestamp, model::process::Process};
 
 words! {
     CheckState {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::SessionId, time::Timestamp};
+use crate::{base::id::SessionId, base::time::Timestamp};
 
 words! {
     /// What an event changed.

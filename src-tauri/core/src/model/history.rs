@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::Error;
-use crate::base::{id::ProjectId, time::Timestamp};
-use crate::model::{harness::Harness, process::Process};
+use crate::model::process::Process;
+use crate::{Error, base::id::ProjectId, base::time::Timestamp, model::harness::Harness};
 
 /// The role of an imported session, until it is resumed.
 pub const ROLE: &str = "HISTORY";

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{LaneId, ProjectId, SessionId};
-use crate::base::time::Timestamp;
-use crate::model::project::Observed;
 use crate::model::spend::{self, Meter};
+use crate::{base::time::Timestamp, model::project::Observed};
 
 words! {
     LaneState {

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{HandoffId, LaunchId, ProjectId, SessionId, TaskId};
-use crate::base::time::Timestamp;
-use crate::model::harness::Harness;
+use crate::{base::time::Timestamp, model::harness::Harness};
 
 words! {
     LaunchState {

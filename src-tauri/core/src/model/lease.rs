@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{ProjectId, SessionId, TaskId};
-use crate::base::time::Timestamp;
-use crate::model::process::Process;
+use crate::{base::time::Timestamp, model::process::Process};
 
 words! {
     LeaseState {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_gate::secret;
 
-use crate::base::{id::SessionId, limits, text, time::Timestamp};
+use crate::base::{limits, text};
+use crate::{base::id::SessionId, base::time::Timestamp};
 
 words! {
     EntryKind {

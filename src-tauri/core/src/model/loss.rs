@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{text, time::Timestamp};
+use crate::{base::text, base::time::Timestamp};
 
 /// How many files a card names. The rest are only counted.
 pub const FILES_NAMED: usize = 50;

@@ -5,9 +5,8 @@ use specta::Type;
 use watchbill_gate::secret;
 
 use crate::base::id::{Digest, MessageId, ProjectId, SessionId};
-use crate::base::{limits, text, time::Timestamp};
-use crate::model::notice::Delivery;
-use crate::{Code, Result};
+use crate::base::{limits, text};
+use crate::{Code, Result, base::time::Timestamp, model::notice::Delivery};
 
 /// Stands for the owner where a session's id is expected.
 pub const OWNER: &str = "owner";

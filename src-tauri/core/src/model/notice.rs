@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::base::id::{HandoffId, MessageId, TaskId};
-use crate::base::{frame::Framed, limits::REPLY_BYTES};
+use crate::{base::frame::Framed, base::limits::REPLY_BYTES};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Notice {

@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{RecordId, SessionId};
-use crate::base::time::Timestamp;
-use crate::{Code, Result};
+use crate::{Code, Result, base::time::Timestamp};
 
 words! {
     RecordKind {

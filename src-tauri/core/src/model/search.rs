@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::ProjectId, time::Timestamp};
+use crate::{base::id::ProjectId, base::time::Timestamp};
 
 words! {
     HitKind {

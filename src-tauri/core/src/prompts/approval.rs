@@ -1,8 +1,7 @@
 //! What a session is told of its request.
 
-use crate::base::frame::Framed;
 use crate::model::approval::{Approval, ApprovalKind, ApprovalState};
-use crate::model::hook::Reply;
+use crate::{base::frame::Framed, model::hook::Reply};
 
 impl Approval {
     /// What the hook answers once it has stopped waiting. `safer` is another way to the same end.

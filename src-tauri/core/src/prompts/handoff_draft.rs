@@ -1,6 +1,5 @@
 //! Drafts a handoff from the estate and git. It calls no model, so it works for a dead session too.
 
-use crate::base::text;
 use crate::model::approval::{Approval, ApprovalState};
 use crate::model::completion::{Gate, GateState};
 use crate::model::handoff::{Item, Section, SectionName, Snapshot};
@@ -8,8 +7,7 @@ use crate::model::lane::{Lane, LaneState};
 use crate::model::ledger::{Entry, EntryKind};
 use crate::model::project::{Observed, TreeState};
 use crate::model::record::{Record, RecordKind};
-use crate::model::{checkpoint::TodoState, session::Session};
-use crate::prompts::packet;
+use crate::{base::text, model::checkpoint::TodoState, model::session::Session, prompts::packet};
 
 /// A draft stops here, to leave the session and the owner room for their own words.
 const DRAFT_WORDS: u32 = 1300;

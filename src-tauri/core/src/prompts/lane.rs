@@ -1,8 +1,7 @@
 //! The spawn gate: why a lane may not start.
 
-use crate::base::frame::Framed;
 use crate::model::lane::{Spawn, names};
-use crate::model::{health::Health, policy::Lanes};
+use crate::{base::frame::Framed, model::health::Health, model::policy::Lanes};
 
 /// The spawn gate: why this lane may not start. It never swaps a model.
 pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> Option<Framed> {

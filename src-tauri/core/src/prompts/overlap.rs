@@ -1,7 +1,6 @@
 //! What a session is told of an overlap.
 
-use crate::base::{frame::Framed, text};
-use crate::model::{overlap::OverlapKind, session::Session};
+use crate::{base::frame::Framed, base::text, model::overlap::OverlapKind, model::session::Session};
 
 /// Queues one line, unless the session has heard of this kind of overlap with this peer. Says whether it did.
 pub fn tell_once(session: &mut Session, peer: &Session, kind: OverlapKind, shared: &[String]) -> bool {

@@ -4,11 +4,10 @@ use jiff::tz::TimeZone;
 use watchbill_gate::secret;
 
 use crate::base::frame::{Framed, Line};
-use crate::base::{text, time::Timestamp};
 use crate::model::ledger::{Entry, EntryKind, WATCHBILL};
 use crate::model::project::{Observed, TreeState};
 use crate::model::record::{Record, RecordKind};
-use crate::model::{checkpoint::Checkpoint, spend};
+use crate::{base::text, base::time::Timestamp, model::checkpoint::Checkpoint, model::spend};
 
 const PROTOCOL: u32 = 1;
 /// Room for the markers, the last line and the count of lines left out.

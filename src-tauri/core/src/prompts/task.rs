@@ -1,9 +1,8 @@
 //! What a worker and a receiver are told. Neither ever gets another session's transcript.
 
-use crate::base::{frame::Framed, text};
-use crate::model::audit::Audit;
 use crate::model::notice::{Deliverable, Delivery, Notice};
 use crate::model::task::{Attempt, Hashed, Task};
+use crate::{base::frame::Framed, base::text, model::audit::Audit};
 
 impl Task {
     pub fn prompt(&self, attempt: &Attempt) -> Framed {

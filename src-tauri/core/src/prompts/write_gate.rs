@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use watchbill_gate::Judgement;
 
-use crate::base::{frame::Framed, id::TaskId, text};
+use crate::model::lease::Epoch;
 use crate::model::project::{FOLDER, GOAL_FILE};
 use crate::model::session::{Fence, FenceKind, Session};
-use crate::model::{assignment::Assignment, lease::Epoch};
+use crate::{base::frame::Framed, base::id::TaskId, base::text, model::assignment::Assignment};
 
 /// What a session is told about a command that no button can approve.
 pub fn forbidden(judgement: &Judgement) -> Framed {

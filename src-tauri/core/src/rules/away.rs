@@ -5,9 +5,10 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::ProjectId, text, time::Timestamp};
 use crate::model::session::{Session, Status};
-use crate::model::{absence::Absence, approval::Approval, audit::AuditVerdict, handoff::Handoff, task::Task};
+use crate::model::task::Task;
+use crate::{base::id::ProjectId, base::text, base::time::Timestamp, model::absence::Absence};
+use crate::{model::approval::Approval, model::audit::AuditVerdict, model::handoff::Handoff};
 
 const TEXT_BYTES: usize = 400;
 /// How many of each outcome are read, newest first, and how many lines they may make.

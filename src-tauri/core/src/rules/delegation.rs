@@ -5,11 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::text;
 use crate::model::lease::{Lease, LeaseState};
 use crate::model::task::{Task, TaskState};
-use crate::model::{audit::CheckStatus, completion::Exit, harness::Harness, session::Session};
-use crate::{Code, Result};
+use crate::{Code, Result, base::text, model::audit::CheckStatus, model::completion::Exit};
+use crate::{model::harness::Harness, model::session::Session};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "kind", rename_all = "snake_case")]

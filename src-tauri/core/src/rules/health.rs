@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::model::health::{Health, Release, Vitals};
-use crate::model::{policy::HealthLimits, spend};
+use crate::{model::policy::HealthLimits, model::spend};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Assessment {

@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{SessionId, TaskId};
-use crate::base::text;
 use crate::model::session::{FenceKind, Session};
 use crate::model::task::{IntegrationState, Party, Task, TaskState};
-use crate::model::{audit::AuditVerdict, completion::GateState, notice::Delivery};
+use crate::{base::text, model::audit::AuditVerdict, model::completion::GateState, model::notice::Delivery};
 
 words! {
     /// Most pressing first.

@@ -7,11 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::SessionId, limits, text::folded, time::Timestamp};
 use crate::model::peer::{CAUTION, Published, Work, reference};
 use crate::model::session::{Session, Status};
-use crate::model::{harness::Harness, project::Project};
-use crate::{Code, Result};
+use crate::{Code, Result, base::id::SessionId, base::limits, base::text::folded, base::time::Timestamp};
+use crate::{model::harness::Harness, model::project::Project};
 
 const PAGE_PEERS: usize = 64;
 /// Leaves room within 16 KiB for the coverage, and for text to grow as it is defused.

@@ -1,8 +1,7 @@
 //! When an attempt fails: what stands in the way, and whether to try again.
 
-use crate::base::{id::Digest, text};
 use crate::model::task::{Attempt, Blocker, Correction, Party, ReportResult, Task};
-use crate::{Code, Result};
+use crate::{Code, Result, base::id::Digest, base::text};
 
 pub enum Failure {
     Reported(ReportResult, String),

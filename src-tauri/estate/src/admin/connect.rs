@@ -1,32 +1,20 @@
 //! Connecting a project and the harnesses, and taking the hooks out again.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Error, Result,
-    base::id::ProjectId,
-    model::{harness::Harness, project::Project},
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::{harness::Harness, project::Project};
+use watchbill_core::{Error, Result};
 use watchbill_gate::secret;
-use watchbill_harness::{
-    adapter,
-    install::{Applied, Change, Receipt},
-};
+use watchbill_harness::adapter;
+use watchbill_harness::install::{Applied, Change, Receipt};
 
-use crate::{
-    Estate, Layout,
-    db::store::{Keep, json},
-    flows::moved,
-    projects::project,
-    sessions::{harnesses, history},
-    sys::{files, locate::Top},
-    views::copies,
-};
+use crate::db::store::{Keep, json};
+use crate::sessions::{harnesses, history};
+use crate::{Estate, Layout, flows::moved, projects::project, sys::files, sys::locate::Top, views::copies};
 
 /// What connecting would do, to be shown before it is done.
 #[derive(Debug, Serialize, Deserialize, Type)]

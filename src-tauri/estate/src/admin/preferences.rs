@@ -1,7 +1,8 @@
 //! What the owner has chosen for the app itself. The estate keeps each choice, and does not read it.
 
 use serde_json::Value;
-use watchbill_core::{Result, model::event::Topic};
+use watchbill_core::Result;
+use watchbill_core::model::event::Topic;
 
 use crate::{Estate, db::store::Keep};
 

@@ -2,21 +2,13 @@
 
 use std::{cell::OnceCell, path::Path};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::id::ProjectId,
-    model::{history::Import, lease::Epoch, project::Project},
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::{history::Import, lease::Epoch, project::Project};
+use watchbill_core::{Code, Error, Result};
 
 use super::Authority;
-use crate::{
-    Estate, Layout,
-    admin::storage,
-    flows::identify,
-    sessions::registry::{self, Actor, Caller},
-    sys::window::Window,
-    views::copies,
-};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::{Estate, Layout, admin::storage, flows::identify, sys::window::Window, views::copies};
 
 /// It has a method for each entry in the table of operations.
 pub struct Client<'a> {

@@ -5,95 +5,57 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use specta::Type;
-use watchbill_core::{
-    Error, Result,
-    base::{
-        error::Fault,
-        frame::Framed,
-        id::{
-            ApprovalId, Digest, GrantId, HandoffId, LaneId, LaunchId, MessageId, ProjectId, RecordId,
-            SessionId,
-        },
-        time::Timestamp,
-    },
-    model::{
-        advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure},
-        approval::{Approval, Decision},
-        audit::Audit,
-        capability::Capabilities,
-        checkout::CheckoutOf,
-        checkup::Checkup,
-        completion::CheckRun,
-        event::Activity,
-        grant::{Permit, StandingGrant},
-        handoff::{Handoff, Heir, SectionName},
-        harness::Harness,
-        history::{FoundProject, Import},
-        lane::Lane,
-        launch::{Launch, NewSession},
-        lease::{Lease, WayOut},
-        ledger::{Draft, Entry, EntryKind},
-        message::{Message, MessageDraft},
-        overlap::Overlap,
-        peer::{Consultation, Published},
-        policy::{self, Policy},
-        project::Project,
-        record::{NewRecord, Record, Ruling},
-        search::{Search, SearchPage},
-        session::{MAIN, Session},
-        storage::Backup,
-        task::{Correction, ReportResult, Task, TaskDraft},
-    },
-    prompts::packet::Size,
-    rules::{
-        away::AwaySummary,
-        delegation::{Condition, Worker},
-        peer_listing::{PeerFilter, PeerPage},
-    },
+use watchbill_core::base::id::{
+    ApprovalId, Digest, GrantId, HandoffId, LaneId, LaunchId, MessageId, ProjectId, RecordId, SessionId,
 };
+use watchbill_core::base::{error::Fault, frame::Framed, time::Timestamp};
+use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure};
+use watchbill_core::model::approval::{Approval, Decision};
+use watchbill_core::model::grant::{Permit, StandingGrant};
+use watchbill_core::model::handoff::{Handoff, Heir, SectionName};
+use watchbill_core::model::history::{FoundProject, Import};
+use watchbill_core::model::launch::{Launch, NewSession};
+use watchbill_core::model::lease::{Lease, WayOut};
+use watchbill_core::model::ledger::{Draft, Entry, EntryKind};
+use watchbill_core::model::message::{Message, MessageDraft};
+use watchbill_core::model::peer::{Consultation, Published};
+use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::record::{NewRecord, Record, Ruling};
+use watchbill_core::model::search::{Search, SearchPage};
+use watchbill_core::model::session::{MAIN, Session};
+use watchbill_core::model::task::{Correction, ReportResult, Task, TaskDraft};
+use watchbill_core::model::{audit::Audit, capability::Capabilities, checkout::CheckoutOf, checkup::Checkup};
+use watchbill_core::model::{completion::CheckRun, event::Activity, harness::Harness, lane::Lane};
+use watchbill_core::model::{overlap::Overlap, project::Project, storage::Backup};
+use watchbill_core::prompts::packet::Size;
+use watchbill_core::rules::away::AwaySummary;
+use watchbill_core::rules::delegation::{Condition, Worker};
+use watchbill_core::rules::peer_listing::{PeerFilter, PeerPage};
+use watchbill_core::{Error, Result};
 use watchbill_gate::Judgement;
 
 use super::{Client, operation::operations};
-use crate::{
-    admin::{
-        checkup,
-        connect::{self, ConnectPlan, Connected, HarnessPlan},
-        preferences::{self, Preference},
-        storage::{self, Holdings, Restored, Storage},
-    },
-    db::{events, open},
-    flows::{
-        decide,
-        disconnect::{self, Disconnected},
-        integration, launching, recover, settle,
-    },
-    guard::{
-        approval::{self, Inbox},
-        completion, gate, lease, trust, undo,
-    },
-    peers::{advice, message, peer},
-    projects::{
-        goal::{self, Goal},
-        ledger,
-        policy::{PolicyFile, Suggestion},
-        project, record,
-    },
-    sessions::{
-        harnesses::{self, HarnessFacts},
-        history, journal, lane, launch, registry, sight,
-    },
-    sys::faults,
-    views::{
-        away, checkout, copies, packet, search,
-        spending::{self, SpendReport},
-        status::{self, Situation},
-    },
-    work::{
-        handoff::{self, HandoffSummary},
-        task::{self, Preview, Raise, TaskDetail, TaskSummary},
-        worktree::{self, Changes, Removal, Worktree},
-    },
-};
+use crate::admin::connect::{self, ConnectPlan, Connected, HarnessPlan};
+use crate::admin::preferences::{self, Preference};
+use crate::admin::storage::{self, Holdings, Restored, Storage};
+use crate::db::{events, open};
+use crate::flows::disconnect::{self, Disconnected};
+use crate::flows::{decide, integration, launching, recover, settle};
+use crate::guard::approval::{self, Inbox};
+use crate::guard::{completion, gate, lease, trust, undo};
+use crate::peers::{advice, message, peer};
+use crate::projects::goal::{self, Goal};
+use crate::projects::policy::{PolicyFile, Suggestion};
+use crate::projects::{ledger, project, record};
+use crate::sessions::harnesses::{self, HarnessFacts};
+use crate::sessions::{history, journal, lane, launch, registry, sight};
+use crate::views::spending::{self, SpendReport};
+use crate::views::status::{self, Situation};
+use crate::views::{away, checkout, copies, packet, search};
+use crate::work::handoff::{self, HandoffSummary};
+use crate::work::task::{self, Preview, Raise, TaskDetail, TaskSummary};
+use crate::work::worktree::{self, Changes, Removal, Worktree};
+use crate::{admin::checkup, sys::faults};
 
 #[derive(Serialize, Deserialize, Type)]
 pub struct Overview {

@@ -1,6 +1,7 @@
 //! The last reading of the clock, in a file of its own: noting it takes no lock, and a restore leaves it alone.
 
-use watchbill_core::{base::time::Timestamp, rules::clock::Clock};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::rules::clock::Clock;
 
 use crate::{Estate, db::store::json, sys::files};
 

@@ -2,19 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use watchbill_core::{
-    Result,
-    base::id::{ProjectId, SessionId},
-    model::{
-        event::{Activity, Alert, EventText, Topic},
-        session::Session,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::event::{Activity, Alert, EventText, Topic};
+use watchbill_core::model::session::Session;
 
-use crate::{
-    Estate,
-    db::store::{Tx, word},
-};
+use crate::Estate;
+use crate::db::store::{Tx, word};
 
 const ACTIVITY_SHOWN: i64 = 200;
 

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    base::id::ProjectId,
-    model::{event::Topic, lease::Lease},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::{event::Topic, lease::Lease};
 
 use crate::db::store::{Db, Tx, json};
 

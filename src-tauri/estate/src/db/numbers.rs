@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use watchbill_core::{Result, base::id::ProjectId};
+use watchbill_core::Result;
+use watchbill_core::base::id::ProjectId;
 
 use crate::db::store::{Db, Tx};
 

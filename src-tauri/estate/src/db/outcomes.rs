@@ -1,10 +1,8 @@
 //! Outcomes, noted as they happen under keys that sort by kind and time, for the summary of an absence.
 
-use watchbill_core::{
-    Result,
-    base::time::Timestamp,
-    rules::away::{AwayLine, AwayOutcome, AwaySubject},
-};
+use watchbill_core::Result;
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::rules::away::{AwayLine, AwayOutcome, AwaySubject};
 
 use crate::db::store::Tx;
 

@@ -3,27 +3,17 @@
 //! One file lists the projects with their trusted policies, and each session has its own. They are written under the
 //! database's write lock, and only when they would differ.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{
-    Result,
-    base::id::{Digest, ProjectId, SessionId},
-    model::{
-        harness::Harness,
-        policy::Policy,
-        project::Project,
-        session::{Bounds, Session},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{Digest, ProjectId, SessionId};
+use watchbill_core::model::session::{Bounds, Session};
+use watchbill_core::model::{harness::Harness, policy::Policy, project::Project};
 
-use crate::{
-    db::store::{Tx, json, session_row},
-    sys::{files, locate},
-};
+use crate::db::store::{Tx, json, session_row};
+use crate::sys::{files, locate};
 
 const FOLDER: &str = "rules";
 const PROJECTS: &str = "projects.json";

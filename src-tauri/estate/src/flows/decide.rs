@@ -1,30 +1,17 @@
 //! What only the window can do.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{ApprovalId, Digest},
-        limits,
-    },
-    model::{
-        approval::{Approval, ApprovalKind, Decision, Move},
-        grant::Permit,
-        lease::WayOut,
-    },
-};
+use watchbill_core::base::id::{ApprovalId, Digest};
+use watchbill_core::base::{frame::Framed, limits};
+use watchbill_core::model::approval::{Approval, ApprovalKind, Decision, Move};
+use watchbill_core::model::{grant::Permit, lease::WayOut};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::{
-    Estate,
-    db::store::Keep,
-    guard::{approval, lease, trust},
-    peers::{advice, message},
-    projects::project,
-    sessions::registry,
-    sys::{process, window::Window},
-    work::{task, worktree},
-};
+use crate::guard::{approval, lease, trust};
+use crate::peers::{advice, message};
+use crate::sys::window::Window;
+use crate::work::{task, worktree};
+use crate::{Estate, db::store::Keep, projects::project, sessions::registry, sys::process};
 
 const WORDS_BYTES: usize = 2048;
 

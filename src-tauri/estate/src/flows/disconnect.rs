@@ -2,28 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::id::ProjectId,
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState, Move},
-        event::Topic,
-        project::Project,
-        session::{Ending, FenceKind, Session},
-        task::{Task, TaskState},
-    },
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
+use watchbill_core::model::session::{Ending, FenceKind, Session};
+use watchbill_core::model::task::{Task, TaskState};
+use watchbill_core::model::{event::Topic, project::Project};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    flows::{life, settle},
-    guard::approval,
-    projects::project,
-    sessions::{launch, registry},
-    views::copies,
-    work::task,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::flows::{life, settle};
+use crate::sessions::{launch, registry};
+use crate::{Estate, guard::approval, projects::project, views::copies, work::task};
 
 #[derive(Debug, Serialize, Deserialize, Type)]
 pub struct Disconnected {

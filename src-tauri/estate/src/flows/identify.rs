@@ -2,22 +2,12 @@
 
 use std::{env, path::Path};
 
-use watchbill_core::{
-    Code, Result,
-    model::{harness::Harness, session::Session},
-};
+use watchbill_core::model::{harness::Harness, session::Session};
+use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
-use crate::{
-    Estate,
-    flows::moved,
-    projects::project,
-    sessions::{
-        lane,
-        registry::{self, Actor, Caller},
-    },
-    sys::process,
-};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::{Estate, flows::moved, projects::project, sessions::lane, sys::process};
 
 /// The session that the harness's variable names, or else the one whose process this runs beneath.
 pub(crate) fn actor(estate: &Estate) -> Result<Actor> {

@@ -1,38 +1,19 @@
 //! Integration: merge in a scratch checkout, verify the result, and only then move the target.
 
-use std::{
-    path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
-};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::{id::ProjectId, text},
-    model::{
-        audit::CheckStatus,
-        lease::LeaseState,
-        project::Project,
-        task::{Integration, IntegrationState, Task},
-    },
-};
+use watchbill_core::base::{id::ProjectId, text};
+use watchbill_core::model::task::{Integration, IntegrationState, Task};
+use watchbill_core::model::{audit::CheckStatus, lease::LeaseState, project::Project};
+use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    Estate,
-    db::{
-        leases::{load, save},
-        store::Keep,
-    },
-    flows::settle,
-    guard::lease,
-    projects::project,
-    sys::{git, process},
-    views::copies,
-    work::{
-        task::{self, LEASE_PATIENCE, ROUNDS, VerifierLock, change_lease},
-        worktree,
-    },
-};
+use crate::db::leases::{load, save};
+use crate::sys::{git, process};
+use crate::work::task::{self, LEASE_PATIENCE, ROUNDS, VerifierLock, change_lease};
+use crate::work::worktree;
+use crate::{Estate, db::store::Keep, flows::settle, guard::lease, projects::project, views::copies};
 
 /// Does nothing in any process but the one that the owner's button started.
 pub(crate) fn run_integration(estate: &Estate, project: &ProjectId, id: &str) -> Result<()> {

@@ -1,21 +1,12 @@
 //! Starts a session, in a new worktree if the owner asks for one.
 
-use watchbill_core::{
-    Result,
-    base::limits,
-    model::{
-        launch::{Launch, NewSession},
-        project::Project,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::limits;
+use watchbill_core::model::launch::{Launch, NewSession};
+use watchbill_core::model::project::Project;
 
-use crate::{
-    Estate,
-    db::store::Keep,
-    sessions::{launch, registry},
-    sys::window::Window,
-    work::worktree,
-};
+use crate::sessions::{launch, registry};
+use crate::{Estate, db::store::Keep, sys::window::Window, work::worktree};
 
 pub fn launch(estate: &Estate, _: &Window, project: &Project, new: &NewSession) -> Result<Launch> {
     let typed = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());

@@ -2,37 +2,22 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    model::{
-        health::Release,
-        hook::{HookEvent, Moment, StartCause},
-        launch::{Launch, LaunchState},
-        ledger::EntryKind,
-        process::Process,
-        project::Project,
-        session::{self, Ending, FenceKind, Session, StatusEvent},
-    },
-    rules::away::AwayOutcome,
-};
+use watchbill_core::Result;
+use watchbill_core::model::hook::{HookEvent, Moment, StartCause};
+use watchbill_core::model::launch::{Launch, LaunchState};
+use watchbill_core::model::session::{self, Ending, FenceKind, Session, StatusEvent};
+use watchbill_core::model::{health::Release, ledger::EntryKind, process::Process, project::Project};
+use watchbill_core::rules::away::AwayOutcome;
 use watchbill_harness::{Quirk, has_quirk};
 
-use crate::{
-    db::{
-        outcomes,
-        store::{Db, Tx},
-    },
-    guard::{completion, lease},
-    peers::{advice, message, peer},
-    projects::{ledger, project},
-    sessions::{
-        health, lane,
-        launch::{self, TICKET, save},
-        registry,
-    },
-    sys::process,
-    work::{handoff, task},
-};
+use crate::db::store::{Db, Tx};
+use crate::guard::{completion, lease};
+use crate::peers::{advice, message, peer};
+use crate::projects::{ledger, project};
+use crate::sessions::launch::{self, TICKET, save};
+use crate::sessions::{health, lane, registry};
+use crate::work::{handoff, task};
+use crate::{db::outcomes, sys::process};
 
 pub(crate) fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(StatusEvent::TurnOver, tx.now);

@@ -3,29 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use watchbill_core::{
-    Result,
-    model::{
-        event::Topic,
-        project::{FOLDER, Project},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::project::{FOLDER, Project};
 
-use crate::{
-    Estate,
-    db::store::{Keep, Tx, json, parsed},
-    guard::undo,
-    projects::{
-        policy,
-        project::{self, ID_FILE},
-    },
-    sys::{
-        faults, files, git,
-        locate::{self, Top},
-    },
-    views::copies,
-    work::worktree,
-};
+use crate::db::store::{Keep, Tx, json, parsed};
+use crate::projects::project::{self, ID_FILE};
+use crate::sys::locate::{self, Top};
+use crate::sys::{faults, files, git};
+use crate::{Estate, guard::undo, projects::policy, views::copies, work::worktree};
 
 /// The columns whose JSON names a checkout, and the keys under which it does.
 const STORED: &[(&str, &str)] = &[

@@ -1,21 +1,14 @@
 //! Settles what a dead worker left, so that its task can go on.
 
-use watchbill_core::{
-    Result,
-    base::id::ProjectId,
-    model::task::Task,
-    rules::{delegation::Worker, next::Action},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::task::Task;
+use watchbill_core::rules::{delegation::Worker, next::Action};
 
-use crate::{
-    Estate,
-    db::store::Keep,
-    flows::settle,
-    sessions::registry::{self, Caller},
-    sys::window::Window,
-    views::status::{self, Situation},
-    work::task::{self, change_lease, last_attempt, save},
-};
+use crate::sessions::registry::{self, Caller};
+use crate::views::status::{self, Situation};
+use crate::work::task::{self, change_lease, last_attempt, save};
+use crate::{Estate, db::store::Keep, flows::settle, sys::window::Window};
 
 /// Settles dead workers' leases and starts lost or stale audits again. It never picks, retries or sends a task.
 pub(crate) fn recover(estate: &Estate, caller: &Caller) -> Result<Situation> {

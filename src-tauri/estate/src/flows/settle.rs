@@ -1,36 +1,21 @@
 //! What no hook announces, which whichever door next looks has to find.
 
-use watchbill_core::{
-    Result,
-    model::{
-        health::Release,
-        project::Project,
-        session::{Ending, Session, StatusEvent},
-    },
-    rules::away::AwaySummary,
-};
+use watchbill_core::Result;
+use watchbill_core::model::session::{Ending, Session, StatusEvent};
+use watchbill_core::model::{health::Release, project::Project};
+use watchbill_core::rules::away::AwaySummary;
 use watchbill_harness::adapter;
 
-use crate::{
-    Estate,
-    db::{
-        open,
-        store::{Keep, Tx},
-    },
-    flows::{
-        life::{close, end_turn},
-        moved, upkeep,
-    },
-    guard::{approval, completion, trust, undo},
-    projects::{goal, project},
-    sessions::{health, registry},
-    sys::{
-        process::{self, Presence},
-        window::Window,
-    },
-    views::{away, copies},
-    work::{handoff, task},
-};
+use crate::db::store::{Keep, Tx};
+use crate::flows::life::{close, end_turn};
+use crate::flows::{moved, upkeep};
+use crate::guard::{approval, completion, trust, undo};
+use crate::projects::{goal, project};
+use crate::sessions::{health, registry};
+use crate::sys::process::{self, Presence};
+use crate::views::{away, copies};
+use crate::work::{handoff, task};
+use crate::{Estate, db::open, sys::window::Window};
 
 /// Notices what no hook announces: a killed session, an interrupted turn, a request that nobody waits on.
 pub fn settle(estate: &Estate) -> Result<()> {

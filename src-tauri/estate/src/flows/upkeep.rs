@@ -2,17 +2,13 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use watchbill_core::{
-    Result,
-    base::time::{DAY, Timestamp},
-    model::storage,
-};
+use watchbill_core::Result;
+use watchbill_core::base::time::{DAY, Timestamp};
+use watchbill_core::model::storage;
 
-use crate::{
-    Estate,
-    db::store::{NOTE, Scrub, json},
-    sys::{files, process},
-};
+use crate::Estate;
+use crate::db::store::{NOTE, Scrub, json};
+use crate::sys::{files, process};
 
 /// After a run that failed or was killed.
 pub(crate) const RETRY: Duration = Duration::from_secs(3600);

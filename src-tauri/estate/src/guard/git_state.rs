@@ -1,17 +1,12 @@
 //! Saves and restores what git holds: index entries, branches and stashes. Saving writes nothing in a repository.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ffi::{OsStr, OsString},
-    fs::{self, File},
-    io::{self, Read},
-    os::unix::{
-        ffi::OsStrExt,
-        fs::{OpenOptionsExt, symlink},
-    },
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{os::unix::ffi::OsStrExt, time::Instant};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;

@@ -1,32 +1,15 @@
 //! How a policy comes to be trusted: by the owner's command, edit or button.
 
-use watchbill_core::{
-    Result,
-    base::{
-        id::{Digest, ProjectId},
-        text,
-    },
-    model::{
-        approval::{Approval, ApprovalKind},
-        event::Topic,
-        policy::{self, Policy},
-        project::Project,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{Digest, ProjectId};
+use watchbill_core::base::text;
+use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::{event::Topic, project::Project};
 
-use crate::{
-    Estate,
-    db::{
-        rule_files,
-        store::{Db, Keep, Tx},
-    },
-    guard::approval,
-    projects::{
-        goal,
-        policy::{PolicyFile, policy_file},
-    },
-    sys::{files, window::Window},
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::projects::policy::{PolicyFile, policy_file};
+use crate::{Estate, db::rule_files, guard::approval, projects::goal, sys::files, sys::window::Window};
 
 /// Trusts the file as it is now. False if it says nothing.
 pub fn trust_policy_file(estate: &Estate, project: &Project) -> Result<bool> {

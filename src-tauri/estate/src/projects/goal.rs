@@ -2,20 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Error, Result,
-    base::{id::Digest, limits, text},
-    model::{
-        event::Topic,
-        project::{GOAL_FILE, Project},
-    },
-};
+use watchbill_core::base::{id::Digest, limits, text};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::project::{GOAL_FILE, Project};
+use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep},
-    sys::files,
-};
+use crate::db::store::{Db, Keep};
+use crate::{Estate, sys::files};
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct Goal {

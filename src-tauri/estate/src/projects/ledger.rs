@@ -1,25 +1,14 @@
 //! Writing and reading the ledger.
 
 use rusqlite::Row;
-use watchbill_core::{
-    Result,
-    base::id::{ProjectId, SessionId},
-    model::{
-        event::Topic,
-        ledger::{Draft, Entry, EntryKind, WATCHBILL},
-        search::HitKind,
-        session::Session,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::ledger::{Draft, Entry, EntryKind, WATCHBILL};
+use watchbill_core::model::{event::Topic, search::HitKind, session::Session};
 use watchbill_gate::secret;
 
-use crate::{
-    Estate,
-    db::{
-        index,
-        store::{Db, Tx, word},
-    },
-};
+use crate::db::store::{Db, Tx, word};
+use crate::{Estate, db::index};
 
 /// What [`entry`] reads.
 pub(crate) const COLUMNS: &str = "seq, at, kind, text, author, session, commit_id, evidence";

@@ -2,23 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    Code, Result,
-    base::{id::ProjectId, text},
-    model::{
-        event::Topic,
-        project::{self, Project},
-    },
-};
+use watchbill_core::base::{id::ProjectId, text};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::project::{self, Project};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::{
-        rule_files,
-        store::{Db, Keep, Tx, json},
-    },
-    sys::locate::{self, Top},
-};
+use crate::db::store::{Db, Keep, Tx, json};
+use crate::sys::locate::{self, Top};
+use crate::{Estate, db::rule_files};
 
 /// In `.watchbill`, so that it travels with the folder.
 pub(crate) const ID_FILE: &str = "project-id";

@@ -1,23 +1,13 @@
 //! The card's records.
 
-use watchbill_core::{
-    Code, Result,
-    base::id::ProjectId,
-    model::{
-        event::Topic,
-        record::{Record, RecordKind, RecordState},
-        search::HitKind,
-    },
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::record::{Record, RecordKind, RecordState};
+use watchbill_core::model::{event::Topic, search::HitKind};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::{
-    Estate,
-    db::{
-        index,
-        store::{Db, Tx, json, word},
-    },
-};
+use crate::db::store::{Db, Tx, json, word};
+use crate::{Estate, db::index};
 
 /// Newest first.
 pub fn records(estate: &Estate, project: &ProjectId) -> Result<Vec<Record>> {

@@ -1,19 +1,13 @@
 //! The handoffs' rows, which a launch that fails has to change.
 
-use watchbill_core::{
-    Code, Result,
-    base::id::HandoffId,
-    model::{event::Topic, handoff::Handoff, search::HitKind},
-    rules::away::AwayOutcome,
-};
+use watchbill_core::base::id::HandoffId;
+use watchbill_core::model::{event::Topic, handoff::Handoff, search::HitKind};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Code, Result};
 
-use crate::{
-    db::{
-        index, outcomes,
-        store::{Db, Tx, json},
-    },
-    sessions::registry,
-};
+use crate::db::store::{Db, Tx, json};
+use crate::db::{index, outcomes};
+use crate::sessions::registry;
 
 pub(crate) fn load(db: &Db, id: &HandoffId) -> Result<Handoff> {
     db.doc("SELECT doc FROM handoffs WHERE id = ?", [id.as_str()])?.ok_or_else(|| {

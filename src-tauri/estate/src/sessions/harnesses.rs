@@ -1,26 +1,18 @@
 //! Which harnesses are on this machine, which the owner uses, and how far each is connected.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Error, Result,
-    base::{text, time::Timestamp},
-    model::{capability::Capability, completion::Exit, harness::Harness, project::Project},
-};
+use watchbill_core::base::{text, time::Timestamp};
+use watchbill_core::model::{capability::Capability, completion::Exit, harness::Harness, project::Project};
+use watchbill_core::{Code, Error, Result};
 use watchbill_harness::{adapter, install::Installation, name};
 
-use crate::{
-    Estate, Layout,
-    db::store::json,
-    projects::project,
-    sys::{files, run},
-};
+use crate::sys::{files, run};
+use crate::{Estate, Layout, db::store::json, projects::project};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 

@@ -2,27 +2,17 @@
 
 use std::time::Duration;
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        capability::Support,
-        health::{Health, HealthMoment},
-        lane as lanes,
-        lane::Lane,
-        policy::Policy,
-        session::Session,
-    },
-    rules::{self, health::Assessment},
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::health::{Health, HealthMoment};
+use watchbill_core::model::session::Session;
+use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, policy::Policy};
+use watchbill_core::rules::health::Assessment;
+use watchbill_core::{Result, rules};
 use watchbill_harness::adapter;
 
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    projects::policy,
-    sessions::{lane, registry, spend},
-};
+use crate::db::store::{Keep, Tx};
+use crate::sessions::{lane, registry, spend};
+use crate::{Estate, projects::policy};
 
 /// A lane's stop can be announced before its transcript is flushed.
 const FLUSH_TIME: Duration = Duration::from_secs(10);

@@ -1,22 +1,12 @@
 //! What a session or the owner adds to the ledger and the records.
 
-use watchbill_core::{
-    Code, Result,
-    model::{
-        ledger::{Draft, Entry, EntryKind, stored},
-        record::{NewRecord, Record, RecordState, Ruling},
-    },
-};
+use watchbill_core::model::ledger::{Draft, Entry, EntryKind, stored};
+use watchbill_core::model::record::{NewRecord, Record, RecordState, Ruling};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::{numbers, store::Keep},
-    projects::{
-        ledger::{self, Byline},
-        record,
-    },
-    sessions::registry::{self, Caller},
-};
+use crate::projects::ledger::{self, Byline};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, db::numbers, db::store::Keep, projects::record};
 
 /// When this returns, the entry is on disk.
 pub fn log(estate: &Estate, caller: &Caller, draft: Draft) -> Result<Entry> {

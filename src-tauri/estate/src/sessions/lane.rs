@@ -1,32 +1,17 @@
 //! Lanes: matching each to the request that started it, and banking it once.
 
 use rusqlite::Row;
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{LaneId, ProjectId, SessionId},
-        limits, text,
-    },
-    model::{
-        event::Topic,
-        hook::LaneSighting,
-        lane::{Lane, LaneState, Spawn},
-        project::Observed,
-        search::HitKind,
-        session::{Session, StatusEvent},
-    },
-};
+use watchbill_core::base::id::{LaneId, ProjectId, SessionId};
+use watchbill_core::base::{limits, text};
+use watchbill_core::model::lane::{Lane, LaneState, Spawn};
+use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::{event::Topic, hook::LaneSighting, project::Observed, search::HitKind};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 use watchbill_harness::adapter;
 
-use crate::{
-    Estate,
-    db::{
-        index,
-        store::{Db, Tx, json, parsed},
-    },
-    sessions::spend,
-};
+use crate::db::store::{Db, Tx, json, parsed};
+use crate::{Estate, db::index, sessions::spend};
 
 const SELECT: &str = "SELECT doc, tracking FROM lanes";
 const SHOWN: i64 = 300;

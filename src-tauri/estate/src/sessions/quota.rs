@@ -1,13 +1,11 @@
 //! What follows from a turn that a usage limit or an error has ended.
 
-use watchbill_core::{
-    Result,
-    base::time::Timestamp,
-    model::{quota::TurnFailure, session::Session},
-    rules::away::{AwayLine, AwayOutcome},
-};
+use watchbill_core::Result;
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::{quota::TurnFailure, session::Session};
+use watchbill_core::rules::away::{AwayLine, AwayOutcome};
 
-use crate::db::{outcomes, store::Tx};
+use crate::{db::outcomes, db::store::Tx};
 
 /// The caller saves the session.
 pub(crate) fn note_failure(

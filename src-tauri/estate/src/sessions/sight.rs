@@ -1,20 +1,13 @@
 //! Whose sessions a session may see and message: its own project's, and those of projects that allow it.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{ProjectId, SessionId},
-        text,
-    },
-    model::session::Session,
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::text;
+use watchbill_core::model::session::Session;
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, json, word},
-    projects::policy,
-    sessions::registry::{self, Actor},
-};
+use crate::db::store::{Db, json, word};
+use crate::sessions::registry::{self, Actor};
+use crate::{Estate, projects::policy};
 
 /// In SQL, where `?1` is [`projects_seen_by`].
 pub(crate) const IN_SIGHT: &str = "+project IN (SELECT value FROM json_each(?1))";

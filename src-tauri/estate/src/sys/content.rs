@@ -1,20 +1,12 @@
 //! What is in a checkout, in a form that shows whether and where it has changed.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    os::unix::fs::MetadataExt,
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::{Duration, Instant};
+use std::{fs, os::unix::fs::MetadataExt, path::Path};
 
-use watchbill_core::{
-    base::{id::Digest, time::Timestamp},
-    model::{
-        completion::Content,
-        project::{FOLDER, Project},
-    },
-};
+use watchbill_core::base::{id::Digest, time::Timestamp};
+use watchbill_core::model::completion::Content;
+use watchbill_core::model::project::{FOLDER, Project};
 
 use crate::sys::git;
 

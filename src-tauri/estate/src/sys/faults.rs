@@ -1,14 +1,10 @@
 //! Faults that hooks met. They go in a plain file, because the database may be what failed.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    io::Write,
-    path::{Path, PathBuf},
-    sync::Mutex,
-};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, fs, io::Write, sync::Mutex};
 
-use watchbill_core::{Error, Result, base::error::Fault};
+use watchbill_core::base::error::Fault;
+use watchbill_core::{Error, Result};
 use watchbill_gate::secret;
 
 use crate::{Layout, sys::files};

@@ -1,19 +1,14 @@
 //! How the estate reads and writes ordinary files.
 
-use std::{
-    fs::{self, File, OpenOptions},
-    io::{self, Read, Write},
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
-    path::Path,
-    thread,
-    time::{Duration, Instant},
-};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::time::{Duration, Instant};
+use std::{path::Path, thread};
 
 use serde::de::DeserializeOwned;
-use watchbill_core::{
-    Error, Result,
-    base::{limits, text},
-};
+use watchbill_core::base::{limits, text};
+use watchbill_core::{Error, Result};
 
 /// Opens a file that only this user can read, making it and its folder if need be.
 pub(crate) fn open_private(path: &Path) -> Result<File> {

@@ -1,21 +1,13 @@
 //! Where things are on this machine, read from the environment once.
 
-use std::{
-    collections::BTreeMap,
-    env,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, env, process::Command};
 
-use watchbill_core::{
-    Code, Error, Result,
-    model::{hook::HookEvent, policy::Policy},
-};
+use watchbill_core::model::{hook::HookEvent, policy::Policy};
+use watchbill_core::{Code, Error, Result};
 use watchbill_gate::Place;
-use watchbill_harness::{
-    Quirk, adapter, has_quirk,
-    install::{Program, UserFolders, quote},
-};
+use watchbill_harness::install::{Program, UserFolders, quote};
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use crate::sys::{locate, run};
 
@@ -103,6 +95,7 @@ impl Layout {
             home: self.user.home.clone(),
             protected: self.protected(),
             agents: watchbill_harness::agents(),
+            largest_saved: policy.undo.bytes(),
             project_rules: policy.rules.clone(),
         }
     }

@@ -1,9 +1,7 @@
 //! Finds the repository around a folder by reading `.git` itself, since a hook has no time to run git.
 
-use std::{
-    fs,
-    path::{Component, Path, PathBuf},
-};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 
 /// A folder that is, or could be, the top of one of a project's checkouts.
 pub struct Top {

@@ -1,10 +1,7 @@
 //! Processes, looked up by id. Agents are never searched for by name.
 
-use std::{
-    os::unix::process::CommandExt,
-    process::{Command, Stdio},
-    sync::LazyLock,
-};
+use std::process::{Command, Stdio};
+use std::{os::unix::process::CommandExt, sync::LazyLock};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use watchbill_core::model::process::Process;

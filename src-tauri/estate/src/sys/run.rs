@@ -1,17 +1,15 @@
 //! Runs a shell command with a time limit, and ends all that it started.
 
-use std::{
-    collections::VecDeque,
-    io::{self, Read},
-    os::unix::process::{CommandExt, ExitStatusExt},
-    process::{Command, Stdio},
-    sync::{Arc, Mutex, PoisonError, mpsc},
-    thread,
-    time::{Duration, Instant},
-};
+use std::io::{self, Read};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+use std::{collections::VecDeque, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group};
-use watchbill_core::{base::limits, model::completion::Exit};
+use watchbill_core::base::limits;
+use watchbill_core::model::completion::Exit;
 use watchbill_gate::secret;
 
 /// Leaves a watchdog in the command's process group, reading a pipe that only Watchbill holds open. If Watchbill

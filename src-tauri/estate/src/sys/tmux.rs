@@ -1,10 +1,8 @@
 //! tmux, on Watchbill's own socket. Its arguments hold only ids and Watchbill's own path, never anyone's text.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, test_kill_process};
 use watchbill_core::base::id::LaunchId;

@@ -1,17 +1,13 @@
 //! Whether the window is open. It holds a file lock, which the system takes back however the program ends.
 
-use std::{
-    fs::{File, TryLockError},
-    io::{BufReader, Write},
-    time::Duration,
-};
+use std::fs::{File, TryLockError};
+use std::io::{BufReader, Write};
+use std::time::Duration;
 
 use watchbill_core::{Code, Result};
 
-use crate::{
-    Layout,
-    sys::{files, process},
-};
+use crate::Layout;
+use crate::sys::{files, process};
 
 const LOCK: &str = "window.lock";
 

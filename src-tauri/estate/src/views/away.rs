@@ -3,24 +3,14 @@
 //! Each note is a named value, `away/<outcome>/<time>/<project>/<id>`. So the newest of an outcome are one range of
 //! an index that exists already, however large the estate, and no flood of one outcome hides another.
 
-use watchbill_core::{
-    Result,
-    base::time::Timestamp,
-    model::absence::{Absence, Presence},
-    rules::away::{self, AwayLine, AwayOutcome, AwaySummary},
-};
+use watchbill_core::Result;
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::absence::{Absence, Presence};
+use watchbill_core::rules::away::{self, AwayLine, AwayOutcome, AwaySummary};
 
-use crate::{
-    Estate,
-    db::{
-        outcomes,
-        store::{Db, Keep},
-    },
-    projects::project,
-    sessions::registry,
-    sys::window::Window,
-    views::spending,
-};
+use crate::db::store::{Db, Keep};
+use crate::views::spending;
+use crate::{Estate, db::outcomes, projects::project, sessions::registry, sys::window::Window};
 
 const PRESENCE: &str = "presence";
 const PRUNED_AT_ONCE: i64 = 2000;

@@ -2,14 +2,11 @@
 
 use std::path::PathBuf;
 
-use watchbill_core::{Code, Result, model::checkout::CheckoutOf};
+use watchbill_core::model::checkout::CheckoutOf;
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    projects::project,
-    sessions::registry,
-    work::{task, worktree},
-};
+use crate::work::{task, worktree};
+use crate::{Estate, projects::project, sessions::registry};
 
 pub(crate) fn folder_of(estate: &Estate, checkout: &CheckoutOf) -> Result<PathBuf> {
     match checkout {

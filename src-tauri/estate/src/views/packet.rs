@@ -1,33 +1,18 @@
 //! Gathers the facts for a packet. It changes no file in the project.
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        ledger::{Entry, EntryKind, WATCHBILL},
-        project::{Observed, TreeState},
-        record::RecordKind,
-        session::Session,
-    },
-    prompts::{
-        packet::{self, Facts, Size},
-        write_gate,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
+use watchbill_core::model::project::{Observed, TreeState};
+use watchbill_core::model::{record::RecordKind, session::Session};
+use watchbill_core::prompts::packet::{self, Facts, Size};
+use watchbill_core::prompts::write_gate;
 
-use crate::{
-    Estate,
-    db::{leases, store::Keep},
-    guard::{completion, trust},
-    projects::{goal, ledger, record},
-    sessions::{
-        lane,
-        registry::{self, Caller},
-        sight, spend,
-    },
-    sys::git,
-    work::task,
-};
+use crate::guard::{completion, trust};
+use crate::projects::{goal, ledger, record};
+use crate::sessions::registry::{self, Caller};
+use crate::sessions::{lane, sight, spend};
+use crate::{Estate, db::leases, db::store::Keep, sys::git, work::task};
 
 /// How far back a predecessor's cushion is looked for.
 const CUSHIONS_SEARCHED: usize = 50;

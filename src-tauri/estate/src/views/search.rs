@@ -3,19 +3,13 @@
 //! The index keeps words and no text. A row's id there is its shelf, then its id in its own table, so one walk down
 //! the ids gives each kind's newest matches, and can stop at a page's worth however many there are.
 
-use watchbill_core::{
-    Result,
-    model::search::{HitKind, Search, SearchPage},
-    rules::search::Query,
-};
+use watchbill_core::Result;
+use watchbill_core::model::search::{HitKind, Search, SearchPage};
+use watchbill_core::rules::search::Query;
 
-use crate::{
-    Estate,
-    db::{
-        index::{self, LIVE, SHELF_SIZE, SHELVES},
-        store::{Db, Keep},
-    },
-};
+use crate::Estate;
+use crate::db::index::{self, LIVE, SHELF_SIZE, SHELVES};
+use crate::db::store::{Db, Keep};
 
 pub fn find(estate: &Estate, search: &Search) -> Result<SearchPage> {
     let mut page = SearchPage::default();

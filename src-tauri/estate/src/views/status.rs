@@ -4,32 +4,19 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Error, Result,
-    base::id::{ProjectId, SessionId},
-    model::{
-        completion::GateState,
-        harness::Harness,
-        health::Health,
-        lease::{Lease, LeaseState},
-        notice::Delivery,
-        project::Project,
-        session::{self, Session},
-        task::{Party, Task, TaskState},
-    },
-    rules::next::{self, Action, Next, Standing},
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::lease::{Lease, LeaseState};
+use watchbill_core::model::project::Project;
+use watchbill_core::model::session::{self, Session};
+use watchbill_core::model::task::{Party, Task, TaskState};
+use watchbill_core::model::{completion::GateState, harness::Harness, health::Health, notice::Delivery};
+use watchbill_core::rules::next::{self, Action, Next, Standing};
+use watchbill_core::{Error, Result};
 
-use crate::{
-    Estate,
-    db::store::Db,
-    guard::{completion, lease},
-    sessions::{
-        harnesses,
-        registry::{self, Caller},
-    },
-    work::task::{self, TaskSummary},
-};
+use crate::guard::{completion, lease};
+use crate::sessions::registry::{self, Caller};
+use crate::work::task::{self, TaskSummary};
+use crate::{Estate, db::store::Db, sessions::harnesses};
 
 #[derive(Debug, Serialize, Deserialize, Type)]
 pub struct Situation {

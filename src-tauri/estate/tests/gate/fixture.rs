@@ -24,6 +24,7 @@ impl Fixture {
             home,
             protected,
             agents: watchbill_harness::agents(),
+            largest_saved: 1_000_000,
             project_rules: Vec::new(),
         };
         let fixture = Self { place, _folder: folder };

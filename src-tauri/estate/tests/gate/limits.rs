@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use proptest::{
-    prelude::*,
-    test_runner::{Config, RngSeed, TestRunner},
-};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use watchbill_estate::guard::gate::writes;
-use watchbill_gate::{self as gate, Verdict};
+use watchbill_gate as gate;
+use watchbill_gate::Verdict;
 
 use crate::fixture::Fixture;
 

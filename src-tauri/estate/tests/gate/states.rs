@@ -1,9 +1,7 @@
 //! The same command gets another verdict as the repository, the folder or the policy differs.
 
-use watchbill_gate::{
-    ProjectRule,
-    Verdict::{Allow, Ask, Deny},
-};
+use watchbill_gate::ProjectRule;
+use watchbill_gate::Verdict::{Allow, Ask, Deny};
 
 use crate::fixture::Fixture;
 

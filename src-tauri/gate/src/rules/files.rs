@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict};
 use crate::changes::{Change, Effect};
-use crate::shell::normalise;
-use crate::{Selection, Target, output, paths};
+use crate::{Selection, Target, output, paths, shell::normalise};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {

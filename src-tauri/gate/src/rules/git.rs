@@ -1,7 +1,6 @@
 //! Git commands that throw away work that was never committed.
 
-use super::files::moved_into;
-use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict};
+use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, files::moved_into};
 use crate::shell::{Command, Word, listed};
 use crate::{Sweep, changes};
 

@@ -1,8 +1,7 @@
 //! Destroying what runs in a cloud or a cluster, and what is stored there.
 
 use super::{Call, Earlier, Examples, Question, Rule, Verdict, settled_if, tool};
-use crate::phrase;
-use crate::shell::listed;
+use crate::{phrase, shell::listed};
 
 const TERRAFORM: &str = "terraform tofu terragrunt";
 const CONTAINERS: &str = "docker podman nerdctl";

@@ -12,9 +12,7 @@ mod migrations;
 mod publish;
 mod watchbill;
 
-use super::call::Call;
-use super::earlier::Earlier;
-use super::{Concern, Judgement, Place, Question, Verdict, phrase};
+use super::{Concern, Judgement, Place, Question, Verdict, call::Call, earlier::Earlier, phrase};
 use crate::shell::{Limit, listed};
 
 /// Of two concerns with the same verdict in one command, the earlier rule is the one shown.
@@ -146,6 +144,7 @@ impl Rule {
                     "Run it again with absolute paths, or start it with `cd /absolute/path &&`.".into(),
                 ),
                 act: None,
+                excuse: None,
             },
             _ => Judgement {
                 verdict: self.verdict,
@@ -153,6 +152,7 @@ impl Rule {
                 reason: self.reason.into(),
                 safer: Some(self.safer.into()),
                 act: Some(self.act.into()),
+                excuse: None,
             },
         };
         Concern { judgement, question }
@@ -161,8 +161,14 @@ impl Rule {
 
 fn unchecked(rule: &str, reason: String, safer: &str) -> Concern {
     let act = Some("unchecked command".into());
-    let judgement =
-        Judgement { verdict: Verdict::Ask, rule: Some(rule.into()), reason, safer: Some(safer.into()), act };
+    let judgement = Judgement {
+        verdict: Verdict::Ask,
+        rule: Some(rule.into()),
+        reason,
+        safer: Some(safer.into()),
+        act,
+        excuse: None,
+    };
     Concern { judgement, question: Question::Settled }
 }
 

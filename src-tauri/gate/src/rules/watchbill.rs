@@ -1,11 +1,7 @@
 //! Keeps a session from altering Watchbill's own records and hooks. Reading them is fine.
 
-use super::machine::reaches;
-use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if};
-use crate::Target;
-use crate::changes::Change;
-use crate::paths::ProtectedPlace;
-use crate::shell::listed;
+use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, machine::reaches, settled_if};
+use crate::{Target, changes::Change, paths::ProtectedPlace, shell::listed};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {

@@ -2,18 +2,13 @@
 //!
 //! A program is known wherever it stands among the words, so `sudo`, `docker exec` and their like need no rules.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-use super::{
-    Setting,
-    name::{self, Kind},
-    pairs, programs,
-    value::{is_generated, is_made_up},
-    words::{self, Call, HOLE, Word},
-};
+use super::name::{self, Kind};
+use super::value::{is_generated, is_made_up};
+use super::words::{self, Call, HOLE, Word};
+use super::{Setting, pairs, programs};
 use crate::shell::listed;
 
 const MAX_DEPTH: usize = 6;

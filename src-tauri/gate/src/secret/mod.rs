@@ -16,9 +16,11 @@ mod words;
 
 use std::ops::Range;
 
-pub use self::real::{holds_one, is_key_line, sets_one};
-use crate::shell;
 use watchbill_base::text;
+
+use crate::shell;
+
+pub use self::real::{holds_one, is_key_line, sets_one};
 
 const MASK: &str = "[masked]";
 /// How far past an excerpt's end is read. What a word is for can be said after it: `echo … | docker login`.

@@ -1,10 +1,7 @@
 //! What the name of a variable, flag, header or field says of its value.
 
-use super::{
-    Setting,
-    value::{is_file_name, is_generated, is_harmless, is_made_up},
-    words::HOLE,
-};
+use super::value::{is_file_name, is_generated, is_harmless, is_made_up};
+use super::{Setting, words::HOLE};
 use crate::shell::listed;
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,12 +3,9 @@
 
 use std::{cell::LazyCell, collections::BTreeSet, ops::Range};
 
-use super::{
-    Setting,
-    name::{self, Kind},
-    value::{is_generated, is_harmless, is_made_up, is_token},
-    words::HOLE,
-};
+use super::name::{self, Kind};
+use super::value::{is_generated, is_harmless, is_made_up, is_token};
+use super::{Setting, words::HOLE};
 use crate::shell::listed;
 
 /// URLs whose path is itself the secret.

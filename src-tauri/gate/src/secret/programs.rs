@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::{
-    pairs::{cookies, user_secret},
-    words::Word,
-};
+use super::pairs::{cookies, user_secret};
+use super::words::Word;
 use crate::shell::listed;
 
 #[derive(Clone, Copy)]

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use super::{
-    is_base64,
-    pairs::{is_plain, next_word, private_keys, run},
-    value::{has_token_prefix, is_placeholder, looks_random},
-};
+use super::is_base64;
+use super::pairs::{is_plain, next_word, private_keys, run};
+use super::value::{has_token_prefix, is_placeholder, looks_random};
 
 /// How the name of a variable, flag or field that holds a secret ends, without its separators.
 const NAMES: &[&str] = &[

@@ -5,9 +5,7 @@ use std::rc::Rc;
 use tree_sitter::Node;
 
 use super::syntax::{children, text_of};
-use super::walk::Walker;
-use super::word::join;
-use super::{Command, Folder, Options, Word};
+use super::{Command, Folder, Options, Word, walk::Walker, word::join};
 
 impl Walker {
     /// Returns whether the command was one of them.

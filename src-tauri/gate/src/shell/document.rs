@@ -1,9 +1,6 @@
 //! Expands variables and substitutions in a here-document.
 
-use super::Word;
-use super::expand::name_length;
-use super::syntax::between;
-use super::walk::Walker;
+use super::{Word, expand::name_length, syntax::between, walk::Walker};
 
 impl Walker {
     /// The body of a here-document whose delimiter has no quotes. The grammar misses backticks there.

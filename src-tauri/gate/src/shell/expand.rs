@@ -2,13 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::Word;
-use super::escapes::unescape;
 use super::fields::{self, Piece};
-use super::output::is_resolved;
 use super::syntax::{between, children, text_of};
-use super::walk::Walker;
-use super::word::UNKNOWN;
+use super::{Word, escapes::unescape, output::is_resolved, walk::Walker, word::UNKNOWN};
 
 impl Walker {
     pub(super) fn words(&mut self, nodes: &[Node], source: &str) -> Vec<Word> {

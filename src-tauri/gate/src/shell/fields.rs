@@ -1,7 +1,8 @@
 //! Turns the characters of one word into fields: braces, `~`, splitting and wildcards, in bash's order.
 
-use super::Word;
-use super::word::UNKNOWN;
+use Piece::{Bare, Break, Loose, Quoted, Quotes, Wild};
+
+use super::{Word, word::UNKNOWN};
 
 /// More fields than this from one word's braces become one unknown field.
 const MAX_FIELDS: usize = 1024;
@@ -22,8 +23,6 @@ pub(super) enum Piece {
     /// Between the elements of `"$@"`.
     Break,
 }
-
-use Piece::{Bare, Break, Loose, Quoted, Quotes, Wild};
 
 pub(super) fn fields(pieces: Vec<Piece>, home: &Word) -> Vec<Word> {
     let mut words = Vec::new();

@@ -2,10 +2,7 @@
 
 use std::rc::Rc;
 
-use super::git_settings::Settings;
-use super::walk::Walker;
-use super::word::join;
-use super::{Command, Folder, Options, Word, listed};
+use super::{Command, Folder, Options, Word, git_settings::Settings, listed, walk::Walker, word::join};
 
 /// Git ignores an alias with one of these names, so they cost no look at its settings.
 const OWN_COMMANDS: &str = "add am annotate apply archive bisect blame branch bundle cat-file check-attr \

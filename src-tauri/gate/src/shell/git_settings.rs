@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::walk::Walker;
-use super::{Command, Folder, Mode, Options, Word, listed};
+use super::{Command, Folder, Mode, Options, Word, listed, walk::Walker};
 
 /// Each is a call of git, so one line gets only so many.
 const MAX_LOOKS: usize = 32;

@@ -4,11 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use super::escapes::unescape;
-use super::scope::TEMPORARY;
-use super::walk::Walker;
+use Token::{Backticks, Mark, Name, Text};
+
 use super::word::UNKNOWN;
-use super::{Command, Options, Word, listed};
+use super::{Command, Options, Word, escapes::unescape, listed, scope::TEMPORARY, walk::Walker};
 use crate::agents::Agents;
 
 const DELETES_TREE: &str = "rmtree remove_tree rm_rf rm_r remove_dir remove_entry remove_entry_secure \
@@ -27,8 +26,6 @@ enum Token<'a> {
     Backticks(String),
     Mark(char),
 }
-
-use Token::{Backticks, Mark, Name, Text};
 
 impl Walker {
     pub(super) fn interpreter(&mut self, command: &Command) {

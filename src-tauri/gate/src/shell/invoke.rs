@@ -5,8 +5,7 @@ use std::rc::Rc;
 use tree_sitter::Node;
 
 use super::syntax::{between, children, text_of};
-use super::walk::Walker;
-use super::{Command, Mode, Options, Redirect, Word, listed};
+use super::{Command, Mode, Options, Redirect, Word, listed, walk::Walker};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh";
 

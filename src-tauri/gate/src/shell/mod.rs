@@ -25,11 +25,8 @@ mod word;
 mod wrappers;
 mod written;
 
-use std::{
-    collections::BTreeMap,
-    path::{Component, Path, PathBuf},
-    rc::Rc,
-};
+use std::path::{Component, Path, PathBuf};
+use std::{collections::BTreeMap, rc::Rc};
 
 use crate::agents::Agents;
 

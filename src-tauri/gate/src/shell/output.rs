@@ -2,12 +2,9 @@
 
 use std::rc::Rc;
 
-use super::escapes::unescape;
-use super::scope::TEMPORARY;
-use super::walk::Walker;
 use super::word::{UNKNOWN, join, output_of};
 use super::written::downloads;
-use super::{Command, Options, Word, listed};
+use super::{Command, Options, Word, escapes::unescape, listed, scope::TEMPORARY, walk::Walker};
 
 impl Walker {
     pub(super) fn print(&mut self, command: &Command, index: usize) {

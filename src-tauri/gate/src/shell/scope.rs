@@ -1,8 +1,6 @@
 //! What a shell remembers between commands. Cloning it for a subshell or a branch is cheap.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-use std::rc::Rc;
+use std::{collections::BTreeMap, path::Path, rc::Rc};
 
 use super::{Folder, Word};
 

@@ -1,7 +1,6 @@
 use std::path::Path;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::{Command, Folder, Options, Script, Word};
 

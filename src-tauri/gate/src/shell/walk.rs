@@ -1,15 +1,12 @@
 //! Follows statements: lists, pipes, blocks, branches and loops.
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use std::{path::PathBuf, rc::Rc};
 
 use tree_sitter::{Node, Parser};
 
-use super::git_settings::GitLine;
-use super::scope::Scope;
 use super::stages::{Link, Stage, stages};
 use super::syntax::{self, children, text_of};
-use super::{Folder, Limit, MAX_DEPTH, Script, Word};
+use super::{Folder, Limit, MAX_DEPTH, Script, Word, git_settings::GitLine, scope::Scope};
 
 /// Roughly bytes handled. The largest command fits several times over; a blow-up does not.
 const ALLOWANCE: usize = 12 << 20;

@@ -1,9 +1,8 @@
 //! Follows a program into the one that it starts.
 
 use super::runners::{WRAPPERS, Wrapper};
-use super::walk::Walker;
 use super::word::{join, output_of};
-use super::{Command, Folder, Options, Word, listed};
+use super::{Command, Folder, Options, Word, listed, walk::Walker};
 
 fn entry_point(image: &Word) -> Option<Word> {
     let name = image.file_name().split(':').next()?.trim_end_matches("-cli");

@@ -1,10 +1,8 @@
 //! What a command has put in files, in case it goes on to read or run them.
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use std::{path::PathBuf, rc::Rc};
 
-use super::walk::Walker;
-use super::{Command, Options, Word, listed, normalise};
+use super::{Command, Options, Word, listed, normalise, walk::Walker};
 
 impl Walker {
     pub(super) fn remember(&mut self, file: &Word, content: Rc<Word>) {

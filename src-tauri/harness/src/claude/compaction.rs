@@ -1,9 +1,7 @@
 //! Where Claude Code starts to compact. No hook says, so its settings are read as it reads them.
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::env;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use watchbill_core::model::compaction::Compaction;

@@ -1,22 +1,13 @@
 //! Claude Code's hook input.
 
-use watchbill_core::model::{
-    hook::{
-        Background, HookEvent, LaneSighting, Moment, Tool,
-        dialog::{Answering, Dialog},
-    },
-    quota::TurnFailure,
-    session::Ending,
-};
+use watchbill_core::model::hook::dialog::{Answering, Dialog};
+use watchbill_core::model::hook::{Background, HookEvent, LaneSighting, Moment, Tool};
+use watchbill_core::model::{quota::TurnFailure, session::Ending};
 
-use super::{
-    tools::{self, tool},
-    transcript,
-};
-use crate::{
-    fields::Fields,
-    input::{Dialect, start_cause},
-};
+use super::tools::{self, tool};
+use super::transcript;
+use crate::fields::Fields;
+use crate::input::{Dialect, start_cause};
 
 pub const DIALECT: Dialect = Dialect {
     harness: super::ID,

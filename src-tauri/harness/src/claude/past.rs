@@ -4,11 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::settings;
-use crate::{
-    fields::Fields,
-    install::UserFolders,
-    past::{Head, entries, files_in, first_lines, name},
-};
+use crate::past::{Head, entries, files_in, first_lines, name};
+use crate::{fields::Fields, install::UserFolders};
 
 const LANE: &str = "agent-";
 

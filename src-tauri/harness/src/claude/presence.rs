@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use watchbill_core::{
-    base::time::Timestamp,
-    model::session::{Session, StatusEvent},
-};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::session::{Session, StatusEvent};
 
 use super::{settings, transcript};
 use crate::{fields::Fields, install::UserFolders};

@@ -1,10 +1,8 @@
 //! What a hook prints for Claude Code.
 
 use serde_json::json;
-use watchbill_core::{
-    Error,
-    model::hook::{HookEvent, Moment, Reply},
-};
+use watchbill_core::Error;
+use watchbill_core::model::hook::{HookEvent, Moment, Reply};
 
 use crate::replies::{add_fault, answer, context, permission};
 

@@ -1,19 +1,15 @@
 //! Watchbill's entries in Claude Code's user settings.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::json;
-use watchbill_core::{Result, model::hook::Moment};
+use watchbill_core::Result;
+use watchbill_core::model::hook::Moment;
 
-use crate::{
-    hook_table::{HookTable, LONG_SECONDS, waiting_event},
-    install::{Change, Installation, Program, Receipt, UserFolders},
-    json_settings::Settings,
-    server_entry, switched_off,
-};
+use crate::hook_table::{HookTable, LONG_SECONDS, waiting_event};
+use crate::install::{Change, Installation, Program, Receipt, UserFolders};
+use crate::{json_settings::Settings, server_entry, switched_off};
 
 const MANAGED: &str = "/etc/claude-code/managed-settings.json";
 

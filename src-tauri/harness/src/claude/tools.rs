@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use watchbill_core::model::{
-    checkpoint::{Todo, TodoChange, TodoState},
-    hook::{LaneSighting, Tool},
-    lane::Spawn,
-};
+use watchbill_core::model::checkpoint::{Todo, TodoChange, TodoState};
+use watchbill_core::model::hook::{LaneSighting, Tool};
+use watchbill_core::model::lane::Spawn;
 
 use super::workflow;
 use crate::{fields::Fields, input::todo_state, install::quote, past::name};

@@ -3,13 +3,9 @@
 use std::path::Path;
 
 use serde_json::{Value, value::RawValue};
-use watchbill_core::{
-    base::time::Timestamp,
-    model::{
-        quota::TurnFailure,
-        spend::{Counts, Logged, ModelReply, Request, Service, Speed, Tokens, Usage},
-    },
-};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::quota::TurnFailure;
+use watchbill_core::model::spend::{Counts, Logged, ModelReply, Request, Service, Speed, Tokens, Usage};
 
 use crate::{fields::Fields, tail::tail};
 

@@ -3,11 +3,8 @@
 //! toml_edit's own printing rewrites line ends and drops a BOM. So it reads the file and writes the entry, and
 //! whole lines are added and taken away by its spans.
 
-use std::{
-    collections::BTreeSet,
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeSet, ops::Range};
 
 use toml_edit::{Array, Document, InlineTable, Item, Table, value};
 use watchbill_core::{Code, Error, Result};

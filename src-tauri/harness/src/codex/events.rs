@@ -2,20 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::model::{
-    hook::{
-        HookEvent, LaneSighting, Moment,
-        dialog::{Answering, Dialog},
-    },
-    session::Ending,
-};
+use watchbill_core::model::hook::dialog::{Answering, Dialog};
+use watchbill_core::model::hook::{HookEvent, LaneSighting, Moment};
+use watchbill_core::model::session::Ending;
 
 use super::tools::{DEFAULT_LANE, own_name, tool};
-use crate::{
-    fields::Fields,
-    input::{Dialect, start_cause},
-    past::first_lines,
-};
+use crate::input::{Dialect, start_cause};
+use crate::{fields::Fields, past::first_lines};
 
 pub const DIALECT: Dialect =
     Dialect { harness: super::ID, before_tool: "PreToolUse", shells: &["Bash"], moment, complete };

@@ -3,11 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::settings;
-use crate::{
-    fields::Fields,
-    install::UserFolders,
-    past::{Head, files_in, first_lines, name},
-};
+use crate::past::{Head, files_in, first_lines, name};
+use crate::{fields::Fields, install::UserFolders};
 
 /// Compressed rollouts are among them, so that they are counted as unread.
 pub fn transcripts(user: &UserFolders) -> Vec<PathBuf> {

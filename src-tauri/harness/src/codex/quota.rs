@@ -1,9 +1,7 @@
 //! What Codex's rollout says of usage limits: `rate_limits` in a `token_count`, and a failed turn's error.
 
-use watchbill_core::{
-    base::time::Timestamp,
-    model::quota::{TurnFailure, UsageLimit},
-};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::quota::{TurnFailure, UsageLimit};
 
 use crate::fields::Fields;
 

@@ -1,11 +1,9 @@
 //! What a hook prints for Codex. A key or value that it does not take fails the hook, and the tool then runs.
 
 use serde_json::json;
-use watchbill_core::{
-    Error,
-    base::frame::Framed,
-    model::hook::{HookEvent, Moment, Reply},
-};
+use watchbill_core::Error;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::hook::{HookEvent, Moment, Reply};
 
 use crate::replies::{add_fault, answer, context, permission};
 

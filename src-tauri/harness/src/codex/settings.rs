@@ -1,19 +1,15 @@
 //! Watchbill's entries in Codex's user settings. Trusting the hooks is the owner's act, and is never written here.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use watchbill_core::{Result, model::hook::Moment};
+use watchbill_core::Result;
+use watchbill_core::model::hook::Moment;
 
 use super::config::Config;
-use crate::{
-    hook_table::{HookTable, LONG_SECONDS, waiting_event},
-    install::{Change, Installation, Program, Receipt, UserFolders},
-    json_settings::Settings,
-    switched_off,
-};
+use crate::hook_table::{HookTable, LONG_SECONDS, waiting_event};
+use crate::install::{Change, Installation, Program, Receipt, UserFolders};
+use crate::{json_settings::Settings, switched_off};
 
 /// The most that Codex allows as a turn or a session is being torn down.
 const LAST_SECONDS: u64 = 3;

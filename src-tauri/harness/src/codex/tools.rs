@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use serde_json::Value;
-use watchbill_core::model::{
-    checkpoint::{Todo, TodoChange},
-    hook::{LaneSighting, Tool},
-    lane::Spawn,
-};
+use watchbill_core::model::checkpoint::{Todo, TodoChange};
+use watchbill_core::model::hook::{LaneSighting, Tool};
+use watchbill_core::model::lane::Spawn;
 use watchbill_gate::patch;
 
 use crate::{fields::Fields, input::todo_state};

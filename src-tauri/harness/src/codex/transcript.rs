@@ -5,13 +5,9 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    base::time::Timestamp,
-    model::{
-        session::{Session, StatusEvent},
-        spend::{Logged, ModelReply, Request, Service, Speed, Tokens, TranscriptState},
-    },
-};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::spend::{Logged, ModelReply, Request, Service, Speed, Tokens, TranscriptState};
 
 use super::quota;
 use crate::{fields::Fields, install::UserFolders, tail::tail};

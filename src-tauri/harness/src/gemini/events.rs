@@ -1,18 +1,12 @@
 //! Gemini CLI's hook input.
 
-use watchbill_core::model::{
-    hook::{
-        HookEvent, Moment, StartCause,
-        dialog::{Answering, Dialog},
-    },
-    session::Ending,
-};
+use watchbill_core::model::hook::dialog::{Answering, Dialog};
+use watchbill_core::model::hook::{HookEvent, Moment, StartCause};
+use watchbill_core::model::session::Ending;
 
 use super::tools::{self, SHELL, tool};
-use crate::{
-    fields::Fields,
-    input::{Dialect, start_cause},
-};
+use crate::fields::Fields;
+use crate::input::{Dialect, start_cause};
 
 pub const DIALECT: Dialect =
     Dialect { harness: super::ID, before_tool: "BeforeTool", shells: &[SHELL], moment, complete };

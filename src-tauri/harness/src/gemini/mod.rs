@@ -11,10 +11,8 @@ mod tools;
 mod transcript;
 mod trust;
 
-use watchbill_core::model::{
-    capability::{Capabilities, Support::Supported, partly, unsupported},
-    harness::Harness,
-};
+use watchbill_core::model::capability::{Capabilities, partly, unsupported};
+use watchbill_core::model::{capability::Support::Supported, harness::Harness};
 use watchbill_gate::agents::AgentCli;
 
 use crate::{Adapter, Quirk};

@@ -4,11 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::settings;
-use crate::{
-    fields::Fields,
-    install::UserFolders,
-    past::{Head, entries, files_in, first_lines, name},
-};
+use crate::past::{Head, entries, files_in, first_lines, name};
+use crate::{fields::Fields, install::UserFolders};
 
 /// Older versions' `.json` files are among them, so that they are counted as unread.
 pub fn transcripts(user: &UserFolders) -> Vec<PathBuf> {

@@ -1,10 +1,8 @@
 //! What a hook prints for Gemini CLI.
 
 use serde_json::json;
-use watchbill_core::{
-    Error,
-    model::hook::{HookEvent, Moment, Reply},
-};
+use watchbill_core::Error;
+use watchbill_core::model::hook::{HookEvent, Moment, Reply};
 
 use crate::replies::{add_fault, context};
 

@@ -3,14 +3,12 @@
 use std::{path::PathBuf, time::Duration};
 
 use serde_json::json;
-use watchbill_core::{Result, model::hook::Moment};
+use watchbill_core::Result;
+use watchbill_core::model::hook::Moment;
 
-use crate::{
-    hook_table::{HookTable, LONG_SECONDS},
-    install::{Change, Installation, Program, Receipt, UserFolders},
-    json_settings::Settings,
-    server_entry,
-};
+use crate::hook_table::{HookTable, LONG_SECONDS};
+use crate::install::{Change, Installation, Program, Receipt, UserFolders};
+use crate::{json_settings::Settings, server_entry};
 
 const HOOKS: HookTable = HookTable {
     harness: "gemini",

@@ -3,13 +3,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
-use watchbill_core::{
-    base::id::Digest,
-    model::{
-        checkpoint::{Todo, TodoChange},
-        hook::Tool,
-    },
-};
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::checkpoint::{Todo, TodoChange};
+use watchbill_core::model::hook::Tool;
 
 use crate::{fields::Fields, input::todo_state};
 

@@ -1,13 +1,9 @@
 //! Gemini CLI's transcript: one JSON object a line. A message is written again, whole, each time it changes.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    base::{limits, time::Timestamp},
-    model::{
-        session::{Session, StatusEvent},
-        spend::{Logged, ModelReply, Request, Tokens},
-    },
-};
+use watchbill_core::base::{limits, time::Timestamp};
+use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::spend::{Logged, ModelReply, Request, Tokens};
 
 use crate::{fields::Fields, install::UserFolders, tail::tail};
 

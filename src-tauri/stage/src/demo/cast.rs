@@ -1,26 +1,14 @@
 //! Runs the demo's scripts, and has any agent play its part in what the owner starts from the window.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, Condvar, Mutex},
-    thread,
-    time::Duration,
-};
+use std::sync::{Arc, Condvar, Mutex};
+use std::{collections::BTreeSet, thread, time::Duration};
 
-use watchbill_core::{
-    Result,
-    model::{
-        handoff::{Handoff, Heir},
-        launch::Launch,
-        session::{FenceKind, Session, Status},
-    },
-};
-use watchbill_estate::{
-    Estate,
-    sessions::{launch, registry::Actor, sight},
-    sys::faults,
-    work::handoff,
-};
+use watchbill_core::Result;
+use watchbill_core::model::handoff::{Handoff, Heir};
+use watchbill_core::model::launch::Launch;
+use watchbill_core::model::session::{FenceKind, Session, Status};
+use watchbill_estate::sessions::{launch, sight};
+use watchbill_estate::{Estate, sessions::registry::Actor, sys::faults, work::handoff};
 
 use super::{peers, scripts, workers};
 use crate::Agent;

@@ -7,18 +7,10 @@ mod workers;
 
 use std::{path::Path, sync::Arc};
 
-use watchbill_core::{
-    Error, Result,
-    model::{policy, project::GOAL_FILE},
-};
-use watchbill_estate::{
-    Estate, Layout,
-    guard::trust,
-    projects::project,
-    sessions::{registry, sight},
-    sys::files,
-    work::task,
-};
+use watchbill_core::model::{policy, project::GOAL_FILE};
+use watchbill_core::{Error, Result};
+use watchbill_estate::sessions::{registry, sight};
+use watchbill_estate::{Estate, Layout, guard::trust, projects::project, sys::files, work::task};
 
 use self::cast::{Curtain, Prompter, Script};
 use super::{Agent, Stage};

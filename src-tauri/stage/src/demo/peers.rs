@@ -1,10 +1,8 @@
 //! What the demo's agents publish, and say to each other and to the owner.
 
 use serde_json::{Value, json};
-use watchbill_core::{
-    Result,
-    model::{message::Message, notice::Delivery, session::Session},
-};
+use watchbill_core::Result;
+use watchbill_core::model::{message::Message, notice::Delivery, session::Session};
 use watchbill_estate::{peers::message, sessions::sight};
 
 use super::cast::Prompter;

@@ -2,10 +2,8 @@
 
 use std::{fs, path::Path};
 
-use watchbill_core::{
-    Result,
-    model::approval::{Approval, ApprovalKind, ApprovalState, Move},
-};
+use watchbill_core::Result;
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_estate::{guard::approval, projects::project, sessions::sight, work::worktree};
 
 use super::{cast::Prompter, peers};

@@ -1,9 +1,7 @@
 //! The demo's two tasks. One worker does its task, and the other deletes the test that fails.
 
-use watchbill_core::{
-    Result,
-    model::task::{Task, TaskDraft, TaskState},
-};
+use watchbill_core::Result;
+use watchbill_core::model::task::{Task, TaskDraft, TaskState};
 use watchbill_estate::{sessions::sight, work::task};
 
 use super::cast::Prompter;

@@ -1,20 +1,14 @@
 //! Hooks that fire while a large estate is copied. It has 100 events for each of the drill's kills.
 
-use std::{
-    fs,
-    path::Path,
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+use std::{fs, path::Path, thread};
 
 use rusqlite::Connection;
 use serde_json::Value;
 
 use super::{kills, migration::FIRST};
-use crate::{
-    faults::{assert_intact, database},
-    world::{Agent, World, assert_has, bash, program, text},
-};
+use crate::faults::{assert_intact, database};
+use crate::world::{Agent, World, assert_has, bash, program, text};
 
 fn fill(db: &Connection) {
     let sql = "WITH RECURSIVE steps (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM steps WHERE n < ?)

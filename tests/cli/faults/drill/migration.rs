@@ -5,10 +5,8 @@ use std::{fs, process::Stdio};
 use rusqlite::Connection;
 
 use super::{Aim, Dice, kills, was_killed};
-use crate::{
-    faults::{assert_intact, database},
-    world::{World, assert_has, program},
-};
+use crate::faults::{assert_intact, database};
+use crate::world::{World, assert_has, program};
 
 pub const FIRST: &str =
     include_str!("../../../../src-tauri/estate/src/db/open/migrations/1-control-room.sql");

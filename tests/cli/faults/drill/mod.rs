@@ -7,13 +7,8 @@ mod migration;
 mod window;
 mod writers;
 
-use std::{
-    env,
-    os::unix::process::ExitStatusExt,
-    process::{Child, Output},
-    thread,
-    time::Duration,
-};
+use std::process::{Child, Output};
+use std::{env, os::unix::process::ExitStatusExt, thread, time::Duration};
 
 fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))

@@ -5,23 +5,15 @@ use std::fs;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use watchbill_core::model::handoff::HandoffState;
-use watchbill_estate::{
-    sessions::{launch, registry::Actor},
-    work::handoff,
-};
+use watchbill_estate::{sessions::launch, sessions::registry::Actor, work::handoff};
 
 use super::{Aim, Dice, kills};
-use crate::{
-    approvals::card,
-    crew::{Crew, FIX, TASK, stocked},
-    faults::{
-        PUSH, assert_intact,
-        holder::{Button, Holder, Programs, Terminals},
-    },
-    handoffs::draft,
-    leases::{holders, writer},
-    world::{World, decision, text, wait_for},
-};
+use crate::crew::{Crew, FIX, TASK, stocked};
+use crate::faults::holder::{Button, Holder, Programs, Terminals};
+use crate::faults::{PUSH, assert_intact};
+use crate::leases::{holders, writer};
+use crate::world::{World, decision, text, wait_for};
+use crate::{approvals::card, handoffs::draft};
 
 /// Returns whether the window had confirmed the press before it died.
 fn kill_during(mut holder: Holder, button: &Button, aim: &mut Aim, dice: &mut Dice) -> bool {

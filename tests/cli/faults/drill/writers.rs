@@ -1,21 +1,13 @@
 //! Commands and hooks killed while others write.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    io::Write,
-    process::{Output, Stdio},
-    thread,
-    time::Instant,
-};
+use std::process::{Output, Stdio};
+use std::{collections::BTreeSet, fs, io::Write, thread, time::Instant};
 
 use serde_json::{Value, json};
 
 use super::{Aim, Dice, kills, was_killed};
-use crate::{
-    faults::{PUSH, assert_intact, database},
-    world::{Agent, World, bash, decision, program},
-};
+use crate::faults::{PUSH, assert_intact, database};
+use crate::world::{Agent, World, bash, decision, program};
 
 const WRITERS: u64 = 4;
 /// Everything is checked after this many kills of each writer's.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_gate::secret;
 
-use crate::base::{id::SessionId, limits, text, time::Timestamp};
-use crate::{Code, Result};
+use crate::base::{limits, text};
+use crate::{Code, Result, base::id::SessionId, base::time::Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "from", rename_all = "lowercase")]

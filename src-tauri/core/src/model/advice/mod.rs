@@ -10,14 +10,14 @@ use serde_json::Value;
 use specta::Type;
 use watchbill_gate::secret;
 
+use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
+use crate::base::{limits, text};
+use crate::{Code, Result, model::peer::Consultation, model::process::Process, model::spend::Tokens};
+
 pub use self::{
     adviser::{AdviceGrant, AdviceSettings, Adviser, KeySource, sendable_key},
     failure::CallFailure,
 };
-use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
-use crate::base::{limits, text};
-use crate::model::{peer::Consultation, process::Process, spend::Tokens};
-use crate::{Code, Result};
 
 const QUESTION_BYTES: usize = 1024;
 pub const MOST_TOKENS: u32 = 512;

@@ -7,12 +7,11 @@ use std::{path::PathBuf, time::Duration};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-pub use self::state::{ApprovalState, Move};
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
-use crate::base::time::Timestamp;
 use crate::model::loss::{Loss, Saved, SavedState};
-use crate::model::{grant::Permit, process::Process};
-use crate::{Code, Result};
+use crate::{Code, Result, base::time::Timestamp, model::grant::Permit, model::process::Process};
+
+pub use self::state::{ApprovalState, Move};
 
 /// How long a yes that came after the hook stopped waiting stays good.
 const LATE_APPROVAL_LASTS: Duration = Duration::from_secs(3600);

@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-pub use self::snapshot::{Item, MOST_WORDS, Section, SectionName, Snapshot};
 use crate::base::id::{Digest, HandoffId, LaunchId, ProjectId, SessionId};
-use crate::base::{text, time::Timestamp};
-use crate::model::{completion::Content, harness::Harness};
-use crate::{Code, Result};
+use crate::model::harness::Harness;
+use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};
+
+pub use self::snapshot::{Item, MOST_WORDS, Section, SectionName, Snapshot};
 
 words! {
     HandoffState {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::{id::Digest, limits, text};
-use crate::{Code, Result};
+use crate::base::{limits, text};
+use crate::{Code, Result, base::id::Digest};
 
 pub const MOST_WORDS: usize = 2000;
 

@@ -7,10 +7,8 @@ use std::path::PathBuf;
 use watchbill_gate::secret;
 
 use self::dialog::Dialog;
-use crate::base::{frame::Framed, id::Digest};
-use crate::model::{
-    checkpoint::TodoChange, harness::Harness, lane::Spawn, quota::TurnFailure, session::Ending,
-};
+use crate::{base::frame::Framed, base::id::Digest, model::checkpoint::TodoChange, model::harness::Harness};
+use crate::{model::lane::Spawn, model::quota::TurnFailure, model::session::Ending};
 
 const ACTION_BYTES: usize = 300;
 

@@ -9,9 +9,9 @@ use specta::Type;
 use watchbill_gate::secret;
 
 use crate::base::id::{Digest, SessionId};
-use crate::base::{frame, limits, time::Timestamp};
+use crate::base::{frame, limits};
 use crate::model::session::{Session, Status};
-use crate::{Code, Result};
+use crate::{Code, Result, base::time::Timestamp};
 
 const SUBJECT_CHARACTERS: usize = 120;
 const STATE_BYTES: usize = 2048;

@@ -10,8 +10,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use watchbill_gate::ProjectRule;
 
+use crate::{model::lease::OneWriter, model::spend::Price};
+
 pub use self::values::{Expect, Filled, Paths, Within};
-use crate::model::{lease::OneWriter, spend::Price};
 
 pub const FILE: &str = "policy.toml";
 const CHECK_SECONDS: u64 = 120;

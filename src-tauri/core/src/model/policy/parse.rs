@@ -3,8 +3,7 @@
 use watchbill_gate::Verdict;
 
 use super::{Filled, Policy};
-use crate::base::{limits, toml_file::Source};
-use crate::{Code, Result};
+use crate::{Code, Result, base::limits, base::toml_file::Source};
 
 const ONLY_TIGHTENS: &str = "a rule can only tighten the gate: use \"ask\" or \"deny\"";
 const ONE_WORD: &str = "give the command's name alone, such as \"make\", and put its arguments in `args`";

@@ -71,6 +71,7 @@ impl Policy {
             reason: rule.reason.0.clone(),
             safer: rule.safer.as_ref().map(Filled::to_string),
             act: Some("tool call".to_owned()),
+            excuse: None,
         })
     }
 }

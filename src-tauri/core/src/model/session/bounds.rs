@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use watchbill_gate::ProjectRule;
 
 use super::{Fence, Session};
-use crate::model::{assignment::Assignment, health::Health};
+use crate::{model::assignment::Assignment, model::health::Health};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {

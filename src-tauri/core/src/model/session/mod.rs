@@ -11,18 +11,17 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::base::id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId};
+use crate::model::health::{Health, Release, Vitals};
+use crate::model::quota::{LimitStop, Quota};
+use crate::{base::text, base::time::Timestamp, model::checkpoint::Checkpoint, model::completion::Gate};
+use crate::{model::harness::Harness, model::pane::Pane, model::process::Process, model::scope::Scope};
+
 pub use self::{
     bounds::Bounds,
     role::{MAIN, NUMBERED, free_role},
     status::{OPEN_QUESTION, Status, StatusEvent, Wait},
     tracking::{Call, Tracking},
-};
-use crate::base::id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId};
-use crate::base::{text, time::Timestamp};
-use crate::model::health::{Health, Release, Vitals};
-use crate::model::quota::{LimitStop, Quota};
-use crate::model::{
-    checkpoint::Checkpoint, completion::Gate, harness::Harness, pane::Pane, process::Process, scope::Scope,
 };
 
 words! {

@@ -6,13 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Session, Wait};
-use crate::base::{id::SessionId, time::Timestamp};
 use crate::model::checkpoint::{Checkpoint, Plan};
 use crate::model::notice::{Deliverable, Notice};
-use crate::model::{
-    assignment::Assignment, health::Health, lease::Epoch, overlap::OverlapKind, project::TreeState,
-    spend::Meter,
-};
+use crate::{base::id::SessionId, base::time::Timestamp, model::assignment::Assignment};
+use crate::{model::health::Health, model::lease::Epoch, model::overlap::OverlapKind};
+use crate::{model::project::TreeState, model::spend::Meter};
 
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;

@@ -6,13 +6,14 @@ mod usage;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::base::time::Timestamp;
+use crate::model::quota::{TurnFailure, UsageLimit};
+
 pub(crate) use self::prices::undated;
 pub use self::{
     prices::{Cost, Price, Pricer, money},
     usage::{Counts, Request, Service, Speed, Tally, Usage},
 };
-use crate::base::time::Timestamp;
-use crate::model::quota::{TurnFailure, UsageLimit};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct Tokens {

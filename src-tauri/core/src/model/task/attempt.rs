@@ -7,8 +7,8 @@ use specta::Type;
 
 use super::Hashed;
 use crate::base::id::{Digest, LaunchId, SessionId};
-use crate::base::time::Timestamp;
-use crate::model::{audit::Audit, health::Release, lease::Epoch, notice::Delivery};
+use crate::model::notice::Delivery;
+use crate::{base::time::Timestamp, model::audit::Audit, model::health::Release, model::lease::Epoch};
 
 words! {
     ReportResult {

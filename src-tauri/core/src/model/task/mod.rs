@@ -8,15 +8,14 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
+use crate::model::audit::{Audit, AuditVerdict};
+use crate::{Code, Result, base::time::Timestamp, model::process::Process};
+
 pub use self::{
     attempt::{Attempt, Blocker, Correction, LineComment, Party, Report, ReportResult, Review, Usage},
     spec::{ModelChoice, ModelDraft, ModelPolicy, Raiser, Spec, TaskDraft},
 };
-use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
-use crate::base::time::Timestamp;
-use crate::model::audit::{Audit, AuditVerdict};
-use crate::model::process::Process;
-use crate::{Code, Result};
 
 words! {
     TaskState {

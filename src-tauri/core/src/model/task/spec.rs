@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_gate::{ProjectRule, Verdict, secret};
 
-use crate::base::{id::TaskId, limits, text, toml_file};
-use crate::model::policy::Policy;
+use crate::base::{limits, text, toml_file};
 use crate::model::scope::{self, Scope, invalid};
-use crate::{Code, Result};
+use crate::{Code, Result, base::id::TaskId, model::policy::Policy};
 
 const VERIFIER_SECONDS: u32 = 600;
 const MOST_SECONDS: u32 = 6 * 3600;

@@ -4,13 +4,10 @@ use watchbill_tamper::Finding;
 
 use super::{Evidence, Work};
 use crate::base::text::{self, count, short_commit};
-use crate::model::audit::{
-    AuditCheck,
-    AuditVerdict::{self, CorrectionRequired, Eligible, OwnerDecisionRequired, Stop},
-    CheckName, CheckStatus, Spot,
-};
+use crate::model::audit::AuditVerdict::{self, CorrectionRequired, Eligible, OwnerDecisionRequired, Stop};
+use crate::model::audit::{AuditCheck, CheckName, CheckStatus, Spot};
 use crate::model::task::{Hashed, Task};
-use crate::model::{health::Release, lane, lease::LeaseState, notice::Delivery};
+use crate::{model::health::Release, model::lane, model::lease::LeaseState, model::notice::Delivery};
 
 const SPOTS_KEPT: usize = 100;
 

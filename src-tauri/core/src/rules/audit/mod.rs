@@ -7,11 +7,11 @@ use std::collections::BTreeSet;
 
 use watchbill_tamper::{Finding, Inspection};
 
-pub use self::secrets::added_secrets;
-use crate::base::{id::Digest, time::Timestamp};
 use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus, VerifierRun};
 use crate::model::task::{Attempt, Hashed, Report, Task};
-use crate::model::{lease::Lease, session::Session};
+use crate::{base::id::Digest, base::time::Timestamp, model::lease::Lease, model::session::Session};
+
+pub use self::secrets::added_secrets;
 
 /// What git shows of the reported commit.
 pub struct Work {

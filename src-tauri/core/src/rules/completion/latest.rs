@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::{id::Digest, text, time::Timestamp};
 use crate::model::completion::{CheckResult, CheckState, Content};
-use crate::model::policy::Check;
+use crate::{base::id::Digest, base::text, base::time::Timestamp, model::policy::Check};
 
 /// A check's latest result in a checkout, whichever session it ran for, and what it ran on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -4,9 +4,10 @@ mod words;
 
 use std::ops::Range;
 
-pub use self::words::indexed;
 use self::words::{Word, words};
 use crate::{Result, base::limits, model::search::SnippetPart};
+
+pub use self::words::indexed;
 
 const TYPED_BYTES: usize = 1024;
 const SNIPPET_BYTES: usize = 180;

@@ -1,40 +1,23 @@
 //! Is the installation sound? It opens the database itself, since that may be what is wrong.
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use watchbill_core::{
-    Code, Result,
-    base::text,
-    model::{
-        checkup::{Checkup, Finding, Mark},
-        harness::Harness,
-        project::Project,
-    },
-};
-use watchbill_harness::{
-    Quirk, adapter, has_quirk,
-    install::{Installation, quote},
-};
+use watchbill_core::base::text;
+use watchbill_core::model::checkup::{Checkup, Finding, Mark};
+use watchbill_core::model::{harness::Harness, project::Project};
+use watchbill_core::{Code, Result};
+use watchbill_harness::install::{Installation, quote};
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::rows;
-use crate::{
-    Estate, Layout,
-    db::store,
-    flows::{
-        hook::{self, PROBE},
-        identify, moved,
-    },
-    projects::{goal, policy, project},
-    sessions::{
-        harnesses, history,
-        registry::{self, Actor},
-    },
-    sys::{faults, run},
-    views::copies,
-};
+use crate::flows::hook::{self, PROBE};
+use crate::flows::{identify, moved};
+use crate::projects::{goal, policy, project};
+use crate::sessions::registry::{self, Actor};
+use crate::sessions::{harnesses, history};
+use crate::sys::{faults, run};
+use crate::{Estate, Layout, db::store, views::copies};
 
 const INIT: &str = "Run `watchbill init` in a project, or press Repair in Settings.";
 const TIME_LIMIT: Duration = Duration::from_secs(10);

@@ -5,27 +5,17 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    base::text,
-    model::{
-        checkup::{Checkup, Finding, Mark},
-        lease::{Hold, Lease},
-        ledger::EntryKind,
-        project::{Observed, TreeState},
-        session::Session,
-    },
-    prompts::packet::{Facts, Size},
-    rules::citation::{self, Citation},
-};
+use watchbill_core::Result;
+use watchbill_core::base::text;
+use watchbill_core::model::checkup::{Checkup, Finding, Mark};
+use watchbill_core::model::lease::{Hold, Lease};
+use watchbill_core::model::project::{Observed, TreeState};
+use watchbill_core::model::{ledger::EntryKind, session::Session};
+use watchbill_core::prompts::packet::{Facts, Size};
+use watchbill_core::rules::citation::{self, Citation};
 
-use crate::{
-    Estate,
-    guard::lease,
-    sessions::registry::{self, Caller},
-    sys::git,
-    views::packet,
-};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, guard::lease, sys::git, views::packet};
 
 const CORRECT: &str = "Do not rely on it. Log a correction, or supersede the record.";
 

@@ -2,33 +2,17 @@
 
 use rusqlite::Row;
 use serde::de::DeserializeOwned;
-use watchbill_core::{
-    Result,
-    base::text,
-    model::{
-        advice::AdviceRequest,
-        approval::Approval,
-        checkup::{Finding, Mark},
-        handoff::Handoff,
-        launch::Launch,
-        lease::Lease,
-        message::Message,
-        peer::Published,
-        project::Project,
-        record::Record,
-        task::Task,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::text;
+use watchbill_core::model::checkup::{Finding, Mark};
+use watchbill_core::model::{advice::AdviceRequest, approval::Approval, handoff::Handoff, launch::Launch};
+use watchbill_core::model::{lease::Lease, message::Message, peer::Published, project::Project};
+use watchbill_core::model::{record::Record, task::Task};
 
-use crate::{
-    Estate,
-    db::store::{self, parsed},
-    projects::{
-        ledger::{self, COLUMNS},
-        policy, project,
-    },
-    sessions::lane,
-};
+use crate::db::store::{self, parsed};
+use crate::projects::ledger::{self, COLUMNS};
+use crate::projects::{policy, project};
+use crate::{Estate, sessions::lane};
 
 const NAMED: usize = 5;
 

@@ -1,18 +1,15 @@
 //! Every row, as JSON Lines.
 
-use std::{
-    io::{self, BufWriter, Write},
-    path::Path,
-};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use rusqlite::types::ValueRef;
 use serde_json::{Map, Value, json};
-use watchbill_core::{Error, Result, base::text};
+use watchbill_core::base::text;
+use watchbill_core::{Error, Result};
 
-use crate::{
-    Estate,
-    db::open::{self, Scratch},
-};
+use crate::Estate;
+use crate::db::open::{self, Scratch};
 
 /// The search index is made from the other tables, and is left out.
 const TABLES: &str = "SELECT name FROM pragma_table_list

@@ -1,38 +1,21 @@
 //! Removes all that the estate holds of one project. Nothing in the project's own folder is touched.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Error, Result,
-    base::id::ProjectId,
-    model::{
-        ledger::WATCHBILL,
-        message::Message,
-        notice::Deliverable,
-        project::Project,
-        session::{Ending, Session},
-        task::Task,
-    },
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::session::{Ending, Session};
+use watchbill_core::model::task::Task;
+use watchbill_core::model::{ledger::WATCHBILL, message::Message, notice::Deliverable, project::Project};
+use watchbill_core::{Code, Error, Result};
 
 use super::{scrub, upkeep};
-use crate::{
-    Estate,
-    db::{
-        index, open, rule_files,
-        store::{self, Keep, Scrub, Tx},
-    },
-    flows::settle,
-    guard::lease,
-    projects::project,
-    sessions::{launch, registry},
-    sys::process,
-};
+use crate::db::store::{self, Keep, Scrub, Tx};
+use crate::db::{index, open, rule_files};
+use crate::sessions::{launch, registry};
+use crate::{Estate, flows::settle, guard::lease, projects::project, sys::process};
 
 /// In each of these, `?1` is the project and `THEIRS` its sessions. A row goes before those by which it is found.
 const DELETIONS: &[&str] = &[

@@ -10,21 +10,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Result,
-    model::{
-        event::Topic,
-        storage::{self, Backup, BackupKind},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::storage::{self, Backup, BackupKind};
 
-use crate::{
-    Estate, Layout,
-    db::{
-        open,
-        store::{Keep, Tx},
-    },
-};
+use crate::db::store::{Keep, Tx};
+use crate::{Estate, Layout, db::open};
 
 pub use self::forget::Holdings;
 pub(crate) use self::{

@@ -1,38 +1,22 @@
 //! Puts a backup in the database's place, while hooks and the window may have it open.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{
-    Code, Error, Result,
-    model::{
-        approval::{Approval, ApprovalState, Move},
-        lease::Lease,
-        storage::BackupKind,
-    },
-};
+use watchbill_core::model::approval::{Approval, ApprovalState, Move};
+use watchbill_core::model::{lease::Lease, storage::BackupKind};
+use watchbill_core::{Code, Error, Result};
 use watchbill_harness::adapter;
 
 use super::scrub;
-use crate::{
-    Estate, Layout,
-    db::{
-        leases,
-        numbers::{self, Highest},
-        open::{self, Mover, Scratch},
-        rule_files,
-        store::{Db, Keep},
-    },
-    flows::identify,
-    guard::{approval, lease},
-    projects::project,
-    sessions::registry::Actor,
-    sys::faults,
-    views::copies,
-};
+use crate::db::numbers::{self, Highest};
+use crate::db::open::{self, Mover, Scratch};
+use crate::db::store::{Db, Keep};
+use crate::db::{leases, rule_files};
+use crate::guard::{approval, lease};
+use crate::views::copies;
+use crate::{Estate, Layout, flows::identify, projects::project, sessions::registry::Actor, sys::faults};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Restored {

@@ -5,23 +5,14 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use watchbill_core::{
-    Code, Error, Result,
-    model::{project::Project, storage::Backup},
-};
+use watchbill_core::model::{project::Project, storage::Backup};
+use watchbill_core::{Code, Error, Result};
 use watchbill_gate::secret;
 
 use super::upkeep::upkeep_lock;
-use crate::{
-    Estate,
-    db::{
-        open,
-        store::{Keep, NOTE, Scrub, json},
-    },
-    flows::upkeep,
-    sys::{faults, files},
-    views::copies,
-};
+use crate::db::store::{Keep, NOTE, Scrub, json};
+use crate::sys::{faults, files};
+use crate::{Estate, db::open, flows::upkeep, views::copies};
 
 /// How long `forget` waits for a backup that is being made.
 const TURN: Duration = Duration::from_secs(60);

@@ -2,20 +2,13 @@
 
 use std::{fs::File, thread, time::Duration};
 
-use watchbill_core::{
-    Result,
-    base::time::{DAY, Timestamp},
-    model::storage::BackupKind,
-};
+use watchbill_core::Result;
+use watchbill_core::base::time::{DAY, Timestamp};
+use watchbill_core::model::storage::BackupKind;
 
-use crate::{
-    Estate,
-    db::{clock, open, store::Keep},
-    flows::upkeep::{self, RETRY},
-    guard::undo,
-    sys::files,
-    views::away,
-};
+use crate::db::{clock, open};
+use crate::flows::upkeep::{self, RETRY};
+use crate::{Estate, db::store::Keep, guard::undo, sys::files, views::away};
 
 const BATCH: i64 = 2000;
 /// Longer than the first few sleeps of a hook that waits for the lock.

@@ -2,7 +2,8 @@
 
 mod source;
 
-use watchbill_core::{Result, model::search::HitKind, rules};
+use watchbill_core::model::search::HitKind;
+use watchbill_core::{Result, rules};
 
 use crate::db::store::{Db, Tx};
 

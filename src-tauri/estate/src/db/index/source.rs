@@ -1,21 +1,12 @@
 //! What is searched of each kind of thing.
 
-use watchbill_core::{
-    Result,
-    base::{
-        id::{ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{
-        handoff::Handoff,
-        lane::Lane,
-        peer::Published,
-        record::Record,
-        search::{Hit, HitKind},
-        session::Session,
-    },
-    rules::search::Query,
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::search::{Hit, HitKind};
+use watchbill_core::model::session::Session;
+use watchbill_core::model::{handoff::Handoff, lane::Lane, peer::Published, record::Record};
+use watchbill_core::rules::search::Query;
 
 use crate::db::store::{Db, parsed, word};
 

@@ -3,11 +3,9 @@
 //! A note stays in its place. Without one, hooks would take the estate for unconnected and stop nothing, and the
 //! next command would start an empty one.
 
-use std::{
-    fs::{self, File},
-    io,
-    path::{Path, PathBuf},
-};
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
 
 use watchbill_core::{Code, Error, Result};
 

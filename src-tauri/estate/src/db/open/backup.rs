@@ -3,27 +3,19 @@
 //! They go page by page through SQLite. Copying the file would miss its log, and closing that file would drop this
 //! process's locks on it. `VACUUM INTO` may renumber the rows that the search index names.
 
-use std::{
-    fs::{self, File},
-    path::{Path, PathBuf},
-};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 
-use rusqlite::{
-    backup::{Backup as Transfer, StepResult},
-    ffi,
-};
+use rusqlite::backup::{Backup as Transfer, StepResult};
+use rusqlite::ffi;
 use tempfile::TempDir;
-use watchbill_core::{
-    Code, Error, Result,
-    base::time::{DAY, Timestamp},
-    model::storage::{Backup, BackupKind},
-};
+use watchbill_core::base::time::{DAY, Timestamp};
+use watchbill_core::model::storage::{Backup, BackupKind};
+use watchbill_core::{Code, Error, Result};
 
 use super::{masks, migrate};
-use crate::{
-    db::store::{self, Db, Keep, PATIENT},
-    sys::files,
-};
+use crate::db::store::{self, Db, Keep, PATIENT};
+use crate::sys::files;
 
 const FOLDER: &str = "backups";
 const PARTIAL: &str = ".partial-";

@@ -5,19 +5,13 @@
 
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
-use watchbill_core::{
-    Result,
-    model::{
-        handoff::{Handoff, HandoffState, Snapshot},
-        search::HitKind,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::handoff::{Handoff, HandoffState, Snapshot};
+use watchbill_core::model::search::HitKind;
 use watchbill_gate::{listed, secret};
 
-use crate::db::{
-    index,
-    store::{Tx, json},
-};
+use crate::db::index;
+use crate::db::store::{Tx, json};
 
 const BATCH: usize = 500;
 /// Members that hold a command, or a line that ends in one.

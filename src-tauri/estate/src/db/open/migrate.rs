@@ -1,18 +1,15 @@
 //! Brings the database up to this version's format. Migrations only add, and a released one never changes.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use watchbill_core::{Code, Result, model::storage::BackupKind};
+use watchbill_core::model::storage::BackupKind;
+use watchbill_core::{Code, Result};
 
 use super::{backup, masks};
-use crate::db::{
-    index,
-    rule_files::{self, Projects},
-    store::{self, Db, Keep, Scrub, Tx},
-};
+use crate::db::index;
+use crate::db::rule_files::{self, Projects};
+use crate::db::store::{self, Db, Keep, Scrub, Tx};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-control-room.sql"),

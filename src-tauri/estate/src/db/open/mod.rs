@@ -7,13 +7,12 @@ mod migrate;
 
 use std::{cell::RefCell, collections::BTreeSet, fs, path::PathBuf, time::Duration};
 
-use watchbill_core::{Code, Error, Result, base::id::ProjectId};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    Layout,
-    db::store::{self, BRIEF, Db, PATIENT},
-    sys::{faults, files, platform},
-};
+use crate::Layout;
+use crate::db::store::{self, BRIEF, Db, PATIENT};
+use crate::sys::{faults, files, platform};
 
 pub(crate) use self::{
     aside::Mover,

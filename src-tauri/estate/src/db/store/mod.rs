@@ -6,16 +6,13 @@ mod rows;
 mod unreadable;
 mod wipe;
 
-use std::{
-    cell::Cell,
-    ops::Deref,
-    os::unix::fs::MetadataExt,
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
-};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{cell::Cell, ops::Deref, os::unix::fs::MetadataExt};
 
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
-use watchbill_core::{Code, Result, base::time::Timestamp};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::{Code, Result};
 
 pub(crate) use self::{
     failure::{RESTORE, damage, explain},

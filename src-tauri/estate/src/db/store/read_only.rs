@@ -3,11 +3,9 @@
 //! SQLite reads a database in WAL mode by way of two files beside it, and makes them if they are missing. Watchbill
 //! leaves them in place, but another program that opens the database removes them, and a copy may lack them.
 
-use std::{
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
-};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use rusqlite::{MAIN_DB, OpenFlags};
 use watchbill_core::{Code, Result};

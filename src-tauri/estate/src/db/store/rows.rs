@@ -5,7 +5,8 @@
 
 use rusqlite::{OptionalExtension, Params, Row, types::Type};
 use serde::{Serialize, de::DeserializeOwned};
-use watchbill_core::{Error, Result, model::session::Session};
+use watchbill_core::model::session::Session;
+use watchbill_core::{Error, Result};
 
 use super::{Db, Tx, unreadable};
 

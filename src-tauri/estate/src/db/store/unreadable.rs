@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use rusqlite::{Error::*, Row};
-use watchbill_core::{Code, Error, Result, base::text};
+use watchbill_core::base::text;
+use watchbill_core::{Code, Error, Result};
 
 use super::Db;
 use crate::sys::faults;

@@ -1,25 +1,14 @@
 //! A harness's own prompt. Waiting never answers one: with no button pressed, the terminal keeps it.
 
-use watchbill_core::{
-    Result,
-    model::{
-        hook::{
-            Reply,
-            dialog::{Answering, Dialog},
-        },
-        session::{StatusEvent, Wait},
-    },
-    rules,
-};
+use watchbill_core::model::hook::Reply;
+use watchbill_core::model::hook::dialog::{Answering, Dialog};
+use watchbill_core::model::session::{StatusEvent, Wait};
+use watchbill_core::{Result, rules};
 use watchbill_harness::adapter;
 
 use super::Hook;
-use crate::{
-    db::store::Keep,
-    guard::approval::{Prompt, owner_is_away, relay},
-    sessions::registry,
-    sys::window,
-};
+use crate::guard::approval::{Prompt, owner_is_away, relay};
+use crate::{db::store::Keep, sessions::registry, sys::window};
 
 impl Hook<'_> {
     pub(super) fn dialog(&self, dialog: &Dialog) -> Result<Reply> {

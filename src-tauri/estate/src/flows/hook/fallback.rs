@@ -3,41 +3,22 @@
 //! The same rules hold, read from their files. Nobody can be asked without the database, so what would be a question
 //! is a refusal.
 
-use std::{
-    panic::catch_unwind,
-    path::{Path, PathBuf},
-};
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    Error,
-    base::{frame::Framed, id::SessionId},
-    model::{
-        health::Health,
-        hook::{HookEvent, Moment, Reply, Tool, Unreadable},
-        lane as lanes,
-        policy::{self, Policy},
-        project::FOLDER,
-        session::Bounds,
-    },
-    prompts::{self, write_gate},
-};
+use watchbill_core::Error;
+use watchbill_core::base::{frame::Framed, id::SessionId};
+use watchbill_core::model::hook::{HookEvent, Moment, Reply, Tool, Unreadable};
+use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::{health::Health, lane as lanes, project::FOLDER, session::Bounds};
+use watchbill_core::prompts::{self, write_gate};
 use watchbill_gate::Verdict;
 
-use super::{
-    Answer,
-    write::{Written, inspect},
-};
-use crate::{
-    Estate, Layout,
-    db::{
-        open,
-        rule_files::{self, Projects},
-    },
-    guard::lease,
-    projects::project,
-    sessions::lane,
-    sys::{faults, files},
-};
+use super::Answer;
+use super::write::{Written, inspect};
+use crate::db::rule_files::{self, Projects};
+use crate::sys::{faults, files};
+use crate::{Estate, Layout, db::open, guard::lease, projects::project, sessions::lane};
 
 /// What holds for one event.
 struct Rules {

@@ -2,24 +2,15 @@
 
 use std::{thread, time::Duration};
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        hook::Tool,
-        lane as lanes,
-        lane::{Lane, LaneState, Spawn},
-        session::Session,
-    },
-    prompts,
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::lane::{Lane, LaneState, Spawn};
+use watchbill_core::model::{hook::Tool, lane as lanes, session::Session};
+use watchbill_core::{Result, prompts};
 use watchbill_harness::adapter;
 
 use super::Hook;
-use crate::{
-    db::store::{Db, Tx},
-    sessions::{health, lane},
-};
+use crate::db::store::{Db, Tx};
+use crate::sessions::{health, lane};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 

@@ -10,36 +10,22 @@ mod write;
 
 use std::{path::PathBuf, time::Instant};
 
-use watchbill_core::{
-    Error, Result,
-    base::{frame::Framed, limits::REPLY_BYTES},
-    model::{
-        hook::{HookEvent, Moment, Reply, StartCause},
-        notice::Deliverable,
-        policy::Policy,
-        process::Process,
-        project::{Head, Project},
-        session::{Bounds, Session, StatusEvent},
-    },
-    prompts::write_gate,
-};
+use watchbill_core::base::{frame::Framed, limits::REPLY_BYTES};
+use watchbill_core::model::hook::{HookEvent, Moment, Reply, StartCause};
+use watchbill_core::model::project::{Head, Project};
+use watchbill_core::model::session::{Bounds, Session, StatusEvent};
+use watchbill_core::model::{notice::Deliverable, policy::Policy, process::Process};
+use watchbill_core::prompts::write_gate;
+use watchbill_core::{Error, Result};
 use watchbill_harness::adapter;
 
-use crate::{
-    Estate, Layout,
-    db::store::{Keep, Tx},
-    flows::{life, moved, settle},
-    guard::lease,
-    peers::message,
-    projects::{policy, project},
-    sessions::{
-        pane,
-        registry::{self, Actor, Caller},
-    },
-    sys::{faults, git, process},
-    views::copies,
-    work::{handoff, task},
-};
+use crate::db::store::{Keep, Tx};
+use crate::flows::{life, moved, settle};
+use crate::projects::{policy, project};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::sys::{faults, git, process};
+use crate::work::{handoff, task};
+use crate::{Estate, Layout, guard::lease, peers::message, sessions::pane, views::copies};
 
 pub use self::fallback::unreadable;
 

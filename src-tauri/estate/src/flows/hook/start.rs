@@ -1,27 +1,19 @@
 //! What a session is told as it opens and as a turn begins, and what is kept before a compaction.
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        health::HealthMoment,
-        hook::{Reply, StartCause},
-        project::{Observed, TreeState},
-        session::{OPEN_QUESTION, Session, StatusEvent},
-    },
-    prompts::{laws, packet::Size},
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::health::HealthMoment;
+use watchbill_core::model::hook::{Reply, StartCause};
+use watchbill_core::model::project::{Observed, TreeState};
+use watchbill_core::model::session::{OPEN_QUESTION, Session, StatusEvent};
+use watchbill_core::prompts::{laws, packet::Size};
 use watchbill_harness::{Quirk, has_quirk};
 
 use super::Hook;
-use crate::{
-    db::store::Keep,
-    flows::{life, settle, upkeep},
-    guard::completion,
-    sessions::{health, lane, registry},
-    sys::{faults, git},
-    views::packet,
-};
+use crate::flows::{life, settle, upkeep};
+use crate::sessions::{health, lane, registry};
+use crate::sys::{faults, git};
+use crate::{db::store::Keep, guard::completion, views::packet};
 
 impl Hook<'_> {
     pub(super) fn start(&self, cause: StartCause) -> Result<Reply> {

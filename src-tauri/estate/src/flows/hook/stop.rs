@@ -2,33 +2,20 @@
 
 use std::time::Duration;
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        completion::{CheckResult, GateState},
-        health::HealthMoment,
-        hook::{Background, LaneSighting, Reply},
-        quota::TurnFailure,
-        session::{Ending, Session, StatusEvent},
-    },
-    prompts,
-    rules::{self, away::AwayOutcome},
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::completion::{CheckResult, GateState};
+use watchbill_core::model::hook::{Background, LaneSighting, Reply};
+use watchbill_core::model::session::{Ending, Session, StatusEvent};
+use watchbill_core::model::{health::HealthMoment, quota::TurnFailure};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Result, prompts, rules};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::Hook;
-use crate::{
-    db::{
-        outcomes,
-        store::{Keep, Tx},
-    },
-    flows::life,
-    guard::{completion, lease},
-    sessions::{health, lane, quota, registry},
-    sys::process,
-    views::copies,
-};
+use crate::db::store::{Keep, Tx};
+use crate::guard::{completion, lease};
+use crate::sessions::{health, lane, quota, registry};
+use crate::{db::outcomes, flows::life, sys::process, views::copies};
 
 impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {

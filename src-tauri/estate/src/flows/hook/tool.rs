@@ -2,37 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        self,
-        health::{Health, HealthMoment, Release},
-        hook::{Reply, Tool},
-        project,
-        session::{Call, OPEN_QUESTION, Session, StatusEvent, Wait},
-    },
-    prompts::write_gate,
-    rules::{self, away::AwayOutcome, health::Assessment},
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::health::{Health, HealthMoment, Release};
+use watchbill_core::model::hook::{Reply, Tool};
+use watchbill_core::model::session::{Call, OPEN_QUESTION, Session, StatusEvent, Wait};
+use watchbill_core::model::{self, project};
+use watchbill_core::prompts::write_gate;
+use watchbill_core::rules::{away::AwayOutcome, health::Assessment};
+use watchbill_core::{Result, rules};
 use watchbill_gate::{Judgement, Place, Verdict, Writes};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::{Hook, write::inspect};
-use crate::{
-    db::{
-        outcomes,
-        store::{Keep, Tx},
-    },
-    flows::life,
-    guard::{
-        ask::{self, Request, Timing},
-        gate, lease,
-    },
-    peers::peer,
-    sessions::{health, lane, registry},
-    work::task,
-};
+use crate::db::store::{Keep, Tx};
+use crate::guard::ask::{self, Request, Timing};
+use crate::guard::{gate, lease};
+use crate::sessions::{health, lane, registry};
+use crate::{db::outcomes, flows::life, peers::peer, work::task};
 
 const CALLS_KEPT: usize = 16;
 

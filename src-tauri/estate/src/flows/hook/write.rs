@@ -2,30 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        assignment::Assignment,
-        hook::{HookEvent, Tool},
-        policy::Policy,
-        session::{Bounds, Call, Session},
-    },
-    prompts::write_gate,
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::hook::{HookEvent, Tool};
+use watchbill_core::model::session::{Bounds, Call, Session};
+use watchbill_core::model::{assignment::Assignment, policy::Policy};
+use watchbill_core::prompts::write_gate;
 use watchbill_gate::{Judgement, Place, Writes, paths};
 
 use super::Hook;
-use crate::{
-    Layout,
-    db::store::Tx,
-    flows::settle,
-    guard::{
-        gate,
-        lease::{self, Need},
-    },
-    sys::locate,
-};
+use crate::guard::lease::{self, Need};
+use crate::{Layout, db::store::Tx, flows::settle, guard::gate, sys::locate};
 
 /// What a tool call can be seen to write, with its paths resolved.
 pub(crate) struct Written {

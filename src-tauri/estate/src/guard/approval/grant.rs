@@ -1,20 +1,13 @@
 //! Standing grants. Only the window makes or revokes one.
 
-use watchbill_core::{
-    Code, Result,
-    base::id::GrantId,
-    model::{
-        approval::{Approval, ApprovalState},
-        event::Topic,
-        grant::{self, Permit, StandingGrant},
-    },
-};
+use watchbill_core::base::id::GrantId;
+use watchbill_core::model::approval::{Approval, ApprovalState};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::grant::{self, Permit, StandingGrant};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx, json, parsed, word},
-    sys::window::Window,
-};
+use crate::db::store::{Db, Keep, Tx, json, parsed, word};
+use crate::{Estate, sys::window::Window};
 
 /// Oldest first.
 pub fn standing_grants(estate: &Estate) -> Result<Vec<StandingGrant>> {

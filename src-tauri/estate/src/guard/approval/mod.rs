@@ -6,27 +6,16 @@ mod wait;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::id::{ApprovalId, Digest, ProjectId, SessionId},
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState, Move},
-        event::Topic,
-        session::{StatusEvent, Wait},
-    },
-    rules::away::AwayOutcome,
-};
+use watchbill_core::base::id::{ApprovalId, Digest, ProjectId, SessionId};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::session::{StatusEvent, Wait};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, has_quirk};
 
-use crate::{
-    Estate,
-    db::{
-        outcomes,
-        store::{Db, Keep, Tx, json},
-    },
-    sessions::registry,
-    sys::{process, window::Window},
-};
+use crate::db::store::{Db, Keep, Tx, json};
+use crate::{Estate, db::outcomes, sessions::registry, sys::process, sys::window::Window};
 
 pub(crate) use self::grant::grant;
 pub use self::grant::{revoke_standing_grant, standing_grants};

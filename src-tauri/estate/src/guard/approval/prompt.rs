@@ -2,31 +2,19 @@
 
 use std::{path::Path, time::Instant};
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{ApprovalId, Digest},
-        text,
-    },
-    model::{
-        self,
-        approval::{Approval, ApprovalKind, ApprovalState, Move},
-        event::Topic,
-        hook::{Reply, Tool, dialog::Dialog},
-        session::{Session, StatusEvent, dialogs::ShownDialog},
-    },
-    rules::tool_input,
-};
+use watchbill_core::base::id::{ApprovalId, Digest};
+use watchbill_core::base::{frame::Framed, text};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
+use watchbill_core::model::hook::{Reply, Tool};
+use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::{event::Topic, hook::dialog::Dialog, session::dialogs::ShownDialog};
+use watchbill_core::rules::tool_input;
+use watchbill_core::{Code, Result, model};
 use watchbill_gate::secret;
 
 use super::{find, wait};
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    sessions::registry,
-    sys::process,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::{Estate, sessions::registry, sys::process};
 
 /// More than this is not shown, and what is not shown can't be approved.
 const SHOWN_BYTES: usize = 64 * 1024;

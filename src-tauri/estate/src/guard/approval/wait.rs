@@ -1,19 +1,13 @@
 //! How a hook waits for the button.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Result,
-    base::id::{ApprovalId, Digest},
-    model::{
-        approval::{Approval, ApprovalState, Move},
-        loss::Loss,
-    },
-    rules::{self, reach::Reach},
-};
+use watchbill_core::base::id::{ApprovalId, Digest};
+use watchbill_core::model::approval::{Approval, ApprovalState, Move};
+use watchbill_core::model::loss::Loss;
+use watchbill_core::rules::reach::Reach;
+use watchbill_core::{Result, rules};
 
 use super::advance;
 use crate::{Estate, db::store::Tx, sys::window};

@@ -2,28 +2,16 @@
 
 use std::{path::Path, time::Instant};
 
-use watchbill_core::{
-    Result,
-    base::{id::Digest, limits, text, time::Timestamp},
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState, Move},
-        hook::Reply,
-        loss::Loss,
-        session::Session,
-    },
-    rules,
-};
+use watchbill_core::base::{id::Digest, limits, text, time::Timestamp};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
+use watchbill_core::model::{hook::Reply, loss::Loss, session::Session};
+use watchbill_core::{Result, rules};
 use watchbill_gate::{Judgement, Place, secret};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    guard::{
-        approval::{advance, apply, conclude, join, load, save, use_yes, wait_for_button},
-        undo::{self, Measurement},
-    },
-    sys::process,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::guard::approval::{advance, apply, conclude, join, load, save, use_yes, wait_for_button};
+use crate::guard::undo::{self, Measurement};
+use crate::{Estate, sys::process};
 
 pub struct Request<'a> {
     pub session: &'a Session,

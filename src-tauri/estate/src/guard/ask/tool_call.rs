@@ -2,24 +2,15 @@
 
 use std::{path::Path, time::Instant};
 
-use watchbill_core::{
-    Result,
-    base::{id::Digest, limits, text},
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState, Move},
-        hook::Reply,
-        session::Session,
-    },
-    rules::{self, tool_input},
-};
+use watchbill_core::Result;
+use watchbill_core::base::{id::Digest, limits, text};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
+use watchbill_core::model::{hook::Reply, session::Session};
+use watchbill_core::rules::{self, tool_input};
 use watchbill_gate::{Judgement, secret};
 
-use crate::{
-    Estate,
-    db::store::Keep,
-    guard::approval::{advance, conclude, join, save, wait_for_button},
-    sys::process,
-};
+use crate::guard::approval::{advance, conclude, join, save, wait_for_button};
+use crate::{Estate, db::store::Keep, sys::process};
 
 /// A yes is bound to the session, the folder, the tool and every byte of its input.
 pub(crate) fn card(

@@ -2,25 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Result,
-    base::id::SessionId,
-    model::{
-        completion::{CheckResult, CheckState, Gate, GateState},
-        process::Process,
-        session::Session,
-    },
-    prompts,
-};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::completion::{CheckResult, CheckState, Gate, GateState};
+use watchbill_core::model::{process::Process, session::Session};
+use watchbill_core::{Result, prompts};
 
 use super::runs;
-use crate::{
-    Estate, Layout,
-    db::store::{Keep, Tx},
-    projects::{policy, project},
-    sessions::registry,
-    sys::{content, process},
-};
+use crate::db::store::{Keep, Tx};
+use crate::projects::{policy, project};
+use crate::sys::{content, process};
+use crate::{Estate, Layout, sessions::registry};
 
 /// Each check has its own limit. This only bounds them all together.
 const ALL_CHECKS: Duration = Duration::from_secs(24 * 3600);

@@ -1,36 +1,20 @@
 //! Keeps a session's results true after its stop. Anyone can change the checkout or the policy, and no hook says so.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, BTreeSet, btree_map::Entry},
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{cell::OnceCell, collections::btree_map::Entry};
 
-use watchbill_core::{
-    Result,
-    model::{
-        completion::{CheckResult, CheckState, Content, Gate, GateState},
-        policy::{Check, Policy},
-        project::{FOLDER, Project},
-        session::Session,
-    },
-    rules::{
-        self,
-        completion::{Drift, LatestResult},
-    },
-};
+use watchbill_core::model::completion::{CheckResult, CheckState, Content, Gate, GateState};
+use watchbill_core::model::policy::{Check, Policy};
+use watchbill_core::model::project::{FOLDER, Project};
+use watchbill_core::model::session::Session;
+use watchbill_core::rules::completion::{Drift, LatestResult};
+use watchbill_core::{Result, rules};
 
 use super::runs;
-use crate::{
-    Estate,
-    db::{
-        open,
-        store::{Db, Keep},
-    },
-    projects::{policy, project},
-    sessions::registry,
-    sys::content,
-};
+use crate::db::store::{Db, Keep};
+use crate::projects::{policy, project};
+use crate::{Estate, db::open, sessions::registry, sys::content};
 
 /// Brings these sessions' gates up to date, and stores nothing. Git is asked once for each checkout.
 pub(crate) fn update_gates<'a>(

@@ -7,30 +7,16 @@ mod turn;
 
 use std::{path::PathBuf, time::Instant};
 
-use watchbill_core::{
-    Result,
-    model::{
-        completion::{CheckResult, CheckRun, CheckState, Gate, GateState},
-        health::Health,
-        ledger::EntryKind,
-        policy::{Check, Policy},
-        project::Project,
-        session::Session,
-    },
-    rules::away::AwayOutcome,
-};
+use watchbill_core::Result;
+use watchbill_core::model::completion::{CheckResult, CheckRun, CheckState, Gate, GateState};
+use watchbill_core::model::policy::{Check, Policy};
+use watchbill_core::model::{health::Health, ledger::EntryKind, project::Project, session::Session};
+use watchbill_core::rules::away::AwayOutcome;
 
 use self::{current::Look, turn::Baseline};
-use crate::{
-    Estate, Layout,
-    db::{
-        outcomes,
-        store::{Db, Tx},
-    },
-    projects::ledger,
-    sessions::registry,
-    sys::content::{self, PATIENCE},
-};
+use crate::db::store::{Db, Tx};
+use crate::sys::content::{self, PATIENCE};
+use crate::{Estate, Layout, db::outcomes, projects::ledger, sessions::registry};
 
 pub(crate) use self::{
     background::{run_background_checks, settle},

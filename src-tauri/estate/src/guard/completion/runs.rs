@@ -2,32 +2,18 @@
 
 use std::{collections::BTreeMap, path::Path, time::Instant};
 
-use watchbill_core::{
-    Result,
-    base::{
-        id::{ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{
-        completion::{CheckResult, CheckRun, CheckState, Content},
-        policy::Check,
-        project::Project,
-        session::Session,
-    },
-    rules::{self, completion::LatestResult},
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::completion::{CheckResult, CheckRun, CheckState, Content};
+use watchbill_core::model::{policy::Check, project::Project, session::Session};
+use watchbill_core::rules::completion::LatestResult;
+use watchbill_core::{Result, rules};
 use watchbill_gate::secret;
 
 use super::current::Look;
-use crate::{
-    Estate,
-    db::store::{Db, Keep},
-    sessions::registry,
-    sys::{
-        content::{self, PATIENCE},
-        run,
-    },
-};
+use crate::db::store::{Db, Keep};
+use crate::sys::content::{self, PATIENCE};
+use crate::{Estate, sessions::registry, sys::run};
 
 /// A check's last run in the checkout where a session's checks ran, with its output.
 pub fn check_run(estate: &Estate, session: &SessionId, name: &str) -> Result<Option<CheckRun>> {

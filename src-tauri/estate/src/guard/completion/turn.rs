@@ -3,22 +3,14 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{
-    Result,
-    model::{
-        completion::{CheckState, Content},
-        policy::Policy,
-        project::Project,
-        session::Session,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::completion::{CheckState, Content};
+use watchbill_core::model::{policy::Policy, project::Project, session::Session};
 
 use super::runs;
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    sys::{content, git},
-};
+use crate::Estate;
+use crate::db::store::{Db, Keep, Tx};
+use crate::sys::{content, git};
 
 /// The owner's prompt waits meanwhile.
 const AT_A_PROMPT: Duration = Duration::from_secs(4);

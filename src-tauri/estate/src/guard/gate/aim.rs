@@ -3,10 +3,8 @@
 use std::{env, fs, path::Path};
 
 use watchbill_core::base::id::Digest;
-use watchbill_gate::{
-    aim::{Aim, CLUSTER_TOOLS},
-    listed,
-};
+use watchbill_gate::aim::{Aim, CLUSTER_TOOLS};
+use watchbill_gate::listed;
 
 /// A hook has the environment of its harness, which the session's commands get too.
 pub(super) fn target(mut aim: Aim, folder: &Path, checkout: &Path, home: &Path) -> String {

@@ -1,19 +1,13 @@
 //! What may go unasked and unsaved: only what git ignores and a tool is proved to have made.
 
-use std::{
-    cell::RefCell,
-    collections::{HashMap, HashSet},
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::{cell::RefCell, fs::File, io::Read};
 
 use watchbill_gate::output::{self, Disk};
 
-use super::{
-    look::{CannotTell, Look},
-    repository::{State, checkout_of},
-};
+use super::look::{CannotTell, Look};
+use super::repository::{State, checkout_of};
 
 /// Tracked only so that a folder of output exists.
 const PLACEHOLDERS: [&str; 3] = [".gitkeep", ".keep", ".gitignore"];

@@ -1,17 +1,13 @@
 //! Whether a change reaches an agent CLI's settings by a glob, a link or a whole folder.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use watchbill_gate::{Arrival, Target, normalise, paths};
 
-use super::{
-    look::{CannotTell, Finding, Look, first},
-    repository::checkout_of,
-    targets::{entry, real},
-};
+use super::look::{CannotTell, Finding, Look, first};
+use super::repository::checkout_of;
+use super::targets::{entry, real};
 use crate::sys::{files, locate};
 
 /// Where the settings that a CLI reads in `cwd` really lie, for those that are reached through a link.

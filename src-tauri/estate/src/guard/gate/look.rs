@@ -1,12 +1,9 @@
 //! One look at the world on behalf of one command, under one deadline.
 
-use std::{
-    cell::{OnceCell, RefCell},
-    collections::HashMap,
-    path::{Path, PathBuf},
-    rc::Rc,
-    time::{Duration, Instant},
-};
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{collections::HashMap, rc::Rc};
 
 use watchbill_gate::{Answer, Place, Question};
 

@@ -1,26 +1,16 @@
 //! Measures the commits that only a branch, the stash, a clone or a remote has. No remote is contacted.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use watchbill_core::{
-    base::{text, time::Timestamp},
-    model::loss::{Keeper, LostCommits},
-};
+use watchbill_core::base::{text, time::Timestamp};
+use watchbill_core::model::loss::{Keeper, LostCommits};
 use watchbill_gate::{Refspec, secret};
 
-use super::{
-    look::CannotTell,
-    measure::{Measured, Survey},
-    repository::checkout_of,
-    targets::real,
-};
-use crate::{
-    guard::git_state::{Holder, Plan, Tip, stash_list},
-    sys::{git::records, locate},
-};
+use super::measure::{Measured, Survey};
+use super::{look::CannotTell, repository::checkout_of, targets::real};
+use crate::guard::git_state::{Holder, Plan, Tip, stash_list};
+use crate::{sys::git::records, sys::locate};
 
 const SUBJECTS_SHOWN: usize = 3;
 

@@ -1,24 +1,15 @@
 //! Measures the files that a command would delete or overwrite.
 
-use std::{
-    cell::RefCell,
-    collections::BTreeMap,
-    ffi::OsStr,
-    fs,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{cell::RefCell, collections::BTreeMap, ffi::OsStr, fs, os::unix::ffi::OsStrExt};
 
 use watchbill_core::model::loss::{FileStanding, LostFile};
 use watchbill_gate::{Sweep, Target};
 
-use super::{
-    look::CannotTell,
-    measure::{Measured, Survey},
-    repository::{State, checkout_of},
-    targets::{self, real},
-    unsaved::Takes,
-};
+use super::measure::{Measured, Survey};
+use super::repository::{State, checkout_of};
+use super::targets::{self, real};
+use super::{look::CannotTell, unsaved::Takes};
 use crate::sys::git::records;
 
 /// The lines of a larger file are not counted.

@@ -1,13 +1,12 @@
 //! Measures all that a command would destroy, where the gate stops at the first thing that it finds.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use watchbill_core::model::loss::{LostCommits, LostFile};
-use watchbill_gate::{self as gate, Answer, Place, Question};
+use watchbill_gate as gate;
+use watchbill_gate::{Answer, Place, Question};
 
 use super::look::{CannotTell, Look};
 use crate::guard::git_state::Plan;

@@ -17,7 +17,8 @@ mod unsaved;
 
 use std::path::{Path, PathBuf};
 
-use watchbill_gate::{self as gate, Judgement, Place, Script, Writes, normalise};
+use watchbill_gate as gate;
+use watchbill_gate::{Judgement, Place, Script, Writes, normalise};
 
 use self::look::Look;
 use crate::sys::locate;

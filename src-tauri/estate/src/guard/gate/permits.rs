@@ -3,10 +3,9 @@
 use std::{collections::BTreeSet, path::Path};
 
 use watchbill_core::model::grant::Permit;
-use watchbill_gate::{
-    self as gate, Answer, Concern, Place, Question, Target, Verdict,
-    extent::{self, Push, Pushed},
-};
+use watchbill_gate as gate;
+use watchbill_gate::extent::{self, Push, Pushed};
+use watchbill_gate::{Answer, Concern, Place, Question, Target, Verdict};
 
 use super::{aim, look::Look, repository::checkout_of, targets::real};
 use crate::sys::git;

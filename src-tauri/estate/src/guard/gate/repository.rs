@@ -1,19 +1,13 @@
 //! What a git command would lose, found with other, read-only git commands.
 
-use std::{
-    ffi::OsStr,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-    rc::Rc,
-};
+use std::path::{Path, PathBuf};
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt, rc::Rc};
 
 use watchbill_core::model::project::FOLDER;
 use watchbill_gate::{Sweep, normalise};
 
-use super::{
-    look::{CannotTell, Finding, Look, first},
-    targets::real,
-};
+use super::look::{CannotTell, Finding, Look, first};
+use super::targets::real;
 use crate::sys::git::{self, LIST_WORKTREES};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

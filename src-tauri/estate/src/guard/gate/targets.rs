@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_gate::{
-    Target, normalise,
-    paths::{self, ProtectedPlace},
-};
+use watchbill_gate::paths::{self, ProtectedPlace};
+use watchbill_gate::{Target, normalise};
 
 use super::look::{CannotTell, Finding, Look};
 

@@ -4,11 +4,9 @@ use std::path::{Path, PathBuf};
 
 use watchbill_gate::{Target, paths};
 
-use super::{
-    look::{CannotTell, Finding, Look, first},
-    repository::{State, checkout_of},
-    targets,
-};
+use super::look::{CannotTell, Finding, Look, first};
+use super::repository::{State, checkout_of};
+use super::targets;
 
 /// Says whether a file is among those that the command would take.
 pub(crate) type Takes<'a> = &'a dyn Fn(&Path) -> bool;

@@ -1,26 +1,14 @@
 //! The owner's card when a second writer is refused, and its two ways out.
 
-use watchbill_core::{
-    Result,
-    base::{
-        id::{Digest, ProjectId},
-        text,
-    },
-    model::{
-        approval::{Approval, ApprovalKind},
-        project::Project,
-        session::Session,
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{Digest, ProjectId};
+use watchbill_core::base::text;
+use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::{project::Project, session::Session};
 
 use super::Need;
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::approval,
-    projects::project,
-    sessions::registry,
-};
+use crate::db::store::{Keep, Tx};
+use crate::{Estate, guard::approval, projects::project, sessions::registry};
 
 pub fn set_shares_files(estate: &Estate, id: &ProjectId, on: bool) -> Result<()> {
     estate.db.write(Keep::Fact, |tx| set_sharing(tx, id, on))

@@ -2,41 +2,21 @@
 
 mod collision;
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, time::Duration};
 
-use watchbill_core::{
-    Result,
-    base::{
-        frame::Framed,
-        id::{ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{
-        lease::{Claim, Hold, Lease, LeaseState, OneWriter},
-        policy::Policy,
-        project as projects,
-        project::Project,
-        session::Session,
-    },
-    prompts::write_gate,
-    rules,
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::{frame::Framed, time::Timestamp};
+use watchbill_core::model::lease::{Claim, Hold, Lease, LeaseState, OneWriter};
+use watchbill_core::model::{policy::Policy, project as projects, project::Project, session::Session};
+use watchbill_core::prompts::write_gate;
+use watchbill_core::{Result, rules};
 use watchbill_gate::Writes;
 
-use crate::{
-    Estate,
-    db::{
-        leases,
-        store::{Db, Tx},
-    },
-    projects::{policy, project},
-    sessions::{registry, sight},
-    sys::process,
-};
+use crate::db::store::{Db, Tx};
+use crate::projects::{policy, project};
+use crate::sessions::{registry, sight};
+use crate::{Estate, db::leases, sys::process};
 
 pub use self::collision::set_shares_files;
 pub(crate) use self::collision::set_sharing;

@@ -4,45 +4,26 @@ mod plan;
 mod snapshot;
 mod tree;
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-    time::{Duration, Instant},
-};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{collections::BTreeMap, fs};
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{ApprovalId, ProjectId},
-        time::Timestamp,
-    },
-    model::{
-        approval::Approval,
-        event::Topic,
-        loss::{Loss, Saved, SavedState},
-        policy::{Policy, Undo},
-        process::Process,
-    },
-};
+use watchbill_core::base::id::{ApprovalId, ProjectId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::loss::{Loss, Saved, SavedState};
+use watchbill_core::model::policy::{Policy, Undo};
+use watchbill_core::model::{approval::Approval, event::Topic, process::Process};
+use watchbill_core::{Code, Result};
 use watchbill_gate::Place;
 
 use self::snapshot::Snapshot;
-use crate::{
-    Estate,
-    db::{
-        clock, leases, open,
-        store::{Db, Keep, Tx, json},
-    },
-    guard::{
-        approval, gate,
-        git_state::Plan,
-        lease::{self, Need},
-    },
-    projects::{ledger, policy, project},
-    sys::{process, window::Window},
-};
+use crate::db::store::{Db, Keep, Tx, json};
+use crate::db::{clock, leases, open};
+use crate::guard::lease::{self, Need};
+use crate::guard::{approval, gate};
+use crate::projects::{ledger, policy, project};
+use crate::{Estate, guard::git_state::Plan, sys::process, sys::window::Window};
 
 const MEASURING: Duration = Duration::from_secs(10);
 const SIZING: Duration = Duration::from_secs(10);

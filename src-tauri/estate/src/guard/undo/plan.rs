@@ -1,24 +1,14 @@
 //! Chooses what to save within the size limit, and says beforehand what is left out.
 
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, fs::File, time::Instant};
 
-use watchbill_core::{
-    base::text,
-    model::{
-        loss::{FILES_NAMED, FileStanding, Loss},
-        policy::Undo,
-    },
-};
+use watchbill_core::base::text;
+use watchbill_core::model::loss::{FILES_NAMED, FileStanding, Loss};
+use watchbill_core::model::policy::Undo;
 
-use crate::guard::{
-    gate::Stakes,
-    git_state::{self, Holder, Index, Plan, Tip},
-};
+use crate::guard::gate::Stakes;
+use crate::guard::git_state::{self, Holder, Index, Plan, Tip};
 
 struct Room {
     bytes: u64,

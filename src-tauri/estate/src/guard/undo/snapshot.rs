@@ -1,12 +1,9 @@
 //! One saved state: a private folder with a manifest, the files' content, and packs of git objects.
 
-use std::{
-    ffi::OsString,
-    fs::{self, File},
-    io::{self, Read},
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{ffi::OsString, time::Instant};
 
 use serde::{Deserialize, Serialize};
 use watchbill_core::{Code, Error, Result};
@@ -14,11 +11,9 @@ use watchbill_gate::Writes;
 use watchbill_harness::install::quote;
 
 use super::tree::{self, Node, Tree};
-use crate::{
-    db::store::json,
-    guard::git_state::{self, Holder, Index, Plan, Tip},
-    sys::{files, git::pipe, locate},
-};
+use crate::guard::git_state::{self, Holder, Index, Plan, Tip};
+use crate::sys::{files, locate};
+use crate::{db::store::json, sys::git::pipe};
 
 const MANIFEST: &str = "manifest.json";
 const CONTENT: &str = "content";

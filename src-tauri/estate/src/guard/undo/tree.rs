@@ -1,14 +1,11 @@
 //! Saves and restores files, folders and links, with their modes. No link is ever followed.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ffi::OsString,
-    fs::{self, File, Metadata, Permissions},
-    io::{self, Read, Seek, SeekFrom},
-    os::unix::fs::{PermissionsExt, symlink},
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, Metadata, Permissions};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{ffi::OsString, time::Instant};
 
 use serde::{Deserialize, Serialize};
 use watchbill_core::{Error, Result};

@@ -1,32 +1,19 @@
 //! A question from outside the window: its card, and the wait for what comes of it.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::text,
-    model::{
-        advice::{Advice, AdviceRequest, AdviceStage, MOST_TOKENS, TIME_LIMIT},
-        approval::{Approval, ApprovalKind, Move},
-    },
-    prompts::advice::FREE_ALTERNATIVE,
-};
+use watchbill_core::base::text;
+use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceStage, MOST_TOKENS, TIME_LIMIT};
+use watchbill_core::model::approval::{Approval, ApprovalKind, Move};
+use watchbill_core::prompts::advice::FREE_ALTERNATIVE;
+use watchbill_core::{Code, Error, Result};
 
 use super::settings;
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::approval,
-    projects::policy,
-    sessions::{
-        registry::{self, Caller},
-        sight,
-    },
-    sys::{process, window},
-};
+use crate::db::store::{Keep, Tx};
+use crate::sessions::registry::{self, Caller};
+use crate::sys::{process, window};
+use crate::{Estate, guard::approval, projects::policy, sessions::sight};
 
 const LOOK_EVERY: Duration = Duration::from_millis(25);
 /// Beyond the model's own time: the keychain can ask the owner to unlock it.

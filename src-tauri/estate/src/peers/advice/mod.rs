@@ -4,30 +4,17 @@ mod ask;
 mod settings;
 
 use serde_json::Value;
-use watchbill_core::{
-    Code, Error, Result,
-    base::{
-        id::{ApprovalId, ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{
-        advice::{self, Advice, AdviceRequest, AdviceStage, Adviser, CallFailure},
-        approval::{Approval, ApprovalState},
-        event::Topic,
-        peer::Consultation,
-    },
-    prompts::advice::FREE_ALTERNATIVE,
-};
+use watchbill_core::base::id::{ApprovalId, ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::advice::{self, Advice, AdviceRequest, AdviceStage, Adviser, CallFailure};
+use watchbill_core::model::approval::{Approval, ApprovalState};
+use watchbill_core::model::{event::Topic, peer::Consultation};
+use watchbill_core::prompts::advice::FREE_ALTERNATIVE;
+use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    Estate,
-    db::{
-        index,
-        store::{Db, Keep, Tx, json, word},
-    },
-    sessions::{registry, spend},
-    sys::{process, window::Window},
-};
+use crate::db::store::{Db, Keep, Tx, json, word};
+use crate::sessions::{registry, spend};
+use crate::{Estate, db::index, sys::process, sys::window::Window};
 
 pub use self::settings::{advice_settings, set_adviser};
 pub(crate) use self::{

@@ -1,21 +1,12 @@
 //! Which model is asked, and which sessions may ask it without a card.
 
-use watchbill_core::{
-    Code, Result,
-    base::id::{ApprovalId, Digest, SessionId},
-    model::{
-        advice::{AdviceGrant, AdviceSettings, Adviser},
-        approval::ApprovalKind,
-        event::Topic,
-    },
-};
+use watchbill_core::base::id::{ApprovalId, Digest, SessionId};
+use watchbill_core::model::advice::{AdviceGrant, AdviceSettings, Adviser};
+use watchbill_core::model::{approval::ApprovalKind, event::Topic};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx, word},
-    guard::approval,
-    sys::window::Window,
-};
+use crate::db::store::{Db, Keep, Tx, word};
+use crate::{Estate, guard::approval, sys::window::Window};
 
 const ADVISER: &str = "adviser";
 

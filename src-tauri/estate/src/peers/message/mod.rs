@@ -2,27 +2,16 @@
 
 mod send;
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{MessageId, SessionId},
-    },
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState},
-        event::Topic,
-        message::Message,
-        notice::{Deliverable, Delivery},
-        session::Session,
-    },
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::base::id::{MessageId, SessionId};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
+use watchbill_core::model::notice::{Deliverable, Delivery};
+use watchbill_core::model::{event::Topic, message::Message, session::Session};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx, json},
-    guard::approval,
-    sessions::registry::{self, Actor, Caller},
-};
+use crate::db::store::{Db, Keep, Tx, json};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::{Estate, guard::approval};
 
 pub use self::send::answer_question;
 pub(crate) use self::send::send_message;

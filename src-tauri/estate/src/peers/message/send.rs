@@ -2,31 +2,19 @@
 
 use std::time::Duration;
 
-use watchbill_core::{
-    Code, Result,
-    base::id::{ApprovalId, Digest, SessionId},
-    model::{
-        approval::{Approval, ApprovalKind},
-        message::{Message, MessageDraft, OWNER},
-        notice::Delivery,
-        session::Session,
-    },
-};
+use watchbill_core::base::id::{ApprovalId, Digest, SessionId};
+use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::message::{Message, MessageDraft, OWNER};
+use watchbill_core::model::{notice::Delivery, session::Session};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
 use super::{read_by_owner, receive, save};
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::approval::{self, load},
-    projects::policy,
-    sessions::{
-        launch,
-        registry::{self, Caller},
-        sight,
-    },
-    sys::window::Window,
-};
+use crate::db::store::{Keep, Tx};
+use crate::guard::approval::{self, load};
+use crate::sessions::registry::{self, Caller};
+use crate::sessions::{launch, sight};
+use crate::{Estate, projects::policy, sys::window::Window};
 
 const HOUR: Duration = Duration::from_secs(3600);
 const WAKE: &str = "Watchbill has a message for you from the owner.";

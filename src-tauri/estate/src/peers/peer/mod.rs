@@ -5,33 +5,17 @@ mod overlap;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use watchbill_core::{
-    Code, Result,
-    model::{
-        event::Topic,
-        peer::{Consultation, Published},
-        search::HitKind,
-        session::{NUMBERED, Session},
-    },
-    rules::{
-        overlap::shared,
-        peer_listing as listing,
-        peer_listing::{Candidate, PeerFilter, PeerPage},
-    },
-};
+use watchbill_core::model::peer::{Consultation, Published};
+use watchbill_core::model::session::{NUMBERED, Session};
+use watchbill_core::model::{event::Topic, search::HitKind};
+use watchbill_core::rules::peer_listing::{Candidate, PeerFilter, PeerPage};
+use watchbill_core::rules::{overlap::shared, peer_listing as listing};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::{
-        index,
-        store::{Db, Keep, json, parsed},
-    },
-    projects::project,
-    sessions::{
-        registry::{self, Actor, Caller},
-        sight::{self, IN_SIGHT},
-    },
-};
+use crate::db::store::{Db, Keep, json, parsed};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::sessions::sight::{self, IN_SIGHT};
+use crate::{Estate, db::index, projects::project};
 
 pub use self::overlap::overlaps;
 pub(crate) use self::overlap::{note_touched, session_closed};

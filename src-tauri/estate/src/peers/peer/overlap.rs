@@ -2,24 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use watchbill_core::{
-    Result,
-    base::id::SessionId,
-    model::{
-        event::Topic,
-        overlap::{Overlap, OverlapKind},
-        peer::Published,
-        session::{FenceKind, Session},
-    },
-    prompts,
-    rules::overlap,
-};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::overlap::{Overlap, OverlapKind};
+use watchbill_core::model::session::{FenceKind, Session};
+use watchbill_core::model::{event::Topic, peer::Published};
+use watchbill_core::rules::overlap;
+use watchbill_core::{Result, prompts};
 
-use crate::{
-    Estate,
-    db::store::{Db, Tx, word},
-    sessions::{registry, sight::sees},
-};
+use crate::db::store::{Db, Tx, word};
+use crate::{Estate, sessions::registry, sessions::sight::sees};
 
 /// Each pair once for each kind, across projects.
 pub fn overlaps(estate: &Estate) -> Result<Vec<Overlap>> {

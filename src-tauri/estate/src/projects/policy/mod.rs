@@ -6,14 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Error, Result,
-    base::id::{Digest, ProjectId},
-    model::{
-        policy::{self, Policy},
-        project::Project,
-    },
-};
+use watchbill_core::base::id::{Digest, ProjectId};
+use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::project::Project;
+use watchbill_core::{Error, Result};
 
 use crate::{Estate, db::store::Db, projects::project, sys::files};
 

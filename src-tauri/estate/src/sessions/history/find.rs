@@ -1,20 +1,15 @@
 //! Which project each past session was in.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::{Path, PathBuf},
-};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use watchbill_core::{Result, model::history::FoundProject};
+use watchbill_core::Result;
+use watchbill_core::model::history::FoundProject;
 use watchbill_harness::past::{self, Past, PastSession};
 
 use super::removed;
-use crate::{
-    Estate,
-    projects::project,
-    sessions::registry,
-    sys::locate::{self, Top},
-};
+use crate::sys::locate::{self, Top};
+use crate::{Estate, projects::project, sessions::registry};
 
 /// The keys of the folders that count as projects.
 type Keys = BTreeSet<PathBuf>;

@@ -6,38 +6,21 @@
 mod find;
 mod removed;
 
-use std::{
-    path::{Path, PathBuf},
-    thread,
-    time::Instant,
-};
+use std::path::{Path, PathBuf};
+use std::{thread, time::Instant};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::{
-        id::{ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{
-        event::Topic,
-        history::{self, Import, ImportState},
-        project::Project,
-        session::{Isolation, Session, Status},
-        spend::Meter,
-    },
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::history::{self, Import, ImportState};
+use watchbill_core::model::session::{Isolation, Session, Status};
+use watchbill_core::model::{event::Topic, project::Project, spend::Meter};
+use watchbill_core::{Code, Error, Result};
 use watchbill_harness::past::PastSession;
 
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    projects::project,
-    sessions::{
-        registry,
-        spend::{charge_all, read_replies},
-    },
-    sys::{locate, process},
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::sessions::spend::{charge_all, read_replies};
+use crate::sys::{locate, process};
+use crate::{Estate, projects::project, sessions::registry};
 
 pub use self::find::found_projects;
 pub(crate) use self::find::{count_importable, past_of};

@@ -1,22 +1,14 @@
 //! Which of the sessions whose folders are gone were in a project's worktrees. Git forgets one that it has removed.
 
-use std::{
-    collections::BTreeSet,
-    io,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+use std::{collections::BTreeSet, io, path::PathBuf};
 
 use watchbill_core::{Error, Result};
 use watchbill_harness::past::PastSession;
 
-use crate::{
-    db::store::Db,
-    sys::{
-        git::{self, LIST_WORKTREES},
-        locate::{self, Top},
-    },
-};
+use crate::db::store::Db;
+use crate::sys::git::{self, LIST_WORKTREES};
+use crate::sys::locate::{self, Top};
 
 const GIT_TIME: Duration = Duration::from_secs(60);
 

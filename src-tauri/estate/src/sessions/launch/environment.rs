@@ -5,7 +5,8 @@
 
 use std::{env, ffi::OsString, path::Path};
 
-use watchbill_core::{Code, Error, Result, base::id::LaunchId};
+use watchbill_core::base::id::LaunchId;
+use watchbill_core::{Code, Error, Result};
 
 use crate::sys::tmux;
 

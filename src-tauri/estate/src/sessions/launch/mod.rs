@@ -7,25 +7,16 @@ mod terminal;
 
 use std::path::Path;
 
-use watchbill_core::{
-    Code, Result,
-    base::id::{LaunchId, ProjectId, SessionId},
-    model::{
-        event::Topic,
-        harness::Harness,
-        launch::{Launch, LaunchState, Opening},
-    },
-};
+use watchbill_core::base::id::{LaunchId, ProjectId, SessionId};
+use watchbill_core::model::launch::{Launch, LaunchState, Opening};
+use watchbill_core::model::{event::Topic, harness::Harness};
+use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use self::order::Order;
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx, json},
-    projects::project,
-    sessions::{handoff_rows, harnesses, registry},
-    sys::{tmux, window::Window},
-};
+use crate::db::store::{Db, Keep, Tx, json};
+use crate::sessions::{handoff_rows, harnesses, registry};
+use crate::{Estate, projects::project, sys::tmux, sys::window::Window};
 
 pub(crate) use self::{
     order::TICKET,

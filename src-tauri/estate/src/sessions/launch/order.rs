@@ -3,15 +3,12 @@
 //! tmux reads `;` and `#` in its arguments and limits their size, so a prompt can't go through it as typed. The
 //! file is removed as it is read: the prompt is not kept, and the order can be carried out only once.
 
-use std::{
-    fs,
-    os::unix::process::CommandExt,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
+use std::{fs, os::unix::process::CommandExt, process::Command};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::{Error, Result, base::id::LaunchId};
+use watchbill_core::base::id::LaunchId;
+use watchbill_core::{Error, Result};
 use watchbill_harness::{adapter, install::quote};
 
 use super::environment;

@@ -1,9 +1,7 @@
 //! A launch counts as started only once a hook has come from its session.
 
-use watchbill_core::{
-    Result,
-    model::{launch::Launch, session::Session},
-};
+use watchbill_core::Result;
+use watchbill_core::model::{launch::Launch, session::Session};
 
 use super::open;
 use crate::db::store::Db;

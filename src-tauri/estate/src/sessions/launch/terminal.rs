@@ -2,22 +2,15 @@
 
 use std::time::Duration;
 
-use watchbill_core::{
-    Code, Result,
-    base::id::LaunchId,
-    model::{
-        launch::{Launch, LaunchState},
-        session::{Session, Status},
-    },
-};
+use watchbill_core::base::id::LaunchId;
+use watchbill_core::model::launch::{Launch, LaunchState};
+use watchbill_core::model::session::{Session, Status};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
 use super::{environment, fail, load, open, order, save};
-use crate::{
-    Estate,
-    db::{open::apart, store::Keep},
-    sys::tmux::{self, Pane},
-};
+use crate::sys::tmux::{self, Pane};
+use crate::{Estate, db::open::apart, db::store::Keep};
 
 /// A harness that has not reported in after this long is shown as waiting, with its screen.
 const QUIET: Duration = Duration::from_secs(6);

@@ -2,19 +2,12 @@
 
 use std::path::PathBuf;
 
-use watchbill_core::{
-    Code, Result,
-    base::id::{ProjectId, SessionId},
-    model::{lease::Epoch, ledger, project::Project, session::FenceKind},
-    prompts::write_gate,
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::{lease::Epoch, ledger, project::Project, session::FenceKind};
+use watchbill_core::prompts::write_gate;
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::{leases, store::Db},
-    projects::project,
-    sys::git,
-};
+use crate::{Estate, db::leases, db::store::Db, projects::project, sys::git};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Actor {

@@ -7,22 +7,15 @@ mod caller;
 mod naming;
 mod new;
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{HostId, ProjectId, SessionId},
-        time::Timestamp,
-    },
-    model::{harness::Harness, notice::Notice, process::Process, search::HitKind, session::Session},
-};
+use watchbill_core::base::id::{HostId, ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::session::Session;
+use watchbill_core::model::{harness::Harness, notice::Notice, process::Process, search::HitKind};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::{
-        index, rule_files,
-        store::{Db, Tx, json, session_row},
-    },
-};
+use crate::Estate;
+use crate::db::store::{Db, Tx, json, session_row};
+use crate::db::{index, rule_files};
 
 pub use self::{
     caller::{Actor, Caller, owner_of},

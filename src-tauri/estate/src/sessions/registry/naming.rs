@@ -1,19 +1,12 @@
 //! What the owner can set on a session: its title, its role and Watch only.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{ProjectId, SessionId},
-        limits, text,
-    },
-    model::session::{self, FenceKind, MAIN, Session},
-};
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::{limits, text};
+use watchbill_core::model::session::{self, FenceKind, MAIN, Session};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    projects::project,
-};
+use crate::db::store::{Keep, Tx};
+use crate::{Estate, projects::project};
 
 pub(crate) fn rename(estate: &Estate, id: &SessionId, title: &str) -> Result<Session> {
     let title = label("The title", title)?;

@@ -2,15 +2,10 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    model::{
-        harness::Harness,
-        health::Health,
-        project::{Head, Project, TreeState},
-        session::{Isolation, Session, Status},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::project::{Head, Project, TreeState};
+use watchbill_core::model::session::{Isolation, Session, Status};
+use watchbill_core::model::{harness::Harness, health::Health};
 
 use crate::db::store::Tx;
 

@@ -6,27 +6,17 @@ mod transcript;
 use std::{ops::RangeInclusive, path::Path};
 
 use rusqlite::Row;
-use watchbill_core::{
-    Result,
-    base::{id::ProjectId, time::Timestamp},
-    model::{
-        advice::AdviceRequest,
-        capability::Support,
-        event::Topic,
-        lane::Lane,
-        project::Observed,
-        quota::TurnFailure,
-        session::Session,
-        spend::{Cost, Logged, Meter, ModelReply, Pricer, Request, Tally, Tokens, TranscriptState, Usage},
-    },
+use watchbill_core::Result;
+use watchbill_core::base::{id::ProjectId, time::Timestamp};
+use watchbill_core::model::spend::{
+    Cost, Logged, Meter, ModelReply, Pricer, Request, Tally, Tokens, TranscriptState, Usage,
 };
+use watchbill_core::model::{advice::AdviceRequest, capability::Support, event::Topic, lane::Lane};
+use watchbill_core::model::{project::Observed, quota::TurnFailure, session::Session};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
-use crate::{
-    db::store::{Db, Tx, json, parsed},
-    projects::policy,
-    sessions::quota,
-};
+use crate::db::store::{Db, Tx, json, parsed};
+use crate::{projects::policy, sessions::quota};
 
 pub(crate) use self::{
     past::{charge_all, read_replies},

@@ -2,14 +2,9 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    model::{
-        event::Topic,
-        session::Session,
-        spend::{Logged, Meter, ModelReply},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::spend::{Logged, Meter, ModelReply};
+use watchbill_core::model::{event::Topic, session::Session};
 use watchbill_harness::{adapter, past::PastSession};
 
 use super::{charge, transcript};

@@ -2,7 +2,8 @@
 
 use std::{fs::File, io, os::unix::fs::FileExt, path::Path};
 
-use watchbill_core::{base::id::Digest, model::spend::Meter};
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::spend::Meter;
 
 /// The most that one transaction reads, since other hooks wait on it.
 const PASS_BYTES: u64 = 8 << 20;

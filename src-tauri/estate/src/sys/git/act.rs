@@ -1,12 +1,11 @@
 //! Git commands that change something, or whose failure the user must hear the cause of.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use watchbill_core::{Code, Error, Result, base::text};
+use watchbill_core::base::text;
+use watchbill_core::{Code, Error, Result};
 use watchbill_gate::secret;
 
 /// A repository's own hooks are not run: the owner trusted the policy's commands, and not those.

@@ -6,20 +6,11 @@ mod pipe;
 mod status;
 mod worktrees;
 
-use std::{
-    collections::BTreeMap,
-    io::Read,
-    path::Path,
-    process::{Command, Stdio},
-    sync::mpsc,
-    thread,
-    time::Duration,
-};
+use std::process::{Command, Stdio};
+use std::{collections::BTreeMap, io::Read, path::Path, sync::mpsc, thread, time::Duration};
 
-use watchbill_core::{
-    Error, Result,
-    model::project::{Head, Observed, Project, TreeState},
-};
+use watchbill_core::model::project::{Head, Observed, Project, TreeState};
+use watchbill_core::{Error, Result};
 
 pub(crate) use self::{
     act::{ScratchIndex, act, act_raw, commit},

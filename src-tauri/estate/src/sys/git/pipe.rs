@@ -1,16 +1,11 @@
 //! Git commands that read or write a file, under a deadline.
 
-use std::{
-    ffi::OsStr,
-    fs::File,
-    io::{self, Seek, Write},
-    os::unix::ffi::OsStrExt,
-    path::Path,
-    thread,
-    time::{Duration, Instant},
-};
+use std::io::{self, Seek, Write};
+use std::time::{Duration, Instant};
+use std::{ffi::OsStr, fs::File, os::unix::ffi::OsStrExt, path::Path, thread};
 
-use watchbill_core::{Error, Result, base::text};
+use watchbill_core::base::text;
+use watchbill_core::{Error, Result};
 
 /// The fields of what a command with `-z` printed.
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &OsStr> {

@@ -1,11 +1,7 @@
 //! Reads `git status`.
 
-use std::{
-    ffi::OsStr,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt, time::Duration};
 
 use watchbill_core::model::project::Head;
 

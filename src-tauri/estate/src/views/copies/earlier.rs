@@ -3,22 +3,15 @@
 //! Copies are of another history when they bear another project's id, as after `forget`, with a new estate or in a
 //! copy of the repository, or when a backup has been restored since they were written.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use watchbill_core::{Error, Result, model::project::Project};
+use watchbill_core::model::project::Project;
+use watchbill_core::{Error, Result};
 
 use super::Copy;
-use crate::{
-    db::{
-        open::stamp,
-        store::{Db, Tx},
-    },
-    projects::project::ID_FILE,
-    sys::files,
-};
+use crate::db::store::{Db, Tx};
+use crate::{db::open::stamp, projects::project::ID_FILE, sys::files};
 
 const FOLDER: &str = "earlier";
 /// Names the last restore, both in the database and beside the copies.

@@ -3,29 +3,17 @@
 mod earlier;
 mod render;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+use std::{fs, time::Duration};
 
-use watchbill_core::{
-    Error, Result,
-    model::project::{FOLDER, GOAL_FILE, Project},
-};
+use watchbill_core::model::project::{FOLDER, GOAL_FILE, Project};
+use watchbill_core::{Error, Result};
 
 use self::{earlier::Earlier, render::SPEND_DAYS};
-use crate::{
-    Estate,
-    projects::{
-        goal, ledger,
-        project::{self, ID_FILE},
-    },
-    sessions::lane,
-    sys::{faults, files},
-    views::spending,
-    work::handoff,
-};
+use crate::projects::project::{self, ID_FILE};
+use crate::projects::{goal, ledger};
+use crate::sys::{faults, files};
+use crate::{Estate, sessions::lane, views::spending, work::handoff};
 
 pub(crate) use self::earlier::note_restore;
 

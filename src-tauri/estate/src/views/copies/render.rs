@@ -1,9 +1,7 @@
 //! The text of the readable copies.
 
-use watchbill_core::{
-    base::text,
-    model::{lane::Lane, ledger::Entry},
-};
+use watchbill_core::base::text;
+use watchbill_core::model::{lane::Lane, ledger::Entry};
 
 use crate::views::spending::{SpendReport, SpendRow};
 

@@ -6,20 +6,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Result,
-    base::id::{ProjectId, SessionId},
-    model::spend::{self, Tokens},
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::spend::{self, Tokens};
 
-use crate::{
-    Estate,
-    peers::advice,
-    sessions::{
-        lane, registry,
-        spend::{ADVICE_LANE, ADVISOR_LANE, Sum, slot_of},
-    },
-};
+use crate::sessions::spend::{ADVICE_LANE, ADVISOR_LANE, Sum, slot_of};
+use crate::sessions::{lane, registry};
+use crate::{Estate, peers::advice};
 
 pub(crate) use self::period::during;
 

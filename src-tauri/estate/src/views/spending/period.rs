@@ -1,15 +1,11 @@
 //! What each project spent between two moments.
 
-use watchbill_core::{
-    Result,
-    model::{absence::Absence, project::Project, spend::Cost},
-    rules::away::{AwaySpend, ProjectSpend},
-};
+use watchbill_core::Result;
+use watchbill_core::model::{absence::Absence, project::Project, spend::Cost};
+use watchbill_core::rules::away::{AwaySpend, ProjectSpend};
 
-use crate::{
-    db::store::Db,
-    sessions::spend::{self, slot_of, start_of},
-};
+use crate::db::store::Db;
+use crate::sessions::spend::{self, slot_of, start_of};
 
 /// Only the newest closed sessions are looked at, so that a long history costs little. Imported ones are not
 /// among them.

@@ -1,34 +1,22 @@
 //! Drafting a handoff, adding to it, editing it and sealing it.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        id::{Digest, HandoffId, SessionId},
-        limits,
-    },
-    model::{
-        approval::{Approval, ApprovalKind},
-        completion::Content,
-        handoff::{Handoff, HandoffState, Section, SectionName, Snapshot, Steps},
-        ledger::stored,
-        record::RecordKind,
-        session::{FenceKind, Session},
-    },
-    prompts::handoff_draft as draft,
-};
+use watchbill_core::base::id::{Digest, HandoffId, SessionId};
+use watchbill_core::base::limits;
+use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::handoff::{Handoff, HandoffState, Section, SectionName, Snapshot, Steps};
+use watchbill_core::model::session::{FenceKind, Session};
+use watchbill_core::model::{completion::Content, ledger::stored, record::RecordKind};
+use watchbill_core::prompts::handoff_draft as draft;
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::{approval, completion},
-    projects::{goal, ledger, policy, project, record},
-    sessions::{
-        handoff_rows, lane,
-        registry::{self, Actor, Caller},
-    },
-    sys::{content, git},
-};
+use crate::Estate;
+use crate::db::store::{Keep, Tx};
+use crate::guard::{approval, completion};
+use crate::projects::{goal, ledger, policy, project, record};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::sessions::{handoff_rows, lane};
+use crate::sys::{content, git};
 
 const ENTRIES_OFFERED: usize = 60;
 const RECORDS_OFFERED: usize = 12;

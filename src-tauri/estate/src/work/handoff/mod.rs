@@ -8,21 +8,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::id::{HandoffId, ProjectId, SessionId},
-    model::handoff::{Handoff, HandoffState, Steps},
-};
+use watchbill_core::base::id::{HandoffId, ProjectId, SessionId};
+use watchbill_core::model::handoff::{Handoff, HandoffState, Steps};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::Db,
-    sessions::{
-        handoff_rows,
-        registry::{Actor, Caller},
-    },
-    sys::files,
-};
+use crate::sessions::registry::{Actor, Caller};
+use crate::{Estate, db::store::Db, sessions::handoff_rows, sys::files};
 
 pub(crate) use self::{
     compose::{add_to_handoff, draft_handoff, offer_rotation},

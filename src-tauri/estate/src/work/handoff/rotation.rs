@@ -1,32 +1,18 @@
 //! The owner's part in a rotation. Each step is one transaction, and the source keeps its work until the last.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{Digest, HandoffId},
-    },
-    model::{
-        approval::ApprovalKind,
-        handoff::{self, Handoff, HandoffState, Heir},
-        launch::{Launch, LaunchState},
-        notice::Deliverable,
-        session::{Fence, FenceKind, Session},
-    },
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::base::id::{Digest, HandoffId};
+use watchbill_core::model::handoff::{self, Handoff, HandoffState, Heir};
+use watchbill_core::model::launch::{Launch, LaunchState};
+use watchbill_core::model::session::{Fence, FenceKind, Session};
+use watchbill_core::model::{approval::ApprovalKind, notice::Deliverable};
+use watchbill_core::{Code, Result};
 
 use super::{compose, successor::bind};
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::approval,
-    projects::project,
-    sessions::{
-        handoff_rows::{load, save},
-        launch, registry, sight,
-    },
-    sys::{content, window::Window},
-};
+use crate::db::store::{Keep, Tx};
+use crate::sessions::handoff_rows::{load, save};
+use crate::sessions::{launch, registry, sight};
+use crate::{Estate, guard::approval, projects::project, sys::content, sys::window::Window};
 
 const FIRST_PROMPT: &str = "You are taking over from another session. Read the handoff that Watchbill gives you, \
                             acknowledge it, and take its first safe action.";

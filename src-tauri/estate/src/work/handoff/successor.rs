@@ -1,34 +1,19 @@
 //! The successor's part in a rotation: it arrives, reads, acknowledges and takes over, or is lost on the way.
 
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{Digest, HandoffId},
-    },
-    model::{
-        handoff::{Handoff, HandoffState, Heir},
-        notice::{Deliverable, Notice},
-        session::{Fence, FenceKind, NUMBERED, Session},
-    },
-    rules::away::AwayOutcome,
-};
+use watchbill_core::base::frame::Framed;
+use watchbill_core::base::id::{Digest, HandoffId};
+use watchbill_core::model::handoff::{Handoff, HandoffState, Heir};
+use watchbill_core::model::notice::{Deliverable, Notice};
+use watchbill_core::model::session::{Fence, FenceKind, NUMBERED, Session};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Code, Result};
 
 use super::rotation;
-use crate::{
-    Estate,
-    db::{
-        outcomes,
-        store::{Keep, Tx},
-    },
-    guard::lease,
-    projects::{ledger, project},
-    sessions::{
-        handoff_rows::{self, load, save},
-        registry::{self, Caller},
-    },
-    work::task,
-};
+use crate::db::store::{Keep, Tx};
+use crate::projects::{ledger, project};
+use crate::sessions::handoff_rows::{self, load, save};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, db::outcomes, guard::lease, work::task};
 
 /// Gives the successor all of its handoff, which delivers one that a hook could only announce.
 pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) -> Result<Framed> {

@@ -2,26 +2,17 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::{frame::Framed, id::ProjectId, limits, text},
-    model::{
-        approval::{Approval, ApprovalKind, ApprovalState},
-        project::Project,
-        task::{Task, TaskDraft, TaskMove, TaskState},
-    },
-    rules::next,
-};
+use watchbill_core::base::{frame::Framed, id::ProjectId, limits, text};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
+use watchbill_core::model::project::Project;
+use watchbill_core::model::task::{Task, TaskDraft, TaskMove, TaskState};
+use watchbill_core::rules::next;
+use watchbill_core::{Code, Error, Result};
 
 use super::{kept_packs, load, next_id, pin};
-use crate::{
-    Estate,
-    db::store::{Db, Keep, Tx},
-    guard::approval::save,
-    projects::policy,
-    sessions::registry::{self, Actor, Caller},
-    sys::git,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::sessions::registry::{self, Actor, Caller};
+use crate::{Estate, guard::approval::save, projects::policy, sys::git};
 
 pub(crate) fn add_task_file(estate: &Estate, caller: &Caller, path: &Path) -> Result<Task> {
     let unread = |cause| Error::io("read", path, cause);

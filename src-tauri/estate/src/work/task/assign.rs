@@ -1,22 +1,14 @@
 //! Binds a worker to its task, and notes the delivery.
 
-use watchbill_core::{
-    Code, Result,
-    base::id::TaskId,
-    model::{
-        assignment::Assignment,
-        launch::Launch,
-        notice::Delivery,
-        session::{NUMBERED, Session},
-        task::{Attempt, Task, TaskMove},
-    },
-};
+use watchbill_core::base::id::TaskId;
+use watchbill_core::model::session::{NUMBERED, Session};
+use watchbill_core::model::task::{Attempt, Task, TaskMove};
+use watchbill_core::model::{assignment::Assignment, launch::Launch, notice::Delivery};
+use watchbill_core::{Code, Result};
 
 use super::{change_lease, last_attempt, load, save};
-use crate::{
-    db::{leases, store::Tx},
-    sessions::{health, registry, spend},
-};
+use crate::sessions::{health, registry, spend};
+use crate::{db::leases, db::store::Tx};
 
 /// Gives the worker the lease and the task. The caller saves both.
 pub(super) fn assign(tx: &Tx, task: &mut Task, worker: &mut Session) -> Result<()> {

@@ -1,34 +1,20 @@
 //! Runs a task's audit, in a detached process: gathers the evidence, has it judged, and delivers the one verdict.
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::{id::ProjectId, time::Timestamp},
-    model::{
-        audit::{Audit, CheckStatus},
-        event::Topic,
-        ledger::EntryKind,
-        notice::{Deliverable, Notice},
-        project::Project,
-        task::{Task, TaskMove, TaskState},
-    },
-    rules::{self, audit::Evidence},
-};
+use watchbill_core::base::{id::ProjectId, time::Timestamp};
+use watchbill_core::model::audit::{Audit, CheckStatus};
+use watchbill_core::model::notice::{Deliverable, Notice};
+use watchbill_core::model::task::{Task, TaskMove, TaskState};
+use watchbill_core::model::{event::Topic, ledger::EntryKind, project::Project};
+use watchbill_core::rules::audit::Evidence;
+use watchbill_core::{Code, Error, Result, rules};
 
-use super::{
-    evidence, pin,
-    runner::{self, VerifierLock},
-    settle,
-};
-use crate::{
-    Estate,
-    db::{
-        leases, outcomes,
-        store::{Keep, Tx},
-    },
-    projects::{ledger, project},
-    sessions::registry::{self, Caller},
-    sys::process,
-};
+use super::runner::{self, VerifierLock};
+use super::{evidence, pin, settle};
+use crate::db::store::{Keep, Tx};
+use crate::db::{leases, outcomes};
+use crate::projects::{ledger, project};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, sys::process};
 
 /// Audits afresh, and waits for the result. A run of the verifier that ends meanwhile is not repeated.
 pub(crate) fn audit_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Audit> {

@@ -2,30 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::{frame::Framed, id::ProjectId},
-    model::{
-        approval::ApprovalKind,
-        launch::LaunchState,
-        ledger::stored,
-        notice::Delivery,
-        task::{ModelChoice, Raiser, Task, TaskMove},
-    },
-};
+use watchbill_core::base::{frame::Framed, id::ProjectId};
+use watchbill_core::model::task::{ModelChoice, Raiser, Task, TaskMove};
+use watchbill_core::model::{approval::ApprovalKind, launch::LaunchState, ledger::stored, notice::Delivery};
+use watchbill_core::{Code, Result};
 
 use super::{add, change_lease, load, pin, save, settle};
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    guard::approval,
-    projects::{ledger, project},
-    sessions::{
-        launch,
-        registry::{self, Caller},
-    },
-    sys::{process, window::Window},
-};
+use crate::db::store::{Keep, Tx};
+use crate::projects::{ledger, project};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, guard::approval, sessions::launch, sys::process, sys::window::Window};
 
 /// What is left out stays as it is.
 #[derive(Debug, Default, Serialize, Deserialize, Type)]

@@ -4,35 +4,19 @@ use std::{path::Path, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::id::ProjectId,
-    model::{
-        harness::Harness,
-        launch::Launch,
-        notice::Delivery,
-        project::Project,
-        session::Session,
-        task::{Attempt, Hashed, Spec, Task, TaskDraft},
-    },
-    rules::delegation::{self, CheckoutFacts, Condition, Facts, Worker},
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::session::Session;
+use watchbill_core::model::task::{Attempt, Hashed, Spec, Task, TaskDraft};
+use watchbill_core::model::{harness::Harness, launch::Launch, notice::Delivery, project::Project};
+use watchbill_core::rules::delegation::{self, CheckoutFacts, Condition, Facts, Worker};
+use watchbill_core::{Code, Result};
 
 use super::{add, assign::assign, load, pin, save};
-use crate::{
-    Estate,
-    db::{
-        leases,
-        store::{Db, Keep, Tx},
-    },
-    sessions::{
-        launch,
-        registry::{self, Caller},
-        sight,
-    },
-    sys::{git, run, window::Window},
-    work::worktree,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::sessions::registry::{self, Caller};
+use crate::sessions::{launch, sight};
+use crate::sys::{git, run};
+use crate::{Estate, db::leases, sys::window::Window, work::worktree};
 
 const PROMPT: &str = "Watchbill has a task for you. Claim it, do it, and report on it.";
 

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use watchbill_core::{
-    Result,
-    model::task::{Attempt, Task},
-    rules::{self, audit::Work},
-};
-use watchbill_tamper::{self as tamper, FileChange};
+use watchbill_core::model::task::{Attempt, Task};
+use watchbill_core::rules::audit::Work;
+use watchbill_core::{Result, rules};
+use watchbill_tamper as tamper;
+use watchbill_tamper::FileChange;
 
 use crate::sys::git::{self, Blobs};
 

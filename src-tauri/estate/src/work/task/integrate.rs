@@ -2,27 +2,15 @@
 
 use std::time::Duration;
 
-use watchbill_core::{
-    Code, Error, Result,
-    base::id::ProjectId,
-    model::{
-        event::Topic,
-        ledger::EntryKind,
-        task::{Integration, IntegrationState, Task, TaskState},
-    },
-    rules::away::AwayOutcome,
-};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::task::{Integration, IntegrationState, Task, TaskState};
+use watchbill_core::model::{event::Topic, ledger::EntryKind};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Code, Error, Result};
 
 use super::{load, save, settle};
-use crate::{
-    Estate,
-    db::{
-        outcomes,
-        store::{Keep, Tx},
-    },
-    projects::ledger,
-    sys::{process, window::Window},
-};
+use crate::db::store::{Keep, Tx};
+use crate::{Estate, db::outcomes, projects::ledger, sys::process, sys::window::Window};
 
 /// How often the target may move during the verifier's run before Watchbill gives up.
 pub(crate) const ROUNDS: usize = 5;

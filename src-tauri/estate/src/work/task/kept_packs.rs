@@ -2,12 +2,8 @@
 //!
 //! Its objects go in a pack with a `.keep` file, which git never prunes and nothing lists.
 
-use std::{
-    fs,
-    io::Read,
-    path::{Path, PathBuf},
-    time::Instant,
-};
+use std::path::{Path, PathBuf};
+use std::{fs, io::Read, time::Instant};
 
 use watchbill_core::Result;
 

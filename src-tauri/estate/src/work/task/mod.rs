@@ -20,20 +20,14 @@ mod work;
 
 use std::path::Path;
 
-use watchbill_core::{
-    Code, Result,
-    base::id::{ProjectId, TaskId},
-    model::{
-        event::Topic,
-        lease::{Lease, LeaseState},
-        task::{Attempt, Task, TaskState},
-    },
-};
+use watchbill_core::base::id::{ProjectId, TaskId};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::lease::{Lease, LeaseState};
+use watchbill_core::model::task::{Attempt, Task, TaskState};
+use watchbill_core::{Code, Result};
 
-use crate::db::{
-    leases, numbers,
-    store::{Db, Tx, json},
-};
+use crate::db::store::{Db, Tx, json};
+use crate::db::{leases, numbers};
 
 pub use self::{
     add::add_task,

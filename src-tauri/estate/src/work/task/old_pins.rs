@@ -1,20 +1,14 @@
 //! Format 5 pinned reports under `refs/watchbill/`, where `git push --mirror` publishes them. They are moved out.
 
-use std::{
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::Path,
-    time::{Duration, Instant, SystemTime},
-};
+use std::io::{Read, Seek, SeekFrom};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs::File, path::Path};
 
 use watchbill_core::Result;
 
 use super::{kept_packs, pin::TIME_LIMIT};
-use crate::{
-    Estate,
-    projects::project,
-    sys::{faults, files, git, locate},
-};
+use crate::sys::{faults, files, git, locate};
+use crate::{Estate, projects::project};
 
 const REFS: &str = "refs/watchbill/";
 /// A hook can be the one that waits.

@@ -1,26 +1,17 @@
 //! Fixes what is in a worker's checkout, without touching its index or its branch.
 
-use std::{
-    fs,
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
+use std::{fs, path::Path};
 
-use watchbill_core::{
-    Result,
-    base::id::Digest,
-    model::{
-        completion::Content,
-        project::{FOLDER, Project},
-        task::{Attempt, Hashed, Task},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::id::Digest;
+use watchbill_core::model::completion::Content;
+use watchbill_core::model::project::{FOLDER, Project};
+use watchbill_core::model::task::{Attempt, Hashed, Task};
 
 use super::kept_packs;
-use crate::sys::{
-    content,
-    git::{self, ScratchIndex},
-};
+use crate::sys::content;
+use crate::sys::git::{self, ScratchIndex};
 
 /// The first pin in a repository packs all the history that no remote has.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(600);

@@ -1,20 +1,14 @@
 //! Sending work back, and trying a task again.
 
-use watchbill_core::{
-    Code, Result,
-    base::limits,
-    model::{
-        ledger::stored,
-        task::{Correction, Task, TaskMove},
-    },
-    rules::recovery::{self, Failure, Retry},
-};
+use watchbill_core::base::limits;
+use watchbill_core::model::ledger::stored;
+use watchbill_core::model::task::{Correction, Task, TaskMove};
+use watchbill_core::rules::recovery::{self, Failure, Retry};
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use super::{
-    decide::{self, wind_up_if_need_be},
-    last_attempt, load, pin,
-};
+use super::decide::{self, wind_up_if_need_be};
+use super::{last_attempt, load, pin};
 use crate::{Estate, projects::policy, sessions::registry::Caller, sys::window::Window};
 
 /// The audit's own findings go to the worker too, so the correction needs words only if there are none.

@@ -1,20 +1,13 @@
 //! A review of the reported commit, by anyone who did not work on it.
 
-use watchbill_core::{
-    Code, Result,
-    base::text,
-    model::{
-        ledger::stored,
-        task::{Review, Task, TaskState},
-    },
-};
+use watchbill_core::base::text;
+use watchbill_core::model::ledger::stored;
+use watchbill_core::model::task::{Review, Task, TaskState};
+use watchbill_core::{Code, Result};
 
 use super::{audit, last_attempt, load, save};
-use crate::{
-    Estate,
-    db::store::Keep,
-    sessions::registry::{self, Caller},
-};
+use crate::sessions::registry::{self, Caller};
+use crate::{Estate, db::store::Keep};
 
 /// `commit` is the one that the reviewer read, if they say. The audit follows, on the verifier's last run.
 pub(crate) fn review_task(

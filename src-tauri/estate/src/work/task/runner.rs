@@ -1,36 +1,22 @@
 //! The detached process that audits or integrates a task, and the scratch checkout that it works in.
 
-use std::{
-    fs::{self, File},
-    io::{Read, Write},
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Error, Result,
-    base::{id::ProjectId, text},
-    model::{
-        audit::{CheckStatus, VerifierRun},
-        completion::Exit,
-        event::Topic,
-        project::Project,
-        task::{IntegrationState, Task},
-    },
-};
+use watchbill_core::base::{id::ProjectId, text};
+use watchbill_core::model::audit::{CheckStatus, VerifierRun};
+use watchbill_core::model::task::{IntegrationState, Task};
+use watchbill_core::model::{completion::Exit, event::Topic, project::Project};
+use watchbill_core::{Error, Result};
 
 use super::{integrate, load, save, settle};
-use crate::{
-    Estate,
-    db::store::{Keep, Tx},
-    projects::project,
-    sys::{
-        files, git, locate, process,
-        run::{self, Ran},
-        window::Window,
-    },
-    work::worktree::{self, SCRATCH},
-};
+use crate::db::store::{Keep, Tx};
+use crate::sys::run::{self, Ran};
+use crate::sys::{files, git, locate, process};
+use crate::work::worktree::{self, SCRATCH};
+use crate::{Estate, projects::project, sys::window::Window};
 
 const OUTPUT_IN_AUDIT: usize = 16 * 1024;
 

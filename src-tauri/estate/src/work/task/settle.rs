@@ -1,33 +1,20 @@
 //! What follows for a task from what has become of its worker. It is derived from stored state, so a crash loses none of it.
 
-use watchbill_core::{
-    Result,
-    base::frame::Framed,
-    model::{
-        assignment::Assignment,
-        health::{Health, Release},
-        launch::LaunchState,
-        lease::LeaseState,
-        notice::{Deliverable, Delivery},
-        session::{FenceKind, Session},
-        task::{Attempt, Task, TaskMove, TaskState},
-    },
-    rules::{
-        away::AwayOutcome,
-        recovery::{self, Failure},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::base::frame::Framed;
+use watchbill_core::model::health::{Health, Release};
+use watchbill_core::model::notice::{Deliverable, Delivery};
+use watchbill_core::model::session::{FenceKind, Session};
+use watchbill_core::model::task::{Attempt, Task, TaskMove, TaskState};
+use watchbill_core::model::{assignment::Assignment, launch::LaunchState, lease::LeaseState};
+use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::rules::recovery::{self, Failure};
 
 use super::{assign, audit, change_lease, last_attempt, load, runner, save};
-use crate::{
-    Estate,
-    db::{
-        leases, open, outcomes,
-        store::{Db, Keep, Tx},
-    },
-    sessions::{health, lane, launch, registry, spend},
-    sys::process,
-};
+use crate::db::store::{Db, Keep, Tx};
+use crate::db::{leases, open, outcomes};
+use crate::sessions::{health, lane, launch, registry, spend};
+use crate::{Estate, sys::process};
 
 enum Due {
     /// It never reached a worker, so it was no attempt.

@@ -2,31 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::{
-        frame::Framed,
-        id::{Digest, ProjectId, SessionId, TaskId},
-        text::hanging,
-        time::Timestamp,
-    },
-    model::{
-        audit::AuditVerdict,
-        lease::Epoch,
-        notice::Delivery,
-        task::{Party, Task, TaskState},
-    },
-    rules::next::{self, Action, Next, Situation, Standing},
-};
+use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
+use watchbill_core::base::{frame::Framed, text::hanging, time::Timestamp};
+use watchbill_core::model::task::{Party, Task, TaskState};
+use watchbill_core::model::{audit::AuditVerdict, lease::Epoch, notice::Delivery};
+use watchbill_core::rules::next::{self, Action, Next, Situation, Standing};
+use watchbill_core::{Code, Result};
 
 use super::{load, pin};
-use crate::{
-    Estate,
-    db::store::Db,
-    projects::{policy, project},
-    sessions::registry,
-    work::worktree::Changes,
-};
+use crate::projects::{policy, project};
+use crate::{Estate, db::store::Db, sessions::registry, work::worktree::Changes};
 
 const CLOSED_SHOWN: i64 = 100;
 

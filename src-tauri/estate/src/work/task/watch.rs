@@ -1,12 +1,8 @@
 //! What hooks see of the work on a task, and keep for its audit.
 
-use watchbill_core::{
-    Result,
-    model::{
-        session::Session,
-        task::{TaskMove, TaskState},
-    },
-};
+use watchbill_core::Result;
+use watchbill_core::model::session::Session;
+use watchbill_core::model::task::{TaskMove, TaskState};
 use watchbill_gate::{Writes, secret};
 
 use super::{last_attempt, load, save};

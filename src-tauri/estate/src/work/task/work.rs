@@ -1,38 +1,24 @@
 //! The worker's part: fetching a task, claiming it, and its one report.
 
-use std::{
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use watchbill_core::{
-    Code, Result,
-    base::{frame::Framed, id::Digest, limits},
-    model::{
-        completion::{Gate, GateState},
-        notice::{Deliverable, Delivery},
-        project::FOLDER,
-        session::Session,
-        task::{Attempt, Report, ReportResult, Task, TaskMove},
-    },
-    prompts::{self, write_gate},
-    rules::recovery::Failure,
-};
+use watchbill_core::base::{frame::Framed, id::Digest, limits};
+use watchbill_core::model::completion::{Gate, GateState};
+use watchbill_core::model::notice::{Deliverable, Delivery};
+use watchbill_core::model::task::{Attempt, Report, ReportResult, Task, TaskMove};
+use watchbill_core::model::{project::FOLDER, session::Session};
+use watchbill_core::prompts::{self, write_gate};
+use watchbill_core::rules::recovery::Failure;
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use super::{
-    assign, change_lease, last_attempt, load,
-    pin::{hashed, pin},
-    settle,
-};
-use crate::{
-    Estate,
-    db::store::{Db, Keep},
-    guard::completion,
-    projects::{policy, project},
-    sessions::registry::{self, Caller, save},
-    sys::git,
-};
+use super::pin::{hashed, pin};
+use super::{assign, change_lease, last_attempt, load, settle};
+use crate::db::store::{Db, Keep};
+use crate::projects::{policy, project};
+use crate::sessions::registry::{self, Caller, save};
+use crate::{Estate, guard::completion, sys::git};
 
 /// Each check has its own limit. This only bounds them all together.
 const ALL_CHECKS: Duration = Duration::from_secs(3600);

@@ -1,20 +1,12 @@
 //! A removed worktree's uncommitted work. Unlike what Undo keeps, it never expires, and opens with `tar` and `git apply`.
 
-use std::{
-    ffi::OsStr,
-    fs,
-    io::Write,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-    process::Command,
-};
+use std::path::{Path, PathBuf};
+use std::{ffi::OsStr, fs, io::Write, os::unix::ffi::OsStrExt, process::Command};
 
 use watchbill_core::{Error, Result};
 
-use crate::{
-    guard::gate::Output,
-    sys::{files, git},
-};
+use crate::guard::gate::Output;
+use crate::sys::{files, git};
 
 /// Writes `files.tar` with what no commit holds, and `staged.patch` and `modules.tar` where they apply.
 pub(super) fn save_work(checkout: &Path, into: &Path) -> Result<Option<PathBuf>> {

@@ -2,15 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{Code, Result, base::id::SessionId};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::{
-    Estate,
-    projects::project,
-    sessions::registry,
-    sys::git::{self, ScratchIndex},
-};
+use crate::sys::git::{self, ScratchIndex};
+use crate::{Estate, projects::project, sessions::registry};
 
 const DIFF_BYTES: usize = 1 << 20;
 /// Whatever the user's configuration says, so that the window can read it and no program of theirs is run.

@@ -9,24 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Result,
-    base::id::{Digest, SessionId},
-    model::{
-        event::Topic,
-        project::{Head, Observed, Project},
-    },
-};
+use watchbill_core::base::id::{Digest, SessionId};
+use watchbill_core::model::event::Topic;
+use watchbill_core::model::project::{Head, Observed, Project};
+use watchbill_core::{Code, Result};
 
-use crate::{
-    Estate,
-    db::store::Keep,
-    sessions::registry,
-    sys::{
-        git::{self, LIST_WORKTREES, Listed},
-        locate,
-    },
-};
+use crate::sys::git::{self, LIST_WORKTREES, Listed};
+use crate::{Estate, db::store::Keep, sessions::registry, sys::locate};
 
 pub use self::remove::{Removal, remove_worktree};
 pub(crate) use self::{

@@ -4,22 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::{
-    Code, Error, Result,
-    model::{event::Topic, project::Project},
-};
+use watchbill_core::model::{event::Topic, project::Project};
+use watchbill_core::{Code, Error, Result};
 
 use super::archive::save_work;
-use crate::{
-    Estate,
-    db::{leases, store::Keep},
-    projects::{ledger, project},
-    sessions::{launch, registry},
-    sys::{
-        git::{self, Listed},
-        window::Window,
-    },
-};
+use crate::projects::{ledger, project};
+use crate::sessions::{launch, registry};
+use crate::sys::git::{self, Listed};
+use crate::{Estate, db::leases, db::store::Keep, sys::window::Window};
 
 #[derive(Debug, Serialize, Deserialize, Type)]
 pub struct Removal {

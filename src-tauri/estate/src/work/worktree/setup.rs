@@ -2,16 +2,11 @@
 
 use std::{fs, path::Path, time::Duration};
 
-use watchbill_core::{
-    Code, Error, Result,
-    model::{completion::Exit, project::Project},
-};
+use watchbill_core::model::{completion::Exit, project::Project};
+use watchbill_core::{Code, Error, Result};
 
-use crate::{
-    Estate,
-    projects::policy,
-    sys::{git, locate, run},
-};
+use crate::sys::{git, locate, run};
+use crate::{Estate, projects::policy};
 
 const INCLUDE_FILE: &str = ".worktreeinclude";
 
