@@ -13,6 +13,8 @@ fn verdict(command: &str) -> Verdict {
         protected: vec!["/home/user/.claude/settings.json".into()],
         agents: watchbill_harness::agents(),
         largest_saved: 1_000_000,
+        session_began: None,
+        protected_branches: vec!["release/*".into()],
         project_rules: Vec::new(),
     };
     let script = gate::read(command, &place, Some(&place.cwd), None);

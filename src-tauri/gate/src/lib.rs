@@ -28,6 +28,7 @@ mod sql;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use agents::Agents;
 use call::Call;
@@ -65,7 +66,7 @@ pub struct Judgement {
     pub reason: String,
     /// What the agent should do instead.
     pub safer: Option<String>,
-    /// A lower-case noun phrase for the button "Approve <act>".
+    /// A lower-case noun phrase for the button "Approve <act>" and the question "<Act>: allow it?".
     pub act: Option<String>,
     /// Why a command that a rule is about passes all the same. What it replaces is saved, and it is recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +87,10 @@ pub struct Place {
     pub agents: Agents,
     /// No restore point holds a file of more bytes than this.
     pub largest_saved: u64,
+    /// A repository in the temporary folder that is newer than this is taken for the session's own.
+    pub session_began: Option<SystemTime>,
+    /// Globs over the branches that others share, besides a remote's default one.
+    pub protected_branches: Vec<String>,
     pub project_rules: Vec<ProjectRule>,
 }
 
@@ -260,7 +265,7 @@ impl ProjectRule {
             rule: Some(format!("project.{}", name.replace(' ', "."))),
             reason: self.reason.clone(),
             safer: self.safer.clone(),
-            act: Some(name),
+            act: Some(format!("running {name}")),
             excuse: None,
         };
         self.args.iter().all(is_given).then_some(Concern { judgement, question: Question::Settled })

@@ -1,6 +1,6 @@
 //! What the gate needs to know about the world before it interrupts anyone.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Selection, paths::ProtectedPlace};
 
@@ -51,6 +51,9 @@ pub enum Question {
     Adrift,
     /// `then` matters only if this folder does not exist.
     IfMissing { folder: PathBuf, then: Box<Question> },
+    /// `then` comes from a file that the command runs. It matters only outside the checkout, which restore points
+    /// cover, and only if it can be answered.
+    Scripted { then: Box<Question> },
     /// Is the target in this place? With `tree`, everything beneath the target counts too.
     Reaches { target: Target, ground: ProtectedPlace, tree: bool },
     /// Is it an agent CLI's file of settings, or with `tree` the folder that holds one?
@@ -63,6 +66,8 @@ pub enum Question {
     Unsaved { target: Target, tree: bool },
     /// Is it a settings, secrets or database file of which git has no copy?
     Settings { target: Target },
+    /// Is it a file too large for a restore point, that neither git nor a rebuild could bring back?
+    Oversized { target: Target },
     /// Do tracked files have changes? No `paths` means all. If `revision` is not one, it is a path.
     Uncommitted { folder: PathBuf, revision: Option<String>, paths: Vec<String>, staged: bool },
     /// Is there unsaved work among what it takes?
@@ -75,6 +80,30 @@ pub enum Question {
     Pushed { folder: PathBuf, remote: Option<String>, refspecs: Vec<String> },
     /// Does the linked worktree with this path or name hold unsaved work?
     Worktree { folder: PathBuf, name: String },
+}
+
+impl Question {
+    /// The files whose loss it asks about.
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Unsaved { target, .. } | Self::Settings { target } | Self::Oversized { target } => {
+                Some(target)
+            }
+            _ => None,
+        }
+    }
+
+    /// The folder in which git would lose something of this machine's.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Uncommitted { folder, .. }
+            | Self::Untracked { folder, .. }
+            | Self::Unmerged { folder, .. }
+            | Self::Stashed { folder, .. }
+            | Self::Worktree { folder, .. } => Some(folder),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -96,6 +96,8 @@ impl Layout {
             protected: self.protected(),
             agents: watchbill_harness::agents(),
             largest_saved: policy.undo.bytes(),
+            session_began: None,
+            protected_branches: policy.branches.protected.iter().map(ToString::to_string).collect(),
             project_rules: policy.rules.clone(),
         }
     }

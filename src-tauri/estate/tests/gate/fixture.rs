@@ -25,6 +25,8 @@ impl Fixture {
             protected,
             agents: watchbill_harness::agents(),
             largest_saved: 1_000_000,
+            session_began: None,
+            protected_branches: vec!["release/*".into()],
             project_rules: Vec::new(),
         };
         let fixture = Self { place, _folder: folder };

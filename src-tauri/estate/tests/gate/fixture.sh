@@ -5,6 +5,7 @@ set -eu
 home=$1
 mkdir -p "$home/Documents" "$home/code/other-project" "$home/code/shop"
 echo letter > "$home/Documents/letter.txt"
+dd if=/dev/null of="$home/Documents/talk.mp4" bs=1 seek=1000001 2>/dev/null
 echo draft > "$home/code/other-project/draft.txt"
 cd "$home/code/shop"
 git init -q -b main

@@ -177,3 +177,19 @@ fn the_owner_is_told_what_is_at_stake() {
     assert_eq!(judgement.reason, "It throws away uncommitted changes. At stake: changes to src/main.rs.");
     assert_eq!(judgement.act.as_deref(), Some("hard reset"));
 }
+
+#[test]
+fn a_file_too_large_to_save_is_held_unless_it_can_be_brought_back() {
+    let mut fixture = after(
+        "for file in rows.csv kept.bin target/debug/shop; do head -c 101 /dev/zero > $file; done
+         head -c 100 /dev/zero > fits.csv; ln -s rows.csv link; touch Cargo.toml; git add kept.bin; git commit -qm Keep",
+    );
+    fixture.place.largest_saved = 100;
+    fixture
+        .expect(Ask, ["rm rows.csv", "sort a > rows.csv", "mv notes.txt rows.csv", "truncate -s 1 rows.csv"]);
+    assert!(fixture.check("unlink rows.csv").reason.ends_with("git has no copy. At stake: rows.csv."));
+    fixture.expect(
+        Allow,
+        ["rm fits.csv", "rm kept.bin", "rm target/debug/shop", "rm link", "mv rows.csv old.csv"],
+    );
+}

@@ -72,6 +72,18 @@ pub(super) const RULES: &[Rule] = &[
             passes: &["echo A=1 >> .env", "cp -n README.md .env", "echo A=1 > .env.test"],
         },
     },
+    Rule {
+        id: "files.too-large",
+        verdict: Verdict::Ask,
+        reason: "It deletes or overwrites a file that is too large to save, and of which git has no copy.",
+        safer: "Rename the file instead, so that it can be put back.",
+        act: "destroying the large file",
+        forms: &[Form { stakes: oversized, ..ANY }],
+        examples: Examples {
+            stops: &["rm ~/Documents/talk.mp4", "echo a > ~/Documents/talk.mp4", "cp talk.mp4 ~/Documents"],
+            passes: &["echo a >> ~/Documents/talk.mp4", "mv ~/Documents/talk.mp4 ."],
+        },
+    },
 ];
 
 /// Asks about a change's target if that can be placed, and otherwise says why it can't.
@@ -170,4 +182,15 @@ fn settings(call: &Call, effect: Effect) -> Vec<Question> {
         }
     }
     questions
+}
+
+fn oversized(call: &Call, _: &Earlier) -> Vec<Question> {
+    let destroys = |change: &&Change| {
+        matches!(change.effect, Effect::Remove | Effect::Replace)
+            && is_named(change)
+            && change.word.known().is_some_and(|text| !text.starts_with("/dev/"))
+            && !call.command.remote
+    };
+    let targets = call.changes.iter().filter(destroys).filter_map(Change::target);
+    targets.map(|target| Question::Oversized { target }).collect()
 }

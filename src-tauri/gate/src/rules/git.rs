@@ -122,7 +122,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It runs a git command that could destroy work.",
         safer: "Write the git command out in full.",
-        act: "git command",
+        act: "running an unknown git command",
         forms: &[Form {
             stakes: |call, _| {
                 Vec::from_iter(call.subcommand.known().is_none().then_some(Question::Unknowable))

@@ -48,7 +48,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It deletes a branch or tag on the remote.",
         safer: "Leave it there, and tell the owner that it can go.",
-        act: "remote delete",
+        act: "deleting from the remote",
         forms: &[
             Form { with: "-d --delete --prune", stakes: |call, _| pushed_if(call, true), ..PUSH },
             Form {
@@ -126,7 +126,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It rewrites the repository's whole history.",
         safer: "Do it in a fresh clone, and let the owner look at the result.",
-        act: "history rewrite",
+        act: "rewriting history",
         forms: &[Form {
             verbs: &["filter-branch filter-repo"],
             without: "--analyze --dry-run --version",

@@ -108,7 +108,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Deny,
         reason: "It starts copies of itself until the machine stalls.",
         safer: "Use a loop with a fixed number of processes.",
-        act: "fork bomb",
+        act: "starting a fork bomb",
         forms: &[Form { stakes: |call, _| settled_if(call.command.multiplies), ..ANY }],
         examples: Examples {
             stops: &[":(){ :|:& };:", "f() { f | f & }; f"],
@@ -120,7 +120,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It stops the machine, or every program that is running on it.",
         safer: "Restart only the process or service that needs it.",
-        act: "shutdown",
+        act: "shutting down",
         forms: &[
             Form { programs: "shutdown reboot poweroff halt killall5", without: "-c --show", ..ANY },
             Form { programs: "systemctl", verbs: &["reboot poweroff halt kexec"], ..ANY },

@@ -160,7 +160,7 @@ impl Rule {
 }
 
 fn unchecked(rule: &str, reason: String, safer: &str) -> Concern {
-    let act = Some("unchecked command".into());
+    let act = Some("running the command unchecked".into());
     let judgement = Judgement {
         verdict: Verdict::Ask,
         rule: Some(rule.into()),

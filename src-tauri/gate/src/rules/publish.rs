@@ -58,7 +58,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It merges a pull request into a branch that others share.",
         safer: "Leave it open, and tell the owner that it is ready.",
-        act: "merge",
+        act: "merging the pull request",
         forms: &[
             tool("gh glab", "pr|mr merge|accept").without("--disable-auto"),
             tool("gh glab", "api */merge|*/merges")
@@ -78,7 +78,7 @@ pub(super) const RULES: &[Rule] = &[
         verdict: Verdict::Ask,
         reason: "It deletes or exposes something on a forge or another service.",
         safer: "Tell the owner what should go, and let them do it.",
-        act: "the remote change",
+        act: "changing the remote service",
         forms: &[
             tool(
                 "gh glab",

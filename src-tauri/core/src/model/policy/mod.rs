@@ -49,6 +49,8 @@ pub struct Policy {
     pub approvals: Approvals,
     /// What is saved before a command destroys it.
     pub undo: Undo,
+    /// Where a forced push always waits for you.
+    pub branches: Branches,
     /// More commands to ask about, or deny.
     pub rules: Vec<ProjectRule>,
     /// MCP tools to ask about, or deny.
@@ -137,6 +139,20 @@ pub struct Check {
 impl Check {
     pub fn time_limit(&self) -> Duration {
         Duration::from_secs(self.timeout_seconds.map_or(CHECK_SECONDS, |seconds| seconds.0.into()))
+    }
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Branches {
+    /// Globs. A remote’s default branch is always protected.
+    pub protected: Vec<Filled>,
+}
+
+impl Default for Branches {
+    fn default() -> Self {
+        let shared = ["main", "master", "trunk", "develop", "staging", "production", "release", "release/*"];
+        Self { protected: shared.map(|name| Filled(name.into())).into() }
     }
 }
 

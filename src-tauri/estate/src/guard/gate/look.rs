@@ -50,6 +50,12 @@ impl<'a> Look<'a> {
             Question::Unknowable => Err(CannotTell),
             Question::IfMissing { folder, .. } if folder.is_dir() => Ok(None),
             Question::IfMissing { then, .. } => return self.answer(then),
+            Question::Scripted { then } if self.stays_in_checkout(then) => Ok(None),
+            Question::Scripted { then } => match self.answer(then) {
+                Answer::Unknown => Ok(None),
+                answer => return answer,
+            },
+            Question::Oversized { target } => self.oversized(target),
             Question::Reaches { target, ground, tree } => self.reaches(target, *ground, *tree),
             Question::HookSettings { target, tree } => self.hook_settings(target, *tree),
             Question::Arrives(arrival) => self.arrives(arrival),

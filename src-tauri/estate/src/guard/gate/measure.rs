@@ -57,6 +57,10 @@ impl Survey<'_> {
         match question {
             Question::IfMissing { folder, .. } if folder.is_dir() => Ok(()),
             Question::IfMissing { then, .. } => self.add(then),
+            Question::Scripted { then } if self.look.answer(question) != Answer::Nothing => self.add(then),
+            Question::Oversized { target } if self.look.oversized(target)?.is_some() => {
+                self.target(target, false)
+            }
             Question::Unsaved { target, tree } => self.target(target, *tree),
             Question::Settings { target } if self.look.settings(target)?.is_some() => {
                 self.target(target, false)

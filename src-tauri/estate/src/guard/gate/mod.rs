@@ -45,6 +45,11 @@ pub(crate) fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
     (judge(&script, place), written(&script, place))
 }
 
+/// Whether the command is known to change no file. One that runs a script never is.
+pub fn only_reads(command: &str, place: &Place) -> bool {
+    gate::only_reads(&gate::read(command, place, None, None))
+}
+
 fn read(command: &str, place: &Place) -> Script {
     let checkout = command.contains("--show-toplevel").then(|| repository::checkout_of(&place.cwd)).flatten();
     let cwd = place.cwd.clone();

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use watchbill_gate::paths::{self, ProtectedPlace};
-use watchbill_gate::{Target, normalise};
+use watchbill_gate::{Question, Target, normalise};
 
 use super::look::{CannotTell, Finding, Look};
+use super::repository::checkout_of;
 
 impl Look<'_> {
     pub(super) fn expand(&self, target: &Target) -> Result<Vec<PathBuf>, CannotTell> {
@@ -51,6 +52,18 @@ impl Look<'_> {
         found.retain(|path| path.symlink_metadata().is_ok());
         found.sort();
         Ok(found)
+    }
+
+    /// Whether all that the question is about lies in the checkout, or the plain folder, where the command starts.
+    pub(super) fn stays_in_checkout(&self, question: &Question) -> bool {
+        let cwd = &self.resolved().cwd;
+        let checkout = checkout_of(cwd).unwrap_or(cwd);
+        match (question.target(), question.folder()) {
+            (Some(target), _) => {
+                self.expand(target).is_ok_and(|paths| paths.iter().all(|it| entry(it).starts_with(checkout)))
+            }
+            (_, folder) => folder.is_some_and(|folder| real(folder).starts_with(checkout)),
+        }
     }
 
     pub(super) fn reaches(&self, target: &Target, ground: ProtectedPlace, tree: bool) -> Finding {

@@ -1,5 +1,6 @@
 //! Finds files that neither git nor a rebuild could bring back.
 
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use watchbill_gate::{Target, paths};
@@ -45,6 +46,14 @@ impl Look<'_> {
                 && (paths::is_settings(&file) || paths::is_configuration(&file) && is_ignored()?);
             if is_settings { self.unsaved_in(&file, &|_| true) } else { Ok(None) }
         })
+    }
+
+    /// Git is asked only about a file that is too large.
+    pub(super) fn oversized(&self, target: &Target) -> Finding {
+        let is_large = |it: Metadata| it.is_file() && it.len() > self.place.largest_saved;
+        let paths = self.expand(target).unwrap_or_default();
+        let large = paths.iter().filter(|path| path.symlink_metadata().is_ok_and(is_large));
+        first(large, |file| self.unsaved_in(&targets::entry(file), &|_| true))
     }
 
     /// A clone loses nothing if its files are all committed and its commits are all on a remote.
