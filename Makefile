@@ -28,7 +28,7 @@ test: debug-build
 
 ## The tests that need no window, less the slow ones.
 SLOW := faults::drill:: faults::limits:: faults::machine::a_writer_frozen faults::machine::a_frozen_window \
-	tasks::chaos:: undo::random:: demo:: manual::examples::
+	tasks::chaos:: undo::random:: undo::many_small points::random:: demo:: manual::examples::
 quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
 	cargo test --workspace --locked -- $(addprefix --skip ,$(SLOW))
 	npm --prefix ui test

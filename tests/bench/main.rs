@@ -5,6 +5,7 @@ mod crowd;
 mod history;
 mod mcp;
 mod packet;
+mod points;
 mod project;
 mod search;
 mod start;
@@ -21,6 +22,9 @@ const BENCHMARKS: &[Benchmark] = &[
     ("before-tool hook", tool::before),
     ("after-tool hook", tool::after),
     ("before-edit hook, under a lease", tool::edit),
+    ("restore points, at 10,000 files", || points::cost(10_000)),
+    ("restore points, at 100,000 files", || points::cost(100_000)),
+    ("restore points, the space of 1,000", points::space),
     ("beside a peer", tool::beside_a_peer),
     ("idle MCP server", mcp::run),
     ("session start", start::run),

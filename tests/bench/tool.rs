@@ -1,4 +1,4 @@
-//! What a hook adds to an ordinary tool call: against the least that any hook could cost, and against a peer.
+//! What a hook adds to a tool call that only reads, or edits one file: against the least that any hook could cost, and against a peer.
 
 use std::process::Command;
 
@@ -14,6 +14,8 @@ const PEER_ROUNDS: usize = 100;
 /// A long turn edits about this many files, and its lease lists each.
 const FILES_EDITED: usize = 50;
 const TIMES_CAT: f64 = 4.0;
+/// An edit has a restore point made of its file.
+const EDIT_TIMES_CAT: f64 = 6.0;
 const P99_TIMES_MEDIAN: f64 = 3.0;
 const TIMES_FASTER: f64 = 25.0;
 /// `make bench` installs it there.
@@ -21,7 +23,7 @@ const PEER: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/peer/node_modules/.bin
 
 pub fn before() -> Outcome {
     let project = in_a_turn()?;
-    let outcome = against_cat(&project, |round| shell(&project, "PreToolUse", round));
+    let outcome = against_cat(&project, TIMES_CAT, |round| shell(&project, "PreToolUse", round));
     must_show(&project, "sessions", &format!("retry_{}", WARM_UP + ROUNDS - 1)).and(outcome)
 }
 
@@ -34,7 +36,7 @@ pub fn after() -> Outcome {
             .map_err(Into::into)
     };
     let before: Outcome<u32> = events();
-    let outcome = against_cat(&project, |round| shell(&project, "PostToolUse", round));
+    let outcome = against_cat(&project, TIMES_CAT, |round| shell(&project, "PostToolUse", round));
     if ((events()? - before?) as usize) < WARM_UP + ROUNDS {
         return Err("not every call was recorded".into());
     }
@@ -45,7 +47,7 @@ pub fn after() -> Outcome {
 pub fn edit() -> Outcome {
     let project = in_a_turn()?;
     std::fs::create_dir(project.repo.join("src"))?;
-    let outcome = against_cat(&project, |round| {
+    let outcome = against_cat(&project, EDIT_TIMES_CAT, |round| {
         let path = project.repo.join(format!("src/retry_{}", round % FILES_EDITED));
         let input = json!({"file_path": path, "old_string": "tries = 1", "new_string": "tries = 3"});
         call(&project, "PreToolUse", round, "Edit", input)
@@ -79,13 +81,16 @@ pub fn beside_a_peer() -> Outcome {
 }
 
 fn in_a_turn() -> Outcome<Project> {
-    let project = Project::new()?;
+    begin_turn(Project::new()?)
+}
+
+pub fn begin_turn(project: Project) -> Outcome<Project> {
     std::fs::write(project.home().join("transcript.jsonl"), "")?;
     project.hook("SessionStart", "bench", json!({"source": "startup"}))?;
     project.hook("UserPromptSubmit", "bench", json!({"prompt": "Run the tests"})).map(|_| project)
 }
 
-fn against_cat(project: &Project, input: impl Fn(usize) -> String) -> Outcome {
+fn against_cat(project: &Project, target: f64, input: impl Fn(usize) -> String) -> Outcome {
     let (mut hook, mut cat) = (Timings::default(), Timings::default());
     for round in 0..WARM_UP + ROUNDS {
         let input = input(round);
@@ -100,7 +105,7 @@ fn against_cat(project: &Project, input: impl Fn(usize) -> String) -> Outcome {
             hook.record(reply.time);
         }
     }
-    let outcome = hook.must_be_within(TIMES_CAT, "hook", ("cat", &cat));
+    let outcome = hook.must_be_within(target, "hook", ("cat", &cat));
     let tail = hook.percentile(99) / hook.percentile(50);
     println!("  ratio  {tail:.2} of p99 to the median; target {P99_TIMES_MEDIAN}");
     if tail > P99_TIMES_MEDIAN { Err("the slowest hooks are too slow".into()) } else { outcome }
@@ -118,11 +123,11 @@ fn shell(project: &Project, event: &str, round: usize) -> String {
         event,
         round,
         "Bash",
-        json!({"command": format!("cargo test retry_{round} 2>&1 | tail -n 20")}),
+        json!({"command": format!("rg -n retry_{round} src 2>&1 | tail -n 20")}),
     )
 }
 
-fn call(project: &Project, event: &str, round: usize, tool: &str, input: Value) -> String {
+pub fn call(project: &Project, event: &str, round: usize, tool: &str, input: Value) -> String {
     let fields = json!({
         "hook_event_name": event,
         "session_id": "bench",

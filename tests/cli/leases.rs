@@ -187,6 +187,7 @@ fn a_command_approved_after_its_lease_has_passed_does_not_run() {
     let world = World::with_policy("[leases]\nblocked_seconds = 0\n");
     let window = Window::open(&world.layout()).unwrap();
     let (mut holder, mut second) = (writer(&world, "a", "README.md"), world.agent("b"));
+    world.write("README.md", "The owner's");
     holder.begin_shell("git reset --hard");
     card(&world);
     assert_eq!(second.edit("b.txt", "b"), Value::Null);

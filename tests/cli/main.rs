@@ -29,6 +29,7 @@ mod mcp;
 mod opening;
 mod operations;
 mod peers;
+mod points;
 mod policy;
 mod prompts;
 mod quota;

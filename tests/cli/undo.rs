@@ -1,11 +1,12 @@
 //! Here an approved command is really run, in the test's own scratch repository.
 
 mod faults;
+mod format_5;
 mod random;
 
 use std::{fs, os::unix::fs::PermissionsExt};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use watchbill_core::model::approval::{Approval, ApprovalState};
 use watchbill_core::model::loss::{FileStanding, Keeper, Loss, SavedState};
 use watchbill_core::{Code, Result};
@@ -13,6 +14,7 @@ use watchbill_estate::guard::{approval, undo};
 use watchbill_estate::{api::Client, db::events, flows::decide, sessions::sight, sys::window::Window};
 
 use crate::approvals::{card, press};
+use crate::points::age;
 use crate::world::{Agent, World, assert_has, decision, reason, wait_for};
 
 const RESET: &str = "git reset --hard";
@@ -56,14 +58,8 @@ impl Shop {
             .undo(request.id, request.saved.unwrap().snapshot)
     }
 
-    /// Every file's kind, mode, link and content, then the index, branches and stashes.
     fn state(&self) -> String {
-        self.world.sh(r"
-            files() { find . -name .git -prune -o -name .watchbill -prune -o $@; }
-            files ! -type d -printf '%y,%m,%p,%l\n' | sort | cat -v
-            files -type f -print0 | sort -z | xargs -0r cksum | cat -v
-            git ls-files --stage; git --no-optional-locks status --porcelain=v2
-            git for-each-ref; git stash list --format='%H %gs'")
+        crate::points::state(&self.world)
     }
 
     /// Even after git has thrown away all that it no longer needs.
@@ -115,7 +111,7 @@ fn the_card_counts_every_part_of_a_command_and_measuring_and_saving_change_nothi
     assert_eq!(decision(&shop.agent.reply()), "allow");
     assert_eq!(shop.last().saved.unwrap().state, SavedState::Kept);
     assert_eq!(shop.world.sh(repository), before);
-    assert_eq!(shop.world.sh("find ~/estate/undo -perm /077"), "");
+    assert_eq!(shop.world.sh("find ~/estate/points -perm /077"), "");
 }
 
 #[test]
@@ -190,11 +186,11 @@ fn undo_keeps_later_work_follows_no_link_and_acts_once() {
 }
 
 #[test]
-fn undo_waits_for_the_lease_and_a_failed_one_changes_nothing() {
+fn undo_waits_for_a_running_call_and_a_failed_one_changes_nothing() {
     let mut shop = Shop::new();
     shop.world.write("README.md", "mine");
     shop.run(RESET);
-    shop.agent.edit("other", "text");
+    shop.agent.shell("make");
     assert_has(shop.undo().unwrap_err().message, "shop | MAIN is writing in");
     shop.agent.stop();
 
@@ -204,6 +200,7 @@ fn undo_waits_for_the_lease_and_a_failed_one_changes_nothing() {
     shop.world.sh("rm .git/index.lock");
     shop.undo().unwrap();
     assert_eq!(shop.world.read("README.md"), "mine");
+    assert_has(shop.agent.prompt("Go on"), "the owner has put part of your checkout back");
     assert_eq!(shop.agent.edit("other", "more"), Value::Null);
 }
 
@@ -245,14 +242,58 @@ fn saved_work_is_deleted_when_it_expires() {
     shop.run(RESET);
     let request = shop.last();
     assert_eq!(request.saved.unwrap().expires_at.since(request.asked_at).as_secs() / 3600, 48);
-    shop.world.list("sessions");
-    assert_eq!(shop.world.sh("ls ~/estate/undo"), request.id.as_str());
+    age(&shop.world, 1);
+    assert_eq!(shop.last().saved.unwrap().state, SavedState::Kept);
 
-    let due = json!({ request.id.as_str(): request.asked_at }).to_string();
-    let database = rusqlite::Connection::open(shop.world.layout().database()).unwrap();
-    database.execute("UPDATE named SET doc = ? WHERE name = 'undo_expiries'", [due]).unwrap();
+    age(&shop.world, 2);
     assert_has(shop.undo().unwrap_err().message, "expired");
-    assert_eq!(shop.world.sh("ls ~/estate/undo; cat README.md"), "shop");
+    assert_eq!(
+        (shop.last().saved.unwrap().state, shop.world.list("timeline").len()),
+        (SavedState::Expired, 1)
+    );
+    assert_eq!(shop.world.read("README.md"), "shop\n");
+}
+
+#[test]
+fn undo_puts_back_all_that_the_command_did_and_nothing_that_came_after() {
+    let mut shop = Shop::new();
+    shop.world.sh("echo mine > README.md && echo notes > notes && echo 'rm notes; echo x > made' > ../tidy");
+    shop.run("git reset -q --hard && cat ../tidy | xargs -0 env sh -c");
+    shop.world.sh("echo later > later");
+    shop.undo().unwrap();
+    assert_eq!(shop.world.sh("ls && cat README.md"), "README.md\nlater\nnotes\nmine");
+}
+
+#[test]
+fn many_small_files_are_all_counted_and_saved_once() {
+    let mut shop = Shop::new();
+    let mut sizes = Vec::new();
+    for _ in 0..2 {
+        shop.world.sh("mkdir data && cd data && seq 9000 | split -l 1 -a 4");
+        let loss = shop.run("git clean -qfd");
+        assert_eq!((loss.file_count, loss.unmeasured.len()), (9000, 0));
+        sizes.push(crate::points::number(&shop.world, "SELECT count(*) FROM chunks"));
+    }
+    assert_eq!(sizes[0], sizes[1]);
+    shop.undo().unwrap();
+    assert_eq!(shop.world.sh("cat data/* | wc -l"), "9000");
+}
+
+#[test]
+fn an_old_request_can_be_reached_and_undone() {
+    let mut shop = Shop::new();
+    shop.world.write("README.md", "mine");
+    shop.run(RESET);
+    let (request, database) =
+        (shop.last(), rusqlite::Connection::open(shop.world.layout().database()).unwrap());
+    let more = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
+        INSERT INTO approvals SELECT i, project, state, digest, json_set(doc, '$.id', i || '') FROM n, approvals";
+    database.execute(more, ()).unwrap();
+    let owner = Client::of_window(shop.world.layout(), Ok(&shop.window));
+    let older = owner.older_requests(owner.inbox().unwrap().history.pop().unwrap().id).unwrap();
+    assert_eq!(older, [request.clone()]);
+    owner.undo(request.id, request.saved.unwrap().snapshot).unwrap();
+    assert_eq!(shop.world.read("README.md"), "mine");
 }
 
 #[test]
@@ -291,7 +332,8 @@ fn the_harnesss_prompt_gets_a_command_only_once_the_work_is_saved() {
     let world = World::new();
     let mut agent = world.agent("a");
     world.write("README.md", "mine\n");
-    let blocker = world.layout().estate.join("undo");
+    let blocker = world.layout().estate.join("points");
+    fs::remove_dir_all(&blocker).unwrap();
     fs::write(&blocker, "").unwrap();
     let refused = agent.shell(RESET);
     assert_eq!(decision(&refused), "deny");

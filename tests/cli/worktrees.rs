@@ -66,15 +66,30 @@ fn removal_saves_every_kind_of_uncommitted_work() {
          && mkdir -p src/target && echo aim > src/target/aim.py");
     let saved = remove(&world, &path).unwrap().saved.unwrap();
     assert!(!path.exists());
-    let saved = saved.display();
-    world.sh(&format!(
-        "mkdir ../back && tar -xf {saved}/files.tar -C ../back && git apply {saved}/staged.patch"
-    ));
+    assert_has(
+        world.column("ledger", "text").concat(),
+        &format!("`watchbill rewind {saved}` brings it back"),
+    );
+    let main =
+        world.sh("git commit -q --allow-empty -m Later && git gc -q --prune=now && git rev-parse main");
+    world.json(&["rewind", &saved.to_string(), "--yes"]);
     assert_eq!(
-        world.sh("cd ../back && cat README.md .env hidden new/* src/target/* ../shop/staged && test ! -e node_modules"),
+        world.sh("cd .watchbill/wt/login && cat README.md .env hidden new/* src/target/* staged && git show :staged && test ! -e node_modules"),
         "changed\nsecret\nquiet\nfresh\naim\nonly-staged"
     );
-    assert_has(world.column("ledger", "text").concat(), &saved.to_string());
+    assert_eq!(
+        world.sh("git -C .watchbill/wt/login branch --show-current && git rev-parse main"),
+        format!("login\n{main}")
+    );
+}
+
+#[test]
+fn a_worktree_with_a_file_that_cannot_be_saved_is_not_removed() {
+    let world = World::with_policy("[undo]\nmax_megabytes = 1\n");
+    let path = add(&world, "login").unwrap();
+    world.sh("head -c 1000001 /dev/zero > .watchbill/wt/login/film");
+    assert_has(remove(&world, &path).unwrap_err().message, "film can't be saved");
+    assert!(path.join("film").exists());
 }
 
 #[test]
@@ -89,7 +104,7 @@ fn removal_keeps_commits_on_a_branch_even_if_detached_or_the_folder_is_gone() {
         ));
         let Removal { branch, saved } = remove(&world, &path).unwrap();
         assert_eq!(world.sh(&format!("git log -1 --format=%s {}", branch.unwrap())), "Precious");
-        assert_eq!((saved, world.list("worktrees").len()), (None, 1));
+        assert_eq!((saved.is_some(), world.list("worktrees").len()), (after.is_empty(), 1));
     }
 }
 
@@ -126,7 +141,12 @@ fn submodules_are_checked_out_and_the_work_in_them_is_saved() {
     assert_eq!(fs::read_to_string(path.join("lib/README.md")).unwrap(), "shop\n");
     world.sh("cd .watchbill/wt/login/lib && git commit -q --allow-empty -m Precious && echo loose > notes");
     let saved = remove(&world, &path).unwrap().saved.unwrap();
-    let unpack = format!("cd {} && tar -xf files.tar && tar -xf modules.tar", saved.display());
-    let look = "cat lib/notes && git --git-dir modules/lib --work-tree lib log -1 --format=%s";
-    assert_eq!(world.sh(&format!("{unpack} && {look}")), "loose\nPrecious");
+    let rewind = || world.json(&["rewind", &saved.to_string(), "--yes"]);
+    assert_has(rewind()["skipped"].to_string(), "Fetch them, then rewind again");
+    assert_eq!(world.sh("cd .watchbill/wt/login/lib && cat notes && git fetch -q"), "loose");
+    assert_eq!(rewind()["skipped"], serde_json::json!([]));
+    assert_eq!(
+        world.sh("cd .watchbill/wt/login/lib && git log -1 --format=%s && git status --short"),
+        "Precious\n?? notes"
+    );
 }

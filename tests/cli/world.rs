@@ -218,10 +218,18 @@ impl Agent {
         reply
     }
 
-    /// Only announces the command. Nothing here ever runs one.
+    /// Only announces the command.
     pub fn shell(&mut self, command: &str) -> Value {
         self.begin_shell(command);
         self.reply()
+    }
+
+    /// Runs a command between its two hooks, whatever the first says, and returns that reply.
+    pub fn really(&mut self, world: &World, command: &str) -> Value {
+        let reply = self.shell(command);
+        world.sh(&format!("cd '{}' && {command}", self.cwd.display()));
+        self.hook("PostToolUse", bash(command));
+        reply
     }
 
     pub fn begin_shell(&mut self, command: &str) {

@@ -72,6 +72,7 @@ export const commands = {
 	cancelImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_import", { project })),
 	dismissImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_import", { project })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
+	olderRequests: (than: ApprovalId) => typedError<Approval[], Refusal>(__TAURI_INVOKE("older_requests", { than })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
 	resolveCollision: (id: ApprovalId, way: WayOut) => typedError<Approval, Refusal>(__TAURI_INVOKE("resolve_collision", { id, way })),
@@ -85,6 +86,10 @@ export const commands = {
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
 	removeWorktree: (project: ProjectId, path: string) => typedError<Removal, Refusal>(__TAURI_INVOKE("remove_worktree", { project, path })),
+	timeline: (of: CheckoutOf, own: boolean, olderThan: number | null) => typedError<Timeline, Refusal>(__TAURI_INVOKE("timeline", { of, own, olderThan })),
+	pointChanges: (project: ProjectId, point: number) => typedError<PointChanges, Refusal>(__TAURI_INVOKE("point_changes", { project, point })),
+	previewRewind: (project: ProjectId, point: number, paths: string[]) => typedError<Rewind, Refusal>(__TAURI_INVOKE("preview_rewind", { project, point, paths })),
+	rewind: (project: ProjectId, point: number, paths: string[], shown: Digest | null) => typedError<Rewind, Refusal>(__TAURI_INVOKE("rewind", { project, point, paths, shown })),
 	peers: (filter: PeerFilter) => typedError<PeerPage, Refusal>(__TAURI_INVOKE("peers", { filter })),
 	peer: (id: SessionId) => typedError<Consultation, Refusal>(__TAURI_INVOKE("peer", { id })),
 	overlaps: () => typedError<Overlap[], Refusal>(__TAURI_INVOKE("overlaps")),
@@ -252,7 +257,9 @@ export type ApprovalKind = "command" |
 /**  The policy holds a peer's message for the owner. */
 "message" | 
 /**  A question to a model, which costs money. */
-"advice";
+"advice" | 
+/**  A call that passed has wiped uncommitted work. It is settled by Restore, or left as it is. */
+"loss";
 
 export type ApprovalState = 
 /**  Somebody waits for the button now. */
@@ -267,6 +274,8 @@ export type ApprovalState =
 "HANDED_OVER" | 
 /**  Let through without a question, under Watch only. */
 "WATCHED" | 
+/**  Let through without a question, since little was at stake and that was saved. */
+"EXCUSED" | 
 /**  Approved, and not used in time. */
 "EXPIRED" | 
 /**  Approved, but by then more would have been lost than the card showed. A new card asks again. */
@@ -861,7 +870,7 @@ export type Holdings = {
 	records: number,
 	tasks: number,
 	handoffs: number,
-	/**  Folders of work that was saved for Undo, or from a removed worktree. No backup holds them. */
+	/**  The folders of its restore points, and of worktrees that format 5 removed. No backup holds them. */
 	saved: string[],
 };
 
@@ -1301,6 +1310,27 @@ export type Plan = {
 	todos: Todo[],
 };
 
+/**  What made the changes since the point before. */
+export type PointCause = 
+/**  There is no point before it. */
+"first" | "call" | 
+/**  No call that Watchbill saw: the owner, or a program left running. */
+"outside" | "rewind";
+
+export type PointChanges = {
+	changes: Changes,
+	/**  A sentence for each change to a branch, the stash or what is staged. */
+	git: string[],
+};
+
+/**  The space that a project's points take. */
+export type PointsRoom = {
+	project: string,
+	points: number,
+	bytes: number,
+	budget: number,
+};
+
 /**  The file on disk, beside the policy that holds. */
 export type PolicyFile = {
 	path: string,
@@ -1424,8 +1454,8 @@ export type Release = "VERIFIED" | "NOT_RELEASED" | "UNKNOWN" | "UNSUPPORTED";
 export type Removal = {
 	/**  The branch that holds its commits. */
 	branch: string | null,
-	/**  A folder in the estate with its uncommitted work, if it had any. */
-	saved: string | null,
+	/**  The restore point that brings it back, with its uncommitted work. */
+	saved: number | null,
 };
 
 /**  The worker's claim, and what Watchbill pinned as it was made. */
@@ -1443,12 +1473,49 @@ export type Report = {
 
 export type ReportResult = "FINISHED" | "BLOCKED" | "FAILED" | "OWNER_DECISION_REQUIRED" | "INPUT_CHANGED" | "LEASE_CONFLICT";
 
+export type RestorePoint = {
+	id: number,
+	at: Timestamp,
+	checkout: string,
+	cause: PointCause,
+	session: SessionId | null,
+	/**  The call or the rewind that it comes after, in one line with secrets masked. */
+	call: string | null,
+	/**  The nearest earlier point that is still kept. Rewinding to that takes this one's changes back. */
+	before: number | null,
+	/**  Points between the two have been thinned away, so the difference holds their changes too. */
+	is_merged: boolean,
+	/**  How many files it changed. */
+	files: number,
+	/**  It changed a branch, the stash or what is staged. */
+	moves_git: boolean,
+};
+
 export type Review = {
 	passed: boolean,
 	by: string,
 	commit: string,
 	note: string | null,
 	at: Timestamp,
+};
+
+/**  What a rewind would do, or has done. */
+export type Rewind = {
+	checkout: string,
+	/**  Every file that is written or deleted, from the checkout's top. */
+	changed: string[],
+	/**  Those of them that did not exist then. */
+	deleted: string[],
+	/**  A sentence for each change to a branch, the stash or what is staged. */
+	git: string[],
+	/**  The subjects of the commits that a branch no longer has afterwards, newest first. */
+	later_commits: string[],
+	/**  What is left as it is, each with the reason. */
+	skipped: string[],
+	/**  Changes when any of the above does, or the content of a file that is replaced. */
+	digest: Digest,
+	/**  The point that undoes it. `None` if it was only shown. */
+	saved: number | null,
 };
 
 /**  What can be done to a record directly. Superseding is done by adding its successor. */
@@ -1685,6 +1752,7 @@ export type Storage = {
 	/**  Newest first. */
 	backups: Backup[],
 	activity_days: number,
+	points: PointsRoom[],
 };
 
 export type Suggestion = {
@@ -1792,6 +1860,14 @@ export type TerminalSize = {
 	rows: number,
 };
 
+export type Timeline = {
+	/**  Newest first. */
+	points: RestorePoint[],
+	has_older: boolean,
+	/**  What the checkout's newest point does not hold. */
+	unsaved: UnsavedFile[],
+};
+
 export type Timestamp = string;
 
 export type Todo = {
@@ -1811,7 +1887,7 @@ export type Tokens = {
 };
 
 /**  What an event changed. */
-export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "handoffs" | "tasks" | 
+export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "points" | "handoffs" | "tasks" | 
 /**  What sessions have published, and their overlaps. */
 "peers" | "messages" | 
 /**  The model for advice, its grants, and the questions to it. */
@@ -1830,6 +1906,13 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 export type UnknownSpend = {
 	session: SessionId,
 	title: string,
+};
+
+export type UnsavedFile = {
+	path: string,
+	bytes: number,
+	/**  Completes "It is not saved, because". */
+	why: string,
 };
 
 /**  What the workers of one attempt were seen to use. */

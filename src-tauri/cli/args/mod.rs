@@ -1,8 +1,10 @@
 //! The command line's grammar.
 
 mod peer;
+mod points;
 mod storage;
 mod task;
+pub use self::points::{PointsCommand, Rewind};
 pub use self::{
     peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
     storage::StorageCommand,
@@ -144,6 +146,8 @@ pub enum Command {
         #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=36_500))]
         days: u32,
     },
+    #[command(flatten)]
+    Points(PointsCommand),
     #[command(flatten)]
     Storage(StorageCommand),
     /// Make the day's backup, and prune old activity

@@ -10,6 +10,7 @@ mod history;
 mod ledger;
 mod manual;
 pub mod peer;
+mod points;
 mod record;
 mod registry;
 mod search;
@@ -71,6 +72,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
         Command::Lanes => settled()?.framed("LANES", spend::lanes),
         Command::Spend { days } => spend::report(&settled()?, days),
+        Command::Points(command) => points::run(command),
         Command::Storage(command) => storage::run(command),
         Command::Upkeep => detached(|client| client.run_upkeep()),
         Command::Doctor => checkup::doctor(),

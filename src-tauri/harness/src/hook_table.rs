@@ -12,6 +12,8 @@ use crate::json_settings::Settings;
 /// For the hooks that wait: on the owner, and on checks.
 pub const LONG_SECONDS: u64 = 3600;
 
+const WAITING: &str = "Watchbill is checking this. If that lasts, it waits for your answer in its window";
+
 /// A hook's own fields that keep it from some calls, or from holding one.
 const NARROWING: [&str; 3] = ["if", "async", "asyncRewake"];
 
@@ -21,6 +23,8 @@ pub struct HookTable {
     pub harness: &'static str,
     /// What the harness is to call them, if it would otherwise show the whole command.
     pub name: Option<&'static str>,
+    /// The event whose hook can wait for the owner's button, where the harness shows a hook's `statusMessage`.
+    pub waits_in: Option<&'static str>,
     /// Each event, with the seconds that its hook may take.
     pub events: &'static [(&'static str, u64)],
     /// The seconds that earlier versions gave an event. Any other difference is the user's choice, and is kept.
@@ -107,6 +111,9 @@ impl HookTable {
             let mut hook = json!({ "type": "command", "command": command, "timeout": timeout });
             if let Some(name) = self.name {
                 hook["name"] = json!(name);
+            }
+            if self.waits_in == Some(event) {
+                hook["statusMessage"] = json!(WAITING);
             }
             settings.add(&["hooks", event], None, json!({ "hooks": [hook] }), receipt)?;
         }

@@ -43,6 +43,8 @@ pub struct Adapter {
     pub home_variable: Option<&'static str>,
     /// The files in a checkout that it reads as instructions, besides `AGENTS.md`.
     pub instructions: &'static [&'static str],
+    /// Its own tools that change no file, with spaces between them. Any other gets a restore point.
+    pub readers: &'static str,
     /// How a session could turn its hooks off, which the command gate refuses.
     pub switches: AgentCli,
     /// Whether a process with these arguments is a server that holds many sessions, and outlives them.

@@ -21,6 +21,7 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: None,
     home_variable: None,
     instructions: &[],
+    readers: "",
     switches: AgentCli::NONE,
     is_shared_server: |_| false,
     quirks: &[],

@@ -99,7 +99,7 @@ fn a_row_that_others_name_hides_none_of_them() {
     database(&world)
         .execute_batch("UPDATE records SET doc = 'x'; UPDATE ledger SET at = 'x' WHERE seq = 1")
         .unwrap();
-    database(&world).execute("UPDATE named SET doc = 'x' WHERE name = 'undo_expiries'", ()).unwrap();
+    database(&world).execute("UPDATE named SET doc = 'x' WHERE name = 'adviser'", ()).unwrap();
     READS.iter().for_each(|args| drop(world.json(args)));
     assert_has(text(&world.json(&["task", "list"])[0]["next"]["text"]), "watchbill doctor");
     let search = Search { text: "backoff".into(), ..Search::default() };

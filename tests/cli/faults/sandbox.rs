@@ -30,6 +30,11 @@ fn every_command_that_only_reads_works_with_or_without_the_log() {
     world.write(".watchbill/GOAL.md", "A newer goal\n");
     world.write(".watchbill/policy.toml", "# Changed again\n");
 
+    // A write can empty the log, and the next then leaves something in it.
+    while world.layout().database().with_extension("db-wal").metadata().unwrap().len() == 0 {
+        world.json(&["retention", "90"]);
+    }
+
     for step in ["as Watchbill leaves it", "with no index", "with no log"] {
         match step {
             "with no index" => {

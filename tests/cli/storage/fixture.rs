@@ -60,6 +60,7 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
     let agent = &mut crew.receiver;
     agent.prompt("Add a backoff");
     agent.edit("README.md", "A backoff\n");
+    world.write("README.md", "A backoff, and the owner's line\n");
     agent.json(&["publish", "--subject", "Backoff", "--state", r#"{"objective": "Add a backoff"}"#]);
     agent.json(&["log", "The backoff is in"]);
     agent.json(&["record", "decision", "Cap the backoff"]);

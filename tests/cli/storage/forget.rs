@@ -12,11 +12,11 @@ use crate::world::{World, assert_has, assert_lacks, program, text};
 fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
     let world = fixture::full_world();
     let files = || world.sh("find .. -type f | sort | xargs cksum");
-    let saved = || world.sh("cd $WATCHBILL_HOME && find undo saved runs -mindepth 1 -maxdepth 1 | wc -l");
+    let saved = || world.sh("cd $WATCHBILL_HOME && find points runs -mindepth 1 -maxdepth 1 | wc -l");
     let (before, reader) = (files(), world.estate());
     let mut cursor = events::cursor_at_end(&reader).unwrap();
     assert_has(text(&world.refusal(&["forget"])["hint"]), "--yes");
-    assert_eq!(saved(), "3");
+    assert_eq!(saved(), "2");
 
     world.json(&["forget", "--yes"]);
     assert_eq!((files(), saved()), (before, "0".to_owned()));

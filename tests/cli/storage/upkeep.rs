@@ -51,8 +51,8 @@ fn old_activity_is_pruned_while_facts_stay_and_a_cursor_misses_nothing() {
     let facts = || exported(&world).into_iter().filter(|it| it["table"] != "events").collect::<Vec<_>>();
     let before = facts();
     world.text(&["upkeep"]);
-    // One more is the backup's own.
-    assert_eq!(count(), recent + 1);
+    // Two more are the backup's own and the thinning's.
+    assert_eq!(count(), recent + 2);
     assert_eq!(facts(), before);
 
     world.json(&["retention", "5"]);

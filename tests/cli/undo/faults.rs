@@ -21,9 +21,9 @@ impl Shop {
         self.world.repo = to;
     }
 
-    fn saved_folders(&self) -> usize {
-        self.world.list("sessions");
-        self.world.layout().estate.join("undo").read_dir().unwrap().count()
+    fn points(&self) -> usize {
+        self.world.text(&["upkeep"]);
+        self.world.list("timeline").len()
     }
 }
 
@@ -32,21 +32,22 @@ fn a_jump_forward_deletes_no_saved_work_and_no_activity_until_it_has_lasted_a_da
     let mut shop = Shop::new();
     shop.world.write("README.md", "mine");
     shop.run(RESET);
-    assert_eq!(shop.saved_folders(), 1);
+    let points = shop.points();
     set_clock(&shop.world, FORWARD);
+    crate::points::set_back(&shop.world, 1461);
     let old_events = || {
         shop.world.text(&["upkeep"]);
         let db = rusqlite::Connection::open(shop.world.layout().database()).unwrap();
         let sql = "SELECT count(*) FROM events WHERE at < ? AND text LIKE '%git reset%'";
         db.query_row(sql, [days_ago(365).to_string()], |row| row.get::<_, i64>(0)).unwrap()
     };
-    assert_eq!(shop.saved_folders(), 1);
+    assert_eq!(shop.points(), points);
     assert_ne!(old_events(), 0);
 
     let hours_ago = |hours| days_ago(1).plus(DAY - DAY / 24 * hours);
     let lasted = json!({ "seen": hours_ago(2), "leap": { "from": days_ago(1461), "to": days_ago(1) } });
     fs::write(shop.world.layout().estate.join("clock.json"), lasted.to_string()).unwrap();
-    assert_eq!((shop.saved_folders(), old_events()), (0, 0));
+    assert_eq!((shop.points(), old_events()), (1, 0));
 }
 
 #[test]
@@ -89,10 +90,8 @@ fn work_saved_since_a_restored_backup_still_expires() {
         shop.world.write("README.md", "mine");
         shop.run(RESET);
     }
-    let aged = shop.world.layout().estate.join("undo").join(shop.last().id.as_str());
-    fs::File::open(&aged).unwrap().set_modified(std::time::SystemTime::now() - DAY * 8).unwrap();
     shop.world.json(&["restore", &backup]);
-    shop.world.text(&["upkeep"]);
-    assert_eq!(shop.saved_folders(), 1);
-    assert!(!aged.exists());
+    assert!(shop.points() > 2);
+    crate::points::age(&shop.world, 8);
+    assert_eq!(shop.points(), 1);
 }

@@ -20,6 +20,7 @@ words! {
         Leases = "leases",
         Launches = "launches",
         Worktrees = "worktrees",
+        Points = "points",
         Handoffs = "handoffs",
         Tasks = "tasks",
         /// What sessions have published, and their overlaps.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{base::text, base::time::Timestamp};
+use crate::{base::text, base::time::Timestamp, model::point::PointId};
 
 /// How many files a card names. The rest are only counted.
 pub const FILES_NAMED: usize = 50;
@@ -97,8 +97,9 @@ impl Loss {
     pub fn in_words(&self) -> String {
         let mut parts = Vec::new();
         if self.file_count > 0 {
+            let files = text::count(self.file_count as usize, "file");
             let lines = text::count(self.lines as usize, "line");
-            parts.push(format!("{} ({lines})", text::count(self.file_count as usize, "file")));
+            parts.push(if self.lines > 0 { format!("{files} ({lines})") } else { files });
         }
         let commits = self.commits.iter().filter(|it| it.count > 0);
         parts
@@ -136,4 +137,26 @@ pub struct Saved {
     pub expires_at: Timestamp,
     /// For the owner to run: each puts a remote branch back at its old tip.
     pub commands: Vec<String>,
+    /// `None` once it has expired, and until what format 5 saved has been taken into the store.
+    #[specta(skip)]
+    pub points: Option<SavedPoints>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct SavedPoints {
+    /// What differs between this and `after` is what the command did.
+    pub before: PointId,
+    pub after: Option<PointId>,
+    /// Format 5 saved only what the command was to destroy, so all of `before` is put back.
+    pub is_partial: bool,
+    /// What the button brings back.
+    pub restores: PointId,
+    /// What was there before a press that was cut short.
+    pub interrupted: Option<PointId>,
+}
+
+impl SavedPoints {
+    pub fn from(before: PointId) -> Self {
+        Self { before, after: None, is_partial: false, restores: before, interrupted: None }
+    }
 }

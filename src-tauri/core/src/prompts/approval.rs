@@ -8,7 +8,8 @@ impl Approval {
     pub fn reply(&self, safer: Option<&str>) -> Reply {
         let safer = safer.map(Framed::say).unwrap_or_default();
         let refused = |why: &str| {
-            let line = format!("this {} needs the owner's approval, and {why} {}", self.act, self.reason);
+            let line =
+                format!("this {} needs the owner's approval, and {why} {}", self.subject(), self.reason);
             let advice =
                 "Do not work around this. Go on with other work; you will be told if it is approved.";
             Reply::Deny(Framed::say(&line).then(Framed::say(advice)).then(safer.clone()))
@@ -17,11 +18,11 @@ impl Approval {
             // Nobody has read the rest of the command, so the harness's own prompts still apply to it.
             ApprovalState::Used if self.by_grant => Reply::Nothing,
             ApprovalState::Used => {
-                Reply::Allow(Framed::say(&format!("the owner approved this {}.", self.act)))
+                Reply::Allow(Framed::say(&format!("the owner approved this {}.", self.subject())))
             }
             ApprovalState::HandedOver => {
                 let loss = self.loss.as_ref().map(|loss| format!(" {}", loss.in_words())).unwrap_or_default();
-                Reply::Ask(Framed::say(&format!("approve this {}? {}{loss}", self.act, self.reason)))
+                Reply::Ask(Framed::say(&format!("allow this {}? {}{loss}", self.subject(), self.reason)))
             }
             ApprovalState::NotSaved => Reply::Deny(Framed::say(&format!(
                 "refused, because the work that this would destroy could not be saved first. {} Do not work \
@@ -34,10 +35,15 @@ impl Approval {
         }
     }
 
+    /// Follows "this".
+    fn subject(&self) -> String {
+        if self.kind == ApprovalKind::Command { format!("command ({})", self.act) } else { self.act.clone() }
+    }
+
     fn denial(&self) -> Framed {
         let no = Framed::say(&format!(
             "the owner denied this {}. Do not try another way to the same effect.",
-            self.act
+            self.subject()
         ));
         no.then(self.owners_words())
     }

@@ -10,5 +10,6 @@ pub mod laws;
 mod message;
 pub mod overlap;
 pub mod packet;
+pub mod rewind;
 mod task;
 pub mod write_gate;

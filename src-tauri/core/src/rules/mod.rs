@@ -14,4 +14,6 @@ pub mod peer_listing;
 pub mod reach;
 pub mod recovery;
 pub mod search;
+pub mod thinning;
 pub mod tool_input;
+pub mod wiping;

@@ -14,7 +14,8 @@ use watchbill_harness::install::{Applied, Change, Receipt};
 
 use crate::db::store::{Keep, json};
 use crate::sessions::{harnesses, history};
-use crate::{Estate, Layout, flows::moved, projects::project, sys::files, sys::locate::Top, views::copies};
+use crate::views::copies;
+use crate::{Estate, Layout, flows::moved, guard::points, projects::project, sys::files, sys::locate::Top};
 
 /// What connecting would do, to be shown before it is done.
 #[derive(Debug, Serialize, Deserialize, Type)]
@@ -115,6 +116,7 @@ pub fn connect(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Con
     });
     let problem =
         problem.map(|it| Error { message: format!("{} The rest was connected.", it.message), ..it });
+    points::begin(estate, &project);
     Ok(Connected { project, changed, earlier_copies, problem })
 }
 

@@ -19,14 +19,15 @@ use watchbill_core::model::lease::{Lease, WayOut};
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind};
 use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::model::peer::{Consultation, Published};
+use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
 use watchbill_core::model::search::{Search, SearchPage};
 use watchbill_core::model::session::{MAIN, Session};
 use watchbill_core::model::task::{Correction, ReportResult, Task, TaskDraft};
-use watchbill_core::model::{audit::Audit, capability::Capabilities, checkout::CheckoutOf, checkup::Checkup};
-use watchbill_core::model::{completion::CheckRun, event::Activity, harness::Harness, lane::Lane};
-use watchbill_core::model::{overlap::Overlap, project::Project, storage::Backup};
+use watchbill_core::model::{audit::Audit, capability::Capabilities, changes::Changes, checkout::CheckoutOf};
+use watchbill_core::model::{checkup::Checkup, completion::CheckRun, event::Activity, harness::Harness};
+use watchbill_core::model::{lane::Lane, overlap::Overlap, project::Project, storage::Backup};
 use watchbill_core::prompts::packet::Size;
 use watchbill_core::rules::away::AwaySummary;
 use watchbill_core::rules::delegation::{Condition, Worker};
@@ -40,8 +41,9 @@ use crate::admin::preferences::{self, Preference};
 use crate::admin::storage::{self, Holdings, Restored, Storage};
 use crate::db::{events, open};
 use crate::flows::disconnect::{self, Disconnected};
-use crate::flows::{decide, integration, launching, recover, settle};
+use crate::flows::{decide, integration, launching, moved, recover, settle};
 use crate::guard::approval::{self, Inbox};
+use crate::guard::points::{self, Label};
 use crate::guard::{completion, gate, lease, trust, undo};
 use crate::peers::{advice, message, peer};
 use crate::projects::goal::{self, Goal};
@@ -54,7 +56,7 @@ use crate::views::status::{self, Situation};
 use crate::views::{away, checkout, copies, packet, search};
 use crate::work::handoff::{self, HandoffSummary};
 use crate::work::task::{self, Preview, Raise, TaskDetail, TaskSummary};
-use crate::work::worktree::{self, Changes, Removal, Worktree};
+use crate::work::worktree::{self, Removal, Worktree};
 use crate::{admin::checkup, sys::faults};
 
 #[derive(Serialize, Deserialize, Type)]
@@ -122,6 +124,7 @@ operations! {
 
         // Requests, leases and worktrees
         Window inbox() -> Inbox = |_, estate| approval::inbox(estate);
+        Window older_requests(than: ApprovalId) -> Vec<Approval> = |_, estate| approval::history(estate, Some(&than));
         Window decide(id: ApprovalId, digest: Digest, decision: Decision) -> Approval = |c, estate| decide::decide(estate, c.window()?, &id, &digest, &decision);
         Window owner_is_back() -> () = |c, estate| approval::owner_is_back(estate, c.window()?);
         Window resolve_collision(id: ApprovalId, way: WayOut) -> Approval = |c, estate| decide::resolve_collision(estate, c.window()?, &id, way);
@@ -135,6 +138,15 @@ operations! {
         Session worktrees(project: ProjectId) -> Vec<Worktree> = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
         Window add_worktree(project: ProjectId, name: String) -> PathBuf = |c, estate| c.project(&project).and_then(|it| worktree::add_worktree(estate, &it, &name, &it.root));
         Window remove_worktree(project: ProjectId, path: PathBuf) -> Removal = |c, estate| worktree::remove_worktree(estate, c.settled()?.window()?, &c.project(&project)?, &path);
+
+        // Restore points
+        /// With `own`, only the points of that session's calls.
+        Window timeline(of: CheckoutOf, own: bool, older_than: Option<PointId>) -> Timeline = |_, estate| checkout::timeline(estate, &of, own, older_than);
+        Window point_changes(project: ProjectId, point: PointId) -> PointChanges = |_, estate| points::point_changes(estate, &project, point);
+        /// `paths` are from the checkout's top. With none, it is everything.
+        Owner("rewind") preview_rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>) -> Rewind = |c, estate| undo::preview(estate, &c.project(&project)?, point, &paths);
+        /// With `shown`, the digest of a preview, it does what that showed or nothing.
+        Owner("rewind") rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>, shown: Option<Digest>) -> Rewind = |c, estate| undo::rewind(estate, &c.settled()?.project(&project)?, point, &paths, shown.as_ref());
 
         // Peers and advice
         Session peers(filter: PeerFilter) -> PeerPage = |c, estate| peer::peers(estate, &c.actor()?, &filter);
@@ -215,6 +227,11 @@ operations! {
         Session ledger(project: ProjectId) -> Vec<Entry> = |c, estate| ledger::entries(estate, &c.project(&project)?.id);
         Session approvals(project: ProjectId) -> Vec<Approval> = |c, estate| approval::approvals(estate, &c.project(&project)?.id);
 
+        /// Even if its repository, or the folder itself, has been deleted.
+        Owner("see restore points") checkout_around(folder: PathBuf) -> (Project, PathBuf) = |_, estate| moved::checkout_around(estate, &folder);
+        Owner("see restore points") points(project: ProjectId, checkout: PathBuf, session: Option<SessionId>) -> Timeline = |c, estate| points::timeline(estate, &c.project(&project)?, &checkout, session.as_ref(), None, u32::MAX);
+        Owner("rewind") give_commits(project: ProjectId, point: PointId) -> () = |c, estate| undo::give_commits(estate, &c.project(&project)?, point);
+
         Session session(exact: String) -> Session = |c, estate| sight::session_for(estate, &c.actor()?, &exact);
         Session session_title(id: SessionId) -> String = |c, estate| sight::title_as_seen_by(estate, &c.actor()?, &id);
         Session project_sessions(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::sessions(estate, &project)?);
@@ -259,6 +276,8 @@ operations! {
         Session run_audit(project: ProjectId, id: String, since: Timestamp) -> () = |_, estate| task::run_audit(estate, &project, &id, since);
         Session run_integration(project: ProjectId, id: String) -> () = |_, estate| integration::run_integration(estate, &project, &id);
         Session run_background_checks(session: SessionId) -> () = |_, estate| completion::run_background_checks(estate, &session);
+        Session take_point(project: ProjectId, checkout: PathBuf) -> () = |_, estate| moved::must_be_checkout(estate, &project, &checkout).and_then(|it| points::take_point(estate, &it, &checkout, &Label::OUTSIDE).map(drop));
+        Session thin_points(project: ProjectId) -> () = |_, estate| undo::thin(estate, &project::get(estate, &project)?);
         Session run_upkeep() -> () = |_, estate| storage::run_upkeep(estate);
         Session copy_spend(project: ProjectId) -> () = |_, estate| copies::copy_spend(estate, &project::get(estate, &project)?);
     }

@@ -38,7 +38,9 @@ pub fn decide(
             ApprovalKind::Command | ApprovalKind::Tool if is_late => {
                 registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
             }
-            ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question if decision.approve => {
+            ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question | ApprovalKind::Loss
+                if decision.approve =>
+            {
                 return Err(
                     Code::Invalid.because("This card takes more than a yes.", "Use one of its own buttons.")
                 );

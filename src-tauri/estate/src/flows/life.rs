@@ -24,6 +24,7 @@ pub(crate) fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Relea
     session.release = Some(release);
     // A question that was handed over, but that the harness never showed, is over with its turn.
     session.tracking.handed_over.clear();
+    session.tracking.changing.retain(|it| it.call.lane.is_some() && session.vitals.live_lanes > 0);
     // Lanes that are seen to outlast the turn still write under its lease, and the last of them frees it.
     if release != Release::NotReleased || session.vitals.live_lanes == 0 {
         lease::release(tx, session)?;
@@ -43,6 +44,7 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
     lane::lose(tx, session, |_| true)?;
     lane::forget_asked(tx, session, None)?;
     completion::let_go(tx, session)?;
+    session.tracking.changing.clear();
     lease::session_closed(tx, session)?;
     handoff::session_closed(tx, session, ending == Ending::Cleared)?;
     message::session_closed(tx, session)?;

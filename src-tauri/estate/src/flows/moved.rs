@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use watchbill_core::Result;
+use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::event::Topic;
 use watchbill_core::model::project::{FOLDER, Project};
+use watchbill_core::{Code, Result};
 
 use crate::db::store::{Keep, Tx, json, parsed};
 use crate::projects::project::{self, ID_FILE};
 use crate::sys::locate::{self, Top};
 use crate::sys::{faults, files, git};
-use crate::{Estate, guard::undo, projects::policy, views::copies, work::worktree};
+use crate::{Estate, projects::policy, views::copies, work::worktree};
 
 /// The columns whose JSON names a checkout, and the keys under which it does.
 const STORED: &[(&str, &str)] = &[
@@ -78,7 +79,6 @@ pub(crate) fn rehomed(estate: &Estate, project: Project) -> Result<Project> {
         }
         let line = format!("{} is gone, and {} stands in for it", current.root.display(), root.display());
         let project = Project { root, ..current };
-        undo::repoint_saved(estate, tx, &project.id, &project.root)?;
         project::save(tx, &project, &line).map(|()| project)
     })?;
     if let Err(fault) =
@@ -117,7 +117,6 @@ fn follow_move(estate: &Estate, before: Project, top: &Top) -> Result<()> {
         }
         let rekey = "UPDATE OR REPLACE leases SET checkout = doc ->> 'checkout' WHERE doc ->> 'project' = ?";
         tx.run(rekey, [before.id.as_str()])?;
-        undo::repoint_saved(estate, tx, &before.id, to)?;
         tx.event(Topic::Sessions, &before.id, None, "")?;
         let moved = format!("Moved from {} to {}", from.display(), to.display());
         project::save(tx, &Project { root: to.to_owned(), ..current }, &moved)
@@ -148,4 +147,32 @@ fn repoint(value: &mut Value, is_path: bool, from: &Path, to: &Path) {
             .for_each(|(key, field)| repoint(field, PATH_KEYS.contains(&key.as_str()), from, to)),
         _ => {}
     }
+}
+
+/// As [`project_around`], or else the project whose own folder this is in, though its repository has gone.
+pub(crate) fn checkout_around(estate: &Estate, folder: &Path) -> Result<(Project, PathBuf)> {
+    if let Some(found) = project_around(estate, folder)? {
+        return Ok(found);
+    }
+    let folder = locate::resolve(folder);
+    let around = project::projects(estate)?
+        .into_iter()
+        .filter(|it| folder.starts_with(&it.root))
+        .max_by_key(|it| it.root.clone());
+    around.map(|it| (it.clone(), it.root)).ok_or_else(|| {
+        Code::NotAProject.because(
+            format!("{} is not in a connected project.", folder.display()),
+            "Run this in the project's folder. If that was deleted, make it again, empty, and run this there.",
+        )
+    })
+}
+
+pub(crate) fn must_be_checkout(estate: &Estate, project: &ProjectId, checkout: &Path) -> Result<Project> {
+    let found = Some(checkout_around(estate, checkout)?).filter(|it| it.0.id == *project && it.1 == checkout);
+    found.map(|it| it.0).ok_or_else(|| {
+        Code::Invalid.because(
+            format!("{} is not a checkout of that project.", checkout.display()),
+            "Name its top folder.",
+        )
+    })
 }

@@ -37,7 +37,7 @@ fn settle_among(estate: &Estate, sessions: Vec<Session>) -> Result<()> {
     upkeep::start_upkeep_if_due(estate);
     sessions.into_iter().try_for_each(|seen| open::apart(estate, settle_session(estate, seen)))?;
     open::apart(estate, task::settle_tasks(estate))?;
-    open::apart(estate, undo::settle_saved(estate))?;
+    open::apart(estate, undo::take_up_folders(estate))?;
     copies::refresh_outdated(estate);
     open::apart(estate, approval::settle_approvals(estate))
 }

@@ -4,7 +4,7 @@ pub mod approval;
 pub(crate) mod ask;
 pub mod completion;
 pub mod gate;
-pub(crate) mod git_state;
 pub mod lease;
+pub mod points;
 pub mod trust;
 pub mod undo;

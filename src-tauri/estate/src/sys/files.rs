@@ -46,8 +46,17 @@ pub(crate) fn replace_by_way_of(staging: &Path, path: &Path, content: &str) -> R
 
 /// Whether the file's lock was had in time.
 pub(crate) fn lock_within(file: &File, patience: Duration) -> bool {
+    within(patience, || file.try_lock().is_ok())
+}
+
+/// The same, for a lock that others may share.
+pub(crate) fn share_within(file: &File, patience: Duration) -> bool {
+    within(patience, || file.try_lock_shared().is_ok())
+}
+
+fn within(patience: Duration, succeeds: impl Fn() -> bool) -> bool {
     let started = Instant::now();
-    while file.try_lock().is_err() {
+    while !succeeds() {
         if started.elapsed() > patience {
             return false;
         }
@@ -85,4 +94,14 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 pub(crate) fn diff(before: &str, after: &str) -> String {
     similar::TextDiff::from_lines(before, after).unified_diff().missing_newline_hint(false).to_string()
+}
+
+/// Whether the folder exists, and its path leads through no link.
+pub(crate) fn is_direct(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|real| real == folder)
+}
+
+/// `None` also for a path that could only be reached through a link.
+pub(crate) fn look_directly(path: &Path) -> Option<fs::Metadata> {
+    path.symlink_metadata().ok().filter(|_| path.parent().is_none_or(is_direct))
 }

@@ -30,15 +30,25 @@ pub(crate) fn upwards(folder: &Path) -> impl Iterator<Item = Top> + use<> {
     tops.map(|checkout| Top { common: common_directory(&checkout), checkout })
 }
 
-/// A linked worktree's `.git` is a file that names its own git directory, whose `commondir` names the shared one.
-pub(crate) fn common_directory(checkout: &Path) -> Option<PathBuf> {
+/// In a linked worktree or a submodule, `.git` is a file that names it.
+pub(crate) fn git_directory(checkout: &Path) -> Option<PathBuf> {
     let dot_git = checkout.join(".git");
-    let own = if dot_git.metadata().ok()?.is_dir() {
-        dot_git
-    } else {
+    if dot_git.metadata().ok()?.is_dir() {
+        return Some(dot_git);
+    }
+    Some(
         checkout
-            .join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir: ")?.trim_end_matches(['\r', '\n']))
-    };
+            .join(fs::read_to_string(dot_git).ok()?.strip_prefix("gitdir: ")?.trim_end_matches(['\r', '\n'])),
+    )
+}
+
+pub(crate) fn is_linked_worktree(checkout: &Path) -> bool {
+    git_directory(checkout).is_some_and(|own| own.join("commondir").exists())
+}
+
+/// A linked worktree's own git directory has a `commondir`, which names the shared one.
+pub(crate) fn common_directory(checkout: &Path) -> Option<PathBuf> {
+    let own = git_directory(checkout)?;
     match fs::read_to_string(own.join("commondir")) {
         Ok(shared) => own.join(shared.trim_end_matches(['\r', '\n'])).canonicalize().ok(),
         Err(_) => own.join("HEAD").exists().then(|| own.canonicalize().ok())?,

@@ -1,6 +1,7 @@
 //! Files, paths, processes, git, tmux and the platform. Nothing here knows of the database.
 
 pub(crate) mod content;
+pub(crate) mod disk;
 pub mod faults;
 pub mod files;
 pub(crate) mod git;

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use watchbill_core::model::checkout::CheckoutOf;
+use watchbill_core::model::point::{PointId, Timeline};
 use watchbill_core::{Code, Result};
 
 use crate::work::{task, worktree};
-use crate::{Estate, projects::project, sessions::registry};
+use crate::{Estate, guard::points, projects::project, sessions::registry};
 
 pub(crate) fn folder_of(estate: &Estate, checkout: &CheckoutOf) -> Result<PathBuf> {
     match checkout {
@@ -25,4 +26,29 @@ pub(crate) fn folder_of(estate: &Estate, checkout: &CheckoutOf) -> Result<PathBu
             })
         }
     }
+}
+
+const PAGE: u32 = 100;
+
+/// With `own`, for a session, only the points of its calls.
+pub(crate) fn timeline(
+    estate: &Estate,
+    of: &CheckoutOf,
+    own: bool,
+    older_than: Option<PointId>,
+) -> Result<Timeline> {
+    let (project, session) = match of {
+        CheckoutOf::Session { id } => (registry::load(&estate.db, id)?.project, own.then_some(id)),
+        CheckoutOf::Project { id: project }
+        | CheckoutOf::Task { project, .. }
+        | CheckoutOf::Worktree { project, .. } => (project.clone(), None),
+    };
+    points::timeline(
+        estate,
+        &project::get(estate, &project)?,
+        &folder_of(estate, of)?,
+        session,
+        older_than,
+        PAGE,
+    )
 }

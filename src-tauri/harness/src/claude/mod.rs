@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     home_variable: Some(HOME),
     instructions: &["CLAUDE.md", ".claude/CLAUDE.md"],
+    readers: "Read Grep Glob LS LSP WebFetch WebSearch ToolSearch TaskGet TaskList TaskOutput BashOutput NotebookRead ListMcpResourcesTool ReadMcpResourceTool EnterPlanMode",
     switches: AgentCli {
         programs: "claude claude-code",
         folder: ".claude",

@@ -16,6 +16,7 @@ const MANAGED: &str = "/etc/claude-code/managed-settings.json";
 const HOOKS: HookTable = HookTable {
     harness: "claude",
     name: None,
+    waits_in: Some("PreToolUse"),
     events: EVENTS,
     superseded: &[("PermissionRequest", 30)],
     unit: Duration::from_secs(1),

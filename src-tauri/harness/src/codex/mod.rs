@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: Some("CODEX_THREAD_ID"),
     home_variable: Some(HOME),
     instructions: &[],
+    readers: "view_image web_search tool_search list_mcp_resources list_mcp_resource_templates read_mcp_resource wait wait_agent list_agents",
     switches: AgentCli {
         programs: "codex",
         folder: ".codex",

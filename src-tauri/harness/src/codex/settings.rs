@@ -18,6 +18,7 @@ const LAST_SECONDS: u64 = 3;
 const HOOKS: HookTable = HookTable {
     harness: "codex",
     name: None,
+    waits_in: Some("PreToolUse"),
     events: &[
         ("SessionStart", 30),
         ("UserPromptSubmit", 30),

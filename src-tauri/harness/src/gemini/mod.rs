@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     session_variable: None,
     home_variable: Some(HOME),
     instructions: &["GEMINI.md"],
+    readers: "read_file read_many_files list_directory glob grep_search search_file_content web_fetch google_web_search",
     switches: AgentCli {
         programs: "gemini gemini-cli",
         folder: ".gemini",

@@ -13,6 +13,7 @@ use crate::{json_settings::Settings, server_entry};
 const HOOKS: HookTable = HookTable {
     harness: "gemini",
     name: Some("watchbill"),
+    waits_in: None,
     events: &[
         ("SessionStart", 30),
         ("BeforeAgent", 30),

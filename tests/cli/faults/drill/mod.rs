@@ -4,6 +4,7 @@
 
 mod large;
 mod migration;
+mod points;
 mod window;
 mod writers;
 

@@ -36,6 +36,8 @@ words! {
         Message = "message",
         /// A question to a model, which costs money.
         Advice = "advice",
+        /// A call that passed has wiped uncommitted work. It is settled by Restore, or left as it is.
+        Loss = "loss",
     }
 }
 

@@ -17,6 +17,8 @@ words! {
         HandedOver = "HANDED_OVER",
         /// Let through without a question, under Watch only.
         Watched = "WATCHED",
+        /// Let through without a question, since little was at stake and that was saved.
+        Excused = "EXCUSED",
         /// Approved, and not used in time.
         Expired = "EXPIRED",
         /// Approved, but by then more would have been lost than the card showed. A new card asks again.
@@ -57,6 +59,7 @@ impl ApprovalState {
             Self::Denied => "Denied",
             Self::HandedOver => "Asked in its terminal",
             Self::Watched => "Let through under Watch only",
+            Self::Excused => "Let through unasked",
             Self::Expired => "Approval expired",
             Self::Outgrown => "Asked again, as the loss had grown",
             Self::NotSaved => "Refused, as the work could not be saved",

@@ -93,21 +93,32 @@ impl Approvals {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Undo {
-    /// For one command. Its card lists what does not fit.
+    /// The largest file that is saved. Deleting a larger one is held.
     pub max_megabytes: Within<0, 100_000>,
-    /// Then it is deleted. At most 365.
+    /// Then a restore point is deleted, unless it is its checkout's newest. At most 365.
     pub keep_days: Within<1, 365>,
+    /// For all of the project's restore points. Past it, the oldest go.
+    pub budget_megabytes: Within<1, 10_000_000>,
 }
 
 impl Default for Undo {
     fn default() -> Self {
-        Self { max_megabytes: Within(200), keep_days: Within(7) }
+        Self { max_megabytes: Within(200), keep_days: Within(7), budget_megabytes: Within(4000) }
     }
 }
 
 impl Undo {
     pub fn bytes(&self) -> u64 {
         u64::from(self.max_megabytes.0) * 1_000_000
+    }
+
+    pub fn budget(&self) -> u64 {
+        u64::from(self.budget_megabytes.0) * 1_000_000
+    }
+
+    /// For the files of one point, which leaves as much again for their past.
+    pub fn room(&self) -> u64 {
+        self.budget() / 2
     }
 
     pub fn keep(&self) -> Duration {

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Session, Wait};
+use crate::base::id::{ApprovalId, ProjectId, SessionId};
 use crate::model::checkpoint::{Checkpoint, Plan};
 use crate::model::notice::{Deliverable, Notice};
-use crate::{base::id::SessionId, base::time::Timestamp, model::assignment::Assignment};
-use crate::{model::health::Health, model::lease::Epoch, model::overlap::OverlapKind};
-use crate::{model::project::TreeState, model::spend::Meter};
+use crate::model::spend::Meter;
+use crate::{base::time::Timestamp, model::assignment::Assignment, model::health::Health};
+use crate::{model::lease::Epoch, model::overlap::OverlapKind, model::project::TreeState};
 
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
@@ -34,6 +35,9 @@ pub struct Tracking {
     pub lost_epoch: Option<Epoch>,
     /// Writes that were let through, and have not been seen to end.
     pub writing: Vec<Call>,
+    /// Calls that can change files, whose restore point afterwards is still to be made.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changing: Vec<Changing>,
     pub assignment: Option<Assignment>,
     /// A task that was taken from it. That binds it still, until it has been told and begins another turn.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,7 +91,25 @@ pub struct Call {
     pub lane: Option<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Changing {
+    pub call: Call,
+    pub action: String,
+    pub checkouts: Vec<(ProjectId, PathBuf)>,
+    /// All that an edit tool can change.
+    pub only: Option<Vec<PathBuf>>,
+    /// The request for which work was saved, and whether the owner said yes to it.
+    pub request: Option<(ApprovalId, bool)>,
+    /// A later call has begun. This one runs beside it, or was refused in the terminal and will never end.
+    pub is_overtaken: bool,
+}
+
 impl Tracking {
+    /// Whether a call that can change this checkout is running.
+    pub fn is_changing(&self, checkout: &Path) -> bool {
+        self.changing.iter().any(|it| !it.is_overtaken && it.checkouts.iter().any(|each| each.1 == checkout))
+    }
+
     /// Whether a call to Watchbill comes from a lane: by its id, or else if only lanes are making any.
     pub fn is_lanes_call(&self, id: Option<&str>) -> bool {
         match self.calls.iter().find(|call| id.is_some() && call.id.as_deref() == id) {

@@ -7,20 +7,18 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::session::{Ending, Session};
-use watchbill_core::model::task::Task;
-use watchbill_core::model::{ledger::WATCHBILL, message::Message, notice::Deliverable, project::Project};
+use watchbill_core::model::{message::Message, notice::Deliverable, project::Project, task::Task};
 use watchbill_core::{Code, Error, Result};
 
 use super::{scrub, upkeep};
 use crate::db::store::{self, Keep, Scrub, Tx};
 use crate::db::{index, open, rule_files};
+use crate::guard::{lease, points};
 use crate::sessions::{launch, registry};
-use crate::{Estate, flows::settle, guard::lease, projects::project, sys::process};
+use crate::{Estate, flows::settle, projects::project, sys::process};
 
 /// In each of these, `?1` is the project and `THEIRS` its sessions. A row goes before those by which it is found.
 const DELETIONS: &[&str] = &[
-    "UPDATE named SET doc = (SELECT json_group_object(key, value) FROM json_each(named.doc)
-        WHERE key NOT IN (SELECT id FROM approvals WHERE project = ?1)) WHERE name = 'undo_expiries'",
     "DELETE FROM named WHERE instr(name, '/' || ?1) OR name IN (SELECT 'baseline/' || id FROM THEIRS)",
     "DELETE FROM named WHERE name GLOB 'check/*' AND substr(name, 7, instr(name, char(10)) - 7) IN (
         SELECT doc ->> 'checkout' FROM sessions WHERE project = ?1
@@ -60,7 +58,7 @@ pub struct Holdings {
     pub records: i64,
     pub tasks: i64,
     pub handoffs: i64,
-    /// Folders of work that was saved for Undo, or from a removed worktree. No backup holds them.
+    /// The folders of its restore points, and of worktrees that format 5 removed. No backup holds them.
     pub saved: Vec<PathBuf>,
 }
 
@@ -167,21 +165,13 @@ fn must_be_at_rest(estate: &Estate, project: &Project) -> Result<()> {
 }
 
 fn saved_work_of(estate: &Estate, id: &ProjectId) -> Result<Vec<PathBuf>> {
-    let requested = "SELECT 1 FROM approvals WHERE project = ? AND id = ?";
-    // Only its line in the ledger says whose a removed worktree's work is. Its name ends in a random part.
-    let noted = format!(
-        "SELECT 1 FROM ledger WHERE project = ? AND kind = 'note' AND author = '{WATCHBILL}'
-         AND text LIKE 'Removed the worktree %' AND instr(text, substr(?, -13))"
-    );
-    let mut found = Vec::new();
-    for (folder, sql) in [("undo", requested), ("saved", noted.as_str())] {
-        for (name, path) in open::kept_in(estate, folder) {
-            if estate.db.number(sql, [id.as_str(), &name])? == 1 {
-                found.push(path);
-            }
-        }
-    }
-    Ok(found)
+    let removed = estate.db.docs::<String>(
+        "SELECT doc FROM named WHERE name GLOB 'removed-worktree/' || ? || '/*'",
+        [id.as_str()],
+    )?;
+    let removed =
+        open::kept_in(estate, "saved").filter(|(name, _)| removed.contains(name)).map(|(_, path)| path);
+    Ok(removed.chain([points::folder_of(&estate.layout, id)]).filter(|it| it.exists()).collect())
 }
 
 /// Takes what the project's sessions sent out of the queues of other projects' sessions.

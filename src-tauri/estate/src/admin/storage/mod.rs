@@ -11,11 +11,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::Result;
-use watchbill_core::model::event::Topic;
 use watchbill_core::model::storage::{self, Backup, BackupKind};
+use watchbill_core::model::{event::Topic, point::PointsRoom};
 
 use crate::db::store::{Keep, Tx};
-use crate::{Estate, Layout, db::open};
+use crate::{Estate, Layout, db::open, guard::points, projects::project};
 
 pub use self::forget::Holdings;
 pub(crate) use self::{
@@ -33,6 +33,7 @@ pub struct Storage {
     /// Newest first.
     pub backups: Vec<Backup>,
     pub activity_days: u32,
+    pub points: Vec<PointsRoom>,
 }
 
 /// Newest first. It needs no database, so it works when that is damaged.
@@ -41,7 +42,8 @@ pub fn backups(layout: &Layout) -> Vec<Backup> {
 }
 
 pub(crate) fn overview(estate: &Estate) -> Result<Storage> {
-    Ok(Storage { backups: backups(&estate.layout), activity_days: activity_days(estate)? })
+    let points = project::projects(estate)?.iter().filter_map(|it| points::room(estate, it).ok()).collect();
+    Ok(Storage { backups: backups(&estate.layout), activity_days: activity_days(estate)?, points })
 }
 
 /// Writes a checked copy of the database to `to`, or else among the estate's own backups.

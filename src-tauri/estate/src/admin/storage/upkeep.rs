@@ -8,7 +8,7 @@ use watchbill_core::model::storage::BackupKind;
 
 use crate::db::{clock, open};
 use crate::flows::upkeep::{self, RETRY};
-use crate::{Estate, db::store::Keep, guard::undo, sys::files, views::away};
+use crate::{Estate, db::store::Keep, guard::undo, projects::project, sys::files, views::away};
 
 const BATCH: i64 = 2000;
 /// Longer than the first few sleeps of a hook that waits for the lock.
@@ -36,7 +36,7 @@ pub(crate) fn run_upkeep(estate: &Estate) -> Result<()> {
 }
 
 fn prune(estate: &Estate) -> Result<()> {
-    undo::date_stray_work(estate)?;
+    project::projects(estate)?.iter().try_for_each(|it| open::apart(estate, undo::thin(estate, it)))?;
     let kept = DAY * super::activity_days(estate)?;
     let cutoff = clock::believed_time(estate).minus(kept);
     away::prune_away(estate, cutoff)?;

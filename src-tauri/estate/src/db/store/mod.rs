@@ -12,7 +12,9 @@ use std::{cell::Cell, ops::Deref, os::unix::fs::MetadataExt};
 
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
 use watchbill_core::base::time::Timestamp;
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Error, Result};
+
+use crate::sys::files;
 
 pub(crate) use self::{
     failure::{RESTORE, damage, explain},
@@ -70,6 +72,35 @@ impl Db {
     /// SQLite falls back to reading where the file can't be written.
     pub(in crate::db) fn connect(path: PathBuf, patience: Duration) -> Result<Self> {
         Self::connect_to(&path, path.clone(), OpenFlags::SQLITE_OPEN_READ_WRITE, patience)
+    }
+
+    /// Opens or makes a database apart from the estate's own, whose freed pages can be given back to the disk.
+    pub(crate) fn apart(path: PathBuf, schema: &str) -> Result<Self> {
+        if !path.exists() {
+            // It appears whole or not at all.
+            let folder = path.parent().unwrap_or(&path);
+            files::make_private_folder(folder)?;
+            let failed = |cause| Error::io("make", &path, cause);
+            let draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
+            let set_up = format!(
+                "PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; {schema}; PRAGMA journal_mode = WAL"
+            );
+            Connection::open(draft.path())
+                .and_then(|it| it.execute_batch(&set_up))
+                .map_err(|cause| explain(&path, cause))?;
+            draft.as_file().sync_all().map_err(failed)?;
+            draft
+                .persist_noclobber(&path)
+                .map(drop)
+                .or_else(|it| if path.exists() { Ok(()) } else { Err(failed(it.error)) })?;
+        }
+        Self::connect(path, PATIENT)
+    }
+
+    /// For a database made by [`Db::apart`].
+    pub(crate) fn give_back_free_pages(&self) -> Result<()> {
+        self.all("PRAGMA incremental_vacuum", (), |_| Ok(()))?;
+        self.one("PRAGMA wal_checkpoint(TRUNCATE)", (), |_| Ok(())).map(drop)
     }
 
     /// `name` is the path, or a URI for it.

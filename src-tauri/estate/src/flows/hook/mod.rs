@@ -3,6 +3,7 @@
 mod dialog;
 mod fallback;
 mod lanes;
+mod points;
 mod start;
 mod stop;
 mod tool;
@@ -131,6 +132,7 @@ impl<'a> Hook<'a> {
         self.update(Keep::Activity, None, |tx, session| {
             session.observe(sign, tx.now);
             if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
+                session.tracking.changing.clear();
                 lease::release(tx, session)?;
             }
             registry::record(tx, session, activity).map(|()| Reply::Nothing)

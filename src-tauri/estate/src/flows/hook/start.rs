@@ -94,6 +94,10 @@ impl Hook<'_> {
                 registry::save(tx, session).map(|()| Reply::Nothing)
             });
         }
+        // A prompt can be queued while a call runs.
+        if self.known.as_ref().is_none_or(|session| session.tracking.changing.is_empty()) {
+            self.point_at_rest();
+        }
         let (session, reply) = self.update(Keep::Activity, None, |tx, session| {
             session.observe(StatusEvent::TurnBegan, tx.now);
             session.observe(StatusEvent::DoneWaiting(OPEN_QUESTION.to_owned()), tx.now);

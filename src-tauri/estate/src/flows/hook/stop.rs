@@ -19,6 +19,7 @@ use crate::{db::outcomes, flows::life, sys::process, views::copies};
 
 impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {
+        self.point_at_rest();
         let checks = match &self.known {
             // A worker's gate ran as it reported.
             Some(session) if session.tracking.assignment.as_ref().is_some_and(|work| work.has_reported) => {
@@ -42,6 +43,7 @@ impl Hook<'_> {
             has_banked = lane::banked_count(tx, &session.project)? > banked;
             lane::forget_asked(tx, session, None)?;
             session.tracking.has_replied = true;
+            session.tracking.changing.retain(|it| it.call.lane != self.event.lane);
             health::review(tx, session, &self.policy, HealthMoment::BeforeCloseout)?;
             let reply = self.gate(tx, session, checks)?;
             if matches!(reply, Reply::Block(_)) {
@@ -106,6 +108,7 @@ impl Hook<'_> {
         self.update(Keep::Fact, None, |tx, session| {
             let is_first = lane::finish(tx, session, seen)?;
             session.tracking.writing.retain(|call| call.lane.as_ref() != Some(&seen.thread_id));
+            session.tracking.changing.retain(|it| it.call.lane.as_ref() != Some(&seen.thread_id));
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
             if session.turn_started_at.is_none() && session.vitals.live_lanes == 0 {
                 lease::release(tx, session)?;

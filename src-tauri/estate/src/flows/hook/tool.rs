@@ -1,11 +1,12 @@
-//! Around a tool call. The common path is one transaction, with no git call and no sync.
+//! Around a tool call. For one that only reads, that is one transaction, with no git call and no sync.
 
 use std::path::{Path, PathBuf};
 
 use watchbill_core::base::frame::Framed;
+use watchbill_core::model::approval::{Approval, ApprovalState};
 use watchbill_core::model::health::{Health, HealthMoment, Release};
 use watchbill_core::model::hook::{Reply, Tool};
-use watchbill_core::model::session::{Call, OPEN_QUESTION, Session, StatusEvent, Wait};
+use watchbill_core::model::session::{Call, Changing, OPEN_QUESTION, Session, StatusEvent, Wait};
 use watchbill_core::model::{self, project};
 use watchbill_core::prompts::write_gate;
 use watchbill_core::rules::{away::AwayOutcome, health::Assessment};
@@ -18,17 +19,31 @@ use crate::db::store::{Keep, Tx};
 use crate::guard::ask::{self, Request, Timing};
 use crate::guard::{gate, lease};
 use crate::sessions::{health, lane, registry};
-use crate::{db::outcomes, flows::life, peers::peer, work::task};
+use crate::{db::outcomes, flows::life, guard::undo::Setting, peers::peer, work::task};
 
 const CALLS_KEPT: usize = 16;
 
 impl Hook<'_> {
     pub(super) fn before_tool(&self, tool: &Tool) -> Result<Reply> {
         self.wait_for_a_place()?;
-        let (judgement, writes) = inspect(tool, &self.policy, || self.place());
+        let (mut judgement, writes) = inspect(tool, &self.policy, || self.place());
         let written = self.written(writes)?;
-        let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
         let action = tool.describe(|path| self.name_of(path));
+        let is_denied = judgement.as_ref().is_some_and(|it| it.verdict == Verdict::Deny);
+        let changing = self.changing(tool, &written, &action).filter(|_| !is_denied);
+        let before = changing.as_ref().map(|call| self.point_before(call)).unwrap_or_default();
+        let place = || {
+            let place = self.place();
+            Place {
+                largest_saved: before.crowded_out.map_or(place.largest_saved, |size| size.saturating_sub(1)),
+                ..place
+            }
+        };
+        if before.crowded_out.is_some() {
+            judgement = inspect(tool, &self.policy, place).0;
+        }
+        let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
+        let is_held = is_gated || judgement.as_ref().is_some_and(|judgement| judgement.excuse.is_some());
         let (session, refusal) = self.update(Keep::Activity, None, |tx, session| {
             let refusal = match &judgement {
                 Some(judgement) if judgement.verdict == Verdict::Deny => {
@@ -60,6 +75,11 @@ impl Hook<'_> {
             }
             if refusal.is_none() {
                 self.note_call(tx, session, tool, &action)?;
+                changing
+                    .clone()
+                    .filter(|_| !is_held)
+                    .into_iter()
+                    .for_each(|call| self.begin_changing(session, call));
             } else {
                 outcomes::note(tx, AwayOutcome::Denied, &*session, &format!("Refused: {action}"))?;
             }
@@ -67,10 +87,19 @@ impl Hook<'_> {
             Ok((session.clone(), refusal))
         })?;
 
+        let mut request = None;
         let reply = match (refusal, tool, judgement) {
             (Some(refusal), ..) => Ok(Reply::Deny(refusal)),
-            (_, Tool::Shell { command } | Tool::LikeShell { command, .. }, Some(judgement)) if is_gated => {
-                match self.put_to_owner(&session, command, &judgement)? {
+            (_, Tool::Shell { command } | Tool::LikeShell { command, .. }, Some(judgement)) if is_held => {
+                let setting = Setting {
+                    project: &self.project,
+                    checkout: &self.checkout,
+                    place: &place(),
+                    has_point: before.has_point,
+                };
+                let (reply, saved_for) = self.put_to_owner(&session, command, &judgement, &setting)?;
+                request = saved_for.map(|it| (it.id, it.state != ApprovalState::Excused));
+                match reply {
                     // Its lease can have passed to another session while it waited.
                     Reply::Allow(yes) => self.update_again(&session, |tx, session| {
                         Ok(self
@@ -100,9 +129,15 @@ impl Hook<'_> {
             (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
             _ => Ok(Reply::Nothing),
         }?;
-        if matches!(reply, Reply::Ask(_)) {
+        // A call that waited for the owner begins only now.
+        let held = changing.filter(|_| is_held && !matches!(reply, Reply::Deny(_)));
+        if held.is_some() || matches!(reply, Reply::Ask(_)) {
             self.update_again(&session, |_, session| {
-                Ok(session.tracking.handed_over.insert(tool.identity()))
+                held.into_iter().for_each(|call| {
+                    self.begin_changing(session, Changing { request: request.take(), ..call })
+                });
+                session.tracking.handed_over.extend(matches!(reply, Reply::Ask(_)).then(|| tool.identity()));
+                Ok(())
             })?;
         }
         Ok(reply)
@@ -140,13 +175,20 @@ impl Hook<'_> {
         Ok(())
     }
 
-    fn put_to_owner(&self, session: &Session, command: &str, judgement: &Judgement) -> Result<Reply> {
-        let permits = &gate::permits(command, &self.place(), &self.checkout).unwrap_or_default();
+    fn put_to_owner(
+        &self,
+        session: &Session,
+        command: &str,
+        judgement: &Judgement,
+        setting: &Setting,
+    ) -> Result<(Reply, Option<Approval>)> {
+        let permits = &gate::permits(command, setting.place, &self.checkout).unwrap_or_default();
         let request = Request { permits, session, command, folder: &self.event.cwd, judgement };
-        if self.is_watch_only(session) {
-            return ask::note_unasked(self.estate, &request).map(|()| Reply::Nothing);
+        match self.is_watch_only(session) {
+            true if judgement.excuse.is_some() => Ok((Reply::Nothing, None)),
+            true => ask::note_unasked(self.estate, &request).map(|()| (Reply::Nothing, None)),
+            false => ask::ask(self.estate, &request, setting, self.event.can_ask, self.timing()),
         }
-        ask::ask(self.estate, &request, &self.place(), self.event.can_ask, self.timing())
     }
 
     pub(super) fn timing(&self) -> Timing {
@@ -156,7 +198,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn after_tool(&self, tool: &Tool) -> Result<Reply> {
-        let writes = self.writes_of(tool);
+        let (writes, changed) = (self.writes_of(tool), self.point_after());
         let head = (!writes.trees.is_empty()).then(|| self.head());
         let mut unopened = None;
         let reply = self.update(Keep::Activity, head, |tx, session| {
@@ -167,6 +209,8 @@ impl Hook<'_> {
                     Some(&tool.identity()),
                 );
             }
+            self.note_changed(tx, session, &changed)?;
+            self.end_changing(session);
             self.end_having_run(tx, session, tool, &writes)?;
             match tool {
                 Tool::Todo(change) if self.event.lane.is_none() => {
@@ -208,15 +252,33 @@ impl Hook<'_> {
             _ => None,
         };
         task::note_effect(tx, session, writes, unapproved)?;
+        self.note_touched(tx, session, &writes.files)?;
+        if !writes.trees.is_empty() {
+            session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
+        }
+        Ok(())
+    }
+
+    /// What a script wrote shows only afterwards. It is too late to refuse, so a lease that another holds stays theirs.
+    fn note_changed(&self, tx: &Tx, session: &mut Session, files: &[PathBuf]) -> Result<()> {
+        if !files.is_empty() && session.turn_started_at.is_some() {
+            lease::take(
+                tx,
+                session,
+                &lease::needs(tx, &Writes { files: files.to_vec(), trees: Vec::new() })?,
+                false,
+            )?;
+        }
+        self.note_touched(tx, session, files)
+    }
+
+    fn note_touched(&self, tx: &Tx, session: &mut Session, files: &[PathBuf]) -> Result<()> {
         let is_work = |file: &&PathBuf| {
             file.starts_with(&self.checkout) && !file.starts_with(self.checkout.join(project::FOLDER))
         };
-        for file in writes.files.iter().filter(is_work) {
+        for file in files.iter().filter(is_work) {
             peer::note_touched(tx, session, &self.name_of(file))?;
             session.touch(self.name_of(file), tx.now);
-        }
-        if !writes.trees.is_empty() {
-            session.tracking.believes.iter_mut().for_each(|tree| tree.dirty.clear());
         }
         Ok(())
     }
@@ -241,9 +303,12 @@ impl Hook<'_> {
 
     pub(super) fn tool_failed(&self, command: Option<String>, interrupted: bool) -> Result<Reply> {
         let ran = command.map(|command| Tool::Shell { command }).map(|tool| (self.writes_of(&tool), tool));
+        let changed = self.point_after();
         let head = ran.as_ref().filter(|(writes, _)| !writes.trees.is_empty()).map(|_| self.head());
         self.update(Keep::Activity, head, |tx, session| {
             model::session::dialogs::close(&mut session.tracking.dialogs, &self.waiter(), None);
+            self.note_changed(tx, session, &changed)?;
+            self.end_changing(session);
             match &ran {
                 Some((writes, tool)) => self.end_having_run(tx, session, tool, writes)?,
                 None => self.end_call(tx, session)?,

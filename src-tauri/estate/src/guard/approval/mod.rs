@@ -47,9 +47,14 @@ pub fn open_approvals(estate: &Estate) -> Result<Vec<Approval>> {
 }
 
 pub fn inbox(estate: &Estate) -> Result<Inbox> {
-    let settled =
-        "SELECT doc FROM approvals WHERE state NOT IN ('WAITING', 'UNANSWERED') ORDER BY rowid DESC LIMIT ?";
-    Ok(Inbox { open: open_approvals(estate)?, history: estate.db.docs(settled, [HISTORY_SHOWN])? })
+    Ok(Inbox { open: open_approvals(estate)?, history: history(estate, None)? })
+}
+
+/// A page of the settled requests, newest first. It is empty past the oldest.
+pub(crate) fn history(estate: &Estate, older_than: Option<&ApprovalId>) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE state NOT IN ('WAITING', 'UNANSWERED')
+               AND rowid < ifnull((SELECT rowid FROM approvals WHERE id = ?), 1 << 62) ORDER BY rowid DESC LIMIT ?";
+    estate.db.docs(sql, (older_than.map(ApprovalId::as_str), HISTORY_SHOWN))
 }
 
 /// A request went unanswered, and the owner has not touched the window since.

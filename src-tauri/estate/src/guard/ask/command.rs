@@ -6,12 +6,16 @@ use watchbill_core::base::{id::Digest, limits, text, time::Timestamp};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_core::model::{hook::Reply, loss::Loss, session::Session};
 use watchbill_core::{Result, rules};
-use watchbill_gate::{Judgement, Place, secret};
+use watchbill_gate::{Judgement, secret};
 
 use crate::db::store::{Db, Keep, Tx};
-use crate::guard::approval::{advance, apply, conclude, join, load, save, use_yes, wait_for_button};
-use crate::guard::undo::{self, Measurement};
+use crate::guard::approval::{
+    advance, apply, conclude, join, load, save, unsettled, use_yes, wait_for_button,
+};
+use crate::guard::undo::{self, Measurement, Setting};
 use crate::{Estate, sys::process};
+
+const SAVED: &str = "Saved what the command would destroy";
 
 pub struct Request<'a> {
     pub session: &'a Session,
@@ -61,17 +65,21 @@ pub(crate) fn note_unasked(estate: &Estate, request: &Request) -> Result<()> {
     estate.db.write(Keep::Fact, |tx| save(tx, &request.card(ApprovalState::Watched, tx.now)))
 }
 
-/// Returns by the deadline. It lets the command through only on the owner's yes, and only once its loss is saved.
+/// Returns by the deadline. It lets the command through only once its loss is saved, and only on the owner's yes, unless
+/// the gate excuses it or all that it destroys is the session's own. Gives the request too, if work was saved for it.
 pub(crate) fn ask(
     estate: &Estate,
     request: &Request,
-    place: &Place,
+    setting: &Setting,
     harness_can_ask: bool,
     timing: Timing,
-) -> Result<Reply> {
+) -> Result<(Reply, Option<Approval>)> {
     let measure =
-        || undo::measure_loss(estate, &request.session.project, request.command, place, timing.deadline);
+        || undo::measure_loss(estate, &request.session.id, request.command, setting, timing.deadline);
     let mut measured = measure()?;
+    if let Some(excused) = excuse(estate, request, &measured, setting, timing.deadline)? {
+        return Ok((Reply::Nothing, Some(excused).filter(|it| it.saved.is_some())));
+    }
     let mut approval = loop {
         let approval = ask_once(estate, request, harness_can_ask, timing.wait_until, &mut measured, measure)?;
         if approval.state != ApprovalState::Outgrown {
@@ -79,13 +87,43 @@ pub(crate) fn ask(
         }
         measured.loss.has_grown = true;
     };
-    if matches!(approval.state, ApprovalState::Used | ApprovalState::HandedOver)
-        && let Err(failure) = undo::save_work(estate, &approval.id, &measured, timing.deadline)
-    {
-        approval.save_failure = Some(failure.message);
-        estate.db.write(Keep::Fact, |tx| advance(tx, &mut approval, Move::FailToSave))?;
+    if matches!(approval.state, ApprovalState::Used | ApprovalState::HandedOver) {
+        match undo::save_work(estate, &approval.id, &measured, setting, timing.deadline) {
+            Ok(None) => {}
+            Ok(Some(saved)) => {
+                approval = estate.db.write(Keep::Fact, |tx| undo::record(tx, &approval.id, saved, SAVED))?
+            }
+            Err(failure) => {
+                approval.save_failure = Some(failure.message);
+                estate.db.write(Keep::Fact, |tx| advance(tx, &mut approval, Move::FailToSave))?;
+            }
+        }
     }
-    Ok(approval.reply(request.judgement.safer.as_deref()))
+    Ok((approval.reply(request.judgement.safer.as_deref()), Some(approval).filter(|it| it.saved.is_some())))
+}
+
+/// `None` if the owner has to be asked after all.
+fn excuse(
+    estate: &Estate,
+    request: &Request,
+    measured: &Measurement,
+    setting: &Setting,
+    deadline: Instant,
+) -> Result<Option<Approval>> {
+    let own = measured.is_own.then_some("It discards only what this session alone made, and that is saved.");
+    let Some(why) = request.judgement.excuse.as_deref().or(own) else { return Ok(None) };
+    // What the owner has been asked, they decide.
+    if unsettled(&estate.db, &request.digest())?.is_some() {
+        return Ok(None);
+    }
+    let card = Approval {
+        reason: secret::mask(why),
+        loss: Some(measured.loss.clone()),
+        ..request.card(ApprovalState::Excused, crate::now())
+    };
+    let Ok(saved) = undo::save_work(estate, &card.id, measured, setting, deadline) else { return Ok(None) };
+    let card = Approval { saved, ..card };
+    estate.db.write(Keep::Fact, |tx| save(tx, &card)).map(|()| Some(card))
 }
 
 /// Leaves in `measured` what would be lost at the moment of its outcome.
@@ -144,6 +182,6 @@ fn digest(session: &Session, folder: &Path, command: &str) -> Digest {
 /// hook timed out.
 pub(crate) fn was_refused(db: &Db, session: &Session, folder: &Path, command: &str) -> Result<Option<bool>> {
     let sql = "SELECT state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'NOT_SAVED') FROM approvals WHERE digest = ?
-               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'NOT_SAVED', 'USED', 'HANDED_OVER') ORDER BY rowid DESC LIMIT 1";
+               AND state IN ('WAITING', 'UNANSWERED', 'DENIED', 'WITHDRAWN', 'NOT_SAVED', 'USED', 'HANDED_OVER', 'EXCUSED') ORDER BY rowid DESC LIMIT 1";
     Ok(db.all(sql, [digest(session, folder, command).as_str()], |row| row.get(0))?.pop())
 }

@@ -1,51 +1,14 @@
 //! What may go unasked and unsaved: only what git ignores and a tool is proved to have made.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::{cell::RefCell, fs::File, io::Read};
 
 use watchbill_gate::output::{self, Disk};
 
 use super::look::{CannotTell, Look};
 use super::repository::{State, checkout_of};
-
-/// Tracked only so that a folder of output exists.
-const PLACEHOLDERS: [&str; 3] = [".gitkeep", ".keep", ".gitignore"];
-/// A folder with more than this in it is not searched to the end for a proof.
-const MAX_SEARCHED: usize = 10_000;
-
-struct Files;
-
-impl Disk for Files {
-    fn holds(&self, folder: &Path, name: &str) -> bool {
-        let Some(ending) = name.strip_prefix('*') else { return folder.join(name).exists() };
-        folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .any(|it| it.file_name().to_string_lossy().ends_with(ending))
-    }
-
-    fn start(&self, file: &Path) -> Option<Vec<u8>> {
-        let mut start = Vec::new();
-        file.symlink_metadata().ok().filter(|it| it.is_file())?;
-        File::open(file).ok()?.take(16).read_to_end(&mut start).ok().map(|_| start)
-    }
-
-    fn every_file(&self, folder: &Path, passes: &dyn Fn(&Path) -> bool) -> bool {
-        let mut pending = vec![folder.to_owned()];
-        for _ in 0..MAX_SEARCHED {
-            let Some(path) = pending.pop() else { return true };
-            match path.read_dir().ok().filter(|_| !path.is_symlink()) {
-                Some(inside) => pending.extend(inside.flatten().map(|it| it.path())),
-                None if passes(&path) => {}
-                None => return false,
-            }
-        }
-        false
-    }
-}
+use crate::sys::disk::{Files, PLACEHOLDERS};
 
 /// Judges the paths of one checkout, or of a place where there is no git to ignore anything.
 pub(crate) struct Output {
@@ -57,10 +20,6 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub fn of_checkout(checkout: &Path, ignored: HashSet<PathBuf>) -> Self {
-        Self { ignored: Some(ignored), top: checkout.to_owned(), folders: RefCell::default() }
-    }
-
     /// Whether it is output, or lies in a folder that is.
     pub fn covers(&self, path: &Path) -> bool {
         let mut above =

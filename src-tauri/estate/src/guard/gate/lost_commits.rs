@@ -7,9 +7,9 @@ use watchbill_core::base::{text, time::Timestamp};
 use watchbill_core::model::loss::{Keeper, LostCommits};
 use watchbill_gate::{Refspec, secret};
 
-use super::measure::{Measured, Survey};
+use super::measure::{Measured, Plan, Survey};
 use super::{look::CannotTell, repository::checkout_of, targets::real};
-use crate::guard::git_state::{Holder, Plan, Tip, stash_list};
+use crate::guard::points::{Holder, Tip, stash_list};
 use crate::{sys::git::records, sys::locate};
 
 const SUBJECTS_SHOWN: usize = 3;
@@ -48,6 +48,7 @@ impl Survey<'_> {
         let meant = name.map(|name| self.commit(folder, &name)).transpose()?;
         for (at, (commit, message)) in stash_list(folder).map_err(|_| CannotTell)?.into_iter().enumerate() {
             if meant.as_ref().is_none_or(|meant| *meant == commit) {
+                self.stakes.commit_ids.insert(commit.clone());
                 self.note(LostCommits {
                     keeper: Keeper::Stash,
                     name: format!("stash@{{{at}}}"),
@@ -168,6 +169,7 @@ impl Survey<'_> {
             .lines()
             .map(|line| line.split_once(' ').unwrap_or((line, "")))
             .partition(|(id, _)| id.starts_with('-'));
+        self.stakes.commit_ids.extend(lost.iter().map(|(id, _)| id[1..].to_owned()));
         if !lost.is_empty() || keeper == Keeper::Remote {
             self.note(LostCommits {
                 keeper,

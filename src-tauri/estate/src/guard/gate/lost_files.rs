@@ -134,7 +134,7 @@ impl Survey<'_> {
         if path.is_dir() && !path.join(".git").exists() {
             self.tree(&path, &|_| true)?;
         }
-        self.stakes.plan.indexes.entry(checkout.to_owned()).or_default().insert(path.clone());
+        self.stakes.plan.indexes.insert(checkout.to_owned());
         self.stakes.plan.paths.insert(path);
         Ok(())
     }
@@ -145,7 +145,9 @@ impl Survey<'_> {
         let mut standing = FileStanding::Outside;
         if let Some(checkout) = file.parent().and_then(checkout_of).filter(|_| !is_gits_own(file)) {
             let status = self.look.status(checkout)?;
-            standing = match status.iter().rfind(|entry| file.starts_with(&entry.path)).map(|it| it.state) {
+            let by_path = || status.iter().map(|entry| (entry.path.clone(), entry.state)).collect();
+            let states = self.states.entry(checkout.to_owned()).or_insert_with(by_path);
+            standing = match file.ancestors().find_map(|it| states.get(it)) {
                 Some(State::Changed { .. }) => FileStanding::Changed,
                 Some(State::Untracked) => FileStanding::Untracked,
                 Some(State::Ignored) => FileStanding::Ignored,

@@ -1,6 +1,6 @@
 //! Measures all that a command would destroy, where the gate stops at the first thing that it finds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,17 +9,29 @@ use watchbill_gate as gate;
 use watchbill_gate::{Answer, Place, Question};
 
 use super::look::{CannotTell, Look};
-use crate::guard::git_state::Plan;
+use super::repository::State;
+use crate::guard::points::Tip;
 
 #[derive(Default)]
 pub(crate) struct Stakes {
     pub files: BTreeMap<PathBuf, LostFile>,
     pub commits: Vec<LostCommits>,
+    /// Each commit of those.
+    pub commit_ids: BTreeSet<String>,
     pub unmeasured: BTreeSet<String>,
     /// What git has under way, such as a merge. Its files are saved, and not its place in that.
     pub under_way: BTreeSet<&'static str>,
     /// All that Undo needs. That is more than is lost: folders, links and committed files go too.
     pub plan: Plan,
+}
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// Absolute, with the links above them resolved. That one is missing is saved too.
+    pub paths: BTreeSet<PathBuf>,
+    /// The checkouts whose index changes.
+    pub indexes: BTreeSet<PathBuf>,
+    pub tips: Vec<Tip>,
 }
 
 pub(crate) type Measured = Result<(), CannotTell>;
@@ -29,6 +41,8 @@ pub(crate) struct Survey<'a> {
     pub stakes: Stakes,
     /// By checkout, the lines changed in each file.
     pub changes: BTreeMap<PathBuf, BTreeMap<PathBuf, Option<u32>>>,
+    /// By checkout, how git sees each path that is not as committed.
+    pub states: BTreeMap<PathBuf, HashMap<PathBuf, State>>,
     /// The command moves a checkout, so what it pushes may not exist yet.
     pub moves_checkout: bool,
     pub has_dropped_stash: bool,
@@ -40,6 +54,7 @@ pub(crate) fn measure(command: &str, place: &Place, deadline: Instant) -> Stakes
         look: Look::until(place, deadline),
         stakes: Stakes::default(),
         changes: BTreeMap::new(),
+        states: BTreeMap::new(),
         moves_checkout: !gate::written(&script).1.is_empty(),
         has_dropped_stash: false,
     };

@@ -24,9 +24,8 @@ use self::look::Look;
 use crate::sys::locate;
 
 pub(crate) use self::{
-    disposable::Output,
     hook_settings::linked_settings,
-    measure::{Stakes, measure},
+    measure::{Plan, Stakes, measure},
     permits::permits,
 };
 

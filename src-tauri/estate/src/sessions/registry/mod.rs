@@ -7,6 +7,8 @@ mod caller;
 mod naming;
 mod new;
 
+use std::path::Path;
+
 use watchbill_core::base::id::{HostId, ProjectId, SessionId};
 use watchbill_core::base::time::Timestamp;
 use watchbill_core::model::session::Session;
@@ -187,4 +189,11 @@ pub(crate) fn tell(tx: &Tx, id: Option<&SessionId>, notice: impl Into<Notice>) -
     let Some(mut session) = load_if_named(tx, id)? else { return Ok(()) };
     session.tell(notice);
     save(tx, &session)
+}
+
+/// The sessions that have a call running which can change this checkout.
+pub(crate) fn changing_in(db: &Db, checkout: &Path) -> Result<Vec<SessionId>> {
+    let busy =
+        db.all(&format!("{SELECT} WHERE live = 1 AND instr(tracking, '\"changing\":')"), (), session_row)?;
+    Ok(busy.into_iter().filter(|it| it.tracking.is_changing(checkout)).map(|it| it.id).collect())
 }

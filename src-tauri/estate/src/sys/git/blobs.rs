@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use watchbill_core::{Error, Result};
 
 /// Only the start of a larger file is read.
-const FILE_BYTES: u64 = 8 << 20;
+pub(crate) const FILE_BYTES: u64 = 8 << 20;
 
 pub struct Blobs {
     repository: PathBuf,
@@ -31,10 +31,14 @@ impl Blobs {
 
     /// `None` if `name`, an id or `commit:path`, is no file.
     pub fn text(&mut self, name: &str) -> Result<Option<String>> {
+        Ok(self.bytes(name)?.map(|it| String::from_utf8_lossy(&it).into_owned()))
+    }
+
+    pub fn bytes(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
         self.read(name).map_err(|cause| Error::io("read an object in", &self.repository, cause))
     }
 
-    fn read(&mut self, name: &str) -> io::Result<Option<String>> {
+    fn read(&mut self, name: &str) -> io::Result<Option<Vec<u8>>> {
         let Some(asks) = self.asks.as_mut().filter(|_| !name.contains('\n')) else { return Ok(None) };
         asks.write_all(format!("{name}\n").as_bytes())?;
         let mut header = String::new();
@@ -47,7 +51,7 @@ impl Blobs {
         let mut start = Vec::new();
         (&mut self.answers).take(size.min(FILE_BYTES)).read_to_end(&mut start)?;
         io::copy(&mut (&mut self.answers).take(size + 1 - start.len() as u64), &mut io::sink())?;
-        Ok(header.contains(" blob ").then(|| String::from_utf8_lossy(&start).into_owned()))
+        Ok(header.contains(" blob ").then_some(start))
     }
 }
 

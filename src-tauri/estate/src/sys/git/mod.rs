@@ -14,8 +14,8 @@ use watchbill_core::{Error, Result};
 
 pub(crate) use self::{
     act::{ScratchIndex, act, act_raw, commit},
-    blobs::Blobs,
-    pipe::{pipe, records},
+    blobs::{Blobs, FILE_BYTES},
+    pipe::{output, pipe, records},
     status::status,
     worktrees::{LIST_WORKTREES, Listed, worktrees_in},
 };

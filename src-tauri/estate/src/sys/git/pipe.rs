@@ -1,6 +1,6 @@
 //! Git commands that read or write a file, under a deadline.
 
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::time::{Duration, Instant};
 use std::{ffi::OsStr, fs::File, os::unix::ffi::OsStrExt, path::Path, thread};
 
@@ -29,7 +29,7 @@ pub(crate) fn pipe(dir: &Path, args: &[&str], mut input: impl io::Read, deadline
                     said.rewind()?;
                     return Err(io::Error::other(text::clip(io::read_to_string(said)?.trim(), 500)));
                 }
-                None if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+                None if Instant::now() < deadline => thread::sleep(Duration::from_micros(500)),
                 None => {
                     child.kill().and_then(|()| child.wait())?;
                     return Err(io::ErrorKind::TimedOut.into());
@@ -38,4 +38,10 @@ pub(crate) fn pipe(dir: &Path, args: &[&str], mut input: impl io::Read, deadline
         }
     };
     run().map_err(|cause| Error::io(&format!("run `git {}` in", args.join(" ")), dir, cause))
+}
+
+pub(crate) fn output(dir: &Path, args: &[&str], input: &[u8], deadline: Instant) -> Result<Vec<u8>> {
+    let mut printed = Vec::new();
+    pipe(dir, args, input, deadline)?.read_to_end(&mut printed).map_err(Error::internal)?;
+    Ok(printed)
 }

@@ -5,13 +5,13 @@ use specta::Type;
 use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
 use watchbill_core::base::{frame::Framed, text::hanging, time::Timestamp};
 use watchbill_core::model::task::{Party, Task, TaskState};
-use watchbill_core::model::{audit::AuditVerdict, lease::Epoch, notice::Delivery};
+use watchbill_core::model::{audit::AuditVerdict, changes::Changes, lease::Epoch, notice::Delivery};
 use watchbill_core::rules::next::{self, Action, Next, Situation, Standing};
 use watchbill_core::{Code, Result};
 
 use super::{load, pin};
 use crate::projects::{policy, project};
-use crate::{Estate, db::store::Db, sessions::registry, work::worktree::Changes};
+use crate::{Estate, db::store::Db, sessions::registry, work::worktree};
 
 const CLOSED_SHOWN: i64 = 100;
 
@@ -90,7 +90,7 @@ pub(crate) fn task_changes(estate: &Estate, project: &ProjectId, id: &str, attem
     let (attempt, report) = found
         .ok_or_else(|| Code::NotFound.because(format!("Attempt {attempt} has no report."), "Wait for it."))?;
     let from = attempt.audit.as_ref().map_or(&attempt.base, |audit| &audit.from);
-    Changes::between(&project::get(estate, project)?.root, from, &report.commit)
+    worktree::changes_between(&project::get(estate, project)?.root, from, &report.commit)
 }
 
 impl TaskDetail {

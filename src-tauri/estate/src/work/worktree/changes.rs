@@ -1,31 +1,16 @@
 //! What has changed in a checkout, as a diff.
 
-use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::base::id::SessionId;
+use watchbill_core::model::changes::{Changes, DIFF_BYTES};
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
 use crate::sys::git::{self, ScratchIndex};
 use crate::{Estate, projects::project, sessions::registry};
 
-const DIFF_BYTES: usize = 1 << 20;
 /// Whatever the user's configuration says, so that the window can read it and no program of theirs is run.
 const PLAIN: &[&str] =
     &["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
-
-#[derive(Debug, Serialize, Deserialize, Type)]
-pub struct Changes {
-    /// The commit that they are measured from.
-    pub base: Option<String>,
-    pub files: u32,
-    pub added: u32,
-    pub removed: u32,
-    /// In git's unified format, with secrets masked.
-    pub diff: String,
-    /// The diff stops at the last whole file that fits in its limit.
-    pub is_cut: bool,
-}
 
 /// All that differs in a session's checkout from when it came there: committed, uncommitted and untracked.
 pub(crate) fn changes(estate: &Estate, id: &SessionId) -> Result<Changes> {
@@ -43,10 +28,8 @@ pub(crate) fn changes(estate: &Estate, id: &SessionId) -> Result<Changes> {
     Ok(Changes { base: session.base, ..read(&[&base], |args| index.act(args))? })
 }
 
-impl Changes {
-    pub(crate) fn between(repository: &std::path::Path, from: &str, to: &str) -> Result<Self> {
-        Ok(Self { base: Some(from.to_owned()), ..read(&[from, to], |args| git::act(repository, args))? })
-    }
+pub(crate) fn changes_between(repository: &std::path::Path, from: &str, to: &str) -> Result<Changes> {
+    Ok(Changes { base: Some(from.to_owned()), ..read(&[from, to], |args| git::act(repository, args))? })
 }
 
 fn read(ends: &[&str], git: impl Fn(&[&str]) -> Result<String>) -> Result<Changes> {

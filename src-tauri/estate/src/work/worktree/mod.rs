@@ -1,6 +1,5 @@
 //! Worktrees: listing them, and making one.
 
-mod archive;
 mod changes;
 mod remove;
 mod setup;
@@ -19,7 +18,7 @@ use crate::{Estate, db::store::Keep, sessions::registry, sys::locate};
 
 pub use self::remove::{Removal, remove_worktree};
 pub(crate) use self::{
-    changes::{Changes, changes},
+    changes::{changes, changes_between},
     setup::set_up,
 };
 

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
+use watchbill_core::model::point::{PointId, UnsavedFile, WhyUnsaved};
 use watchbill_core::model::{event::Topic, project::Project};
 use watchbill_core::{Code, Error, Result};
 
-use super::archive::save_work;
+use crate::guard::points::{self, Label};
 use crate::projects::{ledger, project};
 use crate::sessions::{launch, registry};
 use crate::sys::git::{self, Listed};
@@ -17,8 +18,8 @@ use crate::{Estate, db::leases, db::store::Keep, sys::window::Window};
 pub struct Removal {
     /// The branch that holds its commits.
     pub branch: Option<String>,
-    /// A folder in the estate with its uncommitted work, if it had any.
-    pub saved: Option<PathBuf>,
+    /// The restore point that brings it back, with its uncommitted work.
+    pub saved: Option<PointId>,
 }
 
 pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Path) -> Result<Removal> {
@@ -30,19 +31,16 @@ pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Pa
     };
     must_be_unused(estate, project, path, listed.iter().map(|it| &it.path))?;
     let name = format!("{}-{}", project::name_of(path), &crate::new_id::<String>()[24..]);
-    let mut removal = Removal { branch: head.branch.clone(), saved: None };
+    let saved = path.exists().then(|| save(estate, project, path)).transpose()?;
+    let mut removal = Removal { branch: head.branch.clone(), saved };
     if head.branch.is_none() {
         let commit =
             head.commit.as_deref().ok_or_else(|| Error::internal("git lists no HEAD for the worktree"))?;
         let branch = removal.branch.insert(format!("saved/{}", super::free_worktree_name(project, &name)));
         git::act(&project.root, &["branch", branch, commit])?;
     }
-    if path.exists() {
-        removal.saved = save_work(path, &estate.layout.estate.join("saved").join(&name))?;
-    }
     git::act(&project.root, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
-    let saved =
-        removal.saved.as_ref().map(|saved| format!("; its uncommitted work is in {}", saved.display()));
+    let saved = saved.map(|point| format!("; `watchbill rewind {point}` brings it back"));
     let line = format!("Removed the worktree {}{}", path.display(), saved.unwrap_or_default());
     estate.db.write(Keep::Fact, |tx| {
         ledger::note(tx, &project.id, &line)?;
@@ -50,6 +48,21 @@ pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Pa
     })?;
     estate.outdate_copies(&project.id);
     Ok(removal)
+}
+
+/// It is then the checkout's newest point, which is never thinned away.
+fn save(estate: &Estate, project: &Project, path: &Path) -> Result<PointId> {
+    let label = Label { kept_until: Some(crate::now()), ..Label::OUTSIDE };
+    let point = points::take_point(estate, project, path, &label)?.id;
+    let (store, series) = points::holding(estate, project, point)?;
+    // The worktree's own commits stay in the repository, and a socket holds nothing.
+    let is_lost = |it: &UnsavedFile| it.path != ".git" && it.why != WhyUnsaved::Special.in_words();
+    store.unsaved(&series)?.into_iter().find(is_lost).map_or(Ok(point), |file| {
+        Err(Code::Refused.because(
+            format!("{} can't be saved, because {}.", file.path, file.why),
+            "Nothing was removed. Move or delete that, then try again.",
+        ))
+    })
 }
 
 fn must_be_unused<'a>(

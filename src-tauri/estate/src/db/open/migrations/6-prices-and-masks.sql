@@ -35,3 +35,9 @@ INSERT INTO advice_grants SELECT value ->> 'session', value ->> 'title', value -
 FROM json_each((SELECT doc FROM named WHERE name = 'advice_grants' AND json_valid(doc)))
 WHERE value ->> 'session' IN (SELECT id FROM sessions);
 DELETE FROM named WHERE name IN ('standing_grants', 'advice_grants');
+
+-- Only a line in the ledger said whose a removed worktree's folder in `saved` was.
+INSERT INTO named SELECT 'removed-worktree/' || project || '/' || seq, json_quote(replace(text, rtrim(text, replace(text, '/', '')), ''))
+FROM ledger WHERE kind = 'note' AND author = 'watchbill' AND text LIKE 'Removed the worktree %; its uncommitted work is in %';
+-- Restore points have their own times.
+DELETE FROM named WHERE name = 'undo_expiries';

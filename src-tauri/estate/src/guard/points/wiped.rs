@@ -1,0 +1,155 @@
+//! Finds the uncommitted work that a call wiped, and that its session did not write.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use watchbill_core::Result;
+use watchbill_core::base::{id::SessionId, time::Timestamp};
+use watchbill_core::model::loss::{FileStanding, LostFile};
+use watchbill_core::model::point::PointId;
+use watchbill_core::rules::wiping::wiped_lines;
+use watchbill_gate::{listed, paths};
+
+use super::difference::{Change, Difference};
+use super::record::keep_until;
+use super::restore::shown;
+use super::take::Turn;
+use super::version::{Kind, Version, bytes};
+use crate::db::store::Keep;
+use crate::sys::git::{self, Blobs, FILE_BYTES};
+
+/// Programs delete their own ignored files of these kinds all day. A point holds them, and no card is made.
+const PASSING: &str =
+    "log logs tmp temp cache .cache pid lock o d class gcda swp bak coverage .coverage .DS_Store";
+
+struct Wiped<'a> {
+    version: &'a Version,
+    file: LostFile,
+    is_deleted: bool,
+}
+
+impl Turn<'_> {
+    /// `writers` may wipe what they wrote. What is found is marked, for Restore, and kept until `until`.
+    pub fn find_wiped(
+        &self,
+        [before, after]: [PointId; 2],
+        difference: &Difference,
+        writers: &[SessionId],
+        until: Timestamp,
+    ) -> Result<Vec<LostFile>> {
+        let moved: HashSet<_> =
+            difference.files.values().filter_map(|it| Some(&it.new.as_ref()?.entry.content)).collect();
+        let is_suspect = |(_, change): &(&PathBuf, &Change)| {
+            let is_others =
+                |it: &Version| writers.iter().all(|writer| it.author.as_deref() != Some(writer.as_str()));
+            !change.entries()[1].is_some_and(|it| it.is_opaque())
+                && change.old.as_ref().is_some_and(|it| {
+                    it.entry.kind == Kind::File
+                        && it.entry.size > 0
+                        && is_others(it)
+                        && !moved.contains(&it.entry.content)
+                })
+        };
+        let suspects: Vec<_> = difference.files.iter().filter(is_suspect).collect();
+        if suspects.is_empty() {
+            return Ok(Vec::new());
+        }
+        let states = self.store.git_states_at(self.series, before)?;
+        let mut by_repository: BTreeMap<Option<&Path>, Vec<_>> = BTreeMap::new();
+        for suspect in suspects {
+            by_repository
+                .entry(suspect.0.ancestors().find(|it| states.contains_key(*it)))
+                .or_default()
+                .push(suspect);
+        }
+        let mut wiped = Vec::new();
+        for (repository, suspects) in by_repository {
+            let mut keepers: Vec<String> =
+                repository.and_then(|it| states[it].commit()).map(String::from).into_iter().collect();
+            if let Some([old, Some(new)]) = repository.and_then(|it| difference.repositories.get(it)) {
+                let made = &new.tips() - &old.as_ref().map(|it| it.tips()).unwrap_or_default();
+                // A stash keeps untracked files in its third parent.
+                keepers.extend(made.into_iter().take(8).flat_map(|it| [format!("{it}^3"), it]));
+            }
+            wiped.extend(self.wiped_in(repository, &keepers, suspects)?);
+        }
+        if !wiped.is_empty() {
+            self.store.db.write(Keep::Fact, |tx| {
+                [before, after].into_iter().try_for_each(|point| keep_until(tx, point, until))?;
+                wiped.iter().try_for_each(|it| {
+                    tx.run("UPDATE versions SET is_wiped = 1 WHERE rowid = ?", [it.version.row]).map(drop)
+                })
+            })?;
+        }
+        Ok(wiped.into_iter().map(|it| it.file).collect())
+    }
+
+    fn wiped_in<'a>(
+        &self,
+        repository: Option<&Path>,
+        keepers: &[String],
+        suspects: Vec<(&PathBuf, &'a Change)>,
+    ) -> Result<Vec<Wiped<'a>>> {
+        let checkout = repository.map(|it| self.series.outer(it)).filter(|it| it.join(".git").exists());
+        let within =
+            |path: &Path| path.strip_prefix(repository.unwrap_or(Path::new(""))).unwrap_or(path).to_owned();
+        let (mut blobs, mut wiped) = (None, Vec::new());
+        for (path, change) in suspects.into_iter().take_while(|_| Instant::now() < self.deadline) {
+            let Some(version) = &change.old else { continue };
+            let new = change.entries()[1].filter(|it| it.kind == Kind::File);
+            let had = self.store.read(&version.entry.content, FILE_BYTES)?;
+            let has = new.map_or(Ok(Vec::new()), |it| self.store.read(&it.content, FILE_BYTES))?;
+            if has.starts_with(&had) {
+                continue;
+            }
+            let mut in_git = Vec::new();
+            if let Some(checkout) = &checkout {
+                let blobs = match &mut blobs {
+                    Some(blobs) => blobs,
+                    none => none.insert(Blobs::open(checkout)?),
+                };
+                for keeper in keepers {
+                    in_git.extend(blobs.bytes(&format!("{keeper}:{}", within(path).to_string_lossy()))?);
+                }
+            }
+            let Some(lines) = wiped_lines(&had, &has, &in_git) else { continue };
+            let standing = match (&checkout, in_git.is_empty()) {
+                (None, _) => FileStanding::Outside,
+                (Some(_), true) => FileStanding::Untracked,
+                (Some(_), false) => FileStanding::Changed,
+            };
+            let file = LostFile {
+                path: shown(path),
+                standing,
+                lines: (lines > 0).then_some(lines),
+                bytes: version.entry.size,
+            };
+            wiped.push(Wiped { version, file, is_deleted: new.is_none() });
+        }
+        let Some(checkout) = checkout.filter(|_| !wiped.is_empty()) else { return Ok(wiped) };
+        let names: Vec<u8> =
+            wiped.iter().flat_map(|it| [bytes(&within(&it.version.key.path())), b"\0"].concat()).collect();
+        let ask =
+            |arguments: &[&str]| git::output(&checkout, arguments, &names, self.deadline).unwrap_or_default();
+        let (ignored, filters) =
+            (ask(&["check-ignore", "-z", "--stdin"]), ask(&["check-attr", "-z", "--stdin", "filter"]));
+        let (ignored, filters): (BTreeSet<_>, Vec<_>) =
+            (git::records(&ignored).collect(), git::records(&filters).collect());
+        // Git holds such a file encrypted, or as a pointer, so the two can't be compared.
+        let filtered: BTreeSet<&OsStr> =
+            filters.chunks_exact(3).filter(|it| it[2] != "unspecified").map(|it| it[0]).collect();
+        wiped.retain_mut(|it| {
+            let path = within(&it.version.key.path());
+            if !ignored.contains(path.as_os_str()) {
+                return it.file.standing != FileStanding::Changed || !filtered.contains(path.as_os_str());
+            }
+            it.file.standing = FileStanding::Ignored;
+            let is_passing =
+                path.iter().chain(path.extension()).any(|name| listed(PASSING, &name.to_string_lossy()));
+            paths::is_settings(&path) || it.is_deleted && !is_passing
+        });
+        Ok(wiped)
+    }
+}

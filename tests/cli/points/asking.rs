@@ -1,0 +1,87 @@
+//! What a session alone made, it may discard unasked. Anyone else's work still gets a card.
+
+use serde_json::Value;
+use watchbill_core::model::approval::ApprovalState;
+
+use super::at_work;
+use crate::world::{World, assert_has, decision, reason};
+
+#[test]
+fn a_session_discards_its_own_work_unasked_and_that_can_be_undone() {
+    for (work, discard) in [
+        ("mkdir try && seq 5 > try/a", "rm -rf try"),
+        ("seq 5 >> README.md", "git checkout -- README.md"),
+        ("seq 5 >> README.md && git commit -qam One && seq 3 >> README.md", "git reset -q --hard"),
+        ("seq 5 > a && git add a && git commit -qm A", "git reset -q --hard HEAD~1"),
+        (
+            "git switch -qc try && seq 5 > a && git add a && git commit -qm A && git switch -q main",
+            "git branch -qD try",
+        ),
+        ("seq 5 >> README.md && git stash -q", "git stash drop -q"),
+        ("echo KEY=1 > .env.test", "rm .env.test"),
+    ] {
+        let world = World::new();
+        let mut agent = world.agent("a");
+        for step in work.split(" && ") {
+            agent.really(&world, step);
+        }
+        let before = super::state(&world);
+        assert_eq!(agent.really(&world, discard), Value::Null, "{discard}");
+        world.in_window(|owner| {
+            let inbox = owner.inbox().unwrap();
+            let request = inbox.history[0].clone();
+            assert_eq!((request.state, inbox.open.len()), (ApprovalState::Excused, 0), "{discard}");
+            owner.undo(request.id, request.saved.unwrap().snapshot).unwrap();
+        });
+        assert_eq!(super::state(&world), before, "{discard}");
+    }
+}
+
+#[test]
+fn work_that_has_anyone_elses_in_it_is_asked_about() {
+    for (work, discard) in [
+        ("seq 5 >> src/main.rs", "git checkout -- src/main.rs"),
+        ("mkdir try && mv notes.txt try/", "rm -rf try"),
+        (
+            "git switch -qc try && git add notes.txt && git commit -qm Notes notes.txt && git switch -q main",
+            "git branch -D try",
+        ),
+        ("git stash -q && git stash pop -q", "git checkout -- src/main.rs"),
+        ("git commit -q --amend -m Reworded -o", "git reset -q --keep HEAD~1 && git reset --hard"),
+        ("mkdir try && seq 5 > try/a", "rm -rf try && git push --force"),
+    ] {
+        let world = World::new();
+        let (mut agent, _) = at_work(&world);
+        for step in work.split(" && ") {
+            agent.really(&world, step);
+        }
+        assert_eq!(decision(&agent.shell(discard)), "ask", "{discard}");
+    }
+}
+
+#[test]
+fn another_sessions_work_or_the_owners_later_edit_is_asked_about_and_named_first() {
+    let world = World::with_policy("one_writer = 'file'\n[approvals]\nwait_seconds = 0\n");
+    let (mut agent, mut other) = (world.agent("a"), world.agent("b"));
+    agent.really(&world, "mkdir try && seq 5 | tee try/a try/z");
+    agent.stop();
+    assert_has(reason(&other.shell("rm -rf try")), "allow this command (deleting files)? ");
+    other.stop();
+    world.sh("echo mine >> try/z");
+    assert_eq!(decision(&agent.shell("rm -rf try")), "ask");
+    let loss = world.in_window(|owner| owner.inbox().unwrap().history.remove(0).loss.unwrap());
+    assert_eq!(loss.files.iter().map(|it| it.path.as_str()).collect::<Vec<_>>(), ["try/z", "try/a"]);
+}
+
+#[test]
+fn what_changed_while_two_calls_ran_is_neithers() {
+    let world = World::new();
+    let (mut agent, mut other) = (world.agent("a"), world.agent("b"));
+    other.shell("make");
+    agent.really(
+        &world,
+        "python3 -c 'import os; os.mkdir(\"try\"); print(1, file=open(\"tr\" + chr(121) + \"/a\", \"w\"))'",
+    );
+    other.stop();
+    assert_eq!(decision(&agent.shell("rm -rf try")), "ask");
+}
