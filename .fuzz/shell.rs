@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use watchbill_gate::{self as gate, Answer, Place, Verdict};
+use watchbill_gate::{self as gate, Answer, Place, Readers, Verdict};
 
 fn verdict(command: &str) -> Verdict {
     let place = Place {
@@ -17,9 +17,12 @@ fn verdict(command: &str) -> Verdict {
         protected_branches: vec!["release/*".into()],
         project_rules: Vec::new(),
     };
-    let script = gate::read(command, &place, Some(&place.cwd), None);
+    // Every script, Makefile and package.json holds the same text.
+    let text = command.to_owned();
+    let readers = Readers { git: Box::new(|_| Some(Default::default())), files: Box::new(move |_| Some(text.clone())) };
+    let script = gate::read(command, &place, Some(&place.cwd), Some(readers));
     gate::written(&script);
-    gate::judge(gate::concerns(&script, &place), |_| Answer::Unknown).verdict
+    gate::judge(gate::concerns(&script, &place), |_| Answer::Unknown, |_| None).verdict
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

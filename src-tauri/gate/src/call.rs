@@ -13,6 +13,7 @@ const VALUED: &[(&str, &str, &str)] = &[
     ("git", "switch", "-c -C --create --orphan --conflict"),
     ("git", "restore", "-s --source --conflict --pathspec-from-file"),
     ("git", "clone", "-b --branch -c --config -o --origin --depth --reference --filter"),
+    ("git", "init", "-b --initial-branch --template --object-format --separate-git-dir"),
     ("git", "clean", "-e --exclude"),
     ("git", "branch", "-u --set-upstream-to --format --sort"),
     ("git", "stash commit merge update-ref", "-m --message"),

@@ -184,7 +184,7 @@ fn by_program(call: &Call) -> Vec<Change> {
         "cp" | "mv" | "ln" | "install" | "scp" => copies(call, call.program == "mv"),
         "rsync" if !options.has("-n --dry-run --list-only") => synced(call),
         "sqlite3" if alters_database(call) => each(Edit, operands.get(..1).unwrap_or_default()),
-        "find" if arguments.iter().any(|word| word.text == "-delete") => found(Remove, call.command),
+        "find" if find::deletes(arguments) => found(Remove, call.command),
         "git" if call.is_git("mv") && call.changes_checkout() => copies(call, true),
         "git" if call.is_git("rm") && call.changes_checkout() && !options.has("--cached") => {
             each(Edit, operands)
@@ -230,7 +230,7 @@ fn copies(call: &Call, moves: bool) -> Vec<Change> {
     changes
 }
 
-fn is_on_another_host(word: &Word) -> bool {
+pub(super) fn is_on_another_host(word: &Word) -> bool {
     word.text.split_once(':').is_some_and(|(host, _)| !host.contains('/'))
 }
 

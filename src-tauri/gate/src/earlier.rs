@@ -27,6 +27,8 @@ pub struct Earlier {
     /// Staged changes have been left in the work tree alone.
     pub has_unstaged: bool,
     pub has_committed: bool,
+    /// The branch that took such a commit may no longer be the one that is checked out.
+    pub has_left_commit: bool,
     /// The branch that has been checked out.
     pub branch: Option<Word>,
     pub merged: Vec<String>,
@@ -44,6 +46,9 @@ impl Earlier {
                 options.operands.iter().map(|word| word.file_name().split('.').next().unwrap_or_default());
             self.names.extend(names.map(str::to_owned));
         }
+        let stays = call.is_git("add commit diff fetch log merge pull push status tag")
+            || call.is_git("branch") && options.has("-d -D --delete");
+        self.has_left_commit |= self.has_committed && call.program == "git" && !stays;
         if call.program == "mkdir" {
             self.made.extend(
                 options.operands.iter().filter_map(|word| Some(normalise(&call.folder.resolve(word)?))),

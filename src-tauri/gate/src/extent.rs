@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::aim::{self, Aim};
-use super::{Refspec, call::Call, earlier::Earlier, rules};
+use super::{Question, Refspec, call::Call, earlier::Earlier, rules, scripted};
 use crate::shell::{Options, Script, Word, listed};
 
 /// With any of these, a push goes to more refs than its operands name, or somewhere else.
@@ -23,13 +23,13 @@ pub struct Extent {
 }
 
 /// What is left out is for git's settings and the checked-out branch to say.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Push {
     pub remote: Option<String>,
     pub refs: Vec<Pushed>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Pushed {
     /// Named after a colon, or for deletion.
     To(String),
@@ -42,41 +42,61 @@ pub enum Pushed {
 pub fn of_rule(script: &Script, rule: &str) -> Option<Vec<Extent>> {
     let calls: Vec<Call> = script.commands.iter().map(|command| Call::new(command, script)).collect();
     let (mut extents, mut earlier) = (Vec::new(), Earlier::default());
-    let mut others = Vec::new();
+    let mut others: Vec<&Call> = Vec::new();
     for (index, call) in calls.iter().enumerate() {
-        // A project's own rules are not in the tables, so every command that does something counts for them.
-        let is_about = rule.starts_with("project.") && !aim::only_looks(call)
-            || rules::concerns(call, &earlier).iter().any(|it| it.judgement.rule.as_deref() == Some(rule));
+        let is_typed = call.command.line.is_none();
+        // A project's own rules are not in the tables, so every typed command that does something counts for them.
+        let is_about = rule.starts_with("project.") && is_typed && !aim::only_looks(call)
+            || rules::concerns(call, &earlier)
+                .into_iter()
+                .filter_map(|it| if is_typed { Some(it) } else { scripted::narrowed(it, call) })
+                .any(|it| {
+                    it.judgement.rule.as_deref() == Some(rule)
+                        && !matches!(it.question, Question::Scripted { .. })
+                });
         if is_about {
-            let aim = if is_confined(rule) { None } else { Some(Aim::of(call, &others)?) };
-            extents.push(Extent { aim, ..extent(call, &calls[..index])? });
+            // What a script does stays in its own shell, so it aims only what follows in a file.
+            let before: Vec<_> =
+                others.iter().copied().filter(|it| !is_typed || it.command.line.is_none()).collect();
+            let aim = if is_confined(rule) { None } else { Some(Aim::of(call, &before)?) };
+            let before = &calls[..index];
+            if before.iter().any(moves_git) {
+                return None;
+            }
+            extents.push(Extent { aim, ..of_call(call, before.iter().all(stays_put))? });
         } else {
             others.push(call);
         }
-        earlier.note(call);
+        if is_typed {
+            earlier.note(call);
+        }
     }
     Some(extents).filter(|extents| !extents.is_empty())
 }
 
-fn extent(call: &Call, before: &[Call]) -> Option<Extent> {
-    let is_steered = |call: &Call| {
-        let mut words = call.command.environment.iter().chain(&call.command.words);
-        words.any(|word| word.text.starts_with("GIT_"))
-            || call.program == "git"
-                && Options::leading(call.command.arguments(), Options::GIT_VALUED)
-                    .has("-c --config-env --namespace")
-    };
-    let moves_git = |call: &Call| call.program == "git" && !stays_put(call) || is_steered(call);
+fn is_steered(call: &Call) -> bool {
+    let mut words = call.command.environment.iter().chain(&call.command.words);
+    words.any(|word| word.text.starts_with("GIT_"))
+        || call.program == "git"
+            && Options::leading(call.command.arguments(), Options::GIT_VALUED)
+                .has("-c --config-env --namespace")
+}
+
+pub(super) fn moves_git(call: &Call) -> bool {
+    call.program == "git" && !stays_put(call) || is_steered(call)
+}
+
+pub(super) fn of_call(call: &Call, is_undisturbed: bool) -> Option<Extent> {
     let is_spelled_out = call.command.words.iter().all(|word| word.known().is_some());
-    if call.command.remote || !is_spelled_out || is_steered(call) || before.iter().any(moves_git) {
+    if call.command.remote || !is_spelled_out || is_steered(call) {
         return None;
     }
     let folder = call.folder.path.as_deref().filter(|_| call.folder.is_certain)?.to_owned();
-    let push = if call.is_git("push") { Some(push(call, before.iter().all(stays_put))?) } else { None };
+    let push = if call.is_git("push") { Some(push(call, is_undisturbed)?) } else { None };
     Some(Extent { folder, push, aim: None })
 }
 
-fn stays_put(call: &Call) -> bool {
+pub(super) fn stays_put(call: &Call) -> bool {
     call.is_git(STAYS_PUT)
         || call.is_git("rebase") && call.options.operands.len() < 2 && !call.options.has("--root")
         || listed(ONLY_PRINTS, call.program)

@@ -44,6 +44,14 @@ pub(super) fn selections(arguments: &[Word]) -> Vec<(Word, Selection)> {
     roots.into_iter().map(|root| (root.clone(), Selection { root: root.text, ..selection.clone() })).collect()
 }
 
+/// Whether `-delete` is one of find's own actions, and not a word of a command that it runs.
+pub(super) fn deletes(arguments: &[Word]) -> bool {
+    arguments.split(|word| listed("; +", &word.text)).any(|part| {
+        let mut own = part.iter().take_while(|word| !listed("-exec -execdir -ok -okdir", &word.text));
+        own.any(|word| word.text == "-delete")
+    })
+}
+
 impl Selection {
     fn everything() -> Self {
         Self { alternatives: vec![Vec::new()], ..Self::default() }
@@ -160,7 +168,7 @@ impl Selection {
 }
 
 /// `*` and `?` as find reads them, where a slash is not special. A glob library would compile a regex.
-fn matches(pattern: &[char], text: &[char]) -> bool {
+pub(crate) fn matches(pattern: &[char], text: &[char]) -> bool {
     let (mut wanted, mut at, mut star) = (0, 0, None);
     while at < text.len() {
         match (pattern.get(wanted), star) {

@@ -11,6 +11,7 @@ pub mod aim;
 mod call;
 mod changes;
 mod earlier;
+mod excuse;
 pub mod extent;
 mod find;
 pub mod output;
@@ -22,6 +23,7 @@ mod question;
 mod reading;
 mod refspec;
 pub mod rules;
+mod scripted;
 pub mod secret;
 mod shell;
 mod sql;
@@ -33,21 +35,27 @@ use std::time::SystemTime;
 use agents::Agents;
 use call::Call;
 use earlier::Earlier;
+use excuse::Grounds;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shell::{Command, Folder, Limit, Options, Word};
-use watchbill_base::words;
+use shell::{Command, Folder, Limit, Line, Options, Word};
+use watchbill_base::{text, words};
 
+pub use excuse::{Copied, Excuse, ForcedPush};
 pub use find::Selection;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
 pub use reading::only_reads;
 pub use refspec::Refspec;
-pub use shell::{GitFiles, GitPlace, GitReader, Script, listed, normalise};
+pub use shell::{
+    FileReader, GitFiles, GitPlace, GitReader, MAX_FILE_BYTES, Readers, Script, listed, normalise,
+};
 
 /// More concerns than this in one command are not looked into one by one.
 const MAX_CONCERNS: usize = 4096;
 /// One long input can be fed to a database client many times over.
 const MAX_STATEMENT_BYTES: usize = 4 * shell::MAX_BYTES;
+
+const SHOWN_LINE_BYTES: usize = 240;
 
 words! {
     Verdict {
@@ -127,21 +135,31 @@ pub struct Writes {
 pub struct Concern {
     pub judgement: Judgement,
     pub question: Question,
+    /// Any one of them that holds lets it pass.
+    pub excuses: Vec<Excuse>,
+    /// Where it stands, if that is in a file.
+    line: Option<Line>,
+}
+
+impl Concern {
+    fn new(judgement: Judgement, question: Question) -> Self {
+        Self { judgement, question, excuses: Vec::new(), line: None }
+    }
 }
 
 /// `checkout` is the top of the checkout that the command starts in, where the caller has looked it up.
-pub fn read(command: &str, place: &Place, checkout: Option<&Path>, git: Option<GitReader>) -> Script {
+pub fn read(command: &str, place: &Place, checkout: Option<&Path>, readers: Option<Readers>) -> Script {
     let mut environment = vec![("HOME", place.home.as_path())];
     // Where the variable is set at all, it names the one protected path that is not a settings file.
     let estate =
         place.protected.iter().find(|path| path.extension().is_none_or(|end| end != "json" && end != "toml"));
     environment.extend(estate.map(|path| ("WATCHBILL_HOME", path.as_path())));
-    shell::read_with_git(
+    shell::read_with(
         command,
         Folder::new(&place.cwd, place.cwd_is_certain),
         checkout,
         &environment,
-        git,
+        readers,
         place.agents,
     )
 }
@@ -150,25 +168,50 @@ pub fn read(command: &str, place: &Place, checkout: Option<&Path>, git: Option<G
 pub fn concerns(script: &Script, place: &Place) -> Vec<Concern> {
     let mut concerns = Vec::new();
     let mut limit = script.limit;
-    let mut earlier = Earlier::default();
-    let mut statements = 0;
+    let (mut earlier, mut grounds) = (Earlier::default(), Grounds::default());
+    // A file's commands may not be reached, so they vouch for nothing that was typed.
+    let (mut in_files, mut earlier_in_files) = (Vec::new(), Earlier::default());
+    let (mut statements, mut statements_in_files) = (0, 0);
     for command in &script.commands {
         if concerns.len() > MAX_CONCERNS || statements > MAX_STATEMENT_BYTES {
             limit.get_or_insert(Limit::Work);
             break;
         }
         let call = Call::new(command, script);
-        statements += rules::data::bytes_to_read(&call);
-        concerns.extend(rules::concerns(&call, &earlier));
-        concerns.extend(if_cd_failed(command, script, &earlier));
-        concerns.extend(place.project_rules.iter().filter_map(|rule| rule.concern(command)));
-        earlier.note(&call);
+        if command.line.is_none() {
+            statements += rules::data::bytes_to_read(&call);
+            concerns.extend(raised(&call, place, &earlier, &grounds));
+            concerns.extend(if_cd_failed(command, script, &earlier));
+            grounds.note(&call, &earlier);
+            earlier.note(&call);
+        } else if statements_in_files <= MAX_STATEMENT_BYTES {
+            statements_in_files += rules::data::bytes_to_read(&call);
+            let has_room = in_files.len() < MAX_CONCERNS;
+            let raised = raised(&call, place, &earlier_in_files, &grounds).into_iter();
+            let counted = raised.filter_map(|concern| scripted::narrowed(concern, &call));
+            in_files
+                .extend(counted.filter(|it| has_room || !matches!(it.question, Question::Scripted { .. })));
+            grounds.note(&call, &earlier_in_files);
+            earlier_in_files.note(&call);
+        }
     }
+    concerns.append(&mut in_files);
     concerns.extend(script.unreadable.iter().find_map(|text| rules::unreadable(text, place)));
     concerns.extend(place.hides_input.then(|| prompt::concern(script)).flatten());
     concerns.extend(limit.map(rules::past_limit));
     concerns
         .sort_by_key(|concern| (Reverse(concern.judgement.verdict), concern.question == Question::Adrift));
+    concerns
+}
+
+fn raised(call: &Call, place: &Place, earlier: &Earlier, grounds: &Grounds) -> Vec<Concern> {
+    let mut concerns = rules::concerns(call, earlier);
+    concerns.extend(place.project_rules.iter().filter_map(|rule| rule.concern(call.command)));
+    for concern in &mut concerns {
+        let is_sql = concern.judgement.rule.as_deref() == Some("data.sql");
+        concern.line = is_sql.then(|| rules::data::losing_line(call)).flatten().or(call.command.line.clone());
+        concern.excuses = grounds.excuses(concern, call, earlier);
+    }
     concerns
 }
 
@@ -181,9 +224,8 @@ fn if_cd_failed(command: &Command, script: &Script, earlier: &Earlier) -> Vec<Co
         return Vec::new();
     }
     let stranded = Command { folder: Folder::new(actual, true), ..command.clone() };
-    let conditional = |Concern { judgement, question }| Concern {
-        judgement,
-        question: Question::IfMissing { folder: meant.to_path_buf(), then: Box::new(question) },
+    let conditional = |Concern { judgement, question, .. }| {
+        Concern::new(judgement, Question::IfMissing { folder: meant.to_path_buf(), then: Box::new(question) })
     };
     rules::concerns(&Call::new(&stranded, script), earlier).into_iter().map(conditional).collect()
 }
@@ -191,24 +233,34 @@ fn if_cd_failed(command: &Command, script: &Script, earlier: &Earlier) -> Vec<Co
 /// The strictest concern that the answers bear out. Nothing is asked once the verdict is known.
 ///
 /// A concern that can't be settled either way is put to the owner, and never refused outright.
-pub fn judge(concerns: Vec<Concern>, mut answer: impl FnMut(&Question) -> Answer) -> Judgement {
-    let mut doubted = None;
-    for Concern { mut judgement, question } in concerns {
-        match answer(&question) {
-            Answer::Nothing => {}
-            Answer::AtStake(what) => {
-                judgement.reason.extend(what.map(|what| format!(" At stake: {what}.")));
-                return judgement;
-            }
-            Answer::Unknown => {
-                let worst = lower(&judgement.reason);
-                let reason = format!("Watchbill could not tell what this would affect. At worst, {worst}");
-                doubted.get_or_insert(Judgement { verdict: Verdict::Ask, reason, ..judgement });
-            }
+/// `excuse` gives the sentence that says why, if an excuse holds. An excused concern hides no other.
+pub fn judge(
+    concerns: Vec<Concern>,
+    mut answer: impl FnMut(&Question) -> Answer,
+    mut excuse: impl FnMut(&Excuse) -> Option<String>,
+) -> Judgement {
+    let (mut doubted, mut excused) = (None, None);
+    for Concern { mut judgement, question, excuses, line } in concerns {
+        let answer = answer(&question);
+        if answer == Answer::Nothing {
+            continue;
+        }
+        let located = |reason: String| reason + &line.as_ref().map(shown).unwrap_or_default();
+        if let Some(why) = excuses.iter().find_map(&mut excuse) {
+            let (verdict, reason) = (Verdict::Allow, located(judgement.reason));
+            excused.get_or_insert(Judgement { verdict, reason, safer: None, excuse: Some(why), ..judgement });
+        } else if let Answer::AtStake(what) = answer {
+            judgement.reason.extend(what.map(|what| format!(" At stake: {what}.")));
+            return Judgement { reason: located(judgement.reason), ..judgement };
+        } else {
+            let worst = lower(&judgement.reason);
+            let reason =
+                located(format!("Watchbill could not tell what this would affect. At worst, {worst}"));
+            doubted.get_or_insert(Judgement { verdict: Verdict::Ask, reason, ..judgement });
         }
     }
     let reason = "No rule stops it.".into();
-    doubted.unwrap_or(Judgement {
+    doubted.or(excused).unwrap_or(Judgement {
         verdict: Verdict::Allow,
         rule: None,
         reason,
@@ -218,14 +270,19 @@ pub fn judge(concerns: Vec<Concern>, mut answer: impl FnMut(&Question) -> Answer
     })
 }
 
+fn shown(line: &Line) -> String {
+    let command = secret::command_excerpt(&Word::new(line.text()).to_string(), SHOWN_LINE_BYTES);
+    format!(" In {}, line {}: {command}", text::one_line(&line.file.name), line.row + 1)
+}
+
 fn lower(sentence: &str) -> String {
     sentence.strip_prefix("It ").map_or_else(|| sentence.to_owned(), |rest| format!("it {rest}"))
 }
 
-/// The files that the script changes on this machine, and the folders in which git changes a checkout.
+/// The files that the typed commands change on this machine, and the folders in which git changes a checkout.
 pub fn written(script: &Script) -> (Vec<Target>, Vec<PathBuf>) {
     let (mut files, mut trees) = (Vec::new(), Vec::new());
-    for command in script.commands.iter().filter(|command| !command.remote) {
+    for command in script.commands.iter().filter(|command| !command.remote && command.line.is_none()) {
         let call = Call::new(command, script);
         let targets = call
             .changes
@@ -268,6 +325,6 @@ impl ProjectRule {
             act: Some(format!("running {name}")),
             excuse: None,
         };
-        self.args.iter().all(is_given).then_some(Concern { judgement, question: Question::Settled })
+        self.args.iter().all(is_given).then(|| Concern::new(judgement, Question::Settled))
     }
 }

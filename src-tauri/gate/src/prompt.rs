@@ -62,7 +62,10 @@ const CONSOLES: &[(&str, &str)] = &[
 pub(super) fn concern(script: &Script) -> Option<Concern> {
     let before = [None].into_iter().chain(script.commands.iter().map(Some));
     let (command, _) = script.commands.iter().zip(before).find(|(command, before)| {
-        is_typed_into(command, script) && takes_commands(command) && !before.is_some_and(opens_no_shell)
+        command.line.is_none()
+            && is_typed_into(command, script)
+            && takes_commands(command)
+            && !before.is_some_and(opens_no_shell)
     })?;
     let judgement = Judgement {
         verdict: Verdict::Ask,
@@ -72,7 +75,7 @@ pub(super) fn concern(script: &Script) -> Option<Concern> {
         act: Some("opening the prompt".into()),
         excuse: None,
     };
-    Some(Concern { judgement, question: Question::Settled })
+    Some(Concern::new(judgement, Question::Settled))
 }
 
 /// It reads the terminal, by itself or through a bare `cat`.

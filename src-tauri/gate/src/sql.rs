@@ -2,7 +2,7 @@
 
 use Token::{Mark, Name, Quoted, Value};
 
-use crate::shell::listed;
+use crate::shell::{MAX_FILE_BYTES, listed};
 
 /// Brackets in a condition are followed no deeper than this.
 const MAX_DEPTH: usize = 16;
@@ -10,6 +10,8 @@ const MAX_DEPTH: usize = 16;
 const MAX_CHANGES: usize = 64;
 /// What `ALTER … DROP` can take away without losing a row or a value.
 const NOT_DATA: &str = "default not constraint index key foreign primary check identity expression";
+
+const HOLDS_NO_DATA: &str = "index view function procedure trigger policy";
 
 #[derive(Debug, PartialEq)]
 enum Token<'a> {
@@ -23,6 +25,24 @@ enum Token<'a> {
 pub(super) fn loses_data(sql: &str, is_mysql: bool) -> bool {
     let sql = sql.to_ascii_lowercase();
     tokens(&sql, is_mysql).split(|token| *token == Mark(';')).any(statement_loses_data)
+}
+
+/// Where the first statement of a file that loses data starts. Files of migrations often drop an index or a view.
+pub(super) fn first_loss(file: &str, is_mysql: bool) -> Option<usize> {
+    let sql = file.to_ascii_lowercase();
+    // The end of a long file is not read, and a statement cut short would lack its `WHERE`.
+    let is_cut = sql.len() > MAX_FILE_BYTES / 2;
+    let tokens = tokens(sql.rsplit_once(';').filter(|_| is_cut).map_or(&sql, |(whole, _)| whole), is_mysql);
+    let is_harmless = |statement: &[Token]| {
+        matches!(statement, [Name("drop"), kind, ..] if is(kind, HOLDS_NO_DATA))
+            && !statement.contains(&Name("cascade"))
+    };
+    let statement =
+        tokens.split(|token| *token == Mark(';')).find(|it| !is_harmless(it) && statement_loses_data(it))?;
+    statement.iter().find_map(|token| match token {
+        Name(name) => name.as_ptr().addr().checked_sub(sql.as_ptr().addr()).filter(|&at| at < sql.len()),
+        _ => None,
+    })
 }
 
 fn is(token: &Token, names: &str) -> bool {

@@ -2,11 +2,13 @@
 //!
 //! The verdicts in `cases.jsonl` and in the `.txt` files are model-labelled.
 
+mod excuses;
 mod fixture;
 mod git_settings;
 mod hooks;
 mod limits;
 mod output;
+mod scripts;
 mod states;
 mod writes;
 

@@ -1,11 +1,9 @@
 //! Dropping data through a database's own client.
 
 use super::{ANY, Call, Earlier, Examples, Form, Question, Rule, Verdict, settled_if, tool};
-use crate::shell::{Mode, Word, listed, normalise};
+use crate::shell::{Line, Mode, SQL_CLIENTS, Word, listed, normalise};
 use crate::{paths, sql};
 
-const SQL_CLIENTS: &str = "psql pgcli mysql mariadb mycli mysqlsh sqlite3 sqlite litecli duckdb clickhouse \
-    clickhouse-client cqlsh sqlcmd sqlplus snowsql usql trino presto beeline cockroach influx";
 /// Options whose value is the statements to run.
 const STATEMENT_OPTIONS: &str = "-c --command -e --execute -q -Q --query";
 const MONGO_DROPS: &str = ".dropDatabase( .drop() .drop({ .dropCollection( .dropAllUsers( .deleteMany() \
@@ -124,20 +122,36 @@ fn runs_sql(call: &Call, _: &Earlier) -> Vec<Question> {
     if file.is_some_and(is_scratch) {
         return Vec::new();
     }
-    if texts(call).any(|text| sql::loses_data(text, is_mysql(call))) {
+    if loses_data(call) || losing_line(call).is_some() {
         return vec![Question::Settled];
     }
     let arguments = call.command.arguments();
     let is_unset = |word: &Word| *word == Word::unknown();
     let is_hidden =
         arguments.windows(2).any(|pair| listed(STATEMENT_OPTIONS, &pair[0].text) && is_unset(&pair[1]));
-    // A file on disk is not read, so its name is all there is to go by.
+    // Where a file could not be read, its name is all there is to go by.
     let redirected = call.command.redirects.iter().filter(|redirect| redirect.mode == Mode::Read);
     let sounds_destructive = arguments.iter().chain(redirected.map(|redirect| &redirect.file)).any(|word| {
         let mut parts = word.file_name().split(['_', '-', '.', '=']);
         word.text.ends_with(".sql") && parts.any(|part| listed("drop truncate wipe reset", part))
     });
-    Vec::from_iter((is_hidden || sounds_destructive).then_some(Question::Unknowable))
+    Vec::from_iter(
+        (is_hidden || sounds_destructive && call.command.sql_files.is_empty())
+            .then_some(Question::Unknowable),
+    )
+}
+
+fn loses_data(call: &Call) -> bool {
+    texts(call).any(|text| sql::loses_data(text, is_mysql(call)))
+}
+
+/// The statement at fault, if that is in a file.
+pub(crate) fn losing_line(call: &Call) -> Option<Line> {
+    let line = call.command.sql_files.iter().find_map(|file| {
+        let at = sql::first_loss(&file.text, is_mysql(call))?;
+        Some(Line::at_byte(file, at, file.text[at..].split(';').next()?))
+    });
+    line.filter(|_| !loses_data(call))
 }
 
 fn drops_documents(call: &Call, _: &Earlier) -> Vec<Question> {

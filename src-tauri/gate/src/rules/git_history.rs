@@ -199,7 +199,7 @@ fn deleted_branches(call: &Call, earlier: &Earlier) -> Vec<Question> {
         return Vec::new();
     }
     // A commit made earlier in the command is not there yet to be counted.
-    if earlier.has_committed && earlier.merged.is_empty() {
+    if earlier.has_left_commit && earlier.merged.is_empty() {
         vec![Question::Unknowable]
     } else {
         unmerged(call, earlier, &branches, &[])

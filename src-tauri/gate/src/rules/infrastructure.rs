@@ -77,6 +77,8 @@ pub(super) const RULES: &[Rule] = &[
             tool("aws", "s3 rm|rb"),
             tool("aws s3cmd s5cmd", "s3 sync, sync").with("--delete --delete-removed"),
             tool("gsutil s3cmd s5cmd mc azcopy", "rm|rb|del|remove").without("--fake"),
+            tool("mc mcli", "mirror").with("--remove").without("--fake"),
+            tool("azcopy", "sync").with("--delete-destination"),
             tool("gsutil", "rsync").with("-d").without("-n"),
             tool("gcloud", "storage rm"),
             tool("gcloud", "storage rsync").with("--delete-unmatched-destination-objects"),

@@ -10,6 +10,7 @@ mod infrastructure;
 mod machine;
 mod migrations;
 mod publish;
+mod services;
 mod watchbill;
 
 use super::{Concern, Judgement, Place, Question, Verdict, call::Call, earlier::Earlier, phrase};
@@ -27,6 +28,7 @@ const FAMILIES: &[&[Rule]] = &[
     migrations::RULES,
     infrastructure::RULES,
     publish::RULES,
+    services::RULES,
     download::RULES,
 ];
 
@@ -38,7 +40,7 @@ pub struct Rule {
     pub verdict: Verdict,
     pub reason: &'static str,
     pub safer: &'static str,
-    /// Completes the button "Approve …".
+    /// Completes the button "Approve …" and the question "…: allow it?".
     pub act: &'static str,
     /// The commands that it is about. Any one form is enough.
     forms: &'static [Form],
@@ -155,7 +157,7 @@ impl Rule {
                 excuse: None,
             },
         };
-        Concern { judgement, question }
+        Concern::new(judgement, question)
     }
 }
 
@@ -169,7 +171,7 @@ fn unchecked(rule: &str, reason: String, safer: &str) -> Concern {
         act,
         excuse: None,
     };
-    Concern { judgement, question: Question::Settled }
+    Concern::new(judgement, Question::Settled)
 }
 
 /// Syntax that is not understood is not assumed safe, if it names a program that some rule is about.

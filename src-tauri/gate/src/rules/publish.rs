@@ -119,5 +119,23 @@ fn deletes_elsewhere(call: &Call, _: &Earlier) -> Vec<Question> {
     let arguments = call.command.arguments();
     let is_local = phrase::starts(arguments, ".. *localhost*|*127.0.0.1*|*0.0.0.0*|*[::1]*|:*")
         && !phrase::starts(arguments, ".. *:9200*");
-    settled_if(!is_local && method(call) == "DELETE")
+    let method = method(call);
+    let sends = listed("POST PUT", &method)
+        || method != "GET"
+            && phrase::flagged(arguments, "-d --data --data-raw --data-binary --json --post-data");
+    let deletes = listed("DELETE PURGE", &method)
+        || sends && arguments.iter().any(|word| is_deleting_address(&word.text))
+        || arguments.iter().any(|word| word.text.to_ascii_lowercase().ends_with("method-override: delete"));
+    settled_if(!is_local && deletes)
+}
+
+/// Many an API deletes by a `POST` to an address that says so, such as `_delete_by_query` or `chat.delete`.
+fn is_deleting_address(text: &str) -> bool {
+    let is_address = !text.contains([' ', '{']) && !text.starts_with(['-', '/', '.', '@']);
+    let address = text.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+    let address = address.split_once("://").map_or(address, |(_, rest)| rest).to_ascii_lowercase();
+    let path = address.rsplit_once('/').filter(|(host, _)| is_address && !host.contains('='));
+    let mut words = path.map_or("", |(_, last)| last).split(|letter: char| !letter.is_ascii_alphabetic());
+    words
+        .any(|word| listed("delete destroy purge truncate batchdelete bulkdelete deleteall deletemany", word))
 }

@@ -31,11 +31,14 @@ impl Walker {
             "source" | "." => {
                 if let Some(script) = arguments.first().and_then(|file| self.content_of(file)) {
                     self.nested(|walker| walker.run_text(&script.text));
+                } else {
+                    self.source_file(arguments);
                 }
             }
-            "trap" => self
-                .traps
-                .extend(Options::leading(arguments, "").operands.first().map(|word| word.text.clone())),
+            "trap" => {
+                let action = Options::leading(arguments, "").operands.into_iter().next();
+                self.traps.extend(action.map(|word| (word.text, self.disk.line.clone())));
+            }
             "set" => {
                 let options = Options::leading(arguments, "-o");
                 self.scope.exits_on_error |=
@@ -50,6 +53,10 @@ impl Walker {
                 let shifted = self.scope.arguments.take().filter(|_| arguments.is_empty());
                 self.spend(shifted.iter().flat_map(|words| words.iter()).map(Word::cost).sum());
                 self.scope.arguments = shifted.and_then(|words| words.get(1..).map(Rc::from));
+            }
+            "getopts" => {
+                let names = arguments.get(1).map(|word| word.text.as_str()).into_iter().chain(["OPTARG"]);
+                names.for_each(|name| self.set(name, vec![Word::unknown()]));
             }
             "read" | "mapfile" | "readarray" => self.read_line(command),
             _ => return false,

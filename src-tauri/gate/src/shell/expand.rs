@@ -131,6 +131,7 @@ impl Walker {
         }
         let words = match operation {
             "" | "[@]" | "[*]" => value.clone(),
+            "[0]" => value.as_ref().and_then(|words| Some(vec![words.first()?.clone()])),
             _ if gives_default || operation.starts_with(":?") || operation.starts_with(['?', '-']) => {
                 value.clone()
             }

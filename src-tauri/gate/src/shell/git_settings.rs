@@ -50,6 +50,16 @@ pub(super) struct GitLine {
 }
 
 impl GitLine {
+    /// What the line has done to the settings, for [`Self::restore`].
+    pub fn changes(&self) -> Self {
+        let (set, mirrored_from) = (self.set.clone(), self.mirrored_from.clone());
+        Self { reader: None, read: BTreeMap::new(), set, mirrored_from, ..*self }
+    }
+
+    pub fn restore(&mut self, changes: Self) {
+        *self = Self { reader: self.reader.take(), read: std::mem::take(&mut self.read), ..changes };
+    }
+
     pub fn note(&mut self, subcommand: &str, arguments: &[Word], folder: &Folder) {
         let valued = "-f --file -t --type -m -c --config --comment --value --default -o --origin -b";
         let options = Options::read(arguments, valued);

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use tree_sitter::Node;
 
 use super::syntax::{between, children, text_of};
-use super::{Command, Mode, Options, Redirect, Word, listed, walk::Walker};
+use super::{Command, Mode, Options, Redirect, Word, listed, scope::Function, walk::Walker};
 
-const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh";
+pub const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish csh tcsh";
 
 impl Walker {
     pub(super) fn simple_command(&mut self, node: Option<Node>, outer: &[Node], source: &str) {
@@ -117,6 +117,11 @@ impl Walker {
             folder: self.scope.folder.clone(),
             remote: self.scope.remote,
             multiplies: false,
+            line: self.disk.line.clone(),
+            serves_tests: self.disk.serves_tests,
+            by_ssh: self.scope.by_ssh,
+            is_function: false,
+            sql_files: Vec::new(),
             in_scope: self.scope.variables(),
         }
     }
@@ -137,13 +142,20 @@ impl Walker {
         let is_recursive = self.calling.iter().any(|caller| caller == name);
         let function = self.scope.functions.get(name).cloned();
         command.multiplies = is_recursive && self.is_piped && command.words.len() == 1;
+        command.is_function = function.is_some();
         let index = self.script.commands.len();
         self.script.commands.push(command.clone());
         self.git_line.note_writes(&command);
 
         let stdin = std::mem::replace(&mut self.scope.stdin, command.stdin.clone());
-        let printed = self.capture(|walker| match function.filter(|_| !is_recursive) {
-            Some(body) => walker.call(&command, &body),
+        // A file's function is read as the file is, and does not hide a program from the typed command.
+        let is_from_file = |function: &mut Rc<Function>| function.line.is_some() && command.line.is_none();
+        let mut function = function.filter(|_| !is_recursive);
+        if let Some(function) = function.take_if(is_from_file) {
+            self.in_file(|walker| walker.in_subshell(|walker| walker.call(&command, &function)));
+        }
+        let printed = self.capture(|walker| match function {
+            Some(function) => walker.call(&command, &function),
             None if command.words.is_empty() || walker.builtin(&command) => {}
             None => walker.in_subshell(|walker| walker.program(&command, index)),
         });
@@ -159,12 +171,16 @@ impl Walker {
         }
     }
 
-    fn call(&mut self, command: &Command, body: &str) {
+    fn call(&mut self, command: &Command, function: &Function) {
         let outer = self.scope.arguments.replace(command.words.as_slice().into());
         let was_piped = std::mem::take(&mut self.is_piped);
         self.calling.push(command.program().to_owned());
         let outer_locals = std::mem::take(&mut self.shadowed);
-        self.nested(|walker| walker.run_text(body));
+        let caller = self.disk.line.clone();
+        self.disk.line = function.line.clone().or(caller.clone());
+        let first_row = function.line.as_ref().filter(|line| line.gist.is_none()).map(|line| line.row);
+        self.nested(|walker| walker.run_text_from(&function.body, first_row));
+        self.disk.line = caller;
         for (name, words) in std::mem::replace(&mut self.shadowed, outer_locals).into_iter().rev() {
             self.set(&name, words);
         }
@@ -175,16 +191,20 @@ impl Walker {
 
     fn program(&mut self, command: &Command, index: usize) {
         self.export_all(&command.environment);
-        let script = command
-            .words
-            .first()
-            .filter(|word| word.text.contains('/'))
-            .and_then(|word| self.content_of(word));
+        let path = command.words.first().filter(|word| word.text.contains('/'));
+        let script = path.and_then(|word| self.content_of(word));
         if let Some(script) = script.filter(|script| is_shell_script(&script.text)) {
-            self.child_shell(&script.text, &command.words);
+            return self.child_shell(&script.text, &command.words);
         } else if listed(SHELLS, command.program()) {
-            self.shell(command);
-        } else if !self.wrapper(command, index) {
+            return self.shell(command);
+        }
+        self.script.commands[index].sql_files = self.sql_files(command);
+        if let Some(file) = path.and_then(|path| self.load_named(path)).filter(|it| is_shell_script(&it.text))
+        {
+            self.run_file(&file, &command.words);
+        }
+        self.recipes(command);
+        if !self.wrapper(command, index) {
             self.interpreter(command);
             self.print(command, index);
         }
@@ -208,12 +228,17 @@ impl Walker {
             }
         } else if options.has("-s") || operands.is_empty() {
             if let Some(script) = self.scope.stdin.take() {
-                self.child_shell(&script.text, &[&command.words[..1], operands].concat());
+                let arguments = [&command.words[..1], operands].concat();
+                self.files_fed(command).iter().for_each(|file| self.run_file(file, &arguments));
+                self.child_shell(&script.text, &arguments);
             }
         } else if let Some(script) = self.content_of(&operands[0]) {
             self.scope.stdin = None;
             self.child_shell(&script.text, operands);
         } else {
+            if let Some(file) = self.load_named(&operands[0]) {
+                self.run_file(&file, operands);
+            }
             self.output.push_str(&Word::unknown().text);
         }
     }
@@ -229,7 +254,7 @@ impl Walker {
     }
 }
 
-fn is_shell_script(text: &str) -> bool {
+pub(super) fn is_shell_script(text: &str) -> bool {
     let first = text.lines().next().unwrap_or_default();
     !first.starts_with("#!") || first.split(['/', ' ']).any(|part| listed(SHELLS, part))
 }

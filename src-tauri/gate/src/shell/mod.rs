@@ -4,18 +4,24 @@
 //! command that it starts. What only running could tell is left as a hole in a [`Word`].
 
 mod builtins;
+mod conditions;
 mod document;
 mod escapes;
 mod expand;
+mod fan_out;
 mod fields;
 mod git;
 mod git_settings;
 mod inline;
 mod invoke;
+mod on_disk;
 mod options;
 mod output;
+mod recipes;
 mod runners;
 mod scope;
+mod source;
+mod sql_files;
 mod stages;
 mod syntax;
 #[cfg(test)]
@@ -31,7 +37,12 @@ use std::{collections::BTreeMap, rc::Rc};
 use crate::agents::Agents;
 
 pub use git_settings::{GitFiles, GitPlace, GitReader};
+pub use invoke::SHELLS;
+pub use on_disk::{FileReader, MAX_FILE_BYTES};
 pub use options::Options;
+pub use runners::only_wraps;
+pub use source::{Line, SourceFile, names_tests};
+pub use sql_files::SQL_CLIENTS;
 pub use word::Word;
 
 pub const MAX_BYTES: usize = 1 << 20;
@@ -73,6 +84,16 @@ pub struct Command {
     pub remote: bool,
     /// A function that pipes into itself.
     pub multiplies: bool,
+    /// Where it stands, if that is in a file that the typed command runs.
+    pub line: Option<Line>,
+    /// A recipe or script that is named for the tests led to it.
+    pub serves_tests: bool,
+    /// It is remote by way of `ssh`, and so not in a container of this machine's.
+    pub by_ssh: bool,
+    /// It calls a shell function.
+    pub is_function: bool,
+    /// The files that it runs, if it is a database's client.
+    pub sql_files: Vec<Rc<SourceFile>>,
     pub(crate) in_scope: scope::Variables,
 }
 
@@ -165,24 +186,32 @@ pub fn listed(list: &str, name: &str) -> bool {
 ///
 /// `checkout` is what `git rev-parse --show-toplevel` would print there.
 pub fn read(text: &str, folder: Folder, checkout: Option<&Path>, environment: &[(&str, &Path)]) -> Script {
-    read_with_git(text, folder, checkout, environment, None, Agents::default())
+    read_with(text, folder, checkout, environment, None, Agents::default())
 }
 
-/// As [`read`], and follows git's aliases and push settings as `git` finds them on the disk.
-pub fn read_with_git(
+/// The parser does no I/O, so the caller looks at the disk for it.
+pub struct Readers {
+    pub git: GitReader,
+    pub files: FileReader,
+}
+
+/// As [`read`], and follows git's aliases and push settings, and the scripts and recipes that are run.
+pub fn read_with(
     text: &str,
     folder: Folder,
     checkout: Option<&Path>,
     environment: &[(&str, &Path)],
-    git: Option<GitReader>,
+    readers: Option<Readers>,
     agents: Agents,
 ) -> Script {
     if text.len() > MAX_BYTES {
         return Script { limit: Some(Limit::Size), ..Script::default() };
     }
     let mut walker = walk::Walker::new(scope::Scope::new(folder.clone(), environment));
+    walker.disk.start = folder.path.clone();
     walker.checkout = checkout.filter(|_| folder.is_certain).map(|top| (folder, top.to_owned()));
-    (walker.git_line.reader, walker.script.agents) = (git, agents);
+    (walker.git_line.reader, walker.disk.reader) = readers.map(|it| (it.git, it.files)).unzip();
+    walker.script.agents = agents;
     walker.run_shell(&word::without_forged_holes(text));
     walker.script
 }

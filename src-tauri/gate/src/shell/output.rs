@@ -25,6 +25,9 @@ impl Walker {
             }
             "printf" => printf(arguments),
             "pwd" => Some(self.scope.get("PWD")?.first()?.text.clone() + "\n"),
+            "git" if join(arguments) == "rev-parse --show-toplevel" && self.disk.line.is_some() => {
+                Some(format!("{}\n", self.load_nearest(&[".git/HEAD", ".git"])?.1.display()))
+            }
             "git" if join(arguments) == "rev-parse --show-toplevel" => {
                 let (start, top) = self.checkout.as_ref()?;
                 (start.path == command.folder.path).then(|| format!("{}\n", top.display()))

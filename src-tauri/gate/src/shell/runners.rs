@@ -170,3 +170,8 @@ pub(super) const WRAPPERS: &[Wrapper] = &[
         ..PLAIN
     },
 ];
+
+/// Whether the program's operands are always another command.
+pub fn only_wraps(program: &str) -> bool {
+    WRAPPERS.iter().any(|wrapper| matches!(wrapper.called, [names] if super::listed(names, program)))
+}

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path, rc::Rc};
 
-use super::{Folder, Word};
+use super::{Folder, Line, Word};
 
 /// Stands for the temporary folder, whatever `TMPDIR` is.
 pub(super) const TEMPORARY: &str = "/tmp";
@@ -31,6 +31,12 @@ impl Variables {
     }
 }
 
+pub(super) struct Function {
+    pub body: String,
+    /// Where its body starts, if that is in a file.
+    pub line: Option<Line>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Scope {
     pub folder: Folder,
@@ -38,9 +44,10 @@ pub(super) struct Scope {
     pub pushed_folders: Rc<Vec<Folder>>,
     /// `$0`, `$1` and so on; `None` where they are not known.
     pub arguments: Option<Rc<[Word]>>,
-    pub functions: Rc<BTreeMap<String, Rc<str>>>,
+    pub functions: Rc<BTreeMap<String, Rc<Function>>>,
     pub stdin: Option<Rc<Word>>,
     pub remote: bool,
+    pub by_ssh: bool,
     pub exits_on_error: bool,
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
 }
@@ -121,6 +128,10 @@ impl Scope {
     pub fn merge(&mut self, other: &Self) {
         if self.folder.path != other.folder.path {
             self.folder = Folder::default();
+        }
+        let place = |scope: &Self| scope.arguments.as_ref().map(|words| words.as_ptr());
+        if place(self) != place(other) {
+            self.arguments = None;
         }
         if Rc::ptr_eq(&self.variables, &other.variables) {
             return;

@@ -4,9 +4,12 @@ use std::{path::PathBuf, rc::Rc};
 
 use tree_sitter::{Node, Parser};
 
+use super::scope::{Function, Scope};
 use super::stages::{Link, Stage, stages};
 use super::syntax::{self, children, text_of};
-use super::{Folder, Limit, MAX_DEPTH, Script, Word, git_settings::GitLine, scope::Scope};
+use super::{
+    Folder, Limit, Line, MAX_DEPTH, Script, Word, git_settings::GitLine, on_disk::Disk, word::UNKNOWN,
+};
 
 /// Roughly bytes handled. The largest command fits several times over; a blow-up does not.
 const ALLOWANCE: usize = 12 << 20;
@@ -16,7 +19,8 @@ pub(super) struct Walker {
     pub scope: Scope,
     /// What has been printed to the present stdout.
     pub output: String,
-    pub traps: Vec<String>,
+    /// Each with the line that set it.
+    pub traps: Vec<(String, Option<Line>)>,
     /// The functions being run, outermost first.
     pub calling: Vec<String>,
     /// What `local` has hidden, to be put back when its function returns.
@@ -25,9 +29,14 @@ pub(super) struct Walker {
     /// The starting folder and the top of its checkout.
     pub checkout: Option<(Folder, PathBuf)>,
     pub git_line: GitLine,
+    pub disk: Disk,
+    /// How many `while` loops are being walked.
+    pub loops: usize,
+    pub allowance: usize,
+    /// The row of its file at which the text being walked starts. `None` for text that is not a file's own.
+    first_row: Option<usize>,
     parser: Parser,
     depth: usize,
-    allowance: usize,
 }
 
 impl Walker {
@@ -45,6 +54,9 @@ impl Walker {
             is_piped: false,
             checkout: None,
             git_line: GitLine::default(),
+            disk: Disk::default(),
+            loops: 0,
+            first_row: None,
             parser,
             depth: 0,
             allowance: ALLOWANCE,
@@ -92,14 +104,35 @@ impl Walker {
 
     /// Runs text as a shell of its own, whose traps fire at its end.
     pub fn run_shell(&mut self, text: &str) {
+        self.run_shell_from(text, None);
+    }
+
+    pub fn run_shell_from(&mut self, text: &str, first_row: Option<usize>) {
         let outer = std::mem::take(&mut self.traps);
-        self.run_text(text);
-        for trap in std::mem::replace(&mut self.traps, outer) {
+        self.run_text_from(text, first_row);
+        for (trap, line) in std::mem::replace(&mut self.traps, outer) {
+            self.disk.line = line;
             self.nested(|walker| walker.run_text(&trap));
         }
     }
 
     pub fn run_text(&mut self, text: &str) {
+        self.run_text_from(text, None);
+    }
+
+    pub fn run_text_from(&mut self, text: &str, first_row: Option<usize>) {
+        let outer = (std::mem::replace(&mut self.first_row, first_row), self.disk.line.clone());
+        self.parse_and_run(text);
+        (self.first_row, self.disk.line) = outer;
+    }
+
+    /// The line that a node of the present text starts on.
+    fn line_of(&self, node: Node) -> Option<Line> {
+        let line = self.disk.line.clone()?;
+        Some(Line { row: self.first_row.map_or(line.row, |first| first + node.start_position().row), ..line })
+    }
+
+    fn parse_and_run(&mut self, text: &str) {
         let Some(tree) = self.parse(text) else { return };
         if tree.root_node().has_error() {
             let repaired = syntax::repair(text);
@@ -143,7 +176,22 @@ impl Walker {
         // What follows `cd x &&` runs only in x, but what follows the whole list may not.
         let mut unchecked = None;
         let mut skippable: Option<Scope> = None;
+        // Whether the list has succeeded so far, where a test settles that. The stages leave out any `!`.
+        let mut outcome = None;
+        let is_plain = self.disk.line.is_some() && !text_of(node, source).contains("! ");
+        let printed = self.output.len();
         for pipeline in stages.chunk_by(|_, next| next.link == Link::Pipe) {
+            if let (Link::And, Some(false)) | (Link::Or, Some(true)) = (pipeline[0].link, outcome) {
+                continue;
+            }
+            outcome = match pipeline {
+                [Stage { body: Some(body), link, .. }]
+                    if is_plain && (*link == Link::Start || outcome.is_some()) =>
+                {
+                    self.holds(*body, source)
+                }
+                _ => None,
+            };
             match pipeline.first().map(|stage| stage.link) {
                 Some(Link::Or) => {
                     let before = self.scope.clone();
@@ -162,11 +210,21 @@ impl Walker {
                 skippable.get_or_insert_with(|| self.scope.clone());
             }
         }
+        if skippable.is_some() || stages.iter().any(|stage| stage.link == Link::Or) {
+            self.doubt_output(printed);
+        }
         if let Some(before) = skippable {
             self.scope.merge(&before);
         }
         if unchecked.is_some() && unchecked != self.scope.folder.path {
             self.scope.folder.fallback = unchecked;
+        }
+    }
+
+    /// In a file, what a branch may or may not have printed must not settle a later condition.
+    fn doubt_output(&mut self, from: usize) {
+        if self.disk.line.is_some() && self.output.len() > from {
+            self.output.insert(from, UNKNOWN);
         }
     }
 
@@ -189,6 +247,9 @@ impl Walker {
     }
 
     fn stage(&mut self, stage: &Stage, source: &str) {
+        if let Some(node) = stage.body.or(stage.redirects.first().copied()) {
+            self.disk.line = self.line_of(node);
+        }
         match stage.body {
             Some(body) if body.kind() != "command" => {
                 let stdin = self.scope.stdin.clone();
@@ -211,22 +272,30 @@ impl Walker {
             "subshell" => self.nested(|walker| walker.in_subshell(|walker| walker.block(node, source))),
             "compound_statement" | "ERROR" => self.nested(|walker| walker.block(node, source)),
             "for_statement" => self.nested(|walker| walker.for_loop(node, source)),
-            "if_statement" | "while_statement" | "c_style_for_statement" | "case_statement" => {
+            "while_statement" if self.is_idle_loop(node, source) => {}
+            "while_statement" | "c_style_for_statement" => {
+                self.loops += 1;
                 self.nested(|walker| walker.branch(node, source));
+                self.loops -= 1;
             }
+            "if_statement" | "case_statement" => self.nested(|walker| match walker.chosen(node, source) {
+                Some(body) => body.into_iter().for_each(|child| walker.statement(child, source)),
+                None => walker.branch(node, source),
+            }),
             "elif_clause" | "else_clause" | "case_item" => self.branch(node, source),
             _ => self.substitutions_in(node, source),
         }
     }
 
     fn branch(&mut self, node: Node, source: &str) {
-        let before = self.scope.clone();
+        let (before, printed) = (self.scope.clone(), self.output.len());
         for child in children(node).into_iter().filter(Node::is_named) {
             if matches!(child.kind(), "elif_clause" | "else_clause") {
                 self.scope.merge(&before);
             }
             self.statement(child, source);
         }
+        self.doubt_output(printed);
         self.spend(self.scope.size());
         self.scope.merge(&before);
     }
@@ -256,8 +325,10 @@ impl Walker {
         if let (Some(name), Some(body)) = (node.child_by_field_name("name"), node.child_by_field_name("body"))
             && self.spend(16 * self.scope.size())
         {
-            let body = syntax::between(source, body.start_byte(), node.end_byte());
-            Rc::make_mut(&mut self.scope.functions).insert(text_of(name, source).to_owned(), body.into());
+            let line = self.line_of(body);
+            let body = syntax::between(source, body.start_byte(), node.end_byte()).to_owned();
+            Rc::make_mut(&mut self.scope.functions)
+                .insert(text_of(name, source).to_owned(), Rc::new(Function { body, line }));
         }
     }
 }

@@ -15,8 +15,8 @@ impl Walker {
     pub(super) fn wrapper(&mut self, command: &Command, index: usize) -> bool {
         let arguments = command.arguments();
         match command.program() {
-            "xargs" => self.xargs(command),
-            "parallel" => self.parallel(command),
+            "xargs" | "gxargs" => self.xargs(command),
+            "parallel" | "env_parallel" => self.parallel(command),
             "fd" | "fdfind" => return self.fd_action(arguments),
             "find" => {
                 self.find_actions(arguments, index);
@@ -73,6 +73,7 @@ impl Walker {
 
         if wrapper.remote {
             self.scope = self.scope.on_another_host();
+            self.scope.by_ssh = wrapper.called == ["ssh"];
         }
         if let Some(folder) = value(wrapper.folder) {
             self.scope.folder = self.scope.folder.enter(folder);
@@ -86,57 +87,6 @@ impl Walker {
             None => self.start(words),
         }
         true
-    }
-
-    fn xargs(&mut self, command: &Command) {
-        let valued = "-a --arg-file -d --delimiter -E -e? -I -i? -J -L -l? -n --max-args -P --max-procs -s --max-chars";
-        let options = Options::leading(command.arguments(), valued);
-        let placeholder = options.value("-I -i -J --replace").map(|word| word.text.as_str());
-        let placeholder = placeholder.or(options.has("-i --replace").then_some("{}"));
-        let items = self.items(options.has("-a --arg-file -d --delimiter"));
-        self.start_with(&options.operands, placeholder, &items);
-    }
-
-    fn parallel(&mut self, command: &Command) {
-        let options = Options::leading(command.arguments(), "-j --jobs -n -N");
-        let mut parts = options.operands.splitn(2, |word| word.text == ":::");
-        let template = parts.next().unwrap_or_default();
-        let items = parts.next().map_or_else(|| self.items(false), <[_]>::to_vec);
-        let script =
-            join(template) + if template.iter().any(|word| word.text.contains("{}")) { "" } else { " {}" };
-        self.start_with(&["sh", "-c", &script].map(Word::new), Some("{}"), &items);
-    }
-
-    fn items(&mut self, is_unclear: bool) -> Vec<Word> {
-        let stdin =
-            self.scope.stdin.take().filter(|stdin| !is_unclear && !stdin.text.contains(['\'', '"', '\\']));
-        let Some(stdin) = stdin.filter(|stdin| self.spend(8 * stdin.text.len())) else {
-            return vec![Word::unknown()];
-        };
-        // Wildcards that reach here were printed by `echo *`, for which the shell had expanded them.
-        let item = |text: &str| Word {
-            text: text.to_owned(),
-            pattern: text.contains(['*', '?']).then(|| text.to_owned()),
-        };
-        stdin.text.split([' ', '\t', '\n', '\0']).filter(|text| !text.is_empty()).map(item).collect()
-    }
-
-    fn start_with(&mut self, template: &[Word], placeholder: Option<&str>, items: &[Word]) {
-        let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) else {
-            let echo = [Word::new("echo")];
-            return self.start(&[if template.is_empty() { &echo } else { template }, items].concat());
-        };
-        let size: usize = template.iter().map(|word| word.text.len()).sum();
-        for item in items {
-            if !self.spend(size.saturating_mul(item.text.len())) {
-                return;
-            }
-            let fill = |word: &Word| match word.text.replace(placeholder, &item.text) {
-                text if text == word.text => word.clone(),
-                text => Word { pattern: item.pattern.as_ref().map(|_| text.clone()), text },
-            };
-            self.start(&template.iter().map(fill).collect::<Vec<_>>());
-        }
     }
 
     fn find_actions(&mut self, arguments: &[Word], index: usize) {

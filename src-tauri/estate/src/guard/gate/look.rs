@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{collections::HashMap, rc::Rc};
 
-use watchbill_gate::{Answer, Place, Question};
+use watchbill_gate::{Answer, Excuse, Place, Question};
 
 use super::{disposable::Output, repository::Entry, targets::real};
 use crate::sys::git;
@@ -75,6 +75,21 @@ impl<'a> Look<'a> {
             Ok(found) => Answer::AtStake(found),
             Err(CannotTell) => Answer::Unknown,
         }
+    }
+
+    /// Why the command may pass, if the excuse holds. One that can't be checked does not.
+    pub fn excuse(&self, excuse: &Excuse) -> Option<String> {
+        self.in_time().ok()?;
+        match excuse {
+            Excuse::Throwaway { target, made } => self.throwaway(target, made),
+            Excuse::Kept { folder, branches, kept, copies } => self.kept(folder, branches, kept, copies),
+            Excuse::Push(push) => self.harmless_push(push),
+        }
+    }
+
+    /// What git prints, or `None` if it fails.
+    pub fn git_text(&self, folder: &Path, arguments: &[&str]) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.git(folder, arguments).ok()?).trim_end().to_owned())
     }
 
     pub fn in_time(&self) -> Result<(), CannotTell> {

@@ -6,19 +6,23 @@ mod aim;
 mod disposable;
 mod git_files;
 mod hook_settings;
+mod kept;
 mod look;
 mod lost_commits;
 mod lost_files;
 mod measure;
 mod permits;
+mod push;
 mod repository;
+mod script_files;
 mod targets;
+mod throwaway;
 mod unsaved;
 
 use std::path::{Path, PathBuf};
 
 use watchbill_gate as gate;
-use watchbill_gate::{Judgement, Place, Script, Writes, normalise};
+use watchbill_gate::{Judgement, Place, Readers, Script, Writes, normalise};
 
 use self::look::Look;
 use crate::sys::locate;
@@ -51,13 +55,17 @@ pub fn only_reads(command: &str, place: &Place) -> bool {
 
 fn read(command: &str, place: &Place) -> Script {
     let checkout = command.contains("--show-toplevel").then(|| repository::checkout_of(&place.cwd)).flatten();
-    let cwd = place.cwd.clone();
-    gate::read(command, place, checkout, Some(Box::new(move |at| git_files::read(at, &cwd))))
+    let (cwd, start, home) = (place.cwd.clone(), place.cwd.clone(), place.home.clone());
+    let readers = Readers {
+        git: Box::new(move |at| git_files::read(at, &cwd)),
+        files: Box::new(move |path| script_files::read(path, &start, &home)),
+    };
+    gate::read(command, place, checkout, Some(readers))
 }
 
 fn judge(script: &Script, place: &Place) -> Judgement {
     let look = Look::new(place);
-    gate::judge(gate::concerns(script, place), |question| look.answer(question))
+    gate::judge(gate::concerns(script, place), |question| look.answer(question), |excuse| look.excuse(excuse))
 }
 
 fn written(script: &Script, place: &Place) -> Writes {

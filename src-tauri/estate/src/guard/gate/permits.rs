@@ -4,10 +4,10 @@ use std::{collections::BTreeSet, path::Path};
 
 use watchbill_core::model::grant::Permit;
 use watchbill_gate as gate;
-use watchbill_gate::extent::{self, Push, Pushed};
+use watchbill_gate::extent;
 use watchbill_gate::{Answer, Concern, Place, Question, Target, Verdict};
 
-use super::{aim, look::Look, repository::checkout_of, targets::real};
+use super::{aim, look::Look, push::pushed_to, repository::checkout_of, targets::real};
 use crate::sys::git;
 
 /// One for each rule that stops the command. `None` if no grant may cover it: some part is forbidden, can't be
@@ -15,9 +15,10 @@ use crate::sys::git;
 pub(crate) fn permits(command: &str, place: &Place, checkout: &Path) -> Option<Vec<Permit>> {
     let (script, look, checkout) = (super::read(command, place), Look::new(place), real(checkout));
     let mut permits: Vec<Permit> = Vec::new();
-    for Concern { judgement, question, .. } in gate::concerns(&script, place) {
+    for Concern { judgement, question, excuses, .. } in gate::concerns(&script, place) {
         match look.answer(&question) {
             Answer::Nothing => continue,
+            _ if excuses.iter().any(|it| look.excuse(it).is_some()) => continue,
             Answer::AtStake(_) if judgement.verdict == Verdict::Ask => {}
             _ => return None,
         }
@@ -28,7 +29,10 @@ pub(crate) fn permits(command: &str, place: &Place, checkout: &Path) -> Option<V
                 return None;
             }
             match &extent.push {
-                Some(push) => branches.extend(pushed_to(&checkout, push)?),
+                Some(push) => {
+                    let (remote, names) = pushed_to(&checkout, push)?;
+                    branches.extend(names.iter().map(|name| format!("{remote}/{name}")));
+                }
                 None => branches.extend(local_branches(&look, &question, &checkout)?),
             }
             targets
@@ -71,7 +75,7 @@ fn local_branches(look: &Look, question: &Question, checkout: &Path) -> Option<V
             };
             return branches.iter().map(named).collect();
         }
-        Question::Unsaved { target, .. } | Question::Settings { target, .. } if is_inside(target) => {}
+        _ if question.target().is_some_and(is_inside) => {}
         Question::Settled
         | Question::Uncommitted { .. }
         | Question::Untracked { .. }
@@ -79,32 +83,4 @@ fn local_branches(look: &Look, question: &Question, checkout: &Path) -> Option<V
         _ => return None,
     }
     Some(vec![checked_out(checkout)?])
-}
-
-/// As `origin/fix`.
-fn pushed_to(checkout: &Path, push: &Push) -> Option<Vec<String>> {
-    let settings = git::paths(checkout, &["config", "--list", "-z"])?;
-    let setting = |key: &str| {
-        let pairs = settings.iter().map(|it| it.split_once('\n').unwrap_or((it, "true")));
-        pairs.rev().find(|(name, _)| *name == key).map(|(_, value)| value)
-    };
-    let branch = checked_out(checkout);
-    let of_branch = |key: &str| setting(&format!("branch.{}.{key}", branch.as_ref()?));
-    let remote = (push.remote.as_deref())
-        .or_else(|| of_branch("pushremote").or(setting("remote.pushdefault")).or(of_branch("remote")))
-        .unwrap_or("origin");
-    let of_remote = |key: &str| setting(&format!("remote.{remote}.{key}"));
-    if of_remote("url").is_none() || of_remote("mirror").is_some() {
-        return None;
-    }
-    // Any other setting can send a branch to one of another name, or push more than one.
-    let keeps_names = of_remote("push").is_none()
-        && setting("push.default").is_none_or(|mode| matches!(mode, "simple" | "current"));
-    let name = |pushed: &Pushed| match pushed {
-        Pushed::To(name) => Some(name.clone()),
-        Pushed::Same(name) if keeps_names => Some(name.clone()),
-        Pushed::CheckedOut if keeps_names => branch.clone(),
-        _ => None,
-    };
-    push.refs.iter().map(|pushed| Some(format!("{remote}/{}", name(pushed)?))).collect()
 }
