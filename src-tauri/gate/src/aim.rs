@@ -105,7 +105,7 @@ fn quote(text: &str) -> String {
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
-fn quoted(words: &[Word]) -> String {
+pub(super) fn quoted(words: &[Word]) -> String {
     words.iter().map(|word| quote(&word.text)).collect::<Vec<_>>().join(" ")
 }
 

@@ -56,6 +56,7 @@ const MAX_CONCERNS: usize = 4096;
 const MAX_STATEMENT_BYTES: usize = 4 * shell::MAX_BYTES;
 
 const SHOWN_LINE_BYTES: usize = 240;
+const SHOWN_WORDS: usize = 16;
 
 words! {
     Verdict {
@@ -137,8 +138,8 @@ pub struct Concern {
     pub question: Question,
     /// Any one of them that holds lets it pass.
     pub excuses: Vec<Excuse>,
-    /// Where it stands, if that is in a file.
-    line: Option<Line>,
+    /// Where it stands, if that is in a file, and the words of its command.
+    line: Option<(Line, Vec<Word>)>,
 }
 
 impl Concern {
@@ -209,7 +210,10 @@ fn raised(call: &Call, place: &Place, earlier: &Earlier, grounds: &Grounds) -> V
     concerns.extend(place.project_rules.iter().filter_map(|rule| rule.concern(call.command)));
     for concern in &mut concerns {
         let is_sql = concern.judgement.rule.as_deref() == Some("data.sql");
-        concern.line = is_sql.then(|| rules::data::losing_line(call)).flatten().or(call.command.line.clone());
+        let statement =
+            is_sql.then(|| rules::data::losing_line(call)).flatten().map(|line| (line, Vec::new()));
+        let words = || call.command.words.iter().take(SHOWN_WORDS).cloned().collect();
+        concern.line = statement.or_else(|| Some((call.command.line.clone()?, words())));
         concern.excuses = grounds.excuses(concern, call, earlier);
     }
     concerns
@@ -270,8 +274,13 @@ pub fn judge(
     })
 }
 
-fn shown(line: &Line) -> String {
-    let command = secret::command_excerpt(&Word::new(line.text()).to_string(), SHOWN_LINE_BYTES);
+/// A line that is too long to show might be cut before the command at fault, which then stands for it.
+fn shown((line, words): &(Line, Vec<Word>)) -> String {
+    let mut text = line.text();
+    if text.len() > SHOWN_LINE_BYTES && !words.is_empty() {
+        text = aim::quoted(words);
+    }
+    let command = secret::command_excerpt(&Word::new(text).to_string(), SHOWN_LINE_BYTES);
     format!(" In {}, line {}: {command}", text::one_line(&line.file.name), line.row + 1)
 }
 

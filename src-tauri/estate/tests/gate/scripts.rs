@@ -380,3 +380,9 @@ fn a_file_of_sql_is_read_however_its_client_gets_it() {
         ["psql -f db/reset_index.sql", "sqlite3 :memory: < db/tidy.sql", "psql -c 'select 1' -o db/tidy.sql"],
     );
 }
+
+#[test]
+fn of_a_long_line_the_command_at_fault_is_shown() {
+    let script = format!("\n{}helm uninstall \"$APP\"", "echo working; ".repeat(30));
+    assert_eq!(found(&with(&[("long", &script)]), "./long"), "long, line 2: helm uninstall …");
+}
