@@ -9,11 +9,13 @@ use watchbill_estate::{flows::decide, sys::window::Window};
 use crate::approvals::card;
 use crate::world::{Agent, World, bash, decision};
 
-/// On the branch `fix`, with a window open and no wait for its button. No forced push passes unasked.
+/// On the branch `fix`, with a window open and no wait for its button. A colleague pushed its last commit, so
+/// no forced push passes unasked.
 fn on_a_branch() -> (World, Window, Agent) {
-    let world = World::with_policy("[approvals]\nwait_seconds = 0\n[branches]\nprotected = ['*']\n");
+    let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
     world.sh("git init -q --bare ~/origin && git remote add origin ~/origin && git remote add live ~/origin
-        git push -q origin main && git checkout -qb fix && git push -qu origin fix && git clone -qb fix ~/origin ~/other");
+        git push -q origin main && git checkout -qb fix && git commit -q --allow-empty -m Theirs --author 'Ann <ann@example.com>'
+        git push -qu origin fix && git clone -qb fix ~/origin ~/other && git reset -q --soft HEAD~1");
     let (window, agent) = (Window::open(&world.layout()).unwrap(), world.agent("a"));
     (world, window, agent)
 }

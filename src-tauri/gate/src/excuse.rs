@@ -180,7 +180,7 @@ impl Grounds {
     fn kept(&self, question: &Question, call: &Call) -> Option<Excuse> {
         let Question::Unmerged { folder, branches, kept } = question else { return None };
         let is_named = |name: &String| call.options.operands.iter().any(|word| word.text == *name);
-        let stays = |name: &String| !branches.contains(name) && !(call.is_git("branch") && is_named(name));
+        let stays = |name: &String| !(branches.contains(name) || call.is_git("branch") && is_named(name));
         let copies = self.copies.iter().filter(|(made_in, name, _)| made_in == folder && stays(name));
         let copies = copies.map(|(.., copied)| copied.clone()).collect();
         Some(Excuse::Kept { folder: folder.clone(), branches: branches.clone(), kept: kept.clone(), copies })
