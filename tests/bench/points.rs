@@ -1,13 +1,14 @@
 //! What a restore point costs: the whole hook that makes it, against git's own look at the same files.
 
-use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, thread, time::Duration};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::project::{Project, WATCHBILL};
 use crate::tool::{begin_turn, call};
 use crate::{Outcome, timings::Timings};
+
+
 
 const WARM_UP: usize = 3;
 const ROUNDS: usize = 30;
@@ -21,14 +22,19 @@ fn prepared(files: usize) -> Outcome<Project> {
     // Git trusts no file that is as new as its index, and the first point may be left to the background.
     thread::sleep(Duration::from_millis(1100));
     project.run("git", &["status"], "")?;
-    while points(&project)?.last().is_none_or(|it| it["files"].as_u64() < Some(files as u64)) {
+    while points(&project)?.last().is_none_or(|it| (*it as usize) < files) {
         thread::sleep(Duration::from_millis(200));
     }
     Ok(project)
 }
 
-fn points(project: &Project) -> Outcome<Vec<Value>> {
-    Ok(serde_json::from_str(&project.run(WATCHBILL, &["timeline", "--json"], "")?.stdout)?)
+/// How many files each point changed. This process runs the hooks, so `timeline` would take it for a session.
+fn points(project: &Project) -> Outcome<Vec<u32>> {
+    let folder =
+        fs::read_dir(project.layout().estate.join("points"))?.next().ok_or("there is no store")??;
+    let store = rusqlite::Connection::open(folder.path().join("points.db"))?;
+    let mut files = store.prepare("SELECT files FROM points ORDER BY id")?;
+    Ok(files.query_map((), |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 fn hook(project: &Project, event: &str, round: usize) -> Outcome<Duration> {
@@ -63,7 +69,7 @@ pub fn cost(files: usize) -> Outcome {
             timings.iter_mut().zip(times).for_each(|(timings, time)| timings.record(time));
         }
     }
-    if points(&project)?.iter().skip(before).filter(|it| it["files"] == 10).count() != WARM_UP + ROUNDS {
+    if points(&project)?.iter().skip(before).filter(|it| **it == 10).count() != WARM_UP + ROUNDS {
         return Err("not every change has its point".into());
     }
     let cases = [("nothing changed", UNCHANGED_TIMES_STATUS), ("ten changed", CHANGED_TIMES_STATUS)];

@@ -85,3 +85,31 @@ fn what_changed_while_two_calls_ran_is_neithers() {
     other.stop();
     assert_eq!(decision(&agent.shell("rm -rf try")), "ask");
 }
+
+#[test]
+fn a_lease_push_over_the_owners_own_commit_passes_and_its_old_tip_is_kept() {
+    let world = World::new();
+    let old = world.sh("git init -q --bare ../hub && git remote add origin ../hub && git push -qu origin main
+        git switch -qc fix && git commit -q --allow-empty -m First && git push -qu origin fix && git rev-parse HEAD");
+    world.sh("git commit -q --amend --allow-empty -m Second");
+    assert_eq!(world.agent("a").really(&world, "git push -q --force-with-lease"), Value::Null);
+    let request = world.in_window(|owner| owner.inbox()).unwrap().history.remove(0);
+    assert_eq!(request.state, ApprovalState::Excused);
+    world.sh("git reflog expire --expire=now --all && git prune && git -C ../hub prune");
+    world.sh(&request.saved.unwrap().commands[0]);
+    assert_eq!(world.sh("git -C ../hub rev-parse fix"), old);
+}
+
+#[test]
+fn a_temporary_repository_is_the_sessions_own_only_if_it_is_newer() {
+    let (world, folder) = (World::new(), tempfile::tempdir().unwrap());
+    let make = |name| format!("git init -q {0}/{name} && echo x > {0}/{name}/a", folder.path().display());
+    let clean = |name| format!("git -C {}/{name} clean -qfd", folder.path().display());
+    world.sh(&make("older"));
+    let mut agent = world.agent("a");
+    // A file's time of birth is coarser than the clock.
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    agent.really(&world, &make("newer"));
+    assert_eq!(agent.really(&world, &clean("newer")), Value::Null);
+    assert_eq!(decision(&agent.shell(&clean("older"))), "ask");
+}

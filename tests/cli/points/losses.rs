@@ -50,6 +50,17 @@ fn the_card_can_be_dismissed_and_takes_no_bare_yes() {
 }
 
 #[test]
+fn the_card_leaves_when_a_rewind_has_brought_all_of_it_back() {
+    let world = World::new();
+    let (mut agent, point) = at_work(&world);
+    agent.really(&world, "rm notes.txt new");
+    for (path, open) in [("notes.txt", 1), ("new", 0)] {
+        super::rewind(&world, &point, &[path]);
+        assert_eq!(cards(&world).len(), open);
+    }
+}
+
+#[test]
 fn ordinary_work_raises_no_card() {
     let world = World::new();
     world.sh("git switch -qc idea && seq 50 > README.md && git commit -qam Idea && git switch -q main

@@ -137,6 +137,9 @@ pub struct Saved {
     pub expires_at: Timestamp,
     /// For the owner to run: each puts a remote branch back at its old tip.
     pub commands: Vec<String>,
+    /// What the last press left as it was, each with the reason.
+    #[serde(default)]
+    pub skipped: Vec<String>,
     /// `None` once it has expired, and until what format 5 saved has been taken into the store.
     #[specta(skip)]
     pub points: Option<SavedPoints>,

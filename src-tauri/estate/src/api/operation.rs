@@ -71,6 +71,9 @@ macro_rules! operations {
             }
         )*)*}
 
+        /// Apart from `OPERATIONS`, so that a program which calls none as JSON does not carry the code for that.
+        const AUTHORITIES: &[(&str, super::Authority)] = &[$($((stringify!($name), super::Authority::$least $(($act))?),)*)*];
+
         pub const OPERATIONS: &[super::Operation] = &[$($(super::Operation {
             name: stringify!($name),
             authority: super::Authority::$least $(($act))?,

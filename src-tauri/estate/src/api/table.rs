@@ -286,7 +286,7 @@ operations! {
 impl Client<'_> {
     /// Refuses now what an operation would refuse for want of authority, before the steps that lead up to it.
     pub fn may(&self, name: &str) -> Result<()> {
-        OPERATIONS.iter().filter(|it| it.name == name).try_for_each(|it| self.must_have(it.authority))
+        AUTHORITIES.iter().filter(|it| it.0 == name).try_for_each(|it| self.must_have(it.1))
     }
 
     /// A preference, or its default where none is kept.

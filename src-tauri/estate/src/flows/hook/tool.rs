@@ -1,6 +1,7 @@
 //! Around a tool call. For one that only reads, that is one transaction, with no git call and no sync.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::approval::{Approval, ApprovalState};
@@ -340,7 +341,12 @@ impl Hook<'_> {
     }
 
     pub(super) fn place(&self) -> Place {
-        self.estate.layout.place_of(self.event, &self.policy)
+        // Times are stored to the millisecond, and a repository must not pass for newer than it is.
+        let began = |it: &Session| UNIX_EPOCH + Duration::from_millis(it.started_at.unix_millis() as u64 + 1);
+        Place {
+            session_began: self.known.as_ref().map(began),
+            ..self.estate.layout.place_of(self.event, &self.policy)
+        }
     }
 
     fn name_of(&self, path: &Path) -> String {

@@ -7,7 +7,7 @@ use watchbill_core::model::loss::{FileStanding, LostFile};
 use watchbill_gate::{Sweep, Target};
 
 use super::measure::{Measured, Survey};
-use super::repository::{State, checkout_of};
+use super::repository::{State, around, checkout_of};
 use super::targets::{self, real};
 use super::{look::CannotTell, unsaved::Takes};
 use crate::sys::git::records;
@@ -145,9 +145,9 @@ impl Survey<'_> {
         let mut standing = FileStanding::Outside;
         if let Some(checkout) = file.parent().and_then(checkout_of).filter(|_| !is_gits_own(file)) {
             let status = self.look.status(checkout)?;
-            let by_path = || status.iter().map(|entry| (entry.path.clone(), entry.state)).collect();
-            let states = self.states.entry(checkout.to_owned()).or_insert_with(by_path);
-            standing = match file.ancestors().find_map(|it| states.get(it)) {
+            // A file that is deleted from the index has an entry for that, and another.
+            let mut states = around(&status, file).map(|it| it.state);
+            standing = match states.find(|it| *it != State::Deleted) {
                 Some(State::Changed { .. }) => FileStanding::Changed,
                 Some(State::Untracked) => FileStanding::Untracked,
                 Some(State::Ignored) => FileStanding::Ignored,

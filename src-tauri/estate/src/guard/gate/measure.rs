@@ -1,6 +1,6 @@
 //! Measures all that a command would destroy, where the gate stops at the first thing that it finds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -9,8 +9,9 @@ use watchbill_gate as gate;
 use watchbill_gate::{Answer, Place, Question};
 
 use super::look::{CannotTell, Look};
-use super::repository::State;
 use crate::guard::points::Tip;
+
+
 
 #[derive(Default)]
 pub(crate) struct Stakes {
@@ -41,8 +42,6 @@ pub(crate) struct Survey<'a> {
     pub stakes: Stakes,
     /// By checkout, the lines changed in each file.
     pub changes: BTreeMap<PathBuf, BTreeMap<PathBuf, Option<u32>>>,
-    /// By checkout, how git sees each path that is not as committed.
-    pub states: BTreeMap<PathBuf, HashMap<PathBuf, State>>,
     /// The command moves a checkout, so what it pushes may not exist yet.
     pub moves_checkout: bool,
     pub has_dropped_stash: bool,
@@ -54,7 +53,6 @@ pub(crate) fn measure(command: &str, place: &Place, deadline: Instant) -> Stakes
         look: Look::until(place, deadline),
         stakes: Stakes::default(),
         changes: BTreeMap::new(),
-        states: BTreeMap::new(),
         moves_checkout: !gate::written(&script).1.is_empty(),
         has_dropped_stash: false,
     };

@@ -38,14 +38,30 @@ pub(super) fn checkout_of(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// Of a sorted status, the entries of `path` and of the folders above it, nearest first.
+pub(super) fn around<'a>(status: &'a [Entry], path: &'a Path) -> impl Iterator<Item = &'a Entry> {
+    path.ancestors().flat_map(|each| {
+        let rest = &status[status.partition_point(|it| it.path.as_path() < each)..];
+        rest.iter().take_while(move |it| it.path == each)
+    })
+}
+
+/// And those beneath it.
+pub(super) fn beneath<'a>(status: &'a [Entry], path: &'a Path) -> impl Iterator<Item = &'a Entry> {
+    status[status.partition_point(|it| it.path.as_path() <= path)..]
+        .iter()
+        .take_while(move |it| it.path.starts_with(path))
+}
+
 impl Look<'_> {
-    /// Everything in a checkout that is not as committed, ignored files included.
+    /// Everything in a checkout that is not as committed, ignored files included, sorted by path.
     pub(super) fn status(&self, checkout: &Path) -> Result<Rc<[Entry]>, CannotTell> {
         if let Some(known) = self.statuses.borrow().get(checkout) {
             return Ok(known.clone());
         }
-        let entries: Rc<[Entry]> =
-            self.entries(checkout, &["--untracked-files=normal", "--ignored=matching"])?.into();
+        let mut entries = self.entries(checkout, &["--untracked-files=normal", "--ignored=matching"])?;
+        entries.sort_by(|one, other| one.path.cmp(&other.path));
+        let entries: Rc<[Entry]> = entries.into();
         self.statuses.borrow_mut().insert(checkout.to_owned(), entries.clone());
         Ok(entries)
     }

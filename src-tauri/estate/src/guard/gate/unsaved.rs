@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use watchbill_gate::{Target, paths};
 
 use super::look::{CannotTell, Finding, Look, first};
-use super::repository::{State, checkout_of};
+use super::repository::{State, around, beneath, checkout_of};
 use super::targets;
 
 /// Says whether a file is among those that the command would take.
@@ -96,9 +96,7 @@ impl Look<'_> {
 
     fn unsaved_in_checkout(&self, checkout: &Path, path: &Path, takes: Takes) -> Finding {
         let status = self.status(checkout)?;
-        let overlapping =
-            status.iter().filter(|entry| entry.path.starts_with(path) || path.starts_with(&entry.path));
-        first(overlapping, |entry| {
+        first(around(&status, path).chain(beneath(&status, path)), |entry| {
             let lost = if entry.path.starts_with(path) { &entry.path } else { path };
             match entry.state {
                 State::Changed { .. } if lost.is_file() => Ok(takes(lost).then(|| self.show(lost))),

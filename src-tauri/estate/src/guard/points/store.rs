@@ -94,8 +94,12 @@ impl Store {
 
     /// On the disk.
     pub fn size(&self) -> u64 {
-        let files = fs::read_dir(self.folder()).into_iter().flatten().flatten();
-        files.filter_map(|file| file.metadata().ok()).map(|it| it.len()).sum()
+        size_of(self.folder(), false)
+    }
+
+    /// With any that has been set aside, which no thinning frees.
+    pub fn whole_size(&self) -> u64 {
+        size_of(self.folder(), true)
     }
 
     fn stored<'a>(&self, path: &'a Path) -> &'a [u8] {
@@ -202,4 +206,12 @@ pub(super) fn set_aside_if_damaged(folder: &Path, error: Error) -> Error {
         format!("The restore points in {} are damaged, and can't be rewound to.", folder.display()),
         format!("New ones are made from now on. The old file is in {}.", aside.display()),
     )
+}
+
+fn size_of(folder: &Path, is_deep: bool) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(it) if it.is_dir() && is_deep => size_of(&entry.path(), false),
+        other => other.map_or(0, |it| it.len()),
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
 }

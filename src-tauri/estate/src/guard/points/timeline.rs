@@ -79,7 +79,12 @@ pub(crate) fn room(estate: &Estate, project: &Project) -> Result<PointsRoom> {
     let store = Store::existing(estate, project)?;
     let points = store.as_ref().map_or(Ok(0), |it| it.db.number("SELECT count(*) FROM points", ()))? as u32;
     let budget = policy::trusted(&estate.db, &project.id)?.undo.budget();
-    Ok(PointsRoom { project: project.name.clone(), points, bytes: store.map_or(0, |it| it.size()), budget })
+    Ok(PointsRoom {
+        project: project.name.clone(),
+        points,
+        bytes: store.map_or(0, |it| it.whole_size()),
+        budget,
+    })
 }
 
 impl Store {

@@ -1,9 +1,8 @@
 //! Finds the uncommitted work that a call wiped, and that its session did not write.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::{ffi::OsStr, time::Instant};
 
 use watchbill_core::Result;
 use watchbill_core::base::{id::SessionId, time::Timestamp};
@@ -13,10 +12,9 @@ use watchbill_core::rules::wiping::wiped_lines;
 use watchbill_gate::{listed, paths};
 
 use super::difference::{Change, Difference};
-use super::record::keep_until;
-use super::restore::shown;
-use super::take::Turn;
+use super::store::{Series, Store};
 use super::version::{Kind, Version, bytes};
+use super::{record::keep_until, restore::shown, take::Turn};
 use crate::db::store::Keep;
 use crate::sys::git::{self, Blobs, FILE_BYTES};
 
@@ -28,6 +26,25 @@ struct Wiped<'a> {
     version: &'a Version,
     file: LostFile,
     is_deleted: bool,
+}
+
+impl Store {
+    /// Whether all that was wiped between two points of this series is as it was again.
+    pub fn is_mended(&self, series: &Series, before: PointId, after: PointId) -> Result<bool> {
+        let wiped: Vec<_> = self
+            .difference(series, before, after)?
+            .files
+            .into_values()
+            .filter_map(|it| it.old)
+            .filter(|it| it.is_wiped)
+            .collect();
+        for version in &wiped {
+            if self.live(series, &version.key)?.is_none_or(|now| now.entry.content != version.entry.content) {
+                return Ok(false);
+            }
+        }
+        Ok(!wiped.is_empty())
+    }
 }
 
 impl Turn<'_> {

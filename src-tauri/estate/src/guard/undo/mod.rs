@@ -65,13 +65,13 @@ pub fn undo(estate: &Estate, _: &Window, id: &ApprovalId, snapshot: &str) -> Res
         Some(after) if request.kind == ApprovalKind::Loss => Scope::Wiped(points.before, after),
         after => Scope::Call(points.before, after),
     };
-    let (state, done) = match (saved.state, request.kind) {
+    let (state, words) = match (saved.state, request.kind) {
         (SavedState::Kept, ApprovalKind::Loss) => (SavedState::Undone, "The owner restored what was lost"),
         (SavedState::Kept, _) => (SavedState::Undone, "The owner undid"),
         _ => (SavedState::Kept, "The owner took back the undo of"),
     };
-    let (line, mut replaced) = (format!("{done}: {}", request.summary), points.restores);
-    rewind::put_back(estate, &store, &series, points.restores, &scope, &line, |plan| {
+    let (line, mut replaced) = (format!("{words}: {}", request.summary), points.restores);
+    let mut done = rewind::put_back(estate, &store, &series, points.restores, &scope, &line, |plan| {
         replaced = points.interrupted.unwrap_or(plan.present);
         let points = Some(SavedPoints { interrupted: Some(replaced), ..points });
         estate.db.write(Keep::Fact, |tx| record(tx, id, Saved { points, ..saved.clone() }, "").map(drop))
@@ -81,12 +81,17 @@ pub fn undo(estate: &Estate, _: &Window, id: &ApprovalId, snapshot: &str) -> Res
             estate.db.write(Keep::Fact, |tx| record(tx, id, saved.clone(), "")).ok();
         }
     })?;
+    done.skipped.truncate(FILES_NAMED);
     let expires_at = crate::now().plus(store.policy.keep());
     store.keep([points.before, replaced].into_iter().chain(points.after), expires_at)?;
     let points = Some(SavedPoints { restores: replaced, interrupted: None, ..points });
     estate.db.write(Keep::Fact, |tx| {
-        let mut request =
-            record(tx, id, Saved { state, snapshot: crate::new_id(), expires_at, points, ..saved }, &line)?;
+        let mut request = record(
+            tx,
+            id,
+            Saved { state, snapshot: crate::new_id(), expires_at, points, skipped: done.skipped, ..saved },
+            &line,
+        )?;
         if request.state.is_open() {
             approval::carry_out(tx, &mut request)?;
         }
@@ -126,7 +131,7 @@ pub(crate) fn file_loss(
         reason: "This call wiped uncommitted work that its session did not write. A restore point holds that work.".to_owned(),
         act: "lost work".to_owned(),
         loss: Some(loss),
-        saved: Some(Saved { state: SavedState::Kept, snapshot: crate::new_id(), expires_at: until, commands: Vec::new(), points }),
+        saved: Some(Saved { state: SavedState::Kept, snapshot: crate::new_id(), expires_at: until, commands: Vec::new(), skipped: Vec::new(), points }),
         ..Approval::new(crate::new_id(), ApprovalKind::Loss, session.project.clone(), digest, tx.now)
     };
     approval::save(tx, &card)

@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use watchbill_core::base::id::Digest;
+use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::point::{PointCause, PointId, Rewind};
 use watchbill_core::model::{event::Topic, process::Process, project::Project};
 use watchbill_core::{Code, Result, prompts};
 use watchbill_gate::Writes;
 
-use crate::db::leases;
 use crate::db::store::{Keep, Tx};
 use crate::guard::lease::{self, Need};
 use crate::guard::points::{self, Label, Look, Plan, Scope, Series, Store, UNHURRIED};
 use crate::sys::{locate, process};
-use crate::{Estate, projects::ledger, sessions::registry};
+use crate::{Estate, db::leases, guard::approval, projects::ledger, sessions::registry};
 
 /// `paths` are whole, or from the top of the point's checkout. With none, it is all of it.
 pub(crate) fn preview(
@@ -52,6 +52,16 @@ pub(crate) fn rewind(
         }
         must_name_something(&series, plan, &paths)
     })
+    .and_then(|done| withdraw_mended(estate, &store, &series).map(|()| done))
+}
+
+/// Takes back each card for a loss that is no longer one.
+fn withdraw_mended(estate: &Estate, store: &Store, series: &Series) -> Result<()> {
+    let is_mended = |card: &Approval| {
+        let points = card.saved.as_ref().and_then(|it| it.points);
+        points.and_then(|it| store.is_mended(series, it.before, it.after?).ok()).unwrap_or(false)
+    };
+    estate.db.write(Keep::Fact, |tx| approval::withdraw(tx, &store.project.id, ApprovalKind::Loss, is_mended))
 }
 
 /// Gives the repository the commits that a point holds, and changes no file or branch.

@@ -112,6 +112,7 @@ pub(crate) fn save_work(
         snapshot: crate::new_id(),
         expires_at,
         commands,
+        skipped: Vec::new(),
         points: Some(SavedPoints::from(point)),
     }))
 }
