@@ -71,7 +71,20 @@ export const commands = {
 	imports: () => typedError<Import[], Refusal>(__TAURI_INVOKE("imports")),
 	cancelImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_import", { project })),
 	dismissImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_import", { project })),
+	conversation: (id: SessionId, lane: string | null, at: PageAt) => typedError<ConversationPage, Refusal>(__TAURI_INVOKE("conversation", { id, lane, at })),
+	searchConversations: (phrase: string, project: ProjectId | null) => typedError<ConversationHits, Refusal>(__TAURI_INVOKE("search_conversations", { phrase, project })),
+	headlines: () => typedError<Headline[], Refusal>(__TAURI_INVOKE("headlines")),
+	markRead: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("mark_read", { id })),
+	resetTitle: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("reset_title", { id })),
+	steering: (id: SessionId) => typedError<Steering, Refusal>(__TAURI_INVOKE("steering", { id })),
+	reply: (id: SessionId, text: string) => typedError<OwnerReply, Refusal>(__TAURI_INVOKE("reply", { id, text })),
+	withdrawReply: (id: MessageId) => typedError<null, Refusal>(__TAURI_INVOKE("withdraw_reply", { id })),
+	interrupt: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("interrupt", { id })),
+	closeSession: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("close_session", { id })),
+	dismissSession: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_session", { id })),
+	answerPrompt: (id: ApprovalId, digest: Digest, answers: string[]) => typedError<Approval, Refusal>(__TAURI_INVOKE("answer_prompt", { id, digest, answers })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
+	dismissFromInbox: (key: string) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_from_inbox", { key })),
 	olderRequests: (than: ApprovalId) => typedError<Approval[], Refusal>(__TAURI_INVOKE("older_requests", { than })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
@@ -82,7 +95,8 @@ export const commands = {
 	revokeStandingGrant: (id: GrantId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_standing_grant", { id })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
 	setSharesFiles: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_shares_files", { project, on })),
-	sessionChanges: (id: SessionId) => typedError<Changes, Refusal>(__TAURI_INVOKE("session_changes", { id })),
+	sessionChanges: (id: SessionId, span: Span) => typedError<Changes, Refusal>(__TAURI_INVOKE("session_changes", { id, span })),
+	linesChanged: () => typedError<LinesChanged[], Refusal>(__TAURI_INVOKE("lines_changed")),
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
 	removeWorktree: (project: ProjectId, path: string) => typedError<Removal, Refusal>(__TAURI_INVOKE("remove_worktree", { project, path })),
@@ -195,6 +209,20 @@ export type Adviser = {
 	key: KeySource,
 };
 
+export type AgentOption = {
+	label: string,
+	description: string,
+};
+
+/**  One of the questions that an agent puts to its user. */
+export type AgentQuestion = {
+	text: string,
+	/**  The owner may also answer in their own words. */
+	options: AgentOption[],
+	/**  Several options may be chosen. The answer is then their labels, with ", " between them. */
+	is_multiple: boolean,
+};
+
 export type Approval = {
 	id: ApprovalId,
 	kind: ApprovalKind,
@@ -217,6 +245,10 @@ export type Approval = {
 	act: string,
 	/**  The answers that a question offers. */
 	choices: string[],
+	/**  For a prompt with the act "question", what the agent asks. One with the act "plan" has Markdown as its detail. */
+	questions?: AgentQuestion[],
+	/**  The owner's answer to each of those. */
+	answers?: string[],
 	/**  Binds the decision to the session, the folder and the unmasked content. */
 	digest: Digest,
 	asked_at: Timestamp,
@@ -577,6 +609,32 @@ export type Content = {
 	dirty: { [key in string]: string },
 };
 
+export type ConversationHit = {
+	session: SessionId,
+	project: ProjectId,
+	lane: string | null,
+	cursor: string,
+	at: Timestamp | null,
+	/**  What comes before the phrase, the phrase as it stands there, and what follows. */
+	snippet: [string, string, string],
+};
+
+export type ConversationHits = {
+	/**  The newest sessions' first. */
+	hits: ConversationHit[],
+	/**  There are more. */
+	is_cut: boolean,
+};
+
+export type ConversationPage = {
+	/**  Oldest first. */
+	said: Said[],
+	/**  For `Before`. `None` at the start. */
+	older: string | null,
+	/**  For `After`. `None` at the end. */
+	newer: string | null,
+};
+
 export type Correction = {
 	note: string,
 	comments: LineComment[],
@@ -634,7 +692,9 @@ export type Disconnected = {
 /**  How a session came to be closed. */
 export type Ending = "ended" | "cleared" | "killed" | 
 /**  Its project was disconnected. It may well run on. */
-"disconnected";
+"disconnected" | 
+/**  The owner put it away, since nothing showed whether it still ran. */
+"dismissed";
 
 export type Entry = {
 	/**  Counts from 1 in each project. */
@@ -817,6 +877,17 @@ export type Head = {
 	branch: string | null,
 	/**  None before the first commit. */
 	commit: string | null,
+};
+
+/**  What the owner sees of a session first. It is made from the conversation, so no session is given it. */
+export type Headline = {
+	session: SessionId,
+	/**  The owner's rename, else its task, the harness's own title, the start of its first prompt, or its plain title. */
+	title: string,
+	/**  The last thing that it said or asked, in one line. */
+	last_said: string | null,
+	/**  It has finished a turn since the owner last read it or gave it a prompt. */
+	is_unread: boolean,
 };
 
 export type Health = "HEALTHY" | "WARNING" | "ROTATE_REQUIRED" | "UNKNOWN" | "UNSUPPORTED";
@@ -1057,6 +1128,13 @@ export type LineComment = {
 	text: string,
 };
 
+export type LinesChanged = {
+	session: SessionId,
+	files: number,
+	added: number,
+	removed: number,
+};
+
 export type Loss = {
 	/**  The first [`FILES_NAMED`]. */
 	files: LostFile[],
@@ -1221,11 +1299,44 @@ export type Overview = {
 	home: string,
 };
 
+/**  The owner's words to a session. */
+export type OwnerReply = {
+	id: MessageId,
+	session: SessionId,
+	/**  With secrets masked. The session gets it as typed. */
+	text: string,
+	/**  `DELIVERED` only once a hook has seen it reach the session. */
+	state: Delivery,
+	/**  A sentence on what a queued one waits for, or why one was never delivered. */
+	why: string | null,
+	/**  It has not been handed to the harness yet. */
+	can_be_withdrawn: boolean,
+	sent_at: Timestamp,
+	delivered_at: Timestamp | null,
+};
+
+/**  Which page of a conversation. */
+export type PageAt = { at: "end" } | { at: "before"; cursor: string } | { at: "after"; cursor: string } | 
+/**  A page that holds this, such as a search's hit. */
+{ at: "around"; cursor: string };
+
 export type Pane = {
 	socket: string,
 	/**  Such as `%3`. A server that is started again gives out the same ids. */
 	id: string,
 };
+
+export type Part = 
+/**  The owner's words. */
+({ kind: "prompt"; text: string }) & { summary?: never } | 
+/**  The agent's, in Markdown. */
+({ kind: "reply"; text: string }) & { summary?: never } | {
+	kind: "call",
+} & ToolCall | 
+/**  The context was compacted here, to this summary if the record has it. */
+({ kind: "compaction"; summary: string | null }) & { text?: never } | 
+/**  Something that neither said, such as an interruption, or a line that can't be read. */
+({ kind: "notice"; text: string }) & { summary?: never };
 
 export type Party = "owner" | "receiver" | "worker" | "watchbill";
 
@@ -1521,6 +1632,14 @@ export type Rewind = {
 /**  What can be done to a record directly. Superseding is done by adding its successor. */
 export type Ruling = "accept" | "refute" | "close";
 
+/**  One thing in a conversation. Its texts have secrets masked. */
+export type Said = {
+	/**  Its place in the record, which only the harness's adapter can read. It stays the same as the record grows. */
+	cursor: string,
+	at: Timestamp | null,
+	part: Part,
+};
+
 export type Saved = {
 	state: SavedState,
 	/**  Names what the button would bring back, so that a double click acts once. */
@@ -1528,6 +1647,8 @@ export type Saved = {
 	expires_at: Timestamp,
 	/**  For the owner to run: each puts a remote branch back at its old tip. */
 	commands: string[],
+	/**  What the last press left as it was, each with the reason. */
+	skipped?: string[],
 };
 
 export type SavedState = 
@@ -1654,6 +1775,10 @@ export type SnippetPart = {
 	matched: boolean,
 };
 
+export type Span = 
+/**  Its last turn that changed anything. */
+"turn" | "session";
+
 /**  What a session asked for. */
 export type Spawn = {
 	/**  The harness's id for the tool call. */
@@ -1736,6 +1861,19 @@ export type StandingGrant = {
 export type Status = "ACTIVE" | "IDLE" | 
 /**  Waits for the owner. */
 "BLOCKED" | "CLOSED" | "UNKNOWN";
+
+/**  What can be done with one session now. Anything short of full support has a sentence that says what happens. */
+export type Steering = {
+	reply: Support,
+	interrupt: Support,
+	close: Support,
+	/**  Nothing shows whether it still runs, so the owner may put it away. */
+	can_be_dismissed: boolean,
+	/**  It has been interrupted, and has not stopped yet. */
+	is_stopping: boolean,
+	/**  The owner's replies that are not in the conversation yet, oldest first: those queued, and those never delivered. */
+	replies: OwnerReply[],
+};
 
 /**  When each step was read back. */
 export type Steps = {
@@ -1886,8 +2024,24 @@ export type Tokens = {
 	output: number,
 };
 
+export type ToolCall = {
+	/**  One line. */
+	summary: string,
+	/**  The whole command or arguments, where the summary is not all of it. */
+	input: string | null,
+	/**  `None` while it runs. A long one is cut in the middle. */
+	output: string | null,
+	/**  For an edit, in git's unified format. */
+	diff: string | null,
+	has_failed: boolean,
+	/**  For a subagent: what to give as `lane` to read its own conversation. */
+	lane: string | null,
+};
+
 /**  What an event changed. */
-export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "points" | "handoffs" | "tasks" | 
+export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records" | "goal" | "policy" | "lanes" | "spend" | "leases" | "launches" | "worktrees" | "points" | 
+/**  A title, the last thing said, or whether that was read. */
+"headlines" | "handoffs" | "tasks" | 
 /**  What sessions have published, and their overlaps. */
 "peers" | "messages" | 
 /**  The model for advice, its grants, and the questions to it. */

@@ -22,7 +22,7 @@ export function useLeases(): UseQueryResult<Lease[]> {
 export function useChanges({ id, last_seen_at }: Session): UseQueryResult<Changes> {
   return useQuery({
     queryKey: ["changes", id, last_seen_at],
-    queryFn: () => unwrap(commands.sessionChanges(id)),
+    queryFn: () => unwrap(commands.sessionChanges(id, "session")),
     placeholderData: keepPreviousData,
     staleTime: 0,
     gcTime: 0,

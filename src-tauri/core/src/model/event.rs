@@ -21,6 +21,8 @@ words! {
         Launches = "launches",
         Worktrees = "worktrees",
         Points = "points",
+        /// A title, the last thing said, or whether that was read.
+        Headlines = "headlines",
         Handoffs = "handoffs",
         Tasks = "tasks",
         /// What sessions have published, and their overlaps.

@@ -11,6 +11,7 @@ use watchbill_core::base::id::{
 use watchbill_core::base::{error::Fault, frame::Framed, time::Timestamp};
 use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure};
 use watchbill_core::model::approval::{Approval, Decision};
+use watchbill_core::model::conversation::{ConversationHits, ConversationPage, Headline, PageAt};
 use watchbill_core::model::grant::{Permit, StandingGrant};
 use watchbill_core::model::handoff::{Handoff, Heir, SectionName};
 use watchbill_core::model::history::{FoundProject, Import};
@@ -22,8 +23,10 @@ use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
+use watchbill_core::model::review::{LinesChanged, Span};
 use watchbill_core::model::search::{Search, SearchPage};
 use watchbill_core::model::session::{MAIN, Session};
+use watchbill_core::model::steering::{OwnerReply, Steering};
 use watchbill_core::model::task::{Correction, ReportResult, Task, TaskDraft};
 use watchbill_core::model::{audit::Audit, capability::Capabilities, changes::Changes, checkout::CheckoutOf};
 use watchbill_core::model::{checkup::Checkup, completion::CheckRun, event::Activity, harness::Harness};
@@ -41,19 +44,19 @@ use crate::admin::preferences::{self, Preference};
 use crate::admin::storage::{self, Holdings, Restored, Storage};
 use crate::db::{events, open};
 use crate::flows::disconnect::{self, Disconnected};
-use crate::flows::{decide, integration, launching, moved, recover, settle};
-use crate::guard::approval::{self, Inbox};
+use crate::flows::{decide, integration, launching, moved, recover, settle, steer};
 use crate::guard::points::{self, Label};
-use crate::guard::{completion, gate, lease, trust, undo};
+use crate::guard::{approval, completion, gate, lease, trust, undo};
 use crate::peers::{advice, message, peer};
 use crate::projects::goal::{self, Goal};
 use crate::projects::policy::{PolicyFile, Suggestion};
 use crate::projects::{ledger, project, record};
 use crate::sessions::harnesses::{self, HarnessFacts};
-use crate::sessions::{history, journal, lane, launch, registry, sight};
+use crate::sessions::{conversation, history, journal, lane, launch, registry, sight};
+use crate::views::inbox::{self, Inbox};
 use crate::views::spending::{self, SpendReport};
 use crate::views::status::{self, Situation};
-use crate::views::{away, checkout, copies, packet, search};
+use crate::views::{away, checkout, copies, headlines, packet, review, search};
 use crate::work::handoff::{self, HandoffSummary};
 use crate::work::task::{self, Preview, Raise, TaskDetail, TaskSummary};
 use crate::work::worktree::{self, Removal, Worktree};
@@ -122,8 +125,26 @@ operations! {
         Window cancel_import(project: ProjectId) -> () = |_, estate| history::cancel_import(estate, &project);
         Owner("import past sessions") dismiss_import(project: ProjectId) -> () = |_, estate| history::dismiss_import(estate, &project);
 
+        // Conversations, and steering a session
+        Owner("read a conversation") conversation(id: SessionId, lane: Option<String>, at: PageAt) -> ConversationPage = |_, estate| conversation::page(estate, &id, lane.as_deref(), &at);
+        Owner("search conversations") search_conversations(phrase: String, project: Option<ProjectId>) -> ConversationHits = |_, estate| conversation::search(estate, &phrase, project.as_ref());
+        Owner("see what sessions have said") headlines() -> Vec<Headline> = |_, estate| headlines::headlines(estate);
+        Window mark_read(id: SessionId) -> () = |_, estate| headlines::mark_read(estate, &id);
+        /// Takes back a rename.
+        Window reset_title(id: SessionId) -> () = |_, estate| headlines::reset_title(estate, &id);
+        Window steering(id: SessionId) -> Steering = |_, estate| steer::steering(estate, &id);
+        Owner("reply to a session") reply(id: SessionId, text: String) -> OwnerReply = |c, estate| c.settle().and_then(|()| steer::reply(estate, &id, &text));
+        /// Takes back one that is queued, or clears away one that was never delivered.
+        Window withdraw_reply(id: MessageId) -> () = |_, estate| steer::withdraw(estate, &id);
+        Window interrupt(id: SessionId) -> () = |c, estate| c.settle().and_then(|()| steer::interrupt(estate, &id));
+        Window close_session(id: SessionId) -> () = |c, estate| c.settle().and_then(|()| steer::close(estate, &id));
+        Window dismiss_session(id: SessionId) -> () = |c, estate| c.settle().and_then(|()| steer::dismiss(estate, &id));
+        /// One answer for each of the card's `questions`.
+        Window answer_prompt(id: ApprovalId, digest: Digest, answers: Vec<String>) -> Approval = |_, estate| steer::answer(estate, &id, &digest, answers);
+
         // Requests, leases and worktrees
-        Window inbox() -> Inbox = |_, estate| approval::inbox(estate);
+        Window inbox() -> Inbox = |_, estate| inbox::inbox(estate);
+        Window dismiss_from_inbox(key: String) -> () = |_, estate| inbox::dismiss(estate, &key);
         Window older_requests(than: ApprovalId) -> Vec<Approval> = |_, estate| approval::history(estate, Some(&than));
         Window decide(id: ApprovalId, digest: Digest, decision: Decision) -> Approval = |c, estate| decide::decide(estate, c.window()?, &id, &digest, &decision);
         Window owner_is_back() -> () = |c, estate| approval::owner_is_back(estate, c.window()?);
@@ -134,7 +155,8 @@ operations! {
         Window revoke_standing_grant(id: GrantId) -> () = |c, estate| approval::revoke_standing_grant(estate, c.window()?, &id);
         Session leases() -> Vec<Lease> = |c, estate| lease::leases(estate, c.scope()?);
         Window set_shares_files(project: ProjectId, on: bool) -> () = |_, estate| lease::set_shares_files(estate, &project, on);
-        Window session_changes(id: SessionId) -> Changes = |_, estate| worktree::changes(estate, &id);
+        Window session_changes(id: SessionId, span: Span) -> Changes = |_, estate| review::changes(estate, &id, span);
+        Window lines_changed() -> Vec<LinesChanged> = |_, estate| review::lines_changed(estate);
         Session worktrees(project: ProjectId) -> Vec<Worktree> = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
         Window add_worktree(project: ProjectId, name: String) -> PathBuf = |c, estate| c.project(&project).and_then(|it| worktree::add_worktree(estate, &it, &name, &it.root));
         Window remove_worktree(project: ProjectId, path: PathBuf) -> Removal = |c, estate| worktree::remove_worktree(estate, c.settled()?.window()?, &c.project(&project)?, &path);

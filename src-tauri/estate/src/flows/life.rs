@@ -63,6 +63,7 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
         Ending::Ended => "Ended",
         Ending::Cleared => "Cleared",
         Ending::Killed => "Killed: its process is gone",
+        Ending::Dismissed => "Dismissed by the owner",
         Ending::Disconnected => "No longer watched: its project was disconnected",
     };
     registry::record(tx, session, how)

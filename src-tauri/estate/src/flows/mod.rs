@@ -10,5 +10,6 @@ pub(crate) mod life;
 pub(crate) mod moved;
 pub mod recover;
 pub mod settle;
+pub(crate) mod steer;
 pub mod sweep;
 pub(crate) mod upkeep;

@@ -1,5 +1,6 @@
 //! Sessions: who they are, what they spend, and how they are started.
 
+pub(crate) mod conversation;
 pub(crate) mod handoff_rows;
 pub mod harnesses;
 pub(crate) mod health;

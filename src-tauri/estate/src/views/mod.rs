@@ -3,7 +3,10 @@
 pub mod away;
 pub mod checkout;
 pub(crate) mod copies;
+pub mod headlines;
+pub mod inbox;
 pub(crate) mod packet;
+pub(crate) mod review;
 pub mod search;
 pub mod spending;
 pub mod status;

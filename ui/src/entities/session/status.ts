@@ -16,6 +16,7 @@ const ENDINGS: Record<Ending, string> = {
   cleared: "Cleared",
   killed: "Killed",
   disconnected: "Disconnected",
+  dismissed: "Dismissed",
 };
 
 export function statusLabel({ status, ending }: Session): string {

@@ -9,6 +9,7 @@ use specta::Type;
 
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use crate::model::loss::{Loss, Saved, SavedState};
+use crate::model::steering::AgentQuestion;
 use crate::{Code, Result, base::time::Timestamp, model::grant::Permit, model::process::Process};
 
 pub use self::state::{ApprovalState, Move};
@@ -64,6 +65,12 @@ pub struct Approval {
     pub act: String,
     /// The answers that a question offers.
     pub choices: Vec<String>,
+    /// For a prompt with the act "question", what the agent asks. One with the act "plan" has Markdown as its detail.
+    #[serde(default)]
+    pub questions: Vec<AgentQuestion>,
+    /// The owner's answer to each of those.
+    #[serde(default)]
+    pub answers: Vec<String>,
     /// Binds the decision to the session, the folder and the unmasked content.
     pub digest: Digest,
     pub asked_at: Timestamp,
@@ -112,6 +119,8 @@ impl Approval {
             reason: String::new(),
             act: String::new(),
             choices: Vec::new(),
+            questions: Vec::new(),
+            answers: Vec::new(),
             digest,
             asked_at: now,
             deadline: None,

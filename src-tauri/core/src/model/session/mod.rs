@@ -32,6 +32,8 @@ words! {
         Killed = "killed",
         /// Its project was disconnected. It may well run on.
         Disconnected = "disconnected",
+        /// The owner put it away, since nothing showed whether it still ran.
+        Dismissed = "dismissed",
     }
 }
 
@@ -148,6 +150,7 @@ impl Session {
             Ending::Ended => "ended with no closing entry",
             Ending::Cleared => "was cleared with no closing entry",
             Ending::Killed => "was killed",
+            Ending::Dismissed => "was dismissed by the owner",
             Ending::Disconnected => "was disconnected with its project",
         };
         let when = if self.turn_started_at.is_some() { "mid-turn" } else { "between turns" };

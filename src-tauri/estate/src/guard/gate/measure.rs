@@ -11,8 +11,6 @@ use watchbill_gate::{Answer, Place, Question};
 use super::look::{CannotTell, Look};
 use crate::guard::points::Tip;
 
-
-
 #[derive(Default)]
 pub(crate) struct Stakes {
     pub files: BTreeMap<PathBuf, LostFile>,

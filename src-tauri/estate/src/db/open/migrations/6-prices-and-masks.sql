@@ -41,3 +41,9 @@ INSERT INTO named SELECT 'removed-worktree/' || project || '/' || seq, json_quot
 FROM ledger WHERE kind = 'note' AND author = 'watchbill' AND text LIKE 'Removed the worktree %; its uncommitted work is in %';
 -- Restore points have their own times.
 DELETE FROM named WHERE name = 'undo_expiries';
+
+-- The owner's words to a session.
+CREATE TABLE owner_replies (id TEXT PRIMARY KEY, session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, doc TEXT NOT NULL);
+CREATE INDEX owner_replies_by_session ON owner_replies (session);
+-- A masked line for a session's title and for the last thing that it said. No session is shown either.
+CREATE TABLE headlines (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, doc TEXT NOT NULL);
