@@ -9,6 +9,9 @@ declare module "@tanstack/react-query" {
   }
 }
 
+/** A turn's last words can reach its transcript after its last hook, and no event says so. */
+const LAST_WORDS_MS = 1000;
+
 /** A cache that never polls: it refetches exactly what the estate's events name. */
 export async function followEstate(): Promise<QueryClient> {
   // By default each answer waits for a timer before it is drawn.
@@ -21,7 +24,13 @@ export async function followEstate(): Promise<QueryClient> {
     },
   });
   const tell = paced((topics) => refetch(client, topics));
-  await events.estateChanged.listen(({ payload }) => tell(payload.topics));
+  let lastWords: ReturnType<typeof setTimeout> | undefined;
+  await events.estateChanged.listen(({ payload: { topics } }) => {
+    tell(topics);
+    if (!topics.includes("sessions")) return;
+    clearTimeout(lastWords);
+    lastWords = setTimeout(() => tell(["headlines"]), LAST_WORDS_MS);
+  });
   return client;
 }
 

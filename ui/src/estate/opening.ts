@@ -7,12 +7,13 @@ import { LANES } from "./lanes";
 import { LAUNCHES } from "./launches";
 import { OVERLAPS } from "./peers";
 import { OVERVIEW } from "./projects";
-import { SESSIONS } from "./sessions";
+import { HEADLINES, SESSIONS } from "./sessions";
 import { TASKS } from "./tasks";
 
 /** Asks at once for what the first screen shows, so that it is drawn once. Only the sessions are worth waiting for. */
 export async function readOpening(client: QueryClient): Promise<void> {
   const needed = [client.prefetchQuery(SESSIONS), client.prefetchQuery(OVERVIEW)];
+  client.prefetchQuery(HEADLINES);
   client.prefetchQuery(INBOX);
   client.prefetchQuery(TASKS);
   client.prefetchQuery(HANDOFFS);

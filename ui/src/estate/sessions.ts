@@ -1,5 +1,13 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type Activity, type CheckRun, commands, type Session } from "../bindings";
+import { useMemo } from "react";
+import {
+  type Activity,
+  type CheckRun,
+  commands,
+  type Headline,
+  type LinesChanged,
+  type Session,
+} from "../bindings";
 import { action, unwrap } from "./refusal";
 
 export const SESSIONS = queryOptions({
@@ -8,8 +16,51 @@ export const SESSIONS = queryOptions({
   meta: { topics: ["sessions"] },
 });
 
-export function useSessions(): UseQueryResult<Session[]> {
-  return useQuery(SESSIONS);
+export const HEADLINES = queryOptions({
+  queryKey: ["headlines"],
+  queryFn: () => unwrap(commands.headlines()),
+  meta: { topics: ["sessions", "headlines"] },
+});
+
+const LINES_CHANGED = queryOptions({
+  queryKey: ["lines changed"],
+  queryFn: () => unwrap(commands.linesChanged()),
+  meta: { topics: ["sessions", "points"] },
+});
+
+/** A session as the owner sees it. Its `title` may be made from its conversation, so it is never sent to a session. */
+export interface TitledSession extends Session {
+  /** What other sessions and the command line call it, such as `shop | MAIN`. */
+  plain_title: string;
+  last_said: string | null;
+  is_unread: boolean;
+}
+
+export function withHeadlines(sessions: Session[], headlines: Headline[]): TitledSession[] {
+  const bySession = new Map(headlines.map((headline) => [headline.session, headline]));
+  return sessions.map((session) => {
+    const headline = bySession.get(session.id);
+    return {
+      ...session,
+      // A rename shows at once, though the headlines may be a moment behind.
+      title: (!session.renamed && headline?.title) || session.title,
+      plain_title: session.title,
+      last_said: headline?.last_said ?? null,
+      is_unread: headline?.is_unread ?? false,
+    };
+  });
+}
+
+/** Sessions go by their plain titles until the headlines have come, or if those can't be read. */
+export function useSessions(): { data: TitledSession[] | undefined; error: Error | null } {
+  const { data: sessions, error } = useQuery(SESSIONS);
+  const headlines = useQuery(HEADLINES).data;
+  const data = useMemo(() => sessions && withHeadlines(sessions, headlines ?? []), [sessions, headlines]);
+  return { data, error };
+}
+
+export function useLinesChanged(id: string): LinesChanged | undefined {
+  return useQuery({ ...LINES_CHANGED, select: (all) => all.find(({ session }) => session === id) }).data;
 }
 
 export function useActivity(session: string): UseQueryResult<Activity[]> {
@@ -28,7 +79,7 @@ export function useCheckRun(session: string, name: string): UseQueryResult<Check
   });
 }
 
-export function useSession(id: string | null | undefined): Session | undefined {
+export function useSession(id: string | null | undefined): TitledSession | undefined {
   return useSessions().data?.find((session) => session.id === id);
 }
 
