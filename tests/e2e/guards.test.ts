@@ -59,7 +59,11 @@ test("leaving a worktree with work in it waits for the button, and the work is s
   const turn = claude.model.script(
     call("EnterWorktree", { name: "try" }),
     bash("echo Open > till.txt; exit 3"),
-    call("ExitWorktree", { action: "remove", discard_changes: true }),
+    () => {
+      // The session could discard its own work unasked, so the owner adds to it.
+      world.write(till, "Open\nUntil six\n");
+      return call("ExitWorktree", { action: "remove", discard_changes: true });
+    },
   );
   const { finished } = claude.headless(turn.prompt);
   await window.shows("till.txt");
@@ -74,7 +78,7 @@ test("leaving a worktree with work in it waits for the button, and the work is s
 
   await window.click("button", /^Undo$/);
   await until("the file to be back", () => existsSync(till));
-  expect(readFileSync(till, "utf8")).toBe("Open\n");
+  expect(readFileSync(till, "utf8")).toBe("Open\nUntil six\n");
 });
 
 test("a workflow's lanes work one at a time under that limit, and are running past the turn's end", async () => {

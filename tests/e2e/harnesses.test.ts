@@ -1,5 +1,5 @@
 /** The same scenarios, with each real agent CLI. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { claudeDriver } from "./rig/claude-driver";
@@ -97,6 +97,29 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect(world.json("spend")).toMatchObject({
       total: { total: first.tokens + second.tokens + third.tokens },
     });
+  });
+
+  test("a shell call and an edit each get a restore point, which `watchbill rewind` puts back", async () => {
+    const { world, driver } = await connected();
+    const [readme, till] = [join(world.repo, "README.md"), join(world.repo, "till.txt")];
+    const state = (): unknown[] => [readFileSync(readme, "utf8"), existsSync(till)];
+    const turn = driver.scripts.add(shell("echo Shut > README.md"), write(till, "Open\n"), say("Done."));
+    await driver.headless(turn.prompt).finished;
+    expect(state()).toEqual(["Shut\n", true]);
+
+    const session = world.sessions()[0]?.id ?? "";
+    const points = world.json<Array<{ id: number; before: number }>>("timeline", "--session", session);
+    expect(points).toMatchObject([
+      { cause: "call", files: 1, call: expect.stringContaining("echo Shut") },
+      { cause: "call", files: 1, call: expect.stringContaining("till.txt") },
+    ]);
+    const [ofShell, ofEdit] = points;
+    world.watchbill("rewind", String(ofEdit?.before), "--yes");
+    expect(state()).toEqual(["Shut\n", false]);
+    world.watchbill("rewind", String(ofShell?.before), "--yes");
+    expect(state()).toEqual(["# shop\n", false]);
+    world.watchbill("rewind", String(ofEdit?.id), "--yes");
+    expect([...state(), readFileSync(till, "utf8")]).toEqual(["Shut\n", true, "Open\n"]);
   });
 
   test("a session launched from the window is woken for a task, and its report is audited", async () => {

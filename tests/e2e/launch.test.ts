@@ -262,9 +262,17 @@ test("sharing is offered at first run, and a worktree is removed with its work s
   await window.shows("Its commits, on the branch spike", "[role=dialog]");
   await window.screenshot("launch-remove-worktree");
   await window.click("button", "Remove worktree");
-  await window.shows("Its uncommitted work is saved in", ".worktrees");
-  const saved = (await window.text(".worktrees .notice code")).replace("~", world.home);
-  expect(world.run("tar", ["-xOf", join(saved, "files.tar"), "./idea.txt"])).toBe("Only here\n");
+  await window.shows("Its files are saved as a restore point", ".worktrees");
   expect(existsSync(worktree)).toBe(false);
   expect(world.git("branch", "--list", "spike")).toBe("spike");
+  await window.screenshot("launch-removed-worktree");
+
+  await window.click("button", "Bring it back");
+  await window.click("button", "Rewind everything");
+  await window.click("button", /^Done$/);
+  await window.shows("1 uncommitted file", ".worktrees");
+  expect(readFileSync(join(worktree, "idea.txt"), "utf8")).toBe("Only here\n");
+  await window.screenshot("launch-worktree-back");
+  await window.click("button", "Timeline of spike");
+  await window.shows("The owner rewound", ".points");
 });

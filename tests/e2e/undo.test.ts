@@ -66,7 +66,7 @@ test("after a force push, the history offers the command that puts the remote ba
 
   await window.shows("Old tip kept", ".history");
   await window.evaluate(OPEN_NEWEST);
-  await window.shows("--force-with-lease", ".history");
+  await window.shows(/in the project’s folder, ~\/code\/shop.*--force-with-lease/s, ".history");
   await window.screenshot("undo-history-dark");
   world.run("sh", ["-c", await window.text(".history .loss .command-line")]);
   expect(world.remoteHead()).toBe(pushed);

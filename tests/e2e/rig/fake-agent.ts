@@ -107,6 +107,14 @@ export class FakeAgent {
     return this.hook("PreToolUse", call);
   }
 
+  /** A whole shell call. The command is only reported: `effect` stands in for running it. */
+  async shell(command: string, effect: () => unknown): Promise<void> {
+    const call = { tool_name: "Bash", tool_input: { command }, tool_use_id: `toolu_${randomUUID()}` };
+    await this.hook("PreToolUse", call);
+    effect();
+    await this.hook("PostToolUse", { ...call, tool_response: {} });
+  }
+
   /** Adds a reply to the transcript that puts the context at `tokens`. */
   used(tokens: number): void {
     appendReply(this.transcript, MODEL, tokens);

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { json } from "node:stream/consumers";
 import {
   type Action,
@@ -133,8 +133,8 @@ function functionCall(world: World, action: Action): { name: string; args: objec
       return { name: "write_file", args: { file_path, content: action.content } };
     }
     case "mcp":
-      // `ownTool` names one of the CLI's own tools.
-      if (action.tool.startsWith("/")) return { name: action.tool.slice(1), args: action.input };
+      // `ownTool` names one of the CLI's own tools, after a namespace that only Codex has.
+      if (action.tool.includes("/")) return { name: basename(action.tool), args: action.input };
       // The CLI adds this parameter to every tool's schema, and passes it on to the server.
       return { name: `mcp_watchbill_${action.tool}`, args: { ...action.input, wait_for_previous: true } };
   }

@@ -64,7 +64,7 @@ export async function tourDemo(window: AppWindow, stop: Stop): Promise<void> {
   await peek("shortcuts", "Shortcuts");
   await peek("lane", /Explore/);
   await window.click("button", /^shop . MAIN Checks/);
-  await tabs("inspector", "Activity", "Changes", "Terminal", "Identity", "State");
+  await tabs("inspector", "Activity", "Changes", "Timeline", "Terminal", "Identity", "State");
   await peek("rename", "Rename");
   await peek("message", /^Message$/);
   await window.click("button", "Close the inspector");
@@ -108,6 +108,18 @@ export async function tourDemo(window: AppWindow, stop: Stop): Promise<void> {
   await stop("new-task");
 
   await window.click("button", "Settings");
+  await window.click("radio", "Projects");
+  await window.click("button", "Timeline of");
+  await window.shows(/Point \d/, ".points");
+  await stop("timeline");
+  await window.click("button", /^(?!The first).*\d files?\b.*Point \d/);
+  await window.shows(/\S/, ".point .changed-file");
+  await stop("timeline-diff");
+  await window.click("button", "Rewind to before");
+  await window.shows("Where", ".dialog");
+  await stop("rewind");
+  await window.click("button", /^Cancel$/);
+  await window.click("button", /^Close$/);
   await window.click("radio", "Storage");
   await peek("remove-data", "Remove data of");
 

@@ -35,7 +35,7 @@ export function worktreesOf(project: string): UseQueryOptions<Worktree[]> {
     queryFn: () => unwrap(commands.worktrees(project)),
     // Git changes behind the estate's back.
     staleTime: 0,
-    meta: { topics: ["worktrees", "launches", "leases"] },
+    meta: { topics: ["worktrees", "launches", "leases", "points"] },
   };
 }
 

@@ -1,4 +1,4 @@
-import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type Approval, commands, type Inbox } from "../bindings";
 import { action, unwrap } from "./refusal";
 
@@ -10,6 +10,30 @@ export const INBOX = queryOptions({
 
 export function useInbox(): UseQueryResult<Inbox> {
   return useQuery(INBOX);
+}
+
+interface OlderRequests {
+  requests: Approval[];
+  hasMore: boolean;
+}
+
+/** That many pages of the history, from where the Inbox's own ends. One more is read, to know if there is one. */
+export function useOlderRequests(than: string | undefined, pages: number): UseQueryResult<OlderRequests> {
+  return useQuery({
+    queryKey: ["older requests", than, pages],
+    queryFn: async () => {
+      const requests: Approval[] = [];
+      for (let read = 0; ; read += 1) {
+        const last = requests.at(-1)?.id ?? than;
+        const page = last ? await unwrap(commands.olderRequests(last)) : [];
+        if (read === pages || page.length === 0) return { requests, hasMore: page.length > 0 };
+        requests.push(...page);
+      }
+    },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    meta: { topics: ["approvals"] },
+  });
 }
 
 export function declineRequest(id: string, digest: string, words: string | null = null): Promise<Approval> {

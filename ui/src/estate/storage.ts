@@ -6,7 +6,9 @@ export function useStorage(): UseQueryResult<Storage> {
   return useQuery({
     queryKey: ["storage"],
     queryFn: () => unwrap(commands.storage()),
-    meta: { topics: ["storage"] },
+    // Restore points are added with no event of their own.
+    staleTime: 0,
+    meta: { topics: ["storage", "points"] },
   });
 }
 

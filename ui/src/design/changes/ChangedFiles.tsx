@@ -10,9 +10,10 @@ import "./changes.css";
 /** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */
 const OPEN_LINES = 800;
 
-type Comments = Omit<ChangeSetProps, "diff" | "only">;
+type Extras = Omit<ChangeSetProps, "diff" | "only">;
+type Comments = Omit<Extras, "beside">;
 
-export function ChangedFiles({ diff, only, ...comments }: ChangeSetProps): ReactElement {
+export function ChangedFiles({ diff, only, ...extras }: ChangeSetProps): ReactElement {
   const all = useMemo(() => changedFiles(diff), [diff]);
   const files = all.filter(
     (file) => !only || only.some((path) => file.path === path || file.notes.includes(`was ${path}`)),
@@ -25,28 +26,36 @@ export function ChangedFiles({ diff, only, ...comments }: ChangeSetProps): React
         const fits = lines <= room;
         if (fits) room -= lines;
         // A file that became a link is listed twice, as deleted and as new.
-        return <File key={`${file.type} ${file.path}`} file={file} fits={fits} {...comments} />;
+        return <File key={`${file.type} ${file.path}`} file={file} fits={fits} {...extras} />;
       })}
     </div>
   );
 }
 
-function File({ file, fits, ...comments }: { file: ChangedFile; fits: boolean } & Comments): ReactElement {
+function File({
+  file,
+  fits,
+  beside,
+  ...comments
+}: { file: ChangedFile; fits: boolean } & Extras): ReactElement {
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? fits;
   return (
     <section className="changed-file" aria-label={file.path}>
-      <button type="button" aria-expanded={open} onClick={() => setChosen(!open)}>
-        <ChevronRight aria-hidden />
-        <span className="spacer">
-          <Verbatim text={file.path} />{" "}
-          <span className="faint">
-            <Verbatim text={file.notes.join(", ")} />
+      <div className="changed-file-name">
+        <button type="button" aria-expanded={open} onClick={() => setChosen(!open)}>
+          <ChevronRight aria-hidden />
+          <span className="spacer">
+            <Verbatim text={file.path} />{" "}
+            <span className="faint">
+              <Verbatim text={file.notes.join(", ")} />
+            </span>
           </span>
-        </span>
-        {file.added > 0 && <span data-tone="good">+{file.added}</span>}
-        {file.removed > 0 && <span data-tone="danger">−{file.removed}</span>}
-      </button>
+          {file.added > 0 && <span data-tone="good">+{file.added}</span>}
+          {file.removed > 0 && <span data-tone="danger">−{file.removed}</span>}
+        </button>
+        {beside?.(file.path)}
+      </div>
       {open && file.hunks.length > 0 && <Lines file={file} {...comments} />}
     </section>
   );

@@ -16,7 +16,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
   return (
     <article
       className="card"
-      aria-label={`${asker} asks: ${approval.act}`}
+      aria-label={`${asker} ${approval.kind === "loss" ? "wiped" : "asks"}: ${approval.act}`}
       data-approval-id={open ? id : undefined}
       data-state={state}
       data-show={`card ${id}`}

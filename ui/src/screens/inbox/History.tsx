@@ -1,15 +1,23 @@
 import { ChevronRight } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import type { Approval } from "../../bindings";
 import { Ago } from "../../design/Ago";
+import { Button } from "../../design/Button";
 import { Fact, Facts } from "../../design/Facts";
 import { fullTime } from "../../design/text/time";
+import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { useOlderRequests } from "../../estate/inbox";
 import { KINDS, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { SavedMark, SavedWork } from "./Undo";
 
-export function History({ approvals }: { approvals: Approval[] }): ReactElement {
+export function History({ newest }: { newest: Approval[] }): ReactElement {
+  const [pages, setPages] = useState(0);
+  const older = useOlderRequests(newest.at(-1)?.id, pages);
+  // The two are read apart, so for a moment a request can be in both.
+  const ids = new Set(newest.map(({ id }) => id));
+  const approvals = [...newest, ...(older.data?.requests.filter(({ id }) => !ids.has(id)) ?? [])];
   return (
     <section className="history" aria-label="History">
       <h2 className="section-title">History</h2>
@@ -50,12 +58,23 @@ export function History({ approvals }: { approvals: Approval[] }): ReactElement 
                 )}
                 <SavedWork {...approval} />
                 <Grounds {...approval} />
-                <Fact label="Asked">{fullTime(approval.asked_at)}</Fact>
+                <Fact label={approval.kind === "loss" || approval.state === "EXCUSED" ? "When" : "Asked"}>
+                  {fullTime(approval.asked_at)}
+                </Fact>
               </Facts>
             </div>
           </details>
         );
       })}
+      {older.error && <Unread error={older.error} />}
+      {older.data?.hasMore && (
+        <Button
+          disabledBecause={older.isPlaceholderData && "Reading them"}
+          onClick={() => setPages(pages + 1)}
+        >
+          Show older
+        </Button>
+      )}
     </section>
   );
 }

@@ -8,7 +8,8 @@ import { useSessions } from "../../estate/sessions";
 
 /** Sessions that need the owner but have no card, so that an empty Inbox never passes for "nobody is waiting". */
 export function InTerminals({ open }: { open: Approval[] }): ReactElement | null {
-  const asking = new Set(open.filter(({ state }) => state === "WAITING").map(({ session }) => session));
+  const held = open.filter(({ kind, state }) => state === "WAITING" && kind !== "loss");
+  const asking = new Set(held.map(({ session }) => session));
   const waiting = useSessions().data?.filter(({ id, status }) => status === "BLOCKED" && !asking.has(id));
   if (!waiting?.length) return null;
   return (

@@ -38,7 +38,7 @@ export function InboxScreen(): ReactElement {
         <TaskRows title="Tasks waiting for you" tasks={tasks} />
         <InTrouble />
         <InTerminals open={inbox.open} />
-        {inbox.history.length > 0 && <History approvals={inbox.history} />}
+        {inbox.history.length > 0 && <History newest={inbox.history} />}
       </div>
     </Page>
   );

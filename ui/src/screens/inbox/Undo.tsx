@@ -1,6 +1,6 @@
 import { Redo2, TriangleAlert, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Approval, Loss, Saved } from "../../bindings";
+import type { Approval, ApprovalKind, Loss, Saved } from "../../bindings";
 import { Button } from "../../design/Button";
 import { CommandLine } from "../../design/CommandLine";
 import { CopyButton } from "../../design/CopyButton";
@@ -10,9 +10,20 @@ import { Prose } from "../../design/Prose";
 import { plural } from "../../design/text/plural";
 import { fullTime } from "../../design/text/time";
 import { Verbatim } from "../../design/Verbatim";
+import { Path } from "../../entities/Path";
 import { undoRequest } from "../../estate/inbox";
+import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
+import { hasExpired } from "./expiry";
 import "./loss.css";
+
+const UNDO = { act: "Undo", back: "Take back the undo", can: "Can be undone", done: "Undone" };
+/** A loss's outcome says that it was restored, so its row needs no mark for that. */
+const RESTORE = { act: "Restore", back: "Take back the restore", can: "Can be restored", done: "" };
+
+function wordsFor(kind: ApprovalKind): typeof UNDO {
+  return kind === "loss" ? RESTORE : UNDO;
+}
 
 /** On a card: whether a yes could be taken back. */
 export function UndoPromise({ loss }: Approval): ReactElement {
@@ -55,7 +66,7 @@ function Unsaved({ loss, label }: { loss: Loss; label: string }): ReactElement {
 }
 
 /** In the history: what was saved, and the ways to bring it back. */
-export function SavedWork({ id, loss, saved, save_failure }: Approval): ReactElement | null {
+export function SavedWork({ id, kind, project, loss, saved, save_failure }: Approval): ReactElement | null {
   if (save_failure) {
     return (
       <Fact label="Not saved">
@@ -64,17 +75,21 @@ export function SavedWork({ id, loss, saved, save_failure }: Approval): ReactEle
     );
   }
   if (!loss || !saved) return null;
-  if (saved.state === "EXPIRED") {
-    return <Fact label="Undo">What was saved expired on {fullTime(saved.expires_at)}, and was deleted.</Fact>;
+  if (hasExpired(saved)) {
+    return <Fact label="Undo">What was saved expired on {fullTime(saved.expires_at)}.</Fact>;
   }
   return (
     <Fact label="Undo">
       <div className="loss">
-        {loss.saves_work && <UndoButton id={id} saved={saved} />}
+        {loss.saves_work && <UndoButton id={id} kind={kind} saved={saved} />}
         {saved.commands.map((command) => (
           <div key={command} className="loss">
             <div className="undo-row">
-              <p>Run this to put the remote branch back. It works until {fullTime(saved.expires_at)}.</p>
+              <p>
+                Run this in the project’s folder
+                <Folder project={project} /> to put the remote branch back. It works until{" "}
+                {fullTime(saved.expires_at)}.
+              </p>
               <CopyButton label="Copy command" text={command} />
             </div>
             <CommandLine command={command} />
@@ -86,7 +101,18 @@ export function SavedWork({ id, loss, saved, save_failure }: Approval): ReactEle
   );
 }
 
-function UndoButton({ id, saved }: { id: string; saved: Saved }): ReactElement {
+function Folder({ project }: { project: string }): ReactElement | null {
+  const root = useOverview().data?.projects.find(({ id }) => id === project)?.root;
+  if (!root) return null;
+  return (
+    <>
+      , <Path path={root} />,
+    </>
+  );
+}
+
+function UndoButton({ id, kind, saved }: { id: string; kind: ApprovalKind; saved: Saved }): ReactElement {
+  const { act, back } = wordsFor(kind);
   const undo = useCommand((snapshot: string) => undoRequest(id, snapshot));
   const isUndone = saved.state === "UNDONE";
   return (
@@ -103,7 +129,7 @@ function UndoButton({ id, saved }: { id: string; saved: Saved }): ReactElement {
           disabledBecause={undo.isPending && "The files are being put back"}
           onClick={(event) => event.detail < 2 && undo.mutate(saved.snapshot)}
         >
-          {undo.isPending ? "Restoring…" : isUndone ? "Take back the undo" : "Undo"}
+          {undo.isPending ? "Restoring…" : isUndone ? back : act}
         </Button>
       </div>
       <Failure error={undo.error} />
@@ -112,13 +138,16 @@ function UndoButton({ id, saved }: { id: string; saved: Saved }): ReactElement {
 }
 
 /** On a row of the history, so that what can be undone is found without opening each. */
-export function SavedMark({ loss, saved }: Approval): ReactElement | null {
-  if (!saved || saved.state === "EXPIRED") return null;
-  const kept = loss?.saves_work ? "Can be undone" : "Old tip kept";
+export function SavedMark({ kind, loss, saved }: Approval): ReactElement | null {
+  if (!saved || hasExpired(saved)) return null;
+  const { can, done } = wordsFor(kind);
+  const kept = loss?.saves_work ? can : "Old tip kept";
+  const mark = saved.state === "UNDONE" ? done : kept;
+  if (!mark) return null;
   return (
     <span className="saved-mark">
       <Undo2 aria-hidden />
-      {saved.state === "UNDONE" ? "Undone" : kept}
+      {mark}
     </span>
   );
 }

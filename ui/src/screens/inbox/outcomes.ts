@@ -42,6 +42,12 @@ export const OUTCOMES: Record<ApprovalState, Wording> = {
     icon: Eye,
     tone: "accent",
   },
+  EXCUSED: {
+    label: "Let through unasked",
+    meaning: "Little was at stake, so you were not asked.",
+    icon: Check,
+    tone: "neutral",
+  },
   EXPIRED: {
     label: "Approval expired",
     meaning: "It was approved, and not used in time.",

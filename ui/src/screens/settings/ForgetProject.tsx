@@ -31,8 +31,8 @@ export function ForgetProject({ project, onClose }: { project: Project; onClose:
           </Fact>
           {held.saved.length > 0 && (
             <Fact label="Gone for good">
-              {plural(held.saved.length, "folder")} of work saved for Undo or from removed worktrees. No
-              backup holds that.
+              Its restore points, with all that Undo and removed worktrees saved. That frees their space. No
+              backup holds them.
             </Fact>
           )}
           <Fact label="Kept">

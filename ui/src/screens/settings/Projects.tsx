@@ -78,6 +78,7 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
         <Watched project={project} />
       )}
       <Failure error={reconnect.error} />
+      <Worktrees project={project} />
       {asking && <DisconnectProject project={project} onClose={() => setAsking(false)} />}
     </li>
   );
@@ -97,7 +98,6 @@ function Watched({ project }: { project: Project }): ReactElement {
       <SharingSwitch checked={project.shares_files} onChange={share.mutate} />
       <Failure error={watch.error ?? share.error} />
       <ImportButton project={project.id} />
-      {project.is_git && <Worktrees project={project.id} />}
     </>
   );
 }

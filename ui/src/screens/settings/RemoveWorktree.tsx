@@ -38,8 +38,8 @@ export function RemoveWorktree({
           <Verbatim text={`Its commits, on ${head.branch ? `the branch ${head.branch}` : "a new branch"}.`} />
         </Fact>
         <Fact label="Saved first">
-          Its staged, uncommitted, untracked and other ignored files. If they can’t be saved, nothing is
-          removed.
+          Its staged, uncommitted, untracked and other ignored files, as a restore point that brings it back.
+          If they can’t be saved, nothing is removed.
         </Fact>
       </Facts>
     </Confirm>

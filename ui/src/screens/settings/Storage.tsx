@@ -16,6 +16,7 @@ import { useOverview } from "../../estate/projects";
 import { backUpEstate, setActivityDays, useStorage } from "../../estate/storage";
 import { useCommand } from "../../estate/useCommand";
 import { ForgetProject } from "./ForgetProject";
+import { PointsRoom } from "./PointsRoom";
 import "./Storage.css";
 
 const KINDS: Record<BackupKind, string> = {
@@ -31,6 +32,7 @@ export function Storage(): ReactElement {
   if (!data) return <Unread error={error} />;
   return (
     <>
+      <PointsRoom rooms={data.points} />
       <Backups backups={data.backups} />
       <Retention days={data.activity_days} />
       <Removal />
@@ -104,7 +106,10 @@ function Removal(): ReactElement {
   const projects = useOverview().data?.projects;
   const [chosen, setChosen] = useState<Project | null>(null);
   return (
-    <Section title="Project data" about="Remove all that Watchbill holds of a project. Its own files stay.">
+    <Section
+      title="Project data"
+      about="Remove all that Watchbill holds of a project, which frees its restore points. Its own files stay."
+    >
       <ul className="panel">
         {projects?.map((project) => (
           <li key={project.id} className="storage-row">

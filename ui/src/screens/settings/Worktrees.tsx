@@ -1,10 +1,9 @@
-import { Archive, GitBranch, Plus, Trash2 } from "lucide-react";
+import { Folder, GitBranch, Plus, Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import type { Removal, Worktree } from "../../bindings";
+import type { Project, Removal, Worktree } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
-import { Notice } from "../../design/Notice";
 import { shortCommit } from "../../design/text/commit";
 import { plural } from "../../design/text/plural";
 import { useDraft } from "../../design/text/useDraft";
@@ -13,11 +12,37 @@ import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
 import { OpenMenu } from "../../entities/opener/OpenMenu";
 import { Path } from "../../entities/Path";
+import { TimelineButton } from "../../entities/timeline/TimelineButton";
 import { addWorktree, useWorktrees } from "../../estate/checkouts";
 import { useCommand } from "../../estate/useCommand";
+import { RemovedWorktree } from "./RemovedWorktree";
 import { RemoveWorktree } from "./RemoveWorktree";
 
-export function Worktrees({ project }: { project: string }): ReactElement {
+export function Worktrees({ project }: { project: Project }): ReactElement {
+  return (
+    <section className="worktrees" aria-label="Worktrees">
+      <h4 className="section-title">{project.is_git ? "Worktrees" : "Folder"}</h4>
+      <MainCheckout project={project} />
+      {project.is_git && !project.disconnected && <Linked project={project.id} />}
+    </section>
+  );
+}
+
+/** Drawn without asking git, since its timeline matters most when the repository is gone. */
+function MainCheckout({ project: { id, name, root, is_git } }: { project: Project }): ReactElement {
+  return (
+    <div className="main-checkout">
+      <Folder aria-hidden />
+      <strong>{is_git ? "Main checkout" : "Its files"}</strong>
+      <span className="truncate spacer faint">
+        <Path path={root} />
+      </span>
+      <TimelineButton project={id} of={{ of: "project", id }} checkout={root} name={name} />
+    </div>
+  );
+}
+
+function Linked({ project }: { project: string }): ReactElement {
   const { data, error, refetch } = useWorktrees(project);
   const [removing, setRemoving] = useState<Worktree | null>(null);
   const [removal, setRemoval] = useState<Removal | null>(null);
@@ -27,8 +52,7 @@ export function Worktrees({ project }: { project: string }): ReactElement {
     refetch();
   }
   return (
-    <section className="worktrees" aria-label="Worktrees">
-      <h4 className="section-title">Worktrees</h4>
+    <>
       <Unread data={data} error={error} />
       <ul>
         {data
@@ -42,7 +66,14 @@ export function Worktrees({ project }: { project: string }): ReactElement {
             />
           ))}
       </ul>
-      {removal && <Kept removal={removal} onDismiss={() => setRemoval(null)} />}
+      {removal && (
+        <RemovedWorktree
+          key={removal.saved}
+          project={project}
+          removal={removal}
+          onDismiss={() => setRemoval(null)}
+        />
+      )}
       <AddWorktree project={project} />
       {removing && (
         <RemoveWorktree
@@ -52,7 +83,7 @@ export function Worktrees({ project }: { project: string }): ReactElement {
           onClose={() => setRemoving(null)}
         />
       )}
-    </section>
+    </>
   );
 }
 
@@ -76,6 +107,7 @@ function Row({ project, worktree, onRemove }: RowProps): ReactElement {
       </span>
       {sessions.length > 0 && <Badge tone="accent">{plural(sessions.length, "session")}</Badge>}
       <span className="faint">{uncommittedWords(uncommitted)}</span>
+      <TimelineButton project={project} of={{ of: "worktree", project, id }} checkout={path} name={name} />
       <OpenMenu checkout={{ of: "worktree", project, id }} name={name} />
       <Button
         variant="quiet"
@@ -91,33 +123,6 @@ function Row({ project, worktree, onRemove }: RowProps): ReactElement {
 function uncommittedWords(uncommitted: Worktree["uncommitted"]): string {
   if (uncommitted.state !== "KNOWN") return "Changes unknown";
   return uncommitted.value > 0 ? plural(uncommitted.value, "uncommitted file") : "Clean";
-}
-
-function Kept({
-  removal: { branch, saved },
-  onDismiss,
-}: {
-  removal: Removal;
-  onDismiss: () => void;
-}): ReactElement {
-  const dismiss = (
-    <Button variant="quiet" onClick={onDismiss}>
-      Dismiss
-    </Button>
-  );
-  return (
-    <Notice tone="neutral" icon={Archive} actions={dismiss}>
-      <strong>The worktree is removed.</strong>{" "}
-      {branch && <Verbatim text={`Its commits are on the branch ${branch}. `} />}
-      {saved ? (
-        <>
-          Its uncommitted work is saved in <Path path={saved} />
-        </>
-      ) : (
-        "There was no uncommitted work to save."
-      )}
-    </Notice>
-  );
 }
 
 function AddWorktree({ project }: { project: string }): ReactElement {

@@ -50,6 +50,7 @@ const SECTIONS = {
   "Keys and defaults": "policy",
   "Tray and login": "desktop",
   Notifications: "desktop",
+  "Restore points": "storage",
   Backups: "storage",
   Activity: "storage",
   "Project data": "storage",

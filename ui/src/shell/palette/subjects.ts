@@ -94,7 +94,7 @@ export function sessionEntry(session: Session, here: Place): Entry {
     },
     to(fence ? "See its handoff" : handOff, ArrowRightLeft, "hand off"),
     ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
-    ...tabs(place, "State", "Activity", "Changes", "Terminal", "Identity"),
+    ...tabs(place, "State", "Activity", "Changes", "Timeline", "Terminal", "Identity"),
   ];
   return { id, label: title, icon: STATUSES[status].icon, aside: STATUSES[status].label, place, actions };
 }
@@ -137,17 +137,27 @@ export function handoffEntry({ id, source_title, state }: HandoffSummary): Entry
 }
 
 export function cardEntry({ id, kind, act, asker }: Approval): Entry {
-  const label = `Review to approve or deny: ${act}`;
+  const label = `Review to ${kind === "loss" ? "restore or leave" : "approve or deny"}: ${act}`;
   return { ...at({ screen: "Inbox" })(label, KINDS[kind].icon, `card ${id}`), id, aside: asker };
 }
 
-export function undoEntry({ id, act, asker }: Approval): Entry {
-  return { ...at({ screen: "Inbox" })(`Review to undo: ${act}`, Undo2, `card ${id}`), id, aside: asker };
+export function undoEntry({ id, kind, act, asker }: Approval): Entry {
+  const label = `Review to ${kind === "loss" ? "restore" : "undo"}: ${act}`;
+  return { ...at({ screen: "Inbox" })(label, Undo2, `card ${id}`), id, aside: asker };
+}
+
+function timelineOf(checkout: string): Entry {
+  return {
+    label: "Timeline and rewind…",
+    icon: History,
+    place: settings("projects", `timeline ${checkout}`),
+  };
 }
 
 export function projectEntry({ id, name, watch_only, is_git }: Project): Entry {
   const actions = [
     ...openers({ of: "project", id }),
+    timelineOf(id),
     watchOnly(watch_only, (on) => setProjectWatchOnly(id, on)),
     ...(is_git
       ? [{ label: "Add a worktree…", icon: Plus, place: settings("projects", `new worktree ${id}`) }]
@@ -161,6 +171,7 @@ export function projectEntry({ id, name, watch_only, is_git }: Project): Entry {
 export function worktreeEntry({ id, path, head }: Worktree, project: Project): Entry {
   const actions = [
     ...openers({ of: "worktree", project: project.id, id }),
+    timelineOf(id),
     { label: "Remove…", icon: Trash2, place: settings("projects", `remove ${id}`) },
   ];
   const label = `Worktree ${head.branch ?? path}`;

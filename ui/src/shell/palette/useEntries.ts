@@ -11,6 +11,7 @@ import { useSessions } from "../../estate/sessions";
 import { taskDetailKey, useTasks } from "../../estate/tasks";
 import { useNavigation } from "../../navigation/place";
 import { isOver } from "../../screens/handoffs/StateBadge";
+import { hasExpired } from "../../screens/inbox/expiry";
 import { unfolded } from "../../screens/sessions/fold";
 import type { Entry, Group } from "./entry";
 import { LEDGER_ENTRIES, SCREEN_ENTRIES, settingsEntries, windowEntries } from "./general";
@@ -39,9 +40,7 @@ export function useEntries(overview: Overview, isSearching: boolean): { groups: 
     ) ?? [];
   const handoffs = useHandoffs().data?.filter(({ id, state }) => !isOver(state) || id === openId) ?? [];
   const { open: cards = [], history = [] } = useInbox().data ?? {};
-  const undoable = history.filter(
-    ({ saved, loss }) => saved && saved.state !== "EXPIRED" && loss?.saves_work,
-  );
+  const undoable = history.filter(({ saved, loss }) => saved && !hasExpired(saved) && loss?.saves_work);
   const hasFaults = Boolean(useFaults().data?.length);
   const harnesses = useHarnesses().data ?? [];
 

@@ -6,6 +6,7 @@ import type { Approval } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { CommandLine } from "../../../design/CommandLine";
 import { Fact } from "../../../design/Facts";
+import { Prose } from "../../../design/Prose";
 import { Verbatim } from "../../../design/Verbatim";
 import { JumpButton } from "../../../entities/opener/JumpButton";
 import { useSessions } from "../../../estate/sessions";
@@ -58,12 +59,18 @@ export const COMMAND: Kind = {
   from: "asked by",
   Line: ({ detail }) => <CodeLine text={detail} />,
   Subject: ({ detail }) => <CommandLine command={detail} />,
-  Grounds: ({ rule, reason, folder, loss }) => (
+  Grounds: ({ rule, reason, folder, loss, state }) => (
     <>
-      <WhyStopped rule={rule} reason={reason} />
+      {state === "EXCUSED" ? (
+        <Fact label="Why it passed">
+          <Prose text={reason} />
+        </Fact>
+      ) : (
+        <WhyStopped rule={rule} reason={reason} />
+      )}
       <Where folder={folder} />
       {loss && (
-        <Fact label="Would lose">
+        <Fact label={state === "EXCUSED" ? "At stake" : "Would lose"}>
           <WouldLose loss={loss} />
         </Fact>
       )}

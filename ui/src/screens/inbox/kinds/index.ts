@@ -3,6 +3,7 @@ import type { Wording } from "../../../design/look";
 import { GRANTED, OUTCOMES } from "../outcomes";
 import { COMMAND, PROMPT, TOOL } from "./calls";
 import type { Kind } from "./kind";
+import { LOSS, lossOutcome } from "./loss";
 import { ADVICE, MESSAGE, QUESTION } from "./words";
 import { LEASE, POLICY, ROTATION, TASK } from "./work";
 
@@ -17,9 +18,12 @@ export const KINDS: Record<ApprovalKind, Kind> = {
   question: QUESTION,
   message: MESSAGE,
   advice: ADVICE,
+  loss: LOSS,
 };
 
-export function outcomeOf({ kind, state, by_grant }: Approval): Wording {
+export function outcomeOf(approval: Approval): Wording {
+  const { kind, state, by_grant } = approval;
+  if (kind === "loss") return lossOutcome(approval);
   if (by_grant && state === "USED") return GRANTED;
   return KINDS[kind].outcomes?.[state] ?? OUTCOMES[state];
 }

@@ -11,7 +11,7 @@ import { useNavigation } from "../../../navigation/place";
 /** What the session is at now and, if it waits for the owner, where to answer it. */
 export function Doing({ session }: { session: Session }): ReactElement | null {
   const { go } = useNavigation();
-  const asking = useInbox().data?.open.find((approval) => approval.session === session.id);
+  const asking = useInbox().data?.open.find((it) => it.session === session.id && it.kind !== "loss");
   const blocked = session.status === "BLOCKED";
   if (!session.action && !session.turn_started_at && !asking) return null;
   return (

@@ -19,10 +19,11 @@ import { IdentityPanel } from "./IdentityPanel";
 import { NextSteps } from "./NextSteps";
 import { StatePanel } from "./StatePanel";
 import { TerminalPanel } from "./TerminalPanel";
+import { TimelinePanel } from "./TimelinePanel";
 import "./inspector.css";
 
 /** The inspector widens by itself for these. */
-const WIDE_TABS = ["Changes", "Terminal"];
+const WIDE_TABS = ["Changes", "Timeline", "Terminal"];
 const UNSEEN = <p className="faint">Unknown: Watchbill did not see this session run.</p>;
 
 interface InspectorProps {
@@ -76,6 +77,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
           ),
           Activity: session.is_history ? UNSEEN : <ActivityPanel session={session.id} />,
           Changes: session.is_history ? UNSEEN : <ChangesPanel key={session.id} session={session} />,
+          Timeline: session.is_history ? UNSEEN : <TimelinePanel key={session.id} session={session} />,
           Terminal: <TerminalPanel session={session} sessions={sessions} />,
           Identity: <IdentityPanel session={session} predecessor={predecessor} />,
         }}
