@@ -155,3 +155,22 @@ fn a_peers_words_reach_another_defused_and_its_prompts_never() {
         }
     }
 }
+
+#[test]
+fn text_finds_a_session_by_any_words_that_a_search_finds_it_by_and_a_tag_with_its_hash() {
+    let world = World::new();
+    let mut agents = ["a", "b"].map(|thread| world.agent(thread));
+    publish_work(&mut agents[0], "Retry a failed login", json!({ "tags": ["auth"] }));
+    publish_work(&mut agents[1], "Login page", json!({ "tags": ["#css"] }));
+    for (filter, given, expected) in [
+        ("--text", "login retry", "Retry a failed login"),
+        ("--text", "LOGIN, ret", "Retry a failed login"),
+        ("--text", "#auth login", "Retry a failed login"),
+        ("--text", "ogin pag", "Login page"),
+        ("--tag", "#auth", "Retry a failed login"),
+        ("--tag", "css", "Login page"),
+        ("--text", "retry page", ""),
+    ] {
+        assert_eq!(aliases(&world.json(&["peers", filter, given])).join(", "), expected, "{given}");
+    }
+}

@@ -10,7 +10,7 @@ use specta::Type;
 use crate::model::peer::{CAUTION, Published, Work, reference};
 use crate::model::session::{Session, Status};
 use crate::{Code, Result, base::id::SessionId, base::limits, base::text::folded, base::time::Timestamp};
-use crate::{model::harness::Harness, model::project::Project};
+use crate::{model::harness::Harness, model::project::Project, rules::search::Query};
 
 const PAGE_PEERS: usize = 64;
 /// Leaves room within 16 KiB for the coverage, and for text to grow as it is defused.
@@ -118,6 +118,7 @@ impl PeerFilter {
         };
         let (area, topic, tag) = (wanted(&self.area)?, wanted(&self.topic)?, wanted(&self.tag)?);
         let (text, root) = (wanted(&self.text)?, wanted(&self.repository_root)?);
+        let query = self.text.as_deref().and_then(|it| Query::read(it).ok().flatten());
         let reference = wanted(&self.reference)?.map(|it| reference::read(&it.into())).transpose()?;
         Ok(move |Candidate { session, published, project }: &Candidate| {
             let none = Work::default();
@@ -130,14 +131,18 @@ impl PeerFilter {
             let said = || published.parts().into_iter().map(|(_, text)| text);
             is_among(&area, work.area.as_slice())
                 && is_among(&topic, work.topic.as_slice())
-                && is_among(&tag, &work.tags)
+                && tag.as_deref().is_none_or(|tag| work.tags.iter().any(|it| bare(&folded(it)) == bare(tag)))
                 && is_among(&reference, &work.refs)
                 && root
                     .as_ref()
                     .is_none_or(|root| is_at(root, &project.root) || is_at(root, &session.checkout))
                 && text.as_ref().is_none_or(|text| {
                     let names = published.initial_alias.iter().chain([&session.title]).cloned();
-                    said().chain(names).any(|it| folded(&it).contains(text))
+                    let all = said().chain(names).collect::<Vec<_>>().join("\n");
+                    let whole = folded(&all);
+                    // Whatever a search finds must be found here too.
+                    text.split_whitespace().all(|word| whole.contains(bare(word)))
+                        || query.as_ref().is_some_and(|it| it.matches(&all))
                 })
         })
     }
@@ -150,6 +155,11 @@ impl PeerFilter {
         };
         self.cursor.as_deref().filter(|cursor| !cursor.is_empty()).map(read).transpose()
     }
+}
+
+/// A tag is shown with a `#`, so it is typed with one.
+fn bare(word: &str) -> &str {
+    word.strip_prefix('#').filter(|it| !it.is_empty()).unwrap_or(word)
 }
 
 pub fn page(

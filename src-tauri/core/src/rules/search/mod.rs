@@ -31,6 +31,13 @@ impl Query {
         quoted.join(" ") + "*"
     }
 
+    /// Whether the index would find this text.
+    pub fn matches(&self, text: &str) -> bool {
+        let words: Vec<Word> = words(text).collect();
+        (0..self.0.len())
+            .all(|term| (0..words.len()).any(|at| self.end_of_term(term, &words[at..]).is_some()))
+    }
+
     /// One line from around the first match.
     pub fn snippet(&self, text: &str) -> Vec<SnippetPart> {
         let words: Vec<Word> = words(text).collect();
@@ -64,14 +71,17 @@ impl Query {
 
     /// The place of the longest term with which these words begin.
     fn match_at(&self, words: &[Word]) -> Option<Range<usize>> {
-        let ends = self.0.iter().enumerate().filter_map(|(index, term)| {
-            let (wanted, before) = term.split_last()?;
-            let last = words.get(before.len())?;
-            let is_open = index + 1 == self.0.len();
-            let fits = if is_open { last.folded.starts_with(wanted) } else { last.folded == *wanted };
-            (fits && before.iter().zip(words).all(|(it, word)| *it == word.folded)).then_some(last.place.end)
-        });
+        let ends = (0..self.0.len()).filter_map(|term| self.end_of_term(term, words));
         Some(words.first()?.place.start..ends.max()?)
+    }
+
+    /// Where that term ends, if these words begin with it.
+    fn end_of_term(&self, term: usize, words: &[Word]) -> Option<usize> {
+        let (wanted, before) = self.0[term].split_last()?;
+        let last = words.get(before.len())?;
+        let is_open = term + 1 == self.0.len();
+        let fits = if is_open { last.folded.starts_with(wanted) } else { last.folded == *wanted };
+        (fits && before.iter().zip(words).all(|(it, word)| *it == word.folded)).then_some(last.place.end)
     }
 }
 
