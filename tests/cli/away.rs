@@ -71,6 +71,61 @@ fn it_sums_up_what_finished_failed_was_denied_stalled_and_was_spent() {
 }
 
 #[test]
+fn it_lists_the_losses_questions_commits_and_files_of_that_absence_alone() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    world.sh("git switch -qc theirs && git commit -q --allow-empty -m Theirs && git switch -q main && seq 9 > notes.txt");
+    agent.prompt("Work");
+    agent.really(&world, "echo 1 > early.txt && git add early.txt && git commit -qm Early");
+    agent.json(&["message", "owner", "An early question?", "--reason", "To know"]);
+    opened(&world);
+
+    agent.really(&world, "git merge -q --no-edit theirs");
+    agent.really(&world, "for n in one two; do echo $n > $n; git add $n; git commit -qm \"Add $n\"; done");
+    agent.really(&world, r#"python3 -c 'open("no" + "tes.txt", "w")'"#);
+    agent.json(&["message", "owner", "Twice, or until it works?", "--reason", "To know"]);
+    world.json(&["rename", "a", "Retry a login"]);
+
+    let summary = world.json(&["away"]);
+    let mut found = lines(&summary);
+    assert_has(found.remove(0), "lost, request: Uncommitted work was wiped in notes.txt, by python3");
+    let mut commits: Vec<_> = world
+        .sh("git log -2 --abbrev=7 --format='committed, session: %h %s'")
+        .lines()
+        .map(String::from)
+        .collect();
+    commits.sort();
+    assert_eq!(found.remove(0), "asked, request: Twice, or until it works?");
+    assert_eq!(found.pop().unwrap(), "changed, session: 3 files: notes.txt, one, two");
+    found.sort();
+    assert_eq!(found, commits);
+    for group in summary["groups"].as_array().unwrap() {
+        assert_eq!(group["lines"][0]["subject"]["title"], "Retry a login");
+    }
+}
+
+#[test]
+fn its_spend_leaves_out_the_moments_before_and_after() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    let mut spend = |id: &str, tokens: u32| {
+        agent.prompt("Work");
+        agent.append_to_transcript(&usage(id, tokens, 0));
+        agent.stop();
+    };
+    spend("before", 40_000);
+    opened(&world);
+    spend("during", 20_000);
+    opened(&world);
+    spend("after", 10_000);
+    let window = Window::open(&world.layout()).unwrap();
+    let summary = settle::owner_looks(&world.estate(), &window, false).unwrap().unwrap();
+    let spent = &summary.spent.projects[0];
+    assert_eq!((spent.tokens, summary.spent.counted_from), (20_000, summary.since));
+    assert!((spent.dollars.unwrap() - 0.06).abs() < 1e-9, "{spent:?}");
+}
+
+#[test]
 fn a_turn_that_ends_red_has_failed_and_has_not_finished() {
     let world = World::with_policy("[[checks]]\nname = 'unit'\nrun = 'false'\n");
     let mut agent = world.agent("a");
@@ -78,7 +133,7 @@ fn a_turn_that_ends_red_has_failed_and_has_not_finished() {
     agent.edit("a.txt", "a");
     while agent.stop()["decision"] == "block" {}
     let found = lines(&world.json(&["away"]));
-    assert_eq!(found.len(), 1, "{found:?}");
+    assert_eq!(found[1..], ["changed, session: 1 file: a.txt"]);
     assert_has(&found[0], "failed, session: Ended its turn");
 }
 

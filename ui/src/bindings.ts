@@ -95,7 +95,7 @@ export const commands = {
 	revokeStandingGrant: (id: GrantId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_standing_grant", { id })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
 	setSharesFiles: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_shares_files", { project, on })),
-	sessionChanges: (id: SessionId, span: Span) => typedError<Changes, Refusal>(__TAURI_INVOKE("session_changes", { id, span })),
+	sessionChanges: (id: SessionId, span: Span) => typedError<SessionChanges, Refusal>(__TAURI_INVOKE("session_changes", { id, span })),
 	linesChanged: () => typedError<LinesChanged[], Refusal>(__TAURI_INVOKE("lines_changed")),
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
@@ -392,7 +392,7 @@ export type AwayGroup = {
 	has_more: boolean,
 };
 
-export type AwayKind = "session" | "task" | "handoff" | "request";
+export type AwayKind = "session" | "task" | "handoff" | "request" | "project";
 
 export type AwayLine = {
 	subject: AwaySubject,
@@ -403,10 +403,12 @@ export type AwayLine = {
 };
 
 /**  Most pressing first. */
-export type AwayOutcome = "failed" | "stalled" | "denied" | "finished";
+export type AwayOutcome = "failed" | 
+/**  Uncommitted work that a call wiped. */
+"lost" | "asked" | "stalled" | "denied" | "finished" | "committed" | "changed";
 
 export type AwaySpend = {
-	/**  Spend is kept by the quarter hour, so it is counted from the start of the one in which the owner left. */
+	/**  When the owner left, or the start of that quarter hour if any reply in it has no time of its own. */
 	counted_from: Timestamp,
 	projects: ProjectSpend[],
 	/**  Sessions of the period whose tokens are not known, so more may have been spent. */
@@ -418,7 +420,7 @@ export type AwaySubject = {
 	kind: AwayKind,
 	project: ProjectId,
 	id: string,
-	/**  As it was at the time. */
+	/**  A session's is its headline, which only the owner may see. Any other is as it was at the time. */
 	title: string,
 };
 
@@ -1739,6 +1741,14 @@ export type Session = {
 	ending: Ending | null,
 	/**  The files it changed most recently, newest first. */
 	touched: string[],
+};
+
+export type SessionChanges = {
+	changes: Changes,
+	/**  Restore points told its changes from everyone else's. Otherwise they are all that changed in its checkout. */
+	is_own: boolean,
+	/**  A sentence for each way in which they may not be exactly what was asked for. */
+	caveats: string[],
 };
 
 export type SessionId = string;

@@ -13,7 +13,9 @@ pub fn run(since: Option<Timestamp>) -> Result<Output> {
     let summary = anywhere()?.away(since)?;
     let mut parts = vec![format!("Since {}", output::time(summary.since))];
     if summary.groups.is_empty() {
-        parts.push("Nothing finished, failed, was denied or stalled.".to_owned());
+        parts.push(
+            "Nothing was finished, changed, asked or denied, and nothing failed or stalled.".to_owned(),
+        );
     }
     parts.extend(summary.groups.iter().map(group));
     parts.push(spent(&summary.spent));

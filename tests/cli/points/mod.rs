@@ -4,6 +4,7 @@ mod asking;
 mod faults;
 mod losses;
 mod random;
+mod review;
 mod room;
 
 use serde_json::{Value, json};

@@ -22,7 +22,7 @@ export function useLeases(): UseQueryResult<Lease[]> {
 export function useChanges({ id, last_seen_at }: Session): UseQueryResult<Changes> {
   return useQuery({
     queryKey: ["changes", id, last_seen_at],
-    queryFn: () => unwrap(commands.sessionChanges(id, "session")),
+    queryFn: () => unwrap(commands.sessionChanges(id, "session")).then(({ changes }) => changes),
     placeholderData: keepPreviousData,
     staleTime: 0,
     gcTime: 0,

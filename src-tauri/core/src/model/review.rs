@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::base::id::SessionId;
+use crate::{base::id::SessionId, model::changes::Changes};
 
 words! {
     Span {
@@ -19,4 +19,13 @@ pub struct LinesChanged {
     pub files: u32,
     pub added: u32,
     pub removed: u32,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize, Type)]
+pub struct SessionChanges {
+    pub changes: Changes,
+    /// Restore points told its changes from everyone else's. Otherwise they are all that changed in its checkout.
+    pub is_own: bool,
+    /// A sentence for each way in which they may not be exactly what was asked for.
+    pub caveats: Vec<String>,
 }

@@ -5,23 +5,30 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::model::approval::{Approval, ApprovalKind};
 use crate::model::session::{Session, Status};
 use crate::model::task::Task;
 use crate::{base::id::ProjectId, base::text, base::time::Timestamp, model::absence::Absence};
-use crate::{model::approval::Approval, model::audit::AuditVerdict, model::handoff::Handoff};
+use crate::{model::audit::AuditVerdict, model::handoff::Handoff, model::project::Project};
 
 const TEXT_BYTES: usize = 400;
 /// How many of each outcome are read, newest first, and how many lines they may make.
 pub const MOST_READ: usize = 500;
 const MOST_SHOWN: usize = 50;
+const FILES_NAMED: usize = 8;
 
 words! {
     /// Most pressing first.
     AwayOutcome {
         Failed = "failed",
+        /// Uncommitted work that a call wiped.
+        Lost = "lost",
+        Asked = "asked",
         Stalled = "stalled",
         Denied = "denied",
         Finished = "finished",
+        Committed = "committed",
+        Changed = "changed",
     }
 }
 
@@ -41,6 +48,7 @@ words! {
         Task = "task",
         Handoff = "handoff",
         Request = "request",
+        Project = "project",
     }
 }
 
@@ -50,7 +58,7 @@ pub struct AwaySubject {
     pub kind: AwayKind,
     pub project: ProjectId,
     pub id: String,
-    /// As it was at the time.
+    /// A session's is its headline, which only the owner may see. Any other is as it was at the time.
     pub title: String,
 }
 
@@ -83,6 +91,12 @@ impl From<&Handoff> for AwaySubject {
     }
 }
 
+impl From<&Project> for AwaySubject {
+    fn from(project: &Project) -> Self {
+        Self::new(AwayKind::Project, &project.id, project.id.as_str(), &project.name)
+    }
+}
+
 impl From<&Approval> for AwaySubject {
     fn from(request: &Approval) -> Self {
         Self::new(AwayKind::Request, &request.project, request.id.as_str(), &request.asker)
@@ -102,6 +116,33 @@ impl AwayLine {
     pub fn new(subject: impl Into<AwaySubject>, text: &str, at: Timestamp) -> Self {
         let text = text::clip(text.lines().next().unwrap_or_default(), TEXT_BYTES);
         Self { subject: subject.into(), text, at, times: 1 }
+    }
+
+    /// For a request that is a question or tells of a loss.
+    pub fn of_request(request: &Approval) -> Option<(AwayOutcome, Self)> {
+        let (outcome, what) = match (request.kind, request.act.as_str()) {
+            (ApprovalKind::Loss, _) => {
+                (AwayOutcome::Lost, format!("{}, by {}", request.summary, request.detail))
+            }
+            (ApprovalKind::Question, _) => (AwayOutcome::Asked, request.summary.clone()),
+            (ApprovalKind::Prompt, "question" | "plan") => {
+                let asked: Vec<_> = request.questions.iter().map(|it| it.text.as_str()).collect();
+                (AwayOutcome::Asked, if asked.is_empty() { request.summary.clone() } else { asked.join(" ") })
+            }
+            _ => return None,
+        };
+        Some((outcome, Self::new(request, &text::one_line(&what), request.asked_at)))
+    }
+
+    /// A turn that ended on a question, which no prompt has followed.
+    pub fn asking(session: &Session, last_said: &str) -> Option<Self> {
+        let is_question = session.status == Status::Idle && last_said.trim_end().ends_with(['?', '？']);
+        is_question.then(|| Self::new(session, last_said, session.last_seen_at))
+    }
+
+    pub fn changed(session: &Session, files: &[String], at: Timestamp) -> Option<Self> {
+        let what = format!("{}: {}", text::count(files.len(), "file"), text::some_of(files, FILES_NAMED));
+        (!files.is_empty()).then(|| Self::new(session, &what, at))
     }
 
     /// A wait is a line only while it lasts, since most end within moments.
@@ -150,12 +191,12 @@ pub struct ProjectSpend {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct AwaySpend {
-    /// Spend is kept by the quarter hour, so it is counted from the start of the one in which the owner left.
+    /// When the owner left, or the start of that quarter hour if any reply in it has no time of its own.
     pub counted_from: Timestamp,
     pub projects: Vec<ProjectSpend>,
     /// Sessions of the period whose tokens are not known, so more may have been spent.
     pub unknown_sessions: u32,
-    /// Some of it is from a later quarter hour, and so was surely spent in the owner's absence.
+    /// Some of it was surely spent in the owner's absence.
     #[serde(skip)]
     pub is_news: bool,
 }

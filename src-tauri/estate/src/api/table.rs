@@ -23,7 +23,7 @@ use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
-use watchbill_core::model::review::{LinesChanged, Span};
+use watchbill_core::model::review::{LinesChanged, SessionChanges, Span};
 use watchbill_core::model::search::{Search, SearchPage};
 use watchbill_core::model::session::{MAIN, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
@@ -155,7 +155,7 @@ operations! {
         Window revoke_standing_grant(id: GrantId) -> () = |c, estate| approval::revoke_standing_grant(estate, c.window()?, &id);
         Session leases() -> Vec<Lease> = |c, estate| lease::leases(estate, c.scope()?);
         Window set_shares_files(project: ProjectId, on: bool) -> () = |_, estate| lease::set_shares_files(estate, &project, on);
-        Window session_changes(id: SessionId, span: Span) -> Changes = |_, estate| review::changes(estate, &id, span);
+        Window session_changes(id: SessionId, span: Span) -> SessionChanges = |_, estate| review::changes(estate, &id, span);
         Window lines_changed() -> Vec<LinesChanged> = |_, estate| review::lines_changed(estate);
         Session worktrees(project: ProjectId) -> Vec<Worktree> = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
         Window add_worktree(project: ProjectId, name: String) -> PathBuf = |c, estate| c.project(&project).and_then(|it| worktree::add_worktree(estate, &it, &name, &it.root));

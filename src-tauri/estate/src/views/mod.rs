@@ -1,6 +1,7 @@
 //! What reads across the earlier layers.
 
 pub mod away;
+mod away_work;
 pub mod checkout;
 pub(crate) mod copies;
 pub mod headlines;

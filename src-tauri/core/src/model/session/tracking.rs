@@ -15,6 +15,7 @@ use crate::{model::lease::Epoch, model::overlap::OverlapKind, model::project::Tr
 
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
+const TURNS_KEPT: usize = 24;
 
 /// What Watchbill keeps about a session for its own use. No door shows it, so it is free to change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -38,6 +39,9 @@ pub struct Tracking {
     /// Calls that can change files, whose restore point afterwards is still to be made.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changing: Vec<Changing>,
+    /// When the first such call of a turn began, for its first such turn and its latest ones. Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changing_turns: Vec<Timestamp>,
     pub assignment: Option<Assignment>,
     /// A task that was taken from it. That binds it still, until it has been told and begins another turn.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -110,6 +114,16 @@ impl Tracking {
         self.changing.iter().any(|it| !it.is_overtaken && it.checkouts.iter().any(|each| each.1 == checkout))
     }
 
+    /// Where the changes of the turn that was running then begin. `None` if that turn is no longer among those kept.
+    pub fn turn_around(&self, at: Timestamp) -> Option<Timestamp> {
+        let turns = &self.changing_turns;
+        turns
+            .iter()
+            .rposition(|it| *it <= at)
+            .filter(|it| *it > 0 || turns.len() < TURNS_KEPT)
+            .map(|it| turns[it])
+    }
+
     /// Whether a call to Watchbill comes from a lane: by its id, or else if only lanes are making any.
     pub fn is_lanes_call(&self, id: Option<&str>) -> bool {
         match self.calls.iter().find(|call| id.is_some() && call.id.as_deref() == id) {
@@ -149,6 +163,21 @@ impl Session {
         self.touched.retain(|earlier| *earlier != path);
         self.touched.insert(0, path);
         self.touched.truncate(TOUCHED_KEPT);
+    }
+
+    /// As a call that can change files begins.
+    pub fn note_changing_turn(&mut self, now: Timestamp) {
+        let turns = &mut self.tracking.changing_turns;
+        // It was writing before any turn was noted, and may have been from its start.
+        if turns.is_empty() && self.tracking.last_write_at.is_some_and(|at| Some(at) < self.turn_started_at) {
+            turns.push(self.started_at);
+        }
+        if turns.last().is_none_or(|last| Some(*last) < self.turn_started_at) {
+            turns.push(now);
+        }
+        if turns.len() > TURNS_KEPT {
+            turns.remove(1);
+        }
     }
 
     pub fn take_checkpoint(&mut self, now: Timestamp) {

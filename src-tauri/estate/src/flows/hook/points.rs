@@ -76,6 +76,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn begin_changing(&self, session: &mut Session, call: Changing) {
+        session.note_changing_turn(crate::now());
         let calls = &mut session.tracking.changing;
         calls.iter_mut().filter(|it| it.call.lane == self.event.lane).for_each(|it| it.is_overtaken = true);
         calls.push(call);

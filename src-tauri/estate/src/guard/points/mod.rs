@@ -3,8 +3,10 @@
 //! A project's points are in a store of their own, which owns its bytes. Each state of each path is one row, good from
 //! one point until another, so a point costs only as much as has changed, and is made whole or not at all.
 
+mod commits;
 mod content;
 mod difference;
+mod disentangle;
 mod format_5;
 mod git_state;
 mod index;
@@ -19,6 +21,8 @@ mod take;
 mod take_git;
 mod thin;
 mod timeline;
+mod trail;
+mod trail_diff;
 mod version;
 mod wiped;
 
@@ -37,6 +41,7 @@ pub(crate) use self::restore::{Plan, Scope};
 pub(crate) use self::store::{Reach, Series, Store, folder_of};
 pub(crate) use self::take::{Label, Look, Taken, Turn};
 pub(crate) use self::timeline::{holding, point_changes, room, timeline};
+pub(crate) use self::{trail::Trail, trail_diff::LineCounts};
 
 /// For work that no agent waits on.
 pub(crate) const UNHURRIED: Duration = Duration::from_secs(3600);

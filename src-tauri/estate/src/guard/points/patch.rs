@@ -16,9 +16,9 @@ use super::store::{Series, Store};
 use super::version::{Entry, Kind};
 
 /// A larger file is only named.
-const FILE_BYTES: u64 = 512 << 10;
+pub(super) const FILE_BYTES: u64 = 512 << 10;
 /// After that the diffs are still right, and no longer the shortest.
-const COMPARING: Duration = Duration::from_secs(2);
+pub(super) const COMPARING: Duration = Duration::from_secs(2);
 
 impl Store {
     pub fn changes(&self, series: &Series, older: PointId, newer: PointId) -> Result<PointChanges> {
@@ -29,7 +29,8 @@ impl Store {
             if !changes.is_cut {
                 let sides =
                     change.entries().map(|it| it.filter(|it| it.has_content() || it.kind == Kind::Unsaved));
-                let (patch, added, removed) = self.patch(path, sides, deadline)?;
+                let texts = [self.text(sides[0])?, self.text(sides[1])?];
+                let (patch, added, removed) = Self::patch(path, sides, texts, deadline);
                 (changes.added, changes.removed) = (changes.added + added, changes.removed + removed);
                 changes.is_cut = changes.diff.len() + patch.len() > DIFF_BYTES;
                 changes.diff.extend((!changes.is_cut).then_some(patch));
@@ -41,12 +42,12 @@ impl Store {
     }
 
     /// In git's format, with the lines added and removed.
-    fn patch(
-        &self,
+    pub(super) fn patch(
         path: &Path,
         sides: [Option<&Entry>; 2],
+        texts: [Option<String>; 2],
         deadline: Instant,
-    ) -> Result<(String, u32, u32)> {
+    ) -> (String, u32, u32) {
         let name = shown(path);
         let mode = |it: &Entry| if it.kind == Kind::Link { 0o120000 } else { 0o100000 | it.mode };
         let mut patch = format!("diff --git a/{name} b/{name}\n");
@@ -60,20 +61,20 @@ impl Store {
         };
         let [from, to] = [("a", sides[0]), ("b", sides[1])]
             .map(|(side, it)| it.map_or("/dev/null".to_owned(), |_| format!("{side}/{name}")));
-        let (Some(old), Some(new)) = (self.text(sides[0])?, self.text(sides[1])?) else {
-            return Ok((patch + &format!("Binary files {from} and {to} differ\n"), 0, 0));
+        let [Some(old), Some(new)] = texts else {
+            return (patch + &format!("Binary files {from} and {to} differ\n"), 0, 0);
         };
         let diff = TextDiff::configure().deadline(deadline).diff_lines(&old, &new);
         let count = |tag| diff.iter_all_changes().filter(|it| it.tag() == tag).count() as u32;
-        Ok((
+        (
             patch + &diff.unified_diff().header(&from, &to).to_string(),
             count(ChangeTag::Insert),
             count(ChangeTag::Delete),
-        ))
+        )
     }
 
     /// `None` for what is not text, or is too long.
-    fn text(&self, entry: Option<&Entry>) -> Result<Option<String>> {
+    pub(super) fn text(&self, entry: Option<&Entry>) -> Result<Option<String>> {
         let bytes = match entry {
             None => Vec::new(),
             Some(link) if link.kind == Kind::Link => link.content.clone(),
@@ -82,10 +83,13 @@ impl Store {
             }
             Some(_) => return Ok(None),
         };
-        // A carriage return alone would end a line for the diff, and not for its reader.
-        Ok((!bytes.contains(&0))
-            .then(|| String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "␍")))
+        Ok(as_text(&bytes))
     }
+}
+
+pub(super) fn as_text(bytes: &[u8]) -> Option<String> {
+    // A carriage return alone would end a line for the diff, and not for its reader.
+    (!bytes.contains(&0)).then(|| String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "␍"))
 }
 
 fn git_in_words(repository: &Path, states: &[Option<GitState>; 2]) -> Vec<String> {

@@ -6,6 +6,7 @@ mod transcript;
 use std::{ops::RangeInclusive, path::Path};
 
 use rusqlite::Row;
+use serde::{Deserialize, Serialize};
 use watchbill_core::Result;
 use watchbill_core::base::{id::ProjectId, time::Timestamp};
 use watchbill_core::model::spend::{
@@ -28,6 +29,18 @@ const SLOT_MILLIS: i64 = 15 * 60 * 1000;
 pub(crate) const ADVICE_LANE: &str = "advice";
 /// The same for a model that the session's own consults, which a task's audit must not take for its worker's.
 pub(crate) const ADVISOR_LANE: &str = "advisor";
+
+/// A row of `replies`. Those of earlier versions have only their usage.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Charged {
+    #[serde(flatten)]
+    pub usage: Usage,
+    #[serde(default)]
+    pub at: Option<Timestamp>,
+    /// The model.
+    #[serde(default)]
+    pub by: String,
+}
 
 /// Reads what is new in a session's own transcript.
 pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
@@ -124,15 +137,16 @@ fn charge(tx: &Tx, session: &Session, lane: Option<&Lane>, reply: &ModelReply) -
     let known = tx.one("SELECT account, slot, doc FROM replies WHERE id = ?", [&reply.id], |row| {
         Ok((row.get::<_, String>(0)?, row.get(1)?, parsed(row, 2)?))
     })?;
-    let (owner, slot, before) =
-        known.unwrap_or((account.to_owned(), slot_of(reply.at.unwrap_or(tx.now)), Usage::default()));
+    let at = reply.at.unwrap_or(tx.now);
+    let (owner, slot, Charged { usage: before, at, .. }) =
+        known.unwrap_or((account.to_owned(), slot_of(at), Charged { at: Some(at), ..Charged::default() }));
     let fullest = before.fullest(&reply.usage);
     if owner != account || fullest == before {
         return Ok(0);
     }
     tx.run(
         "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)",
-        (&reply.id, account, slot, json(&fullest)?),
+        (&reply.id, account, slot, json(&Charged { usage: fullest.clone(), at, by: reply.model.clone() })?),
     )?;
     // A fuller line can show that the reply was billed at other rates, so it takes the earlier one's place.
     let change = |usage: &Usage, combine| {

@@ -1,31 +1,23 @@
 //! What has changed in a checkout, as a diff.
 
-use watchbill_core::base::id::SessionId;
+use watchbill_core::Result;
 use watchbill_core::model::changes::{Changes, DIFF_BYTES};
-use watchbill_core::{Code, Result};
+use watchbill_core::model::session::Session;
 use watchbill_gate::secret;
 
 use crate::sys::git::{self, ScratchIndex};
-use crate::{Estate, projects::project, sessions::registry};
 
 /// Whatever the user's configuration says, so that the window can read it and no program of theirs is run.
 const PLAIN: &[&str] =
     &["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
 
 /// All that differs in a session's checkout from when it came there: committed, uncommitted and untracked.
-pub(crate) fn changes(estate: &Estate, id: &SessionId) -> Result<Changes> {
-    let session = registry::load(&estate.db, id)?;
-    session.must_have_been_seen()?;
-    if !project::get(estate, &session.project)?.is_git {
-        return Err(
-            Code::Unsupported.because("This project is a plain folder.", "A diff needs a git repository.")
-        );
-    }
+pub(crate) fn changes(session: &Session) -> Result<Changes> {
     let index = ScratchIndex::of(&session.checkout)?;
     index.act(&["add", "--intent-to-add", "--all"])?;
     let empty_tree = || git::act(&session.checkout, &["hash-object", "-t", "tree", "/dev/null"]);
     let base = session.base.clone().map_or_else(empty_tree, Ok)?;
-    Ok(Changes { base: session.base, ..read(&[&base], |args| index.act(args))? })
+    Ok(Changes { base: session.base.clone(), ..read(&[&base], |args| index.act(args))? })
 }
 
 pub(crate) fn changes_between(repository: &std::path::Path, from: &str, to: &str) -> Result<Changes> {

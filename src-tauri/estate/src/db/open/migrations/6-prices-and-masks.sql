@@ -39,6 +39,8 @@ DELETE FROM named WHERE name IN ('standing_grants', 'advice_grants');
 -- Only a line in the ledger said whose a removed worktree's folder in `saved` was.
 INSERT INTO named SELECT 'removed-worktree/' || project || '/' || seq, json_quote(replace(text, rtrim(text, replace(text, '/', '')), ''))
 FROM ledger WHERE kind = 'note' AND author = 'watchbill' AND text LIKE 'Removed the worktree %; its uncommitted work is in %';
+-- For the spend of an absence, which begins and ends within a slot.
+CREATE INDEX IF NOT EXISTS replies_by_slot ON replies (slot);
 -- Restore points have their own times.
 DELETE FROM named WHERE name = 'undo_expiries';
 
