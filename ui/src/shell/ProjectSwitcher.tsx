@@ -4,6 +4,7 @@ import type { Overview, Project } from "../bindings";
 import { Failure } from "../design/Failure";
 import { Logo } from "../design/Logo";
 import { Menu, MenuItem, MenuSeparator } from "../design/Menu";
+import { ProjectName } from "../entities/project/ProjectName";
 import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 import { useNavigation } from "../navigation/place";
@@ -39,9 +40,7 @@ export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElem
             chosen={project.id === only?.id}
             onSelect={() => go({ project: project.id, session: null })}
           >
-            <span title={project.disconnected ? `${project.root} (disconnected)` : project.root}>
-              {project.name}
-            </span>
+            <ProjectName project={project} />
           </MenuItem>
         ))}
         <MenuSeparator />

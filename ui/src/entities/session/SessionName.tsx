@@ -1,13 +1,13 @@
 import type { ReactElement } from "react";
-import type { Session } from "../../bindings";
 import { Verbatim } from "../../design/Verbatim";
-import { shortThread, statusLabel } from "./status";
+import type { TitledSession } from "../../estate/sessions";
+import { fullName, shortThread, statusLabel } from "./status";
 
 /** Titles can repeat, so a choice among sessions shows part of each one's thread id too. */
-export function SessionName({ session }: { session: Session }): ReactElement {
+export function SessionName({ session }: { session: TitledSession }): ReactElement {
   return (
     <>
-      <Verbatim text={session.title} />{" "}
+      <Verbatim text={fullName(session)} />{" "}
       <span className="faint">
         {statusLabel(session)} · {shortThread(session)}
       </span>

@@ -1,6 +1,8 @@
-import { Circle, CircleDot, CircleHelp, CircleSlash, TriangleAlert } from "lucide-react";
+import { Circle, CircleDot, CircleHelp, CircleSlash, MessageSquareDot, TriangleAlert } from "lucide-react";
 import type { Ending, Session, Status } from "../../bindings";
 import type { Look } from "../../design/look";
+import type { TitledSession } from "../../estate/sessions";
+import { stopOf } from "./stop";
 
 /** Plain words for each status, the most pressing first. */
 export const STATUSES: Record<Status, Look> = {
@@ -10,6 +12,18 @@ export const STATUSES: Record<Status, Look> = {
   UNKNOWN: { label: "Unknown", icon: CircleHelp, tone: "neutral" },
   CLOSED: { label: "Closed", icon: CircleSlash, tone: "neutral" },
 };
+
+export const UNREAD: Look = { label: "Done, unread", icon: MessageSquareDot, tone: "accent" };
+
+export type Readable = Pick<Session, "status" | "fence" | "quota"> & { is_unread?: boolean };
+
+/** It has finished, and the owner has not read how. One that a limit stopped, or that has a successor, is not done. */
+export function isUnread(session: Readable): boolean {
+  const { status, fence, is_unread = false } = session;
+  return (
+    is_unread && (status === "IDLE" || status === "CLOSED") && fence?.kind !== "ARCHIVED" && !stopOf(session)
+  );
+}
 
 const ENDINGS: Record<Ending, string> = {
   ended: "Ended",
@@ -26,4 +40,9 @@ export function statusLabel({ status, ending }: Session): string {
 /** Enough of a thread id to tell sessions apart. A version 7 UUID starts with the time, so its end is used. */
 export function shortThread({ thread_id }: Session): string {
   return thread_id[14] === "7" ? thread_id.slice(-8) : thread_id.slice(0, 8);
+}
+
+/** For choosing among sessions, which the owner may know by either title. */
+export function fullName({ title, plain_title }: TitledSession): string {
+  return title === plain_title ? title : `${title} · ${plain_title}`;
 }

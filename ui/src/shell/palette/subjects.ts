@@ -30,19 +30,18 @@ import type {
   CheckoutOf,
   HandoffSummary,
   Project,
-  Session,
   TaskDetail,
   TaskSummary,
   Worktree,
 } from "../../bindings";
 import type { Target } from "../../design/targets";
 import { JUMP, OPENERS, whyNoPane } from "../../entities/opener/openers";
-import { STATUSES } from "../../entities/session/status";
+import { fullName, STATUSES } from "../../entities/session/status";
 import { isHeldByLimit } from "../../entities/session/stop";
 import { lookOf } from "../../entities/task/states";
 import { jumpToPane, openCheckout } from "../../estate/desktop";
 import { setProjectWatchOnly } from "../../estate/projects";
-import { setSessionWatchOnly } from "../../estate/sessions";
+import { setSessionWatchOnly, type TitledSession } from "../../estate/sessions";
 import type { Place } from "../../navigation/place";
 import { placeOf } from "../../navigation/tasks";
 import { isOver } from "../../screens/handoffs/StateBadge";
@@ -69,8 +68,8 @@ function watchOnly(isOn: boolean, set: (on: boolean) => Promise<unknown>): Entry
   return { label, icon: isOn ? EyeOff : Eye, run: () => set(!isOn) };
 }
 
-export function sessionEntry(session: Session, here: Place): Entry {
-  const { id, title, status, fence } = session;
+export function sessionEntry(session: TitledSession, here: Place): Entry {
+  const { id, status, fence } = session;
   const project = here.project && session.project;
   const place: Partial<Place> = { screen: "Sessions", session: id, project };
   const [to, amongPeers] = [at(place), at({ screen: "Peers", project })];
@@ -96,7 +95,14 @@ export function sessionEntry(session: Session, here: Place): Entry {
     ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
     ...tabs(place, "State", "Activity", "Changes", "Timeline", "Terminal", "Identity"),
   ];
-  return { id, label: title, icon: STATUSES[status].icon, aside: STATUSES[status].label, place, actions };
+  return {
+    id,
+    label: fullName(session),
+    icon: STATUSES[status].icon,
+    aside: STATUSES[status].label,
+    place,
+    actions,
+  };
 }
 
 function tabs(place: Partial<Place>, ...names: string[]): Entry[] {
