@@ -11,7 +11,7 @@ import { forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
 import * as claudeModel from "./rig/model";
 import { Terminal } from "./rig/terminal";
-import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
+import { AppWindow, FINISHED, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
 const INSPECTOR = "aside.inspector";
@@ -53,7 +53,7 @@ test("Codex at its limit waits for the reset, and its work is handed to Claude C
   expect(world.sessions()).toMatchObject([
     { usage_limit: "WAITING_FOR_RESET", quota: { stop: { resets_at } } },
   ]);
-  await window.click("button", "shop | MAIN");
+  await window.click("button", /shop \| MAIN/);
   await window.shows(
     /Waiting for its usage limit to reset.*5-hour limit: 100% used.*7-day limit: 41% used/s,
     INSPECTOR,
@@ -90,14 +90,14 @@ test("once the reset has passed it says so, and the next turn ends the stop", as
   await terminal.submit(codex.scripts.add(() => codexRefusal(inSeconds(10))).prompt);
   await window.shows(/Limit reset\s+has reset/, GRAPH_NODE);
   expect(world.sessions()).toMatchObject([{ usage_limit: "RESET_PASSED" }]);
-  await window.click("button", "shop | MAIN");
+  await window.click("button", /shop \| MAIN/);
   await window.shows("Prompt it to go on.", INSPECTOR);
   await window.screenshot("usage-limit-reset");
   await expectAccessible(window, "a limit that has reset");
 
   await terminal.submit(codex.scripts.add(say("Back at work.")).prompt);
   await terminal.shows("Back at work.");
-  await window.shows("Idle", GRAPH_NODE);
+  await window.shows(FINISHED, GRAPH_NODE);
   expect(world.sessions()).toMatchObject([{ usage_limit: null }]);
 });
 
@@ -115,7 +115,7 @@ test("Claude Code with an API key gives no reset time, and none is made up", asy
   for (const key of "hand") await window.press(key);
   await window.shows(/Hand off to another harness…\s+shop/, ".palette");
   await terminal.submit(claude.model.script(claudeModel.say("Back at work.")).prompt);
-  await window.shows("Idle", GRAPH_NODE);
+  await window.shows(FINISHED, GRAPH_NODE);
 });
 
 test("Gemini CLI tells nothing of its limit, as its capabilities say", async () => {

@@ -89,7 +89,7 @@ test("once the owner trusts the hooks, its prompts, Esc, /clear and a resume are
   await terminal.close();
   await expect.poll(() => world.sessions()[1]?.status).toBe("CLOSED");
   await window.click("button", "Sessions");
-  await window.click("button", /MAIN (Killed|Ended)/);
+  await window.click("button", /MAIN (Done, unread )?(Killed|Ended)/);
   await window.click("button", "Resume");
   await until("the resumed conversation", () =>
     /Afresh\..*Ask Codex/s.test(world.tmux("capture-pane", "-p")),

@@ -12,7 +12,9 @@ test("a session that nears its limit shows so at once, with its lane", async () 
   const agent = new FakeAgent(world);
   await agent.startTurn();
   const window = await AppWindow.open(world);
-  await window.shows(/Context\s+unknown/, GRAPH_NODE);
+  await window.click("button", /MAIN Working/);
+  await window.click("tab", /^(State|Details)$/);
+  await window.shows(/Context\s+unknown/, "[aria-label=Inspector]");
 
   const lane = await agent.startLane({
     type: "Explore",
@@ -22,7 +24,8 @@ test("a session that nears its limit shows so at once, with its lane", async () 
   await window.shows(/Explore Find the retries\s+Running/, GRAPH_NODE);
   agent.used(150_000);
   await agent.hook("PostToolUse", EDIT);
-  await window.shows(/75%\s+Near its limit/, GRAPH_NODE);
+  await window.shows("Near its limit", GRAPH_NODE);
+  await window.shows("75%", "[aria-label=Inspector]");
   await window.shows("1 near its limit", SUMMARY);
 
   lane.used(12_000);
@@ -53,7 +56,7 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
   world.write("README.md", "broken on purpose\n");
   await agent.hook("PostToolUse", EDIT);
   await agent.stop();
-  await window.click("button", /MAIN Ended red/);
+  await window.click("button", /MAIN.* Ended red/);
   await window.shows("1 ended red", SUMMARY);
   await window.click("button", "Failed tests");
   await window.shows("broken on purpose", DIALOG);

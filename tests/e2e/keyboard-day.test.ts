@@ -73,7 +73,7 @@ test("a day's work needs no pointer, and the focus is never trapped, lost or hid
   // Inspect the session.
   await keyboard.press("ctrl+1");
   await window.shows("MAIN", GRAPH_NODE);
-  await keyboard.pressOn(/^shop \| MAIN/);
+  await keyboard.pressOn(/shop \| MAIN/);
   await keyboard.focusIs(".inspector");
   await hasNoTrap();
   await keyboard.tabTo(/^State$/);
@@ -134,7 +134,7 @@ test("a day's work needs no pointer, and the focus is never trapped, lost or hid
     handoffTool("ack", /"ack", id "(.+?)" and digest "(.+?)"/),
     say("Taken over."),
   );
-  await keyboard.choose("hand off main", /Hand off…\s+shop \| MAIN/);
+  await keyboard.choose("hand off main", /Hand off…\s.*shop \| MAIN/);
   await window.shows("# Handoff from", "[aria-label=Preview]");
   await keyboard.tabTo(/^Your words: Goal/);
   await keyboard.type("Welcome every visitor.");

@@ -7,7 +7,7 @@ import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, say } from "./rig/model";
 import { Terminal } from "./rig/terminal";
 import { until } from "./rig/until";
-import { AppWindow, EDGE_LABEL, GRAPH_NODE, Key, SCREEN } from "./rig/window";
+import { AppWindow, EDGE_LABEL, FINISHED, GRAPH_NODE, Key, SCREEN } from "./rig/window";
 import { newWorld, programs, type SessionRow, type World } from "./rig/world";
 
 const INSPECTOR = '[aria-label="Inspector"]';
@@ -74,7 +74,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   await window.shows(/shop\s*\|\s*QA/, INSPECTOR);
 
   await first.request(2);
-  await window.shows("Idle", INSPECTOR);
+  await window.shows(FINISHED, INSPECTOR);
   await window.click("tab", "Changes");
   await window.shows("2 files · +2 −0", INSPECTOR);
   await window.shows(/README\.md.*Retries back off\..*src\/back off\.rs new.*fn back_off/s, INSPECTOR);
@@ -227,13 +227,14 @@ test("the graph shows who is writing, and who ran into its lease", async () => {
   const write = (name: string) => call("Write", { file_path: join(world.repo, name), content: "x\n" });
   const holder = claude.model.script(write("one.txt"), hold());
   await start(window, { role: "API", prompt: holder.prompt });
-  await window.shows(/API\s*Working\s*Writing/, GRAPH_NODE);
+  await window.shows(/API\s*Working/, GRAPH_NODE);
   await window.shows(/Lease\s*All of.*Epoch 1.*Fenced\s*Edit tools.*Not fenced/s, INSPECTOR);
 
   const rival = claude.model.script(write("two.txt"), hold());
   claude.headless(rival.prompt);
   expect(await rival.toolResult(0)).toMatchObject({ failed: true });
   await window.shows("collision", EDGE_LABEL);
+  await window.shows(/API\s*Working\s*Writing/, GRAPH_NODE);
   await window.screenshot("launch-collision");
 
   await window.click("button", "Hand off");

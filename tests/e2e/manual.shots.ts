@@ -35,7 +35,7 @@ test("the manual's pictures", async () => {
   }
 
   await startDemo(window);
-  await window.click("button", /^shop . MAIN Checks/);
+  await window.click("button", /shop . MAIN Working/);
   await window.shows("Watch only");
   await shoot("sessions");
   await window.click("button", "Inbox");

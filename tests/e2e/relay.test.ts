@@ -39,7 +39,7 @@ test("work passes from Claude Code to Codex, and on to Gemini", async () => {
     const source = world.sessions().at(-1);
     await window.click("button", "Handoffs");
     await window.click("button", "Draft a handoff");
-    await window.click("menuitem", /^shop \| MAIN/);
+    await window.click("menuitem", /shop \| MAIN/);
     await window.click("button", "Successor:");
     await window.click("menuitemradio", `A new ${to.name} session`);
     await window.click("button", "Approve rotation");

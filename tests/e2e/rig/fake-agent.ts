@@ -97,9 +97,15 @@ export class FakeAgent {
     });
   }
 
-  async startTurn(): Promise<void> {
+  async startTurn(prompt = "Carry on."): Promise<void> {
     await this.hook("SessionStart", { source: "startup" });
-    await this.hook("UserPromptSubmit", { prompt: "Carry on." });
+    append(this.transcript, "user", { content: prompt });
+    await this.hook("UserPromptSubmit", { prompt });
+  }
+
+  /** Adds the agent's words to the transcript. */
+  says(text: string): void {
+    append(this.transcript, "assistant", { id: `msg_${randomUUID()}`, content: [{ type: "text", text }] });
   }
 
   beforeTool(name: string, input: object): Promise<HookReply> {
@@ -165,7 +171,10 @@ export class FakeAgent {
 
 function appendReply(transcript: string, model: string, tokens: number): void {
   const usage = { input_tokens: tokens, output_tokens: 40 };
-  const message = { id: `msg_${randomUUID()}`, role: "assistant", model, usage };
-  const line = { type: "assistant", timestamp: new Date().toISOString(), message };
+  append(transcript, "assistant", { id: `msg_${randomUUID()}`, model, usage });
+}
+
+function append(transcript: string, role: "user" | "assistant", message: object): void {
+  const line = { type: role, timestamp: new Date().toISOString(), message: { role, ...message } };
   appendFileSync(transcript, `${JSON.stringify(line)}\n`);
 }

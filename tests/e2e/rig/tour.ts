@@ -63,7 +63,7 @@ export async function tourDemo(window: AppWindow, stop: Stop): Promise<void> {
   await peek("palette", "Jump to");
   await peek("shortcuts", "Shortcuts");
   await peek("lane", /Explore/);
-  await window.click("button", /^shop . MAIN Checks/);
+  await window.click("button", /shop . MAIN Working/);
   await tabs("inspector", "Activity", "Changes", "Timeline", "Terminal", "Identity", "State");
   await peek("rename", "Rename");
   await peek("message", /^Message$/);

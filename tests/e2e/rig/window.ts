@@ -47,6 +47,8 @@ const FIND_BY_ROLE = `
 
 export const GRAPH_NODE = ".react-flow__node";
 export const SCREEN = ".xterm-rows";
+/** What a session shows after its turn, whether or not its conversation was in view. */
+export const FINISHED = /Idle|Done, unread/;
 export const EDGE_LABEL = ".link-label";
 
 export const Key = {

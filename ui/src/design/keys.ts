@@ -19,6 +19,7 @@ export const KEYS = {
     widen: { chords: ["Backspace"], does: "Back to everything" },
   },
   screens: {
+    nextUnread: { chords: ["U"], does: "Next unread session, in Sessions" },
     send: { chords: ["Ctrl+Enter"], does: "Send a message, or start a session" },
     save: { chords: ["Ctrl+S"], does: "Save the goal or the policy" },
     next: { chords: ["ArrowDown"], does: "Next match, or line of a diff" },

@@ -5,7 +5,7 @@ import { HANDOFFS } from "./handoffs";
 import { INBOX } from "./inbox";
 import { LANES } from "./lanes";
 import { LAUNCHES } from "./launches";
-import { OVERLAPS } from "./peers";
+import { MESSAGES, OVERLAPS } from "./peers";
 import { OVERVIEW } from "./projects";
 import { HEADLINES, SESSIONS } from "./sessions";
 import { TASKS } from "./tasks";
@@ -21,6 +21,7 @@ export async function readOpening(client: QueryClient): Promise<void> {
   client.prefetchQuery(LEASES);
   client.prefetchQuery(LANES);
   client.prefetchQuery(OVERLAPS);
+  client.prefetchQuery(MESSAGES);
   client.prefetchQuery(FAULTS);
   await Promise.all(needed);
 }

@@ -47,13 +47,15 @@ export function useOverlaps(): UseQueryResult<Overlap[]> {
   return useQuery(OVERLAPS);
 }
 
+export const MESSAGES = queryOptions({
+  queryKey: ["messages", null as string | null],
+  queryFn: ({ queryKey: [, session = null] }) => unwrap(commands.messages(session)),
+  meta: { topics: ["messages"] },
+});
+
 /** Newest first: one session's, or everyone's. */
 export function useMessages(session: string | null): UseQueryResult<Message[]> {
-  return useQuery({
-    queryKey: ["messages", session],
-    queryFn: () => unwrap(commands.messages(session)),
-    meta: { topics: ["messages"] },
-  });
+  return useQuery({ ...MESSAGES, queryKey: ["messages", session] });
 }
 
 export const sendMessage = action(commands.sendMessage);

@@ -3,6 +3,7 @@ import type { Session } from "../../bindings";
 import { ago, since } from "../../design/text/time";
 import { useByClock } from "../../design/text/useByClock";
 import { Verbatim } from "../../design/Verbatim";
+import { isUnread, statusLabel } from "./status";
 import { resetInWords, stopOf } from "./stop";
 import { RELEASES } from "./vitals";
 
@@ -19,8 +20,10 @@ export function Action({ session }: { session: Session }): ReactElement {
     );
   }
   if (!session.action) {
-    const release = session.release && RELEASES[session.release];
-    const text = [release?.label, length].filter(Boolean).join(" · ");
+    // That nothing is left running is the usual case, and goes without saying.
+    const release = session.release && session.release !== "VERIFIED" ? RELEASES[session.release] : null;
+    const ending = session.status === "CLOSED" && isUnread(session) && statusLabel(session);
+    const text = [ending, release?.label, length].filter(Boolean).join(" · ");
     return (
       <span className="truncate faint" title={release?.meaning}>
         {text}

@@ -1,36 +1,41 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactElement, useEffect, useEffectEvent, useRef } from "react";
-import type { Session } from "../../bindings";
+import { type ReactElement, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { Badge } from "../../design/Badge";
 import { plural } from "../../design/text/plural";
 import { Verbatim } from "../../design/Verbatim";
+import { ProjectName } from "../../entities/project/ProjectName";
 import { Action } from "../../entities/session/Action";
-import { GateMark } from "../../entities/session/GateMark";
-import { HealthMark } from "../../entities/session/HealthMark";
-import { inTrouble } from "../../entities/session/vitals";
+import { LastSaid } from "../../entities/session/LastSaid";
+import { LinesChanged } from "../../entities/session/LinesChanged";
+import { isUnread } from "../../entities/session/status";
+import { inTrouble, nearLimit, pastLimit } from "../../entities/session/vitals";
 import { harnessName } from "../../estate/harnesses";
+import type { TitledSession } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
-import { Badges } from "./Badges";
 import { Branch } from "./Branch";
-import { ContextBar } from "./ContextBar";
+import { Marks } from "./Marks";
 import { HandOffElsewhere } from "./quota/HandOffElsewhere";
+import { Role } from "./Role";
 import { Spent } from "./Spent";
 import { StatusMark } from "./StatusMark";
-import { WriteBadge } from "./WriteBadge";
 import "./SessionList.css";
 
-const ROW_HEIGHT = 36;
+const ROW_HEIGHT = 48;
+const HEADER_HEIGHT = 32;
 
-export function SessionList({ sessions }: { sessions: Session[] }): ReactElement {
+export function SessionList({ sessions: all }: { sessions: TitledSession[] }): ReactElement {
+  const sessions = useMemo(
+    () => all.toSorted((a, b) => Number(a.status === "CLOSED") - Number(b.status === "CLOSED")),
+    [all],
+  );
   const { place, go, projects } = useNavigation();
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualizer({
     count: sessions.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
-    // The header is one row tall.
-    paddingStart: ROW_HEIGHT,
-    scrollPaddingStart: ROW_HEIGHT,
+    paddingStart: HEADER_HEIGHT,
+    scrollPaddingStart: HEADER_HEIGHT,
     overscan: 12,
   });
   const reveal = useEffectEvent((session: string) =>
@@ -47,15 +52,10 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
     <div className="session-list" ref={scroller}>
       <table aria-label="Sessions" aria-rowcount={sessions.length + 1} style={{ marginBottom: below }}>
         <thead>
-          <tr style={{ height: ROW_HEIGHT }}>
-            <th className="column-title">Session</th>
+          <tr style={{ height: HEADER_HEIGHT }}>
+            <th>Session</th>
             <th className="column-status">Status</th>
-            <th>Doing</th>
-            <th className="column-context">Context</th>
-            <th className="column-health">Health</th>
-            <th className="column-spent">Tokens</th>
-            <th className="column-branch">Branch</th>
-            <th className="column-minor">Project</th>
+            <th className="column-project">Project</th>
             <th className="column-harness">Harness</th>
           </tr>
         </thead>
@@ -64,13 +64,15 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
           {rows.map(({ index }) => {
             const session = sessions[index];
             if (!session) return null;
-            const { id, status, title, project, harness } = session;
+            const { id, status, title, plain_title, harness, vitals } = session;
+            const project = projects.find((each) => each.id === session.project);
             return (
               // The title's button takes the keyboard, and its click arrives here.
               <tr
                 key={id}
                 data-session-id={id}
                 data-status={status}
+                data-unread={isUnread(session)}
                 data-trouble={inTrouble(session)}
                 aria-rowindex={index + 2}
                 aria-current={id === place.session}
@@ -79,40 +81,37 @@ export function SessionList({ sessions }: { sessions: Session[] }): ReactElement
               >
                 <td>
                   <div>
-                    <button type="button" className="truncate" title={title}>
+                    <button
+                      type="button"
+                      className="truncate"
+                      title={title === plain_title ? title : `${title}\n${plain_title}`}
+                    >
                       <Verbatim text={title} />
                     </button>
-                    <Badges session={session} />
-                    <WriteBadge session={session} />
+                    <Role session={session} />
+                    <LinesChanged session={id} />
+                  </div>
+                  <div>
+                    <LastSaid session={session} />
                   </div>
                 </td>
                 <td>
-                  <StatusMark session={session} />
-                </td>
-                <td>
+                  <div className="session-list-marks">
+                    <StatusMark session={session} />
+                    <Marks session={session} />
+                  </div>
                   <div>
-                    <GateMark gate={session.gate} />
                     <Action session={session} />
                     {session.quota?.stop && <HandOffElsewhere session={session} isSmall />}
-                    {session.vitals.live_lanes > 0 && (
-                      <Badge>{plural(session.vitals.live_lanes, "lane")}</Badge>
-                    )}
+                    {vitals.live_lanes > 0 && <Badge>{plural(vitals.live_lanes, "lane")}</Badge>}
+                    {(nearLimit(session) || pastLimit(session)) && <Spent vitals={vitals} />}
                   </div>
                 </td>
-                <td>
-                  <ContextBar session={session} />
-                </td>
-                <td className="column-health">
-                  {session.status !== "CLOSED" && <HealthMark session={session} />}
-                </td>
-                <td className="column-spent">
-                  <Spent vitals={session.vitals} />
-                </td>
-                <td className="column-branch">
+                <td className="column-project">
+                  <div>
+                    <span className="truncate">{project && <ProjectName project={project} />}</span>
+                  </div>
                   <Branch session={session} />
-                </td>
-                <td className="column-minor truncate faint">
-                  {projects.find((each) => each.id === project)?.name}
                 </td>
                 <td className="column-harness truncate faint">{harnessName(harness)}</td>
               </tr>

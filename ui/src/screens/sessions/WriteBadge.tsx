@@ -2,14 +2,12 @@ import { PenLine } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Session } from "../../bindings";
 import { Badge } from "../../design/Badge";
-import { useLeases } from "../../estate/checkouts";
+import { useInbox } from "../../estate/inbox";
 import { FENCES } from "./fences";
 
-/** That a session holds a lease, or that a rotation keeps it from writing. */
+/** That a rotation keeps a session from writing, or that its lease has kept another from it. */
 export function WriteBadge({ session: { id, status, fence } }: { session: Session }): ReactElement | null {
-  const hold = useLeases()
-    .data?.flatMap(({ holds }) => holds)
-    .find(({ session }) => session === id);
+  const isInTheWay = useInbox().data?.open.some(({ kind, subject }) => kind === "lease" && subject === id);
   if (fence) {
     const { tone, icon, meaning, label } = FENCES[fence.kind];
     return (
@@ -18,9 +16,9 @@ export function WriteBadge({ session: { id, status, fence } }: { session: Sessio
       </Badge>
     );
   }
-  if (!hold || status === "CLOSED") return null;
+  if (!isInTheWay || status === "CLOSED") return null;
   return (
-    <Badge tone="accent" icon={PenLine} title={`It holds the lease, at epoch ${hold.epoch}`}>
+    <Badge tone="accent" icon={PenLine} title="Another session was refused a write where this one is writing">
       Writing
     </Badge>
   );

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Gate, Health, Status } from "../../bindings";
-import { counts } from "./counts";
+import { counts, nextOf } from "./counts";
 
 const RED: Gate = { state: "RED", checks: [], at: "2026-03-01T12:00:00Z", runner: null };
 const session = (status: Status, health: Health, gate: Gate | null = null) => ({
@@ -39,4 +39,16 @@ test("a session that a usage limit has stopped is not counted as idle", () => {
   const quota = { limits: { state: "UNKNOWN" }, stop: { at: RED.at, resets_at: null } } as const;
   const sessions = [{ ...session("IDLE", "HEALTHY"), quota }, session("IDLE", "HEALTHY")];
   expect(counts(sessions).map(({ text }) => text)).toEqual(["1 stopped by a usage limit", "1 idle"]);
+});
+
+test("a finished session counts as unread, and not as idle, until it is read or works again", () => {
+  const unread = (status: Status) => ({ ...session(status, "HEALTHY"), is_unread: true });
+  const sessions = [unread("IDLE"), unread("CLOSED"), unread("ACTIVE"), session("IDLE", "HEALTHY")];
+  expect(counts(sessions).map(({ text }) => text)).toEqual(["2 unread", "1 working", "1 idle"]);
+});
+
+test("stepping goes on from a session that has just been read, and then round again", () => {
+  const all = [..."abcd"].map((id) => ({ id }));
+  const unread = all.filter(({ id }) => id === "a" || id === "d");
+  expect([null, "b", "d"].map((selected) => nextOf(all, unread, selected)?.id)).toEqual(["a", "d", "a"]);
 });

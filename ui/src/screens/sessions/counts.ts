@@ -1,13 +1,16 @@
 import type { Status } from "../../bindings";
+import { KEYS } from "../../design/keys";
 import type { Look } from "../../design/look";
-import { STATUSES } from "../../entities/session/status";
+import { isUnread, type Readable, STATUSES, UNREAD } from "../../entities/session/status";
 import { AT_USAGE_LIMIT, stopOf } from "../../entities/session/stop";
 import { endedRed, GATES, HEALTHS, nearLimit, pastLimit, type Standing } from "../../entities/session/vitals";
 
 interface Tally extends Look {
   /** The label for more than one, where it differs. */
   several?: string;
-  matches: (session: Standing) => boolean;
+  /** The key that steps through them. */
+  key?: string;
+  matches: (session: Standing & Readable) => boolean;
 }
 
 function isStopped(session: Standing): boolean {
@@ -15,7 +18,10 @@ function isStopped(session: Standing): boolean {
 }
 
 function ofStatus(status: Status): Tally {
-  return { ...STATUSES[status], matches: (session) => session.status === status && !isStopped(session) };
+  return {
+    ...STATUSES[status],
+    matches: (session) => session.status === status && !isStopped(session) && !isUnread(session),
+  };
 }
 
 /** The most pressing first, since a narrow window drops the last. */
@@ -24,6 +30,7 @@ const TALLIES: Tally[] = [
   { ...GATES.RED, matches: endedRed },
   { ...HEALTHS.ROTATE_REQUIRED, several: "past their limits", matches: pastLimit },
   { ...AT_USAGE_LIMIT, label: "Stopped by a usage limit", matches: isStopped },
+  { ...UNREAD, label: "Unread", key: KEYS.screens.nextUnread.chords[0], matches: isUnread },
   { ...HEALTHS.WARNING, several: "near their limits", matches: nearLimit },
   ofStatus("ACTIVE"),
   ofStatus("IDLE"),
@@ -31,10 +38,22 @@ const TALLIES: Tally[] = [
 ];
 
 /** The parts of the summary line, each with the sessions that it counts. */
-export function counts<S extends Standing>(sessions: S[]): (Look & { text: string; matching: S[] })[] {
+export function counts<S extends Standing & Readable>(
+  sessions: S[],
+): (Look & { text: string; key?: string; matching: S[] })[] {
   return TALLIES.flatMap(({ matches, several, ...look }) => {
     const matching = sessions.filter(matches);
     const words = (matching.length > 1 && several) || look.label.toLowerCase();
     return matching.length > 0 ? [{ ...look, text: `${matching.length} ${words}`, matching }] : [];
   });
+}
+
+/** The first of `matching` after the selected session, which may itself have stopped matching, and then round again. */
+export function nextOf<S extends { id: string }>(
+  all: S[],
+  matching: S[],
+  selected: string | null,
+): S | undefined {
+  const after = all.slice(all.findIndex(({ id }) => id === selected) + 1);
+  return after.find((session) => matching.includes(session)) ?? matching[0];
 }

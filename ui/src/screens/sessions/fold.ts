@@ -5,9 +5,9 @@ const LINGERS = 10 * MINUTE;
 const HISTORY_SHOWN = 6;
 
 type Foldable = Pick<Session, "id" | "closed_at" | "predecessor" | "is_history"> &
-  Partial<Pick<Session, "project">>;
+  Partial<Pick<Session, "project">> & { is_unread?: boolean };
 
-/** The sessions worth a place on screen: the live, those they took over from, the newly closed, and the selected. */
+/** The sessions worth a place on screen: the live, those they took over from, the newly closed, the unread and the selected. */
 export function unfolded<S extends Foldable>(
   sessions: readonly S[],
   selected: string | null,
@@ -18,7 +18,8 @@ export function unfolded<S extends Foldable>(
   );
   const seen = sessions.filter(({ is_history }) => !is_history);
   const current = seen.filter(
-    ({ id, closed_at }) => !closed_at || now - Date.parse(closed_at) < LINGERS || succeeded.has(id),
+    ({ id, closed_at, is_unread }) =>
+      !closed_at || is_unread || now - Date.parse(closed_at) < LINGERS || succeeded.has(id),
   );
   const shown = new Set(current.length > 0 ? current : firstHistory(sessions, seen));
   return sessions.filter((session) => shown.has(session) || session.id === selected);

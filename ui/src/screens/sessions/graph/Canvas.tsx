@@ -1,20 +1,17 @@
 import { Background, type CoordinateExtent, type Dimensions, ReactFlow, useReactFlow } from "@xyflow/react";
 import { type ReactElement, useEffect, useEffectEvent, useMemo } from "react";
-import type { Session } from "../../../bindings";
 import { useByClock } from "../../../design/text/useByClock";
-import { useHandoffs } from "../../../estate/handoffs";
-import { useInbox } from "../../../estate/inbox";
 import { useLanes } from "../../../estate/lanes";
 import { noteGesture } from "../../../estate/pace";
-import { useMessages, useOverlaps } from "../../../estate/peers";
-import { useTasks } from "../../../estate/tasks";
+import type { TitledSession } from "../../../estate/sessions";
 import { useNavigation } from "../../../navigation/place";
-import { edgesOf, laneLinks, nodesOf } from "./elements";
+import { edgesOf } from "./edges";
+import { laneEdges, nodesOf } from "./elements";
 import { GraphControls } from "./GraphControls";
 import { MARGIN, MIN_ZOOM } from "./geometry";
 import { FoldNode, LaneNode } from "./LaneNodes";
 import { LinkEdge } from "./LinkEdge";
-import { collisions, conversations, delegations, overlapping, successions } from "./links";
+import type { Link } from "./links";
 import { ProjectHeading } from "./ProjectHeading";
 import { SessionNode } from "./SessionNode";
 import { useDrawing } from "./useDrawing";
@@ -28,44 +25,28 @@ const CROWD = 60;
 const CONTROLS_HEIGHT = 30;
 
 interface CanvasProps {
-  sessions: Session[];
+  sessions: TitledSession[];
+  links: Link[];
   /** The width to lay out for, which includes the inspector's. */
   width: number;
   /** The part that is in view. */
   view: Dimensions;
 }
 
-export function Canvas({ sessions, width, view }: CanvasProps): ReactElement {
+export function Canvas({ sessions, links, width, view }: CanvasProps): ReactElement {
   const { place, go, projects } = useNavigation();
-  const { drawing, tidy } = useDrawing(sessions, width);
+  const { drawing, tidy } = useDrawing(sessions, links, width);
   const lanes = useLanes().data;
-  const handoffs = useHandoffs().data;
-  const tasks = useTasks().data;
-  const cards = useInbox().data?.open;
-  const messages = useMessages(null).data;
-  const overlaps = useOverlaps().data;
   // Only lanes fold away with time.
   const now = useByClock((time) => (lanes?.length ? time : 0));
   const nodes = useMemo(
     () => nodesOf(drawing, projects, sessions, lanes ?? [], now),
     [drawing, projects, sessions, lanes, now],
   );
-  const edges = useMemo(
-    () =>
-      edgesOf(
-        [
-          ...successions(sessions, handoffs ?? []),
-          ...delegations(tasks ?? []),
-          ...collisions(cards ?? []),
-          ...overlapping(overlaps ?? [], place.session),
-          ...conversations(messages ?? []),
-          ...laneLinks(nodes),
-        ],
-        nodes,
-        place.session,
-      ),
-    [sessions, handoffs, tasks, cards, overlaps, messages, nodes, place.session],
-  );
+  const edges = useMemo(() => {
+    const titles = new Map(sessions.map(({ id, title }) => [id, title]));
+    return [...laneEdges(nodes, drawing), ...edgesOf(links, drawing, titles, place.session)];
+  }, [sessions, links, nodes, drawing, place.session]);
   const keptNodes = useUnchanged(nodes);
   const keptEdges = useUnchanged(edges);
   const flow = useReactFlow();

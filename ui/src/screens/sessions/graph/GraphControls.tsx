@@ -18,7 +18,8 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
     const [left, top] = [x + (box.x + box.width / 2) * zoom, y + (box.y + box.height / 2) * zoom];
     return left < 0 || left > view.width || top < 0 || top > view.height;
   }).length;
-  const split = new Set(drawing.headings.map(({ group }) => group)).size < drawing.headings.length;
+  const groups = drawing.headings.filter(({ isClosed }) => !isClosed).map(({ group }) => group);
+  const split = new Set(groups).size < groups.length;
   // React Flow's own fitView waits for measured nodes, and these are never measured.
   function fit(): void {
     const whole = { x: 0, y: 0, width: drawing.width, height: drawing.height };
@@ -35,7 +36,7 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
         icon={LayoutGrid}
         data-press="tidy"
         aria-label="Tidy up"
-        title="Tidy up: bring each project together, at full size"
+        title="Tidy up: lay the sessions out afresh by their links, at full size"
         onClick={onTidy}
       >
         {split ? "Tidy up" : undefined}

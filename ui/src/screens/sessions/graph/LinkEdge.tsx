@@ -1,38 +1,26 @@
 import { BaseEdge, EdgeLabelRenderer, type EdgeProps } from "@xyflow/react";
 import type { ReactElement } from "react";
 import { Verbatim } from "../../../design/Verbatim";
-import type { LinkElement } from "./elements";
-
-const LABELS_SHOWN = 2;
+import type { LinkElement } from "./edges";
 
 export function LinkEdge({ data, markerEnd, style }: EdgeProps<LinkElement>): ReactElement | undefined {
   if (!data) return undefined;
-  const { path, labels } = data;
-  const all = labels?.all ?? [];
-  const distinct = [...new Map(all.map((label) => [label.text, label])).values()];
+  const { points, name, label } = data;
+  const path = `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
   return (
     <>
       <BaseEdge path={path} markerEnd={markerEnd} style={style} interactionWidth={0} />
-      {labels && (
+      {label && (
         <EdgeLabelRenderer>
-          {/* Each edge's own name says it to a screen reader. */}
+          {/* The edge's own name says it to a screen reader. */}
           <span
-            className="link-labels"
+            className="link-label"
             aria-hidden
-            data-ends-there={labels.endsThere || undefined}
-            title={all.map(({ title }) => title).join("\n")}
-            style={{ left: labels.x, top: labels.y }}
+            data-tone={label.tone}
+            title={name}
+            style={{ left: label.box.x + label.box.width / 2, top: label.box.y, maxWidth: label.box.width }}
           >
-            {distinct.slice(0, LABELS_SHOWN).map(({ text, tone }) => (
-              <span key={text} className="link-label" data-tone={tone}>
-                <Verbatim text={text} />
-              </span>
-            ))}
-            {distinct.length > LABELS_SHOWN && (
-              <span className="link-label" data-tone="neutral">
-                +{distinct.length - LABELS_SHOWN}
-              </span>
-            )}
+            <Verbatim text={label.text} />
           </span>
         </EdgeLabelRenderer>
       )}

@@ -1,11 +1,15 @@
 import { type Dimensions, ReactFlowProvider } from "@xyflow/react";
 import { type ReactElement, useLayoutEffect, useRef, useState } from "react";
-import type { Session } from "../../../bindings";
+import type { TitledSession } from "../../../estate/sessions";
+import { useNavigation } from "../../../navigation/place";
 import { Canvas } from "./Canvas";
+import { useLinks } from "./useLinks";
 import "@xyflow/react/dist/base.css";
 import "./graph.css";
 
-export function SessionGraph({ sessions }: { sessions: Session[] }): ReactElement {
+export function SessionGraph({ sessions }: { sessions: TitledSession[] }): ReactElement {
+  // The first layout waits for the links, since no node moves when one comes later.
+  const links = useLinks(sessions, useNavigation().place.session);
   const frame = useRef<HTMLElement>(null);
   const [room, setRoom] = useState<{ width: number; view: Dimensions }>();
 
@@ -24,9 +28,9 @@ export function SessionGraph({ sessions }: { sessions: Session[] }): ReactElemen
 
   return (
     <section className="graph" aria-label="Session graph" ref={frame}>
-      {room && (
+      {room && links && (
         <ReactFlowProvider>
-          <Canvas sessions={sessions} {...room} />
+          <Canvas sessions={sessions} links={links} {...room} />
         </ReactFlowProvider>
       )}
     </section>

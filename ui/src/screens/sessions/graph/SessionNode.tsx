@@ -2,22 +2,26 @@ import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { ReactElement } from "react";
 import { Verbatim } from "../../../design/Verbatim";
 import { Action } from "../../../entities/session/Action";
-import { GateMark } from "../../../entities/session/GateMark";
-import { HealthMark } from "../../../entities/session/HealthMark";
+import { LastSaid } from "../../../entities/session/LastSaid";
+import { LinesChanged } from "../../../entities/session/LinesChanged";
+import { isUnread } from "../../../entities/session/status";
 import { inTrouble } from "../../../entities/session/vitals";
 import { harnessName } from "../../../estate/harnesses";
 import { useNavigation } from "../../../navigation/place";
-import { Badges } from "../Badges";
 import { Branch } from "../Branch";
-import { ContextBar } from "../ContextBar";
+import { Marks } from "../Marks";
 import { HandOffElsewhere } from "../quota/HandOffElsewhere";
-import { Spent } from "../Spent";
+import { Role } from "../Role";
 import { StatusMark } from "../StatusMark";
-import { WriteBadge } from "../WriteBadge";
 import type { SessionElement } from "./elements";
 
 export function SessionNode({ data: { session } }: NodeProps<SessionElement>): ReactElement {
-  const { place, go } = useNavigation();
+  const { place, go, projects } = useNavigation();
+  const { title, plain_title, renamed } = session;
+  // The heading above names the project, which would leave a plain title no room for what tells it apart.
+  const prefix = `${projects.find(({ id }) => id === session.project)?.name} | `;
+  const isPlain = title === plain_title;
+  const shown = isPlain && !renamed && title.startsWith(prefix) ? title.slice(prefix.length) : title;
   return (
     <>
       <Handle type="target" position={Position.Left} isConnectable={false} />
@@ -26,42 +30,32 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
         className="session-node"
         data-session-id={session.id}
         data-status={session.status}
+        data-unread={isUnread(session)}
         data-trouble={inTrouble(session)}
         aria-current={session.id === place.session}
         onClick={() => go({ session: session.id })}
       >
-        <span>
-          <strong
-            className="truncate spacer"
-            title={session.title}
-            data-ends-in-role={session.title.endsWith(`| ${session.role}`)}
-          >
-            <span dir="ltr">
-              <Verbatim text={session.title} />
-            </span>
-          </strong>
-          <Badges session={session} />
-          <GateMark gate={session.gate} />
-        </span>
+        <strong title={isPlain ? title : `${title}\n${plain_title}`}>
+          <Verbatim text={shown} />
+        </strong>
+        {shown !== plain_title && (
+          <span className="visually-hidden">
+            <Verbatim text={plain_title} />
+          </span>
+        )}
         <span className="session-node-state">
           <StatusMark session={session} />
-          <WriteBadge session={session} />
+          <Marks session={session} />
           <Action session={session} />
         </span>
-        <span className="session-node-vitals">
-          {session.is_history ? (
-            <span className="truncate">
-              <Verbatim text={session.model ?? ""} />
-            </span>
-          ) : (
-            <ContextBar session={session} />
-          )}
-          {session.status !== "CLOSED" && <HealthMark session={session} />}
+        <span className="session-node-said">
+          <LastSaid session={session} />
         </span>
         <span className="session-node-foot">
-          {session.is_history ? <span className="spacer" /> : <Branch session={session} />}
-          <Spent vitals={session.vitals} />
-          <span>{harnessName(session.harness)}</span>
+          <Role session={session} />
+          {!session.is_history && <Branch session={session} />}
+          <span className="session-node-harness">{harnessName(session.harness)}</span>
+          <LinesChanged session={session.id} />
         </span>
       </button>
       {session.quota?.stop && <HandOffElsewhere session={session} isSmall />}

@@ -1,152 +1,137 @@
-import { graphlib, layout as rankGraph } from "@dagrejs/dagre";
+import { type Cell, type Shape, shapesOf, type Tie } from "./shapes";
 
 /** What the layout needs to know of a node. */
 export interface Member {
   id: string;
   group: string;
-  /** The node that an edge to this one comes from. */
-  parent?: string | null;
+  isLive: boolean;
 }
 
-interface Cell {
-  column: number;
-  row: number;
-}
-
-/** A grid of one group's members. Shelves are stacked, so only the last can gain a row without moving others. */
-export interface Shelf {
+/** Whole rows of one group's members, under one heading. */
+export interface Band {
   group: string;
-  rows: number;
-  cells: ReadonlyMap<string, Cell>;
+  /** It is below every other kind of band, and takes the closed members for which those have no spare slot. */
+  isClosed: boolean;
+  /** In reading order. */
+  slots: (string | null)[];
 }
 
-/**
- * Gives each member a cell. Whatever `previous` placed keeps its cell, so nothing moves as members come and go: a
- * group whose shelves are full continues on a new one at the bottom. With no `previous`, each group gets one shelf.
- */
-export function arrange(previous: readonly Shelf[], members: readonly Member[], columns: number): Shelf[] {
-  const present = new Set(members.map(({ id }) => id));
-  const grids = previous.map(({ group, rows, cells }) => {
-    const grid = new Grid(group, columns, rows);
-    for (const [id, cell] of cells) if (present.has(id)) grid.put(id, cell);
-    return grid;
+export function cellAt(slot: number, columns: number): Cell {
+  return { column: slot % columns, row: Math.floor(slot / columns) };
+}
+
+/** Lays the live members out by their ties. The closed take what room is left. */
+export function arrange(members: readonly Member[], ties: readonly Tie[], columns: number): Band[] {
+  const live = members.filter(({ isLive }) => isLive);
+  const bands = [...new Set(live.map(({ group }) => group))].map((group): Band => {
+    const ids = live.filter((member) => member.group === group).map(({ id }) => id);
+    return { group, isClosed: false, slots: packed(shapesOf(ids, ties, columns), columns) };
   });
-  while (grids.at(-1)?.cells.size === 0) grids.pop();
-
-  function addShelf(group: string): Grid {
-    const grid = new Grid(group, columns, 1);
-    grids.push(grid);
-    return grid;
-  }
-
-  for (const group of new Set(members.map((member) => member.group))) {
-    const own = members.filter((member) => member.group === group);
-    if (!grids.some((grid) => grid.group === group)) {
-      const grid = addShelf(group);
-      for (const family of families(own)) grid.putTogether(family);
-    }
-    for (const { id, parent } of own) {
-      const shelves = grids.filter((grid) => grid.group === group);
-      if (shelves.some((grid) => grid.cells.has(id))) continue;
-      if (parent && shelves.some((grid) => grid.putBeside(id, parent))) continue;
-      const withRoom = shelves.find((grid) => grid.hasRoom() || grid === grids.at(-1));
-      (withRoom ?? addShelf(group)).putTogether(alone(id));
-    }
-  }
-  return grids.map(({ group, rows, cells }) => ({ group, rows, cells }));
+  return admit(bands, members, ties, columns);
 }
 
-function alone(id: string): Map<string, Cell> {
-  return new Map([[id, { column: 0, row: 0 }]]);
+/** Each shape goes in the first place that holds all of it. */
+function packed(shapes: Shape[], columns: number): Band["slots"] {
+  const slots: Band["slots"] = [];
+  for (const shape of shapes) {
+    const fits = (corner: number): boolean =>
+      [...shape.values()].every(
+        ({ column, row }) => (corner % columns) + column < columns && !slots[corner + row * columns + column],
+      );
+    let corner = 0;
+    while (!fits(corner)) corner += 1;
+    for (const [id, { column, row }] of shape) slots[corner + row * columns + column] = id;
+  }
+  return Array.from(
+    { length: Math.ceil(slots.length / columns) * columns },
+    (_, slot) => slots[slot] ?? null,
+  );
 }
 
-/** The shape of each set of members that edges join, with edges running left to right. Oldest first. */
-function families(members: readonly Member[]): Map<string, Cell>[] {
-  const graph = new graphlib.Graph();
-  for (const { id } of members) graph.setNode(id);
-  for (const { id, parent } of members) {
-    if (parent && graph.hasNode(parent)) graph.setEdge(parent, id);
+/** Finds room for new members without moving a live one. A closed one moves only to make way for the live. */
+export function admit(
+  previous: readonly Band[],
+  members: readonly Member[],
+  ties: readonly Tie[],
+  columns: number,
+): Band[] {
+  const present = new Map(members.map((member) => [member.id, member]));
+  const isLive = (id: string | null): boolean => id !== null && present.get(id)?.isLive === true;
+  const kept = previous.map((band) => ({
+    ...band,
+    slots: band.slots.map((id) => (id && present.has(id) && !(band.isClosed && isLive(id)) ? id : null)),
+  }));
+  const upper = kept.filter(({ isClosed }) => !isClosed);
+  const lower = kept.filter(({ isClosed }) => isClosed);
+
+  function unplaced(): Member[] {
+    const placed = new Set([...upper, ...lower].flatMap(({ slots }) => slots));
+    return members.filter(({ id }) => !placed.has(id));
   }
-  return graphlib.alg.components(graph).map((ids) => {
-    if (ids.length === 1 && ids[0]) return alone(ids[0]);
-    // With nodes one unit square and no gaps, dagre's coordinates are cells.
-    const family = new graphlib.Graph().setGraph({
-      rankdir: "LR",
-      align: "UL",
-      nodesep: 0,
-      ranksep: 0,
-      edgesep: 0,
-    });
-    for (const id of ids) family.setNode(id, { width: 1, height: 1 });
-    for (const { v, w } of ids.flatMap((id) => graph.outEdges(id) ?? [])) family.setEdge(v, w, {});
-    rankGraph(family);
-    return new Map(
-      ids.map((id) => [id, { column: Math.floor(family.node(id).x), row: Math.floor(family.node(id).y) }]),
+
+  /** Drops the last rows, back to one that holds something worth keeping. */
+  function trim(bands: Band[], keeps: (id: string | null) => boolean): void {
+    while (bands.length > 0 && !bands.at(-1)?.slots.some(keeps)) bands.pop();
+    const slots = bands.at(-1)?.slots;
+    slots?.splice(Math.ceil((slots.findLastIndex(keeps) + 1) / columns) * columns);
+  }
+
+  function grown(bands: Band[], group: string, isClosed: boolean): Band {
+    const last = bands.at(-1);
+    const own = isClosed ? bands.find((band) => band.group === group) : last?.group === group && last;
+    const band = own || { group, isClosed, slots: [] };
+    if (!own) bands.push(band);
+    band.slots.push(...Array<null>(columns).fill(null));
+    return band;
+  }
+
+  function bandForLive(group: string): Band {
+    const own = upper.find((band) => band.group === group && !band.slots.every(isLive));
+    if (own) return own;
+    const dead = upper.find(({ slots }) => !slots.some(isLive));
+    if (dead) return Object.assign(dead, { group, slots: dead.slots.map(() => null) });
+    trim(upper, isLive);
+    return grown(upper, group, false);
+  }
+
+  /** Of some slots, the nearest to whatever in the band `id` is tied to, or else the first. */
+  function seat(id: string, { slots }: Band, choices: number[]): void {
+    const anchor = ties
+      .flatMap(({ from, to }) => (to === id ? [from] : from === id ? [to] : []))
+      .map((other) => slots.indexOf(other))
+      .find((slot) => slot >= 0);
+    const cost = (slot: number): number => {
+      if (anchor === undefined) return slot;
+      const [here, there] = [cellAt(slot, columns), cellAt(anchor, columns)];
+      return Math.abs(here.row - there.row) + Math.abs(here.column - there.column - 0.25);
+    };
+    slots[choices.reduce((best, slot) => (cost(slot) < cost(best) ? slot : best))] = id;
+  }
+
+  for (const { id, group } of unplaced().filter((member) => member.isLive)) {
+    const band = bandForLive(group);
+    const open = slotsOf(band, (held) => !isLive(held));
+    const { row } = cellAt(open[0] ?? 0, columns);
+    const highest = open.filter((slot) => cellAt(slot, columns).row === row);
+    const empty = highest.filter((slot) => !band.slots[slot]);
+    seat(id, band, empty.length > 0 ? empty : highest);
+  }
+  trim(upper, Boolean);
+
+  // A spare slot among the live is worth most to a closed member that is tied to one of them.
+  const tied = new Set(ties.flatMap(({ from, to }) => (isLive(from) || isLive(to) ? [from, to] : [])));
+  for (const { id, group } of unplaced().sort((a, b) => Number(tied.has(b.id)) - Number(tied.has(a.id)))) {
+    const spare = [...upper, ...lower].find((band) => band.group === group && band.slots.includes(null));
+    const band = spare ?? grown(lower, group, true);
+    seat(
+      id,
+      band,
+      slotsOf(band, (held) => held === null),
     );
-  });
+  }
+  return [...upper, ...lower.filter(({ slots }) => slots.some(Boolean))];
 }
 
-class Grid {
-  readonly cells = new Map<string, Cell>();
-  private readonly taken = new Set<string>();
-  private firstFree = 0;
-
-  constructor(
-    readonly group: string,
-    private readonly columns: number,
-    public rows: number,
-  ) {}
-
-  hasRoom(): boolean {
-    return this.cells.size < this.columns * this.rows;
-  }
-
-  put(id: string, cell: Cell): void {
-    this.cells.set(id, cell);
-    this.taken.add(`${cell.column},${cell.row}`);
-    this.rows = Math.max(this.rows, cell.row + 1);
-  }
-
-  /** To the right of `parent`, if that is on this shelf and the cell is free. */
-  putBeside(id: string, parent: string): boolean {
-    const anchor = this.cells.get(parent);
-    const beside = anchor && { column: anchor.column + 1, row: anchor.row };
-    if (!beside || !this.fits(beside)) return false;
-    this.put(id, beside);
-    return true;
-  }
-
-  /** In the first place that holds the whole shape. A shape too wide for the grid is left unplaced. */
-  putTogether(shape: ReadonlyMap<string, Cell>): void {
-    if ([...shape.values()].some(({ column }) => column >= this.columns)) return;
-    for (let index = this.skipTaken(); ; index += 1) {
-      const corner = this.nth(index);
-      const moved = [...shape].map(([id, { column, row }]) => ({
-        id,
-        cell: { column: corner.column + column, row: corner.row + row },
-      }));
-      if (moved.every(({ cell }) => this.fits(cell))) {
-        for (const { id, cell } of moved) this.put(id, cell);
-        return;
-      }
-    }
-  }
-
-  private skipTaken(): number {
-    while (!this.isFree(this.nth(this.firstFree))) this.firstFree += 1;
-    return this.firstFree;
-  }
-
-  /** Cells in reading order. */
-  private nth(index: number): Cell {
-    return { column: index % this.columns, row: Math.floor(index / this.columns) };
-  }
-
-  private fits(cell: Cell): boolean {
-    return cell.column < this.columns && this.isFree(cell);
-  }
-
-  private isFree({ column, row }: Cell): boolean {
-    return !this.taken.has(`${column},${row}`);
-  }
+function slotsOf({ slots }: Band, matches: (id: string | null) => boolean): number[] {
+  return [...slots.keys()].filter((slot) => matches(slots[slot] ?? null));
 }

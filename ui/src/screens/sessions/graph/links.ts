@@ -1,82 +1,66 @@
-import type { Rect } from "@xyflow/react";
 import type { Approval, HandoffSummary, Message, Overlap, Session, TaskSummary } from "../../../bindings";
 import { plural } from "../../../design/text/plural";
 import type { Tone } from "../../../design/tone";
-import { hang, type Rim, route, type Track } from "./geometry";
 
 interface LinkStyle {
   /** Reads between the two ends' names. */
   verb: string;
-  path: (from: Rect, to: Rect, rim?: Rim, track?: Track) => string;
-  track?: Track;
   colour: string;
   arrow: boolean;
   dashes?: string;
-  label?: { text: string; tone: Tone; rim: Rim };
+  label?: { text: string; tone: Tone };
 }
 
 /** A new kind of edge is a line here, and a function that finds its links. */
 const LINK_STYLES = {
-  succession: { verb: "was followed by", path: route, colour: "var(--line-control)", arrow: true },
-  lane: { verb: "started", path: hang, colour: "var(--line-control)", arrow: false },
+  succession: { verb: "was followed by", colour: "var(--line-control)", arrow: true },
   handing: {
     verb: "is handing off to",
-    path: route,
-    track: -1,
     colour: "var(--accent)",
     arrow: true,
     dashes: "3 3",
-    label: { text: "handing off", tone: "accent", rim: "top" },
+    label: { text: "handing off", tone: "accent" },
   },
   handed: {
     verb: "handed off to",
-    path: route,
     colour: "var(--line-control)",
     arrow: true,
-    label: { text: "handed off", tone: "neutral", rim: "top" },
+    label: { text: "handed off", tone: "neutral" },
   },
   delegated: {
     verb: "delegated a task to",
-    path: route,
-    track: -1,
     colour: "var(--accent)",
     arrow: true,
-    label: { text: "delegated", tone: "accent", rim: "top" },
+    label: { text: "delegated", tone: "accent" },
   },
   collision: {
     verb: "was refused a write by the lease of",
-    path: route,
-    track: 1,
     colour: "var(--danger)",
     arrow: true,
-    label: { text: "collision", tone: "danger", rim: "bottom" },
+    label: { text: "collision", tone: "danger" },
   },
   message: {
     verb: "sent the last message to",
-    path: route,
     colour: "var(--line-control)",
     arrow: true,
-    label: { text: "message", tone: "neutral", rim: "top" },
+    label: { text: "message", tone: "neutral" },
   },
   possible: {
     verb: "may overlap with",
-    path: route,
     colour: "var(--line-control)",
     arrow: false,
     dashes: "4 3",
-    label: { text: "may overlap", tone: "neutral", rim: "bottom" },
+    label: { text: "may overlap", tone: "neutral" },
   },
   seen: {
     verb: "has changed the same files as",
-    path: route,
-    track: -1,
     colour: "var(--attention)",
     arrow: false,
-    label: { text: "same files", tone: "attention", rim: "bottom" },
+    label: { text: "same files", tone: "attention" },
   },
 } satisfies Record<string, LinkStyle>;
 
-/** A relation between any two nodes, by id. It is drawn while both are. */
+/** A relation between two sessions, by id. It is drawn while both are. */
 export interface Link {
   kind: keyof typeof LINK_STYLES;
   from: string;

@@ -1,30 +1,38 @@
 import { useMemo, useState } from "react";
 import type { Session } from "../../../bindings";
 import { type Drawing, draw, type Ruling, rule } from "./geometry";
-import { arrange, type Shelf } from "./layout";
+import { admit, arrange, type Band } from "./layout";
+import type { Tie } from "./shapes";
 
 interface Arrangement {
-  sessions: Session[];
+  roll: string;
   width: number;
   ruling: Ruling;
-  shelves: Shelf[];
+  bands: Band[];
 }
 
-/** Where each session is drawn. Only the owner moves a node: by resizing the window, or by calling `tidy`. */
-export function useDrawing(sessions: Session[], width: number): { drawing: Drawing; tidy: () => void } {
-  function rearrange(previous?: Arrangement): Arrangement {
-    const ruling = previous?.ruling ?? rule(width, sessions.length);
-    const members = sessions.map(({ id, project, predecessor }) => ({
-      id,
-      group: project,
-      parent: predecessor,
-    }));
-    return { sessions, width, ruling, shelves: arrange(previous?.shelves ?? [], members, ruling.columns) };
+/** Where each session is drawn. Only the owner moves a live one: by resizing the window, or by calling `tidy`. */
+export function useDrawing(
+  sessions: Session[],
+  ties: Tie[],
+  width: number,
+): { drawing: Drawing; tidy: () => void } {
+  const members = sessions.map(({ id, project, status }) => ({
+    id,
+    group: project,
+    isLive: status !== "CLOSED",
+  }));
+  const roll = members.map(({ id, isLive }) => `${id} ${isLive}`).join();
+  function afresh(): Arrangement {
+    const ruling = rule(width, members.filter(({ isLive }) => isLive).length);
+    return { roll, width, ruling, bands: arrange(members, ties, ruling.columns) };
   }
-  const [current, setCurrent] = useState(() => rearrange());
-  if (current.width !== width) setCurrent(rearrange());
-  else if (current.sessions !== sessions) setCurrent(rearrange(current));
+  const [current, setCurrent] = useState(afresh);
+  if (current.width !== width) setCurrent(afresh());
+  else if (current.roll !== roll) {
+    setCurrent({ ...current, roll, bands: admit(current.bands, members, ties, current.ruling.columns) });
+  }
 
-  const drawing = useMemo(() => draw(current.shelves, current.ruling), [current]);
-  return { drawing, tidy: () => setCurrent(rearrange()) };
+  const drawing = useMemo(() => draw(current.bands, current.ruling), [current]);
+  return { drawing, tidy: () => setCurrent(afresh()) };
 }
