@@ -156,6 +156,7 @@ test("Watch only records a force push without stopping it, until it is turned of
   const { threadId, terminal } = await claude.interactive();
   const session = () => world.session(threadId);
   await window.click("button", /MAIN/);
+  await window.click("tab", "Details");
   await window.click("switch", "Watch only");
   await window.shows(/watch only/i, GRAPH_NODE);
 

@@ -54,10 +54,10 @@ test("Codex at its limit waits for the reset, and its work is handed to Claude C
     { usage_limit: "WAITING_FOR_RESET", quota: { stop: { resets_at } } },
   ]);
   await window.click("button", /shop \| MAIN/);
-  await window.shows(
-    /Waiting for its usage limit to reset.*5-hour limit: 100% used.*7-day limit: 41% used/s,
-    INSPECTOR,
-  );
+  await window.shows("Waiting for its usage limit to reset", INSPECTOR);
+  await window.click("tab", "Details");
+  await window.shows(/5-hour limit: 100% used.*7-day limit: 41% used/s, INSPECTOR);
+  await window.click("tab", "Conversation");
   await window.screenshot("usage-limit-graph");
   await expectAccessible(window, "a usage limit, in the inspector");
   await window.click("button", "Close the inspector");

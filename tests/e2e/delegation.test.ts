@@ -210,6 +210,7 @@ test("a proposed task is approved, waits for a session that can't be woken, and 
 
   await window.click("button", "Show the worker");
   await window.shows("T-1", EDGE_LABEL);
+  await window.click("tab", "Details");
   await window.shows(/Task\s*T-1 Round prices.*Write scope\s*src/s, "[aria-label=Inspector]");
   await window.screenshot("tasks-edge");
   const next = claude.model.script(say("Seen."));

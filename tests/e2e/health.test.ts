@@ -58,6 +58,7 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
   await agent.stop();
   await window.click("button", /MAIN.* Ended red/);
   await window.shows("1 ended red", SUMMARY);
+  await window.click("tab", "Details");
   await window.click("button", "Failed tests");
   await window.shows("broken on purpose", DIALOG);
   await window.press(Key.Escape);

@@ -60,6 +60,7 @@ test("the first run offers the project that three real CLIs worked in, and impor
 
   await window.click("button", /^Dismiss$/);
   await window.click("button", /History.*Claude Code/);
+  await window.click("tab", "Details");
   await window.shows(/did not see this session run.*Health\s+Unknown/s, ".inspector");
   await window.screenshot("history-inspector");
   await window.click("button", "Ledger");

@@ -76,9 +76,12 @@ test("a day's work needs no pointer, and the focus is never trapped, lost or hid
   await keyboard.pressOn(/shop \| MAIN/);
   await keyboard.focusIs(".inspector");
   await hasNoTrap();
-  await keyboard.tabTo(/^State$/);
-  await keyboard.press("Right");
+  await keyboard.tabTo(/^Conversation$/);
+  await keyboard.press("Left");
+  await window.shows("Health", "[role=tabpanel]");
+  await keyboard.press("Left");
   await window.shows(FORCE_PUSH, "[role=tabpanel]");
+  await keyboard.press("Right");
   await keyboard.tabTo(/^Make MAIN/);
   await window.screenshot("keyboard-disabled");
   await keyboard.pressOn(/^Rename/, "shift+Tab");

@@ -70,7 +70,7 @@ test.for(["light", "dark"] as const)("the palette reaches a session's actions, i
   await expect.poll(() => world.session(second.threadId)?.role).toBe("MAIN");
   await choose(window, "watch only", /Set to Watch only\s+Q\?/);
   await expect.poll(() => world.session(second.threadId)).toMatchObject({ watch_only: true });
-  await choose(window, "identity", "Identity tab");
+  await choose(window, "details", "Details tab");
   await window.shows(second.threadId, ".inspector");
   await window.click("button", "Open the checkout");
   await window.shows("Not started in your tmux", ".menu");

@@ -228,6 +228,7 @@ test("the graph shows who is writing, and who ran into its lease", async () => {
   const holder = claude.model.script(write("one.txt"), hold());
   await start(window, { role: "API", prompt: holder.prompt });
   await window.shows(/API\s*Working/, GRAPH_NODE);
+  await window.click("tab", "Details");
   await window.shows(/Lease\s*All of.*Epoch 1.*Fenced\s*Edit tools.*Not fenced/s, INSPECTOR);
 
   const rival = claude.model.script(write("two.txt"), hold());

@@ -36,7 +36,7 @@ test("the manual's pictures", async () => {
 
   await startDemo(window);
   await window.click("button", /shop . MAIN Working/);
-  await window.shows("Watch only");
+  await window.shows(/\S/, ".transcript-view");
   await shoot("sessions");
   await window.click("button", "Inbox");
   await window.shows("Would lose");

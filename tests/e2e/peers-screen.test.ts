@@ -78,6 +78,7 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.shows("1 message", EDGE_LABEL);
   expect(await places()).toEqual(before);
   await window.click("button", /MAIN/);
+  await window.click("tab", "Details");
   await window.shows("Will you rename Session::open?", ".inspector");
   await window.shows("The counter is in", ".inspector");
   await window.screenshot("peers-graph-light");
@@ -103,20 +104,19 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.shows("Its blockers: not published", "[aria-label=Unknown]");
   await window.screenshot("peers-snapshot-light");
 
-  await window.click("button", "Message");
-  await window.type("Reason", "The release is today");
-  await window.type("Your message", "Leave the form’s layout alone.");
-  await window.click("button", "Send");
-  await window.shows("Not delivered yet", ".modal .letter[data-own]");
-  await window.screenshot("peers-message-light");
+  await window.click("button", "Reply…");
+  await expect.poll(() => window.evaluate("return document.activeElement.ariaLabel")).toBe("Reply");
+  await window.type("Reply", `Leave the form’s layout alone.${Key.Enter}`);
+  await window.shows("Queued", ".pending");
+  await window.screenshot("peers-reply-light");
   expect(await heard(login)).toContain("Leave the form’s layout alone.");
-  await window.shows("Delivered", ".modal .letter[data-own]");
-  await window.type("Reason", "One more thing");
-  await window.type("Your message", "Keep the old route.");
-  await window.click("button", "Send");
-  await window.shows("Not delivered yet", ".modal .letter[data-own]");
+  await window.shows(/^$/, ".pending");
+  await window.type("Reply", `Keep the old route.${Key.Enter}`);
+  await window.shows("Queued", ".pending");
   await login.agent.hook("SessionEnd", { reason: "other" });
-  await window.shows("Can’t be delivered", ".modal .letter[data-own]");
+  await window.shows("Never delivered", ".pending");
+  await window.click("button", "Put back in the box");
+  await expect.poll(() => window.evaluate("return document.activeElement.value")).toBe("Keep the old route.");
 });
 
 test("a question is answered or declined, and a held message goes only once approved", async () => {

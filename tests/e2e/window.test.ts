@@ -37,6 +37,7 @@ test("the owner renames a session and makes it MAIN, and the name stays", async 
   await window.type("Title", "Payments");
   await window.click("button", "Save");
   await window.shows("Payments", GRAPH_NODE);
+  await window.click("tab", "Details");
   await window.click("button", "Make MAIN");
 
   await expect.poll(() => world.session(second.threadId)).toMatchObject({ role: "MAIN", title: "Payments" });

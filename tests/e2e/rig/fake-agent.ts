@@ -40,7 +40,7 @@ export interface FakeLane {
 }
 
 export class FakeAgent {
-  private readonly transcript: string;
+  readonly transcript: string;
   private readonly process: ChildProcess;
   private readonly lanes = new Set<string>();
   private readonly waiting = new Map<string, (stdout: string, error?: string) => void>();
@@ -119,6 +119,13 @@ export class FakeAgent {
     await this.hook("PreToolUse", call);
     effect();
     await this.hook("PostToolUse", { ...call, tool_response: {} });
+  }
+
+  /** Adds a prompt or the model's words to the transcript. */
+  said(role: "user" | "assistant", text: string): void {
+    const content = role === "user" ? text : [{ type: "text", text }];
+    const line = { type: role, uuid: randomUUID(), timestamp: new Date(), message: { role, content } };
+    appendFileSync(this.transcript, `${JSON.stringify(line)}\n`);
   }
 
   /** Adds a reply to the transcript that puts the context at `tokens`. */

@@ -64,9 +64,11 @@ export async function tourDemo(window: AppWindow, stop: Stop): Promise<void> {
   await peek("shortcuts", "Shortcuts");
   await peek("lane", /Explore/);
   await window.click("button", /shop . MAIN Working/);
-  await tabs("inspector", "Activity", "Changes", "Timeline", "Terminal", "Identity", "State");
+  await tabs("inspector", "Changes", "Timeline", "Terminal", "Activity", "Details", "Conversation");
+  await window.click("button", "Show at full width");
+  await stop("conversation");
+  await window.click("button", "Narrow the inspector");
   await peek("rename", "Rename");
-  await peek("message", /^Message$/);
   await window.click("button", "Close the inspector");
   await window.click("radio", "List");
   await stop("sessions-list");

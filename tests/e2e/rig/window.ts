@@ -29,6 +29,7 @@ const IMPLICIT_ROLES: Record<string, string> = {
   link: "a[href]",
   textbox: "input:not([type]), input[type=text], textarea",
   checkbox: "input[type=checkbox]",
+  radio: "input[type=radio]",
   heading: "h1, h2, h3, h4",
   article: "article",
   row: "tr",

@@ -9,7 +9,7 @@ type Pressable =
   | "make main"
   | "hand off"
   | "resume"
-  | "message"
+  | "close session"
   | "raise"
   | "stop"
   | "export"
@@ -23,6 +23,7 @@ type Pressable =
 /** What it only brings into view: a field, a section, or a decision that is the owner's to make there. */
 type Showable =
   | "editor"
+  | "reply"
   | "new entry"
   | "new record"
   | "repair"

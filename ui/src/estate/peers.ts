@@ -15,7 +15,7 @@ import {
   type PeerFilter,
   type PeerPage,
 } from "../bindings";
-import { action, unwrap } from "./refusal";
+import { unwrap } from "./refusal";
 
 export function usePeers(filter: PeerFilter): UseInfiniteQueryResult<InfiniteData<PeerPage>> {
   return useInfiniteQuery({
@@ -57,5 +57,3 @@ export const MESSAGES = queryOptions({
 export function useMessages(session: string | null): UseQueryResult<Message[]> {
   return useQuery({ ...MESSAGES, queryKey: ["messages", session] });
 }
-
-export const sendMessage = action(commands.sendMessage);

@@ -1,5 +1,5 @@
 import { createContext, useContext } from "react";
-import type { Hit, Project } from "../bindings";
+import type { ConversationHit, Hit, Project } from "../bindings";
 import type { Target } from "../design/targets";
 import type { ScreenName } from "./screens";
 
@@ -11,6 +11,8 @@ export interface Place {
   sessionsView: "graph" | "list";
   /** The session open in the inspector. */
   session: string | null;
+  /** Where a search opened its conversation, or null once the owner has gone on to its end. */
+  found?: ConversationHit | null;
   /** What is open on this screen, such as a handoff or a view. It is dropped on going to another screen or project. */
   item: string | null;
   /** A dialog by its name, or what a search found. */
@@ -23,7 +25,8 @@ export function moved(here: Place, change: Partial<Place>): Place {
   const left = change.screen !== undefined || change.project !== undefined;
   // A copy, so that the same intent twice is followed twice.
   const intent = change.intent?.length ? [...change.intent] : null;
-  return { ...here, ...(left && { item: null }), ...change, intent };
+  const leftHit = change.screen !== undefined || change.session !== undefined;
+  return { ...here, ...(leftHit && { found: undefined }), ...(left && { item: null }), ...change, intent };
 }
 
 export interface Navigation {

@@ -69,7 +69,7 @@ function show(element: HTMLElement): void {
   if (element instanceof HTMLDetailsElement) element.open = true;
   const holder = (element instanceof HTMLButtonElement && element.parentElement) || element;
   // A field and a card have rings of their own.
-  if (!holder.matches("input, [contenteditable], article")) {
+  if (!holder.matches("input, textarea, [contenteditable], article")) {
     element.animate([RING, { ...RING, offset: 0.7 }, { ...RING, outline: "2px dashed transparent" }], 2500);
   }
   focusOn(holder);

@@ -4,7 +4,7 @@ import { Ago } from "../../design/Ago";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
 import { useNavigation } from "../../navigation/place";
-import { KINDS, outcomeOf } from "./kinds";
+import { kindOf, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { TimeLeft } from "./TimeLeft";
 
@@ -12,7 +12,7 @@ import { TimeLeft } from "./TimeLeft";
 export function ApprovalCard({ approval, open }: { approval: Approval; open: boolean }): ReactElement {
   const { go } = useNavigation();
   const { id, state, asker, session, deadline, times_asked } = approval;
-  const { icon: Icon, from, Subject, Grounds, undo: Undo, Buttons, Settled } = KINDS[approval.kind];
+  const { icon: Icon, from, Subject, Grounds, undo: Undo, Buttons, Settled } = kindOf(approval);
   return (
     <article
       className="card"
@@ -50,7 +50,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
       <Subject {...approval} />
       <Facts>
         <Grounds {...approval} />
-        <Fact label="Undo">{typeof Undo === "string" ? Undo : <Undo {...approval} />}</Fact>
+        {Undo && <Fact label="Undo">{typeof Undo === "string" ? Undo : <Undo {...approval} />}</Fact>}
       </Facts>
       {!open && Settled && <Settled {...approval} />}
       {open ? (

@@ -8,7 +8,7 @@ import { fullTime } from "../../design/text/time";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useOlderRequests } from "../../estate/inbox";
-import { KINDS, outcomeOf } from "./kinds";
+import { kindOf, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { SavedMark, SavedWork } from "./Undo";
 
@@ -22,7 +22,7 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
     <section className="history" aria-label="History">
       <h2 className="section-title">History</h2>
       {approvals.map((approval) => {
-        const { Line, Subject, Grounds } = KINDS[approval.kind];
+        const { Line, Subject, Grounds } = kindOf(approval);
         return (
           <details
             key={approval.id}

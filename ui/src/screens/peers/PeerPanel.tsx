@@ -10,7 +10,7 @@ import { Unread } from "../../design/Unread";
 import { useEscape } from "../../design/useEscape";
 import { Verbatim } from "../../design/Verbatim";
 import { Conversation } from "../../entities/message/Conversation";
-import { MessageButton } from "../../entities/message/MessageButton";
+import { ReplyButton } from "../../entities/message/ReplyButton";
 import { Path } from "../../entities/Path";
 import { Claims } from "../../entities/peer/Claims";
 import { Overlaps } from "../../entities/peer/Overlaps";
@@ -82,7 +82,7 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
         <Conversation session={id} />
       </div>
       <footer>
-        <MessageButton peer={{ id, name, status }} />
+        <ReplyButton peer={{ id, status }} />
         <AskModel peer={id} />
       </footer>
     </aside>

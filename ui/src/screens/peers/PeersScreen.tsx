@@ -12,6 +12,7 @@ import { Chips } from "./Chips";
 import { coverageInWords } from "./coverage";
 import { PeerPanel } from "./PeerPanel";
 import { PeerRows } from "./PeerRows";
+import { SaidResults } from "./search/SaidResults";
 import { SearchResults } from "./search/SearchResults";
 import "./peers.css";
 
@@ -46,7 +47,7 @@ export function PeersScreen(): ReactElement {
             <input
               className="field"
               aria-label="Search"
-              placeholder="Search sessions, the ledger, records, briefs and handoffs"
+              placeholder="Search sessions, conversations, the ledger, records, briefs and handoffs"
               autoComplete="off"
               // biome-ignore lint/a11y/noAutofocus: the owner comes to this screen to type in this box
               autoFocus
@@ -92,6 +93,7 @@ export function PeersScreen(): ReactElement {
             </EmptyState>
           )}
           <SearchResults text={text} project={project?.id} listed={peers.map(({ id }) => id)} />
+          <SaidResults text={text} project={project?.id} />
         </div>
       </div>
       {opened && (

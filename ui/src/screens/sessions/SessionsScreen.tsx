@@ -24,6 +24,7 @@ const { later, useRestSoon } = loadLater(() => import("./rest"));
 const Inspector = later((rest) => rest.Inspector);
 const LaneDialog = later((rest) => rest.LaneDialog);
 const LaunchPanel = later((rest) => rest.LaunchPanel);
+const OlderSession = later((rest) => rest.OlderSession);
 const SessionList = later((rest) => rest.SessionList);
 
 const VIEWS: Segment<"graph" | "list">[] = [
@@ -71,6 +72,8 @@ export function SessionsScreen(): ReactElement {
   const shown = showOld ? sessions : recent;
   const old = sessions.length - recent.length;
   const selected = sessions.find(({ id }) => id === place.session);
+  const older =
+    !launch && !data.some(({ id }) => id === place.session) && place.found !== undefined && place.session;
   const View = place.sessionsView === "graph" ? SessionGraph : SessionList;
   const overview = sessions.length > 0 && (
     <>
@@ -116,6 +119,7 @@ export function SessionsScreen(): ReactElement {
           )}
           {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
           {selected && <Inspector session={selected} sessions={sessions} onResumed={watch} />}
+          {older && <OlderSession id={older} onResumed={watch} />}
           {launch && !selected && <LaunchPanel launch={launch} onClose={() => watch(null)} />}
         </OpenLane>
         {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}

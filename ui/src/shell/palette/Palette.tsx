@@ -8,12 +8,15 @@ import { Failure } from "../../design/Failure";
 import { isPressed, KEYS } from "../../design/keys";
 import { Modal } from "../../design/Modal";
 import { Verbatim } from "../../design/Verbatim";
+import { hitKey as saidKey } from "../../entities/said/hits";
+import { useConversationSearch } from "../../estate/conversation";
 import { useSearch } from "../../estate/search";
 import { useNavigation } from "../../navigation/place";
 import { hitKey, useOpenHit } from "../../screens/peers/search/hits";
 import { actionsOf, type Entry, type Group, keyOf } from "./entry";
 import { matching, resembling } from "./match";
 import { EntryRow, HitRow } from "./rows";
+import { SaidRows } from "./SaidRows";
 import { useEntries } from "./useEntries";
 import "./Palette.css";
 
@@ -26,6 +29,7 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
   const isSearching = text.trim() !== "";
   const { groups, open } = useEntries(overview, isSearching || narrowedTo !== undefined);
   const found = useSearch(narrowedTo ? "" : text, null, null);
+  const said = useConversationSearch(narrowedTo ? "" : text, null);
   const openHit = useOpenHit();
   const running = useMutation({ mutationFn: async ({ run }: Entry) => run?.() });
 
@@ -36,7 +40,7 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
     : listed(groups, text, onRecord.length > 0, open);
   const rows = shown.flatMap(({ entries }) => entries);
   const hits = onRecord.filter(({ kind, id }) => kind !== "session" || !rows.some((row) => row.id === id));
-  const keys = [...rows.map(keyOf), ...hits.map(hitKey)];
+  const keys = [...rows.map(keyOf), ...hits.map(hitKey), ...said.hits.map(saidKey)];
   const selected = keys.includes(pointedAt) ? pointedAt : (keys[0] ?? "");
 
   function choose(entry: Entry): void {
@@ -87,7 +91,9 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
           <Chord chord={KEYS.anywhere.close.chords[0]} />
         </div>
         <Command.List key={narrowedTo}>
-          <Command.Empty>Nothing matches.</Command.Empty>
+          <Command.Empty>
+            {said.state === "searching" ? "Searching conversations…" : "Nothing matches."}
+          </Command.Empty>
           {shown.map(({ heading, entries }) => (
             <Command.Group key={heading} value={heading} heading={heading && <Verbatim text={heading} />}>
               {entries.map((entry) => (
@@ -112,8 +118,9 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
               ))}
             </Command.Group>
           )}
+          <SaidRows found={said} />
         </Command.List>
-        <Failure error={running.error ?? found.error} />
+        <Failure error={running.error ?? found.error ?? said.error} />
       </Command>
     </Modal>
   );

@@ -4,6 +4,7 @@ import {
   ArrowRightLeft,
   Ban,
   Check,
+  CircleSlash,
   Download,
   Eye,
   EyeOff,
@@ -74,9 +75,13 @@ export function sessionEntry(session: TitledSession, here: Place): Entry {
   const place: Partial<Place> = { screen: "Sessions", session: id, project };
   const [to, amongPeers] = [at(place), at({ screen: "Peers", project })];
   const whileLive = (): Entry[] => [
-    to("Message…", MessageSquare, "message"),
-    to("Change the role…", Tag, "role"),
-    { ...to("Make MAIN", Anchor, "make main"), disabledBecause: session.role === "MAIN" && "MAIN already" },
+    to("Reply…", MessageSquare, "tab Conversation", "reply"),
+    to("Close…", CircleSlash, "close session"),
+    to("Change the role…", Tag, "tab Details", "role"),
+    {
+      ...to("Make MAIN", Anchor, "tab Details", "make main"),
+      disabledBecause: session.role === "MAIN" && "MAIN already",
+    },
     { ...watchOnly(session.watch_only, (on) => setSessionWatchOnly(id, on)), place },
     amongPeers("Show among peers", Users, `peer ${id}`),
     amongPeers("Ask a model…", Sparkles, `peer ${id}`, `ask ${id}`),
@@ -93,7 +98,7 @@ export function sessionEntry(session: TitledSession, here: Place): Entry {
     },
     to(fence ? "See its handoff" : handOff, ArrowRightLeft, "hand off"),
     ...(status === "CLOSED" ? [to("Resume", Play, "resume")] : whileLive()),
-    ...tabs(place, "State", "Activity", "Changes", "Timeline", "Terminal", "Identity"),
+    ...tabs(place, "Conversation", "Changes", "Timeline", "Terminal", "Activity", "Details"),
   ];
   return {
     id,

@@ -3,7 +3,7 @@ import type { ReactElement } from "react";
 import type { Approval, ApprovalState } from "../../../bindings";
 import type { Wording } from "../../../design/look";
 
-type Part = (approval: Approval) => ReactElement;
+type Part = (approval: Approval) => ReactElement | null;
 
 /** All that differs between kinds of request, on the card and in the history. */
 export interface Kind {
@@ -15,7 +15,8 @@ export interface Kind {
   /** Exactly what is decided. */
   Subject: Part;
   Grounds: Part;
-  undo: string | Part;
+  /** Left out where deciding runs nothing. */
+  undo?: string | Part;
   Buttons: (props: { approval: Approval }) => ReactElement;
   /** Stands in for any buttons above the last row once it is settled, so that the card keeps its height. */
   Settled?: Part;

@@ -15,7 +15,7 @@ export const LANE = { indent: 20, gap: 3, height: 20 };
 const HEADING_HEIGHT = 20;
 const BAND_GAP = 10;
 export const MIN_ZOOM = 0.4;
-export const INSPECTOR_WIDTH = 316;
+export const INSPECTOR_WIDTH = 408;
 /** Up to this many live nodes are drawn roomy, and clear of where the inspector opens. More need all the space. */
 const FEW = 12;
 /** No space is kept for the inspector if that would leave fewer columns than this. */

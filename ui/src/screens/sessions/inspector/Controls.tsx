@@ -1,23 +1,22 @@
-import { Anchor, Pencil, Tag } from "lucide-react";
-import { type ReactElement, type ReactNode, useState } from "react";
+import { Anchor, Tag } from "lucide-react";
+import { type ReactElement, useState } from "react";
 import type { Session } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Switch } from "../../../design/Switch";
 import { setProjectWatchOnly } from "../../../estate/projects";
-import { makeMain, renameSession, setSessionRole, setSessionWatchOnly } from "../../../estate/sessions";
+import { makeMain, setSessionRole, setSessionWatchOnly } from "../../../estate/sessions";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../navigation/place";
 import { LabelDialog } from "./LabelDialog";
 
-export function Controls({ session, children }: { session: Session; children: ReactNode }): ReactElement {
+export function Controls({ session }: { session: Session }): ReactElement {
   const project = useNavigation().projects.find(({ id }) => id === session.project);
-  const [editing, setEditing] = useState<"title" | "role" | null>(null);
+  const [isEditing, setEditing] = useState(false);
   const { mutate: run, error } = useCommand((command: () => Promise<unknown>) => command());
   const closed = session.status === "CLOSED" && "This session has closed";
-  const stopEditing = (): void => setEditing(null);
   return (
-    <footer className="inspector-controls">
+    <section className="inspector-controls" aria-label="Controls">
       <Failure error={error} />
       {!closed && (
         <Switch
@@ -35,12 +34,8 @@ export function Controls({ session, children }: { session: Session; children: Re
           onChange={(on) => run(() => setProjectWatchOnly(project.id, on))}
         />
       )}
-      {children}
       <div className="inspector-buttons">
-        <Button icon={Pencil} data-press="rename" onClick={() => setEditing("title")}>
-          Rename
-        </Button>
-        <Button icon={Tag} data-press="role" disabledBecause={closed} onClick={() => setEditing("role")}>
+        <Button icon={Tag} data-press="role" disabledBecause={closed} onClick={() => setEditing(true)}>
           Role
         </Button>
         <Button
@@ -52,24 +47,15 @@ export function Controls({ session, children }: { session: Session; children: Re
           Make MAIN
         </Button>
       </div>
-      {editing === "title" && (
-        <LabelDialog
-          label="Title"
-          help="Your title always wins: no change of role replaces it."
-          initial={session.title}
-          save={(title) => renameSession(session.id, title)}
-          onClose={stopEditing}
-        />
-      )}
-      {editing === "role" && (
+      {isEditing && (
         <LabelDialog
           label="Role"
-          help="What this session is for, such as QA or DOCS. It becomes part of the title, unless you have renamed it."
+          help="What this session is for, such as QA or DOCS. Other sessions know it by this, unless you have renamed it."
           initial={session.role}
           save={(role) => setSessionRole(session.id, role)}
-          onClose={stopEditing}
+          onClose={() => setEditing(false)}
         />
       )}
-    </footer>
+    </section>
   );
 }

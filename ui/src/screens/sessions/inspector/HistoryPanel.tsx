@@ -3,7 +3,6 @@ import type { Session } from "../../../bindings";
 import { Fact, Facts } from "../../../design/Facts";
 import { fullTime } from "../../../design/text/time";
 import { tokensSpent } from "../../../design/text/tokens";
-import { Verbatim } from "../../../design/Verbatim";
 
 const UNSEEN = ["Health", "Context", "Checks", "Changes"];
 
@@ -17,9 +16,7 @@ export function HistoryPanel({ session }: { session: Session }): ReactElement {
         it is watched like any other.
       </p>
       <Facts>
-        <Fact label="Started">{fullTime(session.started_at)}</Fact>
         <Fact label="Last active">{fullTime(session.last_seen_at)}</Fact>
-        <Fact label="Model">{session.model ? <Verbatim text={session.model} /> : unknown}</Fact>
         <Fact label="Spent">{tokensSpent(session.vitals.tokens)}</Fact>
         {UNSEEN.map((label) => (
           <Fact key={label} label={label}>

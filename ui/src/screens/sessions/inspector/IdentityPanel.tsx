@@ -6,6 +6,7 @@ import { shortCommit } from "../../../design/text/commit";
 import { fullTime } from "../../../design/text/time";
 import { Verbatim } from "../../../design/Verbatim";
 import { Path } from "../../../entities/Path";
+import type { TitledSession } from "../../../estate/sessions";
 import { useNavigation } from "../../../navigation/place";
 
 const ISOLATIONS: Record<Isolation, string> = {
@@ -15,7 +16,7 @@ const ISOLATIONS: Record<Isolation, string> = {
 };
 
 interface IdentityPanelProps {
-  session: Session;
+  session: TitledSession;
   predecessor: Session | undefined;
 }
 
@@ -23,6 +24,9 @@ export function IdentityPanel({ session, predecessor }: IdentityPanelProps): Rea
   const { go } = useNavigation();
   return (
     <Facts>
+      <Fact label="Known as">
+        <Verbatim text={session.plain_title} />
+      </Fact>
       <Fact label="Role">
         <Verbatim text={session.role} />
       </Fact>

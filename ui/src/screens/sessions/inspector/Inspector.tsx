@@ -1,15 +1,11 @@
-import { Maximize2, Minimize2, X } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Launch, Session } from "../../../bindings";
-import { Button } from "../../../design/Button";
-import { usePanelFocus } from "../../../design/focus";
 import { Tabs } from "../../../design/Tabs";
-import { useEscape } from "../../../design/useEscape";
-import { Verbatim } from "../../../design/Verbatim";
+import { LinesChanged } from "../../../entities/session/LinesChanged";
 import { harnessName } from "../../../estate/harnesses";
-import { useNavigation } from "../../../navigation/place";
+import type { TitledSession } from "../../../estate/sessions";
 import { Branch } from "../Branch";
-import { INSPECTOR_WIDTH } from "../graph/geometry";
+import { ConversationPanel } from "../conversation/ConversationPanel";
 import { StatusMark } from "../StatusMark";
 import { ActivityPanel } from "./ActivityPanel";
 import { ChangesPanel } from "./ChangesPanel";
@@ -17,74 +13,62 @@ import { Controls } from "./Controls";
 import { HistoryPanel } from "./HistoryPanel";
 import { IdentityPanel } from "./IdentityPanel";
 import { NextSteps } from "./NextSteps";
+import { Panel, type Size } from "./Panel";
+import { Rename } from "./Rename";
 import { StatePanel } from "./StatePanel";
 import { TerminalPanel } from "./TerminalPanel";
 import { TimelinePanel } from "./TimelinePanel";
-import "./inspector.css";
 
 /** The inspector widens by itself for these. */
 const WIDE_TABS = ["Changes", "Timeline", "Terminal"];
 const UNSEEN = <p className="faint">Unknown: Watchbill did not see this session run.</p>;
 
 interface InspectorProps {
-  session: Session;
+  session: TitledSession;
   sessions: Session[];
   onResumed: (launch: Launch) => void;
 }
 
 export function Inspector({ session, sessions, onResumed }: InspectorProps): ReactElement {
-  const { go } = useNavigation();
-  const [wide, setWide] = useState(false);
-  const close = (): void => go({ session: null });
-  useEscape(close);
-  const panel = usePanelFocus(session.id);
-  const predecessor = sessions.find(({ id }) => id === session.predecessor);
+  const { id, is_history } = session;
+  const [size, setSize] = useState<Size>("side");
+  const about = (
+    <>
+      <StatusMark session={session} />
+      <span>{harnessName(session.harness)}</span>
+      {!is_history && <Branch session={session} />}
+      <LinesChanged session={id} />
+    </>
+  );
+  const details = (
+    <div key={id} className="details">
+      {is_history ? <HistoryPanel session={session} /> : <StatePanel session={session} />}
+      <Controls session={session} />
+      <IdentityPanel session={session} predecessor={sessions.find((it) => it.id === session.predecessor)} />
+    </div>
+  );
   return (
-    <aside
-      ref={panel}
-      className="inspector"
-      aria-label="Inspector"
-      data-wide={wide || undefined}
-      style={wide ? undefined : { width: INSPECTOR_WIDTH }}
+    <Panel
+      session={id}
+      title={session.title}
+      size={size}
+      onResize={setSize}
+      rename={<Rename key={id} session={session} />}
+      about={about}
     >
-      <header>
-        <div className="inspector-title">
-          <h2 className="truncate spacer" title={session.title}>
-            <Verbatim text={session.title} />
-          </h2>
-          <Button
-            variant="quiet"
-            icon={wide ? Minimize2 : Maximize2}
-            aria-label={wide ? "Narrow the inspector" : "Widen the inspector"}
-            onClick={() => setWide(!wide)}
-          />
-          <Button variant="quiet" icon={X} aria-label="Close the inspector" onClick={close} />
-        </div>
-        <div className="inspector-line">
-          <StatusMark session={session} />
-          <span>{harnessName(session.harness)}</span>
-          {!session.is_history && <Branch session={session} />}
-        </div>
-      </header>
       <Tabs
         label="About this session"
-        onChange={(name) => setWide(WIDE_TABS.includes(name))}
+        onChange={(name) => size !== "full" && setSize(WIDE_TABS.includes(name) ? "wide" : "side")}
         panels={{
-          State: session.is_history ? (
-            <HistoryPanel session={session} />
-          ) : (
-            <StatePanel key={session.id} session={session} />
-          ),
-          Activity: session.is_history ? UNSEEN : <ActivityPanel session={session.id} />,
-          Changes: session.is_history ? UNSEEN : <ChangesPanel key={session.id} session={session} />,
-          Timeline: session.is_history ? UNSEEN : <TimelinePanel key={session.id} session={session} />,
+          Conversation: <ConversationPanel key={id} session={session} />,
+          Changes: is_history ? UNSEEN : <ChangesPanel key={id} session={session} />,
+          Timeline: is_history ? UNSEEN : <TimelinePanel key={id} session={session} />,
           Terminal: <TerminalPanel session={session} sessions={sessions} />,
-          Identity: <IdentityPanel session={session} predecessor={predecessor} />,
+          Activity: is_history ? UNSEEN : <ActivityPanel session={id} />,
+          Details: details,
         }}
       />
-      <Controls key={session.id} session={session}>
-        <NextSteps session={session} onResumed={onResumed} />
-      </Controls>
-    </aside>
+      <NextSteps key={id} session={session} onResumed={onResumed} />
+    </Panel>
   );
 }

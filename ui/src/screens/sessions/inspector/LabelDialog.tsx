@@ -9,15 +9,22 @@ interface LabelDialogProps {
   help: string;
   initial: string;
   save: (text: string) => Promise<unknown>;
+  /** A way back to what it was before the owner chose. */
+  reset?: { label: string; run: () => Promise<unknown> };
   onClose: () => void;
 }
 
 /** Edits one line of text, and closes only once the backend has taken it. */
-export function LabelDialog({ label, help, initial, save, onClose }: LabelDialogProps): ReactElement {
+export function LabelDialog({ label, help, initial, save, reset, onClose }: LabelDialogProps): ReactElement {
   const [text, setText] = useState(initial);
-  const saving = useCommand(save);
+  const saving = useCommand((command: () => Promise<unknown>) => command());
   const footer = (
     <>
+      {reset && (
+        <span className="spacer">
+          <Button onClick={() => saving.mutate(reset.run, { onSuccess: onClose })}>{reset.label}</Button>
+        </span>
+      )}
       <Button variant="quiet" onClick={onClose}>
         Cancel
       </Button>
@@ -31,7 +38,7 @@ export function LabelDialog({ label, help, initial, save, onClose }: LabelDialog
       title={`Change the ${label.toLowerCase()}`}
       about={help}
       footer={footer}
-      onSubmit={() => saving.mutate(text, { onSuccess: onClose })}
+      onSubmit={() => saving.mutate(() => save(text), { onSuccess: onClose })}
       onClose={onClose}
     >
       <input

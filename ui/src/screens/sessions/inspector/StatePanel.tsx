@@ -4,20 +4,17 @@ import { Fact, Facts } from "../../../design/Facts";
 import { Failure } from "../../../design/Failure";
 import { shortCount, tokensSpent } from "../../../design/text/tokens";
 import { HealthMark } from "../../../entities/session/HealthMark";
-import { stopOf } from "../../../entities/session/stop";
 import { MOMENTS, RELEASES } from "../../../entities/session/vitals";
 import { useCapabilities } from "../../../estate/harnesses";
 import { useLanes } from "../../../estate/lanes";
 import { ContextBar } from "../ContextBar";
 import { liveFirst } from "../lanes/fold";
 import { LaneButton } from "../lanes/LaneButton";
-import { StopNotice } from "../quota/StopNotice";
 import { UsageLimits } from "../quota/UsageLimits";
 import { AmongPeers } from "./AmongPeers";
 import { Assignment } from "./Assignment";
 import { CheckpointView } from "./CheckpointView";
 import { Checks } from "./Checks";
-import { Doing } from "./Doing";
 import { IfSupported } from "./IfSupported";
 import { Writing } from "./Writing";
 
@@ -26,11 +23,8 @@ export function StatePanel({ session }: { session: Session }): ReactElement {
   const { data, error } = useLanes();
   const can = useCapabilities(session.harness).data;
   const lanes = liveFirst((data ?? []).filter((lane) => lane.session === id));
-  const stop = stopOf(session);
   return (
     <div className="state-panel">
-      {stop && <StopNotice session={session} stop={stop} />}
-      <Doing session={session} />
       {gate && <Checks session={id} gate={gate} />}
       <Facts>
         <Assignment session={session} />

@@ -1,0 +1,162 @@
+/** Reading and searching conversations in the real window. */
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { expectAccessible } from "./rig/axe";
+import { claudeDriver } from "./rig/claude-driver";
+import { codexDriver } from "./rig/codex";
+import { say, shell, write } from "./rig/driver";
+import { FakeAgent } from "./rig/fake-agent";
+import { geminiDriver } from "./rig/gemini";
+import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
+import { newWorld } from "./rig/world";
+
+const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
+const SAID = "[aria-label='What was said']";
+const ANSWER = `It now tries **twice**, with a marmalade backoff.
+
+- See [the notes](https://example.test/notes)
+- <img src="x.png" onerror="document.title = 'run'">`;
+
+const NODE = /shop \| MAIN/;
+
+describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
+  test("a prompt and its answer appear, a call opens to its output, and a search opens a hit", async () => {
+    const world = newWorld();
+    const driver = await install(world);
+    world.watchbill("init", "--harness", harness);
+    const window = await AppWindow.open(world);
+    let finish = (): void => {};
+    const isWatched = new Promise<void>((resolve) => {
+      finish = resolve;
+    });
+    const turn = driver.scripts.add(
+      shell("echo $((6 * 7)) retries"),
+      write(join(world.repo, "retry.txt"), "Try twice\n"),
+      () => isWatched.then(() => say(ANSWER)),
+    );
+    const run = driver.headless(turn.prompt);
+    await turn.request(2);
+
+    await window.click("button", NODE);
+    await window.shows(turn.prompt, ".said[data-kind=prompt]");
+    await window.click("button", "2 calls, 1 file");
+    await window.click("button", /echo .*retries/);
+    await window.shows("42 retries", ".call-body");
+    await window.click("button", /^(?!.*MAIN).*retry\.txt/);
+    await window.shows("Try twice", ".call-body .diff-code-insert");
+
+    finish();
+    await run.finished;
+    await window.shows("twice", `${SAID} .markdown strong`);
+    await window.shows(/the notes \(https:\/\/example.test\/notes\)\s+<img src="x.png"/, SAID);
+    expect(await window.evaluate("return document.querySelectorAll('.talk :is(a, img)').length")).toBe(0);
+    expect(await window.text(SAID)).toContain("42 retries");
+    expect(await window.text(SAID)).not.toContain("WATCHBILL PACKET");
+    await window.shows("Resume", ".inspector > footer");
+    await window.screenshot(`conversation-${harness}`);
+    await window.click("button", "Close the inspector");
+
+    await window.press(Key.Control, "k");
+    await window.shows("Screens", ".palette");
+    for (const key of "marmalade back") await window.press(key);
+    await window.click("option", /^It now tries|marmalade backoff/);
+    await window.shows("marmalade back", "[data-hit] mark.match");
+  });
+});
+
+test("a long conversation pages back without a jump, follows only at its end, and opens at a hit", async () => {
+  const world = newWorld();
+  world.watchbill("init", "--harness", "claude");
+  const agent = new FakeAgent(world);
+  await agent.startTurn();
+  for (let turn = 1; turn <= 300; turn++) {
+    agent.said("user", `Question ${turn}?`);
+    agent.said("assistant", `Answer **${turn}**.\n\n- One reason\n- Another, for case ${turn} only`);
+  }
+  const window = await AppWindow.open(world, { theme: "dark" });
+  await window.resize(1024, 640);
+  const inView = <T>(body: string): Promise<T> =>
+    window.evaluate(`const view = document.querySelector("${SAID}"); ${body}`);
+  const below = (): Promise<number> =>
+    inView("return view.scrollHeight - view.clientHeight - view.scrollTop");
+  const rows = (): Promise<number> => inView("return view.querySelectorAll('.said').length");
+
+  await window.click("button", NODE);
+  await window.shows("Answer 300.", SAID);
+  expect(await window.text(SAID)).not.toContain("Question 1?");
+  agent.said("assistant", "No hook tells of this.");
+  await window.shows("No hook tells of this.", SAID);
+  await expect.poll(below).toBeLessThan(2);
+
+  const held = await rows();
+  const top = await inView<number>(`view.scrollTop = 0;
+    window.watched = view.querySelector(".said");
+    return watched.getBoundingClientRect().top`);
+  const drift = async (): Promise<number> =>
+    Math.abs((await inView<number>("return watched.getBoundingClientRect().top")) - top);
+  await expect.poll(rows).toBeGreaterThan(held);
+  await expect.poll(drift).toBeLessThan(2);
+  agent.said("assistant", "Nor of this.");
+  await window.shows("Nor of this.", SAID);
+  expect(await drift()).toBeLessThan(2);
+  await window.click("button", "Latest");
+  await expect.poll(below).toBeLessThan(2);
+
+  await window.click("button", "Peers");
+  await window.type("Search", "FOR CASE 40 only");
+  await window.shows("for case 40 only", ".hit mark");
+  await expectAccessible(window, "matches in conversations");
+  await window.screenshot("conversation-matches");
+  await window.click("button", /for case 40 only/);
+  await window.shows("for case 40 only", "[data-hit] mark.match");
+  const isHitInSight = (): Promise<boolean> =>
+    inView(`const [hit, all] = [view.querySelector(".match"), view].map((it) => it.getBoundingClientRect());
+      return hit.top >= all.top && hit.bottom <= all.bottom`);
+  await expect.poll(isHitInSight).toBe(true);
+  await window.screenshot("conversation-hit");
+  await window.click("button", "Show at full width");
+  await expect.poll(isHitInSight).toBe(true);
+  await expectAccessible(window, "a conversation at full width");
+  await window.screenshot("conversation-full");
+  await window.click("button", "Latest");
+  await window.shows("Nor of this.", SAID);
+
+  rmSync(agent.transcript);
+  await window.shows(/\S/, ".said[data-kind=notice]");
+  expect(await window.text(SAID)).not.toContain("Answer 300.");
+});
+
+test("a turn is read once its end has been seen, a draft outlasts a reload, and a title comes back", async () => {
+  const world = newWorld();
+  world.watchbill("init", "--harness", "claude");
+  const agent = new FakeAgent(world);
+  agent.said("user", "Retry a login on 503");
+  await agent.hook("SessionStart", { source: "startup" });
+  await agent.hook("UserPromptSubmit", { prompt: "Retry a login on 503" });
+  agent.said("assistant", "Twice, or until it works?");
+  await agent.stop();
+  const window = await AppWindow.open(world);
+  await window.shows(/unread/i, GRAPH_NODE);
+  await window.click("button", NODE);
+  await window.shows("Twice, or until it works?", SAID);
+  await expect.poll(() => window.text(GRAPH_NODE)).not.toMatch(/unread/i);
+
+  await window.type("Reply", "Twice");
+  await window.click("button", "Rename");
+  await window.type("Title", "Logins");
+  await window.click("button", "Save");
+  await window.shows(/^Logins$/, ".inspector h2");
+  await window.click("button", "Rename");
+  await window.click("button", "Use its own title");
+  await window.shows("Retry a login on 503", ".inspector h2");
+  await expectAccessible(window, "a conversation with a draft");
+  await window.screenshot("conversation-draft");
+
+  await window.evaluate("location.reload()");
+  await expect.poll(() => window.text(".inspector")).toBe("");
+  await window.click("button", NODE);
+  await expect
+    .poll(() => window.evaluate("return document.querySelector('.reply textarea')?.value"))
+    .toBe("Twice");
+});
