@@ -1,9 +1,9 @@
 /** The owner's own edits, made in the real window: the policy, the goal, the card and the installation. */
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
-import { until } from "./rig/until";
+import { draftIsOnDisk } from "./rig/drafts";
 import { AppWindow, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -91,18 +91,7 @@ test("a draft of the goal survives a restart", async () => {
   const { world } = await connected();
   const first = await openAt(world, "Ledger", "Goal");
   await rewrite(first, "Goal", "half a thought");
-  // WebKit writes its storage a moment after the page does, and the rig ends the window without warning.
-  await until(
-    "the draft to reach the disk",
-    () =>
-      readdirSync(world.home, { recursive: true, withFileTypes: true }).some(
-        (file) =>
-          file.isFile() &&
-          file.name.includes("localstorage") &&
-          readFileSync(join(file.parentPath, file.name)).includes("half a thought", 0, "utf16le"),
-      ),
-    10000,
-  );
+  await draftIsOnDisk(world, "half a thought");
   await first.close();
   const second = await openAt(world, "Ledger", "Goal");
   await second.shows("half a thought", EDITOR);

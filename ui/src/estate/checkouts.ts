@@ -5,7 +5,14 @@ import {
   type UseQueryResult,
   useQuery,
 } from "@tanstack/react-query";
-import { type Changes, commands, type Lease, type Session, type Worktree } from "../bindings";
+import {
+  commands,
+  type Lease,
+  type Session,
+  type SessionChanges,
+  type Span,
+  type Worktree,
+} from "../bindings";
 import { action, unwrap } from "./refusal";
 
 export const LEASES = queryOptions({
@@ -18,11 +25,16 @@ export function useLeases(): UseQueryResult<Lease[]> {
   return useQuery(LEASES);
 }
 
-/** A diff costs several git calls, so it is read again when this session is heard from, and not when any is. */
-export function useChanges({ id, last_seen_at }: Session): UseQueryResult<Changes> {
+/** A diff is costly, so it is read again when this session is heard from, and not when any is. */
+export function useChanges(
+  { id, last_seen_at }: Session,
+  span: Span,
+  enabled = true,
+): UseQueryResult<SessionChanges> {
   return useQuery({
-    queryKey: ["changes", id, last_seen_at],
-    queryFn: () => unwrap(commands.sessionChanges(id, "session")).then(({ changes }) => changes),
+    queryKey: ["changes", id, span, last_seen_at],
+    queryFn: () => unwrap(commands.sessionChanges(id, span)),
+    enabled,
     placeholderData: keepPreviousData,
     staleTime: 0,
     gcTime: 0,

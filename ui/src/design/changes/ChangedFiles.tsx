@@ -1,10 +1,10 @@
 import { ChevronRight } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
-import { type ChangeData, Decoration, Diff, getChangeKey, Hunk, tokenize } from "react-diff-view";
+import { Decoration, Diff, getChangeKey, Hunk, tokenize } from "react-diff-view";
 import { stepByArrow } from "../focus";
 import { Verbatim } from "../Verbatim";
-import { type ChangedFile, changedFiles } from "./files";
-import type { ChangeSetProps, DiffLine } from "./props";
+import { type ChangedFile, changedFiles, lineOf } from "./files";
+import type { ChangeSetProps } from "./props";
 import "./changes.css";
 
 /** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */
@@ -68,16 +68,10 @@ function Lines({
 }: { file: ChangedFile } & Comments): ReactElement {
   // Only tokens can be drawn by hand, which `Verbatim` needs.
   const tokens = useMemo(() => tokenize(hunks), [hunks]);
-  const lineOf = (change: ChangeData): DiffLine => ({
-    path,
-    side: change.type === "delete" ? "old" : "new",
-    number: change.type === "normal" ? change.newLineNumber : change.lineNumber,
-    text: change.content,
-  });
   const widgets =
     under &&
     Object.fromEntries(
-      hunks.flatMap(({ changes }) => changes).map((it) => [getChangeKey(it), under(lineOf(it))]),
+      hunks.flatMap(({ changes }) => changes).map((it) => [getChangeKey(it), under(lineOf(path, it))]),
     );
   return (
     <Diff
@@ -88,7 +82,7 @@ function Lines({
       widgets={widgets}
       renderToken={(token, _, index) => <Verbatim key={index} text={token.value} />}
       renderGutter={({ change, side, renderDefault }) => {
-        const line = lineOf(change);
+        const line = lineOf(path, change);
         if (!onComment || side !== line.side) return renderDefault();
         return (
           <button

@@ -1,4 +1,5 @@
-import { type FileData, type HunkData, parseDiff } from "react-diff-view";
+import { type ChangeData, type FileData, type HunkData, parseDiff } from "react-diff-view";
+import type { DiffLine } from "./props";
 
 export interface ChangedFile {
   path: string;
@@ -40,4 +41,13 @@ export function changedFiles(diff: string): ChangedFile[] {
         removed: changes.filter(({ type }) => type === "delete").length,
       };
     });
+}
+
+export function lineOf(path: string, change: ChangeData): DiffLine {
+  return {
+    path,
+    side: change.type === "delete" ? "old" : "new",
+    number: change.type === "normal" ? change.newLineNumber : change.lineNumber,
+    text: change.content,
+  };
 }

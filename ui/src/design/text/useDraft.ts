@@ -11,3 +11,29 @@ export function useDraft(name: string): [string, (text: string) => void] {
   }
   return [text, write];
 }
+
+/**
+ * A choice that belongs to a draft, kept as its text is. The third part is for when the draft has been sent: the choice
+ * stays on screen, and is no longer kept. `isValid` is for one that another version may have stored.
+ */
+export function useDraftChoice<Choice>(
+  name: string,
+  initial: Choice,
+  isValid: (stored: Choice) => boolean = () => true,
+): [Choice, (choice: Choice) => void, () => void] {
+  const key = `draft:${name}`;
+  const [choice, setChoice] = useState<Choice>(() => {
+    try {
+      const stored = JSON.parse(localStorage.getItem(key) ?? "");
+      return isValid(stored) ? stored : initial;
+    } catch {
+      return initial;
+    }
+  });
+  function choose(next: Choice): void {
+    setChoice(next);
+    if (JSON.stringify(next) === JSON.stringify(initial)) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(next));
+  }
+  return [choice, choose, () => localStorage.removeItem(key)];
+}

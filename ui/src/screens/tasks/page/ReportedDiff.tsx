@@ -1,8 +1,8 @@
-import { Scissors, X } from "lucide-react";
+import { Scissors } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Attempt, Task } from "../../../bindings";
-import { Button } from "../../../design/Button";
 import { ChangeSet } from "../../../design/changes/ChangeSet";
+import { LineComment } from "../../../design/changes/LineComment";
 import type { DiffLine } from "../../../design/changes/props";
 import { Notice } from "../../../design/Notice";
 import { plural } from "../../../design/text/plural";
@@ -50,24 +50,13 @@ export function ReportedDiff({ task, attempt, draft, only }: ReportedDiffProps):
       );
     }
     return (
-      <div className="line-comment">
-        <textarea
-          className="field"
-          aria-label={`Comment on ${line.path}, line ${line.line}`}
-          placeholder="What should change here? This goes into the correction."
-          rows={Math.min(8, text.split("\n").length + 1)}
-          // biome-ignore lint/a11y/noAutofocus: only the box that the owner has just asked for.
-          autoFocus={opened && isSameLine(opened, line)}
-          value={text}
-          onChange={(event) => draft.comment(line, event.target.value)}
-        />
-        <Button
-          variant="quiet"
-          icon={X}
-          aria-label="Remove the comment"
-          onClick={() => draft.comment(line, null)}
-        />
-      </div>
+      <LineComment
+        label={`Comment on ${line.path}, line ${line.line}`}
+        placeholder="What should change here? This goes into the correction."
+        text={text}
+        isNew={opened && isSameLine(opened, line)}
+        onChange={(typed) => draft.comment(line, typed)}
+      />
     );
   }
 
