@@ -18,7 +18,7 @@ type Pressable =
   | "doctor"
   | "dismiss faults"
   | "away"
-  | `${"tab" | "peer" | "ask" | "trial" | "act" | "connection" | "import" | "remove" | "timeline"} ${string}`;
+  | `${"tab" | "ask" | "trial" | "act" | "connection" | "import" | "remove" | "timeline"} ${string}`;
 
 /** What it only brings into view: a field, a section, or a decision that is the owner's to make there. */
 type Showable =

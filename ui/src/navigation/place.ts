@@ -8,6 +8,8 @@ export interface Place {
   screen: ScreenName;
   /** The one project in view, or null for all of them. */
   project: string | null;
+  /** The project that was last chosen, anywhere. With all in view, a screen that is about one shows this. */
+  lastProject: string | null;
   sessionsView: "graph" | "list";
   /** The session open in the inspector. */
   session: string | null;
@@ -21,17 +23,37 @@ export interface Place {
   intent: Target[] | null;
 }
 
-export function moved(here: Place, change: Partial<Place>): Place {
+export interface Move extends Partial<Place> {
+  /** The project of what it leads to. It comes into view only if another project would hide it. */
+  within?: string;
+}
+
+export function moved(here: Place, { within, ...asked }: Move): Place {
+  const change = within && here.project && within !== here.project ? { ...asked, project: within } : asked;
   const left = change.screen !== undefined || change.project !== undefined;
   // A copy, so that the same intent twice is followed twice.
   const intent = change.intent?.length ? [...change.intent] : null;
   const leftHit = change.screen !== undefined || change.session !== undefined;
-  return { ...here, ...(leftHit && { found: undefined }), ...(left && { item: null }), ...change, intent };
+  const lastProject = change.project ?? change.lastProject ?? here.lastProject;
+  return {
+    ...here,
+    ...(leftHit && { found: undefined }),
+    ...(left && { item: null }),
+    ...change,
+    lastProject,
+    intent,
+  };
+}
+
+/** A project can be forgotten from the command line, while it is the one in view. */
+export function among(place: Place, projects: Project[]): Place {
+  const isKnown = place.project === null || projects.some(({ id }) => id === place.project);
+  return isKnown ? place : { ...place, project: null };
 }
 
 export interface Navigation {
   place: Place;
-  go: (change: Partial<Place>) => void;
+  go: (move: Move) => void;
   /** The projects in view. */
   projects: Project[];
 }

@@ -1,5 +1,5 @@
 import { ChevronDown, Folder } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Menu, MenuItem } from "../design/Menu";
@@ -7,9 +7,8 @@ import { useNavigation } from "./place";
 
 /** For a screen that is about one project: with several in view, it gets a menu of its own to choose with. */
 export function useOneProject(subject: string): { project: Project | undefined; chooser: ReactNode } {
-  const { projects } = useNavigation();
-  const [chosen, setChosen] = useState<string | null>(null);
-  const project = projects.find(({ id }) => id === chosen) ?? projects[0];
+  const { place, go, projects } = useNavigation();
+  const project = projects.find(({ id }) => id === place.lastProject) ?? projects[0];
   const chooser = project && projects.length > 1 && (
     <Menu
       trigger={
@@ -20,7 +19,7 @@ export function useOneProject(subject: string): { project: Project | undefined; 
       }
     >
       {projects.map(({ id, name }) => (
-        <MenuItem key={id} icon={Folder} chosen={id === project.id} onSelect={() => setChosen(id)}>
+        <MenuItem key={id} icon={Folder} chosen={id === project.id} onSelect={() => go({ lastProject: id })}>
           {name}
         </MenuItem>
       ))}

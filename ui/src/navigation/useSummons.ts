@@ -15,7 +15,7 @@ function placeOf(destination: Destination): Partial<Place> {
     case "card":
       return { screen: "Inbox", intent: [`card ${destination.id}`] };
     case "session":
-      return { screen: "Sessions", project: null, session: destination.id };
+      return { screen: "Sessions", session: destination.id };
     case "tasks":
       return { screen: "Tasks", project: null };
   }

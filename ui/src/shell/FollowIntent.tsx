@@ -31,6 +31,7 @@ export function FollowIntent({ intent }: { intent: Target[] }): ReactElement | u
     }
     function end({ isTrusted }: Event): void {
       if (!isTrusted) return;
+      clearTimeout(timer);
       drawing.disconnect();
       setObstacle(undefined);
     }
@@ -38,7 +39,10 @@ export function FollowIntent({ intent }: { intent: Target[] }): ReactElement | u
     drawing.observe(document.body, { childList: true, subtree: true });
     advance();
 
-    const timer = setTimeout(() => drawing.disconnect(), PATIENCE_MS);
+    const timer = setTimeout(() => {
+      drawing.disconnect();
+      if (left.length > 0) setObstacle((why) => why ?? "This screen does not offer it");
+    }, PATIENCE_MS);
     const listening = new AbortController();
     for (const type of ["keydown", "click"]) {
       window.addEventListener(type, end, { capture: true, signal: listening.signal });

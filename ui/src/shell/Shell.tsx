@@ -1,10 +1,11 @@
-import { type ReactElement, useCallback, useEffect, useMemo, useState } from "react";
+import { type ReactElement, useEffect } from "react";
 import type { Overview } from "../bindings";
 import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
 import { FaultsBanner } from "../entities/FaultsBanner";
-import { moved, NavigationContext, type Place } from "../navigation/place";
+import { NavigationContext } from "../navigation/place";
 import { MOVES } from "../navigation/shortcuts";
+import { usePlace } from "../navigation/usePlace";
 import { useSummons } from "../navigation/useSummons";
 import { AwayBanner } from "./AwayBanner";
 import { DisconnectedBanner } from "./DisconnectedBanner";
@@ -24,21 +25,8 @@ const Palette = later((rest) => rest.Palette);
 const ShortcutSheet = later((rest) => rest.ShortcutSheet);
 
 export function Shell({ overview }: { overview: Overview }): ReactElement {
-  const [place, setPlace] = useState<Place>({
-    screen: "Sessions",
-    project: null,
-    sessionsView: "graph",
-    session: null,
-    item: null,
-    dialog: null,
-    intent: null,
-  });
-  const go = useCallback((change: Partial<Place>) => setPlace((here) => moved(here, change)), []);
-  const projects = useMemo(
-    () => overview.projects.filter(({ id }) => place.project === null || id === place.project),
-    [overview.projects, place.project],
-  );
-  const navigation = useMemo(() => ({ place, go, projects }), [place, go, projects]);
+  const navigation = usePlace(overview.projects);
+  const { place, go, projects } = navigation;
   useKeys(MOVES, (move) => go({ dialog: null, ...move.place }));
   useSummons(go);
   useRestSoon();

@@ -16,9 +16,7 @@ export function JumpButton({ session }: { session: Session }): ReactElement {
     return (
       <Button
         icon={SquareTerminal}
-        onClick={() =>
-          go({ screen: "Sessions", project: null, session: session.id, intent: ["tab Terminal"] })
-        }
+        onClick={() => go({ screen: "Sessions", session: session.id, intent: ["tab Terminal"] })}
       >
         Show its terminal
       </Button>

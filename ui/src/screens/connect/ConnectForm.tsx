@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, FolderOpen } from "lucide-react";
-import { type ReactElement, useId, useRef, useState } from "react";
+import { type ReactElement, useId, useRef } from "react";
 import type { Harness, Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
-import { useDraft } from "../../design/text/useDraft";
+import { useDraft, useDraftChoice } from "../../design/text/useDraft";
 import { SharingSwitch } from "../../entities/SharingSwitch";
 import { chooseFolder, connectProject } from "../../estate/connecting";
 import { importHistory, useFoundProjects } from "../../estate/history";
@@ -22,14 +22,18 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
   const folder = typed.trim();
   const { plan, error, current } = usePlan(folder);
   const found = useFoundProjects();
-  const [imports, setImports] = useState(true);
-  const [shares, setShares] = useState(false);
-  const [ticks, setTicks] = useState<Partial<Record<Harness, boolean>>>({});
+  const [imports, setImports, forgetImports] = useDraftChoice("folder:imports", true);
+  const [shares, setShares, forgetShares] = useDraftChoice("folder:shares", false);
+  const [ticks, setTicks, forgetTicks] = useDraftChoice<Partial<Record<Harness, boolean>>>(
+    "folder:ticks",
+    {},
+  );
   const chosen = (plan?.harnesses ?? [])
     .filter(({ harness, problem, is_suggested }) => !problem && (ticks[harness] ?? is_suggested))
     .map(({ harness }) => harness);
   const connect = useCommand(async (folder: string) => {
     const project = await connectProject(folder, chosen);
+    for (const forget of [forgetImports, forgetShares, forgetTicks]) forget();
     if (shares) await setSharesFiles(project.id, true);
     // It outlasts this form, and its banner tells how it goes.
     if (imports && plan?.past_sessions) importHistory(project.id).catch(() => {});

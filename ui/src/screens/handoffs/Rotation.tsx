@@ -25,7 +25,7 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
   const successor = useSessions().data?.find(({ id }) => id === handoff.successor);
   const cancelled = state === "CANCELLED";
   const show = successor && (
-    <Button onClick={() => go({ screen: "Sessions", project: null, session: successor.id })}>
+    <Button onClick={() => go({ screen: "Sessions", session: successor.id })}>
       Show the successor
       <ArrowRight aria-hidden />
     </Button>

@@ -1,17 +1,17 @@
 import { ChevronDown } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { EntryKind } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Menu, MenuItem } from "../../design/Menu";
-import { useDraft } from "../../design/text/useDraft";
+import { useDraft, useDraftChoice } from "../../design/text/useDraft";
 import { addEntry } from "../../estate/ledger";
 import { useCommand } from "../../estate/useCommand";
 import { KIND_NAMES, KINDS } from "./kinds";
 
 export function Composer({ project, onAdded }: { project: string; onAdded: () => void }): ReactElement {
   const [text, setText] = useDraft(`entry:${project}`);
-  const [kind, setKind] = useState<EntryKind>("note");
+  const [kind, setKind] = useDraftChoice<EntryKind>(`entry:${project}:kind`, "note", (it) => it in KINDS);
   const add = useCommand(async () => {
     await addEntry(project, kind, text);
     setText("");

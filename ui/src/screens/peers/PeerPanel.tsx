@@ -21,7 +21,15 @@ import { useNavigation } from "../../navigation/place";
 import { AskModel } from "./AskModel";
 import "../../entities/peer/snapshot.css";
 
-export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }): ReactElement {
+interface PeerPanelProps {
+  peer: Pick<
+    Peer,
+    "id" | "name" | "status" | "last_seen_at" | "harness" | "checkout" | "branch" | "unfinished_lanes"
+  >;
+  onClose: () => void;
+}
+
+export function PeerPanel({ peer, onClose }: PeerPanelProps): ReactElement {
   const { go } = useNavigation();
   const { data, error } = usePeer(peer.id);
   const { id, name, status, last_seen_at } = data?.snapshot ?? peer;
@@ -37,7 +45,7 @@ export function PeerPanel({ peer, onClose }: { peer: Peer; onClose: () => void }
           variant="quiet"
           icon={Workflow}
           aria-label="Show it among the sessions"
-          onClick={() => go({ screen: "Sessions", project: null, session: id })}
+          onClick={() => go({ screen: "Sessions", session: id })}
         />
         <Button variant="quiet" icon={X} aria-label="Close the snapshot" onClick={onClose} />
       </header>

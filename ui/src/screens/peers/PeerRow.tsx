@@ -24,14 +24,7 @@ export function PeerRow({ peer, overlap, isOpen, onOpen }: PeerRowProps): ReactE
   ];
   const said = [subject, ...labels].filter(Boolean).join(" · ");
   return (
-    <button
-      type="button"
-      className="peer-row"
-      data-press={`peer ${peer.id}`}
-      data-status={status}
-      aria-current={isOpen}
-      onClick={onOpen}
-    >
+    <button type="button" className="peer-row" data-status={status} aria-current={isOpen} onClick={onOpen}>
       <span className="peer-row-name">
         <strong className="truncate">
           <Verbatim text={name} />

@@ -7,6 +7,8 @@ import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
 import { useOverlaps, usePeers } from "../../estate/peers";
 import { useOverview } from "../../estate/projects";
+import { useSearch } from "../../estate/search";
+import { useSession } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
 import { Chips } from "./Chips";
 import { coverageInWords } from "./coverage";
@@ -18,17 +20,30 @@ import "./peers.css";
 
 export function PeersScreen(): ReactElement {
   const { place, projects, go } = useNavigation();
-  const [filter, setFilter] = useState<PeerFilter>({ repository_root: place.project && projects[0]?.root });
-  const [opened, setOpened] = useState<Peer>();
+  const [asked, setFilter] = useState<PeerFilter>({ repository_root: place.project && projects[0]?.root });
+  const project = useOverview().data?.projects.find(({ root }) => root === asked.repository_root);
+  // A project that has been forgotten has no chip to take its filter away by.
+  const filter = { ...asked, repository_root: project?.root };
+  // Its panel outlasts its row, which a filter can take away.
+  const [clicked, setClicked] = useState<Peer>();
+  const session = useSession(place.item);
   const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = usePeers(filter);
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const overlaps = useOverlaps().data ?? [];
   const change = (part: PeerFilter): void => setFilter((before) => ({ ...before, ...part }));
 
   const text = filter.text ?? "";
-  const project = useOverview().data?.projects.find(({ root }) => root === filter.repository_root);
+  const onRecord = useSearch(text, null, project?.id ?? null).data?.hits;
+  const hasOthers = text.trim() !== "" && onRecord?.some(({ kind }) => kind === "session");
   const isFiltered = Object.values(filter).some((value) => value?.trim());
   const peers = error ? [] : (data?.pages.flatMap((page) => page.peers) ?? []);
+  const opened =
+    [...peers, clicked].find((peer) => peer?.id === place.item) ??
+    (session && { ...session, name: session.plain_title, unfinished_lanes: session.vitals.live_lanes });
+  function open(peer: Peer): void {
+    setClicked(peer);
+    go({ item: peer.id });
+  }
   const coverage = error ? undefined : data?.pages[0]?.coverage;
   const [found, gaps] = coverage
     ? coverageInWords(coverage, peers.length, isFiltered)
@@ -69,7 +84,7 @@ export function PeersScreen(): ReactElement {
               scroller={scroller}
               overlapOf={overlapOf}
               opened={opened?.id}
-              onOpen={setOpened}
+              onOpen={open}
             />
           )}
           {hasNextPage && !error && (
@@ -79,8 +94,9 @@ export function PeersScreen(): ReactElement {
           )}
           {coverage?.matched === 0 && isFiltered && (
             <p className="peers-none">
-              No session matches. That does not prove that nobody is on it: only names and what sessions have
-              published are matched.
+              {hasOthers
+                ? "The sessions that match are older, or outside these filters. They are on record, below."
+                : "No session’s name or published work matches. That does not prove that nobody is on it."}
             </p>
           )}
           {coverage?.matched === 0 && !isFiltered && (
@@ -96,13 +112,7 @@ export function PeersScreen(): ReactElement {
           <SaidResults text={text} project={project?.id} />
         </div>
       </div>
-      {opened && (
-        <PeerPanel
-          key={opened.id}
-          peer={peers.find(({ id }) => id === opened.id) ?? opened}
-          onClose={() => setOpened(undefined)}
-        />
-      )}
+      {opened && <PeerPanel key={opened.id} peer={opened} onClose={() => go({ item: null })} />}
     </Page>
   );
 }

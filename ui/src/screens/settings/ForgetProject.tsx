@@ -18,7 +18,7 @@ export function ForgetProject({ project, onClose }: { project: Project; onClose:
       danger
       disabledBecause={!held && "Counting it"}
       command={() => forgetProject(project.id)}
-      onDone={() => go({ project: null, session: null })}
+      onDone={() => go({ session: null })}
       onClose={onClose}
     >
       {held && (

@@ -29,7 +29,7 @@ export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | nul
 }
 
 function Choose({ detail }: { detail: TaskDetail }): ReactElement {
-  const [parties, setParties] = useParties();
+  const [parties, setParties, forgetParties] = useParties(`delegate:${detail.project}:${detail.id}`);
   const conditions = useConditions(detail, parties);
   const { send, isSending, error } = useSend(detail);
   return (
@@ -45,7 +45,10 @@ function Choose({ detail }: { detail: TaskDetail }): ReactElement {
             icon={Send}
             data-show="act Delegate"
             disabledBecause={(isSending && "It is being delegated") || unmet(conditions.data)}
-            onClick={() => send(detail, parties)}
+            onClick={() => {
+              forgetParties();
+              send(detail, parties);
+            }}
           >
             Delegate
           </Button>

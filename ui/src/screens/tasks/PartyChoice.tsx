@@ -1,8 +1,9 @@
 import { ChevronDown, GitBranch, User } from "lucide-react";
-import { type ReactElement, type ReactNode, useState } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { Harness } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
+import { useDraftChoice } from "../../design/text/useDraft";
 import { Verbatim } from "../../design/Verbatim";
 import { HarnessItems } from "../../entities/harness/HarnessItems";
 import { SessionName } from "../../entities/session/SessionName";
@@ -14,10 +15,10 @@ import { useSessions } from "../../estate/sessions";
 const OWNER_ALONE = "Only you";
 
 /** Until the owner chooses, the worker is a new session of a harness that is ready. */
-export function useParties(): [Parties, (parties: Parties) => void] {
-  const [chosen, choose] = useState<Parties>();
+export function useParties(draft: string): [Parties, (parties: Parties) => void, () => void] {
+  const [chosen, choose, forget] = useDraftChoice<Parties | null>(`${draft}:parties`, null);
   const harness = readyHarness(useHarnesses().data);
-  return [chosen ?? { worker: { kind: "launch", harness }, receiver: null }, choose];
+  return [chosen ?? { worker: { kind: "launch", harness }, receiver: null }, choose, forget];
 }
 
 interface PartyChoiceProps {

@@ -7,7 +7,7 @@ import { plural } from "../../design/text/plural";
 import { dayAndTime } from "../../design/text/time";
 import { shortCount } from "../../design/text/tokens";
 import { Verbatim } from "../../design/Verbatim";
-import { type Place, useNavigation } from "../../navigation/place";
+import { type Move, useNavigation } from "../../navigation/place";
 import { estimate } from "../../screens/ledger/spend/figures";
 import { OUTCOMES, placeFor } from "./outcomes";
 
@@ -25,7 +25,7 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
               look={OUTCOMES[outcome]}
               title={subject.title}
               text={times > 1 ? `${text} (${times} times)` : text}
-              place={placeFor(subject)}
+              place={placeFor(outcome, subject)}
             >
               <time dateTime={at}>{dayAndTime(at, now)}</time>
             </Line>
@@ -39,7 +39,7 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
           look={SPENT}
           title={name}
           text={`${shortCount(tokens)} tokens · ${estimate(cost)}`}
-          place={{ screen: "Ledger", project, item: "Spend" }}
+          place={{ screen: "Ledger", within: project, lastProject: project, item: "Spend" }}
         >
           since {dayAndTime(spent.counted_from, now)}
         </Line>
@@ -55,7 +55,7 @@ interface LineProps {
   look: Look;
   title: string;
   text: string;
-  place: Partial<Place>;
+  place: Move;
   /** When. */
   children: ReactNode;
 }

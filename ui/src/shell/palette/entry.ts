@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { Place } from "../../navigation/place";
+import type { Move } from "../../navigation/place";
 
 /** A row of the palette. It leads to a place, or runs a command that decides nothing and loses nothing. */
 export interface Entry {
@@ -12,7 +12,7 @@ export interface Entry {
   disabledBecause?: string | false;
   /** Runs first. The palette stays open until it has succeeded. */
   run?: () => Promise<unknown>;
-  place?: Partial<Place>;
+  place?: Move;
   /** What can be done with the session, task, handoff or project that it names. */
   actions?: Entry[];
 }

@@ -32,3 +32,16 @@ test("loose letters match no word, and only resemble one", () => {
   expect(resembling([entry("Settings"), main], "stgs")).toMatchObject([{ label: "Settings" }]);
   expect(resembling([entry("Settings"), main], "zebra")).toEqual([]);
 });
+
+test("an action goes to the subject that is named most fully, whichever is in view", () => {
+  const session = entry("shop | MAIN", "Set to Watch only");
+  const all = [session, entry("shop-front", "Set to Watch only"), entry("shop", "Set to Watch only")];
+  const first = (text: string): string | undefined => matching(all, text, session)[0]?.aside;
+  expect(["watch only shop", "sho watch", "watch shop fr", "watch shop main", "watch"].map(first)).toEqual([
+    "shop",
+    "shop",
+    "shop-front",
+    "shop | MAIN",
+    "shop | MAIN",
+  ]);
+});

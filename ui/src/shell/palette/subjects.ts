@@ -43,7 +43,7 @@ import { lookOf } from "../../entities/task/states";
 import { jumpToPane, openCheckout } from "../../estate/desktop";
 import { setProjectWatchOnly } from "../../estate/projects";
 import { setSessionWatchOnly, type TitledSession } from "../../estate/sessions";
-import type { Place } from "../../navigation/place";
+import type { Move } from "../../navigation/place";
 import { placeOf } from "../../navigation/tasks";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { KINDS } from "../../screens/inbox/kinds";
@@ -52,7 +52,7 @@ import type { Entry } from "./entry";
 import { settings } from "./general";
 
 /** Makes the entries that lead to a target at `place`. */
-function at(place: Partial<Place>): (label: string, icon: LucideIcon, ...intent: Target[]) => Entry {
+function at(place: Move): (label: string, icon: LucideIcon, ...intent: Target[]) => Entry {
   return (label, icon, ...intent) => ({ label, icon, place: { ...place, intent } });
 }
 
@@ -69,11 +69,10 @@ function watchOnly(isOn: boolean, set: (on: boolean) => Promise<unknown>): Entry
   return { label, icon: isOn ? EyeOff : Eye, run: () => set(!isOn) };
 }
 
-export function sessionEntry(session: TitledSession, here: Place): Entry {
+export function sessionEntry(session: TitledSession): Entry {
   const { id, status, fence } = session;
-  const project = here.project && session.project;
-  const place: Partial<Place> = { screen: "Sessions", session: id, project };
-  const [to, amongPeers] = [at(place), at({ screen: "Peers", project })];
+  const place: Move = { screen: "Sessions", session: id };
+  const [to, amongPeers] = [at(place), at({ screen: "Peers", item: id, within: session.project })];
   const whileLive = (): Entry[] => [
     to("Reply…", MessageSquare, "tab Conversation", "reply"),
     to("Close…", CircleSlash, "close session"),
@@ -83,8 +82,8 @@ export function sessionEntry(session: TitledSession, here: Place): Entry {
       disabledBecause: session.role === "MAIN" && "MAIN already",
     },
     { ...watchOnly(session.watch_only, (on) => setSessionWatchOnly(id, on)), place },
-    amongPeers("Show among peers", Users, `peer ${id}`),
-    amongPeers("Ask a model…", Sparkles, `peer ${id}`, `ask ${id}`),
+    amongPeers("Show among peers", Users),
+    amongPeers("Ask a model…", Sparkles, `ask ${id}`),
   ];
   const handOff = isHeldByLimit(session, Date.now()) ? "Hand off to another harness…" : "Hand off…";
   const actions = [
@@ -110,7 +109,7 @@ export function sessionEntry(session: TitledSession, here: Place): Entry {
   };
 }
 
-function tabs(place: Partial<Place>, ...names: string[]): Entry[] {
+function tabs(place: Move, ...names: string[]): Entry[] {
   return names.map((name) => at(place)(`Show its ${name} tab`, PanelRight, `tab ${name}`));
 }
 
@@ -135,8 +134,8 @@ export function taskEntry(task: TaskSummary, detail: TaskDetail | undefined): En
   return { id: `${id} ${project}`, label: `${id} ${task.title}`, icon, aside, place, actions };
 }
 
-export function handoffEntry({ id, source_title, state }: HandoffSummary): Entry {
-  const place: Partial<Place> = { screen: "Handoffs", item: id };
+export function handoffEntry({ id, project, source_title, state }: HandoffSummary): Entry {
+  const place: Move = { screen: "Handoffs", item: id, within: project };
   const to = at(place);
   const actions = [
     ...(state === "DRAFT" ? [to("Seal", Lock, "seal")] : []),

@@ -46,7 +46,7 @@ export function useEntries(overview: Overview, isSearching: boolean): { groups: 
 
   const subjects: Group[] = [
     { heading: "Inbox", entries: [...cards.map(cardEntry), ...(isSearching ? undoable.map(undoEntry) : [])] },
-    { heading: "Sessions", entries: sessions.map((session) => sessionEntry(session, place)) },
+    { heading: "Sessions", entries: sessions.map(sessionEntry) },
     {
       heading: "Tasks",
       entries: tasks.map((task) =>

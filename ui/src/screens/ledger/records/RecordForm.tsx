@@ -1,10 +1,10 @@
 import { ChevronDown } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { Record as ProjectRecord, RecordKind } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Menu, MenuItem } from "../../../design/Menu";
-import { useDraft } from "../../../design/text/useDraft";
+import { useDraft, useDraftChoice } from "../../../design/text/useDraft";
 import { addRecord } from "../../../estate/ledger";
 import { useCommand } from "../../../estate/useCommand";
 import { RECORD_KIND_NAMES, RECORD_KINDS } from "./words";
@@ -20,7 +20,11 @@ export function RecordForm({ project, replaces, onDone }: RecordFormProps): Reac
   const name = `record:${project}:${replaces?.id ?? "new"}`;
   const [text, setText] = useDraft(name);
   const [evidence, setEvidence] = useDraft(`${name}:evidence`);
-  const [kind, setKind] = useState<RecordKind>(replaces?.kind ?? "decision");
+  const [kind, setKind] = useDraftChoice<RecordKind>(
+    `${name}:kind`,
+    replaces?.kind ?? "decision",
+    (it) => it in RECORD_KINDS,
+  );
   const add = useCommand(async () => {
     const record = { kind, text, evidence: evidence.trim() || null, supersedes: replaces?.id ?? null };
     await addRecord(project, record);

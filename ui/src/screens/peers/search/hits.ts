@@ -22,10 +22,10 @@ export function stateOf({ kind, state }: Hit): string {
 
 /** A handoff and a recent session have places of their own. Anything else is read in a dialog, over the search. */
 export function useOpenHit(): (hit: Hit) => void {
-  const { place, go } = useNavigation();
+  const { go } = useNavigation();
   const sessions = useSessions().data;
   return (hit) => {
-    const there = { dialog: null, project: place.project && hit.project };
+    const there = { dialog: null, within: hit.project };
     if (hit.kind === "handoff") go({ ...there, screen: "Handoffs", item: hit.id });
     else if (sessions?.some(({ id }) => id === hit.id)) go({ ...there, screen: "Sessions", session: hit.id });
     else go({ dialog: hit });

@@ -6,7 +6,7 @@ import { Dialog } from "../../../design/Dialog";
 import { Failure } from "../../../design/Failure";
 import { isPressed, KEYS } from "../../../design/keys";
 import { type Segment, Segmented } from "../../../design/Segmented";
-import { useDraft } from "../../../design/text/useDraft";
+import { useDraft, useDraftChoice } from "../../../design/text/useDraft";
 import { Working } from "../../../design/Working";
 import { readyHarness, useHarnesses } from "../../../estate/harnesses";
 import { launchSession } from "../../../estate/launches";
@@ -22,7 +22,7 @@ const PLACES: Segment<Where>[] = [
 
 /** The button and its form. A worktree's set-up can be long, so the form can be put away while that runs. */
 export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => void }): ReactElement {
-  const { projects } = useNavigation();
+  const { place, projects } = useNavigation();
   const [open, setOpen] = useState(false);
   const [chosen, setChosen] = useDraft("launch:project");
   const [lastHarness, setHarness] = useDraft("launch:harness");
@@ -32,11 +32,14 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const [model, setModel] = useDraft("launch:model");
   const [prompt, setPrompt] = useDraft("launch:prompt");
   const [name, setName] = useDraft("launch:worktree");
-  const [where, setWhere] = useState<Where>(name ? "worktree" : "checkout");
+  const [where, setWhere] = useDraftChoice<Where>("launch:where", "checkout");
   // A launch can still fail after the form has been emptied, and the estate keeps no prompt.
   const [lastPrompt, setLastPrompt] = useState("");
   const project =
-    projects.find(({ id }) => id === chosen) ?? projects.find((it) => !it.disconnected) ?? projects[0];
+    projects.find(({ id }) => id === chosen) ??
+    projects.find((it) => it.id === place.lastProject && !it.disconnected) ??
+    projects.find((it) => !it.disconnected) ??
+    projects[0];
   const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
 
   const launch = useCommand(async (into: string) => {

@@ -49,7 +49,7 @@ export function NewTask(): ReactElement {
 function Form({ project }: { project: string }): ReactElement {
   const { go } = useNavigation();
   const [stored, store] = useDraft(`task:${project}`);
-  const [parties, setParties] = useParties();
+  const [parties, setParties, forgetParties] = useParties(`task:${project}`);
   const typed = readTyped(stored);
   const draft = draftOf(typed);
   const [absent, wrong] = [missing(typed), unreadable(typed)];
@@ -63,6 +63,7 @@ function Form({ project }: { project: string }): ReactElement {
     const task = await addTask(project, draft);
     // Here rather than on success, which is not called once the owner has gone to another screen.
     store("");
+    forgetParties();
     if (delegates) send(task, parties);
     return task;
   });

@@ -1,7 +1,7 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { Task } from "../../../../bindings";
 import { Confirm } from "../../../../design/Confirm";
-import { useDraft } from "../../../../design/text/useDraft";
+import { useDraft, useDraftChoice } from "../../../../design/text/useDraft";
 import { retryTask, sendTaskAgain } from "../../../../estate/delegation";
 import { Quote } from "../Records";
 import { Note, type TaskDialogProps } from "./parts";
@@ -12,9 +12,10 @@ export function RetryDialog({
   onFailure,
   onClose,
 }: TaskDialogProps & { onFailure: (error: Error) => void }): ReactElement {
-  const [note, setNote] = useDraft(`retry:${task.project}:${task.id}:${task.attempts.length}`);
+  const name = `retry:${task.project}:${task.id}:${task.attempts.length}`;
+  const [note, setNote] = useDraft(name);
   const report = task.attempts.at(-1)?.report;
-  const [chooses, setChooses] = useState(false);
+  const [chooses, setChooses, forgetChoice] = useDraftChoice(`${name}:chooses`, false);
   const retry = (): Promise<Task> =>
     (chooses ? retryTask : sendTaskAgain)(task.project, task.id, note).catch((error: Error) => {
       onFailure(error);
@@ -27,7 +28,10 @@ export function RetryDialog({
       about="The same worker gets it or, if that has closed, a new one in the same checkout. It is told why the last attempt ended."
       confirm={`Start attempt ${task.attempts.length + 1}`}
       command={retry}
-      onDone={() => setNote("")}
+      onDone={() => {
+        setNote("");
+        forgetChoice();
+      }}
       onClose={onClose}
       option={
         <label>
