@@ -41,10 +41,13 @@ pub fn run(harness: Harness) {
         }
     };
     // A harness that has stopped listening is no failure of the hook's.
-    if let Some(reply) = (adapter.reply)(event.as_ref(), &answer.reply, answer.fault.as_ref()) {
-        writeln!(io::stdout(), "{reply}").ok();
+    if let Some(reply) = (adapter.reply)(event.as_ref(), &answer.reply, answer.fault.as_ref())
+        && writeln!(io::stdout(), "{reply}").is_ok()
+    {
+        answer.was_printed();
     }
-    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) = &answer.reply
+    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) | Reply::Answers(_, reason) =
+        &answer.reply
         && (adapter.refuses_by_status)()
     {
         writeln!(io::stderr(), "{}", reason.as_str()).ok();

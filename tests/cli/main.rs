@@ -38,6 +38,7 @@ mod rotation;
 mod search;
 mod sessions;
 mod spend;
+mod steering;
 mod storage;
 mod tasks;
 mod undo;

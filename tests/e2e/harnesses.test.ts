@@ -135,7 +135,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
         digest: text.match(/task T-1 for you.*?digest (\w+)/s)?.[1],
       });
     const attempt = driver.scripts.on(
-      "Watchbill has a task for you.",
+      "Watchbill has something for you.",
       claim,
       write(join(worktree, "till.txt"), "Open\n"),
       mcp("task", { action: "report", id: "T-1", result: "FINISHED", summary: "The till is open." }),

@@ -6,6 +6,8 @@ use serde_json::Value;
 use crate::text;
 
 const MARGIN: &str = "| ";
+/// No quoted line can start with this, since each starts with the margin.
+pub const OWNER: &str = "WATCHBILL OWNER ";
 /// The longest line inside a frame, with its margin.
 const LINE_BYTES: usize = 200;
 const ROOM: usize = LINE_BYTES - MARGIN.len();
@@ -24,6 +26,11 @@ impl Framed {
     /// Somebody's text between two markers, wrapped so that nothing is lost.
     pub fn quote(name: &'static str, body: &str) -> Self {
         Self::block(name, body.lines().flat_map(Line::wrapped))
+    }
+
+    /// The owner's words, exactly as typed. `mark` is made after they are, so they can't hold their own end.
+    pub fn owners(mark: &str, words: &str) -> Self {
+        Self(format!("{OWNER}{mark}\n{words}\n{OWNER}{mark} END"))
     }
 
     pub fn block(name: &'static str, lines: impl IntoIterator<Item = Line>) -> Self {
@@ -52,6 +59,19 @@ impl FromIterator<Framed> for Framed {
     fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
         parts.into_iter().fold(Self::default(), Self::then)
     }
+}
+
+/// Each mark and its words, in something that a session was told.
+pub fn owners_in(told: &str) -> Vec<(&str, &str)> {
+    let (mut found, mut rest) = (Vec::new(), told);
+    while let Some((line, after)) = rest.split_once('\n') {
+        let framed = line
+            .strip_prefix(OWNER)
+            .and_then(|mark| Some((mark, after.split_once(&format!("\n{OWNER}{mark} END"))?)));
+        rest = framed.map_or(after, |(_, (_, beyond))| beyond);
+        found.extend(framed.map(|(mark, (words, _))| (mark, words)));
+    }
+    found
 }
 
 /// One line inside a frame, with its margin.

@@ -70,6 +70,16 @@ pub enum Command {
         session: String,
         title: String,
     },
+    /// Send a session your words, and wake it if it is idle
+    Reply {
+        /// Its whole id
+        session: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Start a turn in an idle session that has something waiting for it
+    #[command(hide = true)]
+    Wake { session: String },
     /// Give a session a role; MAIN is taken from the session that has it
     Role {
         /// Its whole id

@@ -43,6 +43,8 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Sessions => registry::sessions(&settled()?),
         Command::Setup => registry::setup(&open()?),
         Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
+        Command::Reply { session, text } => registry::reply(&anywhere()?, session, text),
+        Command::Wake { session } => detached(|client| client.wake(session.into())),
         Command::Role { session, role } => registry::role(&settled()?, &session, &role),
         Command::Log { text, kind, evidence, goal } => ledger::log(&open()?, kind, text, evidence, goal),
         Command::Record(command) => record::run(&open()?, command),

@@ -1,8 +1,9 @@
-//! `sessions`, `setup`, `rename` and `role`.
+//! `sessions`, `setup`, `rename`, `reply` and `role`.
 
 use serde::Serialize;
 use watchbill_core::Result;
 use watchbill_core::model::{quota::Reset, session::Session};
+use watchbill_estate::api::Client;
 
 use super::Here;
 use crate::output::{self, Output};
@@ -29,6 +30,11 @@ pub fn setup(here: &Here) -> Result<Output> {
 
 pub fn rename(here: &Here, session: &str, title: &str) -> Result<Output> {
     named(&here.client.rename_session(here.client.session(session.to_owned())?.id, title.to_owned())?)
+}
+
+pub fn reply(client: &Client, session: String, text: String) -> Result<Output> {
+    let reply = client.reply(client.session(session)?.id, text)?;
+    Output::new(&reply, format!("{}. {}", reply.state, reply.why.as_deref().unwrap_or_default()))
 }
 
 pub fn role(here: &Here, session: &str, role: &str) -> Result<Output> {

@@ -62,6 +62,7 @@ impl Dialect {
             lane: None,
             call: None,
             can_ask: false,
+            bypasses_prompts: None,
             moment,
         };
         Ok(Some((self.complete)(event, &fields)))

@@ -1,5 +1,6 @@
 //! Adapters. One module for each agent CLI turns its JSON into Watchbill's events, and replies back.
 
+mod asking;
 pub mod claude;
 pub mod codex;
 mod fields;
@@ -14,6 +15,7 @@ mod replies;
 mod server_entry;
 mod tail;
 mod unknown;
+pub mod waking;
 
 use std::path::{Path, PathBuf};
 use std::{sync::LazyLock, time::Duration};
@@ -64,6 +66,7 @@ pub struct Adapter {
     pub unasked_lane: fn(&Path, &str) -> Option<(Spawn, PathBuf)>,
     /// What has happened in a session's turn since its last hook, that no hook announces.
     pub unannounced: fn(&UserFolders, &Session) -> Option<StatusEvent>,
+    pub waking: waking::Waking,
     /// What one line of a transcript says about usage, after the lines that left this trail.
     pub logged: fn(&str, &mut TranscriptState) -> Option<Logged>,
     /// What its settings say of compacting, for a session in this checkout. Only a hook can tell.
@@ -116,6 +119,8 @@ pub enum Quirk {
     HidesInput,
     /// It runs a hook in the user's own shell, whose start-up files can print ahead of it.
     HooksInLoginShell,
+    /// Its question tool shows a dialog that no hook can answer, so the owner has to be asked ahead of the call.
+    AsksPastHooks,
     /// No hook can end a turn.
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.

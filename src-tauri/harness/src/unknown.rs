@@ -32,6 +32,7 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: || false,
     unasked_lane: |_, _| None,
     unannounced: |_, _| None,
+    waking: crate::waking::Waking::NONE,
     logged: |_, _| None,
     compaction: |_, _, _| Compaction::default(),
     compacts_at: |_, _, window| window,

@@ -78,6 +78,7 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
     agent.append_to_transcript(&usage("reply-1", 400, 20));
     agent.stop();
     draft(world, &agent.thread);
+    world.json(&["reply", sight::session(&estate, &agent.thread).unwrap().id.as_str(), "Cap it at a minute"]);
 
     let adviser = Adviser {
         endpoint: "https://model.example/v1".into(),

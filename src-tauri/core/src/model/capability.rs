@@ -73,6 +73,8 @@ capabilities! {
     command_gate: "Command gate",
     asks_in_terminal: "Asking in its terminal while the window is closed",
     answers_prompts: "Answering its own prompts from the Inbox",
+    answers_questions: "Answering its questions and plans from the window",
+    waking: "Waking it when it is idle",
     completion_gate: "Completion gate",
     leases: "Leases on edits and shell writes",
     mcp: "MCP tools",

@@ -67,6 +67,12 @@ impl Approval {
         verdict.then(Framed::quote(if is_tool { "TOOL" } else { "COMMAND" }, &self.summary))
     }
 
+    /// A yes that a hook is waiting for has no room for words, so they follow it.
+    pub fn words_with_yes(&self) -> Framed {
+        Framed::say(&format!("the owner approved this, and added the words below: {}", self.summary))
+            .then(self.owners_words())
+    }
+
     pub fn owners_words(&self) -> Framed {
         self.words.iter().map(|words| Framed::quote("OWNER'S WORDS", words)).collect()
     }

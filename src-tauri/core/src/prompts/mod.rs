@@ -11,5 +11,6 @@ mod message;
 pub mod overlap;
 pub mod packet;
 pub mod rewind;
+pub mod steering;
 mod task;
 pub mod write_gate;

@@ -1,6 +1,7 @@
 //! What a session is told of an overlap.
 
-use crate::{base::frame::Framed, base::text, model::overlap::OverlapKind, model::session::Session};
+use crate::model::session::Session;
+use crate::{base::frame::Framed, base::text, model::notice::Notice, model::overlap::OverlapKind};
 
 /// Queues one line, unless the session has heard of this kind of overlap with this peer. Says whether it did.
 pub fn tell_once(session: &mut Session, peer: &Session, kind: OverlapKind, shared: &[String]) -> bool {
@@ -19,9 +20,9 @@ pub fn tell_once(session: &mut Session, peer: &Session, kind: OverlapKind, share
                 format!("seen overlap: session {} has changed {what} too, in another worktree.", peer.id)
             }
         };
-        session.tell(Framed::say(&format!(
+        session.tell(Notice::quiet(Framed::say(&format!(
             "{line} You can `consult` or `message` it. This neither allows nor forbids anything."
-        )));
+        ))));
     }
     is_news
 }

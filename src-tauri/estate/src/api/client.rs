@@ -8,7 +8,8 @@ use watchbill_core::{Code, Error, Result};
 
 use super::Authority;
 use crate::sessions::registry::{self, Actor, Caller};
-use crate::{Estate, Layout, admin::storage, flows::identify, sys::window::Window, views::copies};
+use crate::views::copies;
+use crate::{Estate, Layout, admin::storage, flows::identify, sessions::wake, sys::window::Window};
 
 /// It has a method for each entry in the table of operations.
 pub struct Client<'a> {
@@ -83,6 +84,7 @@ impl<'a> Client<'a> {
         let outcome = operation();
         if let Some(estate) = self.estate.get() {
             copies::refresh_outdated(estate);
+            wake::start_those_due(estate);
         }
         outcome
     }

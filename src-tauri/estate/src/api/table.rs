@@ -52,7 +52,7 @@ use crate::projects::goal::{self, Goal};
 use crate::projects::policy::{PolicyFile, Suggestion};
 use crate::projects::{ledger, project, record};
 use crate::sessions::harnesses::{self, HarnessFacts};
-use crate::sessions::{conversation, history, journal, lane, launch, registry, sight};
+use crate::sessions::{conversation, history, journal, lane, launch, registry, sight, wake};
 use crate::views::inbox::{self, Inbox};
 use crate::views::spending::{self, SpendReport};
 use crate::views::status::{self, Situation};
@@ -301,6 +301,7 @@ operations! {
         Session take_point(project: ProjectId, checkout: PathBuf) -> () = |_, estate| moved::must_be_checkout(estate, &project, &checkout).and_then(|it| points::take_point(estate, &it, &checkout, &Label::OUTSIDE).map(drop));
         Session thin_points(project: ProjectId) -> () = |_, estate| undo::thin(estate, &project::get(estate, &project)?);
         Session run_upkeep() -> () = |_, estate| storage::run_upkeep(estate);
+        Session wake(id: SessionId) -> () = |_, estate| wake::wake(estate, &id);
         Session copy_spend(project: ProjectId) -> () = |_, estate| copies::copy_spend(estate, &project::get(estate, &project)?);
     }
 }

@@ -38,6 +38,16 @@ pub fn decide(
             ApprovalKind::Command | ApprovalKind::Tool if is_late => {
                 registry::tell(tx, approval.session.as_ref(), approval.late_notice())?
             }
+            ApprovalKind::Prompt if decision.approve && !approval.questions.is_empty() => {
+                return Err(
+                    Code::Invalid.because("This card takes more than a yes.", "Answer its questions.")
+                );
+            }
+            ApprovalKind::Command | ApprovalKind::Tool | ApprovalKind::Prompt
+                if decision.approve && words.is_some() =>
+            {
+                registry::tell(tx, approval.session.as_ref(), approval.words_with_yes())?
+            }
             ApprovalKind::Lease | ApprovalKind::Rotation | ApprovalKind::Question | ApprovalKind::Loss
                 if decision.approve =>
             {

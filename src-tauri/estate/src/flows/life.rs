@@ -15,7 +15,7 @@ use crate::guard::{completion, lease};
 use crate::peers::{advice, message, peer};
 use crate::projects::{ledger, project};
 use crate::sessions::launch::{self, TICKET, save};
-use crate::sessions::{health, lane, registry};
+use crate::sessions::{health, lane, registry, replies};
 use crate::work::{handoff, task};
 use crate::{db::outcomes, sys::process};
 
@@ -37,6 +37,7 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
     if !session.is_live() {
         return Ok(());
     }
+    let ending = if std::mem::take(&mut session.tracking.is_closing) { Ending::Ended } else { ending };
     if !session.tracking.closed_out {
         let line = session.cushion(ending, &session.last_seen_at.day_and_time(&crate::zone()));
         ledger::observe_session(tx, session, EntryKind::Cushion, &line)?;
@@ -48,6 +49,7 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
     lease::session_closed(tx, session)?;
     handoff::session_closed(tx, session, ending == Ending::Cleared)?;
     message::session_closed(tx, session)?;
+    replies::session_closed(tx, session)?;
     peer::session_closed(tx, session)?;
     advice::end_grant(tx, &session.id)?;
     health::measure(tx, session)?;

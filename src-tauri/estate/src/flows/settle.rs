@@ -11,7 +11,7 @@ use crate::flows::life::{close, end_turn};
 use crate::flows::{moved, upkeep};
 use crate::guard::{approval, completion, trust, undo};
 use crate::projects::{goal, project};
-use crate::sessions::{health, registry};
+use crate::sessions::{health, registry, wake};
 use crate::sys::process::{self, Presence};
 use crate::views::{away, copies};
 use crate::work::{handoff, task};
@@ -39,6 +39,7 @@ fn settle_among(estate: &Estate, sessions: Vec<Session>) -> Result<()> {
     open::apart(estate, task::settle_tasks(estate))?;
     open::apart(estate, undo::take_up_folders(estate))?;
     copies::refresh_outdated(estate);
+    wake::start_those_due(estate);
     open::apart(estate, approval::settle_approvals(estate))
 }
 
@@ -68,6 +69,7 @@ fn settle_session(estate: &Estate, seen: Session) -> Result<()> {
             registry::record(tx, session, "Long quiet, and no process shows whether it still runs")
         })?;
     }
+    wake::start_if_due(estate, &seen);
     health::read_late_usage(estate, &seen)?;
     completion::settle(estate, &seen)?;
     if seen.tracking.rotation_due {

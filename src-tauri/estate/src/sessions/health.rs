@@ -5,7 +5,7 @@ use std::time::Duration;
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::health::{Health, HealthMoment};
 use watchbill_core::model::session::Session;
-use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, policy::Policy};
+use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, notice::Notice, policy::Policy};
 use watchbill_core::rules::health::Assessment;
 use watchbill_core::{Result, rules};
 use watchbill_harness::adapter;
@@ -94,7 +94,7 @@ fn warn(tx: &Tx, session: &mut Session, assessment: &Assessment) -> Result<()> {
             "Finish your current unit of work, wind up optional lanes, and add what a successor would need to your `handoff`."
         }
     };
-    session.tell(Framed::say(&format!("this session is {state}. {advice}")));
+    session.tell(Notice::quiet(Framed::say(&format!("this session is {state}. {advice}"))));
     session.tracking.rotation_due = true;
     tx.activity(session, &format!("It is {state}"))
 }

@@ -11,5 +11,7 @@ pub mod launch;
 pub mod pane;
 pub(crate) mod quota;
 pub mod registry;
+pub(crate) mod replies;
 pub mod sight;
 pub(crate) mod spend;
+pub(crate) mod wake;

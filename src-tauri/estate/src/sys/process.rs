@@ -97,6 +97,14 @@ pub(crate) fn kill(process: Process) {
     }
 }
 
+/// Lets it put its terminal and its records in order first.
+pub(crate) fn ask_to_end(process: Process) {
+    if let Some(id) = id_here(process).and_then(|pid| rustix::process::Pid::from_raw(pid as i32)) {
+        rustix::process::kill_process(id, rustix::process::Signal::TERM).ok();
+        rustix::process::kill_process(id, rustix::process::Signal::CONT).ok();
+    }
+}
+
 /// One that is out of sight gets a moment's wait, after which the caller has to look for what it has stored.
 pub(crate) fn wait_for(process: Process) {
     loop {

@@ -135,6 +135,11 @@ pub(crate) fn press_enter(layout: &Layout, id: &LaunchId) -> bool {
     run(layout, &["send-keys", "-t", &target(id), "Enter"]).is_ok()
 }
 
+pub(crate) fn press_escape(layout: &Layout, id: &LaunchId) -> Result<(), String> {
+    run(layout, &["copy-mode", "-q", "-t", &target(id), ";", "send-keys", "-t", &target(id), "Escape"])
+        .map(drop)
+}
+
 pub(crate) fn end(layout: &Layout, id: &LaunchId) {
     drop_parcel(layout, id);
     run(layout, &["kill-session", "-t", &target(id)]).ok();

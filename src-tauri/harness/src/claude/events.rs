@@ -23,6 +23,7 @@ fn complete(event: HookEvent, fields: &Fields) -> HookEvent {
         context_window: fields.object("context_window").get("context_window_size"),
         lane: fields.text("agent_id"),
         call: fields.text("tool_use_id"),
+        bypasses_prompts: fields.text("permission_mode").map(|mode| mode == "bypassPermissions"),
         // "ask" prompts even over an allow rule. It is not relied on where prompts are switched off.
         can_ask: !matches!(fields.text("permission_mode").as_deref(), Some("bypassPermissions" | "dontAsk"))
             && is_attended(),
@@ -50,14 +51,11 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
             });
             Moment::ToolFailed { command, interrupted: fields.get("is_interrupt").unwrap_or(false) }
         }
-        "PermissionRequest" => Moment::Dialog(match tool(fields)? {
-            Tool::Question => return Ok(None),
-            tool => Dialog {
-                tool: Some(tool),
-                input: fields.raw("tool_input"),
-                // The event fires in a headless run too, which denies the call once its hooks have returned.
-                answering: if is_attended() { Answering::Alongside } else { Answering::Unattended },
-            },
+        "PermissionRequest" => Moment::Dialog(Dialog {
+            tool: Some(tool(fields)?),
+            input: fields.raw("tool_input"),
+            // The event fires in a headless run too, which denies the call once its hooks have returned.
+            answering: if is_attended() { Answering::Alongside } else { Answering::Unattended },
         }),
         "Notification" => match fields.text("notification_type").as_deref() {
             Some("elicitation_dialog" | "elicitation_url_dialog") => Moment::Dialog(Dialog {

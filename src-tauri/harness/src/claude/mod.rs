@@ -9,6 +9,7 @@ mod replies;
 mod settings;
 mod tools;
 mod transcript;
+mod waking;
 mod workflow;
 
 use watchbill_core::model::capability::{Capabilities, partly, unsupported};
@@ -47,6 +48,7 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: || false,
     unasked_lane: workflow::lane,
     unannounced: presence::unannounced,
+    waking: waking::WAKING,
     logged: |line, _| transcript::logged(line),
     compaction: compaction::read,
     compacts_at: compaction::point,
@@ -65,6 +67,10 @@ pub const ADAPTER: Adapter = Adapter {
             "Not when it is headless, or its prompts are switched off. The request then waits in the Inbox, and the command is refused.",
         ),
         answers_prompts: Supported,
+        answers_questions: Supported,
+        waking: partly(
+            "In your own terminal, not where crossSessionInbound holds or refuses messages, as it does by default while permissions are bypassed.",
+        ),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,

@@ -25,9 +25,16 @@ pub fn unannounced(folders: &UserFolders, session: &Session) -> Option<StatusEve
 /// The status that an interactive Claude Code keeps for itself, if it is newer than the last hook. The file
 /// is undocumented, so nothing depends on its being there; but Esc before any reply leaves no other trace.
 fn own_status(folders: &UserFolders, session: &Session) -> Option<String> {
-    let file = settings::folder(folders).join(format!("sessions/{}.json", session.process?.pid));
-    let text = fs::read_to_string(file).ok()?;
+    let text = own_file(folders, session)?;
     let (fields, _) = Fields::read(&text);
     let is_news = Timestamp::from_unix_millis(fields.get("statusUpdatedAt")?)? > session.last_seen_at;
-    fields.text("status").filter(|_| is_news && fields.text("sessionId").as_ref() == Some(&session.thread_id))
+    fields.text("status").filter(|_| is_news)
+}
+
+/// What its process says of itself, if that is still this session's.
+pub(super) fn own_file(folders: &UserFolders, session: &Session) -> Option<String> {
+    let file = settings::folder(folders).join(format!("sessions/{}.json", session.process?.pid));
+    fs::read_to_string(file)
+        .ok()
+        .filter(|text| Fields::read(text).0.text("sessionId").as_ref() == Some(&session.thread_id))
 }

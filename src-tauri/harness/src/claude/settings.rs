@@ -79,6 +79,16 @@ pub fn heeds_hooks_in(_: &UserFolders, folder: &Path) -> Result<()> {
     ["disableAllHooks", "allowManagedHooksOnly"].into_iter().find_map(is_on).map_or(Ok(()), Err)
 }
 
+/// Each value of `crossSessionInbound` that bears on a session in this checkout.
+pub fn inbound(folders: &UserFolders, checkout: &Path) -> Vec<String> {
+    let value =
+        |file: PathBuf| Some(Settings::load(file).ok()?.get(&["crossSessionInbound"])?.as_str()?.to_owned());
+    let local = [".claude/settings.json", ".claude/settings.local.json"].map(|name| checkout.join(name));
+    // A project's own settings can only tighten it.
+    let tightened = local.into_iter().filter_map(value).filter(|it| it != "accept");
+    [MANAGED.into(), hook_file(folders)].into_iter().filter_map(value).chain(tightened).collect()
+}
+
 pub fn hook_limit(folders: &UserFolders, moment: &Moment) -> Duration {
     HOOKS.limit(Settings::load(hook_file(folders)).ok().as_ref(), waiting_event(moment))
 }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use watchbill_core::model::checkpoint::{Todo, TodoChange, TodoState};
 use watchbill_core::model::hook::{LaneSighting, Tool};
-use watchbill_core::model::lane::Spawn;
+use watchbill_core::model::{lane::Spawn, steering::Asking};
 
 use super::workflow;
-use crate::{fields::Fields, input::todo_state, install::quote, past::name};
+use crate::{asking, fields::Fields, input::todo_state, install::quote, past::name};
 
 pub const DEFAULT_LANE: &str = "general-purpose";
 
@@ -23,7 +23,8 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => {
             Some(Tool::Edit { paths: path.iter().cloned().collect() })
         }
-        ("AskUserQuestion" | "ExitPlanMode", _) => Some(Tool::Question),
+        ("AskUserQuestion", _) => Some(Tool::Question(asking::questions(&input))),
+        ("ExitPlanMode", _) => Some(Tool::Question(Asking::Plan(input.text("plan").unwrap_or_default()))),
         ("Agent" | "Task", _) => Some(spawn(fields, &input)),
         ("Workflow", _) => Some(Tool::Workflow(workflow::spawns(&input))),
         // Without `discard_changes`, Claude Code itself refuses to remove work.

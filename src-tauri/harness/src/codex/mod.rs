@@ -15,6 +15,7 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
 use watchbill_gate::agents::AgentCli;
 
+use crate::waking::{Route, Waking};
 use crate::{Adapter, Quirk};
 
 pub const ID: Harness = Harness::new("codex");
@@ -45,6 +46,7 @@ pub const ADAPTER: Adapter = Adapter {
         Quirk::HidesFolder,
         Quirk::HidesInput,
         Quirk::HooksInLoginShell,
+        Quirk::AsksPastHooks,
         Quirk::CannotHalt,
         Quirk::ClearsSilently,
     ],
@@ -56,6 +58,16 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: || true,
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
+    waking: Waking {
+        route: |_, session| {
+            Ok(Route::Program(vec![
+                "queue".to_owned(),
+                format!("--thread={}", session.thread_id),
+                "--message=".to_owned(),
+            ]))
+        },
+        ..Waking::NONE
+    },
     logged: transcript::logged,
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
@@ -84,6 +96,10 @@ pub const ADAPTER: Adapter = Adapter {
         answers_prompts: partly(
             "Codex shows its prompt only after the hook returns, so the Inbox has it for 30 seconds, and then the terminal.",
         ),
+        answers_questions: partly(
+            "A question that stops its turn is in the Inbox for 30 seconds, and then in the terminal. Any other is answered by a reply.",
+        ),
+        waking: Supported,
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,

@@ -19,7 +19,8 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         }
         // Before a tool it takes only a denial, so silence is the yes.
         (Reply::Nothing | Reply::Context(_) | Reply::Allow(_), _) => json!({}),
-        (Reply::Ask(reason) | Reply::Deny(reason), _) => permission("deny", reason),
+        (Reply::Ask(reason) | Reply::Deny(reason) | Reply::Answers(_, reason), _)
+        | (Reply::Halt(reason), Some(Moment::BeforeTool(_))) => permission("deny", reason),
         (Reply::Block(reason), _) => json!({ "decision": "block", "reason": reason }),
         // Codex gives this to the model as the tool's result, and goes on.
         (Reply::Halt(reason), _) => {

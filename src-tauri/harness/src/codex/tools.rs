@@ -8,7 +8,7 @@ use watchbill_core::model::hook::{LaneSighting, Tool};
 use watchbill_core::model::lane::Spawn;
 use watchbill_gate::patch;
 
-use crate::{fields::Fields, input::todo_state};
+use crate::{asking, fields::Fields, input::todo_state};
 
 pub const DEFAULT_LANE: &str = "default";
 /// How a Fernet token starts, which is what the newer models send in place of a lane's brief.
@@ -23,8 +23,8 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         ("apply_patch", Some(text)) => {
             Some(Tool::Edit { paths: patch::paths(&text).map(PathBuf::from).collect() })
         }
-        ("request_user_input", _) => Some(Tool::Question),
-        ("request_user_input_async", _) => Some(Tool::OpenQuestion),
+        ("request_user_input", _) => Some(Tool::Question(asking::questions(&input))),
+        ("request_user_input_async", _) => Some(Tool::OpenQuestion(asking::questions(&input))),
         // The tool's namespace can be run into its name.
         ("spawn_agent" | "collaborationspawn_agent", _) => Some(spawn(fields, &input)),
         ("followup_task" | "collaborationfollowup_task", _) => {

@@ -34,7 +34,12 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
         "BeforeTool" => Moment::BeforeTool(tool(fields)?),
         "AfterTool" => Moment::AfterTool(tool(fields)?),
         "Notification" if fields.text("notification_type").as_deref() == Some("ToolPermission") => {
-            let tool = tools::asked(&fields.object("details"));
+            let details = fields.object("details");
+            // The hook before the call has shown these already, and in full.
+            if matches!(details.text("type").as_deref(), Some("ask_user" | "exit_plan_mode")) {
+                return Ok(None);
+            }
+            let tool = tools::asked(&details);
             Moment::Dialog(Dialog { tool, input: String::new(), answering: Answering::TerminalOnly })
         }
         "AfterAgent" => Moment::Stop { background: None },

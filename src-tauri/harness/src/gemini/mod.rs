@@ -15,7 +15,7 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
 use watchbill_gate::agents::AgentCli;
 
-use crate::{Adapter, Quirk};
+use crate::{Adapter, Quirk, waking::Waking};
 
 pub const ID: Harness = Harness::new("gemini");
 const HOME: &str = "GEMINI_CLI_HOME";
@@ -38,7 +38,13 @@ pub const ADAPTER: Adapter = Adapter {
         ..AgentCli::NONE
     },
     is_shared_server: |_| false,
-    quirks: &[Quirk::LosesOpening, Quirk::EchoesBlock, Quirk::HooksOutliveTurn, Quirk::HooksNameNoModel],
+    quirks: &[
+        Quirk::AsksPastHooks,
+        Quirk::LosesOpening,
+        Quirk::EchoesBlock,
+        Quirk::HooksOutliveTurn,
+        Quirk::HooksNameNoModel,
+    ],
     launch: launch::arguments,
     heeds_hooks_in: |user, folder| {
         switches::leave_hooks_on(user, folder).and_then(|()| trust::heeds_hooks_in(user, folder))
@@ -48,6 +54,19 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: switches::bash_reads_a_file,
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
+    waking: Waking {
+        shows_empty_prompt: |screen| {
+            screen
+                .lines()
+                .rev()
+                .filter(|line| !line.trim().is_empty())
+                .take(6)
+                .any(|line| line.contains("Type your message or @path/to/file"))
+        },
+        // It writes them as `&lt;` and `&gt;`.
+        alters_context: |text| text.contains(['<', '>']),
+        ..Waking::NONE
+    },
     logged: |line, _| transcript::logged(line),
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
@@ -64,6 +83,10 @@ pub const ADAPTER: Adapter = Adapter {
         command_gate: Supported,
         asks_in_terminal: unsupported("The command is refused, and its request waits in the Inbox."),
         answers_prompts: unsupported("Its hooks can only observe a prompt. Answer it in the terminal."),
+        answers_questions: partly(
+            "A question is in the Inbox for 30 seconds, and then in the terminal. A plan is shown, and approved in the terminal.",
+        ),
+        waking: partly("Only a session that Watchbill launched, while nothing is typed at its prompt."),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 use watchbill_core::base::id::Digest;
 use watchbill_core::model::checkpoint::{Todo, TodoChange};
-use watchbill_core::model::hook::Tool;
+use watchbill_core::model::{hook::Tool, steering::Asking};
 
-use crate::{fields::Fields, input::todo_state};
+use crate::{asking, fields::Fields, input::todo_state};
 
 pub const SHELL: &str = "run_shell_command";
 
@@ -18,7 +18,8 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
     let known = match name.as_str() {
         SHELL => Some(Tool::Shell { command: input.get("command").ok_or("its command is not text")? }),
         "write_file" | "replace" => Some(Tool::Edit { paths: path.iter().cloned().collect() }),
-        "ask_user" | "exit_plan_mode" => Some(Tool::Question),
+        "ask_user" => Some(Tool::Question(asking::questions(&input))),
+        "exit_plan_mode" => Some(Tool::Question(Asking::Plan(plan(fields, &input).unwrap_or_default()))),
         "invoke_agent" => Some(Tool::UnseenLane(input.text("agent_name").unwrap_or_default())),
         "write_todos" => todos(&input).map(Tool::Todo),
         _ => served(&name, fields),
@@ -38,6 +39,14 @@ fn served(name: &str, fields: &Fields) -> Option<Tool> {
     } else {
         Tool::Mcp { server, tool, input: fields.raw("tool_input") }
     })
+}
+
+/// Unless a setting moves them, a session's plans are in a folder beside that of the transcripts.
+fn plan(fields: &Fields, input: &Fields) -> Option<String> {
+    let (transcript, name): (PathBuf, PathBuf) =
+        (fields.get("transcript_path")?, input.get("plan_filename")?);
+    let folder = transcript.parent()?.parent()?.join(fields.label("session_id")?).join("plans");
+    std::fs::read_to_string(folder.join(name.file_name()?)).ok()
 }
 
 fn todos(input: &Fields) -> Option<TodoChange> {

@@ -45,6 +45,7 @@ impl Dialog {
     /// A line for the session's node and its activity.
     pub fn describe(&self) -> String {
         match &self.tool {
+            Some(tool @ Tool::Question(_)) => tool.describe(|_| String::new()),
             Some(tool) => {
                 format!("Asks in its terminal: {}", tool.describe(|path| path.display().to_string()))
             }

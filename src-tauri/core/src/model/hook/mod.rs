@@ -8,7 +8,7 @@ use watchbill_gate::secret;
 
 use self::dialog::Dialog;
 use crate::{base::frame::Framed, base::id::Digest, model::checkpoint::TodoChange, model::harness::Harness};
-use crate::{model::lane::Spawn, model::quota::TurnFailure, model::session::Ending};
+use crate::{model::lane::Spawn, model::quota::TurnFailure, model::session::Ending, model::steering::Asking};
 
 const ACTION_BYTES: usize = 300;
 
@@ -26,6 +26,8 @@ pub struct HookEvent {
     pub call: Option<String>,
     /// A question handed to the harness's own prompt reaches a person.
     pub can_ask: bool,
+    /// Whether the harness asks no permission for anything, if the event says.
+    pub bypasses_prompts: Option<bool>,
     pub moment: Moment,
 }
 
@@ -100,9 +102,9 @@ pub enum Tool {
         paths: Vec<PathBuf>,
     },
     /// A tool that waits for the owner's answer in the terminal.
-    Question,
+    Question(Asking),
     /// A tool that leaves a question in the terminal, and returns at once.
-    OpenQuestion,
+    OpenQuestion(Asking),
     /// Sets the lane with this name or id going again, which no event announces.
     SendOn(String),
     /// Runs a script that starts lanes with no further request. These are the ones that its text shows.
@@ -135,7 +137,7 @@ impl Tool {
                 format!("Edit {}", paths.iter().map(name_of).collect::<Vec<_>>().join(", "))
             }
             Self::LikeShell { name, .. } => name.clone(),
-            Self::Question | Self::OpenQuestion => "Asks you a question".to_owned(),
+            Self::Question(asking) | Self::OpenQuestion(asking) => asking.describe(),
             Self::SendOn(lane) => format!("Send a lane on: {lane}"),
             Self::Workflow(_) => "Start a workflow".to_owned(),
             Self::Spawn(spawn, _) => format!("Start a lane: {}", spawn.description),
@@ -176,7 +178,7 @@ impl Tool {
 
     /// Whether a harness may run other calls while this one waits for permission.
     pub fn runs_beside_others(&self) -> bool {
-        !matches!(self, Self::Shell { .. } | Self::LikeShell { .. } | Self::Edit { .. })
+        !matches!(self, Self::Shell { .. } | Self::LikeShell { .. } | Self::Edit { .. } | Self::Question(_))
     }
 
     /// Whether Watchbill itself may be called while this runs.
@@ -204,6 +206,8 @@ pub enum Reply {
     Context(Framed),
     /// This very call needs no prompt.
     Allow(Framed),
+    /// The owner's answer to each of a dialog's questions, and the same for a harness that can only be told them.
+    Answers(Vec<String>, Framed),
     /// The harness should put the question to its user.
     Ask(Framed),
     Deny(Framed),

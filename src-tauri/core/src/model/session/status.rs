@@ -64,6 +64,7 @@ impl Session {
         match event {
             StatusEvent::Opened => {
                 (self.closed_at, self.ending) = (None, None);
+                (self.tracking.ring, self.tracking.is_closing) = (None, false);
                 self.rest();
             }
             StatusEvent::TurnBegan => {
@@ -98,7 +99,7 @@ impl Session {
         let Tracking { dialogs, waits, .. } = &mut self.tracking;
         dialogs.retain(|dialog| waits.iter().any(|wait| wait.key == dialog.waiter));
         if self.turn_started_at.is_some() {
-            self.release = None;
+            (self.release, self.tracking.ring) = (None, None);
         }
         self.status = match (self.ending, self.tracking.waits.last(), self.turn_started_at) {
             (Some(_), ..) => Status::Closed,
@@ -118,6 +119,7 @@ impl Session {
         }
         (self.turn_started_at, self.action) = (None, None);
         (self.tracking.expects_echo, self.tracking.unseen_lanes) = (false, 0);
+        self.tracking.is_stopping = false;
         self.tracking.calls.retain(|call| call.lane.is_some());
         self.tracking.writing.retain(|call| call.lane.is_some());
         self.tracking.waits.retain(|wait| !wait.key.is_empty());

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Session, Wait};
+use super::{OPEN_QUESTION, Session, Wait};
 use crate::base::id::{ApprovalId, ProjectId, SessionId};
 use crate::model::checkpoint::{Checkpoint, Plan};
-use crate::model::notice::{Deliverable, Notice};
+use crate::model::notice::{Carrier, Deliverable, Notice, Ring};
 use crate::model::spend::Meter;
 use crate::{base::time::Timestamp, model::assignment::Assignment, model::health::Health};
 use crate::{model::lease::Epoch, model::overlap::OverlapKind, model::project::TreeState};
@@ -16,6 +16,7 @@ use crate::{model::lease::Epoch, model::overlap::OverlapKind, model::project::Tr
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
 const TURNS_KEPT: usize = 24;
+const RING_AGAIN: std::time::Duration = std::time::Duration::from_secs(5);
 
 /// What Watchbill keeps about a session for its own use. No door shows it, so it is free to change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,8 +29,19 @@ pub struct Tracking {
     pub dialogs: Vec<crate::model::session::dialogs::ShownDialog>,
     /// Calls whose question Watchbill has handed to the harness, until that prompt shows.
     pub handed_over: BTreeSet<crate::base::id::Digest>,
-    /// What it is to be told at its next hook.
+    /// The queue of everything that it is to be told.
     pub notices: Vec<Notice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ring: Option<Ring>,
+    /// The owner has interrupted its turn.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_stopping: bool,
+    /// The owner has asked its process to end.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_closing: bool,
+    /// Its harness asked no permission for anything, as of its last hook.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub bypasses_prompts: bool,
     /// The checkouts in which it has a hold.
     pub leased: BTreeSet<PathBuf>,
     /// A lease that passed to another session while it was away, until it has been told.
@@ -143,6 +155,22 @@ impl Session {
     /// Queues something for its next hook.
     pub fn tell(&mut self, notice: impl Into<Notice>) {
         self.tracking.notices.push(notice.into());
+    }
+
+    /// No turn runs and no dialog shows, so a prompt would start one.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_live()
+            && self.turn_started_at.is_none()
+            && self.tracking.waits.iter().all(|it| it.key == OPEN_QUESTION)
+    }
+
+    pub fn has_waking_notice(&self) -> bool {
+        self.tracking.notices.iter().any(|it| it.wakes && it.carrier != Some(Carrier::Harness))
+    }
+
+    pub fn is_due_to_wake(&self, now: Timestamp) -> bool {
+        let may_repeat = |ring: &Ring| ring.failure.is_some() && now.since(ring.at) >= RING_AGAIN;
+        self.has_waking_notice() && self.is_at_rest() && self.tracking.ring.as_ref().is_none_or(may_repeat)
     }
 
     /// Takes back what has not been handed over yet.

@@ -6,12 +6,13 @@ mod rows;
 mod unreadable;
 mod wipe;
 
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{cell::Cell, ops::Deref, os::unix::fs::MetadataExt};
+use std::{collections::BTreeSet, ops::Deref, os::unix::fs::MetadataExt};
 
 use rusqlite::{Connection, OpenFlags, config::DbConfig};
-use watchbill_core::base::time::Timestamp;
+use watchbill_core::base::{id::SessionId, time::Timestamp};
 use watchbill_core::{Code, Error, Result};
 
 use crate::sys::files;
@@ -38,6 +39,8 @@ pub struct Db {
     unlocked_at: Option<SystemTime>,
     /// Set within [`Db::whole`].
     needs_every_row: Cell<bool>,
+    /// Sessions that were saved idle with something to hear, for whoever ends the operation to wake.
+    pub(crate) to_wake: RefCell<BTreeSet<SessionId>>,
 }
 
 /// What a power cut may cost. No crash of a process loses either kind.
@@ -116,7 +119,14 @@ impl Db {
             Ok(connection)
         };
         let connection = connect().map_err(|cause| explain(&path, cause))?;
-        Ok(Self { connection, path, inode, unlocked_at: None, needs_every_row: Cell::new(false) })
+        Ok(Self {
+            connection,
+            path,
+            inode,
+            unlocked_at: None,
+            needs_every_row: Cell::new(false),
+            to_wake: RefCell::default(),
+        })
     }
 
     pub(in crate::db) fn is_replaced(&self) -> bool {

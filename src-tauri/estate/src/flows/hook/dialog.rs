@@ -1,8 +1,9 @@
 //! A harness's own prompt. Waiting never answers one: with no button pressed, the terminal keeps it.
 
-use watchbill_core::model::hook::Reply;
 use watchbill_core::model::hook::dialog::{Answering, Dialog};
+use watchbill_core::model::hook::{Reply, Tool};
 use watchbill_core::model::session::{StatusEvent, Wait};
+use watchbill_core::model::steering::Asking;
 use watchbill_core::{Result, rules};
 use watchbill_harness::adapter;
 
@@ -11,6 +12,13 @@ use crate::guard::approval::{Prompt, owner_is_away, relay};
 use crate::{db::store::Keep, sessions::registry, sys::window};
 
 impl Hook<'_> {
+    /// Refusing the call is the only answer that such a harness takes, and no refusal can approve a plan.
+    pub(super) fn ask_ahead(&self, tool: &Tool, asking: &Asking) -> Result<Reply> {
+        let answering =
+            if matches!(asking, Asking::Plan(_)) { Answering::TerminalOnly } else { Answering::Beforehand };
+        self.dialog(&Dialog { tool: Some(tool.clone()), input: String::new(), answering })
+    }
+
     pub(super) fn dialog(&self, dialog: &Dialog) -> Result<Reply> {
         let what = dialog.describe();
         let (session, is_our_own) = self.update(Keep::Activity, None, |tx, session| {

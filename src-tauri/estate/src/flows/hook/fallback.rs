@@ -31,7 +31,7 @@ struct Rules {
 
 pub(super) fn without_estate(layout: &Layout, event: &HookEvent, fault: Error) -> Answer {
     let Some(rules) = Rules::in_force(layout, event) else {
-        return Answer { reply: Reply::Nothing, fault: None };
+        return Answer { carried: None, reply: Reply::Nothing, fault: None };
     };
     let reply = match &event.moment {
         Moment::BeforeTool(tool) => match catch_unwind(|| rules.refusal(layout, event, tool, &fault)) {
@@ -43,7 +43,7 @@ pub(super) fn without_estate(layout: &Layout, event: &HookEvent, fault: Error) -
         }
         _ => Reply::Nothing,
     };
-    Answer { reply, fault: Some(fault) }
+    Answer { carried: None, reply, fault: Some(fault) }
 }
 
 impl Rules {
@@ -129,14 +129,14 @@ pub fn unreadable(layout: &Layout, input: Unreadable) -> Answer {
         None => open::exists(layout) && project::marked_root(folder).is_some(),
     };
     if !input.cwd.or_else(|| std::env::current_dir().ok()).is_some_and(|folder| is_watched(&folder)) {
-        return Answer { reply: Reply::Nothing, fault: None };
+        return Answer { carried: None, reply: Reply::Nothing, fault: None };
     }
     faults::record(layout, &input.error);
     let reply = match input.may_run_command {
         true => Reply::Deny(stopped("this command could not be checked, so it was not run.", &input.error)),
         false => Reply::Nothing,
     };
-    Answer { reply, fault: Some(input.error) }
+    Answer { carried: None, reply, fault: Some(input.error) }
 }
 
 fn stopped(why: &str, fault: &Error) -> Framed {

@@ -4,34 +4,37 @@ mod dialog;
 mod fallback;
 mod lanes;
 mod points;
+mod queue;
 mod start;
 mod stop;
 mod tool;
 mod write;
 
-use std::{path::PathBuf, time::Instant};
+use std::{cell::Cell, path::PathBuf, time::Instant};
 
-use watchbill_core::base::{frame::Framed, limits::REPLY_BYTES};
-use watchbill_core::model::hook::{HookEvent, Moment, Reply, StartCause};
+use watchbill_core::base::id::SessionId;
+use watchbill_core::model::hook::{HookEvent, Moment, Reply, StartCause, Tool};
 use watchbill_core::model::project::{Head, Project};
 use watchbill_core::model::session::{Bounds, Session, StatusEvent};
-use watchbill_core::model::{notice::Deliverable, policy::Policy, process::Process};
-use watchbill_core::prompts::write_gate;
+use watchbill_core::model::{policy::Policy, process::Process};
 use watchbill_core::{Error, Result};
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use crate::db::store::{Keep, Tx};
 use crate::flows::{life, moved, settle};
 use crate::projects::{policy, project};
 use crate::sessions::registry::{self, Actor, Caller};
+use crate::sessions::{pane, wake};
 use crate::sys::{faults, git, process};
 use crate::work::{handoff, task};
-use crate::{Estate, Layout, guard::lease, peers::message, sessions::pane, views::copies};
+use crate::{Estate, Layout, guard::lease, views::copies};
 
 pub use self::fallback::unreadable;
 
 /// What `doctor` sends to an installed hook. No harness's input looks like it.
 pub const PROBE: &str = "watchbill-probe";
+
+const TRIES: usize = 5;
 
 pub fn probe_answer(layout: &Layout) -> String {
     format!("watchbill {} on {}", env!("CARGO_PKG_VERSION"), layout.estate.display())
@@ -41,23 +44,45 @@ pub struct Answer {
     pub reply: Reply,
     /// A failure of Watchbill's own, which has been recorded if it could be.
     pub fault: Option<Error>,
+    /// The reply holds notices for this session, which this process has taken.
+    carried: Option<(Estate, SessionId, Process)>,
+}
+
+impl Answer {
+    /// Until this is called, what the reply carries stays in the queue.
+    pub fn was_printed(&self) {
+        let Some((estate, session, hook)) = &self.carried else { return };
+        // Giving up on a busy database would have the session told twice.
+        let tries = std::iter::repeat_with(|| queue::told(estate, session, *hook).err()).take(TRIES);
+        if let Some(fault) = tries.collect::<Option<Vec<Error>>>().and_then(|mut faults| faults.pop()) {
+            faults::record(&estate.layout, &fault);
+        }
+    }
 }
 
 /// Never fails: on a fault, ordinary work goes on, and a command that needs approval is stopped.
 pub fn answer(layout: &Layout, event: &HookEvent) -> Answer {
     let started = Instant::now();
     let attempt = || {
-        let Some(estate) = Estate::open_existing(layout)? else { return Ok(Reply::Nothing) };
-        let reply = Hook::arrive(&estate, event, started)?.map_or(Ok(Reply::Nothing), |hook| hook.run())?;
+        let nothing = Answer { reply: Reply::Nothing, fault: None, carried: None };
+        let Some(estate) = Estate::open_existing(layout)? else { return Ok(nothing) };
+        let (reply, carrying) = match Hook::arrive(&estate, event, started)? {
+            Some(hook) => (hook.run()?, hook.carrying.take()),
+            None => (Reply::Nothing, None),
+        };
         copies::refresh_outdated(&estate);
-        // The process is about to exit, which closes the database sooner than SQLite frees its schema.
-        std::mem::forget(estate);
-        Ok(reply)
+        wake::start_those_due(&estate);
+        let Some((session, hook)) = carrying else {
+            // The process is about to exit, which closes the database sooner than SQLite frees its schema.
+            std::mem::forget(estate);
+            return Ok(Answer { reply, ..nothing });
+        };
+        Ok(Answer { reply, fault: None, carried: Some((estate, session, hook)) })
     };
     let outcome =
         std::panic::catch_unwind(attempt).unwrap_or_else(|_| Err(Error::internal("a hook panicked")));
     match outcome {
-        Ok(reply) => Answer { reply, fault: None },
+        Ok(answer) => answer,
         Err(error) => {
             faults::record(layout, &error);
             fallback::without_estate(layout, event, error)
@@ -75,6 +100,7 @@ pub(crate) struct Hook<'a> {
     policy: Policy,
     /// The session as it stood before this event, if it was registered.
     known: Option<Session>,
+    carrying: Cell<Option<(SessionId, Process)>>,
 }
 
 impl<'a> Hook<'a> {
@@ -94,13 +120,13 @@ impl<'a> Hook<'a> {
         let known = known.filter(|session| !session.is_history);
         let mut policy = policy::trusted(&estate.db, &project.id)?;
         policy.rules.extend(known.as_ref().map_or(Bounds::NEW, Session::bounds).gates());
-        Ok(Some(Self { estate, event, started, project, checkout, policy, known }))
+        Ok(Some(Self { estate, event, started, project, checkout, policy, known, carrying: Cell::default() }))
     }
 
     fn run(&self) -> Result<Reply> {
         let reply = self.dispatch()?;
         let is_worker = self.known.as_ref().is_some_and(|session| session.tracking.assignment.is_some());
-        // The reply may carry notices that now count as delivered, so it stands if this fails.
+        // The reply stands if this fails.
         if is_worker
             && !matches!(self.event.moment, Moment::BeforeTool(_))
             && let Err(fault) = task::settle_tasks(self.estate)
@@ -114,6 +140,15 @@ impl<'a> Hook<'a> {
         match &self.event.moment {
             Moment::Start(cause) => self.start(*cause),
             Moment::Prompt(prompt) => self.prompt(prompt),
+            Moment::BeforeTool(_) if self.is_interrupted() => self.interrupt(),
+            Moment::BeforeTool(tool @ Tool::Question(asking))
+                if has_quirk(self.event.harness, Quirk::AsksPastHooks) =>
+            {
+                match self.before_tool(tool)? {
+                    Reply::Nothing => self.ask_ahead(tool, asking),
+                    refusal => Ok(refusal),
+                }
+            }
             Moment::BeforeTool(tool) => self.before_tool(tool),
             Moment::AfterTool(tool) => self.after_tool(tool),
             Moment::ToolFailed { command, interrupted } => self.tool_failed(command.clone(), *interrupted),
@@ -186,6 +221,8 @@ impl<'a> Hook<'a> {
             session.last_seen_at = tx.now;
             if self.event.lane.is_none() {
                 session.tracking.compaction = compaction.unwrap_or(session.tracking.compaction);
+                session.tracking.bypasses_prompts =
+                    self.event.bypasses_prompts.unwrap_or(session.tracking.bypasses_prompts);
                 session.model = self.event.model.clone().or(session.model);
                 session.vitals.context_window = self.event.context_window.or(session.vitals.context_window);
                 session.tracking.transcript = self.event.transcript.clone().or(session.tracking.transcript);
@@ -211,33 +248,6 @@ impl<'a> Hook<'a> {
             let outcome = change(tx, &mut session)?;
             registry::save(tx, &session).map(|()| outcome)
         })
-    }
-
-    /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.
-    fn with_notices(&self, tx: &Tx, mut said: Framed, session: &mut Session) -> Result<Reply> {
-        if self.event.lane.is_some() || session.tracking.unseen_lanes > 0 {
-            return Ok(Reply::context(said));
-        }
-        if let Some(epoch) = session.tracking.lost_epoch.take() {
-            session
-                .tracking
-                .notices
-                .insert(0, Framed::say(&format!("{}.", write_gate::lost_lease(epoch))).into());
-        }
-        let fits = |said: &Framed, next: &Framed| {
-            said.is_empty() || said.as_str().len() + next.as_str().len() < REPLY_BYTES
-        };
-        while session.tracking.notices.first().is_some_and(|next| fits(&said, &next.text)) {
-            let notice = session.tracking.notices.remove(0);
-            said = said.then(notice.text);
-            match notice.about.filter(|_| notice.is_whole) {
-                Some(Deliverable::Handoff(id)) => handoff::delivered(tx, &id)?,
-                Some(Deliverable::Task(id)) => task::delivered(tx, session, &id)?,
-                Some(Deliverable::Message(id)) => message::delivered(tx, &id)?,
-                Some(Deliverable::Verdict(_)) | None => {}
-            }
-        }
-        Ok(Reply::context(said))
     }
 
     fn head(&self) -> Head {

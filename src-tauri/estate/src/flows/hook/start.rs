@@ -1,15 +1,15 @@
 //! What a session is told as it opens and as a turn begins, and what is kept before a compaction.
 
 use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
+use watchbill_core::base::frame::{self, Framed};
 use watchbill_core::model::health::HealthMoment;
 use watchbill_core::model::hook::{Reply, StartCause};
 use watchbill_core::model::project::{Observed, TreeState};
 use watchbill_core::model::session::{OPEN_QUESTION, Session, StatusEvent};
-use watchbill_core::prompts::{laws, packet::Size};
+use watchbill_core::prompts::{laws, packet::Size, steering};
 use watchbill_harness::{Quirk, has_quirk};
 
-use super::Hook;
+use super::{Hook, queue};
 use crate::flows::{life, settle, upkeep};
 use crate::sessions::{health, lane, registry};
 use crate::sys::{faults, git};
@@ -52,7 +52,7 @@ impl Hook<'_> {
         if session.tracking.notices.is_empty() {
             return Ok(Reply::Context(opening));
         }
-        self.update_again(&session, |tx, session| self.with_notices(tx, opening, session))
+        self.update_again(&session, |_, session| Ok(Reply::Context(self.with_notices(opening, session))))
     }
 
     fn opening(&self, session: &Session, tree: Observed<TreeState>, has_checkpoint: bool) -> Result<Framed> {
@@ -66,8 +66,7 @@ impl Hook<'_> {
         )?))
     }
 
-    /// Puts an opening that no start hook could deliver in front of `reply`. That may carry notices which now count
-    /// as delivered, so it stands if this fails.
+    /// Puts an opening that no start hook could deliver in front of `reply`. That stands if this fails.
     pub(super) fn with_late_opening(&self, session: &Session, reply: Reply) -> Reply {
         let said = match &reply {
             _ if !session.tracking.opening_due || session.tracking.unseen_lanes > 0 => return reply,
@@ -94,6 +93,15 @@ impl Hook<'_> {
                 registry::save(tx, session).map(|()| Reply::Nothing)
             });
         }
+        let is_bell = prompt.trim() == steering::BELL;
+        // With nothing behind it, the bell would only spend a turn.
+        if is_bell && self.known.as_ref().is_some_and(|it| it.is_live() && it.tracking.notices.is_empty()) {
+            return self.update(Keep::Activity, None, |tx, session| {
+                session.tracking.ring = None;
+                registry::save(tx, session).map(|()| Reply::Block(steering::nothing_waits()))
+            });
+        }
+        let routes = if is_bell { &[] } else { &self.policy.routes[..] };
         // A prompt can be queued while a call runs.
         if self.known.as_ref().is_none_or(|session| session.tracking.changing.is_empty()) {
             self.point_at_rest();
@@ -104,6 +112,7 @@ impl Hook<'_> {
             session.tracking.blocks = 0;
             lane::forget_asked(tx, session, None)?;
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            queue::note_receipts(tx, session, prompt)?;
             let tracking = &mut session.tracking;
             // Its lanes hear of nothing, and may still be at the task.
             let ended = tracking.withdrawn.take_if(|_| session.vitals.live_lanes == 0);
@@ -111,9 +120,16 @@ impl Hook<'_> {
                 .map(|work| Framed::say(&format!("{} is no longer yours. Do no more on it.", work.task)));
             let is_due = self.policy.nudges.ledger && tracking.has_unlogged_work && !tracking.was_reminded;
             tracking.was_reminded |= is_due;
-            let nudges =
-                [ended, is_due.then(laws::ledger_reminder), laws::route(&self.policy.routes, prompt)];
-            let reply = self.with_notices(tx, nudges.into_iter().flatten().collect::<Framed>(), session)?;
+            let nudges = [ended, is_due.then(laws::ledger_reminder), laws::route(routes, prompt)];
+            let mut said = self.with_notices(nudges.into_iter().flatten().collect(), session);
+            let next = session.tracking.notices.iter().find(|it| queue::is_free(it));
+            if is_bell
+                && next.is_some_and(|it| it.reply().is_some())
+                && frame::owners_in(said.as_str()).is_empty()
+            {
+                said = said.then(steering::end_this_turn());
+            }
+            let reply = Reply::context(said);
             registry::record(tx, session, "Got a prompt").map(|()| (session.clone(), reply))
         })?;
         // A session can outlast many days with the window closed.

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::completion::{CheckResult, GateState};
-use watchbill_core::model::hook::{Background, LaneSighting, Reply};
+use watchbill_core::model::health::{HealthMoment, Release};
+use watchbill_core::model::hook::{Background, LaneSighting, Moment, Reply};
+use watchbill_core::model::quota::TurnFailure;
 use watchbill_core::model::session::{Ending, Session, StatusEvent};
-use watchbill_core::model::{health::HealthMoment, quota::TurnFailure};
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Result, prompts, rules};
 use watchbill_harness::{Quirk, adapter, has_quirk};
@@ -21,6 +22,7 @@ impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {
         self.point_at_rest();
         let checks = match &self.known {
+            Some(session) if session.tracking.is_stopping => Vec::new(),
             // A worker's gate ran as it reported.
             Some(session) if session.tracking.assignment.as_ref().is_some_and(|work| work.has_reported) => {
                 Vec::new()
@@ -45,10 +47,25 @@ impl Hook<'_> {
             session.tracking.has_replied = true;
             session.tracking.changing.retain(|it| it.call.lane != self.event.lane);
             health::review(tx, session, &self.policy, HealthMoment::BeforeCloseout)?;
-            let reply = self.gate(tx, session, checks)?;
+            let gate = self.gate(tx, session, checks)?;
+            let (reply, activity) = match gate {
+                Reply::Block(why) => {
+                    (Reply::Block(self.with_notices(why, session)), "Its stop was not earned")
+                }
+                // What came during its last reply would otherwise be stranded.
+                gate if session.is_live() && session.has_waking_notice() => {
+                    let waiting = self.with_notices(Framed::default(), session);
+                    (
+                        if waiting.is_empty() { gate } else { Reply::Block(waiting) },
+                        "Goes on, with what waited for it",
+                    )
+                }
+                gate => (gate, ""),
+            };
             if matches!(reply, Reply::Block(_)) {
+                session.tracking.is_stopping = false;
                 session.tracking.expects_echo = has_quirk(session.harness, Quirk::EchoesBlock);
-                registry::record(tx, session, "Its stop was not earned")?;
+                registry::record(tx, session, activity)?;
             } else {
                 completion::let_go(tx, session)?;
                 let release =
@@ -66,6 +83,26 @@ impl Hook<'_> {
             copies::refresh_copies(self.estate, &self.project);
         }
         Ok(reply)
+    }
+
+    pub(super) fn is_interrupted(&self) -> bool {
+        self.event.lane.is_none() && self.known.as_ref().is_some_and(|it| it.tracking.is_stopping)
+    }
+
+    pub(super) fn interrupt(&self) -> Result<Reply> {
+        self.update(Keep::Activity, None, |tx, session| self.end_interrupted(tx, session))
+    }
+
+    /// Where no hook can end a turn, each call is refused until the model ends it.
+    pub(super) fn end_interrupted(&self, tx: &Tx, session: &mut Session) -> Result<Reply> {
+        let reason = prompts::steering::interruption();
+        if !has_quirk(session.harness, Quirk::CannotHalt) {
+            return life::end_turn(tx, session, "Interrupted", Release::Unknown)
+                .map(|()| Reply::Halt(reason));
+        }
+        let is_ahead = matches!(self.event.moment, Moment::BeforeTool(_));
+        registry::save(tx, session)
+            .map(|()| if is_ahead { Reply::Deny(reason) } else { Reply::Context(reason) })
     }
 
     pub(super) fn fail(&self, failure: &TurnFailure) -> Result<Reply> {

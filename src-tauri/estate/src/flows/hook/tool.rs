@@ -154,9 +154,9 @@ impl Hook<'_> {
 
     fn note_call(&self, tx: &Tx, session: &mut Session, tool: &Tool, action: &str) -> Result<()> {
         match tool {
-            Tool::Question => session
+            Tool::Question(_) => session
                 .observe(StatusEvent::Waiting(Wait { key: self.waiter(), what: action.to_owned() }), tx.now),
-            Tool::OpenQuestion => session.observe(
+            Tool::OpenQuestion(_) => session.observe(
                 StatusEvent::Waiting(Wait { key: OPEN_QUESTION.to_owned(), what: action.to_owned() }),
                 tx.now,
             ),
@@ -224,11 +224,14 @@ impl Hook<'_> {
                 _ => {}
             }
             let assessment = health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
+            if self.is_interrupted() {
+                return self.end_interrupted(tx, session);
+            }
             if let Some(why) = self.reason_to_halt(session, tool, &assessment) {
                 life::end_turn(tx, session, &format!("Its turn was ended: {why}"), Release::Unknown)?;
                 return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
             }
-            let reply = self.with_notices(tx, Framed::default(), session)?;
+            let reply = Reply::context(self.with_notices(Framed::default(), session));
             unopened = session.tracking.opening_due.then(|| session.clone());
             registry::record(tx, session, "").map(|()| reply)
         })?;

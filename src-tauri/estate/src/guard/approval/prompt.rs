@@ -7,9 +7,10 @@ use watchbill_core::base::{frame::Framed, text};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_core::model::hook::{Reply, Tool};
 use watchbill_core::model::session::{Session, StatusEvent};
+use watchbill_core::model::steering::{AgentOption, AgentQuestion, Asking};
 use watchbill_core::model::{event::Topic, hook::dialog::Dialog, session::dialogs::ShownDialog};
 use watchbill_core::rules::tool_input;
-use watchbill_core::{Code, Result, model};
+use watchbill_core::{Code, Result, model, prompts};
 use watchbill_gate::secret;
 
 use super::{find, wait};
@@ -81,6 +82,8 @@ fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> 
             secret::mask_command(command),
             tool_input::readable(&dialog.input, &["command", "description"]),
         ),
+        Some(Tool::Question(Asking::Plan(plan))) => ("plan", secret::mask(plan), String::new()),
+        Some(Tool::Question(_)) => ("question", String::new(), String::new()),
         Some(Tool::Edit { .. }) => ("edit", tool_input::readable(&dialog.input, &[]), String::new()),
         Some(_) => ("tool call", tool_input::readable(&dialog.input, &[]), String::new()),
         None => ("question", String::new(), String::new()),
@@ -97,8 +100,24 @@ fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> 
         reason: text::clip(&rest, SHOWN_BYTES),
         folder: folder.to_path_buf(),
         act: act.to_owned(),
+        questions: match &dialog.tool {
+            Some(Tool::Question(Asking::Questions(asked))) => asked.iter().map(masked).collect(),
+            _ => Vec::new(),
+        },
         waiter: process::this().filter(|_| *can_wait && is_whole),
         ..Approval::new(id, ApprovalKind::Prompt, session.project.clone(), digest, now)
+    }
+}
+
+fn masked(question: &AgentQuestion) -> AgentQuestion {
+    let option = |it: &AgentOption| AgentOption {
+        label: secret::mask(&it.label),
+        description: secret::mask(&it.description),
+    };
+    AgentQuestion {
+        text: secret::mask(&question.text),
+        options: question.options.iter().map(option).collect(),
+        ..*question
     }
 }
 
@@ -106,6 +125,13 @@ fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> 
 fn conclude(tx: &Tx, session: &Session, id: &ApprovalId, waiter: &str) -> Result<Reply> {
     let Some(mut card) = find(tx, id)? else { return Ok(Reply::Nothing) };
     let reply = match card.state {
+        ApprovalState::Approved if !card.answers.is_empty() => {
+            let answers = card.answers.clone();
+            card.answers = answers.iter().map(|it| secret::mask(it)).collect();
+            super::advance(tx, &mut card, Move::Use)?;
+            let told = prompts::steering::answers(id, &card.questions, &answers);
+            Reply::Answers(answers, told)
+        }
         ApprovalState::Approved => {
             super::advance(tx, &mut card, Move::Use)?;
             Reply::Allow(Framed::say("the owner approved this."))

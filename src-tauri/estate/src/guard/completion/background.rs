@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::base::id::SessionId;
 use watchbill_core::model::completion::{CheckResult, CheckState, Gate, GateState};
-use watchbill_core::model::{process::Process, session::Session};
+use watchbill_core::model::{notice::Notice, process::Process, session::Session};
 use watchbill_core::{Result, prompts};
 
 use super::runs;
@@ -83,8 +83,10 @@ fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckRe
     if !results.is_empty() {
         let verdict = Gate::judge(results, false, tx.now);
         if let Some(run) = super::first_failure(tx, &session, &verdict)? {
-            session
-                .tell(prompts::completion::failure("a background check failed after your last turn.", &run));
+            session.tell(Notice::quiet(prompts::completion::failure(
+                "a background check failed after your last turn.",
+                &run,
+            )));
         }
         super::declare(tx, &session, &verdict)?;
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use watchbill_core::base::id::Digest;
 use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::point::{PointCause, PointId, Rewind};
-use watchbill_core::model::{event::Topic, process::Process, project::Project};
+use watchbill_core::model::{event::Topic, notice::Notice, process::Process, project::Project};
 use watchbill_core::{Code, Result, prompts};
 use watchbill_gate::Writes;
 
@@ -158,7 +158,7 @@ pub(super) fn put_back(
             .iter()
             .filter(|it| is_there(&it.checkout) || it.tracking.leased.iter().any(|it| is_there(it)))
         {
-            registry::tell(tx, Some(&session.id), prompts::rewind::notice(done))?;
+            registry::tell(tx, Some(&session.id), Notice::quiet(prompts::rewind::notice(done)))?;
         }
         ledger::note(tx, &store.project.id, line).map(drop)
     })?;

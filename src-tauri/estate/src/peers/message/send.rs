@@ -13,12 +13,9 @@ use super::{read_by_owner, receive, save};
 use crate::db::store::{Keep, Tx};
 use crate::guard::approval::{self, load};
 use crate::sessions::registry::{self, Caller};
-use crate::sessions::{launch, sight};
-use crate::{Estate, projects::policy, sys::window::Window};
+use crate::{Estate, projects::policy, sessions::sight, sys::window::Window};
 
 const HOUR: Duration = Duration::from_secs(3600);
-const WAKE: &str = "Watchbill has a message for you from the owner.";
-
 /// `to` is a session's whole id, or `owner`.
 pub(crate) fn send_message(
     estate: &Estate,
@@ -39,8 +36,7 @@ pub(crate) fn send_message(
         return Err(Code::Invalid
             .because("Only the owner is given choices.", "Put them in the text, or address it to `owner`."));
     }
-    let message = estate.db.write(Keep::Fact, |tx| post(tx, caller, to.as_ref(), letter))?;
-    wake_for(estate, &message).map(|()| message)
+    estate.db.write(Keep::Fact, |tx| post(tx, caller, to.as_ref(), letter))
 }
 
 /// The answer goes back as a message from the owner.
@@ -52,7 +48,7 @@ pub fn answer_question(
     answer: &str,
 ) -> Result<Message> {
     let owner = registry::owner_of(estate, &load(&estate.db, card)?.project)?;
-    let message = estate.db.write(Keep::Fact, |tx| {
+    estate.db.write(Keep::Fact, |tx| {
         let mut card = load(tx, card)?;
         if card.kind != ApprovalKind::Question || card.digest != *digest {
             return Err(Code::Stale.because("This is not the question that was shown.", "Read it again."));
@@ -66,18 +62,7 @@ pub fn answer_question(
         let answer =
             Message { reply_to: Some(question.id), ..post(tx, &owner, question.from.as_ref(), letter)? };
         save(tx, &answer).map(|()| answer)
-    })?;
-    wake_for(estate, &message).map(|()| message)
-}
-
-/// A turn costs money, so only the owner's message starts one, and only in a session that Watchbill launched.
-fn wake_for(estate: &Estate, message: &Message) -> Result<()> {
-    if let Some(id) =
-        message.to.as_ref().filter(|_| message.from.is_none() && message.state == Delivery::Queued)
-    {
-        launch::wake(estate, &registry::load(&estate.db, id)?, WAKE);
-    }
-    Ok(())
+    })
 }
 
 fn post(tx: &Tx, caller: &Caller, to: Option<&SessionId>, letter: MessageDraft) -> Result<Message> {

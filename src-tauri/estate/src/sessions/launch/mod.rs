@@ -21,7 +21,7 @@ use crate::{Estate, projects::project, sys::tmux, sys::window::Window};
 pub(crate) use self::{
     order::TICKET,
     readback::pending_for,
-    terminal::{attach_arguments, clear_away, drive, wake},
+    terminal::{attach_arguments, clear_away, drive},
 };
 pub use self::{order::carry_out, terminal::settle_launches};
 

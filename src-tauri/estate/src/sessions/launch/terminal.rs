@@ -1,10 +1,9 @@
-//! Watching a launch's terminal, and typing into it.
+//! Watching a launch's terminal.
 
 use std::time::Duration;
 
 use watchbill_core::base::id::LaunchId;
 use watchbill_core::model::launch::{Launch, LaunchState};
-use watchbill_core::model::session::{Session, Status};
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
@@ -68,19 +67,6 @@ pub(crate) fn drive(estate: &Estate, seen: &Launch) -> Result<Launch> {
         clear_away(estate, id);
     }
     Ok(launch)
-}
-
-/// Types one of Watchbill's own lines into an idle session that it launched, and says whether it did. Keys
-/// that tmux refused are sent once more. Keys that it took never are, whatever comes of them.
-pub(crate) fn wake(estate: &Estate, session: &Session, line: &'static str) -> bool {
-    let Some(id) = session.terminal.as_ref().filter(|_| session.status == Status::Idle) else {
-        return false;
-    };
-    let before = tmux::times_shown(&estate.layout, id, line);
-    // An idle session can be showing a dialog, which swallows the line, and which Enter would answer.
-    tmux::type_in(&estate.layout, id, line).or_else(|_| tmux::type_in(&estate.layout, id, line)).is_ok()
-        && tmux::echoes(&estate.layout, id, line, before)
-        && tmux::press_enter(&estate.layout, id)
 }
 
 pub(crate) fn clear_away(estate: &Estate, id: &LaunchId) {

@@ -171,6 +171,9 @@ pub(crate) fn save(tx: &Tx, session: &Session) -> Result<()> {
         tx.run(changed, (id, &doc, &tracking, live_column(session)))?;
         index::index(tx, HitKind::Session, "id = ?", [id])?;
     }
+    if session.is_due_to_wake(tx.now) {
+        tx.to_wake.borrow_mut().insert(session.id.clone());
+    }
     rule_files::keep_session(tx, session)
 }
 
@@ -184,7 +187,7 @@ pub(crate) fn record(tx: &Tx, session: &Session, activity: &str) -> Result<()> {
     tx.activity(session, activity)
 }
 
-/// Queues something for a session's next hook.
+/// Puts something in a session's queue.
 pub(crate) fn tell(tx: &Tx, id: Option<&SessionId>, notice: impl Into<Notice>) -> Result<()> {
     let Some(mut session) = load_if_named(tx, id)? else { return Ok(()) };
     session.tell(notice);

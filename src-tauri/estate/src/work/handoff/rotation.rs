@@ -2,10 +2,11 @@
 
 use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{Digest, HandoffId};
+use watchbill_core::model::approval::ApprovalKind;
 use watchbill_core::model::handoff::{self, Handoff, HandoffState, Heir};
 use watchbill_core::model::launch::{Launch, LaunchState};
+use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::session::{Fence, FenceKind, Session};
-use watchbill_core::model::{approval::ApprovalKind, notice::Deliverable};
 use watchbill_core::{Code, Result};
 
 use super::{compose, successor::bind};
@@ -155,9 +156,9 @@ fn fence_source(tx: &Tx, handoff: &Handoff) -> Result<()> {
 fn unfence(tx: &Tx, mut session: Session, id: &HandoffId) -> Result<()> {
     let Some(fence) = session.fence.take_if(|fence| fence.handoff == *id) else { return Ok(()) };
     session.untell(Deliverable::Handoff(id.clone()));
-    session.tell(Framed::say(match fence.kind {
+    session.tell(Notice::quiet(Framed::say(match fence.kind {
         FenceKind::Inheriting => "the owner cancelled the handoff. That work is not yours.",
         _ => "the owner cancelled the rotation. The work is still yours, and you can write again.",
-    }));
+    })));
     registry::record(tx, &session, "")
 }

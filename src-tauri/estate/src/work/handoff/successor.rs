@@ -97,7 +97,9 @@ fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> 
     source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
     source.tracking.closed_out = true;
     source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {role}"));
-    source.tell(Framed::say("a successor has taken over this session's work. Change nothing more."));
+    source.tell(Notice::quiet(Framed::say(
+        "a successor has taken over this session's work. Change nothing more.",
+    )));
     registry::record(tx, &source, "Archived")?;
 
     (successor.fence, successor.predecessor) = (None, Some(source.id));

@@ -146,11 +146,7 @@ fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
             && registry::live_in(tx, &task.project)?.iter().all(|it| it.vitals.live_lanes == 0);
         let parcel = Deliverable::Verdict(task.id.clone());
         receiver.untell(parcel.clone());
-        receiver.tell(Notice {
-            text: task.verdict_for_receiver(&audit, is_all_done),
-            about: Some(parcel),
-            is_whole: true,
-        });
+        receiver.tell(Notice::whole(parcel, task.verdict_for_receiver(&audit, is_all_done)));
         registry::save(tx, &receiver)?;
     }
     outcomes::note(tx, audit.verdict.into(), &*task, &format!("Audited: {}", audit.headline))?;

@@ -14,7 +14,7 @@ use watchbill_core::{Code, Result};
 use super::{add, assign::assign, load, pin, save};
 use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::registry::{self, Caller};
-use crate::sessions::{launch, sight};
+use crate::sessions::{launch, sight, wake};
 use crate::sys::{git, run};
 use crate::{Estate, db::leases, sys::window::Window, work::worktree};
 
@@ -79,16 +79,11 @@ pub fn delegate_task(
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
         let mut worker = registry::load(tx, &worker.id)?;
-        let mut task = begin(tx, &task, attempt, Some(&worker))?;
+        let was_woken = wake::way(&estate.layout, &worker).is_ok();
+        let mut task = begin(tx, &task, Attempt { was_woken, ..attempt }, Some(&worker))?;
         assign(tx, &mut task, &mut worker)?;
         registry::record(tx, &worker, "")?;
-        save(tx, &task, "was delegated")
-    })?;
-    let was_woken = launch::wake(estate, &worker, PROMPT);
-    estate.db.write(Keep::Activity, |tx| {
-        let mut task = load(tx, &project.id, id)?;
-        task.attempts.last_mut().into_iter().for_each(|attempt| attempt.was_woken = was_woken);
-        save(tx, &task, "").map(|()| task)
+        save(tx, &task, "was delegated").map(|()| task)
     })
 }
 
