@@ -469,6 +469,10 @@ export type Capabilities = {
 	asks_in_terminal: Support,
 	/** Answering its own prompts from the Inbox */
 	answers_prompts: Support,
+	/** Answering its questions and plans from the window */
+	answers_questions: Support,
+	/** Waking it when it is idle */
+	waking: Support,
 	/** Completion gate */
 	completion_gate: Support,
 	/** Leases on edits and shell writes */
@@ -1301,20 +1305,19 @@ export type Overview = {
 	home: string,
 };
 
-/**  The owner's words to a session. */
+/**  The owner's words to a session, until a hook has seen them reach it. */
 export type OwnerReply = {
 	id: MessageId,
 	session: SessionId,
 	/**  With secrets masked. The session gets it as typed. */
 	text: string,
-	/**  `DELIVERED` only once a hook has seen it reach the session. */
+	/**  `QUEUED` or `UNDELIVERABLE`. */
 	state: Delivery,
 	/**  A sentence on what a queued one waits for, or why one was never delivered. */
 	why: string | null,
 	/**  It has not been handed to the harness yet. */
 	can_be_withdrawn: boolean,
 	sent_at: Timestamp,
-	delivered_at: Timestamp | null,
 };
 
 /**  Which page of a conversation. */

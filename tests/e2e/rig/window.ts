@@ -110,6 +110,14 @@ export class AppWindow {
     return this.post("/execute/sync", { script, args });
   }
 
+  /** Calls an operation as the page would, for a test whose subject is not the screen. */
+  async call(operation: string, request: object): Promise<unknown> {
+    const invoke = "return window.__TAURI_INTERNALS__.invoke(...arguments).catch((refusal) => ({ refusal }))";
+    const answer = await this.evaluate<{ refusal?: unknown } | null>(invoke, operation, request);
+    if (answer?.refusal) throw new Error(`${operation} was refused: ${JSON.stringify(answer.refusal)}`);
+    return answer;
+  }
+
   /** The visible text of everything that matches a CSS selector. */
   text(selector = "body"): Promise<string> {
     return this.evaluate(

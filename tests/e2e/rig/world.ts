@@ -42,6 +42,7 @@ export interface ApprovalRow {
   state: string;
   session: string;
   summary: string;
+  digest: string;
 }
 
 export interface LedgerRow {
