@@ -64,6 +64,14 @@ pub enum Command {
     },
     /// Check the sessions against what is running, and name a MAIN if there is none
     Setup,
+    /// As the owner, print what was said in a session, oldest first
+    Conversation {
+        /// Its whole id
+        session: String,
+        /// Print one of its subagents' instead, as the call that started it names it
+        #[arg(long)]
+        lane: Option<String>,
+    },
     /// Give a session a title
     Rename {
         /// Its whole id

@@ -5,6 +5,7 @@ mod away;
 mod checkout;
 mod checkup;
 mod connect;
+mod conversation;
 mod handoff;
 mod history;
 mod ledger;
@@ -41,6 +42,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Import { from } => history::import(settled()?, &from),
         Command::Away { since } => away::run(since),
         Command::Sessions => registry::sessions(&settled()?),
+        Command::Conversation { session, lane } => conversation::run(&anywhere()?, session, lane),
         Command::Setup => registry::setup(&open()?),
         Command::Rename { session, title } => registry::rename(&open()?, &session, &title),
         Command::Reply { session, text } => registry::reply(&anywhere()?, session, text),

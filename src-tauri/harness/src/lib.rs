@@ -3,6 +3,7 @@
 mod asking;
 pub mod claude;
 pub mod codex;
+pub mod conversation;
 mod fields;
 pub mod gemini;
 mod hook_table;
@@ -75,6 +76,8 @@ pub struct Adapter {
     pub compacts_at: fn(&Compaction, &str, i64) -> i64,
     /// The last thing that the model said in a lane's transcript.
     pub last_words: fn(&Path) -> Option<String>,
+    /// How to read what was said in a transcript.
+    pub conversation: conversation::Format,
     /// Every transcript that it has left on disk.
     pub transcripts: fn(&UserFolders) -> Vec<PathBuf>,
     /// Whose one of them is, if that can be read.

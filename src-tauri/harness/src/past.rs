@@ -14,7 +14,7 @@ use crate::{adapter, install::UserFolders};
 /// A first prompt can hold pasted images.
 const HEAD_BYTES: u64 = 16 << 20;
 const HEAD_LINES: usize = 1024;
-const LANE_DEPTH: usize = 16;
+pub(crate) const LANE_DEPTH: usize = 16;
 const SHORTEST_COMMIT: usize = 7;
 
 /// Whose transcript a file is.

@@ -37,6 +37,7 @@ pub const ADAPTER: Adapter = Adapter {
     compaction: |_, _, _| Compaction::default(),
     compacts_at: |_, _, window| window,
     last_words: |_| None,
+    conversation: crate::conversation::Format::NONE,
     transcripts: |_| Vec::new(),
     head: |_| None,
     capabilities: Capabilities::none(WHY),

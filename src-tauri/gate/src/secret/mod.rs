@@ -22,7 +22,7 @@ use crate::shell;
 
 pub use self::real::{holds_one, is_key_line, sets_one};
 
-const MASK: &str = "[masked]";
+pub const MASK: &str = "[masked]";
 /// How far past an excerpt's end is read. What a word is for can be said after it: `echo … | docker login`.
 const READ_AHEAD: usize = 2048;
 /// How many bytes may be parsed again, to find which mask hides a program.

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod compaction;
+mod conversation;
 mod events;
 mod launch;
 mod past;
@@ -53,6 +54,7 @@ pub const ADAPTER: Adapter = Adapter {
     compaction: compaction::read,
     compacts_at: compaction::point,
     last_words: transcript::last_words,
+    conversation: conversation::FORMAT,
     transcripts: past::transcripts,
     head: past::head,
     capabilities: Capabilities {

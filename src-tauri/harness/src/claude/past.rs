@@ -7,7 +7,7 @@ use super::settings;
 use crate::past::{Head, entries, files_in, first_lines, name};
 use crate::{fields::Fields, install::UserFolders};
 
-const LANE: &str = "agent-";
+pub const LANE: &str = "agent-";
 
 pub fn transcripts(user: &UserFolders) -> Vec<PathBuf> {
     let within = |path: PathBuf| {

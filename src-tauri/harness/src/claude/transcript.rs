@@ -9,7 +9,7 @@ use watchbill_core::model::spend::{Counts, Logged, ModelReply, Request, Service,
 
 use crate::{fields::Fields, tail::tail};
 
-const INTERRUPTED: &str = "[Request interrupted by user";
+pub const INTERRUPTED: &str = "[Request interrupted by user";
 /// The error of a turn that a limit has stopped, in its hook and in the transcript.
 pub const RATE_LIMIT: &str = "rate_limit";
 

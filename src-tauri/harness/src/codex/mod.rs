@@ -1,7 +1,9 @@
 //! Codex CLI.
 
+mod calls;
 mod compaction;
 mod config;
+mod conversation;
 mod events;
 mod launch;
 mod past;
@@ -72,6 +74,7 @@ pub const ADAPTER: Adapter = Adapter {
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: transcript::last_words,
+    conversation: conversation::FORMAT,
     transcripts: past::transcripts,
     head: past::head,
     trust_step: Some(

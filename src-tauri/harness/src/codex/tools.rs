@@ -12,7 +12,7 @@ use crate::{asking, fields::Fields, input::todo_state};
 
 pub const DEFAULT_LANE: &str = "default";
 /// How a Fernet token starts, which is what the newer models send in place of a lane's brief.
-const ENCRYPTED: &str = "gAAAA";
+pub const ENCRYPTED: &str = "gAAAA";
 
 pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
     let name = fields.text("tool_name").ok_or("it names no tool")?;

@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod compaction;
+mod conversation;
 mod events;
 mod launch;
 mod past;
@@ -71,6 +72,7 @@ pub const ADAPTER: Adapter = Adapter {
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: |_| None,
+    conversation: conversation::FORMAT,
     transcripts: past::transcripts,
     head: past::head,
     capabilities: Capabilities {

@@ -8,8 +8,8 @@ use watchbill_core::model::spend::{Logged, ModelReply, Request, Tokens};
 use crate::{fields::Fields, install::UserFolders, tail::tail};
 
 /// What it puts in the model's mouth after the summary of a compression.
-const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
-const CANCELLED: [&str; 2] = ["Request cancelled.", "User cancelled the request."];
+pub const AFTER_SUMMARY: &str = "Got it. Thanks for the additional context!";
+pub const CANCELLED: [&str; 2] = ["Request cancelled.", "User cancelled the request."];
 /// What it takes for the window of every model but Gemma 4, even of one that it does not know.
 const WINDOW: i64 = 1_048_576;
 const GEMMA_WINDOW: i64 = 256_000;

@@ -81,6 +81,9 @@ pub struct Meter {
     pub is_behind: bool,
     /// Part of the file will never be read, so `counted` is only a floor.
     pub has_gap: bool,
+    /// The file's length when it was last found to have been cut short or rewritten.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rewritten_at: Option<u64>,
     pub counted: i64,
     pub trail: TranscriptState,
     /// Those that only the transcript has shown.

@@ -82,6 +82,10 @@ pub(crate) fn by_thread(db: &Db, harness: Harness, thread: &str) -> Result<Optio
     db.one(&format!("{SELECT} WHERE thread = ? AND harness = ?"), [thread, harness.as_str()], session_row)
 }
 
+pub(crate) fn all(db: &Db) -> Result<Vec<Session>> {
+    db.all(SELECT, (), session_row)
+}
+
 pub(crate) fn live(db: &Db) -> Result<Vec<Session>> {
     db.all(&format!("{SELECT} WHERE live = 1"), (), session_row)
 }

@@ -58,6 +58,7 @@ fn read_pass(file: &File, length: u64, backlog: u64, meter: &mut Meter) -> io::R
     meter.mark = mark(file, meter.offset)?;
     (meter.length, meter.is_behind) = (Some(length), is_full_pass);
     let is_broken = was_rewritten || is_huge || is_overlong;
+    meter.rewritten_at = was_rewritten.then_some(length).or(meter.rewritten_at);
     meter.has_gap |= is_broken;
     Ok(Reading { lines: String::from_utf8_lossy(&bytes).into_owned(), is_broken })
 }
