@@ -23,7 +23,9 @@ export function GraphControls({ drawing, view, onTidy }: GraphControlsProps): Re
   // React Flow's own fitView waits for measured nodes, and these are never measured.
   function fit(): void {
     const whole = { x: 0, y: 0, width: drawing.width, height: drawing.height };
-    flow.setViewport(getViewportForBounds(whole, view.width, view.height, MIN_ZOOM, 1, 0));
+    const fitted = getViewportForBounds(whole, view.width, view.height, MIN_ZOOM, 1, 0);
+    // What is too tall even so shows its top, where the live sessions are.
+    flow.setViewport({ ...fitted, y: Math.max(0, fitted.y) });
   }
   return (
     <div className="graph-controls">

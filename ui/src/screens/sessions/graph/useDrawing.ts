@@ -23,12 +23,14 @@ export function useDrawing(
     isLive: status !== "CLOSED",
   }));
   const roll = members.map(({ id, isLive }) => `${id} ${isLive}`).join();
-  function afresh(): Arrangement {
+  function afresh(previous?: Arrangement): Arrangement {
     const ruling = rule(width, members.filter(({ isLive }) => isLive).length);
+    // Dragging the window's edge would otherwise run dagre in every frame.
+    if (previous?.ruling.columns === ruling.columns) return { ...previous, width, ruling };
     return { roll, width, ruling, bands: arrange(members, ties, ruling.columns) };
   }
-  const [current, setCurrent] = useState(afresh);
-  if (current.width !== width) setCurrent(afresh());
+  const [current, setCurrent] = useState(() => afresh());
+  if (current.width !== width) setCurrent(afresh(current));
   else if (current.roll !== roll) {
     setCurrent({ ...current, roll, bands: admit(current.bands, members, ties, current.ruling.columns) });
   }
