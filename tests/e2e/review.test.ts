@@ -102,7 +102,7 @@ test("comments on a session's own lines outlast a restart, are never moved unask
   };
   const first = await heard();
   expect(first).toContain("Nearly there.");
-  expect(first).toContain("NOTES.md, line 1:\n> <b>Retries</b> back off\nSay how long");
+  expect(first).toMatch(/NOTES.md, line 1 \(as it was .*\):\n> <b>Retries<\/b> back off\nSay how long/);
   expect(first).toContain("src/login.js, line 3:\n>   const tries = 99;\nThree is enough");
   expect(await heard()).not.toContain("Three is enough");
 });

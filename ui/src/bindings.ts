@@ -1752,6 +1752,8 @@ export type SessionChanges = {
 	is_own: boolean,
 	/**  A sentence for each way in which they may not be exactly what was asked for. */
 	caveats: string[],
+	/**  Files in which its lines have been changed since. They are shown as it left them. */
+	overtaken: string[],
 };
 
 export type SessionId = string;

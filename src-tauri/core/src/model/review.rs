@@ -28,4 +28,6 @@ pub struct SessionChanges {
     pub is_own: bool,
     /// A sentence for each way in which they may not be exactly what was asked for.
     pub caveats: Vec<String>,
+    /// Files in which its lines have been changed since. They are shown as it left them.
+    pub overtaken: Vec<String>,
 }

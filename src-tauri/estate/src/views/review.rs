@@ -57,7 +57,12 @@ pub(crate) fn changes(estate: &Estate, id: &SessionId, span: Span) -> Result<Ses
             checkout since it came there, whoever changed it."
                 .to_owned(),
         ];
-        return Ok(SessionChanges { changes: worktree::changes(&session)?, is_own: false, caveats });
+        return Ok(SessionChanges {
+            changes: worktree::changes(&session)?,
+            is_own: false,
+            caveats,
+            overtaken: Vec::new(),
+        });
     }
     caveats.extend(
         (!is_covered)
@@ -73,7 +78,7 @@ pub(crate) fn changes(estate: &Estate, id: &SessionId, span: Span) -> Result<Ses
         caveats
             .extend((!files.is_empty()).then(|| format!("{caveat} {}.", text::some_of(files, FILES_NAMED))));
     }
-    Ok(SessionChanges { changes: diff.changes, is_own: true, caveats })
+    Ok(SessionChanges { changes: diff.changes, is_own: true, caveats, overtaken: diff.overtaken })
 }
 
 /// Of the sessions that `registry::recent_sessions` lists, those that are known to have changed anything.

@@ -15,9 +15,7 @@ export function ReplyButton({
     <Button
       icon={MessageSquare}
       disabledBecause={status === "CLOSED" && "It has closed, so no reply can reach it"}
-      onClick={() =>
-        go({ screen: "Sessions", project: null, session: id, intent: ["tab Conversation", "reply"] })
-      }
+      onClick={() => go({ screen: "Sessions", session: id, intent: ["tab Conversation", "reply"] })}
     >
       Reply…
     </Button>

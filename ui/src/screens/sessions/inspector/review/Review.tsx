@@ -76,7 +76,7 @@ export function Review({ session }: { session: Session }): ReactElement {
           {data?.is_own && (
             <p className="faint">
               {files > 0
-                ? "Its own edits, committed or not. Click a line’s number to comment."
+                ? "Its own edits. Click a line’s number to comment."
                 : "What it changes will be here, without anyone else’s edits."}
             </p>
           )}
@@ -134,7 +134,12 @@ export function Review({ session }: { session: Session }): ReactElement {
         </ul>
       )}
       {diff && <ChangedFiles diff={diff} onComment={open} under={under} />}
-      <SendReview session={session.id} comments={comments} isOutdated={isOutdated} onSent={() => store([])} />
+      <SendReview
+        session={session.id}
+        comments={comments}
+        isOutdated={(line) => isOutdated(line) || Boolean(data?.overtaken.includes(line.path))}
+        onSent={() => store([])}
+      />
     </div>
   );
 }
