@@ -122,10 +122,10 @@ test("a node and a row say what was asked, said and changed, and one key steps t
   await retry.hook("PostToolUse", call);
   await retry.stop();
   // As in Claude Code, whose transcript can lag behind its hooks.
-  retry.says("It now tries twice, and then gives up.");
+  retry.said("assistant", "It now tries twice, and then gives up.");
   await window.shows("It now tries twice, and then gives up.", GRAPH_NODE);
   await faq.startTurn("Mend the FAQ");
-  faq.says("The <b>links</b> are mended.");
+  faq.said("assistant", "The <b>links</b> are mended.");
   await faq.stop();
   await plan.startTurn("Plan the checkout");
 

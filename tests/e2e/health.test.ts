@@ -13,7 +13,7 @@ test("a session that nears its limit shows so at once, with its lane", async () 
   await agent.startTurn();
   const window = await AppWindow.open(world);
   await window.click("button", /MAIN Working/);
-  await window.click("tab", /^(State|Details)$/);
+  await window.click("tab", "Details");
   await window.shows(/Context\s+unknown/, "[aria-label=Inspector]");
 
   const lane = await agent.startLane({

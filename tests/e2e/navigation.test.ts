@@ -40,7 +40,7 @@ test("the chosen project stays from screen to screen, and all come back into vie
 
   await choose(window, "till", /^till/);
   await window.click("button", "Peers");
-  await window.click("button", /^till . MAIN/);
+  await window.click("button", /till . MAIN/);
   await window.click("button", "Show it among the sessions");
   await window.shows(/\S/, "aside.inspector");
   expect(await window.text(SWITCHER)).toContain("till");

@@ -93,7 +93,7 @@ test("the timeline shows a call's diff, and rewinds one file, and everything, an
   );
   await claude.headless(turn.prompt).finished;
   const { window, look } = await open(world, "dark");
-  await window.click("button", /^shop . MAIN/);
+  await window.click("button", /shop . MAIN/);
   await look("tabs");
   await window.click("tab", "Timeline");
   await window.click("button", /git commit/);
@@ -151,7 +151,7 @@ test("a plain folder's long timeline opens from the palette, says what is unsave
   const agent = new FakeAgent(world, folder);
   await agent.startTurn();
   await window.click("button", "Sessions");
-  await window.click("button", /^payments-api-gateway . MAIN/);
+  await window.click("button", /payments-api-gateway . MAIN/);
   await window.click("tab", "Timeline");
   await window.shows("No restore point from this session");
   await look("empty");

@@ -99,13 +99,8 @@ export class FakeAgent {
 
   async startTurn(prompt = "Carry on."): Promise<void> {
     await this.hook("SessionStart", { source: "startup" });
-    append(this.transcript, "user", { content: prompt });
+    this.said("user", prompt);
     await this.hook("UserPromptSubmit", { prompt });
-  }
-
-  /** Adds the agent's words to the transcript. */
-  says(text: string): void {
-    append(this.transcript, "assistant", { id: `msg_${randomUUID()}`, content: [{ type: "text", text }] });
   }
 
   beforeTool(name: string, input: object): Promise<HookReply> {
@@ -124,8 +119,7 @@ export class FakeAgent {
   /** Adds a prompt or the model's words to the transcript. */
   said(role: "user" | "assistant", text: string): void {
     const content = role === "user" ? text : [{ type: "text", text }];
-    const line = { type: role, uuid: randomUUID(), timestamp: new Date(), message: { role, content } };
-    appendFileSync(this.transcript, `${JSON.stringify(line)}\n`);
+    append(this.transcript, role, { content });
   }
 
   /** Adds a reply to the transcript that puts the context at `tokens`. */
@@ -182,6 +176,6 @@ function appendReply(transcript: string, model: string, tokens: number): void {
 }
 
 function append(transcript: string, role: "user" | "assistant", message: object): void {
-  const line = { type: role, timestamp: new Date().toISOString(), message: { role, ...message } };
+  const line = { type: role, uuid: randomUUID(), timestamp: new Date(), message: { role, ...message } };
   appendFileSync(transcript, `${JSON.stringify(line)}\n`);
 }
