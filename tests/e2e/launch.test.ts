@@ -71,7 +71,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   expect(session).toMatchObject({ role: "QA", checkout: worktree });
   const [pid] = world.launched();
   expect(readFileSync(`/proc/${pid}/cmdline`, "utf8")).toContain(`--session-id\0${session.thread_id}\0`);
-  await window.shows(/shop\s*\|\s*QA/, INSPECTOR);
+  await window.shows(/\bQA\b/, INSPECTOR);
 
   await first.request(2);
   await window.shows(FINISHED, INSPECTOR);
@@ -184,7 +184,7 @@ test("a harness at its trust dialog is waiting until the owner answers it there,
   await window.typeInTerminal(Key.Down);
   await window.shows(/❯[^\n]*Yes/, SCREEN);
   await window.typeInTerminal(Key.Enter);
-  await window.shows(/shop\s*\|\s*DOCS/, INSPECTOR);
+  await window.shows(/\bDOCS\b/, INSPECTOR);
   await expect.poll(() => window.text()).not.toContain("not started");
 
   // The session that follows a clear is in the same terminal.
@@ -216,7 +216,7 @@ test("without tmux the owner gets a command, which starts that very session", as
   // bash becomes its last command, so closing the terminal waits for the harness, and not only for a shell.
   await Terminal.open(world, ["bash", "-c", await window.text(`${LAUNCH} .command-line code`)], {});
   expect(conversation(await turn.request(0))).toContain(prompt);
-  await window.shows(/shop\s*\|\s*QA/, INSPECTOR);
+  await window.shows(/\bQA\b/, INSPECTOR);
   await window.click("tab", "Terminal");
   await window.shows("Its terminal is elsewhere", INSPECTOR);
 });

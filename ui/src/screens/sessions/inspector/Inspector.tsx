@@ -6,6 +6,7 @@ import { harnessName } from "../../../estate/harnesses";
 import type { TitledSession } from "../../../estate/sessions";
 import { Branch } from "../Branch";
 import { ConversationPanel } from "../conversation/ConversationPanel";
+import { Role } from "../Role";
 import { StatusMark } from "../StatusMark";
 import { ActivityPanel } from "./ActivityPanel";
 import { ChangesPanel } from "./ChangesPanel";
@@ -34,6 +35,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
   const [size, setSize] = useState<Size>("side");
   const about = (
     <>
+      <Role session={session} />
       <StatusMark session={session} />
       <span>{harnessName(session.harness)}</span>
       {!is_history && <Branch session={session} />}
