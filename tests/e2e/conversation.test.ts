@@ -5,9 +5,11 @@ import { describe, expect, test } from "vitest";
 import { expectAccessible } from "./rig/axe";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver } from "./rig/codex";
+import { connected } from "./rig/connected";
 import { say, shell, write } from "./rig/driver";
 import { FakeAgent } from "./rig/fake-agent";
 import { geminiDriver } from "./rig/gemini";
+import { bash, call } from "./rig/model";
 import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld } from "./rig/world";
 
@@ -160,3 +162,80 @@ test("a turn is read once its end has been seen, a draft outlasts a reload, and 
     .poll(() => window.evaluate("return document.querySelector('.reply textarea')?.value"))
     .toBe("Twice");
 });
+
+test("a subagent's conversation opens inside its call, and a search finds a phrase there", async () => {
+  const { world, claude } = await connected();
+  const lane = claude.model.script(bash("echo $((6 * 7)) callers"), { text: "Only the till calls it." });
+  const brief = { description: "Find the callers", prompt: lane.prompt, subagent_type: "general-purpose" };
+  const turn = claude.model.script(call("Agent", brief), { text: "I have asked." });
+  await claude.headless(turn.prompt).finished;
+  const window = await AppWindow.open(world);
+
+  await window.click("button", NODE);
+  await window.click("button", /^(?!.*MAIN)(?!.*general-purpose).*Find the callers/);
+  await window.shows(/Its session.*echo.*Only the till calls it/s, ".subagent");
+  await window.screenshot("conversation-subagent");
+
+  await window.click("button", "Peers");
+  await window.type("Search", "42 callers");
+  await window.click("button", /42 callers.*a subagent/);
+  await window.shows("42 callers", "[data-hit] mark.match");
+  await window.click("button", "Show the session’s");
+  await window.shows("I have asked.", SAID);
+});
+
+test.for(["light", "dark"] as const)(
+  "a long question and a long plan fit the smallest window, in %s",
+  async (theme) => {
+    const world = newWorld();
+    world.watchbill("init", "--harness", "claude");
+    const agent = new FakeAgent(world);
+    agent.said("user", "Retry a login on 503");
+    await agent.startTurn();
+    const window = await AppWindow.open(world, { theme });
+    await window.resize(1024, 640);
+    const options = (...labels: string[]): object[] =>
+      labels.map((label) => ({ label, description: `What <b>${label}</b> would mean for a shopper` }));
+    const questions = [
+      { question: "How often should it try?", header: "Tries", options: options("Twice", "Forever") },
+      { question: "On which?", header: "Codes", options: options("502", "503", "504"), multiSelect: true },
+    ];
+    const plan = `# Retry\n\n${"1. Change `login.rs`, and **test** it\n".repeat(30)}\nThen ship.`;
+    const isInSight = (selector: string): Promise<boolean> =>
+      window.evaluate(
+        `const element = document.querySelector(arguments[0]);
+      const { x, y, width, height } = element.getBoundingClientRect();
+      return element.contains(document.elementFromPoint(x + width / 2, y + height / 2))`,
+        selector,
+      );
+
+    for (const [tool_name, tool_input, end, presses] of [
+      [
+        "AskUserQuestion",
+        { questions },
+        "<b>504</b>",
+        [
+          ["radio", "Twice"],
+          ["checkbox", "503"],
+          ["button", "Answer"],
+        ],
+      ],
+      ["ExitPlanMode", { plan }, "Then ship.", [["button", "Approve plan"]]],
+    ] as const) {
+      const answered = agent.hook("PermissionRequest", { tool_name, tool_input });
+      await window.click("button", "Inbox");
+      await window.shows(end, "article");
+      await expectAccessible(window, `${tool_name} in the Inbox`);
+      await window.screenshot(`asking-inbox-${tool_name}-${theme}`);
+      await window.click("button", "Sessions");
+      await window.click("button", NODE);
+      await window.shows(end, ".waiting");
+      for (const part of [".waiting .button", ".reply textarea"]) expect(await isInSight(part)).toBe(true);
+      await expectAccessible(window, `${tool_name} above the reply box`);
+      await window.screenshot(`asking-${tool_name}-${theme}`);
+      for (const [role, name] of presses) await window.click(role, name);
+      expect(JSON.stringify(await answered)).toContain("allow");
+      await window.shows(/^$/, ".waiting-card");
+    }
+  },
+);

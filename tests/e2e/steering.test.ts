@@ -33,7 +33,8 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
 
   test("in a plain terminal, a reply arrives as typed and once, and an interruption stops the next call", async () => {
     const { world, driver } = await connected();
-    const command = { claude: ["claude"], codex: ["codex", "--no-daemon"], gemini: ["gemini"] }[harness] ?? [];
+    const command =
+      { claude: ["claude"], codex: ["codex", "--no-daemon"], gemini: ["gemini"] }[harness] ?? [];
     const terminal = await Terminal.open(world, command, {});
     await terminal.shows(driver.inputBox);
     const session = () => world.sessions().at(-1);
@@ -158,7 +159,9 @@ test("Gemini CLI's question is answered from the window", async () => {
   const window = await AppWindow.open(world);
   const terminal = await Terminal.open(world, ["gemini"], {});
   await terminal.shows(inputBox);
-  const turn = scripts.add(ownTool("ask_user", { questions: QUESTIONS.map((it) => ({ ...it, type: "choice" })) }));
+  const turn = scripts.add(
+    ownTool("ask_user", { questions: QUESTIONS.map((it) => ({ ...it, type: "choice" })) }),
+  );
   await terminal.submit(turn.prompt);
   await answer(world, window, "The one upstairs");
   expect(await turn.result(0)).toContain("The one upstairs");

@@ -3,20 +3,19 @@ import type { AgentQuestion, Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Marked } from "../../design/Marked";
-import { useDraft } from "../../design/text/useDraft";
+import { useDraftChoice } from "../../design/text/useDraft";
 import { answerPrompt } from "../../estate/steering";
 import { useCommand } from "../../estate/useCommand";
 import { answerOf, type Choice, NO_CHOICE } from "./answers";
 
 /** Not a `form`, and nothing is chosen to begin with, so that a stray Enter answers nothing. */
 export function QuestionForm({ id, digest, questions = [] }: Approval): ReactElement {
-  const [draft, setDraft] = useDraft(`choices:${id}`);
-  const saved: Choice[] = draft ? JSON.parse(draft) : [];
+  const [saved, save, forget] = useDraftChoice<Choice[]>(`choices:${id}`, [], Array.isArray);
   const choices = questions.map((_, index) => saved[index] ?? NO_CHOICE);
   const answers = questions.map((question, index) => answerOf(question, choices[index] ?? NO_CHOICE));
   const answer = useCommand(async () => {
     await answerPrompt(id, digest, answers);
-    setDraft("");
+    forget();
   });
   const notYet =
     ((answer.isPending || answer.isSuccess) && "Your answer is on its way") ||
@@ -30,7 +29,7 @@ export function QuestionForm({ id, digest, questions = [] }: Approval): ReactEle
             key={question.text}
             question={question}
             choice={choices[index] ?? NO_CHOICE}
-            onChange={(choice) => setDraft(JSON.stringify(choices.with(index, choice)))}
+            onChange={(choice) => save(choices.with(index, choice))}
           />
         ))}
       </div>

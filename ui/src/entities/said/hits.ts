@@ -1,5 +1,5 @@
 import type { ConversationHit, SnippetPart } from "../../bindings";
-import type { Place } from "../../navigation/place";
+import type { Move } from "../../navigation/place";
 
 export const hitKey = ({ session, lane, cursor, snippet }: ConversationHit): string =>
   `said ${session} ${lane} ${cursor} ${snippet[1]}`;
@@ -9,10 +9,10 @@ export function snippetOf({ snippet }: ConversationHit): SnippetPart[] {
 }
 
 /** The conversation, opened at the hit. */
-export function placeOfHit(hit: ConversationHit, here: Place): Partial<Place> {
+export function placeOfHit(hit: ConversationHit): Move {
   return {
     screen: "Sessions",
-    project: here.project && hit.project,
+    within: hit.project,
     session: hit.session,
     found: hit,
     dialog: null,

@@ -13,7 +13,7 @@ const LEAD = 28;
 
 /** Where the palette's text was said in a conversation. */
 export function SaidRows({ found: { hits, isCut } }: { found: Found }): ReactElement | null {
-  const { place, go } = useNavigation();
+  const { go } = useNavigation();
   const sessions = useSessions().data;
   if (hits.length === 0) return null;
   return (
@@ -23,7 +23,7 @@ export function SaidRows({ found: { hits, isCut } }: { found: Found }): ReactEle
         const letters = [...before];
         const lead = letters.length > LEAD ? `…${letters.slice(-LEAD).join("")}` : before;
         return (
-          <Command.Item key={hitKey(hit)} value={hitKey(hit)} onSelect={() => go(placeOfHit(hit, place))}>
+          <Command.Item key={hitKey(hit)} value={hitKey(hit)} onSelect={() => go(placeOfHit(hit))}>
             <MessagesSquare aria-hidden />
             <span className="truncate spacer">
               <Snippet parts={snippetOf({ ...hit, snippet: [lead, phrase, after] })} />

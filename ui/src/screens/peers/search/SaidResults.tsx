@@ -20,7 +20,7 @@ interface SaidResultsProps {
 /** Where `text` was said in a conversation. */
 export function SaidResults({ text, project = null }: SaidResultsProps): ReactElement | null {
   const { hits, isCut, state, error } = useConversationSearch(text, project);
-  const { place, go } = useNavigation();
+  const { go } = useNavigation();
   const sessions = useSessions().data;
   if (state === "idle") return null;
   return (
@@ -39,7 +39,7 @@ export function SaidResults({ text, project = null }: SaidResultsProps): ReactEl
                 <button
                   type="button"
                   className="hit"
-                  onClick={() => go(placeOfHit(hit, place))}
+                  onClick={() => go(placeOfHit(hit))}
                   onKeyDown={(event) => stepByArrow(event, "section", ".hit")}
                 >
                   <MessagesSquare aria-hidden />

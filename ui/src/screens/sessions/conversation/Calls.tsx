@@ -50,6 +50,8 @@ export function CallRow({ call, onToggle, children }: CallRowProps): ReactElemen
   const { cursor, summary, input, output, diff, has_failed, lane } = call;
   const { hit, isInTurn } = useContext(ReadingContext);
   const [isOpen, setOpen] = useState(cursor === hit?.cursor);
+  // An edit that worked is answered with a line that only says so.
+  const isOnlyReceipt = diff !== null && !has_failed && cursor !== hit?.cursor;
   function toggle(): void {
     setOpen(!isOpen);
     onToggle?.(!isOpen);
@@ -69,7 +71,7 @@ export function CallRow({ call, onToggle, children }: CallRowProps): ReactElemen
           {input && <Printed label="Input" text={input} />}
           {children}
           {diff && <ChangeSet diff={diff} />}
-          {output && <Printed label="Output" text={output} />}
+          {output && !isOnlyReceipt && <Printed label="Output" text={output} />}
           {output === "" && !diff && !children && <p className="faint">It printed nothing.</p>}
         </div>
       )}

@@ -72,7 +72,7 @@ export function Doing({
   return (
     <p className="doing">
       <span className="truncate spacer">
-        <Verbatim text={action ?? "Working"} />
+        <Verbatim text={action ?? ""} />
       </span>
       {turn_started_at && (
         <span>
