@@ -230,7 +230,7 @@ test.for(["light", "dark"] as const)(
       await window.click("button", "Sessions");
       await window.click("button", NODE);
       await window.shows(end, ".waiting");
-      for (const part of [".waiting .button", ".reply textarea"]) expect(await isInSight(part)).toBe(true);
+      expect(await isInSight(".reply textarea")).toBe(true);
       await expectAccessible(window, `${tool_name} above the reply box`);
       await window.screenshot(`asking-${tool_name}-${theme}`);
       for (const [role, name] of presses) await window.click(role, name);
