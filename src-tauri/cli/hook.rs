@@ -46,7 +46,7 @@ pub fn run(harness: Harness) {
     {
         answer.was_printed();
     }
-    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) | Reply::Answers(_, reason) =
+    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) | Reply::GoOn(reason) | Reply::Answers(_, reason) =
         &answer.reply
         && (adapter.refuses_by_status)()
     {

@@ -65,11 +65,10 @@ fn what_comes_during_the_last_reply_keeps_the_turn_going() {
     let (mut agent, mut peer) = (world.agent("a"), world.agent("b"));
     agent.prompt("Go");
     peer.json(&["message", id(&world).as_str(), "Mind the till", "--reason", "It moved"]);
-    let stop = agent.stop();
-    assert_eq!(stop["decision"], "block");
-    assert_has(text(&stop["reason"]), "Mind the till");
+    assert_has(context(&agent.stop()), "Mind the till");
+    assert_eq!(world.session("a")["status"], "ACTIVE");
     assert_eq!(world.column("messages", "state"), ["DELIVERED"]);
-    assert_eq!(agent.stop()["decision"], Value::Null);
+    assert_eq!(context(&agent.stop()), "");
 }
 
 #[test]
@@ -106,7 +105,7 @@ fn an_idle_session_is_rung_once_and_a_long_reply_goes_as_its_prompt() {
 
     let long = "0123456789".repeat(5_000);
     reply(&world, &long);
-    assert_eq!(agent.stop()["decision"], Value::Null);
+    assert_eq!(context(&agent.stop()), "");
     let prompt = heard(&socket);
     assert_eq!(words(&prompt), [&long]);
     assert!(!steering(&world).replies[0].can_be_withdrawn);

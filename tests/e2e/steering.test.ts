@@ -16,6 +16,7 @@ import { newWorld, type World } from "./rig/world";
 const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
 const BELL = "Watchbill has something for you.";
 const ODD = `/clear "it's" $(touch x) @README.md\n!ls\n\tVec<String> & more`;
+const QUOTED = `Say "when", if it's done`;
 const LONG = Array.from({ length: 2500 }, (_, line) => `Line ${line} of the log`).join("\n");
 
 const times = ({ text }: Heard, words: string): number => text.split(words).length - 1;
@@ -43,19 +44,25 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
 
     const first = driver.scripts.add(
       () => {
-        expect(reply("While it works")).toMatchObject({ state: "QUEUED" });
+        expect(reply(QUOTED)).toMatchObject({ state: "QUEUED" });
         return shell("true");
       },
       () => {
-        reply(ODD);
+        reply(QUOTED.toUpperCase());
         return say("All done.");
+      },
+      () => {
+        reply(ODD);
+        return say("Really done.");
       },
       say("Heard both."),
     );
+    // Codex would alter the `<` as its turn ends, so there the words begin a new one.
+    const anew = harness === "codex" && driver.scripts.on(BELL, say("Heard both."));
     await terminal.submit(first.prompt);
-    expect(times(await first.request(1), "While it works")).toBe(1);
-    const last = await first.request(2);
-    expect([times(last, "While it works"), times(last, ODD)]).toEqual([1, 1]);
+    expect(times(await first.request(1), QUOTED)).toBe(1);
+    const last = await (anew ? anew.request(0) : first.request(3));
+    expect([QUOTED, QUOTED.toUpperCase(), ODD].map((words) => times(last, words))).toEqual([1, 1, 1]);
     await terminal.shows("Heard both.");
     await idle(world);
 

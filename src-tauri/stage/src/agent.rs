@@ -22,6 +22,8 @@ pub struct Agent {
     process: Child,
     replies: BufReader<ChildStdout>,
     transcript: Transcript,
+    /// What it was told as it tried to stop.
+    heard_late: String,
     pub thread_id: String,
     /// What it was told as it opened.
     pub opening: String,
@@ -59,7 +61,7 @@ impl Agent {
         let (layout, checkout) = (layout.clone(), checkout.to_owned());
         let transcript = transcript_of(&layout, &thread_id)?;
         let mut agent =
-            Self { layout, checkout, process, replies, transcript, thread_id, opening: String::new() };
+            Self { layout, checkout, process, replies, transcript, thread_id, opening: String::new(), heard_late: String::new() };
         agent.opening = agent.hear("SessionStart", json!({ "source": source }))?;
         Ok(agent)
     }
@@ -81,9 +83,9 @@ impl Agent {
         self.prompt_and_hear().map(drop)
     }
 
-    /// Begins a turn, and returns what Watchbill added to the prompt.
+    /// Begins a turn, and returns what Watchbill has said since its last tool call.
     pub fn prompt_and_hear(&mut self) -> Result<String> {
-        self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))
+        Ok(std::mem::take(&mut self.heard_late) + &self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))?)
     }
 
     pub fn read(&mut self, file: &str) -> Result<()> {
@@ -152,7 +154,12 @@ impl Agent {
     /// False if the stop was blocked as not earned.
     pub fn stop(&mut self) -> Result<bool> {
         self.transcript.reply(watchbill_estate::now())?;
-        Ok(self.hook("Stop", json!({ "background_tasks": [] }))?["decision"] != "block")
+        let reply = self.hook("Stop", json!({ "background_tasks": [] }))?;
+        let Some(notices) = reply["hookSpecificOutput"]["additionalContext"].as_str() else {
+            return Ok(reply["decision"] != "block");
+        };
+        self.heard_late += notices;
+        self.stop()
     }
 
     fn tool(&mut self, name: &str, input: Value, act: impl FnOnce() -> Result<()>) -> Result<bool> {

@@ -22,6 +22,8 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         Reply::Allow(reason) => permission("allow", reason),
         Reply::Ask(reason) => permission("ask", reason),
         Reply::Deny(reason) => permission("deny", reason),
+        // The reason for a block reaches the model twice, and the terminal calls it a problem.
+        Reply::GoOn(text) => context("Stop", text),
         Reply::Block(reason) => json!({ "decision": "block", "reason": reason }),
         Reply::Halt(reason) => {
             let is_before_tool = matches!(moment, Some(Moment::BeforeTool(_)));

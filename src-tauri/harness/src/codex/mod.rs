@@ -12,6 +12,7 @@ mod replies;
 mod settings;
 mod tools;
 mod transcript;
+mod waking;
 
 use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
@@ -60,17 +61,8 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: || true,
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
-    waking: Waking {
-        route: |_, session| {
-            Ok(Route::Program(vec![
-                "queue".to_owned(),
-                format!("--thread={}", session.thread_id),
-                "--message=".to_owned(),
-            ]))
-        },
-        ..Waking::NONE
-    },
-    logged: transcript::logged,
+    waking: waking::WAKING,
+logged: transcript::logged,
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: transcript::last_words,
@@ -102,7 +94,7 @@ pub const ADAPTER: Adapter = Adapter {
         answers_questions: partly(
             "A question that stops its turn is in the Inbox for 30 seconds, and then in the terminal. Any other is answered by a reply.",
         ),
-        waking: Supported,
+        waking: partly("Within 10 seconds. In your own terminal, not after you have interrupted its turn there."),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,

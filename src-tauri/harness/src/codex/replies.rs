@@ -21,7 +21,7 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         (Reply::Nothing | Reply::Context(_) | Reply::Allow(_), _) => json!({}),
         (Reply::Ask(reason) | Reply::Deny(reason) | Reply::Answers(_, reason), _)
         | (Reply::Halt(reason), Some(Moment::BeforeTool(_))) => permission("deny", reason),
-        (Reply::Block(reason), _) => json!({ "decision": "block", "reason": reason }),
+        (Reply::Block(reason) | Reply::GoOn(reason), _) => json!({ "decision": "block", "reason": reason }),
         // Codex gives this to the model as the tool's result, and goes on.
         (Reply::Halt(reason), _) => {
             let reason = reason.clone().then(Framed::say("your last call did run. Now end your turn."));

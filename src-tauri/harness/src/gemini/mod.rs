@@ -13,10 +13,12 @@ mod transcript;
 mod trust;
 
 use watchbill_core::model::capability::{Capabilities, partly, unsupported};
-use watchbill_core::model::{capability::Support::Supported, harness::Harness};
+use watchbill_core::model::{capability::Support::Supported, harness::Harness, hook::Moment};
 use watchbill_gate::agents::AgentCli;
 
-use crate::{Adapter, Quirk, waking::Waking};
+use crate::waking::{Waking, self};
+use crate::{Adapter, Quirk};
+
 
 pub const ID: Harness = Harness::new("gemini");
 const HOME: &str = "GEMINI_CLI_HOME";
@@ -56,17 +58,10 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     waking: Waking {
-        shows_empty_prompt: |screen| {
-            screen
-                .lines()
-                .rev()
-                .filter(|line| !line.trim().is_empty())
-                .take(6)
-                .any(|line| line.contains("Type your message or @path/to/file"))
-        },
-        // It writes them as `&lt;` and `&gt;`.
-        alters_context: |text| text.contains(['<', '>']),
-        ..Waking::NONE
+        shows_empty_prompt: |screen| waking::shows_placeholder(screen, "Type your message or @path/to/file"),
+// In added context, it writes them as `&lt;` and `&gt;`.
+alters: |moment, text| !matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>']),
+..Waking::NONE
     },
     logged: |line, _| transcript::logged(line),
     compaction: |user, checkout, _| compaction::read(user, checkout),

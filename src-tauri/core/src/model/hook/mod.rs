@@ -213,6 +213,8 @@ pub enum Reply {
     Deny(Framed),
     /// The turn may not stop yet.
     Block(Framed),
+    /// The turn goes on with this, though nothing is wrong.
+    GoOn(Framed),
     /// The turn ends here.
     Halt(Framed),
     /// For the person at the terminal, and not for the model.

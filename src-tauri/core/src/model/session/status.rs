@@ -99,7 +99,7 @@ impl Session {
         let Tracking { dialogs, waits, .. } = &mut self.tracking;
         dialogs.retain(|dialog| waits.iter().any(|wait| wait.key == dialog.waiter));
         if self.turn_started_at.is_some() {
-            (self.release, self.tracking.ring) = (None, None);
+            (self.release, self.tracking.ring, self.tracking.was_interrupted) = (None, None, false);
         }
         self.status = match (self.ending, self.tracking.waits.last(), self.turn_started_at) {
             (Some(_), ..) => Status::Closed,

@@ -36,6 +36,9 @@ pub struct Tracking {
     /// The owner has interrupted its turn.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_stopping: bool,
+    /// Its harness said that its last turn was interrupted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_interrupted: bool,
     /// The owner has asked its process to end.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_closing: bool,

@@ -45,11 +45,9 @@ impl Hook<'_> {
     }
 
     /// The owner's words wait for a hook that carries them as typed.
-    pub(super) fn would_alter(&self, notice: &Notice) -> bool {
-        notice.reply().is_some()
-            && !matches!(self.event.moment, Moment::Stop { .. })
-            && (adapter(self.event.harness).waking.alters_context)(notice.text.as_str())
-    }
+    fn would_alter(&self, notice: &Notice) -> bool {
+        notice.reply().is_some() && (adapter(self.event.harness).waking.alters)(&self.event.moment, notice.text.as_str())
+}
 }
 
 pub(super) fn is_free(notice: &Notice) -> bool {

@@ -50,19 +50,19 @@ impl Hook<'_> {
             let gate = self.gate(tx, session, checks)?;
             let (reply, activity) = match gate {
                 Reply::Block(why) => {
-                    (Reply::Block(self.with_notices(why, session)), "Its stop was not earned")
+                    (Reply::Block(why), "Its stop was not earned")
                 }
                 // What came during its last reply would otherwise be stranded.
                 gate if session.is_live() && session.has_waking_notice() => {
                     let waiting = self.with_notices(Framed::default(), session);
                     (
-                        if waiting.is_empty() { gate } else { Reply::Block(waiting) },
+                        if waiting.is_empty() { gate } else { Reply::GoOn(waiting) },
                         "Goes on, with what waited for it",
                     )
                 }
                 gate => (gate, ""),
             };
-            if matches!(reply, Reply::Block(_)) {
+            if matches!(reply, Reply::Block(_) | Reply::GoOn(_)) {
                 session.tracking.is_stopping = false;
                 session.tracking.expects_echo = has_quirk(session.harness, Quirk::EchoesBlock);
                 registry::record(tx, session, activity)?;

@@ -321,7 +321,8 @@ impl Hook<'_> {
                 lane::forget_asked(tx, session, Some(call))?;
             }
             if interrupted && self.event.lane.is_none() {
-                return life::end_turn(tx, session, "Interrupted", Release::Unknown);
+                life::end_turn(tx, session, "Interrupted", Release::Unknown)?;
+session.tracking.was_interrupted = true;
             }
             registry::record(tx, session, "")
         })?;
