@@ -46,8 +46,11 @@ pub fn run(harness: Harness) {
     {
         answer.was_printed();
     }
-    if let Reply::Deny(reason) | Reply::Ask(reason) | Reply::Block(reason) | Reply::GoOn(reason) | Reply::Answers(_, reason) =
-        &answer.reply
+    if let Reply::Deny(reason)
+    | Reply::Ask(reason)
+    | Reply::Block(reason)
+    | Reply::GoOn(reason)
+    | Reply::Answers(_, reason) = &answer.reply
         && (adapter.refuses_by_status)()
     {
         writeln!(io::stderr(), "{}", reason.as_str()).ok();

@@ -1,6 +1,7 @@
 /** Replies, answers and interruptions, as each real agent CLI takes them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
@@ -96,6 +97,11 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect(existsSync(join(world.repo, "made"))).toBe(false);
     expect(await window.call("steering", { id: session()?.id })).toMatchObject({ replies: [] });
 
+    const read = world.json<unknown>("conversation", session()?.id ?? "");
+    for (const words of [QUOTED, QUOTED.toUpperCase(), ODD]) {
+      expect(JSON.stringify(read).split(`"text":${JSON.stringify(words)}`)).toHaveLength(2);
+    }
+
     await window.call("close_session", { id: session()?.id });
     expect(session()).toMatchObject({ status: "CLOSED", ending: "ended" });
     await until("its process to end", () => !existsSync(`/proc/${terminal.pid}/cwd`));
@@ -145,7 +151,12 @@ test("Claude Code's question and plan are answered from the window", async () =>
   const { terminal } = await claude.interactive({ args: ["--permission-mode", "plan"] });
   const turn = claude.model.script(
     call("AskUserQuestion", { questions: QUESTIONS.map((it) => ({ ...it, multiSelect: false })) }),
-    call("ExitPlanMode", { plan: "# Mend the till\n\n1. Open it" }),
+    (request) =>
+      call("Write", {
+        file_path: conversation(request).match(/\/\S+\/plans\/[\w-]+\.md/)?.[0],
+        content: "# Mend the till\n\n1. Open it\n",
+      }),
+    call("ExitPlanMode", {}),
     sayAsClaude("Starting."),
   );
   await terminal.submit(turn.prompt);
@@ -155,7 +166,7 @@ test("Claude Code's question and plan are answered from the window", async () =>
   const plan = await until("the plan", () => world.approvals().find(({ state }) => state === "WAITING"));
   expect(plan).toMatchObject({ act: "plan", detail: expect.stringContaining("1. Open it") });
   await window.call("decide", { id: plan.id, digest: plan.digest, decision: { approve: true, words: null } });
-  expect(conversation(await turn.request(2))).toMatch(/approved/i);
+  expect(conversation(await turn.request(3))).toMatch(/approved your plan/i);
   await terminal.shows("Starting.");
 });
 
@@ -172,4 +183,21 @@ test("Gemini CLI's question is answered from the window", async () => {
   await terminal.submit(turn.prompt);
   await answer(world, window, "The one upstairs");
   expect(await turn.result(0)).toContain("The one upstairs");
+});
+
+test("a prompt that would wake Claude Code for nothing spends no turn", async () => {
+  const world = newWorld();
+  const claude = await Claude.install(world);
+  world.watchbill("init", "--harness", "claude");
+  const window = await AppWindow.open(world);
+  const { terminal } = await claude.interactive();
+  const { id } = await idle(world);
+  await until("its socket", () => existsSync(join(world.home, `.claude/sessions/${terminal.pid}.json`)));
+  process.kill(terminal.pid, "SIGSTOP");
+  const sent = world.json<{ id: string }>("reply", id, "Never mind");
+  await pause(1000);
+  await window.call("withdraw_reply", { id: sent.id });
+  process.kill(terminal.pid, "SIGCONT");
+  await terminal.shows("delivered or taken back");
+  expect(world.sessions()).toMatchObject([{ status: "IDLE" }]);
 });

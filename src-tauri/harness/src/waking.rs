@@ -6,8 +6,6 @@ use watchbill_core::model::{hook::Moment, session::Session};
 
 use crate::install::UserFolders;
 
-
-
 pub struct Waking {
     /// The harness's own way in, which leaves a half-typed prompt alone, or a sentence on why this session has none.
     pub route: fn(&UserFolders, &Session) -> Result<Route, &'static str>,

@@ -60,8 +60,16 @@ impl Agent {
             BufReader::new(process.stdout.take().ok_or_else(|| Error::internal("no pipe to an agent"))?);
         let (layout, checkout) = (layout.clone(), checkout.to_owned());
         let transcript = transcript_of(&layout, &thread_id)?;
-        let mut agent =
-            Self { layout, checkout, process, replies, transcript, thread_id, opening: String::new(), heard_late: String::new() };
+        let mut agent = Self {
+            layout,
+            checkout,
+            process,
+            replies,
+            transcript,
+            thread_id,
+            opening: String::new(),
+            heard_late: String::new(),
+        };
         agent.opening = agent.hear("SessionStart", json!({ "source": source }))?;
         Ok(agent)
     }
@@ -85,7 +93,8 @@ impl Agent {
 
     /// Begins a turn, and returns what Watchbill has said since its last tool call.
     pub fn prompt_and_hear(&mut self) -> Result<String> {
-        Ok(std::mem::take(&mut self.heard_late) + &self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))?)
+        Ok(std::mem::take(&mut self.heard_late)
+            + &self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))?)
     }
 
     pub fn read(&mut self, file: &str) -> Result<()> {

@@ -18,8 +18,8 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
 use watchbill_gate::agents::AgentCli;
 
-use crate::waking::{Route, Waking};
 use crate::{Adapter, Quirk};
+
 
 pub const ID: Harness = Harness::new("codex");
 const HOME: &str = "CODEX_HOME";
@@ -62,7 +62,7 @@ pub const ADAPTER: Adapter = Adapter {
     unasked_lane: |_, _| None,
     unannounced: transcript::unannounced,
     waking: waking::WAKING,
-logged: transcript::logged,
+    logged: transcript::logged,
     compaction: |user, checkout, _| compaction::read(user, checkout),
     compacts_at: compaction::point,
     last_words: transcript::last_words,
@@ -94,7 +94,9 @@ logged: transcript::logged,
         answers_questions: partly(
             "A question that stops its turn is in the Inbox for 30 seconds, and then in the terminal. Any other is answered by a reply.",
         ),
-        waking: partly("Within 10 seconds. In your own terminal, not after you have interrupted its turn there."),
+        waking: partly(
+            "Within 10 seconds. In your own terminal, not after you have interrupted its turn there.",
+        ),
         completion_gate: Supported,
         leases: Supported,
         mcp: Supported,

@@ -16,5 +16,9 @@ fn route(_: &UserFolders, session: &Session) -> Result<Route, &'static str> {
     if session.tracking.was_interrupted {
         return Err("Codex pauses its queue after an interruption.");
     }
-    Ok(Route::Program(vec!["queue".to_owned(), format!("--thread={}", session.thread_id), "--message=".to_owned()]))
+    Ok(Route::Program(vec![
+        "queue".to_owned(),
+        format!("--thread={}", session.thread_id),
+        "--message=".to_owned(),
+    ]))
 }

@@ -1,11 +1,13 @@
 //! What one line shows, and that with its secrets masked and its length bounded.
 
-use watchbill_core::base::{text, time::Timestamp};
 use watchbill_core::model::conversation::{Part, ToolCall};
+use watchbill_core::base::{frame, text, time::Timestamp};
 use watchbill_gate::secret;
+use watchbill_core::prompts::steering::BELL;
 
 use super::{Place, note};
 use crate::fields::Fields;
+
 
 const WORDS_BYTES: usize = 256 << 10;
 pub const OUTPUT_BYTES: usize = 16 << 10;
@@ -58,7 +60,18 @@ fn parts(place: &Place) -> (Option<Timestamp>, Vec<Part>) {
         let kind = kind.map(|it| format!(" (\"{}\")", text::one_line(&it))).unwrap_or_default();
         vec![note(format!("The transcript has a kind of line{kind} that Watchbill can't show."))]
     };
-    (line.get("timestamp"), (place.record.format().read)(&line, place).unwrap_or_else(unknown))
+    let parts = (place.record.format().read)(&line, place).unwrap_or_else(unknown);
+    (line.get("timestamp"), parts.into_iter().flat_map(unframed).collect())
+}
+
+/// A reply from the window reads as the prompt that it was, without what Watchbill sent along with it.
+fn unframed(part: Part) -> Vec<Part> {
+    let Part::Prompt { text } = &part else { return vec![part] };
+    match &frame::owners_in(text)[..] {
+        [] if text.trim() == BELL => vec![note("Watchbill woke it.")],
+        [] => vec![part],
+        replies => replies.iter().map(|(_, words)| Part::Prompt { text: (*words).to_owned() }).collect(),
+    }
 }
 
 pub fn masked(part: Part) -> Part {

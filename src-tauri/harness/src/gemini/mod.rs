@@ -16,9 +16,8 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness, hook::Moment};
 use watchbill_gate::agents::AgentCli;
 
-use crate::waking::{Waking, self};
+use crate::waking::{self, Waking};
 use crate::{Adapter, Quirk};
-
 
 pub const ID: Harness = Harness::new("gemini");
 const HOME: &str = "GEMINI_CLI_HOME";
@@ -59,9 +58,9 @@ pub const ADAPTER: Adapter = Adapter {
     unannounced: transcript::unannounced,
     waking: Waking {
         shows_empty_prompt: |screen| waking::shows_placeholder(screen, "Type your message or @path/to/file"),
-// In added context, it writes them as `&lt;` and `&gt;`.
-alters: |moment, text| !matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>']),
-..Waking::NONE
+        // In added context, it writes them as `&lt;` and `&gt;`.
+        alters: |moment, text| !matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>']),
+        ..Waking::NONE
     },
     logged: |line, _| transcript::logged(line),
     compaction: |user, checkout, _| compaction::read(user, checkout),

@@ -12,7 +12,14 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         (Reply::Context(text), Some(name)) => context(name, text),
         (Reply::Nothing | Reply::Context(_), _) => json!({}),
         (Reply::Allow(reason), _) => json!({ "decision": "allow", "reason": reason }),
-        (Reply::Ask(reason) | Reply::Deny(reason) | Reply::Block(reason) | Reply::GoOn(reason) | Reply::Answers(_, reason), _) => {
+        (
+            Reply::Ask(reason)
+            | Reply::Deny(reason)
+            | Reply::Block(reason)
+            | Reply::GoOn(reason)
+            | Reply::Answers(_, reason),
+            _,
+        ) => {
             json!({ "decision": "deny", "reason": reason })
         }
         (Reply::Halt(reason), _) => json!({ "continue": false, "stopReason": reason }),

@@ -49,9 +49,7 @@ impl Hook<'_> {
             health::review(tx, session, &self.policy, HealthMoment::BeforeCloseout)?;
             let gate = self.gate(tx, session, checks)?;
             let (reply, activity) = match gate {
-                Reply::Block(why) => {
-                    (Reply::Block(why), "Its stop was not earned")
-                }
+                Reply::Block(why) => (Reply::Block(why), "Its stop was not earned"),
                 // What came during its last reply would otherwise be stranded.
                 gate if session.is_live() && session.has_waking_notice() => {
                     let waiting = self.with_notices(Framed::default(), session);

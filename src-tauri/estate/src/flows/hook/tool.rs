@@ -322,7 +322,7 @@ impl Hook<'_> {
             }
             if interrupted && self.event.lane.is_none() {
                 life::end_turn(tx, session, "Interrupted", Release::Unknown)?;
-session.tracking.was_interrupted = true;
+                session.tracking.was_interrupted = true;
             }
             registry::record(tx, session, "")
         })?;
