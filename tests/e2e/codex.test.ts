@@ -159,7 +159,7 @@ test("a question that it goes on without needs the owner until it is answered", 
   );
   await terminal.submit(turn.prompt);
   await terminal.shows("Waiting.");
-  expect(world.sessions()).toMatchObject([{ status: "BLOCKED", action: "Asks you a question" }]);
+  expect(world.sessions()).toMatchObject([{ status: "BLOCKED", action: "Asks: Twice, or until it works?" }]);
   const answer = codex.scripts.add(say("Twice, then."));
   await terminal.submit(answer.prompt);
   await expect.poll(() => world.sessions()).toMatchObject([{ status: "IDLE" }]);
