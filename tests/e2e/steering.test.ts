@@ -1,7 +1,7 @@
 /** Replies, answers and interruptions, as each real agent CLI takes them. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
@@ -189,15 +189,11 @@ test("a prompt that would wake Claude Code for nothing spends no turn", async ()
   const world = newWorld();
   const claude = await Claude.install(world);
   world.watchbill("init", "--harness", "claude");
-  const window = await AppWindow.open(world);
   const { terminal } = await claude.interactive();
-  const { id } = await idle(world);
-  await until("its socket", () => existsSync(join(world.home, `.claude/sessions/${terminal.pid}.json`)));
-  process.kill(terminal.pid, "SIGSTOP");
-  const sent = world.json<{ id: string }>("reply", id, "Never mind");
-  await pause(1000);
-  await window.call("withdraw_reply", { id: sent.id });
-  process.kill(terminal.pid, "SIGCONT");
+  await idle(world);
+  const own = join(world.home, `.claude/sessions/${terminal.pid}.json`);
+  const socket = await until("its socket", () => JSON.parse(readFileSync(own, "utf8")).messagingSocketPath);
+  connect(socket).end(`${JSON.stringify({ type: "user", message: { role: "user", content: BELL } })}\n`);
   await terminal.shows("delivered or taken back");
   expect(world.sessions()).toMatchObject([{ status: "IDLE" }]);
 });
