@@ -110,6 +110,14 @@ test("under the shared daemon, no process stands for a session, and a call is kn
   expect(world.sessions()).toMatchObject([{ harness: "codex", process: null }]);
   expect(world.ledger()).toMatchObject([{ text: "Under the daemon", author: "shop | MAIN" }]);
 
+  const { id } = await until("its turn to end", () =>
+    world.sessions().find(({ status }) => status === "IDLE"),
+  );
+  const woken = codex.scripts.on("Watchbill has something for you.", say("Woken."));
+  world.watchbill("reply", id, "Now the back till");
+  expect((await woken.request(0)).text.split("Now the back till")).toHaveLength(2);
+  await terminal.shows("Woken.");
+
   // Codex has added the owner's trust to this file, and that stays.
   world.watchbill("uninstall");
   const config = readFileSync(join(world.home, ".codex/config.toml"), "utf8");
