@@ -151,5 +151,5 @@ test("a node and a row say what was asked, said and changed, and one key steps t
   await window.shows("1 unread", SUMMARY);
   await window.press("u");
   await window.shows("Mend the FAQ", SELECTED);
-  await window.shows(/^1 working\s+2 idle$/, SUMMARY);
+  await window.shows(/^1 working\s+2 idle\s*$/, SUMMARY);
 });
