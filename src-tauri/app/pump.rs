@@ -15,7 +15,7 @@ use watchbill_estate::admin::preferences::{self, Preference};
 use watchbill_estate::db::events::{self, Batch, Cursor};
 use watchbill_estate::{Estate, flows::sweep::Sweep, guard::approval, sys::faults};
 
-use crate::{desktop::notification::Announcer, desktop::options::DesktopOptions, desktop::tray};
+use crate::{desktop::count::Count, desktop::notification::Announcer, desktop::options::DesktopOptions};
 
 /// How often to look at the log when no file's change has announced anything.
 const POLL: Duration = Duration::from_secs(1);
@@ -50,9 +50,8 @@ impl EventPump {
         let (sweeper, checker) =
             (Estate::open(estate.layout().clone())?, Estate::open(estate.layout().clone())?);
         let (cursor, open) = (events::cursor_at_end(&estate)?, approval::open_approvals(&estate)?);
-        tray::set_count(&app, open.len());
         let announcer = Announcer::knowing(app.clone(), &open);
-        let follower = Follower { cursor, announcer, last_fault: None, app, estate };
+        let follower = Follower { cursor, announcer, count: Count::default(), last_fault: None, app, estate };
         let tasks = [
             tauri::async_runtime::spawn(follower.run(woken)),
             tauri::async_runtime::spawn(repeat(Sweep::of_sessions(sweeper))),
@@ -90,6 +89,7 @@ struct Follower {
     estate: Estate,
     cursor: Cursor,
     announcer: Announcer,
+    count: Count,
     last_fault: Option<Fault>,
 }
 
@@ -97,11 +97,13 @@ impl Follower {
     async fn run(mut self, woken: Arc<Notify>) {
         let mut patience = POLL;
         loop {
+            block_in_place(|| self.count.show_if_due(&self.app, &self.estate));
             patience = match time::timeout(patience, woken.notified()).await {
                 Ok(()) => SECOND_LOOK,
                 Err(_) => POLL.min(patience * 2),
             };
             let topics = block_in_place(|| self.batch());
+            self.count.note(&topics);
             if !topics.is_empty() {
                 tell_window(&self.app, topics.into_iter().collect());
                 time::sleep(BETWEEN_BATCHES).await;
@@ -148,7 +150,6 @@ impl Follower {
 
     fn announce_requests(&mut self) -> Result<()> {
         let open = approval::open_approvals(&self.estate)?;
-        tray::set_count(&self.app, open.len());
         let sound = self.sound()?;
         self.announcer.announce(&open, sound);
         Ok(())

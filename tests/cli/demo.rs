@@ -1,17 +1,18 @@
 //! The demo's scripted agents play their part in what the owner decides.
 
-use std::process::Command;
+use std::{fs, process::Command};
 
 use watchbill_core::base::id::SessionId;
 use watchbill_core::model::audit::{AuditVerdict, CheckName};
 use watchbill_core::model::handoff::{HandoffState, Heir};
 use watchbill_core::model::task::{Correction, IntegrationState};
-use watchbill_core::model::{approval::ApprovalKind, lease::WayOut, notice::Delivery, overlap::OverlapKind};
-use watchbill_estate::flows::{decide, recover, settle};
+use watchbill_core::model::{approval::ApprovalKind, notice::Delivery, overlap::OverlapKind};
+use watchbill_estate::flows::{recover, settle};
 use watchbill_estate::peers::{message, peer};
 use watchbill_estate::sessions::registry::{self, Actor};
 use watchbill_estate::work::{handoff, task, worktree};
-use watchbill_estate::{Estate, guard::approval, projects::project, sessions::sight, sys::window::Window};
+use watchbill_estate::{Estate, flows::collision::give_worktree, guard::approval, projects::project};
+use watchbill_estate::{sessions::sight, sys::window::Window};
 use watchbill_stage::demo::Demo;
 
 use crate::world::{in_sealed_home, wait_for};
@@ -41,15 +42,16 @@ fn the_demo_has_a_rotation_that_completes_and_a_collision_with_a_way_out() {
         assert_eq!(sight::session(&estate, handoff().successor.unwrap().as_str()).unwrap().role, "QA");
 
         let collision = card(ApprovalKind::Lease);
-        decide::resolve_collision(&estate, &window, &collision.id, WayOut::Worktree).unwrap();
+        give_worktree(&estate, &window, &collision.id).unwrap();
         let project = project::get(&estate, &collision.project).unwrap();
         let written = wait_for("the second writer's file", || {
-            worktree::worktrees(&estate, &project)
-                .unwrap()
-                .into_iter()
-                .find(|it| it.path.join("src/receipt.rs").exists())
+            worktree::worktrees(&estate, &project).unwrap().into_iter().find(|it| {
+                fs::read_to_string(it.path.join("src/retry.rs")).is_ok_and(|it| it.contains("receipt"))
+            })
         });
-        assert_ne!(written.path, project.root);
+        assert!(
+            written.path.join("src/receipt.rs").exists() && !project.root.join("src/receipt.rs").exists()
+        );
         assert!(!demo.layout().estate.join("faults.jsonl").exists());
     });
 }

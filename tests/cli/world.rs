@@ -260,6 +260,22 @@ impl Agent {
         self.reply()
     }
 
+    /// Starts another agent beneath this one's process, as an agent CLI run from its shell is. That one fires these hooks
+    /// and exits. Gives what each printed.
+    pub fn start_agent(&mut self, thread: &str, hooks: &[(&str, Value)]) -> Vec<Value> {
+        let cue = |(name, fields): &(&str, Value)| {
+            let mut event = self.event(name, fields.clone());
+            event["session_id"] = json!(thread);
+            format!("{}\n", json!({ "args": ["hook", self.harness], "stdin": event.to_string() }))
+        };
+        let cues: String = hooks.iter().map(cue).collect();
+        self.cue(&["play"], &cues);
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        let unquoted = |line: &str| serde_json::from_str::<String>(line).unwrap();
+        unquoted(&line).lines().map(|it| serde_json::from_str(&unquoted(it)).unwrap_or_default()).collect()
+    }
+
     /// Stops a turn with nothing left in the background.
     pub fn stop(&mut self) -> Value {
         self.hook("Stop", in_turn(json!({ "background_tasks": [] })))

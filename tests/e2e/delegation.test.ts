@@ -121,7 +121,7 @@ test("the audit passes an honest worker and catches one that deleted a test, and
   world.write(join(world.home, "go"), "");
 
   await window.shows(/T-1.*Ready to accept.*T-2.*Needs your decision/s, '[aria-label="To decide"]');
-  await window.shows("2", "#count-Tasks");
+  await window.shows("2", "#count-Inbox");
   await window.screenshot("tasks-board");
   const caught = taskOf(world, "T-2");
   expect(world.git("rev-parse", "main")).toBe(start);

@@ -83,12 +83,12 @@ test("closed to the tray, requests wait and are counted, and a notification lead
   await windows(0);
 
   const first = push("first");
-  await inboxEntry(panel, "1 request to decide");
+  await inboxEntry(panel, "1 waiting for you");
   const one = await until("a count on the icon", () => icon() !== plain && icon());
   await expect.poll(notifications).toContain("origin first");
   dunstctl(world, desktop, "close-all");
   const second = push("second");
-  await inboxEntry(panel, "2 requests to decide");
+  await inboxEntry(panel, "2 waiting for you");
   await until("another count on the icon", () => ![plain, one].includes(icon()));
   await expect.poll(notifications).toContain("origin second");
   expect(frames.shown()).toEqual([]);
@@ -101,17 +101,18 @@ test("closed to the tray, requests wait and are counted, and a notification lead
     ),
   );
   await window.shows("2", ".inbox-count");
+  expect(frames.title()).toContain("Watchbill (2)");
   await window.press(Key.Enter);
   await window.click("button", "Approve force push");
   expect(await first).toBe("allow");
-  await inboxEntry(panel, "1 request to decide");
+  await inboxEntry(panel, "1 waiting for you");
 
   await window.click("button", "Ledger");
   await frames.close();
   await windows(0);
   await panel.choose("Inbox");
   await windows(1);
-  await window.shows("1 request to decide");
+  await window.shows("1 waiting for you");
   await panel.choose("Quit");
   expect(await second).toBe("ask");
 });

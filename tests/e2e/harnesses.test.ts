@@ -60,7 +60,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     await first.request(5);
 
     const second = driver.scripts.add(
-      write(inRepository("rival.txt"), "Mine\n"),
+      shell("echo Mine | tee rival.txt till.txt"),
       mcp("log", { text: "Found the checkout taken" }),
       mcp("peers", {}),
     );

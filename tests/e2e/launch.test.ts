@@ -229,9 +229,9 @@ test("the graph shows who is writing, and who ran into its lease", async () => {
   await start(window, { role: "API", prompt: holder.prompt });
   await window.shows(/API\s*Working/, GRAPH_NODE);
   await window.click("tab", "Details");
-  await window.shows(/Lease\s*All of.*Epoch 1.*Fenced\s*Edit tools.*Not fenced/s, INSPECTOR);
+  await window.shows(/Lease\s*one\.txt in.*Epoch 1.*Fenced\s*Edit tools.*Not fenced/s, INSPECTOR);
 
-  const rival = claude.model.script(write("two.txt"), hold());
+  const rival = claude.model.script(bash("echo mine > one.txt"), hold());
   claude.headless(rival.prompt);
   expect(await rival.toolResult(0)).toMatchObject({ failed: true });
   await window.shows("collision", EDGE_LABEL);
@@ -242,17 +242,15 @@ test("the graph shows who is writing, and who ran into its lease", async () => {
   await window.shows("Handoff", "h1");
 });
 
-test("sharing is offered at first run, and a worktree is removed with its work saved", async () => {
+test("a worktree is added in Settings, and removed with its work saved", async () => {
   const world = newWorld();
   await Claude.install(world);
   const window = await AppWindow.open(world);
   await window.resize(1024, 640);
   await window.type("Project folder", world.repo);
-  await window.click("switch", "Share file by file");
   await window.screenshot("launch-first-run");
   await window.click("button", /^Connect$/);
   await window.click("button", "Settings");
-  await window.shows("Share file by file", '.switch-row:has([aria-checked="true"])');
 
   await window.type("New worktree’s name", "spike");
   await window.click("button", "Add worktree");

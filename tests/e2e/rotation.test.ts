@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
 import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
-import { until } from "./rig/until";
 import { AppWindow, EDGE_LABEL, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -214,30 +213,6 @@ test("a rotation whose successor dies stalls, shows the drift, and gives the wor
   await window.click("button", /^Cancel rotation$/);
   await window.shows("The work stayed with its source", ROTATION);
   expect(await sourceWrites()).toBe(true);
-});
-
-test("a second writer is refused, and writes in the worktree that the Inbox gives it", async () => {
-  const { world, claude } = await connected();
-  const holder = new FakeAgent(world);
-  await holder.startTurn();
-  await holder.beforeTool("Write", { file_path: join(world.repo, "pay.txt") });
-  const [second, window] = await Promise.all([claude.interactive(), AppWindow.open(world)]);
-  const refused = claude.model.script(write(world, "cart.txt"), say("I have to wait."));
-  await second.terminal.submit(refused.prompt);
-  expect(await refused.toolResult(0)).toMatchObject({ failed: true });
-
-  await window.click("button", "Inbox");
-  await window.shows(/both want to write[\s\S]*cart\.txt/, "article");
-  await window.click("button", "Give it a worktree");
-  await window.shows("Settled", "[aria-label=History]");
-
-  const worktree = (request: ModelRequest): string =>
-    conversation(request).match(/given you a worktree: (\S+)\. /)?.[1] ?? "it was not told";
-  const retry = claude.model.script((request) => bash(`cd ${worktree(request)} && echo mine > cart.txt`));
-  await second.terminal.submit(retry.prompt);
-  const file = join(worktree(await retry.request(0)), "cart.txt");
-  expect(await until("its write", () => readFileSync(file, "utf8") || undefined)).toBe("mine\n");
-  expect(existsSync(join(world.repo, "cart.txt"))).toBe(false);
 });
 
 test("a successor that fails to start, or waits at a dialog, is not counted until it reports in", async () => {

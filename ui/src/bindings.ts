@@ -84,17 +84,17 @@ export const commands = {
 	dismissSession: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_session", { id })),
 	answerPrompt: (id: ApprovalId, digest: Digest, answers: string[]) => typedError<Approval, Refusal>(__TAURI_INVOKE("answer_prompt", { id, digest, answers })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
+	attention: () => typedError<Attention, Refusal>(__TAURI_INVOKE("attention")),
 	dismissFromInbox: (key: string) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_from_inbox", { key })),
 	olderRequests: (than: ApprovalId) => typedError<Approval[], Refusal>(__TAURI_INVOKE("older_requests", { than })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
-	resolveCollision: (id: ApprovalId, way: WayOut) => typedError<Approval, Refusal>(__TAURI_INVOKE("resolve_collision", { id, way })),
+	giveWorktree: (id: ApprovalId) => typedError<Approval, Refusal>(__TAURI_INVOKE("give_worktree", { id })),
 	undo: (id: ApprovalId, snapshot: string) => typedError<Approval, Refusal>(__TAURI_INVOKE("undo", { id, snapshot })),
 	approveAlways: (id: ApprovalId, digest: Digest, permits: Permit[]) => typedError<Approval, Refusal>(__TAURI_INVOKE("approve_always", { id, digest, permits })),
 	standingGrants: () => typedError<StandingGrant[], Refusal>(__TAURI_INVOKE("standing_grants")),
 	revokeStandingGrant: (id: GrantId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_standing_grant", { id })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
-	setSharesFiles: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_shares_files", { project, on })),
 	sessionChanges: (id: SessionId, span: Span) => typedError<SessionChanges, Refusal>(__TAURI_INVOKE("session_changes", { id, span })),
 	linesChanged: () => typedError<LinesChanged[], Refusal>(__TAURI_INVOKE("lines_changed")),
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
@@ -353,6 +353,15 @@ export type Attempt = {
 	blocker: Blocker | null,
 };
 
+/**  It is read again at each of a session's calls, so the requests themselves, with their history, are read apart. */
+export type Attention = {
+	/**  The open requests, the tasks and the concerns together. */
+	count: number,
+	tasks: TaskSummary[],
+	/**  Most pressing first. */
+	concerns: Concern[],
+};
+
 export type Audit = {
 	verdict: AuditVerdict,
 	/**  Why it stopped, the defect, or the one question for the owner. */
@@ -574,6 +583,36 @@ export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" |
 "model_failed" | "estate_locked" | "estate_full" | "estate_corrupt" | 
 /**  One row can't be decoded. The rest of the estate is sound. */
 "row_unreadable" | "estate_newer" | "estate_read_only" | "io" | "internal";
+
+export type Concern = {
+	/**  The same trouble at a later time has another. */
+	key: string,
+	kind: ConcernKind,
+	project: ProjectId,
+	session: SessionId | null,
+	/**  The id of its handoff or its launch. */
+	subject: string | null,
+	/**  The session's plain title, or the launch's role. */
+	name: string,
+	/**  What it waits at, or what went wrong. */
+	detail: string,
+	since: Timestamp,
+	/**  It may stay true for good, so the owner can put it away. */
+	can_dismiss: boolean,
+};
+
+/**  Most pressing first. */
+export type ConcernKind = 
+/**  A session waits at a question or a prompt that has no card. */
+"waiting" | 
+/**  A session was killed in the middle of a turn. */
+"died" | 
+/**  A rotation can't go on until the owner chooses again. */
+"handoff" | 
+/**  A launch has failed, or needs the owner's hand to become a session. */
+"launch" | 
+/**  A turn ended on a failing check. */
+"red" | "past_limit" | "usage_limit";
 
 export type Condition = {
 	name: ConditionName,
@@ -1111,6 +1150,7 @@ export type Lease = {
 	epoch: Epoch,
 	/**  No two of them meet. */
 	holds: Hold[],
+	waiting?: Waiter[],
 	/**  The process that is integrating work there, or undoing a command. Nobody writes while it lives. */
 	integrator: Process | null,
 };
@@ -1485,8 +1525,6 @@ export type Project = {
 	is_git: boolean,
 	/**  Record everything and stop nothing. */
 	watch_only: boolean,
-	/**  The owner has chosen that sessions share a checkout file by file. */
-	shares_files: boolean,
 	/**  Its data is kept, and no hook does anything there. */
 	disconnected?: boolean,
 };
@@ -2132,8 +2170,11 @@ export type Vitals = {
 	judged: HealthMoment | null,
 };
 
-/**  The owner's ways out of a collision. */
-export type WayOut = "worktree" | "share";
+/**  A write that was refused. Its session is told once nothing stands in its way. */
+export type Waiter = {
+	session: SessionId,
+	claim: Claim,
+};
 
 export type Worker = 
 /**  By its whole id. */

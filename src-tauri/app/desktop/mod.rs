@@ -2,6 +2,7 @@
 
 pub mod autostart;
 mod chime;
+pub mod count;
 pub mod destination;
 pub mod instance;
 pub mod notification;

@@ -1,4 +1,4 @@
-//! The tray icon, which shows how many requests are open.
+//! The tray icon, which shows how much waits in the Inbox.
 
 use std::time::Duration;
 
@@ -6,7 +6,6 @@ use tauri::menu::{MenuBuilder, MenuItem};
 use tauri::{AppHandle, Manager, Wry, image::Image, tray::TrayIconBuilder};
 use tokio::sync::{SetOnce, watch};
 use tokio::{task::block_in_place, time};
-use watchbill_core::base::text;
 
 use super::{destination::Destination, window};
 use crate::platform;
@@ -26,8 +25,13 @@ pub struct Tray {
     has_icon: SetOnce<bool>,
 }
 
-pub fn set_count(app: &AppHandle, count: usize) {
-    app.state::<Tray>().count.send_if_modified(|shown| shown.replace(count) != Some(count));
+/// Says whether it has changed.
+pub fn set_count(app: &AppHandle, count: usize) -> bool {
+    app.state::<Tray>().count.send_if_modified(|shown| shown.replace(count) != Some(count))
+}
+
+pub fn count(app: &AppHandle) -> usize {
+    app.state::<Tray>().count.borrow().unwrap_or_default()
 }
 
 /// Whether the owner can see the icon now. An estate must be open.
@@ -94,7 +98,7 @@ impl Icon {
             self.inbox.set_text("Inbox: nothing to decide")?;
             return icon.set_icon(Some(ICON));
         }
-        self.inbox.set_text(format!("Inbox: {} to decide", text::count(count, "request")))?;
+        self.inbox.set_text(format!("Inbox: {count} waiting for you"))?;
         icon.set_icon(Some(platform::with_count(ICON, count)))
     }
 }

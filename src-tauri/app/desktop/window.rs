@@ -48,6 +48,7 @@ pub fn show(app: &AppHandle, destination: Option<Destination>, token: Option<Str
             Some(window) => window,
             None => WebviewWindowBuilder::from_config(app, &app.config().app.windows[0])?.build()?,
         };
+        window.set_title(&title(app))?;
         platform::raise(&window, token.as_deref())?;
         let place = pending(app).place.take();
         match place {
@@ -57,6 +58,19 @@ pub fn show(app: &AppHandle, destination: Option<Destination>, token: Option<Str
         }
         Summoned.emit(app)
     });
+}
+
+pub fn show_count(app: &AppHandle) {
+    on_main_thread(app, |app| {
+        app.get_webview_window(LABEL).map_or(Ok(()), |window| window.set_title(&title(app)))
+    });
+}
+
+fn title(app: &AppHandle) -> String {
+    match tray::count(app) {
+        0 => "Watchbill".to_owned(),
+        count => format!("Watchbill ({count})"),
+    }
 }
 
 pub fn take_destination(app: &AppHandle) -> Option<Destination> {

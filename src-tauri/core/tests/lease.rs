@@ -52,7 +52,7 @@ proptest! {
                     Err(_) => prop_assert_eq!(&lease, &before),
                 },
                 Operation::Release(session) => lease.release(&session),
-                Operation::Narrow(session) => lease.narrow(&session),
+                Operation::Narrow(session) => lease.narrow(&session, |path| path == "src"),
                 Operation::Pass(from, to) => lease.pass(&from, &to, now),
             }
             for path in PATHS {

@@ -14,6 +14,7 @@ mod earlier;
 mod excuse;
 pub mod extent;
 mod find;
+mod footprint;
 pub mod output;
 pub mod patch;
 pub mod paths;
@@ -41,6 +42,7 @@ use serde::{Deserialize, Serialize};
 use shell::{Command, Folder, Limit, Line, Options, Word};
 use watchbill_base::{text, words};
 
+pub use self::footprint::Footprint;
 pub use excuse::{Copied, Excuse, ForcedPush};
 pub use find::Selection;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
@@ -129,6 +131,22 @@ pub struct Writes {
     pub files: Vec<PathBuf>,
     /// Folders in which git changes the work tree, the index or HEAD.
     pub trees: Vec<PathBuf>,
+    /// Those of both that keep what is in them: a folder that is only made, or one in which git only commits what is
+    /// staged or works on `pathspecs`.
+    pub untouched: Vec<PathBuf>,
+    /// The files and folders to which a git command confines itself.
+    pub pathspecs: Vec<PathBuf>,
+    /// All that git does to a whole checkout is to stage every change in it.
+    pub stages_all: bool,
+}
+
+/// The same, as the text of a command gives it.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub files: Vec<Target>,
+    pub folders_made: Vec<Target>,
+    /// Each folder in which git changes a checkout.
+    pub trees: Vec<(PathBuf, Footprint)>,
 }
 
 /// A judgement that stands unless the answer to its question is that nothing is at stake.
@@ -289,8 +307,8 @@ fn lower(sentence: &str) -> String {
 }
 
 /// The files that the typed commands change on this machine, and the folders in which git changes a checkout.
-pub fn written(script: &Script) -> (Vec<Target>, Vec<PathBuf>) {
-    let (mut files, mut trees) = (Vec::new(), Vec::new());
+pub fn written(script: &Script) -> Written {
+    let mut written = Written::default();
     for command in script.commands.iter().filter(|command| !command.remote && command.line.is_none()) {
         let call = Call::new(command, script);
         let targets = call
@@ -303,12 +321,14 @@ pub fn written(script: &Script) -> (Vec<Target>, Vec<PathBuf>) {
             child: target.child.filter(|name| Word::new(name).known().is_some() && !name.contains('*')),
             ..target
         });
-        files.extend(
+        let list = if call.program == "mkdir" { &mut written.folders_made } else { &mut written.files };
+        list.extend(
             targets.filter(|target| !target.path.starts_with("/dev") || target.path.starts_with("/dev/shm")),
         );
-        trees.extend(call.folder.path.as_deref().filter(|_| call.changes_checkout()).map(PathBuf::from));
+        let tree = call.folder.path.as_deref().filter(|_| call.changes_checkout());
+        written.trees.extend(tree.map(|folder| (PathBuf::from(folder), footprint::of(&call))));
     }
-    (files, trees)
+    written
 }
 
 impl ProjectRule {

@@ -63,7 +63,7 @@ fn a_session_can_neither_remove_its_hooks_nor_switch_them_off() {
 
 #[test]
 fn every_path_of_a_patch_needs_its_lease_until_an_interrupt_frees_it() {
-    let world = World::with_policy("one_writer = \"file\"\n");
+    let world = World::new();
     let (mut holder, mut rival) = (codex(&world, "a"), codex(&world, "b"));
     assert_eq!(apply(&mut holder, "*** Add File: src/till one.rs\n+x"), Value::Null);
     let moved = "*** Update File: README.md\r\n*** Move to: src/../src/till one.rs\r\n@@\r\n-shop\r\n+x";

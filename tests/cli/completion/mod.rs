@@ -6,8 +6,7 @@ mod unreadable;
 use std::{fs, io::Write, process::Stdio};
 
 use serde_json::{Value, json};
-use watchbill_estate::guard::{completion, lease};
-use watchbill_estate::projects::project;
+use watchbill_estate::guard::completion;
 
 use crate::world::{Agent, World, assert_has, program, text, wait_for};
 
@@ -136,9 +135,6 @@ fn nothing_that_a_check_started_outlives_a_killed_hook() {
 #[test]
 fn another_sessions_edit_during_the_run_is_unknown_and_does_not_block() {
     let (world, mut agent) = checked(&format!("{PAUSE}; false"), "");
-    // Otherwise the lease, which lasts until the stop is earned, would refuse the edit.
-    let estate = world.estate();
-    lease::set_shares_files(&estate, &project::projects(&estate).unwrap()[0].id, true).unwrap();
     let mut other = world.agent("b");
     agent.edit("a.txt", "one");
     agent.send("Stop", json!({}));

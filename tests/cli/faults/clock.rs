@@ -45,7 +45,7 @@ fn a_jump_either_way_closes_no_session_frees_no_lease_and_reorders_no_entry() {
         world.json(&["log", "before"]);
         set_clock(&world, years);
         world.json(&["log", "after"]);
-        assert_refused(other.edit("b.txt", "b"), "is writing in");
+        assert_refused(other.edit("a.txt", "b"), "is writing in");
         assert_eq!(holder.edit("a.txt", "more"), Value::Null);
         assert_guards(&mut holder, "ask");
         assert_eq!(world.column("ledger", "text"), ["before", "after"]);

@@ -22,7 +22,7 @@ fn a_moved_project_is_still_guarded_and_keeps_its_records_and_its_lease() {
 
     let mut newcomer = world.agent("b");
     assert_has(&newcomer.opening, "before");
-    assert_refused(newcomer.edit("b.txt", "b"), "is writing in");
+    assert_refused(newcomer.edit("a.txt", "b"), "is writing in");
     assert_eq!(holders(&world), ["a"]);
     assert_eq!(world.session("a")["checkout"], json!(world.repo));
     holder.cwd.clone_from(&world.repo);

@@ -152,10 +152,10 @@ fn a_relative_path_takes_the_lease_and_meets_the_write_gate() {
     assert_eq!(first.hook("BeforeTool", edit("src/../README.md")), Value::Null);
     first.hook("AfterTool", edit("src/../README.md"));
     assert_eq!(world.session("a")["touched"], json!(["README.md"]));
-    assert_has(text(&second.hook("BeforeTool", edit("b.txt"))["reason"]), "shop | MAIN");
+    assert_has(text(&second.hook("BeforeTool", edit("README.md"))["reason"]), "shop | MAIN");
     assert_eq!(first.hook("BeforeTool", edit("../../.gemini/settings.json"))["decision"], "deny");
     first.hook("AfterAgent", json!({}));
-    assert_eq!(second.hook("BeforeTool", edit("b.txt")), Value::Null);
+    assert_eq!(second.hook("BeforeTool", edit("README.md")), Value::Null);
 }
 
 #[test]

@@ -47,8 +47,7 @@ fn the_policys_documented_defaults_are_its_defaults() {
         .filter_map(|row| Some(format!("{} = {}\n", row.cells[0][0], row.cells[1].first()?)));
     let source: String = lines.collect();
     assert!(!source.is_empty(), "nothing was found to check");
-    // That key has no default of its own: unset, it leaves the choice to Settings.
-    let documented = Policy { one_writer: None, ..Policy::parse(&page.name, &source).unwrap() };
+    let documented = Policy::parse(&page.name, &source).unwrap();
     assert_eq!(format!("{documented:#?}"), format!("{:#?}", Policy::default()));
 }
 

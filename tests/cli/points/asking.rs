@@ -61,7 +61,7 @@ fn work_that_has_anyone_elses_in_it_is_asked_about() {
 
 #[test]
 fn another_sessions_work_or_the_owners_later_edit_is_asked_about_and_named_first() {
-    let world = World::with_policy("one_writer = 'file'\n[approvals]\nwait_seconds = 0\n");
+    let world = World::with_policy("[approvals]\nwait_seconds = 0\n");
     let (mut agent, mut other) = (world.agent("a"), world.agent("b"));
     agent.really(&world, "mkdir try && seq 5 | tee try/a try/z");
     agent.stop();

@@ -20,11 +20,15 @@ export class Frames {
   /** Watchbill's windows that are on the screen. */
   shown(): string[] {
     try {
-      return this.xdotool("search", "--onlyvisible", "--name", "^Watchbill$").split("\n");
+      return this.xdotool("search", "--onlyvisible", "--name", "^Watchbill( [(][0-9]+[)])?$").split("\n");
     } catch {
       // It fails when it finds none.
       return [];
     }
+  }
+
+  title(): string {
+    return this.onWindow("getwindowname");
   }
 
   /** As in `1280x800 at 40,60`. */

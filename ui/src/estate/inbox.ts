@@ -1,5 +1,5 @@
 import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type Approval, commands, type Inbox } from "../bindings";
+import { type Approval, type Attention, commands, type Inbox } from "../bindings";
 import { action, unwrap } from "./refusal";
 
 export const INBOX = queryOptions({
@@ -10,6 +10,19 @@ export const INBOX = queryOptions({
 
 export function useInbox(): UseQueryResult<Inbox> {
   return useQuery(INBOX);
+}
+
+export const ATTENTION = queryOptions({
+  queryKey: ["attention"],
+  queryFn: () => unwrap(commands.attention()),
+  meta: {
+    topics: ["approvals", "sessions", "tasks", "handoffs", "launches", "leases", "policy", "projects"],
+  },
+});
+
+/** What waits for the owner besides the requests, and the one count of it all. */
+export function useAttention(): UseQueryResult<Attention> {
+  return useQuery(ATTENTION);
 }
 
 interface OlderRequests {
@@ -42,5 +55,6 @@ export function declineRequest(id: string, digest: string, words: string | null 
 
 export const decideRequest = action(commands.decide);
 export const answerQuestion = action(commands.answerQuestion);
-export const resolveCollision = action(commands.resolveCollision);
+export const giveWorktree = action(commands.giveWorktree);
+export const dismissConcern = action(commands.dismissFromInbox);
 export const undoRequest = action(commands.undo);

@@ -2,7 +2,7 @@ import type { QueryClient } from "@tanstack/react-query";
 import { LEASES } from "./checkouts";
 import { FAULTS } from "./faults";
 import { HANDOFFS } from "./handoffs";
-import { INBOX } from "./inbox";
+import { ATTENTION, INBOX } from "./inbox";
 import { LANES } from "./lanes";
 import { LAUNCHES } from "./launches";
 import { MESSAGES, OVERLAPS } from "./peers";
@@ -15,6 +15,7 @@ export async function readOpening(client: QueryClient): Promise<void> {
   const needed = [client.prefetchQuery(SESSIONS), client.prefetchQuery(OVERVIEW)];
   client.prefetchQuery(HEADLINES);
   client.prefetchQuery(INBOX);
+  client.prefetchQuery(ATTENTION);
   client.prefetchQuery(TASKS);
   client.prefetchQuery(HANDOFFS);
   client.prefetchQuery(LAUNCHES);

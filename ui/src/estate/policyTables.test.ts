@@ -7,7 +7,7 @@ test("every key has a meaning, and each shape of table is named as TOML writes i
   expect([...tables.map(({ about }) => about), ...rows.flat()]).not.toContain("");
   expect(rows.map((row) => row.slice(0, 3).join(" "))).toEqual(
     expect.arrayContaining([
-      'one_writer one_writer "checkout"',
+      'one_writer one_writer "file"',
       "[completion] max_blocks 2",
       "[[checks]] run required",
       "[[tools]] safer none",

@@ -13,6 +13,5 @@ export function useOverview(): UseQueryResult<Overview> {
 }
 
 export const setProjectWatchOnly = action(commands.setProjectWatchOnly);
-export const setSharesFiles = action(commands.setSharesFiles);
 export const reconnectProject = action(commands.reconnectProject);
 export const disconnectProject = action(commands.disconnectProject);

@@ -32,21 +32,14 @@ export function taskDetail(project: string, id: string): UseQueryOptions<TaskDet
   };
 }
 
-/**
- * The list of tasks never looks at a checkout. So while one is in view, each audited task is read on its own too.
- * A count is always in view, so it passes `looks: false`, and goes by what the last look found.
- */
-export function useCheckedTasks({ looks = true } = {}): {
+/** The list of tasks never looks at a checkout. So while one is in view, each audited task is read on its own too. */
+export function useCheckedTasks(): {
   data: TaskSummary[] | undefined;
   error: Error | null;
 } {
   const { data, error } = useTasks();
-  // Following a look keeps it cached, so a count follows only those that could add to it.
-  const audited =
-    data?.filter(({ state, next }) => state === "AUDITED" && (looks || !next.needs_owner)) ?? [];
-  const details = useQueries({
-    queries: audited.map(({ project, id }) => ({ ...taskDetail(project, id), enabled: looks })),
-  });
+  const audited = data?.filter(({ state }) => state === "AUDITED") ?? [];
+  const details = useQueries({ queries: audited.map(({ project, id }) => taskDetail(project, id)) });
   return {
     error,
     data: data?.map((task) => {

@@ -1,9 +1,7 @@
 import type { ComponentType } from "react";
 import type { ScreenName } from "../navigation/screens";
-import { StalledCount } from "../screens/handoffs/StalledCount";
 import { InboxCount } from "../screens/inbox/InboxCount";
 import { SessionsScreen } from "../screens/sessions/SessionsScreen";
-import { TaskCount } from "../screens/tasks/TaskCount";
 import { later } from "./later";
 
 interface Screen {
@@ -15,8 +13,8 @@ interface Screen {
 export const SCREENS: Record<ScreenName, Screen> = {
   Sessions: { View: SessionsScreen },
   Inbox: { View: later((rest) => rest.InboxScreen), Count: InboxCount },
-  Tasks: { View: later((rest) => rest.TasksScreen), Count: TaskCount },
-  Handoffs: { View: later((rest) => rest.HandoffsScreen), Count: StalledCount },
+  Tasks: { View: later((rest) => rest.TasksScreen) },
+  Handoffs: { View: later((rest) => rest.HandoffsScreen) },
   Peers: { View: later((rest) => rest.PeersScreen) },
   Ledger: { View: later((rest) => rest.LedgerScreen) },
   Settings: { View: later((rest) => rest.SettingsScreen) },

@@ -1,4 +1,4 @@
-//! One checkout has one writer; or, where the owner has chosen to share, each file has.
+//! Each file has one writer at a time; or, where the policy says so, each checkout has.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -22,17 +22,11 @@ words! {
 
 words! {
     /// What is exclusive to one writer.
+    #[derive(Default)]
     OneWriter {
         Checkout = "checkout",
+        #[default]
         File = "file",
-    }
-}
-
-words! {
-    /// The owner's ways out of a collision.
-    WayOut {
-        Worktree = "worktree",
-        Share = "share",
     }
 }
 
@@ -56,6 +50,21 @@ pub struct Claim {
 }
 
 impl Claim {
+    pub fn of_file(file: &str) -> Self {
+        Self { whole: false, files: [file.to_owned()].into() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.whole && self.files.is_empty()
+    }
+
+    /// What is left of it beside another.
+    pub fn without(mut self, other: &Self) -> Self {
+        self.whole = false;
+        self.files.retain(|file| !Self::of_file(file).meets(other));
+        self
+    }
+
     pub fn meets(&self, other: &Self) -> bool {
         let nested =
             |one: &String, two: &String| Path::new(one).starts_with(two) || Path::new(two).starts_with(one);
@@ -75,6 +84,13 @@ pub struct Hold {
     pub task: Option<TaskId>,
 }
 
+/// A write that was refused. Its session is told once nothing stands in its way.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct Waiter {
+    pub session: SessionId,
+    pub claim: Claim,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Lease {
     pub checkout: PathBuf,
@@ -84,6 +100,8 @@ pub struct Lease {
     pub epoch: Epoch,
     /// No two of them meet.
     pub holds: Vec<Hold>,
+    #[serde(default)]
+    pub waiting: Vec<Waiter>,
     /// The process that is integrating work there, or undoing a command. Nobody writes while it lives.
     pub integrator: Option<Process>,
 }
@@ -96,6 +114,7 @@ impl Lease {
             state: LeaseState::Free,
             epoch: Epoch::default(),
             holds: Vec::new(),
+            waiting: Vec::new(),
             integrator: None,
         }
     }
@@ -124,7 +143,9 @@ impl Lease {
             return Err(standing.clone());
         }
         self.holds.retain(|hold| !rivals.contains(hold));
-        self.grant(session, claim, now);
+        if !claim.is_empty() {
+            self.grant(session, claim, now);
+        }
         Ok(rivals)
     }
 
@@ -158,15 +179,23 @@ impl Lease {
         }
     }
 
-    /// Where files are shared, the whole checkout is held only while a command that needs it runs.
-    pub fn narrow(&mut self, session: &SessionId) {
-        self.holds
-            .iter_mut()
-            .filter(|hold| hold.session == *session && hold.task.is_none())
-            .for_each(|hold| hold.claim.whole = false);
-        if self.hold_of(session).is_some_and(|hold| hold.claim.files.is_empty()) {
-            self.release(session);
+    /// Where files are shared, a folder or the whole checkout is held only while a command that needs it runs.
+    pub fn narrow(&mut self, session: &SessionId, is_folder: impl Fn(&str) -> bool) {
+        for hold in self.holds.iter_mut().filter(|hold| hold.session == *session && hold.task.is_none()) {
+            hold.claim.whole = false;
+            hold.claim.files.retain(|file| !is_folder(file));
         }
+        self.drop_holds(|hold| hold.claim.is_empty());
+    }
+
+    /// Takes back what was granted for a call that never ran.
+    pub fn give_back(&mut self, session: &SessionId, gained: &Claim) {
+        for hold in self.holds.iter_mut().filter(|hold| hold.session == *session && hold.task.is_none()) {
+            hold.claim.files.retain(|file| !gained.files.contains(file));
+            // Any other file was written under it, by a lane or a call beside this one.
+            hold.claim.whole &= !(gained.whole && hold.claim.files.is_empty());
+        }
+        self.drop_holds(|hold| hold.claim.is_empty());
     }
 
     /// Moves a hold to a successor, under a new epoch.

@@ -12,6 +12,7 @@ pub mod checkpoint;
 pub mod checkup;
 pub mod compaction;
 pub mod completion;
+pub mod concern;
 pub mod conversation;
 pub mod event;
 pub mod grant;

@@ -1,10 +1,12 @@
 //! Something that waits in a session's queue.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::id::{HandoffId, MessageId, TaskId};
-use crate::{base::frame::Framed, base::limits::REPLY_BYTES};
-use crate::{base::time::Timestamp, model::process::Process};
+use crate::model::process::Process;
+use crate::{base::frame::Framed, base::limits::REPLY_BYTES, base::time::Timestamp, model::lease::Claim};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Notice {
@@ -47,6 +49,8 @@ pub enum Deliverable {
     Reply(MessageId),
     /// A later one for the same task replaces one that has not been delivered.
     Verdict(TaskId),
+    /// What it was refused in a checkout is free. That is no news once it has tried again.
+    Freed(PathBuf, Claim),
 }
 
 impl Notice {

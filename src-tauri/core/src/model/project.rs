@@ -21,8 +21,6 @@ pub struct Project {
     pub is_git: bool,
     /// Record everything and stop nothing.
     pub watch_only: bool,
-    /// The owner has chosen that sessions share a checkout file by file.
-    pub shares_files: bool,
     /// Its data is kept, and no hook does anything there.
     #[serde(default)]
     pub disconnected: bool,

@@ -48,6 +48,14 @@ impl Approval {
         no.then(self.owners_words())
     }
 
+    /// What a session hears of its question, if it is resumed.
+    pub fn withdrawal(&self) -> Framed {
+        let id = self.subject.as_deref().unwrap_or_default();
+        Framed::say(&format!(
+            "your question {id} was withdrawn when this session closed. Ask again if you still need to."
+        ))
+    }
+
     /// What a session is told about a decision that came after its hook stopped waiting.
     pub fn late_notice(&self) -> Framed {
         let is_tool = self.kind == ApprovalKind::Tool;

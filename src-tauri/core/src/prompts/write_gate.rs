@@ -57,10 +57,38 @@ pub fn lost_lease(epoch: Epoch) -> String {
 /// What a second writer is told. `what` is the checkout, or the file where files are shared.
 pub fn second_writer(holder: &str, what: &str) -> Framed {
     Framed::say(&format!(
-        "refused. {holder} is writing in {what}, and it has one writer at a time. You can read meanwhile, and try \
-         again when that turn or task has ended. The owner has been asked to give you a worktree, or to share file by file. \
-         Do not work around this."
+        "refused. {holder} is writing in {what}, and it has one writer at a time. Go on with other work, or end your turn: \
+         you will be told when it is free, or if the owner gives you a worktree. Do not work around this."
     ))
+}
+
+/// For `git add -A` and `git commit -a`, which the session can put right by itself.
+pub fn stages_others_work(holder: &str, files: &str) -> Framed {
+    Framed::say(&format!(
+        "refused. {holder} is writing in {files}, and this would stage its unfinished work too. Name your own files \
+         instead: `git add FILE…`, then `git commit` without -a."
+    ))
+}
+
+pub fn freed(what: &str) -> Framed {
+    Framed::say(&format!(
+        "the other writer is done with {what}. If you still need the write that was refused, read the files again, since \
+         they may have changed, and then make it."
+    ))
+}
+
+pub fn given_worktree(path: &Path, moved: &[String], left: &[String]) -> Framed {
+    let list = |files: &[String], what: &str| match files {
+        [] => Framed::default(),
+        _ => Framed::say(&format!("{what}: {}.", text::clip(&text::some_of(files, 20), 1500))),
+    };
+    let given = format!(
+        "the owner has given you a worktree: {}. `cd` there, work only there, and make the write that was refused.",
+        path.display()
+    );
+    Framed::say(&given)
+        .then(list(moved, "your uncommitted changes to these files were moved there"))
+        .then(list(left, "your changes to these stayed in the old checkout, where others' work may be mixed with them. Make them again if you need them"))
 }
 
 /// For a guard whose facts are in a row that can't be decoded.

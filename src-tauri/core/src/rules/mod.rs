@@ -5,6 +5,7 @@ pub mod away;
 pub mod citation;
 pub mod clock;
 pub mod completion;
+pub mod concern;
 pub mod delegation;
 pub mod health;
 pub mod lease;

@@ -16,6 +16,11 @@ pub(crate) fn load(db: &Db, project: &ProjectId, checkout: &Path) -> Result<Leas
     Ok(find(db, checkout)?.unwrap_or_else(|| Lease::new(project.clone(), checkout.to_owned())))
 }
 
+/// Those that a refused session waits for.
+pub(crate) fn waited_for(db: &Db) -> Result<Vec<Lease>> {
+    db.docs(r#"SELECT doc FROM leases WHERE instr(doc, '"waiting":[{')"#, ())
+}
+
 pub(crate) fn save(tx: &Tx, lease: &Lease) -> Result<()> {
     tx.run("INSERT OR REPLACE INTO leases VALUES (?, ?)", (lease.checkout.to_string_lossy(), json(lease)?))?;
     tx.event(Topic::Leases, &lease.project, None, "")

@@ -1,17 +1,15 @@
 //! What only the window can do.
 
 use watchbill_core::base::id::{ApprovalId, Digest};
-use watchbill_core::base::{frame::Framed, limits};
+use watchbill_core::base::limits;
 use watchbill_core::model::approval::{Approval, ApprovalKind, Decision, Move};
-use watchbill_core::model::{grant::Permit, lease::WayOut};
+use watchbill_core::model::grant::Permit;
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::guard::{approval, lease, trust};
+use crate::guard::{approval, trust};
 use crate::peers::{advice, message};
-use crate::sys::window::Window;
-use crate::work::{task, worktree};
-use crate::{Estate, db::store::Keep, projects::project, sessions::registry, sys::process};
+use crate::{Estate, db::store::Keep, sessions::registry, sys::process, sys::window::Window, work::task};
 
 const WORDS_BYTES: usize = 2048;
 
@@ -77,39 +75,6 @@ pub fn decide(
         }
         approval::set_owner_away(tx, false)?;
         Ok(approval)
-    })
-}
-
-pub fn resolve_collision(estate: &Estate, _: &Window, id: &ApprovalId, way: WayOut) -> Result<Approval> {
-    let card = approval::load(&estate.db, id)?;
-    card.state.after(Move::Approve)?;
-    let (words, told) = match way {
-        WayOut::Share => {
-            ("Share file by file".to_owned(), "the owner now shares this checkout file by file".to_owned())
-        }
-        WayOut::Worktree => {
-            let project = project::get(estate, &card.project)?;
-            let path = worktree::add_worktree(
-                estate,
-                &project,
-                &worktree::free_worktree_name(&project, &card.asker),
-                &card.folder,
-            )?;
-            let told = format!(
-                "the owner has given you a worktree: {}. `cd` there, and work only there",
-                path.display()
-            );
-            (format!("Gave it the worktree {}", estate.layout.short(&path)), told)
-        }
-    };
-    estate.db.write(Keep::Fact, |tx| {
-        let mut card = Approval { words: Some(words), ..approval::load(tx, id)? };
-        approval::carry_out(tx, &mut card)?;
-        if way == WayOut::Share {
-            lease::set_sharing(tx, &card.project, true)?;
-        }
-        registry::tell(tx, card.session.as_ref(), Framed::say(&format!("{told}. Try your write again.")))?;
-        Ok(card)
     })
 }
 

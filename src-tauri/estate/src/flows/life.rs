@@ -17,7 +17,7 @@ use crate::projects::{ledger, project};
 use crate::sessions::launch::{self, TICKET, save};
 use crate::sessions::{health, lane, registry, replies};
 use crate::work::{handoff, task};
-use crate::{db::outcomes, sys::process};
+use crate::{db::outcomes, sys::process, views::inbox};
 
 pub(crate) fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Release) -> Result<()> {
     session.observe(StatusEvent::TurnOver, tx.now);
@@ -53,6 +53,7 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
     peer::session_closed(tx, session)?;
     advice::end_grant(tx, &session.id)?;
     health::measure(tx, session)?;
+    inbox::session_closed(tx, session, ending)?;
     // Whatever was still running has lost the harness that would report its end.
     session.release =
         session.release.map(|it| if it == Release::NotReleased { Release::Unknown } else { it });

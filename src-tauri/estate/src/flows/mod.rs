@@ -1,5 +1,6 @@
 //! What writes across the earlier layers.
 
+pub mod collision;
 pub mod decide;
 pub(crate) mod disconnect;
 pub mod hook;

@@ -9,7 +9,7 @@ use watchbill_harness::adapter;
 use crate::db::store::{Keep, Tx};
 use crate::flows::life::{close, end_turn};
 use crate::flows::{moved, upkeep};
-use crate::guard::{approval, completion, trust, undo};
+use crate::guard::{approval, completion, lease, trust, undo};
 use crate::projects::{goal, project};
 use crate::sessions::{health, registry, wake};
 use crate::sys::process::{self, Presence};
@@ -37,6 +37,7 @@ fn settle_among(estate: &Estate, sessions: Vec<Session>) -> Result<()> {
     upkeep::start_upkeep_if_due(estate);
     sessions.into_iter().try_for_each(|seen| open::apart(estate, settle_session(estate, seen)))?;
     open::apart(estate, task::settle_tasks(estate))?;
+    open::apart(estate, lease::settle_waiters(estate, || task::checkouts_under_audit(&estate.db)))?;
     open::apart(estate, undo::take_up_folders(estate))?;
     copies::refresh_outdated(estate);
     wake::start_those_due(estate);

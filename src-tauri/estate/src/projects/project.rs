@@ -95,7 +95,6 @@ pub(crate) fn register(tx: &Tx, top: &Top) -> Result<Project> {
         root: top.root().to_owned(),
         is_git: top.common.is_some(),
         watch_only: false,
-        shares_files: false,
         disconnected: false,
     });
     tx.run(

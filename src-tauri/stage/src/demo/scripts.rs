@@ -146,7 +146,7 @@ pub fn finishes_then_asks(agent: &mut Agent, _: &Prompter) -> Result<()> {
 
 /// Wants to write in the checkout that MAIN is working in.
 pub fn collides(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
-    // MAIN's second turn never ends, so a write during it is sure to meet MAIN's lease.
+    // MAIN's second turn never ends, so a write to its file during it is sure to be refused.
     let retry = sight::session(&prompter.estate, &agent.thread_id)?.checkout.join("src/retry.rs");
     let is_in_second_turn =
         || fs::read_to_string(&retry).is_ok_and(|it| it.contains("ATTEMPTS") && !it.contains("= 2;"));
@@ -157,7 +157,13 @@ pub fn collides(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     }
     agent.prompt()?;
     agent.read("src/pay.rs")?;
-    if write_in_turn(agent, prompter, "src/receipt.rs", "pub fn receipt() {}\n")? {
+    agent.write("src/receipt.rs", "pub fn receipt() {}\n")?;
+    if write_in_turn(
+        agent,
+        prompter,
+        "src/retry.rs",
+        "pub fn after_last_try() { crate::receipt::receipt() }\n",
+    )? {
         agent.log("ship", "A shopper gets one receipt, however often the charge was tried")?;
     }
     agent.stop().map(drop)

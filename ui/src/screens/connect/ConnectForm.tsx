@@ -5,10 +5,8 @@ import type { Harness, Project } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useDraft, useDraftChoice } from "../../design/text/useDraft";
-import { SharingSwitch } from "../../entities/SharingSwitch";
 import { chooseFolder, connectProject } from "../../estate/connecting";
 import { importHistory, useFoundProjects } from "../../estate/history";
-import { setSharesFiles } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { FoundProjects } from "./FoundProjects";
 import { PlanView } from "./PlanView";
@@ -23,7 +21,6 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
   const { plan, error, current } = usePlan(folder);
   const found = useFoundProjects();
   const [imports, setImports, forgetImports] = useDraftChoice("folder:imports", true);
-  const [shares, setShares, forgetShares] = useDraftChoice("folder:shares", false);
   const [ticks, setTicks, forgetTicks] = useDraftChoice<Partial<Record<Harness, boolean>>>(
     "folder:ticks",
     {},
@@ -33,8 +30,7 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
     .map(({ harness }) => harness);
   const connect = useCommand(async (folder: string) => {
     const project = await connectProject(folder, chosen);
-    for (const forget of [forgetImports, forgetShares, forgetTicks]) forget();
-    if (shares) await setSharesFiles(project.id, true);
+    for (const forget of [forgetImports, forgetTicks]) forget();
     // It outlasts this form, and its banner tells how it goes.
     if (imports && plan?.past_sessions) importHistory(project.id).catch(() => {});
     return project;
@@ -84,7 +80,6 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
         </Button>
       </div>
       {!folder && !found.error && <FoundProjects found={found.data} onChoose={choose} />}
-      {plan && <SharingSwitch checked={shares} onChange={setShares} />}
       {plan && (
         <PlanView
           plan={plan}

@@ -4,6 +4,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useDraft } from "../../design/text/useDraft";
 import { decideRequest } from "../../estate/inbox";
+import { useSession } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
 import { AlwaysAllow } from "./AlwaysAllow";
 
@@ -22,6 +23,7 @@ export function Answer({ approval, variant, lateHint }: AnswerProps): ReactEleme
     await decideRequest(id, digest, { approve, words: words.trim() || null });
     setWords("");
   });
+  const hasEnded = useSession(session)?.status === "CLOSED";
   const sent = (decide.isPending || decide.isSuccess) && "Your answer is on its way";
   return (
     <>
@@ -30,7 +32,11 @@ export function Answer({ approval, variant, lateHint }: AnswerProps): ReactEleme
           <input
             className="field"
             aria-label="Your words to the session"
-            placeholder="Tell it why, or what to do instead (optional)"
+            placeholder={
+              hasEnded
+                ? "It has ended, and hears of this only if you resume it"
+                : "Tell it why, or what to do instead (optional)"
+            }
             autoComplete="off"
             value={words}
             onChange={(event) => setWords(event.target.value)}

@@ -3,15 +3,22 @@ import type { Approval } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Fact, Facts } from "../../design/Facts";
 import { Verbatim } from "../../design/Verbatim";
+import { ProjectName } from "../../entities/project/ProjectName";
+import { statusLabel } from "../../entities/session/status";
+import { useSession } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
 import { kindOf, outcomeOf } from "./kinds";
+import { useAsker, useProjectToName } from "./names";
 import { Outcome } from "./Outcome";
 import { TimeLeft } from "./TimeLeft";
 
 /** Whatever can change on a card sits in a row of fixed height, so that no change moves the cards below it. */
 export function ApprovalCard({ approval, open }: { approval: Approval; open: boolean }): ReactElement {
   const { go } = useNavigation();
-  const { id, state, asker, session, deadline, times_asked } = approval;
+  const { id, state, session, deadline, times_asked } = approval;
+  const asker = useAsker(approval);
+  const asking = useSession(session);
+  const project = useProjectToName(approval.project);
   const { icon: Icon, from, Subject, Grounds, undo: Undo, Buttons, Settled } = kindOf(approval);
   return (
     <article
@@ -31,7 +38,7 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
               type="button"
               className="truncate"
               title="Show this session"
-              onClick={() => go({ screen: "Sessions", project: null, session })}
+              onClick={() => go({ screen: "Sessions", within: approval.project, session })}
             >
               <Verbatim text={asker} />
             </button>
@@ -39,6 +46,12 @@ export function ApprovalCard({ approval, open }: { approval: Approval; open: boo
             <strong className="truncate">
               <Verbatim text={asker} />
             </strong>
+          )}
+          {asking?.status === "CLOSED" && <span>({statusLabel(asking).toLowerCase()})</span>}
+          {session && project && (
+            <span className="truncate card-project">
+              in <ProjectName project={project} />
+            </span>
           )}
           <span>
             · <Ago at={approval.asked_at} />

@@ -8,6 +8,7 @@ import { fullTime } from "../../design/text/time";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { useOlderRequests } from "../../estate/inbox";
+import { useSessions } from "../../estate/sessions";
 import { kindOf, outcomeOf } from "./kinds";
 import { Outcome } from "./Outcome";
 import { SavedMark, SavedWork } from "./Undo";
@@ -15,6 +16,7 @@ import { SavedMark, SavedWork } from "./Undo";
 export function History({ newest }: { newest: Approval[] }): ReactElement {
   const [pages, setPages] = useState(0);
   const older = useOlderRequests(newest.at(-1)?.id, pages);
+  const titles = new Map(useSessions().data?.map(({ id, title }) => [id, title]));
   // The two are read apart, so for a moment a request can be in both.
   const ids = new Set(newest.map(({ id }) => id));
   const approvals = [...newest, ...(older.data?.requests.filter(({ id }) => !ids.has(id)) ?? [])];
@@ -42,7 +44,7 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
                 )}
               </span>
               <span className="truncate faint">
-                <Verbatim text={approval.asker} />
+                <Verbatim text={titles.get(approval.session ?? "") ?? approval.asker} />
               </span>
               <Outcome approval={approval} />
               <Ago at={approval.decided_at ?? approval.asked_at} />
@@ -52,7 +54,7 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
               <Facts>
                 <Fact label="Outcome">{outcomeOf(approval).meaning}</Fact>
                 {approval.words && (
-                  <Fact label="You said">
+                  <Fact label={approval.kind === "lease" ? "What was done" : "You said"}>
                     <Verbatim text={approval.words} />
                   </Fact>
                 )}

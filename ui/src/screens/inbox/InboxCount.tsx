@@ -1,13 +1,13 @@
 import type { ReactElement } from "react";
-import { useInbox } from "../../estate/inbox";
+import { useAttention } from "../../estate/inbox";
 
 export function InboxCount(): ReactElement | null {
-  const count = useInbox().data?.open.length;
+  const count = useAttention().data?.count;
   if (!count) return null;
   return (
     <span className="inbox-count">
       {count}
-      <span className="visually-hidden"> to decide</span>
+      <span className="visually-hidden"> waiting for you</span>
     </span>
   );
 }

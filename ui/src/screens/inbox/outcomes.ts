@@ -66,5 +66,10 @@ export const OUTCOMES: Record<ApprovalState, Wording> = {
     icon: Ban,
     tone: "danger",
   },
-  WITHDRAWN: { label: "Withdrawn", meaning: "The session stopped asking.", icon: Undo2, tone: "neutral" },
+  WITHDRAWN: {
+    label: "Withdrawn",
+    meaning: "The session stopped asking, or ended.",
+    icon: Undo2,
+    tone: "neutral",
+  },
 };

@@ -9,8 +9,7 @@ import { Switch } from "../../design/Switch";
 import { Verbatim } from "../../design/Verbatim";
 import { OpenMenu } from "../../entities/opener/OpenMenu";
 import { Path } from "../../entities/Path";
-import { SharingSwitch } from "../../entities/SharingSwitch";
-import { reconnectProject, setProjectWatchOnly, setSharesFiles, useOverview } from "../../estate/projects";
+import { reconnectProject, setProjectWatchOnly, useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../navigation/place";
 import { DisconnectProject } from "./DisconnectProject";
@@ -86,7 +85,6 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
 
 function Watched({ project }: { project: Project }): ReactElement {
   const watch = useCommand((on: boolean) => setProjectWatchOnly(project.id, on));
-  const share = useCommand((on: boolean) => setSharesFiles(project.id, on));
   return (
     <>
       <Switch
@@ -95,8 +93,7 @@ function Watched({ project }: { project: Project }): ReactElement {
         checked={project.watch_only}
         onChange={watch.mutate}
       />
-      <SharingSwitch checked={project.shares_files} onChange={share.mutate} />
-      <Failure error={watch.error ?? share.error} />
+      <Failure error={watch.error} />
       <ImportButton project={project.id} />
     </>
   );

@@ -9,8 +9,8 @@ use specta::Type;
 
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use crate::model::loss::{Loss, Saved, SavedState};
-use crate::model::steering::AgentQuestion;
 use crate::{Code, Result, base::time::Timestamp, model::grant::Permit, model::process::Process};
+use crate::{model::session::Ending, model::steering::AgentQuestion};
 
 pub use self::state::{ApprovalState, Move};
 
@@ -140,6 +140,17 @@ impl Approval {
     pub fn is_usable(&self, now: Timestamp) -> bool {
         self.state == ApprovalState::Approved
             && self.decided_at.is_some_and(|at| at <= now && now.since(at) < LATE_APPROVAL_LASTS)
+    }
+
+    /// Whether an open card has nothing left to decide, now that its session has ended in this way.
+    pub fn is_moot_after(&self, ending: Option<Ending>) -> bool {
+        self.state.is_open()
+            && match (self.kind, ending) {
+                (_, None | Some(Ending::Disconnected)) => false,
+                // A headless run that is refused ends in good order, and uses a late yes when it is resumed.
+                (ApprovalKind::Command | ApprovalKind::Tool, Some(ending)) => ending != Ending::Ended,
+                (kind, Some(_)) => matches!(kind, ApprovalKind::Question | ApprovalKind::Lease),
+            }
     }
 
     /// Brings the card up to date. That it asks again stays on it.

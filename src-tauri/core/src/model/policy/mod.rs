@@ -28,10 +28,10 @@ pub struct Policy {
     /// Lines that every session opens with. Up to 12 lines, of 1,500 bytes in all. It goes above the first table.
     #[serde(deserialize_with = "values::laws")]
     pub laws: Vec<Filled>,
-    /// What only one session may write at a time. "file" shares it file by file, whatever the project’s switch says. It
-    /// goes above the first table.
-    #[schemars(extend("default" = OneWriter::Checkout))]
-    pub one_writer: Option<OneWriter>,
+    /// What only one session may write at a time. A task’s worker always has its whole checkout. It goes above the first
+    /// table.
+    #[schemars(extend("default" = OneWriter::File))]
+    pub one_writer: OneWriter,
     /// When a writer loses its turn.
     pub leases: Leases,
     /// How a new checkout is made ready.

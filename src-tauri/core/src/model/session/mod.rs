@@ -21,7 +21,7 @@ pub use self::{
     bounds::Bounds,
     role::{MAIN, NUMBERED, free_role},
     status::{OPEN_QUESTION, Status, StatusEvent, Wait},
-    tracking::{Call, Changing, Tracking},
+    tracking::{Call, Changing, Gain, Tracking},
 };
 
 words! {

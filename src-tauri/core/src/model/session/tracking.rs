@@ -1,17 +1,17 @@
 //! What a session's hooks carry from one to the next.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{OPEN_QUESTION, Session, Wait};
-use crate::base::id::{ApprovalId, ProjectId, SessionId};
+use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use crate::model::checkpoint::{Checkpoint, Plan};
+use crate::model::lease::{Claim, Epoch};
 use crate::model::notice::{Carrier, Deliverable, Notice, Ring};
-use crate::model::spend::Meter;
 use crate::{base::time::Timestamp, model::assignment::Assignment, model::health::Health};
-use crate::{model::lease::Epoch, model::overlap::OverlapKind, model::project::TreeState};
+use crate::{model::overlap::OverlapKind, model::project::TreeState, model::spend::Meter};
 
 const TOUCHED_KEPT: usize = 40;
 const PATHS_KEPT: usize = 100;
@@ -28,7 +28,7 @@ pub struct Tracking {
     /// Its harness's own prompts that have a card. None outlasts its wait.
     pub dialogs: Vec<crate::model::session::dialogs::ShownDialog>,
     /// Calls whose question Watchbill has handed to the harness, until that prompt shows.
-    pub handed_over: BTreeSet<crate::base::id::Digest>,
+    pub handed_over: BTreeSet<Digest>,
     /// The queue of everything that it is to be told.
     pub notices: Vec<Notice>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,6 +49,12 @@ pub struct Tracking {
     pub leased: BTreeSet<PathBuf>,
     /// A lease that passed to another session while it was away, until it has been told.
     pub lost_epoch: Option<Epoch>,
+    /// What its calls that have yet to end added to its holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gains: Vec<Gain>,
+    /// The worktree that the owner has given it after a collision, in each project.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub worktrees: BTreeMap<ProjectId, PathBuf>,
     /// Writes that were let through, and have not been seen to end.
     pub writing: Vec<Call>,
     /// Calls that can change files, whose restore point afterwards is still to be made.
@@ -108,6 +114,18 @@ pub struct Tracking {
 pub struct Call {
     pub id: Option<String>,
     pub lane: Option<String>,
+}
+
+/// It is given back if the call is refused after all.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Gain {
+    pub call: Call,
+    /// A harness's own prompt names the call only by this.
+    pub tool: Digest,
+    pub checkout: PathBuf,
+    pub claim: Claim,
+    /// The call was put to the owner in the terminal, where a no fires no hook.
+    pub was_asked: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

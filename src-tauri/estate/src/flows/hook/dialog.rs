@@ -23,6 +23,7 @@ impl Hook<'_> {
         let what = dialog.describe();
         let (session, is_our_own) = self.update(Keep::Activity, None, |tx, session| {
             session.observe(StatusEvent::Waiting(Wait { key: self.waiter(), what: what.clone() }), tx.now);
+            dialog.tool.iter().for_each(|tool| self.note_asked(session, tool));
             // Watchbill's own question already has its card.
             let handed_over = &mut session.tracking.handed_over;
             let is_our_own = dialog.tool.as_ref().is_some_and(|tool| handed_over.remove(&tool.identity()));
@@ -36,6 +37,10 @@ impl Hook<'_> {
             dialog.answering.patience(rules::reach::patience(limit, limit), owner_is_away(self.estate)?);
         let prompt =
             Prompt { dialog, folder: &self.event.cwd, waiter: self.waiter(), can_wait: patience.is_some() };
-        relay(self.estate, &session, prompt, self.started + patience.unwrap_or_default())
+        let reply = relay(self.estate, &session, prompt, self.started + patience.unwrap_or_default())?;
+        if let (Reply::Deny(_), Some(tool)) = (&reply, &dialog.tool) {
+            self.update_again(&session, |tx, session| self.give_back(tx, session, tool))?;
+        }
+        Ok(reply)
     }
 }

@@ -74,7 +74,7 @@ pub(super) fn told(estate: &Estate, id: &SessionId, hook: Process) -> Result<()>
                 Some(Deliverable::Task(id)) => task::delivered(tx, &session, &id)?,
                 Some(Deliverable::Message(id)) => message::delivered(tx, &id)?,
                 Some(Deliverable::Reply(id)) => replies::delivered(tx, &mut session, &id)?,
-                Some(Deliverable::Verdict(_)) | None => {}
+                Some(Deliverable::Verdict(_) | Deliverable::Freed(..)) | None => {}
             }
         }
         registry::record(tx, &session, "")

@@ -46,13 +46,14 @@ impl Hook<'_> {
         let is_gated = judgement.as_ref().is_some_and(|judgement| judgement.verdict != Verdict::Allow);
         let is_held = is_gated || judgement.as_ref().is_some_and(|judgement| judgement.excuse.is_some());
         let (session, refusal) = self.update(Keep::Activity, None, |tx, session| {
+            self.leave_last_call(tx, session)?;
             let refusal = match &judgement {
                 Some(judgement) if judgement.verdict == Verdict::Deny => {
                     Some(write_gate::forbidden(judgement))
                 }
                 _ if self.is_past_halt(session, tool) => Some(write_gate::past_hard_limit()),
                 _ => match self.admit_lane(tx, session)?.or(self.spawn_gate(tx, session, tool)?) {
-                    None => self.write_gate(tx, session, &written, is_gated)?,
+                    None => self.write_gate(tx, session, tool, &written, is_gated)?,
                     refusal => refusal,
                 },
             };
@@ -100,16 +101,17 @@ impl Hook<'_> {
                 };
                 let (reply, saved_for) = self.put_to_owner(&session, command, &judgement, &setting)?;
                 request = saved_for.map(|it| (it.id, it.state != ApprovalState::Excused));
+                let refuse = |tx: &Tx, session: &mut Session, why| {
+                    self.give_back(tx, session, tool)?;
+                    self.end_call(tx, session).map(|()| Reply::Deny(why))
+                };
                 match reply {
                     // Its lease can have passed to another session while it waited.
                     Reply::Allow(yes) => self.update_again(&session, |tx, session| {
-                        Ok(self
-                            .write_gate(tx, session, &written, true)?
-                            .map_or(Reply::Allow(yes), Reply::Deny))
+                        let refusal = self.write_gate(tx, session, tool, &written, true)?;
+                        refusal.map_or(Ok(Reply::Allow(yes)), |why| refuse(tx, session, why))
                     }),
-                    Reply::Deny(no) => self.update_again(&session, |tx, session| {
-                        self.end_call(tx, session).map(|()| Reply::Deny(no))
-                    }),
+                    Reply::Deny(no) => self.update_again(&session, |tx, session| refuse(tx, session, no)),
                     other => Ok(other),
                 }
             }
@@ -137,7 +139,10 @@ impl Hook<'_> {
                 held.into_iter().for_each(|call| {
                     self.begin_changing(session, Changing { request: request.take(), ..call })
                 });
-                session.tracking.handed_over.extend(matches!(reply, Reply::Ask(_)).then(|| tool.identity()));
+                if matches!(reply, Reply::Ask(_)) {
+                    session.tracking.handed_over.insert(tool.identity());
+                    self.note_asked(session, tool);
+                }
                 Ok(())
             })?;
         }
@@ -263,15 +268,9 @@ impl Hook<'_> {
         Ok(())
     }
 
-    /// What a script wrote shows only afterwards. It is too late to refuse, so a lease that another holds stays theirs.
     fn note_changed(&self, tx: &Tx, session: &mut Session, files: &[PathBuf]) -> Result<()> {
         if !files.is_empty() && session.turn_started_at.is_some() {
-            lease::take(
-                tx,
-                session,
-                &lease::needs(tx, &Writes { files: files.to_vec(), trees: Vec::new() })?,
-                false,
-            )?;
+            lease::take_afterwards(tx, session, files)?;
         }
         self.note_touched(tx, session, files)
     }
@@ -337,11 +336,8 @@ impl Hook<'_> {
         let writes_before = session.tracking.writing.len();
         session.tracking.calls.retain(is_other);
         session.tracking.writing.retain(is_other);
-        if writes_before > 0 && session.tracking.writing.is_empty() {
-            lease::narrow(tx, session)
-        } else {
-            Ok(())
-        }
+        session.tracking.gains.retain(|it| is_other(&it.call));
+        if writes_before > 0 { lease::narrow(tx, session) } else { Ok(()) }
     }
 
     pub(super) fn place(&self) -> Place {

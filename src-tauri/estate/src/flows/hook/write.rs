@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use watchbill_core::Result;
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::hook::{HookEvent, Tool};
-use watchbill_core::model::session::{Bounds, Call, Session};
+use watchbill_core::model::session::{Bounds, Call, Gain, Session};
 use watchbill_core::model::{assignment::Assignment, policy::Policy};
 use watchbill_core::prompts::write_gate;
 use watchbill_gate::{Judgement, Place, Writes, paths};
@@ -13,6 +13,8 @@ use watchbill_gate::{Judgement, Place, Writes, paths};
 use super::Hook;
 use crate::guard::lease::{self, Need};
 use crate::{Layout, db::store::Tx, flows::settle, guard::gate, sys::locate};
+
+const GAINS_KEPT: usize = 16;
 
 /// What a tool call can be seen to write, with its paths resolved.
 pub(crate) struct Written {
@@ -41,7 +43,7 @@ pub(super) fn inspect(
 
 fn edited(tool: &Tool) -> Writes {
     match tool {
-        Tool::Edit { paths } => Writes { files: paths.clone(), trees: Vec::new() },
+        Tool::Edit { paths } => Writes { files: paths.clone(), ..Writes::default() },
         _ => Writes::default(),
     }
 }
@@ -49,7 +51,13 @@ fn edited(tool: &Tool) -> Writes {
 fn resolved(event: &HookEvent, writes: &Writes) -> Writes {
     let resolve =
         |paths: &[PathBuf]| paths.iter().map(|path| locate::resolve(&event.cwd.join(path))).collect();
-    Writes { files: resolve(&writes.files), trees: resolve(&writes.trees) }
+    Writes {
+        files: resolve(&writes.files),
+        trees: resolve(&writes.trees),
+        untouched: resolve(&writes.untouched),
+        pathspecs: resolve(&writes.pathspecs),
+        stages_all: writes.stages_all,
+    }
 }
 
 impl Written {
@@ -126,6 +134,7 @@ impl Hook<'_> {
         &self,
         tx: &Tx,
         session: &mut Session,
+        tool: &Tool,
         written: &Written,
         is_gated: bool,
     ) -> Result<Option<Framed>> {
@@ -136,18 +145,58 @@ impl Hook<'_> {
             session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
             return Ok(Some(Framed::say(&format!("refused: {}.", write_gate::lost_lease(epoch)))));
         }
-        if let Some(refusal) =
-            written.refusal(&self.estate.layout, &self.project.root, &session.bounds(), is_gated)
-        {
+        let refusal = |bound: &Session| {
+            written.refusal(&self.estate.layout, &self.project.root, &bound.bounds(), is_gated)
+        };
+        // An agent that a worker starts writes under the worker's lease, and so within its task's scope.
+        let worker = lease::starting_worker(tx, &session.id, &written.needs)?;
+        if let Some(refusal) = refusal(session).or_else(|| refusal(worker.as_ref()?)) {
             return Ok(Some(refusal));
         }
-        let refusal = lease::take(tx, session, &written.needs, !self.is_watch_only(session))?;
-        if refusal.is_none() && !written.needs.is_empty() {
-            session
-                .tracking
-                .writing
-                .push(Call { id: self.event.call.clone(), lane: self.event.lane.clone() });
+        let gains = match lease::take(tx, session, &written.needs, !self.is_watch_only(session))? {
+            Ok(gains) => gains,
+            Err(refusal) => return Ok(Some(refusal)),
+        };
+        let call = Call { id: self.event.call.clone(), lane: self.event.lane.clone() };
+        let gain = |(checkout, claim)| Gain {
+            call: call.clone(),
+            tool: tool.identity(),
+            checkout,
+            claim,
+            was_asked: false,
+        };
+        let tracking = &mut session.tracking;
+        tracking.gains.extend(gains.into_iter().map(gain));
+        tracking.gains.drain(..tracking.gains.len().saturating_sub(GAINS_KEPT));
+        tracking.writing.extend((!written.needs.is_empty()).then_some(call));
+        Ok(None)
+    }
+
+    /// A new call shows that the last one of its lane is over. If that was put to the owner and never ended, they said no.
+    pub(super) fn leave_last_call(&self, tx: &Tx, session: &mut Session) -> Result<()> {
+        lease::give_back(tx, session, |it| it.was_asked && it.call.lane == self.event.lane)?;
+        match session.tracking.writing.extract_if(.., |call| call.lane == self.event.lane).count() {
+            0 => Ok(()),
+            _ => lease::narrow(tx, session),
         }
-        Ok(refusal)
+    }
+
+    /// The harness's own prompt has the call now.
+    pub(super) fn note_asked(&self, session: &mut Session, tool: &Tool) {
+        session
+            .tracking
+            .gains
+            .iter_mut()
+            .filter(|it| self.is_for(it, tool))
+            .for_each(|it| it.was_asked = true);
+    }
+
+    /// A call that is refused after all holds no lease.
+    pub(super) fn give_back(&self, tx: &Tx, session: &mut Session, tool: &Tool) -> Result<()> {
+        lease::give_back(tx, session, |it| self.is_for(it, tool))
+    }
+
+    fn is_for(&self, gain: &Gain, tool: &Tool) -> bool {
+        gain.call.lane == self.event.lane && gain.tool == tool.identity()
     }
 }

@@ -37,13 +37,25 @@ pub struct Inbox {
 
 /// All of a project's requests, oldest first.
 pub fn approvals(estate: &Estate, project: &ProjectId) -> Result<Vec<Approval>> {
-    estate.db.docs("SELECT doc FROM approvals WHERE project = ? ORDER BY rowid", [project.as_str()])
+    let sql = "SELECT doc FROM approvals WHERE project = ? ORDER BY rowid";
+    renamed(&estate.db, estate.db.docs(sql, [project.as_str()])?)
+}
+
+/// An open card follows its session's rename. These are plain titles, since a session can list its project's requests.
+fn renamed(db: &Db, mut cards: Vec<Approval>) -> Result<Vec<Approval>> {
+    for card in cards.iter_mut().filter(|card| card.state.is_open()) {
+        let asker = db.if_readable(registry::load_if_named(db, card.session.as_ref()))?.flatten();
+        if let Some(asker) = asker.filter(|it| it.renamed) {
+            card.asker = asker.title;
+        }
+    }
+    Ok(cards)
 }
 
 pub fn open_approvals(estate: &Estate) -> Result<Vec<Approval>> {
     let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED')
                AND project NOT IN (SELECT id FROM projects WHERE doc ->> 'disconnected') ORDER BY rowid";
-    estate.db.docs(sql, ())
+    renamed(&estate.db, estate.db.docs(sql, ())?)
 }
 
 pub fn inbox(estate: &Estate) -> Result<Inbox> {
@@ -62,10 +74,10 @@ pub fn owner_is_away(estate: &Estate) -> Result<bool> {
     Ok(estate.db.get("owner_away")?.unwrap_or(false))
 }
 
-/// Withdraws a request whose hook has gone, as after Esc, and expires a yes that was not used in time.
+/// Withdraws a request whose hook has gone, as after Esc, or whose asker has, and expires a yes that was not used in time.
 pub(crate) fn settle_approvals(estate: &Estate) -> Result<()> {
     prompt::settle_prompts(estate)?;
-    let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'APPROVED')";
+    let unsettled = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED', 'APPROVED')";
     for seen in estate.db.docs::<Approval>(unsettled, ())? {
         // A hook outlives a harness that was killed, and would go on waiting for nobody.
         let asker = registry::load_if_named(&estate.db, seen.session.as_ref());
@@ -76,12 +88,19 @@ pub(crate) fn settle_approvals(estate: &Estate) -> Result<()> {
         let is_orphan = |hook| has_left || !process::is_alive(hook);
         let step = match seen.state {
             ApprovalState::Waiting if seen.waiter.is_some_and(is_orphan) => Move::Withdraw,
+            _ if asker.as_ref().is_some_and(|it| seen.is_moot_after(it.ending)) => Move::Withdraw,
             ApprovalState::Approved if !seen.is_usable(crate::now()) => Move::Expire,
             _ => continue,
         };
         estate.db.write(Keep::Fact, |tx| {
             let mut approval = load(tx, &seen.id)?;
-            if approval == seen { advance(tx, &mut approval, step) } else { Ok(()) }
+            if approval != seen {
+                return Ok(());
+            }
+            if approval.kind == ApprovalKind::Question {
+                registry::tell(tx, approval.session.as_ref(), approval.withdrawal())?;
+            }
+            advance(tx, &mut approval, step)
         })?;
     }
     Ok(())

@@ -51,7 +51,7 @@ pub(crate) fn measure(command: &str, place: &Place, deadline: Instant) -> Stakes
         look: Look::until(place, deadline),
         stakes: Stakes::default(),
         changes: BTreeMap::new(),
-        moves_checkout: !gate::written(&script).1.is_empty(),
+        moves_checkout: !gate::written(&script).trees.is_empty(),
         has_dropped_stash: false,
     };
     for concern in gate::concerns(&script, place) {

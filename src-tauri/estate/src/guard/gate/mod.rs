@@ -19,10 +19,11 @@ mod targets;
 mod throwaway;
 mod unsaved;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use watchbill_gate as gate;
-use watchbill_gate::{Judgement, Place, Readers, Script, Writes, normalise};
+use watchbill_gate::{Footprint, Judgement, Place, Readers, Script, Target, Writes, normalise};
 
 use self::look::Look;
 use crate::sys::locate;
@@ -70,15 +71,31 @@ fn judge(script: &Script, place: &Place) -> Judgement {
 
 fn written(script: &Script, place: &Place) -> Writes {
     let look = Look::new(place);
-    let (targets, mut trees) = gate::written(script);
-    let paths =
-        targets.iter().flat_map(|target| look.expand(target).unwrap_or_else(|_| vec![target.path.clone()]));
-    let mut files: Vec<_> = paths.map(|path| without_dots(&path)).collect();
-    for list in [&mut files, &mut trees] {
-        list.sort();
-        list.dedup();
+    let written = gate::written(script);
+    let expanded = |targets: &[Target]| -> BTreeSet<PathBuf> {
+        let paths = targets.iter().flat_map(|it| look.expand(it).unwrap_or_else(|_| vec![it.path.clone()]));
+        paths.map(|path| without_dots(&path)).collect()
+    };
+    let (files, made) = (expanded(&written.files), expanded(&written.folders_made));
+    let (mut whole, mut in_part, mut pathspecs) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+    let reaches = |how: Footprint| written.trees.iter().any(|it| it.1 == how);
+    let stages_all = reaches(Footprint::StagesAll) && !reaches(Footprint::Whole);
+    for (folder, footprint) in written.trees {
+        match footprint {
+            Footprint::Paths(paths) => {
+                pathspecs.extend(paths.iter().map(|path| without_dots(path)));
+                in_part.insert(folder)
+            }
+            Footprint::StagesAll | Footprint::Whole => whole.insert(folder),
+        };
     }
-    Writes { files, trees }
+    Writes {
+        untouched: Vec::from_iter(&(&made | &in_part) - &(&files | &whole)),
+        files: Vec::from_iter(&files | &made),
+        trees: Vec::from_iter(&whole | &in_part),
+        pathspecs,
+        stages_all,
+    }
 }
 
 /// A `..` after a link leads up from where the link points.

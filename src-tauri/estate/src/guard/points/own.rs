@@ -7,11 +7,9 @@ use watchbill_core::Result;
 use watchbill_core::base::id::SessionId;
 use watchbill_core::model::point::PointId;
 
-use super::content::id_of;
-use super::difference::Difference;
 use super::store::{Series, Store};
-use super::take::Turn;
-use super::version::{Key, Version};
+use super::version::{Key, Version, bytes};
+use super::{content::id_of, difference::Difference, take::Turn};
 use crate::db::store::Keep;
 use crate::sys::git::{self, Blobs};
 
@@ -76,6 +74,28 @@ impl Store {
             }
         }
         Ok(own)
+    }
+
+    /// Whether a call of this session removed the file, and nobody else's work with it. Half of a rename does not count.
+    pub fn is_own_removal(&self, series: &Series, session: &SessionId, file: &Path) -> Result<bool> {
+        let Some(key) = Key::of_file(&series.inner(file)) else { return Ok(false) };
+        if self.live(series, &key)?.is_some() {
+            return Ok(false);
+        }
+        let last = "AS old WHERE series = ?1 AND folder = ?2 AND name = ?3
+            AND until = (SELECT max(until) FROM versions WHERE series = ?1 AND until IS NOT NULL AND folder = ?2 AND name = ?3)
+            AND until IN (SELECT id FROM points WHERE series = ?1 AND session = ?4)
+            AND NOT EXISTS (SELECT 1 FROM versions WHERE series = ?1 AND since = old.until AND content = old.content)";
+        let values = (series.id, bytes(&key.folder), bytes(&key.name), session.as_str());
+        let mut history = History { checkout: &series.root, tip: "HEAD", blobs: None };
+        self.versions(last, values)?.pop().map_or(Ok(false), |it| history.leaves_to(session, &it))
+    }
+
+    /// The files that any call of this session has changed, alone or not, from the checkout's top.
+    pub fn changed_by(&self, series: &Series, session: &SessionId) -> Result<BTreeSet<PathBuf>> {
+        let its = "(SELECT id FROM points WHERE series = ?1 AND session = ?2)";
+        let condition = format!("WHERE series = ?1 AND (since IN {its} OR until IN {its})");
+        Ok(self.versions(&condition, (series.id, session.as_str()))?.iter().map(|it| it.key.path()).collect())
     }
 
     pub fn is_own_commit(&self, session: &SessionId, commit: &str) -> Result<bool> {

@@ -118,8 +118,10 @@ pub(super) fn put_back(
 ) -> Result<Rewind> {
     let outer = |paths: &[PathBuf]| paths.iter().map(|it| series.outer(it)).collect();
     let writes = match &series.reach {
-        Some(reach) => Writes { files: outer(&reach.paths), trees: outer(&reach.repositories) },
-        None => Writes { files: Vec::new(), trees: vec![series.root.clone()] },
+        Some(reach) => {
+            Writes { files: outer(&reach.paths), trees: outer(&reach.repositories), ..Writes::default() }
+        }
+        None => Writes { trees: vec![series.root.clone()], ..Writes::default() },
     };
     let needs = lease::needs(&estate.db, &writes)?;
     estate.db.write(Keep::Fact, |tx| {

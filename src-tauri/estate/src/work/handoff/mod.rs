@@ -49,6 +49,12 @@ pub fn handoffs(estate: &Estate, project: Option<&ProjectId>) -> Result<Vec<Hand
     estate.db.docs(sql, (project.map(ProjectId::as_str), SHOWN))
 }
 
+/// The rotations that wait for the owner to choose again.
+pub(crate) fn stalled(db: &Db) -> Result<Vec<HandoffSummary>> {
+    let sql = r#"SELECT doc FROM handoffs WHERE instr(doc, '"problem":"') ORDER BY rowid"#;
+    Ok(db.docs::<HandoffSummary>(sql, ())?.into_iter().filter(|it| !it.state.is_over()).collect())
+}
+
 /// No session but its source and its successor gets a handoff.
 pub fn show(estate: &Estate, actor: &Actor, id: &HandoffId) -> Result<Handoff> {
     let handoff = handoff_rows::load(&estate.db, id)?;

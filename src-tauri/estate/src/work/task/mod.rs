@@ -18,7 +18,7 @@ mod view;
 mod watch;
 mod work;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use watchbill_core::base::id::{ProjectId, TaskId};
 use watchbill_core::model::event::Topic;
@@ -50,7 +50,7 @@ pub(crate) use self::{
     review::review_task,
     runner::{VerifierLock, cancel_task_run, change_own_task, own_task, verifier_output},
     settle::{pass, settle_tasks},
-    view::{TaskDetail, task_changes, task_summary},
+    view::{TaskDetail, task_changes, task_summary, waiting_for_owner},
     watch::{note_call, note_effect},
     work::{claim_task, fetch_task, report_task},
 };
@@ -104,6 +104,13 @@ pub(crate) fn last_attempt(task: &mut Task) -> Result<&mut Attempt> {
 pub(crate) fn is_in_conflict(db: &Db, task: &Task) -> Result<bool> {
     let lease = task.attempts.last().map(|it| leases::load(db, &task.project, &it.checkout)).transpose()?;
     Ok(lease.is_some_and(|it| it.state == LeaseState::Conflict && it.is_held_for(&task.id)))
+}
+
+/// Where a write would make a report, or its audit, stale.
+pub(crate) fn checkouts_under_audit(db: &Db) -> Result<Vec<PathBuf>> {
+    let open: Vec<Task> = db.docs("SELECT doc FROM tasks WHERE open = 1", ())?;
+    let reported = open.into_iter().filter(|it| matches!(it.state, TaskState::Reported | TaskState::Audited));
+    Ok(reported.filter_map(|mut it| Some(it.attempts.pop()?.checkout)).collect())
 }
 
 pub(crate) fn change_lease<T>(

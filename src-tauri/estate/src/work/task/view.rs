@@ -53,12 +53,21 @@ pub fn tasks(estate: &Estate, project: Option<&ProjectId>) -> Result<Vec<TaskSum
     let sql = "SELECT doc FROM tasks WHERE (?1 IS NULL OR project = ?1) AND (open = 1 OR rowid IN
                (SELECT rowid FROM tasks WHERE (?1 IS NULL OR project = ?1) AND open = 0 ORDER BY rowid DESC LIMIT ?2))
                ORDER BY project, rowid";
-    let tasks: Vec<Task> = estate.db.docs(sql, (project.map(ProjectId::as_str), CLOSED_SHOWN))?;
+    summaries(&estate.db, &estate.db.docs(sql, (project.map(ProjectId::as_str), CLOSED_SHOWN))?)
+}
+
+/// The tasks that stand still until the owner acts, in every project.
+pub(crate) fn waiting_for_owner(db: &Db) -> Result<Vec<TaskSummary>> {
+    let open = db.docs("SELECT doc FROM tasks WHERE open = 1 ORDER BY project, rowid", ())?;
+    Ok(summaries(db, &open)?.into_iter().filter(|it| it.next.needs_owner).collect())
+}
+
+fn summaries(db: &Db, tasks: &[Task]) -> Result<Vec<TaskSummary>> {
     let mut summaries = Vec::new();
     for own in tasks.chunk_by(|one, other| one.project == other.project) {
-        let others = super::unfinished(&estate.db, &own[0].project)?;
+        let others = super::unfinished(db, &own[0].project)?;
         for task in own {
-            summaries.push(summary(&estate.db, task, &others, false)?);
+            summaries.push(summary(db, task, &others, false)?);
         }
     }
     Ok(summaries)

@@ -6,7 +6,7 @@ use watchbill_core::model::task::{TaskMove, TaskState};
 use watchbill_gate::{Writes, secret};
 
 use super::{last_attempt, load, save};
-use crate::{db::store::Tx, guard::lease};
+use crate::{db::store::Tx, guard::lease, sessions::registry};
 
 const EFFECTS_KEPT: usize = 50;
 
@@ -37,15 +37,17 @@ pub(crate) fn note_effect(
         busy.into_iter().filter(|it| it.open_attempt().is_some() || it.state == TaskState::Reported)
     {
         let attempt = last_attempt(&mut task)?;
-        let effect = if attempt.was_worked_by(&session.id) {
+        let is_workers_agent = || -> Result<bool> {
+            let worker = tx.if_readable(registry::load_if_named(tx, attempt.worker.as_ref()))?.flatten();
+            Ok(worker.as_ref().is_some_and(lease::has_started_us))
+        };
+        let is_there = needs.iter().any(|need| need.checkout == attempt.checkout);
+        let effect = if attempt.was_worked_by(&session.id) || is_there && is_workers_agent()? {
             unapproved.map(|command| {
                 format!("A gated command ran unapproved: {}", secret::command_excerpt(command, 200))
             })
         } else {
-            needs
-                .iter()
-                .any(|need| need.checkout == attempt.checkout)
-                .then(|| format!("Another session, {}, wrote in the checkout", session.title))
+            is_there.then(|| format!("Another session, {}, wrote in the checkout", session.title))
         };
         if let Some(effect) =
             effect.filter(|it| !attempt.effects.contains(it) && attempt.effects.len() < EFFECTS_KEPT)

@@ -1,5 +1,6 @@
 //! Worktrees: listing them, and making one.
 
+mod carry;
 mod changes;
 mod remove;
 mod setup;
@@ -18,6 +19,7 @@ use crate::{Estate, db::store::Keep, sessions::registry, sys::locate};
 
 pub use self::remove::{Removal, remove_worktree};
 pub(crate) use self::{
+    carry::{Carried, carry},
     changes::{changes, changes_between},
     setup::set_up,
 };

@@ -44,7 +44,9 @@ function PromptAnswer({ approval }: { approval: Approval }): ReactElement {
         Answer it in the session’s terminal. It can’t be answered from here.
       </span>
       <Button
-        onClick={() => go({ screen: "Sessions", project: null, session: approval.session ?? undefined })}
+        onClick={() =>
+          go({ screen: "Sessions", within: approval.project, session: approval.session ?? undefined })
+        }
       >
         Show session
       </Button>

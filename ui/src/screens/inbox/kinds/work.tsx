@@ -8,7 +8,9 @@ import type { Wording } from "../../../design/look";
 import { Prose } from "../../../design/Prose";
 import { Verbatim } from "../../../design/Verbatim";
 import { Diff } from "../../../entities/Diff";
+import { useSession } from "../../../estate/sessions";
 import { CollisionAnswer } from "../CollisionAnswer";
+import { useAsker } from "../names";
 import { OUTCOMES } from "../outcomes";
 import { ProposedTask } from "../ProposedTask";
 import { RotationAnswer } from "../RotationAnswer";
@@ -94,14 +96,31 @@ const REFUSED: Wording = {
   tone: "attention",
   icon: Lock,
   label: "Write refused",
-  meaning: "A checkout has one writer at a time.",
+  meaning: "It is told to go on once the other writer is done.",
 };
+
+function Writers(approval: Approval): ReactElement {
+  const asker = useAsker(approval);
+  const holder = useSession(approval.subject)?.title ?? "another session";
+  return (
+    <p className="card-summary">
+      <strong>
+        <Verbatim text={asker} />
+      </strong>{" "}
+      and{" "}
+      <strong>
+        <Verbatim text={holder} />
+      </strong>{" "}
+      both want to write.
+    </p>
+  );
+}
 
 export const LEASE: Kind = {
   icon: GitFork,
   from: "is",
   Line: SummaryLine,
-  Subject: Summary,
+  Subject: Writers,
   Grounds: ({ reason, detail, folder }) => (
     <>
       <Fact label="Why it stopped">
@@ -115,19 +134,23 @@ export const LEASE: Kind = {
       <Where folder={folder} />
     </>
   ),
-  undo: "Settings can remove a worktree, and end sharing.",
+  undo: "A restore point is made before any file moves. Settings can remove a worktree.",
   Buttons: CollisionAnswer,
   outcomes: {
     WAITING: REFUSED,
     UNANSWERED: REFUSED,
-    USED: { ...OUTCOMES.USED, label: "Settled", meaning: "The session was told to try its write again." },
+    USED: {
+      ...OUTCOMES.USED,
+      label: "Settled",
+      meaning: "It was given a worktree, and word of that was queued for it.",
+    },
     DENIED: {
       ...OUTCOMES.DENIED,
       label: "Dismissed",
-      meaning: "The checkout kept its one writer.",
+      meaning: "It was left to wait for the other writer.",
       tone: "neutral",
     },
-    WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The session got its turn to write, or closed." },
+    WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The other writer was done, or this session closed." },
   },
 };
 
