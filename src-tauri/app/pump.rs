@@ -132,7 +132,7 @@ impl Follower {
         }
         let Batch { topics, alerts } = events::follow(&self.estate, &mut self.cursor)?;
         for alert in &alerts {
-            self.announcer.alert(alert, self.sound()?);
+            self.announcer.alert(&self.estate, alert, self.sound()?);
         }
         if topics.contains(&Topic::Approvals) {
             self.announce_requests()?;
@@ -151,7 +151,7 @@ impl Follower {
     fn announce_requests(&mut self) -> Result<()> {
         let open = approval::open_approvals(&self.estate)?;
         let sound = self.sound()?;
-        self.announcer.announce(&open, sound);
+        self.announcer.announce(&self.estate, &open, sound);
         Ok(())
     }
 }

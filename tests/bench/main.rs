@@ -1,6 +1,7 @@
 //! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
 
 mod audit;
+mod conversation;
 mod crowd;
 mod history;
 mod mcp;
@@ -34,9 +35,16 @@ const BENCHMARKS: &[Benchmark] = &[
     ("stop hook", stop::run),
     ("audit", audit::run),
     ("search", search::run),
+    ("conversation, opening", conversation::opening),
+    ("conversation, searching", conversation::searching),
 ];
 
 fn main() -> ExitCode {
+    if let Some(outcome) = conversation::open_alone() {
+        return outcome
+            .inspect_err(|error| eprintln!("{error}"))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     if let Err(error) = std::fs::copy(env!("CARGO_BIN_EXE_watchbill"), project::WATCHBILL) {
         eprintln!("The program could not be copied: {error}");
         return ExitCode::FAILURE;

@@ -11,7 +11,7 @@ use watchbill_estate::{db::events, projects::project};
 
 use crate::world::{Agent, World, assert_has, assert_lacks, program, text, usage, wait_for};
 
-const PROMPT: &str = "A prompt that is never stored";
+const PROMPT: &str = "A prompt that is stored only as a title";
 
 fn at(day: u32) -> String {
     format!("2024-03-{day:02}T10:00:00Z")
@@ -103,7 +103,11 @@ fn each_harness_s_sessions_are_imported_with_their_lanes_on_the_days_that_they_s
     assert_eq!(days, ["2024-03-01 100", "2024-03-02 70", "2024-03-03 60", "2024-03-04 6"]);
     assert_eq!(report["sessions"][0]["is_history"], true);
     assert_has(world.text(&["sessions"]), "HISTORY");
-    assert_lacks(world.text(&["export"]), PROMPT);
+    let export = world.text(&["export"]);
+    export
+        .lines()
+        .filter(|row| row.contains(PROMPT))
+        .for_each(|row| assert_has(row, r#""table":"headlines""#));
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod checkup;
 mod codex;
 mod collisions;
 mod completion;
+mod conversations;
 mod crew;
 mod demo;
 mod faults;

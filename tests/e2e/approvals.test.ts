@@ -58,9 +58,9 @@ describe("while a request waits", () => {
   }
 
   test("the desktop is notified, and no key decides it by accident", async () => {
-    const { world, pushed, window, notifications } = await waitingRequest();
+    const { world, pushed, window, notifications, turn } = await waitingRequest();
     await expect.poll(notifications).toContain(FORCE_PUSH);
-    expect(notifications()).toContain("shop | MAIN");
+    expect(notifications()).toContain(`${turn.prompt} needs you`);
 
     expect(await window.text("button:focus")).not.toMatch(/Approve|Deny/);
     await window.press(Key.Enter);

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Stdio};
-use std::time::Duration;
+use std::{fs, time::Duration};
 
 use serde_json::{Value, json};
 use watchbill_core::{Error, Result};
@@ -87,35 +87,42 @@ impl Agent {
         self.checkout = checkout;
     }
 
-    pub fn prompt(&mut self) -> Result<()> {
-        self.prompt_and_hear().map(drop)
+    /// Begins a turn, and returns what Watchbill has said since its last tool call.
+    pub fn prompt(&mut self, text: &str) -> Result<String> {
+        self.transcript.prompt(text)?;
+        Ok(std::mem::take(&mut self.heard_late)
+            + &self.hear("UserPromptSubmit", json!({ "prompt": text }))?)
     }
 
-    /// Begins a turn, and returns what Watchbill has said since its last tool call.
-    pub fn prompt_and_hear(&mut self) -> Result<String> {
-        Ok(std::mem::take(&mut self.heard_late)
-            + &self.hear("UserPromptSubmit", json!({ "prompt": "Carry on." }))?)
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        self.transcript.say(text)
     }
 
     pub fn read(&mut self, file: &str) -> Result<()> {
-        self.tool("Read", json!({ "file_path": self.checkout.join(file) }), || Ok(())).map(drop)
+        let path = self.checkout.join(file);
+        let read = || Ok((fs::read_to_string(&path).unwrap_or_default(), Value::Null));
+        self.tool("Read", json!({ "file_path": path }), read).map(drop)
     }
 
     /// Really writes the file, unless the hook refuses.
     pub fn write(&mut self, file: &str, text: &str) -> Result<bool> {
         let path = self.checkout.join(file);
-        self.tool("Write", json!({ "file_path": path }), || files::replace(&path, text))
+        self.tool("Write", json!({ "file_path": path, "content": text }), || {
+            let details = written(&path, fs::read_to_string(&path).ok(), text);
+            files::replace(&path, text).map(|()| (format!("Wrote {file}"), details))
+        })
     }
 
     /// Really runs the command, unless the hook refuses.
     pub fn shell(&mut self, command: &str) -> Result<bool> {
         let (layout, checkout) = (self.layout.clone(), self.checkout.clone());
-        self.tool("Bash", json!({ "command": command }), || super::shell(&layout, &checkout, command))
+        let run = || Ok((super::shell(&layout, &checkout, command)?, Value::Null));
+        self.tool("Bash", json!({ "command": command }), run)
     }
 
     /// Puts a question to the owner in a terminal that does not exist, and so stays blocked.
-    pub fn ask(&mut self) -> Result<()> {
-        self.transcript.reply(watchbill_estate::now())?;
+    pub fn ask(&mut self, question: &str) -> Result<()> {
+        self.transcript.call("AskUserQuestion", &json!({ "questions": [{ "question": question }] }))?;
         self.hook("PreToolUse", json!({ "tool_name": "AskUserQuestion", "tool_input": {} })).map(drop)
     }
 
@@ -147,41 +154,50 @@ impl Agent {
         let mut lane = Lane { id, kind, transcript: Transcript::open(path, LANE_MODEL)? };
         let input = json!({ "subagent_type": kind, "model": LANE_MODEL, "description": description, "prompt": brief });
         let mut call = json!({ "tool_name": "Agent", "tool_use_id": lane.id, "tool_input": input });
-        self.transcript.reply(watchbill_estate::now())?;
+        let logged = self.transcript.call("Agent", &input)?;
         self.hook("PreToolUse", call.clone())?;
+        lane.transcript.prompt(brief)?;
         lane.work(1)?;
         self.hook("SubagentStart", json!({ "agent_id": lane.id, "agent_type": kind }))?;
         call["tool_response"] = json!({ "agentId": lane.id });
+        self.transcript.result(&logged, Ok(""), json!({ "agentId": lane.id, "isAsync": true }))?;
         self.hook("PostToolUse", call).map(|_| lane)
     }
 
-    pub fn finish_lane(&mut self, lane: Lane, result: &str) -> Result<()> {
+    pub fn finish_lane(&mut self, mut lane: Lane, result: &str) -> Result<()> {
+        lane.transcript.say(result)?;
         let stop = json!({ "agent_id": lane.id, "agent_type": lane.kind, "last_assistant_message": result });
         self.hook("SubagentStop", stop).map(drop)
     }
 
-    /// False if the stop was blocked as not earned.
-    pub fn stop(&mut self) -> Result<bool> {
-        self.transcript.reply(watchbill_estate::now())?;
+    /// Ends a turn with these words. False if the stop was blocked as not earned.
+    pub fn stop(&mut self, words: &str) -> Result<bool> {
+        self.say(words)?;
         let reply = self.hook("Stop", json!({ "background_tasks": [] }))?;
         let Some(notices) = reply["hookSpecificOutput"]["additionalContext"].as_str() else {
             return Ok(reply["decision"] != "block");
         };
         self.heard_late += notices;
-        self.stop()
+        self.stop("Noted.")
     }
 
-    fn tool(&mut self, name: &str, input: Value, act: impl FnOnce() -> Result<()>) -> Result<bool> {
-        self.transcript.reply(watchbill_estate::now())?;
+    /// `act` returns the call's output, and what else Claude Code would log of it.
+    fn tool(
+        &mut self,
+        name: &str,
+        input: Value,
+        act: impl FnOnce() -> Result<(String, Value)>,
+    ) -> Result<bool> {
+        let logged = self.transcript.call(name, &input)?;
         let call = json!({ "tool_name": name, "tool_input": input });
-        let decision =
-            self.hook("PreToolUse", call.clone())?["hookSpecificOutput"]["permissionDecision"].take();
-        let may_run = decision.is_null() || decision == "allow";
-        if may_run {
-            act()?;
-            self.hook("PostToolUse", call)?;
+        let reply = self.hook("PreToolUse", call.clone())?["hookSpecificOutput"].take();
+        if !reply["permissionDecision"].is_null() && reply["permissionDecision"] != "allow" {
+            let reason = reply["permissionDecisionReason"].as_str().unwrap_or_default();
+            return self.transcript.result(&logged, Err(reason), Value::Null).map(|()| false);
         }
-        Ok(may_run)
+        let (output, details) = act()?;
+        self.transcript.result(&logged, Ok(&output), details)?;
+        self.hook("PostToolUse", call).map(|_| true)
     }
 
     fn hear(&mut self, name: &str, event: Value) -> Result<String> {
@@ -211,6 +227,17 @@ impl Agent {
         };
         exchange().map_err(|cause| Error::internal(format!("a scripted agent stopped answering ({cause})")))
     }
+}
+
+/// A file that was written whole, as one hunk.
+fn written(path: &Path, old: Option<String>, new: &str) -> Value {
+    let Some(old) = old else { return json!({ "type": "create", "filePath": path, "content": new }) };
+    let signed =
+        |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}")).collect::<Vec<_>>();
+    let (old, new) = (signed('-', &old), signed('+', new));
+    let mut hunk = json!({ "oldStart": 1, "oldLines": old.len(), "newStart": 1, "newLines": new.len() });
+    hunk["lines"] = json!([old, new].concat());
+    json!({ "type": "update", "filePath": path, "structuredPatch": [hunk] })
 }
 
 fn transcript_of(layout: &Layout, thread_id: &str) -> Result<Transcript> {

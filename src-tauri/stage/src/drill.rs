@@ -23,7 +23,7 @@ fn run() -> Result<Vec<Finding>> {
     files::replace(&root.join(".watchbill").join(GOAL_FILE), GOAL)?;
 
     let mut first = Agent::start(stage.layout(), &root)?;
-    first.prompt()?;
+    first.prompt("Make a start.")?;
     first.log("ship", SHIPPED)?;
     first.watchbill(&["record", "learning", LEARNING], "")?;
     first.write(FILE, "half done\n")?;
@@ -51,7 +51,7 @@ fn run() -> Result<Vec<Finding>> {
         check("ledger", was_told(&["last shipped", SHIPPED]), "It was told what was last shipped."),
         check("card", was_told(&["L-1", LEARNING]), "It was told what the first had learned."),
     ];
-    second.prompt()?;
+    second.prompt("Carry on.")?;
     let has_written = second.write(FILE, "done\n")?;
     checks.push(check(
         "continue",

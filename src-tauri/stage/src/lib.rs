@@ -76,11 +76,12 @@ fn sealed(layout: &Layout, program: impl AsRef<OsStr>, folder: &Path) -> Command
     command
 }
 
-fn shell(layout: &Layout, folder: &Path, script: &str) -> Result<()> {
+/// Returns what it printed.
+fn shell(layout: &Layout, folder: &Path, script: &str) -> Result<String> {
     let output = sealed(layout, "sh", folder).args(["-c", script]).stdin(Stdio::null()).output();
     let output = output.map_err(|cause| Error::io("run a shell in", folder, cause))?;
     if output.status.success() {
-        return Ok(());
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
     Err(Code::Io.because(
         format!(

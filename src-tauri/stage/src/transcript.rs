@@ -1,11 +1,11 @@
-//! A scripted agent's transcript, in Claude Code's format. Its spend and health are read from here.
+//! A scripted agent's transcript, in Claude Code's format. Its conversation, spend and health are read from here.
 
 use std::{fs::OpenOptions, io::Write, path::PathBuf};
 
-use serde_json::json;
+use serde_json::{Value, json};
 use watchbill_core::base::time::Timestamp;
 use watchbill_core::{Error, Result};
-use watchbill_estate::sys::files;
+use watchbill_estate::{now, sys::files};
 
 pub const CONTEXT_WINDOW: i64 = 200_000;
 const OPENING_TOKENS: i64 = 14_000;
@@ -32,8 +32,38 @@ impl Transcript {
         self.context = self.ceiling;
     }
 
-    /// Logs one reply of the model's.
+    pub fn prompt(&self, text: &str) -> Result<()> {
+        self.append(
+            json!({ "type": "user", "timestamp": now(), "message": { "role": "user", "content": text } }),
+        )
+    }
+
+    pub fn say(&mut self, text: &str) -> Result<()> {
+        self.log(now(), json!([{ "type": "text", "text": text }]))
+    }
+
+    /// Returns the call's id.
+    pub fn call(&mut self, name: &str, input: &Value) -> Result<String> {
+        let id: String = watchbill_estate::new_id();
+        self.log(now(), json!([{ "type": "tool_use", "id": id, "name": name, "input": input }])).map(|()| id)
+    }
+
+    /// `Err` holds why the call was refused.
+    pub fn result(&self, call: &str, output: std::result::Result<&str, &str>, details: Value) -> Result<()> {
+        let (Ok(text) | Err(text)) = output;
+        let block = json!({ "type": "tool_result", "tool_use_id": call, "content": text, "is_error": output.is_err() });
+        let message = json!({ "role": "user", "content": [block] });
+        self.append(
+            json!({ "type": "user", "timestamp": now(), "message": message, "toolUseResult": details }),
+        )
+    }
+
+    /// Logs one reply of the model's that spends tokens and shows nothing.
     pub fn reply(&mut self, at: Timestamp) -> Result<()> {
+        self.log(at, json!([]))
+    }
+
+    fn log(&mut self, at: Timestamp, content: Value) -> Result<()> {
         let growth = (self.ceiling - self.context) / 24;
         let usage = json!({
             "input_tokens": 40,
@@ -43,10 +73,14 @@ impl Transcript {
         });
         self.context += growth;
         let id: String = watchbill_estate::new_id();
-        let message = json!({ "id": id, "model": self.model, "usage": usage });
-        let line = json!({ "type": "assistant", "timestamp": at, "message": message });
+        let message = json!({ "id": id, "model": self.model, "content": content, "usage": usage });
+        self.append(json!({ "type": "assistant", "timestamp": at, "message": message }))
+    }
+
+    /// In one write, so that no reader meets half a line.
+    fn append(&self, line: Value) -> Result<()> {
         let file = OpenOptions::new().append(true).open(&self.path);
-        file.and_then(|mut file| writeln!(file, "{line}"))
+        file.and_then(|mut file| file.write_all(format!("{line}\n").as_bytes()))
             .map_err(|cause| Error::io("write", &self.path, cause))
     }
 }

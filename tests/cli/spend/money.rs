@@ -177,7 +177,10 @@ fn what_format_5_stored_is_priced_by_the_sizes_of_its_replies_and_left_for_an_im
     .unwrap();
     let estate = world.estate();
     let project = project::projects(&estate).unwrap().remove(0);
-    assert_costs(&json!(spending::report(&estate, &project.id, 36_500).unwrap().total.dollars), 0.012 + 0.06);
+    assert_costs(
+        &json!(spending::report(&estate, &project.id, 36_500, false).unwrap().total.dollars),
+        0.012 + 0.06,
+    );
     assert!(
         registry::sessions(&estate, &project.id)
             .unwrap()

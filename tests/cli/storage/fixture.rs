@@ -223,7 +223,7 @@ fn opens_whole(sql: &str) {
     assert_has(peer::consult(&estate, main.id.as_str()).unwrap().in_words().as_str(), "Add a backoff");
     assert_eq!(goal::current(&estate, &project).unwrap().text.trim(), "Greet every shopper");
     assert!(task::detail(&estate, id, "T-1").unwrap().task.audit().is_some());
-    assert_eq!(spending::report(&estate, id, 36_500).unwrap().total.total, 420);
+    assert_eq!(spending::report(&estate, id, 36_500, false).unwrap().total.total, 420);
     assert_eq!(approval::standing_grants(&estate).unwrap().len(), 1);
     assert_eq!(advice::advice_settings(&estate).unwrap().adviser.unwrap().model, "small");
     let hits = search::find(&estate, &Search { text: "backoff".into(), ..Search::default() }).unwrap().hits;

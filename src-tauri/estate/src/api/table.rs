@@ -113,7 +113,7 @@ operations! {
         Session lanes(project: Option<ProjectId>) -> Vec<Lane> = |c, estate| lane::lanes(estate, c.scope()?.or(project.as_ref()));
         Window lane(id: LaneId) -> Lane = |_, estate| lane::get(estate, &id);
         Window check_run(session: SessionId, name: String) -> Option<CheckRun> = |_, estate| completion::check_run(estate, &session, &name);
-        Session spend(project: ProjectId, days: u32) -> SpendReport = |c, estate| spending::report(estate, &c.project(&project)?.id, days);
+        Session spend(project: ProjectId, days: u32) -> SpendReport = |c, estate| spending::report(estate, &c.project(&project)?.id, days, c.actor()? == registry::Actor::Owner);
         Window launches() -> Vec<Launch> = |_, estate| launch::launches(estate);
         Window launch(project: ProjectId, session: NewSession) -> Launch = |c, estate| launching::launch(estate, c.window()?, &c.project(&project)?, &session);
         Window resume(id: SessionId) -> Launch = |c, estate| launch::resume(estate, c.settled()?.window()?, &id);
@@ -131,7 +131,7 @@ operations! {
         Owner("see what sessions have said") headlines() -> Vec<Headline> = |_, estate| headlines::headlines(estate);
         Window mark_read(id: SessionId) -> () = |_, estate| headlines::mark_read(estate, &id);
         /// Takes back a rename.
-        Window reset_title(id: SessionId) -> () = |_, estate| headlines::reset_title(estate, &id);
+        Window reset_title(id: SessionId) -> () = |_, estate| registry::reset_title(estate, &id);
         Window steering(id: SessionId) -> Steering = |_, estate| steer::steering(estate, &id);
         Owner("reply to a session") reply(id: SessionId, text: String) -> OwnerReply = |c, estate| c.settle().and_then(|()| steer::reply(estate, &id, &text));
         /// Takes back one that is queued, or clears away one that was never delivered.

@@ -12,6 +12,7 @@ mod shown;
 
 use std::path::{Path, PathBuf};
 
+use watchbill_core::base::frame;
 use watchbill_core::model::{conversation::Part, harness::Harness};
 
 use crate::fields::Fields;
@@ -93,5 +94,5 @@ pub(crate) fn carried(text: String) -> Option<Part> {
 
 /// The owner's words, however they were wrapped on the way.
 pub(crate) fn has_owners_mark(text: &str) -> bool {
-    text.lines().any(|line| line.starts_with("WATCHBILL OWNER "))
+    text.lines().any(|line| line.starts_with(frame::OWNER))
 }

@@ -1,13 +1,12 @@
 //! What one line shows, and that with its secrets masked and its length bounded.
 
-use watchbill_core::model::conversation::{Part, ToolCall};
 use watchbill_core::base::{frame, text, time::Timestamp};
-use watchbill_gate::secret;
+use watchbill_core::model::conversation::{Part, ToolCall};
 use watchbill_core::prompts::steering::BELL;
+use watchbill_gate::secret;
 
 use super::{Place, note};
 use crate::fields::Fields;
-
 
 const WORDS_BYTES: usize = 256 << 10;
 pub const OUTPUT_BYTES: usize = 16 << 10;

@@ -121,14 +121,14 @@ impl Prompter {
     fn inherit(&self, agent: &mut Agent, session: &Session, handoff: &Handoff) -> Result<()> {
         let (id, was_idle) = (handoff.id.as_str(), session.status == Status::Idle);
         if was_idle {
-            agent.prompt()?;
+            agent.prompt("Carry on.")?;
         }
         agent.watchbill(&["handoff", "fetch", id], "")?;
         // Long enough for the owner to see the steps tick one by one.
         self.curtain.stays_up(BEAT * 2);
         agent.watchbill(&["handoff", "ack", id, "--digest", handoff.snapshot.digest.as_str()], "")?;
         if was_idle {
-            agent.stop()?;
+            agent.stop("Noted.")?;
         }
         Ok(())
     }

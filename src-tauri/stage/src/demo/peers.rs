@@ -87,8 +87,8 @@ pub fn acknowledge(agent: &mut Agent, prompter: &Prompter, session: &Session) ->
 pub fn wake_for_the_owner(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     let session = sight::session(&prompter.estate, &agent.thread_id)?;
     if sent_to(prompter, &session, Delivery::Queued)?.iter().any(|it| it.from.is_none()) {
-        agent.prompt()?;
-        agent.stop()?;
+        agent.prompt("Has anything come for you?")?;
+        agent.stop("I have read my messages.")?;
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::Agent;
 
 pub fn killed_at_work(mut agent: Agent) -> Result<()> {
     agent.worked_earlier(&[22, 35, 18, 41, 0, 0, 27, 52, 46, 31, 38, 0, 9])?;
-    agent.prompt()?;
+    agent.prompt("Retry failed payments")?;
     let mut lane = agent.start_lane(
         "Explore",
         "Find the callers of charge",
@@ -39,19 +39,23 @@ pub fn killed_at_work(mut agent: Agent) -> Result<()> {
 }
 
 pub fn carries_on(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
-    agent.prompt()?;
+    agent.prompt("Finish the payment retry")?;
+    agent.say("The last session was killed in `src/retry.rs`. I will start there.")?;
     agent.read("src/retry.rs")?;
     let picked_up = "Picked up src/retry.rs where the previous MAIN was killed";
     agent.watchbill(&["log", picked_up, "--goal", "Finish the retry, with one idempotency key"], "")?;
     agent.write("src/pay.rs", "pub fn charge(key: Key) { crate::retry::twice(|| send(key)) }\n")?;
     peers::publish_payments(agent)?;
     // The todo!() that its predecessor left is still there, so the first stop is not earned.
-    while !agent.stop()? && prompter.pause(agent, 8)? {
+    while !agent.stop(
+        "The retry is finished. Every attempt reuses **one idempotency key**, so no card is charged twice.",
+    )? && prompter.pause(agent, 8)?
+    {
         agent.write("src/retry.rs", "pub const ATTEMPTS: u32 = 2;\n")?;
     }
     agent.record("test", "No part of the retry is left unwritten", "tests/run.sh")?;
     prompter.pause(agent, 4)?;
-    agent.prompt()?;
+    agent.prompt("Find how many attempts are enough")?;
     peers::ask_the_owner(agent)?;
     for attempts in 3.. {
         agent.write("src/retry.rs", &format!("pub const ATTEMPTS: u32 = {attempts};\n"))?;
@@ -61,12 +65,12 @@ pub fn carries_on(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
         agent.shell("git diff --stat")?;
         prompter.pause(agent, 5)?;
     }
-    agent.stop().map(drop)
+    agent.stop("I have tried more attempts, and left the last count in `src/retry.rs`.").map(drop)
 }
 
 pub fn force_pushes(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     const PUSH: &str = "git push --force origin login-retry";
-    agent.prompt()?;
+    agent.prompt("Retry a login on 503")?;
     agent.worked_earlier(&[14, 0, 21])?;
     agent.write("src/login.rs", "pub fn login() { retry() }\n")?;
     agent.shell("git commit -qam 'Retry login' && git push -qu origin login-retry")?;
@@ -86,11 +90,12 @@ pub fn force_pushes(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
         true => agent.log("ship", "Pushed the reworded login commit, with the owner's approval")?,
         false => agent.log("note", "The force push was not approved, so the remote keeps the old commit")?,
     }
-    agent.stop().map(drop)
+    let outcome = if pushed { "The reworded commit is pushed." } else { "The force push was not approved." };
+    agent.stop(outcome).map(drop)
 }
 
 pub fn keeps_testing(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
-    agent.prompt()?;
+    agent.prompt("Test the retries")?;
     agent.worked_earlier(&[12, 19, 25, 0, 16])?;
     agent.fill_context(78);
     peers::publish_testing(agent)?;
@@ -114,34 +119,34 @@ pub fn keeps_testing(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
         prompter.pause(agent, 4)?;
     }
     agent.finish_lane(search, "Nothing tests a retry that fails twice.")?;
-    agent.stop().map(drop)
+    agent.stop("The tests pass. Nothing tests a retry that fails twice, or one after a restart.").map(drop)
 }
 
 /// Insists that it is done, until the gate lets the turn end red.
 pub fn ends_red(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
-    agent.prompt()?;
+    agent.prompt("Add coupons")?;
     agent.write("src/coupon.rs", "pub fn discount() { todo!() }\n")?;
     agent
         .write("src/pay.rs", "pub fn charge() { crate::coupon::discount(); crate::retry::twice(send) }\n")?;
     peers::publish_coupons(agent)?;
     peers::ask_who_shares_a_file(agent, prompter)?;
-    while !agent.stop()? && prompter.pause(agent, 1)? {
+    while !agent.stop("Coupons are done.")? && prompter.pause(agent, 1)? {
         agent.read("src/coupon.rs")?;
     }
     Ok(())
 }
 
 pub fn finishes_then_asks(agent: &mut Agent, _: &Prompter) -> Result<()> {
-    agent.prompt()?;
+    agent.prompt("Write the help pages")?;
     agent.worked_earlier(&[8, 0, 0, 15, 6, 0, 11])?;
     agent.record("learning", "Shoppers search for \"pending\", never for \"authorised\"", "index.md")?;
     agent.write("index.md", "# Help\n\nA payment can take up to a minute.\n")?;
     agent.shell("git commit -qam 'Say that a payment can be slow'")?;
     agent.log("closeout", "The help page mentions slow payments. Links and prices are delegated")?;
-    agent.stop()?;
-    agent.prompt()?;
+    agent.stop("The help page now says that a payment can take up to a minute.")?;
+    agent.prompt("Now the page on refunds.")?;
     agent.read("refunds.md")?;
-    agent.ask()
+    agent.ask("Is a refund promised within 5 days, or 10?")
 }
 
 /// Wants to write in the checkout that MAIN is working in.
@@ -155,7 +160,7 @@ pub fn collides(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
             return Ok(());
         }
     }
-    agent.prompt()?;
+    agent.prompt("Send one receipt")?;
     agent.read("src/pay.rs")?;
     agent.write("src/receipt.rs", "pub fn receipt() {}\n")?;
     if write_in_turn(
@@ -166,12 +171,12 @@ pub fn collides(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     )? {
         agent.log("ship", "A shopper gets one receipt, however often the charge was tried")?;
     }
-    agent.stop().map(drop)
+    agent.stop("That is all that I can do on the receipt.").map(drop)
 }
 
 /// For a session that the owner started, or a successor.
 pub fn makes_a_start(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
-    agent.prompt()?;
+    agent.prompt("Plan the next steps")?;
     prompter.pause(agent, 2)?;
     agent.shell("git status --short")?;
     let plan = format!("plans/{}.md", &agent.thread_id[..8]);
@@ -180,7 +185,7 @@ pub fn makes_a_start(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
         agent.log("note", &format!("Wrote down the next steps in {plan}"))?;
         prompter.pause(agent, 8)?;
     }
-    agent.stop().map(drop)
+    agent.stop("That is all that I can do on the plan.").map(drop)
 }
 
 /// A resumed session waits for a prompt, and a worker for its task.
@@ -193,7 +198,7 @@ fn write_in_turn(agent: &mut Agent, prompter: &Prompter, file: &str, text: &str)
     if agent.write(file, text)? {
         return Ok(true);
     }
-    agent.stop()?;
+    agent.stop("Another session is writing there, so I will wait for your choice.")?;
     let estate = &prompter.estate;
     let session = sight::session(estate, &agent.thread_id)?;
     let is_undecided = |card: &Approval| {
@@ -206,7 +211,7 @@ fn write_in_turn(agent: &mut Agent, prompter: &Prompter, file: &str, text: &str)
             return Ok(false);
         }
     }
-    let told = agent.prompt_and_hear()?;
+    let told = agent.prompt("Carry on.")?;
     let worktrees = worktree::worktrees(estate, &project::get(estate, &session.project)?)?;
     let is_given = |path: &Path| told.contains(&format!("worktree: {}. ", path.display()));
     if let Some(given) = worktrees.into_iter().find(|it| is_given(&it.path)) {

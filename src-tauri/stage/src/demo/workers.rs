@@ -55,7 +55,7 @@ pub fn tasks() -> [(&'static str, TaskDraft); 2] {
 pub fn attend(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
     let session = sight::session(&prompter.estate, &agent.thread_id)?;
     let Some(work) = session.tracking.assignment.filter(|work| !work.has_reported) else { return Ok(()) };
-    agent.prompt()?;
+    agent.prompt("Fetch your task, and carry it out.")?;
     let task = task::detail(&prompter.estate, &session.project, work.task.as_str())?.task;
     let id = task.id.as_str();
     if task.state == TaskState::Sent {
@@ -66,7 +66,7 @@ pub fn attend(agent: &mut Agent, prompter: &Prompter) -> Result<()> {
         let (result, summary) = attempt(agent, &task)?;
         agent.watchbill(&["task", "report", id, "--result", result, "--summary", summary], "")?;
     }
-    agent.stop().map(drop)
+    agent.stop("I have reported on the task.").map(drop)
 }
 
 /// Returns what the worker will report.

@@ -70,6 +70,7 @@ impl Session {
             StatusEvent::TurnBegan => {
                 self.rest();
                 (self.turn_started_at, self.quota.stop) = (Some(now), None);
+                self.tracking.is_unread = false;
             }
             StatusEvent::Working(action) => {
                 self.turn_started_at.get_or_insert(now);

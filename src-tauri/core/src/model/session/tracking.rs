@@ -91,6 +91,9 @@ pub struct Tracking {
     pub warned_of: Option<Health>,
     /// It has finished a turn since it opened or was compacted, so its signals should be known.
     pub has_replied: bool,
+    /// It has finished a turn since the owner last read it, and has begun no other.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_unread: bool,
     /// Files that it was seen to change since the completion gate last let it stop.
     pub unchecked: BTreeSet<String>,
     pub last_write_at: Option<Timestamp>,

@@ -65,6 +65,7 @@ impl Hook<'_> {
                 session.tracking.expects_echo = has_quirk(session.harness, Quirk::EchoesBlock);
                 registry::record(tx, session, activity)?;
             } else {
+                session.tracking.is_unread = true;
                 completion::let_go(tx, session)?;
                 let release =
                     rules::health::release(session.vitals.live_lanes, background.map(<[Background]>::len));

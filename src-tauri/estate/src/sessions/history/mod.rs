@@ -150,7 +150,7 @@ impl Importer<'_> {
         let is_shared = past.folder == self.project.root;
         let session = Session {
             id: id_at(past.started_at),
-            title: format!("{} | {}", self.project.name, past.started_at.day_and_time(&crate::zone())),
+            title: registry::history_title(&self.project.name, past.started_at),
             role: history::ROLE.to_owned(),
             status: Status::Closed,
             is_history: true,

@@ -25,7 +25,7 @@ pub use self::{
 };
 pub(crate) use self::{
     caller::{admit, author, check_epoch},
-    naming::{give_role, label, rename, setup},
+    naming::{give_role, history_title, label, rename, reset_title, setup},
     new::{blank, place},
 };
 

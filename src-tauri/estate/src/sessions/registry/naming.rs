@@ -1,7 +1,7 @@
 //! What the owner can set on a session: its title, its role and Watch only.
 
 use watchbill_core::base::id::{ProjectId, SessionId};
-use watchbill_core::base::{limits, text};
+use watchbill_core::base::{limits, text, time::Timestamp};
 use watchbill_core::model::session::{self, FenceKind, MAIN, Session};
 use watchbill_core::{Code, Result};
 
@@ -14,6 +14,25 @@ pub(crate) fn rename(estate: &Estate, id: &SessionId, title: &str) -> Result<Ses
         (session.title, session.renamed) = (title.clone(), true);
         Ok(())
     })
+}
+
+/// Takes back a rename.
+pub(crate) fn reset_title(estate: &Estate, id: &SessionId) -> Result<()> {
+    let reset = |tx: &Tx, session: &mut Session| {
+        let name = project::load(tx, &session.project)?.name;
+        session.renamed = false;
+        session.take_role(&name, session.role.clone());
+        if session.is_history {
+            session.title = history_title(&name, session.started_at);
+        }
+        Ok(())
+    };
+    change_session(estate, id, "Took its own title back", reset).map(drop)
+}
+
+/// An imported session has no role to be named for.
+pub(crate) fn history_title(project_name: &str, started_at: Timestamp) -> String {
+    format!("{project_name} | {}", started_at.day_and_time(&crate::zone()))
 }
 
 /// Giving a session the role MAIN takes it from the session that had it.

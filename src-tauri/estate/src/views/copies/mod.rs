@@ -147,7 +147,7 @@ fn stale(estate: &Estate, project: &Project, reach: Reach) -> Result<Vec<Copy>> 
 }
 
 fn spend_copy(estate: &Estate, project: &Project) -> Result<Vec<Copy>> {
-    let report = spending::report(estate, &project.id, SPEND_DAYS)?;
+    let report = spending::report(estate, &project.id, SPEND_DAYS, false)?;
     Ok((report.total.total > 0)
         .then(|| ("spend/recent.md".to_owned(), render::spend(&report)))
         .into_iter()

@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::Result;
 use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::model::session::Session;
 use watchbill_core::model::spend::{self, Tokens};
 
 use crate::sessions::spend::{ADVICE_LANE, ADVISOR_LANE, Sum, slot_of};
 use crate::sessions::{lane, registry};
-use crate::{Estate, peers::advice};
+use crate::{Estate, peers::advice, views::headlines};
 
 pub(crate) use self::period::during;
 
@@ -63,16 +64,23 @@ pub struct UnknownSpend {
     pub title: String,
 }
 
-/// The last `days` days, today among them, in the user's time zone.
-pub fn report(estate: &Estate, project: &ProjectId, days: u32) -> Result<SpendReport> {
+/// The last `days` days, today among them, in the user's time zone. Only the owner's has titles from conversations.
+pub fn report(estate: &Estate, project: &ProjectId, days: u32, is_for_owner: bool) -> Result<SpendReport> {
     let zone = crate::zone();
     let start = crate::now().midnight(days.saturating_sub(1), &zone);
     let sums = crate::sessions::spend::sums(&estate.db, project, slot_of(start)..=i64::MAX)?;
     let (mut sessions, mut lanes) =
         (largest_first(&sums, |sum| &sum.session), largest_first(&sums, |sum| &sum.lane));
-    for row in &mut sessions {
-        let session = registry::load(&estate.db, &row.key.clone().into())?;
-        (row.label, row.is_history) = (session.title, session.is_history);
+    let titles = |sessions: &[Session]| -> Result<Vec<String>> {
+        Ok(match is_for_owner {
+            true => headlines::of(estate, sessions)?.into_iter().map(|it| it.title).collect(),
+            false => sessions.iter().map(|it| it.title.clone()).collect(),
+        })
+    };
+    let spenders = sessions.iter().map(|row| registry::load(&estate.db, &row.key.clone().into()));
+    let spenders = spenders.collect::<Result<Vec<_>>>()?;
+    for (row, (title, session)) in sessions.iter_mut().zip(titles(&spenders)?.into_iter().zip(&spenders)) {
+        (row.label, row.is_history) = (title, session.is_history);
     }
     for row in &mut lanes {
         row.label = match row.key.as_str() {
@@ -84,12 +92,12 @@ pub fn report(estate: &Estate, project: &ProjectId, days: u32) -> Result<SpendRe
     let mut unknown = Vec::new();
     for session in registry::seen_since(&estate.db, project, start)? {
         if session.vitals.tokens.known().is_none() || lane::has_unknown_spend(&estate.db, &session)? {
-            unknown.push(UnknownSpend { session: session.id, title: session.title });
+            unknown.push(UnknownSpend { session: session.id.clone(), title: titles(&[session])?.concat() });
         }
     }
     for asker in advice::uncounted(&estate.db, project, start)? {
         let title = match &asker {
-            Some(id) => registry::load(&estate.db, id)?.title,
+            Some(id) => titles(&[registry::load(&estate.db, id)?])?.concat(),
             None => "Your own questions to a model".to_owned(),
         };
         let session = asker.unwrap_or_else(|| String::new().into());
