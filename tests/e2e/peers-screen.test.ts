@@ -117,6 +117,7 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.shows("Never delivered", ".pending");
   await window.click("button", "Put back in the box");
   await expect.poll(() => window.evaluate("return document.activeElement.value")).toBe("Keep the old route.");
+  await window.shows(/^$/, ".pending");
 });
 
 test("a question is answered or declined, and a held message goes only once approved", async () => {

@@ -11,7 +11,7 @@ import { geminiDriver } from "./rig/gemini";
 import { call, conversation, say as sayAsClaude } from "./rig/model";
 import { Terminal } from "./rig/terminal";
 import { until } from "./rig/until";
-import { AppWindow } from "./rig/window";
+import { AppWindow, Key } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
 const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
@@ -66,6 +66,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect([QUOTED, QUOTED.toUpperCase(), ODD].map((words) => times(last, words))).toEqual([1, 1, 1]);
     await terminal.shows("Heard both.");
     await idle(world);
+    await window.click("button", /^MAIN.*Heard both/);
 
     if (harness === "gemini") {
       expect(reply("No way in")).toMatchObject({ why: expect.stringContaining("next prompt") });
@@ -73,7 +74,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
       terminal.press("half-typed");
       await terminal.shows("half-typed");
       const woken = driver.scripts.on(BELL, say("Woken."));
-      reply("Wake up");
+      await window.type("Reply", `Wake up${Key.Enter}`);
       const heard = await woken.request(0);
       expect([times(heard, "Wake up"), times(heard, "half-typed")]).toEqual([1, 0]);
       await terminal.shows("Woken.");
@@ -88,7 +89,8 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     }
 
     const stopped = driver.scripts.add(async () => {
-      await window.call("interrupt", { id: session()?.id });
+      await window.click("button", "Interrupt");
+      await window.shows("Stopping…");
       return shell(`touch ${join(world.repo, "made")}`);
     });
     await terminal.submit(stopped.prompt);
@@ -102,8 +104,9 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
       expect(JSON.stringify(read).split(`"text":${JSON.stringify(words)}`)).toHaveLength(2);
     }
 
-    await window.call("close_session", { id: session()?.id });
-    expect(session()).toMatchObject({ status: "CLOSED", ending: "ended" });
+    await window.click("button", "Close…");
+    await window.click("button", "Close the session");
+    await expect.poll(session).toMatchObject({ status: "CLOSED", ending: "ended" });
     await until("its process to end", () => !existsSync(`/proc/${terminal.pid}/cwd`));
   }, 240_000);
 
@@ -115,12 +118,11 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     await window.type("Prompt", held.prompt);
     await window.click("button", "Start session");
     await held.request(0);
-    const id = world.sessions().at(-1)?.id ?? "";
-    await window.call("interrupt", { id });
+    await window.click("button", "Interrupt");
     await idle(world);
 
     const woken = driver.scripts.on(BELL, say("Listening."), say("Heard."));
-    world.watchbill("reply", id, ODD);
+    world.watchbill("reply", world.sessions().at(-1)?.id ?? "", ODD);
     // Gemini CLI would alter the `<` in a hook's context, so there the words follow the end of the turn.
     expect(times(await woken.request(harness === "gemini" ? 1 : 0), ODD)).toBe(1);
   }, 180_000);

@@ -175,7 +175,6 @@ operations! {
         Session peer(id: SessionId) -> Consultation = |c, estate| peer::consult_for(estate, &c.actor()?, id.as_str());
         Window overlaps() -> Vec<Overlap> = |_, estate| peer::overlaps(estate);
         Owner("list all messages") messages(session: Option<SessionId>) -> Vec<Message> = |_, estate| message::messages(estate, session.as_ref());
-        Window send_message(to: SessionId, reason: String, text: String) -> Message = |c| c.send_letter(c.session(to.to_string())?.project, to.to_string(), MessageDraft { reason, text, ..MessageDraft::default() });
         Window answer_question(id: ApprovalId, digest: Digest, answer: String) -> Message = |c, estate| message::answer_question(estate, c.window()?, &id, &digest, &answer);
         Window advice_settings() -> AdviceSettings = |_, estate| advice::advice_settings(estate);
         Window grant_advice(id: ApprovalId, digest: Digest) -> () = |c, estate| advice::grant_advice(estate, c.window()?, &id, &digest);

@@ -101,7 +101,8 @@ fn user(line: &Fields, place: &Place) -> Option<Part> {
     let mut typed = Some(texts(line, "displayContent"))
         .filter(|it| !it.is_empty())
         .unwrap_or_else(|| texts(line, "content"));
-    typed.retain(|it| !is_element(it, INJECTED));
+    typed.iter_mut().for_each(|it| *it = super::events::typed(it).to_owned());
+    typed.retain(|it| !it.is_empty() && !is_element(it, INJECTED));
     let text = typed.join("\n");
     if is_result || text.is_empty() {
         return None;

@@ -49,8 +49,8 @@ fn moment(name: Option<&str>, fields: &Fields) -> Result<Option<Moment>, &'stati
     }))
 }
 
-/// A headless run puts the packet in front of its prompt, where its words must not choose a route.
-fn typed(prompt: &str) -> &str {
+/// A headless run puts the packet in front of its prompt.
+pub(super) fn typed(prompt: &str) -> &str {
     let after_context = prompt.strip_prefix("<hook_context>").and_then(|it| it.split_once("</hook_context>"));
-    after_context.map_or(prompt, |(_, rest)| rest)
+    after_context.map_or(prompt, |(_, rest)| rest.trim_start())
 }
