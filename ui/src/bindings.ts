@@ -108,7 +108,6 @@ export const commands = {
 	peer: (id: SessionId) => typedError<Consultation, Refusal>(__TAURI_INVOKE("peer", { id })),
 	overlaps: () => typedError<Overlap[], Refusal>(__TAURI_INVOKE("overlaps")),
 	messages: (session: SessionId | null) => typedError<Message[], Refusal>(__TAURI_INVOKE("messages", { session })),
-	sendMessage: (to: SessionId, reason: string, text: string) => typedError<Message, Refusal>(__TAURI_INVOKE("send_message", { to, reason, text })),
 	answerQuestion: (id: ApprovalId, digest: Digest, answer: string) => typedError<Message, Refusal>(__TAURI_INVOKE("answer_question", { id, digest, answer })),
 	adviceSettings: () => typedError<AdviceSettings, Refusal>(__TAURI_INVOKE("advice_settings")),
 	grantAdvice: (id: ApprovalId, digest: Digest) => typedError<null, Refusal>(__TAURI_INVOKE("grant_advice", { id, digest })),
