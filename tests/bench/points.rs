@@ -8,8 +8,6 @@ use crate::project::{Project, WATCHBILL};
 use crate::tool::{begin_turn, call};
 use crate::{Outcome, timings::Timings};
 
-
-
 const WARM_UP: usize = 3;
 const ROUNDS: usize = 30;
 const UNCHANGED_TIMES_STATUS: f64 = 1.5;

@@ -2,6 +2,7 @@
 
 mod faults;
 mod format_5;
+mod picks;
 mod random;
 
 use std::{fs, os::unix::fs::PermissionsExt};
@@ -375,7 +376,7 @@ fn saving_is_a_row_of_the_sessions_activity_and_no_row_is_blank() {
 #[test]
 fn work_in_a_folder_that_is_named_like_output_is_counted_and_saved() {
     let mut shop = Shop::new();
-    shop.world.sh("mkdir -p src/cache src/build && seq 3 > src/cache/lru.py && seq 2 > src/build/run.log
+    shop.world.sh("mkdir -p src/cache src/build && seq 3 > src/cache/lru.py && seq 2 > src/build/run.csv
         echo build/ >> .git/info/exclude");
     assert_eq!(shop.undoes("rm -rf src").file_count, 2);
 }

@@ -141,12 +141,14 @@ fn submodules_are_checked_out_and_the_work_in_them_is_saved() {
     assert_eq!(fs::read_to_string(path.join("lib/README.md")).unwrap(), "shop\n");
     world.sh("cd .watchbill/wt/login/lib && git commit -q --allow-empty -m Precious && echo loose > notes");
     let saved = remove(&world, &path).unwrap().saved.unwrap();
-    let rewind = || world.json(&["rewind", &saved.to_string(), "--yes"]);
-    assert_has(rewind()["skipped"].to_string(), "Fetch them, then rewind again");
+    let rewind = |world: &World| world.json(&["rewind", &saved.to_string(), "--yes"]);
+    assert_has(rewind(&world)["skipped"].to_string(), "Run `git fetch`, then rewind again");
     assert_eq!(world.sh("cd .watchbill/wt/login/lib && cat notes && git fetch -q"), "loose");
-    assert_eq!(rewind()["skipped"], serde_json::json!([]));
+    let mut world = world;
+    world.repo = path;
+    assert_eq!(rewind(&world)["skipped"], serde_json::json!([]));
     assert_eq!(
-        world.sh("cd .watchbill/wt/login/lib && git log -1 --format=%s && git status --short"),
+        world.sh("cd lib && git log -1 --format=%s && git status --short"),
         "Precious\n?? notes"
     );
 }

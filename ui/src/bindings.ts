@@ -1489,6 +1489,8 @@ export type RestorePoint = {
 	files: number,
 	/**  It changed a branch, the stash or what is staged. */
 	moves_git: boolean,
+	/**  What it changed, in a few words, if that was neither a saved file nor git. */
+	other_change: string | null,
 };
 
 export type Review = {
@@ -1528,6 +1530,8 @@ export type Saved = {
 	expires_at: Timestamp,
 	/**  For the owner to run: each puts a remote branch back at its old tip. */
 	commands: string[],
+	/**  What the last press left as it was, each with the reason. */
+	skipped?: string[],
 };
 
 export type SavedState = 

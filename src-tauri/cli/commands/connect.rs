@@ -16,13 +16,16 @@ use crate::output::{Output, ask, plain};
 pub fn init(init: &Init) -> Result<Output> {
     let (client, folder) = (anywhere()?, working_folder()?);
     if init.trust_policy {
-        client.may("trust_policy")?;
+        client.may("init_trusting")?;
     }
     let chosen = if init.harness.is_empty() { client.suggested_harnesses()? } else { init.harness.clone() };
     if !init.yes && io::stdin().is_terminal() {
         confirm(&client, &folder, &chosen)?;
     }
-    let connected = client.init(folder, chosen)?;
+    let (connected, has_policy) = match init.trust_policy {
+        true => client.init_trusting(folder, chosen)?,
+        false => (client.init(folder, chosen)?, false),
+    };
     let mut lines = vec![
         format!(
             "Connected {} at {}.",
@@ -38,8 +41,8 @@ pub fn init(init: &Init) -> Result<Output> {
         )
     }));
     if init.trust_policy {
-        let is_there = client.trust_policy(connected.project.id.clone())?;
-        lines.push(if is_there { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
+        lines
+            .push(if has_policy { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
     }
     if let Some(problem) = connected.problem {
         return Err(problem);

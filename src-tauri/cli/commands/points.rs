@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use serde_json::json;
 use watchbill_core::base::text::count;
-use watchbill_core::model::point::{PointCause, RestorePoint, Rewind};
+use watchbill_core::model::point::{PointCause, PointId, RestorePoint, Rewind};
 use watchbill_core::{Code, Result};
 
 use super::{anywhere, detached, working_folder};
@@ -33,6 +33,7 @@ fn timeline(session: Option<String>) -> Result<Output> {
     let row = |point: &RestorePoint| {
         let by = point.session.clone().and_then(|id| client.session_title(id).ok()).unwrap_or_default();
         let changed = match (point.cause, point.moves_git) {
+            _ if point.other_change.is_some() => point.other_change.clone().unwrap_or_default(),
             (PointCause::First, _) | (_, false) => count(point.files as usize, "file"),
             _ if point.files == 0 => "git".to_owned(),
             _ => format!("{}, git", count(point.files as usize, "file")),
@@ -64,7 +65,7 @@ fn timeline(session: Option<String>) -> Result<Output> {
 fn run_rewind(args::Rewind { id, paths, dry_run, yes, commits }: args::Rewind) -> Result<Output> {
     let (client, folder) = (anywhere()?, working_folder()?);
     client.may("rewind")?;
-    let project = client.checkout_around(folder.clone())?.0.id;
+    let (project, here) = client.checkout_around(folder.clone()).map(|(project, here)| (project.id, here))?;
     if commits {
         client.give_commits(project, id)?;
         return Output::new(
@@ -72,6 +73,7 @@ fn run_rewind(args::Rewind { id, paths, dry_run, yes, commits }: args::Rewind) -
             format!("Git has the commits of point {id} again."),
         );
     }
+    client.must_stay_in(project.clone(), id, here.clone())?;
     let paths: Vec<_> = paths.iter().map(|path| folder.join(path)).collect();
     let mut shown = None;
     if dry_run || !yes {
@@ -79,7 +81,7 @@ fn run_rewind(args::Rewind { id, paths, dry_run, yes, commits }: args::Rewind) -
         let place = client.layout().short(&preview.checkout);
         let text = format!("Rewinding {place} to point {id} would:{}", details(&preview));
         if preview.changed.is_empty() && preview.git.is_empty() {
-            return Output::new(&preview, format!("Nothing differs from point {id}.{}", skipped(&preview)));
+            return Output::new(&preview, outcome(&preview, id, None));
         } else if dry_run {
             return Output::new(&preview, text);
         } else if !io::stdin().is_terminal() {
@@ -92,16 +94,27 @@ fn run_rewind(args::Rewind { id, paths, dry_run, yes, commits }: args::Rewind) -
         shown = Some(preview.digest);
     }
     let done = client.rewind(project, id, paths, shown)?;
-    let text = match done.changed.is_empty() && done.git.is_empty() {
-        true => format!("Nothing differs from point {id}."),
-        false => format!(
-            "Put {} back as at point {id}{}. `watchbill rewind {}` takes that back.",
-            count(done.changed.len(), "file"),
-            if done.git.is_empty() { "" } else { ", and git's state" },
-            done.saved.unwrap_or(id),
-        ),
+    let elsewhere = (done.checkout != here).then(|| client.layout().short(&done.checkout));
+    Output::new(&done, outcome(&done, id, elsewhere))
+}
+
+/// `elsewhere` names the checkout, if the command was not run in it.
+fn outcome(done: &Rewind, id: PointId, elsewhere: Option<String>) -> String {
+    let (place, there) = elsewhere.map_or((String::new(), ""), |it| (format!(" in {it}"), " there"));
+    let files = match (done.changed.len() - done.deleted.len(), done.deleted.len()) {
+        (0, 0) if !done.git.is_empty() => "Changed only git".to_owned(),
+        (0, 0) if done.skipped.is_empty() => return format!("Nothing{place} differs from point {id}."),
+        (0, 0) => return format!("Nothing{place} can be put back from point {id}.{}", skipped(done)),
+        (written, 0) => format!("Put {} back", count(written, "file")),
+        (0, deleted) => format!("Deleted {}", count(deleted, "file")),
+        (written, deleted) => format!("Put {} back and deleted {deleted}", count(written, "file")),
     };
-    Output::new(&done, text + &skipped(&done))
+    format!(
+        "{files}{place}, to match point {id}. `watchbill rewind {}`{there} takes that back.{}{}",
+        done.saved.unwrap_or(id),
+        section("In git", done.git.iter().cloned()),
+        skipped(done),
+    )
 }
 
 fn details(rewind: &Rewind) -> String {

@@ -2,7 +2,7 @@
 
 use Effect::{Edit, MoveAway, Permit, PermitTree, Remove, RemoveTree, Replace, Wipe};
 
-use super::{Selection, Target, call::Call, find};
+use super::{Mirror, Selection, Target, call::Call, find};
 use crate::shell::{Command, Folder, Mode, Script, Word, listed};
 
 /// Programs that pass on some of the lines that they are fed, unchanged.
@@ -32,6 +32,7 @@ pub struct Change {
     pub folder: Folder,
     pub child: Option<String>,
     pub selection: Option<Selection>,
+    pub mirror: Option<Box<Mirror>>,
 }
 
 impl Change {
@@ -60,6 +61,7 @@ impl Change {
             pattern: pattern.map(absolute),
             child: self.child.clone(),
             selection: self.selection.clone(),
+            mirror: self.mirror.clone(),
         })
     }
 
@@ -86,7 +88,7 @@ pub(super) fn of(call: &Call) -> Vec<Change> {
 }
 
 fn change(effect: Effect, word: &Word, folder: &Folder) -> Change {
-    Change { effect, word: word.clone(), folder: folder.clone(), child: None, selection: None }
+    Change { effect, word: word.clone(), folder: folder.clone(), child: None, selection: None, mirror: None }
 }
 
 fn is_void(word: &Word) -> bool {
@@ -184,7 +186,7 @@ fn by_program(call: &Call) -> Vec<Change> {
         "cp" | "mv" | "ln" | "install" | "scp" => copies(call, call.program == "mv"),
         "rsync" if !options.has("-n --dry-run --list-only") => synced(call),
         "sqlite3" if alters_database(call) => each(Edit, operands.get(..1).unwrap_or_default()),
-        "find" if find::deletes(arguments) => found(Remove, call.command),
+        "find" if find::deletes(arguments) => found(Remove, call.command, false),
         "git" if call.is_git("mv") && call.changes_checkout() => copies(call, true),
         "git" if call.is_git("rm") && call.changes_checkout() && !options.has("--cached") => {
             each(Edit, operands)
@@ -245,7 +247,9 @@ fn synced(call: &Call) -> Vec<Change> {
         let word = if is_on_another_host(destination) { Word::unknown() } else { destination.clone() };
         // With a trailing slash the source's content lands in the destination itself.
         let child = Some(source.file_name().to_owned()).filter(|_| !source.text.ends_with('/'));
-        Change { child, ..change(if deletes { RemoveTree } else { Edit }, &word, &call.folder) }
+        let mirror =
+            (deletes && sources.len() <= 16).then(|| Box::new(Mirror::of(call, source, sources.len() == 1)));
+        Change { child, mirror, ..change(if deletes { RemoveTree } else { Edit }, &word, &call.folder) }
     };
     sources.iter().map(into).collect()
 }
@@ -274,12 +278,14 @@ fn alters_database(call: &Call) -> bool {
     statements.into_iter().any(|sql| sql.known().is_none_or(|sql| sql.split([';', '\n']).any(alters)))
 }
 
-fn found(effect: Effect, find: &Command) -> Vec<Change> {
+fn found(effect: Effect, find: &Command, is_filtered: bool) -> Vec<Change> {
     let beneath = |(root, mut selection): (Word, Selection)| {
         selection.with_contents = matches!(effect, RemoveTree | MoveAway | PermitTree);
+        selection.is_filtered = is_filtered;
         Change { selection: Some(selection), ..change(effect, &root, &find.folder) }
     };
-    find::selections(find.arguments()).into_iter().map(beneath).collect()
+    let folder = find.folder.path.as_deref().filter(|_| find.folder.is_certain);
+    find::selections(find.arguments(), folder).into_iter().map(beneath).collect()
 }
 
 /// The command that printed this word, looking back through filters such as `grep`.
@@ -299,7 +305,10 @@ pub(super) fn origin<'a>(word: &Word, script: &'a Script) -> Option<&'a Command>
 /// A word that `find` or `ls` printed stands for the files that it would list.
 fn traced(direct: Change, script: &Script) -> Vec<Change> {
     match origin(&direct.word, script) {
-        Some(find) if find.program() == "find" => found(direct.effect, find),
+        Some(find) if find.program() == "find" => {
+            let last = direct.word.sole_source().and_then(|at| script.commands.get(at));
+            found(direct.effect, find, last.is_some_and(|it| !listed("find sort uniq", it.program())))
+        }
         Some(ls) if ls.program() == "ls" && ls.arguments().iter().any(|word| word.pattern.is_some()) => {
             let listed = ls.arguments().iter().filter(|word| !word.text.starts_with('-'));
             listed.map(|word| change(direct.effect, word, &ls.folder)).collect()

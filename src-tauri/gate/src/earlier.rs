@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::call::Call;
 use super::changes::{self, Change, Effect};
+use super::{Question, Sweep, call::Call};
 use crate::shell::{Folder, Word, listed, normalise};
 
 /// Past this many, moves and branches are not followed one by one.
@@ -22,6 +22,8 @@ pub struct Earlier {
     stashed_in: Option<Folder>,
     stashed_untracked: bool,
     pub has_stashed: bool,
+    /// What the first stash took, while it is the only one and has not been applied.
+    pub stashed: Option<Vec<Question>>,
     /// Work has been put into a work tree, as by `git stash pop`.
     pub has_restored: bool,
     /// Staged changes have been left in the work tree alone.
@@ -60,10 +62,15 @@ impl Earlier {
         {
             self.note_move(call);
         }
-        if call.is_git("stash") && (options.operands.is_empty() || listed("push save", call.operand(0))) {
+        let is_bare = options.operands.is_empty() || options.before_dashes == Some(0);
+        if call.is_git("stash") && listed("pop apply", call.operand(0)) {
+            self.stashed = None;
+        }
+        if call.is_git("stash") && (is_bare || listed("push save", call.operand(0))) {
+            self.stashed = stashed_by(call).filter(|_| !self.has_stashed && !self.has_restored);
             self.has_stashed = true;
-            let is_partial = options.has("-p --patch -k --keep-index -S --staged")
-                || call.operand(0) == "push" && options.operands.len() > 1;
+            let is_partial =
+                options.has("-p --patch -k --keep-index -S --staged") || !stashed_paths(call).is_empty();
             self.stashed_in = (!is_partial).then(|| call.folder.clone());
             self.stashed_untracked = options.has("-u --include-untracked -a --all");
         } else if call.is_git("stash") && call.operand(0) == "pop" || uncommits(call) {
@@ -101,6 +108,7 @@ impl Earlier {
                 folder: call.folder.clone(),
                 child: None,
                 selection: None,
+                mirror: None,
             };
             self.moves.push((source, destination.clone()));
         }
@@ -147,6 +155,33 @@ impl Earlier {
     pub fn has_saved_untracked(&self, call: &Call) -> bool {
         self.stashed_untracked && self.has_saved_changes(call)
     }
+}
+
+fn stashed_paths<'a>(call: &'a Call) -> &'a [Word] {
+    match (call.options.before_dashes, call.operand(0)) {
+        (Some(0), _) => &call.options.operands,
+        (_, "push") => &call.options.operands[1..],
+        _ => &[],
+    }
+}
+
+/// Questions about the work that a `git stash` takes out of the checkout. `None` if that can't be told.
+fn stashed_by(call: &Call) -> Option<Vec<Question>> {
+    let (options, named) = (&call.options, stashed_paths(call));
+    if options.has("-p --patch -S --staged --pathspec-from-file") || named.len() > MAX_FOLLOWED {
+        return None;
+    }
+    let paths: Vec<String> = named.iter().map(|it| it.known().map(String::from)).collect::<Option<_>>()?;
+    let staged = !options.has("-k --keep-index");
+    let mut questions = vec![call.in_repository(|folder| {
+        Some(Question::Uncommitted { folder, revision: None, paths: paths.clone(), staged })
+    })];
+    if options.has("-u --include-untracked -a --all") {
+        let options = Vec::from_iter((!options.has("-a --all")).then(|| "--exclude-standard".to_owned()));
+        let sweep = Sweep { options, paths, folders: true, repositories: false };
+        questions.push(call.in_repository(|folder| Some(Question::Untracked { folder, sweep })));
+    }
+    Some(questions)
 }
 
 /// Whether it turns commits back into uncommitted changes.

@@ -166,6 +166,7 @@ impl Grounds {
                     pattern: None,
                     child: None,
                     selection: None,
+                    mirror: None,
                 })?
             }
             _ => return None,

@@ -5,6 +5,22 @@ use std::path::{Path, PathBuf};
 use super::output;
 use crate::shell::{Word, listed};
 
+/// The parts of an expression that only look, without a value and with one.
+const LOOKS: &str = "( ) ! -not -a -and -o -or -empty -true -false -prune -depth -xdev -mount -daystart -nouser -nogroup \
+    -readable -writable -executable";
+const LOOKS_AT: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname -type \
+    -xtype -size -mtime -mmin -atime -amin -ctime -cmin -newer -anewer -cnewer -newermt -newerct -newerat -perm -user \
+    -group -uid -gid -links -inum -samefile -maxdepth -mindepth";
+
+/// A `find` that changes nothing, and prints with `-print0` what another would act on.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Listing {
+    pub folder: PathBuf,
+    /// It stands in front of every path that is printed.
+    pub root: String,
+    pub arguments: Vec<String>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 struct Test {
     pattern: String,
@@ -27,13 +43,19 @@ pub struct Selection {
     /// Narrowed by age, size or something else that is not followed.
     is_narrowed: bool,
     /// What is picked is deleted along with all that it holds.
-    pub(super) with_contents: bool,
+    pub with_contents: bool,
+    /// [`Self::takes`] may say yes to more than `find` picks.
+    pub is_wide: bool,
+    /// What would tell exactly, if there is a safe way to.
+    pub listing: Option<Listing>,
+    /// Another program passes on only some of what is picked.
+    pub is_filtered: bool,
 }
 
 /// The starting points of a `find`, each with what is picked beneath it.
-pub(super) fn selections(arguments: &[Word]) -> Vec<(Word, Selection)> {
-    let arguments =
-        &arguments[arguments.iter().take_while(|word| listed("-H -L -P -E -x --", &word.text)).count()..];
+pub(super) fn selections(arguments: &[Word], folder: Option<&Path>) -> Vec<(Word, Selection)> {
+    let (flags, arguments) = arguments
+        .split_at(arguments.iter().take_while(|word| listed("-H -L -P -E -x --", &word.text)).count());
     let count =
         arguments.iter().take_while(|word| !word.text.starts_with('-') && !listed("( !", &word.text)).count();
     let (roots, expression) = arguments.split_at(count);
@@ -41,7 +63,58 @@ pub(super) fn selections(arguments: &[Word]) -> Vec<(Word, Selection)> {
     let selection =
         if expression.len() > 256 { Selection::everything() } else { Selection::read(expression) };
     let roots = if roots.is_empty() { vec![Word::new(".")] } else { roots.to_vec() };
-    roots.into_iter().map(|root| (root.clone(), Selection { root: root.text, ..selection.clone() })).collect()
+    let is_wide = expression.len() > 256
+        || selection.is_narrowed
+        || expression.iter().filter(|word| listed("-delete -exec -execdir -ok -okdir", &word.text)).count()
+            > 1
+        || expression.iter().any(|word| listed("-o -or , ( -mindepth", &word.text));
+    // Through a link, a file has another path than the one that is measured.
+    let is_followed = is_wide
+        && expression.len() <= 256
+        && flags.len() < 4
+        && flags.iter().all(|it| !listed("-H -L", &it.text));
+    let looking = is_followed.then(|| only_looking(expression)).flatten();
+    let listing = |root: &Word| {
+        let root = root.known().filter(|_| root.pattern.is_none())?.to_owned();
+        let arguments = flags.iter().map(|it| it.text.clone()).chain([root.clone()]).chain(looking.clone()?);
+        Some(Listing { folder: folder?.to_owned(), arguments: arguments.collect(), root })
+    };
+    let beneath = |root: Word| {
+        let selection =
+            Selection { root: root.text.clone(), is_wide, listing: listing(&root), ..selection.clone() };
+        (root, selection)
+    };
+    roots.into_iter().map(beneath).collect()
+}
+
+/// The expression with `-print0` for its one action. `None` if it has any word that is not known only to look.
+fn only_looking(expression: &[Word]) -> Option<Vec<String>> {
+    let (mut kept, mut actions, mut prints) = (Vec::new(), Vec::new(), Vec::new());
+    let mut words = expression.iter();
+    while let Some(word) = words.next() {
+        match word.known()? {
+            test if listed(LOOKS, test) => kept.push(test),
+            test if listed(LOOKS_AT, test) => kept.extend([test, words.next()?.known()?]),
+            action @ ("-delete" | "-exec" | "-execdir" | "-print" | "-print0") => {
+                if action.starts_with("-exec") {
+                    words.find(|word| listed("; +", &word.text))?;
+                }
+                (if action.starts_with("-print") { &mut prints } else { &mut actions }).push(kept.len());
+                kept.push("-true");
+            }
+            _ => return None,
+        }
+    }
+    // What is printed may be deleted too, further down a pipe.
+    actions.extend(prints.iter().filter(|_| actions.len() < 2 && !deletes(expression)).collect::<Vec<_>>());
+    match actions[..] {
+        [] if kept.is_empty() => return None,
+        [] => kept = [&["("], &kept[..], &[")", "-print0"]].concat(),
+        [at] => kept[at] = "-print0",
+        // One command can be the test for another.
+        _ => return None,
+    }
+    Some(kept.into_iter().map(String::from).collect())
 }
 
 /// Whether `-delete` is one of find's own actions, and not a word of a command that it runs.

@@ -14,6 +14,7 @@ mod earlier;
 mod excuse;
 pub mod extent;
 mod find;
+mod mirror;
 pub mod output;
 pub mod patch;
 pub mod paths;
@@ -42,7 +43,8 @@ use shell::{Command, Folder, Limit, Line, Options, Word};
 use watchbill_base::{text, words};
 
 pub use excuse::{Copied, Excuse, ForcedPush};
-pub use find::Selection;
+pub use find::{Listing, Selection};
+pub use mirror::Mirror;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
 pub use reading::only_reads;
 pub use refspec::Refspec;

@@ -59,6 +59,9 @@ const COMPILED: &[(&str, &[u8])] = &[
     (".eslintcache", b"[{\""),
 ];
 
+/// Besides those that end in `.lock`.
+const LOCK_FILES: &str = "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml bun.lockb packages.lock.json Package.resolved go.sum .terraform.lock.hcl";
+
 /// In the home folder, where tools keep what they can fetch again.
 const HOME_CACHES: &str = ".cache .npm .pnpm-store .gradle/caches Library/Caches";
 /// Nobody gives these to work of their own. They are believed only where there is no way to look.
@@ -111,6 +114,18 @@ pub fn is_made_folder(folder: &Path, disk: &impl Disk) -> bool {
         || ends(folder, ".egg-info") && disk.holds(folder, "PKG-INFO")
         // With no proof, it can still go if there is nothing in it to lose.
         || has_usual_name && disk.every_file(folder, &|file| disk.start(file).is_some_and(|it| it.is_empty()))
+}
+
+/// A log, rotated or not, a lock file or a process id. If git ignores it, nobody is asked about it, and it is still saved.
+pub fn is_throwaway(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let unrotated = name
+        .trim_end_matches(".gz")
+        .trim_end_matches(|it: char| it.is_ascii_digit() || it == '.' || it == '-');
+    unrotated.ends_with(".log")
+        || name.ends_with(".lock")
+        || name.ends_with(".pid")
+        || listed(LOCK_FILES, &name)
 }
 
 pub fn is_home_cache(path: &Path, home: &Path) -> bool {

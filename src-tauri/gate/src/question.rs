@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Selection, paths::ProtectedPlace};
+use super::{Mirror, Selection, paths::ProtectedPlace};
 
 /// The files that one word of a command stands for.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +15,8 @@ pub struct Target {
     pub child: Option<String>,
     /// Only what `find` would pick beneath it.
     pub selection: Option<Selection>,
+    /// Only what `rsync` would delete or replace beneath it.
+    pub mirror: Option<Box<Mirror>>,
 }
 
 /// A copy, a move or a link that may be of a whole folder.
@@ -74,8 +76,9 @@ pub enum Question {
     Untracked { folder: PathBuf, sweep: Sweep },
     /// Do these branches, or `HEAD`, have commits that no other ref and none of `kept` has?
     Unmerged { folder: PathBuf, branches: Vec<String>, kept: Vec<String> },
-    /// Is anything stashed? `entry` is the one that would go, and `None` means any.
-    Stashed { folder: PathBuf, entry: Option<String> },
+    /// Is anything stashed? `entry` is the one that would go, and `None` means any. `pushed` asks about what an
+    /// earlier part of the command puts on top of the stash.
+    Stashed { folder: PathBuf, entry: Option<String>, pushed: Vec<Question> },
     /// As `Settled`, for a push. A refspec that starts with a colon deletes, and with none git's settings decide.
     Pushed { folder: PathBuf, remote: Option<String>, refspecs: Vec<String> },
     /// Does the linked worktree with this path or name hold unsaved work?

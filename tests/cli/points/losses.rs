@@ -83,3 +83,60 @@ fn ordinary_work_raises_no_card() {
         assert_eq!(cards(&world), [], "{command}");
     }
 }
+
+#[test]
+fn formatting_substituting_and_moving_the_owners_lines_raise_no_card() {
+    let world = World::new();
+    let (mut agent, _) = at_work(&world);
+    world.sh(r#"for n in 1 2 3 4 5 6; do echo "var item$n = load('page$n', $n)"; done > app.js
+        sed s/item/part/ app.js > lib.js
+        echo first thought > a && printf 'second thought' > b && echo third thought > c
+        echo package-lock.json >> .git/info/exclude && echo '{}' > package-lock.json"#);
+    let format = r#"text = open('app.js').read().replace("'", '"').replace('(', '(\n  ').replace(', ', ',\n  ').replace(')', ',\n);')
+open('app.js', 'w').write(text)"#;
+    for command in [
+        "sed -i 's/var /const /' app.js",
+        script(&world, format),
+        "cat a >> b && rm a",
+        "cp c d",
+        "rm c package-lock.json",
+    ] {
+        agent.really(&world, command);
+        assert_eq!(cards(&world), [], "{command}");
+    }
+    agent.really(&world, "echo 'const other = load();' > lib.js");
+    assert_eq!(cards(&world).len(), 1);
+}
+
+#[test]
+fn a_call_that_the_owner_was_asked_about_raises_no_card_even_if_it_could_not_be_measured() {
+    let world = World::new();
+    let (mut agent, _) = at_work(&world);
+    let reply = agent.really(&world, "rm -rf $(echo bm90ZXMudHh0 | base64 -d)");
+    assert_eq!(crate::world::decision(&reply), "ask");
+    assert!(!world.repo.join("notes.txt").exists());
+    assert!(cards(&world).iter().all(|it| it.kind != ApprovalKind::Loss));
+}
+
+#[test]
+fn work_that_only_the_index_held_gets_a_card_and_is_staged_again() {
+    let world = World::new();
+    let (mut agent, _) = at_work(&world);
+    let stage = "seq 40 45 >> README.md && git add README.md && git show HEAD:README.md > README.md";
+    world.sh(stage);
+    for kept in ["git stash -q", "git stash pop -q --index"] {
+        agent.really(&world, kept);
+        assert_eq!(cards(&world), [], "{kept}");
+    }
+    world.sh(&format!("git checkout -q HEAD README.md && {stage}"));
+    agent.really(&world, "git reset -q");
+    let [card] = &cards(&world)[..] else { panic!("{:?}", cards(&world)) };
+    let files: Vec<_> =
+        card.loss.as_ref().unwrap().files.iter().map(|it| (it.path.as_str(), it.lines)).collect();
+    assert_eq!(files, [("README.md", Some(6))]);
+    world.sh("git prune");
+    world.in_window(|owner| owner.undo(card.id.clone(), card.saved.clone().unwrap().snapshot)).unwrap();
+    assert_eq!(world.sh("git diff --cached --numstat && cat README.md"), "6\t0\tREADME.md\nshop");
+    agent.really(&world, "git commit -qm Staged");
+    assert_eq!(cards(&world), []);
+}

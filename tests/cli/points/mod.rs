@@ -1,10 +1,12 @@
 //! Restore points and rewind. The commands are really run, in each test's own scratch repository.
 
 mod asking;
+mod checkouts;
 mod faults;
 mod losses;
 mod random;
 mod room;
+mod words;
 
 use serde_json::{Value, json};
 use watchbill_core::model::checkout::CheckoutOf;
@@ -175,7 +177,7 @@ fn points_outlast_the_repository_and_the_folder() {
         world.sh(deletion);
         assert_eq!(newest(&world), point);
         assert_eq!(rewind(&world, &point, &[])["skipped"], json!([]));
-        world.sh("echo .watchbill >> .git/info/exclude && git fsck");
+        world.sh("git fsck");
         assert_eq!(state(&world), before, "{deletion}");
     }
 }

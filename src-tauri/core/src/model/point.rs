@@ -41,6 +41,8 @@ pub struct RestorePoint {
     pub files: u32,
     /// It changed a branch, the stash or what is staged.
     pub moves_git: bool,
+    /// What it changed, in a few words, if that was neither a saved file nor git.
+    pub other_change: Option<String>,
 }
 
 words! {

@@ -1,33 +1,65 @@
 //! Whether a change wiped uncommitted work, as against editing it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Fewer lines than this can go in an ordinary edit.
 const EDIT: usize = 5;
 
-/// White space and line ends are left out, so that formatting loses nothing.
-fn lines(content: &[u8]) -> HashSet<Vec<u8>> {
-    let bare = |line: &[u8]| line.iter().copied().filter(|it| !it.is_ascii_whitespace()).collect::<Vec<u8>>();
+pub type Lines = HashSet<Vec<u8>>;
+
+fn bare(line: &[u8]) -> Vec<u8> {
+    line.iter().copied().filter(|it| !it.is_ascii_whitespace()).collect()
+}
+
+/// White space and line ends are left out, so that indenting loses nothing.
+fn lines(content: &[u8]) -> Lines {
     content.split(|&byte| byte == b'\n').map(bare).filter(|line| !line.is_empty()).collect()
 }
 
-/// How many lines that git had no copy of are gone, if that is a wipe. `after` is empty for a deleted file, and
-/// `in_git` has the file as each commit or stash that may hold it does.
-pub fn wiped_lines(before: &[u8], after: &[u8], in_git: &[Vec<u8>]) -> Option<u32> {
+/// The lines that a file has gained. What is appended can run on from a last line that had no end.
+pub fn gained(before: &[u8], after: &[u8]) -> Lines {
+    after.strip_prefix(before).map_or_else(|| &lines(after) - &lines(before), lines)
+}
+
+/// How often each word occurs. A formatter changes what is between the words, and at most their case.
+fn words<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> HashMap<Vec<u8>, usize> {
+    let is_between = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+    let mut counts = HashMap::new();
+    for word in parts.into_iter().flat_map(|it| it.split(is_between)).filter(|it| !it.is_empty()) {
+        *counts.entry(word.to_ascii_lowercase()).or_default() += 1;
+    }
+    counts
+}
+
+/// Whether the file has lost most of the words of these lines. One that its other lines always had is no survivor.
+fn loses_most_words(gone: &HashSet<&Vec<u8>>, before: &[u8], after: &[u8]) -> bool {
+    let at_stake = words(before.split(|&byte| byte == b'\n').filter(|line| gone.contains(&bare(line))));
+    let [had, has] = [before, after].map(|it| words([it]));
+    let fewer = |word| had.get(word).unwrap_or(&0).saturating_sub(*has.get(word).unwrap_or(&0));
+    let lost: usize = at_stake.iter().map(|(word, count)| fewer(word).min(*count)).sum();
+    lost * 2 > at_stake.values().sum()
+}
+
+/// How many lines that git had no copy of are gone, if that is a wipe. `after` is empty for a deleted file, `in_git`
+/// has the file as each commit or stash that may hold it does, and `elsewhere` is what other files gained meanwhile.
+pub fn wiped_lines(before: &[u8], after: &[u8], in_git: &[Vec<u8>], elsewhere: &Lines) -> Option<u32> {
     if before.contains(&0) {
         return (after.is_empty() && !in_git.iter().any(|it| it == before)).then_some(0);
     }
     let (had, has) = (lines(before), lines(after));
     let committed: Vec<_> = in_git.iter().map(|it| lines(it)).collect();
     let work: Vec<_> = had.iter().filter(|line| !committed.iter().any(|it| it.contains(*line))).collect();
-    // A formatter joins and splits lines, and keeps their characters.
-    let joined: Vec<u8> = after.iter().copied().filter(|it| !it.is_ascii_whitespace()).collect();
-    let is_within = |line: &[u8]| line.len() > 12 && joined.windows(line.len()).any(|it| it == line);
-    let gone: Vec<_> = work.iter().filter(|line| !has.contains(**line)).collect();
-    let is_rewrapped = gone.iter().take(10).filter(|line| is_within(line)).count() * 3 > gone.len().min(10);
-    let is_whole = has.is_disjoint(&had) && (had.len() > 1 || has.len() != 1) || committed.contains(&has);
-    let is_wiped = gone.len() * 5 >= work.len() * 4 && (gone.len() >= EDIT || is_whole) && !is_rewrapped;
-    (is_wiped && !gone.is_empty()).then_some(gone.len() as u32)
+    let gone: HashSet<_> = work.iter().copied().filter(|line| !has.contains(*line)).collect();
+    // By length, since short lines such as a closing brace turn up anywhere.
+    let moved: usize = gone.iter().filter(|line| elsewhere.contains(**line)).map(|line| line.len()).sum();
+    if gone.len() * 5 < work.len() * 4 || moved * 5 >= gone.iter().map(|line| line.len()).sum::<usize>() * 4 {
+        return None;
+    }
+    let is_replaced = has.is_disjoint(&had) && (had.len() > 1 || has.len() != 1);
+    let is_wiped = has.is_empty()
+        || committed.contains(&has)
+        || (gone.len() >= EDIT || is_replaced) && loses_most_words(&gone, before, after);
+    is_wiped.then_some(gone.len() as u32)
 }
 
 #[cfg(test)]
@@ -46,12 +78,15 @@ mod tests {
             (mine, "fn main() {\r\n\tgreet();\r\n}\r\n", vec![head], None),
             (mine, head, vec![head, mine], None),
             (head, "", vec![head], None),
+            ("var a = 'x'\nf(a,'y')\n", "var a = \"x\";\nf(\n  a,\n  \"y\",\n);\n", vec![], None),
+            ("var a = 1\nvar b = 2\n", "const a = 1\nconst b = 2\n", vec![], None),
+            ("var a = 1\nvar b = 2\n", "var total = 0\n", vec![], Some(2)),
             ("PORT=1\n", "PORT=2\n", vec![], None),
             ("\0rows", "\0more rows", vec![], None),
         ] {
             let in_git: Vec<_> = in_git.into_iter().map(|it| it.as_bytes().to_vec()).collect();
             assert_eq!(
-                super::wiped_lines(before.as_bytes(), after.as_bytes(), &in_git),
+                super::wiped_lines(before.as_bytes(), after.as_bytes(), &in_git, &super::Lines::new()),
                 lines,
                 "{before:?} {after:?}"
             );

@@ -13,9 +13,10 @@ use watchbill_harness::adapter;
 use watchbill_harness::install::{Applied, Change, Receipt};
 
 use crate::db::store::{Keep, json};
+use crate::guard::{points, trust};
 use crate::sessions::{harnesses, history};
 use crate::views::copies;
-use crate::{Estate, Layout, flows::moved, guard::points, projects::project, sys::files, sys::locate::Top};
+use crate::{Estate, Layout, flows::moved, projects::project, sys::files, sys::locate::Top};
 
 /// What connecting would do, to be shown before it is done.
 #[derive(Debug, Serialize, Deserialize, Type)]
@@ -95,6 +96,22 @@ pub(crate) fn plan_harness(estate: &Estate, harness: Harness) -> Result<HarnessP
 /// A harness that can't be connected is left as it is. If that leaves none, or the project can't be connected,
 /// nothing is changed.
 pub fn connect(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Connected> {
+    join(estate, folder, chosen).inspect(|it| points::begin(estate, &it.project))
+}
+
+/// The policy is trusted before the first restore point, whose limits it sets. Says whether there was one.
+pub(crate) fn connect_trusting(
+    estate: &Estate,
+    folder: &Path,
+    chosen: &[Harness],
+) -> Result<(Connected, bool)> {
+    let connected = join(estate, folder, chosen)?;
+    let is_there = trust::trust_policy_file(estate, &connected.project)?;
+    points::begin(estate, &connected.project);
+    Ok((connected, is_there))
+}
+
+fn join(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Connected> {
     let top = project::top_of(&estate.layout.expand(folder))?;
     let (mut installs, mut problems) = (Vec::new(), Vec::new());
     for harness in watchbill_harness::all().filter(|harness| chosen.contains(harness)) {
@@ -116,7 +133,6 @@ pub fn connect(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Con
     });
     let problem =
         problem.map(|it| Error { message: format!("{} The rest was connected.", it.message), ..it });
-    points::begin(estate, &project);
     Ok(Connected { project, changed, earlier_copies, problem })
 }
 

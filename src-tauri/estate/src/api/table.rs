@@ -218,9 +218,10 @@ operations! {
         Session settle() -> () = |_, estate| settle::settle(estate);
         Session pick_up_edits(project: ProjectId) -> () = |c, estate| settle::pick_up_edits(estate, &c.project(&project)?);
         Session init(folder: PathBuf, harnesses: Vec<Harness>) -> Connected = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect(estate, &folder, &harnesses));
+        /// Says too whether there was a policy to trust.
+        Owner("trust a policy") init_trusting(folder: PathBuf, harnesses: Vec<Harness>) -> (Connected, bool) = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_trusting(estate, &folder, &harnesses));
         Session suggested_harnesses() -> Vec<Harness> = |c| Ok(harnesses::suggested(c.layout()));
         Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project);
-        Owner("trust a policy") trust_policy(project: ProjectId) -> bool = |c, estate| trust::trust_policy_file(estate, &c.project(&project)?);
         Owner("list every project") projects() -> Vec<Project> = |_, estate| project::projects(estate);
         Owner("disconnect a project or remove its data") project_named(name: PathBuf) -> Project = |_, estate| storage::project_named(estate, &name);
         Session check(command: String, folder: PathBuf) -> Judgement = |c| Ok(gate::check(&command, &c.layout().place(&folder, &c.policy_around(&folder)?)));
@@ -230,6 +231,7 @@ operations! {
         /// Even if its repository, or the folder itself, has been deleted.
         Owner("see restore points") checkout_around(folder: PathBuf) -> (Project, PathBuf) = |_, estate| moved::checkout_around(estate, &folder);
         Owner("see restore points") points(project: ProjectId, checkout: PathBuf, session: Option<SessionId>) -> Timeline = |c, estate| points::timeline(estate, &c.project(&project)?, &checkout, session.as_ref(), None, u32::MAX);
+        Owner("rewind") must_stay_in(project: ProjectId, point: PointId, checkout: PathBuf) -> () = |c, estate| undo::must_stay_in(estate, &c.project(&project)?, point, &checkout);
         Owner("rewind") give_commits(project: ProjectId, point: PointId) -> () = |c, estate| undo::give_commits(estate, &c.project(&project)?, point);
 
         Session session(exact: String) -> Session = |c, estate| sight::session_for(estate, &c.actor()?, &exact);

@@ -2,7 +2,7 @@
 
 use std::{env, path::Path};
 
-use watchbill_core::model::{harness::Harness, session::Session};
+use watchbill_core::model::{harness::Harness, project::FOLDER, session::Session};
 use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
@@ -54,12 +54,22 @@ pub fn caller(estate: &Estate, actor: Actor, folder: &Path) -> Result<Caller> {
         (Some(found), Some(session)) if found.0.id == session.project => found,
         (_, Some(session)) => (project::get(estate, &session.project)?, session.checkout.clone()),
         (Some(found), None) => found,
-        (None, None) => {
-            return Err(Code::NotAProject.because(
-                format!("{} is not in a connected project.", folder.display()),
-                "Run `watchbill init` there, or connect it in the window.",
-            ));
-        }
+        // Its repository can have been deleted. If its own files went too, reading them would pass for an edit.
+        (None, None) => match moved::checkout_around(estate, folder) {
+            Ok(found) if found.0.root.join(FOLDER).is_dir() => found,
+            Ok((project, _)) => {
+                return Err(Code::NotAProject.because(
+                    format!("The repository and the files of {} are gone.", project.name),
+                    "`watchbill timeline` lists its restore points, and `watchbill rewind` brings one back.",
+                ));
+            }
+            Err(_) => {
+                return Err(Code::NotAProject.because(
+                    format!("{} is not in a connected project.", folder.display()),
+                    "Run `watchbill init` there, or connect it in the window.",
+                ));
+            }
+        },
     };
     // The owner can still read it.
     session.iter().try_for_each(|_| project.must_be_connected())?;

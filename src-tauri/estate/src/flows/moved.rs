@@ -151,6 +151,14 @@ fn repoint(value: &mut Value, is_path: bool, from: &Path, to: &Path) {
 
 /// As [`project_around`], or else the project whose own folder this is in, though its repository has gone.
 pub(crate) fn checkout_around(estate: &Estate, folder: &Path) -> Result<(Project, PathBuf)> {
+    // First, since the project's own folder can lie around such a worktree.
+    let nearest = locate::upwards(folder).find(|top| top.checkout.join(".git").exists());
+    if let Some((common, top)) = nearest.and_then(|top| Some((locate::orphaned_from(&top.checkout)?, top)))
+        && let Some(project) =
+            project::by_top(&estate.db, &Top { common: Some(common), checkout: top.checkout.clone() })?
+    {
+        return Ok((project, top.checkout));
+    }
     if let Some(found) = project_around(estate, folder)? {
         return Ok(found);
     }

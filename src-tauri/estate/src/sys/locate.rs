@@ -46,6 +46,12 @@ pub(crate) fn is_linked_worktree(checkout: &Path) -> bool {
     git_directory(checkout).is_some_and(|own| own.join("commondir").exists())
 }
 
+/// For a linked worktree whose record has gone, the common directory that held it.
+pub(crate) fn orphaned_from(checkout: &Path) -> Option<PathBuf> {
+    let own = resolve(&git_directory(checkout).filter(|it| !it.exists())?);
+    Some(own.parent().filter(|it| it.ends_with("worktrees"))?.parent()?.to_owned())
+}
+
 /// A linked worktree's own git directory has a `commondir`, which names the shared one.
 pub(crate) fn common_directory(checkout: &Path) -> Option<PathBuf> {
     let own = git_directory(checkout)?;

@@ -8,6 +8,7 @@ pub(crate) mod git;
 pub mod layout;
 pub mod locate;
 pub mod platform;
+pub(crate) mod printed;
 pub mod process;
 pub(crate) mod run;
 pub(crate) mod tmux;

@@ -36,9 +36,19 @@ fn being_ignored_is_not_enough_and_neither_is_a_proof() {
          put src/cache/lru.py out/app.sqlite run.log docs/dist/essay.md tool/CACHEDIR.TAG tool/mine.py
          put app/package.json app/build/icon.svg; git add app; git commit -qm App; put app/build/.env"
     ));
-    let commands =
-        ["src/cache", "out", "*.log", "docs/dist", "tool", "app/build"].map(|it| format!("rm -rf {it}"));
+    let commands = ["src/cache", "out", "docs/dist", "tool", "app/build"].map(|it| format!("rm -rf {it}"));
     fixture.expect(Ask, commands.iter().map(String::as_str).chain(["rm out/app.sqlite"]));
+}
+
+#[test]
+fn logs_and_lock_files_go_unasked_only_if_git_ignores_them() {
+    let fixture = after(&format!("{CLEAN}; put npm-debug.log logs/app.log.1 package-lock.json"));
+    let commands = ["rm -f *.log", "find . -name '*.log' -delete", "rm -rf package-lock.json", "rm -r logs"];
+    fixture.expect(Ask, commands);
+    fixture.prepare("printf '*.log\\nlogs\\npackage-lock.json\\n' >> .git/info/exclude");
+    fixture.expect(Allow, commands);
+    fixture.prepare("echo mine > logs/notes.md");
+    fixture.expect(Ask, ["rm -r logs"]);
 }
 
 #[test]

@@ -259,13 +259,13 @@ fn clean(call: &Call, earlier: &Earlier) -> Vec<Question> {
 }
 
 fn stash(call: &Call, earlier: &Earlier) -> Vec<Question> {
-    vec![if earlier.has_stashed {
-        Question::Settled
-    } else {
-        let named = call.options.operands.get(1).map_or(Some("0"), Word::known);
-        let entry = named.filter(|_| call.operand(0) == "drop").map(str::to_owned);
-        call.in_repository(|folder| Some(Question::Stashed { folder, entry }))
-    }]
+    if earlier.has_stashed && earlier.stashed.is_none() {
+        return vec![Question::Settled];
+    }
+    let named = call.options.operands.get(1).map_or(Some("0"), Word::known);
+    let entry = named.filter(|_| call.operand(0) == "drop").map(str::to_owned);
+    let pushed = earlier.stashed.clone().unwrap_or_default();
+    vec![call.in_repository(|folder| Some(Question::Stashed { folder, entry, pushed }))]
 }
 
 fn worktree(call: &Call, _: &Earlier) -> Vec<Question> {

@@ -20,7 +20,8 @@ export const CAUSES: Record<PointCause, CauseWords> = {
   rewind: { title: "A rewind", who: "You", before: "before this rewind" },
 };
 
-export function changedWords({ files, moves_git, cause }: RestorePoint): string {
+export function changedWords({ files, moves_git, cause, other_change }: RestorePoint): string {
+  if (other_change) return other_change;
   if (!moves_git || cause === "first") return plural(files, "file");
   return files > 0 ? `${plural(files, "file")}, git` : "Git only";
 }

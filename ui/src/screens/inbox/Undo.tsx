@@ -1,6 +1,6 @@
 import { Redo2, TriangleAlert, Undo2 } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Approval, ApprovalKind, Loss, Saved } from "../../bindings";
+import type { Approval, ApprovalKind, Saved } from "../../bindings";
 import { Button } from "../../design/Button";
 import { CommandLine } from "../../design/CommandLine";
 import { CopyButton } from "../../design/CopyButton";
@@ -45,15 +45,15 @@ export function UndoPromise({ loss }: Approval): ReactElement {
         </p>
       )}
       {!loss.saves_work && !loss.saves_tip && <p>None. Watchbill saves nothing before this runs.</p>}
-      <Unsaved loss={loss} label="Can’t be saved" />
+      <Warnings lines={loss.unsaved} label="Can’t be saved" />
     </div>
   );
 }
 
-function Unsaved({ loss, label }: { loss: Loss; label: string }): ReactElement {
+function Warnings({ lines, label }: { lines: string[]; label: string }): ReactElement {
   return (
     <>
-      {loss.unsaved.map((what) => (
+      {lines.map((what) => (
         <p key={what} className="loss-mark" data-tone="danger">
           <TriangleAlert aria-hidden />
           <span>
@@ -95,7 +95,7 @@ export function SavedWork({ id, kind, project, loss, saved, save_failure }: Appr
             <CommandLine command={command} />
           </div>
         ))}
-        <Unsaved loss={loss} label="Not saved" />
+        <Warnings lines={loss.unsaved} label="Not saved" />
       </div>
     </Fact>
   );
@@ -115,12 +115,14 @@ function UndoButton({ id, kind, saved }: { id: string; kind: ApprovalKind; saved
   const { act, back } = wordsFor(kind);
   const undo = useCommand((snapshot: string) => undoRequest(id, snapshot));
   const isUndone = saved.state === "UNDONE";
+  const skipped = saved.skipped ?? [];
+  const done = skipped.length > 0 ? "Only part of the work is back." : "The work is back.";
   return (
     <>
       <div className="undo-row">
         <p role="status">
           {isUndone
-            ? "The work is back. What it replaced is kept"
+            ? `${done} What it replaced is kept`
             : "Puts the saved work back, and saves what it replaces. Kept"}{" "}
           until {fullTime(saved.expires_at)}.
         </p>
@@ -132,6 +134,7 @@ function UndoButton({ id, kind, saved }: { id: string; kind: ApprovalKind; saved
           {undo.isPending ? "Restoring…" : isUndone ? back : act}
         </Button>
       </div>
+      <Warnings lines={skipped} label="Left as it was" />
       <Failure error={undo.error} />
     </>
   );
@@ -142,7 +145,8 @@ export function SavedMark({ kind, loss, saved }: Approval): ReactElement | null 
   if (!saved || hasExpired(saved)) return null;
   const { can, done } = wordsFor(kind);
   const kept = loss?.saves_work ? can : "Old tip kept";
-  const mark = saved.state === "UNDONE" ? done : kept;
+  const undone = saved.skipped?.length ? "Only part is back" : done;
+  const mark = saved.state === "UNDONE" ? undone : kept;
   if (!mark) return null;
   return (
     <span className="saved-mark">

@@ -98,7 +98,7 @@ pub struct Changing {
     pub checkouts: Vec<(ProjectId, PathBuf)>,
     /// All that an edit tool can change.
     pub only: Option<Vec<PathBuf>>,
-    /// The request for which work was saved, and whether the owner said yes to it.
+    /// The request that it was held for, and whether the owner was asked.
     pub request: Option<(ApprovalId, bool)>,
     /// A later call has begun. This one runs beside it, or was refused in the terminal and will never end.
     pub is_overtaken: bool,

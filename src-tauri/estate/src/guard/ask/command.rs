@@ -66,7 +66,8 @@ pub(crate) fn note_unasked(estate: &Estate, request: &Request) -> Result<()> {
 }
 
 /// Returns by the deadline. It lets the command through only once its loss is saved, and only on the owner's yes, unless
-/// the gate excuses it or all that it destroys is the session's own. Gives the request too, if work was saved for it.
+/// the gate excuses it or all that it destroys is the session's own. Gives the request too, unless it was excused
+/// with nothing to save.
 pub(crate) fn ask(
     estate: &Estate,
     request: &Request,
@@ -99,7 +100,7 @@ pub(crate) fn ask(
             }
         }
     }
-    Ok((approval.reply(request.judgement.safer.as_deref()), Some(approval).filter(|it| it.saved.is_some())))
+    Ok((approval.reply(request.judgement.safer.as_deref()), Some(approval)))
 }
 
 /// `None` if the owner has to be asked after all.

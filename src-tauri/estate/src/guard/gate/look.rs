@@ -67,7 +67,12 @@ impl<'a> Look<'a> {
             }
             Question::Untracked { folder, sweep } => self.untracked(folder, sweep),
             Question::Unmerged { folder, branches, kept } => self.unmerged(folder, branches, kept),
-            Question::Stashed { folder, .. } => self.stashed(folder),
+            Question::Stashed { folder, pushed, .. } => {
+                match pushed.iter().map(|it| self.answer(it)).find(|it| *it != Answer::Nothing) {
+                    Some(answer) => return answer,
+                    None => self.stashed(folder),
+                }
+            }
             Question::Worktree { folder, name } => self.worktree(folder, name),
         };
         match finding {
@@ -94,6 +99,10 @@ impl<'a> Look<'a> {
 
     pub fn in_time(&self) -> Result<(), CannotTell> {
         if Instant::now() < self.deadline { Ok(()) } else { Err(CannotTell) }
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
     }
 
     pub fn git(&self, folder: &Path, arguments: &[&str]) -> Result<Vec<u8>, CannotTell> {

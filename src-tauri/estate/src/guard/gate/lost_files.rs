@@ -1,7 +1,7 @@
 //! Measures the files that a command would delete or overwrite.
 
 use std::path::{Path, PathBuf};
-use std::{cell::RefCell, collections::BTreeMap, ffi::OsStr, fs, os::unix::ffi::OsStrExt};
+use std::{cell::RefCell, collections::BTreeMap, ffi::OsStr, fs, mem::take, os::unix::ffi::OsStrExt};
 
 use watchbill_core::model::loss::{FileStanding, LostFile};
 use watchbill_gate::{Sweep, Target};
@@ -21,13 +21,22 @@ const UNDER_WAY: [(&str, &str); 3] =
 impl Survey<'_> {
     pub(super) fn target(&mut self, target: &Target, tree: bool) -> Measured {
         for root in self.look.expand(target)?.iter().map(|path| targets::entry(path)) {
-            let takes = |file: &Path| {
-                let selection = target.selection.as_ref();
-                selection.is_none_or(|it| file.strip_prefix(&root).is_ok_and(|rest| it.takes(rest)))
-            };
-            if tree || !root.is_dir() {
-                self.tree(&root, &takes)?;
+            if !tree && root.is_dir() {
+                continue;
             }
+            let picks = self.look.picks(target, &root);
+            // What an earlier part of the command surely loses stays certain.
+            let (files, doubted) = match picks.is_exact {
+                true => Default::default(),
+                false => (take(&mut self.stakes.files), take(&mut self.stakes.doubted)),
+            };
+            let measured = self.tree(&root, &picks.takes);
+            if !picks.is_exact {
+                let added = self.stakes.files.keys().filter(|it| !files.contains_key(*it));
+                self.stakes.doubted = added.cloned().chain(doubted).collect();
+                self.stakes.files.extend(files);
+            }
+            measured?;
         }
         Ok(())
     }
@@ -164,6 +173,7 @@ impl Survey<'_> {
         let changed = (standing == FileStanding::Changed).then(|| self.changed_lines(file)).flatten();
         let lost =
             LostFile { path: self.look.show(file), standing, lines: changed.unwrap_or_else(whole), bytes };
+        self.stakes.doubted.remove(file);
         self.stakes.files.insert(file.to_owned(), lost);
         self.stakes.plan.paths.insert(file.to_owned());
         Ok(())

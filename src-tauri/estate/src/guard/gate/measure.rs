@@ -11,11 +11,11 @@ use watchbill_gate::{Answer, Place, Question};
 use super::look::{CannotTell, Look};
 use crate::guard::points::Tip;
 
-
-
 #[derive(Default)]
 pub(crate) struct Stakes {
     pub files: BTreeMap<PathBuf, LostFile>,
+    /// Those of the files that the command may well leave alone.
+    pub doubted: BTreeSet<PathBuf>,
     pub commits: Vec<LostCommits>,
     /// Each commit of those.
     pub commit_ids: BTreeSet<String>,
@@ -24,6 +24,14 @@ pub(crate) struct Stakes {
     pub under_way: BTreeSet<&'static str>,
     /// All that Undo needs. That is more than is lost: folders, links and committed files go too.
     pub plan: Plan,
+}
+
+impl Stakes {
+    /// A card states its files as facts. These stay in the plan, so they are saved all the same.
+    pub fn leave_out_doubted(&mut self) {
+        self.files.retain(|path, _| !self.doubted.contains(path));
+        self.unmeasured.extend((!self.doubted.is_empty()).then(|| "which files it picks".to_owned()));
+    }
 }
 
 #[derive(Default)]
@@ -86,11 +94,30 @@ impl Survey<'_> {
                 self.look.worktrees(folder, name)?.iter().try_for_each(|tree| self.worktree(tree))
             }
             Question::Unmerged { folder, branches, kept } => self.branches(folder, branches, kept),
-            Question::Stashed { folder, entry } => self.stashes(folder, entry.as_deref()),
+            Question::Stashed { folder, entry, pushed }
+                if pushed.iter().any(|it| self.look.answer(it) != Answer::Nothing) =>
+            {
+                self.stashes_beneath(pushed, folder, entry.as_deref())
+            }
+            Question::Stashed { folder, entry, .. } => self.stashes(folder, entry.as_deref()),
             Question::Pushed { folder, remote, refspecs } => self.push(folder, remote.as_deref(), refspecs),
             other if self.look.answer(other) == Answer::Nothing => Ok(()),
             _ => Err(CannotTell),
         }
+    }
+
+    /// The command stashes something first, so the older entries have moved down by one when it drops any.
+    fn stashes_beneath(&mut self, pushed: &[Question], folder: &Path, entry: Option<&str>) -> Measured {
+        let number = |it: &str| it.trim_start_matches("stash@{").trim_end_matches('}').parse::<u32>().ok();
+        let at = entry.and_then(number).filter(|_| !self.has_dropped_stash);
+        if at.is_none_or(|at| at == 0) {
+            pushed.iter().try_for_each(|it| self.add(it))?;
+        }
+        match at {
+            Some(0) => self.has_dropped_stash = true,
+            at => self.stashes(folder, at.map(|at| (at - 1).to_string()).as_deref())?,
+        }
+        Ok(())
     }
 
     pub(super) fn text(&self, folder: &Path, arguments: &[&str]) -> Result<String, CannotTell> {

@@ -12,6 +12,7 @@ mod lost_commits;
 mod lost_files;
 mod measure;
 mod permits;
+mod picks;
 mod push;
 mod repository;
 mod script_files;

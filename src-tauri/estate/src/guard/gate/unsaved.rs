@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use watchbill_gate::{Target, paths};
+use watchbill_gate::{Target, output, paths};
 
 use super::look::{CannotTell, Finding, Look, first};
 use super::repository::{State, around, beneath, checkout_of};
@@ -19,16 +19,14 @@ impl Look<'_> {
             if !tree && root.is_dir() {
                 return Ok(None);
             }
-            let takes = |file: &Path| {
-                target
-                    .selection
-                    .as_ref()
-                    .is_none_or(|selection| file.strip_prefix(&root).is_ok_and(|rest| selection.takes(rest)))
-            };
-            if target.selection.is_none() && !root.is_symlink() && root.join(".git").is_dir() {
+            if target.selection.is_none()
+                && target.mirror.is_none()
+                && !root.is_symlink()
+                && root.join(".git").is_dir()
+            {
                 return self.whole_checkout(&root);
             }
-            self.unsaved_in(&root, &takes)
+            self.unsaved_in(&root, &self.picks(target, &root).takes)
         })
     }
 
@@ -101,6 +99,7 @@ impl Look<'_> {
             match entry.state {
                 State::Changed { .. } if lost.is_file() => Ok(takes(lost).then(|| self.show(lost))),
                 State::Deleted => Ok(None),
+                State::Ignored => self.any_file(lost, &|file| !output::is_throwaway(file) && takes(file)),
                 _ => self.any_file(lost, takes),
             }
         })

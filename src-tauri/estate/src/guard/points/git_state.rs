@@ -20,6 +20,10 @@ pub(super) const UNDER_WAY: [(&str, &str); 5] = [
     ("rebase-apply", "rebase"),
 ];
 
+/// What the owner wrote in the git directory, and no remote has.
+pub(super) const SETTINGS: [&str; 3] = ["config", "info/exclude", "info/attributes"];
+const SETTINGS_BYTES: u64 = 1 << 20;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GitState {
     /// `None` in a state that names only what one command touched, as format 5 saved.
@@ -31,8 +35,9 @@ pub(crate) struct GitState {
     pub staged: Index,
     pub under_way: BTreeSet<String>,
     pub is_linked: bool,
-    /// The lines of its settings that name remotes, for a repository that has to be made again.
-    pub remotes: String,
+    /// Those of [`SETTINGS`] that it has, for a repository that has to be made again. A linked worktree has none.
+    #[serde(default)]
+    pub settings: BTreeMap<String, Vec<u8>>,
 }
 
 impl GitState {
@@ -47,6 +52,12 @@ impl GitState {
         let head = git::head(checkout);
         let own = locate::git_directory(checkout).filter(|_| head != Head::default());
         let own = own.ok_or_else(|| Error::io("read HEAD in", checkout, "git gave no answer"))?;
+        let is_linked = locate::is_linked_worktree(checkout);
+        let setting = |name: &&str| {
+            let file = own.join(name);
+            file.metadata().ok().filter(|it| !is_linked && it.is_file() && it.len() <= SETTINGS_BYTES)?;
+            Some(((*name).to_owned(), std::fs::read(file).ok()?))
+        };
         Ok(Self {
             stashes: refs.remove("refs/stash").map_or(Ok(Vec::new()), |_| stash_list(checkout))?,
             staged: Index::staged(checkout, head.commit.as_deref(), deadline)?,
@@ -55,12 +66,8 @@ impl GitState {
                 .filter(|it| own.join(it.0).exists())
                 .map(|it| it.1.to_owned())
                 .collect(),
-            is_linked: locate::is_linked_worktree(checkout),
-            remotes: git::text(
-                checkout,
-                &["config", "--local", "--get-regexp", r"^remote\..*\.(url|fetch)$"],
-            )
-            .unwrap_or_default(),
+            is_linked,
+            settings: SETTINGS.iter().filter_map(setting).collect(),
             head: Some(head),
             refs,
         })
@@ -94,9 +101,8 @@ pub(super) fn stamp(checkout: &Path) -> Option<i64> {
         .chain(UNDER_WAY.map(|it| it.0))
         .map(|it| own.join(it))
         .collect();
-    paths.extend(
-        ["config", "packed-refs", "refs/stash", "logs/refs/stash", "reftable"].map(|it| common.join(it)),
-    );
+    paths.extend(SETTINGS.map(|it| own.join(it)));
+    paths.extend(["packed-refs", "refs/stash", "logs/refs/stash", "reftable"].map(|it| common.join(it)));
     let mut folders = vec![common.join("refs/heads")];
     while let Some(folder) = folders.pop() {
         let inner = folder.read_dir().into_iter().flatten().flatten();

@@ -128,7 +128,7 @@ impl Index {
     }
 }
 
-fn name_in(entry: &OsStr) -> &OsStr {
+pub(super) fn name_in(entry: &OsStr) -> &OsStr {
     OsStr::from_bytes(entry.as_bytes().splitn(2, |&byte| byte == b'\t').nth(1).unwrap_or_default())
 }
 

@@ -11,6 +11,7 @@ mod index;
 mod own;
 mod patch;
 mod record;
+mod remake;
 mod restore;
 mod restore_git;
 mod scan;
@@ -21,6 +22,7 @@ mod thin;
 mod timeline;
 mod version;
 mod wiped;
+mod wiped_index;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -121,6 +121,7 @@ fn git_in_words(repository: &Path, states: &[Option<GitState>; 2]) -> Vec<String
                 (old.staged != new.staged && old.commit() == new.commit())
                     .then(|| "What is staged changed".to_owned()),
             );
+            lines.extend((old.settings != new.settings).then(|| "Git's settings changed".to_owned()));
         }
         [None, _] => lines.push("A repository was made".to_owned()),
         [_, None] => lines.push("The repository was deleted".to_owned()),

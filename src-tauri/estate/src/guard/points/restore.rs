@@ -17,7 +17,7 @@ use super::restore_git::GitMove;
 use super::scan::DRAFT;
 use super::take::{Label, Look, Turn};
 use super::version::{Entry, Kind};
-use crate::sys::files;
+use crate::sys::{files, locate};
 
 /// How much of a point is put back.
 pub(crate) enum Scope<'a> {
@@ -38,6 +38,12 @@ pub(crate) struct Plan {
     files: BTreeMap<PathBuf, Change>,
     git: Vec<GitMove>,
     skipped: Vec<String>,
+    /// What is expected to be skipped, until it has been tried.
+    foreseen: Vec<String>,
+    /// The paths that differ, and that one of the two points knows nothing of.
+    unsaved: BTreeSet<PathBuf>,
+    /// The folders of build output, then or now.
+    made: Vec<PathBuf>,
 }
 
 impl Turn<'_> {
@@ -81,7 +87,8 @@ impl Turn<'_> {
             Scope::Wiped(..) => in_call(path).and_then(|it| it.old.as_ref()).is_some_and(|it| it.is_wiped),
         };
         let mut files = widened(difference.files, is_meant);
-        let mut skipped = Vec::new();
+        let (mut skipped, mut unsaved) = (Vec::new(), BTreeSet::new());
+        let is_rewind = matches!(scope, Scope::All | Scope::Beneath(_));
         // A submodule that has been made again has a folder there.
         files.retain(|path, _| {
             series.reach.is_some() || !path.ends_with(".git") || !series.outer(path).is_dir()
@@ -95,8 +102,14 @@ impl Turn<'_> {
                 [None, Some(why)] => {
                     Some(format!("{}: it can't be saved now, because {}", shown(path), why.in_words()))
                 }
-                [None, None] => None,
+                [None, None] => {
+                    let is_gone_output =
+                        matches!(change.entries(), [Some(Entry { kind: Kind::Made, .. }), None]);
+                    (is_rewind && is_gone_output)
+                        .then(|| format!("{}: it is build output, which is not saved", shown(path)))
+                }
             });
+            unsaved.extend(why.iter().any(Option::is_some).then(|| path.clone()));
             !change.entries().into_iter().flatten().any(Entry::is_opaque)
         });
 
@@ -105,10 +118,16 @@ impl Turn<'_> {
             let Some(then) = then else { continue };
             let checkout = series.outer(&repository);
             git.extend(match scope {
-                Scope::Wiped(..) => None,
+                Scope::Wiped(before, after) => {
+                    let wiped = store.wiped_entries(series, [*before, *after])?.remove(&repository);
+                    wiped.zip(now).map(|((names, _), now)| GitMove::restaging(checkout, then, now, names))
+                }
                 Scope::Beneath(_) if repository.as_os_str().is_empty() || !is_meant(&repository) => None,
                 Scope::All | Scope::Beneath(_) => {
-                    Some(GitMove::rewinding(checkout, &store.project.root, then, now, self.deadline)?)
+                    let mut step =
+                        GitMove::rewinding(checkout, &store.project.root, then, now, self.deadline)?;
+                    self.foresee(&mut step, wanted)?;
+                    Some(step)
                 }
                 Scope::Call(before, None) => {
                     let first = store.git_states_at(series, *before)?.remove(&repository);
@@ -121,12 +140,34 @@ impl Turn<'_> {
             });
         }
         skipped.extend(git.iter().flat_map(|it| it.skipped.clone()));
-        Ok(Plan { wanted, present, files, git, skipped })
+        if matches!(scope, Scope::All) && series.reach.is_none() && series.root == store.project.root {
+            skipped.extend(self.orphans()?);
+        }
+        let foreseen = git.iter().flat_map(GitMove::awaited_in_words).collect();
+        let opaque = store.opaque_at(series, wanted)?.into_iter().chain(apart);
+        let made = opaque.filter(|(_, kind)| *kind == Kind::Made).map(|(path, _)| path).collect();
+        Ok(Plan { wanted, present, files, git, skipped, foreseen, unsaved, made })
+    }
+
+    /// The linked worktrees whose record went with the repository. Each needs a rewind of its own.
+    fn orphans(&self) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for other in self.store.checkouts()?.iter().filter(|it| locate::orphaned_from(&it.root).is_some()) {
+            let sql = "SELECT max(id) FROM points WHERE series = ?1 AND EXISTS (SELECT 1 FROM versions INDEXED BY versions_special
+                WHERE series = ?1 AND kind > 2 AND kind = 3 AND folder = x'' AND since <= id AND (until IS NULL OR until > id))";
+            let (place, last) =
+                (self.store.layout.short(&other.root), self.store.db.number(sql, [other.id])?);
+            lines.extend((last > 0).then(|| {
+                format!("the worktree {place}: git no longer knows it. To join it again, run `watchbill rewind {last}` there")
+            }));
+        }
+        Ok(lines)
     }
 
     /// Each step leaves a whole file, and can be done again, so one that is killed is finished by planning anew.
     pub fn carry_out(&self, plan: &mut Plan) -> Result<()> {
-        let Plan { wanted, files, git, skipped, .. } = plan;
+        let Plan { wanted, files, git, skipped, foreseen, .. } = plan;
+        foreseen.clear();
         let repositories = self.store.git_states_at(self.series, *wanted)?;
         repositories
             .keys()
@@ -250,6 +291,15 @@ impl Plan {
         self.files.range(path.to_owned()..).next().is_some_and(|(first, _)| first.starts_with(path))
     }
 
+    /// Whether it leaves this path, or anything beneath it, for want of a copy.
+    pub fn lacks(&self, path: &Path) -> bool {
+        self.unsaved.iter().any(|it| it.starts_with(path) || path.starts_with(it))
+    }
+
+    pub fn is_output(&self, path: &Path) -> bool {
+        self.made.iter().any(|folder| path.starts_with(folder))
+    }
+
     /// What it does, for the owner. It has no `saved` point yet.
     pub fn summary(&self, root: &Path) -> Rewind {
         let files = || self.files.iter().filter(|(_, it)| it.has_content());
@@ -267,7 +317,7 @@ impl Plan {
                 .map(|(path, _)| shown(path))
                 .collect(),
             later_commits: self.git.iter().flat_map(|it| it.later_commits.clone()).collect(),
-            skipped: self.skipped.clone(),
+            skipped: [&self.foreseen[..], &self.skipped].concat(),
             saved: None,
             git,
             digest,

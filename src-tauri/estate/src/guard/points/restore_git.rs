@@ -9,8 +9,9 @@ use watchbill_core::{Code, Error, Result};
 use watchbill_gate::secret;
 
 use super::git_state::{GitState, stash_list};
+use super::index::{Index, tree_of};
 use super::version::{Kind, Version};
-use super::{index::tree_of, restore::shown, take::Turn};
+use super::{remake, restore::shown, take::Turn};
 use crate::sys::{files, git, locate};
 
 const COMMITS_NAMED: &str = "--max-count=50";
@@ -26,6 +27,8 @@ pub(super) struct GitMove {
     moves_head: bool,
     /// The index is put back where these two differ.
     sides: [GitState; 2],
+    /// Commits that it can't have until they are fetched.
+    awaited: BTreeSet<String>,
     pub later_commits: Vec<String>,
     pub skipped: Vec<String>,
 }
@@ -41,7 +44,8 @@ impl GitMove {
         deadline: Instant,
     ) -> Result<Self> {
         let (repository, present) = match present {
-            None if wanted.is_linked && locate::common_directory(main).is_some() => {
+            None if wanted.is_linked => {
+                remake::must_have_main(&checkout, main)?;
                 let GitState { refs, stashes, .. } = GitState::read(main, deadline)?;
                 (main.to_owned(), GitState { refs, stashes, ..GitState::default() })
             }
@@ -66,7 +70,19 @@ impl GitMove {
                 step.skipped.push(in_use(&name));
             }
         }
+        step.skipped.extend(step.unresumed().collect::<Vec<_>>());
         Ok(step.with_later_commits())
+    }
+
+    /// Only these names of the index.
+    pub fn restaging(
+        checkout: PathBuf,
+        wanted: GitState,
+        present: GitState,
+        names: BTreeSet<OsString>,
+    ) -> Self {
+        let named = GitState { staged: Index { names, ..Index::default() }, ..GitState::default() };
+        Self::new(checkout, wanted, present, BTreeSet::new(), false, [named, GitState::default()])
     }
 
     /// Only what differs between `sides`. With no second, all that the first names.
@@ -110,6 +126,7 @@ impl GitMove {
             refs,
             moves_head,
             sides,
+            awaited: BTreeSet::new(),
             later_commits: Vec::new(),
             skipped: Vec::new(),
         }
@@ -156,23 +173,32 @@ impl GitMove {
 
     pub fn in_words(&self, root: &Path) -> Vec<String> {
         let mut lines = Vec::new();
-        for (name, commit) in &self.refs {
+        let is_at_hand = |commit: Option<&str>| commit.is_none_or(|it| !self.awaited.contains(it));
+        if self.present.head.is_none() && self.wanted.head.is_some() {
+            lines.push(String::from(match self.wanted.is_linked {
+                true => "Makes it a worktree of the repository again",
+                false => "Makes the repository again, with its settings",
+            }));
+        }
+        for (name, commit) in self.refs.iter().filter(|(_, commit)| is_at_hand(commit.as_deref())) {
             let name = name.trim_start_matches("refs/heads/");
             lines.push(commit.as_ref().map_or(format!("Deletes the branch {name}"), |it| {
                 format!("Sets the branch {name} to {}", short(it))
             }));
         }
-        let head = self.wanted.head.as_ref().filter(|_| self.moves_head);
+        let head = self.wanted.head.as_ref().filter(|_| self.moves_head && is_at_hand(self.wanted.commit()));
         lines.extend(
             head.and_then(|it| it.branch.as_deref().or(it.commit.as_deref().map(short)))
                 .map(|it| format!("Checks out {it}")),
         );
         lines.extend(
             self.lost_stashes()
+                .filter(|it| is_at_hand(Some(&it.0)))
                 .map(|(_, message)| format!("Brings back the stash \"{}\"", secret::excerpt(message, 120))),
         );
         lines.extend(
-            (self.sides[0].staged != self.sides[1].staged).then(|| "Puts back what was staged".to_owned()),
+            (self.sides[0].staged != self.sides[1].staged && is_at_hand(self.wanted.commit()))
+                .then(|| "Puts back what was staged".to_owned()),
         );
         lines.extend(self.ended().map(|name| format!("Ends the {name} that is under way")));
         let place = self.checkout.strip_prefix(root).unwrap_or(&self.checkout);
@@ -188,24 +214,48 @@ impl GitMove {
             .filter(|it| self.sides[1].under_way.contains(*it))
     }
 
-    /// Git adds a worktree only where there is no folder, so this comes before the files.
+    /// This comes before the files.
     pub fn remake_worktree(&self, main: &Path) -> Result<()> {
-        let is_empty = self.checkout.read_dir().map_or(true, |mut it| it.next().is_none());
-        if self.wanted.is_linked && is_empty && locate::common_directory(main).is_some() {
-            git::act(
-                main,
-                &[
-                    "worktree",
-                    "add",
-                    "--force",
-                    "--detach",
-                    "--no-checkout",
-                    &self.checkout.to_string_lossy(),
-                ],
-            )?;
+        let is_apart = self.wanted.is_linked && locate::common_directory(&self.checkout).is_none();
+        if is_apart && locate::common_directory(main).is_some() {
+            remake::worktree(&self.checkout, main)
+        } else {
+            Ok(())
         }
-        Ok(())
     }
+
+    /// What the point has under way, and git's own record of which is not put back.
+    fn unresumed(&self) -> impl Iterator<Item = String> {
+        let has_moved = self.wanted.commit() != self.present.commit();
+        self.wanted.under_way.iter().filter_map(move |name| match self.present.under_way.contains(name) {
+            false => Some(format!(
+                "the {name} that was under way then: it is not resumed. To finish it, start it again"
+            )),
+            true => {
+                has_moved.then(|| format!("the {name} that is under way: git's place in it does not go back"))
+            }
+        })
+    }
+
+    /// What will have to wait for a fetch.
+    pub fn awaited_in_words(&self) -> impl Iterator<Item = String> {
+        let refs = self
+            .refs
+            .iter()
+            .filter(|(_, commit)| commit.as_ref().is_some_and(|it| self.awaited.contains(it)));
+        let stashes = self.lost_stashes().filter(|it| self.awaited.contains(&it.0));
+        refs.map(|(name, _)| unfetched_branch(name)).chain(stashes.map(|_| unfetched("a stash")))
+    }
+}
+
+fn unfetched(what: &str) -> String {
+    format!(
+        "{what}: it stands on commits that the point left to a remote. Run `git fetch`, then rewind again"
+    )
+}
+
+fn unfetched_branch(name: &str) -> String {
+    unfetched(&format!("the branch {}", name.trim_start_matches("refs/heads/")))
 }
 
 pub(super) fn short(commit: &str) -> &str {
@@ -242,17 +292,41 @@ impl Turn<'_> {
     pub fn unpack_all(&self, point: PointId) -> Result<()> {
         let states =
             self.store.git_states_at(self.series, point)?.into_keys().map(|it| self.series.outer(&it));
-        states.filter(|it| locate::common_directory(it).is_some()).try_for_each(|it| self.unpack(&it, point))
+        states
+            .filter(|it| locate::common_directory(it).is_some())
+            .try_for_each(|it| self.unpack(&it, &it, point))
     }
 
-    fn unpack(&self, checkout: &Path, point: PointId) -> Result<()> {
+    /// Finds which commits a repository that has nothing from its remotes would still lack, by trying in an empty one.
+    pub(super) fn foresee(&self, step: &mut GitMove, point: PointId) -> Result<()> {
+        let has_fetched =
+            || git::text(&step.checkout, &["for-each-ref", "--count=1"]).is_none_or(|it| !it.is_empty());
+        if step.wanted.is_linked
+            || step.present.head.is_some() && (step.present.commit().is_some() || has_fetched())
+        {
+            return Ok(());
+        }
+        let trial =
+            tempfile::tempdir().map_err(|cause| Error::io("restore commits in", &step.checkout, cause))?;
+        let init = ["init", "-q", "--template="].into_iter().chain(remake::object_format(&step.wanted));
+        git::act(trial.path(), &init.collect::<Vec<_>>())?;
+        self.unpack(&step.checkout, trial.path(), point)?;
+        let is_there = |commit: &String| {
+            self.has(trial.path(), [commit])
+                || step.present.head.is_some() && self.has(&step.checkout, [commit])
+        };
+        step.awaited = step.wanted.tips().into_iter().filter(|it| !is_there(it)).collect();
+        Ok(())
+    }
+
+    fn unpack(&self, checkout: &Path, into: &Path, point: PointId) -> Result<()> {
         let is_its =
             |it: &Version| it.entry.kind == Kind::Pack && it.key.folder == self.series.inner(checkout);
         for pack in self.store.special_at(self.series, point)?.into_iter().filter(is_its) {
             let failed = |cause| Error::io("restore commits in", checkout, cause);
             let mut file = tempfile::tempfile().map_err(failed)?;
             self.store.copy(&pack.entry.content, &file)?.and_then(|()| file.rewind()).map_err(failed)?;
-            git::pipe(checkout, &["index-pack", "--stdin"], file, self.deadline)?;
+            git::pipe(into, &["index-pack", "--stdin"], file, self.deadline)?;
         }
         Ok(())
     }
@@ -275,17 +349,15 @@ impl Turn<'_> {
             return Ok(Vec::new());
         }
         if locate::common_directory(checkout).is_none() {
-            remake(checkout, wanted)?;
+            if wanted.is_linked {
+                return Ok(vec![format!("the worktree {}: its repository is gone", checkout.display())]);
+            }
+            remake::repository(checkout, wanted)?;
         }
         if !self.has(checkout, wanted.tips().into_iter().chain(wanted.staged.blobs())) {
-            self.unpack(checkout, point)?;
+            self.unpack(checkout, checkout, point)?;
         }
         let (taken, mut skipped) = (taken_elsewhere(checkout, checkout), Vec::new());
-        let missing = |what: &str| {
-            format!(
-                "{what}: it stands on commits that the point left to a remote. Fetch them, then rewind again"
-            )
-        };
         let update = |arguments: &[&str]| {
             git::act(
                 checkout,
@@ -300,9 +372,7 @@ impl Turn<'_> {
                 _ if taken.contains(name) && step.present.refs.contains_key(name) => {
                     skipped.push(in_use(name))
                 }
-                Some(commit) if !self.has(checkout, [commit]) => {
-                    skipped.push(missing(&format!("the branch {}", name.trim_start_matches("refs/heads/"))))
-                }
+                Some(commit) if !self.has(checkout, [commit]) => skipped.push(unfetched_branch(name)),
                 Some(commit) => drop(update(&[name, commit])?),
                 // Later work has been done on it.
                 None if !step.moves_head
@@ -321,7 +391,7 @@ impl Turn<'_> {
         }
         for (commit, message) in step.lost_stashes() {
             if !self.has(checkout, [commit]) {
-                skipped.push(missing("a stash"));
+                skipped.push(unfetched("a stash"));
             } else if stash_list(checkout)?.iter().all(|it| it.0 != *commit) {
                 git::commit(checkout, &["stash", "store", "-m", message, commit])?;
             }
@@ -356,17 +426,4 @@ impl Turn<'_> {
         }
         Ok(names)
     }
-}
-
-/// A repository that has been deleted. It has its remotes again, so that what they hold can be fetched.
-fn remake(checkout: &Path, state: &GitState) -> Result<()> {
-    // A submodule's `.git` can name a folder that has gone.
-    std::fs::remove_file(checkout.join(".git")).ok();
-    let is_sha256 = state.tips().iter().any(|it| it.len() > 40);
-    git::act(
-        checkout,
-        &["init", "-q", if is_sha256 { "--object-format=sha256" } else { "--object-format=sha1" }],
-    )?;
-    let mut settings = state.remotes.lines().filter_map(|line| line.split_once(' '));
-    settings.try_for_each(|(key, value)| git::act(checkout, &["config", "--add", "--", key, value]).map(drop))
 }

@@ -135,6 +135,13 @@ impl Store {
         self.series_where("checkout = ?", self.stored(checkout))
     }
 
+    /// The series of each checkout that has one, whether or not it is still there.
+    pub fn checkouts(&self) -> Result<Vec<Series>> {
+        let ids =
+            self.db.all("SELECT id FROM series WHERE checkout NOT NULL", (), |row| row.get::<_, i64>(0))?;
+        ids.into_iter().filter_map(|id| self.series_where("id = ?", id).transpose()).collect()
+    }
+
     pub fn series(&self, checkout: &Path) -> Result<Series> {
         if let Some(series) = self.find_series(checkout)? {
             return Ok(series);

@@ -3,12 +3,16 @@
 use std::path::Path;
 
 use watchbill_core::base::id::{ProjectId, SessionId};
-use watchbill_core::model::point::{PointChanges, PointId, PointsRoom, RestorePoint, Timeline, UnsavedFile};
+use watchbill_core::base::text::count;
+use watchbill_core::model::point::{
+    PointCause, PointChanges, PointId, PointsRoom, RestorePoint, Timeline, UnsavedFile, WhyUnsaved,
+};
 use watchbill_core::model::project::Project;
 use watchbill_core::{Code, Error, Result};
 
+use super::restore::shown;
 use super::store::{Series, Store};
-use super::{restore::shown, version::path_from};
+use super::version::{Kind, path_from};
 use crate::projects::{policy, project};
 use crate::{Estate, db::store::word};
 
@@ -46,25 +50,38 @@ pub(crate) fn timeline(
             is_merged: before.is_some() && before != row.get(6)?,
             files: row.get(7)?,
             moves_git: row.get(8)?,
+            other_change: None,
         })
     })?;
     let has_older = points.len() > most as usize;
     points.truncate(most as usize);
+    for point in
+        points.iter_mut().filter(|it| it.files == 0 && !it.moves_git && it.cause != PointCause::First)
+    {
+        point.other_change = Some(store.other_change(point)?);
+    }
     Ok(Timeline { points, has_older, unsaved: series.map_or(Ok(Vec::new()), |it| store.unsaved(&it))? })
 }
 
-pub(crate) fn no_such_point(id: PointId) -> Error {
+/// `last` is the highest id that has been given out.
+fn no_such_point(id: PointId, last: PointId) -> Error {
+    let thinned = if (1..=last).contains(&id) { " It has been thinned away." } else { "" };
     Code::NotFound.because(
-        format!("This project has no restore point {id}. It may have been thinned away."),
+        format!("This project has no restore point {id}.{thinned}"),
         "`watchbill timeline` lists those that are kept.",
     )
 }
 
 /// The store and the series that hold a point.
 pub(crate) fn holding(estate: &Estate, project: &Project, id: PointId) -> Result<(Store, Series)> {
-    let store = Store::existing(estate, project)?.ok_or_else(|| no_such_point(id))?;
-    let series = store.series_of(id)?.ok_or_else(|| no_such_point(id))?;
-    Ok((store, series))
+    let store = Store::existing(estate, project)?.ok_or_else(|| no_such_point(id, 0))?;
+    match store.series_of(id)? {
+        Some(series) => Ok((store, series)),
+        None => Err(no_such_point(
+            id,
+            store.db.number("SELECT max(seq) FROM sqlite_sequence WHERE name = 'points'", ())?,
+        )),
+    }
 }
 
 /// What differs from the point before it.
@@ -88,6 +105,27 @@ pub(crate) fn room(estate: &Estate, project: &Project) -> Result<PointsRoom> {
 }
 
 impl Store {
+    fn other_change(&self, point: &RestorePoint) -> Result<String> {
+        let difference = match (self.series_of(point.id)?, point.before) {
+            (Some(series), Some(before)) => self.difference(&series, before, point.id)?,
+            _ => return Ok("no saved file".to_owned()),
+        };
+        let entries: Vec<_> =
+            difference.files.values().filter_map(|it| it.entries().into_iter().flatten().last()).collect();
+        let unsaved: Vec<_> = entries.iter().filter_map(|it| it.why_unsaved()).collect();
+        let has = |kind| entries.iter().any(|it| it.kind == kind);
+        Ok(match unsaved.len() {
+            0 if has(Kind::Made) => "build output".to_owned(),
+            0 if has(Kind::Apart) => "a worktree".to_owned(),
+            0 if has(Kind::Folder) => count(entries.len(), "folder"),
+            0 => "no saved file".to_owned(),
+            files if unsaved.iter().all(|it| *it == WhyUnsaved::TooLarge) => {
+                format!("{}, too large to save", count(files, "file"))
+            }
+            files => format!("{}, not saved", count(files, "file")),
+        })
+    }
+
     /// What the newest point does not hold.
     pub fn unsaved(&self, series: &Series) -> Result<Vec<UnsavedFile>> {
         let unsaved = self.special(series)?.into_iter().filter_map(|it| {

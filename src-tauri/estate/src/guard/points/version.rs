@@ -101,7 +101,8 @@ pub(crate) struct Version {
     pub stamp: i64,
     /// The session that made every change since `base`.
     pub author: Option<String>,
-    /// The content that its author first found there, if there was a file.
+    /// The content that its author first found there, if there was a file. For a state of git's that is marked as
+    /// wiped, the names in its index that were, each ending in a NUL.
     pub base: Option<Vec<u8>>,
     pub is_wiped: bool,
 }

@@ -18,7 +18,7 @@ use watchbill_core::model::{event::Topic, point::PointId, session::Session};
 use watchbill_core::{Code, Result};
 
 pub(crate) use self::keeping::{take_up_folders, thin};
-pub(crate) use self::rewind::{give_commits, preview, rewind};
+pub(crate) use self::rewind::{give_commits, must_stay_in, preview, rewind};
 pub(crate) use self::save::{Measurement, Setting, measure_loss, note_end, save_work};
 use crate::db::store::{Keep, Tx, json};
 use crate::guard::approval;

@@ -1,12 +1,13 @@
 //! Puts a checkout, or some of it, back as a restore point has it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use watchbill_core::base::id::Digest;
-use watchbill_core::model::approval::{Approval, ApprovalKind};
+use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
 use watchbill_core::model::point::{PointCause, PointId, Rewind};
-use watchbill_core::model::{event::Topic, process::Process, project::Project};
+use watchbill_core::model::{event::Topic, process::Process, project::Project, session::Changing};
 use watchbill_core::{Code, Result, prompts};
 use watchbill_gate::Writes;
 
@@ -55,6 +56,31 @@ pub(crate) fn rewind(
     .and_then(|done| withdraw_mended(estate, &store, &series).map(|()| done))
 }
 
+/// For a rewind that is typed in `here`. Points are numbered across a project, so a slip can name another checkout's.
+/// A worktree that is gone, or that git no longer knows, can be brought back from anywhere.
+pub(crate) fn must_stay_in(estate: &Estate, project: &Project, point: PointId, here: &Path) -> Result<()> {
+    let (store, series) = points::holding(estate, project, point)?;
+    let is_live = |checkout: &&PathBuf| {
+        checkout.read_dir().is_ok_and(|mut it| it.next().is_some())
+            && (**checkout == project.root || locate::common_directory(checkout).is_some())
+    };
+    let all: Vec<_> = store.checkouts()?.into_iter().map(|it| it.root).collect();
+    let reached: BTreeSet<_> = match &series.reach {
+        None => [&series.root].into(),
+        Some(reach) => {
+            let paths = reach.paths.iter().map(|it| series.outer(it));
+            paths.filter_map(|path| all.iter().filter(|it| path.starts_with(it)).max()).collect()
+        }
+    };
+    match reached.into_iter().filter(|it| *it != here).find(is_live).map(|it| estate.layout.short(it)) {
+        None => Ok(()),
+        Some(other) => Err(Code::Refused.because(
+            format!("Point {point} is of another checkout, {other}."),
+            format!("Nothing was changed. Run this in {other}, or choose one of this checkout's from `watchbill timeline`."),
+        )),
+    }
+}
+
 /// Takes back each card for a loss that is no longer one.
 fn withdraw_mended(estate: &Estate, store: &Store, series: &Series) -> Result<()> {
     let is_mended = |card: &Approval| {
@@ -91,11 +117,15 @@ fn within(series: &Series, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     paths.iter().map(whole).collect()
 }
 
-/// A path that is mistyped would otherwise pass for one that has not changed.
+/// A path that is mistyped, or that no point holds, would otherwise pass for one that has not changed.
 fn must_name_something(series: &Series, plan: &Plan, paths: &[PathBuf]) -> Result<()> {
-    for path in paths.iter().filter(|path| path.symlink_metadata().is_err()) {
-        let inner = series.inner(path);
-        if !plan.names(&inner) {
+    for (path, inner) in paths.iter().map(|it| (it, series.inner(it))).filter(|it| !plan.names(&it.1)) {
+        if plan.is_output(&inner) {
+            return Err(Code::NotFound.because(
+                format!("{} is build output, which restore points do not save.", inner.display()),
+                "Nothing was changed. Build or install it again.",
+            ));
+        } else if path.symlink_metadata().is_err() && !plan.lacks(&inner) {
             return Err(Code::NotFound.because(
                 format!("There is no {} now, and point {} holds none.", path.display(), plan.wanted),
                 "Check its spelling, or choose another point.",
@@ -167,8 +197,14 @@ pub(super) fn put_back(
 }
 
 /// A session that is between two calls is told afterwards. One in the middle of a call would write over the files.
+/// A call that was handed to the terminal's question does not count: no hook says whether it was ever answered.
 fn must_be_still(tx: &Tx, needs: &[Need]) -> Result<()> {
-    let live = tx.whole(|| registry::live(tx))?;
+    let mut live = tx.whole(|| registry::live(tx))?;
+    let is_handed_over = |call: &Changing| {
+        let request = call.request.as_ref().and_then(|(id, _)| approval::find(tx, id).ok()?);
+        request.is_some_and(|it| it.state == ApprovalState::HandedOver)
+    };
+    live.iter_mut().for_each(|it| it.tracking.changing.retain(|call| !is_handed_over(call)));
     for Need { project, checkout, .. } in needs {
         let is_closed = leases::load(tx, &project.id, checkout)?.integrator.is_some_and(process::is_alive);
         let session = live.iter().find(|it| it.tracking.is_changing(checkout)).map(|it| it.title.as_str());

@@ -46,10 +46,13 @@ pub(crate) fn measure_loss(
 ) -> Result<Measurement> {
     let policy = policy::trusted(&estate.db, &setting.project.id)?.undo;
     let within = |most| deadline.min(Instant::now() + most);
-    let stakes = gate::measure(command, setting.place, within(MEASURING));
+    let mut stakes = gate::measure(command, setting.place, within(MEASURING));
     // Where that can't be told, nothing is.
     let (own, has_own_commits) = whose(estate, session, setting, &stakes).unwrap_or_default();
     let has_own_files = own.len() == stakes.files.len();
+    if !has_own_files {
+        stakes.leave_out_doubted();
+    }
     let (loss, plan) = super::plan::fit(stakes, &own, &policy, setting.place, within(SIZING));
     let is_known = loss.unmeasured.is_empty() && loss.unsaved.is_empty() && loss.saves_work;
     let is_local = loss.commits.iter().all(|it| matches!(it.keeper, Keeper::Branch | Keeper::Stash));

@@ -7,10 +7,12 @@ mod status;
 mod worktrees;
 
 use std::process::{Command, Stdio};
-use std::{collections::BTreeMap, io::Read, path::Path, sync::mpsc, thread, time::Duration};
+use std::{collections::BTreeMap, path::Path, thread, time::Duration};
 
 use watchbill_core::model::project::{Head, Observed, Project, TreeState};
 use watchbill_core::{Error, Result};
+
+use super::printed::printed;
 
 pub(crate) use self::{
     act::{ScratchIndex, act, act_raw, commit},
@@ -45,21 +47,6 @@ pub(crate) fn run_within(dir: &Path, args: &[&str], limit: Duration) -> Option<V
 
 pub(crate) fn run_with(dir: &Path, args: &[&str], environment: &BTreeMap<String, String>) -> Option<Vec<u8>> {
     printed(command(dir).envs(environment).args(args), TIME_LIMIT)
-}
-
-fn printed(git: &mut Command, limit: Duration) -> Option<Vec<u8>> {
-    let mut child = git.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let mut stdout = child.stdout.take()?;
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut output = Vec::new();
-        sender.send(stdout.read_to_end(&mut output).map(|_| output))
-    });
-    let output = receiver.recv_timeout(limit);
-    if output.is_err() {
-        child.kill().ok();
-    }
-    child.wait().ok()?.success().then_some(output.ok()?.ok()?)
 }
 
 pub(crate) fn text(dir: &Path, args: &[&str]) -> Option<String> {
