@@ -1642,6 +1642,8 @@ export type RestorePoint = {
 	files: number,
 	/**  It changed a branch, the stash or what is staged. */
 	moves_git: boolean,
+	/**  What it changed, in a few words, if that was neither a saved file nor git. */
+	other_change: string | null,
 };
 
 export type Review = {

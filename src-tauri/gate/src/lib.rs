@@ -15,6 +15,7 @@ mod excuse;
 pub mod extent;
 mod find;
 mod footprint;
+mod mirror;
 pub mod output;
 pub mod patch;
 pub mod paths;
@@ -44,7 +45,8 @@ use watchbill_base::{text, words};
 
 pub use self::footprint::Footprint;
 pub use excuse::{Copied, Excuse, ForcedPush};
-pub use find::Selection;
+pub use find::{Listing, Selection};
+pub use mirror::Mirror;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
 pub use reading::only_reads;
 pub use refspec::Refspec;

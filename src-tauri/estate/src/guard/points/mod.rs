@@ -13,6 +13,7 @@ mod index;
 mod own;
 mod patch;
 mod record;
+mod remake;
 mod restore;
 mod restore_git;
 mod scan;
@@ -25,6 +26,7 @@ mod trail;
 mod trail_diff;
 mod version;
 mod wiped;
+mod wiped_index;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
