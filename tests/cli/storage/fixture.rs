@@ -75,7 +75,9 @@ fn fill(world: &World, look: impl FnOnce(&World)) {
     let asked = card(world);
     decide::approve_always(&estate, &window, &asked.id, &asked.digest, &asked.permits).unwrap();
     assert_eq!(decision(&agent.shell("git reset --hard")), "allow");
-    agent.append_to_transcript(&json!({ "type": "user", "message": { "role": "user", "content": "Add a backoff" } }));
+    agent.append_to_transcript(
+        &json!({ "type": "user", "message": { "role": "user", "content": "Add a backoff" } }),
+    );
     agent.append_to_transcript(&usage("reply-1", 400, 20));
     agent.stop();
     Client::of_window(world.layout(), Ok(&window)).headlines().unwrap();

@@ -20,7 +20,6 @@ use watchbill_gate::agents::AgentCli;
 
 use crate::{Adapter, Quirk};
 
-
 pub const ID: Harness = Harness::new("codex");
 const HOME: &str = "CODEX_HOME";
 

@@ -1,19 +1,18 @@
 //! How a hook carries a session's queue: it takes notices, prints them, and only then counts them as told.
 
-use watchbill_core::base::frame::{self, Framed};
-use watchbill_core::model::notice::{Carrier, Deliverable, Notice};
 use watchbill_core::Result;
+use watchbill_core::base::frame::{self, Framed};
 use watchbill_core::base::{id::SessionId, limits::REPLY_BYTES};
+use watchbill_core::model::notice::{Carrier, Deliverable, Notice};
 use watchbill_core::model::{process::Process, session::Session};
 use watchbill_core::prompts::write_gate;
 use watchbill_harness::adapter;
 
+use super::Hook;
 use crate::db::store::{Keep, Tx};
 use crate::sessions::{registry, replies, wake};
 use crate::work::{handoff, task};
-use super::Hook;
 use crate::{Estate, peers::message, sys::process};
-
 
 impl Hook<'_> {
     /// Adds as many waiting notices as the harness will pass on whole. None is ever handed to a lane.

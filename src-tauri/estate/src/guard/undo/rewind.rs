@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use watchbill_core::base::id::Digest;
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
-use watchbill_core::model::point::{PointCause, PointId, Rewind};
 use watchbill_core::model::notice::Notice;
+use watchbill_core::model::point::{PointCause, PointId, Rewind};
 use watchbill_core::model::{event::Topic, process::Process, project::Project, session::Changing};
 use watchbill_core::{Code, Result, prompts};
 use watchbill_gate::Writes;
