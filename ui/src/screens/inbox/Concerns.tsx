@@ -22,7 +22,7 @@ import { useNavigation } from "../../navigation/place";
 import { useProjectToName } from "./names";
 
 const LOOKS: Record<ConcernKind, Look> = {
-  waiting: { label: "Asks in its terminal", icon: MessageCircleQuestion, tone: "attention" },
+  waiting: { label: "Needs you", icon: MessageCircleQuestion, tone: "attention" },
   died: { label: "Died mid-work", icon: CircleSlash, tone: "danger" },
   handoff: { label: "Handoff stalled", icon: ArrowRightLeft, tone: "attention" },
   launch: { label: "Not started", icon: CircleAlert, tone: "attention" },
