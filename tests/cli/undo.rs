@@ -292,7 +292,7 @@ fn an_old_request_can_be_reached_and_undone() {
     database.execute(more, ()).unwrap();
     let owner = Client::of_window(shop.world.layout(), Ok(&shop.window));
     let older = owner.older_requests(owner.inbox().unwrap().history.pop().unwrap().id).unwrap();
-    assert_eq!(older, [request.clone()]);
+    assert_eq!(older, std::slice::from_ref(&request));
     owner.undo(request.id, request.saved.unwrap().snapshot).unwrap();
     assert_eq!(shop.world.read("README.md"), "mine");
 }

@@ -147,8 +147,5 @@ fn submodules_are_checked_out_and_the_work_in_them_is_saved() {
     let mut world = world;
     world.repo = path;
     assert_eq!(rewind(&world)["skipped"], serde_json::json!([]));
-    assert_eq!(
-        world.sh("cd lib && git log -1 --format=%s && git status --short"),
-        "Precious\n?? notes"
-    );
+    assert_eq!(world.sh("cd lib && git log -1 --format=%s && git status --short"), "Precious\n?? notes");
 }

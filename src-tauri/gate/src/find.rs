@@ -47,7 +47,7 @@ pub struct Selection {
     /// [`Self::takes`] may say yes to more than `find` picks.
     pub is_wide: bool,
     /// What would tell exactly, if there is a safe way to.
-    pub listing: Option<Listing>,
+    pub listing: Option<Box<Listing>>,
     /// Another program passes on only some of what is picked.
     pub is_filtered: bool,
 }
@@ -80,8 +80,12 @@ pub(super) fn selections(arguments: &[Word], folder: Option<&Path>) -> Vec<(Word
         Some(Listing { folder: folder?.to_owned(), arguments: arguments.collect(), root })
     };
     let beneath = |root: Word| {
-        let selection =
-            Selection { root: root.text.clone(), is_wide, listing: listing(&root), ..selection.clone() };
+        let selection = Selection {
+            root: root.text.clone(),
+            is_wide,
+            listing: listing(&root).map(Box::new),
+            ..selection.clone()
+        };
         (root, selection)
     };
     roots.into_iter().map(beneath).collect()

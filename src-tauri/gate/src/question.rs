@@ -61,7 +61,7 @@ pub enum Question {
     /// Is it an agent CLI's file of settings, or with `tree` the folder that holds one?
     HookSettings { target: Target, tree: bool },
     /// Does it put such a file or folder in place?
-    Arrives(Arrival),
+    Arrives(Box<Arrival>),
     /// Would Claude Code run without its hooks, given this file of settings?
     TurnsHooksOff { file: PathBuf },
     /// Does it hold anything that neither git nor a rebuild could bring back? Folders count only with `tree`.

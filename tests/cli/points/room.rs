@@ -36,8 +36,8 @@ fn the_store_is_brought_back_under_its_budget_by_itself() {
     let world = World::with_policy("[undo]\nbudget_megabytes = 4\n");
     let mut agent = world.agent("a");
     let room = || world.in_window(|owner| owner.storage()).unwrap().points.remove(0);
-    let first = newest(&world);
-    while world.list("timeline")[0]["id"].to_string() <= first && room().bytes < 20_000_000 {
+    let first = newest(&world).parse::<i64>().ok();
+    while world.list("timeline")[0]["id"].as_i64() <= first && room().bytes < 20_000_000 {
         agent.really(&world, "head -c 900000 /dev/urandom > noise");
     }
     wait_for("the store to shrink", || Some(()).filter(|()| room().bytes <= room().budget));

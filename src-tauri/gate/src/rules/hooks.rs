@@ -102,7 +102,7 @@ fn arrivals(call: &Call, earlier: &Earlier) -> Vec<Question> {
         };
         let from = target(source);
         let is_made = earlier.has_made(&to.path);
-        Some(Question::Arrives(Arrival { from, to, as_contents, is_made }))
+        Some(Question::Arrives(Box::new(Arrival { from, to, as_contents, is_made })))
     };
     sources.iter().filter_map(ask).collect()
 }
