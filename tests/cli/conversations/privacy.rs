@@ -29,21 +29,15 @@ fn no_command_tool_hook_or_copy_gives_a_session_anothers_words() {
     let mut other = world.agent("b");
     let (id, mut heard) = (id.as_str(), vec![json!(other.opening), json!(other.prompt("Go"))]);
     heard.extend([other.edit("coat.txt", "cold"), other.hook("PostToolUse", bash("ls")), other.stop()]);
-    for refused in [&["conversation", id][..], &["export", "all.jsonl"], &["away"]] {
+    for refused in [&["conversation", id][..], &["export", "all.jsonl"], &["away"], &["search", WORD]] {
         assert_has(text(&other.json(refused)["error"]["message"]), "owner");
     }
     let lists = "sessions status setup recover peers messages leases worktrees lanes spend ledger packet approvals doctor eval";
     heard.extend(lists.split(' ').map(|command| other.json(&[command])));
-    for args in [
-        &["consult", id][..],
-        &["packet", "--full"],
-        &["search", "coat"],
-        &["search", "MAIN"],
-        &["handoff", "draft"],
-    ] {
+    for args in [&["consult", id][..], &["packet", "--full"], &["handoff", "draft"]] {
         heard.push(other.json(args));
     }
-    assert_eq!(other.json(&["search", WORD])["hits"], json!([]));
+    assert_eq!(world.json(&["search", WORD])["hits"], json!([]));
     assert_eq!(other.json(&["peers", "--text", WORD])["peers"], json!([]));
 
     // This process stands in for a third session's harness, so that it can call tools and operations as one.
