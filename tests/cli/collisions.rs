@@ -77,16 +77,13 @@ fn a_worktree_is_given_once_however_often_it_is_asked_for() {
     let path = given(&world);
     assert_has(context(&second.look()), path.to_str().unwrap());
 
-    // It has not gone there, so it gets a second card.
-    second.edit("b.txt", "late");
-    second.edit("a.txt", "b");
-    give(&world, &window, &card(&world)).unwrap();
-    assert_eq!((given(&world), world.read(path.join("b.txt"))), (path.clone(), "late".to_owned()));
+    // It has not gone there, so it is sent there.
+    assert_refused(second.edit("b.txt", "late"), path.to_str().unwrap());
 
     // It lies inside the main checkout, and has a lease of its own.
     second.cwd = path.clone();
     assert_eq!(second.edit("a.txt", "b"), Value::Null);
-    assert_refused(second.edit("../../../a.txt", "b"), "MAIN is writing");
+    assert_refused(second.edit("../../../a.txt", "b"), "outside it");
     assert_refused(holder.edit(path.join("a.txt").to_str().unwrap(), "a"), "AGENT-2 is writing");
     assert_eq!(world.sh("git status --porcelain"), "?? a.txt");
 }
@@ -125,6 +122,10 @@ fn a_worktree_takes_along_what_is_its_sessions_alone_and_says_what_was_left() {
     assert_eq!(there("cat edited new/*; test -x tool && test ! -e gone && readlink link"), "by bbtool");
     assert_eq!(there("git status --porcelain | wc -l; cat mixed half"), "5\nmixed\nhalf");
     assert_eq!(world.sh("git status --porcelain"), "MM half\n M mixed\n?? a.txt\n?? notes");
+    let id = crate::world::text(&world.session("b")["id"]).into();
+    let owner = watchbill_estate::api::Client::of_window(world.layout(), Ok(&window));
+    let shown = owner.session_changes(id, watchbill_core::model::review::Span::Session).unwrap().changes;
+    assert_eq!(shown.diff.matches("\n+by b\n").count(), 1);
     assert_eq!(world.read("mixed"), "The owner's\nand b\n");
 
     // The move is not taken for a loss that the holder's running call has caused, and the work is still the session's own.

@@ -196,6 +196,22 @@ fn an_interrupted_session_makes_no_further_call() {
 }
 
 #[test]
+fn an_interruption_says_no_to_what_the_session_is_waiting_for() {
+    let world = World::new();
+    let window = Window::open(&world.layout()).unwrap();
+    let mut agent = world.agent("a");
+    agent.prompt("Go");
+    agent.send(
+        "PermissionRequest",
+        json!({ "tool_name": "ExitPlanMode", "tool_input": { "plan": "Mend it" } }),
+    );
+    card(&world);
+    Client::of_window(world.layout(), Ok(&window)).interrupt(id(&world)).unwrap();
+    assert_has(text(&agent.reply()["hookSpecificOutput"]["decision"]["message"]), "not approved this plan");
+    assert_eq!(agent.hook("PreToolUse", bash("ls"))["continue"], false);
+}
+
+#[test]
 fn closing_ends_its_process_and_leaves_a_reply_undelivered() {
     let world = World::new();
     let _first = world.agent("a");

@@ -1,6 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import type { Claude } from "./rig/claude";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, type Move, say } from "./rig/model";
 import { AppWindow, EDGE_LABEL, Key, SCREEN } from "./rig/window";
@@ -170,9 +171,16 @@ async function jumpTo(window: AppWindow, entry: string): Promise<void> {
   await window.press(Key.Enter);
 }
 
+/** Then only keys can wake it, in a terminal that Watchbill made. */
+function closeSocket(world: World, claude: Claude): void {
+  const settings = JSON.parse(readFileSync(claude.settingsFile, "utf8"));
+  world.write(claude.settingsFile, JSON.stringify({ ...settings, crossSessionInbound: "refuse" }));
+}
+
 test("a proposed task is approved, waits for a session that can't be woken, and can be recalled", async () => {
   const { world, claude } = await connected();
   stockShop(world);
+  closeSocket(world, claude);
   const task = { title: "Round prices", outcome: "Prices are in cents.", scope: ["src"], verifier: "true" };
   const proposal = claude.model.script(taskTool({ action: "add", task }), say("It is proposed."));
   const [lead, window] = await Promise.all([claude.interactive(), AppWindow.open(world)]);
@@ -237,7 +245,8 @@ test("when a worker dies, the board names the next action, and its button takes 
 });
 
 test("waking a worker never answers a dialog that it shows", async () => {
-  const { world } = await connected();
+  const { world, claude } = await connected();
+  closeSocket(world, claude);
   const window = await AppWindow.open(world, { theme: "dark" });
   await window.click("button", "New session");
   await window.click("button", "Start session");
@@ -250,9 +259,11 @@ test("waking a worker never answers a dialog that it shows", async () => {
   await window.click("menuitemradio", "shop");
   await window.shows("Watchbill wakes it");
   await window.click("button", "Add and delegate");
-  await window.shows("waits for its next prompt", "[aria-label=Delivery]");
+  await window.shows("Not delivered yet", "[aria-label=Delivery]");
   await window.screenshot("tasks-undelivered-dark");
   expect(world.tmux("capture-pane", "-p")).toContain("Select model");
+  world.tmux("send-keys", "Escape");
+  await expect.poll(() => world.json("task", "list")).toMatchObject([{ state: "SENT" }]);
 });
 
 test("the form names what is missing or wrong, and keeps its draft", async () => {

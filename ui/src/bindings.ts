@@ -334,7 +334,7 @@ export type Attempt = {
 	/**  The repository's own instructions, as the worker was told of them. */
 	instructions: Hashed[],
 	delivery: Delivery,
-	/**  Watchbill typed into the worker's terminal. If not, the task waits for the worker's next prompt. */
+	/**  There is a way to wake the worker. If not, the task waits for the worker's next prompt. */
 	was_woken: boolean,
 	began_at: Timestamp,
 	ended_at: Timestamp | null,

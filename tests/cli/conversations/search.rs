@@ -19,6 +19,7 @@ fn a_phrase_is_found_in_any_case_however_json_writes_it_and_opens_there() {
         prompt("Say \"Ça va\" in C:\\temp\nand (a+b)*"),
         call("c", "Bash", json!({ "command": "ls" })),
         result("c", "quince.txt"),
+        reply("Mended the **weak etag** in `utils.js`"),
     ];
     let (agent, id) = talking(&world, "a", &lines);
     let escaped = reply("A CAFE at a/b").to_string().replace('E', "\\u00C9").replace('/', "\\/");
@@ -29,6 +30,7 @@ fn a_phrase_is_found_in_any_case_however_json_writes_it_and_opens_there() {
         ("\"ça VA\"", "\"Ça va\""),
         ("c:\\temp and (a+b)*", "C:\\temp and (a+b)*"),
         ("café at a/b", "CAFÉ at a/b"),
+        ("the weak etag in utils", "the **weak etag** in `utils"),
     ] {
         let hits = search(&world, phrase).hits;
         assert_eq!(hits.iter().map(|it| it.snippet[1].as_str()).collect::<Vec<_>>(), [shown]);

@@ -74,6 +74,8 @@ fn hostile_text_stays_text_in_the_terminal_in_git_and_in_the_copies() {
     }
     assert_has(shown, "A report --x $(cd;touch ran)");
 
+    // The verdict keeps its turn going once.
+    crew.receiver.stop();
     crew.receiver.stop();
     world.sh("git add -A && git commit -qm Meanwhile");
     let mut window = programs.open(&world).unwrap();

@@ -41,10 +41,16 @@ impl Approval {
     }
 
     fn denial(&self) -> Framed {
-        let no = Framed::say(&format!(
-            "the owner denied this {}. Do not try another way to the same effect.",
-            self.subject()
-        ));
+        let no = Framed::say(&match (self.kind, self.act.as_str()) {
+            (ApprovalKind::Prompt, "plan") => {
+                "the owner has not approved this plan. Keep planning, and then show it again.".to_owned()
+            }
+            (ApprovalKind::Prompt, "question") => "the owner gives no answer to this.".to_owned(),
+            _ => format!(
+                "the owner denied this {}. Do not try another way to the same effect.",
+                self.subject()
+            ),
+        });
         no.then(self.owners_words())
     }
 

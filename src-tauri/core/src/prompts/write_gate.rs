@@ -91,6 +91,13 @@ pub fn given_worktree(path: &Path, moved: &[String], left: &[String]) -> Framed 
         .then(list(left, "your changes to these stayed in the old checkout, where others' work may be mixed with them. Make them again if you need them"))
 }
 
+pub fn outside_given_worktree(path: &Path) -> Framed {
+    Framed::say(&format!(
+        "refused. The owner gave you a worktree, and this write is outside it. Make it under {}, by its whole path.",
+        path.display()
+    ))
+}
+
 /// For a guard whose facts are in a row that can't be decoded.
 pub fn unreadable(what: &str) -> Framed {
     Framed::say(&format!(

@@ -7,15 +7,14 @@ use watchbill_core::base::limits;
 use watchbill_core::model::approval::{Approval, Move};
 use watchbill_core::model::capability::{Support, partly, unsupported};
 use watchbill_core::model::notice::{Carrier, Delivery};
-use watchbill_core::model::session::{Ending, Session};
+use watchbill_core::model::session::{Ending, OPEN_QUESTION, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
 use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, has_quirk};
 
-use crate::db::store::Keep;
 use crate::sessions::{registry, replies, wake};
 use crate::sys::process::{self, Presence};
-use crate::{Estate, Layout, flows::life, guard::approval, sys::tmux};
+use crate::{Estate, Layout, db::store::Keep, flows::life, guard::approval, sys::tmux};
 
 const TIME_TO_END: Duration = Duration::from_secs(8);
 const CLOSED: Support = unsupported("This session is closed.");
@@ -39,6 +38,9 @@ pub(crate) fn steering(estate: &Estate, id: &SessionId) -> Result<Steering> {
 fn replying(layout: &Layout, session: &Session) -> Support {
     match wake::way(layout, session) {
         _ if !session.is_live() => CLOSED,
+        _ if is_held_up(session) => {
+            partly("It is waiting for your answer, and gets a reply only after that.")
+        }
         Ok(_) => Support::Supported,
         Err(why) => Support::Partly(
             format!("{why} A reply reaches it while it works, or with the next prompt in its terminal.")
@@ -47,11 +49,18 @@ fn replying(layout: &Layout, session: &Session) -> Support {
     }
 }
 
+fn is_held_up(session: &Session) -> bool {
+    session.tracking.waits.iter().any(|it| it.key != OPEN_QUESTION)
+}
+
 fn interrupting(session: &Session) -> Support {
     match &session.terminal {
         _ if !session.is_live() => CLOSED,
         _ if session.turn_started_at.is_none() => unsupported("It has no turn running."),
         Some(_) => Support::Supported,
+        None if !session.tracking.waits.is_empty() => partly(
+            "What it is asking you here is denied. A dialog that only its terminal shows has to be closed there.",
+        ),
         None if has_quirk(session.harness, Quirk::CannotHalt) => partly(
             "It runs in your own terminal, so its next tool calls are refused, and it is told to stop.",
         ),
@@ -77,9 +86,7 @@ fn as_it_stands(layout: &Layout, session: &Session, reply: OwnerReply) -> OwnerR
         _ if notice.carrier == Some(Carrier::Harness) => {
             "Its harness has it, and has not yet given it to the model.".to_owned()
         }
-        _ if !session.tracking.waits.is_empty() && !session.is_at_rest() => {
-            "It waits until the session's question is answered.".to_owned()
-        }
+        _ if is_held_up(session) => "It waits until the session's question is answered.".to_owned(),
         _ if !session.is_at_rest() && wake::goes_as_prompt(layout, session, notice) => {
             "It is long, so it waits for the end of this turn.".to_owned()
         }
@@ -139,6 +146,10 @@ pub(crate) fn interrupt(estate: &Estate, id: &SessionId) -> Result<()> {
     let terminal = estate.db.write(Keep::Fact, |tx| {
         let mut session = registry::load(tx, id)?;
         require(interrupting(&session))?;
+        // Esc would end a hook that waits for a button. With no way to press it, the button is pressed.
+        if session.terminal.is_none() {
+            approval::deny_waiting(tx, id)?;
+        }
         // A second Esc means something else to every harness.
         let is_first = !std::mem::replace(&mut session.tracking.is_stopping, true);
         registry::record(tx, &session, "The owner interrupted it")

@@ -22,7 +22,7 @@ const BUFFER_BYTES: u64 = 256 << 10;
 const OVERLAP: u64 = 8 * limits::LABEL as u64;
 const SNIPPET_BYTES: [usize; 2] = [60, 120];
 
-/// Words in any case, with any space between them.
+/// Words in any case, with any space between them, and any of Markdown's marks for emphasis or code.
 pub struct Phrase {
     shown: Regex,
     /// As JSON can write it, within up to three strings.
@@ -43,7 +43,10 @@ impl Phrase {
                 .build(&words.join(space))
                 .map_err(|it| Error::internal(it.to_string()))
         };
-        Ok(Self { shown: build(literal, r"\s+")?, written: build(escaped, r"(?: |\\+[nrt])+")? })
+        Ok(Self {
+            shown: build(literal, r"[*`]*\s+[*`]*")?,
+            written: build(escaped, r"[*`]*(?: |\\+[nrt])+[*`]*")?,
+        })
     }
 
     fn find<'a>(&self, part: &'a Part) -> Option<(&'a str, Range<usize>)> {

@@ -5,7 +5,7 @@ import type { Wording } from "../../design/look";
 const STATES: Record<Delivery, Wording> = {
   QUEUED: {
     label: "Not delivered yet",
-    meaning: "It arrives at the session’s next step, or with its next prompt.",
+    meaning: "It arrives at the session’s next step. An idle session is woken, if it can be.",
     icon: Clock,
     tone: "neutral",
   },

@@ -11,6 +11,7 @@ import { STATUSES } from "../../entities/session/status";
 import type { Parties } from "../../estate/delegation";
 import { harnessName, readyHarness, useHarnesses } from "../../estate/harnesses";
 import { useSessions } from "../../estate/sessions";
+import { useSteering } from "../../estate/steering";
 
 const OWNER_ALONE = "Only you";
 
@@ -48,7 +49,6 @@ export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): R
       ))}
     </>
   );
-  const isSilent = worker.kind === "session" && live.some((it) => it.id === worker.id && !it.terminal);
   return (
     <>
       <div className="party-choice">
@@ -70,11 +70,11 @@ export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): R
         </Choice>
       </div>
       <p className="party-note">
-        {worker.kind === "launch"
-          ? "Watchbill launches it in the task’s own worktree."
-          : isSilent
-            ? "Watchbill did not launch this session, so it can’t wake it. The task waits for its next prompt."
-            : "Watchbill wakes it with the task."}
+        {worker.kind === "launch" ? (
+          "Watchbill launches it in the task’s own worktree."
+        ) : (
+          <Waking session={worker.id} />
+        )}
       </p>
     </>
   );
@@ -104,4 +104,12 @@ function Choice({
       {children}
     </Menu>
   );
+}
+
+function Waking({ session }: { session: string }): ReactNode {
+  const route = useSteering(session).data?.reply;
+  if (!route) return null;
+  return route.level === "supported"
+    ? "Watchbill wakes it with the task."
+    : "Watchbill can’t wake this session now. The task waits for its next prompt.";
 }

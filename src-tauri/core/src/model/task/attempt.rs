@@ -40,7 +40,7 @@ pub struct Attempt {
     /// The repository's own instructions, as the worker was told of them.
     pub instructions: Vec<Hashed>,
     pub delivery: Delivery,
-    /// Watchbill typed into the worker's terminal. If not, the task waits for the worker's next prompt.
+    /// There is a way to wake the worker. If not, the task waits for the worker's next prompt.
     pub was_woken: bool,
     pub began_at: Timestamp,
     pub ended_at: Option<Timestamp>,

@@ -145,6 +145,14 @@ impl Hook<'_> {
             session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
             return Ok(Some(Framed::say(&format!("refused: {}.", write_gate::lost_lease(epoch)))));
         }
+        // In some harnesses a `cd` lasts for one call, and the next would split the work over two checkouts.
+        if let Some(given) =
+            session.tracking.worktrees.get(&self.project.id).filter(|it| it.join(".git").exists())
+            && !written.writes.files.is_empty()
+            && written.needs.iter().any(|need| need.checkout != *given && need.project.id == self.project.id)
+        {
+            return Ok(Some(write_gate::outside_given_worktree(given)));
+        }
         let refusal = |bound: &Session| {
             written.refusal(&self.estate.layout, &self.project.root, &bound.bounds(), is_gated)
         };

@@ -149,6 +149,14 @@ pub(crate) fn withdraw(
     open.into_iter().filter(is_moot).try_for_each(|mut card| advance(tx, &mut card, Move::Withdraw))
 }
 
+/// Says no to each request at which a hook of this session is waiting.
+pub(crate) fn deny_waiting(tx: &Tx, session: &SessionId) -> Result<()> {
+    let sql = "SELECT doc FROM approvals WHERE state = 'WAITING' AND doc ->> 'session' = ? AND doc ->> 'waiter' NOT NULL";
+    tx.docs::<Approval>(sql, [session.as_str()])?
+        .into_iter()
+        .try_for_each(|card| advance(tx, &mut Approval { decided_at: Some(tx.now), ..card }, Move::Deny))
+}
+
 /// Records a yes that takes effect in the same transaction.
 pub(crate) fn carry_out(tx: &Tx, card: &mut Approval) -> Result<()> {
     (card.state, card.decided_at) = (card.state.after(Move::Approve)?, Some(tx.now));

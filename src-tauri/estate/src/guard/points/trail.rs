@@ -62,6 +62,19 @@ impl Trail {
         self.thinned_until = self.thinned_until.filter(|it| *it >= start);
     }
 
+    /// Work that moved with the session into the worktree that it was given is one change, and not two.
+    fn carried_here(&mut self, series: &Series, path: &Path, steps: Vec<Step>) -> Vec<Step> {
+        let content = |entry: Option<&Entry>| entry.map(|it| it.content.clone());
+        let arrived = content(steps.first().and_then(|it| it.new.as_ref()));
+        let is_source =
+            |it: &Changed| it.series.id != series.id && it.path == path && content(it.ends()[1]) == arrived;
+        let source = self.files.iter().find(|(_, it)| is_source(it)).map(|(whole, _)| whole.clone());
+        match source.and_then(|whole| self.files.remove(&whole)) {
+            Some(source) => source.steps.into_iter().chain(steps.into_iter().skip(1)).collect(),
+            None => steps,
+        }
+    }
+
     /// Those that it did not put back as it found them.
     pub fn names(&self, checkout: &Path) -> Vec<String> {
         let standing = self.files.iter().filter(|(_, it)| !it.is_undone());
@@ -117,6 +130,8 @@ impl Store {
             }
             let ignored = if self.project.is_git { ignored(&reflog, steps.keys()) } else { BTreeSet::new() };
             for (path, steps) in steps.into_iter().filter(|(path, _)| !ignored.contains(path)) {
+                let is_given = session.tracking.worktrees.values().any(|it| *it == series.root);
+                let steps = if is_given { trail.carried_here(&series, &path, steps) } else { steps };
                 let blank = Changed { series: series.clone(), path: path.clone(), steps: Vec::new() };
                 trail.files.entry(series.outer(&path)).or_insert(blank).steps.extend(steps);
             }

@@ -115,7 +115,12 @@ pub(crate) fn free_worktree_name(project: &Project, label: &str) -> String {
     let label = label.rsplit('|').next().unwrap_or(label).to_lowercase();
     let words: Vec<&str> =
         label.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem = if words.is_empty() { "work".to_owned() } else { words.join("-") };
+    let stem = match words[..] {
+        [] => "work".to_owned(),
+        // A branch of that name would pass for the trunk.
+        [trunk @ ("main" | "master" | "trunk" | "develop")] => format!("{trunk}-work"),
+        _ => words.join("-"),
+    };
     let stem = &stem[..stem.floor_char_boundary(NAME_BYTES - 10)];
     let numbered = (2..).map(|number| format!("{stem}-{number}"));
     std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(project, name)).unwrap_or_default()

@@ -38,7 +38,8 @@ export function Pending({ replies, isBusy, onTakeBack }: PendingProps): ReactEle
               <Button
                 variant="quiet"
                 disabledBecause={isBusy && "One moment"}
-                onClick={() => onTakeBack(reply)}
+                // The second half of a double click would land on the next reply, which moves up.
+                onClick={(event) => event.detail < 2 && onTakeBack(reply)}
               >
                 {reply.state === "UNDELIVERABLE" ? "Put back in the box" : "Take back"}
               </Button>

@@ -103,5 +103,5 @@ export function ReplyBox({ session: { id, status }, onSent }: ReplyBoxProps): Re
 
 function whatHappens(route: Support, status: Session["status"]): string {
   if (route.level !== "supported") return route.note;
-  return status === "IDLE" ? "It gets your reply at once." : "It gets your reply at its next chance.";
+  return status === "IDLE" ? "Your reply wakes it." : "It gets your reply at its next chance.";
 }

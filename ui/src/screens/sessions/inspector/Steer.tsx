@@ -53,7 +53,7 @@ export function Steer({ session: { id, title } }: { session: Session }): ReactEl
       {isClosing && (
         <Confirm
           title={`Close ${title}?`}
-          about="Its agent exits, and any turn is cut short. Its files and its conversation stay, and you can resume it."
+          about="Its agent exits, any turn is cut short, and a queued reply is not delivered. Its files and its conversation stay, and you can resume it."
           confirm="Close the session"
           danger
           doing="Closing it"
