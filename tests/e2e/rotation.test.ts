@@ -228,7 +228,7 @@ test("a successor that fails to start, or waits at a dialog, is not counted unti
   const window = await draftFor(world, source.threadId);
   await window.click("button", "Approve rotation");
   await window.shows(/stalled.*The licence file is damaged/s, ROTATION);
-  await window.shows(/Handoffs\s+1/, "nav");
+  await window.shows(/Inbox\s+1/, "nav");
 
   renameSync(`${program}.real`, program);
   await window.click("button", "Choose another successor");

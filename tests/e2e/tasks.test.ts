@@ -238,7 +238,7 @@ test("a stale audit falls to the owner, and the sidebar counts it as the list do
   const window = await AppWindow.open(task.world);
   await window.click("button", "Tasks");
   await window.shows("Request a correction of T-1", ".next-action");
-  expect(await window.text(".sidebar nav")).not.toMatch(/Tasks\s+1/);
+  expect(await window.text(".sidebar nav")).not.toMatch(/Inbox\s+1/);
 
   await window.click("button", "Settings");
   task.world.write(join(task.checkout, "src/later.mjs"), "export {};\n");
@@ -246,7 +246,7 @@ test("a stale audit falls to the owner, and the sidebar counts it as the list do
   await window.shows("Audit is stale", ".task-rows");
   await window.click("button", "Settings");
   await window.shows("Standing grants");
-  await window.shows(/Tasks\s+1/, ".sidebar nav");
+  await window.shows(/Inbox\s+1/, ".sidebar nav");
 });
 
 test("a dead worker's lease is settled, and its task is made ready for another", async () => {

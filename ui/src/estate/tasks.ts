@@ -33,13 +33,17 @@ export function taskDetail(project: string, id: string): UseQueryOptions<TaskDet
 }
 
 /** The list of tasks never looks at a checkout. So while one is in view, each audited task is read on its own too. */
-export function useCheckedTasks(): {
+export function useCheckedTasks({ looks = true } = {}): {
   data: TaskSummary[] | undefined;
   error: Error | null;
 } {
   const { data, error } = useTasks();
-  const audited = data?.filter(({ state }) => state === "AUDITED") ?? [];
-  const details = useQueries({ queries: audited.map(({ project, id }) => taskDetail(project, id)) });
+  // A count is always in view, so it goes by the last look. Following one keeps it cached, so it follows few.
+  const audited =
+    data?.filter(({ state, next }) => state === "AUDITED" && (looks || !next.needs_owner)) ?? [];
+  const details = useQueries({
+    queries: audited.map(({ project, id }) => ({ ...taskDetail(project, id), enabled: looks })),
+  });
   return {
     error,
     data: data?.map((task) => {
