@@ -113,7 +113,7 @@ test("Claude Code with an API key gives no reset time, and none is made up", asy
   await window.press(Key.Control, "k");
   await window.shows("Screens", ".palette");
   for (const key of "hand") await window.press(key);
-  await window.shows(/Hand off to another harness…\s+shop/, ".palette");
+  await window.shows(/Hand off to another harness…\s+Carry out job/, ".palette");
   await terminal.submit(claude.model.script(claudeModel.say("Back at work.")).prompt);
   await window.shows(FINISHED, GRAPH_NODE);
 });
