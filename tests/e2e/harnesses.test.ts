@@ -167,7 +167,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     await window.type("Scope", "till.txt");
     await window.type("Verifier", "grep Open till.txt");
     await window.click("button", "Worker");
-    await window.click("menuitemradio", "shop");
+    await window.click("menuitemradio", /shop \| /);
     await window.click("button", "Add and delegate");
     expect((await attempt.request(0)).text).toContain("grep Open till.txt");
     await expect

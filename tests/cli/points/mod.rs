@@ -319,3 +319,15 @@ fn what_a_script_wrote_counts_as_the_sessions_change() {
     assert_eq!(world.session("a")["touched"], json!(["made.py"]));
     assert_has(world.json(&["leases"]).to_string(), &text(&world.session("a")["id"]));
 }
+
+#[test]
+fn an_ignored_folder_with_only_a_usual_name_is_saved_even_if_its_files_are_empty() {
+    let world = World::new();
+    world.sh("echo dist > .gitignore; git add -A; git commit -qm Ignore; mkdir dist; touch dist/mark");
+    let mut agent = world.agent("a");
+    agent.prompt("Tidy up");
+    let before = state(&world);
+    agent.really(&world, "rm .gitignore && git clean -qfd");
+    world.json(&["rewind", &world.list("timeline")[0]["before"].to_string(), "--yes"]);
+    assert_eq!(state(&world), before);
+}

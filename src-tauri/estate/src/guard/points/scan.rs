@@ -287,7 +287,8 @@ impl Disk for Listing<'_> {
         Files.start(file)
     }
 
-    fn every_file(&self, folder: &Path, passes: &dyn Fn(&Path) -> bool) -> bool {
-        Files.every_file(folder, passes)
+    /// That a folder's files are empty excuses deleting it, and is no proof that a tool can make them again.
+    fn every_file(&self, _: &Path, _: &dyn Fn(&Path) -> bool) -> bool {
+        false
     }
 }
