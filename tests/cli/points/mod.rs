@@ -328,6 +328,6 @@ fn an_ignored_folder_with_only_a_usual_name_is_saved_even_if_its_files_are_empty
     agent.prompt("Tidy up");
     let before = state(&world);
     agent.really(&world, "rm .gitignore && git clean -qfd");
-    world.json(&["rewind", &world.list("timeline")[0]["before"].to_string(), "--yes"]);
+    world.json(&["rewind", &world.list("timeline").pop().unwrap()["before"].to_string(), "--yes"]);
     assert_eq!(state(&world), before);
 }
