@@ -56,7 +56,7 @@ test("a policy's card trusts it, and a turn that then ends red leads from the In
   world.write("README.md", "broken on purpose\n");
   await agent.hook("PostToolUse", EDIT);
   await agent.stop();
-  await window.click("button", /MAIN.* Ended red/);
+  await window.click("button", /Ended red.*MAIN/);
   await window.shows("1 ended red", SUMMARY);
   await window.click("tab", "Details");
   await window.click("button", "Failed tests");

@@ -41,7 +41,7 @@ test("the card shows the loss, asks again when it grows, and Undo brings the wor
   await window.shows("Can be undone", ".history");
   await window.evaluate(OPEN_NEWEST);
   await window.click("button", /^Undo$/);
-  await window.shows("The work is back", ".history");
+  await window.shows(/Only part of the work is back.*Left as it was: notes\/capture.bin/s, ".history");
   expect(read("src/pay.rs")).toContain("retry();");
   expect(read("notes/plan.md")).toBe("One more thought\n");
   expect(world.git("log", "-1", "--format=%s")).toBe("Take payments");
