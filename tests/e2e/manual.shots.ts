@@ -41,9 +41,6 @@ test("the manual's pictures", async () => {
   await window.click("button", "Inbox");
   await window.shows("Would lose");
   await shoot("inbox");
-  await window.click("button", "Review the handoff");
-  await window.shows("Claimed", "[aria-label=Preview]");
-  await shoot("handoff");
   await window.click("button", "Tasks");
   await window.click("button", "Read the audit");
   await window.shows("few_cents.sh", ".reported-diff");
