@@ -134,6 +134,7 @@ test("the table is what the adapters declare, and only a harness that is ready c
   firstHook(world, "gemini");
   await window.click("button", "Sessions");
   await window.click("button", /AGENT-3/);
+  await window.click("tab", "Details");
   await window.shows(/Lanes\s+Unsupported/, ".state-panel");
   await window.screenshot("harnesses-inspector-dark");
 });

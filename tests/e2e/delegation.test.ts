@@ -1,7 +1,6 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import type { Claude } from "./rig/claude";
 import { connected } from "./rig/connected";
 import { bash, call, conversation, hold, type Move, say } from "./rig/model";
 import { AppWindow, EDGE_LABEL, Key, SCREEN } from "./rig/window";
@@ -171,16 +170,10 @@ async function jumpTo(window: AppWindow, entry: string): Promise<void> {
   await window.press(Key.Enter);
 }
 
-/** Then only keys can wake it, in a terminal that Watchbill made. */
-function closeSocket(world: World, claude: Claude): void {
-  const settings = JSON.parse(readFileSync(claude.settingsFile, "utf8"));
-  world.write(claude.settingsFile, JSON.stringify({ ...settings, crossSessionInbound: "refuse" }));
-}
-
 test("a proposed task is approved, waits for a session that can't be woken, and can be recalled", async () => {
   const { world, claude } = await connected();
   stockShop(world);
-  closeSocket(world, claude);
+  claude.closeSocket();
   const task = { title: "Round prices", outcome: "Prices are in cents.", scope: ["src"], verifier: "true" };
   const proposal = claude.model.script(taskTool({ action: "add", task }), say("It is proposed."));
   const [lead, window] = await Promise.all([claude.interactive(), AppWindow.open(world)]);
@@ -246,7 +239,7 @@ test("when a worker dies, the board names the next action, and its button takes 
 
 test("waking a worker never answers a dialog that it shows", async () => {
   const { world, claude } = await connected();
-  closeSocket(world, claude);
+  claude.closeSocket();
   const window = await AppWindow.open(world, { theme: "dark" });
   await window.click("button", "New session");
   await window.click("button", "Start session");

@@ -39,6 +39,8 @@ async function answer(turn: Script, index: number): Promise<unknown> {
 
 test("two sessions publish, find, consult and message each other, and neither sees the other's prompts", async () => {
   const { world, claude } = await connected();
+  // Each takes its turn when the test says, and not as a message wakes it.
+  claude.closeSocket();
   const login = await open(world, claude, "heron-4417");
   const payments = await open(world, claude, "walrus-9082");
   const states = () => world.json<Array<{ state: string }>>("messages").map(({ state }) => state);

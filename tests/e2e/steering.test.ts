@@ -66,7 +66,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect([QUOTED, QUOTED.toUpperCase(), ODD].map((words) => times(last, words))).toEqual([1, 1, 1]);
     await terminal.shows("Heard both.");
     await idle(world);
-    await window.click("button", /^MAIN.*Heard both/);
+    await window.click("button", /Heard both/);
 
     if (harness === "gemini") {
       expect(reply("No way in")).toMatchObject({ why: expect.stringContaining("next prompt") });

@@ -9,7 +9,7 @@
  */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { realpathSync, symlinkSync } from "node:fs";
+import { readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { ModelServer } from "./model";
@@ -60,6 +60,12 @@ export class Claude {
 
   get settingsFile(): string {
     return join(this.world.home, ".claude/settings.json");
+  }
+
+  /** Then an idle session stays idle, unless it is in a terminal that Watchbill made. */
+  closeSocket(): void {
+    const settings = JSON.parse(readFileSync(this.settingsFile, "utf8"));
+    this.world.write(this.settingsFile, JSON.stringify({ ...settings, crossSessionInbound: "refuse" }));
   }
 
   private get env(): Record<string, string> {
