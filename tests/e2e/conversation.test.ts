@@ -231,8 +231,17 @@ test.for(["light", "dark"] as const)(
       await window.click("button", NODE);
       await window.shows(end, ".waiting");
       expect(await isInSight(".reply textarea")).toBe(true);
+      expect(await isInSight(".asking-buttons button:last-child")).toBe(true);
       await expectAccessible(window, `${tool_name} above the reply box`);
       await window.screenshot(`asking-${tool_name}-${theme}`);
+      await window.type("Reply", `Keep the old delay between tries, whatever else you change${Key.Enter}`);
+      await window.shows(/Queued.*Keep the old delay/s, ".pending");
+      expect(await isInSight(".asking-buttons button:last-child")).toBe(true);
+      await window.screenshot(`asking-queued-${tool_name}-${theme}`);
+      await window.click("button", "Take back");
+      await window.shows(/^$/, ".pending");
+      await window.press(Key.Control, "a");
+      await window.press(Key.Backspace);
       for (const [role, name] of presses) await window.click(role, name);
       expect(JSON.stringify(await answered)).toContain("allow");
       await window.shows(/^$/, ".waiting-card");

@@ -55,6 +55,7 @@ export const EDGE_LABEL = ".link-label";
 export const Key = {
   Enter: "\uE007",
   Escape: "\uE00C",
+  Backspace: "\uE003",
   Tab: "\uE004",
   Control: "\uE009",
   Down: "\uE015",

@@ -35,6 +35,11 @@ export function QuestionForm({ id, digest, questions = [] }: Approval): ReactEle
       </div>
       <Failure error={answer.error} />
       <div className="asking-buttons">
+        {answers.length > 1 && (
+          <span className="spacer faint">
+            {answers.filter(Boolean).length} of {answers.length} answered
+          </span>
+        )}
         <Button disabledBecause={notYet} onClick={() => answer.mutate()}>
           Answer
         </Button>

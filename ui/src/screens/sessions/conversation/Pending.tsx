@@ -49,7 +49,7 @@ export function Pending({ replies, isBusy, onTakeBack }: PendingProps): ReactEle
             <Marked text={reply.text.slice(0, SHOWN)} />
           </p>
           {reply.why && (
-            <p className="faint">
+            <p className="pending-why faint">
               <Prose text={reply.why} />
             </p>
           )}
