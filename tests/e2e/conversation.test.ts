@@ -146,6 +146,17 @@ test("a turn is read once its end has been seen, a draft outlasts a reload, and 
 
   await window.type("Reply", "Twice");
   await window.click("button", "Rename");
+  await window.press(Key.Backspace);
+  await window.click("button", "Save");
+  await window.shows(/title is empty/, ".dialog");
+  await window.type("Title", "Tries");
+  await window.click("button", "Save");
+  await window.shows(/^Tries$/, ".inspector h2");
+  await window.click("button", "Rename");
+  await window.press(Key.Backspace);
+  await window.click("button", "Save");
+  await window.shows("Retry a login on 503", ".inspector h2");
+  await window.click("button", "Rename");
   await window.type("Title", "Logins");
   await window.click("button", "Save");
   await window.shows(/^Logins$/, ".inspector h2");
@@ -163,12 +174,13 @@ test("a turn is read once its end has been seen, a draft outlasts a reload, and 
     .toBe("Twice");
 });
 
-test("a subagent's conversation opens inside its call, and a search finds a phrase there", async () => {
+test("a subagent's conversation opens inside its call, a search finds a phrase there, and a compaction opens to its summary", async () => {
   const { world, claude } = await connected();
   const lane = claude.model.script(bash("echo $((6 * 7)) callers"), { text: "Only the till calls it." });
   const brief = { description: "Find the callers", prompt: lane.prompt, subagent_type: "general-purpose" };
   const turn = claude.model.script(call("Agent", brief), { text: "I have asked." });
-  await claude.headless(turn.prompt).finished;
+  const run = claude.headless(turn.prompt);
+  await run.finished;
   const window = await AppWindow.open(world);
 
   await window.click("button", NODE);
@@ -182,6 +194,22 @@ test("a subagent's conversation opens inside its call, and a search finds a phra
   await window.shows("42 callers", "[data-hit] mark.match");
   await window.click("button", "Show the session’s");
   await window.shows("I have asked.", SAID);
+
+  const summary = "Only the **till** calls it.\n\n1. Asked a subagent\n2. Left `pay.rs` alone";
+  const compaction = claude.model.script({ text: `<summary>${summary}</summary>` });
+  const { terminal } = await claude.interactive({ resume: run.threadId });
+  await terminal.submit(`/compact ${compaction.prompt}`);
+  await terminal.shows("Compacted");
+  await window.click("button", "Sessions");
+  await window.resize(1024, 640);
+  await window.click("button", NODE);
+  await window.shows(/^Context compacted\s*$/, ".said[data-kind=compaction]");
+  await window.click("button", "Context compacted");
+  await window.shows(/^till$/, ".said[data-kind=compaction] strong");
+  expect(await window.text(SAID)).toContain("I have asked.");
+  expect(await window.text(SAID)).not.toContain("This session is being continued");
+  await expectAccessible(window, "a compaction");
+  await window.screenshot("conversation-compaction");
 });
 
 test.for(["light", "dark"] as const)(

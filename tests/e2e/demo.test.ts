@@ -44,6 +44,7 @@ test("the demo shows live agents, overlaps, a decision, a collision, a question,
   await window.shows("handed off", EDGE_LABEL);
   await window.shows(/FORMER QA\s*Idle\s*Archived/, GRAPH_NODE);
   expect(await window.text(EDGE_LABEL)).not.toContain("collision");
+  await window.shows("follow a script", ".reply-route");
   await window.screenshot("demo-handed-off");
   await window.click("button", "Ledger");
   await window.shows("A shopper gets one receipt");

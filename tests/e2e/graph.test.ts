@@ -26,6 +26,19 @@ const FAULTS = `
     ...nodes.filter((box) => box.right > innerWidth).map(() => "a node is past the window's edge"),
   ];`;
 
+/** Whether a session's node is the selected one and all in view, with its project's name, and what the inspector's head cuts short. */
+const BESIDE_INSPECTOR = `
+  const node = document.querySelector("${SELECTED}");
+  const [box, view, name] = ["${SELECTED}", ".react-flow", ".project-heading h2"]
+    .map((it) => document.querySelector(it).getBoundingClientRect());
+  return {
+    isWhole: node.dataset.sessionId === arguments[0]
+      && box.left >= view.left && box.right <= view.right && box.top >= view.top && box.bottom <= view.bottom,
+    isNamed: name.left >= view.left && name.right <= view.right,
+    cut: [...document.querySelectorAll(".inspector h2, .inspector-line")]
+      .filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.innerText),
+  };`;
+
 function places(window: AppWindow, selector: string): Promise<Record<string, { x: number; y: number }>> {
   return window.evaluate(
     `return Object.fromEntries([...document.querySelectorAll(arguments[0])].map((node) => {
@@ -99,6 +112,18 @@ test("30 unnamed sessions, a long project name and two projects of one name read
   await expect.poll(() => lines(EDGE_LABEL)).toHaveLength(talks.length + 2);
   expect(await places(window, ".session-node")).toMatchObject(before);
   expect(await window.evaluate(FAULTS)).toEqual([]);
+
+  for (const id of [ids[3], ids[14]]) {
+    await window.evaluate("document.querySelector(arguments[0]).click()", `[data-session-id="${id}"]`);
+    await window.shows("payments-api-gateway", ".inspector h2");
+    await expect
+      .poll(() => window.evaluate(BESIDE_INSPECTOR, id))
+      .toEqual({ isWhole: true, isNamed: true, cut: [] });
+    await window.screenshot(`graph-crowded-inspector-${ids.indexOf(id ?? "")}`);
+  }
+  await expectAccessible(window, "a crowded graph beside the inspector");
+  await window.click("button", "Close the inspector");
+  await expect.poll(() => window.evaluate(FAULTS)).toEqual([]);
   await window.click("button", /out of view/);
   await window.screenshot("graph-crowded-whole");
 });

@@ -59,7 +59,19 @@ test("the first run offers the project that three real CLIs worked in, and impor
   expect(world.json("spend")).toMatchObject({ total: { total }, unknown: [] });
 
   await window.click("button", /^Dismiss$/);
-  await window.click("button", /History.*Claude Code/);
+  for (const [name, { prompt }] of [
+    ["Gemini CLI", turns.gemini],
+    ["Codex CLI", turns.codex],
+    ["Claude Code", turns.claude],
+  ] as const) {
+    if (await window.text(".inspector")) await window.click("button", "Close the inspector");
+    await window.click("button", new RegExp(`History.*${name}`));
+    await window.shows(prompt, ".said[data-kind=prompt]");
+    await window.shows(/\bls\b.*Listed\./s, ".transcript");
+    await window.shows("closed", ".reply-route");
+    await window.screenshot(`history-conversation-${name.split(" ")[0]}`);
+  }
+  await expectAccessible(window, "an imported conversation");
   await window.click("tab", "Details");
   await window.shows(/did not see this session run.*Health\s+Unknown/s, ".inspector");
   await window.screenshot("history-inspector");

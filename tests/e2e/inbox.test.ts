@@ -83,5 +83,7 @@ test.each(["light", "dark"] as const)(
     await window.click("button", /^Dismiss$/);
     await window.shows("Nothing to decide");
     await window.shows(/^$/, COUNT);
+    await window.shows(/README\.md.*in shop/s, "[aria-label=History] summary");
+    await window.screenshot(`inbox-history-${theme}`);
   },
 );

@@ -107,6 +107,50 @@ test("comments on a session's own lines outlast a restart, are never moved unask
   expect(await heard()).not.toContain("Three is enough");
 });
 
+test("40 files with long paths and several comments fit the smallest window", async () => {
+  const world = connected();
+  const agent = new FakeAgent(world);
+  const folder = "services/payments-api-gateway/src/main/java/com/example/payments/providers/retry";
+  const path = (number: number): string => `${folder}/IdempotentRetryPolicy${number + 10}.java`;
+  const source = (number: number): string =>
+    `class Policy${number} {\n${`  int tries = ${"backoff.next() + ".repeat(6)}1;\n`.repeat(24)}}\n`;
+  await agent.startTurn();
+  world.watchbill("rename", agent.threadId, "Retry a login");
+  await agent.shell("./generate", () => {
+    for (let number = 0; number < 40; number++) world.write(path(number), source(number));
+  });
+  await agent.stop();
+  const window = await AppWindow.open(world);
+  await openChanges(window);
+  await window.shows("40 files · +1040 −0", REVIEW);
+  await window.screenshot("review-crowded-top");
+
+  for (const [line, words] of [
+    [1, "Name it for what it does"],
+    [2, "This adds the delay six times over. ".repeat(4)],
+    [4, "The same here"],
+  ] as const) {
+    const number = `[aria-label="Comment on new line ${line}"]`;
+    await window.evaluate("document.querySelector(arguments[0]).scrollIntoView({ block: 'center' })", number);
+    await window.click("button", new RegExp(`^Comment on new line ${line}$`));
+    await window.type(`Comment on ${path(0)}, line ${line}`, words);
+  }
+  await window.screenshot("review-crowded-comments");
+  await window.click("button", "Fold all files");
+  await window.shows(/^$/, ".diff-code");
+  await window.shows("3 comments", `[aria-label="${path(0)}"]`);
+  await expectAccessible(window, "a review with its files folded");
+  await window.screenshot("review-crowded-folded");
+  await window.evaluate("document.querySelector('.review').scrollIntoView(false)");
+  await window.click("button", path(39));
+  await window.shows("class Policy39", `[aria-label="${path(39)}"]`);
+  const overflow =
+    "const tab = document.querySelector('.review').parentElement; return tab.scrollWidth - tab.clientWidth";
+  expect(await window.evaluate(overflow)).toBe(0);
+  await window.click("button", "Send 3 comments");
+  await window.shows("Your review is now one reply", REVIEW);
+});
+
 test("coming back lists a loss, a question, a commit and the files, which lead to the changes", async () => {
   const world = connected();
   const agent = new FakeAgent(world);

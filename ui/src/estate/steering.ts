@@ -1,13 +1,26 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type OwnerReply, type Steering } from "../bindings";
+import { useOverview } from "./projects";
 import { action, unwrap } from "./refusal";
 
 export function useSteering(session: string): UseQueryResult<Steering> {
+  const isDemo = useOverview().data?.demo;
   return useQuery({
     queryKey: ["steering", session],
     queryFn: () => unwrap(commands.steering(session)),
     meta: { topics: ["sessions", "messages"] },
+    select: isDemo ? asScripted : undefined,
   });
+}
+
+/** The estate speaks of sockets and terminals, which the demo's agents don't have. */
+function asScripted(steering: Steering): Steering {
+  if (steering.reply.level === "unsupported") return steering;
+  return {
+    ...steering,
+    reply: { level: "partly", note: "The demo’s agents follow a script, whatever you reply." },
+    replies: steering.replies.map((it) => (it.state === "QUEUED" ? { ...it, why: null } : it)),
+  };
 }
 
 /** The estate hands a reply back with its secrets masked, so what was typed is remembered until the window closes. */

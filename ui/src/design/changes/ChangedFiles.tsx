@@ -10,10 +10,10 @@ import "./changes.css";
 /** Files open by themselves until this many lines are drawn, so a lock file can't stall the window. */
 const OPEN_LINES = 800;
 
-type Extras = Omit<ChangeSetProps, "diff" | "only">;
+type Extras = Omit<ChangeSetProps, "diff" | "only" | "isFolded">;
 type Comments = Omit<Extras, "beside">;
 
-export function ChangedFiles({ diff, only, ...extras }: ChangeSetProps): ReactElement {
+export function ChangedFiles({ diff, only, isFolded, ...extras }: ChangeSetProps): ReactElement {
   const all = useMemo(() => changedFiles(diff), [diff]);
   const files = all.filter(
     (file) => !only || only.some((path) => file.path === path || file.notes.includes(`was ${path}`)),
@@ -23,7 +23,7 @@ export function ChangedFiles({ diff, only, ...extras }: ChangeSetProps): ReactEl
     <div className="change-set">
       {files.map((file) => {
         const lines = file.hunks.reduce((sum, { changes }) => sum + changes.length, 0);
-        const fits = lines <= room;
+        const fits = !isFolded && lines <= room;
         if (fits) room -= lines;
         // A file that became a link is listed twice, as deleted and as new.
         return <File key={`${file.type} ${file.path}`} file={file} fits={fits} {...extras} />;
@@ -40,13 +40,19 @@ function File({
 }: { file: ChangedFile; fits: boolean } & Extras): ReactElement {
   const [chosen, setChosen] = useState<boolean>();
   const open = chosen ?? fits;
+  const nameAt = file.path.lastIndexOf("/") + 1;
   return (
     <section className="changed-file" aria-label={file.path}>
       <div className="changed-file-name">
         <button type="button" aria-expanded={open} onClick={() => setChosen(!open)}>
           <ChevronRight aria-hidden />
           <span className="spacer">
-            <Verbatim text={file.path} />{" "}
+            <span className="changed-file-folder faint">
+              <Verbatim text={file.path.slice(0, nameAt)} />
+            </span>
+            <span className="changed-file-base">
+              <Verbatim text={file.path.slice(nameAt)} />
+            </span>{" "}
             <span className="faint">
               <Verbatim text={file.notes.join(", ")} />
             </span>

@@ -13,6 +13,8 @@ export interface ChangeSetProps {
   diff: string;
   /** Shows the files with these paths, or that had them, and no others. */
   only?: string[];
+  /** No file opens by itself. */
+  isFolded?: boolean;
   /** What to draw beside a file's name, such as a button. */
   beside?: (path: string) => ReactNode;
   /** Makes each line's number a button. */

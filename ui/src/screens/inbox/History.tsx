@@ -7,9 +7,11 @@ import { Fact, Facts } from "../../design/Facts";
 import { fullTime } from "../../design/text/time";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { ProjectName } from "../../entities/project/ProjectName";
 import { useOlderRequests } from "../../estate/inbox";
 import { useSessions } from "../../estate/sessions";
 import { kindOf, outcomeOf } from "./kinds";
+import { useProjectToName } from "./names";
 import { Outcome } from "./Outcome";
 import { SavedMark, SavedWork } from "./Undo";
 
@@ -43,9 +45,7 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
                   </q>
                 )}
               </span>
-              <span className="truncate faint">
-                <Verbatim text={titles.get(approval.session ?? "") ?? approval.asker} />
-              </span>
+              <Who title={titles.get(approval.session ?? "") ?? approval.asker} within={approval.project} />
               <Outcome approval={approval} />
               <Ago at={approval.decided_at ?? approval.asked_at} />
             </summary>
@@ -78,5 +78,21 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
         </Button>
       )}
     </section>
+  );
+}
+
+function Who({ title, within }: { title: string; within: string }): ReactElement {
+  const project = useProjectToName(within);
+  return (
+    <span className="history-who faint">
+      <span className="truncate">
+        <Verbatim text={title} />
+      </span>
+      {project && (
+        <small className="truncate">
+          in <ProjectName project={project} />
+        </small>
+      )}
+    </span>
   );
 }

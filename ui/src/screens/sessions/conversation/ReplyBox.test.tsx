@@ -7,6 +7,7 @@ import { ReplyBox } from "./ReplyBox";
 
 vi.mock("../../../bindings", () => ({
   commands: {
+    overview: vi.fn(async () => ({ status: "ok", data: { demo: false } })),
     steering: vi.fn(),
     reply: vi.fn(async () => ({ status: "ok", data: { id: "new" } })),
     withdrawReply: vi.fn(async () => ({ status: "ok", data: null })),

@@ -118,7 +118,11 @@ function Compaction({ summary, isHit }: { summary: string | null; isHit: boolean
           Context compacted
         </Fold>
       </div>
-      {isOpen && <Markdown text={summary} />}
+      {isOpen && (
+        <div className="nested">
+          <Markdown text={summary} />
+        </div>
+      )}
     </>
   );
 }

@@ -9,7 +9,7 @@ interface LabelDialogProps {
   help: string;
   initial: string;
   save: (text: string) => Promise<unknown>;
-  /** A way back to what it was before the owner chose. */
+  /** A way back to what it was before the owner chose. Saving an empty field takes it too. */
   reset?: { label: string; run: () => Promise<unknown> };
   onClose: () => void;
 }
@@ -18,6 +18,7 @@ interface LabelDialogProps {
 export function LabelDialog({ label, help, initial, save, reset, onClose }: LabelDialogProps): ReactElement {
   const [text, setText] = useState(initial);
   const saving = useCommand((command: () => Promise<unknown>) => command());
+  const submit = reset && !text.trim() ? reset.run : () => save(text);
   const footer = (
     <>
       {reset && (
@@ -38,12 +39,13 @@ export function LabelDialog({ label, help, initial, save, reset, onClose }: Labe
       title={`Change the ${label.toLowerCase()}`}
       about={help}
       footer={footer}
-      onSubmit={() => saving.mutate(() => save(text), { onSuccess: onClose })}
+      onSubmit={() => saving.mutate(submit, { onSuccess: onClose })}
       onClose={onClose}
     >
       <input
         className="field"
         aria-label={label}
+        placeholder={reset?.label}
         autoComplete="off"
         value={text}
         onChange={(event) => setText(event.target.value)}

@@ -1,4 +1,4 @@
-import { Info, RotateCw, Scissors } from "lucide-react";
+import { ChevronsDownUp, ChevronsUpDown, Info, RotateCw, Scissors } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
 import type { Session, Span } from "../../../../bindings";
 import { Button } from "../../../../design/Button";
@@ -30,6 +30,7 @@ export function Review({ session }: { session: Session }): ReactElement {
   const [span, setSpan] = useDraftChoice<Span>(`review:${session.id}:span`, "session");
   const [comments, store] = useDraftChoice<Comment[]>(`review:${session.id}:lines`, [], Array.isArray);
   const [opened, setOpened] = useState<Line>();
+  const [isFolded, setFolded] = useState(false);
   const { data, error, refetch } = useChanges(session, span);
   const lines = useMemo(() => linesOf(data?.changes.diff ?? ""), [data]);
   const apart = comments.filter(({ line }) => !holds(lines, line));
@@ -64,6 +65,11 @@ export function Review({ session }: { session: Session }): ReactElement {
     const comment = commentOn(drawn);
     return comment ? box(comment) : null;
   }
+  /** A folded file would otherwise hide that it has any. */
+  function beside(path: string): ReactElement | null {
+    const count = comments.filter(({ line }) => line.path === path && holds(lines, line)).length;
+    return count > 0 ? <span className="review-count">{plural(count, "comment")}</span> : null;
+  }
 
   const { files = 0, added = 0, removed = 0, diff, is_cut } = data?.changes ?? {};
   return (
@@ -82,6 +88,14 @@ export function Review({ session }: { session: Session }): ReactElement {
           )}
         </div>
         <Segmented label="Changes to show" segments={SPANS} value={span} onChange={setSpan} />
+        {(files > 1 || isFolded) && (
+          <Button
+            variant="quiet"
+            icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+            aria-label={isFolded ? "Unfold the files" : "Fold all files"}
+            onClick={() => setFolded(!isFolded)}
+          />
+        )}
         <Button
           variant="quiet"
           icon={RotateCw}
@@ -133,7 +147,16 @@ export function Review({ session }: { session: Session }): ReactElement {
           })}
         </ul>
       )}
-      {diff && <ChangedFiles diff={diff} onComment={open} under={under} />}
+      {diff && (
+        <ChangedFiles
+          key={String(isFolded)}
+          diff={diff}
+          isFolded={isFolded}
+          beside={beside}
+          onComment={open}
+          under={under}
+        />
+      )}
       <SendReview
         session={session.id}
         comments={comments}
