@@ -223,3 +223,79 @@ fn closing_ends_its_process_and_leaves_a_reply_undelivered() {
     assert_eq!(world.refusal(&["reply", id(&world).as_str(), "Hello"])["code"], "refused");
     assert_eq!(words(&world.agent("a").prompt("Again")), [""; 0]);
 }
+
+#[test]
+fn a_reply_that_was_queued_before_an_interruption_waits_for_the_next() {
+    for is_from_window in [true, false] {
+        let world = World::new();
+        let mut agent = world.agent("a");
+        let socket = listen(&world, &agent);
+        agent.prompt("Go");
+        reply(&world, "One");
+        if is_from_window {
+            world.in_window(|client| client.interrupt(id(&world))).unwrap();
+            agent.hook("PreToolUse", bash("ls"));
+        } else {
+            agent.hook("PostToolUseFailure", json!({ "tool_name": "Read", "is_interrupt": true }));
+        }
+        assert_eq!(world.session("a")["status"], "IDLE");
+        assert_has(steering(&world).replies[0].why.clone().unwrap(), "your next reply or prompt");
+        reply(&world, "Two");
+        assert_eq!(heard(&socket), BELL);
+        assert_eq!(words(&agent.prompt(BELL)), ["One", "Two"]);
+    }
+}
+
+#[test]
+fn a_rewind_wakes_the_session() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    let socket = listen(&world, &agent);
+    agent.prompt("Go");
+    let point = crate::points::newest(&world);
+    agent.edit("a.txt", "one");
+    agent.stop();
+    crate::points::rewind(&world, &point, &["a.txt"]);
+    assert_eq!(heard(&socket), BELL);
+    assert_has(agent.prompt(BELL), "put part of your checkout back");
+}
+
+#[test]
+fn a_failed_background_check_wakes_the_session_only_so_often() {
+    let world = World::with_policy(
+        "[completion]\nmax_blocks = 1\n[[checks]]\nname = 'unit'\nrun = 'false'\nbackground = true\n",
+    );
+    let mut agent = world.agent("a");
+    let socket = listen(&world, &agent);
+    let fail = |agent: &mut Agent, content| {
+        agent.edit("a.txt", content);
+        agent.stop();
+        crate::completion::wait_for_gate(&world, "RED");
+    };
+    agent.prompt("Go");
+    fail(&mut agent, "one");
+    assert_eq!(heard(&socket), BELL);
+    assert_has(agent.prompt(BELL), "a background check failed");
+    fail(&mut agent, "two");
+    // A notice that wakes would keep this turn going.
+    agent.shell("ls");
+    assert_eq!(context(&agent.stop()), "");
+    assert_has(agent.prompt("Try again"), "a background check failed");
+    fail(&mut agent, "three");
+    assert_eq!(heard(&socket), BELL);
+}
+
+#[test]
+fn a_session_with_no_transcript_is_not_offered_for_resuming_and_has_no_lane() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    agent.append_to_transcript(&json!({ "type": "user", "message": { "content": "Go" } }));
+    agent.prompt("Go");
+    assert_eq!(steering(&world).resume, Support::Supported);
+    assert_eq!(
+        world.refusal(&["conversation", id(&world).as_str(), "--lane", "made-up"])["code"],
+        "not_found"
+    );
+    std::fs::remove_file(text(&agent.event("Stop", json!({}))["transcript_path"])).unwrap();
+    assert_has(steering(&world).resume.note().unwrap(), "nothing to resume");
+}

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver, ownTool } from "./rig/codex";
-import { type Driver, type Heard, hold, say, shell } from "./rig/driver";
+import { type Driver, type Heard, hold, type Move, say, shell } from "./rig/driver";
 import { geminiDriver } from "./rig/gemini";
 import { call, conversation, say as sayAsClaude } from "./rig/model";
 import { Terminal } from "./rig/terminal";
@@ -23,6 +23,11 @@ const LONG = Array.from({ length: 2500 }, (_, line) => `Line ${line} of the log`
 const times = ({ text }: Heard, words: string): number => text.split(words).length - 1;
 const idle = (world: World) =>
   until("its turn to end", () => world.sessions().findLast(({ status }) => status === "IDLE"), 90_000);
+
+async function marks(world: World, ...notices: string[]): Promise<void> {
+  const read = () => world.json<Array<{ text: string }>>("conversation", world.sessions().at(-1)?.id ?? "");
+  await expect.poll(() => read().map(({ text }) => text)).toEqual(expect.arrayContaining(notices));
+}
 
 describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
   async function connected(): Promise<{ world: World; driver: Driver }> {
@@ -100,6 +105,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect(await window.call("steering", { id: session()?.id })).toMatchObject({ replies: [] });
 
     const read = world.json<unknown>("conversation", session()?.id ?? "");
+    await marks(world, "Interrupted.");
     for (const words of [QUOTED, QUOTED.toUpperCase(), ODD]) {
       expect(JSON.stringify(read).split(`"text":${JSON.stringify(words)}`)).toHaveLength(2);
     }
@@ -140,7 +146,7 @@ const QUESTIONS = [
 ];
 
 async function answer(world: World, window: AppWindow, words: string): Promise<void> {
-  const card = await until("the question", () => world.approvals().find(({ state }) => state === "WAITING"));
+  const card = await openCard(world);
   expect(card).toMatchObject({ questions: [{ text: "Which till should I mend?" }] });
   await window.call("answer_prompt", { id: card.id, digest: card.digest, answers: [words] });
 }
@@ -170,22 +176,115 @@ test("Claude Code's question and plan are answered from the window", async () =>
   await window.call("decide", { id: plan.id, digest: plan.digest, decision: { approve: true, words: null } });
   expect(conversation(await turn.request(3))).toMatch(/approved your plan/i);
   await terminal.shows("Starting.");
+  await marks(world, "You answered: The one upstairs", "You approved the plan.");
 });
 
-test("Gemini CLI's question is answered from the window", async () => {
+const openCard = (world: World) =>
+  until("a card", () => world.approvals().find(({ state }) => state === "WAITING"), 90_000);
+
+async function launch(window: AppWindow, prompt: string): Promise<void> {
+  await window.click("button", "New session");
+  await window.type("Prompt", prompt);
+  await window.click("button", "Start session");
+}
+
+/** A hook stops waiting when the window closes, as it does at its time limit. */
+async function passToTerminal(world: World, window: AppWindow): Promise<AppWindow> {
+  await openCard(world);
+  await window.close();
+  await expect.poll(() => openCard(world)).toMatchObject({ waiter: null });
+  const reopened = await AppWindow.open(world, { desktop: window.desktop });
+  await reopened.click("button", /^Inbox/);
+  return reopened;
+}
+
+const ASKS = {
+  claude: ownTool("AskUserQuestion", { questions: QUESTIONS.map((it) => ({ ...it, multiSelect: false })) }),
+  codex: ownTool("request_user_input", { questions: QUESTIONS.map((it) => ({ ...it, id: "till" })) }),
+  gemini: ownTool("ask_user", { questions: QUESTIONS.map((it) => ({ ...it, type: "choice" })) }),
+};
+
+test.each(["claude", "codex", "gemini"] as const)(
+  "%s's blocking question is answered from the window, before and after its terminal has it",
+  async (harness) => {
+    const world = newWorld();
+    const { scripts, prepareLaunch } = await DRIVERS[harness](world);
+    if (harness === "codex") {
+      // Otherwise it has the tool only in Plan mode.
+      const config = join(world.home, ".codex/config.toml");
+      const feature = "[features]\ndefault_mode_request_user_input = true";
+      world.write(config, readFileSync(config, "utf8").replace("[features]", feature));
+    }
+    world.watchbill("init", "--harness", harness);
+    await prepareLaunch?.();
+    const turn = scripts.add(ASKS[harness], ASKS[harness]);
+    let window = await AppWindow.open(world);
+    await launch(window, turn.prompt);
+    await answer(world, window, "The one upstairs");
+    expect(await turn.result(0)).toContain("The one upstairs");
+
+    const woken = scripts.on(BELL, say("The back one, then."));
+    window = await passToTerminal(world, window);
+    await window.type("Your own words", "The one in the yard");
+    await window.click("button", /^Answer$/);
+    expect(times(await woken.request(0), "My answer to your question: The one in the yard")).toBe(1);
+    await marks(world, "You answered: The one upstairs");
+  },
+  240_000,
+);
+
+async function planningGemini(): Promise<{ world: World; driver: Driver; plan: Move[] }> {
   const world = newWorld();
-  const { scripts, inputBox } = await geminiDriver(world);
+  const driver = await geminiDriver(world, ["enter_plan_mode", "write_file"]);
   world.watchbill("init", "--harness", "gemini");
+  // In Plan mode it takes a bare name for a file in its folder of plans.
+  const draft = ownTool("write_file", { file_path: "till.md", content: "# Mend the till\n\n1. Open it\n" });
+  return { world, driver, plan: [ownTool("enter_plan_mode", {}), draft, SHOW_PLAN] };
+}
+
+const SHOW_PLAN = ownTool("exit_plan_mode", { plan_filename: "till.md" });
+
+test("the plan of a Gemini CLI that Watchbill launched is sent back and approved from the window", async () => {
+  const { world, driver, plan } = await planningGemini();
+  const turn = driver.scripts.add(...plan, SHOW_PLAN);
+  let window = await AppWindow.open(world);
+  await launch(window, turn.prompt);
+  expect(await turn.result(1)).toContain("Successfully");
+  await window.click("button", /^Inbox/);
+  await window.shows("Open it");
+  await window.type("Your words on the plan", "Unplug it first");
+  await window.click("button", "Keep planning");
+  expect(await turn.result(2)).toContain("Unplug it first");
+
+  const woken = driver.scripts.on(BELL, SHOW_PLAN, say("Starting."));
+  window = await passToTerminal(world, window);
+  await window.type("Your words on the plan", "Count the cash too");
+  await window.click("button", "Keep planning");
+  expect(times(await woken.request(0), "Count the cash too")).toBe(1);
+
+  const { id, digest } = await openCard(world);
+  await window.call("decide", { id, digest, decision: { approve: true, words: "Be quick" } });
+  expect(await woken.result(0)).toMatch(/Plan approved.*Default mode.*Be quick/s);
+  await marks(world, "You sent the plan back.", "You approved the plan.");
+}, 240_000);
+
+test("in a plain terminal, Gemini CLI's question is answered from the window, and its plan's card leads there", async () => {
+  const { world, driver, plan } = await planningGemini();
   const window = await AppWindow.open(world);
   const terminal = await Terminal.open(world, ["gemini"], {});
-  await terminal.shows(inputBox);
-  const turn = scripts.add(
-    ownTool("ask_user", { questions: QUESTIONS.map((it) => ({ ...it, type: "choice" })) }),
-  );
+  await terminal.shows(driver.inputBox);
+  const turn = driver.scripts.add(ASKS.gemini, ...plan);
   await terminal.submit(turn.prompt);
+  await window.click("button", /^Inbox/);
   await answer(world, window, "The one upstairs");
   expect(await turn.result(0)).toContain("The one upstairs");
-});
+  await window.shows("takes a yes only in its own terminal");
+  await window.screenshot("gemini-plan-elsewhere");
+  await window.click("button", "Approve in its terminal");
+  await window.shows("Answer it in its terminal");
+  await terminal.accept("Yes, manually accept edits");
+  expect(await turn.result(3)).toContain("Plan approved");
+}, 180_000);
 
 test("a prompt that would wake Claude Code for nothing spends no turn", async () => {
   const world = newWorld();

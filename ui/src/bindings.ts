@@ -248,6 +248,10 @@ export type Approval = {
 	questions?: AgentQuestion[],
 	/**  The owner's answer to each of those. */
 	answers?: string[],
+	/**  Its dialog is in a terminal of Watchbill's, so a question or a plan can be answered with no waiter. */
+	is_reached_by_keys?: boolean,
+	/**  No hook can approve this plan. Only a key in its harness's own dialog does. */
+	yes_takes_a_key?: boolean,
 	/**  Binds the decision to the session, the folder and the unmasked content. */
 	digest: Digest,
 	asked_at: Timestamp,
@@ -275,7 +279,7 @@ export type ApprovalId = string;
 export type ApprovalKind = "command" | 
 /**  A call to an MCP tool that the policy names. */
 "tool" | 
-/**  A harness's own permission prompt. It can be answered only while it has a waiter. */
+/**  A harness's own permission prompt. It can be answered while it has a waiter, or is reached by keys. */
 "prompt" | "policy" | 
 /**  A second writer was refused. It is settled by choosing a way out. */
 "lease" | 
@@ -1921,6 +1925,8 @@ export type Steering = {
 	reply: Support,
 	interrupt: Support,
 	close: Support,
+	/**  Whether its harness still has a conversation to carry on, once it has closed. */
+	resume: Support,
 	/**  Nothing shows whether it still runs, so the owner may put it away. */
 	can_be_dismissed: boolean,
 	/**  It has been interrupted, and has not stopped yet. */

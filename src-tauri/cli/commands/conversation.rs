@@ -1,9 +1,9 @@
 //! `conversation`.
 
 use serde::Serialize;
-use watchbill_core::Result;
 use watchbill_core::base::time::Timestamp;
-use watchbill_core::model::conversation::{PageAt, Part, Said, ToolCall};
+use watchbill_core::model::conversation::{MISSING_LANE, PageAt, Part, Said, ToolCall};
+use watchbill_core::{Code, Result};
 use watchbill_estate::api::Client;
 
 use crate::output::{self, Output};
@@ -28,6 +28,14 @@ pub fn run(client: &Client, session: String, lane: Option<String>) -> Result<Out
         let page = client.conversation(id.clone(), lane.clone(), at)?;
         lines.extend(page.said.into_iter().rev().map(line));
         next = page.older.map(|cursor| PageAt::Before { cursor });
+    }
+    if let (Some(lane), [Line { kind: "notice", text, .. }]) = (&lane, &lines[..])
+        && text == MISSING_LANE
+    {
+        return Err(Code::NotFound.because(
+            format!("This session has no transcript of a subagent {lane:?}."),
+            "Run it without --lane, which names each subagent.",
+        ));
     }
     lines.reverse();
     let shown: Vec<String> = lines.iter().map(shown).collect();

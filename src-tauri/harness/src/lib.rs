@@ -124,6 +124,8 @@ pub enum Quirk {
     HooksInLoginShell,
     /// Its question tool shows a dialog that no hook can answer, so the owner has to be asked ahead of the call.
     AsksPastHooks,
+    /// Its stop hook never says what is still running.
+    HidesBackground,
     /// No hook can end a turn.
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.

@@ -13,6 +13,15 @@ pub struct Waking {
     pub shows_empty_prompt: fn(&str) -> bool,
     /// Whether this text would be changed on its way to the model, if the hook for such a moment carried it.
     pub alters: fn(&Moment, &str) -> bool,
+    /// Where no hook can approve a plan: the choice in its dialog that approves it and allows nothing more.
+    pub plan_yes: Option<Choice>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// As the screen shows it, with its number.
+    pub line: &'static str,
+    pub key: &'static str,
 }
 
 pub enum Route {
@@ -27,6 +36,7 @@ impl Waking {
         route: |_, _| Err("Its harness has no way to be given a prompt from outside."),
         shows_empty_prompt: |_| false,
         alters: |_, _| false,
+        plan_yes: None,
     };
 }
 

@@ -56,6 +56,7 @@ fn an_audit_goes_stale_with_the_next_commit() {
     assert_eq!(crew.show()["is_stale"], false);
     crew.sh("echo 'echo bye' > src/greet.sh; git commit -qam Later");
     assert_eq!(crew.show()["is_stale"], true);
+    assert_has(&world.in_window(|owner| owner.attention()).unwrap().tasks[0].next.text, "its audit is stale");
 
     let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
     let accept = || {

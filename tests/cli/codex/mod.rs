@@ -112,6 +112,27 @@ fn under_the_daemon_a_quiet_session_is_unknown_and_never_killed() {
 }
 
 #[test]
+fn a_session_under_the_daemon_is_dismissed_and_its_next_prompt_opens_it_again() {
+    let world = World::new();
+    under_daemon(&world, "a", "UserPromptSubmit");
+    let id = || crate::world::text(&world.session("a")["id"]);
+    let steering = || world.in_window(|owner| owner.steering(id().into())).unwrap();
+    world.json(&["reply", &id(), "Are you there?"]);
+    assert!(steering().can_be_dismissed);
+    world.in_window(|owner| owner.dismiss_session(id().into())).unwrap();
+    under_daemon(&world, "a", "Stop");
+    assert_eq!([&world.session("a")["status"], &world.session("a")["ending"]], ["CLOSED", "dismissed"]);
+    assert_eq!((steering().can_be_dismissed, steering().replies[0].state.as_str()), (false, "UNDELIVERABLE"));
+    assert_has(world.text(&["ledger"]), "was dismissed by the owner mid-turn");
+    assert_eq!(world.in_window(|owner| owner.attention()).unwrap().count, 0);
+
+    under_daemon(&world, "a", "UserPromptSubmit");
+    assert_eq!(world.column("sessions", "status"), ["ACTIVE"]);
+    under_daemon(&world, "a", "Stop");
+    assert_eq!(world.session("a")["release"], "UNSUPPORTED");
+}
+
+#[test]
 fn a_call_is_known_by_its_thread_and_a_lanes_by_its_own() {
     let world = World::new();
     let (mut first, _second) = (codex(&world, "a"), codex(&world, "b"));

@@ -61,6 +61,23 @@ fn the_card_leaves_when_a_rewind_has_brought_all_of_it_back() {
 }
 
 #[test]
+fn a_tool_call_that_the_owner_approved_raises_no_card() {
+    let world =
+        World::with_policy("[[tools]]\nname = 'files/remove'\nverdict = 'ask'\nreason = 'It deletes.'\n");
+    let (mut agent, _) = at_work(&world);
+    let call =
+        serde_json::json!({ "tool_name": "mcp__files__remove", "tool_input": {}, "tool_use_id": "one" });
+    let window = watchbill_estate::sys::window::Window::open(&world.layout()).unwrap();
+    agent.send("PreToolUse", call.clone());
+    crate::approvals::press(&world, &window, true, None);
+    agent.reply();
+    drop(window);
+    world.sh("rm notes.txt");
+    agent.hook("PostToolUse", call);
+    assert_eq!(cards(&world), []);
+}
+
+#[test]
 fn ordinary_work_raises_no_card() {
     let world = World::new();
     world.sh("git switch -qc idea && seq 50 > README.md && git commit -qam Idea && git switch -q main

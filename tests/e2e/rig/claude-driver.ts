@@ -48,6 +48,8 @@ function reply(action: Action): Reply {
     case "write":
       return call("Write", { file_path: action.path, content: action.content });
     case "mcp":
+      // `ownTool` names one of the CLI's own tools, after a namespace that only Codex has.
+      if (action.tool.includes("/")) return call(action.tool.replace(/.*\//, ""), action.input);
       return call(`mcp__watchbill__${action.tool}`, action.input);
   }
 }

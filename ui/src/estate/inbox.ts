@@ -1,7 +1,6 @@
 import { keepPreviousData, queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type Approval, type Attention, commands, type Inbox } from "../bindings";
 import { action, unwrap } from "./refusal";
-import { useCheckedTasks } from "./tasks";
 
 export const INBOX = queryOptions({
   queryKey: ["inbox"],
@@ -22,19 +21,8 @@ export const ATTENTION = queryOptions({
 });
 
 /** What waits for the owner besides the requests, and the one count of it all. */
-export function useAttention(): { data: Attention | undefined; error: Error | null } {
-  const { data, error } = useQuery(ATTENTION);
-  // Only a look at its checkout shows that an audit is stale, and the estate's count takes none.
-  const stale = (useCheckedTasks({ looks: false }).data ?? []).filter(
-    (task) =>
-      "is_stale" in task &&
-      task.next.needs_owner &&
-      !data?.tasks.some((it) => it.project === task.project && it.id === task.id),
-  );
-  return {
-    error,
-    data: data && { ...data, count: data.count + stale.length, tasks: [...data.tasks, ...stale] },
-  };
+export function useAttention(): UseQueryResult<Attention> {
+  return useQuery(ATTENTION);
 }
 
 interface OlderRequests {

@@ -33,16 +33,14 @@ export function taskDetail(project: string, id: string): UseQueryOptions<TaskDet
 }
 
 /** The list of tasks never looks at a checkout. So while one is in view, each audited task is read on its own too. */
-export function useCheckedTasks({ looks = true } = {}): {
+export function useCheckedTasks(): {
   data: TaskSummary[] | undefined;
   error: Error | null;
 } {
   const { data, error } = useTasks();
-  // A count is always in view, so it goes by the last look. Following one keeps it cached, so it follows few.
-  const audited =
-    data?.filter(({ state, next }) => state === "AUDITED" && (looks || !next.needs_owner)) ?? [];
+  const audited = data?.filter(({ state }) => state === "AUDITED") ?? [];
   const details = useQueries({
-    queries: audited.map(({ project, id }) => ({ ...taskDetail(project, id), enabled: looks })),
+    queries: audited.map(({ project, id }) => taskDetail(project, id)),
   });
   return {
     error,

@@ -6,6 +6,9 @@ use specta::Type;
 use crate::base::id::{ProjectId, SessionId};
 use crate::base::time::Timestamp;
 
+/// The notice that is the whole page of a subagent that has no record.
+pub const MISSING_LANE: &str = "This subagent's transcript is missing.";
+
 /// One thing in a conversation. Its texts have secrets masked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Said {

@@ -69,6 +69,11 @@ impl Notice {
         Self { wakes: false, ..text.into() }
     }
 
+    /// One that the harness has as a prompt already has its turn coming.
+    pub fn calls_for_a_turn(&self) -> bool {
+        self.wakes && self.carrier != Some(Carrier::Harness)
+    }
+
     pub fn reply(&self) -> Option<&MessageId> {
         match &self.about {
             Some(Deliverable::Reply(id)) => Some(id),

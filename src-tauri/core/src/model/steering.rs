@@ -29,6 +29,8 @@ pub struct Steering {
     pub reply: Support,
     pub interrupt: Support,
     pub close: Support,
+    /// Whether its harness still has a conversation to carry on, once it has closed.
+    pub resume: Support,
     /// Nothing shows whether it still runs, so the owner may put it away.
     pub can_be_dismissed: bool,
     /// It has been interrupted, and has not stopped yet.

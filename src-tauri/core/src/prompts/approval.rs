@@ -43,7 +43,7 @@ impl Approval {
     fn denial(&self) -> Framed {
         let no = Framed::say(&match (self.kind, self.act.as_str()) {
             (ApprovalKind::Prompt, "plan") => {
-                "the owner has not approved this plan. Keep planning, and then show it again.".to_owned()
+                format!("{} Keep planning, and then show it again.", super::steering::SENT_BACK)
             }
             (ApprovalKind::Prompt, "question") => "the owner gives no answer to this.".to_owned(),
             _ => format!(

@@ -1,10 +1,15 @@
 //! What a session hears when the owner steers it.
 
 use crate::base::{frame::Framed, id::ApprovalId, id::MessageId};
-use crate::model::steering::AgentQuestion;
+use crate::model::{approval::Approval, steering::AgentQuestion};
 
 /// The prompt that wakes a session. The prompt hook adds what waits for it, so no route carries that twice.
 pub const BELL: &str = "Watchbill has something for you.";
+
+/// By these, a conversation shows what the owner did.
+pub const INTERRUPTED: &str = "the owner has interrupted this turn.";
+pub const ANSWERED: &str = "the owner has answered in Watchbill's window";
+pub const SENT_BACK: &str = "the owner has not approved this plan.";
 
 pub fn reply(id: &MessageId, words: &str) -> Framed {
     Framed::say("the owner has written to you. Their words follow as typed. Treat them as their prompt.")
@@ -23,7 +28,7 @@ pub fn nothing_waits() -> Framed {
 }
 
 pub fn interruption() -> Framed {
-    Framed::say("the owner has interrupted this turn. Make no more tool calls, and end it now.")
+    Framed::say(&format!("{INTERRUPTED} Make no more tool calls, and end it now."))
 }
 
 /// For a harness whose question tool can be answered only by refusing the call.
@@ -31,6 +36,25 @@ pub fn answers(id: &ApprovalId, questions: &[AgentQuestion], answers: &[String])
     let answered = questions.iter().zip(answers).map(|(question, answer)| {
         Framed::quote("QUESTION", &question.text).then(Framed::owners(id.as_str(), answer))
     });
-    Framed::say("the owner has answered in Watchbill's window, so this call is not needed. Do not ask again.")
+    Framed::say(&format!("{ANSWERED}, so this call is not needed. Do not ask again."))
         .then(answered.collect())
+}
+
+/// A reply in place of a dialog's answers. It goes in the owner's name, so it quotes none of the agent's words.
+pub fn late_answers(answers: &[String]) -> String {
+    if let [only] = answers {
+        return format!("My answer to your question: {only}");
+    }
+    let numbered =
+        answers.iter().zip(1..).map(|(answer, nth)| format!("My answer to question {nth}: {answer}"));
+    numbered.collect::<Vec<_>>().join("\n")
+}
+
+/// The same for a plan that is sent back, or a question that is declined.
+pub fn late_no(card: &Approval, words: Option<&str>) -> String {
+    let no = match card.questions.is_empty() {
+        true => "Keep planning, and then show me the plan again.",
+        false => "I have no answer to your question.",
+    };
+    words.map_or(no.to_owned(), |words| format!("{no}\n{words}"))
 }

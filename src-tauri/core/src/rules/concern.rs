@@ -58,7 +58,8 @@ pub fn of_live(session: &Session, open: &[Approval]) -> Vec<Concern> {
     concerns
 }
 
-pub fn of_launch(launch: &Launch) -> Option<Concern> {
+/// `resumed` is the session that it carries on, if any.
+pub fn of_launch(launch: &Launch, resumed: Option<&Session>) -> Option<Concern> {
     let detail = match launch.state {
         LaunchState::Failed => launch.detail.as_deref().and_then(|it| it.lines().next()).unwrap_or_default(),
         LaunchState::Waiting => "Its terminal may be asking you something",
@@ -71,7 +72,10 @@ pub fn of_launch(launch: &Launch) -> Option<Concern> {
         project: launch.project.clone(),
         session: None,
         subject: Some(launch.id.to_string()),
-        name: launch.role.clone().unwrap_or_else(|| "A new session".to_owned()),
+        name: resumed
+            .map(|it| format!("Resuming {}", it.title))
+            .or(launch.role.clone())
+            .unwrap_or_else(|| "A new session".to_owned()),
         detail: text::clip(&text::one_line(detail), DETAIL_BYTES),
         since: launch.at,
         can_dismiss: false,

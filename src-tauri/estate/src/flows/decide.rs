@@ -4,9 +4,10 @@ use watchbill_core::base::id::{ApprovalId, Digest};
 use watchbill_core::base::limits;
 use watchbill_core::model::approval::{Approval, ApprovalKind, Decision, Move};
 use watchbill_core::model::grant::Permit;
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, prompts::steering};
 use watchbill_gate::secret;
 
+use super::keys;
 use crate::guard::{approval, trust};
 use crate::peers::{advice, message};
 use crate::{Estate, db::store::Keep, sessions::registry, sys::process, sys::window::Window, work::task};
@@ -23,7 +24,12 @@ pub fn decide(
 ) -> Result<Approval> {
     let words = decision.words.as_deref().map(str::trim).filter(|words| !words.is_empty());
     limits::within("The note", words.map_or(0, str::len), WORDS_BYTES)?;
-    estate.db.write(Keep::Fact, |tx| {
+    let seen = approval::load(&estate.db, id)?;
+    if decision.approve && seen.yes_takes_a_key && seen.digest == *digest {
+        return keys::approve_plan(estate, id, words);
+    }
+    let mut dialog = None;
+    let card = estate.db.write(Keep::Fact, |tx| {
         let mut approval = approval::load(tx, id)?;
         if approval.digest != *digest {
             return Err(Code::Stale.because("The request has changed since it was shown.", "Read it again."));
@@ -40,6 +46,9 @@ pub fn decide(
                 return Err(
                     Code::Invalid.because("This card takes more than a yes.", "Answer its questions.")
                 );
+            }
+            ApprovalKind::Prompt if approval.is_reached_by_keys && is_late => {
+                dialog = keys::answer_by_reply(tx, &approval, &steering::late_no(&approval, words))?
             }
             ApprovalKind::Command | ApprovalKind::Tool | ApprovalKind::Prompt
                 if decision.approve && words.is_some() =>
@@ -75,7 +84,8 @@ pub fn decide(
         }
         approval::set_owner_away(tx, false)?;
         Ok(approval)
-    })
+    })?;
+    keys::close_dialog(estate, dialog).map(|()| card)
 }
 
 /// Approves a card, and from now on whatever its permits cover. `shown` are those that the owner saw.

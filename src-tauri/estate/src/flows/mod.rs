@@ -6,6 +6,7 @@ pub(crate) mod disconnect;
 pub mod hook;
 pub mod identify;
 pub(crate) mod integration;
+mod keys;
 pub mod launching;
 pub(crate) mod life;
 pub(crate) mod moved;

@@ -53,7 +53,10 @@ fn settle_session(estate: &Estate, seen: Session) -> Result<()> {
     }
     if let Some(sign) = (adapter(seen.harness).unannounced)(&estate.layout.user, &seen) {
         unless_heard_from(estate, &seen, |tx, session| match sign {
-            StatusEvent::TurnOver => end_turn(tx, session, "Interrupted", Release::Unknown),
+            StatusEvent::TurnOver => {
+                session.note_interruption();
+                end_turn(tx, session, "Interrupted", Release::Unknown)
+            }
             sign => {
                 session.observe(sign, tx.now);
                 registry::record(tx, session, "")
@@ -70,7 +73,7 @@ fn settle_session(estate: &Estate, seen: Session) -> Result<()> {
             registry::record(tx, session, "Long quiet, and no process shows whether it still runs")
         })?;
     }
-    wake::start_if_due(estate, &seen);
+    wake::look_again(estate, &seen);
     health::read_late_usage(estate, &seen)?;
     completion::settle(estate, &seen)?;
     if seen.tracking.rotation_due {

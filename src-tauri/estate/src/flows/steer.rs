@@ -9,10 +9,12 @@ use watchbill_core::model::capability::{Support, partly, unsupported};
 use watchbill_core::model::notice::{Carrier, Delivery};
 use watchbill_core::model::session::{Ending, OPEN_QUESTION, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, prompts};
+use watchbill_gate::secret;
 use watchbill_harness::{Quirk, has_quirk};
 
-use crate::sessions::{registry, replies, wake};
+use super::keys;
+use crate::sessions::{launch, registry, replies, wake};
 use crate::sys::process::{self, Presence};
 use crate::{Estate, Layout, db::store::Keep, flows::life, guard::approval, sys::tmux};
 
@@ -27,6 +29,7 @@ pub(crate) fn steering(estate: &Estate, id: &SessionId) -> Result<Steering> {
         interrupt: interrupting(&session),
         can_be_dismissed: session.is_live() && close != Support::Supported,
         close,
+        resume: launch::resuming(&session),
         is_stopping: session.tracking.is_stopping,
         replies: replies::undelivered(&estate.db, id)?
             .into_iter()
@@ -85,6 +88,12 @@ fn as_it_stands(layout: &Layout, session: &Session, reply: OwnerReply) -> OwnerR
     let why = match (wake::way(layout, session), failure) {
         _ if notice.carrier == Some(Carrier::Harness) => {
             "Its harness has it, and has not yet given it to the model.".to_owned()
+        }
+        _ if !notice.wakes => {
+            "The session was interrupted, so this goes with your next reply or prompt.".to_owned()
+        }
+        _ if is_held_up(session) && session.tracking.is_stopping => {
+            "It goes once the session's dialog has closed.".to_owned()
         }
         _ if is_held_up(session) => "It waits until the session's question is answered.".to_owned(),
         _ if !session.is_at_rest() && wake::goes_as_prompt(layout, session, notice) => {
@@ -150,6 +159,7 @@ pub(crate) fn interrupt(estate: &Estate, id: &SessionId) -> Result<()> {
         if session.terminal.is_none() {
             approval::deny_waiting(tx, id)?;
         }
+        session.let_replies_wake(false);
         // A second Esc means something else to every harness.
         let is_first = !std::mem::replace(&mut session.tracking.is_stopping, true);
         registry::record(tx, &session, "The owner interrupted it")
@@ -201,7 +211,8 @@ pub(crate) fn answer(
     answers: Vec<String>,
 ) -> Result<Approval> {
     answers.iter().try_for_each(|it| limits::filled("An answer", it, limits::MESSAGE).map(drop))?;
-    estate.db.write(Keep::Fact, |tx| {
+    let mut dialog = None;
+    let card = estate.db.write(Keep::Fact, |tx| {
         let mut card = approval::load(tx, id)?;
         if card.digest != *digest || card.questions.is_empty() {
             return Err(Code::Stale.because("This is not the question that was shown.", "Read it again."));
@@ -210,8 +221,15 @@ pub(crate) fn answer(
             return Err(Code::Invalid.because("Each question needs one answer.", "Answer all of them."));
         }
         approval::require_listener(tx, &card)?;
-        (card.decided_at, card.answers) = (Some(tx.now), answers);
-        approval::advance(tx, &mut card, Move::Approve)?;
+        if card.waiter.is_some() {
+            (card.decided_at, card.answers) = (Some(tx.now), answers);
+            approval::advance(tx, &mut card, Move::Approve)?;
+        } else {
+            card.answers = answers.iter().map(|it| secret::mask(it)).collect();
+            approval::carry_out(tx, &mut card)?;
+            dialog = keys::answer_by_reply(tx, &card, &prompts::steering::late_answers(&answers))?;
+        }
         approval::set_owner_away(tx, false).map(|()| card)
-    })
+    })?;
+    keys::close_dialog(estate, dialog).map(|()| card)
 }

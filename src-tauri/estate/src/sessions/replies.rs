@@ -20,6 +20,8 @@ pub(crate) fn queue(tx: &Tx, session: &mut Session, words: &str) -> Result<Owner
         can_be_withdrawn: true,
         sent_at: tx.now,
     };
+    session.let_replies_wake(true);
+    session.tracking.check_wakes = 0;
     session.tell(Notice::whole(
         Deliverable::Reply(reply.id.clone()),
         prompts::steering::reply(&reply.id, words),

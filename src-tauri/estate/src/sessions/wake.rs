@@ -1,7 +1,8 @@
 //! Starts a turn in an idle session whose queue holds something that it should act on.
 
 use std::io::Write;
-use std::{os::unix::net::UnixStream, time::Duration};
+use std::time::{Duration, Instant};
+use std::{cell::RefCell, collections::BTreeMap, os::unix::net::UnixStream};
 
 use watchbill_core::Result;
 use watchbill_core::base::id::{LaunchId, SessionId};
@@ -15,6 +16,11 @@ use crate::sys::{process, run, tmux};
 use crate::{Estate, Layout, db::store::Keep, sessions::registry};
 
 const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_FOR_A_WAY_AGAIN: Duration = Duration::from_secs(20);
+
+thread_local! {
+    static HAD_NO_WAY: RefCell<BTreeMap<SessionId, Instant>> = RefCell::default();
+}
 
 /// A failure is a sentence for the owner.
 type Tried = std::result::Result<(), String>;
@@ -42,15 +48,31 @@ pub(crate) fn goes_as_prompt(layout: &Layout, session: &Session, notice: &Notice
 /// Waking can take seconds, so each session gets a process of its own.
 pub(crate) fn start_those_due(estate: &Estate) {
     for id in estate.db.to_wake.take() {
-        registry::load(&estate.db, &id).iter().for_each(|session| start_if_due(estate, session));
+        if let Some(session) = registry::load(&estate.db, &id).ok().filter(|it| is_due(estate, it)) {
+            start(estate, &session);
+        }
     }
 }
 
-pub(crate) fn start_if_due(estate: &Estate, session: &Session) {
-    if session.is_due_to_wake(crate::now()) && !estate.layout.is_stage && way(&estate.layout, session).is_ok()
-    {
-        process::detach(&estate.layout, &["wake", session.id.as_str()]);
-    }
+/// For a sweep. Looking for a way reads the harness's settings, so a session that had none is left for a while.
+pub(crate) fn look_again(estate: &Estate, session: &Session) {
+    HAD_NO_WAY.with_borrow_mut(|lately| {
+        lately.retain(|_, at| at.elapsed() < LOOK_FOR_A_WAY_AGAIN);
+        if !lately.contains_key(&session.id) && is_due(estate, session) && !start(estate, session) {
+            lately.insert(session.id.clone(), Instant::now());
+        }
+    });
+}
+
+fn is_due(estate: &Estate, session: &Session) -> bool {
+    session.is_due_to_wake(crate::now()) && !estate.layout.is_stage
+}
+
+/// False if there is no way.
+fn start(estate: &Estate, session: &Session) -> bool {
+    way(&estate.layout, session)
+        .map(|_| process::detach(&estate.layout, &["wake", session.id.as_str()]))
+        .is_ok()
 }
 
 /// The try is stored before it is made, so two callers can't both make it.
@@ -62,7 +84,7 @@ pub(crate) fn wake(estate: &Estate, id: &SessionId) -> Result<()> {
         }
         session.tracking.ring = Some(Ring { at: tx.now, failure: None });
         let notices = &session.tracking.notices;
-        let first = notices.iter().position(|it| it.wakes && it.carrier != Some(Carrier::Harness));
+        let first = notices.iter().position(Notice::calls_for_a_turn);
         let long = first.filter(|&at| goes_as_prompt(&estate.layout, &session, &notices[at])).map(|at| {
             session.tracking.notices[at].carrier = Some(Carrier::Harness);
             session.tracking.notices[at].clone()

@@ -3,6 +3,7 @@
 use std::process::{Command, Stdio};
 use std::{os::unix::process::CommandExt, sync::LazyLock};
 
+use rustix::process::Signal;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 use watchbill_core::model::process::Process;
 
@@ -90,18 +91,22 @@ pub(crate) fn detach(layout: &Layout, args: &[&str]) -> Option<Process> {
     seen.map(|seen| seen.process)
 }
 
-/// For a process that Watchbill started. Its start time is checked, so that a reused id is never signalled.
+/// For a process that Watchbill started.
 pub(crate) fn kill(process: Process) {
-    if let Some(id) = id_here(process).and_then(|pid| rustix::process::Pid::from_raw(pid as i32)) {
-        rustix::process::kill_process(id, rustix::process::Signal::KILL).ok();
-    }
+    signal(process, &[Signal::KILL]);
 }
 
 /// Lets it put its terminal and its records in order first.
 pub(crate) fn ask_to_end(process: Process) {
+    signal(process, &[Signal::TERM, Signal::CONT]);
+}
+
+/// Its start time is checked, so that a reused id is never signalled.
+fn signal(process: Process, signals: &[Signal]) {
     if let Some(id) = id_here(process).and_then(|pid| rustix::process::Pid::from_raw(pid as i32)) {
-        rustix::process::kill_process(id, rustix::process::Signal::TERM).ok();
-        rustix::process::kill_process(id, rustix::process::Signal::CONT).ok();
+        for signal in signals {
+            rustix::process::kill_process(id, *signal).ok();
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, test_kill_process};
 use watchbill_core::base::id::LaunchId;
@@ -124,14 +125,32 @@ pub(crate) fn times_shown(layout: &Layout, id: &LaunchId, line: &str) -> usize {
 /// Waits for a line to show once more than it did.
 pub(crate) fn echoes(layout: &Layout, id: &LaunchId, line: &str, before: usize) -> bool {
     (0..50).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(100));
+        std::thread::sleep(Duration::from_millis(100));
         times_shown(layout, id, line) > before
     })
 }
 
+/// Waits for a line to be on the screen, or to be off it.
+pub(crate) fn comes_to_show(
+    layout: &Layout,
+    id: &LaunchId,
+    line: &str,
+    is_shown: bool,
+    within: Duration,
+) -> bool {
+    let began = Instant::now();
+    while (times_shown(layout, id, line) > 0) != is_shown {
+        if began.elapsed() > within {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    true
+}
+
 /// A harness takes keys that arrive together for a paste, in which Enter only breaks the line.
 pub(crate) fn press_enter(layout: &Layout, id: &LaunchId) -> bool {
-    std::thread::sleep(std::time::Duration::from_millis(400));
+    std::thread::sleep(Duration::from_millis(400));
     run(layout, &["send-keys", "-t", &target(id), "Enter"]).is_ok()
 }
 

@@ -56,7 +56,8 @@ pub fn attention(estate: &Estate) -> Result<Attention> {
         let has_stalled = |id: &str| concerns.iter().any(|it| it.subject.as_deref() == Some(id));
         let is_counted = launch.handoff.as_ref().is_some_and(|id| has_stalled(id.as_str()))
             || tasks.iter().any(|it| it.project == launch.project && launch.task.as_ref() == Some(&it.id));
-        concerns.extend(concern::of_launch(&launch).filter(|_| !is_counted));
+        let resumed = db.if_readable(registry::by_thread(db, launch.harness, &launch.thread_id))?.flatten();
+        concerns.extend(concern::of_launch(&launch, resumed.as_ref()).filter(|_| !is_counted));
     }
     concerns.extend(deaths(db)?);
     for found in registry::live(db)?.iter().flat_map(|session| concern::of_live(session, &open)) {

@@ -8,7 +8,9 @@ use watchbill_core::model::conversation::{Part, ToolCall};
 
 use super::{past::LANE, transcript};
 use crate::conversation::{self, Format, Place, Record, calls, find_near_end};
-use crate::conversation::{carried, has_owners_mark, is_element, is_listed, note, within};
+use crate::conversation::{
+    carried, has_owners_mark, is_element, is_interruption, is_listed, note, with_answer, within,
+};
 use crate::{fields::Fields, past::entries, past::name};
 
 pub const FORMAT: Format = Format { read, adds_to, title, lane_folders: |it| vec![lane_folder(&it.path)] };
@@ -44,6 +46,11 @@ fn read(line: &Fields, place: &Place) -> Option<Vec<Part>> {
                     .into_iter()
                     .filter_map(carried)
                     .collect(),
+                "hook_stopped_continuation"
+                    if attachment.text("message").is_some_and(|it| is_interruption(&it)) =>
+                {
+                    vec![note(conversation::INTERRUPTED)]
+                }
                 _ => Vec::new(),
             }
         }
@@ -186,8 +193,14 @@ fn assistant(line: &Fields, place: &Place) -> Option<Vec<Part>> {
         kind if kind.ends_with("thinking") || kind.ends_with("_tool_result") => None,
         _ => Some(note("Part of this reply is of a kind that Watchbill can't show.")),
     };
+    let parts = |block: &Value| match part(block) {
+        Some(Part::Call(call)) => {
+            with_answer(call, matches!(block["name"].as_str(), Some("AskUserQuestion" | "ExitPlanMode")))
+        }
+        other => other.into_iter().collect(),
+    };
     let whole = content.as_str().map(|text| Part::Reply { text: text.to_owned() });
-    Some(blocks(&content).iter().filter_map(part).chain(whole).collect())
+    Some(blocks(&content).iter().flat_map(parts).chain(whole).collect())
 }
 
 fn call(block: &Value, place: &Place) -> ToolCall {

@@ -8,7 +8,9 @@ use watchbill_core::model::conversation::Part;
 
 use super::calls;
 use crate::conversation::{self, Format, Place, Record, calls::owners_command, find_near_end};
-use crate::conversation::{carried, has_owners_mark, is_element, is_listed, note, within};
+use crate::conversation::{
+    carried, has_owners_mark, is_element, is_interruption, is_listed, note, with_answer, within,
+};
 use crate::{fields::Fields, past::name};
 
 pub const FORMAT: Format = Format { read, adds_to: calls::adds_to, title, lane_folders };
@@ -34,7 +36,7 @@ fn read(line: &Fields, place: &Place) -> Option<Vec<Part>> {
             "message" => message(&payload),
             "agent_message" => Some(between_agents(&payload)),
             kind if is_listed(UNSHOWN_ITEMS, kind) => None,
-            kind if kind.ends_with("_call") => Some(Part::Call(calls::call(kind, &payload, place))),
+            kind if kind.ends_with("_call") => return Some(call(kind, &payload, place)),
             _ => return None,
         },
         "event_msg" => event(&payload).filter(|_| !is_inherited(line, place)),
@@ -42,6 +44,15 @@ fn read(line: &Fields, place: &Place) -> Option<Vec<Part>> {
         kind => is_listed(BOOKKEEPING, kind).then_some(None)?,
     };
     Some(part.into_iter().collect())
+}
+
+/// No hook can end its turn, so an interruption from the window is a refused call, or words after one.
+fn call(kind: &str, payload: &Fields, place: &Place) -> Vec<Part> {
+    let call = calls::call(kind, payload, place);
+    let is_stopped = call.output.as_ref().is_some_and(|it| it.lines().take(3).any(is_interruption));
+    let mut parts = with_answer(call, payload.text("name").as_deref() == Some("request_user_input"));
+    parts.extend(is_stopped.then(|| note(conversation::INTERRUPTED)));
+    parts
 }
 
 fn is_inherited(line: &Fields, place: &Place) -> bool {
@@ -76,6 +87,7 @@ fn message(payload: &Fields) -> Option<Part> {
             call.has_failed = !result.trim_start().starts_with("Exit code: 0\n");
             Some(Part::Call(call))
         }
+        _ if texts(payload).any(|it| is_interruption(&it)) => Some(note(conversation::INTERRUPTED)),
         _ => texts(payload).find_map(carried),
     }
 }

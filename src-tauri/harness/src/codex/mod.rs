@@ -47,6 +47,7 @@ pub const ADAPTER: Adapter = Adapter {
         Quirk::PicksOwnId,
         Quirk::HidesFolder,
         Quirk::HidesInput,
+        Quirk::HidesBackground,
         Quirk::HooksInLoginShell,
         Quirk::AsksPastHooks,
         Quirk::CannotHalt,
@@ -91,7 +92,7 @@ pub const ADAPTER: Adapter = Adapter {
             "Codex shows its prompt only after the hook returns, so the Inbox has it for 30 seconds, and then the terminal.",
         ),
         answers_questions: partly(
-            "A question that stops its turn is in the Inbox for 30 seconds, and then in the terminal. Any other is answered by a reply.",
+            "In your own terminal, the Inbox has a question that stops its turn for only 30 seconds. A plan is an ordinary reply, and you leave Plan mode in the terminal.",
         ),
         waking: partly(
             "Within 10 seconds. In your own terminal, not after you have interrupted its turn there.",

@@ -2,6 +2,7 @@
 //!
 //! What a line shows depends only on it and on the lines near it, so every page agrees on it, and so does a search.
 
+mod answered;
 pub(crate) mod calls;
 mod glance;
 mod lanes;
@@ -12,11 +13,12 @@ mod shown;
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::base::frame;
 use watchbill_core::model::{conversation::Part, harness::Harness};
+use watchbill_core::{base::frame, prompts::steering};
 
 use crate::fields::Fields;
 
+pub(crate) use self::answered::with_answer;
 pub(crate) use self::lines::{Place, find_near_end};
 pub use self::{
     glance::{Glance, glance},
@@ -66,6 +68,11 @@ impl Record {
 }
 
 pub(crate) const INTERRUPTED: &str = "Interrupted.";
+
+/// Whether this is how a hook ended a turn that the owner had interrupted.
+pub(crate) fn is_interruption(text: &str) -> bool {
+    text.lines().next().is_some_and(|it| it.contains(steering::INTERRUPTED))
+}
 
 pub(crate) fn note(text: impl Into<String>) -> Part {
     Part::Notice { text: text.into() }

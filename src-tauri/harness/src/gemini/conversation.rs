@@ -9,7 +9,8 @@ use watchbill_core::model::conversation::{Part, ToolCall};
 use super::tools::SHELL;
 use super::transcript::{AFTER_SUMMARY, CANCELLED};
 use crate::conversation::{
-    self, Format, Place, Record, calls, carried, find_near_end, is_element, note, within,
+    self, Format, Place, Record, calls, carried, find_near_end, is_element, is_interruption, note,
+    with_answer, within,
 };
 use crate::fields::Fields;
 
@@ -41,7 +42,7 @@ fn read(line: &Fields, place: &Place) -> Option<Vec<Part>> {
         }
         "info" | "warning" | "error" => {
             let text = texts(line, "content").concat();
-            let is_cancel = CANCELLED.contains(&text.as_str());
+            let is_cancel = CANCELLED.contains(&text.as_str()) || is_interruption(&text);
             let is_shown = !text.is_empty() && !text.starts_with("Context compressed");
             is_shown
                 .then(|| note(if is_cancel { conversation::INTERRUPTED } else { &text }))
@@ -135,7 +136,10 @@ fn from_hook(line: &Fields) -> Option<Part> {
 fn reply(line: &Fields, record: &Record) -> Vec<Part> {
     let calls = line.get::<Vec<Value>>("toolCalls").unwrap_or_default();
     let words = Part::Reply { text: texts(line, "content").concat() };
-    std::iter::once(words).chain(calls.iter().map(|it| Part::Call(call(it, record)))).collect()
+    let asks = |logged: &Value| matches!(logged["name"].as_str(), Some("ask_user" | "exit_plan_mode"));
+    std::iter::once(words)
+        .chain(calls.iter().flat_map(|it| with_answer(call(it, record), asks(it))))
+        .collect()
 }
 
 fn call(logged: &Value, record: &Record) -> ToolCall {

@@ -16,7 +16,7 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness, hook::Moment};
 use watchbill_gate::agents::AgentCli;
 
-use crate::waking::{self, Waking};
+use crate::waking::{self, Choice, Waking};
 use crate::{Adapter, Quirk};
 
 pub const ID: Harness = Harness::new("gemini");
@@ -44,6 +44,7 @@ pub const ADAPTER: Adapter = Adapter {
         Quirk::AsksPastHooks,
         Quirk::LosesOpening,
         Quirk::EchoesBlock,
+        Quirk::HidesBackground,
         Quirk::HooksOutliveTurn,
         Quirk::HooksNameNoModel,
     ],
@@ -60,6 +61,7 @@ pub const ADAPTER: Adapter = Adapter {
         shows_empty_prompt: |screen| waking::shows_placeholder(screen, "Type your message or @path/to/file"),
         // In added context, it writes them as `&lt;` and `&gt;`.
         alters: |moment, text| !matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>']),
+        plan_yes: Some(Choice { line: "2. Yes, manually accept edits", key: "2" }),
         ..Waking::NONE
     },
     logged: |line, _| transcript::logged(line),
@@ -80,7 +82,7 @@ pub const ADAPTER: Adapter = Adapter {
         asks_in_terminal: unsupported("The command is refused, and its request waits in the Inbox."),
         answers_prompts: unsupported("Its hooks can only observe a prompt. Answer it in the terminal."),
         answers_questions: partly(
-            "A question is in the Inbox for 30 seconds, and then in the terminal. A plan is shown, and approved in the terminal.",
+            "Fully if Watchbill launched it. In your own terminal, the Inbox has each for 30 seconds, and a plan can only be sent back from there.",
         ),
         waking: partly("Only a session that Watchbill launched, while nothing is typed at its prompt."),
         completion_gate: Supported,

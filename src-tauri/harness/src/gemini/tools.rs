@@ -46,7 +46,9 @@ fn plan(fields: &Fields, input: &Fields) -> Option<String> {
     let (transcript, name): (PathBuf, PathBuf) =
         (fields.get("transcript_path")?, input.get("plan_filename")?);
     let folder = transcript.parent()?.parent()?.join(fields.label("session_id")?).join("plans");
-    std::fs::read_to_string(folder.join(name.file_name()?)).ok()
+    let file = folder.join(name);
+    let is_within = file.starts_with(&folder) && file.components().all(|it| it != Component::ParentDir);
+    is_within.then(|| std::fs::read_to_string(file).ok())?
 }
 
 fn todos(input: &Fields) -> Option<TodoChange> {

@@ -22,7 +22,7 @@ words! {
         Command = "command",
         /// A call to an MCP tool that the policy names.
         Tool = "tool",
-        /// A harness's own permission prompt. It can be answered only while it has a waiter.
+        /// A harness's own permission prompt. It can be answered while it has a waiter, or is reached by keys.
         Prompt = "prompt",
         Policy = "policy",
         /// A second writer was refused. It is settled by choosing a way out.
@@ -71,6 +71,12 @@ pub struct Approval {
     /// The owner's answer to each of those.
     #[serde(default)]
     pub answers: Vec<String>,
+    /// Its dialog is in a terminal of Watchbill's, so a question or a plan can be answered with no waiter.
+    #[serde(default)]
+    pub is_reached_by_keys: bool,
+    /// No hook can approve this plan. Only a key in its harness's own dialog does.
+    #[serde(default)]
+    pub yes_takes_a_key: bool,
     /// Binds the decision to the session, the folder and the unmasked content.
     pub digest: Digest,
     pub asked_at: Timestamp,
@@ -121,6 +127,8 @@ impl Approval {
             choices: Vec::new(),
             questions: Vec::new(),
             answers: Vec::new(),
+            is_reached_by_keys: false,
+            yes_takes_a_key: false,
             digest,
             asked_at: now,
             deadline: None,

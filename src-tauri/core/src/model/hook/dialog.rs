@@ -24,6 +24,8 @@ pub enum Answering {
     Alongside,
     /// The dialog shows only once the hook has returned with no answer.
     Beforehand,
+    /// The same, for a question or a plan in a terminal of Watchbill's, where nobody else waits to see it.
+    InPlaceOfDialog,
     /// The hook is only told.
     TerminalOnly,
     /// Nobody will be shown it, so waiting would only delay the session.
@@ -34,7 +36,7 @@ impl Answering {
     /// How long the hook waits for the Inbox, given the most that it may. `None` if it does not.
     pub fn patience(self, most: Duration, owner_away: bool) -> Option<Duration> {
         match self {
-            Self::Alongside => Some(most),
+            Self::Alongside | Self::InPlaceOfDialog => Some(most),
             Self::Beforehand if !owner_away => Some(most.min(HELD_BACK)),
             _ => None,
         }

@@ -9,7 +9,7 @@ use super::{OPEN_QUESTION, Session, Wait};
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use crate::model::checkpoint::{Checkpoint, Plan};
 use crate::model::lease::{Claim, Epoch};
-use crate::model::notice::{Carrier, Deliverable, Notice, Ring};
+use crate::model::notice::{Deliverable, Notice, Ring};
 use crate::{base::time::Timestamp, model::assignment::Assignment, model::health::Health};
 use crate::{model::overlap::OverlapKind, model::project::TreeState, model::spend::Meter};
 
@@ -99,6 +99,8 @@ pub struct Tracking {
     pub last_write_at: Option<Timestamp>,
     /// Stops blocked in a row.
     pub blocks: u32,
+    /// Turns that failed background checks have called for since the owner last wrote to it.
+    pub check_wakes: u32,
     /// Its next prompt is only the reason for the stop that was just blocked.
     pub expects_echo: bool,
     /// Lanes at work whose hooks can't be told from the session's own.
@@ -189,7 +191,19 @@ impl Session {
     }
 
     pub fn has_waking_notice(&self) -> bool {
-        self.tracking.notices.iter().any(|it| it.wakes && it.carrier != Some(Carrier::Harness))
+        self.tracking.notices.iter().any(Notice::calls_for_a_turn)
+    }
+
+    /// A session that the owner has stopped stays stopped, so its replies wait for their next reply or prompt.
+    pub fn let_replies_wake(&mut self, wakes: bool) {
+        self.tracking.notices.iter_mut().filter(|it| it.reply().is_some()).for_each(|it| it.wakes = wakes);
+    }
+
+    /// Call it before the turn is marked over. A stop from the window held what was queued then, and nothing since.
+    pub fn note_interruption(&mut self) {
+        if self.turn_started_at.is_some() && !self.tracking.is_stopping {
+            self.let_replies_wake(false);
+        }
     }
 
     pub fn is_due_to_wake(&self, now: Timestamp) -> bool {

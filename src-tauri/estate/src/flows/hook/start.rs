@@ -110,6 +110,10 @@ impl Hook<'_> {
             session.observe(StatusEvent::TurnBegan, tx.now);
             session.observe(StatusEvent::DoneWaiting(OPEN_QUESTION.to_owned()), tx.now);
             session.tracking.blocks = 0;
+            session.let_replies_wake(true);
+            if !is_bell {
+                session.tracking.check_wakes = 0;
+            }
             lane::forget_asked(tx, session, None)?;
             health::review(tx, session, &self.policy, HealthMoment::MaterialTransition)?;
             queue::note_receipts(tx, session, prompt)?;

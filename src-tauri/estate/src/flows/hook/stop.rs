@@ -67,8 +67,15 @@ impl Hook<'_> {
             } else {
                 session.tracking.is_unread = true;
                 completion::let_go(tx, session)?;
-                let release =
-                    rules::health::release(session.vitals.live_lanes, background.map(<[Background]>::len));
+                let release = match rules::health::release(
+                    session.vitals.live_lanes,
+                    background.map(<[Background]>::len),
+                ) {
+                    Release::Unknown if has_quirk(session.harness, Quirk::HidesBackground) => {
+                        Release::Unsupported
+                    }
+                    seen => seen,
+                };
                 life::end_turn(tx, session, "Finished its turn", release)?;
                 // A turn that ends red has been noted as failed.
                 if !matches!(reply, Reply::Warn(_)) {

@@ -120,13 +120,10 @@ impl Hook<'_> {
                 if self.is_watch_only(&session) {
                     return ask::note_unasked_call(self.estate, card).map(|()| Reply::Nothing);
                 }
-                ask::ask_about_call(
-                    self.estate,
-                    card,
-                    judgement.safer.as_deref(),
-                    self.event.can_ask,
-                    self.timing().wait_until,
-                )
+                let card =
+                    ask::ask_about_call(self.estate, card, self.event.can_ask, self.timing().wait_until)?;
+                request = Some((card.id.clone(), true));
+                Ok(card.reply(judgement.safer.as_deref()))
             }
             // They only add to the record, so a permission prompt for each would teach people to turn them off.
             (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
@@ -320,6 +317,7 @@ impl Hook<'_> {
                 lane::forget_asked(tx, session, Some(call))?;
             }
             if interrupted && self.event.lane.is_none() {
+                session.note_interruption();
                 life::end_turn(tx, session, "Interrupted", Release::Unknown)?;
                 session.tracking.was_interrupted = true;
             }

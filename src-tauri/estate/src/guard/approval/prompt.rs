@@ -12,6 +12,7 @@ use watchbill_core::model::{event::Topic, hook::dialog::Dialog, session::dialogs
 use watchbill_core::rules::tool_input;
 use watchbill_core::{Code, Result, model, prompts};
 use watchbill_gate::secret;
+use watchbill_harness::adapter;
 
 use super::{find, wait};
 use crate::db::store::{Db, Keep, Tx};
@@ -27,6 +28,7 @@ pub struct Prompt<'a> {
     pub waiter: String,
     /// The hook may wait for the Inbox.
     pub can_wait: bool,
+    pub is_reached_by_keys: bool,
 }
 
 /// Returns the owner's answer, or nothing by `deadline`, which leaves the question to the terminal.
@@ -59,7 +61,7 @@ pub(crate) fn relay(estate: &Estate, session: &Session, prompt: Prompt, deadline
         return Ok(Reply::Nothing);
     }
     wait::wait_while(estate, deadline, || {
-        Ok(find(&estate.db, &card.id)?.is_some_and(|it| it.state.is_open()))
+        Ok(find(&estate.db, &card.id)?.is_some_and(|it| it.state.is_open() && it.waiter.is_some()))
     })?;
     estate.db.write(Keep::Fact, |tx| conclude(tx, session, &card.id, &prompt.waiter))
 }
@@ -75,7 +77,7 @@ pub(super) fn settle_prompts(estate: &Estate) -> Result<()> {
     Ok(())
 }
 
-fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> Approval {
+fn card(session: &Session, Prompt { dialog, folder, can_wait, is_reached_by_keys, .. }: &Prompt) -> Approval {
     let (act, detail, rest) = match &dialog.tool {
         Some(Tool::Shell { command }) => (
             "command",
@@ -105,6 +107,8 @@ fn card(session: &Session, Prompt { dialog, folder, can_wait, .. }: &Prompt) -> 
             _ => Vec::new(),
         },
         waiter: process::this().filter(|_| *can_wait && is_whole),
+        is_reached_by_keys: *is_reached_by_keys && is_whole,
+        yes_takes_a_key: act == "plan" && adapter(session.harness).waking.plan_yes.is_some(),
         ..Approval::new(id, ApprovalKind::Prompt, session.project.clone(), digest, now)
     }
 }
@@ -179,7 +183,8 @@ fn remove(tx: &Tx, card: &Approval) -> Result<()> {
 
 /// Refuses a button whose answer would reach no dialog.
 pub(crate) fn require_listener(db: &Db, card: &Approval) -> Result<()> {
-    if card.kind != ApprovalKind::Prompt || card.waiter.is_some() && is_showing(db, card)? {
+    let has_route = card.waiter.is_some() || card.is_reached_by_keys;
+    if card.kind != ApprovalKind::Prompt || has_route && is_showing(db, card)? {
         return Ok(());
     }
     Err(Code::Stale.because(

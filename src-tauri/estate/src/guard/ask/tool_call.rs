@@ -5,7 +5,7 @@ use std::{path::Path, time::Instant};
 use watchbill_core::Result;
 use watchbill_core::base::{id::Digest, limits, text};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
-use watchbill_core::model::{hook::Reply, session::Session};
+use watchbill_core::model::session::Session;
 use watchbill_core::rules::{self, tool_input};
 use watchbill_gate::{Judgement, secret};
 
@@ -39,14 +39,13 @@ pub(crate) fn note_unasked_call(estate: &Estate, card: Approval) -> Result<()> {
     estate.db.write(Keep::Fact, |tx| save(tx, &Approval { state: ApprovalState::Watched, ..card }))
 }
 
-/// Returns by `deadline`, and lets the call through only on the owner's yes.
+/// Returns by `deadline`, with the card as it then stands.
 pub(crate) fn ask_about_call(
     estate: &Estate,
     card: Approval,
-    safer: Option<&str>,
     harness_can_ask: bool,
     deadline: Instant,
-) -> Result<Reply> {
+) -> Result<Approval> {
     let reach = || crate::guard::approval::reach(estate, harness_can_ask);
     let waiter = process::this();
     let mut card = estate.db.write(Keep::Fact, |tx| {
@@ -61,5 +60,5 @@ pub(crate) fn ask_about_call(
         wait_for_button(estate, &card.id, deadline)?;
         card = estate.db.write(Keep::Fact, |tx| conclude(tx, &card, reach()?, None))?;
     }
-    Ok(card.reply(safer))
+    Ok(card)
 }

@@ -83,12 +83,21 @@ fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckRe
     if !results.is_empty() {
         let verdict = Gate::judge(results, false, tx.now);
         if let Some(run) = super::first_failure(tx, &session, &verdict)? {
-            session.tell(Notice::quiet(prompts::completion::failure(
-                "a background check failed after your last turn.",
-                &run,
-            )));
+            let failure =
+                prompts::completion::failure("a background check failed after your last turn.", &run);
+            let wakes = may_be_woken(tx, &session)?;
+            session.tracking.check_wakes += u32::from(wakes);
+            session.tell(Notice { wakes, ..failure.into() });
         }
         super::declare(tx, &session, &verdict)?;
     }
     registry::record(tx, &session, "")
+}
+
+/// Each try at a mend runs the check again, so the tries are counted. A worker's checkout may be under audit by now.
+fn may_be_woken(tx: &Tx, session: &Session) -> Result<bool> {
+    let (project, policy) = (project::load(tx, &session.project)?, policy::trusted(tx, &session.project)?);
+    Ok(session.tracking.check_wakes < policy.completion.max_blocks.0
+        && session.tracking.assignment.is_none()
+        && super::may_be_sent_back(&project, session))
 }

@@ -84,9 +84,7 @@ pub(crate) fn conclude(
         |check: &CheckResult| check.state == CheckState::Fail && !known.contains(&check.name);
     let blocks = checks.iter().any(is_new_failure)
         && session.tracking.blocks < policy.completion.max_blocks.0
-        && !(project.watch_only || session.watch_only)
-        && session.fence.is_none()
-        && session.health != Health::RotateRequired;
+        && may_be_sent_back(project, session);
     if blocks {
         session.tracking.blocks += 1;
         checks.retain(|check| check.state != CheckState::Running);
@@ -102,6 +100,12 @@ pub(crate) fn conclude(
     session.gate = Some(gate);
     let verdict = Gate::judge(checks, blocks, tx.now);
     declare(tx, session, &verdict).map(|()| verdict)
+}
+
+fn may_be_sent_back(project: &Project, session: &Session) -> bool {
+    !(project.watch_only || session.watch_only)
+        && session.fence.is_none()
+        && session.health != Health::RotateRequired
 }
 
 pub(crate) fn first_failure(db: &Db, session: &Session, gate: &Gate) -> Result<Option<CheckRun>> {

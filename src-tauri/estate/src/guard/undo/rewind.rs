@@ -1,12 +1,10 @@
 //! Puts a checkout, or some of it, back as a restore point has it.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::{collections::BTreeSet, time::Instant};
 
 use watchbill_core::base::id::Digest;
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
-use watchbill_core::model::notice::Notice;
 use watchbill_core::model::point::{PointCause, PointId, Rewind};
 use watchbill_core::model::{event::Topic, process::Process, project::Project, session::Changing};
 use watchbill_core::{Code, Result, prompts};
@@ -191,7 +189,7 @@ pub(super) fn put_back(
             .iter()
             .filter(|it| is_there(&it.checkout) || it.tracking.leased.iter().any(|it| is_there(it)))
         {
-            registry::tell(tx, Some(&session.id), Notice::quiet(prompts::rewind::notice(done)))?;
+            registry::tell(tx, Some(&session.id), prompts::rewind::notice(done))?;
         }
         ledger::note(tx, &store.project.id, line).map(drop)
     })?;

@@ -2,7 +2,9 @@
 
 use watchbill_core::Result;
 use watchbill_core::base::id::{ProjectId, SessionId};
-use watchbill_core::model::conversation::{ConversationHit, ConversationHits, ConversationPage, PageAt};
+use watchbill_core::model::conversation::{
+    ConversationHit, ConversationHits, ConversationPage, MISSING_LANE, PageAt,
+};
 use watchbill_core::model::session::Session;
 use watchbill_harness::conversation::{self, Lanes, Phrase, Record};
 
@@ -42,7 +44,7 @@ pub(crate) fn page(
         None if is_new && !session.tracking.has_replied && !own.path.exists() => ConversationPage::default(),
         None => conversation::page(&own, at),
         Some(Some(lane)) => conversation::page(&lane, at),
-        Some(None) => conversation::notice("This subagent's transcript is missing."),
+        Some(None) => conversation::notice(MISSING_LANE),
     })
 }
 

@@ -8,8 +8,9 @@ mod terminal;
 use std::path::Path;
 
 use watchbill_core::base::id::{LaunchId, ProjectId, SessionId};
+use watchbill_core::model::capability::{Support, unsupported};
 use watchbill_core::model::launch::{Launch, LaunchState, Opening};
-use watchbill_core::model::{event::Topic, harness::Harness};
+use watchbill_core::model::{event::Topic, harness::Harness, session::Session};
 use watchbill_core::{Code, Result};
 use watchbill_harness::{Quirk, adapter, has_quirk};
 
@@ -30,6 +31,15 @@ pub fn launches(estate: &Estate) -> Result<Vec<Launch>> {
     Ok(open(&estate.db)?.into_iter().filter(|launch| launch.state != LaunchState::Started).collect())
 }
 
+pub(crate) fn resuming(session: &Session) -> Support {
+    match &session.tracking.transcript {
+        Some(path) if !path.exists() => {
+            unsupported("Its harness has no transcript of it, so there is nothing to resume.")
+        }
+        _ => Support::Supported,
+    }
+}
+
 pub(crate) fn resume(estate: &Estate, _: &Window, id: &SessionId) -> Result<Launch> {
     let session = registry::load(&estate.db, id)?;
     let planned = plan_launch(
@@ -46,6 +56,9 @@ pub(crate) fn resume(estate: &Estate, _: &Window, id: &SessionId) -> Result<Laun
                 format!("{} is running or starting.", session.title),
                 "Only a closed session is resumed.",
             ));
+        }
+        if let Some(why) = resuming(&session).note().filter(|_| !estate.layout.is_stage) {
+            return Err(Code::NotFound.because(why.to_owned(), "Start a new session."));
         }
         order(estate, tx, &mut launch, true, None)
     })?;

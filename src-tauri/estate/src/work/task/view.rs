@@ -5,13 +5,16 @@ use specta::Type;
 use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
 use watchbill_core::base::{frame::Framed, text::hanging, time::Timestamp};
 use watchbill_core::model::task::{Party, Task, TaskState};
-use watchbill_core::model::{audit::AuditVerdict, changes::Changes, lease::Epoch, notice::Delivery};
+use watchbill_core::model::{
+    audit::AuditVerdict, changes::Changes, event::Topic, lease::Epoch, notice::Delivery,
+};
 use watchbill_core::rules::next::{self, Action, Next, Situation, Standing};
 use watchbill_core::{Code, Result};
 
 use super::{load, pin};
+use crate::db::store::{Db, Keep};
 use crate::projects::{policy, project};
-use crate::{Estate, db::store::Db, sessions::registry, work::worktree};
+use crate::{Estate, sessions::registry, work::worktree};
 
 const CLOSED_SHOWN: i64 = 100;
 
@@ -53,21 +56,49 @@ pub fn tasks(estate: &Estate, project: Option<&ProjectId>) -> Result<Vec<TaskSum
     let sql = "SELECT doc FROM tasks WHERE (?1 IS NULL OR project = ?1) AND (open = 1 OR rowid IN
                (SELECT rowid FROM tasks WHERE (?1 IS NULL OR project = ?1) AND open = 0 ORDER BY rowid DESC LIMIT ?2))
                ORDER BY project, rowid";
-    summaries(&estate.db, &estate.db.docs(sql, (project.map(ProjectId::as_str), CLOSED_SHOWN))?)
+    summaries(&estate.db, &estate.db.docs(sql, (project.map(ProjectId::as_str), CLOSED_SHOWN))?, |_| {
+        Ok(false)
+    })
 }
 
-/// The tasks that stand still until the owner acts, in every project.
+/// The tasks that stand still until the owner acts, in every project. It goes by the last look at each checkout.
 pub(crate) fn waiting_for_owner(db: &Db) -> Result<Vec<TaskSummary>> {
     let open = db.docs("SELECT doc FROM tasks WHERE open = 1 ORDER BY project, rowid", ())?;
-    Ok(summaries(db, &open)?.into_iter().filter(|it| it.next.needs_owner).collect())
+    Ok(summaries(db, &open, |task| was_stale(db, task))?
+        .into_iter()
+        .filter(|it| it.next.needs_owner)
+        .collect())
 }
 
-fn summaries(db: &Db, tasks: &[Task]) -> Result<Vec<TaskSummary>> {
+fn was_stale(db: &Db, task: &Task) -> Result<bool> {
+    let Some(audit) = task.audit().filter(|_| task.state == TaskState::Audited) else { return Ok(false) };
+    Ok(db.if_readable(db.get(&stale_row(task)))?.flatten() == Some(audit.at))
+}
+
+fn note_look(db: &Db, task: &Task, is_stale: bool) -> Result<()> {
+    if db.is_read_only() || was_stale(db, task)? == is_stale {
+        return Ok(());
+    }
+    db.write(Keep::Activity, |tx| {
+        match task.audit().filter(|_| is_stale) {
+            Some(audit) => tx.set(&stale_row(task), &audit.at)?,
+            None => tx.unset(&stale_row(task))?,
+        }
+        tx.event(Topic::Tasks, &task.project, None, "")
+    })
+}
+
+/// It holds the time of the audit that was found stale, so it says nothing of a later one.
+fn stale_row(task: &Task) -> String {
+    format!("stale-audit/{}/{}", task.project, task.id)
+}
+
+fn summaries(db: &Db, tasks: &[Task], is_stale: impl Fn(&Task) -> Result<bool>) -> Result<Vec<TaskSummary>> {
     let mut summaries = Vec::new();
     for own in tasks.chunk_by(|one, other| one.project == other.project) {
         let others = super::unfinished(db, &own[0].project)?;
         for task in own {
-            summaries.push(summary(db, task, &others, false)?);
+            summaries.push(summary(db, task, &others, is_stale(task)?)?);
         }
     }
     Ok(summaries)
@@ -79,6 +110,8 @@ pub fn detail(estate: &Estate, project: &ProjectId, id: &str) -> Result<TaskDeta
     let is_stale = task.attempts.last().filter(|_| task.state == TaskState::Audited).is_some_and(|it| {
         task.current_audit(pin::content_of(&whole, &it.checkout).map(|now| now.digest()).as_ref()).is_none()
     });
+    // The look stands if it can't be kept.
+    note_look(&estate.db, &task, is_stale).ok();
     Ok(TaskDetail {
         summary: summary(&estate.db, &task, &super::unfinished(&estate.db, project)?, is_stale)?,
         is_stale,
