@@ -6,7 +6,8 @@ import { useDraft } from "../../design/text/useDraft";
 import { decideRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 
-export function PlanAnswer({ id, digest }: Approval): ReactElement {
+export function PlanAnswer({ id, digest, yes_takes_a_key, is_reached_by_keys }: Approval): ReactElement {
+  const isElsewhere = yes_takes_a_key && !is_reached_by_keys;
   const [words, setWords] = useDraft(`answer:${id}`);
   const decide = useCommand(async (approve: boolean) => {
     await decideRequest(id, digest, { approve, words: words.trim() ? words : null });
@@ -16,6 +17,7 @@ export function PlanAnswer({ id, digest }: Approval): ReactElement {
   return (
     <>
       <Failure error={decide.error} />
+      {isElsewhere && <p className="faint">Its harness takes a yes only in its own terminal.</p>}
       <div className="asking-buttons">
         <input
           className="field"
@@ -29,7 +31,7 @@ export function PlanAnswer({ id, digest }: Approval): ReactElement {
           Keep planning
         </Button>
         <Button disabledBecause={onItsWay} onClick={() => decide.mutate(true)}>
-          Approve plan
+          {isElsewhere ? "Approve in its terminal" : "Approve plan"}
         </Button>
       </div>
     </>

@@ -13,8 +13,8 @@ export function isAsking({ kind, act }: Approval): boolean {
   return kind === "prompt" && (act === "question" || act === "plan");
 }
 
-export function canBeAnswered({ state, waiter }: Approval): boolean {
-  return state === "WAITING" && waiter !== null;
+export function canBeAnswered({ state, waiter, is_reached_by_keys = false }: Approval): boolean {
+  return state === "WAITING" && (waiter !== null || is_reached_by_keys);
 }
 
 export function answerOf({ options }: AgentQuestion, { labels, words }: Choice): string {

@@ -20,8 +20,9 @@ export function Action({ session }: { session: Session }): ReactElement {
     );
   }
   if (!session.action) {
-    // That nothing is left running is the usual case, and goes without saying.
-    const release = session.release && session.release !== "VERIFIED" ? RELEASES[session.release] : null;
+    // That nothing is left running goes without saying, and so does a harness's never telling.
+    const isNews = session.release === "NOT_RELEASED" || session.release === "UNKNOWN";
+    const release = session.release && isNews ? RELEASES[session.release] : null;
     const ending = session.status === "CLOSED" && isUnread(session) && statusLabel(session);
     const text = [ending, release?.label, length].filter(Boolean).join(" · ");
     return (
