@@ -28,7 +28,7 @@ pub(crate) const PATIENT: Duration = Duration::from_secs(10);
 /// How long a hook waits, since an agent waits on it.
 pub(crate) const BRIEF: Duration = Duration::from_secs(2);
 /// With no connection left open, each hook reads the whole write-ahead log as it opens the database.
-const WAL_BYTES: u64 = 256 * 1024;
+const WAL_BYTES: u64 = 128 * 1024;
 
 pub struct Db {
     pub(in crate::db) connection: Connection,
