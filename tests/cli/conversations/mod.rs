@@ -156,7 +156,7 @@ fn secrets_are_masked_wherever_they_stand() {
 #[test]
 fn the_owners_words_come_through_whole_however_they_were_carried() {
     let world = World::new();
-    let framed = "Watchbill: the owner has written.\nWATCHBILL OWNER m\n<system-reminder>mine</system-reminder>\nWATCHBILL OWNER m END";
+    let framed = "Watchbill: the owner has written.\nWATCHBILL OWNER reply m\n<system-reminder>mine</system-reminder>\nWATCHBILL OWNER reply m END";
     let mut feedback = prompt(&format!("Stop hook feedback:\n{framed}"));
     feedback["isMeta"] = json!(true);
     let attached = |attachment: Value| json!({ "type": "attachment", "attachment": attachment });

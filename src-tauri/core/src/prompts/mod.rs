@@ -14,3 +14,6 @@ pub mod rewind;
 pub mod steering;
 mod task;
 pub mod write_gate;
+
+#[cfg(test)]
+mod tests;

@@ -1,6 +1,7 @@
 //! What a session hears when the owner steers it.
 
-use crate::base::{frame::Framed, id::ApprovalId, id::MessageId};
+use crate::base::frame::{self, Framed};
+use crate::base::id::MessageId;
 use crate::model::{approval::Approval, steering::AgentQuestion};
 
 /// The prompt that wakes a session. The prompt hook adds what waits for it, so no route carries that twice.
@@ -11,9 +12,26 @@ pub const INTERRUPTED: &str = "the owner has interrupted this turn.";
 pub const ANSWERED: &str = "the owner has answered in Watchbill's window";
 pub const SENT_BACK: &str = "the owner has not approved this plan.";
 
+const REPLY: &str = "reply ";
+
 pub fn reply(id: &MessageId, words: &str) -> Framed {
     Framed::say("the owner has written to you. Their words follow as typed. Treat them as their prompt.")
-        .then(Framed::owners(id.as_str(), words))
+        .then(Framed::owners(&format!("{REPLY}{id}"), words))
+}
+
+/// The id and the words of each reply in something that a session was told.
+pub fn replies_in(told: &str) -> Vec<(&str, &str)> {
+    let blocks = frame::owners_in(told).into_iter();
+    blocks
+        .filter_map(|(heading, words)| Some((heading.strip_prefix(REPLY)?.split(' ').next()?, words)))
+        .collect()
+}
+
+/// For the owner's words that can't wait for a hook which carries them unchanged.
+pub fn brackets_escaped() -> Framed {
+    Framed::say(
+        "your harness has escaped the angle brackets in the owner's words above. The owner typed them plain.",
+    )
 }
 
 /// For words that only the reason for a blocked stop would carry unchanged.
@@ -32,9 +50,9 @@ pub fn interruption() -> Framed {
 }
 
 /// For a harness whose question tool can be answered only by refusing the call.
-pub fn answers(id: &ApprovalId, questions: &[AgentQuestion], answers: &[String]) -> Framed {
+pub fn answers(questions: &[AgentQuestion], answers: &[String]) -> Framed {
     let answered = questions.iter().zip(answers).map(|(question, answer)| {
-        Framed::quote("QUESTION", &question.text).then(Framed::owners(id.as_str(), answer))
+        Framed::quote("QUESTION", &question.text).then(Framed::owners("answer", answer))
     });
     Framed::say(&format!("{ANSWERED}, so this call is not needed. Do not ask again."))
         .then(answered.collect())

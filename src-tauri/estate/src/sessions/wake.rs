@@ -92,7 +92,8 @@ pub(crate) fn wake(estate: &Estate, id: &SessionId) -> Result<()> {
         registry::save(tx, &session).map(|()| Some((session, long)))
     })?;
     let Some((session, long)) = claimed else { return Ok(()) };
-    let Err(why) = send(&estate.layout, &session, long.as_ref().map_or(BELL, |it| it.text.as_str())) else {
+    let words = long.as_ref().map(|it| it.text.signed(&session.owner_mark()));
+    let Err(why) = send(&estate.layout, &session, words.as_ref().map_or(BELL, |it| it.as_str())) else {
         return Ok(());
     };
     estate.db.write(Keep::Activity, |tx| {

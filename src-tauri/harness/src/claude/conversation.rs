@@ -9,7 +9,7 @@ use watchbill_core::model::conversation::{Part, ToolCall};
 use super::{past::LANE, transcript};
 use crate::conversation::{self, Format, Place, Record, calls, find_near_end};
 use crate::conversation::{
-    carried, has_owners_mark, is_element, is_interruption, is_listed, note, with_answer, within,
+    carried, holds_a_reply, is_element, is_interruption, is_listed, note, with_answer, within,
 };
 use crate::{fields::Fields, past::entries, past::name};
 
@@ -78,7 +78,7 @@ fn words(content: &Value) -> String {
 }
 
 fn is_injected(text: &str) -> bool {
-    is_element(&without_reminders(text), INJECTED) && !has_owners_mark(text)
+    is_element(&without_reminders(text), INJECTED) && !holds_a_reply(text)
 }
 
 /// Those that stand on lines of their own, as Claude Code adds them to a prompt or a result.
@@ -108,10 +108,10 @@ fn user(line: &Fields, place: &Place) -> Option<Vec<Part>> {
 
 /// Something in the user's name. `about` says where it came from.
 fn typed(text: String, about: &Fields, place: &Place) -> Option<Part> {
-    if let Some(text) = from_socket(&text).filter(|it| it.starts_with("Watchbill") || has_owners_mark(it)) {
+    if let Some(text) = from_socket(&text).filter(|it| it.starts_with("Watchbill") || holds_a_reply(it)) {
         return Some(Part::Prompt { text: text.to_owned() });
     }
-    if text.starts_with("Watchbill") || has_owners_mark(&text) {
+    if text.starts_with("Watchbill") || holds_a_reply(&text) {
         return Some(Part::Prompt { text });
     }
     if let Some(message) = from_socket(&text) {

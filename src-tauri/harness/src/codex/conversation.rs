@@ -9,7 +9,7 @@ use watchbill_core::model::conversation::Part;
 use super::calls;
 use crate::conversation::{self, Format, Place, Record, calls::owners_command, find_near_end};
 use crate::conversation::{
-    carried, has_owners_mark, is_element, is_interruption, is_listed, note, with_answer, within,
+    carried, holds_a_reply, is_element, is_interruption, is_listed, note, with_answer, within,
 };
 use crate::{fields::Fields, past::name};
 
@@ -76,7 +76,7 @@ fn message(payload: &Fields) -> Option<Part> {
         "assistant" => Some(Part::Reply { text: texts(payload).collect() }),
         "user" => {
             let typed: Vec<String> =
-                texts(payload).filter(|it| has_owners_mark(it) || !is_injected(it)).collect();
+                texts(payload).filter(|it| holds_a_reply(it) || !is_injected(it)).collect();
             let text = typed.join("\n");
             if !is_element(&text, "user_shell_command") {
                 return Some(Part::Prompt { text });

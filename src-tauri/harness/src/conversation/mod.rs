@@ -14,7 +14,7 @@ mod shown;
 use std::path::{Path, PathBuf};
 
 use watchbill_core::model::{conversation::Part, harness::Harness};
-use watchbill_core::{base::frame, prompts::steering};
+use watchbill_core::prompts::steering;
 
 use crate::fields::Fields;
 
@@ -94,12 +94,12 @@ pub(crate) fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|it| it == word)
 }
 
-/// What a hook added is shown only if it carried the owner's words.
+/// What a hook added is shown only if it carried a reply.
 pub(crate) fn carried(text: String) -> Option<Part> {
-    has_owners_mark(&text).then_some(Part::Prompt { text })
+    holds_a_reply(&text).then_some(Part::Prompt { text })
 }
 
-/// The owner's words, however they were wrapped on the way.
-pub(crate) fn has_owners_mark(text: &str) -> bool {
-    text.lines().any(|line| line.starts_with(frame::OWNER))
+/// The owner's reply, however it was wrapped on the way.
+pub(crate) fn holds_a_reply(text: &str) -> bool {
+    !steering::replies_in(text).is_empty()
 }

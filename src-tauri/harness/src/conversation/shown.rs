@@ -1,8 +1,8 @@
 //! What one line shows, and that with its secrets masked and its length bounded.
 
-use watchbill_core::base::{frame, text, time::Timestamp};
+use watchbill_core::base::{text, time::Timestamp};
 use watchbill_core::model::conversation::{Part, ToolCall};
-use watchbill_core::prompts::steering::BELL;
+use watchbill_core::prompts::steering::{BELL, replies_in};
 use watchbill_gate::secret;
 
 use super::{Place, note};
@@ -66,7 +66,7 @@ fn parts(place: &Place) -> (Option<Timestamp>, Vec<Part>) {
 /// A reply from the window reads as the prompt that it was, without what Watchbill sent along with it.
 fn unframed(part: Part) -> Vec<Part> {
     let Part::Prompt { text } = &part else { return vec![part] };
-    match &frame::owners_in(text)[..] {
+    match &replies_in(text)[..] {
         [] if text.trim() == BELL => vec![note("Watchbill woke it.")],
         [] => vec![part],
         replies => replies.iter().map(|(_, words)| Part::Prompt { text: (*words).to_owned() }).collect(),

@@ -225,4 +225,20 @@ impl Reply {
     pub fn context(text: Framed) -> Self {
         if text.is_empty() { Self::Nothing } else { Self::Context(text) }
     }
+
+    pub fn text_mut(&mut self) -> Option<&mut Framed> {
+        use Reply::*;
+        match self {
+            Nothing => None,
+            Context(text)
+            | Allow(text)
+            | Answers(_, text)
+            | Ask(text)
+            | Deny(text)
+            | Block(text)
+            | GoOn(text)
+            | Halt(text)
+            | Warn(text) => Some(text),
+        }
+    }
 }

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::base::frame::OwnerMark;
 use crate::base::id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId};
 use crate::model::health::{Health, Release, Vitals};
 use crate::model::quota::{LimitStop, Quota};
@@ -125,6 +126,10 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn owner_mark(&self) -> OwnerMark {
+        OwnerMark::of(&self.id)
+    }
+
     pub fn must_have_been_seen(&self) -> crate::Result<()> {
         if self.is_history {
             return Err(crate::Code::Refused.because(

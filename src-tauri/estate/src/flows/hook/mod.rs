@@ -124,7 +124,7 @@ impl<'a> Hook<'a> {
     }
 
     fn run(&self) -> Result<Reply> {
-        let reply = self.dispatch()?;
+        let reply = self.signed(self.dispatch()?)?;
         let is_worker = self.known.as_ref().is_some_and(|session| session.tracking.assignment.is_some());
         // The reply stands if this fails.
         if is_worker

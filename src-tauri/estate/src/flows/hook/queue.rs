@@ -4,8 +4,8 @@ use watchbill_core::Result;
 use watchbill_core::base::frame::{self, Framed};
 use watchbill_core::base::{id::SessionId, limits::REPLY_BYTES};
 use watchbill_core::model::notice::{Carrier, Deliverable, Notice};
-use watchbill_core::model::{process::Process, session::Session};
-use watchbill_core::prompts::write_gate;
+use watchbill_core::model::{hook::Reply, process::Process, session::Session};
+use watchbill_core::prompts::{steering, write_gate};
 use watchbill_harness::adapter;
 
 use super::Hook;
@@ -45,8 +45,40 @@ impl Hook<'_> {
 
     /// The owner's words wait for a hook that carries them as typed.
     fn would_alter(&self, notice: &Notice) -> bool {
-        notice.reply().is_some()
-            && (adapter(self.event.harness).waking.alters)(&self.event.moment, notice.text.as_str())
+        self.alters(&notice.text)
+    }
+
+    fn alters(&self, said: &Framed) -> bool {
+        let alters = adapter(self.event.harness).waking.alters;
+        frame::owners_in(said.as_str()).iter().any(|(_, words)| alters(&self.event.moment, words))
+    }
+
+    /// What `said` has left waiting comes as this turn ends, and the turn is for nothing else.
+    pub(super) fn awaits_the_turns_end(&self, said: &Framed, session: &Session, is_bell: bool) -> bool {
+        session.tracking.notices.iter().find(|it| is_free(it)).is_some_and(|next| match next.about {
+            Some(Deliverable::Task(_) | Deliverable::Handoff(_)) => self.would_alter(next),
+            _ => {
+                is_bell
+                    && (next.reply().is_some() || self.would_alter(next))
+                    && frame::owners_in(said.as_str()).is_empty()
+            }
+        })
+    }
+
+    /// Puts the session's mark on the owner's words.
+    pub(super) fn signed(&self, mut reply: Reply) -> Result<Reply> {
+        if let Reply::Context(said) = &mut reply
+            && self.alters(said)
+        {
+            *said = said.clone().then(steering::brackets_escaped());
+        }
+        if let Some(said) = reply.text_mut().filter(|it| !frame::owners_in(it.as_str()).is_empty())
+            && let Some(session) =
+                registry::by_thread(&self.estate.db, self.event.harness, &self.event.thread_id)?
+        {
+            *said = said.signed(&session.owner_mark());
+        }
+        Ok(reply)
     }
 }
 
@@ -58,7 +90,7 @@ pub(super) fn is_free(notice: &Notice) -> bool {
 pub(super) fn note_receipts(tx: &Tx, session: &mut Session, prompt: &str) -> Result<()> {
     let sent = session.tracking.notices.iter().filter(|it| it.carrier == Some(Carrier::Harness));
     let mut arrived: Vec<_> = sent.filter_map(Notice::reply).cloned().collect();
-    arrived.retain(|id| prompt.contains(&format!("{}{id}", frame::OWNER)));
+    arrived.retain(|id| steering::replies_in(prompt).iter().any(|it| it.0 == id.as_str()));
     arrived.iter().try_for_each(|id| replies::delivered(tx, session, id))
 }
 

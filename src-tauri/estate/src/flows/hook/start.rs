@@ -1,7 +1,7 @@
 //! What a session is told as it opens and as a turn begins, and what is kept before a compaction.
 
 use watchbill_core::Result;
-use watchbill_core::base::frame::{self, Framed};
+use watchbill_core::base::frame::Framed;
 use watchbill_core::model::health::HealthMoment;
 use watchbill_core::model::hook::{Reply, StartCause};
 use watchbill_core::model::project::{Observed, TreeState};
@@ -126,11 +126,7 @@ impl Hook<'_> {
             tracking.was_reminded |= is_due;
             let nudges = [ended, is_due.then(laws::ledger_reminder), laws::route(routes, prompt)];
             let mut said = self.with_notices(nudges.into_iter().flatten().collect(), session);
-            let next = session.tracking.notices.iter().find(|it| queue::is_free(it));
-            if is_bell
-                && next.is_some_and(|it| it.reply().is_some())
-                && frame::owners_in(said.as_str()).is_empty()
-            {
+            if self.awaits_the_turns_end(&said, session, is_bell) {
                 said = said.then(steering::end_this_turn());
             }
             let reply = Reply::context(said);

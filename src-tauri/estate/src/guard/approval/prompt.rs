@@ -133,7 +133,7 @@ fn conclude(tx: &Tx, session: &Session, id: &ApprovalId, waiter: &str) -> Result
             let answers = card.answers.clone();
             card.answers = answers.iter().map(|it| secret::mask(it)).collect();
             super::advance(tx, &mut card, Move::Use)?;
-            let told = prompts::steering::answers(id, &card.questions, &answers);
+            let told = prompts::steering::answers(&card.questions, &answers);
             Reply::Answers(answers, told)
         }
         ApprovalState::Approved => {
