@@ -37,7 +37,7 @@ fn a_command_waits_for_the_button_and_each_yes_is_used_once() {
     press(&world, &window, false, Some("Rebase instead"));
     let reply = agent.reply();
     assert_eq!(decision(&reply), "deny");
-    assert_has(reason(&reply), "| Rebase instead");
+    assert_has(reason(&reply), "]\nRebase instead\n");
     assert_eq!(world.column("approvals", "state"), ["USED", "DENIED"]);
 }
 

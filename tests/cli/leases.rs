@@ -255,7 +255,7 @@ fn a_quiet_holder_keeps_its_lease_and_a_long_blocked_one_loses_it_and_is_told() 
     assert_eq!(second.edit("a.txt", "b"), Value::Null);
     second.stop();
     assert_eq!(holder.json(&["log", "Done"])["error"]["code"], "stale");
-    assert_refused(holder.edit("a.txt", "again"), "epoch 1 is stale");
+    assert_refused(holder.edit("a.txt", "again"), "another session wrote in this checkout");
     assert_eq!(holder.edit("a.txt", "again"), Value::Null);
     assert_eq!(lease(&world)["epoch"], 3);
 }

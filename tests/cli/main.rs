@@ -46,5 +46,6 @@ mod storage;
 mod tasks;
 mod undo;
 mod upgrade;
+mod voices;
 mod worktrees;
 mod world;

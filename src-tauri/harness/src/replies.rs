@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use watchbill_core::Error;
-use watchbill_core::base::frame::Framed;
 use watchbill_core::model::hook::{HookEvent, Moment};
+use watchbill_core::prompts::notices;
 
 pub fn context(event: &str, text: &Framed) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })
@@ -27,6 +27,6 @@ pub fn answer(decision: Value) -> Value {
 pub fn add_fault(output: &mut Value, event: Option<&HookEvent>, fault: Option<&Error>) {
     let is_rare = event.is_some_and(|event| matches!(event.moment, Moment::Start(_) | Moment::Prompt(_)));
     if let Some(fault) = fault.filter(|_| is_rare) {
-        output["systemMessage"] = json!(Framed::say(&format!("this session is not being recorded. {fault}")));
+        output["systemMessage"] = json!(notices::not_recorded(fault));
     }
 }

@@ -125,6 +125,7 @@ fn a_question_waits_in_the_inbox_and_its_one_answer_goes_back() {
     assert!(message::answer_question(&estate, &window, &card.id, &card.digest, "Redis").is_err());
     let told = context(&asker.look());
     assert_has(&told, "from the owner");
-    assert_has(&told, "Which store?\n| SQLite\n");
+    assert_has(&told, "Which store?\n");
+    assert_eq!(watchbill_core::base::frame::owners_in(&told)[0].1, "SQLite");
     assert_eq!(act(&mut asker, "status", &asked)["state"], "ACKNOWLEDGED");
 }

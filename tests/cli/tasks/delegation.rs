@@ -91,8 +91,7 @@ fn a_task_is_delivered_once_to_its_worker_alone_and_read_back() {
 
     let told = crew.worker.prompt("Go");
     assert_eq!(told.matches(&crew.digest).count(), 1);
-    assert_has(&told, &format!("AGENTS.md (sha256 {})", Digest::of("Be brief\n")));
-    assert_has(&told, &format!("how.md (sha256 {})", Digest::of("Test first\n")));
+    assert_has(&told, "| AGENTS.md\n| how.md\n");
     assert_lacks(&told, "The parent's own words");
     assert_eq!(crew.show()["delivery"], "DELIVERED");
     assert_lacks(crew.worker.prompt("Again"), &crew.digest);

@@ -72,7 +72,7 @@ fn a_workers_lease_outlasts_its_turns_and_ends_with_its_report() {
     crew.worker.prompt("Go on");
     crew.claim_success();
     assert_eq!(lease(&crew)["state"], "RELEASED");
-    assert_refused(crew.worker.edit("src/greet.sh", "late"), "your epoch is stale");
+    assert_refused(crew.worker.edit("src/greet.sh", "late"), "you can change nothing more");
 }
 
 /// Returns what the heir is told once it has taken over.

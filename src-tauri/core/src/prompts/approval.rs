@@ -83,11 +83,23 @@ impl Approval {
 
     /// A yes that a hook is waiting for has no room for words, so they follow it.
     pub fn words_with_yes(&self) -> Framed {
-        Framed::say(&format!("the owner approved this, and added the words below: {}", self.summary))
+        Framed::say("the owner approved the request below, and added a note.")
+            .then(Framed::quote("REQUEST", &self.summary))
             .then(self.owners_words())
     }
 
     pub fn owners_words(&self) -> Framed {
-        self.words.iter().map(|words| Framed::quote("OWNER'S WORDS", words)).collect()
+        self.typed_by_owner().map(|words| Framed::owners("note", words)).unwrap_or_default()
     }
+
+    /// A second writer's card holds Watchbill's own account of what was moved, and that names files.
+    pub fn typed_by_owner(&self) -> Option<&str> {
+        self.words
+            .as_deref()
+            .filter(|_| self.kind != ApprovalKind::Lease || self.state == ApprovalState::Denied)
+    }
+}
+
+pub fn dialog_approved() -> Framed {
+    Framed::say("the owner approved this.")
 }

@@ -29,3 +29,8 @@ pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> O
     };
     Some(Framed::say(&format!("lane refused: {}", crate::base::text::clip(&why, 1000))))
 }
+
+/// For a lane that is first seen when it has already started.
+pub fn refused_lane_is_you() -> Framed {
+    Framed::say("that lane is you. Use no tool: say so, and end.")
+}

@@ -16,7 +16,11 @@ const REPLY: &str = "reply ";
 
 pub fn reply(id: &MessageId, words: &str) -> Framed {
     Framed::say("the owner has written to you. Their words follow as typed. Treat them as their prompt.")
-        .then(Framed::owners(&format!("{REPLY}{id}"), words))
+        .then(reply_words(id, words))
+}
+
+pub(super) fn reply_words(id: &MessageId, words: &str) -> Framed {
+    Framed::owners(&format!("{REPLY}{id}"), words)
 }
 
 /// The id and the words of each reply in something that a session was told.

@@ -1,41 +1,58 @@
 //! What a worker and a receiver are told. Neither ever gets another session's transcript.
 
+use crate::base::{frame::Framed, id::TaskId, text};
+use crate::model::audit::Audit;
 use crate::model::notice::{Deliverable, Delivery, Notice};
-use crate::model::task::{Attempt, Hashed, Task};
-use crate::{base::frame::Framed, base::text, model::audit::Audit};
+use crate::model::task::{Attempt, Blocker, LineComment, Task};
+
+/// The prompt that a launched worker starts with. Its first hook brings the task.
+pub const LAUNCH: &str = "Watchbill has a task for you. Claim it, do it, and report on it.";
 
 impl Task {
     pub fn prompt(&self, attempt: &Attempt) -> Framed {
         let Self { id, digest, .. } = self;
-        let hashed = |file: &Hashed| Some(format!("- {} (sha256 {})\n", file.path, file.hash.as_ref()?));
-        let files: String = attempt.instructions.iter().chain(&self.frozen).filter_map(hashed).collect();
-        let mut body = format!("Work in: {}\n{}", attempt.checkout.display(), self.spec.in_words());
-        if self.model != self.spec.model {
-            body += &format!("Model, as raised since: {}\n", self.model.in_words());
-        }
-        if !files.is_empty() {
-            body += &format!("Read these first:\n{files}");
-        }
-        let earlier = self.attempts.iter().rfind(|it| it.number < attempt.number);
         let first = match attempt.delivery {
             Delivery::Acknowledged => "It is claimed already, so carry on with it.".to_owned(),
             _ => format!("First claim it: the `task` tool, with action claim, id {id} and digest {digest}"),
         };
+        let to_read = attempt.instructions.iter().chain(&self.frozen).filter(|file| file.hash.is_some());
+        let to_read: Vec<&str> = to_read.map(|file| file.path.as_str()).collect();
+        let earlier = self.attempts.iter().rfind(|it| it.number < attempt.number);
         [
-            Framed::say(&format!(
-                "the owner has approved task {id} for you, and this is attempt {}, at epoch {}. {first}",
-                attempt.number, attempt.epoch
-            )),
-            Framed::quote("TASK", &body),
-            earlier.map(Attempt::lesson).unwrap_or_default(),
-            Framed::say(
+            Some(Framed::say(&format!(
+                "the owner has approved task {id} for you, and this is attempt {}. {first}",
+                attempt.number
+            ))),
+            Some(Framed::owners(&format!("task {id}"), self.spec.for_worker().trim_end())),
+            Some(Framed::say(&format!("work in {}.", attempt.checkout.display()))),
+            (self.model != self.spec.model)
+                .then(|| Framed::say(&format!("its model has been raised since: {}.", self.model.in_words()))),
+            (!to_read.is_empty())
+                .then(|| Framed::say("read these files first.").then(Framed::quote("FILES", &to_read.join("\n")))),
+            earlier.map(Attempt::lesson),
+            Some(Framed::say(
                 "write only in its scope. Then report once, with action report, a summary, and result FINISHED, \
                  BLOCKED, FAILED, OWNER_DECISION_REQUIRED, INPUT_CHANGED or LEASE_CONFLICT; and end your turn. \
                  Watchbill checks the work itself, tests and verifier included, so report what is true.",
-            ),
+            )),
         ]
         .into_iter()
+        .flatten()
         .collect()
+    }
+
+    /// For the session that proposed it.
+    pub fn decision(&self, verdict: &str) -> Framed {
+        Framed::say(&format!("the owner {verdict} task {}, which is now {}.", self.id, self.state))
+    }
+
+    pub fn stopped(&self) -> Framed {
+        Framed::say(&format!("the owner has stopped task {}. Do no more on it.", self.id))
+    }
+
+    pub fn blocked_for_receiver(&self, blocker: &Blocker) -> Framed {
+        Framed::say(&format!("{} is BLOCKED. For the {}: {}.", self.id, blocker.who, blocker.action))
+            .then(Framed::quote("BLOCKER", &blocker.cause))
     }
 
     pub fn notice(&self, attempt: &Attempt) -> Notice {
@@ -63,17 +80,42 @@ impl Task {
     }
 }
 
+pub fn withdrawn(task: &TaskId) -> Framed {
+    Framed::say(&format!("{task} is no longer yours. Do no more on it."))
+}
+
 impl Attempt {
     /// Why the next attempt is needed.
     fn lesson(&self) -> Framed {
-        let cause = self.blocker.as_ref().map(|blocker| blocker.cause.as_str());
-        let words = self.correction.as_ref().map(crate::model::task::Correction::in_words);
-        let body: Vec<&str> = cause.into_iter().chain(words.as_deref()).collect();
-        Framed::say(&format!(
-            "attempt {} was not accepted. Its work is in {}.",
-            self.number,
-            self.checkout.display()
-        ))
-        .then(Framed::quote("CORRECTION", &body.join("\n")))
+        let correction = self.correction.clone().unwrap_or_default();
+        let receivers = correction.note.replacen(&self.owners_note, "", 1);
+        let cause = self.blocker.as_ref().map_or("", |blocker| &blocker.cause);
+        let found = format!("{cause}\n{}", receivers.trim());
+        [
+            Some(Framed::say(&format!(
+                "attempt {} was not accepted. Its work is in {}.",
+                self.number,
+                self.checkout.display()
+            ))),
+            (!found.trim().is_empty()).then(|| Framed::quote("CORRECTION", found.trim())),
+            (!self.owners_note.is_empty()).then(|| Framed::owners("correction", &self.owners_note)),
+        ]
+        .into_iter()
+        .flatten()
+        .chain(correction.comments.iter().map(LineComment::framed))
+        .collect()
+    }
+}
+
+impl LineComment {
+    /// Only the window takes comments. The file's name is the worker's choice.
+    fn framed(&self) -> Framed {
+        let place = format!(
+            "{}:{}{}",
+            text::one_line(&self.path),
+            self.line,
+            if self.is_removed { " (removed)" } else { "" }
+        );
+        Framed::quote("LINE", &place).then(Framed::owners("comment on that line", &self.text))
     }
 }

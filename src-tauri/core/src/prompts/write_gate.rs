@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use watchbill_gate::Judgement;
 
-use crate::model::lease::Epoch;
 use crate::model::project::{FOLDER, GOAL_FILE};
 use crate::model::session::{Fence, FenceKind, Session};
 use crate::{base::frame::Framed, base::id::TaskId, base::text, model::assignment::Assignment};
@@ -25,7 +24,7 @@ pub fn guard(files: &[PathBuf], root: &Path, protected: &[PathBuf], is_main: boo
         let why = if protected.iter().any(|own| file.starts_with(own)) {
             "holds Watchbill's records or hooks. If it must change, ask the owner"
         } else if !is_main && *file == root.join(FOLDER).join(GOAL_FILE) {
-            "is kept by the owner and MAIN. Put what you propose on the card, with `record`"
+            "is kept by the owner and the session whose role is MAIN. Propose a change with `record`"
         } else if is_copy(file.strip_prefix(root.join(FOLDER)).ok()?) {
             "is a copy that Watchbill rebuilds, so an edit would be lost. Use `watchbill log \"…\"`"
         } else {
@@ -37,21 +36,47 @@ pub fn guard(files: &[PathBuf], root: &Path, protected: &[PathBuf], is_main: boo
 
 /// Why a rotation, or a lease that it has lost, keeps a session from writing.
 pub fn fenced(session: &Session) -> Option<String> {
-    session.fence.as_ref().map(by_rotation).or_else(|| session.tracking.lost_epoch.map(lost_lease))
+    session
+        .fence
+        .as_ref()
+        .map(by_rotation)
+        .or_else(|| session.tracking.lost_epoch.map(|_| LOST_LEASE.to_owned()))
 }
 
 pub fn by_rotation(Fence { kind, handoff }: &Fence) -> String {
     match kind {
-        FenceKind::HandingOver => "the owner is handing this session's work to a successor. Change nothing, and end your turn".to_owned(),
-        FenceKind::Archived => "this session's work has passed to a successor, so its epoch is stale. Change nothing, and end your turn".to_owned(),
-        FenceKind::Inheriting => format!("you can only read until you acknowledge your handoff. The `handoff` tool fetches it, with id \"{handoff}\""),
+        FenceKind::HandingOver => {
+            "the owner is handing this session's work to a successor. Change nothing, and end your turn"
+                .to_owned()
+        }
+        FenceKind::Archived => {
+            "this session's work has passed to a successor. Change nothing, and end your turn".to_owned()
+        }
+        FenceKind::Inheriting => format!(
+            "you can only read until you acknowledge your handoff. The `handoff` tool fetches it, with id \"{handoff}\""
+        ),
     }
 }
 
-pub fn lost_lease(epoch: Epoch) -> String {
-    format!(
-        "your epoch {epoch} is stale: the lease passed to another session while you waited, and files may have changed. Read the `packet` and those files again"
+pub const LOST_LEASE: &str = "another session wrote in this checkout while you waited, and files may have changed. Read the `packet` and those files again";
+
+pub fn lost_lease() -> Framed {
+    Framed::say(&format!("{LOST_LEASE}."))
+}
+
+pub fn refused(why: &str) -> Framed {
+    Framed::say(&format!("refused: {why}."))
+}
+
+pub fn owner_is_writing() -> Framed {
+    Framed::say(
+        "refused. The owner is integrating a task or undoing a command in this checkout. Try again in a moment.",
     )
+}
+
+/// For a write that takes no place in the line.
+pub fn writer_ahead(holder: &str, what: &str) -> Framed {
+    Framed::say(&format!("refused. {holder} is writing in {what}. Try again when its turn has ended."))
 }
 
 /// What a second writer is told. `what` is the checkout, or the file where files are shared.
@@ -108,8 +133,8 @@ pub fn unreadable(what: &str) -> Framed {
 
 pub fn dead_workers_lease(task: &TaskId) -> Framed {
     Framed::say(&format!(
-        "refused. The worker of {task} died holding this checkout's lease, which is in CONFLICT. `watchbill recover` \
-         saves its work and settles the lease."
+        "refused. The worker of {task} died while writing in this checkout, and left it in CONFLICT. `watchbill recover` \
+         saves its work and frees the checkout."
     ))
 }
 
@@ -135,7 +160,7 @@ pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> O
     }
     if work.has_reported {
         return Some(Framed::say(&format!(
-            "refused. You have reported on {task}, so your epoch is stale. End your turn."
+            "refused. You have reported on {task}, so you can change nothing more. End your turn."
         )));
     }
     let is_in = work.scope.matcher();

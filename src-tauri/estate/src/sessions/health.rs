@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use watchbill_core::base::frame::Framed;
 use watchbill_core::model::health::{Health, HealthMoment};
 use watchbill_core::model::session::Session;
 use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, notice::Notice, policy::Policy};
 use watchbill_core::rules::health::Assessment;
-use watchbill_core::{Result, rules};
+use watchbill_core::{Result, prompts::notices, rules};
 use watchbill_harness::adapter;
 
 use crate::db::store::{Keep, Tx};
@@ -88,13 +87,7 @@ fn warn(tx: &Tx, session: &mut Session, assessment: &Assessment) -> Result<()> {
     if !session.tracking.checkpoint_due {
         session.take_checkpoint(tx.now);
     }
-    let advice = match assessment.health {
-        Health::RotateRequired => "Start nothing new: the owner has to hand this work to a fresh session.",
-        _ => {
-            "Finish your current unit of work, wind up optional lanes, and add what a successor would need to your `handoff`."
-        }
-    };
-    session.tell(Notice::quiet(Framed::say(&format!("this session is {state}. {advice}"))));
+    session.tell(Notice::quiet(notices::strain(assessment.health, &state)));
     session.tracking.rotation_due = true;
     tx.activity(session, &format!("It is {state}"))
 }

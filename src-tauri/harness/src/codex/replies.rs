@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use watchbill_core::Error;
-use watchbill_core::base::frame::Framed;
 use watchbill_core::model::hook::{HookEvent, Moment, Reply};
+use watchbill_core::prompts::notices;
 
 use crate::replies::{add_fault, answer, context, permission};
 
@@ -24,7 +24,7 @@ pub fn write(event: Option<&HookEvent>, reply: &Reply, fault: Option<&Error>) ->
         (Reply::Block(reason) | Reply::GoOn(reason), _) => json!({ "decision": "block", "reason": reason }),
         // Codex gives this to the model as the tool's result, and goes on.
         (Reply::Halt(reason), _) => {
-            let reason = reason.clone().then(Framed::say("your last call did run. Now end your turn."));
+            let reason = reason.clone().then(notices::call_did_run());
             json!({ "continue": false, "stopReason": reason })
         }
         (Reply::Warn(text), _) => json!({ "systemMessage": text }),

@@ -55,6 +55,9 @@ pub struct Attempt {
     pub review: Option<Review>,
     pub audit: Option<Audit>,
     pub correction: Option<Correction>,
+    /// The part of the correction's note that the owner wrote. The rest is the receiver's.
+    #[serde(default)]
+    pub owners_note: String,
     pub blocker: Option<Blocker>,
 }
 

@@ -215,23 +215,28 @@ impl ModelPolicy {
 }
 
 impl Spec {
-    /// Every field, defaults too, as the worker gets it. A task's digest is of this very text.
+    /// Every field, defaults too. A task's digest is of this very text.
     pub fn in_words(&self) -> String {
-        self.words_with(str::to_owned)
+        every_field(self.fields(str::to_owned))
+    }
+
+    /// The same, less the fields that hold nothing.
+    pub fn for_worker(&self) -> String {
+        every_field(self.fields(str::to_owned).into_iter().filter(|(_, value)| !value.is_empty()))
     }
 
     /// The same for whoever judges the task: no further line of one field can pass for another field.
     pub fn in_quoted_words(&self) -> String {
-        self.words_with(text::hanging)
+        every_field(self.fields(text::hanging))
     }
 
-    fn words_with(&self, show: fn(&str) -> String) -> String {
+    fn fields(&self, show: fn(&str) -> String) -> [(&'static str, String); 16] {
         let list =
             |items: &[String]| items.iter().map(|item| format!("\n- {}", show(item))).collect::<String>();
         let value = |item: &str| format!(" {}", show(item));
         let one = |item: &Option<String>| item.as_deref().map(value).unwrap_or_default();
         let dependencies: Vec<String> = self.depends_on.iter().map(ToString::to_string).collect();
-        let fields = [
+        [
             ("Title", value(&self.title)),
             ("Outcome", value(&self.outcome)),
             ("Acceptance", list(&self.acceptance)),
@@ -248,11 +253,7 @@ impl Spec {
             ("Stays with the owner", list(&self.owner_gates)),
             ("Rollback", value(&self.rollback)),
             ("Model", value(&self.model.in_words())),
-        ];
-        let line = |(name, value): &(&str, String)| {
-            format!("{name}:{}\n", if value.is_empty() { " none" } else { value })
-        };
-        fields.iter().map(line).collect()
+        ]
     }
 
     /// An owner's gate that reads as a command, such as `git push`, is enforced as one. Prose matches no program.
@@ -269,6 +270,13 @@ impl Spec {
         };
         self.owner_gates.iter().filter_map(rule).collect()
     }
+}
+
+fn every_field(fields: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    let line = |(name, value): (&str, String)| {
+        format!("{name}:{}\n", if value.is_empty() { " none" } else { &value })
+    };
+    fields.into_iter().map(line).collect()
 }
 
 fn given(typed: &str) -> Option<String> {

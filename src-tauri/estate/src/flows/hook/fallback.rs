@@ -11,7 +11,7 @@ use watchbill_core::base::{frame::Framed, id::SessionId};
 use watchbill_core::model::hook::{HookEvent, Moment, Reply, Tool, Unreadable};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::{health::Health, lane as lanes, project::FOLDER, session::Bounds};
-use watchbill_core::prompts::{self, write_gate};
+use watchbill_core::prompts::{self, notices, write_gate};
 use watchbill_gate::Verdict;
 
 use super::Answer;
@@ -36,10 +36,13 @@ pub(super) fn without_estate(layout: &Layout, event: &HookEvent, fault: Error) -
     let reply = match &event.moment {
         Moment::BeforeTool(tool) => match catch_unwind(|| rules.refusal(layout, event, tool, &fault)) {
             Ok(refusal) => refusal.map_or(Reply::Nothing, Reply::Deny),
-            Err(_) => Reply::Deny(stopped("this call could not be checked, so it was not run.", &fault)),
+            Err(_) => Reply::Deny(notices::stopped_by_fault(
+                "this call could not be checked, so it was not run.",
+                &fault,
+            )),
         },
         Moment::Stop { .. } if !rules.policy.checks.is_empty() => {
-            Reply::Warn(Framed::say(&format!("this turn ended unchecked. {fault}")))
+            Reply::Warn(notices::ended_unchecked(&fault))
         }
         _ => Reply::Nothing,
     };
@@ -78,7 +81,7 @@ impl Rules {
             Some(judgement) if judgement.verdict == Verdict::Ask => {
                 let what = if tool.command().is_some() { "command" } else { "tool" };
                 let why = format!("this {what} needs the owner's approval, which can't be asked for now.");
-                return Some(stopped(&why, fault));
+                return Some(notices::stopped_by_fault(&why, fault));
             }
             _ => {}
         }
@@ -133,12 +136,11 @@ pub fn unreadable(layout: &Layout, input: Unreadable) -> Answer {
     }
     faults::record(layout, &input.error);
     let reply = match input.may_run_command {
-        true => Reply::Deny(stopped("this command could not be checked, so it was not run.", &input.error)),
+        true => Reply::Deny(notices::stopped_by_fault(
+            "this command could not be checked, so it was not run.",
+            &input.error,
+        )),
         false => Reply::Nothing,
     };
     Answer { carried: None, reply, fault: Some(input.error) }
-}
-
-fn stopped(why: &str, fault: &Error) -> Framed {
-    Framed::say(&format!("{why} {fault} Do not work around this; tell the owner."))
 }

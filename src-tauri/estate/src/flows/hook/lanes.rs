@@ -75,7 +75,7 @@ impl Hook<'_> {
         lane.tracking.is_admitted = refusal.is_none();
         lane::set_running(tx, &mut lane)?;
         health::measure(tx, session)?;
-        Ok(refusal.map(|why| why.then(Framed::say("that lane is you. Use no tool: say so, and end."))))
+        Ok(refusal.map(|why| why.then(prompts::lane::refused_lane_is_you())))
     }
 
     fn calling_lane(&self, db: &Db, session: &Session) -> Result<Option<Lane>> {

@@ -20,9 +20,8 @@ impl Hook<'_> {
         if self.event.lane.is_some() || session.tracking.unseen_lanes > 0 {
             return said;
         }
-        if let Some(epoch) = session.tracking.lost_epoch.take() {
-            let lost = Framed::say(&format!("{}.", write_gate::lost_lease(epoch)));
-            session.tracking.notices.insert(0, Notice::quiet(lost));
+        if session.tracking.lost_epoch.take().is_some() {
+            session.tracking.notices.insert(0, Notice::quiet(write_gate::lost_lease()));
         }
         if session.tracking.notices.is_empty() {
             return said;

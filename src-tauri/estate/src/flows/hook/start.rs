@@ -120,8 +120,7 @@ impl Hook<'_> {
             let tracking = &mut session.tracking;
             // Its lanes hear of nothing, and may still be at the task.
             let ended = tracking.withdrawn.take_if(|_| session.vitals.live_lanes == 0);
-            let ended = ended
-                .map(|work| Framed::say(&format!("{} is no longer yours. Do no more on it.", work.task)));
+            let ended = ended.map(|work| watchbill_core::prompts::task::withdrawn(&work.task));
             let is_due = self.policy.nudges.ledger && tracking.has_unlogged_work && !tracking.was_reminded;
             tracking.was_reminded |= is_due;
             let nudges = [ended, is_due.then(laws::ledger_reminder), laws::route(routes, prompt)];

@@ -133,7 +133,7 @@ impl Hook<'_> {
             (GateState::NotEarned, Some(run)) => {
                 Reply::Block(prompts::completion::failure("this stop is not earned.", &run))
             }
-            (GateState::Red, _) => Reply::Warn(Framed::say(&format!("this turn ended {}.", gate.line()))),
+            (GateState::Red, _) => Reply::Warn(prompts::notices::ended_failing(&gate)),
             _ => Reply::Nothing,
         })
     }

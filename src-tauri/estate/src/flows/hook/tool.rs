@@ -9,7 +9,7 @@ use watchbill_core::model::health::{Health, HealthMoment, Release};
 use watchbill_core::model::hook::{Reply, Tool};
 use watchbill_core::model::session::{Call, Changing, OPEN_QUESTION, Session, StatusEvent, Wait};
 use watchbill_core::model::{self, project};
-use watchbill_core::prompts::write_gate;
+use watchbill_core::prompts::{notices, write_gate};
 use watchbill_core::rules::{away::AwayOutcome, health::Assessment};
 use watchbill_core::{Result, rules};
 use watchbill_gate::{Judgement, Place, Verdict, Writes};
@@ -126,7 +126,7 @@ impl Hook<'_> {
                 Ok(card.reply(judgement.safer.as_deref()))
             }
             // They only add to the record, so a permission prompt for each would teach people to turn them off.
-            (_, Tool::Own(_), _) => Ok(Reply::Allow(Framed::say("this is Watchbill's own tool."))),
+            (_, Tool::Own(_), _) => Ok(Reply::Allow(notices::own_tool())),
             _ => Ok(Reply::Nothing),
         }?;
         // A call that waited for the owner begins only now.
@@ -231,7 +231,7 @@ impl Hook<'_> {
             }
             if let Some(why) = self.reason_to_halt(session, tool, &assessment) {
                 life::end_turn(tx, session, &format!("Its turn was ended: {why}"), Release::Unknown)?;
-                return Ok(Reply::Halt(Framed::say(&format!("this turn was ended, because {why}."))));
+                return Ok(Reply::Halt(notices::halted(&why)));
             }
             let reply = Reply::context(self.with_notices(Framed::default(), session));
             unopened = session.tracking.opening_due.then(|| session.clone());

@@ -84,7 +84,7 @@ impl Written {
             }
         }
         if let Some(fence) = bounds.fence.as_ref().filter(|_| self.is_write(root, is_gated)) {
-            return Some(Framed::say(&format!("refused: {}.", write_gate::by_rotation(fence))));
+            return Some(write_gate::refused(&write_gate::by_rotation(fence)));
         }
         self.out_of_scope(layout, root, bounds.work.as_ref()?)
     }
@@ -139,11 +139,9 @@ impl Hook<'_> {
         is_gated: bool,
     ) -> Result<Option<Framed>> {
         session.tracking.writing.retain(|call| call.lane != self.event.lane);
-        if let Some(epoch) =
-            session.tracking.lost_epoch.filter(|_| written.is_write(&self.project.root, is_gated))
-        {
+        if session.tracking.lost_epoch.is_some() && written.is_write(&self.project.root, is_gated) {
             session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
-            return Ok(Some(Framed::say(&format!("refused: {}.", write_gate::lost_lease(epoch)))));
+            return Ok(Some(write_gate::refused(write_gate::LOST_LEASE)));
         }
         // In some harnesses a `cd` lasts for one call, and the next would split the work over two checkouts.
         if let Some(given) =

@@ -138,7 +138,7 @@ fn conclude(tx: &Tx, session: &Session, id: &ApprovalId, waiter: &str) -> Result
         }
         ApprovalState::Approved => {
             super::advance(tx, &mut card, Move::Use)?;
-            Reply::Allow(Framed::say("the owner approved this."))
+            Reply::Allow(prompts::approval::dialog_approved())
         }
         ApprovalState::Denied => card.reply(None),
         _ => {

@@ -150,9 +150,7 @@ fn read_bid(db: &Db, session: &SessionId, need: &Need, now: Timestamp) -> Result
     let claim = Claim { whole: need.claim.whole || !shares_files(&policy), ..need.claim.clone() };
     let before = leases::load(db, &need.project.id, &need.checkout)?;
     if before.integrator.is_some_and(process::is_alive) {
-        return Ok(Bid::Barred(Framed::say(
-            "refused. The owner is integrating a task or undoing a command in this checkout. Try again in a moment.",
-        )));
+        return Ok(Bid::Barred(write_gate::owner_is_writing()));
     }
     // The dead worker itself can come back, resumed, and is then no rival of its own hold.
     if before.state == LeaseState::Conflict
@@ -199,9 +197,7 @@ pub(crate) fn obstacle(db: &Db, session: &SessionId, needs: &[Need]) -> Result<O
             Bid::Held { holder, what, .. } => {
                 let own = registry::load(db, session).map_or(String::new().into(), |it| it.project);
                 let holder = sight::title_for(db, &own, &holder)?;
-                let why =
-                    format!("refused. {holder} is writing in {what}. Try again when its turn has ended.");
-                return Ok(Some(Framed::say(&why)));
+                return Ok(Some(write_gate::writer_ahead(&holder, &what)));
             }
         }
     }

@@ -87,11 +87,7 @@ pub(crate) fn decided(tx: &Tx, card: &Approval) -> Result<()> {
     match (card.kind, card.state) {
         (ApprovalKind::Question, _) => {
             read_by_owner(tx, &mut message)?;
-            let line = Framed::say(&format!(
-                "the owner has read your question {}, and gives no answer.",
-                message.id
-            ));
-            registry::tell(tx, message.from.as_ref(), line.then(card.owners_words()))
+            registry::tell(tx, message.from.as_ref(), message.declined().then(card.owners_words()))
         }
         (_, ApprovalState::Denied) => {
             give_up(tx, &mut message, "The owner did not allow it.", card.owners_words())
@@ -110,8 +106,7 @@ fn read_by_owner(tx: &Tx, question: &mut Message) -> Result<()> {
 fn give_up(tx: &Tx, message: &mut Message, why: &str, words: Framed) -> Result<()> {
     message.move_to(Delivery::Undeliverable, tx.now)?;
     (message.problem, message.is_held) = (Some(why.to_owned()), false);
-    let line = Framed::say(&format!("your message {} is UNDELIVERABLE. {why}", message.id));
-    registry::tell(tx, message.from.as_ref(), line.then(words))?;
+    registry::tell(tx, message.from.as_ref(), message.given_up(why).then(words))?;
     save(tx, message)
 }
 

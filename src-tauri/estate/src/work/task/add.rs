@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use watchbill_core::base::{frame::Framed, id::ProjectId, limits, text};
+use watchbill_core::base::{id::ProjectId, limits, text};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
 use watchbill_core::model::project::Project;
 use watchbill_core::model::task::{Task, TaskDraft, TaskMove, TaskState};
@@ -129,8 +129,7 @@ pub(crate) fn decided(tx: &Tx, card: &Approval) -> Result<()> {
         release_if_due(tx, &mut task)?;
         "approved"
     };
-    let told = Framed::say(&format!("the owner {verdict} task {}, which is now {}.", task.id, task.state));
-    registry::tell(tx, task.proposer.as_ref(), told.then(card.owners_words()))?;
+    registry::tell(tx, task.proposer.as_ref(), task.decision(verdict).then(card.owners_words()))?;
     super::save(tx, &task, &format!("was {verdict}"))
 }
 

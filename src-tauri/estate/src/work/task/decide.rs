@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::base::{frame::Framed, id::ProjectId};
+use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::task::{ModelChoice, Raiser, Task, TaskMove};
 use watchbill_core::model::{approval::ApprovalKind, launch::LaunchState, ledger::stored, notice::Delivery};
 use watchbill_core::{Code, Result};
@@ -77,9 +77,9 @@ pub(crate) fn stop_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Ta
             return settle::withdraw(tx, task);
         }
         wind_up_if_need_be(tx, task)?;
+        let told = task.stopped();
         let Some(attempt) = task.attempts.last_mut() else { return Ok(()) };
         attempt.ended_at.get_or_insert(tx.now);
-        let told = Framed::say(&format!("the owner has stopped task {}. Do no more on it.", task.id));
         registry::tell(tx, attempt.worker.as_ref().filter(|_| was_with_worker), told)?;
         change_lease(tx, &task.project, &attempt.checkout, |lease| lease.release_for(&task.id))
     })?;

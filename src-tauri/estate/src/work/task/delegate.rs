@@ -18,8 +18,6 @@ use crate::sessions::{launch, sight, wake};
 use crate::sys::{git, run};
 use crate::{Estate, db::leases, sys::window::Window, work::worktree};
 
-const PROMPT: &str = "Watchbill has a task for you. Claim it, do it, and report on it.";
-
 /// What a draft would become, and whether it could be delegated now.
 #[derive(Debug, Serialize, Deserialize, Type)]
 pub struct Preview {
@@ -145,7 +143,7 @@ fn launch_worker(
     estate.db.write(Keep::Fact, |tx| {
         let task =
             begin(tx, &task, Attempt { launch: Some(launch.id.clone()), was_woken: true, ..attempt }, None)?;
-        launch::order(estate, tx, &mut launch, false, Some(PROMPT))?;
+        launch::order(estate, tx, &mut launch, false, Some(watchbill_core::prompts::task::LAUNCH))?;
         save(tx, &task, "")
     })?;
     launch::drive(estate, &launch)?;
@@ -233,6 +231,7 @@ fn attempt(
         review: None,
         audit: None,
         correction: None,
+        owners_note: String::new(),
         blocker: None,
     })
 }

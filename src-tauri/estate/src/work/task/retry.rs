@@ -9,7 +9,8 @@ use watchbill_gate::secret;
 
 use super::decide::{self, wind_up_if_need_be};
 use super::{last_attempt, load, pin};
-use crate::{Estate, projects::policy, sessions::registry::Caller, sys::window::Window};
+use crate::sessions::registry::{Actor, Caller};
+use crate::{Estate, projects::policy, sys::window::Window};
 
 /// The audit's own findings go to the worker too, so the correction needs words only if there are none.
 pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Correction) -> Result<Task> {
@@ -40,6 +41,9 @@ pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Cor
         wind_up_if_need_be(tx, task)?;
         let blocker = task.attempts.last().map(|attempt| recovery::blocker(task, attempt, failure));
         let attempt = last_attempt(task)?;
+        if caller.actor == Actor::Owner {
+            attempt.owners_note = correction.note.clone();
+        }
         (attempt.correction, attempt.blocker) = (Some(correction), blocker);
         task.runner = None;
         Ok(())
@@ -70,8 +74,12 @@ pub fn retry_task(
         }
         wind_up_if_need_be(tx, task)?;
         if let Some(note) = note {
-            let correction = last_attempt(task)?.correction.get_or_insert_default();
-            correction.note = format!("{}\n{note}", correction.note).trim().to_owned();
+            let add_to = |earlier: &mut String| *earlier = format!("{earlier}\n{note}").trim().to_owned();
+            let attempt = last_attempt(task)?;
+            add_to(&mut attempt.correction.get_or_insert_default().note);
+            if caller.actor == Actor::Owner {
+                add_to(&mut attempt.owners_note);
+            }
         }
         recovery::may_retry(
             task,

@@ -1,7 +1,6 @@
 //! What follows for a task from what has become of its worker. It is derived from stored state, so a crash loses none of it.
 
 use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
 use watchbill_core::model::health::{Health, Release};
 use watchbill_core::model::notice::{Deliverable, Delivery};
 use watchbill_core::model::session::{FenceKind, Session};
@@ -94,8 +93,7 @@ fn due(db: &Db, task: &Task) -> Result<Option<Due>> {
 /// Keeps the blocker's record, and tells the receiver and the owner.
 pub(super) fn block(tx: &Tx, task: &Task, attempt: &mut Attempt, failure: Failure) -> Result<()> {
     let blocker = recovery::blocker(task, attempt, failure);
-    let told = Framed::say(&format!("{} is BLOCKED. For the {}: {}.", task.id, blocker.who, blocker.action));
-    registry::tell(tx, attempt.receiver.as_ref(), told.then(Framed::quote("BLOCKER", &blocker.cause)))?;
+    registry::tell(tx, attempt.receiver.as_ref(), task.blocked_for_receiver(&blocker))?;
     outcomes::note(tx, AwayOutcome::Stalled, task, &format!("Blocked. {}", blocker.cause))?;
     attempt.blocker = Some(blocker);
     tx.event(

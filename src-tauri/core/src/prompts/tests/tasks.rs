@@ -1,0 +1,123 @@
+use super::listed;
+use crate::base::{id::Digest, time::Timestamp};
+use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus, VerifierRun};
+use crate::model::task::{Attempt, Correction, Hashed, LineComment, Task, TaskDraft, TaskState, Usage};
+use crate::model::{lease::Epoch, notice::Delivery, policy::Policy};
+use crate::prompts::task;
+use crate::rules::recovery::{self, Failure};
+
+fn written(outcome: &str) -> Task {
+    let draft = TaskDraft {
+        title: "Add tax".into(),
+        outcome: outcome.into(),
+        acceptance: vec!["Totals round half up".into()],
+        scope: vec!["src/**".into()],
+        verifier: "cargo test".into(),
+        ..TaskDraft::default()
+    };
+    let spec = draft.complete(&Policy::default()).unwrap();
+    Task {
+        id: "T-1".into(),
+        project: "P1".into(),
+        state: TaskState::Ready,
+        digest: Digest::of(""),
+        model: spec.model.clone(),
+        spec,
+        frozen: Vec::new(),
+        target: None,
+        author: "owner".into(),
+        proposer: None,
+        created_at: Timestamp::default(),
+        approved_at: None,
+        worktree: None,
+        attempts: Vec::new(),
+        runner: None,
+        problem: None,
+        waiver: None,
+        integration: None,
+    }
+}
+
+fn attempt(number: u32) -> Attempt {
+    Attempt {
+        number,
+        worker: None,
+        former_workers: Vec::new(),
+        launch: None,
+        receiver: None,
+        checkout: "/code/shop-t-1".into(),
+        branch: None,
+        base: String::new(),
+        epoch: Epoch(number),
+        instructions: vec![Hashed { path: "AGENTS.md".into(), hash: Some(Digest::of("")) }],
+        delivery: Delivery::Queued,
+        was_woken: false,
+        began_at: Timestamp::default(),
+        ended_at: None,
+        usage: Usage::default(),
+        effects: Vec::new(),
+        report: None,
+        left: None,
+        tree: None,
+        review: None,
+        audit: None,
+        correction: None,
+        owners_note: String::new(),
+        blocker: None,
+    }
+}
+
+fn failed_audit() -> Audit {
+    let (status, verdict, at) = (CheckStatus::Fail, AuditVerdict::CorrectionRequired, Timestamp::default());
+    let found = "`cargo test` exited with status 101.".to_owned();
+    let check = AuditCheck {
+        name: CheckName::Verifier,
+        status,
+        reported: String::new(),
+        found: found.clone(),
+        evidence: String::new(),
+        spots: Vec::new(),
+        calls_for: verdict,
+    };
+    Audit {
+        verdict,
+        headline: "The verifier fails.".into(),
+        checks: vec![check],
+        commit: "1a2b3c4d5e6f".into(),
+        from: String::new(),
+        content: None,
+        run: VerifierRun { status, how: found, output: String::new(), millis: 0, ended_at: at },
+        at,
+    }
+}
+
+#[test]
+fn tasks() {
+    let fresh = written("Cart::lines returns Vec<Line>, with tax.");
+    let audit = failed_audit();
+    let comment =
+        LineComment { path: "src/cart.rs".into(), line: 12, is_removed: false, text: "Use cents.".into() };
+    let first = Attempt {
+        blocker: Some(recovery::blocker(
+            &fresh,
+            &attempt(1),
+            Failure::Audited(String::new(), audit.in_words()),
+        )),
+        correction: Some(Correction { note: "Keep f64 out of it.".into(), comments: vec![comment] }),
+        owners_note: "Keep f64 out of it.".into(),
+        ..attempt(1)
+    };
+    let again = Task { attempts: vec![first], ..fresh.clone() };
+    let death = recovery::blocker(&fresh, &attempt(1), Failure::WorkerDied);
+    let shown = listed([
+        ("A task", fresh.prompt(&attempt(1))),
+        ("A task that was sent back", again.prompt(&attempt(2))),
+        ("One that is too large for a hook", written(&"Add tax. ".repeat(2000)).notice(&attempt(1)).text),
+        ("It is stopped", fresh.stopped()),
+        ("It is taken away", task::withdrawn(&fresh.id)),
+        ("To the session that proposed it", fresh.decision("approved")),
+        ("To its receiver: the audit", fresh.verdict_for_receiver(&audit, false)),
+        ("To its receiver: it is blocked", fresh.blocked_for_receiver(&death)),
+    ]);
+    snapshot!("tasks", format!("## A launched worker's prompt\n{}\n\n{shown}", task::LAUNCH));
+}
