@@ -89,6 +89,25 @@ fn a_worktree_is_given_once_however_often_it_is_asked_for() {
 }
 
 #[test]
+fn a_session_whose_harness_cannot_move_is_listed_in_its_worktree_and_guarded_in_both() {
+    let world = World::new();
+    let _holder = writer(&world, "a", "a.txt");
+    let mut second = world.process("b");
+    second.harness = "codex";
+    second.start("startup");
+    second.shell("echo b > a.txt");
+    give(&world, &Window::open(&world.layout()).unwrap(), &card(&world)).unwrap();
+    let path = given(&world);
+    assert_eq!(second.really(&world, &format!("echo b > '{}/b.txt'", path.display())), Value::Null);
+    let listed = world.session("b");
+    assert_eq!((text(&listed["checkout"]), text(&listed["touched"][0])), (path.display().to_string(), "b.txt".into()));
+
+    world.write("notes", "The owner's");
+    second.really(&world, "find . -maxdepth 1 -name notes | perl -lne unlink");
+    assert!(world.column("approvals", "kind").contains(&"loss".to_owned()));
+}
+
+#[test]
 fn a_worktree_takes_along_what_is_its_sessions_alone_and_says_what_was_left() {
     let world = World::new();
     world.sh(

@@ -118,6 +118,8 @@ pub enum Quirk {
     PicksOwnId,
     /// A command can run in another folder than the one that its hook names.
     HidesFolder,
+    /// A `cd` lasts for one call, so its hooks go on naming the folder that it was started in.
+    StaysPut,
     /// What the model types into a running command fires no hook.
     HidesInput,
     /// It runs a hook in the user's own shell, whose start-up files can print ahead of it.

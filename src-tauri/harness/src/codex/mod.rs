@@ -46,6 +46,7 @@ pub const ADAPTER: Adapter = Adapter {
         Quirk::NamesThreadInCalls,
         Quirk::PicksOwnId,
         Quirk::HidesFolder,
+        Quirk::StaysPut,
         Quirk::HidesInput,
         Quirk::HidesBackground,
         Quirk::HooksInLoginShell,

@@ -43,6 +43,7 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[
         Quirk::AsksPastHooks,
         Quirk::LosesOpening,
+        Quirk::StaysPut,
         Quirk::EchoesBlock,
         Quirk::HidesBackground,
         Quirk::HooksOutliveTurn,

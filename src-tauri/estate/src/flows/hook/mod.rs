@@ -96,7 +96,10 @@ pub(crate) struct Hook<'a> {
     event: &'a HookEvent,
     started: Instant,
     project: Project,
+    /// Where the session works.
     checkout: PathBuf,
+    /// Where its commands start. That is another checkout only for one that could not move to its given worktree.
+    shell_checkout: PathBuf,
     policy: Policy,
     /// The session as it stood before this event, if it was registered.
     known: Option<Session>,
@@ -120,7 +123,12 @@ impl<'a> Hook<'a> {
         let known = known.filter(|session| !session.is_history);
         let mut policy = policy::trusted(&estate.db, &project.id)?;
         policy.rules.extend(known.as_ref().map_or(Bounds::NEW, Session::bounds).gates());
-        Ok(Some(Self { estate, event, started, project, checkout, policy, known, carrying: Cell::default() }))
+        let given = known.as_ref().and_then(|session| session.tracking.worktrees.get(&project.id)).filter(|path| {
+            event.lane.is_none() && has_quirk(event.harness, Quirk::StaysPut) && path.join(".git").exists()
+        });
+        let (checkout, shell_checkout) = (given.unwrap_or(&checkout).clone(), checkout);
+        let carrying = Cell::default();
+        Ok(Some(Self { estate, event, started, project, checkout, shell_checkout, policy, known, carrying }))
     }
 
     fn run(&self) -> Result<Reply> {

@@ -57,7 +57,7 @@ impl Hook<'_> {
             .as_ref()
             .is_none_or(|files| checkouts.is_empty() && files.iter().any(|it| it.starts_with(&self.checkout)))
         {
-            checkouts.insert((self.project.id.clone(), self.checkout.clone()));
+            checkouts.extend([&self.checkout, &self.shell_checkout].map(|it| (self.project.id.clone(), it.clone())));
         }
         let checkouts: Vec<_> = checkouts.into_iter().collect();
         let changing = Changing {
@@ -99,7 +99,7 @@ impl Hook<'_> {
                 if call.only.is_none() { turn.store.crowded_out(turn.series) } else { Ok(None) }
             });
             match outcome {
-                Ok(crowded_out) if *checkout == self.checkout => {
+                Ok(crowded_out) if *checkout == self.shell_checkout => {
                     before = Before { has_point: true, crowded_out }
                 }
                 Ok(_) => {}

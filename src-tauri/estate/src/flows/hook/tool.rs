@@ -95,7 +95,7 @@ impl Hook<'_> {
             (_, Tool::Shell { command } | Tool::LikeShell { command, .. }, Some(judgement)) if is_held => {
                 let setting = Setting {
                     project: &self.project,
-                    checkout: &self.checkout,
+                    checkout: &self.shell_checkout,
                     place: &place(),
                     has_point: before.has_point,
                 };
@@ -185,7 +185,7 @@ impl Hook<'_> {
         judgement: &Judgement,
         setting: &Setting,
     ) -> Result<(Reply, Option<Approval>)> {
-        let permits = &gate::permits(command, setting.place, &self.checkout).unwrap_or_default();
+        let permits = &gate::permits(command, setting.place, setting.checkout).unwrap_or_default();
         let request = Request { permits, session, command, folder: &self.event.cwd, judgement };
         match self.is_watch_only(session) {
             true if judgement.excuse.is_some() => Ok((Reply::Nothing, None)),
