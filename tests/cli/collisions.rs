@@ -100,7 +100,10 @@ fn a_session_whose_harness_cannot_move_is_listed_in_its_worktree_and_guarded_in_
     let path = given(&world);
     assert_eq!(second.really(&world, &format!("echo b > '{}/b.txt'", path.display())), Value::Null);
     let listed = world.session("b");
-    assert_eq!((text(&listed["checkout"]), text(&listed["touched"][0])), (path.display().to_string(), "b.txt".into()));
+    assert_eq!(
+        (text(&listed["checkout"]), text(&listed["touched"][0])),
+        (path.display().to_string(), "b.txt".into())
+    );
 
     world.write("notes", "The owner's");
     second.really(&world, "find . -maxdepth 1 -name notes | perl -lne unlink");

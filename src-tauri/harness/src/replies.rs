@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use watchbill_core::Error;
 use watchbill_core::model::hook::{HookEvent, Moment};
-use watchbill_core::prompts::notices;
+use watchbill_core::{base::frame::Framed, prompts::notices};
 
 pub fn context(event: &str, text: &Framed) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } })

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use watchbill_core::model::health::{Health, HealthMoment};
+use watchbill_core::model::health::HealthMoment;
 use watchbill_core::model::session::Session;
 use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, notice::Notice, policy::Policy};
 use watchbill_core::rules::health::Assessment;

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use watchbill_gate::{Judgement, Verdict};
 
-use super::listed;
+use super::{id, listed};
 use crate::base::time::Timestamp;
 use crate::model::completion::{CheckResult, CheckRun, CheckState, Gate, GateState};
 use crate::model::session::{Fence, FenceKind};
@@ -15,10 +15,10 @@ fn refused_writes() {
     let (root, worktree) = (Path::new("/code/shop"), Path::new("/code/shop-tax"));
     let guarded =
         |file: &str| write_gate::guard(&[root.join(file)], root, &[root.join(".claude")], false).unwrap();
-    let fenced = |kind| write_gate::refused(&write_gate::by_rotation(&Fence { kind, handoff: "H1".into() }));
+    let fenced = |kind| write_gate::refused(&write_gate::by_rotation(&Fence { kind, handoff: id("H1") }));
     let worker = |has_reported, is_withdrawn| {
         let work = Assignment {
-            task: "T-1".into(),
+            task: id("T-1"),
             checkout: root.into(),
             scope: Scope::new(["src/**"].into_iter()).unwrap(),
             frozen: Vec::new(),
@@ -66,7 +66,7 @@ fn refused_writes() {
             ),
             ("A write outside that worktree", write_gate::outside_given_worktree(worktree)),
             ("A record can't be read", write_gate::unreadable("this checkout's writers")),
-            ("A worker died there", write_gate::dead_workers_lease(&"T-1".into())),
+            ("A worker died there", write_gate::dead_workers_lease(&id("T-1"))),
             ("Outside a task's scope", worker(false, false)),
             ("After the report", worker(true, false)),
             ("After the task was taken away", worker(false, true)),

@@ -18,3 +18,7 @@ mod tasks;
 fn listed<const N: usize>(texts: [(&str, crate::base::frame::Framed); N]) -> String {
     texts.map(|(when, text)| format!("## {when}\n{}\n", text.as_str())).join("\n")
 }
+
+fn id<Id: From<String>>(name: &str) -> Id {
+    name.to_owned().into()
+}

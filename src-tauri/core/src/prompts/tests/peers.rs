@@ -1,4 +1,4 @@
-use super::listed;
+use super::{id, listed};
 use crate::base::{id::Digest, time::Timestamp};
 use crate::model::advice::{Advice, AdviceRequest, AdviceStage, Adviser, KeySource};
 use crate::model::{message::Message, notice::Delivery, overlap::OverlapKind};
@@ -6,11 +6,11 @@ use crate::prompts::overlap;
 
 fn message(from: Option<&str>, reason: &str, text: &str) -> Message {
     Message {
-        id: "M1".into(),
-        project: "P1".into(),
-        from: from.map(Into::into),
+        id: id("M1"),
+        project: id("P1"),
+        from: from.map(id),
         from_name: "Fix the cart".into(),
-        to: Some("S1".into()),
+        to: Some(id("S1")),
         to_name: "Add tax".into(),
         reason: reason.into(),
         text: text.into(),
@@ -28,13 +28,12 @@ fn message(from: Option<&str>, reason: &str, text: &str) -> Message {
 
 #[test]
 fn peers() {
-    let peers = |text| message(Some("S2"), "We both change the cart", text);
-    let shared =
-        |kind, is_elsewhere| overlap::line(&"S2".into(), kind, is_elsewhere, &["src/cart.rs".into()]);
+    let peers = |text: &str| message(Some("S2"), "We both change the cart", text);
+    let shared = |kind, is_elsewhere| overlap::line(&id("S2"), kind, is_elsewhere, &["src/cart.rs".into()]);
     let advice = Advice {
         text: "It renames total to sum.".into(),
         model: "small".into(),
-        peer: "S2".into(),
+        peer: id("S2"),
         digest: Digest::of(""),
         tokens: None,
         is_cut: false,
@@ -61,12 +60,12 @@ fn peers() {
 #[test]
 fn what_the_owners_model_is_asked_about_a_peer() {
     let request = AdviceRequest {
-        id: "A1".into(),
-        stage: AdviceStage::ALL[0],
-        project: "P1".into(),
+        id: id("A1"),
+        stage: AdviceStage::Sent,
+        project: id("P1"),
         asker: None,
         waiter: None,
-        peer: "S2".into(),
+        peer: id("S2"),
         snapshot_digest: Digest::of(""),
         snapshot: "Renaming total to sum in src/cart.rs".into(),
         question: "Does it change the cart's API?".into(),

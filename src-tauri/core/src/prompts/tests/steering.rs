@@ -1,4 +1,4 @@
-use super::listed;
+use super::{id, listed};
 use crate::base::{id::Digest, time::Timestamp};
 use crate::model::approval::{Approval, ApprovalKind, ApprovalState};
 use crate::model::{hook::Reply, point::Rewind, steering::AgentQuestion};
@@ -8,12 +8,12 @@ fn request(kind: ApprovalKind, act: &str, state: ApprovalState, words: Option<&s
     Approval {
         state,
         act: act.into(),
-        subject: Some("M1".into()),
+        subject: Some(id("M1")),
         summary: "git push --force".into(),
         reason: "It would overwrite 2 commits on origin/main.".into(),
         save_failure: Some("The disk is full.".into()),
         words: words.map(String::from),
-        ..Approval::new("A1".into(), kind, "P1".into(), Digest::of(""), Timestamp::default())
+        ..Approval::new(id("A1"), kind, id("P1"), Digest::of(""), Timestamp::default())
     }
 }
 
@@ -21,7 +21,7 @@ fn request(kind: ApprovalKind, act: &str, state: ApprovalState, words: Option<&s
 fn replies() {
     let question = AgentQuestion { text: "Which store?".into(), options: Vec::new(), is_multiple: false };
     let plan = request(ApprovalKind::Prompt, "plan", ApprovalState::Denied, None);
-    let late = |words: String| steering::reply(&"M2".into(), &words);
+    let late = |words: String| steering::reply(&id("M2"), &words);
     let rewound = Rewind {
         checkout: "/code/shop".into(),
         changed: vec!["src/cart.rs".into()],
@@ -33,7 +33,7 @@ fn replies() {
         saved: None,
     };
     let shown = listed([
-        ("A reply", steering::reply(&"M1".into(), "Return Vec<String>,\n\tand keep the order.")),
+        ("A reply", steering::reply(&id("M1"), "Return Vec<String>,\n\tand keep the order.")),
         ("The harness would alter the owner's words at this hook", steering::end_this_turn()),
         ("The harness has altered them", steering::brackets_escaped()),
         ("A wake-up has nothing behind it", steering::nothing_waits()),

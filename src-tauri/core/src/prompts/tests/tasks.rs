@@ -1,4 +1,4 @@
-use super::listed;
+use super::{id, listed};
 use crate::base::{id::Digest, time::Timestamp};
 use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus, VerifierRun};
 use crate::model::task::{Attempt, Correction, Hashed, LineComment, Task, TaskDraft, TaskState, Usage};
@@ -17,8 +17,8 @@ fn written(outcome: &str) -> Task {
     };
     let spec = draft.complete(&Policy::default()).unwrap();
     Task {
-        id: "T-1".into(),
-        project: "P1".into(),
+        id: id("T-1"),
+        project: id("P1"),
         state: TaskState::Ready,
         digest: Digest::of(""),
         model: spec.model.clone(),

@@ -123,9 +123,12 @@ impl<'a> Hook<'a> {
         let known = known.filter(|session| !session.is_history);
         let mut policy = policy::trusted(&estate.db, &project.id)?;
         policy.rules.extend(known.as_ref().map_or(Bounds::NEW, Session::bounds).gates());
-        let given = known.as_ref().and_then(|session| session.tracking.worktrees.get(&project.id)).filter(|path| {
-            event.lane.is_none() && has_quirk(event.harness, Quirk::StaysPut) && path.join(".git").exists()
-        });
+        let given =
+            known.as_ref().and_then(|session| session.tracking.worktrees.get(&project.id)).filter(|path| {
+                event.lane.is_none()
+                    && has_quirk(event.harness, Quirk::StaysPut)
+                    && path.join(".git").exists()
+            });
         let (checkout, shell_checkout) = (given.unwrap_or(&checkout).clone(), checkout);
         let carrying = Cell::default();
         Ok(Some(Self { estate, event, started, project, checkout, shell_checkout, policy, known, carrying }))

@@ -57,7 +57,9 @@ impl Hook<'_> {
             .as_ref()
             .is_none_or(|files| checkouts.is_empty() && files.iter().any(|it| it.starts_with(&self.checkout)))
         {
-            checkouts.extend([&self.checkout, &self.shell_checkout].map(|it| (self.project.id.clone(), it.clone())));
+            checkouts.extend(
+                [&self.checkout, &self.shell_checkout].map(|it| (self.project.id.clone(), it.clone())),
+            );
         }
         let checkouts: Vec<_> = checkouts.into_iter().collect();
         let changing = Changing {

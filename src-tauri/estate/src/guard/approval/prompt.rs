@@ -3,7 +3,7 @@
 use std::{path::Path, time::Instant};
 
 use watchbill_core::base::id::{ApprovalId, Digest};
-use watchbill_core::base::{frame::Framed, text};
+use watchbill_core::base::text;
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_core::model::hook::{Reply, Tool};
 use watchbill_core::model::session::{Session, StatusEvent};
