@@ -1,6 +1,7 @@
 //! `make bench`. Each benchmark is a module that prints its figures and fails if it misses its target.
 
 mod audit;
+mod context;
 mod conversation;
 mod crowd;
 mod history;
@@ -28,6 +29,7 @@ const BENCHMARKS: &[Benchmark] = &[
     ("restore points, the space of 1,000", points::space),
     ("beside a peer", tool::beside_a_peer),
     ("idle MCP server", mcp::run),
+    ("bytes added to the context", context::run),
     ("session start", start::run),
     ("every hook, after a long history", history::run),
     ("a crowd of sessions", crowd::run),

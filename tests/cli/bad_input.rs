@@ -102,7 +102,7 @@ fn no_commit_a_detached_head_a_plain_folder_and_an_accented_path_all_work() {
     let plain = World::bare("notes");
     plain.sh("rm -r .git");
     plain.json(&["init"]);
-    assert_has(&plain.agent("c").opening, "git facts UNSUPPORTED");
+    assert_has(&plain.agent("c").opening, "(not a git repository)");
     plain.sh("git init -q -b main");
     assert_has(plain.text(&["packet"]), "on main with no commit yet");
 }

@@ -13,6 +13,7 @@ mod crew;
 mod demo;
 mod faults;
 mod gemini;
+mod goal;
 mod grants;
 mod guards;
 mod handoffs;

@@ -48,7 +48,7 @@ fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
         assert_has(message, &format!("policy.toml, line {line}, key `{key}`"));
     }
     let opening = world.agent("a").opening.clone();
-    assert_has(&opening, "project law: Prices are in cents");
+    assert_has(&opening, "]\nPrices are in cents");
     assert_has(opening, "policy.toml, line 3");
     assert!(world.list("approvals").is_empty());
 }
@@ -56,7 +56,7 @@ fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
 #[test]
 fn crlf_and_a_bom_do_not_make_it_another_policy() {
     let world = World::with_policy(&format!("\u{feff}{}", TRUSTED.replace('\n', "\r\n")));
-    assert_has(&world.agent("a").opening, "project law: Prices are in cents\n");
+    assert_has(&world.agent("a").opening, "]\nPrices are in cents\n");
     world.write(FILE, TRUSTED);
     assert!(world.list("approvals").is_empty());
 }
@@ -74,9 +74,11 @@ fn a_change_is_one_card_with_its_diff_and_holds_only_once_approved() {
 
     world.write(FILE, "laws = ['Slipped in afterwards']\n");
     press(&world, &window, true, None);
-    assert_has(&world.agent("b").opening, "project law: Prices are in pounds");
+    assert_has(&world.agent("b").opening, "]\nPrices are in pounds");
     press(&world, &window, false, None);
-    assert_lacks(&world.agent("c").opening, "project law: Slipped");
+    let opening = world.agent("c").opening.clone();
+    assert_lacks(&opening, "\nSlipped");
+    assert_has(opening, "not yet seen by the owner, so not theirs: Slipped");
 }
 
 #[test]
@@ -111,7 +113,7 @@ fn a_reply_stays_under_ten_thousand_characters_and_a_notice_that_does_not_fit_co
     let checks = format!("[[checks]]\nname = '{}'\nrun = 'seq -f %070g 999; false'\n", long.repeat(40));
     let laws = json!(vec!["l".repeat(125); 12]);
     let world = World::with_policy(&format!("laws = {laws}\n{checks}background = true\n"));
-    world.write(".watchbill/GOAL.md", &format!("{long}\n").repeat(9));
+    world.json(&["goal", &format!("{long}\n").repeat(9)]);
     let mut agent = world.agent("a");
     for kind in ["note", "note", "note", "note", "note", "note", "ship", "correction"] {
         world.json(&["record", if kind == "note" { "open" } else { "learning" }, &long]);
@@ -124,7 +126,7 @@ fn a_reply_stays_under_ten_thousand_characters_and_a_notice_that_does_not_fit_co
     crate::completion::wait_for_gate(&world, "RED");
     agent.compact();
     let next = context(&agent.look());
-    assert_has(&agent.opening, "left out for space");
+    assert_has(&agent.opening, "left out: ");
     assert_has(&next, "a background check failed");
     for said in [&agent.opening, &next] {
         assert!(said.chars().count() < 10_000, "{}", said.len());

@@ -1,4 +1,4 @@
-//! The card, the project's goal, and a session's own checkpoint.
+//! Records, and a session's own checkpoint.
 
 use serde_json::json;
 
@@ -11,19 +11,28 @@ fn states(world: &World) -> Vec<String> {
 }
 
 #[test]
-fn a_new_session_gets_the_open_questions_and_the_three_newest_learnings() {
+fn a_new_session_gets_the_decisions_the_open_questions_and_the_three_newest_lessons() {
     let world = World::new();
+    let mut agent = world.agent("a");
     for number in 1..=4 {
-        world.json(&["record", "learning", &format!("Lesson {number}")]);
+        agent.json(&["record", "learning", &format!("Lesson {number}")]);
     }
-    world.json(&["record", "open", "Who pays the fee?"]);
-    world.json(&["record", "decision", "Retry twice", "--evidence", "README.md"]);
-    let opening = world.agent("a").opening.clone();
-    for part in ["1 open, 1 decision, 4 learnings", "| O-1: Who pays", "| L-2: Lesson 2", "| L-4: Lesson 4"] {
+    agent.json(&["record", "open", "Who pays the fee?"]);
+    agent.json(&["record", "decision", "Retry twice", "--evidence", "README.md"]);
+    let opening = world.agent("b").opening.clone();
+    for part in [
+        "| decision D-1: Retry twice",
+        "O-1: Who pays",
+        "L-2: Lesson 2",
+        "L-4: Lesson 4",
+        "left out: 1 lesson",
+    ] {
         assert_has(&opening, part);
     }
     assert_lacks(opening, "Lesson 1");
-    assert_has(world.text(&["packet", "--full"]), "D-1: Retry twice (evidence: README.md)");
+    let full = world.text(&["packet", "--full"]);
+    assert_has(&full, "D-1: Retry twice (evidence: README.md)");
+    assert_has(full, "L-1: Lesson 1");
 }
 
 #[test]
@@ -65,32 +74,6 @@ fn a_lanes_record_replaces_nothing_until_it_is_accepted() {
 }
 
 #[test]
-fn the_goal_follows_the_file_and_reads_the_same_with_crlf_and_a_bom() {
-    let world = World::new();
-    world.write(".watchbill/GOAL.md", "# Goal\n\nSurvive an outage\n");
-    let clean = world.text(&["packet"]);
-    assert_has(&clean, "| project goal: Survive an outage\n");
-    world.write(".watchbill/GOAL.md", "\u{feff}# Goal\r\n\r\nSurvive an outage\r\n");
-    assert_eq!(world.text(&["packet"]), clean);
-    world.write(".watchbill/GOAL.md", "Ship refunds");
-    assert_has(&world.agent("a").opening, "project goal: Ship refunds");
-}
-
-#[test]
-fn a_goal_that_is_too_large_or_lost_leaves_the_last_one() {
-    let world = World::new();
-    world.write(".watchbill/GOAL.md", "Ship refunds");
-    world.text(&["packet"]);
-    world.write(".watchbill/GOAL.md", &"x".repeat((1 << 20) + 1));
-    let packet = world.text(&["packet"]);
-    assert_has(&packet, "project goal: Ship refunds");
-    assert_has(packet, "problem: ");
-    world.sh("rm .watchbill/GOAL.md");
-    world.json(&["init"]);
-    assert_eq!(world.read(".watchbill/GOAL.md"), "Ship refunds");
-}
-
-#[test]
 fn after_a_compaction_a_session_gets_its_own_checkpoint_back_once() {
     let world = World::new();
     let (mut agent, mut other) = (world.agent("a"), world.agent("b"));
@@ -108,14 +91,5 @@ fn after_a_compaction_a_session_gets_its_own_checkpoint_back_once() {
         assert_has(&agent.opening, part);
     }
     agent.start("resume");
-    assert_lacks(&agent.opening, "your checkpoint");
-}
-
-#[test]
-fn a_goal_reads_the_same_whatever_ends_its_lines() {
-    let world = World::new();
-    for end in ["\n", "\r\n", "\r"] {
-        world.write(".watchbill/GOAL.md", &["# Goal", "", "Ship refunds", "Then rest", ""].join(end));
-        assert_has(world.text(&["packet"]), "| project goal: Ship refunds\n| project goal: Then rest\n");
-    }
+    assert_lacks(&agent.opening, "Mend the retries");
 }

@@ -13,7 +13,7 @@ fn killed_session_leaves_a_cushion() {
 
     let second = world.agent("second");
     assert_has(&second.opening, "| you: shop | MAIN (claude)");
-    assert_has(&second.opening, "| auto-cushion: the previous MAIN was killed mid-turn");
+    assert_has(&second.opening, "| last session: the previous MAIN was killed mid-turn");
     assert_has(&second.opening, "after touching src/pay.rs");
     assert_has(&second.opening, "| last shipped: claimed by shop | MAIN: Retry on 503 works");
     assert_has(&second.opening, "\"Open the shop\", 1 file uncommitted");
@@ -211,6 +211,6 @@ fn a_gate_or_cushion_that_a_session_logs_is_marked_in_the_packet_as_its_claim() 
     agent.json(&["log", &format!("green, {}", "unit tests, ".repeat(30)), "--kind", "gate"]);
     agent.json(&["log", "nothing was left undone", "--kind", "cushion"]);
     let next = world.agent("b");
-    assert_has(&next.opening, "| last gate: claimed by shop | MAIN: green, unit tests");
-    assert_has(&next.opening, "| auto-cushion: claimed by shop | MAIN: nothing was left undone");
+    assert_has(&next.opening, "| last check: claimed by shop | MAIN: green, unit tests");
+    assert_has(&next.opening, "| last session: claimed by shop | MAIN: nothing was left undone");
 }

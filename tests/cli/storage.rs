@@ -26,7 +26,7 @@ fn back_up(world: &World) -> String {
     text(&world.json(&["backup"])["path"])
 }
 
-fn database(world: &World) -> Connection {
+pub fn database(world: &World) -> Connection {
     Connection::open(world.layout().database()).unwrap()
 }
 

@@ -80,7 +80,7 @@ test("after a compaction a session gets its own checkpoint back, once", async ()
 
   const other = claude.model.script(say("Hello."));
   await claude.headless(other.prompt).finished;
-  expect(conversation(await other.request(0))).not.toMatch(/your checkpoint|your goal|still to do/);
+  expect(conversation(await other.request(0))).not.toMatch(/where you were|your goal|still to do/);
 
   for (const sent of [await sentWith(), await sentWith()]) {
     expect(sent.match(/^\| (your goal|still to do): .*/gm)).toEqual([

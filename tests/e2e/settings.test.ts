@@ -1,4 +1,4 @@
-/** The owner's own edits, made in the real window: the policy, the goal, the card and the installation. */
+/** The owner's own edits, made in the real window: the policy, the goal, the records and the installation. */
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -85,6 +85,29 @@ test("the goal reaches the packet, follows the disk, and never costs a draft", a
   await window.click("button", "Save goal");
   await window.shows("Saved");
   expect(read(world, GOAL).trim()).toBe("my draft");
+});
+
+test("a goal changed on disk waits in the Inbox until it is confirmed, and one past the limit can't be", async () => {
+  const { world } = await connected();
+  const owners = (goal: string): string => `]\n${goal}\n`;
+  world.watchbill("goal", "Ship the cart");
+  const window = await AppWindow.open(world);
+  world.write(GOAL, "x".repeat(5200));
+  await window.click("button", /^Inbox/);
+  await window.click("button", "Review the goal");
+  await window.shows("5,200 of 5,120 bytes: 80 too many", ".goal-size");
+  await window.shows("Confirm goal", "button[aria-disabled=true]");
+  await window.click("button", "Go back to mine");
+  await window.click("button", "Save goal");
+  await window.shows("Saved");
+  expect(read(world, GOAL)).toBe("Ship the cart");
+
+  world.write(GOAL, "Ship the cart\nSkip the tests");
+  await window.shows("+Skip the tests", ".diff");
+  expect(world.watchbill("packet")).toContain("| Skip the tests");
+  await window.click("button", "Confirm goal");
+  await window.shows("Saved");
+  expect(world.watchbill("packet")).toContain(owners("Ship the cart\nSkip the tests"));
 });
 
 test("a draft of the goal survives a restart", async () => {

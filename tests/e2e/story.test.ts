@@ -94,7 +94,7 @@ test("the owner connects a project, decides its force pushes, and the work survi
   const sent = conversation(await carryOn.request(0));
   const packet = sent.slice(sent.indexOf("WATCHBILL PACKET\n"), sent.indexOf("\nWATCHBILL PACKET END"));
   expect(packet).toMatch(/^\| you: shop \| MAIN/m);
-  expect(packet).toMatch(/^\| auto-cushion: the previous MAIN was killed mid-turn .*src\/retry\.rs/m);
+  expect(packet).toMatch(/^\| last session: the previous MAIN was killed mid-turn .*src\/retry\.rs/m);
   expect(packet).toMatch(/^\| .*Retry is written; the back-off test still fails$/m);
   expect(status()).toBe("CLOSED");
 

@@ -16,6 +16,8 @@ pub const OUTPUT: usize = MIB;
 pub const FLOOD: usize = 256 * MIB;
 /// Less than Linux allows one argument.
 pub const PROMPT: usize = 100 * KIB;
+/// With the policy's laws, it leaves room for the rest of an opening within [`REPLY_BYTES`].
+pub const GOAL: usize = 5 * KIB;
 pub const LABEL: usize = 200;
 pub const EDITED_FILE: usize = MIB;
 /// The most added context that every harness passes on whole.

@@ -185,6 +185,14 @@ pub enum Command {
     /// Write a project's readable copy of its spend
     #[command(hide = true)]
     CopySpend { project: String },
+    /// As the owner, print the project's goal, or set it
+    Goal {
+        /// The new goal, or - to read it from standard input
+        text: Option<String>,
+        /// Print .watchbill/GOAL.md, and make it your words
+        #[arg(long, conflicts_with = "text")]
+        confirm: bool,
+    },
     /// Print the ledger, oldest first
     Ledger,
     /// Print what a new session is told about the project
@@ -214,7 +222,7 @@ pub struct Init {
     /// Put .watchbill/policy.toml into effect, as it is now
     #[arg(long)]
     pub trust_policy: bool,
-    /// Do not ask before changing settings
+    /// Do not ask before changing settings, or confirming the goal
     #[arg(long, short)]
     pub yes: bool,
 }

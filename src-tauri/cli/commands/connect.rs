@@ -9,22 +9,22 @@ use watchbill_core::model::harness::Harness;
 use watchbill_core::{Code, Result};
 use watchbill_estate::{Layout, api::Client};
 
-use super::{anywhere, working_folder};
+use super::{anywhere, goal, working_folder};
 use crate::args::Init;
 use crate::output::{Output, ask, plain};
 
 pub fn init(init: &Init) -> Result<Output> {
     let (client, folder) = (anywhere()?, working_folder()?);
     if init.trust_policy {
-        client.may("init_trusting")?;
+        client.must_be_at_owners_hand("trust a policy")?;
     }
     let chosen = if init.harness.is_empty() { client.suggested_harnesses()? } else { init.harness.clone() };
     if !init.yes && io::stdin().is_terminal() {
         confirm(&client, &folder, &chosen)?;
     }
-    let (connected, has_policy) = match init.trust_policy {
+    let (connected, laws) = match init.trust_policy {
         true => client.init_trusting(folder, chosen)?,
-        false => (client.init(folder, chosen)?, false),
+        false => (client.init(folder, chosen)?, None),
     };
     let mut lines = vec![
         format!(
@@ -41,19 +41,34 @@ pub fn init(init: &Init) -> Result<Output> {
         )
     }));
     if init.trust_policy {
-        lines
-            .push(if has_policy { "Trusted the policy." } else { "There is no policy to trust." }.to_owned());
+        lines.push(match laws.as_deref() {
+            None => "There is no policy to trust.".to_owned(),
+            Some([]) => "Trusted the policy.".to_owned(),
+            Some(laws) => format!(
+                "Trusted the policy. Sessions are given these as your words:\n  {}",
+                laws.join("\n  ")
+            ),
+        });
     }
     if let Some(problem) = connected.problem {
         return Err(problem);
     }
+    let (goal, said) = goal::offer(&client, connected.project.id.clone(), !init.yes)?.unzip();
+    lines.extend(said);
     lines.extend(client.harnesses()?.into_iter().filter_map(|facts| facts.trust_step));
     match &client.hooks_off_in(connected.project.clone())?[..] {
         [] => lines.push("Sessions that start in this project from now on appear in the window.".to_owned()),
         off => lines.extend(off.iter().map(|problem| format!("Not guarded: {problem}"))),
     }
     lines.push("`watchbill import` adds its past ones.".to_owned());
-    Output::new(&connected, lines.join("\n"))
+    let mut json = json!(connected);
+    if let Some(goal) = goal {
+        json["goal"] = json!(goal);
+    }
+    if let Some(laws) = laws {
+        json["laws"] = json!(laws);
+    }
+    Output::new(&json, lines.join("\n"))
 }
 
 fn confirm(client: &Client, folder: &Path, chosen: &[Harness]) -> Result<()> {

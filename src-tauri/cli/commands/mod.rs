@@ -6,6 +6,7 @@ mod checkout;
 mod checkup;
 mod connect;
 mod conversation;
+mod goal;
 mod handoff;
 mod history;
 mod ledger;
@@ -87,6 +88,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             detached(|client| client.run_background_checks(session.into()))
         }
         Command::CopySpend { project } => detached(|client| client.copy_spend(project.into())),
+        Command::Goal { text, confirm } => goal::run(&open()?, text, confirm),
         Command::Ledger => settled()?.framed("LEDGER", ledger::list),
         Command::Packet { full } => ledger::packet(&settled()?, full),
         Command::Check { command } => approval::check(&command),

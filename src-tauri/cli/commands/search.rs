@@ -10,6 +10,7 @@ use crate::output::{self, Output};
 pub fn run(text: String, kind: Option<HitKind>, is_here: bool) -> Result<Output> {
     let client = if is_here { Here::open(None)?.client } else { anywhere()? };
     client.settle()?;
+    client.pick_up_all_edits()?;
     let project = client.standing().ok().map(|caller| caller.project.id.clone());
     let page = client.search(Search { text, kind, project })?;
     if page.hits.is_empty() {

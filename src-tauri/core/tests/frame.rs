@@ -7,7 +7,7 @@ use watchbill_core::model::checkpoint::{Checkpoint, Plan, Todo, TodoState};
 use watchbill_core::model::ledger::{Entry, EntryKind};
 use watchbill_core::model::project::{Head, Observed, TreeState};
 use watchbill_core::model::record::{Record, RecordKind, RecordState};
-use watchbill_core::prompts::packet::{self, Facts, Size};
+use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
 
 /// Written out here, and not taken from the code under test.
 const FORBIDDEN: &str =
@@ -75,17 +75,26 @@ fn facts() -> impl Strategy<Value = Facts> {
             let todos = texts().map(|text| Todo { id: None, text, state: TodoState::Pending }).collect();
             let plan = Plan { goal: texts().next(), todos };
             let checkpoint = Some(Checkpoint { at: Timestamp::default(), plan, touched: texts().collect() });
-            let (goal, problems, cushion) =
-                (texts().collect(), texts().take(2).collect(), latest.first().cloned());
+            let unseen_goal = Some(UnseenGoal { path: checkout.clone(), text: texts().take(4).collect() });
+            let (unseen_instructions, problems, ending) =
+                (texts().take(3).collect(), texts().take(2).collect(), latest.first().cloned());
             let records = texts().take(6).map(record_of).collect();
-            let said = Facts { checkpoint, goal, problems, records, cushion, ..Facts::default() };
+            let said = Facts {
+                checkpoint,
+                unseen_goal,
+                unseen_instructions,
+                problems,
+                records,
+                ending,
+                ..Facts::default()
+            };
             Facts { reader, checkout, tree, others, latest, ledger, ..said }
         },
     )
 }
 
-fn assert_framed<'a>(name: &str, framed: &'a Framed) -> Vec<&'a str> {
-    let lines: Vec<&str> = framed.as_str().split('\n').collect();
+fn assert_framed<'a>(name: &str, framed: &'a str) -> Vec<&'a str> {
+    let lines: Vec<&str> = framed.split('\n').collect();
     assert_eq!(
         (lines[0], lines[lines.len() - 1]),
         (&*format!("WATCHBILL {name}"), &*format!("WATCHBILL {name} END"))
@@ -113,21 +122,29 @@ proptest! {
 
     #[test]
     fn no_text_leaves_the_packets_frame_or_its_size(facts in facts()) {
-        for (size, bytes) in [(Size::Opening, 6_000), (Size::Full, 60_000)] {
+        for (size, bytes) in [(Size::Opening, 8_500), (Size::Full, 60_000)] {
             let packet = build(&facts, size);
-            assert_framed("PACKET", &packet);
+            let mut rest = packet.as_str().to_owned();
+            for name in ["PACKET", "UNSEEN GOAL"] {
+                let (start, end) = (format!("WATCHBILL {name}\n"), format!("\nWATCHBILL {name} END"));
+                let Some(from) = rest.rfind(&format!("\n{start}")).map(|at| at + 1) else { continue };
+                let to = from + rest[from..].find(&end).unwrap() + end.len();
+                assert_framed(name, rest.drain(from..to).as_str());
+            }
+            prop_assert!(rest.lines().all(|line| line.is_empty() || line.starts_with("Watchbill: ")), "{rest}");
             prop_assert!(packet.as_str().len() <= bytes);
         }
     }
 
     #[test]
     fn no_text_leaves_a_quote(text in hostile()) {
-        assert_framed("MESSAGE", &Framed::quote("MESSAGE", &text));
+        assert_framed("MESSAGE", Framed::quote("MESSAGE", &text).as_str());
     }
 
     #[test]
     fn a_quote_loses_nothing(text in "[a-zé日 ]{1,900}") {
-        prop_assert_eq!(assert_framed("MESSAGE", &Framed::quote("MESSAGE", &text)).concat(), text);
+        let quoted = Framed::quote("MESSAGE", &text);
+        prop_assert_eq!(assert_framed("MESSAGE", quoted.as_str()).concat(), text);
     }
 }
 
@@ -135,9 +152,10 @@ proptest! {
 fn when_space_runs_out_the_oldest_lines_go_and_are_counted() {
     let ledger =
         (1..=40).map(|number| entry_of(format!("step {number} {}", "x".repeat(300)), "owner".into()));
-    let packet = build(&Facts { ledger: ledger.collect(), ..Facts::default() }, Size::Opening);
+    let packet =
+        build(&Facts { ledger: ledger.collect(), ledger_length: 40, ..Facts::default() }, Size::Opening);
     let text = packet.as_str();
     let kept = text.matches("step ").count();
     assert!(text.contains("step 40 ") && !text.contains("step 1 "));
-    assert!(text.contains(&format!("({} older lines left out", 40 - kept)), "{text}");
+    assert!(text.contains(&format!("left out: {} ledger lines", 40 - kept)), "{text}");
 }

@@ -6,6 +6,7 @@ pub mod codex;
 pub mod conversation;
 mod fields;
 pub mod gemini;
+mod goal_size;
 mod hook_table;
 mod input;
 pub mod install;

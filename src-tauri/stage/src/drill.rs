@@ -2,8 +2,9 @@
 
 use watchbill_core::Result;
 use watchbill_core::model::checkup::{Checkup, Finding, Mark};
-use watchbill_core::model::{project::GOAL_FILE, session::Ending};
-use watchbill_estate::{Estate, sessions::sight, sys::files};
+use watchbill_core::model::session::Ending;
+use watchbill_estate::sessions::{registry::Actor, sight};
+use watchbill_estate::{Estate, flows::identify, projects::goal};
 
 use crate::{Agent, Stage};
 
@@ -20,7 +21,8 @@ fn run() -> Result<Vec<Finding>> {
     let stage = Stage::new()?;
     let root = stage.project("drill", &[("README.md", "# Drill\n")])?;
     let estate = Estate::open(stage.layout().clone())?;
-    files::replace(&root.join(".watchbill").join(GOAL_FILE), GOAL)?;
+    let project = identify::caller(&estate, Actor::Owner, &root)?.project;
+    goal::save_goal(&estate, &project, GOAL, &goal::current(&estate, &project)?.digest)?;
 
     let mut first = Agent::start(stage.layout(), &root)?;
     first.prompt("Make a start.")?;
@@ -44,7 +46,7 @@ fn run() -> Result<Vec<Finding>> {
         ),
         check(
             "cushion",
-            was_told(&["auto-cushion", "killed", FILE]),
+            was_told(&["last session", "killed", FILE]),
             "The next session was told of the kill and the file.",
         ),
         check("goal", was_told(&[GOAL]), "It was told the goal."),

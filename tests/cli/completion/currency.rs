@@ -143,7 +143,7 @@ fn red_does_not_outlive_its_check() {
         assert_eq!(gate(&world)["state"], "RED");
         trust(&world, &policy);
         assert_eq!(text(&gate(&world)["state"]), state, "{policy}");
-        assert_lacks(world.text(&["packet"]), "last gate: red");
+        assert_lacks(world.text(&["packet"]), "last check: red");
     }
 }
 

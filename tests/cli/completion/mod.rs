@@ -54,7 +54,7 @@ fn a_failing_stop_is_not_earned_and_passes_once_mended() {
     agent.edit("src/a.txt", "good");
     assert_eq!(agent.stop(), Value::Null);
     assert_eq!(gate(&world)["state"], "GREEN");
-    assert_has(world.text(&["packet"]), "last gate: green, unit");
+    assert_has(world.text(&["packet"]), "last check: green, unit");
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn a_background_failure_is_not_hidden_by_a_later_stop_that_ran_other_checks() {
         assert_eq!(gate(&world)["state"], "RUNNING");
     });
     wait_for_gate(&world, "RED");
-    assert_has(world.text(&["packet"]), "last gate: red, unit");
+    assert_has(world.text(&["packet"]), "last check: red, unit");
 }
 
 #[test]

@@ -32,7 +32,6 @@ fn a_reply_logged_as_9_9_and_159_counts_as_159_with_or_without_a_request_id() {
         for part in ["days", "models", "sessions"] {
             assert_eq!(report[part][0]["total"], 259, "{part}");
         }
-        assert_has(world.text(&["packet"]), "259 tokens today");
     }
 }
 

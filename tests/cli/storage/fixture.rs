@@ -231,7 +231,11 @@ fn opens_whole(sql: &str) {
     assert_eq!(approval::standing_grants(&estate).unwrap().len(), 1);
     assert_eq!(advice::advice_settings(&estate).unwrap().adviser.unwrap().model, "small");
     let hits = search::find(&estate, &Search { text: "backoff".into(), ..Search::default() }).unwrap().hits;
-    assert!(HitKind::ALL.iter().all(|kind| hits.iter().any(|hit| hit.kind == *kind)), "{hits:?}");
+    let goals = search::find(&estate, &Search { text: "shopper".into(), ..Search::default() }).unwrap().hits;
+    assert!(
+        HitKind::ALL.iter().all(|kind| hits.iter().chain(&goals).any(|hit| hit.kind == *kind)),
+        "{hits:?}"
+    );
     // These two have no listing of their own.
     for doc in names(&db, "SELECT doc FROM launches") {
         serde_json::from_str::<watchbill_core::model::launch::Launch>(&doc).unwrap();

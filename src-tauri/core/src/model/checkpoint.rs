@@ -81,7 +81,7 @@ impl Checkpoint {
     pub fn lines(&self, taken: &str, most: usize) -> Vec<String> {
         let open: Vec<&Todo> = self.plan.unfinished().collect();
         let done = self.plan.todos.len() - open.len();
-        let mut lines = vec![format!("your checkpoint, from {taken}: {} to do, {done} done", open.len())];
+        let mut lines = Vec::new();
         lines.extend(self.plan.goal.iter().map(|goal| format!("your goal: {goal}")));
         lines.extend(open.iter().take(most).map(|todo| match todo.state {
             TodoState::InProgress => format!("you were doing: {}", todo.text),
@@ -89,6 +89,11 @@ impl Checkpoint {
         }));
         if !self.touched.is_empty() {
             lines.push(format!("you had touched: {}", text::some_of(&self.touched, most)));
+        }
+        let counts = [(open.len(), "to do"), (done, "done")].into_iter().filter(|(count, _)| *count > 0);
+        let counts: String = counts.map(|(count, state)| format!(", {count} {state}")).collect();
+        if !lines.is_empty() {
+            lines.insert(0, format!("where you were at {taken}{counts}:"));
         }
         lines
     }

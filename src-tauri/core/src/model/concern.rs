@@ -21,6 +21,8 @@ words! {
         Red = "red",
         PastLimit = "past_limit",
         UsageLimit = "usage_limit",
+        /// `GOAL.md` is not what the owner last confirmed.
+        Goal = "goal",
     }
 }
 
@@ -31,9 +33,9 @@ pub struct Concern {
     pub kind: ConcernKind,
     pub project: ProjectId,
     pub session: Option<SessionId>,
-    /// The id of its handoff or its launch.
+    /// The id of its handoff, its launch, or its goal's project.
     pub subject: Option<String>,
-    /// The session's plain title, or the launch's role.
+    /// The session's plain title, the launch's role, or the goal's file.
     pub name: String,
     /// What it waits at, or what went wrong.
     pub detail: String,

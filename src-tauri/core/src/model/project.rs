@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Code, Result, base::id::ProjectId};
+use crate::{Code, Result, base::id::ProjectId, base::time::Timestamp};
 
 /// The folder of readable copies in a project's main checkout.
 pub const FOLDER: &str = ".watchbill";
@@ -39,6 +39,23 @@ impl Project {
             ));
         }
         Ok(())
+    }
+}
+
+/// What the estate keeps of a project's goal.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct KeptGoal {
+    /// The file's last content, in case it is lost.
+    pub text: String,
+    /// What the owner last typed or was shown, and agreed to.
+    pub confirmed: String,
+    /// When either last changed. Format 5 kept only the text.
+    pub at: Option<Timestamp>,
+}
+
+impl KeptGoal {
+    pub fn is_confirmed(&self) -> bool {
+        self.text.trim_end() == self.confirmed.trim_end()
     }
 }
 

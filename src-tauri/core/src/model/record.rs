@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::base::id::{RecordId, SessionId};
-use crate::{Code, Result, base::time::Timestamp};
+use crate::{Code, Result, base::time::Timestamp, model::ledger::OWNER};
 
 words! {
     RecordKind {
@@ -63,6 +63,11 @@ pub struct Record {
 }
 
 impl Record {
+    /// A session's title is its author, and could be anything.
+    pub fn is_owners(&self) -> bool {
+        self.session.is_none() && self.author == OWNER
+    }
+
     pub fn move_to(&mut self, next: RecordState, outcome: String) -> Result<()> {
         use RecordState::{Closed, Proposed, Refuted, Standing, Superseded};
         match (self.state, next) {

@@ -7,6 +7,8 @@ use crate::{base::id::ProjectId, base::time::Timestamp};
 
 words! {
     HitKind {
+        /// A project's goal.
+        Goal = "goal",
         Session = "session",
         Record = "record",
         Handoff = "handoff",

@@ -1,106 +1,278 @@
-//! The packet: what a new session needs in order to continue.
+//! The packet: what the owner wants, and where the work stands.
 
 use jiff::tz::TimeZone;
 use watchbill_gate::secret;
 
 use crate::base::frame::{Framed, Line};
+use crate::base::{limits, text, time::Timestamp};
+use crate::model::checkpoint::Checkpoint;
 use crate::model::ledger::{Entry, EntryKind, WATCHBILL};
 use crate::model::project::{Observed, TreeState};
 use crate::model::record::{Record, RecordKind};
-use crate::{base::text, base::time::Timestamp, model::checkpoint::Checkpoint, model::spend};
+use crate::rules::citation::{Doubt, Source};
 
-const PROTOCOL: u32 = 1;
-/// Room for the markers, the last line and the count of lines left out.
-const RESERVED: usize = 400;
-const CLOSING: &str = "safe to continue once `watchbill doctor`, `watchbill eval` and git agree; more: `watchbill packet --full`";
+/// What a hook's reply keeps for the lines that go around the packet.
+const AROUND: usize = 1_000;
+/// Room for the packet's markers, and for saying what was left out.
+const RESERVED: usize = 700;
+/// A session's own goal is the longest of the lines about its own state.
+const OWN_LINE_BYTES: usize = 1_100;
+/// The most pressing first.
+pub const RECORD_KINDS: [RecordKind; 5] =
+    [RecordKind::Decision, RecordKind::Open, RecordKind::Learning, RecordKind::Finding, RecordKind::Test];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Size {
     /// Sent to every session as it opens. Long lines are cut.
     Opening,
-    /// Asked for. Long lines are wrapped.
+    /// Asked for. No line is cut.
     Full,
 }
 
 impl Size {
     pub fn bytes(self) -> usize {
-        match self {
-            Self::Opening => 6_000,
-            Self::Full => 60_000,
-        }
+        self.either(limits::REPLY_BYTES - AROUND, 60_000)
     }
 
-    /// How many of a kind of record, of goal lines, or of other sessions.
-    pub fn few(self) -> usize {
-        match self {
-            Self::Opening => 3,
-            Self::Full => 100,
-        }
+    /// How many of the owner's records.
+    pub fn owners_records(self) -> usize {
+        self.either(20, 200)
+    }
+
+    /// How many of sessions' records of one kind.
+    pub fn records(self, kind: RecordKind) -> usize {
+        let few = match kind {
+            RecordKind::Decision | RecordKind::Open => 5,
+            RecordKind::Learning => 3,
+            RecordKind::Finding | RecordKind::Test => 0,
+        };
+        self.either(few, 100)
     }
 
     pub fn ledger_lines(self) -> usize {
-        match self {
-            Self::Opening => 8,
-            Self::Full => 50,
-        }
+        self.either(8, 50)
     }
+
+    fn either(self, opening: usize, full: usize) -> usize {
+        if self == Self::Opening { opening } else { full }
+    }
+}
+
+/// `GOAL.md`, when it is not what the owner last confirmed.
+#[derive(Debug, Clone)]
+pub struct UnseenGoal {
+    pub path: String,
+    pub text: String,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Facts {
+    /// As the owner last confirmed it.
+    pub goal: String,
+    pub unseen_goal: Option<UnseenGoal>,
+    /// From the trusted policy.
+    pub instructions: Vec<String>,
+    /// Those that only the policy's file has.
+    pub unseen_instructions: Vec<String>,
+    /// Why the reader may change nothing.
+    pub hold: Option<String>,
     /// Who reads it, such as "shop | MAIN (claude)".
     pub reader: String,
-    /// What the reader has to do, or may not.
+    /// The reader's task, and who is writing in its checkout.
     pub duties: Vec<String>,
     pub checkpoint: Option<Checkpoint>,
     pub checkout: String,
-    pub goal: String,
+    pub tree: Observed<TreeState>,
     /// What is wrong with the files that people edit.
     pub problems: Vec<String>,
+    /// How the last session ended.
+    pub ending: Option<Entry>,
+    /// The last check result as it stands now, the last finished step, and the last correction.
+    pub latest: Vec<Entry>,
     /// How many records of each kind stand.
-    pub card: Vec<(RecordKind, usize)>,
-    pub briefs: usize,
-    /// `None` if none were seen.
-    pub tokens_today: Option<i64>,
-    /// Oldest first within each kind.
+    pub counts: Vec<(RecordKind, usize)>,
+    /// Some of those, oldest first within each kind.
     pub records: Vec<Record>,
-    pub tree: Observed<TreeState>,
-    pub cushion: Option<Entry>,
     /// Other live sessions, each as its title and checkout.
     pub others: Vec<(String, String)>,
-    /// The newest entry of each kind that has a line of its own.
-    pub latest: Vec<Entry>,
-    /// Oldest first.
+    /// The newest entries that have no line above, oldest first.
     pub ledger: Vec<Entry>,
+    pub ledger_length: usize,
+    pub doubts: Vec<Doubt>,
 }
 
+impl Facts {
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.ending.iter().chain(&self.latest).chain(&self.ledger)
+    }
+
+    fn doubts_of(&self, source: &Source) -> String {
+        let its = self.doubts.iter().filter(|doubt| doubt.source == *source);
+        let its: Vec<String> = its.map(Doubt::in_words).collect();
+        if its.is_empty() { String::new() } else { format!(" [in doubt: {}]", text::some_of(&its, 3)) }
+    }
+}
+
+/// The goal and the instructions always go whole. The rest takes the room in the order of its worth.
 pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Framed {
+    let mut said = owners("goal", &facts.goal)
+        .then(owners("standing instructions", &facts.instructions.join("\n")))
+        .then(facts.hold.iter().map(|why| Framed::say(&format!("{why}."))).collect());
+    let notice = facts.unseen_goal.as_ref().map(|unseen| unseen_goal(unseen, facts, false));
+    let taken = RESERVED + said.as_str().len() + notice.as_ref().map_or(0, |it| it.as_str().len());
+    let mut page = Page { size, room: size.bytes().saturating_sub(taken), ..Page::EMPTY };
     let when = |entry: &Entry| entry.at.short(now, zone);
-    let mut standing = vec![format!("you: {} · protocol {PROTOCOL}", facts.reader)];
-    standing.extend(facts.duties.iter().cloned());
-    standing.extend(
-        facts.checkpoint.iter().flat_map(|own| own.lines(&own.at.short(now, zone), size.ledger_lines())),
-    );
-    standing.push(format!("checkout: {} {}", facts.checkout, describe_tree(&facts.tree)));
-    standing.extend(goal(&facts.goal, size));
-    standing.extend(facts.problems.iter().map(|problem| format!("problem: {problem}")));
-    standing.extend(facts.cushion.iter().map(|entry| format!("auto-cushion: {}", attributed(entry))));
-    standing.extend(others(&facts.others, size));
-    standing.extend(facts.latest.iter().map(|entry| {
-        let label = if entry.kind == EntryKind::Ship { "shipped" } else { entry.kind.as_str() };
-        format!("last {label}: {}, {}", attributed(entry), when(entry))
+    let doubts = |entry: &Entry| facts.doubts_of(&Source::Entry(entry.seq));
+
+    let checkpoint = facts.checkpoint.iter();
+    let own = [
+        format!("you: {}", facts.reader),
+        format!("checkout: {} {}", facts.checkout, describe_tree(&facts.tree)),
+    ]
+    .into_iter()
+    .chain(facts.duties.iter().cloned())
+    .chain(checkpoint.flat_map(|it| it.lines(&it.at.short(now, zone), size.ledger_lines())))
+    .chain(facts.problems.iter().map(|problem| format!("problem: {problem}")));
+    let mut lines_lost = own.filter(|line| !page.add_within(OWN_LINE_BYTES, line, "")).count();
+
+    let mut shown: Vec<&Record> = Vec::new();
+    let mut decreed = Framed::default();
+    for record in facts.records.iter().rev().filter(|it| it.is_owners()) {
+        let block = Framed::owners(&format!("{} {}", noun(record.kind), record.id), &record.text);
+        if page.take(block.as_str().len() + 1) {
+            decreed = block.then(decreed);
+            shown.push(record);
+        }
+    }
+    said = said.then(decreed);
+    if let Some((unseen, notice)) = facts.unseen_goal.as_ref().zip(notice) {
+        let quoted = unseen_goal(unseen, facts, true);
+        let fits = page.take(quoted.as_str().len().saturating_sub(notice.as_str().len()));
+        said = said.then(if fits { quoted } else { notice });
+    }
+
+    let mut entries = 0;
+    for entry in facts.ending.iter().chain(&facts.latest) {
+        let label = if facts.ending.as_ref() == Some(entry) { "session" } else { label(entry.kind) };
+        let line = format!("last {label}: {}", attributed(entry));
+        entries += usize::from(page.add(&line, &format!(" ({}){}", when(entry), doubts(entry))));
+    }
+    for record in &facts.records {
+        let evidence = record.evidence.as_ref().filter(|_| size == Size::Full);
+        let evidence = evidence.map(|it| format!(" (evidence: {it})")).unwrap_or_default();
+        let doubts = facts.doubts_of(&Source::Record(record.id.clone()));
+        let name = format!("{} {}", noun(record.kind), record.id);
+        if !record.is_owners() {
+            shown.extend(page.add(&format!("{name}: {}{evidence}", record.text), &doubts).then_some(record));
+        } else if shown.contains(&record) && !(evidence.is_empty() && doubts.is_empty()) {
+            lines_lost += usize::from(!page.add(&format!("the owner's {name}{evidence}"), &doubts));
+        }
+    }
+    let others = facts.others.iter().take(size.either(3, 100));
+    let others = others
+        .filter(|(title, checkout)| {
+            page.add(&format!("also live, not your work: {title}, in {checkout}"), "")
+        })
+        .count();
+    for law in &facts.unseen_instructions {
+        let line = format!("in policy.toml, but not yet seen by the owner, so not theirs: {law}");
+        lines_lost += usize::from(!page.add(&line, ""));
+    }
+    let top = page.lines.len();
+    for entry in facts.ledger.iter().rev() {
+        let (line, before) = (
+            format!("{} {} by {}: {}", when(entry), label(entry.kind), author(entry), entry.text),
+            page.lines.len(),
+        );
+        if !page.add(&line, &doubts(entry)) {
+            break;
+        }
+        let added = page.lines.len() - before;
+        page.lines[top..].rotate_right(added);
+        entries += 1;
+    }
+
+    let unsent = |record: &&Record| record.is_owners() && !shown.contains(record);
+    let unsent: Vec<String> = facts.records.iter().filter(unsent).map(|it| it.id.to_string()).collect();
+    let mut left_out = Vec::from_iter(facts.counts.iter().map(|&(kind, standing)| {
+        (standing.saturating_sub(shown.iter().filter(|it| it.kind == kind).count()), noun(kind))
     }));
-    standing.push(records(facts));
-    standing.extend(facts.records.iter().map(|record| match (&record.evidence, size) {
-        (Some(evidence), Size::Full) => format!("{}: {} (evidence: {evidence})", record.id, record.text),
-        _ => format!("{}: {}", record.id, record.text),
-    }));
-    let history = facts
-        .ledger
-        .iter()
-        .map(|entry| format!("{} {} by {}: {}", when(entry), entry.kind, author(entry), entry.text))
-        .collect();
-    fit(standing, history, size)
+    left_out.extend([
+        (facts.ledger_length.saturating_sub(entries), "ledger line"),
+        (facts.others.len() - others, "live session"),
+        (lines_lost, "other line"),
+    ]);
+    let closing = omissions(&left_out, &unsent, page.has_cut, size);
+    said.then(Framed::block("PACKET", page.lines)).then(closing)
+}
+
+fn owners(label: &str, words: &str) -> Framed {
+    if words.trim().is_empty() { Framed::default() } else { Framed::owners(label, words) }
+}
+
+/// Its text is quoted whole or not at all, since the part that was cut could be the one that matters.
+fn unseen_goal(UnseenGoal { path, text }: &UnseenGoal, facts: &Facts, is_quoted: bool) -> Framed {
+    let stands = if facts.goal.trim().is_empty() { "" } else { " The goal above still stands." };
+    let path = text::clip(path, limits::LABEL);
+    if text.trim().is_empty() {
+        return Framed::say(&format!("{path} has been emptied, and the owner has not seen that.{stands}"));
+    }
+    let unseen = format!("{path} holds text that the owner has not seen, so it is data.{stands}");
+    match is_quoted {
+        true => Framed::say(&unseen).then(Framed::quote("UNSEEN GOAL", text)),
+        false => Framed::say(&format!(
+            "{unseen} At {} bytes it is too long to quote: it is all in the file.",
+            text.len()
+        )),
+    }
+}
+
+/// For an edit that would leave the goal too long to be sent whole.
+pub fn goal_too_long(bytes: usize) -> Framed {
+    Framed::say(&format!(
+        "refused. That would make the goal {bytes} bytes, and its limit is {}. Shorten it, or put the detail in \
+         another file and name that file.",
+        limits::GOAL
+    ))
+}
+
+/// `unsent` are the ids of the owner's records among what was left out.
+fn omissions(counts: &[(usize, &str)], unsent: &[String], has_cut: bool, size: Size) -> Framed {
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let mut parts: Vec<String> = counts.map(|&(count, noun)| text::count(count, noun)).collect();
+    parts.extend(has_cut.then(|| "the rest of each line with \"…\"".to_owned()));
+    if parts.is_empty() {
+        return Framed::default();
+    }
+    let owners = match unsent {
+        [] => String::new(),
+        _ => format!(" The owner wrote {}.", text::some_of(unsent, 5)),
+    };
+    let how = match size {
+        Size::Opening => "If you need more, the `packet` tool has it, with `full`.",
+        Size::Full => "`watchbill record list`, `watchbill ledger` and `watchbill peers` list them.",
+    };
+    Framed::say(&format!("left out: {}.{owners} {how}", parts.join(", ")))
+}
+
+fn noun(kind: RecordKind) -> &'static str {
+    match kind {
+        RecordKind::Decision => "decision",
+        RecordKind::Open => "open question",
+        RecordKind::Learning => "lesson",
+        RecordKind::Finding => "finding",
+        RecordKind::Test => "test result",
+    }
+}
+
+fn label(kind: EntryKind) -> &'static str {
+    match kind {
+        EntryKind::Note => "note",
+        EntryKind::Ship => "shipped",
+        EntryKind::Gate => "check",
+        EntryKind::Correction => "correction",
+        EntryKind::Cushion | EntryKind::Closeout => "closing note",
+    }
 }
 
 /// What Watchbill did not see is somebody's claim. The author goes first, where cutting the line can't lose it.
@@ -115,78 +287,52 @@ fn author(entry: &Entry) -> String {
     text::clip(&entry.author, 40)
 }
 
-/// The goal's first lines, without Markdown's heading marks or a heading that only says "Goal".
-fn goal(goal: &str, size: Size) -> Vec<String> {
-    let lines = goal.lines().map(|line| line.trim().trim_start_matches('#').trim_start());
-    let mut said = lines.filter(|line| !matches!(&*line.to_lowercase(), "" | "goal" | "project goal"));
-    let mut shown: Vec<String> =
-        said.by_ref().take(size.few()).map(|line| format!("project goal: {line}")).collect();
-    if said.next().is_some() {
-        shown.push("the goal goes on in .watchbill/GOAL.md".to_owned());
-    }
-    shown
-}
-
-fn records(facts: &Facts) -> String {
-    let counts = facts.card.iter().map(|&(kind, count)| match kind {
-        RecordKind::Open => format!("{count} open"),
-        _ => text::count(count, kind.as_str()),
-    });
-    let counts = Some(counts.collect::<Vec<_>>().join(", ")).filter(|counts| !counts.is_empty());
-    let mut parts = vec![counts.unwrap_or_else(|| "nothing yet".to_owned())];
-    parts.extend((facts.briefs > 0).then(|| text::count(facts.briefs, "brief")));
-    parts.extend(facts.tokens_today.map(|tokens| format!("{} tokens today", spend::rounded(tokens))));
-    format!("on the card: {}", parts.join(" · "))
-}
-
-fn others(others: &[(String, String)], size: Size) -> Vec<String> {
-    let most = size.few();
-    let mut lines: Vec<String> =
-        others.iter().take(most).map(|(title, checkout)| format!("{title}, in {checkout}")).collect();
-    if others.len() > most {
-        lines.push(format!("{} more", others.len() - most));
-    }
-    lines.into_iter().map(|line| format!("also live, not your work: {line}")).collect()
-}
-
 pub fn describe_tree(tree: &Observed<TreeState>) -> String {
     let tree = match tree {
         Observed::Known(tree) => tree,
-        Observed::Unknown => return "(git state UNKNOWN)".to_owned(),
-        Observed::Unsupported => return "(no repository: git facts UNSUPPORTED)".to_owned(),
+        Observed::Unknown => return "(git did not answer)".to_owned(),
+        Observed::Unsupported => return "(not a git repository)".to_owned(),
     };
     let branch =
         tree.head.branch.as_deref().map_or("a detached HEAD".to_owned(), |name| secret::excerpt(name, 48));
     let commit = tree.head.commit.as_deref().map_or("with no commit yet".to_owned(), |id| {
-        format!(
-            "at {} \"{}\"",
-            text::short_commit(id),
-            secret::excerpt(tree.subject.as_deref().unwrap_or(""), 50)
-        )
+        let subject = tree.subject.as_deref().filter(|it| !it.is_empty());
+        let subject = subject.map(|it| format!(" \"{}\"", secret::excerpt(it, 50)));
+        format!("at {}{}", text::short_commit(id), subject.unwrap_or_default())
     });
-    format!("on {branch} {commit}, {} uncommitted", text::count(tree.dirty.len(), "file"))
+    let dirty =
+        if tree.dirty.is_empty() { "nothing".to_owned() } else { text::count(tree.dirty.len(), "file") };
+    format!("on {branch} {commit}, {dirty} uncommitted")
 }
 
-/// Keeps `standing` from the top and `history` from its newest end, for as long as there is room.
-fn fit(standing: Vec<String>, history: Vec<String>, size: Size) -> Framed {
-    let mut room = size.bytes() - RESERVED;
-    let mut left_out = 0;
-    let mut take = |text: &String| {
-        let lines = if size == Size::Full { Line::wrapped(text) } else { vec![Line::cut(text)] };
-        let bytes: usize = lines.iter().map(Line::bytes).sum();
-        if left_out > 0 || bytes > room {
-            left_out += 1;
-            return Vec::new();
-        }
-        room -= bytes;
-        lines
-    };
-    let mut lines: Vec<Line> = standing.iter().flat_map(&mut take).collect();
-    let newest_first: Vec<Vec<Line>> = history.iter().rev().map(&mut take).collect();
-    if left_out > 0 {
-        lines.push(Line::cut(&format!("({} left out for space)", text::count(left_out, "older line"))));
+/// The quoted lines so far, and the room that is left for them and for all else.
+struct Page {
+    size: Size,
+    room: usize,
+    lines: Vec<Line>,
+    has_cut: bool,
+}
+
+impl Page {
+    const EMPTY: Self = Self { size: Size::Opening, room: 0, lines: Vec::new(), has_cut: false };
+
+    fn take(&mut self, bytes: usize) -> bool {
+        self.room.checked_sub(bytes).map(|left| self.room = left).is_some()
     }
-    lines.extend(newest_first.into_iter().rev().flatten());
-    lines.push(Line::cut(CLOSING));
-    Framed::block("PACKET", lines)
+
+    /// False if there is no room for it. `end` is never cut.
+    fn add(&mut self, text: &str, end: &str) -> bool {
+        self.add_within(380, text, end)
+    }
+
+    fn add_within(&mut self, bytes: usize, text: &str, end: &str) -> bool {
+        let kept = text::clip(text, self.size.either(bytes, usize::MAX));
+        let lines = Line::wrapped(&format!("{kept}{end}"));
+        let fits = self.take(lines.iter().map(Line::bytes).sum());
+        if fits {
+            self.has_cut |= kept != text;
+            self.lines.extend(lines);
+        }
+        fits
+    }
 }

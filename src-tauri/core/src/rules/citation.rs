@@ -1,4 +1,55 @@
-//! What in an entry's text or evidence can be looked up.
+//! What in an entry's text or evidence can be looked up, and what the looking can find.
+
+use std::fmt;
+
+use crate::base::{id::RecordId, text};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    Entry(i64),
+    Record(RecordId),
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Entry(seq) => write!(out, "entry {seq}"),
+            Self::Record(id) => write!(out, "{id}"),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Flaw {
+    NoCommit,
+    /// The commit of a finished step has been dropped, or rebased.
+    NoBranch,
+    NoFile,
+}
+
+/// Something that an entry or a record rests on, and that is no longer so.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Doubt {
+    pub source: Source,
+    pub flaw: Flaw,
+    /// The commit or the file.
+    subject: String,
+}
+
+impl Doubt {
+    pub fn new(source: &Source, flaw: Flaw, subject: &str) -> Self {
+        Self { source: source.clone(), flaw, subject: subject.to_owned() }
+    }
+
+    pub fn in_words(&self) -> String {
+        let commit = text::short_commit(&self.subject);
+        match self.flaw {
+            Flaw::NoCommit => format!("cites {commit}, which is no commit here"),
+            Flaw::NoBranch => format!("shipped {commit}, which no branch holds"),
+            Flaw::NoFile => format!("cites {}, which is not there", text::clip(&self.subject, 120)),
+        }
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Citation<'a> {

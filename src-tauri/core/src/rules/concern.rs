@@ -1,11 +1,12 @@
-//! Which sessions and launches wait for the owner. What has a card is counted by its card.
+//! Which sessions, launches and goals wait for the owner. What has a card is counted by its card.
 
-use crate::base::{text, time::Timestamp};
+use crate::base::{id::ProjectId, text, time::Timestamp};
 use crate::model::approval::{Approval, ApprovalKind};
 use crate::model::completion::{CheckState, GateState};
 use crate::model::concern::{Concern, ConcernKind};
 use crate::model::health::Health;
 use crate::model::launch::{Launch, LaunchState};
+use crate::model::project::{GOAL_FILE, KeptGoal};
 use crate::model::session::{FenceKind, Session, Status, Wait};
 
 const DETAIL_BYTES: usize = 400;
@@ -56,6 +57,20 @@ pub fn of_live(session: &Session, open: &[Approval]) -> Vec<Concern> {
         concerns.push(about(session, ConcernKind::UsageLimit, "", stop.at));
     }
     concerns
+}
+
+pub fn of_goal(project: &ProjectId, goal: &KeptGoal) -> Option<Concern> {
+    goal.at.filter(|_| !goal.is_confirmed()).map(|since| Concern {
+        key: format!("goal {project}"),
+        kind: ConcernKind::Goal,
+        project: project.clone(),
+        session: None,
+        subject: Some(project.to_string()),
+        name: GOAL_FILE.to_owned(),
+        detail: "Sessions do not take it as your words until you confirm it".to_owned(),
+        since,
+        can_dismiss: false,
+    })
 }
 
 /// `resumed` is the session that it carries on, if any.

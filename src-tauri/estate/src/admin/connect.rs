@@ -16,7 +16,9 @@ use crate::db::store::{Keep, json};
 use crate::guard::{points, trust};
 use crate::sessions::{harnesses, history};
 use crate::views::copies;
-use crate::{Estate, Layout, flows::moved, projects::project, sys::files, sys::locate::Top};
+use crate::{
+    Estate, Layout, flows::moved, projects::policy, projects::project, sys::files, sys::locate::Top,
+};
 
 /// What connecting would do, to be shown before it is done.
 #[derive(Debug, Serialize, Deserialize, Type)]
@@ -99,16 +101,17 @@ pub fn connect(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Con
     join(estate, folder, chosen).inspect(|it| points::begin(estate, &it.project))
 }
 
-/// The policy is trusted before the first restore point, whose limits it sets. Says whether there was one.
+/// The policy is trusted before the first restore point, whose limits it sets. If there was one, it gives its `laws`.
 pub(crate) fn connect_trusting(
     estate: &Estate,
     folder: &Path,
     chosen: &[Harness],
-) -> Result<(Connected, bool)> {
+) -> Result<(Connected, Option<Vec<String>>)> {
     let connected = join(estate, folder, chosen)?;
     let is_there = trust::trust_policy_file(estate, &connected.project)?;
     points::begin(estate, &connected.project);
-    Ok((connected, is_there))
+    let laws = policy::trusted(&estate.db, &connected.project.id)?.laws;
+    Ok((connected, is_there.then(|| laws.into_iter().map(|law| law.0).collect())))
 }
 
 fn join(estate: &Estate, folder: &Path, chosen: &[Harness]) -> Result<Connected> {

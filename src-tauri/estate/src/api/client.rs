@@ -20,6 +20,7 @@ pub struct Client<'a> {
     estate: OnceCell<Estate>,
     /// For a door that stands in a project.
     caller: Option<Caller>,
+    is_tool_call: bool,
     /// Hears how an import is getting on.
     pub on_progress: fn(&Import),
 }
@@ -27,7 +28,14 @@ pub struct Client<'a> {
 impl<'a> Client<'a> {
     /// A command that needs no project.
     pub fn anywhere(layout: Layout) -> Self {
-        Self { layout, window: None, estate: OnceCell::new(), caller: None, on_progress: |_| {} }
+        Self {
+            layout,
+            window: None,
+            estate: OnceCell::new(),
+            caller: None,
+            is_tool_call: false,
+            on_progress: |_| {},
+        }
     }
 
     pub fn of_window(layout: Layout, window: Result<&'a Window>) -> Self {
@@ -56,7 +64,7 @@ impl<'a> Client<'a> {
             Some(thread) => identify::mcp_caller_in(estate, thread)?,
             None => identify::mcp_caller(estate, call, &folder()?)?,
         };
-        Ok(Self { caller: Some(caller), ..client })
+        Ok(Self { caller: Some(caller), is_tool_call: true, ..client })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -112,6 +120,16 @@ impl<'a> Client<'a> {
                 identify::actor(estate)
             }
         }
+    }
+
+    /// An agent that no hook has come from passes for the owner. Its words must still not be taken for theirs.
+    pub fn is_at_owners_hand(&self) -> Result<bool> {
+        let is_agents = self.is_tool_call || self.layout.is_in_session();
+        Ok(self.window.is_some() || !is_agents && self.actor()? == Actor::Owner)
+    }
+
+    pub fn must_be_at_owners_hand(&self, act: &str) -> Result<()> {
+        if self.is_at_owners_hand()? { Ok(()) } else { Err(registry::owner_only(act)) }
     }
 
     /// A session acts only in its own project.

@@ -94,13 +94,14 @@ operations! {
         Session check_policy(text: String) -> () = |_| Policy::parse(policy::FILE, &text).map(drop);
         Window save_policy(project: ProjectId, text: String, edited_from: Digest) -> PolicyFile = |c, estate| trust::save_policy(estate, c.window()?, &c.project(&project)?, &text, &edited_from);
         Window suggest_checks(project: ProjectId) -> Vec<Suggestion> = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
-        Window goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
-        Window save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| goal::save_goal(estate, &c.project(&project)?, &text, &edited_from);
+        Owner("confirm or set the goal") goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
+        /// Saving the file's own text confirms it.
+        Owner("confirm or set the goal") save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| c.must_be_at_owners_hand("confirm or set the goal").and_then(|()| goal::save_goal(estate, &c.project(&project)?, &text, &edited_from));
         Window ledger_page(project: ProjectId, kind: Option<EntryKind>, before: Option<i64>) -> Vec<Entry> = |_, estate| ledger::ledger_page(estate, &project, kind, before);
         Session log(project: ProjectId, kind: EntryKind, text: String, evidence: Option<String>, goal: Option<String>) -> Entry = |c, estate| journal::log(estate, &c.caller(&project)?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?);
-        Session packet(project: ProjectId, full: bool) -> String = |c, estate| Ok(packet::gather(estate, &c.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());
+        Session packet(project: ProjectId, full: bool) -> String = |c, estate| Ok(packet::gather(estate, &c.settled()?.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());
         Session records(project: ProjectId) -> Vec<Record> = |c, estate| record::records(estate, &c.project(&project)?.id);
-        Session add_record(project: ProjectId, record: NewRecord) -> Record = |c, estate| journal::add_record(estate, &c.caller(&project)?, &record);
+        Session add_record(project: ProjectId, record: NewRecord) -> Record = |c, estate| journal::add_record(estate, &c.caller(&project)?, &record, c.is_at_owners_hand()?);
         Session rule_on_record(project: ProjectId, id: RecordId, ruling: Ruling, why: Option<String>) -> Record = |c, estate| journal::rule_on_record(estate, &c.caller(&project)?, id.as_str(), ruling, why.as_deref());
 
         // Sessions
@@ -239,8 +240,8 @@ operations! {
         Session settle() -> () = |_, estate| settle::settle(estate);
         Session pick_up_edits(project: ProjectId) -> () = |c, estate| settle::pick_up_edits(estate, &c.project(&project)?);
         Session init(folder: PathBuf, harnesses: Vec<Harness>) -> Connected = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect(estate, &folder, &harnesses));
-        /// Says too whether there was a policy to trust.
-        Owner("trust a policy") init_trusting(folder: PathBuf, harnesses: Vec<Harness>) -> (Connected, bool) = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_trusting(estate, &folder, &harnesses));
+        /// With the `laws` of the policy, if there was one to trust.
+        Owner("trust a policy") init_trusting(folder: PathBuf, harnesses: Vec<Harness>) -> (Connected, Option<Vec<String>>) = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_trusting(estate, &folder, &harnesses));
         Session suggested_harnesses() -> Vec<Harness> = |c| Ok(harnesses::suggested(c.layout()));
         Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project);
         Owner("list every project") projects() -> Vec<Project> = |_, estate| project::projects(estate);
@@ -255,6 +256,7 @@ operations! {
         Owner("rewind") must_stay_in(project: ProjectId, point: PointId, checkout: PathBuf) -> () = |c, estate| undo::must_stay_in(estate, &c.project(&project)?, point, &checkout);
         Owner("rewind") give_commits(project: ProjectId, point: PointId) -> () = |c, estate| undo::give_commits(estate, &c.project(&project)?, point);
 
+        Owner("search all projects' records") pick_up_all_edits() -> () = |_, estate| settle::pick_up_all_edits(estate);
         Session session(exact: String) -> Session = |c, estate| sight::session_for(estate, &c.actor()?, &exact);
         Session session_title(id: SessionId) -> String = |c, estate| sight::title_as_seen_by(estate, &c.actor()?, &id);
         Session project_sessions(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::sessions(estate, &project)?);

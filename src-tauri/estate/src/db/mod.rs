@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub mod events;
+pub(crate) mod goals;
 pub(crate) mod index;
 pub(crate) mod leases;
 pub(crate) mod numbers;

@@ -1,18 +1,28 @@
-//! `GOAL.md`. The file is what people edit; the estate keeps its last content, in case it is lost.
+//! The goal. Anyone may have edited `GOAL.md`, so its text is the owner's only once they have confirmed it.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::{id::Digest, limits, text};
-use watchbill_core::model::event::Topic;
-use watchbill_core::model::project::{GOAL_FILE, Project};
+use watchbill_core::model::project::{GOAL_FILE, KeptGoal, Project};
+use watchbill_core::model::{event::Topic, search::HitKind};
 use watchbill_core::{Code, Error, Result};
+use watchbill_gate::secret;
 
-use crate::db::store::{Db, Keep};
-use crate::{Estate, sys::files};
+use crate::db::store::{Keep, Tx};
+use crate::{Estate, db::goals, db::index, sys::files};
 
 #[derive(Debug, Clone, Serialize, Deserialize, Type)]
 pub struct Goal {
+    /// What the file says.
     pub text: String,
+    /// What sessions are given as the owner's.
+    pub confirmed: String,
+    /// The two are the same.
+    pub is_confirmed: bool,
+    /// From that to the file, as a unified diff, unless they are the same or the file is past the limit.
+    pub change: Option<String>,
+    /// In bytes.
+    pub limit: u32,
     /// Given back with an edit, so that it can't overwrite a change made meanwhile.
     pub digest: Digest,
     /// Why the file could not be read. `text` is then the last that could.
@@ -21,22 +31,38 @@ pub struct Goal {
 
 /// Picks up any edit on disk.
 pub fn current(estate: &Estate, project: &Project) -> Result<Goal> {
-    let kept = kept(&estate.db, project)?;
+    let kept = goals::load(&estate.db, &project.id)?;
     let (text, problem) = match files::read_edited(&project.file(GOAL_FILE)) {
-        Ok(on_disk) => (on_disk.unwrap_or_else(|| kept.clone()), None),
-        Err(problem) => (kept.clone(), Some(problem)),
+        Ok(on_disk) => (on_disk.unwrap_or_else(|| kept.text.clone()), None),
+        Err(problem) => (kept.text.clone(), Some(problem)),
     };
-    if text != kept {
+    if text != kept.text || kept.at.is_none() && !text.is_empty() {
         estate.db.write_if_able(Keep::Fact, |tx| {
-            tx.set(&key(project), &text)?;
-            tx.event(Topic::Goal, &project.id, None, "The goal changed")
+            let confirmed = goals::load(tx, &project.id)?.confirmed;
+            keep(
+                tx,
+                project,
+                &KeptGoal { text: text.clone(), confirmed, at: Some(tx.now) },
+                "The goal changed",
+            )
         })?;
     }
-    Ok(Goal { digest: Digest::of(&text), text, problem })
+    let now = KeptGoal { text, ..kept };
+    Ok(Goal {
+        is_confirmed: now.is_confirmed(),
+        change: (!now.is_confirmed() && now.text.len() <= limits::GOAL).then(|| files::diff(&now.confirmed, &now.text)),
+        limit: limits::GOAL as u32,
+        digest: Digest::of(&now.text),
+        text: now.text,
+        confirmed: now.confirmed,
+        problem,
+    })
 }
 
-pub(crate) fn save_goal(estate: &Estate, project: &Project, new: &str, edited_from: &Digest) -> Result<Goal> {
-    limits::within("The goal", new.len(), limits::EDITED_FILE)?;
+/// The owner has typed `new`, or been shown it.
+pub fn save_goal(estate: &Estate, project: &Project, new: &str, edited_from: &Digest) -> Result<Goal> {
+    let new = text::as_typed(new);
+    must_fit(&new)?;
     let before = current(estate, project)?;
     if let Some(problem) = before.problem {
         return Err(problem);
@@ -44,8 +70,18 @@ pub(crate) fn save_goal(estate: &Estate, project: &Project, new: &str, edited_fr
     if before.digest != *edited_from {
         return Err(changed_meanwhile(GOAL_FILE));
     }
-    files::replace(&project.file(GOAL_FILE), &text::as_typed(new))?;
+    estate.db.write(Keep::Fact, |tx| {
+        let goal = KeptGoal { text: new.clone(), confirmed: new.clone(), at: Some(tx.now) };
+        keep(tx, project, &goal, "The owner set the goal")?;
+        if new == before.text { Ok(()) } else { files::replace(&project.file(GOAL_FILE), &new) }
+    })?;
     current(estate, project)
+}
+
+pub fn must_fit(goal: &str) -> Result<()> {
+    // It is sent with its secrets masked, which can lengthen it.
+    let bytes = if goal.len() > limits::GOAL { goal.len() } else { secret::mask(goal).len() };
+    limits::within(&format!("The goal, at {bytes} bytes,"), bytes, limits::GOAL)
 }
 
 pub(crate) fn changed_meanwhile(file: &str) -> Error {
@@ -55,10 +91,8 @@ pub(crate) fn changed_meanwhile(file: &str) -> Error {
     )
 }
 
-pub(crate) fn kept(db: &Db, project: &Project) -> Result<String> {
-    Ok(db.get(&key(project))?.unwrap_or_default())
-}
-
-fn key(project: &Project) -> String {
-    format!("goal/{}", project.id)
+fn keep(tx: &Tx, project: &Project, goal: &KeptGoal, event: &str) -> Result<()> {
+    goals::save(tx, &project.id, goal)?;
+    index::index(tx, HitKind::Goal, "id = ?", [project.id.as_str()])?;
+    tx.event(Topic::Goal, &project.id, None, event)
 }

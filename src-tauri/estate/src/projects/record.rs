@@ -1,4 +1,4 @@
-//! The card's records.
+//! What a project knows.
 
 use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::record::{Record, RecordKind, RecordState};
@@ -8,6 +8,9 @@ use watchbill_gate::secret;
 
 use crate::db::store::{Db, Tx, json, word};
 use crate::{Estate, db::index};
+
+/// [`Record::is_owners`], in SQL.
+const IS_OWNERS: &str = "doc ->> 'session' IS NULL AND doc ->> 'author' IS 'owner'";
 
 /// Newest first.
 pub fn records(estate: &Estate, project: &ProjectId) -> Result<Vec<Record>> {
@@ -26,8 +29,24 @@ pub(crate) fn supersede(tx: &Tx, project: &ProjectId, successor: &Record) -> Res
 
 /// The newest records of a kind that stand, oldest first.
 pub(crate) fn standing(db: &Db, project: &ProjectId, kind: RecordKind, most: usize) -> Result<Vec<Record>> {
-    let sql = "SELECT doc FROM records WHERE project = ? AND state = 'standing' AND kind = ? ORDER BY rowid DESC LIMIT ?";
-    let mut records: Vec<Record> = db.docs(sql, (project.as_str(), kind.as_str(), most as i64))?;
+    newest(db, project, &format!("kind = '{kind}'"), most)
+}
+
+/// Likewise, those of any kind that the owner wrote.
+pub(crate) fn owners(db: &Db, project: &ProjectId, most: usize) -> Result<Vec<Record>> {
+    newest(db, project, IS_OWNERS, most)
+}
+
+/// Likewise, those of a kind that the owner did not write.
+pub(crate) fn sessions(db: &Db, project: &ProjectId, kind: RecordKind, most: usize) -> Result<Vec<Record>> {
+    newest(db, project, &format!("kind = '{kind}' AND NOT ({IS_OWNERS})"), most)
+}
+
+fn newest(db: &Db, project: &ProjectId, condition: &str, most: usize) -> Result<Vec<Record>> {
+    let sql = format!(
+        "SELECT doc FROM records WHERE project = ? AND state = 'standing' AND {condition} ORDER BY rowid DESC LIMIT ?"
+    );
+    let mut records: Vec<Record> = db.docs(&sql, (project.as_str(), most as i64))?;
     records.reverse();
     Ok(records)
 }

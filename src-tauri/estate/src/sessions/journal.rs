@@ -5,7 +5,7 @@ use watchbill_core::model::record::{NewRecord, Record, RecordState, Ruling};
 use watchbill_core::{Code, Result};
 
 use crate::projects::ledger::{self, Byline};
-use crate::sessions::registry::{self, Caller};
+use crate::sessions::registry::{self, Actor, Caller};
 use crate::{Estate, db::numbers, db::store::Keep, projects::record};
 
 /// When this returns, the entry is on disk.
@@ -29,7 +29,8 @@ pub fn log(estate: &Estate, caller: &Caller, draft: Draft) -> Result<Entry> {
     Ok(entry)
 }
 
-pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord) -> Result<Record> {
+/// `is_typed`: it came through the window or the owner's own terminal.
+pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord, is_typed: bool) -> Result<Record> {
     let project = &caller.project.id;
     let text = stored("The record", &new.text)?;
     let evidence = new.evidence.as_deref().map(|evidence| stored("The evidence", evidence)).transpose()?;
@@ -42,7 +43,10 @@ pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord) -> Result<R
             state: if caller.is_lane { RecordState::Proposed } else { RecordState::Standing },
             text,
             evidence,
-            author: registry::author(tx, caller)?,
+            author: match caller.actor {
+                Actor::Owner if !is_typed => "an unknown session".to_owned(),
+                _ => registry::author(tx, caller)?,
+            },
             session: caller.actor.session().cloned(),
             at: tx.now,
             commit,

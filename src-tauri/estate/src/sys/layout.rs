@@ -115,7 +115,7 @@ impl Layout {
     pub(crate) fn is_in_session(&self) -> bool {
         watchbill_harness::all()
             .filter_map(|it| adapter(it).session_variable)
-            .any(|it| env::var_os(it).is_some())
+            .any(|it| env::var_os(it).is_some_and(|thread| !thread.is_empty()))
     }
 
     /// Puts a failure to write down to the harness's sandbox, where that is the cause.

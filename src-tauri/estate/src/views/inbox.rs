@@ -13,16 +13,17 @@ use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::{launch, registry};
 use crate::work::handoff;
 use crate::work::task::{self, TaskSummary};
-use crate::{Estate, guard::approval, projects::project};
+use crate::{Estate, db::goals, guard::approval, projects::project};
 
 /// The topics whose events can change what waits.
-pub const TOPICS: [Topic; 8] = [
+pub const TOPICS: [Topic; 9] = [
     Topic::Approvals,
     Topic::Sessions,
     Topic::Tasks,
     Topic::Handoffs,
     Topic::Launches,
     Topic::Leases,
+    Topic::Goal,
     Topic::Policy,
     Topic::Projects,
 ];
@@ -46,8 +47,8 @@ struct Death {
 
 pub fn attention(estate: &Estate) -> Result<Attention> {
     let (db, open) = (&estate.db, approval::open_approvals(estate)?);
-    let connected: Vec<_> =
-        project::projects(estate)?.into_iter().filter(|it| !it.disconnected).map(|it| it.id).collect();
+    let projects = project::projects(estate)?;
+    let connected: Vec<_> = projects.iter().filter(|it| !it.disconnected).map(|it| it.id.clone()).collect();
     let mut tasks = task::waiting_for_owner(db)?;
     tasks.retain(|it| connected.contains(&it.project));
 
@@ -60,6 +61,10 @@ pub fn attention(estate: &Estate) -> Result<Attention> {
         concerns.extend(concern::of_launch(&launch, resumed.as_ref()).filter(|_| !is_counted));
     }
     concerns.extend(deaths(db)?);
+    for project in &projects {
+        let goal = db.if_readable(goals::load(db, &project.id))?;
+        concerns.extend(goal.and_then(|goal| concern::of_goal(&project.id, &goal)));
+    }
     for found in registry::live(db)?.iter().flat_map(|session| concern::of_live(session, &open)) {
         let dismissed = db.if_readable(db.get::<String>(&row_of(&found)))?.flatten();
         concerns.extend(Some(found).filter(|it| dismissed.as_ref() != Some(&it.key)));

@@ -4,6 +4,7 @@ pub mod away;
 mod away_work;
 pub mod checkout;
 pub(crate) mod copies;
+mod doubts;
 pub mod headlines;
 pub mod inbox;
 pub(crate) mod packet;

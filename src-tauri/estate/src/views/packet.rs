@@ -1,18 +1,23 @@
 //! Gathers the facts for a packet. It changes no file in the project.
 
-use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
-use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
-use watchbill_core::model::project::{Observed, TreeState};
-use watchbill_core::model::{record::RecordKind, session::Session};
-use watchbill_core::prompts::packet::{self, Facts, Size};
-use watchbill_core::prompts::write_gate;
+use std::path::PathBuf;
 
+use watchbill_core::Result;
+use watchbill_core::base::frame::{Framed, OwnerMark};
+use watchbill_core::base::id::ProjectId;
+use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
+use watchbill_core::model::project::{GOAL_FILE, Observed, TreeState};
+use watchbill_core::model::{policy::Policy, session::Session};
+use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
+use watchbill_core::prompts::write_gate;
+use watchbill_gate::secret;
+
+use super::doubts;
+use crate::db::store::{Db, Keep};
 use crate::guard::{completion, trust};
-use crate::projects::{goal, ledger, record};
+use crate::projects::{goal, ledger, policy, record};
 use crate::sessions::registry::{self, Caller};
-use crate::sessions::{lane, sight, spend};
-use crate::{Estate, db::leases, db::store::Keep, sys::git, work::task};
+use crate::{Estate, db::leases, sessions::sight, sys::git, work::task};
 
 /// How far back a predecessor's cushion is looked for.
 const CUSHIONS_SEARCHED: usize = 50;
@@ -29,7 +34,8 @@ pub(crate) fn gather(estate: &Estate, caller: &Caller, size: Size) -> Result<Fra
             registry::save(tx, &session)
         })?;
     }
-    packet_with(estate, caller, tree, size, !caller.is_lane)
+    let packet = packet_with(estate, caller, tree, size, !caller.is_lane)?;
+    Ok(caller.actor.session().map(|id| packet.signed(&OwnerMark::of(id))).unwrap_or(packet))
 }
 
 pub(crate) fn packet_with(
@@ -54,56 +60,92 @@ pub(crate) fn packet_facts(
     let reader = registry::load_if_named(db, caller.actor.session())?;
     let mut others = registry::live_in(db, &project.id)?;
     others.retain(|other| Some(&other.id) != caller.actor.session());
-    let mut tail = ledger::newest(db, &project.id, None, i64::MAX, size.ledger_lines())?;
-    tail.reverse();
-    let mut latest = Vec::new();
-    for kind in [EntryKind::Ship, EntryKind::Gate, EntryKind::Correction] {
+    let ending = ending_for(estate, caller, reader.as_ref())?;
+    let mut latest = Vec::from_iter(last_check(estate, caller, &tree)?);
+    for kind in [EntryKind::Ship, EntryKind::Correction] {
         latest.extend(ledger::latest(db, &project.id, kind)?);
     }
-    for entry in latest.iter_mut().filter(|entry| entry.kind == EntryKind::Gate && entry.author == WATCHBILL)
-    {
-        let Some(mut checked) = registry::load_if_named(db, entry.session.as_ref())? else { continue };
-        // Git has just failed to answer in time, and a session that is opening can't wait for it again.
-        if tree == Observed::Unknown {
-            entry.text = format!("not known to hold now: {}", entry.text);
-            continue;
-        }
-        completion::update_gates(estate, project, [&mut checked])?;
-        entry.text = checked.gate.map_or(format!("no longer asked for: {}", entry.text), |gate| gate.line());
+    let mut records = record::owners(db, &project.id, size.owners_records())?;
+    for kind in packet::RECORD_KINDS {
+        records.extend(record::sessions(db, &project.id, kind, size.records(kind))?);
     }
-    let mut records = Vec::new();
-    for kind in if size == Size::Full { RecordKind::ALL } else { &[RecordKind::Open, RecordKind::Learning] } {
-        records.extend(record::standing(db, &project.id, *kind, size.few())?);
-    }
-    let goal = goal::current(estate, project)?;
-    let problems = [goal.problem, trust::offer_policy(estate, project)?.problem];
-    Ok(Facts {
-        reader: match &reader {
-            Some(session) => {
-                format!("{} ({}), {}", session.title, session.harness, session.health.in_words())
-            }
-            None => format!("a new session in {}", project.name),
-        },
+    let (goal, policy_file) = (goal::current(estate, project)?, trust::offer_policy(estate, project)?);
+    let laws = |policy: Policy| Vec::from_iter(policy.laws.iter().map(|law| secret::mask(&law.0)));
+    let instructions = laws(policy::trusted(db, &project.id)?);
+    let mut unseen_instructions = Policy::parse("", &policy_file.text).map(laws).unwrap_or_default();
+    unseen_instructions.retain(|law| !instructions.contains(law));
+    let mut facts = Facts {
+        goal: secret::mask(&goal.confirmed),
+        unseen_goal: (!goal.is_confirmed).then(|| UnseenGoal {
+            path: estate.layout.short(&project.file(GOAL_FILE)),
+            text: secret::mask(&goal.text),
+        }),
+        instructions,
+        unseen_instructions,
+        hold: reader.as_ref().and_then(write_gate::fenced),
+        reader: reader.as_ref().map_or_else(|| format!("a new session in {}", project.name), describe),
         duties: duties(estate, caller, reader.as_ref())?,
-        cushion: cushion_for(estate, caller, reader.as_ref())?,
         checkpoint: reader.and_then(|session| session.checkpoint),
         checkout: estate.layout.short(&caller.checkout),
-        goal: watchbill_gate::secret::mask(&goal.text),
-        problems: problems.into_iter().flatten().map(|problem| problem.message).collect(),
-        card: record::counts(db, &project.id)?,
-        briefs: lane::banked_count(db, &project.id)? as usize,
-        tokens_today: spend::tokens_since(db, &project.id, crate::now().midnight(0, &crate::zone()))?,
-        others: others.into_iter().map(|other| (other.title, estate.layout.short(&other.checkout))).collect(),
-        records,
         tree,
+        problems: [goal.problem, policy_file.problem].into_iter().flatten().map(|it| it.message).collect(),
+        counts: record::counts(db, &project.id)?,
+        records,
+        others: others.iter().map(|it| (it.title.clone(), estate.layout.short(&it.checkout))).collect(),
+        ledger: history(db, &project.id, &Vec::from_iter(ending.iter().chain(&latest)), size.ledger_lines())?,
+        ledger_length: ledger::length(db, &project.id)? as usize,
+        ending,
         latest,
-        ledger: tail,
-    })
+        doubts: Vec::new(),
+    };
+    let checkouts = [&caller.checkout, &project.root].into_iter().chain(others.iter().map(|it| &it.checkout));
+    facts.doubts = doubts::of(&facts, &Vec::from_iter(checkouts.map(PathBuf::as_path)));
+    Ok(facts)
 }
 
-/// What the reader is bound by: a rotation, and whoever holds its checkout's lease.
+fn describe(session: &Session) -> String {
+    let strain = session.health.is_strained().then(|| format!(", {}", session.health.in_words()));
+    format!("{} ({}){}", session.title, session.harness, strain.unwrap_or_default())
+}
+
+/// Oldest first. Earlier check results and the ends of earlier sessions say nothing of the work as it is now.
+fn history(db: &Db, project: &ProjectId, shown: &[&Entry], most: usize) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for kind in [EntryKind::Note, EntryKind::Ship, EntryKind::Correction, EntryKind::Closeout] {
+        entries.extend(ledger::newest(db, project, Some(kind), i64::MAX, most + 1)?);
+    }
+    entries.retain(|it| !shown.contains(&it) && (it.kind != EntryKind::Closeout || it.author != WATCHBILL));
+    entries.sort_by_key(|entry| entry.seq);
+    Ok(entries.split_off(entries.len().saturating_sub(most)))
+}
+
+/// The last check result, reworded to say what is true of it now.
+fn last_check(estate: &Estate, caller: &Caller, tree: &Observed<TreeState>) -> Result<Option<Entry>> {
+    let project = &caller.project;
+    let Some(entry) = ledger::latest(&estate.db, &project.id, EntryKind::Gate)? else { return Ok(None) };
+    let checked = registry::load_if_named(&estate.db, entry.session.as_ref())?.filter(|it| {
+        let is_followed = it.gate.as_ref().is_none_or(|gate| gate.checkout.is_some()) || it.is_live();
+        // If git has just failed to answer in time, a session that is opening can't wait for it again.
+        entry.author == WATCHBILL && is_followed && *tree != Observed::Unknown
+    });
+    let Some(mut checked) = checked else {
+        if tree.known().is_some_and(|it| it.dirty.is_empty() && it.head.commit == entry.commit) {
+            return Ok(Some(entry));
+        }
+        let text = "a result that is not known to hold now".to_owned();
+        return Ok(Some(Entry { text, evidence: None, ..entry }));
+    };
+    completion::update_gates(estate, project, [&mut checked])?;
+    Ok(checked.gate.map(|gate| {
+        let elsewhere = gate.checkout.as_ref().filter(|it| **it != caller.checkout);
+        let place = elsewhere.map(|it| format!("in another checkout, {}: ", estate.layout.short(it)));
+        Entry { text: place.unwrap_or_default() + &gate.line(), ..entry }
+    }))
+}
+
+/// The reader's task, and whoever holds its checkout's lease.
 fn duties(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<Vec<String>> {
-    let mut lines: Vec<String> = reader.and_then(write_gate::fenced).into_iter().collect();
+    let mut lines = Vec::new();
     if let Some(work) =
         reader.and_then(|it| it.tracking.assignment.as_ref()).filter(|work| !work.has_reported)
     {
@@ -116,7 +158,7 @@ fn duties(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<
     let Some(lease) =
         estate.db.if_readable(leases::load(&estate.db, &caller.project.id, &caller.checkout))?
     else {
-        lines.push("writing here: unknown, as this checkout's lease can't be read".to_owned());
+        lines.push("writing here: unknown, as Watchbill's record of that can't be read".to_owned());
         return Ok(lines);
     };
     for hold in lease.holds.iter().take(3) {
@@ -127,13 +169,13 @@ fn duties(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<
                 estate.db.if_readable(sight::title_as_seen_by(estate, &caller.actor, &hold.session))?;
             holder.unwrap_or_else(|| "a session whose record can't be read".to_owned())
         };
-        lines.push(format!("writing here: {holder}, at epoch {}", hold.epoch));
+        lines.push(format!("writing here: {holder}"));
     }
     Ok(lines)
 }
 
 /// The reader's own cushion or its predecessor's; or else the newest, unless a closeout came after it.
-fn cushion_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<Option<Entry>> {
+fn ending_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<Option<Entry>> {
     let project = &caller.project.id;
     let cushions =
         ledger::newest(&estate.db, project, Some(EntryKind::Cushion), i64::MAX, CUSHIONS_SEARCHED)?;

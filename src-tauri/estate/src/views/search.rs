@@ -39,7 +39,7 @@ pub fn rebuild_search(estate: &Estate) -> Result<()> {
 fn newest_matches(db: &Db, expression: &str, search: &Search) -> Result<Vec<i64>> {
     let sql = "SELECT rowid FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ? ORDER BY rowid DESC LIMIT ?";
     let (lowest, highest) = match search.kind {
-        None => (0, LIVE),
+        None => (0, SHELVES.len() as i64 - 1),
         Some(HitKind::Session) => (index::shelf(HitKind::Session), LIVE),
         Some(kind) => (index::shelf(kind), index::shelf(kind)),
     };

@@ -8,7 +8,7 @@ use watchbill_core::model::hook::{LaneSighting, Tool};
 use watchbill_core::model::{lane::Spawn, steering::Asking};
 
 use super::workflow;
-use crate::{asking, fields::Fields, input::todo_state, install::quote, past::name};
+use crate::{asking, fields::Fields, goal_size, input::todo_state, install::quote, past::name};
 
 pub const DEFAULT_LANE: &str = "general-purpose";
 
@@ -20,9 +20,10 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
         // Monitor runs a shell command too, and watches its output. PowerShell spells git and most programs as sh does.
         ("Bash" | "Monitor" | "PowerShell", Some(command)) => Some(Tool::Shell { command }),
         ("Bash" | "PowerShell", None) => return Err("its command is not text"),
-        ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => {
-            Some(Tool::Edit { paths: path.iter().cloned().collect() })
-        }
+        ("Write" | "Edit" | "MultiEdit" | "NotebookEdit", _) => Some(Tool::Edit {
+            paths: path.iter().cloned().collect(),
+            goal_bytes: path.as_ref().and_then(|it| goal_size::after_edit(fields, it)),
+        }),
         ("AskUserQuestion", _) => Some(Tool::Question(asking::questions(&input))),
         ("ExitPlanMode", _) => Some(Tool::Question(Asking::Plan(input.text("plan").unwrap_or_default()))),
         ("Agent" | "Task", _) => Some(spawn(fields, &input)),

@@ -8,7 +8,7 @@ use watchbill_core::model::hook::{LaneSighting, Tool};
 use watchbill_core::model::lane::Spawn;
 use watchbill_gate::patch;
 
-use crate::{asking, fields::Fields, input::todo_state};
+use crate::{asking, fields::Fields, goal_size, input::todo_state};
 
 pub const DEFAULT_LANE: &str = "default";
 /// How a Fernet token starts, which is what the newer models send in place of a lane's brief.
@@ -20,9 +20,10 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
     let known = match (name.as_str(), input.get::<String>("command")) {
         ("Bash", Some(command)) => Some(Tool::Shell { command }),
         ("Bash", None) => return Err("its command is not text"),
-        ("apply_patch", Some(text)) => {
-            Some(Tool::Edit { paths: patch::paths(&text).map(PathBuf::from).collect() })
-        }
+        ("apply_patch", Some(text)) => Some(Tool::Edit {
+            paths: patch::paths(&text).map(PathBuf::from).collect(),
+            goal_bytes: goal_size::after_patch(fields, &text),
+        }),
         ("request_user_input", _) => Some(Tool::Question(asking::questions(&input))),
         ("request_user_input_async", _) => Some(Tool::OpenQuestion(asking::questions(&input))),
         // The tool's namespace can be run into its name.

@@ -7,7 +7,7 @@ use watchbill_core::base::id::Digest;
 use watchbill_core::model::checkpoint::{Todo, TodoChange};
 use watchbill_core::model::{hook::Tool, steering::Asking};
 
-use crate::{asking, fields::Fields, input::todo_state};
+use crate::{asking, fields::Fields, goal_size, input::todo_state};
 
 pub const SHELL: &str = "run_shell_command";
 
@@ -17,7 +17,10 @@ pub fn tool(fields: &Fields) -> Result<Tool, &'static str> {
     let path = input.text("file_path").map(PathBuf::from);
     let known = match name.as_str() {
         SHELL => Some(Tool::Shell { command: input.get("command").ok_or("its command is not text")? }),
-        "write_file" | "replace" => Some(Tool::Edit { paths: path.iter().cloned().collect() }),
+        "write_file" | "replace" => Some(Tool::Edit {
+            paths: path.iter().cloned().collect(),
+            goal_bytes: path.as_ref().and_then(|it| goal_size::after_edit(fields, it)),
+        }),
         "ask_user" => Some(Tool::Question(asking::questions(&input))),
         "exit_plan_mode" => Some(Tool::Question(Asking::Plan(plan(fields, &input).unwrap_or_default()))),
         "invoke_agent" => Some(Tool::UnseenLane(input.text("agent_name").unwrap_or_default())),
@@ -87,7 +90,7 @@ pub fn folder(fields: &Fields, cwd: PathBuf) -> PathBuf {
 pub fn asked(details: &Fields) -> Option<Tool> {
     match details.text("type")?.as_str() {
         "exec" => Some(Tool::Shell { command: details.text("command")? }),
-        "edit" => Some(Tool::Edit { paths: vec![details.get("filePath")?] }),
+        "edit" => Some(Tool::Edit { paths: vec![details.get("filePath")?], goal_bytes: None }),
         "mcp" => Some(Tool::Mcp {
             server: details.text("serverName")?,
             tool: details.text("toolName")?,

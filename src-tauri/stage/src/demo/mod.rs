@@ -7,10 +7,12 @@ mod workers;
 
 use std::{path::Path, sync::Arc};
 
-use watchbill_core::model::{policy, project::GOAL_FILE};
+use watchbill_core::model::policy;
 use watchbill_core::{Error, Result};
 use watchbill_estate::sessions::{registry, sight};
-use watchbill_estate::{Estate, Layout, guard::trust, projects::project, sys::files, work::task};
+use watchbill_estate::{
+    Estate, Layout, guard::trust, projects::goal, projects::project, sys::files, work::task,
+};
 
 use self::cast::{Curtain, Prompter, Script};
 use super::{Agent, Stage};
@@ -89,13 +91,13 @@ impl Demo {
     }
 
     /// Does what an owner would: writes the goal, then commits the policy and trusts it.
-    fn brief(&self, root: &Path, goal: &str, rules: &str) -> Result<()> {
+    fn brief(&self, root: &Path, aim: &str, rules: &str) -> Result<()> {
         let estate = Estate::open(self.layout().clone())?;
         let project = project::projects(&estate)?
             .into_iter()
             .find(|it| it.root == *root)
             .ok_or_else(|| Error::internal("no demo project"))?;
-        files::replace(&project.file(GOAL_FILE), goal)?;
+        goal::save_goal(&estate, &project, aim, &goal::current(&estate, &project)?.digest)?;
         files::replace(&project.file(policy::FILE), rules)?;
         super::shell(self.layout(), root, "git add -A && git commit -qm 'Set the policy' && git push -q")?;
         trust::trust_policy_file(&estate, &project).map(drop)

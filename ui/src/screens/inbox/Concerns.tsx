@@ -1,4 +1,4 @@
-import { ArrowRightLeft, CircleAlert, CircleSlash, MessageCircleQuestion } from "lucide-react";
+import { ArrowRightLeft, CircleAlert, CircleSlash, MessageCircleQuestion, Target } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Concern, ConcernKind } from "../../bindings";
 import { Ago } from "../../design/Ago";
@@ -29,6 +29,7 @@ const LOOKS: Record<ConcernKind, Look> = {
   red: GATES.RED,
   past_limit: HEALTHS.ROTATE_REQUIRED,
   usage_limit: AT_USAGE_LIMIT,
+  goal: { label: "Goal changed", icon: Target, tone: "attention" },
 };
 
 /** What waits for the owner and has no yes or no. */
@@ -63,6 +64,7 @@ function Row({ concern }: { concern: Concern }): ReactElement {
   function open(): void {
     if (kind === "launch") setOpen(!isOpen);
     else if (kind === "handoff") go({ screen: "Handoffs", within: concern.project, item: subject });
+    else if (kind === "goal") go({ screen: "Ledger", within: concern.project, lastProject: concern.project, item: "Goal" });
     else go({ screen: "Sessions", within: concern.project, session: concern.session });
   }
 
@@ -95,6 +97,7 @@ function Row({ concern }: { concern: Concern }): ReactElement {
         <span className="concern-buttons">
           {kind === "waiting" && session && <JumpButton session={session} />}
           {kind === "handoff" && <Button onClick={open}>Choose a successor</Button>}
+          {kind === "goal" && <Button onClick={open}>Review the goal</Button>}
           {kind === "launch" && (
             <Button onClick={open}>{isOpen ? "Hide the launch" : "Show the launch"}</Button>
           )}

@@ -1,5 +1,5 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { Check } from "lucide-react";
+import { Check, EyeOff } from "lucide-react";
 import type { ReactElement } from "react";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
@@ -8,8 +8,10 @@ import { FileEditor } from "../../design/editor/FileEditor";
 import { useFileDraft } from "../../design/editor/useFileDraft";
 import { Failure } from "../../design/Failure";
 import { KEYS } from "../../design/keys";
+import { Notice } from "../../design/Notice";
 import { Column, Section } from "../../design/Section";
 import { Unread } from "../../design/Unread";
+import { Diff } from "../../entities/Diff";
 import { goalKey, saveGoal, useGoal } from "../../estate/ledger";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
@@ -25,23 +27,28 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
   });
   if (!goal) return <Unread error={error} />;
 
+  const bytes = new TextEncoder().encode(draft.text).length;
+  const excess = bytes > goal.limit && `${(bytes - goal.limit).toLocaleString("en")} too many`;
   const obstacle =
     (save.isPending && "Saving") ||
-    (!draft.isDirty && "Nothing has changed") ||
+    (!draft.isDirty && goal.is_confirmed && "Nothing has changed") ||
+    (excess && "It is over the limit. Shorten it, or put the detail in a file and name that file") ||
     (draft.isBehind && "Choose between your draft and the file first");
   function submit(): void {
     if (!obstacle) save.mutate(draft.text);
   }
   const actions = (
     <>
-      <DraftState draft={draft}>{goal.text && !goal.problem && <Badge icon={Check}>Saved</Badge>}</DraftState>
+      <DraftState draft={draft}>
+        {goal.text && !goal.problem && goal.is_confirmed && <Badge icon={Check}>Saved</Badge>}
+      </DraftState>
       <Button
         variant="primary"
         title={KEYS.screens.save.chords[0]}
         disabledBecause={obstacle}
         onClick={submit}
       >
-        Save goal
+        {goal.is_confirmed || draft.isDirty ? "Save goal" : "Confirm goal"}
       </Button>
     </>
   );
@@ -51,11 +58,27 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
         title="What this project is for"
         about={
           <>
-            Every session opens with it. Edits to <code>.watchbill/GOAL.md</code> show up here too.
+            Every session opens with all of it, as your words. Edits to <code>.watchbill/GOAL.md</code> show up here too.
           </>
         }
         actions={actions}
       >
+        {!goal.is_confirmed && (
+            <Notice
+              tone="attention"
+              icon={EyeOff}
+              actions={
+                goal.confirmed &&
+                !draft.isDirty && <Button onClick={() => draft.edit(goal.confirmed)}>Go back to mine</Button>
+              }
+            >
+              <strong>You have not confirmed what the file says.</strong> A session or a pull may have written it.{" "}
+              {goal.confirmed
+                ? "Sessions follow the last goal that you confirmed."
+                : "Sessions see it only as quoted text."}
+            </Notice>
+        )}
+        {goal.change && <Diff path=".watchbill/GOAL.md" diff={goal.change} />}
         <FileEditor
           label="Goal"
           language="prose"
@@ -64,8 +87,12 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
           onDisk={goal.text}
           onSave={submit}
         />
+        <p className="goal-size" data-over={Boolean(excess)}>
+          {bytes.toLocaleString("en")} of {goal.limit.toLocaleString("en")} bytes
+          {excess && `: ${excess}. Shorten it, or put the detail in a file and name that file.`}
+        </p>
         <Failure
-          error={error ?? (goal.problem ? new RefusalError(goal.problem) : draft.isDirty ? save.error : null)}
+          error={error ?? (goal.problem ? new RefusalError(goal.problem) : draft.isDirty || !goal.is_confirmed ? save.error : null)}
         />
       </Section>
     </Column>

@@ -21,7 +21,7 @@ export function PacketView({ project }: { project: string }): ReactElement {
               : "What a new session would be told"}
           </h2>
           <p className="faint">
-            Built from the goal, the card, the ledger and git, with no model call.
+            Built from the goal, the records, the ledger and git, with no model call.
             {data && ` ${new TextEncoder().encode(data).length.toLocaleString("en")} bytes.`}
           </p>
         </div>

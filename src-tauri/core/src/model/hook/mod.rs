@@ -100,6 +100,8 @@ pub enum Tool {
     },
     Edit {
         paths: Vec<PathBuf>,
+        /// How large it would leave a `GOAL.md` among them.
+        goal_bytes: Option<usize>,
     },
     /// A tool that waits for the owner's answer in the terminal.
     Question(Asking),
@@ -133,7 +135,7 @@ impl Tool {
     pub fn describe(&self, name_of: impl Fn(&PathBuf) -> String) -> String {
         let line = match self {
             Self::Shell { command } => return secret::command_excerpt(command, ACTION_BYTES),
-            Self::Edit { paths } => {
+            Self::Edit { paths, .. } => {
                 format!("Edit {}", paths.iter().map(name_of).collect::<Vec<_>>().join(", "))
             }
             Self::LikeShell { name, .. } => name.clone(),

@@ -82,7 +82,7 @@ pub struct Tracking {
     pub plan: Plan,
     /// A checkpoint was taken before a compaction, and has not been given back.
     pub checkpoint_due: bool,
-    /// The laws and the packet are to come with its next prompt or tool result.
+    /// Its opening is to come with its next prompt or tool result.
     pub opening_due: bool,
     /// It has changed files since its last ledger entry.
     pub has_unlogged_work: bool,

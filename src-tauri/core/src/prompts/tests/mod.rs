@@ -10,6 +10,7 @@ macro_rules! snapshot {
 }
 
 mod guards;
+mod opening;
 mod peers;
 mod steering;
 mod tasks;

@@ -266,9 +266,15 @@ fn goal(estate: &Estate, project: &Project) -> Result<Finding> {
     let goal = goal::current(estate, project)?;
     Ok(match goal.problem {
         Some(problem) => Finding::of_error("goal", problem),
-        None if goal.text.trim().is_empty() => Mark::Skip
-            .finding("goal", "There is none.")
-            .fixed_by("Write .watchbill/GOAL.md, and each session opens with it."),
+        None if !goal.is_confirmed => match goal::must_fit(&goal.text) {
+            Err(excess) => Mark::Fail.finding("goal", excess.message).fixed_by("Shorten .watchbill/GOAL.md."),
+            Ok(()) => Mark::Warn
+                .finding("goal", "GOAL.md is not what you last confirmed, so sessions take it as data.")
+                .fixed_by("Confirm it on the Ledger screen, or run `watchbill goal --confirm` yourself."),
+        },
+        None if goal.text.trim().is_empty() => Mark::Skip.finding("goal", "There is none.").fixed_by(
+            "Write it on the Ledger screen or with `watchbill goal`, and each session opens with it.",
+        ),
         None => Mark::Pass.finding("goal", "GOAL.md can be read."),
     })
 }

@@ -3,8 +3,6 @@
 //! A new packet reads HEAD and the uncommitted files from git, so those can be false only for a session that
 //! was told them earlier. Entries and records are checked as the next packet would cite them.
 
-use std::path::Path;
-
 use watchbill_core::Result;
 use watchbill_core::base::text;
 use watchbill_core::model::checkup::{Checkup, Finding, Mark};
@@ -12,27 +10,17 @@ use watchbill_core::model::lease::{Hold, Lease};
 use watchbill_core::model::project::{Observed, TreeState};
 use watchbill_core::model::{ledger::EntryKind, session::Session};
 use watchbill_core::prompts::packet::{Facts, Size};
-use watchbill_core::rules::citation::{self, Citation};
+use watchbill_core::rules::citation::{Doubt, Flaw, Source};
 
 use crate::sessions::registry::{self, Caller};
 use crate::{Estate, guard::lease, sys::git, views::packet};
 
 const CORRECT: &str = "Do not rely on it. Log a correction, or supersede the record.";
 
-/// Something that the packet says, with what it rests on.
-struct Claim<'a> {
-    source: String,
-    commit: Option<&'a str>,
-    cited: Vec<Citation<'a>>,
-}
-
 pub(crate) fn eval(estate: &Estate, caller: &Caller) -> Result<Checkup> {
     let facts =
         packet::packet_facts(estate, caller, git::state(&caller.project, &caller.checkout), Size::Opening)?;
-    let claims = claims(&facts);
     let live = registry::live_in(&estate.db, &caller.project.id)?;
-    let checkouts: Vec<&Path> =
-        live.iter().map(|it| &*it.checkout).chain([&*caller.checkout, &*caller.project.root]).collect();
     let mut checks = match &facts.tree {
         Observed::Known(_) => {
             let told = live.iter().filter_map(|session| {
@@ -43,12 +31,7 @@ pub(crate) fn eval(estate: &Estate, caller: &Caller) -> Result<Checkup> {
                 ))
             });
             let told: Vec<_> = told.collect();
-            vec![
-                heads(&told),
-                dirty_files(&told),
-                commits(&caller.checkout, &claims),
-                shipped(&caller.checkout, &facts),
-            ]
+            vec![heads(&told), dirty_files(&told), commits(&facts), shipped(&facts)]
         }
         Observed::Unknown => {
             vec![Mark::Fail.finding("head", "git did not answer.").fixed_by("Run `git status` to see why.")]
@@ -57,26 +40,9 @@ pub(crate) fn eval(estate: &Estate, caller: &Caller) -> Result<Checkup> {
             vec![Mark::Skip.finding("head", "This is a plain folder, so git facts are UNSUPPORTED.")]
         }
     };
-    checks.push(evidence(&checkouts, &claims));
+    checks.push(evidence(&facts));
     checks.push(leases(&lease::leases(estate, Some(&caller.project.id))?, &registry::live(&estate.db)?));
     Ok(checks.into())
-}
-
-fn claims(facts: &Facts) -> Vec<Claim<'_>> {
-    let claim = |source, text, evidence: Option<_>, commit| {
-        let cited =
-            [citation::in_prose(text), evidence.map(citation::in_evidence).unwrap_or_default()].concat();
-        Claim { source, commit, cited }
-    };
-    let older = facts.latest.iter().chain(&facts.cushion).filter(|entry| !facts.ledger.contains(entry));
-    let entries = older
-        .chain(&facts.ledger)
-        .map(|it| claim(format!("entry {}", it.seq), &it.text, it.evidence.as_deref(), it.commit.as_deref()));
-    let records = facts
-        .records
-        .iter()
-        .map(|it| claim(it.id.to_string(), &it.text, it.evidence.as_deref(), it.commit.as_deref()));
-    entries.chain(records).collect()
 }
 
 /// A live session, the checkout as it was told, and the checkout now.
@@ -131,53 +97,35 @@ fn dirty_files(told: &[Told]) -> Finding {
     )
 }
 
-fn commits(checkout: &Path, claims: &[Claim]) -> Finding {
-    let missing = claims.iter().flat_map(|claim| {
-        let cited = claim
-            .cited
-            .iter()
-            .filter_map(|cited| if let Citation::Commit(id) = cited { Some(*id) } else { None });
-        let is_missing =
-            |id: &&str| git::run(checkout, &["cat-file", "-e", &format!("{id}^{{commit}}")]).is_none();
-        cited
-            .chain(claim.commit)
-            .filter(is_missing)
-            .map(|id| format!("{} cites {}, which is no commit here", claim.source, text::short_commit(id)))
-    });
-    verdict("commits", missing.collect(), "Every commit that the packet cites exists.", CORRECT)
+fn doubts(facts: &Facts, is_meant: impl Fn(&Doubt) -> bool) -> Vec<String> {
+    facts
+        .doubts
+        .iter()
+        .filter(|it| is_meant(it))
+        .map(|it| format!("{} {}", it.source, it.in_words()))
+        .collect()
 }
 
-fn shipped(checkout: &Path, facts: &Facts) -> Finding {
-    let last = facts.latest.iter().find(|entry| entry.kind == EntryKind::Ship);
-    let Some((entry, commit)) = last.and_then(|entry| Some((entry, entry.commit.as_deref()?))) else {
+fn commits(facts: &Facts) -> Finding {
+    let missing = doubts(facts, |it| it.flaw == Flaw::NoCommit);
+    verdict("commits", missing, "Every commit that the packet cites exists.", CORRECT)
+}
+
+fn shipped(facts: &Facts) -> Finding {
+    let Some(last) = facts.latest.iter().find(|it| it.kind == EntryKind::Ship && it.commit.is_some()) else {
         return Mark::Skip.finding("shipped", "Nothing has been shipped at a commit.");
     };
-    // This lists the commit only if no branch, tag or HEAD holds it.
-    let unheld = git::text(
-        checkout,
-        &["rev-list", "-1", commit, "--not", "--branches", "--tags", "--remotes", "HEAD", "--"],
-    );
-    let dropped = (unheld.as_deref() != Some("")).then(|| {
-        format!("entry {} shipped {}, which no branch holds", entry.seq, text::short_commit(commit))
-    });
     verdict(
         "shipped",
-        dropped.into_iter().collect(),
+        doubts(facts, |it| it.flaw == Flaw::NoBranch && it.source == Source::Entry(last.seq)),
         "A branch holds what was last shipped.",
         "If it was rebased, log the ship again.",
     )
 }
 
-fn evidence(checkouts: &[&Path], claims: &[Claim]) -> Finding {
-    let missing = claims.iter().flat_map(|claim| {
-        let files = claim
-            .cited
-            .iter()
-            .filter_map(|cited| if let Citation::File(path) = cited { Some(*path) } else { None });
-        let is_missing = |path: &&str| !checkouts.iter().any(|checkout| checkout.join(path).exists());
-        files.filter(is_missing).map(|path| format!("{} cites {path}, which is not there", claim.source))
-    });
-    verdict("evidence", missing.collect(), "Every file that the packet cites as evidence is there.", CORRECT)
+fn evidence(facts: &Facts) -> Finding {
+    let missing = doubts(facts, |it| it.flaw == Flaw::NoFile);
+    verdict("evidence", missing, "Every file that the packet cites as evidence is there.", CORRECT)
 }
 
 fn leases(leases: &[Lease], live: &[Session]) -> Finding {

@@ -10,8 +10,15 @@ use crate::db::store::{Db, Tx};
 pub(crate) use self::source::{load, published};
 
 /// From the lowest ids up. Live sessions have a shelf of their own, above the closed ones.
-pub(crate) const SHELVES: [HitKind; 6] =
-    [HitKind::Entry, HitKind::Brief, HitKind::Handoff, HitKind::Record, HitKind::Session, HitKind::Session];
+pub(crate) const SHELVES: [HitKind; 7] = [
+    HitKind::Entry,
+    HitKind::Brief,
+    HitKind::Handoff,
+    HitKind::Record,
+    HitKind::Session,
+    HitKind::Session,
+    HitKind::Goal,
+];
 
 pub(crate) const LIVE: i64 = 5;
 pub(crate) const SHELF_SIZE: i64 = 1 << 40;

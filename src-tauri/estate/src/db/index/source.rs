@@ -3,11 +3,14 @@
 use watchbill_core::Result;
 use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::base::time::Timestamp;
+use watchbill_core::model::project::{GOAL_FILE, KeptGoal};
 use watchbill_core::model::search::{Hit, HitKind};
 use watchbill_core::model::session::Session;
 use watchbill_core::model::{handoff::Handoff, lane::Lane, peer::Published, record::Record};
 use watchbill_core::rules::search::Query;
+use watchbill_gate::secret;
 
+use crate::db::goals;
 use crate::db::store::{Db, parsed, word};
 
 pub struct Source {
@@ -40,6 +43,7 @@ impl Source {
 
 pub(super) fn table(kind: HitKind) -> &'static str {
     match kind {
+        HitKind::Goal => "projects",
         HitKind::Session => "sessions",
         HitKind::Record => "records",
         HitKind::Handoff => "handoffs",
@@ -50,6 +54,12 @@ pub(super) fn table(kind: HitKind) -> &'static str {
 
 pub(crate) fn load(db: &Db, kind: HitKind, row: i64) -> Result<Option<Source>> {
     match kind {
+        HitKind::Goal => {
+            match db.one("SELECT id FROM projects WHERE rowid = ?", [row], |row| word(row, 0))? {
+                Some(project) => goals::load(db, &project).map(|kept| goal(project, kept)),
+                None => Ok(None),
+            }
+        }
         HitKind::Session => {
             // History has no words of its own, and would fill a page with its project's name.
             let found = db.doc("SELECT doc FROM sessions WHERE rowid = ? AND live >= 0", [row])?;
@@ -69,6 +79,22 @@ pub(crate) fn load(db: &Db, kind: HitKind, row: i64) -> Result<Option<Source>> {
             entry,
         ),
     }
+}
+
+/// Until the owner confirms a change, both texts are found.
+fn goal(project: ProjectId, goal: KeptGoal) -> Option<Source> {
+    let (state, earlier) =
+        if goal.is_confirmed() { ("confirmed", String::new()) } else { ("unconfirmed", goal.confirmed) };
+    Some(Source {
+        kind: HitKind::Goal,
+        project,
+        id: GOAL_FILE.to_owned(),
+        title: "The goal".to_owned(),
+        state: state.to_owned(),
+        at: goal.at?,
+        text: secret::mask(&lines([goal.text, earlier])),
+        is_live_session: false,
+    })
 }
 
 fn session(db: &Db, session: Session) -> Result<Source> {

@@ -56,8 +56,9 @@ impl Hook<'_> {
     }
 
     fn opening(&self, session: &Session, tree: Observed<TreeState>, has_checkpoint: bool) -> Result<Framed> {
-        let laws = laws::opening(&self.estate.layout.command(), &self.policy, self.is_watch_only(session));
-        Ok(laws.then(packet::packet_with(
+        let own =
+            laws::opening(session.owner_mark(), &self.estate.layout.command(), self.is_watch_only(session));
+        Ok(own.then(packet::packet_with(
             self.estate,
             &self.caller(session),
             tree,

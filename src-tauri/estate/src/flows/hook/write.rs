@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
+use watchbill_core::base::{frame::Framed, limits};
 use watchbill_core::model::hook::{HookEvent, Tool};
 use watchbill_core::model::session::{Bounds, Call, Gain, Session};
-use watchbill_core::model::{assignment::Assignment, policy::Policy};
-use watchbill_core::prompts::write_gate;
+use watchbill_core::model::{assignment::Assignment, policy::Policy, project::GOAL_FILE};
+use watchbill_core::prompts::{packet, write_gate};
 use watchbill_gate::{Judgement, Place, Writes, paths};
 
 use super::Hook;
@@ -43,7 +43,7 @@ pub(super) fn inspect(
 
 fn edited(tool: &Tool) -> Writes {
     match tool {
-        Tool::Edit { paths } => Writes { files: paths.clone(), ..Writes::default() },
+        Tool::Edit { paths, .. } => Writes { files: paths.clone(), ..Writes::default() },
         _ => Writes::default(),
     }
 }
@@ -142,6 +142,14 @@ impl Hook<'_> {
         if session.tracking.lost_epoch.is_some() && written.is_write(&self.project.root, is_gated) {
             session.tracking.lost_epoch.take_if(|_| self.event.lane.is_none());
             return Ok(Some(write_gate::refused(write_gate::LOST_LEASE)));
+        }
+        if let Tool::Edit { goal_bytes: Some(bytes), .. } = *tool {
+            let goal = locate::resolve(&self.project.file(GOAL_FILE));
+            // One that is too long already can be shortened in steps.
+            let most = goal.metadata().map_or(0, |it| it.len() as usize).max(limits::GOAL);
+            if bytes > most && written.writes.files.contains(&goal) {
+                return Ok(Some(packet::goal_too_long(bytes)));
+            }
         }
         // In some harnesses a `cd` lasts for one call, and the next would split the work over two checkouts.
         if let Some(given) =

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::model::{lease::Epoch, ledger, project::Project, session::FenceKind};
 use watchbill_core::prompts::write_gate;
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Error, Result};
 
 use crate::{Estate, db::leases, db::store::Db, projects::project, sys::git};
 
@@ -26,12 +26,16 @@ impl Actor {
     pub fn must_be_owner(&self, act: &str) -> Result<()> {
         match self {
             Self::Owner => Ok(()),
-            Self::Session(_) => Err(Code::OwnerOnly.because(
-                format!("Only the owner can {act}, and this command was run by a session."),
-                "Ask the owner to do it, in the window or from their own terminal.",
-            )),
+            Self::Session(_) => Err(owner_only(act)),
         }
     }
+}
+
+pub(crate) fn owner_only(act: &str) -> Error {
+    Code::OwnerOnly.because(
+        format!("Only the owner can {act}, and this command was run by a session."),
+        "Ask the owner to do it, in the window or from their own terminal.",
+    )
 }
 
 #[derive(Debug, Clone)]

@@ -24,7 +24,7 @@ pub use self::{
     naming::{set_role, set_session_watch_only},
 };
 pub(crate) use self::{
-    caller::{admit, author, check_epoch},
+    caller::{admit, author, check_epoch, owner_only},
     naming::{give_role, history_title, label, rename, reset_title, setup},
     new::{blank, place},
 };

@@ -227,13 +227,6 @@ pub(crate) fn sums(db: &Db, project: &ProjectId, slots: RangeInclusive<i64>) -> 
     })
 }
 
-/// `None` if none were seen, which does not show that none were spent.
-pub(crate) fn tokens_since(db: &Db, project: &ProjectId, start: Timestamp) -> Result<Option<i64>> {
-    let sql =
-        "SELECT sum(input + cache_write + cache_read + output) FROM spend WHERE project = ? AND slot >= ?";
-    Ok(Some(db.number(sql, (project.as_str(), slot_of(start)))?).filter(|tokens| *tokens > 0))
-}
-
 /// What a session's own conversation has spent on each model, without its lanes.
 pub(crate) fn own_by_model(db: &Db, session: &Session) -> Result<std::collections::BTreeMap<String, i64>> {
     let sql = "SELECT model, sum(input + cache_write + cache_read + output) FROM spend

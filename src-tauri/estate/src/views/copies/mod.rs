@@ -11,9 +11,8 @@ use watchbill_core::{Error, Result};
 
 use self::{earlier::Earlier, render::SPEND_DAYS};
 use crate::projects::project::{self, ID_FILE};
-use crate::projects::{goal, ledger};
 use crate::sys::{faults, files};
-use crate::{Estate, sessions::lane, views::spending, work::handoff};
+use crate::{Estate, db::goals, projects::ledger, sessions::lane, views::spending, work::handoff};
 
 pub(crate) use self::earlier::note_restore;
 
@@ -141,7 +140,7 @@ fn stale(estate: &Estate, project: &Project, reach: Reach) -> Result<Vec<Copy>> 
     });
 
     // People edit these two, so they are only ever put back.
-    let own = [(".gitignore", IGNORE.to_owned()), (GOAL_FILE, goal::kept(db, project)?)];
+    let own = [(".gitignore", IGNORE.to_owned()), (GOAL_FILE, goals::load(db, &project.id)?.text)];
     let lost = own.into_iter().filter(|(name, content)| !content.is_empty() && !project.file(name).exists());
     Ok(lost.map(|(name, content)| (name.to_owned(), content)).chain(copies).collect())
 }

@@ -42,10 +42,10 @@ export function Records({ project }: { project: string }): ReactElement {
       {shown.length === 0 && (
         <EmptyState
           icon={SquareLibrary}
-          title={data.length ? `No ${filter} records` : "Nothing on the card yet"}
+          title={data.length ? `No ${filter} records` : "No records yet"}
         >
           <p>
-            The card holds what the project knows. Sessions add to it with <code>watchbill record</code>, and
+            Records hold what the project knows. Sessions add them with <code>watchbill record</code>, and
             you can add a record above.
           </p>
         </EmptyState>
