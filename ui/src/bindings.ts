@@ -353,6 +353,8 @@ export type Attempt = {
 	review: Review | null,
 	audit: Audit | null,
 	correction: Correction | null,
+	/**  The part of the correction's note that the owner wrote. The rest is the receiver's. */
+	owners_note?: string,
 	blocker: Blocker | null,
 };
 
@@ -593,9 +595,9 @@ export type Concern = {
 	kind: ConcernKind,
 	project: ProjectId,
 	session: SessionId | null,
-	/**  The id of its handoff or its launch. */
+	/**  The id of its handoff, its launch, or its goal's project. */
 	subject: string | null,
-	/**  The session's plain title, or the launch's role. */
+	/**  The session's plain title, the launch's role, or the goal's file. */
 	name: string,
 	/**  What it waits at, or what went wrong. */
 	detail: string,
@@ -615,7 +617,9 @@ export type ConcernKind =
 /**  A launch has failed, or needs the owner's hand to become a session. */
 "launch" | 
 /**  A turn ended on a failing check. */
-"red" | "past_limit" | "usage_limit";
+"red" | "past_limit" | "usage_limit" | 
+/**  `GOAL.md` is not what the owner last confirmed. */
+"goal";
 
 export type Condition = {
 	name: ConditionName,
@@ -838,7 +842,16 @@ export type GateState = "GREEN" |
 "STALE";
 
 export type Goal = {
+	/**  What the file says. */
 	text: string,
+	/**  What sessions are given as the owner's. */
+	confirmed: string,
+	/**  The two are the same. */
+	is_confirmed: boolean,
+	/**  From that to the file, as a unified diff, unless they are the same or the file is past the limit. */
+	change: string | null,
+	/**  In bytes. */
+	limit: number,
 	/**  Given back with an edit, so that it can't overwrite a change made meanwhile. */
 	digest: Digest,
 	/**  Why the file could not be read. `text` is then the last that could. */
@@ -966,7 +979,9 @@ export type Hit = {
 	text: string | null,
 };
 
-export type HitKind = "session" | "record" | "handoff" | 
+export type HitKind = 
+/**  A project's goal. */
+"goal" | "session" | "record" | "handoff" | 
 /**  A lane's brief and result. */
 "brief" | 
 /**  A ledger entry. */

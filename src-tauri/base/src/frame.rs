@@ -135,12 +135,6 @@ fn first_owners(told: &str) -> Option<(&str, OwnersBlock<'_>, &str)> {
 pub struct Line(String);
 
 impl Line {
-    pub fn cut(text: &str) -> Self {
-        // Cleaning never shortens text by more than half, so the rest can't reach the line.
-        let start = &text[..text.floor_char_boundary(4 * LINE_BYTES)];
-        Self(format!("{MARGIN}{}", text::clip(&defused(start), ROOM)))
-    }
-
     pub fn wrapped(text: &str) -> Vec<Self> {
         let cleaned = defused(text);
         let mut rest = cleaned.as_str();

@@ -16,7 +16,17 @@ export const ATTENTION = queryOptions({
   queryKey: ["attention"],
   queryFn: () => unwrap(commands.attention()),
   meta: {
-    topics: ["approvals", "sessions", "tasks", "handoffs", "launches", "leases", "goal", "policy", "projects"],
+    topics: [
+      "approvals",
+      "sessions",
+      "tasks",
+      "handoffs",
+      "launches",
+      "leases",
+      "goal",
+      "policy",
+      "projects",
+    ],
   },
 });
 

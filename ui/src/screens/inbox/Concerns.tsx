@@ -64,7 +64,8 @@ function Row({ concern }: { concern: Concern }): ReactElement {
   function open(): void {
     if (kind === "launch") setOpen(!isOpen);
     else if (kind === "handoff") go({ screen: "Handoffs", within: concern.project, item: subject });
-    else if (kind === "goal") go({ screen: "Ledger", within: concern.project, lastProject: concern.project, item: "Goal" });
+    else if (kind === "goal")
+      go({ screen: "Ledger", within: concern.project, lastProject: concern.project, item: "Goal" });
     else go({ screen: "Sessions", within: concern.project, session: concern.session });
   }
 

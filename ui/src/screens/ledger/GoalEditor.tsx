@@ -58,25 +58,27 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
         title="What this project is for"
         about={
           <>
-            Every session opens with all of it, as your words. Edits to <code>.watchbill/GOAL.md</code> show up here too.
+            Every session opens with all of it, as your words. Edits to <code>.watchbill/GOAL.md</code> show
+            up here too.
           </>
         }
         actions={actions}
       >
         {!goal.is_confirmed && (
-            <Notice
-              tone="attention"
-              icon={EyeOff}
-              actions={
-                goal.confirmed &&
-                !draft.isDirty && <Button onClick={() => draft.edit(goal.confirmed)}>Go back to mine</Button>
-              }
-            >
-              <strong>You have not confirmed what the file says.</strong> A session or a pull may have written it.{" "}
-              {goal.confirmed
-                ? "Sessions follow the last goal that you confirmed."
-                : "Sessions see it only as quoted text."}
-            </Notice>
+          <Notice
+            tone="attention"
+            icon={EyeOff}
+            actions={
+              goal.confirmed &&
+              !draft.isDirty && <Button onClick={() => draft.edit(goal.confirmed)}>Go back to mine</Button>
+            }
+          >
+            <strong>You have not confirmed what the file says.</strong> A session or a pull may have written
+            it.{" "}
+            {goal.confirmed
+              ? "Sessions follow the last goal that you confirmed."
+              : "Sessions see it only as quoted text."}
+          </Notice>
         )}
         {goal.change && <Diff path=".watchbill/GOAL.md" diff={goal.change} />}
         <FileEditor
@@ -92,7 +94,14 @@ export function GoalEditor({ project }: { project: string }): ReactElement {
           {excess && `: ${excess}. Shorten it, or put the detail in a file and name that file.`}
         </p>
         <Failure
-          error={error ?? (goal.problem ? new RefusalError(goal.problem) : draft.isDirty || !goal.is_confirmed ? save.error : null)}
+          error={
+            error ??
+            (goal.problem
+              ? new RefusalError(goal.problem)
+              : draft.isDirty || !goal.is_confirmed
+                ? save.error
+                : null)
+          }
         />
       </Section>
     </Column>

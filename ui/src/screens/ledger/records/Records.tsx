@@ -40,13 +40,10 @@ export function Records({ project }: { project: string }): ReactElement {
         <Failure error={error} />
       </div>
       {shown.length === 0 && (
-        <EmptyState
-          icon={SquareLibrary}
-          title={data.length ? `No ${filter} records` : "No records yet"}
-        >
+        <EmptyState icon={SquareLibrary} title={data.length ? `No ${filter} records` : "No records yet"}>
           <p>
-            Records hold what the project knows. Sessions add them with <code>watchbill record</code>, and
-            you can add a record above.
+            Records hold what the project knows. Sessions add them with <code>watchbill record</code>, and you
+            can add a record above.
           </p>
         </EmptyState>
       )}

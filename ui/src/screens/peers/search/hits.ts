@@ -1,4 +1,12 @@
-import { Archive, ArrowRightLeft, type LucideIcon, ScrollText, SquareLibrary, Target, Workflow } from "lucide-react";
+import {
+  Archive,
+  ArrowRightLeft,
+  type LucideIcon,
+  ScrollText,
+  SquareLibrary,
+  Target,
+  Workflow,
+} from "lucide-react";
 import type { Hit, HitKind, Status } from "../../../bindings";
 import { STATUSES } from "../../../entities/session/status";
 import { useSessions } from "../../../estate/sessions";
