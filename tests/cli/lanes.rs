@@ -77,7 +77,7 @@ fn a_lane_past_the_limit_is_refused_until_one_finishes() {
     for number in (1..=8).chain([8]) {
         assert_eq!(send(&mut agent, "PreToolUse", &number.to_string()), Value::Null);
     }
-    assert_has(reason(&send(&mut agent, "PreToolUse", "9")), "8 lanes at once");
+    assert_has(reason(&send(&mut agent, "PreToolUse", "9")), "8 subagents at once");
     send(&mut agent, "PostToolUse", "1");
     send(&mut agent, "SubagentStop", "1");
     assert_eq!(send(&mut agent, "PreToolUse", "9"), Value::Null);
@@ -108,7 +108,7 @@ fn an_optional_lane_is_refused_only_under_a_health_warning() {
     assert_eq!(send(&mut agent, "PreToolUse", "x"), Value::Null);
     agent.compact();
     agent.compact();
-    assert_has(reason(&send(&mut agent, "PreToolUse", "y")), "Explore lanes are optional");
+    assert_has(reason(&send(&mut agent, "PreToolUse", "y")), "Explore subagents are optional");
 }
 
 #[test]

@@ -278,7 +278,7 @@ fn a_command_approved_after_its_lease_has_passed_does_not_run() {
     card(&world);
     assert_eq!(second.edit("b.txt", "b"), Value::Null);
     press(&world, &window, true, None);
-    assert_refused(holder.reply(), "stale");
+    assert_refused(holder.reply(), "another session wrote");
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_prompt_is_answered_from_the_inbox_and_each_answer_is_kept() {
     press(&world, &window, false, Some("Use cargo"));
     let reply = agent.reply();
     assert_eq!(answer(&reply)["behavior"], "deny");
-    assert_has(text(&answer(&reply)["message"]), "| Use cargo");
+    assert_has(text(&answer(&reply)["message"]), "]\nUse cargo\n");
     assert_eq!(world.column("approvals", "state"), ["USED", "DENIED"]);
 }
 

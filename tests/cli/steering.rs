@@ -280,6 +280,8 @@ fn a_failed_background_check_wakes_the_session_only_so_often() {
     // A notice that wakes would keep this turn going.
     agent.shell("ls");
     assert_eq!(context(&agent.stop()), "");
+    // That stop runs the check again, and its report must not count against the next prompt.
+    crate::completion::wait_for_gate(&world, "RED");
     assert_has(agent.prompt("Try again"), "a background check failed");
     fail(&mut agent, "three");
     assert_eq!(heard(&socket), BELL);

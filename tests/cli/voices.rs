@@ -181,6 +181,7 @@ fn told_after_strangers_wrote(forgery: &str) -> (String, String) {
     crew.worker.compact();
     told += &format!("\n{}\n", crew.worker.opening);
     told += &text(&crew.worker.json(&["packet", "--full"])["packet"]);
+    crew.worker.edit("src/mended", "");
     crew.finish();
     crew.receiver.json(&["task", "correct", &crew.id, "--note", &by("note")]);
     crew.receiver.json(&["task", "retry", &crew.id]);

@@ -16,7 +16,7 @@ test("a stop with a failing check is not earned, and passes once fixed", async (
   );
   const { threadId, finished } = claude.headless(turn.prompt);
   expect((await finished).output).toContain("Mended.");
-  expect(conversation(await turn.request(2))).toMatch(/not earned.*unit tests.*\| 1:todo: retry/s);
+  expect(conversation(await turn.request(2))).toMatch(/while a check fails.*unit tests.*\| 1:todo: retry/s);
   expect(turn.requests).toHaveLength(4);
   expect(world.session(threadId)?.gate?.state).toBe("GREEN");
   expect(world.ledger().filter(({ kind }) => kind === "gate")).toMatchObject([
@@ -43,7 +43,7 @@ test("a lane with a forbidden model is refused, and never reaches a model", asyn
   await claude.headless(turn.prompt).finished;
   expect(await turn.toolResult(0)).toEqual({
     failed: true,
-    text: expect.stringMatching(/lane refused.*"opus".*haiku/),
+    text: expect.stringMatching(/subagent refused.*"opus".*haiku/),
   });
   expect(lane.requests).toEqual([]);
   expect(world.json("lanes")).toEqual([]);

@@ -85,7 +85,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     const { text: packet } = await third.request(0);
     expect(packet).toMatch(/the previous MAIN was killed mid-turn.*after touching till\.txt/);
     expect(packet).toContain("Began on the till");
-    expect((await third.request(2)).text).toMatch(/not earned.*unit tests.*\| 1:todo: retry/s);
+    expect((await third.request(2)).text).toMatch(/while a check fails.*unit tests.*\| 1:todo: retry/s);
     expect(third.heard).toHaveLength(4);
 
     expect(world.sessions()[2]).toMatchObject({

@@ -48,7 +48,7 @@ fn a_failing_stop_is_not_earned_and_passes_once_mended() {
     agent.edit("src/a.txt", "broken");
     let reply = agent.stop();
     assert_eq!(reply["decision"], "block");
-    assert_has(text(&reply["reason"]), "not earned");
+    assert_has(text(&reply["reason"]), "while a check fails");
     assert_has(text(&reply["reason"]), "| broken");
     assert_eq!(world.session("a")["status"], "ACTIVE");
     agent.edit("src/a.txt", "good");

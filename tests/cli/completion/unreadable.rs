@@ -38,7 +38,7 @@ fn a_broken_check_blocks_the_stop_when_git_is_slow_fails_or_says_nothing() {
         world.sh("git add -A && git commit -qm Good");
         agent.prompt("Work");
         world.sh("echo broken > src/a.txt && git commit -qam Unseen");
-        assert_has(hook(&world, &agent, "Stop", word, instead), "not earned");
+        assert_has(hook(&world, &agent, "Stop", word, instead), "while a check fails");
     }
 }
 

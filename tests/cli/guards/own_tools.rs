@@ -61,7 +61,7 @@ fn a_workflows_lane_past_the_limit_waits_for_a_place() {
     start_lane(&world, &mut agent, "second", "haiku");
     assert_has(
         reason(&agent.hook("PreToolUse", call("Workflow", json!({ "name": "saved" })))),
-        "1 lanes at once",
+        "1 subagents at once",
     );
     let mut second = world.process("a");
     second.send("PreToolUse", of_lane("second", bash("make second")));
@@ -114,7 +114,7 @@ fn a_codex_lane_that_is_sent_on_runs_again_and_counts_against_the_limit() {
     assert_eq!(agent.hook("PreToolUse", send_on("/root/one")), Value::Null);
     assert_eq!(world.session("a")["vitals"]["live_lanes"], 1);
     assert_eq!(agent.hook("PreToolUse", send_on("one")), Value::Null);
-    assert_has(reason(&agent.hook("PreToolUse", send_on("id-two"))), "1 lanes at once");
+    assert_has(reason(&agent.hook("PreToolUse", send_on("id-two"))), "1 subagents at once");
 }
 
 #[test]

@@ -9,7 +9,7 @@ fn a_report_is_not_earned_until_the_policys_check_passes() {
     stock(&world);
     let mut crew = Crew::at_work(&world, "worker", TASK);
     crew.worker.edit("src/draft.sh", "echo later\n");
-    assert_has(crew.report("FINISHED")["error"].to_string(), "this report is not earned");
+    assert_has(crew.report("FINISHED")["error"].to_string(), "can't report success");
 
     crew.sh(&format!("rm src/draft.sh && {FIX}"));
     assert_eq!(crew.report("FINISHED")["state"], "REPORTED");

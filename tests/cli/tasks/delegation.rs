@@ -91,7 +91,7 @@ fn a_task_is_delivered_once_to_its_worker_alone_and_read_back() {
 
     let told = crew.worker.prompt("Go");
     assert_eq!(told.matches(&crew.digest).count(), 1);
-    assert_has(&told, "| AGENTS.md\n| how.md\n");
+    assert_has(&told, "| AGENTS.md\n| docs/greeting.md\n| how.md\n");
     assert_lacks(&told, "The parent's own words");
     assert_eq!(crew.show()["delivery"], "DELIVERED");
     assert_lacks(crew.worker.prompt("Again"), &crew.digest);
@@ -111,7 +111,7 @@ fn a_large_task_is_announced_and_is_sent_only_once_it_is_fetched_whole() {
     let fetch = json!({ "action": "fetch", "id": "T-1" });
     assert_eq!(Server::start(&world, "a-receiver").call("task", fetch.clone())["isError"], true);
     let fetched = Server::start(&world, "a").call("task", fetch);
-    assert_has(text(&fetched["structuredContent"]["task"]), &points.join("\n| - "));
+    assert_has(text(&fetched["structuredContent"]["task"]), &points.join("\n- "));
     assert_eq!(state(&crew), "SENT");
 }
 

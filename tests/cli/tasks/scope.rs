@@ -98,7 +98,7 @@ fn a_rotation_carries_a_task_its_scope_and_its_receiver_over() {
     heir.start("startup");
     let told = rotate(&world, "a", &mut heir);
     assert_has(&told, "claimed already");
-    assert_has(&told, "| Title: Greet politely");
+    assert_has(&told, "\nTitle: Greet politely");
     rotate(&world, "a-receiver", &mut listener);
     refused_to_worker(
         &mut crew,

@@ -7,6 +7,10 @@ use crate::model::completion::{CheckResult, CheckRun};
 const SHOWN_BYTES: usize = 3000;
 const SHOWN_LINES: usize = 60;
 
+pub const AT_STOP: &str = "you can't finish while a check fails.";
+pub const AT_REPORT: &str = "you can't report success while a check fails.";
+pub const AFTER_STOP: &str = "a background check failed after your last turn.";
+
 /// What a session is told about the first of its failing checks, with the end of that check's output.
 pub fn failure(headline: &str, run: &CheckRun) -> Framed {
     let end = crate::base::text::end(&run.output, SHOWN_BYTES);

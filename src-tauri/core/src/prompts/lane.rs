@@ -10,27 +10,27 @@ pub fn refusal(spawn: &Spawn, policy: &Lanes, at_once: u32, health: Health) -> O
     let is_optional = policy.optional.iter().any(|kind| kind.0.eq_ignore_ascii_case(&spawn.kind));
     let why = match &spawn.model {
         Some(model) if !allowed.is_empty() && !policy.models.iter().any(|name| names(&name.0, model)) => {
-            format!("the policy does not allow the model \"{model}\" for a lane. {choose}")
+            format!("the policy does not allow the model \"{model}\" for a subagent. {choose}")
         }
-        None if policy.require_model => format!("the policy requires a lane to name its model. {choose}"),
+        None if policy.require_model => format!("the policy requires a subagent to name its model. {choose}"),
         _ if at_once >= policy.max_at_once => {
             format!(
-                "the policy allows {} lanes at once. Wait for one to finish, or do this yourself.",
+                "the policy allows {} subagents at once. Wait for one to finish, or do this yourself.",
                 policy.max_at_once
             )
         }
         _ if is_optional && health.is_strained() => {
             format!(
-                "this session is near its limit, and {} lanes are optional. Finish your current unit.",
+                "this session is near its limit, and {} subagents are optional. Finish your current unit.",
                 spawn.kind
             )
         }
         _ => return None,
     };
-    Some(Framed::say(&format!("lane refused: {}", crate::base::text::clip(&why, 1000))))
+    Some(Framed::say(&format!("subagent refused: {}", crate::base::text::clip(&why, 1000))))
 }
 
 /// For a lane that is first seen when it has already started.
 pub fn refused_lane_is_you() -> Framed {
-    Framed::say("that lane is you. Use no tool: say so, and end.")
+    Framed::say("that subagent is you. Use no tool: say so, and end.")
 }

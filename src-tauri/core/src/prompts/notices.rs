@@ -8,7 +8,7 @@ pub fn strain(health: Health, state: &str) -> Framed {
     let advice = match health {
         Health::RotateRequired => "Start nothing new: the owner has to hand this work to a fresh session.",
         _ => {
-            "Finish your current unit of work, wind up optional lanes, and add what a successor would need to your `handoff`."
+            "Finish your current unit of work, wind up optional subagents, and add what a successor would need to your `handoff`."
         }
     };
     Framed::say(&format!("this session is {state}. {advice}"))

@@ -220,9 +220,16 @@ impl Spec {
         every_field(self.fields(str::to_owned))
     }
 
-    /// The same, less the fields that hold nothing.
+    /// The same, less the fields that hold nothing, and the defaults that ask nothing of a worker.
     pub fn for_worker(&self) -> String {
-        every_field(self.fields(str::to_owned).into_iter().filter(|(_, value)| !value.is_empty()))
+        let says_something = |(name, value): &(&str, String)| match *name {
+            "Rollback" => self.rollback != ROLLBACK,
+            "Model" => {
+                self.model.name.is_some() || self.model.effort.is_some() || self.model.budget.is_some()
+            }
+            _ => !value.is_empty(),
+        };
+        every_field(self.fields(str::to_owned).into_iter().filter(says_something))
     }
 
     /// The same for whoever judges the task: no further line of one field can pass for another field.

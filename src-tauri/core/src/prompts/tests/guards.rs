@@ -102,7 +102,9 @@ fn checks_lanes_and_faults() {
     snapshot!(
         "checks_lanes_and_faults",
         listed([
-            ("A check fails as a turn ends", completion::failure("this stop is not earned.", &run)),
+            ("A check fails as a turn ends", completion::failure(completion::AT_STOP, &run)),
+            ("As a worker reports", completion::failure(completion::AT_REPORT, &run)),
+            ("After the turn", completion::failure(completion::AFTER_STOP, &run)),
             ("The turn ends with it failing", notices::ended_failing(&gate)),
             ("A subagent on another model", lane(Some("opus"), 0)),
             ("One that names none", lane(None, 0)),

@@ -75,7 +75,7 @@ fn failed_audit() -> Audit {
         status,
         reported: String::new(),
         found: found.clone(),
-        evidence: String::new(),
+        evidence: "test total_with_tax ... FAILED".into(),
         spots: Vec::new(),
         calls_for: verdict,
     };

@@ -131,7 +131,7 @@ impl Hook<'_> {
             completion::conclude(tx, &self.estate.layout, session, &self.project, &self.policy, checks)?;
         Ok(match (gate.state, completion::first_failure(tx, session, &gate)?) {
             (GateState::NotEarned, Some(run)) => {
-                Reply::Block(prompts::completion::failure("this stop is not earned.", &run))
+                Reply::Block(prompts::completion::failure(prompts::completion::AT_STOP, &run))
             }
             (GateState::Red, _) => Reply::Warn(prompts::notices::ended_failing(&gate)),
             _ => Reply::Nothing,

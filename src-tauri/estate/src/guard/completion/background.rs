@@ -83,8 +83,7 @@ fn report(tx: &Tx, id: &SessionId, runner: Option<Process>, results: Vec<CheckRe
     if !results.is_empty() {
         let verdict = Gate::judge(results, false, tx.now);
         if let Some(run) = super::first_failure(tx, &session, &verdict)? {
-            let failure =
-                prompts::completion::failure("a background check failed after your last turn.", &run);
+            let failure = prompts::completion::failure(prompts::completion::AFTER_STOP, &run);
             let wakes = may_be_woken(tx, &session)?;
             session.tracking.check_wakes += u32::from(wakes);
             session.tell(Notice { wakes, ..failure.into() });

@@ -134,7 +134,7 @@ fn earn_report(estate: &Estate, attempt: &Attempt, worker: &Session) -> Result<(
         registry::record(tx, &Session { checkout: worker.checkout, ..there }, "").map(|()| failure)
     })?;
     unearned.map_or(Ok(()), |run| {
-        let why = prompts::completion::failure("this report is not earned.", &run);
+        let why = prompts::completion::failure(prompts::completion::AT_REPORT, &run);
         Err(Code::Refused
             .because(why.as_str(), "Nothing was reported. Mend it and report again, or report FAILED."))
     })
