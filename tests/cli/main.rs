@@ -5,6 +5,7 @@ mod audits;
 mod away;
 mod bad_input;
 mod checkup;
+mod chores;
 mod codex;
 mod collisions;
 mod completion;

@@ -1,4 +1,4 @@
-//! The policy, trusted by content, with the laws and nudges that it drives.
+//! The policy, trusted by content, with the laws and routes that it drives.
 
 use serde_json::json;
 use watchbill_estate::sys::window::Window;
@@ -82,29 +82,20 @@ fn a_change_is_one_card_with_its_diff_and_holds_only_once_approved() {
 }
 
 #[test]
-fn unlogged_work_brings_one_reminder_and_a_route_needs_whole_words() {
+fn a_route_needs_whole_words() {
     let world = World::with_policy("[[routes]]\nwhen = ['ship it']\nskill = 'release'\n");
     let mut agent = world.agent("a");
     assert_eq!(agent.prompt("Worship items"), "");
-    agent.edit("a.txt", "one");
-    let said = agent.prompt("Now SHIP it!");
-    assert_eq!(said.lines().count(), 2);
-    assert_has(&said, "since your last ledger entry");
-    assert_has(said, "use the skill \"release\"");
-    agent.edit("a.txt", "two");
-    assert_eq!(agent.prompt("Go on"), "");
-    agent.json(&["log", "Wrote a"]);
-    assert_eq!(agent.prompt("Go on"), "");
-    agent.edit("a.txt", "three");
-    assert_has(agent.prompt("Go on"), "since your last ledger entry");
+    assert_has(agent.prompt("Now SHIP it!"), "use the skill \"release\"");
 }
 
 #[test]
-fn the_ledger_reminder_can_be_turned_off() {
-    let world = World::with_policy("[nudges]\nledger = false\n");
+fn a_session_is_never_reminded_to_log_and_the_key_for_that_is_still_accepted() {
+    let world = World::with_policy("[nudges]\nledger = true\n[[routes]]\nwhen = ['ship']\nskill = 'release'\n");
     let mut agent = world.agent("a");
     agent.edit("a.txt", "one");
     assert_eq!(agent.prompt("Go on"), "");
+    assert_has(agent.prompt("Ship"), "release");
 }
 
 #[test]

@@ -763,7 +763,7 @@ export type Entry = {
 };
 
 export type EntryKind = "note" | "ship" | "gate" | "correction" | 
-/**  Written by Watchbill for a session that ended without a closeout. */
+/**  Written by Watchbill as a session ends, from what it changed. */
 "cushion" | "closeout";
 
 /**  Counts a checkout's grants. Each has a higher one than the last. */

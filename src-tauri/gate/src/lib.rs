@@ -10,6 +10,7 @@ pub mod agents;
 pub mod aim;
 mod call;
 mod changes;
+pub mod commits;
 mod earlier;
 mod excuse;
 pub mod extent;

@@ -13,7 +13,7 @@ words! {
         Ship = "ship",
         Gate = "gate",
         Correction = "correction",
-        /// Written by Watchbill for a session that ended without a closeout.
+        /// Written by Watchbill as a session ends, from what it changed.
         Cushion = "cushion",
         Closeout = "closeout",
     }
@@ -32,6 +32,13 @@ pub struct Entry {
     pub session: Option<SessionId>,
     pub commit: Option<String>,
     pub evidence: Option<String>,
+}
+
+impl Entry {
+    /// Watchbill saw a session make it. That stays true when the commit is later squashed or rebased.
+    pub fn is_seen_commit(&self) -> bool {
+        self.kind == EntryKind::Ship && self.author == WATCHBILL && self.session.is_some()
+    }
 }
 
 const GOAL_BYTES: usize = 1024;

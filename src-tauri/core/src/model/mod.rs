@@ -10,6 +10,7 @@ pub mod changes;
 pub mod checkout;
 pub mod checkpoint;
 pub mod checkup;
+pub mod commit;
 pub mod compaction;
 pub mod completion;
 pub mod concern;

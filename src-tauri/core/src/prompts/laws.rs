@@ -20,10 +20,6 @@ pub fn opening(mark: OwnerMark, program: &str, watch_only: bool) -> Framed {
     Framed::voices(mark).then(own.iter().map(|line| Framed::say(line)).collect())
 }
 
-pub fn ledger_reminder() -> Framed {
-    Framed::say("you have changed files since your last ledger entry. `log` what is done, in one line.")
-}
-
 /// The first route that has a word or phrase of the prompt, in any letter case.
 pub fn route(routes: &[Route], prompt: &str) -> Option<Framed> {
     if routes.is_empty() {

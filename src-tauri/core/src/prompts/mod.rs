@@ -7,6 +7,7 @@ mod handoff;
 pub mod handoff_draft;
 pub mod lane;
 pub mod laws;
+pub mod ledger;
 mod message;
 pub mod notices;
 pub mod overlap;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use watchbill_core::Result;
+use watchbill_core::{Result, prompts};
 use watchbill_core::model::hook::{HookEvent, Moment, StartCause};
 use watchbill_core::model::launch::{Launch, LaunchState};
 use watchbill_core::model::session::{self, Ending, FenceKind, Session, StatusEvent};
@@ -32,14 +32,15 @@ pub(crate) fn end_turn(tx: &Tx, session: &mut Session, how: &str, release: Relea
     registry::record(tx, session, how)
 }
 
-/// Closes a session, with a cushion line unless it has said itself where its work stands.
+/// Closes a session, with a line on what it changed, unless it has said itself where its work stands.
 pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()> {
     if !session.is_live() {
         return Ok(());
     }
     let ending = if std::mem::take(&mut session.tracking.is_closing) { Ending::Ended } else { ending };
     if !session.tracking.closed_out {
-        let line = session.cushion(ending, &session.last_seen_at.day_and_time(&crate::zone()));
+        let last_seen = session.last_seen_at.day_and_time(&crate::zone());
+        let line = prompts::ledger::closing(session, ending, &last_seen, ledger::commits_by(tx, session)? as usize);
         ledger::observe_session(tx, session, EntryKind::Cushion, &line)?;
     }
     lane::lose(tx, session, |_| true)?;

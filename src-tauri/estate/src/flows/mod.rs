@@ -1,6 +1,7 @@
 //! What writes across the earlier layers.
 
 pub mod collision;
+pub(crate) mod commits;
 pub mod decide;
 pub(crate) mod disconnect;
 pub mod hook;

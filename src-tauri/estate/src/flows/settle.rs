@@ -8,7 +8,7 @@ use watchbill_harness::adapter;
 
 use crate::db::store::{Keep, Tx};
 use crate::flows::life::{close, end_turn};
-use crate::flows::{moved, upkeep};
+use crate::flows::{commits, moved, upkeep};
 use crate::guard::{approval, completion, lease, trust, undo};
 use crate::projects::{goal, project};
 use crate::sessions::{health, registry, wake};
@@ -47,6 +47,7 @@ fn settle_among(estate: &Estate, sessions: Vec<Session>) -> Result<()> {
 fn settle_session(estate: &Estate, seen: Session) -> Result<()> {
     let presence = seen.process.map(process::presence);
     if presence == Some(Presence::Gone) {
+        commits::record_unended(estate, &seen);
         unless_heard_from(estate, &seen, |tx, session| close(tx, session, Ending::Killed))?;
         copies::refresh_copies(estate, &project::get(estate, &seen.project)?);
         return Ok(());

@@ -13,6 +13,7 @@ use crate::{Estate, db::index};
 /// What [`entry`] reads.
 pub(crate) const COLUMNS: &str = "seq, at, kind, text, author, session, commit_id, evidence";
 const PAGE: usize = 100;
+const SEEN_COMMITS: &str = "FROM ledger WHERE project = ? AND kind = 'ship' AND author = ? AND session NOT NULL";
 
 /// All of a project's entries, oldest first.
 pub fn entries(estate: &Estate, project: &ProjectId) -> Result<Vec<Entry>> {
@@ -89,6 +90,22 @@ pub(crate) fn observe(
 pub(crate) fn observe_session(tx: &Tx, session: &Session, kind: EntryKind, text: &str) -> Result<()> {
     let byline = Byline { author: WATCHBILL, session: Some(&session.id), commit: session.head.clone() };
     append(tx, &session.project, byline, Draft::observed(kind, text)).map(drop)
+}
+
+pub(crate) fn observe_commit(tx: &Tx, session: &Session, commit: &str, text: &str) -> Result<()> {
+    let byline = Byline { author: WATCHBILL, session: Some(&session.id), commit: Some(commit.to_owned()) };
+    append(tx, &session.project, byline, Draft::observed(EntryKind::Ship, text)).map(drop)
+}
+
+pub(crate) fn has_commit(db: &Db, project: &ProjectId, commit: &str) -> Result<bool> {
+    let sql = format!("SELECT count(*) {SEEN_COMMITS} AND commit_id = ?");
+    Ok(db.number(&sql, [project.as_str(), WATCHBILL, commit])? > 0)
+}
+
+/// One that it amended counts once for each form.
+pub(crate) fn commits_by(db: &Db, session: &Session) -> Result<i64> {
+    let sql = format!("SELECT count(*) {SEEN_COMMITS} AND session = ?");
+    db.number(&sql, [session.project.as_str(), WATCHBILL, session.id.as_str()])
 }
 
 pub(crate) fn length(db: &Db, project: &ProjectId) -> Result<i64> {

@@ -17,7 +17,6 @@ pub fn log(estate: &Estate, caller: &Caller, draft: Draft) -> Result<Entry> {
             let mut session = registry::load(tx, id)?;
             let tracking = &mut session.tracking;
             tracking.closed_out |= draft.kind == EntryKind::Closeout;
-            (tracking.has_unlogged_work, tracking.was_reminded) = (false, false);
             tracking.plan.goal = draft.goal.clone().or(tracking.plan.goal.take());
             registry::save(tx, &session)?;
         }

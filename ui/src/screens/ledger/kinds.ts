@@ -1,4 +1,4 @@
-import { Flag, LifeBuoy, PencilLine, ShieldCheck, Ship, StickyNote } from "lucide-react";
+import { Flag, LogOut, PencilLine, ShieldCheck, Ship, StickyNote } from "lucide-react";
 import type { EntryKind } from "../../bindings";
 import type { Look } from "../../design/look";
 
@@ -9,7 +9,7 @@ export const KINDS: Record<EntryKind, Look & { meaning: string }> = {
     icon: StickyNote,
     tone: "neutral",
   },
-  ship: { label: "Ship", meaning: "Work that landed", icon: Ship, tone: "good" },
+  ship: { label: "Ship", meaning: "A commit, or a finished step", icon: Ship, tone: "good" },
   gate: { label: "Gate", meaning: "A check, or a stopped command", icon: ShieldCheck, tone: "accent" },
   correction: {
     label: "Correction",
@@ -18,10 +18,10 @@ export const KINDS: Record<EntryKind, Look & { meaning: string }> = {
     tone: "danger",
   },
   cushion: {
-    label: "Cushion",
-    meaning: "Written by Watchbill for a session that ended without a closeout",
-    icon: LifeBuoy,
-    tone: "attention",
+    label: "Ending",
+    meaning: "How a session ended and what it changed, as Watchbill saw it",
+    icon: LogOut,
+    tone: "neutral",
   },
   closeout: { label: "Closeout", meaning: "Where a session left the work", icon: Flag, tone: "neutral" },
 };

@@ -59,7 +59,7 @@ pub struct Policy {
     pub checks: Vec<Check>,
     /// How long a failing turn is held.
     pub completion: Completion,
-    /// Reminders added to a prompt.
+    /// Accepted, and has no effect.
     pub nudges: Nudges,
     /// Where a kind of prompt should go.
     pub routes: Vec<Route>,
@@ -183,7 +183,7 @@ impl Default for Completion {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Nudges {
-    /// Remind a session to log its work.
+    /// Has no effect: Watchbill keeps the ledger itself.
     pub ledger: bool,
 }
 

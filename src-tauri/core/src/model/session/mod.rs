@@ -15,7 +15,7 @@ use crate::base::frame::OwnerMark;
 use crate::base::id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId};
 use crate::model::health::{Health, Release, Vitals};
 use crate::model::quota::{LimitStop, Quota};
-use crate::{base::text, base::time::Timestamp, model::checkpoint::Checkpoint, model::completion::Gate};
+use crate::{base::time::Timestamp, model::checkpoint::Checkpoint, model::completion::Gate};
 use crate::{model::harness::Harness, model::pane::Pane, model::process::Process, model::scope::Scope};
 
 pub use self::{
@@ -147,25 +147,5 @@ impl Session {
 
     pub fn is_fenced(&self, kind: FenceKind) -> bool {
         self.fence.as_ref().is_some_and(|fence| fence.kind == kind)
-    }
-
-    /// The line that stands in for a closing entry. Call it before the session is marked closed.
-    pub fn cushion(&self, ending: Ending, last_seen: &str) -> String {
-        let how = match ending {
-            Ending::Ended => "ended with no closing entry",
-            Ending::Cleared => "was cleared with no closing entry",
-            Ending::Killed => "was killed",
-            Ending::Dismissed => "was dismissed by the owner",
-            Ending::Disconnected => "was disconnected with its project",
-        };
-        let when = if self.turn_started_at.is_some() { "mid-turn" } else { "between turns" };
-        let mut line = format!("the previous {} {how} {when} at {last_seen}", self.role);
-        if !self.touched.is_empty() {
-            line += &format!(", after touching {}", text::some_of(&self.touched, 5));
-        }
-        if let Some(action) = &self.action {
-            line += &format!("; last seen: {action}");
-        }
-        line
     }
 }

@@ -84,9 +84,6 @@ pub struct Tracking {
     pub checkpoint_due: bool,
     /// Its opening is to come with its next prompt or tool result.
     pub opening_due: bool,
-    /// It has changed files since its last ledger entry.
-    pub has_unlogged_work: bool,
-    pub was_reminded: bool,
     /// The gravest health that it has been told of.
     pub warned_of: Option<Health>,
     /// It has finished a turn since it opened or was compacted, so its signals should be known.
@@ -144,6 +141,8 @@ pub struct Changing {
     pub request: Option<(ApprovalId, bool)>,
     /// A later call has begun. This one runs beside it, or was refused in the terminal and will never end.
     pub is_overtaken: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<crate::model::commit::Expected>,
 }
 
 impl Tracking {
@@ -218,7 +217,7 @@ impl Session {
 
     pub fn touch(&mut self, path: String, now: Timestamp) {
         let tracking = &mut self.tracking;
-        (tracking.closed_out, tracking.has_unlogged_work, tracking.last_write_at) = (false, true, Some(now));
+        (tracking.closed_out, tracking.last_write_at) = (false, Some(now));
         tracking
             .believes
             .iter_mut()

@@ -112,8 +112,9 @@ fn commits(facts: &Facts) -> Finding {
 }
 
 fn shipped(facts: &Facts) -> Finding {
-    let Some(last) = facts.latest.iter().find(|it| it.kind == EntryKind::Ship && it.commit.is_some()) else {
-        return Mark::Skip.finding("shipped", "Nothing has been shipped at a commit.");
+    let mut claimed = facts.latest.iter().filter(|it| !it.is_seen_commit());
+    let Some(last) = claimed.find(|it| it.kind == EntryKind::Ship && it.commit.is_some()) else {
+        return Mark::Skip.finding("shipped", "The briefing claims no finished step at a commit.");
     };
     verdict(
         "shipped",

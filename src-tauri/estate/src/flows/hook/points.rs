@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use watchbill_core::base::id::{ProjectId, SessionId};
-use watchbill_core::model::hook::Tool;
+use watchbill_core::model::{commit::Expected, hook::Tool};
 use watchbill_core::model::point::PointCause;
 use watchbill_core::model::session::{Call, Changing, Session};
 use watchbill_core::{Code, Result};
@@ -17,7 +17,7 @@ use crate::db::store::Keep;
 use crate::guard::points::{self, Label, Look, Store, Turn};
 use crate::guard::{gate, undo};
 use crate::sys::{faults, git};
-use crate::{projects::project, sessions::registry};
+use crate::{flows::commits, projects::project, sessions::registry};
 
 /// How long an agent waits for a point. One that takes longer is finished in the background.
 const BEFORE_A_CALL: Duration = Duration::from_secs(10);
@@ -69,8 +69,14 @@ impl Hook<'_> {
             only,
             request: None,
             is_overtaken: false,
+            commits: self.expected_commits(tool),
         };
         Some(changing).filter(|it| !it.checkouts.is_empty())
+    }
+
+    pub(super) fn expected_commits(&self, tool: &Tool) -> Vec<Expected> {
+        let command = tool.command().filter(|_| self.project.is_git);
+        command.map(|it| commits::expect(self.estate, &self.project.id, it, &self.place())).unwrap_or_default()
     }
 
     fn call(&self) -> Call {
@@ -145,6 +151,7 @@ impl Hook<'_> {
     }
 
     fn finish(&self, session: &Session, call: &Changing, has_ended: bool, deadline: Instant) -> Vec<PathBuf> {
+        commits::record(self.estate, session, call, has_ended);
         let mut changed = Vec::new();
         for (project, checkout) in &call.checkouts {
             match self.in_checkout(project, checkout, deadline, |turn| {

@@ -122,9 +122,7 @@ impl Hook<'_> {
             // Its lanes hear of nothing, and may still be at the task.
             let ended = tracking.withdrawn.take_if(|_| session.vitals.live_lanes == 0);
             let ended = ended.map(|work| watchbill_core::prompts::task::withdrawn(&work.task));
-            let is_due = self.policy.nudges.ledger && tracking.has_unlogged_work && !tracking.was_reminded;
-            tracking.was_reminded |= is_due;
-            let nudges = [ended, is_due.then(laws::ledger_reminder), laws::route(routes, prompt)];
+            let nudges = [ended, laws::route(routes, prompt)];
             let mut said = self.with_notices(nudges.into_iter().flatten().collect(), session);
             if self.awaits_the_turns_end(&said, session, is_bell) {
                 said = said.then(steering::end_this_turn());

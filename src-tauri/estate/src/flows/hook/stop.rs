@@ -16,7 +16,7 @@ use super::Hook;
 use crate::db::store::{Keep, Tx};
 use crate::guard::{completion, lease};
 use crate::sessions::{health, lane, quota, registry};
-use crate::{db::outcomes, flows::life, sys::process, views::copies};
+use crate::{db::outcomes, flows::commits, flows::life, sys::process, views::copies};
 
 impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {
@@ -163,6 +163,7 @@ impl Hook<'_> {
     }
 
     pub(super) fn end(&self, ending: Ending) -> Result<Reply> {
+        self.known.iter().for_each(|session| commits::record_unended(self.estate, session));
         let has_spent = self.update(Keep::Fact, Some(self.head()), |tx, session| {
             life::close(tx, session, ending).map(|()| session.tracking.meter.counted > 0)
         })?;

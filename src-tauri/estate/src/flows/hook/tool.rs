@@ -131,6 +131,7 @@ impl Hook<'_> {
         }?;
         // A call that waited for the owner begins only now.
         let held = changing.filter(|_| is_held && !matches!(reply, Reply::Deny(_)));
+        let held = held.map(|call| Changing { commits: self.expected_commits(tool), ..call });
         if held.is_some() || matches!(reply, Reply::Ask(_)) {
             self.update_again(&session, |_, session| {
                 held.into_iter().for_each(|call| {

@@ -10,7 +10,8 @@ use std::{path::PathBuf, time::Instant};
 use watchbill_core::Result;
 use watchbill_core::model::completion::{CheckResult, CheckRun, CheckState, Gate, GateState};
 use watchbill_core::model::policy::{Check, Policy};
-use watchbill_core::model::{health::Health, ledger::EntryKind, project::Project, session::Session};
+use watchbill_core::model::ledger::{EntryKind, WATCHBILL};
+use watchbill_core::model::{health::Health, project::Project, session::Session};
 use watchbill_core::rules::away::AwayOutcome;
 
 use self::{current::Look, turn::Baseline};
@@ -24,6 +25,8 @@ pub(crate) use self::{
     turn::{let_go, note_baseline},
 };
 pub use self::{current::settle_gates, runs::check_run};
+
+const RESULTS_COMPARED: usize = 30;
 
 /// Runs, by `deadline`, the checks for what the turn changed, and those that the session's work has called for
 /// before and that are out of date. Those for the background are left as running.
@@ -113,12 +116,10 @@ pub(crate) fn first_failure(db: &Db, session: &Session, gate: &Gate) -> Result<O
     failed.map_or(Ok(None), |check| runs::last(db, checkout_of(session), &check.name))
 }
 
-/// Puts a verdict in the ledger unless it only repeats good news, and before the owner if red.
+/// Puts a verdict in the ledger unless it is a repeat, and before the owner if red.
 fn declare(tx: &Tx, session: &Session, verdict: &Gate) -> Result<()> {
     let (line, is_red) = (verdict.line(), verdict.state == GateState::Red);
-    let last = ledger::latest(tx, &session.project, EntryKind::Gate)?;
-    let is_repeat = last.is_some_and(|last| last.text == line && last.session.as_ref() == Some(&session.id));
-    if is_red || verdict.state != GateState::Running && !is_repeat {
+    if verdict.state != GateState::Running && !is_repeat(tx, session, verdict)? {
         ledger::observe_session(tx, session, EntryKind::Gate, &line)?;
     }
     if is_red {
@@ -126,6 +127,25 @@ fn declare(tx: &Tx, session: &Session, verdict: &Gate) -> Result<()> {
         tx.alert(session, &format!("{} ended its turn {line}", session.title))?;
     }
     Ok(())
+}
+
+/// Whether the session's last entry says as much, and no other result in its checkout has been entered since.
+fn is_repeat(db: &Db, session: &Session, verdict: &Gate) -> Result<bool> {
+    // Each turn is sent back anew for a failure that has been declared already.
+    let declared = Gate::judge(verdict.checks.clone(), false, verdict.at);
+    let lines = [verdict.line(), declared.line()];
+    let entries = ledger::newest(db, &session.project, Some(EntryKind::Gate), i64::MAX, RESULTS_COMPARED)?;
+    for entry in entries.iter().filter(|it| it.author == WATCHBILL) {
+        let is_same = lines.contains(&entry.text);
+        if entry.session.as_ref() == Some(&session.id) {
+            return Ok(is_same);
+        }
+        let other = db.if_readable(registry::load_if_named(db, entry.session.as_ref()))?.flatten();
+        if !is_same && other.is_some_and(|it| checkout_of(&it) == checkout_of(session)) {
+            break;
+        }
+    }
+    Ok(false)
 }
 
 /// Where its checks ran. A worker's is its task's checkout, wherever the session itself is.

@@ -50,6 +50,14 @@ pub(crate) fn inspect(command: &str, place: &Place) -> (Judgement, Writes) {
     (judge(&script, place), written(&script, place))
 }
 
+pub(crate) fn commits(command: &str, place: &Place) -> Vec<gate::commits::Intended> {
+    let resolved = |it: gate::commits::Intended| gate::commits::Intended {
+        folder: locate::resolve(&without_dots(&it.folder)),
+        ..it
+    };
+    gate::commits::of(&read(command, place)).into_iter().map(resolved).collect()
+}
+
 /// Whether the command is known to change no file. One that runs a script never is.
 pub fn only_reads(command: &str, place: &Place) -> bool {
     gate::only_reads(&gate::read(command, place, None, None))

@@ -17,8 +17,11 @@ use crate::sys::git;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Each can cost a question to git.
 const MOST_POINTS: i64 = 500;
-/// How the reflog's line begins for a commit that was written there.
-const WRITTEN: [&str; 3] = ["commit", "revert", "cherry-pick"];
+
+/// Whether a reflog's line that begins so is for a commit that was written there.
+pub(crate) fn is_written(how: &str) -> bool {
+    ["commit", "revert", "cherry-pick"].iter().any(|it| how.starts_with(it))
+}
 
 pub(crate) struct Commit {
     pub id: String,
@@ -71,7 +74,7 @@ impl<'a> Reflog<'a> {
                 &["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--"],
                 "",
             );
-            let written = all.into_iter().filter(|(_, how)| WRITTEN.iter().any(|it| how.starts_with(it)));
+            let written = all.into_iter().filter(|(_, how)| is_written(how));
             self.written = Some(written.map(|(id, _)| id).collect());
         }
         Ok(self.written.as_ref().is_some_and(|it| it.contains(commit)))

@@ -38,6 +38,7 @@ use watchbill_core::{Error, Result};
 use crate::sys::{faults, process};
 use crate::{Estate, Layout, db::store::Keep};
 
+pub(crate) use self::commits::is_written;
 pub(crate) use self::git_state::{Holder, Tip, size as pack_size, stash_list};
 pub(crate) use self::restore::{Plan, Scope};
 pub(crate) use self::store::{Reach, Series, Store, folder_of};
