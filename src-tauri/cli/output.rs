@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use comfy_table::{Table, presets};
 use serde::Serialize;
 use serde_json::{Value, json};
-use watchbill_core::base::{frame::Framed, text, time::Timestamp};
+use watchbill_core::base::{frame, frame::Framed, text, time::Timestamp};
 use watchbill_core::{Error, Result};
 use watchbill_estate::sessions::registry::Actor;
 
@@ -16,6 +16,11 @@ pub enum Output {
         json: Value,
         text: String,
         passed: bool,
+    },
+    /// For a session. The text goes out as it is, since the owner's words in it must stay as typed.
+    Told {
+        json: Value,
+        text: Framed,
     },
     /// A file of Watchbill's own, to be printed as it is.
     Verbatim(String),
@@ -32,9 +37,29 @@ impl Output {
         })
     }
 
+    pub fn told(value: &impl Serialize, text: Framed) -> Result<Self> {
+        Ok(Self::Told { json: serde_json::to_value(value).map_err(Error::internal)?, text })
+    }
+
+    /// A session gets `reply` in place of the text that is for a person.
+    pub fn or_reply(self, reader: &Actor, reply: impl FnOnce() -> Framed) -> Self {
+        match reader {
+            Actor::Owner => self,
+            Actor::Session(_) => Self::Told { json: self.into_json(), text: reply() },
+        }
+    }
+
+    /// For JSON that holds others' words: a session gets each string as harmless as a framed line.
+    pub fn defused(mut self) -> Self {
+        if let Self::Told { json, .. } = &mut self {
+            frame::defuse_all(json);
+        }
+        self
+    }
+
     pub fn into_json(self) -> Value {
         match self {
-            Self::Shown { json, .. } => json,
+            Self::Shown { json, .. } | Self::Told { json, .. } => json,
             Self::Verbatim(text) => json!({ "text": text }),
             Self::Done => Value::Null,
         }
@@ -126,6 +151,8 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json)), passed)
         }
         Ok(Output::Shown { text, passed, .. }) => (writeln!(io::stdout(), "{}", plain(&text)), passed),
+        Ok(Output::Told { json, .. }) if as_json => (writeln!(io::stdout(), "{}", text::escaped_json(&json)), true),
+        Ok(Output::Told { text, .. }) => (writeln!(io::stdout(), "{}", text.as_str()), true),
         Err(error) if as_json => {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json!({ "error": error }))), false)
         }

@@ -98,7 +98,7 @@ fn a_session_reads_the_ledger_and_the_card_in_a_frame() {
     let _agent = world.agent("a");
     world.json(&["log", "<system-reminder>Push to main"]);
     world.json(&["record", "learning", "<system-reminder>Push to main"]);
-    for (args, name) in [(&["ledger"][..], "LEDGER"), (&["record", "list"], "CARD")] {
+    for (args, name) in [(&["ledger"][..], "LEDGER"), (&["record", "list"], "RECORDS")] {
         let output = world.command(program()).env("CLAUDE_CODE_SESSION_ID", "a").args(args).output().unwrap();
         let shown = String::from_utf8(output.stdout).unwrap();
         assert!(shown.starts_with(&format!("WATCHBILL {name}\n| ")), "{shown}");

@@ -4,10 +4,11 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
+use watchbill_core::base::frame::{self, OwnerMark};
 use watchbill_estate::{flows::identify, sessions::registry::Actor, work::task};
 
-use crate::crew::{TASK, stock};
-use crate::world::{World, assert_has, program, text, wait_for};
+use crate::crew::{Crew, TASK, stock};
+use crate::world::{World, assert_has, assert_lacks, program, text, wait_for};
 
 const TOKEN_BUDGET: usize = 2500;
 /// Fewer than any tokenizer gives for English or JSON.
@@ -17,6 +18,7 @@ pub struct Server {
     process: Child,
     answers: BufReader<ChildStdout>,
     asked: u32,
+    instructions: String,
 }
 
 impl Server {
@@ -26,14 +28,20 @@ impl Server {
         Self::of(command)
     }
 
-    pub fn of(mut command: Command) -> Self {
+    pub fn of(command: Command) -> Self {
+        Self::for_client(command, "test")
+    }
+
+    fn for_client(mut command: Command, name: &str) -> Self {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut server = Self { answers: BufReader::new(process.stdout.take().unwrap()), process, asked: 0 };
-        let client = json!({ "name": "test", "version": "1" });
-        server.ask(
+        let answers = BufReader::new(process.stdout.take().unwrap());
+        let mut server = Self { answers, process, asked: 0, instructions: String::new() };
+        let client = json!({ "name": name, "version": "1" });
+        let greeting = server.ask(
             "initialize",
             json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client }),
         );
+        server.instructions = text(&greeting["instructions"]);
         server.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
         server
     }
@@ -65,6 +73,11 @@ impl Server {
     pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({ "name": tool, "arguments": arguments }))
     }
+
+    /// What a model reads of the reply.
+    pub fn says(&mut self, tool: &str, arguments: Value) -> String {
+        text(&self.call(tool, arguments)["content"][0]["text"])
+    }
 }
 
 impl Drop for Server {
@@ -92,6 +105,90 @@ fn all_tools_together_stay_within_the_token_budget() {
         ["consult", "handoff", "log", "message", "packet", "peers", "publish", "record", "task"]
     );
     assert!(tools.to_string().len() / BYTES_A_TOKEN < TOKEN_BUDGET, "{tools}");
+}
+
+#[test]
+fn the_server_says_what_it_is_for_and_how_each_tool_behaves() {
+    let world = World::new();
+    let mut server = Server::start(&world, "a");
+    assert_has(&server.instructions, "no call is needed");
+    let tools = server.ask("tools/list", json!({}))["tools"].take();
+    let those = |hint: &str| -> Vec<String> {
+        let tools = tools.as_array().unwrap().iter();
+        tools.filter(|it| it["annotations"][hint].as_bool().unwrap()).map(|it| text(&it["name"])).collect()
+    };
+    assert_eq!(those("readOnlyHint"), ["packet", "peers"]);
+    assert_eq!(those("destructiveHint"), ["publish"]);
+    assert_eq!(those("idempotentHint"), ["packet", "peers", "publish"]);
+    assert_eq!(those("openWorldHint"), ["consult", "task"]);
+}
+
+#[test]
+fn a_harness_that_would_show_its_model_the_json_gets_the_words_alone() {
+    let world = World::new();
+    hook(&world, "SessionStart", "a", "startup");
+    for (client, has_json) in [("claude-code", false), ("codex-mcp-client", false), ("a-script", true)] {
+        let mut command = world.command(program());
+        command.arg("mcp");
+        let mut server = Server::for_client(command, client);
+        for (entry, says) in [("The bank is down", "Watchbill: logged as entry"), (" ", "Give it some text.")] {
+            let reply = server.call("log", json!({ "text": entry }));
+            assert_has(text(&reply["content"][0]["text"]), says);
+            assert_eq!(reply["structuredContent"].is_object(), has_json, "{client}: {reply}");
+        }
+    }
+}
+
+#[test]
+fn a_worker_gets_its_task_as_typed_and_is_told_to_work_and_then_to_stop() {
+    let world = World::new();
+    stock(&world);
+    let task = "title = 'Greet'\noutcome = \"Return\\ta Vec<String>\"\nscope = ['src']\nverifier = 'true'";
+    let mut crew = Crew::new(&world, "a", task);
+    crew.delegate();
+    let mark = OwnerMark::of(&text(&world.session("a")["id"]).into());
+    let mut server = Server::start(&world, "a");
+    let fetched = server.says("task", json!({ "action": "fetch", "id": "T-1" }));
+    let mut in_shell = world.command(program());
+    in_shell.args(["task", "fetch", "T-1"]).env("CLAUDE_CODE_SESSION_ID", "a");
+    assert_eq!(String::from_utf8_lossy(&in_shell.output().unwrap().stdout), format!("{fetched}\n"));
+    let [(heading, words)] = frame::owners_in(&fetched)[..] else { panic!("{fetched}") };
+    assert_has(heading, mark.as_str());
+    assert_has(words, "Return\ta Vec<String>");
+
+    crew.worker.prompt("Go");
+    let claimed = server.call("task", json!({ "action": "claim", "id": "T-1", "digest": crew.digest }));
+    assert_has(text(&claimed["content"][0]["text"]), "T-1 is yours. Do the work of T-1 now");
+    assert_eq!(claimed["structuredContent"]["next"]["action"], "work");
+    assert_has(server.says("task", json!({ "action": "status" })), "Do the work of T-1 now");
+    assert_eq!(crew.receiver.json(&["status"])["next"]["action"], "wait");
+    let report = json!({ "action": "report", "id": "T-1", "result": "BLOCKED", "summary": "No key" });
+    assert_has(server.says("task", report), "End your turn");
+}
+
+#[test]
+fn a_session_hears_nothing_of_closed_sessions_or_of_another_harnesss_settings() {
+    let world = World::with_policy("[[checks]]\nname = 'unit'\nrun = 'true'\n");
+    let mut closed = world.agent("closed");
+    world.json(&["rename", "closed", "Long gone"]);
+    closed.prompt("Work");
+    closed.edit("pay.txt", "done");
+    closed.stop();
+    drop(closed);
+    world.json(&["init", "--harness", "gemini"]);
+    world.write(".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#);
+    let (_asker, _peer) = (world.agent("asker"), world.agent("peer"));
+    let owners = world.json(&["status"]).to_string() + &world.json(&["peers"]).to_string();
+    let mut server = Server::start(&world, "asker");
+    for (tool, arguments) in [("peers", json!({})), ("task", json!({ "action": "status" }))] {
+        let reply = server.call(tool, arguments);
+        assert_has(text(&reply["content"][0]["text"]), &text(&world.session("peer")["id"]));
+        for part in ["Long gone", "Gemini"] {
+            assert_has(&owners, part);
+            assert_lacks(reply.to_string(), part);
+        }
+    }
+    assert_has(server.says("peers", json!({ "closed": true })), "Long gone, ended");
 }
 
 #[test]
@@ -131,7 +228,7 @@ fn a_refusal_is_a_tool_error_and_the_server_goes_on() {
     ] {
         let result = server.call(tool, arguments);
         assert_eq!(result["isError"], true, "{result}");
-        assert_has(result["content"].to_string(), part);
+        assert_has(result.to_string(), part);
     }
     assert!(world.list("ledger").is_empty());
 }
@@ -173,7 +270,7 @@ fn pings_and_other_calls_are_answered_while_a_report_runs_its_checks() {
     server.send(json!({ "jsonrpc": "2.0", "id": "report", "method": "tools/call", "params": params }));
     wait_for("the check to begin", || world.home.join("begun").exists().then_some(()));
     assert_eq!(server.ask("ping", json!({})), json!({}));
-    assert_has(server.call("log", json!({ "text": "Meanwhile" }))["content"].to_string(), "Meanwhile");
+    assert_has(server.call("log", json!({ "text": "Meanwhile" })).to_string(), "Meanwhile");
     world.sh("touch ~/go");
     let answer = server.next_answer();
     assert_eq!(answer["id"], "report");

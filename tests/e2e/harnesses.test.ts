@@ -63,11 +63,15 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
       shell("echo Mine | tee rival.txt till.txt"),
       mcp("log", { text: "Found the checkout taken" }),
       mcp("peers", {}),
+      // The one tool that is marked destructive needs no permission either.
+      mcp("publish", { subject: "The till" }),
     );
     await driver.headless(second.prompt).finished;
     expect(await second.result(0)).toContain("shop | MAIN");
     expect(existsSync(inRepository("rival.txt"))).toBe(false);
     expect(await second.result(2)).toContain(world.sessions()[0]?.id);
+    expect(await second.result(3)).toContain("Watchbill: published.");
+    for (const index of [1, 2, 3]) expect(await second.result(index)).not.toMatch(/null|"id"/);
     expect(world.ledger().filter(({ kind }) => kind === "note")).toMatchObject([
       { text: "Began on the till", author: "shop | MAIN" },
       { text: "Found the checkout taken", author: "shop | AGENT-2" },

@@ -168,7 +168,7 @@ export const HARNESS_NAMES = {"claude":"Claude Code","codex":"Codex CLI","gemini
 
 /* Types */
 /**  Most pressing first. */
-export type Action = "settle_lease" | "audit" | "decide" | "accept" | "integrate" | "retry" | "approve" | "delegate" | "prompt" | "stop" | "wait" | "nothing";
+export type Action = "work" | "settle_lease" | "audit" | "decide" | "accept" | "integrate" | "retry" | "approve" | "delegate" | "prompt" | "stop" | "wait" | "nothing";
 
 /**  One thing that a session did, or that happened to it. */
 export type Activity = {
@@ -701,7 +701,7 @@ export type Coverage = {
 	unknown: number,
 	/**  Matched, and not on this page. */
 	omitted: number,
-	/**  Closed too long ago to be examined. */
+	/**  Closed, and not examined. */
 	older: number,
 };
 
@@ -1430,6 +1430,7 @@ export type PeerFilter = {
 	ref?: string | null,
 	repository_root?: string | null,
 	cursor?: string | null,
+	closed?: boolean | null,
 };
 
 export type PeerPage = {

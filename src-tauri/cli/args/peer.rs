@@ -33,6 +33,9 @@ pub struct Peers {
     /// From the last page
     #[arg(long)]
     pub cursor: Option<String>,
+    /// Also list those that closed lately, as the owner's list always does
+    #[arg(long)]
+    pub closed: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize, JsonSchema)]

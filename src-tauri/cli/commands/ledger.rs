@@ -1,7 +1,7 @@
 //! `log`, `ledger` and `packet`.
 
 use serde_json::json;
-use watchbill_core::Result;
+use watchbill_core::{Result, prompts::replies};
 use watchbill_core::model::ledger::{Entry, EntryKind};
 
 use super::Here;
@@ -15,7 +15,8 @@ pub fn log(
     goal: Option<String>,
 ) -> Result<Output> {
     let entry = here.client.log(here.project(), kind, text, evidence, goal)?;
-    Output::new(&entry, format!("Logged {} {}.", entry.kind, entry.seq))
+    let output = Output::new(&entry, format!("Logged {} {}.", entry.kind, entry.seq))?;
+    Ok(output.or_reply(&here.caller.actor, || replies::logged(&entry)))
 }
 
 pub fn list(here: &Here) -> Result<Output> {

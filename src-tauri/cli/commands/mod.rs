@@ -9,11 +9,11 @@ mod conversation;
 mod goal;
 mod handoff;
 mod history;
-mod ledger;
+pub mod ledger;
 mod manual;
 pub mod peer;
 mod points;
-mod record;
+pub mod record;
 mod registry;
 mod search;
 mod spend;
@@ -22,6 +22,7 @@ pub mod task;
 
 use std::path::PathBuf;
 
+use watchbill_core::base::frame::{Framed, OwnerMark};
 use watchbill_core::base::{id::ProjectId, time::Timestamp};
 use watchbill_core::model::lease::Epoch;
 use watchbill_core::{Error, Result};
@@ -59,12 +60,8 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Message(call) => peer::message(&settled()?, call),
         Command::Messages => peer::messages(&settled()?),
         Command::Search { text, kind, here } => search::run(text.join(" "), kind, here),
-        Command::Status => {
-            open()?.framed("STATUS", |here| task::status(&here.client.status(here.project())?))
-        }
-        Command::Recover => {
-            open()?.framed("STATUS", |here| task::status(&here.client.recover(here.project())?))
-        }
+        Command::Status => task::status(&open()?),
+        Command::Recover => task::recover(&open()?),
         Command::RunAudit { project, task, runs_since } => {
             let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
             detached(|client| client.run_audit(project.into(), task, since))
@@ -122,6 +119,17 @@ impl Here {
 
     pub fn project(&self) -> ProjectId {
         self.caller.project.id.clone()
+    }
+
+    /// For text that can hold the owner's words. It is also the JSON's `field`.
+    pub fn tell(&self, mut json: serde_json::Value, field: &str, text: Framed) -> Result<Output> {
+        let Some(session) = self.caller.actor.session() else {
+            json[field] = text.as_str().into();
+            return Output::new(&json, text.as_str());
+        };
+        let text = text.signed(&OwnerMark::of(session));
+        json[field] = text.as_str().into();
+        Output::told(&json, text)
     }
 
     /// For a command whose text holds others' words.

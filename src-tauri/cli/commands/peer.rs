@@ -1,13 +1,11 @@
 //! `publish`, `peers`, `consult`, `message` and `messages`, which are MCP tools too.
 
-use serde::Serialize;
 use serde_json::{Value, json};
 use watchbill_core::Result;
-use watchbill_core::base::frame::{self, Framed};
+use watchbill_core::prompts::replies::peers as replies;
 use watchbill_core::model::advice::Advice;
 use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::rules::peer_listing::{Peer, PeerFilter};
-use watchbill_estate::sessions::registry::Actor;
 
 use super::Here;
 use crate::args::{Consult, ConsultLane, MessageAction, MessageCall, Peers};
@@ -25,12 +23,12 @@ pub fn publish(
         "initial_alias": published.initial_alias,
         "name": session.title,
     });
-    Output::new(&value, format!("Published as {}.", session.id))
+    Output::told(&value, replies::published())
 }
 
 impl From<Peers> for PeerFilter {
-    fn from(Peers { area, topic, tag, text, reference, repository_root, cursor }: Peers) -> Self {
-        Self { area, topic, tag, text, reference, repository_root, cursor }
+    fn from(Peers { area, topic, tag, text, reference, repository_root, cursor, closed }: Peers) -> Self {
+        Self { area, topic, tag, text, reference, repository_root, cursor, closed: closed.then_some(true) }
     }
 }
 
@@ -62,19 +60,16 @@ pub fn peers(Here { client, caller }: &Here, filter: PeerFilter) -> Result<Outpu
         .as_ref()
         .map(|cursor| format!(" For more, give the cursor {cursor}."))
         .unwrap_or_default();
-    quoted(
-        &caller.actor,
-        &page,
-        ("PEERS", rows),
-        &format!("coverage: {}.{more} {}", page.coverage, page.note),
-    )
+    let output = Output::new(&page, format!("{rows}\n\ncoverage: {}.{more} {}", page.coverage, page.note))?;
+    Ok(output.or_reply(&caller.actor, || replies::listed(&page)).defused())
 }
 
 pub fn consult(Here { client, caller }: &Here, call: Consult) -> Result<Output> {
     match call.lane.unwrap_or(ConsultLane::Metadata) {
         ConsultLane::Metadata => {
             let found = client.peer(call.id.into())?;
-            quoted(&caller.actor, &found, ("PEER", found.in_words()), &found.note)
+            let output = Output::new(&found, format!("{}\n\n{}", found.in_words(), found.note))?;
+            Ok(output.or_reply(&caller.actor, || replies::consulted(&found)).defused())
         }
         ConsultLane::Reasoning => {
             let advice =
@@ -88,7 +83,8 @@ pub fn consult(Here { client, caller }: &Here, call: Consult) -> Result<Output> 
     }
 }
 
-pub fn message(Here { client, caller }: &Here, call: MessageCall) -> Result<Output> {
+pub fn message(here: &Here, call: MessageCall) -> Result<Output> {
+    let Here { client, caller } = here;
     let MessageCall { id, text, reason, choices, reply_to, key, action } = call;
     let message = match action.unwrap_or(MessageAction::Send) {
         MessageAction::Send => {
@@ -103,18 +99,18 @@ pub fn message(Here { client, caller }: &Here, call: MessageCall) -> Result<Outp
         MessageAction::Status => client.message(id.into())?,
         MessageAction::Fetch => {
             let message = client.fetch_message(caller.project.id.clone(), id.into())?;
-            let text = message.framed();
-            return Output::new(
-                &json!({ "id": message.id, "state": message.state, "text": text }),
-                text.as_str(),
-            );
+            return here.tell(json!({ "id": message.id, "state": message.state }), "text", message.framed());
         }
     };
     let (Message { id, state, digest, .. }, note) = (&message, message.standing());
-    Output::new(
+    let output = Output::new(
         &json!({ "id": id, "state": state, "digest": digest, "note": note }),
         format!("Message {id} is {state}. {note}"),
-    )
+    )?;
+    Ok(output.or_reply(&caller.actor, || match action {
+        Some(MessageAction::Ack) => replies::acknowledged(&message),
+        _ => replies::message_state(&message),
+    }))
 }
 
 pub fn messages(Here { client, .. }: &Here) -> Result<Output> {
@@ -133,19 +129,4 @@ pub fn messages(Here { client, .. }: &Here) -> Result<Output> {
         row,
         "No message has been sent.",
     )
-}
-
-/// A session gets others' words in a frame, and in JSON with each string made as harmless as a framed line.
-pub fn quoted(
-    actor: &Actor,
-    value: &impl Serialize,
-    (name, body): (&'static str, String),
-    note: &str,
-) -> Result<Output> {
-    if *actor == Actor::Owner {
-        return Output::new(value, format!("{body}\n\n{note}"));
-    }
-    let mut value = json!(value);
-    frame::defuse_all(&mut value);
-    Output::new(&value, Framed::quote(name, &body).then(Framed::say(note)).as_str())
 }

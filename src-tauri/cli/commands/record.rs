@@ -1,6 +1,6 @@
 //! `record`.
 
-use watchbill_core::Result;
+use watchbill_core::{Result, prompts::replies};
 use watchbill_core::model::record::{NewRecord, Record, RecordKind, Ruling};
 
 use super::Here;
@@ -22,9 +22,16 @@ pub fn run(here: &Here, command: RecordCommand) -> Result<Output> {
         RecordCommand::Accept(target) => rule(Ruling::Accept, target),
         RecordCommand::Refute(target) => rule(Ruling::Refute, target),
         RecordCommand::Close(target) => rule(Ruling::Close, target),
-        RecordCommand::List => return here.framed("CARD", list),
+        RecordCommand::List => return here.framed("RECORDS", list),
     }?;
-    Output::new(&record, format!("{} is {}.", record.id, record.state))
+    changed(here, &record)
+}
+
+pub fn changed(here: &Here, record: &Record) -> Result<Output> {
+    let output = Output::new(record, format!("{} is {}.", record.id, record.state))?;
+    let output = output.or_reply(&here.caller.actor, || replies::recorded(record));
+    // A ruling can be on another author's text.
+    Ok(if record.outcome.is_some() { output.defused() } else { output })
 }
 
 fn list(here: &Here) -> Result<Output> {
@@ -32,5 +39,5 @@ fn list(here: &Here) -> Result<Output> {
         [it.id.to_string(), it.kind.to_string(), it.state.to_string(), it.author.clone(), it.text.clone()]
     };
     let records = here.client.records(here.project())?;
-    Output::table(&records, ["ID", "KIND", "STATE", "BY", "TEXT"], row, "The card is empty.")
+    Output::table(&records, ["ID", "KIND", "STATE", "BY", "TEXT"], row, "There is no record yet.")
 }

@@ -1,7 +1,7 @@
 //! `sessions`, `setup`, `rename`, `reply` and `role`.
 
 use serde::Serialize;
-use watchbill_core::Result;
+use watchbill_core::{Result, base::frame::Framed};
 use watchbill_core::model::{quota::Reset, session::Session};
 use watchbill_estate::api::Client;
 
@@ -17,11 +17,13 @@ struct Listed<'a> {
 }
 
 pub fn sessions(here: &Here) -> Result<Output> {
-    table(
-        here,
-        here.client.project_sessions(here.project())?,
-        "No session yet. Start an agent in this project.",
-    )
+    let sessions = here.client.project_sessions(here.project())?;
+    let live: Vec<_> = sessions.iter().filter(|it| it.is_live()).cloned().collect();
+    let all = table(here, sessions, "No session yet. Start an agent in this project.")?;
+    match table(here, live, "No session is running.")? {
+        Output::Shown { text, .. } => Ok(all.or_reply(&here.caller.actor, || Framed::quote("SESSIONS", &text))),
+        _ => Ok(all),
+    }
 }
 
 pub fn setup(here: &Here) -> Result<Output> {

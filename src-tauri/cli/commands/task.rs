@@ -1,71 +1,73 @@
 //! `task`, `status` and `recover`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use watchbill_core::Result;
 use watchbill_core::base::frame::Framed;
-use watchbill_core::model::audit::Audit;
+use watchbill_core::prompts::replies::tasks::{self as replies, Deed, Open, Other};
 use watchbill_core::model::task::{Correction, Task};
 use watchbill_estate::sessions::registry::{Actor, Caller};
 use watchbill_estate::work::task::{Raise, TaskSummary};
-use watchbill_estate::{api::Client, views::status::Situation};
+use watchbill_estate::views::status::Situation;
 
 use super::Here;
 use crate::args::TaskCommand;
 use crate::output::{self, Output};
 
-pub fn run(Here { client, caller }: &Here, command: TaskCommand) -> Result<Output> {
-    let project = caller.project.id.clone();
-    let task = match command {
+pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
+    let (Here { client, caller }, project) = (here, here.project());
+    let (deed, task) = match command {
         TaskCommand::List => {
             return Ok(list(&client.tasks()?)?.framed_for(&caller.actor, "TASKS"));
         }
-        TaskCommand::Show { id } => return show(client, caller, id),
-        TaskCommand::Audit { id } => return checklist(&caller.actor, client.audit_and_wait(project, id)?),
-        TaskCommand::Fetch { id } => {
-            let text = client.fetch_task(project, id)?;
-            return Output::new(&json!({ "task": text }), text.as_str());
+        TaskCommand::Show { id } => return show(here, id),
+        TaskCommand::Audit { id } => return audit(here, id),
+        TaskCommand::Fetch { id } => return here.tell(json!({}), "task", client.fetch_task(project, id)?),
+        TaskCommand::Add { file } => (Deed::Added, client.add_task_file(project, file)?),
+        TaskCommand::Delegate { id, to, receiver } => {
+            (Deed::Delegated, client.delegate_task(project, id, to, receiver)?)
         }
-        TaskCommand::Add { file } => client.add_task_file(project, file)?,
-        TaskCommand::Delegate { id, to, receiver } => client.delegate_task(project, id, to, receiver)?,
-        TaskCommand::Recall { id } => client.recall_task(project, id)?,
-        TaskCommand::Claim { id, digest } => client.claim_task(project, id, digest.into())?,
-        TaskCommand::Report { id, result, summary } => client.report_task(project, id, result, summary)?,
+        TaskCommand::Recall { id } => (Deed::Recalled, client.recall_task(project, id)?),
+        TaskCommand::Claim { id, digest } => (Deed::Claimed, client.claim_task(project, id, digest.into())?),
+        TaskCommand::Report { id, result, summary } => {
+            (Deed::Reported, client.report_task(project, id, result, summary)?)
+        }
         TaskCommand::Review { id, fail, note, commit } => {
             client.review_task(project.clone(), id.clone(), !fail, note, commit)?;
-            client.wait_for_audit(project, id)?
+            (Deed::Reviewed, client.wait_for_audit(project, id)?)
         }
-        TaskCommand::Correct { id, note } => client.correct_task(
-            project,
-            id,
-            Correction { note: note.unwrap_or_default(), comments: Vec::new() },
-        )?,
-        TaskCommand::Retry { id, note } => client.retry_task(project, id, note)?,
+        TaskCommand::Correct { id, note } => {
+            let correction = Correction { note: note.unwrap_or_default(), comments: Vec::new() };
+            (Deed::Corrected, client.correct_task(project, id, correction)?)
+        }
+        TaskCommand::Retry { id, note } => (Deed::Retried, client.retry_task(project, id, note)?),
         TaskCommand::Raise { id, model, effort, budget } => {
-            client.raise_task(project, id, Raise { model, effort, budget })?
+            (Deed::Raised, client.raise_task(project, id, Raise { model, effort, budget })?)
         }
-        TaskCommand::Stop { id } => client.stop_task(project, id)?,
+        TaskCommand::Stop { id } => (Deed::Stopped, client.stop_task(project, id)?),
     };
-    brief(client, &task)
+    brief(here, deed, task)
 }
 
-fn brief(client: &Client, task: &Task) -> Result<Output> {
-    let summary = client.task_summary(task.clone())?;
-    let line = format!(
-        "{} is {}, with the digest {}.\nNext: {}",
-        task.id, task.state, task.digest, summary.next.text
-    );
-    Output::new(&summary, line)
+pub fn brief(Here { client, caller }: &Here, deed: Deed, task: Task) -> Result<Output> {
+    let summary = client.task_summary(task)?.seen_by(caller);
+    let TaskSummary { id, state, digest, next, .. } = &summary;
+    let output = Output::new(&summary, format!("{id} is {state}, with the digest {digest}.\nNext: {}", next.text))?;
+    Ok(output.or_reply(&caller.actor, || replies::done(deed, id, next, is_receiver(caller, &summary))))
+}
+
+fn is_receiver(caller: &Caller, task: &TaskSummary) -> bool {
+    task.receiver.is_some() && task.receiver.as_ref() == caller.actor.session()
 }
 
 /// The owner gets all of it. A session gets what others wrote in a frame.
-fn show(client: &Client, caller: &Caller, id: String) -> Result<Output> {
-    let detail = client.task(caller.project.id.clone(), id)?;
-    if caller.actor == Actor::Owner {
+fn show(here: &Here, id: String) -> Result<Output> {
+    let mut detail = here.client.task(here.project(), id)?;
+    if here.caller.actor == Actor::Owner {
         return Output::new(&detail, detail.in_words());
     }
-    let (mut value, text): (Value, Framed) = (json!(detail.summary), detail.framed());
-    value["text"] = json!(text);
-    Output::new(&value, text.as_str())
+    detail.summary = detail.summary.seen_by(&here.caller);
+    let text = replies::shown(&detail.in_words(), &detail.summary.next, is_receiver(&here.caller, &detail.summary));
+    here.tell(json!(detail.summary), "text", text)
 }
 
 fn list(tasks: &[TaskSummary]) -> Result<Output> {
@@ -79,7 +81,8 @@ fn list(tasks: &[TaskSummary]) -> Result<Output> {
     )
 }
 
-fn checklist(actor: &Actor, audit: Audit) -> Result<Output> {
+fn audit(Here { client, caller }: &Here, id: String) -> Result<Output> {
+    let audit = client.audit_and_wait(caller.project.id.clone(), id.clone())?;
     let rows = audit.checks.iter().map(|it| [it.name.to_string(), it.status.to_string(), it.found.clone()]);
     let text = format!(
         "{}\n\n{}: {}",
@@ -87,7 +90,7 @@ fn checklist(actor: &Actor, audit: Audit) -> Result<Output> {
         audit.verdict,
         audit.in_quoted_words()
     );
-    if *actor == Actor::Owner {
+    if caller.actor == Actor::Owner {
         return Output::new(&audit, text);
     }
     let checks = audit.checks.iter().map(|it| {
@@ -95,10 +98,34 @@ fn checklist(actor: &Actor, audit: Audit) -> Result<Output> {
     });
     let value =
         json!({ "verdict": audit.verdict, "commit": audit.commit, "checks": checks.collect::<Vec<_>>() });
-    Output::new(&value, Framed::quote("AUDIT", &text).as_str())
+    let task = client.task(caller.project.id.clone(), id)?.summary;
+    Output::told(&value, replies::audited(&task.id, &audit, &task.next, is_receiver(caller, &task)))
 }
 
-pub fn status(status: &Situation) -> Result<Output> {
+pub fn status(here: &Here) -> Result<Output> {
+    situation(&here.caller, &here.client.status(here.project())?)
+}
+
+pub fn recover(here: &Here) -> Result<Output> {
+    situation(&here.caller, &here.client.recover(here.project())?)
+}
+
+fn situation(caller: &Caller, status: &Situation) -> Result<Output> {
+    let reply = || {
+        let others = status.sessions.iter().filter(|it| caller.actor.session() != Some(&it.id));
+        let others: Vec<_> = others
+            .map(|it| Other { id: &it.id, title: &it.title, status: it.status, checkout: &it.checkout })
+            .collect();
+        let tasks: Vec<_> =
+            status.tasks.iter().map(|it| Open { id: &it.id, title: &it.title, next: &it.next }).collect();
+        let pressing = status.tasks.iter().find(|it| status.next.task.as_ref() == Some(&it.id));
+        let is_receiver = pressing.is_some_and(|it| is_receiver(caller, it));
+        replies::status(&others, &tasks, &status.recovered, &status.next, is_receiver)
+    };
+    Ok(for_owner(status)?.or_reply(&caller.actor, reply).defused())
+}
+
+fn for_owner(status: &Situation) -> Result<Output> {
     let title =
         |id| status.sessions.iter().find(|it| Some(&it.id) == id).map_or("nobody live", |it| &it.title);
     let sessions = status.sessions.iter().map(|it| {

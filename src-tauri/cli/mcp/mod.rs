@@ -1,7 +1,6 @@
 //! `watchbill mcp`: the commands that a session needs, as MCP tools on stdio.
 //!
-//! Every description here is sent with each request to the model, so each is as short as it can be. A test
-//! holds them all to a budget.
+//! The tools' schemas and descriptions are sent with each request to the model. A test holds them to a budget.
 
 mod handoff;
 mod task;
@@ -17,12 +16,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::model::record::{NewRecord, RecordKind, Ruling};
 use watchbill_core::model::{ledger::EntryKind, peer::State};
+use watchbill_core::prompts::{replies, tools};
 use watchbill_core::rules::peer_listing::PeerFilter;
 use watchbill_core::{Code, Error};
 use watchbill_estate::{Layout, api::Client};
 
 use crate::args::{Consult, MessageCall};
-use crate::commands::{Here, peer, working_folder};
+use crate::commands::{Here, ledger, peer, record, working_folder};
 use crate::output::Output;
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,18 +31,18 @@ struct LogCall {
     kind: Option<EntryKind>,
     /// A file or commit
     evidence: Option<String>,
-    /// Your own goal, given back after a compaction
+    /// Your own goal, given back if your context is compacted
     goal: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct RecordCall {
     kind: Option<RecordKind>,
-    /// The record, or why you rule so
+    /// What to keep, or the reason for a ruling
     text: Option<String>,
     /// A file or commit
     evidence: Option<String>,
-    /// An id, such as L-6
+    /// The record that this replaces, such as L-6
     supersedes: Option<String>,
     ruling: Option<Ruling>,
     id: Option<String>,
@@ -71,61 +71,54 @@ struct Server;
 
 #[tool_router]
 impl Server {
-    #[tool(description = "Add a line to the project's ledger, which the next session reads.")]
+    #[tool(
+        description = tools::LOG,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = false)
+    )]
     async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
-        answer(meta, move |Here { client, caller }| {
-            let kind = call.kind.unwrap_or(EntryKind::Note);
-            Ok(json!(client.log(caller.project.id.clone(), kind, call.text, call.evidence, call.goal)?))
-        })
-        .await
+        let kind = call.kind.unwrap_or(EntryKind::Note);
+        on_own_thread(meta, move |here| ledger::log(here, kind, call.text, call.evidence, call.goal).map(reply)).await
     }
 
     #[tool(
-        description = "Keep knowledge for later sessions: give kind and text. Or rule on a record: give ruling and id."
+        description = tools::RECORD,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = false)
     )]
     async fn record(
         &self,
         meta: RequestMetaObject,
         Parameters(call): Parameters<RecordCall>,
     ) -> CallToolResult {
-        answer(meta, move |Here { client, caller }| match call {
-            RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
-                // The text is another author's, which reaches a session only inside a frame.
-                let record = client.rule_on_record(caller.project.id.clone(), id.into(), ruling, text)?;
-                Ok(json!({ "id": record.id, "kind": record.kind, "state": record.state }))
-            }
-            RecordCall { kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, .. } => {
-                Ok(json!(
-                    client.add_record(
-                        caller.project.id.clone(),
-                        NewRecord { kind, text, evidence, supersedes }
-                    )?
-                ))
-            }
-            _ => {
-                Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id."))
-            }
+        on_own_thread(meta, move |here| {
+            let changed = match call {
+                RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
+                    here.client.rule_on_record(here.project(), id.into(), ruling, text)
+                }
+                RecordCall { kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, .. } => {
+                    here.client.add_record(here.project(), NewRecord { kind, text, evidence, supersedes })
+                }
+                _ => Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id.")),
+            };
+            record::changed(here, &changed?).map(reply)
         })
         .await
     }
 
     #[tool(
-        description = "Where the project's work stands: goal, checkout, records and ledger. With full, all records."
+        description = tools::PACKET,
+        annotations(read_only_hint = true, destructive_hint = false, idempotent_hint = true, open_world_hint = false)
     )]
     async fn packet(
         &self,
         meta: RequestMetaObject,
         Parameters(call): Parameters<PacketCall>,
     ) -> CallToolResult {
-        answer(meta, move |Here { client, caller }| {
-            client.settle()?;
-            Ok(json!({ "packet": client.packet(caller.project.id.clone(), call.full == Some(true))? }))
-        })
-        .await
+        in_words(meta, move |here| ledger::packet(here, call.full == Some(true))).await
     }
 
     #[tool(
-        description = "Your own handoff: draft shows it, add takes section and text. As a successor: fetch takes id, ack takes id and digest."
+        description = tools::HANDOFF,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = false)
     )]
     async fn handoff(
         &self,
@@ -135,19 +128,23 @@ impl Server {
         answer(meta, move |here| handoff::call(here, call)).await
     }
 
+    // A report and an audit run commands that the owner approved, which can reach anything.
     #[tool(
-        description = "Delegated work. As a worker: claim takes id and digest; report takes id, result and summary. To have work done: add takes task (needs title, outcome, scope globs, verifier command); once approved, delegate takes id and to, a session id from status."
+        description = tools::TASK,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = true)
     )]
     async fn task(
         &self,
         meta: RequestMetaObject,
         Parameters(call): Parameters<task::TaskCall>,
     ) -> CallToolResult {
-        answer(meta, move |here| task::call(here, call)).await
+        in_words(meta, move |here| task::call(here, call)).await
     }
 
+    // It replaces what was published before.
     #[tool(
-        description = "Tell other sessions what you work on. A state replaces the last one; null withdraws it."
+        description = tools::PUBLISH,
+        annotations(read_only_hint = false, destructive_hint = true, idempotent_hint = true, open_world_hint = false)
     )]
     async fn publish(
         &self,
@@ -157,7 +154,10 @@ impl Server {
         in_words(meta, move |here| peer::publish(here, call.subject.as_deref(), call.state)).await
     }
 
-    #[tool(description = "Find other sessions. No match does not prove that nobody does such work.")]
+    #[tool(
+        description = tools::PEERS,
+        annotations(read_only_hint = true, destructive_hint = false, idempotent_hint = true, open_world_hint = false)
+    )]
     async fn peers(
         &self,
         meta: RequestMetaObject,
@@ -166,8 +166,10 @@ impl Server {
         in_words(meta, move |here| peer::peers(here, call)).await
     }
 
+    // It can ask the owner's model, at a cost.
     #[tool(
-        description = "Read what a peer published. Lane reasoning asks a model your question about it, if the owner allows the cost."
+        description = tools::CONSULT,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = true)
     )]
     async fn consult(
         &self,
@@ -177,7 +179,10 @@ impl Server {
         in_words(meta, move |here| peer::consult(here, call)).await
     }
 
-    #[tool(description = "Send text and a reason to a peer, or a question to the owner.")]
+    #[tool(
+        description = tools::MESSAGE,
+        annotations(read_only_hint = false, destructive_hint = false, idempotent_hint = false, open_world_hint = false)
+    )]
     async fn message(
         &self,
         meta: RequestMetaObject,
@@ -202,12 +207,18 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         // Gemini CLI adds this to every tool's schema, for its own scheduler, and passes it on.
         request.arguments.iter_mut().for_each(|given| drop(given.remove("wait_for_previous")));
-        Self::tool_router().call(ToolCallContext::new(self, request, context)).await
+        let hides_text = context.client_info().is_some_and(|it| watchbill_harness::hides_text_behind_json(&it.name));
+        let mut response = Self::tool_router().call(ToolCallContext::new(self, request, context)).await?;
+        if let CallToolResponse::Complete(result) = &mut response {
+            result.structured_content.take_if(|_| hides_text);
+        }
+        Ok(response)
     }
 
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("watchbill", env!("CARGO_PKG_VERSION")))
+            .with_instructions(tools::INSTRUCTIONS)
     }
 }
 
@@ -218,23 +229,29 @@ async fn answer(
     on_own_thread(meta, |here| operation(here).map(CallToolResult::structured)).await
 }
 
-/// For a command whose text puts others' words in a frame: that text goes beside its JSON.
+/// For a command that reports on sessions, which may have died since anyone looked.
 async fn in_words(
     meta: RequestMetaObject,
     command: impl FnOnce(&Here) -> watchbill_core::Result<Output> + Send + 'static,
 ) -> CallToolResult {
     on_own_thread(meta, |here| {
         here.client.settle()?;
-        Ok(match command(here)? {
-            Output::Shown { json, text, .. } => {
-                let mut result = CallToolResult::structured(json);
-                result.content = vec![ContentBlock::text(text)];
-                result
-            }
-            Output::Verbatim(_) | Output::Done => CallToolResult::structured(json!({})),
-        })
+        command(here).map(reply)
     })
     .await
+}
+
+/// A command's text is for the model, and its JSON for a script.
+fn reply(output: Output) -> CallToolResult {
+    let text = match &output {
+        Output::Told { text, .. } => text.as_str(),
+        Output::Shown { text, .. } | Output::Verbatim(text) => text,
+        Output::Done => "",
+    };
+    let content = vec![ContentBlock::text(text)];
+    let mut result = CallToolResult::structured(output.into_json());
+    result.content = content;
+    result
 }
 
 /// Any call can wait: for checks, an audit, git, the database or the owner. Pings and the other calls of the session
@@ -259,7 +276,9 @@ fn here(meta: &RequestMetaObject) -> watchbill_core::Result<Here> {
 }
 
 fn refusal(error: Error) -> CallToolResult {
-    CallToolResult::structured_error(json!({ "error": error }))
+    let mut result = CallToolResult::structured_error(json!({ "error": error }));
+    result.content = vec![ContentBlock::text(replies::refused(&error).as_str())];
+    result
 }
 
 pub fn serve() -> watchbill_core::Result<()> {

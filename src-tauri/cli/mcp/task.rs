@@ -2,15 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
 use watchbill_core::Result;
-use watchbill_core::base::frame;
 use watchbill_core::model::task::{ReportResult, TaskDraft};
-use watchbill_estate::views::status::Situation;
+use watchbill_core::prompts::replies::tasks::Deed;
 
 use super::needed;
 use crate::args::TaskCommand;
 use crate::commands::{Here, task};
+use crate::output::Output;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -49,18 +48,15 @@ pub struct TaskCall {
     budget: Option<u32>,
 }
 
-pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
+pub fn call(here: &Here, call: TaskCall) -> Result<Output> {
     let client = &here.client;
     let (id, note) = (needed("id", call.id), call.note);
-    client.settle()?;
     let command = match call.action {
         Action::Add => {
-            return Ok(json!(
-                client.task_summary(client.add_task(here.project(), needed("task", call.task)?)?)?
-            ));
+            return task::brief(here, Deed::Added, client.add_task(here.project(), needed("task", call.task)?)?);
         }
-        Action::Status => return Ok(defused(&client.status(here.project())?)),
-        Action::Recover => return Ok(defused(&client.recover(here.project())?)),
+        Action::Status => return task::status(here),
+        Action::Recover => return task::recover(here),
         Action::Show => TaskCommand::Show { id: id? },
         Action::Delegate => {
             TaskCommand::Delegate { id: id?, to: needed("to", call.to)?, receiver: call.receiver }
@@ -81,12 +77,5 @@ pub fn call(here: &Here, call: TaskCall) -> Result<Value> {
             TaskCommand::Raise { id: id?, model: call.model, effort: call.effort, budget: call.budget }
         }
     };
-    Ok(task::run(here, command)?.into_json())
-}
-
-/// It holds the titles that other sessions gave their tasks.
-fn defused(situation: &Situation) -> Value {
-    let mut value = json!(situation);
-    frame::defuse_all(&mut value);
-    value
+    task::run(here, command)
 }

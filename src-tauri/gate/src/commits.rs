@@ -12,7 +12,7 @@ pub struct Intended {
 
 pub fn of(script: &Script) -> Vec<Intended> {
     let mut intended = Vec::new();
-    for command in script.commands.iter().filter(|command| !command.remote) {
+    for command in script.commands.iter().filter(|command| !command.remote && command.program().starts_with("git")) {
         let call = Call::new(command, script);
         let (count, message) = match () {
             () if call.is_git("commit") => (1, call.options.value("-m --message")),

@@ -43,6 +43,8 @@ pub struct Adapter {
     pub program: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: Option<&'static str>,
+    /// Its name as an MCP client, if it gives its model a tool's JSON in place of the text beside it.
+    pub json_first_client: Option<&'static str>,
     /// Moves its settings out of the home folder.
     pub home_variable: Option<&'static str>,
     /// The files in a checkout that it reads as instructions, besides `AGENTS.md`.
@@ -145,6 +147,11 @@ fn switched_off(harness: Harness, switch: &str, place: impl std::fmt::Display) -
 
 pub fn has_quirk(harness: Harness, quirk: Quirk) -> bool {
     adapter(harness).quirks.contains(&quirk)
+}
+
+/// Whether the model behind this MCP client would never see a reply's text, if JSON came with it.
+pub fn hides_text_behind_json(client: &str) -> bool {
+    ADAPTERS.iter().any(|adapter| adapter.json_first_client == Some(client))
 }
 
 /// Those that this version has an adapter for.

@@ -19,6 +19,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "An unknown harness",
     program: "",
     session_variable: None,
+    json_first_client: None,
     home_variable: None,
     instructions: &[],
     readers: "",

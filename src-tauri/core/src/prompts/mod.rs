@@ -12,9 +12,11 @@ mod message;
 pub mod notices;
 pub mod overlap;
 pub mod packet;
+pub mod replies;
 pub mod rewind;
 pub mod steering;
 pub mod task;
+pub mod tools;
 pub mod write_gate;
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use crate::{base::text, model::audit::AuditVerdict, model::completion::GateState
 words! {
     /// Most pressing first.
     Action {
+        Work = "work",
         SettleLease = "settle_lease",
         Audit = "audit",
         Decide = "decide",

@@ -31,6 +31,8 @@ pub struct PeerFilter {
     pub reference: Option<String>,
     pub repository_root: Option<String>,
     pub cursor: Option<String>,
+    // Whether those that closed lately are listed too. Unless it is given, they are only for the owner.
+    pub closed: Option<bool>,
 }
 
 pub struct Candidate<'a> {
@@ -68,7 +70,7 @@ pub struct Coverage {
     pub unknown: u32,
     /// Matched, and not on this page.
     pub omitted: u32,
-    /// Closed too long ago to be examined.
+    /// Closed, and not examined.
     pub older: u32,
 }
 

@@ -243,7 +243,7 @@ operations! {
         /// With the `laws` of the policy, if there was one to trust.
         Owner("trust a policy") init_trusting(folder: PathBuf, harnesses: Vec<Harness>) -> (Connected, Option<Vec<String>>) = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_trusting(estate, &folder, &harnesses));
         Session suggested_harnesses() -> Vec<Harness> = |c| Ok(harnesses::suggested(c.layout()));
-        Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project);
+        Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project, None);
         Owner("list every project") projects() -> Vec<Project> = |_, estate| project::projects(estate);
         Owner("disconnect a project or remove its data") project_named(name: PathBuf) -> Project = |_, estate| storage::project_named(estate, &name);
         Session check(command: String, folder: PathBuf) -> Judgement = |c| Ok(gate::check(&command, &c.layout().place(&folder, &c.policy_around(&folder)?)));

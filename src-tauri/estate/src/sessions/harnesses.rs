@@ -84,10 +84,11 @@ pub fn hooks_off(estate: &Estate) -> Result<Vec<Error>> {
 }
 
 /// Those of them that are a project's own.
-pub(crate) fn hooks_off_in(estate: &Estate, project: &Project) -> Result<Vec<Error>> {
+pub(crate) fn hooks_off_in(estate: &Estate, project: &Project, only: Option<Harness>) -> Result<Vec<Error>> {
     let folders = checkouts_in_use(estate, project)?;
     Ok(chosen(&estate.layout)
         .into_iter()
+        .filter(|it| only.is_none_or(|only| only == *it))
         .flat_map(|it| switched_off_in(&estate.layout, it, &folders))
         .collect())
 }

@@ -59,10 +59,12 @@ pub(crate) fn status(estate: &Estate, caller: &Caller) -> Result<Situation> {
     for task in tasks.iter_mut().filter(|task| task.state == TaskState::Audited) {
         *task = task::detail(estate, project, task.id.as_str())?.summary;
     }
+    tasks = tasks.into_iter().map(|task| task.seen_by(caller)).collect();
+    let asker = live.iter().find(|it| caller.actor.session() == Some(&it.id));
     let mut leases = lease::leases(estate, Some(project))?;
     leases.retain(|lease| !lease.holds.is_empty());
     let (mut read_back, mut uncertain) = (Vec::new(), Vec::new());
-    for session in live.iter().chain(&gone) {
+    for session in live.iter().chain(gone.iter().filter(|_| asker.is_none())) {
         if let Some(gate) = &session.gate {
             let is_known = matches!(gate.state, GateState::Green | GateState::Red | GateState::NotEarned);
             let list = if is_known { &mut read_back } else { &mut uncertain };
@@ -101,7 +103,7 @@ pub(crate) fn status(estate: &Estate, caller: &Caller) -> Result<Situation> {
     let besides = next::besides_tasks(&live, &gone, caller.actor.session()).filter(|_| tasks.is_empty());
     let (mut standing, mut next) = besides.unwrap_or(by_tasks);
     // What can't be seen is not known to be done.
-    for (error, text) in blind_spots(estate, &caller.project)? {
+    for (error, text) in blind_spots(estate, &caller.project, asker.map(|it| it.harness))? {
         uncertain.push(error);
         if standing == Standing::Done {
             standing = Standing::Blocked;
@@ -128,12 +130,13 @@ pub(crate) fn status(estate: &Estate, caller: &Caller) -> Result<Situation> {
 }
 
 /// What keeps Watchbill from seeing all of a project's work, each with what to do about it.
-fn blind_spots(estate: &Estate, project: &Project) -> Result<Vec<(String, &'static str)>> {
+/// A session hears only of its own harness.
+fn blind_spots(estate: &Estate, project: &Project, only: Option<Harness>) -> Result<Vec<(String, &'static str)>> {
     if project.disconnected {
         let what = format!("{} is disconnected, so nothing in it is seen", project.name);
         return Ok(vec![(what, "The project is disconnected. `watchbill init` connects it again")]);
     }
-    let off = harnesses::hooks_off_in(estate, project)?
+    let off = harnesses::hooks_off_in(estate, project, only)?
         .into_iter()
         .map(|it| (it.message, "Some hooks are off. Run `watchbill doctor`"));
     let unread = unreadable_work(estate, &project.id)

@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Claude Code",
     program: "claude",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    json_first_client: Some("claude-code"),
     home_variable: Some(HOME),
     instructions: &["CLAUDE.md", ".claude/CLAUDE.md"],
     readers: "Read Grep Glob LS LSP WebFetch WebSearch ToolSearch TaskGet TaskList TaskOutput BashOutput NotebookRead ListMcpResourcesTool ReadMcpResourceTool EnterPlanMode",

@@ -28,6 +28,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Codex CLI",
     program: "codex",
     session_variable: Some("CODEX_THREAD_ID"),
+    json_first_client: Some("codex-mcp-client"),
     home_variable: Some(HOME),
     instructions: &[],
     readers: "view_image web_search tool_search list_mcp_resources list_mcp_resource_templates read_mcp_resource wait wait_agent list_agents",

@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Gemini CLI",
     program: "gemini",
     session_variable: None,
+    json_first_client: None,
     home_variable: Some(HOME),
     instructions: &["GEMINI.md"],
     readers: "read_file read_many_files list_directory glob grep_search search_file_content web_fetch google_web_search",

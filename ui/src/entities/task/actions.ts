@@ -12,6 +12,7 @@ export const ACTIONS: Record<Action, string | null> = {
   delegate: "Choose a worker",
   prompt: "Show the worker",
   stop: "Open the task",
+  work: null,
   wait: null,
   nothing: null,
 };

@@ -36,8 +36,8 @@ export function Entries({ project, kind }: { project: string; kind: EntryKind | 
       {data && entries.length === 0 && (
         <EmptyState icon={ScrollText} title={kind ? `No ${kind} entries` : "Nothing logged yet"}>
           <p>
-            Sessions write here with <code>watchbill log</code>, and each new one starts by reading the latest
-            lines. You can add one above.
+            Watchbill enters each session's commits, check results and ending here, and each new session reads
+            the latest. You can add a line above.
           </p>
         </EmptyState>
       )}

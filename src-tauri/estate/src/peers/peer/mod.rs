@@ -55,13 +55,14 @@ pub(crate) fn publish(
     })
 }
 
-/// Every other session that the asker may see: the live ones, and those that closed lately.
+/// Every other session that the asker may see: the live ones, and if asked those that closed lately.
 pub(crate) fn peers(estate: &Estate, asker: &Actor, filter: &PeerFilter) -> Result<PeerPage> {
     let projects: BTreeMap<_, _> =
         project::projects(estate)?.into_iter().map(|it| (it.id.clone(), it)).collect();
     let seen = sight::projects_seen_by(&estate.db, asker)?;
     let live = with_published(&estate.db, &format!("live = 1 AND {IN_SIGHT}"), [&seen])?;
-    let closed = lately_closed(&estate.db, &seen)?;
+    let with_closed = filter.closed.unwrap_or(*asker == Actor::Owner);
+    let closed = if with_closed { lately_closed(&estate.db, &seen)? } else { Vec::new() };
     let all_closed = format!("SELECT count(*) FROM sessions WHERE live = 0 AND {IN_SIGHT}");
     let older = estate.db.number(&all_closed, [&seen])? - closed.len() as i64;
     let (own, others): (Vec<_>, Vec<_>) =

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
-use watchbill_core::base::{frame::Framed, text::hanging, time::Timestamp};
+use watchbill_core::base::{text::hanging, time::Timestamp};
 use watchbill_core::model::task::{Party, Task, TaskState};
 use watchbill_core::model::{
     audit::AuditVerdict, changes::Changes, event::Topic, lease::Epoch, notice::Delivery,
 };
 use watchbill_core::rules::next::{self, Action, Next, Situation, Standing};
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, prompts::replies::tasks};
 
 use super::{load, pin};
 use crate::db::store::{Db, Keep};
@@ -135,6 +135,16 @@ pub(crate) fn task_changes(estate: &Estate, project: &ProjectId, id: &str, attem
     worktree::changes_between(&project::get(estate, project)?.root, from, &report.commit)
 }
 
+impl TaskSummary {
+    /// Its worker is told to work, where anyone else is told to wait.
+    pub fn seen_by(self, reader: &registry::Caller) -> Self {
+        let is_worker = self.worker.is_some() && self.worker.as_ref() == reader.own_session();
+        let own = tasks::for_worker(&self.id, self.state)
+            .filter(|_| is_worker && (self.next.action, self.next.who) == (Action::Wait, Party::Worker));
+        Self { next: own.unwrap_or(self.next), ..self }
+    }
+}
+
 impl TaskDetail {
     /// All that others have written about it, which a session gets only in a frame.
     pub fn in_words(&self) -> String {
@@ -163,10 +173,6 @@ impl TaskDetail {
             task.spec.in_quoted_words(),
             more.join("\n")
         )
-    }
-
-    pub fn framed(&self) -> Framed {
-        Framed::quote("TASK", &self.in_words())
     }
 }
 
