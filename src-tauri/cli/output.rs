@@ -151,7 +151,9 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json)), passed)
         }
         Ok(Output::Shown { text, passed, .. }) => (writeln!(io::stdout(), "{}", plain(&text)), passed),
-        Ok(Output::Told { json, .. }) if as_json => (writeln!(io::stdout(), "{}", text::escaped_json(&json)), true),
+        Ok(Output::Told { json, .. }) if as_json => {
+            (writeln!(io::stdout(), "{}", text::escaped_json(&json)), true)
+        }
         Ok(Output::Told { text, .. }) => (writeln!(io::stdout(), "{}", text.as_str()), true),
         Err(error) if as_json => {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json!({ "error": error }))), false)

@@ -131,7 +131,8 @@ fn a_harness_that_would_show_its_model_the_json_gets_the_words_alone() {
         let mut command = world.command(program());
         command.arg("mcp");
         let mut server = Server::for_client(command, client);
-        for (entry, says) in [("The bank is down", "Watchbill: logged as entry"), (" ", "Give it some text.")] {
+        for (entry, says) in [("The bank is down", "Watchbill: logged as entry"), (" ", "Give it some text.")]
+        {
             let reply = server.call("log", json!({ "text": entry }));
             assert_has(text(&reply["content"][0]["text"]), says);
             assert_eq!(reply["structuredContent"].is_object(), has_json, "{client}: {reply}");

@@ -91,7 +91,8 @@ fn a_route_needs_whole_words() {
 
 #[test]
 fn a_session_is_never_reminded_to_log_and_the_key_for_that_is_still_accepted() {
-    let world = World::with_policy("[nudges]\nledger = true\n[[routes]]\nwhen = ['ship']\nskill = 'release'\n");
+    let world =
+        World::with_policy("[nudges]\nledger = true\n[[routes]]\nwhen = ['ship']\nskill = 'release'\n");
     let mut agent = world.agent("a");
     agent.edit("a.txt", "one");
     assert_eq!(agent.prompt("Go on"), "");

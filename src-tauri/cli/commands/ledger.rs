@@ -1,8 +1,8 @@
 //! `log`, `ledger` and `packet`.
 
 use serde_json::json;
-use watchbill_core::{Result, prompts::replies};
 use watchbill_core::model::ledger::{Entry, EntryKind};
+use watchbill_core::{Result, prompts::replies};
 
 use super::Here;
 use crate::output::{self, Output};

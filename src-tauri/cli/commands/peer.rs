@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 use watchbill_core::Result;
-use watchbill_core::prompts::replies::peers as replies;
 use watchbill_core::model::advice::Advice;
 use watchbill_core::model::message::{Message, MessageDraft};
+use watchbill_core::prompts::replies::peers as replies;
 use watchbill_core::rules::peer_listing::{Peer, PeerFilter};
 
 use super::Here;

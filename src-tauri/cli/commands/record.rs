@@ -1,7 +1,7 @@
 //! `record`.
 
-use watchbill_core::{Result, prompts::replies};
 use watchbill_core::model::record::{NewRecord, Record, RecordKind, Ruling};
+use watchbill_core::{Result, prompts::replies};
 
 use super::Here;
 use crate::args::{RecordCommand, RecordRuling, RecordText};

@@ -1,8 +1,8 @@
 //! `sessions`, `setup`, `rename`, `reply` and `role`.
 
 use serde::Serialize;
-use watchbill_core::{Result, base::frame::Framed};
 use watchbill_core::model::{quota::Reset, session::Session};
+use watchbill_core::{Result, base::frame::Framed};
 use watchbill_estate::api::Client;
 
 use super::Here;
@@ -21,7 +21,9 @@ pub fn sessions(here: &Here) -> Result<Output> {
     let live: Vec<_> = sessions.iter().filter(|it| it.is_live()).cloned().collect();
     let all = table(here, sessions, "No session yet. Start an agent in this project.")?;
     match table(here, live, "No session is running.")? {
-        Output::Shown { text, .. } => Ok(all.or_reply(&here.caller.actor, || Framed::quote("SESSIONS", &text))),
+        Output::Shown { text, .. } => {
+            Ok(all.or_reply(&here.caller.actor, || Framed::quote("SESSIONS", &text)))
+        }
         _ => Ok(all),
     }
 }

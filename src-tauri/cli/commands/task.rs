@@ -3,11 +3,11 @@
 use serde_json::json;
 use watchbill_core::Result;
 use watchbill_core::base::frame::Framed;
-use watchbill_core::prompts::replies::tasks::{self as replies, Deed, Open, Other};
 use watchbill_core::model::task::{Correction, Task};
+use watchbill_core::prompts::replies::tasks::{self as replies, Deed, Open, Other};
 use watchbill_estate::sessions::registry::{Actor, Caller};
-use watchbill_estate::work::task::{Raise, TaskSummary};
 use watchbill_estate::views::status::Situation;
+use watchbill_estate::work::task::{Raise, TaskSummary};
 
 use super::Here;
 use crate::args::TaskCommand;
@@ -51,7 +51,8 @@ pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
 pub fn brief(Here { client, caller }: &Here, deed: Deed, task: Task) -> Result<Output> {
     let summary = client.task_summary(task)?.seen_by(caller);
     let TaskSummary { id, state, digest, next, .. } = &summary;
-    let output = Output::new(&summary, format!("{id} is {state}, with the digest {digest}.\nNext: {}", next.text))?;
+    let output =
+        Output::new(&summary, format!("{id} is {state}, with the digest {digest}.\nNext: {}", next.text))?;
     Ok(output.or_reply(&caller.actor, || replies::done(deed, id, next, is_receiver(caller, &summary))))
 }
 
@@ -66,7 +67,8 @@ fn show(here: &Here, id: String) -> Result<Output> {
         return Output::new(&detail, detail.in_words());
     }
     detail.summary = detail.summary.seen_by(&here.caller);
-    let text = replies::shown(&detail.in_words(), &detail.summary.next, is_receiver(&here.caller, &detail.summary));
+    let text =
+        replies::shown(&detail.in_words(), &detail.summary.next, is_receiver(&here.caller, &detail.summary));
     here.tell(json!(detail.summary), "text", text)
 }
 

@@ -77,7 +77,10 @@ impl Server {
     )]
     async fn log(&self, meta: RequestMetaObject, Parameters(call): Parameters<LogCall>) -> CallToolResult {
         let kind = call.kind.unwrap_or(EntryKind::Note);
-        on_own_thread(meta, move |here| ledger::log(here, kind, call.text, call.evidence, call.goal).map(reply)).await
+        on_own_thread(meta, move |here| {
+            ledger::log(here, kind, call.text, call.evidence, call.goal).map(reply)
+        })
+        .await
     }
 
     #[tool(
@@ -94,10 +97,13 @@ impl Server {
                 RecordCall { ruling: Some(ruling), id: Some(id), text, .. } => {
                     here.client.rule_on_record(here.project(), id.into(), ruling, text)
                 }
-                RecordCall { kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, .. } => {
-                    here.client.add_record(here.project(), NewRecord { kind, text, evidence, supersedes })
+                RecordCall {
+                    kind: Some(kind), text: Some(text), ruling: None, evidence, supersedes, ..
+                } => here.client.add_record(here.project(), NewRecord { kind, text, evidence, supersedes }),
+                _ => {
+                    Err(Code::Invalid
+                        .because("The call is incomplete.", "Give kind and text, or ruling and id."))
                 }
-                _ => Err(Code::Invalid.because("The call is incomplete.", "Give kind and text, or ruling and id.")),
             };
             record::changed(here, &changed?).map(reply)
         })
@@ -207,7 +213,8 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         // Gemini CLI adds this to every tool's schema, for its own scheduler, and passes it on.
         request.arguments.iter_mut().for_each(|given| drop(given.remove("wait_for_previous")));
-        let hides_text = context.client_info().is_some_and(|it| watchbill_harness::hides_text_behind_json(&it.name));
+        let hides_text =
+            context.client_info().is_some_and(|it| watchbill_harness::hides_text_behind_json(&it.name));
         let mut response = Self::tool_router().call(ToolCallContext::new(self, request, context)).await?;
         if let CallToolResponse::Complete(result) = &mut response {
             result.structured_content.take_if(|_| hides_text);

@@ -53,7 +53,11 @@ pub fn call(here: &Here, call: TaskCall) -> Result<Output> {
     let (id, note) = (needed("id", call.id), call.note);
     let command = match call.action {
         Action::Add => {
-            return task::brief(here, Deed::Added, client.add_task(here.project(), needed("task", call.task)?)?);
+            return task::brief(
+                here,
+                Deed::Added,
+                client.add_task(here.project(), needed("task", call.task)?)?,
+            );
         }
         Action::Status => return task::status(here),
         Action::Recover => return task::recover(here),

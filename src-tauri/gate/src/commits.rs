@@ -12,7 +12,9 @@ pub struct Intended {
 
 pub fn of(script: &Script) -> Vec<Intended> {
     let mut intended = Vec::new();
-    for command in script.commands.iter().filter(|command| !command.remote && command.program().starts_with("git")) {
+    for command in
+        script.commands.iter().filter(|command| !command.remote && command.program().starts_with("git"))
+    {
         let call = Call::new(command, script);
         let (count, message) = match () {
             () if call.is_git("commit") => (1, call.options.value("-m --message")),
@@ -22,7 +24,8 @@ pub fn of(script: &Script) -> Vec<Intended> {
         let Some(folder) = call.folder.path.as_deref() else { continue };
         let subject = message.and_then(|it| it.known()?.trim().lines().next()).map(str::trim);
         intended.extend(
-            (0..count).map(|_| Intended { folder: PathBuf::from(folder), subject: subject.map(String::from) }),
+            (0..count)
+                .map(|_| Intended { folder: PathBuf::from(folder), subject: subject.map(String::from) }),
         );
     }
     intended

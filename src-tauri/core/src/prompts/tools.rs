@@ -4,17 +4,21 @@ pub const INSTRUCTIONS: &str = "Watchbill records your commits, check results an
     call is needed to start or finish work. Tell it only what you alone know: `record` a decision or a lesson, and \
     `log` what blocks you. Each reply says what to do next.";
 
-pub const LOG: &str = "Leave later sessions a note, such as what blocks you. Commits and checks are logged for you.";
+pub const LOG: &str =
+    "Leave later sessions a note, such as what blocks you. Commits and checks are logged for you.";
 pub const RECORD: &str = "Keep a decision, lesson or open question for later sessions: give kind and text. To accept, \
     refute or close one, give ruling and id.";
-pub const PACKET: &str = "Read the project's goal, decisions, lessons and recent work. full gives what a briefing left out.";
+pub const PACKET: &str =
+    "Read the project's goal, decisions, lessons and recent work. full gives what a briefing left out.";
 pub const HANDOFF: &str = "Pass your work to a new session: draft shows what it would get, and add takes section and \
     text. To take work over: fetch takes id, then ack takes id and digest.";
 pub const TASK: &str = "Work given to or by you. To do a task: claim takes id and digest; report takes id, result and \
     summary. To have one done: add takes task (title, outcome, scope globs, verifier command); once the owner \
     approves, delegate takes id and to, a session id from status.";
-pub const PUBLISH: &str = "Tell other sessions what you work on. A state replaces the last one; null withdraws it.";
-pub const PEERS: &str = "List the other running sessions and what they work on. Filters are optional; closed adds ended ones.";
+pub const PUBLISH: &str =
+    "Tell other sessions what you work on. A state replaces the last one; null withdraws it.";
+pub const PEERS: &str =
+    "List the other running sessions and what they work on. Filters are optional; closed adds ended ones.";
 pub const CONSULT: &str = "Read what another session published. With lane reasoning, a model answers your question \
     about it, if the owner allows the cost.";
 pub const MESSAGE: &str = "Write to another session, or ask the owner (id owner): give text and reason.";

@@ -61,7 +61,13 @@ pub(crate) fn record_unended(estate: &Estate, session: &Session) {
     session.tracking.changing.iter().for_each(|call| record(estate, session, call, false));
 }
 
-fn credit(tx: &Tx, session: &Session, expected: &Expected, written: &[Commit], has_ended: bool) -> Result<()> {
+fn credit(
+    tx: &Tx,
+    session: &Session,
+    expected: &Expected,
+    written: &[Commit],
+    has_ended: bool,
+) -> Result<()> {
     let mut new = Vec::new();
     for commit in written {
         if !ledger::has_commit(tx, &session.project, &commit.id)? {
@@ -90,7 +96,10 @@ fn credit(tx: &Tx, session: &Session, expected: &Expected, written: &[Commit], h
 }
 
 fn checkout_around(estate: &Estate, project: &ProjectId, folder: &Path) -> Option<std::path::PathBuf> {
-    project::around(&estate.db, folder).ok()?.filter(|(it, _)| it.id == *project).map(|(_, checkout)| checkout)
+    project::around(&estate.db, folder)
+        .ok()?
+        .filter(|(it, _)| it.id == *project)
+        .map(|(_, checkout)| checkout)
 }
 
 /// Oldest first. A commit that was pulled, merged in or checked out has another kind of line.

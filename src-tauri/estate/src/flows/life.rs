@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use watchbill_core::{Result, prompts};
 use watchbill_core::model::hook::{HookEvent, Moment, StartCause};
 use watchbill_core::model::launch::{Launch, LaunchState};
 use watchbill_core::model::session::{self, Ending, FenceKind, Session, StatusEvent};
 use watchbill_core::model::{health::Release, ledger::EntryKind, process::Process, project::Project};
 use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::{Result, prompts};
 use watchbill_harness::{Quirk, has_quirk};
 
 use crate::db::store::{Db, Tx};
@@ -40,7 +40,8 @@ pub(crate) fn close(tx: &Tx, session: &mut Session, ending: Ending) -> Result<()
     let ending = if std::mem::take(&mut session.tracking.is_closing) { Ending::Ended } else { ending };
     if !session.tracking.closed_out {
         let last_seen = session.last_seen_at.day_and_time(&crate::zone());
-        let line = prompts::ledger::closing(session, ending, &last_seen, ledger::commits_by(tx, session)? as usize);
+        let line =
+            prompts::ledger::closing(session, ending, &last_seen, ledger::commits_by(tx, session)? as usize);
         ledger::observe_session(tx, session, EntryKind::Cushion, &line)?;
     }
     lane::lose(tx, session, |_| true)?;

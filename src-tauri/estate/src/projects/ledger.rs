@@ -13,7 +13,8 @@ use crate::{Estate, db::index};
 /// What [`entry`] reads.
 pub(crate) const COLUMNS: &str = "seq, at, kind, text, author, session, commit_id, evidence";
 const PAGE: usize = 100;
-const SEEN_COMMITS: &str = "FROM ledger WHERE project = ? AND kind = 'ship' AND author = ? AND session NOT NULL";
+const SEEN_COMMITS: &str =
+    "FROM ledger WHERE project = ? AND kind = 'ship' AND author = ? AND session NOT NULL";
 
 /// All of a project's entries, oldest first.
 pub fn entries(estate: &Estate, project: &ProjectId) -> Result<Vec<Entry>> {

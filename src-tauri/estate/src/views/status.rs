@@ -131,7 +131,11 @@ pub(crate) fn status(estate: &Estate, caller: &Caller) -> Result<Situation> {
 
 /// What keeps Watchbill from seeing all of a project's work, each with what to do about it.
 /// A session hears only of its own harness.
-fn blind_spots(estate: &Estate, project: &Project, only: Option<Harness>) -> Result<Vec<(String, &'static str)>> {
+fn blind_spots(
+    estate: &Estate,
+    project: &Project,
+    only: Option<Harness>,
+) -> Result<Vec<(String, &'static str)>> {
     if project.disconnected {
         let what = format!("{} is disconnected, so nothing in it is seen", project.name);
         return Ok(vec![(what, "The project is disconnected. `watchbill init` connects it again")]);

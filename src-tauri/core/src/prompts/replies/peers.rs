@@ -40,7 +40,8 @@ pub fn listed(page: &PeerPage) -> Framed {
         return Framed::say(&format!("no match among {of_all}.{silent} Leave out the filters to list all."));
     }
     let found = if matched < examined { format!("{matched} of {of_all}") } else { of_all };
-    let more = page.cursor.as_ref().map(|it| format!(" For the rest, give the cursor {it}.")).unwrap_or_default();
+    let more =
+        page.cursor.as_ref().map(|it| format!(" For the rest, give the cursor {it}.")).unwrap_or_default();
     let lines: Vec<String> = page.peers.iter().map(|it| text::one_line(&line(it))).collect();
     Framed::quote("PEERS", &lines.join("\n")).then(Framed::say(&format!(
         "found {found}.{silent}{more} If one's work meets yours, `consult` or `message` it by its id. {NO_PERMISSION}"
@@ -49,7 +50,8 @@ pub fn listed(page: &PeerPage) -> Framed {
 
 fn line(peer: &Peer) -> String {
     let work = peer.work.clone().unwrap_or_default();
-    let subagents = (peer.unfinished_lanes > 0).then(|| text::count(peer.unfinished_lanes as usize, "subagent"));
+    let subagents =
+        (peer.unfinished_lanes > 0).then(|| text::count(peer.unfinished_lanes as usize, "subagent"));
     let parts = [
         ("subject", peer.alias.clone().unwrap_or_default()),
         ("area", work.area.unwrap_or_default()),
@@ -76,7 +78,8 @@ pub fn consulted(Consultation { snapshot, unknowns, .. }: &Consultation) -> Fram
     if parts.is_empty() {
         return Framed::say(&format!("session {id} ({doing}) has published nothing. {next}"));
     }
-    let lines: Vec<String> = parts.iter().map(|(name, said)| text::one_line(&format!("{name}: {said}"))).collect();
+    let lines: Vec<String> =
+        parts.iter().map(|(name, said)| text::one_line(&format!("{name}: {said}"))).collect();
     let doubt = if unknowns.iter().any(|it| it == MOVED_ON) { format!(" {MOVED_ON}") } else { String::new() };
     Framed::quote("PEER", &lines.join("\n")).then(Framed::say(&format!(
         "that is what session {id} ({doing}) published.{doubt} {next} {NO_PERMISSION}"
@@ -96,7 +99,10 @@ pub fn message_state(message: &Message) -> Framed {
             return Framed::say(&format!("message {} will not arrive. {why} Go on without it.", message.id));
         }
     };
-    Framed::say(&format!("message {} {standing}. Go on with other work: any answer comes as a message.", message.id))
+    Framed::say(&format!(
+        "message {} {standing}. Go on with other work: any answer comes as a message.",
+        message.id
+    ))
 }
 
 pub fn acknowledged(message: &Message) -> Framed {

@@ -28,7 +28,9 @@ pub enum Deed {
 /// The next step as its worker sees it, while it has the task. To everyone else that is a time to wait.
 pub fn for_worker(id: &TaskId, state: TaskState) -> Option<Next> {
     let text = match state {
-        TaskState::Sent => format!("Claim {id}: the `task` tool, with action claim and the digest that came with it"),
+        TaskState::Sent => {
+            format!("Claim {id}: the `task` tool, with action claim and the digest that came with it")
+        }
         TaskState::Claimed | TaskState::Running => {
             format!("Do the work of {id} now. Then report once: the `task` tool, with action report")
         }
@@ -42,7 +44,9 @@ pub fn done(deed: Deed, id: &TaskId, next: &Next, is_receiver: bool) -> Framed {
     let step = step(next, is_receiver);
     Framed::say(&match deed {
         Deed::Added if next.action == Action::Approve => {
-            format!("{id} is added, and waits for the owner's approval. You will be told. Go on with other work.")
+            format!(
+                "{id} is added, and waits for the owner's approval. You will be told. Go on with other work."
+            )
         }
         Deed::Delegated if is_receiver => {
             format!("{id} is on its way to its worker. You will be told the result. Go on with other work.")
@@ -65,9 +69,13 @@ fn step(Next { action, who, text, .. }: &Next, is_receiver: bool) -> String {
         (Action::Work, _) => format!("{text}."),
         (Action::Wait | Action::Nothing, _) => format!("{text}. {GO_ON}"),
         (Action::Delegate, _) => format!("{text}: the `task` tool, with action delegate."),
-        (Action::Retry, Party::Receiver) if is_receiver => format!("{text}: the `task` tool, with action retry."),
+        (Action::Retry, Party::Receiver) if is_receiver => {
+            format!("{text}: the `task` tool, with action retry.")
+        }
         (_, Party::Receiver) if is_receiver => format!("{text}: the `task` tool, with action correct."),
-        (_, Party::Receiver) => format!("The next step is for the session that delegated it: {text}. {GO_ON}"),
+        (_, Party::Receiver) => {
+            format!("The next step is for the session that delegated it: {text}. {GO_ON}")
+        }
         _ => format!("The next step is the owner's: {text}. {GO_ON}"),
     }
 }
@@ -103,14 +111,21 @@ pub struct Open<'a> {
 }
 
 /// `recovered` is what has just been settled.
-pub fn status(others: &[Other], tasks: &[Open], recovered: &[String], next: &Next, is_receiver: bool) -> Framed {
-    let sessions = others
-        .iter()
-        .map(|it| format!("session {}: {}, {}, in {}", it.id, it.title, doing(it.status), it.checkout.display()));
+pub fn status(
+    others: &[Other],
+    tasks: &[Open],
+    recovered: &[String],
+    next: &Next,
+    is_receiver: bool,
+) -> Framed {
+    let sessions = others.iter().map(|it| {
+        format!("session {}: {}, {}, in {}", it.id, it.title, doing(it.status), it.checkout.display())
+    });
     let open = tasks.iter().map(|it| format!("task {}: {}. {}", it.id, it.title, it.next.text));
     let lines: Vec<String> =
         recovered.iter().cloned().chain(sessions).chain(open).map(|line| text::one_line(&line)).collect();
-    let quoted = if lines.is_empty() { Framed::default() } else { Framed::quote("STATUS", &lines.join("\n")) };
+    let quoted =
+        if lines.is_empty() { Framed::default() } else { Framed::quote("STATUS", &lines.join("\n")) };
     let company = match others.len() {
         0 => "no other session is running".to_owned(),
         count => format!("found {}", text::count(count, "other session")),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use watchbill_core::base::id::{ProjectId, SessionId};
-use watchbill_core::model::{commit::Expected, hook::Tool};
 use watchbill_core::model::point::PointCause;
 use watchbill_core::model::session::{Call, Changing, Session};
+use watchbill_core::model::{commit::Expected, hook::Tool};
 use watchbill_core::{Code, Result};
 use watchbill_gate::listed;
 use watchbill_harness::adapter;
@@ -76,7 +76,9 @@ impl Hook<'_> {
 
     pub(super) fn expected_commits(&self, tool: &Tool) -> Vec<Expected> {
         let command = tool.command().filter(|_| self.project.is_git);
-        command.map(|it| commits::expect(self.estate, &self.project.id, it, &self.place())).unwrap_or_default()
+        command
+            .map(|it| commits::expect(self.estate, &self.project.id, it, &self.place()))
+            .unwrap_or_default()
     }
 
     fn call(&self) -> Call {

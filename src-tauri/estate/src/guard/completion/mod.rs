@@ -9,8 +9,8 @@ use std::{path::PathBuf, time::Instant};
 
 use watchbill_core::Result;
 use watchbill_core::model::completion::{CheckResult, CheckRun, CheckState, Gate, GateState};
-use watchbill_core::model::policy::{Check, Policy};
 use watchbill_core::model::ledger::{EntryKind, WATCHBILL};
+use watchbill_core::model::policy::{Check, Policy};
 use watchbill_core::model::{health::Health, project::Project, session::Session};
 use watchbill_core::rules::away::AwayOutcome;
 
