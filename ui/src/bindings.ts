@@ -762,9 +762,7 @@ export type Entry = {
 	evidence: string | null,
 };
 
-export type EntryKind = "note" | "ship" | "gate" | "correction" | 
-/**  Written by Watchbill as a session ends, from what it changed. */
-"cushion" | "closeout";
+export type EntryKind = "note" | "ship" | "gate" | "correction" | "cushion" | "closeout";
 
 /**  Counts a checkout's grants. Each has a higher one than the last. */
 export type Epoch = number;

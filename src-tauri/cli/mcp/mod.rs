@@ -5,8 +5,11 @@
 mod handoff;
 mod task;
 
+use std::sync::Arc;
+
+use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, RequestMetaObject,
+    JsonObject,    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, RequestMetaObject,
     ServerCapabilities, ServerConfig,
 };
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, handler::server::tool::ToolCallContext};
@@ -44,6 +47,7 @@ struct RecordCall {
     evidence: Option<String>,
     /// The record that this replaces, such as L-6
     supersedes: Option<String>,
+    /// On the record with that id
     ruling: Option<Ruling>,
     id: Option<String>,
 }
@@ -204,7 +208,19 @@ fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
     })
 }
 
-#[tool_handler]
+/// The tools as they are listed, with nothing in their schemas that tells a model nothing.
+fn listed() -> ToolRouter<Server> {
+    fn trim(schema: &mut JsonObject) {
+        schema.retain(|keyword, _| !["$schema", "default", "format"].contains(&keyword.as_str()));
+        let fields = schema.get_mut("properties").and_then(Value::as_object_mut);
+        fields.into_iter().flat_map(|it| it.values_mut()).filter_map(Value::as_object_mut).for_each(trim);
+    }
+    let mut router = Server::tool_router();
+    router.map.values_mut().for_each(|tool| trim(Arc::make_mut(&mut tool.attr.input_schema)));
+    router
+}
+
+#[tool_handler(router = listed())]
 impl ServerHandler for Server {
     async fn call_tool(
         &self,

@@ -44,6 +44,6 @@ fn a_file_changed_in_two_worktrees_is_a_seen_overlap_while_both_live() {
     assert_eq!(peer::overlaps(&world.estate()).unwrap()[0].kind, OverlapKind::Seen);
 
     drop(other);
-    assert_eq!(one.json(&["peers"])["peers"][0]["also_touched"], json!([]));
+    assert_eq!(one.json(&["peers", "--closed"])["peers"][0]["also_touched"], json!([]));
     assert_eq!(peer::overlaps(&world.estate()).unwrap(), []);
 }

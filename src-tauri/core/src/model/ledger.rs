@@ -13,7 +13,7 @@ words! {
         Ship = "ship",
         Gate = "gate",
         Correction = "correction",
-        /// Written by Watchbill as a session ends, from what it changed.
+        // Written by Watchbill as a session ends, from what it changed.
         Cushion = "cushion",
         Closeout = "closeout",
     }
