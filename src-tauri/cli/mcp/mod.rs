@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::model::{
-    JsonObject,    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, RequestMetaObject,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject,
+    RequestMetaObject, ServerCapabilities, ServerConfig,
 };
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt, handler::server::tool::ToolCallContext};
 use rmcp::{handler::server::wrapper::Parameters, service::RequestContext, tool, tool_handler, tool_router};

@@ -14,6 +14,7 @@ mod opening;
 mod peers;
 mod steering;
 mod tasks;
+mod tools;
 
 /// Each text under a line that says when it is sent.
 fn listed<const N: usize>(texts: [(&str, crate::base::frame::Framed); N]) -> String {

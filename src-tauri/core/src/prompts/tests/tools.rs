@@ -55,10 +55,12 @@ fn the_server_and_its_tools() {
 fn what_watchbill_enters_in_the_ledger() {
     let at = Timestamp::default();
     let commit = |is_amended| Commit { id: "4f2a9c1e77".into(), subject: "Retry on 503".into(), is_amended };
-    let failed = CheckResult { name: "unit tests".into(), state: CheckState::Fail, why: "exited with 1".into() };
+    let failed =
+        CheckResult { name: "unit tests".into(), state: CheckState::Fail, why: "exited with 1".into() };
     let (quiet, gate) = (session(json!({})), Gate::judge(vec![failed], false, at));
-    let busy =
-        session(json!({ "touched": ["src/pay.rs"], "turn_started_at": at, "action": "cargo test", "gate": gate }));
+    let busy = session(
+        json!({ "touched": ["src/pay.rs"], "turn_started_at": at, "action": "cargo test", "gate": gate }),
+    );
     let lines = [
         ledger::commit(&quiet, &commit(false)),
         ledger::commit(&quiet, &commit(true)),
@@ -76,7 +78,8 @@ fn replies_of_log_and_record_and_refusals() {
         let fields = json!({ "id": "L-2", "kind": "learning", "state": state, "supersedes": old });
         replies::recorded(&made::<Record>(written.clone(), fields))
     };
-    let failure = Framed::say("the check \"unit\" exited with 1.").then(Framed::quote("CHECK OUTPUT", "1 failed"));
+    let failure =
+        Framed::say("the check \"unit\" exited with 1.").then(Framed::quote("CHECK OUTPUT", "1 failed"));
     snapshot!(
         "replies_memory",
         listed([
@@ -85,7 +88,10 @@ fn replies_of_log_and_record_and_refusals() {
             ("record, in place of another", record("standing", Some("L-1"))),
             ("record, by a subagent", record("proposed", None)),
             ("record, refuted", record("refuted", None)),
-            ("A refusal", replies::refused(&Code::Invalid.because("The entry is empty.", "Give it some text."))),
+            (
+                "A refusal",
+                replies::refused(&Code::Invalid.because("The entry is empty.", "Give it some text."))
+            ),
             (
                 "A refusal with evidence",
                 replies::refused(&Code::Refused.because(failure.as_str(), "Nothing was reported."))
@@ -140,7 +146,10 @@ fn replies_about_peers() {
             ("message, held", sent(json!({ "is_held": true }))),
             ("message, delivered", sent(json!({ "state": "DELIVERED" }))),
             ("message, acknowledged", sent(json!({ "state": "ACKNOWLEDGED" }))),
-            ("message, undeliverable", sent(json!({ "state": "UNDELIVERABLE", "problem": "It has closed." }))),
+            (
+                "message, undeliverable",
+                sent(json!({ "state": "UNDELIVERABLE", "problem": "It has closed." }))
+            ),
             ("message, action ack", peers::acknowledged(&message(json!({})))),
         ])
     );
@@ -148,7 +157,7 @@ fn replies_about_peers() {
 
 #[test]
 fn replies_about_tasks() {
-    let id = &TaskId::from("T-1");
+    let id = &TaskId::from("T-1".to_owned());
     let next = |action, who, text: &str| Next {
         task: Some(id.clone()),
         action,
@@ -169,8 +178,12 @@ fn replies_about_tasks() {
         json!({ "verdict": "CORRECTION_REQUIRED", "headline": "The verifier exited with 1", "checks": [] }),
         json!({ "commit": "4f2a9c1e77", "from": "0", "run": run, "at": at }),
     );
-    let other =
-        [Other { id: &"S2".into(), title: "Fix the cart", status: Status::Idle, checkout: Path::new("/shop") }];
+    let other = [Other {
+        id: &"S2".to_owned().into(),
+        title: "Fix the cart",
+        status: Status::Idle,
+        checkout: Path::new("/shop"),
+    }];
     let open = [Open { id, title: "Add tax", next: &wait }];
     snapshot!(
         "replies_tasks",
