@@ -20,7 +20,7 @@ pub enum Output {
     /// For a session. The text goes out as it is, since the owner's words in it must stay as typed.
     Told {
         json: Value,
-        text: Framed,
+        text: String,
     },
     /// A file of Watchbill's own, to be printed as it is.
     Verbatim(String),
@@ -38,14 +38,17 @@ impl Output {
     }
 
     pub fn told(value: &impl Serialize, text: Framed) -> Result<Self> {
-        Ok(Self::Told { json: serde_json::to_value(value).map_err(Error::internal)?, text })
+        Ok(Self::Told {
+            json: serde_json::to_value(value).map_err(Error::internal)?,
+            text: text.as_str().to_owned(),
+        })
     }
 
     /// A session gets `reply` in place of the text that is for a person.
     pub fn or_reply(self, reader: &Actor, reply: impl FnOnce() -> Framed) -> Self {
         match reader {
             Actor::Owner => self,
-            Actor::Session(_) => Self::Told { json: self.into_json(), text: reply() },
+            Actor::Session(_) => Self::Told { json: self.into_json(), text: reply().as_str().to_owned() },
         }
     }
 
@@ -154,7 +157,7 @@ pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
         Ok(Output::Told { json, .. }) if as_json => {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json)), true)
         }
-        Ok(Output::Told { text, .. }) => (writeln!(io::stdout(), "{}", text.as_str()), true),
+        Ok(Output::Told { text, .. }) => (writeln!(io::stdout(), "{text}"), true),
         Err(error) if as_json => {
             (writeln!(io::stdout(), "{}", text::escaped_json(&json!({ "error": error }))), false)
         }

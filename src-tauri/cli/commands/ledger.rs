@@ -40,5 +40,9 @@ pub fn list(here: &Here) -> Result<Output> {
 
 pub fn packet(here: &Here, full: bool) -> Result<Output> {
     let packet = here.client.packet(here.project(), full)?;
-    Output::new(&json!({ "packet": packet }), packet.as_str())
+    let json = json!({ "packet": packet });
+    match here.caller.actor.session() {
+        Some(_) => Ok(Output::Told { json, text: packet }),
+        None => Output::new(&json, packet),
+    }
 }

@@ -67,8 +67,11 @@ fn show(here: &Here, id: String) -> Result<Output> {
         return Output::new(&detail, detail.in_words());
     }
     detail.summary = detail.summary.seen_by(&here.caller);
-    let text =
-        replies::shown(&detail.in_words(), &detail.summary.next, is_receiver(&here.caller, &detail.summary));
+    let text = replies::shown(
+        &detail.for_session(),
+        &detail.summary.next,
+        is_receiver(&here.caller, &detail.summary),
+    );
     here.tell(json!(detail.summary), "text", text)
 }
 

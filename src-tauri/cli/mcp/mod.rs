@@ -267,8 +267,7 @@ async fn in_words(
 /// A command's text is for the model, and its JSON for a script.
 fn reply(output: Output) -> CallToolResult {
     let text = match &output {
-        Output::Told { text, .. } => text.as_str(),
-        Output::Shown { text, .. } | Output::Verbatim(text) => text,
+        Output::Told { text, .. } | Output::Shown { text, .. } | Output::Verbatim(text) => text,
         Output::Done => "",
     };
     let content = vec![ContentBlock::text(text)];

@@ -1,11 +1,10 @@
 //! What the MCP server says of itself and of its tools. It goes with each request to a model, so it is short.
 
 pub const INSTRUCTIONS: &str = "Watchbill records your commits, check results and changed files by itself, so no \
-    call is needed to start or finish work. Tell it only what you alone know: `record` a decision or a lesson, and \
-    `log` what blocks you. Each reply says what to do next.";
+    call is needed to start or finish work. Tell it only what you alone know: `record` a decision, a lesson, or a \
+    blocker (kind open). Each reply says what to do next.";
 
-pub const LOG: &str =
-    "Leave later sessions a note, such as what blocks you. Commits and checks are logged for you.";
+pub const LOG: &str = "Leave later sessions a note or a correction. Commits and checks are logged for you.";
 pub const RECORD: &str = "Keep a decision, lesson or open question for later sessions: give kind and text. To accept, \
     refute or close one, give ruling and id.";
 pub const PACKET: &str =

@@ -50,7 +50,8 @@ pub fn current(estate: &Estate, project: &Project) -> Result<Goal> {
     let now = KeptGoal { text, ..kept };
     Ok(Goal {
         is_confirmed: now.is_confirmed(),
-        change: (!now.is_confirmed() && now.text.len() <= limits::GOAL).then(|| files::diff(&now.confirmed, &now.text)),
+        change: (!now.is_confirmed() && now.text.len() <= limits::GOAL)
+            .then(|| files::diff(&now.confirmed, &now.text)),
         limit: limits::GOAL as u32,
         digest: Digest::of(&now.text),
         text: now.text,

@@ -11,7 +11,11 @@ use crate::sys::git;
 
 /// Commits are looked up in the first of `checkouts`, and a file may be in any. Git is asked twice at most.
 pub(super) fn of(facts: &Facts, checkouts: &[&Path]) -> Vec<Doubt> {
-    let entries = facts.entries().map(|it| (Source::Entry(it.seq), &it.text, &it.evidence));
+    // A commit's subject is no claim of its session's.
+    let entries = facts
+        .entries()
+        .filter(|it| !it.is_seen_commit())
+        .map(|it| (Source::Entry(it.seq), &it.text, &it.evidence));
     let records = facts.records.iter().map(|it| (Source::Record(it.id.clone()), &it.text, &it.evidence));
     let (mut doubts, mut commits) = (Vec::new(), Vec::new());
     for (source, text, evidence) in entries.chain(records) {

@@ -237,6 +237,11 @@ impl Spec {
         every_field(self.fields(text::hanging))
     }
 
+    /// That too, less the fields that hold nothing.
+    pub fn for_bystander(&self) -> String {
+        every_field(self.fields(text::hanging).into_iter().filter(|(_, value)| !value.is_empty()))
+    }
+
     fn fields(&self, show: fn(&str) -> String) -> [(&'static str, String); 16] {
         let list =
             |items: &[String]| items.iter().map(|item| format!("\n- {}", show(item))).collect::<String>();

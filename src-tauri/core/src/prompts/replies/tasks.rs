@@ -64,9 +64,10 @@ pub fn done(deed: Deed, id: &TaskId, next: &Next, is_receiver: bool) -> Framed {
     })
 }
 
-fn step(Next { action, who, text, .. }: &Next, is_receiver: bool) -> String {
+fn step(Next { task, action, who, text, .. }: &Next, is_receiver: bool) -> String {
     match (action, who) {
         (Action::Work, _) => format!("{text}."),
+        (Action::Nothing, Party::Owner) if task.is_none() => format!("No task is open. {GO_ON}"),
         (Action::Wait | Action::Nothing, _) => format!("{text}. {GO_ON}"),
         (Action::Delegate, _) => format!("{text}: the `task` tool, with action delegate."),
         (Action::Retry, Party::Receiver) if is_receiver => {

@@ -134,10 +134,7 @@ fn packets() {
     let checkpoint = Some(Checkpoint { at: at(), plan, touched: vec!["src/pay.rs".into()] });
     snapshot!("packet_after_a_compaction", packet(&Facts { checkpoint, ..fresh() }, Size::Opening).as_str());
     let troubled = Facts {
-        hold: Some(write_gate::by_rotation(&Fence {
-            kind: FenceKind::HandingOver,
-            handoff: id("H-1"),
-        })),
+        hold: Some(write_gate::by_rotation(&Fence { kind: FenceKind::HandingOver, handoff: id("H-1") })),
         tree: Observed::Unknown,
         problems: vec!["policy.toml, line 3: unknown key `chekcs`".into()],
         counts: vec![(RecordKind::Decision, 1)],

@@ -146,8 +146,29 @@ impl TaskSummary {
 }
 
 impl TaskDetail {
-    /// All that others have written about it, which a session gets only in a frame.
     pub fn in_words(&self) -> String {
+        let (task, next) = (&self.task, &self.summary.next.text);
+        format!(
+            "{} is {}. Next: {next}\n{}{}",
+            task.id,
+            task.state,
+            task.spec.in_quoted_words(),
+            self.history()
+        )
+    }
+
+    /// The same without its empty fields. It holds others' words, so a session gets it only in a frame.
+    pub fn for_session(&self) -> String {
+        format!(
+            "{} is {}.\n{}{}",
+            self.task.id,
+            self.task.state,
+            self.task.spec.for_bystander(),
+            self.history()
+        )
+    }
+
+    fn history(&self) -> String {
         let (task, last) = (&self.task, self.task.attempts.last());
         let report = task
             .report()
@@ -165,14 +186,7 @@ impl TaskDetail {
         });
         let more: Vec<String> =
             [report, audit, blocker, task.problem.as_deref().map(hanging)].into_iter().flatten().collect();
-        format!(
-            "{} is {}. Next: {}\n{}{}",
-            task.id,
-            task.state,
-            self.summary.next.text,
-            task.spec.in_quoted_words(),
-            more.join("\n")
-        )
+        more.join("\n")
     }
 }
 
