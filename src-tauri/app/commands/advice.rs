@@ -2,8 +2,9 @@
 
 use tauri::AppHandle;
 use watchbill_core::Result;
-use watchbill_core::base::id::SessionId;
+use watchbill_core::base::id::{HandoffId, SessionId};
 use watchbill_core::model::advice::{Advice, Adviser, KeySource};
+use watchbill_core::model::handoff::Handoff;
 
 use crate::{advice, state::with_client};
 
@@ -33,4 +34,14 @@ pub async fn set_adviser(app: AppHandle, adviser: Option<Adviser>, key: Option<S
 #[specta::specta]
 pub async fn ask_advice(app: AppHandle, peer: SessionId, question: String) -> Result<Advice> {
     with_client(app, move |client| advice::answer(client, &client.begin_advice(peer, question)?)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn summarize_handoff(app: AppHandle, id: HandoffId) -> Result<Handoff> {
+    with_client(app, move |client| {
+        let summary = advice::answer(client, &client.begin_summary(id.clone())?)?;
+        client.keep_summary(id, summary)
+    })
+    .await
 }

@@ -34,6 +34,7 @@ fn commands() -> Commands<Wry> {
     let Commands(handle, describe) = collect_commands![
         advice::ask_advice,
         advice::set_adviser,
+        advice::summarize_handoff,
         desktop::desktop_settings,
         desktop::jump_to_pane,
         desktop::open_checkout,

@@ -290,6 +290,8 @@ pub enum HandoffCommand {
     Show { id: String },
     /// Fix a draft under its digest; this starts nothing
     Seal { id: String },
+    /// Turn a sealed or cancelled handoff into a draft again, with its words and ticks
+    Reopen { id: String },
     /// As the successor, get all of your handoff
     Fetch { id: String },
     /// As the successor, take the work over

@@ -21,12 +21,15 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
         }
         HandoffCommand::Show { id } => whole(here, &client.handoff(id.into())?),
         HandoffCommand::Add { section, text } => {
-            brief(&client.add_to_handoff(here.project(), section, text)?)
+            let draft = client.add_to_handoff(here.project(), section, text)?;
+            Output::new(&draft, draft.added().as_str())
         }
         HandoffCommand::Seal { id } => brief(&client.seal_handoff(id.into(), None)?),
+        HandoffCommand::Reopen { id } => brief(&client.reopen_handoff(id.into())?),
         HandoffCommand::Cancel { id } => brief(&client.cancel_handoff(id.into())?),
         HandoffCommand::Ack { id, digest } => {
-            brief(&client.acknowledge_handoff(here.project(), id.into(), digest.into())?)
+            let taken = client.acknowledge_handoff(here.project(), id.into(), digest.into())?;
+            Output::new(&taken, taken.acknowledged().as_str())
         }
         HandoffCommand::Fetch { id } => {
             let text = client.fetch_handoff(here.project(), id.into())?;
@@ -50,7 +53,7 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
 /// The owner gets Markdown to keep. A session gets it in a frame.
 fn whole(here: &Here, handoff: &Handoff) -> Result<Output> {
     let markdown = &handoff.snapshot.markdown;
-    let framed = here.caller.actor.session().map(|_| Framed::quote("HANDOFF", markdown));
+    let framed = here.caller.actor.session().map(|_| handoff.shown());
     Output::new(handoff, framed.as_ref().map_or(markdown.as_str(), Framed::as_str))
 }
 
@@ -58,5 +61,5 @@ fn brief(handoff: &Handoff) -> Result<Output> {
     let Handoff { id, state, snapshot, .. } = handoff;
     let line =
         format!("Handoff {id} is {state}, with {} words and the digest {}.", snapshot.words, snapshot.digest);
-    Output::new(handoff, format!("{line}\n{}", handoff.drift_note().as_str()).trim_end())
+    Output::new(handoff, line)
 }

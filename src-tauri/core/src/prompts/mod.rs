@@ -3,8 +3,9 @@
 pub mod advice;
 pub mod approval;
 pub mod completion;
-mod handoff;
+pub mod handoff;
 pub mod handoff_draft;
+pub mod handoff_items;
 pub mod lane;
 pub mod laws;
 pub mod ledger;

@@ -188,6 +188,7 @@ operations! {
         Window write_handoff(id: HandoffId, section: SectionName, text: String) -> Handoff = |_, estate| handoff::write_handoff(estate, &id, section, &text);
         Window tick_handoff(id: HandoffId, key: String, included: bool) -> Handoff = |_, estate| handoff::tick_handoff(estate, &id, &key, included);
         Session seal_handoff(id: HandoffId, previewed: Option<Digest>) -> Handoff = |c, estate| handoff::seal_handoff(estate, &c.actor()?, &id, previewed.as_ref());
+        Owner("reopen a handoff") reopen_handoff(id: HandoffId) -> Handoff = |_, estate| handoff::reopen_handoff(estate, &id);
         Window approve_rotation(id: HandoffId, previewed: Digest, heir: Heir) -> Handoff = |c, estate| handoff::approve_rotation(estate, c.settled()?.window()?, &id, &previewed, &heir);
         Window choose_successor(id: HandoffId, heir: Heir) -> Handoff = |c, estate| handoff::choose_successor(estate, c.settled()?.window()?, &id, &heir);
         Owner("cancel a handoff") cancel_handoff(id: HandoffId) -> Handoff = |_, estate| handoff::cancel_handoff(estate, &id);
@@ -267,6 +268,8 @@ operations! {
         Window set_preference(which: Preference, value: Value) -> () = |_, estate| preferences::set(estate, which, &value);
         Window keep_adviser(adviser: Option<Adviser>) -> () = |c, estate| advice::set_adviser(estate, c.window()?, adviser);
         Window begin_advice(peer: SessionId, question: String) -> AdviceRequest = |c, estate| advice::begin_advice(estate, c.window()?, &peer, &question);
+        Window begin_summary(id: HandoffId) -> AdviceRequest = |c, estate| handoff::begin_summary(estate, c.window()?, &id);
+        Window keep_summary(id: HandoffId, advice: Advice) -> Handoff = |_, estate| handoff::keep_summary(estate, &id, &advice);
         Window take_advice_requests() -> Vec<AdviceRequest> = |c, estate| advice::take_advice_requests(estate, c.window()?);
         Window finish_advice(id: ApprovalId, reply: std::result::Result<Value, CallFailure>) -> Advice = |c, estate| advice::finish_advice(estate, c.window()?, &id, reply);
 

@@ -7,6 +7,10 @@ use watchbill_core::prompts::steering::{ANSWERED, SENT_BACK};
 
 use super::note;
 
+pub const PLAN_APPROVED: &str = "You approved the plan.";
+pub const PLAN_SENT_BACK: &str = "You sent the plan back.";
+pub const ANSWER: &str = "You answered: ";
+
 /// The call, and after it what the owner made of it. `asks` goes by the tool's name, since any command can print anything.
 pub fn with_answer(call: ToolCall, asks: bool) -> Vec<Part> {
     match call.output.as_deref().filter(|_| asks).and_then(outcome) {
@@ -18,17 +22,17 @@ pub fn with_answer(call: ToolCall, asks: bool) -> Vec<Part> {
 fn outcome(output: &str) -> Option<String> {
     let first = output.lines().next()?;
     if first.starts_with("User has approved your plan") || first.starts_with("Plan approved") {
-        return Some("You approved the plan.".to_owned());
+        return Some(PLAN_APPROVED.to_owned());
     }
     if first.contains(SENT_BACK) || first.starts_with("Plan rejected") {
-        return Some("You sent the plan back.".to_owned());
+        return Some(PLAN_SENT_BACK.to_owned());
     }
     let answers = if first.contains(ANSWERED) {
         frame::owners_in(output).into_iter().map(|it| it.1.to_owned()).collect()
     } else {
         serde_json::from_str::<Value>(output).map_or_else(|_| quoted(output), |it| texts(&it["answers"]))
     };
-    (!answers.is_empty()).then(|| format!("You answered: {}", answers.join(" · ")))
+    (!answers.is_empty()).then(|| format!("{ANSWER}{}", answers.join(" · ")))
 }
 
 /// Claude Code writes `"QUESTION"="ANSWER", "QUESTION"="ANSWER".`

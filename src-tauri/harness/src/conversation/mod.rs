@@ -4,6 +4,7 @@
 
 mod answered;
 pub(crate) mod calls;
+mod gist;
 mod glance;
 mod lanes;
 mod lines;
@@ -21,6 +22,7 @@ use crate::fields::Fields;
 pub(crate) use self::answered::with_answer;
 pub(crate) use self::lines::{Place, find_near_end};
 pub use self::{
+    gist::gist,
     glance::{Glance, glance},
     lanes::{Lanes, lane},
     page::{notice, page},

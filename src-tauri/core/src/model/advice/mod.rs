@@ -63,6 +63,9 @@ pub struct AdviceRequest {
     pub adviser: Adviser,
     /// It may have cost tokens that nobody counted.
     pub is_uncounted: bool,
+    /// It asks for a summary of the peer's handoff, so what the peer publishes has no bearing on it.
+    #[serde(default)]
+    pub is_summary: bool,
 }
 
 /// The question as it will be sent, if there is something to ask it about.

@@ -1,5 +1,6 @@
 //! A handoff: a snapshot of a session's work, and the rotation that carries it to one successor.
 
+mod gist;
 mod snapshot;
 
 use std::path::PathBuf;
@@ -11,7 +12,10 @@ use crate::base::id::{Digest, HandoffId, LaunchId, ProjectId, SessionId};
 use crate::model::harness::Harness;
 use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};
 
-pub use self::snapshot::{Item, MOST_WORDS, Section, SectionName, Snapshot};
+pub use self::{
+    gist::{Gist, OwnersTurn, Proposal, Undone},
+    snapshot::{Item, ItemKind, MOST_WORDS, Passage, Section, SectionName, Snapshot, word_count},
+};
 
 words! {
     HandoffState {
@@ -57,12 +61,12 @@ pub struct Handoff {
     pub state: HandoffState,
     #[serde(flatten)]
     pub snapshot: Snapshot,
-    /// HEAD and the uncommitted files at sealing. `None` before that, and in a plain folder.
+    /// HEAD and the uncommitted files that the text describes. `None` in a plain folder.
     pub pinned: Option<Content>,
     pub heir: Option<Heir>,
     pub launch: Option<LaunchId>,
     pub successor: Option<SessionId>,
-    /// What has changed between sealing and the successor's last look.
+    /// What has changed between drafting and the successor's last look.
     pub drift: Vec<String>,
     /// Why the rotation has stalled. The owner can choose another successor, or cancel.
     pub problem: Option<String>,
@@ -82,12 +86,13 @@ pub struct Steps {
 }
 
 impl Handoff {
-    /// The one function that moves a handoff forward.
+    /// The one function that moves a handoff.
     pub fn move_to(&mut self, next: HandoffState, now: Timestamp) -> Result<()> {
         use HandoffState::{Acknowledged, Approved, Cancelled, Complete, Delivered, Draft, Sealed};
         let steps = &mut self.steps;
         match (self.state, next) {
             (Draft, Sealed) => steps.sealed = Some(now),
+            (Sealed, Draft) => steps.sealed = None,
             (Sealed, Approved) => steps.approved = Some(now),
             (Approved, Delivered) => steps.delivered = Some(now),
             (Delivered, Acknowledged) => steps.acknowledged = Some(now),
@@ -119,12 +124,27 @@ impl Handoff {
             .because("That is not this handoff's digest.", "Nothing was changed. Read the handoff again."))
     }
 
+    /// What the owner left out is not in it, even as an item that is not ticked.
+    pub fn as_sent(mut self) -> Self {
+        self.snapshot.sections.iter_mut().for_each(|it| it.claims.retain(|item| item.included));
+        self
+    }
+
+    /// For a reader who is neither the owner, its source nor its successor.
+    pub fn for_anyone(mut self) -> Self {
+        if self.snapshot.items().any(|item| item.is_private) {
+            self.snapshot.sections.iter_mut().for_each(|it| it.claims.retain(|item| !item.is_private));
+            self.snapshot = Snapshot::of(&self.source_title, self.snapshot.sections);
+        }
+        self.as_sent()
+    }
+
     pub fn must_be_draft(&self) -> Result<()> {
         match self.state {
             HandoffState::Draft => Ok(()),
             state => Err(Code::Stale.because(
                 format!("This handoff is {state}, and only a draft can change."),
-                "Cancel it to draft another.",
+                "The owner can reopen it, after cancelling its rotation if it has one.",
             )),
         }
     }

@@ -67,6 +67,9 @@ pub struct Tracking {
     /// A task that was taken from it. That binds it still, until it has been told and begins another turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub withdrawn: Option<Assignment>,
+    /// The keys of what the owner left out of the handoff that it was given, which its packet leaves out too.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub left_out: BTreeSet<String>,
     /// Its health calls for a handoff to be drafted and a rotation offered.
     pub rotation_due: bool,
     /// It has logged a closeout, and changed nothing since.

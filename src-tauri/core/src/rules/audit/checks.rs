@@ -82,7 +82,7 @@ fn identity(task: &Task, Evidence { attempt, report, worker, .. }: &Evidence) ->
         report.by, worker.thread_id, task.id, report.at
     );
     match () {
-        () if attempt.worker.as_ref() != Some(&report.by) => fail(Stop, "Another session made the report"),
+        () if !attempt.was_worked_by(&report.by) => fail(Stop, "Another session made the report"),
         () if attempt.usage.release.is_none() => {
             fail(Stop, format!("The turn in which {} reported is not over", worker.title))
         }

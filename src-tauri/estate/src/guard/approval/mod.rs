@@ -129,12 +129,11 @@ pub(crate) fn unsettled(db: &Db, digest: &Digest) -> Result<Option<Approval>> {
     )
 }
 
-/// A session's newest requests about commands, oldest first.
-pub(crate) fn commands_of(db: &Db, session: &SessionId, most: usize) -> Result<Vec<Approval>> {
-    let sql = "SELECT doc FROM approvals WHERE doc ->> 'session' = ? AND doc ->> 'kind' = 'command' ORDER BY rowid DESC LIMIT ?";
-    let mut newest: Vec<Approval> = db.docs(sql, (session.as_str(), most as i64))?;
-    newest.reverse();
-    Ok(newest)
+/// The session's requests to make a call, oldest first.
+pub(crate) fn calls_of(db: &Db, session: &SessionId) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE doc ->> 'session' = ? AND doc ->> 'kind' IN ('command', 'tool', 'prompt') \
+               ORDER BY rowid";
+    db.docs(sql, [session.as_str()])
 }
 
 /// Takes back the open cards of a kind that no longer ask anything.

@@ -24,6 +24,7 @@ mod thin;
 mod timeline;
 mod trail;
 mod trail_diff;
+mod undone;
 mod version;
 mod wiped;
 mod wiped_index;

@@ -4,12 +4,12 @@ mod ask;
 mod settings;
 
 use serde_json::Value;
-use watchbill_core::base::id::{ApprovalId, ProjectId, SessionId};
+use watchbill_core::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use watchbill_core::base::time::Timestamp;
 use watchbill_core::model::advice::{self, Advice, AdviceRequest, AdviceStage, Adviser, CallFailure};
 use watchbill_core::model::approval::{Approval, ApprovalState};
-use watchbill_core::model::{event::Topic, peer::Consultation};
-use watchbill_core::prompts::advice::FREE_ALTERNATIVE;
+use watchbill_core::model::{event::Topic, peer::Consultation, session::Session};
+use watchbill_core::prompts::{advice::FREE_ALTERNATIVE, handoff::SUMMARY_QUESTION};
 use watchbill_core::{Code, Error, Result};
 
 use crate::db::store::{Db, Keep, Tx, json, word};
@@ -28,6 +28,27 @@ pub fn begin_advice(estate: &Estate, _: &Window, peer: &SessionId, question: &st
         let inquiry =
             AdviceRequest { stage: AdviceStage::Sent, is_uncounted: true, ..draft(tx, peer, question)? };
         save(tx, &inquiry).map(|()| inquiry)
+    })
+}
+
+/// The same for a summary of a session's work. `work` is from its conversation, so it is sent and not stored.
+pub(crate) fn begin_summary(estate: &Estate, _: &Window, of: &Session, work: String) -> Result<AdviceRequest> {
+    estate.db.write(Keep::Fact, |tx| {
+        let inquiry = AdviceRequest {
+            id: crate::new_id(),
+            stage: AdviceStage::Sent,
+            project: of.project.clone(),
+            asker: None,
+            waiter: None,
+            peer: of.id.clone(),
+            snapshot_digest: Digest::of(&work),
+            snapshot: String::new(),
+            question: SUMMARY_QUESTION.to_owned(),
+            adviser: adviser(tx)?,
+            is_uncounted: true,
+            is_summary: true,
+        };
+        save(tx, &inquiry).map(|()| AdviceRequest { snapshot: work, ..inquiry })
     })
 }
 
@@ -68,7 +89,7 @@ pub fn finish_advice(
         }
         let outcome = match &reply {
             Err(mishap) => Err(mishap.clone().explained(&inquiry.adviser)),
-            Ok(_) if has_republished(tx, &inquiry)? => Err(republished("The answer was dropped.")),
+            Ok(_) if !inquiry.is_summary && has_republished(tx, &inquiry)? => Err(republished("The answer was dropped.")),
             Ok(reply) => inquiry.advice_in(reply),
         };
         inquiry.stage = AdviceStage::Done(outcome.clone());
@@ -98,9 +119,6 @@ fn draft(db: &Db, peer: &SessionId, question: &str) -> Result<AdviceRequest> {
     let peer = registry::load(db, peer)?;
     let about = Consultation::of(&peer, index::published(db, &peer.id)?);
     let question = advice::question(question, &about)?.to_owned();
-    let adviser: Adviser = settings::adviser(db)?.ok_or_else(|| {
-        Code::Refused.because("No model is set.", "The owner can set one in Settings, under Model.")
-    })?;
     Ok(AdviceRequest {
         id: crate::new_id(),
         stage: AdviceStage::Asking,
@@ -111,8 +129,15 @@ fn draft(db: &Db, peer: &SessionId, question: &str) -> Result<AdviceRequest> {
         snapshot: about.in_words(),
         snapshot_digest: about.snapshot.digest,
         question,
-        adviser,
+        adviser: adviser(db)?,
         is_uncounted: false,
+        is_summary: false,
+    })
+}
+
+fn adviser(db: &Db) -> Result<Adviser> {
+    settings::adviser(db)?.ok_or_else(|| {
+        Code::Refused.because("No model is set.", "The owner can set one in Settings, under Model.")
     })
 }
 

@@ -74,11 +74,11 @@ fn cost(lane: &Lane) -> String {
 }
 
 /// An editor's preview would take a tag for HTML, and fetch an image.
-pub(super) fn inert(markdown: &str) -> String {
+fn inert(markdown: &str) -> String {
     markdown.replace('<', "&lt;").replace("![", "!\\[")
 }
 
-fn line(text: &str) -> String {
+pub(super) fn line(text: &str) -> String {
     inert(&text::one_line(text)) + "\n"
 }
 

@@ -1,26 +1,20 @@
-//! Drafting a handoff, adding to it, editing it and sealing it.
+//! Drafting a handoff, adding to it and editing it.
 
 use watchbill_core::base::id::{Digest, HandoffId, SessionId};
 use watchbill_core::base::limits;
 use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Section, SectionName, Snapshot, Steps};
+use watchbill_core::model::ledger::stored;
 use watchbill_core::model::session::{FenceKind, Session};
-use watchbill_core::model::{completion::Content, ledger::stored, record::RecordKind};
-use watchbill_core::prompts::handoff_draft as draft;
+use watchbill_core::prompts::{handoff_draft, handoff_items};
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
-use crate::Estate;
+use super::facts;
 use crate::db::store::{Keep, Tx};
-use crate::guard::{approval, completion};
-use crate::projects::{goal, ledger, policy, project, record};
+use crate::sessions::handoff_rows;
 use crate::sessions::registry::{self, Actor, Caller};
-use crate::sessions::{handoff_rows, lane};
-use crate::sys::{content, git};
-
-const ENTRIES_OFFERED: usize = 60;
-const RECORDS_OFFERED: usize = 12;
-const DECISIONS_SHOWN: usize = 8;
+use crate::{Estate, guard::approval, projects::project, sys::content};
 
 /// Drafts a handoff, or brings the draft that is there up to date. One that is sealed is returned as it is.
 pub(crate) fn draft_handoff(estate: &Estate, actor: &Actor, source: &SessionId) -> Result<Handoff> {
@@ -31,32 +25,41 @@ pub(crate) fn draft_handoff(estate: &Estate, actor: &Actor, source: &SessionId) 
     if is_anothers && session.is_live() || caller.is_some_and(|it| it.project != session.project) {
         return Err(super::not_yours());
     }
+    match redraft(estate, &session, *actor == Actor::Owner)? {
+        draft if is_anothers && draft.state == HandoffState::Draft => Ok(draft.for_anyone()),
+        _ if is_anothers => Err(super::not_yours()),
+        handoff => Ok(super::as_read_by(actor, handoff)),
+    }
+}
+
+fn redraft(estate: &Estate, session: &Session, is_for_owner: bool) -> Result<Handoff> {
+    must_have_work(session)?;
+    let checkout = facts::checkout_of(&estate.db, session)?;
+    // First, so that whatever changes meanwhile counts as a later change.
+    let pinned = content::of(&project::get(estate, &session.project)?, &checkout);
+    let facts = facts::gather(estate, session, &checkout, is_for_owner)?;
+    estate.db.write(Keep::Fact, |tx| {
+        let (draft, activity) = match super::active(tx, &session.id)? {
+            Some(sealed) if sealed.state != HandoffState::Draft => return Ok(sealed),
+            Some(earlier) => {
+                let snapshot = handoff_draft::compose(&facts, Some(&earlier.snapshot));
+                (Handoff { snapshot, source_title: session.title.clone(), ..earlier }, "")
+            }
+            None => (new_draft(tx, session, handoff_draft::compose(&facts, None)), "A handoff was drafted"),
+        };
+        let draft = Handoff { checkout: checkout.clone(), pinned, ..draft };
+        handoff_rows::save(tx, &draft, activity).map(|()| draft)
+    })
+}
+
+pub(super) fn must_have_work(session: &Session) -> Result<()> {
     if session.is_fenced(FenceKind::Archived) || session.is_fenced(FenceKind::Inheriting) {
         return Err(Code::Refused.because(
             format!("{} has no work of its own to hand off: it is part of another rotation.", session.title),
             "Hand off the session that has the work now.",
         ));
     }
-    let facts = facts(estate, &session)?;
-    estate.db.write(Keep::Fact, |tx| {
-        let (handoff, activity) = match super::active(tx, source)? {
-            Some(sealed) if sealed.state != HandoffState::Draft => {
-                return if is_anothers { Err(super::not_yours()) } else { Ok(sealed) };
-            }
-            Some(earlier) => (
-                fresh(earlier.id, &session, draft::compose(&facts, Some(&earlier.snapshot)), earlier.steps),
-                "",
-            ),
-            None => {
-                let steps = Steps { drafted: tx.now, ..Steps::default() };
-                (
-                    fresh(crate::new_id(), &session, draft::compose(&facts, None), steps),
-                    "A handoff was drafted",
-                )
-            }
-        };
-        handoff_rows::save(tx, &handoff, activity).map(|()| handoff)
-    })
+    Ok(())
 }
 
 /// A session's own addition to its draft. It is a claim, and the owner can leave it out.
@@ -72,21 +75,28 @@ pub(crate) fn add_to_handoff(
         registry::admit(tx, caller)?;
         let handoff = revised(tx, &draft.id, |section| {
             if section.name == name {
-                section.claims.push(draft::addition(section, text.clone()));
+                section.claims.push(handoff_items::addition(section, &text));
             }
         })?;
         handoff.snapshot.must_fit()?;
-        handoff_rows::save(tx, &handoff, "Added to its handoff").map(|()| handoff)
+        handoff_rows::save(tx, &handoff, "Added to its handoff").map(|()| handoff.as_sent())
     })
 }
 
-/// The owner's words for one section. They are kept even past the word limit, which only sealing enforces.
+/// The owner's words for one section. A draft that is too long already can still be shortened.
 pub fn write_handoff(estate: &Estate, id: &HandoffId, name: SectionName, text: &str) -> Result<Handoff> {
     limits::within("The section", text.len(), limits::BRIEF)?;
-    revise(estate, id, |section| {
-        if section.name == name {
-            section.owner = secret::mask(text);
+    estate.db.write(Keep::Fact, |tx| {
+        let before = handoff_rows::load(tx, id)?.snapshot.markdown.len();
+        let handoff = revised(tx, id, |section| {
+            if section.name == name {
+                section.owner = secret::mask(text);
+            }
+        })?;
+        if handoff.snapshot.markdown.len() > before {
+            handoff.snapshot.must_fit()?;
         }
+        handoff_rows::save(tx, &handoff, "").map(|()| handoff)
     })
 }
 
@@ -96,39 +106,10 @@ pub fn tick_handoff(estate: &Estate, id: &HandoffId, key: &str, included: bool) 
     })
 }
 
-/// Fixes the content under its digest, and starts nothing. `previewed` is the digest of what the caller read.
-pub fn seal_handoff(
-    estate: &Estate,
-    actor: &Actor,
-    id: &HandoffId,
-    previewed: Option<&Digest>,
-) -> Result<Handoff> {
-    let draft = super::show(estate, actor, id)?;
-    let sealing = sealing(estate, &draft)?;
-    let handoff = estate.db.write(Keep::Fact, |tx| {
-        let mut handoff = handoff_rows::load(tx, id)?;
-        handoff.must_be(previewed.unwrap_or(&draft.snapshot.digest))?;
-        sealing.apply(tx, &mut handoff)?;
-        handoff_rows::save(tx, &handoff, "Its handoff was sealed").map(|()| handoff)
-    })?;
-    estate.outdate_copies(&handoff.project);
-    Ok(handoff)
-}
-
-pub(super) fn sealing(estate: &Estate, draft: &Handoff) -> Result<Sealing> {
-    let session = registry::load(&estate.db, &draft.source)?;
-    Ok(Sealing {
-        from: draft.snapshot.digest.clone(),
-        snapshot: draft::with_fresh_facts(&facts(estate, &session)?, &draft.snapshot),
-        pinned: content::of(&project::get(estate, &draft.project)?, &session.checkout),
-        checkout: session.checkout,
-    })
-}
-
 /// For a session whose health has worsened: drafts its handoff, and puts the rotation before the owner.
 pub(crate) fn offer_rotation(estate: &Estate, id: &SessionId) -> Result<()> {
-    let is_fenced = registry::load(&estate.db, id)?.fence.is_some();
-    let draft = (!is_fenced).then(|| draft_handoff(estate, &Actor::Owner, id)).transpose()?;
+    let seen = registry::load(&estate.db, id)?;
+    let draft = seen.fence.is_none().then(|| redraft(estate, &seen, false)).transpose()?;
     estate.db.write(Keep::Fact, |tx| {
         let mut session = registry::load(tx, id)?;
         let was_due = std::mem::take(&mut session.tracking.rotation_due);
@@ -139,61 +120,11 @@ pub(crate) fn offer_rotation(estate: &Estate, id: &SessionId) -> Result<()> {
     })
 }
 
-fn revise(estate: &Estate, id: &HandoffId, change: impl Fn(&mut Section)) -> Result<Handoff> {
+pub(super) fn revise(estate: &Estate, id: &HandoffId, change: impl Fn(&mut Section)) -> Result<Handoff> {
     estate.db.write(Keep::Fact, |tx| {
         let handoff = revised(tx, id, change)?;
         handoff_rows::save(tx, &handoff, "").map(|()| handoff)
     })
-}
-
-fn facts<'a>(estate: &Estate, session: &'a Session) -> Result<draft::Facts<'a>> {
-    let (db, project) = (&estate.db, project::get(estate, &session.project)?);
-    let mut entries = ledger::newest(db, &project.id, None, i64::MAX, 4 * ENTRIES_OFFERED)?;
-    // Another session's entries are its own work, unless this one took that work over.
-    entries.retain(|it| {
-        it.session.as_ref().is_none_or(|by| *by == session.id || Some(by) == session.predecessor.as_ref())
-    });
-    entries.truncate(ENTRIES_OFFERED);
-    entries.reverse();
-    let mut records = Vec::new();
-    for kind in RecordKind::ALL {
-        records.extend(record::standing(db, &project.id, *kind, RECORDS_OFFERED)?);
-    }
-    let range = session.base.as_ref().map_or("HEAD".to_owned(), |base| format!("{base}..HEAD"));
-    let log = ["log", "-10", "--reverse", "--no-show-signature", "--format=%h %s", &range, "--"];
-    let commits = project.is_git.then(|| git::text(&session.checkout, &log)).flatten().unwrap_or_default();
-    let checks = policy::trusted(db, &project.id)?.checks;
-    let mut checked = session.clone();
-    completion::update_gates(estate, &project, [&mut checked])?;
-    Ok(draft::Facts {
-        session,
-        gate: checked.gate,
-        tree: git::state(&project, &session.checkout),
-        goal: secret::mask(&goal::current(estate, &project)?.text),
-        checks: checks.into_iter().map(|check| (check.name.0, secret::mask_command(&check.run.0))).collect(),
-        commits: secret::mask(&commits).lines().map(String::from).collect(),
-        approvals: approval::commands_of(db, &session.id, DECISIONS_SHOWN)?,
-        lanes: lane::open(db, &session.id)?,
-        entries,
-        records,
-    })
-}
-
-/// What sealing needs from git, gathered before the write lock is taken.
-pub(crate) struct Sealing {
-    from: Digest,
-    snapshot: Snapshot,
-    pinned: Option<Content>,
-    checkout: std::path::PathBuf,
-}
-
-impl Sealing {
-    pub fn apply(self, tx: &Tx, handoff: &mut Handoff) -> Result<()> {
-        handoff.must_be(&self.from)?;
-        handoff.move_to(HandoffState::Sealed, tx.now)?;
-        (handoff.snapshot, handoff.pinned, handoff.checkout) = (self.snapshot, self.pinned, self.checkout);
-        handoff.snapshot.must_fit()
-    }
 }
 
 /// The rotation's open card, or a new one.
@@ -219,9 +150,9 @@ fn revised(tx: &Tx, id: &HandoffId, change: impl Fn(&mut Section)) -> Result<Han
     Ok(handoff)
 }
 
-fn fresh(id: HandoffId, session: &Session, snapshot: Snapshot, steps: Steps) -> Handoff {
+pub(super) fn new_draft(tx: &Tx, session: &Session, snapshot: Snapshot) -> Handoff {
     Handoff {
-        id,
+        id: crate::new_id(),
         project: session.project.clone(),
         source: session.id.clone(),
         source_title: session.title.clone(),
@@ -234,6 +165,6 @@ fn fresh(id: HandoffId, session: &Session, snapshot: Snapshot, steps: Steps) -> 
         successor: None,
         drift: Vec::new(),
         problem: None,
-        steps,
+        steps: Steps { drafted: tx.now, ..Steps::default() },
     }
 }

@@ -1,8 +1,11 @@
 //! Handoffs: composing one, and the rotation that carries it over.
 
 mod compose;
+mod facts;
 mod rotation;
+mod seal;
 mod successor;
+mod summary;
 
 use std::path::Path;
 
@@ -22,9 +25,11 @@ pub(crate) use self::{
     },
 };
 pub use self::{
-    compose::{seal_handoff, tick_handoff, write_handoff},
+    compose::{tick_handoff, write_handoff},
     rotation::choose_successor,
     rotation::{approve_rotation, cancel_handoff},
+    seal::{reopen_handoff, seal_handoff},
+    summary::{begin_summary, keep_summary},
 };
 
 const SHOWN: i64 = 100;
@@ -62,8 +67,12 @@ pub fn show(estate: &Estate, actor: &Actor, id: &HandoffId) -> Result<Handoff> {
         Some(session) if *session != handoff.source && Some(session) != handoff.successor.as_ref() => {
             Err(not_yours())
         }
-        _ => Ok(handoff),
+        _ => Ok(as_read_by(actor, handoff)),
     }
+}
+
+fn as_read_by(actor: &Actor, handoff: Handoff) -> Handoff {
+    if *actor == Actor::Owner { handoff } else { handoff.as_sent() }
 }
 
 pub fn export_handoff(estate: &Estate, id: &HandoffId, to: &Path) -> Result<()> {
@@ -83,10 +92,10 @@ fn session_of(caller: &Caller) -> Result<&SessionId> {
     })
 }
 
-/// The newest that were sealed, for the readable copies.
+/// The newest that were sealed, for the readable copies, which any session can open.
 pub(crate) fn sealed(db: &Db, project: &ProjectId, most: i64) -> Result<Vec<Handoff>> {
     let sql = "SELECT doc FROM handoffs WHERE project = ? AND doc ->> '$.steps.sealed' IS NOT NULL ORDER BY rowid DESC LIMIT ?";
-    db.docs(sql, (project.as_str(), most))
+    Ok(db.docs(sql, (project.as_str(), most))?.into_iter().map(Handoff::for_anyone).collect())
 }
 
 fn active(db: &Db, source: &SessionId) -> Result<Option<Handoff>> {

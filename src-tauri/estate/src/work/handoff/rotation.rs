@@ -1,22 +1,19 @@
 //! The owner's part in a rotation. Each step is one transaction, and the source keeps its work until the last.
 
-use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{Digest, HandoffId};
 use watchbill_core::model::approval::ApprovalKind;
 use watchbill_core::model::handoff::{self, Handoff, HandoffState, Heir};
 use watchbill_core::model::launch::{Launch, LaunchState};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::session::{Fence, FenceKind, Session};
+use watchbill_core::prompts::handoff::{FIRST_PROMPT, cancelled};
 use watchbill_core::{Code, Result};
 
-use super::{compose, successor::bind};
+use super::{compose, seal, successor::bind};
 use crate::db::store::{Keep, Tx};
 use crate::sessions::handoff_rows::{load, save};
 use crate::sessions::{launch, registry, sight};
 use crate::{Estate, guard::approval, projects::project, sys::content, sys::window::Window};
-
-const FIRST_PROMPT: &str = "You are taking over from another session. Read the handoff that Watchbill gives you, \
-                            acknowledge it, and take its first safe action.";
 
 /// Seals the handoff if need be, stops its source from writing, and starts or names one successor.
 pub fn approve_rotation(
@@ -27,7 +24,8 @@ pub fn approve_rotation(
     heir: &Heir,
 ) -> Result<Handoff> {
     let seen = load(&estate.db, id)?;
-    let sealing = (seen.state == HandoffState::Draft).then(|| compose::sealing(estate, &seen)).transpose()?;
+    seen.must_be(previewed)?;
+    seal::must_lack_nothing(estate, &seen)?;
     appoint(estate, &seen, heir, |tx, handoff| {
         if handoff.state > HandoffState::Sealed {
             return Err(Code::Stale.because(
@@ -36,9 +34,9 @@ pub fn approve_rotation(
             ));
         }
         handoff.must_be(previewed)?;
-        sealing
-            .filter(|_| handoff.state == HandoffState::Draft)
-            .map_or(Ok(()), |it| it.apply(tx, handoff))?;
+        if handoff.state == HandoffState::Draft {
+            seal::seal(tx, handoff)?;
+        }
         handoff.move_to(HandoffState::Approved, tx.now)?;
         fence_source(tx, handoff)?;
         let mut card = compose::card(tx, handoff)?;
@@ -156,9 +154,6 @@ fn fence_source(tx: &Tx, handoff: &Handoff) -> Result<()> {
 fn unfence(tx: &Tx, mut session: Session, id: &HandoffId) -> Result<()> {
     let Some(fence) = session.fence.take_if(|fence| fence.handoff == *id) else { return Ok(()) };
     session.untell(Deliverable::Handoff(id.clone()));
-    session.tell(Notice::quiet(Framed::say(match fence.kind {
-        FenceKind::Inheriting => "the owner cancelled the handoff. That work is not yours.",
-        _ => "the owner cancelled the rotation. The work is still yours, and you can write again.",
-    })));
+    session.tell(Notice::quiet(cancelled(fence.kind == FenceKind::Inheriting)));
     registry::record(tx, &session, "")
 }

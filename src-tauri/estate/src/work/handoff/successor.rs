@@ -1,10 +1,11 @@
 //! The successor's part in a rotation: it arrives, reads, acknowledges and takes over, or is lost on the way.
 
-use watchbill_core::base::frame::Framed;
+use watchbill_core::base::frame::{Framed, OwnerMark};
 use watchbill_core::base::id::{Digest, HandoffId};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Heir};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::session::{Fence, FenceKind, NUMBERED, Session};
+use watchbill_core::prompts::{self, handoff_items::OWN_GOAL};
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Code, Result};
 
@@ -24,7 +25,7 @@ pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) ->
         successor.untell(Deliverable::Handoff(id.clone()));
         Ok("")
     })
-    .map(|handoff| handoff.delivery())
+    .and_then(|handoff| Ok(handoff.delivery().signed(&OwnerMark::of(super::session_of(caller)?))))
 }
 
 /// The successor's echo of the digest. Role and leases move, and the source is archived, in this one transaction.
@@ -40,6 +41,7 @@ pub(crate) fn acknowledge_handoff(
             return Err(Code::Refused.because("You have not read this handoff yet.", "Fetch it first."));
         }
         handoff.move_to(HandoffState::Acknowledged, tx.now)?;
+        task::wind_up_reports(estate, tx, &registry::load(tx, &handoff.source)?)?;
         take_over(tx, handoff, successor)?;
         outcomes::note(tx, AwayOutcome::Finished, &*handoff, "Its successor took over")?;
         handoff.move_to(HandoffState::Complete, tx.now).map(|()| "Its successor took over")
@@ -69,7 +71,7 @@ fn as_successor(
         }
         let activity = step(tx, &mut handoff, &mut successor)?;
         registry::record(tx, &successor, "")?;
-        save(tx, &handoff, activity).map(|()| handoff)
+        save(tx, &handoff, activity).map(|()| handoff.as_sent())
     })
 }
 
@@ -81,6 +83,8 @@ fn elsewhere(handoff: &Handoff, successor: &Session) -> Option<String> {
 pub(super) fn bind(tx: &Tx, handoff: &mut Handoff, successor: &mut Session) {
     (handoff.successor, handoff.steps.successor_seen) = (Some(successor.id.clone()), Some(tx.now));
     handoff.drift.extend(elsewhere(handoff, successor));
+    let unticked = handoff.snapshot.items().filter(|item| !item.included && !item.is_private);
+    successor.tracking.left_out.extend(unticked.map(|item| item.key.clone()));
     successor.fence = Some(Fence { kind: FenceKind::Inheriting, handoff: handoff.id.clone() });
     successor.tell(Notice::carrying(
         Deliverable::Handoff(handoff.id.clone()),
@@ -97,13 +101,12 @@ fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> 
     source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
     source.tracking.closed_out = true;
     source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {role}"));
-    source.tell(Notice::quiet(Framed::say(
-        "a successor has taken over this session's work. Change nothing more.",
-    )));
+    source.tell(Notice::quiet(prompts::handoff::taken_over()));
     registry::record(tx, &source, "Archived")?;
 
     (successor.fence, successor.predecessor) = (None, Some(source.id));
-    successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(source.tracking.plan.goal);
+    let goal = handoff.snapshot.items().find(|item| item.key == OWN_GOAL && item.included);
+    successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(goal.map(|it| it.text.clone()));
     // A dead source's number can have gone to a newcomer since.
     let live = registry::live_in(tx, &handoff.project)?;
     let is_reused = role.starts_with(NUMBERED) && live.iter().any(|other| other.role == role);

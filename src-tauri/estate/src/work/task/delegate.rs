@@ -11,7 +11,7 @@ use watchbill_core::model::{harness::Harness, launch::Launch, notice::Delivery, 
 use watchbill_core::rules::delegation::{self, CheckoutFacts, Condition, Facts, Worker};
 use watchbill_core::{Code, Result};
 
-use super::{add, assign::assign, load, pin, save};
+use super::{add, assign::assign, load, pin, save, succession::checkout_for};
 use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::registry::{self, Caller};
 use crate::sessions::{launch, sight, wake};
@@ -73,7 +73,7 @@ pub fn delegate_task(
     if task.open_attempt().is_some_and(is_repeat) {
         return Ok(task);
     }
-    let attempt = attempt(estate, project, &task, Some(&worker), receiver.as_ref(), &worker.checkout)?;
+    let attempt = attempt(estate, project, &task, Some(&worker), receiver.as_ref(), checkout_for(&task, &worker))?;
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
         let mut worker = registry::load(tx, &worker.id)?;
@@ -163,7 +163,7 @@ fn conditions_of(
     };
     let (receiver, others) =
         (receiver.map(|id| sight::session(estate, id)).transpose()?, others(&estate.db, task)?);
-    let checkout = worker.as_ref().map(|it| it.checkout.as_path()).or(own_checkout(task));
+    let checkout = worker.as_ref().map(|it| checkout_for(task, it)).or(own_checkout(task));
     Ok(delegation::conditions(&facts(
         &estate.db,
         project,

@@ -14,6 +14,7 @@ mod retry;
 mod review;
 mod runner;
 mod settle;
+mod succession;
 mod view;
 mod watch;
 mod work;
@@ -49,7 +50,8 @@ pub(crate) use self::{
     pin::{content_of, pin, tree_of},
     review::review_task,
     runner::{VerifierLock, cancel_task_run, change_own_task, own_task, verifier_output},
-    settle::{pass, settle_tasks},
+    settle::settle_tasks,
+    succession::{pass, wind_up_reports, worked_by},
     view::{TaskDetail, task_changes, task_summary, waiting_for_owner},
     watch::{note_call, note_effect},
     work::{claim_task, fetch_task, report_task},

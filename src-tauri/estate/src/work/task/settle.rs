@@ -9,9 +9,9 @@ use watchbill_core::model::{assignment::Assignment, launch::LaunchState, lease::
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::rules::recovery::{self, Failure};
 
-use super::{assign, audit, change_lease, last_attempt, load, runner, save};
+use super::{audit, change_lease, last_attempt, load, runner, save};
 use crate::db::store::{Db, Keep, Tx};
-use crate::db::{leases, open, outcomes};
+use crate::db::{open, outcomes};
 use crate::sessions::{health, lane, launch, registry, spend};
 use crate::{Estate, sys::process};
 
@@ -129,7 +129,7 @@ pub(super) fn wind_up(tx: &Tx, task: &mut Task) -> Result<()> {
     registry::record(tx, &worker, "")
 }
 
-fn count_usage(tx: &Tx, attempt: &mut Attempt, worker: &mut Session) -> Result<()> {
+pub(super) fn count_usage(tx: &Tx, attempt: &mut Attempt, worker: &mut Session) -> Result<()> {
     let Some(work) = worker.tracking.assignment.take() else { return Ok(()) };
     worker.scope = None;
     health::measure(tx, worker)?;
@@ -146,44 +146,5 @@ fn count_usage(tx: &Tx, attempt: &mut Attempt, worker: &mut Session) -> Result<(
     let earlier = if attempt.former_workers.is_empty() { Some(0) } else { usage.tokens };
     usage.tokens = earlier.zip(spent).map(|(earlier, spent)| earlier + spent);
     usage.passed_hard_limit = worker.health == Health::RotateRequired;
-    Ok(())
-}
-
-/// In a rotation's last step, the source's task passes to the successor, and so do the verdicts that it was to get.
-pub(crate) fn pass(tx: &Tx, source: &mut Session, successor: &mut Session) -> Result<()> {
-    let is_verdict = |notice: &mut watchbill_core::model::notice::Notice| {
-        matches!(notice.about, Some(Deliverable::Verdict(_)))
-    };
-    successor.tracking.notices.extend(source.tracking.notices.extract_if(.., is_verdict));
-    for seen in super::unfinished(tx, &source.project)? {
-        let mut task = seen.clone();
-        let Some(mut attempt) = task.attempts.pop() else { continue };
-        if attempt.receiver.as_ref() == Some(&source.id) {
-            attempt.receiver = Some(successor.id.clone());
-        }
-        if attempt.ended_at.is_none() && attempt.worker.as_ref() == Some(&source.id) {
-            if let Some(other) = &successor.tracking.assignment {
-                return Err(watchbill_core::Code::Refused.because(
-                    format!("You have {} already, and this handoff carries {}.", other.task, task.id),
-                    "Report on your own task and end your turn first.",
-                ));
-            }
-            count_usage(tx, &mut attempt, source)?;
-            source.untell(Deliverable::Task(task.id.clone()));
-            attempt.former_workers.extend(attempt.worker.replace(successor.id.clone()));
-            attempt.epoch = leases::load(tx, &task.project, &attempt.checkout)?.epoch;
-            assign::take_up(tx, &seen, &attempt, successor)?;
-            successor
-                .tracking
-                .assignment
-                .iter_mut()
-                .for_each(|work| work.awaits_start = task.state == TaskState::Claimed);
-            successor.tell(seen.notice(&attempt));
-        }
-        task.attempts.push(attempt);
-        if task != seen {
-            save(tx, &task, "passed on with a rotation")?;
-        }
-    }
     Ok(())
 }
