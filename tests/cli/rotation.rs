@@ -13,15 +13,15 @@ use crate::leases::{assert_refused, holders, in_lane, lease, write_call, writer}
 use crate::world::{Agent, World, assert_has, assert_lacks, context, text, usage};
 use crate::{approvals::card, handoffs::draft};
 
-const LAUNCH: Heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
+pub const LAUNCH: Heir = Heir::Launch { harness: watchbill_harness::claude::ID, model: None };
 
 /// On a stage no harness is started: the test opens each successor itself.
-fn stage(world: &World) -> Estate {
+pub fn stage(world: &World) -> Estate {
     Estate::open(Layout { is_stage: true, ..world.layout() }).unwrap()
 }
 
 /// The window is open only for the approval, so every later step is taken without it.
-fn approve(world: &World, draft: &Handoff, heir: &Heir) -> Result<Handoff> {
+pub fn approve(world: &World, draft: &Handoff, heir: &Heir) -> Result<Handoff> {
     handoff::approve_rotation(
         &stage(world),
         &Window::open(&world.layout())?,
@@ -35,11 +35,11 @@ fn choose(world: &World, handoff: &Handoff, heir: &Heir) -> Result<Handoff> {
     handoff::choose_successor(&stage(world), &Window::open(&world.layout())?, &handoff.id, heir)
 }
 
-fn picked(thread: &str) -> Heir {
+pub fn picked(thread: &str) -> Heir {
     Heir::Session { id: thread.to_owned() }
 }
 
-fn launched(world: &World) -> Agent {
+pub fn launched(world: &World) -> Agent {
     let launches = launch::launches(&stage(world)).unwrap();
     assert_eq!(launches.len(), 1);
     world.agent(&launches[0].thread_id)
@@ -51,7 +51,7 @@ fn current(world: &World, handoff: &Handoff) -> Handoff {
     handoff::show(&estate, &Actor::Owner, &handoff.id).unwrap()
 }
 
-fn ack(agent: &mut Agent, handoff: &Handoff) -> Value {
+pub fn ack(agent: &mut Agent, handoff: &Handoff) -> Value {
     agent.json(&["handoff", "ack", handoff.id.as_str(), "--digest", handoff.snapshot.digest.as_str()])
 }
 
@@ -157,7 +157,7 @@ fn a_handoff_of_two_thousand_words_is_announced_and_then_fetched_whole() {
 }
 
 #[test]
-fn drift_since_sealing_is_shown_to_the_successor() {
+fn drift_since_drafting_is_shown_to_the_successor() {
     let world = World::new();
     let _source = writer(&world, "a", "a.txt");
     let handoff = approve(&world, &draft(&world, "a"), &LAUNCH).unwrap();

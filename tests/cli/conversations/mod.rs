@@ -12,24 +12,24 @@ use watchbill_core::model::conversation::{ConversationPage, PageAt, Part, Said};
 
 use crate::world::{Agent, World, assert_has, assert_lacks, text};
 
-fn prompt(text: &str) -> Value {
+pub fn prompt(text: &str) -> Value {
     json!({ "type": "user", "timestamp": "2026-03-01T12:00:00.000Z", "message": { "role": "user", "content": text } })
 }
 
-fn reply(text: &str) -> Value {
+pub fn reply(text: &str) -> Value {
     json!({ "type": "assistant", "message": { "content": [{ "type": "text", "text": text }] } })
 }
 
-fn call(id: &str, name: &str, input: Value) -> Value {
+pub fn call(id: &str, name: &str, input: Value) -> Value {
     json!({ "type": "assistant", "message": { "content": [{ "type": "tool_use", "id": id, "name": name, "input": input }] } })
 }
 
-fn result(id: &str, output: &str) -> Value {
+pub fn result(id: &str, output: &str) -> Value {
     json!({ "type": "user", "message": { "content": [{ "type": "tool_result", "tool_use_id": id, "content": output }] } })
 }
 
 /// A live session whose transcript has these lines.
-fn talking(world: &World, thread: &str, lines: &[Value]) -> (Agent, SessionId) {
+pub fn talking(world: &World, thread: &str, lines: &[Value]) -> (Agent, SessionId) {
     let agent = world.agent(thread);
     lines.iter().for_each(|line| agent.append_to_transcript(line));
     (agent, text(&world.session(thread)["id"]).into())

@@ -13,6 +13,8 @@ export async function exportHandoff(id: string): Promise<string | null> {
 export const writeHandoff = action(commands.writeHandoff);
 export const tickHandoff = action(commands.tickHandoff);
 export const sealHandoff = action(commands.sealHandoff);
+export const reopenHandoff = action(commands.reopenHandoff);
+export const summarizeHandoff = action(commands.summarizeHandoff);
 export const approveRotation = action(commands.approveRotation);
 export const chooseSuccessor = action(commands.chooseSuccessor);
 export const cancelHandoff = action(commands.cancelHandoff);

@@ -22,7 +22,7 @@ export function CancelDialog({ handoff, label, onClose }: CancelDialogProps): Re
       <p>
         {handoff.steps.approved &&
           "The work stays with its source, which can write again. A successor that has started becomes an ordinary session. "}
-        This handoff can still be read and exported. A new draft starts without your words.
+        This handoff can still be read, exported, and reopened with your words and ticks.
       </p>
     </Confirm>
   );

@@ -7,25 +7,36 @@ import { Notice } from "../../design/Notice";
 import { plural } from "../../design/text/plural";
 import { approveRotation, sealHandoff } from "../../estate/handoffEdits";
 import { useCommand } from "../../estate/useCommand";
+import { Reopen } from "./Reopen";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
-import type { Edits } from "./useEdits";
+import { type Edits, isTooLarge } from "./useEdits";
+
+/** All of a draft but the owner's own words and ticks, which they need not see come back. */
+const offered = ({ sections }: Handoff): string =>
+  JSON.stringify(sections.map(({ seen, claims }) => [seen, claims.map(({ key, text }) => [key, text])]));
 
 /** Deliberately not a form, so that Enter in a field can approve nothing. */
 export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits }): ReactElement {
   const { id, state, words, most_words } = handoff;
   const [heir, setHeir] = useHeir(handoff);
   const decide = useCommand(async (act: "seal" | "approve") => {
-    const digest = await edits.flush();
+    const saved = await edits.flush();
+    if (offered(saved) !== offered(handoff)) {
+      throw new Error("The draft changed as you pressed. Nothing was sealed or sent. Read it again.");
+    }
+    const { digest } = saved;
     return act === "seal" ? sealHandoff(id, digest) : approveRotation(id, digest, heir);
   });
   const approved = decide.isSuccess && decide.variables === "approve";
-  const excess = words > most_words && `${plural(words - most_words, "word")} too long`;
-  const tooLong = excess && `It is ${excess}. Untick a claim, or shorten your words`;
+  const isRefused = state === "DRAFT" && isTooLarge(edits.error);
+  const excess =
+    words > most_words ? `${plural(words - most_words, "word")} too long` : isRefused && "too long with your words";
+  const tooLong = excess && `It is ${excess}. Untick something, or shorten your words`;
   const blocked = ((decide.isPending || approved) && "Your answer is on its way") || tooLong;
 
   return (
     <>
-      {edits.error && (
+      {edits.error && !isTooLarge(edits.error) && (
         <Notice
           tone="danger"
           icon={CircleAlert}
@@ -37,16 +48,20 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
       )}
       <Failure error={decide.error === edits.error ? null : decide.error} />
       <div className="handoff-decision">
-        <Button
-          icon={Lock}
-          data-show="seal"
-          title="Fixes the text under its digest, and starts nothing"
-          disabledBecause={state === "SEALED" ? "It is sealed already" : blocked}
-          onClick={() => decide.mutate("seal")}
-        >
-          Seal
-        </Button>
-        <span className="spacer handoff-too-long">{excess}</span>
+        {state === "SEALED" ? (
+          <Reopen handoff={handoff} onDone={decide.reset} />
+        ) : (
+          <Button
+            icon={Lock}
+            data-show="seal"
+            title="Fixes the text as you see it, and starts nothing"
+            disabledBecause={blocked}
+            onClick={({ detail: clicks }) => clicks > 1 || decide.mutate("seal")}
+          >
+            Seal
+          </Button>
+        )}
+        <span className="spacer handoff-too-long">{excess && `It is ${excess}`}</span>
         <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />
         <Button
           variant="primary"

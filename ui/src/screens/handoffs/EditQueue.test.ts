@@ -24,3 +24,15 @@ test("an edit that fails is reported, and sent again by the next flush", async (
   await expect(queue.flush()).rejects.toThrow("Busy");
   expect(await queue.flush()).toBe("saved");
 });
+
+test("an edit that is refused holds up no other, and goes through once one has made room", async () => {
+  const queue = new EditQueue<string>();
+  let hasRoom = false;
+  queue.add("goal", async () => (hasRoom ? "words" : Promise.reject(new Error("Too long"))));
+  await expect(queue.flush()).rejects.toThrow("Too long");
+  queue.add("tick", async () => {
+    hasRoom = true;
+    return "tick";
+  });
+  expect(await queue.flush()).toBe("words");
+});

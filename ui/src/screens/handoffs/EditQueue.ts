@@ -19,11 +19,20 @@ export class EditQueue<Result> {
   private async send(): Promise<Result | undefined> {
     let result: Result | undefined;
     try {
-      for (let [next] = this.waiting; next; [next] = this.waiting) {
+      const failed = new Map<Edit<Result>, unknown>();
+      const untried = () => [...this.waiting].find(([, edit]) => !failed.has(edit));
+      for (let next = untried(); next; next = untried()) {
         const [thing, edit] = next;
-        result = await edit();
-        if (this.waiting.get(thing) === edit) this.waiting.delete(thing);
+        try {
+          result = await edit();
+          if (this.waiting.get(thing) === edit) this.waiting.delete(thing);
+          // It may have made room for one that was refused.
+          failed.clear();
+        } catch (cause) {
+          failed.set(edit, cause);
+        }
       }
+      for (const edit of this.waiting.values()) throw failed.get(edit);
       return result;
     } finally {
       this.sending = undefined;

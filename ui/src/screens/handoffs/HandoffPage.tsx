@@ -15,6 +15,7 @@ import { useNavigation } from "../../navigation/place";
 import { CancelDialog } from "./CancelDialog";
 import { Decision } from "./Decision";
 import { Preview } from "./Preview";
+import { Reopen } from "./Reopen";
 import { Rotation } from "./Rotation";
 import { Sections } from "./Sections";
 import { isOver, StateBadge } from "./StateBadge";
@@ -85,6 +86,11 @@ function Composer({ handoff, readError }: { handoff: Handoff; readError: Error |
             </Notice>
           )}
           {(state === "DRAFT" || state === "SEALED") && <Decision handoff={handoff} edits={edits} />}
+          {state === "CANCELLED" && (
+            <div className="handoff-decision">
+              <Reopen handoff={handoff} />
+            </div>
+          )}
         </footer>
       </div>
       {cancelling && <CancelDialog handoff={handoff} label={cancel} onClose={() => setCancelling(false)} />}

@@ -67,7 +67,7 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       at: steps.moved,
       done: (
         <>
-          <p>Its role and leases are the successor’s. The source is archived, and its writes are refused.</p>
+          <p>Its role, its task and its leases are the successor’s. The source is archived, and its writes are refused.</p>
           {show}
         </>
       ),
@@ -108,7 +108,7 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
         </ol>
         {drift.length > 0 && (
           <Notice tone="attention" icon={GitCompareArrows}>
-            <strong>Changed since it was sealed.</strong> The successor is told too.
+            <strong>Changed since it was drafted.</strong> The successor is told too.
             <ul className="rotation-drift">
               {drift.map((change) => (
                 <li key={change}>

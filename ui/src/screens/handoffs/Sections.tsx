@@ -1,9 +1,10 @@
 import { Eye, Lightbulb, RotateCw } from "lucide-react";
-import type { ReactElement } from "react";
-import type { Handoff, Section, SectionName } from "../../bindings";
+import type { ReactElement, ReactNode } from "react";
+import type { Handoff, Item, Section, SectionName } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Button } from "../../design/Button";
 import { Verbatim } from "../../design/Verbatim";
+import { Summarize } from "./Summarize";
 import type { Edits } from "./useEdits";
 
 const PROMPTS: Record<SectionName, string> = {
@@ -28,7 +29,7 @@ export function Sections({ handoff, edits }: { handoff: Handoff; edits: Edits })
       <header>
         <div className="spacer">
           <h2>Sections</h2>
-          <p>{isDraft ? "Tick claims in or out, and add your own words." : "Only a draft can change."}</p>
+          <p>{isDraft ? "Tick what it needs, and add your own words." : "Only a draft can change."}</p>
         </div>
         {isDraft && (
           <>
@@ -39,7 +40,7 @@ export function Sections({ handoff, edits }: { handoff: Handoff; edits: Edits })
               variant="quiet"
               icon={RotateCw}
               aria-label="Refresh the draft"
-              title="Draft again from the ledger and git. Your words and ticks are kept"
+              title="Draft again from the conversation, the ledger and git. Your words and ticks are kept"
               onClick={edits.refresh}
             />
           </>
@@ -53,7 +54,9 @@ export function Sections({ handoff, edits }: { handoff: Handoff; edits: Edits })
             isDraft={isDraft}
             isMissing={handoff.missing.includes(section.name)}
             edits={edits}
-          />
+          >
+            {isDraft && section.name === "progress" && <Summarize handoff={handoff} edits={edits} />}
+          </Part>
         ))}
       </div>
     </section>
@@ -65,11 +68,31 @@ interface PartProps {
   isDraft: boolean;
   isMissing: boolean;
   edits: Edits;
+  children: ReactNode;
 }
 
-function Part({ section, isDraft, isMissing, edits }: PartProps): ReactElement {
+/** Whose it is, and how far it can be trusted. */
+function originOf({ kind, source, about }: Item): [label: string, meaning: string] {
+  const yours =
+    "The successor is told that these are your words. A session can edit its transcript, so untick any that are not";
+  switch (kind) {
+    case "request":
+      return [`You ${about ? "answered" : "asked"} · from ${source}`, yours];
+    case "denial":
+      return [`You denied · from ${source}`, yours];
+    case "seen":
+      return ["Seen", "By Watchbill itself"];
+    case "summary":
+      return [`Summary by a model · ${source}`, "A model wrote this, and it can be wrong"];
+    default:
+      return [`Claim · ${source}`, "Somebody said this. Watchbill has not checked it"];
+  }
+}
+
+function Part({ section, isDraft, isMissing, edits, children }: PartProps): ReactElement {
   const { name, title, seen, claims } = section;
   const words = edits.wordsIn(section);
+  const refusal = isDraft ? edits.refusalOf(name) : undefined;
   const [Icon, origin] = name === "first_action" ? [Lightbulb, "Suggested"] : [Eye, "Seen"];
   return (
     <section className="handoff-part" aria-label={title}>
@@ -90,6 +113,7 @@ function Part({ section, isDraft, isMissing, edits }: PartProps): ReactElement {
         <label
           key={claim.key}
           className="handoff-line"
+          data-kind={claim.kind}
           title={isDraft ? undefined : "Only a draft can change"}
         >
           <input
@@ -99,11 +123,19 @@ function Part({ section, isDraft, isMissing, edits }: PartProps): ReactElement {
             onChange={(event) => edits.tick(claim.key, event.target.checked)}
           />
           <span>
-            <small title="Somebody said this. Watchbill has not checked it">Claim · {claim.source}</small>{" "}
+            <small title={originOf(claim)[1]}>{originOf(claim)[0]}</small>{" "}
+            {claim.about && (
+              <>
+                <q>
+                  <Verbatim text={claim.about} />
+                </q>{" "}
+              </>
+            )}
             <Verbatim text={claim.text} />
           </span>
         </label>
       ))}
+      {children}
       {(isDraft || words) && (
         <div className="handoff-words" data-text={words}>
           <textarea
@@ -112,10 +144,16 @@ function Part({ section, isDraft, isMissing, edits }: PartProps): ReactElement {
             aria-label={`Your words: ${title}`}
             placeholder={PROMPTS[name]}
             readOnly={!isDraft}
+            aria-invalid={refusal !== undefined}
             value={words}
             onChange={(event) => edits.write(name, event.target.value)}
           />
         </div>
+      )}
+      {refusal && (
+        <p className="handoff-refusal" role="alert">
+          {refusal.message} These words are kept here, and go in once you shorten them or untick something.
+        </p>
       )}
     </section>
   );

@@ -75,9 +75,10 @@ pub(super) fn gist(session: &Session) -> Gist {
     conversation::record(session).map(|it| watchbill_harness::conversation::gist(&it)).unwrap_or_default()
 }
 
-/// What the session wrote, and what the owner has written since it began.
+/// What the session wrote, and what the owner wrote while it ran.
 fn is_its(session: &Session, author: &str, by: Option<&SessionId>, at: Timestamp) -> bool {
-    by.map_or(author == OWNER && at >= session.started_at, |by| *by == session.id && author != WATCHBILL)
+    let is_meanwhile = at >= session.started_at && session.closed_at.is_none_or(|end| at <= end);
+    by.map_or(author == OWNER && is_meanwhile, |by| *by == session.id && author != WATCHBILL)
 }
 
 fn records(db: &Db, session: &Session) -> Result<Vec<Record>> {

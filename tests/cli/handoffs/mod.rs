@@ -1,5 +1,9 @@
 //! Drafting a handoff, adding to it, sealing it and exporting it.
 
+mod carrying;
+mod preview;
+mod workers;
+
 use serde_json::json;
 use watchbill_core::Code;
 use watchbill_core::base::id::Digest;
@@ -22,7 +26,10 @@ fn the_draft_alone_gives_the_first_step_whether_its_session_is_live_or_dead() {
     agent.json(&["log", "A fixed delay did not help", "--kind", "correction"]);
     let todos = json!([{ "content": "Add a backoff", "status": "in_progress" }]);
     agent.hook("PostToolUse", json!({ "tool_name": "TodoWrite", "tool_input": { "todos": todos } }));
-    world.agent("b").json(&["log", "Somebody else's work"]);
+    let mut other = world.agent("b");
+    other.json(&["log", "Somebody else's work"]);
+    other.json(&["record", "decision", "Somebody else's decision"]);
+    other.really(&world, "git commit -q --allow-empty -m 'Somebody else committed'");
     let live = draft(&world, "a");
     drop(agent);
     let dead = draft(&world, "a");
@@ -36,7 +43,7 @@ fn the_draft_alone_gives_the_first_step_whether_its_session_is_live_or_dead() {
             "): All tests pass\n  > - Seen: the owner",
             "A fixed delay did not help",
             &format!("Suggested: in {}, run `git status`", world.repo.display()),
-            "go on with the to-do \"Add a backoff\"",
+            "Claimed (under way): Add a backoff",
         ] {
             assert_has(&markdown, part);
         }
@@ -62,7 +69,7 @@ fn additions_ticks_and_the_owners_words_survive_a_fresh_draft() {
 }
 
 #[test]
-fn a_long_history_is_drafted_within_the_word_limit_and_nothing_over_it_is_sealed() {
+fn a_long_history_is_drafted_within_the_word_limit_and_words_past_it_are_refused_as_they_are_typed() {
     let world = World::new();
     let mut agent = world.agent("a");
     for number in 0..20 {
@@ -73,9 +80,18 @@ fn a_long_history_is_drafted_within_the_word_limit_and_nothing_over_it_is_sealed
     let long = "on ".repeat(1000);
     assert_eq!(agent.json(&["handoff", "add", "progress", &long])["error"]["code"], "too_large");
     assert_eq!(draft(&world, "a"), first);
-    handoff::write_handoff(&world.estate(), &first.id, SectionName::Goal, &long).unwrap();
-    assert_eq!(world.refusal(&["handoff", "seal", first.id.as_str()])["code"], "too_large");
-    handoff::write_handoff(&world.estate(), &first.id, SectionName::Goal, "Short").unwrap();
+    let (estate, id) = (world.estate(), &first.id);
+    let refusal = handoff::write_handoff(&estate, id, SectionName::Goal, &long).unwrap_err();
+    assert_has(refusal.message, "words, and the limit is 2000");
+    assert_eq!(draft(&world, "a"), first);
+
+    handoff::write_handoff(&estate, id, SectionName::Goal, "Short, but shorter later").unwrap();
+    let unticked: Vec<_> = first.snapshot.items().filter(|it| !it.included).collect();
+    let tick = |included| unticked.iter().for_each(|it| drop(handoff::tick_handoff(&estate, id, &it.key, included)));
+    tick(true);
+    assert_eq!(world.refusal(&["handoff", "seal", id.as_str()])["code"], "too_large");
+    handoff::write_handoff(&estate, id, SectionName::Goal, "Short").unwrap();
+    tick(false);
     assert_eq!(world.json(&["handoff", "seal", first.id.as_str()])["state"], "SEALED");
 }
 
