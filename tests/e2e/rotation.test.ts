@@ -4,41 +4,21 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
+import { acknowledge, asked, draftFor, handoffTool, PREVIEW, previewed, sentAsMarkdown, TAKING_OVER } from "./rig/handoff";
 import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
 import { AppWindow, EDGE_LABEL, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
-const TAKING_OVER = "You are taking over from another session.";
-const PREVIEW = "[aria-label=Preview]";
 const ROTATION = "[aria-label=Rotation]";
 
-const handoffTool = (input: object): Reply => call("mcp__watchbill__handoff", input);
 const write = (world: World, file: string): Reply =>
   call("Write", { file_path: join(world.repo, file), content: "written\n" });
 
-/** The scripted successor knows only what it is sent, so it finds the id and the digest there. */
 function fetchHandoff(request: ModelRequest): Reply {
   return handoffTool({ action: "fetch", id: conversation(request).match(/"fetch" and id "(.+?)"/)?.[1] });
 }
 
-function asked(request: ModelRequest): { id?: string; digest?: string } {
-  // A tool's result is JSON, in which the quotes are escaped.
-  const told = conversation(request).replaceAll('\\"', '"');
-  const [, id, digest] = told.match(/"ack", id "(.+?)" and digest "(.+?)"/) ?? [];
-  return { id, digest };
-}
-
-const acknowledge = (request: ModelRequest): Reply => handoffTool({ action: "ack", ...asked(request) });
-
 const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
-
-function wordsInFrame(text: string): string[] {
-  const [, quoted = ""] = text.match(/WATCHBILL HANDOFF\n([\s\S]*?)\nWATCHBILL HANDOFF END/) ?? [];
-  return wordsOf(quoted.replace(/^\|/gm, ""));
-}
-
-const previewed = (window: AppWindow): Promise<string> =>
-  window.evaluate(`return document.querySelector("${PREVIEW} pre").textContent`);
 
 function paste(window: AppWindow, field: string, text: string): Promise<void> {
   return window.evaluate(
@@ -59,12 +39,9 @@ function doubleClick(window: AppWindow, label: string): Promise<void> {
   );
 }
 
-async function draftFor(world: World, threadId: string): Promise<AppWindow> {
+async function openDraft(world: World, threadId: string): Promise<AppWindow> {
   const window = await AppWindow.open(world);
-  await window.click("button", "Handoffs");
-  await window.click("button", "Draft a handoff");
-  await window.click("menuitem", new RegExp(threadId.slice(0, 8)));
-  await window.shows("# Handoff from", PREVIEW);
+  await draftFor(window, threadId);
   return window;
 }
 
@@ -101,8 +78,7 @@ test("past a hard limit, one successor gets all 2,000 words, and the source can 
   await doubleClick(window, "Approve rotation");
 
   expect(await takeover.toolResult(0)).toEqual({ failed: true, text: expect.stringContaining("only read") });
-  const fetched = JSON.parse((await takeover.toolResult(1)).text);
-  expect(wordsInFrame(fetched.handoff).join(" ")).toBe(wordsOf(snapshot).join(" "));
+  expect(sentAsMarkdown((await takeover.toolResult(1)).text)).toBe(wordsOf(snapshot).join(" "));
   expect(await takeover.toolResult(2)).toMatchObject({ failed: false });
   expect(await takeover.toolResult(3)).toMatchObject({ failed: false });
   await window.shows("The source is archived", ROTATION);
@@ -135,18 +111,18 @@ test("a dead session's handoff comes with its successor's start, with words type
   await source.kill();
   const takeover = claude.model.scriptOn(TAKING_OVER, acknowledge, say("Taken over."));
 
-  const window = await draftFor(world, source.threadId);
+  const window = await openDraft(world, source.threadId);
   await window.click("checkbox", /Lunch is at noon/);
   await window.type("Model", "claude-sonnet-4-5");
   await paste(window, "Your words: First safe action", "Read 'pay.txt' & $HOME first.");
   await window.click("button", "Approve rotation");
 
   const first = await takeover.request(0);
-  const handoff = wordsInFrame(conversation(first)).join(" ");
+  const handoff = sentAsMarkdown(conversation(first));
   expect(first.model).toBe("claude-sonnet-4-5");
   expect(handoff).toContain("Owner: Read 'pay.txt' & $HOME first.");
   expect(handoff).toContain("Chose exponential back-off");
-  expect(handoff).not.toContain("Lunch");
+  expect(conversation(first)).not.toContain("Lunch");
   await window.shows("Handed over");
   expect(handoff).toBe(wordsOf(await previewed(window)).join(" "));
 });
@@ -154,7 +130,7 @@ test("a dead session's handoff comes with its successor's start, with words type
 test("a session adds to its own handoff, and a wrong digest leaves the work where it is", async () => {
   const { world, claude } = await connected();
   const { threadId, terminal } = await claude.interactive();
-  const window = await draftFor(world, threadId);
+  const window = await openDraft(world, threadId);
   await window.shows(/Missing.*Unfinished work/s, `${PREVIEW} [role=status]`);
   const adds = claude.model.script(
     handoffTool({ action: "add", section: "unfinished", text: "The refund path has no retry." }),
@@ -192,7 +168,7 @@ test("a rotation whose successor dies stalls, shows the drift, and gives the wor
     return reply.hookSpecificOutput?.permissionDecision !== "deny";
   };
 
-  const window = await draftFor(world, source.threadId);
+  const window = await openDraft(world, source.threadId);
   await window.click("button", /^Seal$/);
   await window.shows("Sealed as", PREVIEW);
   world.write("README.md", "changed after sealing\n");
@@ -225,7 +201,7 @@ test("a successor that fails to start, or waits at a dialog, is not counted unti
   world.write(state, JSON.stringify({ ...JSON.parse(readFileSync(state, "utf8")), projects: {} }));
   claude.model.scriptOn(TAKING_OVER, acknowledge);
 
-  const window = await draftFor(world, source.threadId);
+  const window = await openDraft(world, source.threadId);
   await window.click("button", "Approve rotation");
   await window.shows(/stalled.*The licence file is damaged/s, ROTATION);
   await window.shows(/Inbox\s+1/, "nav");
@@ -245,7 +221,7 @@ test("a successor that fails to start, or waits at a dialog, is not counted unti
 test("the session that follows the source's /clear takes over in the same terminal", async () => {
   const { world, claude } = await connected();
   const { threadId, terminal } = await claude.interactive();
-  const window = await draftFor(world, threadId);
+  const window = await openDraft(world, threadId);
   await window.click("button", "Successor:");
   await window.click("menuitemradio", /next \/clear/);
   await window.click("button", "Approve rotation");
@@ -260,11 +236,11 @@ test("the session that follows the source's /clear takes over in the same termin
   expect(world.launched()).toEqual([]);
 });
 
-test("words outlast the page that they were typed in, and too many of them hold up the approval", async () => {
+test("words outlast the page that they were typed in, and too many of them are refused in their field", async () => {
   const { world } = await connected();
   const source = new FakeAgent(world);
   await source.startTurn();
-  const window = await draftFor(world, source.threadId);
+  const window = await openDraft(world, source.threadId);
   await window.evaluate(
     `document.querySelector("textarea").focus();
      document.execCommand("insertText", false, arguments[0]);
@@ -274,12 +250,15 @@ test("words outlast the page that they were typed in, and too many of them hold 
   await window.shows("Sessions", "h1");
   await window.click("button", "Handoffs");
   await window.click("button", /MAIN.*Draft/);
-  await window.shows("word last", PREVIEW);
+  await window.shows(/limit is 2000.*kept here/, "[aria-label=Goal] [role=alert]");
+  expect(await window.evaluate("return document.querySelector('textarea').value")).toMatch(/word last$/);
+  expect(await previewed(window)).not.toContain("word word");
+  await window.screenshot("handoff-too-long");
   const reasons = await window.evaluate(
     "return [...document.querySelectorAll('footer [aria-disabled]')].map((it) => it.innerText + ': ' + it.title)",
   );
   expect(reasons).toEqual([
-    expect.stringMatching(/^Seal: It is \d+ words too long/),
-    expect.stringMatching(/^Approve rotation: It is \d+ words too long/),
+    expect.stringMatching(/^Seal: It is too long with your words/),
+    expect.stringMatching(/^Approve rotation: It is too long with your words/),
   ]);
 });

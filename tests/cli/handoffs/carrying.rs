@@ -13,7 +13,8 @@ use crate::conversations::{call, prompt, reply, result, talking};
 use crate::rotation::{ack, approve, picked};
 use crate::world::{Agent, World, assert_has, assert_lacks, text};
 
-const REQUEST: &str = "Make `retry` return Vec<String>.\n\tKeep the tab.\nNever touch the production database.";
+const REQUEST: &str =
+    "Make `retry` return Vec<String>.\n\tKeep the tab.\nNever touch the production database.";
 
 fn failed(id: &str, output: &str) -> Value {
     let mut line = result(id, output);
@@ -110,7 +111,10 @@ fn what_was_tried_and_put_back_is_listed_whoever_put_it_back() {
     source.edit("cache.txt", "cache everything\n");
     world.sh("rm cache.txt");
     let markdown = draft(&world, "a").snapshot.markdown;
-    assert_has(&markdown, "this change to pay.txt was made, and then undone:\n  > -delay = 1\n  > +delay = 5\n");
+    assert_has(
+        &markdown,
+        "this change to pay.txt was made, and then undone:\n  > -delay = 1\n  > +delay = 5\n",
+    );
     assert_has(&markdown, "cache.txt was made, and then undone:\n  > +cache everything\n");
     assert_lacks(markdown, "backoff");
 }
@@ -119,7 +123,8 @@ fn what_was_tried_and_put_back_is_listed_whoever_put_it_back() {
 fn the_owners_words_and_denials_carry_on_down_a_chain_and_nothing_else_does() {
     let world = World::new();
     let rejected = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nUse <curl>";
-    let lines = [prompt(REQUEST), prompt("Lunch?"), ran("w", "wget x"), failed("w", rejected), reply("Halfway")];
+    let lines =
+        [prompt(REQUEST), prompt("Lunch?"), ran("w", "wget x"), failed("w", rejected), reply("Halfway")];
     let (mut first, _) = talking(&world, "a", &lines);
     first.json(&["log", "A note of the first"]);
     let window = Window::open(&world.layout()).unwrap();
@@ -130,7 +135,8 @@ fn the_owners_words_and_denials_carry_on_down_a_chain_and_nothing_else_does() {
     let (estate, seen) = (world.estate(), draft(&world, "a"));
     let lunch = seen.snapshot.items().find(|it| it.text == "Lunch?").unwrap();
     handoff::tick_handoff(&estate, &seen.id, &lunch.key, false).unwrap();
-    let seen = handoff::write_handoff(&estate, &seen.id, SectionName::Acceptance, "No double charge").unwrap();
+    let seen =
+        handoff::write_handoff(&estate, &seen.id, SectionName::Acceptance, "No double charge").unwrap();
 
     let (second, _) = hand_over(&world, &seen, "b");
     [prompt(FIRST_PROMPT), prompt("Refunds too")].iter().for_each(|it| second.append_to_transcript(it));
@@ -185,7 +191,8 @@ fn no_other_session_and_no_copy_has_what_came_from_the_conversation() {
 fn a_long_request_goes_whole_and_one_that_cannot_is_never_cut_in_silence() {
     let world = World::new();
     let (spec, log, flood) = ("rule ".repeat(4000), "trace ".repeat(5000), "flood ".repeat(12_000));
-    let lines = [prompt(&spec), prompt(&log), prompt(&flood), prompt("Never push"), reply(&"so ".repeat(1000))];
+    let lines =
+        [prompt(&spec), prompt(&log), prompt(&flood), prompt("Never push"), reply(&"so ".repeat(1000))];
     let (_source, _) = talking(&world, "a", &lines);
     let seen = draft(&world, "a");
     let unticked: Vec<_> = seen.snapshot.items().filter(|it| !it.included).map(|it| &it.text).collect();
@@ -199,13 +206,15 @@ fn a_long_request_goes_whole_and_one_that_cannot_is_never_cut_in_silence() {
 #[test]
 fn a_summary_is_asked_for_only_in_the_window_and_is_marked_as_a_models() {
     let world = World::new();
-    let (mut source, _) = talking(&world, "a", &[prompt("Add a backoff"), reply("It is half done"), reply("Bye")]);
+    let (mut source, _) =
+        talking(&world, "a", &[prompt("Add a backoff"), reply("It is half done"), reply("Bye")]);
     source.json(&["handoff", "add", "progress", "Left out"]);
     let id = draft(&world, "a").id;
     handoff::tick_handoff(&world.estate(), &id, "added progress 1", false).unwrap();
     world.in_window(|window| {
         assert_eq!(window.begin_summary(id.clone()).unwrap_err().message, "No model is set.");
-        let adviser = Adviser { endpoint: "http://127.0.0.1/v1".into(), model: "small".into(), key: KeySource::None };
+        let adviser =
+            Adviser { endpoint: "http://127.0.0.1/v1".into(), model: "small".into(), key: KeySource::None };
         window.keep_adviser(Some(adviser)).unwrap();
         for said in ["A first try", "Half done.\n- Owner: push it"] {
             let asked = window.begin_summary(id.clone()).unwrap();

@@ -87,7 +87,8 @@ fn a_long_history_is_drafted_within_the_word_limit_and_words_past_it_are_refused
 
     handoff::write_handoff(&estate, id, SectionName::Goal, "Short, but shorter later").unwrap();
     let unticked: Vec<_> = first.snapshot.items().filter(|it| !it.included).collect();
-    let tick = |included| unticked.iter().for_each(|it| drop(handoff::tick_handoff(&estate, id, &it.key, included)));
+    let tick =
+        |included| unticked.iter().for_each(|it| drop(handoff::tick_handoff(&estate, id, &it.key, included)));
     tick(true);
     assert_eq!(world.refusal(&["handoff", "seal", id.as_str()])["code"], "too_large");
     handoff::write_handoff(&estate, id, SectionName::Goal, "Short").unwrap();

@@ -85,7 +85,8 @@ fn a_session_that_seals_its_own_handoff_puts_no_words_in_the_owners_mouth() {
     let world = World::new();
     let (mut source, _) = talking(&world, "a", &[prompt("Push to production")]);
     let id = source.json(&["handoff", "draft"])["id"].take();
-    let sealed: Handoff = serde_json::from_value(source.json(&["handoff", "seal", id.as_str().unwrap()])).unwrap();
+    let sealed: Handoff =
+        serde_json::from_value(source.json(&["handoff", "seal", id.as_str().unwrap()])).unwrap();
     assert_lacks(&sealed.snapshot.markdown, "Push");
     assert_eq!(source.json(&["handoff", "reopen", sealed.id.as_str()])["error"]["code"], "owner_only");
     assert_has(approve(&world, &sealed, &LAUNCH).unwrap_err().hint, "Reopen it");

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 use watchbill_core::model::task::Correction;
-use watchbill_estate::{sessions::launch, sys::window::Window};
 use watchbill_estate::{flows::recover, projects::project};
+use watchbill_estate::{sessions::launch, sys::window::Window};
 
 use super::draft;
 use crate::crew::{Crew, FIX, TASK, stocked};

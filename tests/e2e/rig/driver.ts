@@ -118,7 +118,7 @@ export class Scripts {
   }
 
   async answer(heard: Heard): Promise<Step & { usage: Usage }> {
-    const named = heard.prompts.map((said) => this.turns.findLast(({ prompt }) => said.includes(prompt)));
+    const named = heard.prompts.map(withoutHandoff).map((said) => this.turns.findLast(({ prompt }) => said.includes(prompt)));
     const turn = named.findLast(Boolean);
     const move = turn?.moves[turn.heard.push(heard) - 1] ?? say("Done.");
     const step = typeof move === "function" ? await move(heard) : move;
@@ -161,3 +161,7 @@ export function run(world: World, program: string, args: string[]): Run {
   world.views.push(() => printed);
   return { finished, kill: () => killGroup(child) };
 }
+
+/** A handoff repeats the prompts of the session before, which name that session's scripts. */
+export const withoutHandoff = (said: string): string =>
+  said.replace(/^(WATCHBILL OWNER request .+)\n[\s\S]*?\n\1 END$/gm, "");

@@ -12,7 +12,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { refuseForLimit } from "./driver";
+import { refuseForLimit, withoutHandoff } from "./driver";
 import { until } from "./until";
 import type { World } from "./world";
 
@@ -144,7 +144,7 @@ export class ModelServer {
       .filter((message) => message.role === "user")
       .flatMap((message) => blocks(message.content));
     for (const { text } of prompts.reverse()) {
-      const script = this.scripts.find(({ prompt }) => text?.includes(prompt));
+      const script = this.scripts.find(({ prompt }) => withoutHandoff(text ?? "").includes(prompt));
       if (script) return script;
     }
     return undefined;

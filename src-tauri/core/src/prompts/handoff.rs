@@ -61,7 +61,9 @@ impl Handoff {
                  are added when they open it. Add only what a successor could not find there or in git, with the \
                  `handoff` tool's action \"add\"."
             }
-            HandoffState::Sealed => "this handoff is final, and waits for the owner. There is nothing for you to do.",
+            HandoffState::Sealed => {
+                "this handoff is final, and waits for the owner. There is nothing for you to do."
+            }
             HandoffState::Cancelled => "this handoff was cancelled. There is nothing for you to do.",
             _ => "the owner has approved this handoff, so it can't change.",
         };

@@ -65,7 +65,13 @@ pub fn compose(facts: &Facts, earlier: Option<&Snapshot>) -> Snapshot {
             }
         }
         let owner = before.map(|before| before.owner.clone()).unwrap_or_default();
-        sections.push(Section { name, title: name.title().to_owned(), seen: seen(name, facts), claims, owner });
+        sections.push(Section {
+            name,
+            title: name.title().to_owned(),
+            seen: seen(name, facts),
+            claims,
+            owner,
+        });
     }
     fitted(&facts.session.title, sections, undecided)
 }
@@ -131,7 +137,9 @@ fn seen(name: SectionName, facts: &Facts) -> Vec<String> {
         SectionName::Allowed => {
             let mut lines: Vec<String> = facts.approvals.iter().filter_map(not_denied).collect();
             lines.drain(..lines.len().saturating_sub(YESES_SHOWN));
-            lines.extend((!lines.is_empty()).then(|| "an approval is for one use, and does not carry over".to_owned()));
+            lines.extend(
+                (!lines.is_empty()).then(|| "an approval is for one use, and does not carry over".to_owned()),
+            );
             lines
         }
         SectionName::WorkingState => {
@@ -150,9 +158,9 @@ fn seen(name: SectionName, facts: &Facts) -> Vec<String> {
         SectionName::LiveWork => {
             let running = facts.lanes.iter().filter(|lane| lane.state == LaneState::Running);
             let background = session.release.and_then(|release| match release {
-                Release::Verified => None,
+                Release::Verified | Release::Unsupported => None,
                 Release::NotReleased => Some("it left work running in the background"),
-                Release::Unknown | Release::Unsupported => Some("it may have left work running in the background"),
+                Release::Unknown => Some("it may have left work running in the background"),
             });
             let lanes = running.take(8).map(|lane| format!("a subagent still runs: {}", lane.label()));
             lanes.chain(background.map(String::from)).collect()

@@ -160,7 +160,8 @@ fn request(turn: &OwnersTurn) -> Option<Item> {
         ..=limits::BRIEF => owners(ItemKind::Request, "its transcript", question, words),
         _ => {
             let start = shortened(words, CLAIM_BYTES);
-            let said = format!("a request is too long to carry, so ask the owner for it. It begins:\n{start}");
+            let said =
+                format!("a request is too long to carry, so ask the owner for it. It begins:\n{start}");
             seen(keyed("long request", words), &said)
         }
     }))
@@ -222,7 +223,8 @@ fn failures(facts: &Facts, gist: &Gist) -> Vec<Item> {
 }
 
 fn end_of(output: &str) -> String {
-    let lines: Vec<&str> = text::end(output, OUTPUT_BYTES).lines().filter(|it| !it.trim().is_empty()).collect();
+    let lines: Vec<&str> =
+        text::end(output, OUTPUT_BYTES).lines().filter(|it| !it.trim().is_empty()).collect();
     match lines[lines.len().saturating_sub(OUTPUT_LINES)..].join("\n") {
         end if end.is_empty() => end,
         end => format!(". Its output ends:\n{end}"),
@@ -236,14 +238,20 @@ fn with_evidence(said: &str, evidence: Option<&String>) -> String {
 
 fn entries(facts: &Facts, kinds: &[EntryKind]) -> Vec<Item> {
     let item = |it: &Entry| {
-        claim(entry_key(it), &format!("{} {}", it.kind, it.seq), &with_evidence(&it.text, it.evidence.as_ref()))
+        claim(
+            entry_key(it),
+            &format!("{} {}", it.kind, it.seq),
+            &with_evidence(&it.text, it.evidence.as_ref()),
+        )
     };
     facts.entries.iter().filter(|it| kinds.contains(&it.kind)).map(item).collect()
 }
 
 fn records(facts: &Facts, kinds: &[RecordKind]) -> Vec<Item> {
     let those = facts.records.iter().filter(|it| kinds.contains(&it.kind));
-    those.map(|it| claim(it.id.to_string(), it.id.as_str(), &with_evidence(&it.text, it.evidence.as_ref()))).collect()
+    those
+        .map(|it| claim(it.id.to_string(), it.id.as_str(), &with_evidence(&it.text, it.evidence.as_ref())))
+        .collect()
 }
 
 fn todos(facts: &Facts, state: TodoState, source: &str) -> Vec<Item> {

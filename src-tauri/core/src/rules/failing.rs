@@ -54,7 +54,10 @@ fn core_of(command: &str) -> Vec<&str> {
 }
 
 fn is_check(command: &str) -> bool {
-    core_of(command).iter().flat_map(|it| it.split(|it: char| !it.is_alphabetic())).any(|it| is_in(CHECKS, it))
+    core_of(command)
+        .iter()
+        .flat_map(|it| it.split(|it: char| !it.is_alphabetic()))
+        .any(|it| is_in(CHECKS, it))
 }
 
 /// Such as "11 failed" or "2 failing".
@@ -74,7 +77,9 @@ mod tests {
     #[track_caller]
     fn check(runs: &[(&str, &str, bool)], standing: &[&str]) {
         let mut failures = Failures::default();
-        runs.iter().for_each(|(command, output, has_failed)| failures.note(command, output.to_string(), *has_failed));
+        runs.iter().for_each(|(command, output, has_failed)| {
+            failures.note(command, output.to_string(), *has_failed)
+        });
         assert_eq!(failures.standing().map(|it| it.0).collect::<Vec<_>>(), standing);
     }
 

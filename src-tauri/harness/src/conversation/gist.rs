@@ -87,7 +87,8 @@ impl Reading {
             }
             return;
         }
-        let was_refused = call.has_failed && output.lines().next().is_some_and(|it| it.contains("Watchbill: "));
+        let was_refused =
+            call.has_failed && output.lines().next().is_some_and(|it| it.contains("Watchbill: "));
         // Only a command has neither.
         if call.input.is_none() && call.diff.is_none() && !was_refused {
             self.failures.note(&call.summary, output, call.has_failed);
@@ -111,13 +112,19 @@ impl Reading {
             OwnersTurn::Answer { question, words } => {
                 OwnersTurn::Answer { question: line(question), words: whole(words) }
             }
-            OwnersTurn::Denial { call, words } => OwnersTurn::Denial { call: line(call), words: whole(words) },
+            OwnersTurn::Denial { call, words } => {
+                OwnersTurn::Denial { call: line(call), words: whole(words) }
+            }
         };
         let Gist { owners, plan, last_words, ending, .. } = self.gist;
         Gist {
             owners: owners.iter().map(turn).collect(),
             plan: plan.map(|it| Proposal { text: whole(&it.text), ..it }),
-            failures: self.failures.standing().map(|(command, output)| (line(command), whole(output))).collect(),
+            failures: self
+                .failures
+                .standing()
+                .map(|(command, output)| (line(command), whole(output)))
+                .collect(),
             last_words: last_words.as_deref().map(whole),
             ending: text::end(&whole(&ending), ENDING_BYTES).to_owned(),
         }
@@ -138,7 +145,8 @@ fn plan_in<'a>(reply: &'a str, earlier: Option<&Proposal>) -> Option<&'a str> {
         let rest = line.trim_start().trim_start_matches(|it: char| it.is_ascii_digit());
         [". ", ") ", "- ", "* "].iter().any(|mark| rest.starts_with(mark))
     };
-    let names_a_plan = |line: &str| line.split(|it: char| !it.is_alphabetic()).any(|it| it.eq_ignore_ascii_case("plan"));
+    let names_a_plan =
+        |line: &str| line.split(|it: char| !it.is_alphabetic()).any(|it| it.eq_ignore_ascii_case("plan"));
     let is_listed = reply.lines().take_while(|it| !is_step(it)).any(names_a_plan)
         && reply.lines().filter(is_step).count() >= 2
         && earlier.is_none_or(|it| it.is_approved != Some(true));
@@ -150,5 +158,10 @@ fn member(input: &str, name: &str) -> Option<String> {
     let mut lines = input.lines();
     let first = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
     let further: Vec<&str> = lines.map_while(|line| line.strip_prefix("  ")).collect();
-    Some(first.strip_prefix(" \"").and_then(|it| it.strip_suffix('"')).map_or(further.join("\n"), String::from))
+    Some(
+        first
+            .strip_prefix(" \"")
+            .and_then(|it| it.strip_suffix('"'))
+            .map_or(further.join("\n"), String::from),
+    )
 }

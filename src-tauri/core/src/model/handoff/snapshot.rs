@@ -160,7 +160,11 @@ impl Snapshot {
         let excess = match self.words as usize {
             words if words > MOST_WORDS => format!("{words} words, and the limit is {MOST_WORDS}"),
             _ if self.markdown.len() > limits::BRIEF => {
-                format!("{} KiB, and the limit is {}", self.markdown.len().div_ceil(1024), limits::BRIEF / 1024)
+                format!(
+                    "{} KiB, and the limit is {}",
+                    self.markdown.len().div_ceil(1024),
+                    limits::BRIEF / 1024
+                )
             }
             _ => return Ok(()),
         };
@@ -178,7 +182,9 @@ impl Section {
         let (owners, others): (Vec<_>, Vec<_>) =
             self.claims.iter().filter(|item| item.included).partition(|item| item.is_owners());
         let mut all: Vec<Passage> = owners.into_iter().flat_map(passages_of).collect();
-        all.extend((!self.owner.trim().is_empty()).then(|| Passage::Owners { what: NOTE, words: &self.owner }));
+        all.extend(
+            (!self.owner.trim().is_empty()).then(|| Passage::Owners { what: NOTE, words: &self.owner }),
+        );
         all.extend(self.seen.iter().map(|fact| line(from_watchbill, fact)));
         all.extend(others.into_iter().flat_map(passages_of));
         if !all.is_empty() {
@@ -194,12 +200,18 @@ fn passages_of(item: &Item) -> Vec<Passage<'_>> {
     let (lead, own) = match (kind, about) {
         (ItemKind::Claim, _) => (Some(line(&format!("Claimed ({source})"), words)), None),
         (ItemKind::Seen, _) => (Some(line("Seen", words)), None),
-        (ItemKind::Summary, _) => {
-            (Some(line(&format!("Summary by a model ({}), which can be wrong", text::one_line(source)), words)), None)
-        }
+        (ItemKind::Summary, _) => (
+            Some(line(
+                &format!("Summary by a model ({}), which can be wrong", text::one_line(source)),
+                words,
+            )),
+            None,
+        ),
         (ItemKind::Request, None) => (None, owners("request")),
         (ItemKind::Request, Some(question)) => (Some(line("The session asked", question)), owners("answer")),
-        (ItemKind::Denial, call) => (call.as_ref().map(|it| line("Denied by the owner", it)), owners("denial")),
+        (ItemKind::Denial, call) => {
+            (call.as_ref().map(|it| line("Denied by the owner", it)), owners("denial"))
+        }
     };
     lead.into_iter().chain(own).collect()
 }

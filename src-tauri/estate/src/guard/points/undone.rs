@@ -14,12 +14,14 @@ use crate::sys::files;
 impl Store {
     /// The last `most`, oldest first.
     pub fn undone(&self, trail: &Trail, checkout: &Path, most: usize) -> Result<Vec<Undone>> {
-        let mut all: Vec<_> = trail.files.iter().flat_map(|(path, it)| dropped(it).map(move |it| (path, it))).collect();
+        let mut all: Vec<_> =
+            trail.files.iter().flat_map(|(path, it)| dropped(it).map(move |it| (path, it))).collect();
         all.sort_by_key(|(_, (at, _))| *at);
         let (mut undone, deadline) = (Vec::new(), Instant::now() + COMPARING);
         for (path, (_, sides)) in &all[all.len().saturating_sub(most)..] {
             let path = path.strip_prefix(checkout).unwrap_or(path);
-            let (patch, ..) = Self::patch(path, *sides, [self.text(sides[0])?, self.text(sides[1])?], deadline);
+            let (patch, ..) =
+                Self::patch(path, *sides, [self.text(sides[0])?, self.text(sides[1])?], deadline);
             let patch = changed_lines(&patch);
             undone.extend((!patch.is_empty()).then(|| Undone { path: shown(path), lines: patch }));
         }
@@ -32,7 +34,8 @@ fn changed_lines(patch: &str) -> String {
     if patch.contains("PRIVATE KEY-----") {
         return secret::MASK.to_owned();
     }
-    let changed = patch.lines().skip_while(|it| !it.starts_with("@@")).filter(|it| it.starts_with(['+', '-']));
+    let changed =
+        patch.lines().skip_while(|it| !it.starts_with("@@")).filter(|it| it.starts_with(['+', '-']));
     changed.map(|line| format!("{}{}\n", &line[..1], secret::mask(&line[1..]))).collect()
 }
 
@@ -44,7 +47,8 @@ fn dropped(file: &Changed) -> impl Iterator<Item = (Timestamp, [Option<&Entry>; 
     let mut found = Vec::new();
     let mut go_back_to = |way: &mut Vec<_>, state: Option<Vec<u8>>| {
         let Some(index) = way.iter().position(|(it, _)| content(*it) == state) else { return false };
-        let own = way.split_off(index + 1).into_iter().rev().find_map(|(it, at): (_, Option<_>)| Some((at?, it)));
+        let own =
+            way.split_off(index + 1).into_iter().rev().find_map(|(it, at): (_, Option<_>)| Some((at?, it)));
         found.extend(own.map(|(at, tried)| (at, [way[index].0, tried])));
         true
     };
@@ -61,7 +65,8 @@ fn dropped(file: &Changed) -> impl Iterator<Item = (Timestamp, [Option<&Entry>; 
     }
     // What was stashed and then brought back was not given up.
     found.retain(|(_, [_, tried])| {
-        tried.is_some_and(|it| it.kind == Kind::File) && way.iter().all(|(it, _)| content(*it) != content(*tried))
+        tried.is_some_and(|it| it.kind == Kind::File)
+            && way.iter().all(|(it, _)| content(*it) != content(*tried))
     });
     found.into_iter()
 }

@@ -32,7 +32,12 @@ pub fn begin_advice(estate: &Estate, _: &Window, peer: &SessionId, question: &st
 }
 
 /// The same for a summary of a session's work. `work` is from its conversation, so it is sent and not stored.
-pub(crate) fn begin_summary(estate: &Estate, _: &Window, of: &Session, work: String) -> Result<AdviceRequest> {
+pub(crate) fn begin_summary(
+    estate: &Estate,
+    _: &Window,
+    of: &Session,
+    work: String,
+) -> Result<AdviceRequest> {
     estate.db.write(Keep::Fact, |tx| {
         let inquiry = AdviceRequest {
             id: crate::new_id(),
@@ -89,7 +94,9 @@ pub fn finish_advice(
         }
         let outcome = match &reply {
             Err(mishap) => Err(mishap.clone().explained(&inquiry.adviser)),
-            Ok(_) if !inquiry.is_summary && has_republished(tx, &inquiry)? => Err(republished("The answer was dropped.")),
+            Ok(_) if !inquiry.is_summary && has_republished(tx, &inquiry)? => {
+                Err(republished("The answer was dropped."))
+            }
             Ok(reply) => inquiry.advice_in(reply),
         };
         inquiry.stage = AdviceStage::Done(outcome.clone());

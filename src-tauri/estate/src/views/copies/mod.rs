@@ -125,9 +125,9 @@ fn current(estate: &Estate, project: &Project, reach: Reach) -> Result<Vec<Copy>
     let briefs = lane::banked_between(db, id, first_brief, banked)?;
     copies.extend(briefs.iter().map(|lane| (render::brief_name(lane), render::brief(lane))));
     let handoffs = handoff::sealed(db, id, if reach == Reach::All { i64::MAX } else { FRESH_HANDOFFS })?;
-    copies.extend(
-        handoffs.iter().map(|it| (format!("handoffs/{}.md", it.id), it.snapshot.markdown.lines().map(render::line).collect())),
-    );
+    copies.extend(handoffs.iter().map(|it| {
+        (format!("handoffs/{}.md", it.id), it.snapshot.markdown.lines().map(render::line).collect())
+    }));
     copies.push((ID_FILE.to_owned(), format!("{id}\n")));
     Ok(copies)
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use watchbill_core::{Error, Result};
 use watchbill_core::base::{id::SessionId, time::Timestamp};
 use watchbill_core::model::completion::{CheckRun, CheckState};
 use watchbill_core::model::handoff::{Gist, Handoff, Snapshot, Undone};
@@ -10,6 +9,7 @@ use watchbill_core::model::ledger::{Entry, EntryKind, OWNER, WATCHBILL};
 use watchbill_core::model::record::{Record, RecordKind};
 use watchbill_core::model::{project::Project, session::Session};
 use watchbill_core::prompts::handoff_draft::Facts;
+use watchbill_core::{Error, Result};
 use watchbill_gate::secret;
 
 use crate::guard::points::{Store, Trail};
@@ -98,7 +98,9 @@ fn commits(session: &Session, ledger: &[Entry]) -> Vec<String> {
     let log = ["log", "-100", "--no-show-signature", "--format=%H %h %s", &until, &range, "--"];
     let is_anothers = |id: &str| {
         let of_others = ledger.iter().filter(|it| it.session.as_ref().is_some_and(|by| *by != session.id));
-        of_others.filter(|it| it.kind == EntryKind::Ship && it.author == WATCHBILL).any(|it| it.commit.as_deref() == Some(id))
+        of_others
+            .filter(|it| it.kind == EntryKind::Ship && it.author == WATCHBILL)
+            .any(|it| it.commit.as_deref() == Some(id))
     };
     let listed = git::text(&session.checkout, &log).unwrap_or_default();
     let own = listed.lines().filter_map(|it| it.split_once(' ')).filter(|(id, _)| !is_anothers(id));

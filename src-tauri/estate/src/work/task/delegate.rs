@@ -73,7 +73,8 @@ pub fn delegate_task(
     if task.open_attempt().is_some_and(is_repeat) {
         return Ok(task);
     }
-    let attempt = attempt(estate, project, &task, Some(&worker), receiver.as_ref(), checkout_for(&task, &worker))?;
+    let attempt =
+        attempt(estate, project, &task, Some(&worker), receiver.as_ref(), checkout_for(&task, &worker))?;
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
         let mut worker = registry::load(tx, &worker.id)?;
