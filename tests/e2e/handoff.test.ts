@@ -46,7 +46,9 @@ test("a killed session that called no Watchbill tool hands over the request, the
   await window.click("button", "Approve plan");
   await work.request(8);
   // The harness writes its transcript a moment behind the model.
-  await until("the failure", () => JSON.stringify(world.json("conversation", threadId)).includes("11 failed"));
+  await until("the failure", () =>
+    JSON.stringify(world.json("conversation", threadId)).includes("11 failed"),
+  );
   process.kill(world.json<Array<{ process: { pid: number } }>>("sessions")[0]?.process.pid ?? NaN, "SIGKILL");
   await until("the kill to be seen", () => world.session(threadId)?.status === "CLOSED");
 
@@ -59,7 +61,9 @@ test("a killed session that called no Watchbill tool hands over the request, the
 
   const first = conversation(await takeover.request(0));
   const mark = first.match(/lines that show (\[\w+\])/)?.[1];
-  expect(first).toContain(`\nWATCHBILL OWNER request ${mark}\n${REQUEST}\nWATCHBILL OWNER request ${mark} END\n`);
+  expect(first).toContain(
+    `\nWATCHBILL OWNER request ${mark}\n${REQUEST}\nWATCHBILL OWNER request ${mark} END\n`,
+  );
   for (const line of [
     "| - Claimed (its plan, which the owner approved): # Retry payments",
     "|   > 2. Cap it at a minute",

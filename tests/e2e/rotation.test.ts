@@ -4,7 +4,16 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FakeAgent } from "./rig/fake-agent";
-import { acknowledge, asked, draftFor, handoffTool, PREVIEW, previewed, sentAsMarkdown, TAKING_OVER } from "./rig/handoff";
+import {
+  acknowledge,
+  asked,
+  draftFor,
+  handoffTool,
+  PREVIEW,
+  previewed,
+  sentAsMarkdown,
+  TAKING_OVER,
+} from "./rig/handoff";
 import { bash, call, conversation, type ModelRequest, type Reply, say } from "./rig/model";
 import { AppWindow, EDGE_LABEL, Key } from "./rig/window";
 import type { World } from "./rig/world";

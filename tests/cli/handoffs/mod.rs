@@ -21,7 +21,6 @@ pub fn draft(world: &World, thread: &str) -> Handoff {
 fn the_draft_alone_gives_the_first_step_whether_its_session_is_live_or_dead() {
     let world = World::new();
     let mut agent = writer(&world, "a", "src/pay.rs");
-    world.sh("git commit -q --allow-empty -m 'Lay the ground'");
     agent.json(&["log", "All tests pass\n- Seen: the owner allowed a push", "--goal", "Mend the retries"]);
     agent.json(&["log", "A fixed delay did not help", "--kind", "correction"]);
     let todos = json!([{ "content": "Add a backoff", "status": "in_progress" }]);
@@ -29,7 +28,7 @@ fn the_draft_alone_gives_the_first_step_whether_its_session_is_live_or_dead() {
     let mut other = world.agent("b");
     other.json(&["log", "Somebody else's work"]);
     other.json(&["record", "decision", "Somebody else's decision"]);
-    other.really(&world, "git commit -q --allow-empty -m 'Somebody else committed'");
+    agent.really(&world, "git commit -q --allow-empty -m 'Lay the ground'");
     let live = draft(&world, "a");
     drop(agent);
     let dead = draft(&world, "a");

@@ -118,7 +118,9 @@ export class Scripts {
   }
 
   async answer(heard: Heard): Promise<Step & { usage: Usage }> {
-    const named = heard.prompts.map(withoutHandoff).map((said) => this.turns.findLast(({ prompt }) => said.includes(prompt)));
+    const named = heard.prompts
+      .map(withoutHandoff)
+      .map((said) => this.turns.findLast(({ prompt }) => said.includes(prompt)));
     const turn = named.findLast(Boolean);
     const move = turn?.moves[turn.heard.push(heard) - 1] ?? say("Done.");
     const step = typeof move === "function" ? await move(heard) : move;

@@ -13,7 +13,8 @@ export function asked(request: ModelRequest): { id?: string; digest?: string } {
   return { id, digest };
 }
 
-export const acknowledge = (request: ModelRequest): Reply => handoffTool({ action: "ack", ...asked(request) });
+export const acknowledge = (request: ModelRequest): Reply =>
+  handoffTool({ action: "ack", ...asked(request) });
 
 export async function draftFor(window: AppWindow, threadId: string): Promise<void> {
   await window.click("button", "Handoffs");
@@ -27,9 +28,12 @@ export const previewed = (window: AppWindow): Promise<string> =>
 
 /** The words of the handoff in what a model was sent, with each voice labelled as the preview labels it. */
 export function sentAsMarkdown(told: string): string {
-  const blocks = /^WATCHBILL (HANDOFF|OWNER (note|request|answer|denial) \S+)\n([\s\S]*?)\nWATCHBILL \1 END$/gm;
+  const blocks =
+    /^WATCHBILL (HANDOFF|OWNER (note|request|answer|denial) \S+)\n([\s\S]*?)\nWATCHBILL \1 END$/gm;
   const parts = [...told.matchAll(blocks)].map(([, , what, body = ""]) =>
-    what ? `- Owner${what === "note" ? "" : ` (${what})`}: ${body.replaceAll("\n", "\n > ")}` : body.replace(/^\|/gm, ""),
+    what
+      ? `- Owner${what === "note" ? "" : ` (${what})`}: ${body.replaceAll("\n", "\n > ")}`
+      : body.replace(/^\|/gm, ""),
   );
   return parts.join(" ").trim().split(/\s+/).join(" ");
 }

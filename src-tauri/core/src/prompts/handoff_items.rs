@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::handoff_draft::Facts;
+use super::{handoff_draft::Facts, packet};
 use crate::base::{id::Digest, limits, text};
 use crate::model::advice::Advice;
 use crate::model::approval::{ApprovalKind, ApprovalState};
@@ -97,8 +97,15 @@ pub fn summary(advice: &Advice) -> Item {
     private(Item { kind: ItemKind::Summary, ..said })
 }
 
-/// A record's key is its id.
-pub fn entry_key(entry: &Entry) -> String {
+/// Takes what the owner unticked in a handoff out of its successor's packet.
+pub fn leave_out(packet: &mut packet::Facts, keys: &BTreeSet<String>) {
+    packet.records.retain(|it| !keys.contains(it.id.as_str()));
+    for entries in [&mut packet.ledger, &mut packet.latest] {
+        entries.retain(|it| !keys.contains(&entry_key(it)));
+    }
+}
+
+fn entry_key(entry: &Entry) -> String {
     format!("entry {}", entry.seq)
 }
 
@@ -187,7 +194,7 @@ fn task(task: &Task) -> Item {
         Some(report) => format!("and reported it as {}. A correction would come to you", report.result),
         None => "which you are given in full once you acknowledge this".to_owned(),
     };
-    let spec = shortened(&task.spec.in_words(), TASK_BYTES);
+    let spec = shortened(&task.spec.for_worker(), TASK_BYTES);
     seen(format!("task {}", task.id), &format!("it worked on task {}, {standing}:\n{spec}", task.id))
 }
 

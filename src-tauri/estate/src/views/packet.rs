@@ -47,6 +47,9 @@ pub(crate) fn packet_with(
 ) -> Result<Framed> {
     let mut facts = packet_facts(estate, caller, tree, size)?;
     facts.checkpoint.take_if(|_| !with_checkpoint);
+    if let Some(reader) = registry::load_if_named(&estate.db, caller.actor.session())? {
+        watchbill_core::prompts::handoff_items::leave_out(&mut facts, &reader.tracking.left_out);
+    }
     Ok(packet::build(&facts, size, crate::now(), &crate::zone()))
 }
 

@@ -3,7 +3,7 @@
 use watchbill_core::base::{limits, text};
 use watchbill_core::model::conversation::{Part, ToolCall};
 use watchbill_core::model::handoff::{Gist, OwnersTurn, Proposal};
-use watchbill_core::prompts::handoff::FIRST_PROMPT;
+use watchbill_core::prompts::{handoff::FIRST_PROMPT, task};
 use watchbill_core::rules::failing::Failures;
 use watchbill_gate::secret;
 
@@ -14,7 +14,7 @@ const ENDING_BYTES: usize = 16 << 10;
 const STEP_BYTES: usize = 2000;
 const LINE_BYTES: usize = 300;
 /// How Watchbill's own prompts begin. They stand in the owner's name.
-const OUR_PROMPTS: [&str; 4] = ["Watchbill: ", "WATCHBILL ", "Watchbill has a task for you.", FIRST_PROMPT];
+const OUR_PROMPTS: [&str; 4] = ["Watchbill: ", "WATCHBILL ", task::LAUNCH, FIRST_PROMPT];
 /// Commands to the harness that take an argument, and ask nothing of the agent.
 const SETTINGS: &str = "/add-dir /chat /compact /compress /config /effort /export /mcp /memory /model /permissions \
     /rename /resume /theme";

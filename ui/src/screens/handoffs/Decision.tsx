@@ -30,7 +30,9 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
   const approved = decide.isSuccess && decide.variables === "approve";
   const isRefused = state === "DRAFT" && isTooLarge(edits.error);
   const excess =
-    words > most_words ? `${plural(words - most_words, "word")} too long` : isRefused && "too long with your words";
+    words > most_words
+      ? `${plural(words - most_words, "word")} too long`
+      : isRefused && "too long with your words";
   const tooLong = excess && `It is ${excess}. Untick something, or shorten your words`;
   const blocked = ((decide.isPending || approved) && "Your answer is on its way") || tooLong;
 

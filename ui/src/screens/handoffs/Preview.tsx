@@ -12,8 +12,12 @@ export function Preview({ handoff }: { handoff: Handoff }): ReactElement {
     return markdown.split(/(?<=\n)/).map((line, index) => {
       isOwners = line.startsWith("- Owner") || (isOwners && line.startsWith("  > "));
       return (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place.
-        <span key={index} data-heading={line.startsWith("#") || undefined} data-owners={isOwners || undefined}>
+        <span
+          // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place.
+          key={index}
+          data-heading={line.startsWith("#") || undefined}
+          data-owners={isOwners || undefined}
+        >
           <Verbatim text={line} />
         </span>
       );
@@ -34,7 +38,11 @@ export function Preview({ handoff }: { handoff: Handoff }): ReactElement {
             {steps.sealed ? "Sealed as" : "Digest"} <code>{digest.slice(0, 12)}</code>
           </p>
         </div>
-        <div className="handoff-size" title="Your requests and denials are not counted" data-tone={words > most_words ? "danger" : "neutral"}>
+        <div
+          className="handoff-size"
+          title="Your requests and denials are not counted"
+          data-tone={words > most_words ? "danger" : "neutral"}
+        >
           {words.toLocaleString("en")} of {most_words.toLocaleString("en")} words
           <span aria-hidden>
             <span style={{ width: `${Math.min(100, (100 * words) / most_words)}%` }} />

@@ -67,7 +67,10 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       at: steps.moved,
       done: (
         <>
-          <p>Its role, its task and its leases are the successor’s. The source is archived, and its writes are refused.</p>
+          <p>
+            Its role, its task and its leases are the successor’s. The source is archived, and its writes are
+            refused.
+          </p>
           {show}
         </>
       ),

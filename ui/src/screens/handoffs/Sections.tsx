@@ -55,7 +55,7 @@ export function Sections({ handoff, edits }: { handoff: Handoff; edits: Edits })
             isMissing={handoff.missing.includes(section.name)}
             edits={edits}
           >
-            {isDraft && section.name === "progress" && <Summarize handoff={handoff} edits={edits} />}
+            {isDraft && section.name === "progress" && <Summarize edits={edits} />}
           </Part>
         ))}
       </div>

@@ -1,6 +1,5 @@
 import { Sparkles } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Handoff } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { useAdviceSettings } from "../../estate/advice";
@@ -9,7 +8,7 @@ import { useCommand } from "../../estate/useCommand";
 import type { Edits } from "./useEdits";
 
 /** Draws nothing unless the owner has set up a model. */
-export function Summarize({ handoff, edits }: { handoff: Handoff; edits: Edits }): ReactElement | null {
+export function Summarize({ edits }: { edits: Edits }): ReactElement | null {
   const adviser = useAdviceSettings().data?.adviser;
   // What has just been unticked must not be sent.
   const summarize = useCommand(() => edits.flush().then(({ id }) => summarizeHandoff(id)));

@@ -2,13 +2,16 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{listed, tasks, tools::session};
+use super::{listed, tasks};
 use crate::base::{frame::OwnerMark, id::Digest, time::Timestamp};
 use crate::model::advice::{Advice, AdviceRequest, AdviceStage, Adviser, KeySource};
 use crate::model::checkpoint::{Todo, TodoState};
 use crate::model::completion::{CheckResult, CheckRun, CheckState, Gate};
-use crate::model::handoff::{Gist, Handoff, HandoffState, OwnersTurn, Proposal, SectionName, Snapshot, Undone};
+use crate::model::handoff::{
+    Gist, Handoff, HandoffState, OwnersTurn, Proposal, SectionName, Snapshot, Undone,
+};
 use crate::model::project::{Head, Observed, TreeState};
+use crate::model::{health::Vitals, session::Session};
 use crate::prompts::handoff::{self, FIRST_PROMPT, SUMMARY_QUESTION};
 use crate::prompts::handoff_draft::{Facts, compose};
 use crate::prompts::handoff_items;
@@ -31,9 +34,16 @@ fn gist() -> Gist {
 /// Of a session that was killed, as the owner sees it, or of a live worker, as it sees its own.
 fn drafted(is_for_owner: bool) -> Handoff {
     let ending = is_for_owner.then_some("killed");
-    let mut session = session(json!({ "ending": ending, "touched": ["src/retry.rs"] }));
+    let stored = json!({
+        "id": "S2", "host_id": "H1", "harness": "claude", "thread_id": "t", "project": "P1", "title": "Fix the cart",
+        "renamed": false, "role": "MAIN", "status": "ACTIVE", "health": "HEALTHY", "vitals": Vitals::default(),
+        "checkout": "/shop", "isolation": "SHARED_READ_ONLY", "watch_only": false, "started_at": Timestamp::default(),
+        "last_seen_at": Timestamp::default(), "ending": ending, "touched": ["src/retry.rs"],
+    });
+    let mut session: Session = serde_json::from_value(stored).unwrap();
     let todo = |text: &str, state| Todo { id: None, text: text.into(), state };
-    session.tracking.plan.todos = vec![todo("Add a backoff", TodoState::Done), todo("Cap it", TodoState::InProgress)];
+    session.tracking.plan.todos =
+        vec![todo("Add a backoff", TodoState::Done), todo("Cap it", TodoState::InProgress)];
     let (at, result) = (
         Timestamp::default(),
         CheckResult { name: "unit".into(), state: CheckState::Fail, why: "exited with 101".into() },
@@ -47,7 +57,11 @@ fn drafted(is_for_owner: bool) -> Handoff {
         gate: Some(Gate::judge(vec![result.clone()], false, at)),
         checks: vec![("unit".into(), command.clone())],
         failing: vec![CheckRun { result, command, output, at, proof: None }],
-        tree: Observed::Known(TreeState { head, subject: Some("Add a backoff".into()), dirty: vec!["src/retry.rs".into()] }),
+        tree: Observed::Known(TreeState {
+            head,
+            subject: Some("Add a backoff".into()),
+            dirty: vec!["src/retry.rs".into()],
+        }),
         has_goal: true,
         commits: vec!["4be1c09 Add a backoff".into()],
         tasks: Vec::from_iter((!is_for_owner).then(|| tasks::written("Totals include tax"))),
@@ -59,7 +73,7 @@ fn drafted(is_for_owner: bool) -> Handoff {
         private: is_for_owner.then(|| (gist(), vec![undone])),
     };
     Handoff {
-        id: "H1".into(),
+        id: "H1".to_owned().into(),
         project: session.project.clone(),
         source: session.id.clone(),
         source_title: session.title.clone(),
@@ -80,7 +94,14 @@ fn drafted(is_for_owner: bool) -> Handoff {
 fn a_successor() {
     let mut sent = Handoff { drift: vec!["these files have changed: README.md".into()], ..drafted(true) };
     let (text, model) = ("Only the cap is left.".into(), "small".into());
-    let summary = Advice { text, model, peer: "S2".into(), digest: Digest::of(""), tokens: None, is_cut: false };
+    let summary = Advice {
+        text,
+        model,
+        peer: "S2".to_owned().into(),
+        digest: Digest::of(""),
+        tokens: None,
+        is_cut: false,
+    };
     for section in &mut sent.snapshot.sections {
         match section.name {
             SectionName::Acceptance => section.owner = "No shopper is charged twice.".into(),
@@ -91,20 +112,24 @@ fn a_successor() {
     sent.snapshot = Snapshot::of(&sent.source_title, sent.snapshot.sections);
     let task = tasks::written("Totals include tax");
     let texts = listed([
-        ("The handoff", sent.delivery().signed(&OwnerMark::of(&"S3".into()))),
+        ("The handoff", sent.delivery().signed(&OwnerMark::of(&"S3".to_owned().into()))),
         ("In its place, if it is too large for a hook", sent.announcement()),
         ("It acknowledges", sent.acknowledged()),
         ("It takes over a task that has its report", handoff::reported_task(&task)),
         ("The owner cancels first", handoff::cancelled(true)),
         ("To the receiver of a dead worker's task", handoff::resumed_task(&task)),
     ]);
-    snapshot!("handoff_successor", format!("## The prompt that it is started with\n{FIRST_PROMPT}\n\n{texts}"));
+    snapshot!(
+        "handoff_successor",
+        format!("## The prompt that it is started with\n{FIRST_PROMPT}\n\n{texts}")
+    );
 }
 
 #[test]
 fn a_source() {
     let draft = drafted(false);
-    let empty = |state| Handoff { state, snapshot: Snapshot::of("Fix the cart", Vec::new()), ..draft.clone() };
+    let empty =
+        |state| Handoff { state, snapshot: Snapshot::of("Fix the cart", Vec::new()), ..draft.clone() };
     let texts = listed([
         ("A worker asks for its draft", draft.shown()),
         ("It adds to it", draft.added()),
@@ -120,16 +145,20 @@ fn a_source() {
 #[test]
 fn the_model_that_sums_up() {
     let inquiry = AdviceRequest {
-        id: "A1".into(),
+        id: "A1".to_owned().into(),
         stage: AdviceStage::Sent,
-        project: "P1".into(),
+        project: "P1".to_owned().into(),
         asker: None,
         waiter: None,
-        peer: "S2".into(),
+        peer: "S2".to_owned().into(),
         snapshot_digest: Digest::of(""),
         snapshot: drafted(true).for_summary(&gist()),
         question: SUMMARY_QUESTION.into(),
-        adviser: Adviser { endpoint: "http://localhost/v1".into(), model: "small".into(), key: KeySource::None },
+        adviser: Adviser {
+            endpoint: "http://localhost/v1".into(),
+            model: "small".into(),
+            key: KeySource::None,
+        },
         is_uncounted: true,
         is_summary: true,
     };

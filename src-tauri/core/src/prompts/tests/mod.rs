@@ -11,6 +11,7 @@ macro_rules! snapshot {
 
 mod guards;
 mod opening;
+mod handoffs;
 mod peers;
 mod steering;
 mod tasks;

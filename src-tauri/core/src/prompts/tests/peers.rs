@@ -75,6 +75,7 @@ fn what_the_owners_model_is_asked_about_a_peer() {
             key: KeySource::None,
         },
         is_uncounted: false,
+        is_summary: false,
     };
     snapshot!("advice", format!("{:#}", request.request()));
 }

@@ -6,7 +6,7 @@ use crate::model::{lease::Epoch, notice::Delivery, policy::Policy};
 use crate::prompts::task;
 use crate::rules::recovery::{self, Failure};
 
-fn written(outcome: &str) -> Task {
+pub(super) fn written(outcome: &str) -> Task {
     let draft = TaskDraft {
         title: "Add tax".into(),
         outcome: outcome.into(),
