@@ -8,6 +8,7 @@ export const commands = {
 	askAdvice: (peer: SessionId, question: string) => typedError<Advice, Refusal>(__TAURI_INVOKE("ask_advice", { peer, question })),
 	/**  `key` goes to the keychain and nowhere else. */
 	setAdviser: (adviser: Adviser | null, key: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("set_adviser", { adviser, key })),
+	summarizeHandoff: (id: HandoffId) => typedError<Handoff, Refusal>(__TAURI_INVOKE("summarize_handoff", { id })),
 	desktopSettings: () => typedError<DesktopSettings, Refusal>(__TAURI_INVOKE("desktop_settings")),
 	jumpToPane: (id: SessionId) => typedError<Jump, Refusal>(__TAURI_INVOKE("jump_to_pane", { id })),
 	openCheckout: (checkout: CheckoutOf, opener: Opener) => typedError<null, Refusal>(__TAURI_INVOKE("open_checkout", { checkout, opener })),
@@ -118,6 +119,7 @@ export const commands = {
 	writeHandoff: (id: HandoffId, section: SectionName, text: string) => typedError<Handoff, Refusal>(__TAURI_INVOKE("write_handoff", { id, section, text })),
 	tickHandoff: (id: HandoffId, key: string, included: boolean) => typedError<Handoff, Refusal>(__TAURI_INVOKE("tick_handoff", { id, key, included })),
 	sealHandoff: (id: HandoffId, previewed: Digest | null) => typedError<Handoff, Refusal>(__TAURI_INVOKE("seal_handoff", { id, previewed })),
+	reopenHandoff: (id: HandoffId) => typedError<Handoff, Refusal>(__TAURI_INVOKE("reopen_handoff", { id })),
 	approveRotation: (id: HandoffId, previewed: Digest, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("approve_rotation", { id, previewed, heir })),
 	chooseSuccessor: (id: HandoffId, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("choose_successor", { id, heir })),
 	cancelHandoff: (id: HandoffId) => typedError<Handoff, Refusal>(__TAURI_INVOKE("cancel_handoff", { id })),
@@ -865,12 +867,12 @@ export type Handoff = {
 	source_title: string,
 	checkout: string,
 	state: HandoffState,
-	/**  HEAD and the uncommitted files at sealing. `None` before that, and in a plain folder. */
+	/**  HEAD and the uncommitted files that the text describes. `None` in a plain folder. */
 	pinned: Content | null,
 	heir: Heir | null,
 	launch: LaunchId | null,
 	successor: SessionId | null,
-	/**  What has changed between sealing and the successor's last look. */
+	/**  What has changed between drafting and the successor's last look. */
 	drift: string[],
 	/**  Why the rotation has stalled. The owner can choose another successor, or cancel. */
 	problem: string | null,
@@ -1074,15 +1076,28 @@ export type Isolation =
 /**  In the main checkout, which other sessions may be in too. */
 "SHARED_READ_ONLY" | "ISOLATED_WORKTREE" | "OTHER_VERIFIED";
 
-/**  Something that somebody said: a ledger entry, a record, a to-do, or the session's own addition. */
+/**  Something that the owner can tick in or out. */
 export type Item = {
 	/**  Unique in the handoff. */
 	key: string,
-	/**  Where it comes from, such as "L-6" or "entry 14". */
+	kind?: ItemKind,
+	/**  Where it comes from, such as "L-6" or "note 14". */
 	source: string,
+	/**  The command that was denied, or the question that was answered. It is the agent's text. */
+	about?: string | null,
 	text: string,
 	included: boolean,
+	/**  It comes from the session's conversation or its changes, which only the owner and the successor may read. */
+	is_private?: boolean,
 };
+
+export type ItemKind = 
+/**  Somebody said it, and Watchbill has not checked it. */
+"claim" | "seen" | "request" | 
+/**  Its text is the owner's reason, and can be empty. */
+"denial" | 
+/**  By the owner's model. */
+"summary";
 
 /**  How a pane came into view. */
 export type Jump = 
@@ -1832,10 +1847,11 @@ export type Situation = {
 
 export type Snapshot = {
 	sections: Section[],
-	/**  The sections as text. This is what is sealed, and what the successor reads. */
+	/**  The sections as text. This is what the owner is shown, and what is sealed. */
 	markdown: string,
 	/**  The SHA-256 of `markdown`. */
 	digest: Digest,
+	/**  Without the owner's requests and denials, which only the limit in bytes bounds. */
 	words: number,
 	most_words: number,
 	/**  The needed sections that are empty. */

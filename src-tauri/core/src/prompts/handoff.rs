@@ -17,7 +17,8 @@ impl Handoff {
     pub fn delivery(&self) -> Framed {
         let Self { id, snapshot, .. } = self;
         let opening = "the owner has approved this handoff, which passes another session's work to you. The owner's \
-                       words in it are to be followed, and what they denied stays denied.";
+                       words in it are to be followed, and what they denied stays denied. Their requests are oldest \
+                       first, and some may be done already.";
         let (mut told, mut others) = (Framed::say(opening), String::new());
         for passage in snapshot.passages() {
             match passage {
