@@ -9,7 +9,7 @@ use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
 use watchbill_core::model::project::{GOAL_FILE, Observed, TreeState};
 use watchbill_core::model::{policy::Policy, session::Session};
 use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
-use watchbill_core::prompts::write_gate;
+use watchbill_core::prompts::{handoff_items, write_gate};
 use watchbill_gate::secret;
 
 use super::doubts;
@@ -47,9 +47,6 @@ pub(crate) fn packet_with(
 ) -> Result<Framed> {
     let mut facts = packet_facts(estate, caller, tree, size)?;
     facts.checkpoint.take_if(|_| !with_checkpoint);
-    if let Some(reader) = registry::load_if_named(&estate.db, caller.actor.session())? {
-        watchbill_core::prompts::handoff_items::leave_out(&mut facts, &reader.tracking.left_out);
-    }
     Ok(packet::build(&facts, size, crate::now(), &crate::zone()))
 }
 
@@ -88,7 +85,7 @@ pub(crate) fn packet_facts(
         hold: reader.as_ref().and_then(write_gate::fenced),
         reader: reader.as_ref().map_or_else(|| format!("a new session in {}", project.name), describe),
         duties: duties(estate, caller, reader.as_ref())?,
-        checkpoint: reader.and_then(|session| session.checkpoint),
+        checkpoint: reader.as_ref().and_then(|session| session.checkpoint.clone()),
         checkout: estate.layout.short(&caller.checkout),
         tree,
         problems: [goal.problem, policy_file.problem].into_iter().flatten().map(|it| it.message).collect(),
@@ -101,6 +98,7 @@ pub(crate) fn packet_facts(
         latest,
         doubts: Vec::new(),
     };
+    reader.iter().for_each(|it| handoff_items::leave_out(&mut facts, &it.tracking.left_out));
     let checkouts = [&caller.checkout, &project.root].into_iter().chain(others.iter().map(|it| &it.checkout));
     facts.doubts = doubts::of(&facts, &Vec::from_iter(checkouts.map(PathBuf::as_path)));
     Ok(facts)

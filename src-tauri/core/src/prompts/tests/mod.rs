@@ -10,8 +10,8 @@ macro_rules! snapshot {
 }
 
 mod guards;
-mod opening;
 mod handoffs;
+mod opening;
 mod peers;
 mod steering;
 mod tasks;
