@@ -212,7 +212,9 @@ fn a_session_adds_to_its_own_handoff() {
     let mut server = Server::start(&world, "a");
     let half = server.call("handoff", json!({ "action": "add", "text": "Lost" }));
     assert_has(half["content"].to_string(), "needs section");
-    server.call("handoff", json!({ "action": "add", "section": "unfinished", "text": "Refunds" }));
+    let added =
+        server.call("handoff", json!({ "action": "add", "section": "unfinished", "text": "Refunds" }));
+    assert_has(text(&added["content"][0]["text"]), "Watchbill: that is in your handoff");
     let draft = server.call("handoff", json!({ "action": "draft" }));
     assert_has(draft["content"].to_string(), "Claimed (the session): Refunds");
 }

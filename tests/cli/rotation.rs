@@ -92,12 +92,12 @@ fn a_picked_session_takes_role_and_lease_and_the_source_never_writes_again() {
     assert_eq!(lease(&world)["epoch"], 2);
     assert_eq!(world.session("b")["predecessor"], world.session("a")["id"]);
     heir.stop();
-    assert_refused(source.shell("echo late > a.txt"), "stale");
+    assert_refused(source.shell("echo late > a.txt"), "passed to a successor");
     assert_eq!(source.json(&["log", "Late"])["error"]["code"], "stale");
     drop(source);
     let mut resumed = world.process("a");
     resumed.start("resume");
-    assert_refused(resumed.edit("a.txt", "late"), "stale");
+    assert_refused(resumed.edit("a.txt", "late"), "passed to a successor");
     assert_eq!(world.refusal(&["handoff", "cancel", handoff.id.as_str()])["code"], "stale");
 }
 

@@ -98,7 +98,7 @@ test("past a hard limit, one successor gets all 2,000 words, and the source can 
 
   const late = claude.model.script(write(world, "late.txt"));
   await source.terminal.submit(late.prompt);
-  await source.terminal.shows(/epoch\s+is\s+stale/);
+  await source.terminal.shows(/passed\s+to\s+a\s+successor/);
   const written = ["early.txt", "successor.txt", "late.txt"].filter((file) =>
     existsSync(join(world.repo, file)),
   );

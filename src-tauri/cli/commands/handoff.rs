@@ -1,7 +1,6 @@
 //! `handoff`.
 
 use serde_json::json;
-use watchbill_core::base::frame::Framed;
 use watchbill_core::model::handoff::Handoff;
 use watchbill_core::{Code, Result};
 use watchbill_estate::work::handoff::HandoffSummary;
@@ -22,18 +21,20 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
         HandoffCommand::Show { id } => whole(here, &client.handoff(id.into())?),
         HandoffCommand::Add { section, text } => {
             let draft = client.add_to_handoff(here.project(), section, text)?;
-            Output::new(&draft, draft.added().as_str())
+            Output::told(&draft, draft.added())
         }
-        HandoffCommand::Seal { id } => brief(&client.seal_handoff(id.into(), None)?),
+        HandoffCommand::Seal { id } => {
+            let sealed = client.seal_handoff(id.into(), None)?;
+            Ok(brief(&sealed)?.or_reply(&caller.actor, || sealed.standing()))
+        }
         HandoffCommand::Reopen { id } => brief(&client.reopen_handoff(id.into())?),
         HandoffCommand::Cancel { id } => brief(&client.cancel_handoff(id.into())?),
         HandoffCommand::Ack { id, digest } => {
             let taken = client.acknowledge_handoff(here.project(), id.into(), digest.into())?;
-            Output::new(&taken, taken.acknowledged().as_str())
+            Output::told(&taken, taken.acknowledged())
         }
         HandoffCommand::Fetch { id } => {
-            let text = client.fetch_handoff(here.project(), id.into())?;
-            Output::new(&json!({ "handoff": text }), text.as_str())
+            here.tell(json!({}), "handoff", client.fetch_handoff(here.project(), id.into())?)
         }
         HandoffCommand::List => {
             let row = |it: &HandoffSummary| {
@@ -52,9 +53,7 @@ pub fn run(here: &Here, command: HandoffCommand) -> Result<Output> {
 
 /// The owner gets Markdown to keep. A session gets it in a frame.
 fn whole(here: &Here, handoff: &Handoff) -> Result<Output> {
-    let markdown = &handoff.snapshot.markdown;
-    let framed = here.caller.actor.session().map(|_| handoff.shown());
-    Output::new(handoff, framed.as_ref().map_or(markdown.as_str(), Framed::as_str))
+    Ok(Output::new(handoff, &handoff.snapshot.markdown)?.or_reply(&here.caller.actor, || handoff.shown()))
 }
 
 fn brief(handoff: &Handoff) -> Result<Output> {

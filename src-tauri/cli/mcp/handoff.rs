@@ -2,13 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
-use watchbill_core::model::handoff::{SectionName, Snapshot};
+use watchbill_core::model::handoff::{Handoff, SectionName, Snapshot};
 
 use super::needed;
-use crate::commands::Here;
+use crate::{commands::Here, output::Output};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -29,35 +28,26 @@ pub struct HandoffCall {
     digest: Option<String>,
 }
 
-pub fn call(Here { client, caller }: &Here, call: HandoffCall) -> Result<Value> {
-    let id = || needed("id", call.id.clone()).map(Into::into);
-    let (handoff, shown) = match call.action {
+pub fn call(here: &Here, call: HandoffCall) -> Result<Output> {
+    let Here { client, caller } = here;
+    let (project, id) = (caller.project.id.clone(), || needed("id", call.id.clone()).map(Into::into));
+    let (handoff, reply): (Handoff, fn(&Handoff) -> _) = match call.action {
         HandoffAction::Fetch => {
-            return Ok(json!({ "handoff": client.fetch_handoff(caller.project.id.clone(), id()?)? }));
+            return here.tell(json!({}), "handoff", client.fetch_handoff(project, id()?)?);
         }
         HandoffAction::Draft => {
-            let draft = client.draft_handoff(needed("a session", caller.actor.session().cloned())?)?;
-            let shown = Framed::quote("HANDOFF", &draft.snapshot.markdown);
-            (draft, shown)
+            (client.draft_handoff(needed("a session", caller.actor.session().cloned())?)?, Handoff::shown)
         }
-        HandoffAction::Add => (
-            client.add_to_handoff(
-                caller.project.id.clone(),
-                needed("section", call.section)?,
-                needed("text", call.text)?,
-            )?,
-            Framed::default(),
-        ),
+        HandoffAction::Add => {
+            let (section, text) = (needed("section", call.section)?, needed("text", call.text)?);
+            (client.add_to_handoff(project, section, text)?, Handoff::added)
+        }
         HandoffAction::Ack => {
-            let taken = client.acknowledge_handoff(
-                caller.project.id.clone(),
-                id()?,
-                needed("digest", call.digest)?.into(),
-            )?;
-            let shown = taken.drift_note().then(Framed::say("the work is yours now, and you can write."));
-            (taken, shown)
+            let (id, digest) = (id()?, needed("digest", call.digest)?);
+            (client.acknowledge_handoff(project, id, digest.into())?, Handoff::acknowledged)
         }
     };
-    let Snapshot { words, missing, .. } = handoff.snapshot;
-    Ok(json!({ "id": handoff.id, "state": handoff.state, "words": words, "missing": missing, "text": shown }))
+    let Snapshot { words, missing, .. } = &handoff.snapshot;
+    let json = json!({ "id": handoff.id, "state": handoff.state, "words": words, "missing": missing });
+    here.tell(json, "text", reply(&handoff))
 }

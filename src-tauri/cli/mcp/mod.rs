@@ -135,7 +135,7 @@ impl Server {
         meta: RequestMetaObject,
         Parameters(call): Parameters<handoff::HandoffCall>,
     ) -> CallToolResult {
-        answer(meta, move |here| handoff::call(here, call)).await
+        on_own_thread(meta, move |here| handoff::call(here, call).map(reply)).await
     }
 
     // A report and an audit run commands that the owner approved, which can reach anything.
@@ -243,13 +243,6 @@ impl ServerHandler for Server {
             .with_server_info(Implementation::new("watchbill", env!("CARGO_PKG_VERSION")))
             .with_instructions(tools::INSTRUCTIONS)
     }
-}
-
-async fn answer(
-    meta: RequestMetaObject,
-    operation: impl FnOnce(&Here) -> watchbill_core::Result<Value> + Send + 'static,
-) -> CallToolResult {
-    on_own_thread(meta, |here| operation(here).map(CallToolResult::structured)).await
 }
 
 /// For a command that reports on sessions, which may have died since anyone looked.

@@ -28,6 +28,7 @@ fn the_draft_alone_gives_the_first_step_whether_its_session_is_live_or_dead() {
     let mut other = world.agent("b");
     other.json(&["log", "Somebody else's work"]);
     other.json(&["record", "decision", "Somebody else's decision"]);
+    other.really(&world, "git commit -q --allow-empty -m 'Somebody else committed'");
     agent.really(&world, "git commit -q --allow-empty -m 'Lay the ground'");
     let live = draft(&world, "a");
     drop(agent);

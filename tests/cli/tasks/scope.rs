@@ -103,9 +103,9 @@ fn a_rotation_carries_a_task_its_scope_and_its_receiver_over() {
     refused_to_worker(
         &mut crew,
         &["task", "report", "T-1", "--result", "FAILED", "--summary", "No"],
-        "stale",
+        "passed to a successor",
     );
-    assert_refused(crew.worker.edit("src/greet.sh", "late"), "stale");
+    assert_refused(crew.worker.edit("src/greet.sh", "late"), "passed to a successor");
 
     crew.worker = heir;
     assert_eq!((state(&crew), lease(&crew)["epoch"].take()), ("RUNNING".into(), json!(2)));

@@ -56,7 +56,11 @@ impl Handoff {
 
     /// For a session that asks to see it. None of it is in the owner's voice, since they may not have seen it.
     pub fn shown(&self) -> Framed {
-        let standing = match self.state {
+        quoted(&self.snapshot.markdown).then(self.standing())
+    }
+
+    pub fn standing(&self) -> Framed {
+        Framed::say(match self.state {
             HandoffState::Draft => {
                 "this is a draft, which the owner has yet to read. The owner's requests, the plan and the last words \
                  are added when they open it. Add only what a successor could not find there or in git, with the \
@@ -67,8 +71,7 @@ impl Handoff {
             }
             HandoffState::Cancelled => "this handoff was cancelled. There is nothing for you to do.",
             _ => "the owner has approved this handoff, so it can't change.",
-        };
-        quoted(&self.snapshot.markdown).then(Framed::say(standing))
+        })
     }
 
     /// What the owner's model is given to sum up.

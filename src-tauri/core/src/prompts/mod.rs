@@ -5,7 +5,6 @@ pub mod approval;
 pub mod completion;
 pub mod handoff;
 pub mod handoff_draft;
-pub mod handoff_items;
 pub mod lane;
 pub mod laws;
 pub mod ledger;

@@ -9,7 +9,7 @@ use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
 use watchbill_core::model::project::{GOAL_FILE, Observed, TreeState};
 use watchbill_core::model::{policy::Policy, session::Session};
 use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
-use watchbill_core::prompts::{handoff_items, write_gate};
+use watchbill_core::prompts::{handoff_draft, write_gate};
 use watchbill_gate::secret;
 
 use super::doubts;
@@ -98,7 +98,7 @@ pub(crate) fn packet_facts(
         latest,
         doubts: Vec::new(),
     };
-    reader.iter().for_each(|it| handoff_items::leave_out(&mut facts, &it.tracking.left_out));
+    reader.iter().for_each(|it| handoff_draft::leave_out(&mut facts, &it.tracking.left_out));
     let checkouts = [&caller.checkout, &project.root].into_iter().chain(others.iter().map(|it| &it.checkout));
     facts.doubts = doubts::of(&facts, &Vec::from_iter(checkouts.map(PathBuf::as_path)));
     Ok(facts)

@@ -13,8 +13,8 @@ use crate::model::handoff::{
 use crate::model::project::{Head, Observed, TreeState};
 use crate::model::{health::Vitals, session::Session};
 use crate::prompts::handoff::{self, FIRST_PROMPT, SUMMARY_QUESTION};
+use crate::prompts::handoff_draft;
 use crate::prompts::handoff_draft::{Facts, compose};
-use crate::prompts::handoff_items;
 
 fn gist() -> Gist {
     let request = "Make `retry` return Vec<String>.\n\tNever touch the production database.";
@@ -105,7 +105,7 @@ fn a_successor() {
     for section in &mut sent.snapshot.sections {
         match section.name {
             SectionName::Acceptance => section.owner = "No shopper is charged twice.".into(),
-            SectionName::Progress => section.claims.push(handoff_items::summary(&summary)),
+            SectionName::Progress => section.claims.push(handoff_draft::summary(&summary)),
             _ => {}
         }
     }

@@ -6,7 +6,7 @@ use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Section, SectionName, Snapshot, Steps};
 use watchbill_core::model::ledger::stored;
 use watchbill_core::model::session::{FenceKind, Session};
-use watchbill_core::prompts::{handoff_draft, handoff_items};
+use watchbill_core::prompts::handoff_draft;
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
@@ -75,7 +75,7 @@ pub(crate) fn add_to_handoff(
         registry::admit(tx, caller)?;
         let handoff = revised(tx, &draft.id, |section| {
             if section.name == name {
-                section.claims.push(handoff_items::addition(section, &text));
+                section.claims.push(handoff_draft::addition(section, &text));
             }
         })?;
         handoff.snapshot.must_fit()?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use watchbill_core::base::{id::SessionId, time::Timestamp};
 use watchbill_core::model::completion::{CheckRun, CheckState};
 use watchbill_core::model::handoff::{Gist, Handoff, Snapshot, Undone};
-use watchbill_core::model::ledger::{Entry, EntryKind, OWNER, WATCHBILL};
+use watchbill_core::model::ledger::{Entry, OWNER, WATCHBILL};
 use watchbill_core::model::record::{Record, RecordKind};
 use watchbill_core::model::{project::Project, session::Session};
 use watchbill_core::prompts::handoff_draft::Facts;
@@ -98,9 +98,7 @@ fn commits(session: &Session, ledger: &[Entry]) -> Vec<String> {
     let log = ["log", "-100", "--no-show-signature", "--format=%H %h %s", &until, &range, "--"];
     let is_anothers = |id: &str| {
         let of_others = ledger.iter().filter(|it| it.session.as_ref().is_some_and(|by| *by != session.id));
-        of_others
-            .filter(|it| it.kind == EntryKind::Ship && it.author == WATCHBILL)
-            .any(|it| it.commit.as_deref() == Some(id))
+        of_others.filter(|it| it.is_seen_commit()).any(|it| it.commit.as_deref() == Some(id))
     };
     let listed = git::text(&session.checkout, &log).unwrap_or_default();
     let own = listed.lines().filter_map(|it| it.split_once(' ')).filter(|(id, _)| !is_anothers(id));

@@ -1,11 +1,11 @@
 //! The successor's part in a rotation: it arrives, reads, acknowledges and takes over, or is lost on the way.
 
-use watchbill_core::base::frame::{Framed, OwnerMark};
+use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{Digest, HandoffId};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Heir};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::session::{Fence, FenceKind, NUMBERED, Session};
-use watchbill_core::prompts::{self, handoff_items::OWN_GOAL};
+use watchbill_core::prompts::{self, handoff_draft::OWN_GOAL};
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Code, Result};
 
@@ -25,7 +25,7 @@ pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) ->
         successor.untell(Deliverable::Handoff(id.clone()));
         Ok("")
     })
-    .and_then(|handoff| Ok(handoff.delivery().signed(&OwnerMark::of(super::session_of(caller)?))))
+    .map(|handoff| handoff.delivery())
 }
 
 /// The successor's echo of the digest. Role and leases move, and the source is archived, in this one transaction.

@@ -4,7 +4,7 @@ use watchbill_core::Result;
 use watchbill_core::base::id::HandoffId;
 use watchbill_core::model::advice::{Advice, AdviceRequest};
 use watchbill_core::model::handoff::{Handoff, ItemKind, SectionName};
-use watchbill_core::prompts::handoff_items;
+use watchbill_core::prompts::handoff_draft;
 
 use super::{compose, facts};
 use crate::sessions::{handoff_rows, registry};
@@ -23,7 +23,7 @@ pub fn keep_summary(estate: &Estate, id: &HandoffId, advice: &Advice) -> Result<
     compose::revise(estate, id, |section| {
         if section.name == SectionName::Progress {
             section.claims.retain(|item| item.kind != ItemKind::Summary);
-            section.claims.push(handoff_items::summary(advice));
+            section.claims.push(handoff_draft::summary(advice));
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{handoff_draft::Facts, packet};
+use super::Facts;
 use crate::base::{id::Digest, limits, text};
 use crate::model::advice::Advice;
 use crate::model::approval::{ApprovalKind, ApprovalState};
@@ -11,6 +11,7 @@ use crate::model::completion::CheckRun;
 use crate::model::handoff::{Gist, Item, ItemKind, OwnersTurn, Section, SectionName, word_count};
 use crate::model::ledger::{Entry, EntryKind};
 use crate::model::{record::RecordKind, task::Task};
+use crate::prompts::packet;
 
 /// The key of the goal that the session gave itself.
 pub const OWN_GOAL: &str = "goal";

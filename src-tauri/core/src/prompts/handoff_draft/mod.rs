@@ -1,9 +1,11 @@
 //! Drafts a handoff from the estate, git and the session's conversation. It calls no model, so it works for a dead
 //! session too.
 
+mod items;
+
 use std::{cmp::Reverse, path::Path};
 
-use super::{handoff_items as items, packet};
+use super::packet;
 use crate::model::approval::{Approval, ApprovalKind, ApprovalState};
 use crate::model::completion::{CheckRun, Gate};
 use crate::model::handoff::{Gist, Item, ItemKind, Section, SectionName, Snapshot, Undone};
@@ -11,6 +13,8 @@ use crate::model::lane::{Lane, LaneState};
 use crate::model::project::{Observed, TreeState};
 use crate::model::{health::Release, ledger::Entry, record::Record, task::Task};
 use crate::{base::text, model::session::Session};
+
+pub use self::items::{OWN_GOAL, addition, leave_out, summary};
 
 /// A draft stops here, to leave the session and the owner room for their own words.
 const DRAFT_WORDS: u32 = 1500;
