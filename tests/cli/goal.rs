@@ -242,3 +242,14 @@ fn what_git_no_longer_bears_out_is_marked_before_a_session_is_told_it() {
     }
     assert_lacks(opening, "green");
 }
+
+#[test]
+fn a_session_that_ended_with_nothing_changed_is_left_out_and_hides_no_kill() {
+    let world = World::new();
+    world.agent("killed").edit("pay.rs", "Half done");
+    world.agent("idle").hook("SessionEnd", json!({ "reason": "other" }));
+    let opening = world.agent("next").opening.clone();
+    assert_has(&opening, "was killed");
+    assert_eq!(opening.matches("the previous").count(), 1, "{opening}");
+    assert_lacks(opening, "also live");
+}

@@ -23,6 +23,20 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     return { world, driver };
   }
 
+  test("a goal at its limit reaches the model whole, at the head of the largest opening", async () => {
+    const { world, driver } = await connected(`laws = ${JSON.stringify(Array(12).fill("l".repeat(125)))}`);
+    const goal = "\tReturn Vec<String> && rest\n".padEnd(5085, "Keep the till open. ");
+    const typed = `${goal}\nNever touch the production tables.`;
+    world.watchbill("goal", typed);
+    for (let number = 0; number < 12; number++) world.watchbill("record", "decision", "Decided. ".repeat(20));
+    const script = driver.scripts.add(say("Done"));
+    driver.headless(script.prompt);
+    const { text } = await script.request(0);
+    const sent = harness === "gemini" ? typed.replace("<String>", "&lt;String&gt;") : typed;
+    expect(text).toContain(`]\n${sent}\nWATCHBILL OWNER goal [`);
+    expect(text).toContain("Watchbill: left out: ");
+  });
+
   test("a force push waits for the button, a second writer is refused, and a kill leaves a packet", async () => {
     const { world, driver } = await connected(CHECK);
     const { pushed, rewritten } = rewriteHistory(world);

@@ -51,7 +51,7 @@ pub fn current(estate: &Estate, project: &Project) -> Result<Goal> {
     Ok(Goal {
         is_confirmed: now.is_confirmed(),
         change: (!now.is_confirmed() && now.text.len() <= limits::GOAL)
-            .then(|| files::diff(&now.confirmed, &now.text)),
+            .then(|| files::diff(&in_lines(&now.confirmed), &in_lines(&now.text))),
         limit: limits::GOAL as u32,
         digest: Digest::of(&now.text),
         text: now.text,
@@ -77,6 +77,11 @@ pub fn save_goal(estate: &Estate, project: &Project, new: &str, edited_from: &Di
         if new == before.text { Ok(()) } else { files::replace(&project.file(GOAL_FILE), &new) }
     })?;
     current(estate, project)
+}
+
+/// A last line that only gained its line break is no change.
+fn in_lines(text: &str) -> String {
+    text.lines().map(|line| format!("{line}\n")).collect()
 }
 
 pub fn must_fit(goal: &str) -> Result<()> {

@@ -7,7 +7,7 @@ use watchbill_core::base::frame::{Framed, OwnerMark};
 use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
 use watchbill_core::model::project::{GOAL_FILE, Observed, TreeState};
-use watchbill_core::model::{policy::Policy, session::Session};
+use watchbill_core::model::{policy::Policy, session::Ending, session::Session};
 use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
 use watchbill_core::prompts::{handoff_draft, write_gate};
 use watchbill_gate::secret;
@@ -175,7 +175,7 @@ fn duties(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<
     Ok(lines)
 }
 
-/// The reader's own cushion or its predecessor's; or else the newest, unless a closeout came after it.
+/// The reader's own cushion or its predecessor's; or else the newest that has news, unless a closeout came after it.
 fn ending_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<Option<Entry>> {
     let project = &caller.project.id;
     let cushions =
@@ -187,6 +187,11 @@ fn ending_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Res
                 *about == reader.id || Some(about) == reader.predecessor.as_ref()
             })
         };
-    let newest = || cushions.first().filter(|entry| entry.seq > closeout);
+    let has_news = |entry: &&Entry| {
+        let about = registry::load_if_named(&estate.db, entry.session.as_ref()).ok().flatten();
+        let was_idle = about.is_some_and(|it| it.ending == Some(Ending::Ended) && it.touched.is_empty());
+        entry.author != WATCHBILL || !was_idle
+    };
+    let newest = || cushions.iter().take_while(|entry| entry.seq > closeout).find(has_news);
     Ok(cushions.iter().find(is_inherited).or_else(newest).cloned())
 }

@@ -12,7 +12,7 @@ use crate::model::project::{Head, Observed, TreeState};
 use crate::model::record::{Record, RecordKind, RecordState};
 use crate::model::session::{Fence, FenceKind};
 use crate::prompts::packet::{self, Facts, Size, UnseenGoal};
-use crate::prompts::{laws, write_gate};
+use crate::prompts::{opening, write_gate};
 use crate::rules::citation::{Doubt, Flaw, Source};
 
 const GOAL: &str = "Make checkout survive a payment outage.\n\n- `retry()` returns Result<Receipt>\n- Never touch the production database";
@@ -31,7 +31,7 @@ fn packet(facts: &Facts, size: Size) -> Framed {
 }
 
 fn opening(facts: &Facts, watch_only: bool) -> Framed {
-    laws::opening(mark(), "watchbill", watch_only).then(packet(facts, Size::Opening))
+    opening::introduction(mark(), "watchbill", watch_only).then(packet(facts, Size::Opening))
 }
 
 fn entry(seq: i64, kind: EntryKind, author: &str, text: &str) -> Entry {
@@ -166,5 +166,5 @@ fn a_route() {
     let policy =
         Policy::parse("policy.toml", "[[routes]]\nwhen = ['ship it']\nskill = 'release'\nrole = 'QA'")
             .unwrap();
-    snapshot!("prompt_route", laws::route(&policy.routes, "Now ship it").unwrap().as_str());
+    snapshot!("prompt_route", opening::route(&policy.routes, "Now ship it").unwrap().as_str());
 }

@@ -6,7 +6,7 @@ use watchbill_core::model::health::HealthMoment;
 use watchbill_core::model::hook::{Reply, StartCause};
 use watchbill_core::model::project::{Observed, TreeState};
 use watchbill_core::model::session::{OPEN_QUESTION, Session, StatusEvent};
-use watchbill_core::prompts::{laws, packet::Size, steering};
+use watchbill_core::prompts::{opening, packet::Size, steering};
 use watchbill_harness::{Quirk, has_quirk};
 
 use super::{Hook, queue};
@@ -56,8 +56,11 @@ impl Hook<'_> {
     }
 
     fn opening(&self, session: &Session, tree: Observed<TreeState>, has_checkpoint: bool) -> Result<Framed> {
-        let own =
-            laws::opening(session.owner_mark(), &self.estate.layout.command(), self.is_watch_only(session));
+        let own = opening::introduction(
+            session.owner_mark(),
+            &self.estate.layout.command(),
+            self.is_watch_only(session),
+        );
         Ok(own.then(packet::packet_with(
             self.estate,
             &self.caller(session),
@@ -122,7 +125,7 @@ impl Hook<'_> {
             // Its lanes hear of nothing, and may still be at the task.
             let ended = tracking.withdrawn.take_if(|_| session.vitals.live_lanes == 0);
             let ended = ended.map(|work| watchbill_core::prompts::task::withdrawn(&work.task));
-            let nudges = [ended, laws::route(routes, prompt)];
+            let nudges = [ended, opening::route(routes, prompt)];
             let mut said = self.with_notices(nudges.into_iter().flatten().collect(), session);
             if self.awaits_the_turns_end(&said, session, is_bell) {
                 said = said.then(steering::end_this_turn());

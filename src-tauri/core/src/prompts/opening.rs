@@ -4,7 +4,7 @@ use crate::base::frame::{Framed, OwnerMark};
 use crate::model::policy::Route;
 
 /// It asks only for what Watchbill can't see for itself. `program` is how the session's shell can reach Watchbill.
-pub fn opening(mark: OwnerMark, program: &str, watch_only: bool) -> Framed {
+pub fn introduction(mark: OwnerMark, program: &str, watch_only: bool) -> Framed {
     let gates = if watch_only {
         "This session is set to Watch only: nothing is stopped."
     } else {
