@@ -153,9 +153,16 @@ pub fn build(facts: &Facts, size: Size, now: Timestamp, zone: &TimeZone) -> Fram
 
     let mut entries = 0;
     for entry in facts.ending.iter().chain(&facts.latest) {
-        let label = if facts.ending.as_ref() == Some(entry) { "session" } else { label(entry.kind) };
-        let line = format!("last {label}: {}", attributed(entry));
-        entries += usize::from(page.add(&line, &format!(" ({}){}", when(entry), doubts(entry))));
+        let is_ending = facts.ending.as_ref() == Some(entry);
+        let line =
+            format!("last {}: {}", if is_ending { "session" } else { label(entry.kind) }, attributed(entry));
+        // Watchbill's own line on an ending has the time in it.
+        let at = if is_ending && entry.author == WATCHBILL {
+            String::new()
+        } else {
+            format!(" ({})", when(entry))
+        };
+        entries += usize::from(page.add(&line, &(at + &doubts(entry))));
     }
     for record in &facts.records {
         let evidence = record.evidence.as_ref().filter(|_| size == Size::Full);

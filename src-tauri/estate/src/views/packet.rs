@@ -175,7 +175,8 @@ fn duties(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<
     Ok(lines)
 }
 
-/// The reader's own cushion or its predecessor's; or else the newest that has news, unless a closeout came after it.
+/// The reader's own cushion or its predecessor's; or else the newest, unless a closeout came after it. That of a
+/// session which ended by itself with nothing changed is passed over.
 fn ending_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Result<Option<Entry>> {
     let project = &caller.project.id;
     let cushions =
@@ -193,5 +194,5 @@ fn ending_for(estate: &Estate, caller: &Caller, reader: Option<&Session>) -> Res
         entry.author != WATCHBILL || !was_idle
     };
     let newest = || cushions.iter().take_while(|entry| entry.seq > closeout).find(has_news);
-    Ok(cushions.iter().find(is_inherited).or_else(newest).cloned())
+    Ok(cushions.iter().find(is_inherited).filter(has_news).or_else(newest).cloned())
 }

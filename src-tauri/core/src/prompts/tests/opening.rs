@@ -79,7 +79,7 @@ fn under_way() -> Facts {
             31,
             Cushion,
             WATCHBILL,
-            "the previous MAIN was killed mid-turn, after touching src/pay.rs",
+            "the previous MAIN was killed mid-turn at 2026-03-01 12:15, after touching src/pay.rs",
         )),
         latest: vec![
             entry(30, Gate, WATCHBILL, "red, unit tests"),
