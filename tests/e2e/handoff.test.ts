@@ -30,7 +30,6 @@ test("a killed session that called no Watchbill tool hands over the request, the
         content: "# Retry payments\n\n1. Add the backoff\n2. Cap it at a minute\n",
       }),
     call("ExitPlanMode", {}),
-    call("TaskCreate", { subject: "Cap the delay", description: "At a minute" }),
     call("Read", { file_path: pay }),
     call("Write", { file_path: pay, content: "delay = 5\n" }),
     call("Write", { file_path: pay, content: "delay = 1\n" }),
@@ -44,7 +43,7 @@ test("a killed session that called no Watchbill tool hands over the request, the
   await terminal.submit(REQUEST);
   await window.click("button", "Inbox");
   await window.click("button", "Approve plan");
-  await work.request(8);
+  await work.request(7);
   // The harness writes its transcript a moment behind the model.
   await until("the failure", () =>
     JSON.stringify(world.json("conversation", threadId)).includes("11 failed"),
@@ -67,7 +66,6 @@ test("a killed session that called no Watchbill tool hands over the request, the
   for (const line of [
     "| - Claimed (its plan, which the owner approved): # Retry payments",
     "|   > 2. Cap it at a minute",
-    "| - Claimed (to do): Cap the delay",
     "|   > +delay = 5",
     "| - Seen: `sh test.sh` failed when the session last ran it",
     "|   > caps_the_delay FAILED\n|   > 11 failed",

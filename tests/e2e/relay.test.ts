@@ -68,9 +68,13 @@ test("work passes from Claude Code to Codex, and on to Gemini", async () => {
     write(file("sign.txt"), "By Gemini\n"),
     say("Open."),
   );
-  expect(await handOver(gemini, third)).toMatch(
-    /WATCHBILL HANDOFF\n.*Open the shop.*The sign is not painted\./s,
+  const told = await handOver(gemini, third);
+  expect(told).toMatch(
+    /WATCHBILL HANDOFF\n.*Open the shop.*The till has a drawer\..*The sign is not painted\./s,
   );
+  // The owner wrote to the first session only, and nothing that a harness or Watchbill wrote passes for theirs.
+  const requests = [...told.matchAll(/^(WATCHBILL OWNER request .+)\n([\s\S]*?)\n\1 END$/gm)];
+  expect(requests.map(([, , words]) => words)).toEqual([begun.prompt]);
   expect(["basket.txt", "till.txt", "sign.txt"].map((name) => readFileSync(file(name), "utf8"))).toEqual([
     "By Claude Code\n",
     "By Codex\n",

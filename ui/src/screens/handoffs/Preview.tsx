@@ -58,7 +58,6 @@ export function Preview({ handoff }: { handoff: Handoff }): ReactElement {
           Marked lines go as your own words, to be followed. Check that you wrote them.
           {unticked.length > 0 && (
             <strong>
-              {" "}
               {plural(unticked.length, "unticked item")} left out{own > 0 && `, ${own} of them yours`}.
             </strong>
           )}

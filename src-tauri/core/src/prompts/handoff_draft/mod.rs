@@ -19,7 +19,7 @@ pub use self::items::{OWN_GOAL, addition, leave_out, summary};
 /// A draft stops here, to leave the session and the owner room for their own words.
 const DRAFT_WORDS: u32 = 1500;
 /// The same for the owner's requests, which the limit in words does not count.
-const REQUEST_BYTES: usize = 40 << 10;
+const REQUEST_BYTES: usize = 24 << 10;
 const FILES_NAMED: usize = 15;
 const YESES_SHOWN: usize = 8;
 
