@@ -155,6 +155,11 @@ test("a session adds to its own handoff, and a wrong digest leaves the work wher
     write(world, "early.txt"),
     say("It was refused."),
   );
+  // The prompt came after the draft was opened, so it is shown before it goes as the owner's.
+  await window.click("button", "Approve rotation");
+  await window.shows("The draft lacked a request of yours", "footer");
+  await window.shows(`- Owner (request): ${adds.prompt}`, PREVIEW);
+  await window.screenshot("handoff-lacking");
   await window.click("button", "Approve rotation");
   expect(conversation(await takeover.request(0))).toContain("The refund path has no retry.");
   expect(await takeover.toolResult(0)).toEqual({
