@@ -16,7 +16,7 @@ test("a learning recorded through MCP needs no permission, and reaches the next 
 
   const next = claude.model.script(say("Noted."));
   await claude.headless(next.prompt).finished;
-  expect(conversation(await next.request(0))).toMatch(/^\| L-1.*The provider drops keys after a day/m);
+  expect(conversation(await next.request(0))).toMatch(/^\| lesson L-1: The provider drops keys after a day/m);
 });
 
 test("a lane's record is only proposed, and its session's stands", async () => {
