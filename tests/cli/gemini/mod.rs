@@ -141,7 +141,8 @@ fn the_echo_of_a_blocked_stop_starts_no_turn_and_resets_no_count() {
         assert_eq!(world.session("a")["turn_started_at"], began);
     }
     assert_has(text(&agent.hook("AfterAgent", json!({}))["systemMessage"]), "ended red");
-    assert_has(prompt(&mut agent, "Next"), "since your last ledger entry");
+    prompt(&mut agent, "Next");
+    assert_eq!(world.session("a")["status"], "ACTIVE");
 }
 
 #[test]
