@@ -1,7 +1,6 @@
 //! The five conditions, and delivery with readback.
 
 use serde_json::{Value, json};
-use watchbill_core::base::id::Digest;
 
 use super::{add, lease, refused, refused_to_worker, state};
 use crate::crew::{Crew, TASK, stocked};

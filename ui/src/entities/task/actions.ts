@@ -2,6 +2,7 @@ import type { Action, TaskSummary } from "../../bindings";
 
 /** The button for each next action, the most pressing first. Null where there is nothing to press. */
 export const ACTIONS: Record<Action, string | null> = {
+  work: null,
   settle_lease: "Recover",
   audit: "Recover",
   decide: "Read the audit",
@@ -12,7 +13,6 @@ export const ACTIONS: Record<Action, string | null> = {
   delegate: "Choose a worker",
   prompt: "Show the worker",
   stop: "Open the task",
-  work: null,
   wait: null,
   nothing: null,
 };

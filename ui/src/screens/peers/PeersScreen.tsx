@@ -35,7 +35,7 @@ export function PeersScreen(): ReactElement {
   const text = filter.text ?? "";
   const onRecord = useSearch(text, null, project?.id ?? null).data?.hits;
   const hasOthers = text.trim() !== "" && onRecord?.some(({ kind }) => kind === "session");
-  const isFiltered = Object.values(filter).some((value) => value?.trim());
+  const isFiltered = Object.values(filter).some((value) => typeof value === "string" && value.trim());
   const peers = error ? [] : (data?.pages.flatMap((page) => page.peers) ?? []);
   const opened =
     [...peers, clicked].find((peer) => peer?.id === place.item) ??
