@@ -58,6 +58,20 @@ fn a_record_is_superseded_refuted_or_closed_once_and_a_refusal_stores_nothing() 
 }
 
 #[test]
+fn only_the_owner_overturns_the_owners_decision() {
+    let world = World::new();
+    world.json(&["record", "decision", "Stay on Postgres"]);
+    let mut agent = world.agent("a");
+    for overturn in
+        [&["refute", "D-1"][..], &["close", "D-1"], &["decision", "SQLite", "--supersedes", "D-1"]]
+    {
+        assert_eq!(agent.json(&[&["record"], overturn].concat())["error"]["code"], "owner_only");
+    }
+    assert_eq!(states(&world), ["D-1 standing"]);
+    world.json(&["record", "close", "D-1"]);
+}
+
+#[test]
 fn a_lanes_record_replaces_nothing_until_it_is_accepted() {
     let world = World::new();
     world.json(&["record", "learning", "Old"]);

@@ -1,12 +1,12 @@
 //! What a session or the owner adds to the ledger and the records.
 
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind, stored};
-use watchbill_core::model::record::{NewRecord, Record, RecordState, Ruling};
+use watchbill_core::model::record::{NewRecord, Record, RecordKind, RecordState, Ruling};
 use watchbill_core::{Code, Result};
 
 use crate::projects::ledger::{self, Byline};
 use crate::sessions::registry::{self, Actor, Caller};
-use crate::{Estate, db::numbers, db::store::Keep, projects::record};
+use crate::{Estate, db::numbers, db::store::Keep, db::store::Tx, projects::record};
 
 /// When this returns, the entry is on disk.
 pub fn log(estate: &Estate, caller: &Caller, draft: Draft) -> Result<Entry> {
@@ -52,7 +52,7 @@ pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord, is_typed: b
             supersedes: new
                 .supersedes
                 .as_deref()
-                .map(|id| record::load(tx, project, id))
+                .map(|id| to_overturn(tx, caller, id))
                 .transpose()?
                 .map(|old| old.id),
             outcome: None,
@@ -60,6 +60,15 @@ pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord, is_typed: b
         record::save(tx, project, &record)?;
         record::supersede(tx, project, &record).map(|()| record)
     })
+}
+
+/// Later sessions are given the owner's decision as an instruction, so no session can take it from them.
+fn to_overturn(tx: &Tx, caller: &Caller, id: &str) -> Result<Record> {
+    let record = record::load(tx, &caller.project.id, id)?;
+    if record.kind == RecordKind::Decision && record.is_owners() {
+        caller.actor.must_be_owner(&format!("replace or rule on their own decision {}", record.id))?;
+    }
+    Ok(record)
 }
 
 pub(crate) fn rule_on_record(
@@ -77,7 +86,7 @@ pub(crate) fn rule_on_record(
     let why = why.map(|why| stored("The reason", why)).transpose()?.map(|why| format!(": {why}"));
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
-        let mut record = record::load(tx, &caller.project.id, id)?;
+        let mut record = to_overturn(tx, caller, id)?;
         record.move_to(
             ruling.state(),
             format!("by {}{}", registry::author(tx, caller)?, why.unwrap_or_default()),
