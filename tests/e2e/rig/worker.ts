@@ -19,7 +19,7 @@ import {
 } from "./model";
 
 const PROMPT = "Watchbill has a task for you.";
-const TOLD = /task (T-\d+) for you, and this is attempt (\d+),.*?digest (\w+)/gs;
+const TOLD = /task (T-\d+) for you, and this is attempt (\d+)\..*?digest (\w+)/gs;
 const MOST_REPLIES = 100;
 
 export const taskTool = (input: object): Reply => call("mcp__watchbill__task", input);
