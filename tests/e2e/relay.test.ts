@@ -4,7 +4,9 @@ import { expect, test } from "vitest";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver } from "./rig/codex";
 import { type Driver, type Move, mcp, say, type Turn, write } from "./rig/driver";
+import { FakeAgent } from "./rig/fake-agent";
 import { geminiDriver } from "./rig/gemini";
+import { draftFor } from "./rig/handoff";
 import { AppWindow } from "./rig/window";
 import { newWorld } from "./rig/world";
 
@@ -87,4 +89,22 @@ test("work passes from Claude Code to Codex, and on to Gemini", async () => {
   ]);
   await window.click("button", "Show the successor");
   await window.screenshot("relay");
+});
+
+test("Gemini, which escapes angle brackets in added context, still gets the owner's words as typed", async () => {
+  const world = newWorld();
+  const [, gemini] = [await claudeDriver(world), await geminiDriver(world)];
+  world.watchbill("init");
+  const source = new FakeAgent(world);
+  await source.startTurn();
+  const window = await AppWindow.open(world);
+  await draftFor(window, source.threadId);
+  await window.type("Your words: Goal", "Return Vec<String>.");
+  await window.click("button", "Successor:");
+  await window.click("menuitemradio", `A new ${gemini.name} session`);
+  const turn = gemini.scripts.on(TAKING_OVER, say("Ending my turn."), acknowledge, say("Taken over."));
+  await window.click("button", "Approve rotation");
+  expect((await turn.request(0)).text).toContain("as soon as you end this turn");
+  expect((await turn.request(1)).text).toMatch(/^WATCHBILL OWNER note \S+\nReturn Vec<String>\.$/m);
+  await window.shows("Handed over");
 });

@@ -15,6 +15,8 @@ use crate::world::{Agent, World, assert_has, assert_lacks, text};
 
 const REQUEST: &str =
     "Make `retry` return Vec<String>.\n\tKeep the tab.\nNever touch the production database.";
+const REJECTED: &str =
+    "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n";
 
 fn failed(id: &str, output: &str) -> Value {
     let mut line = result(id, output);
@@ -46,6 +48,8 @@ fn a_killed_session_that_logged_nothing_hands_over_the_request_the_plan_and_what
     let lines = [
         prompt("/model opus"),
         prompt(REQUEST),
+        call("o", "ExitPlanMode", json!({ "plan": "Retry for ever" })),
+        failed("o", &format!("{REJECTED}Cap it")),
         call("p", "ExitPlanMode", json!({ "plan": plan })),
         result("p", "User has approved your plan."),
         call("q", "AskUserQuestion", json!({ "questions": [{ "question": "How many tries?" }] })),
@@ -66,7 +70,7 @@ fn a_killed_session_that_logged_nothing_hands_over_the_request_the_plan_and_what
     let mut heir = world.agent("b");
     approve(&world, &draft(&world, "a"), &picked("b")).unwrap();
     let told = heir.prompt("Go");
-    assert_eq!(in_owners_voice(&told), [REQUEST, "Five"]);
+    assert_eq!(in_owners_voice(&told), [REQUEST, "Cap it", "Five"]);
     let mark = OwnerMark::of(&text(&world.session("b")["id"]).into());
     assert!(owners_in(&told).iter().all(|(heading, _)| heading.ends_with(mark.as_str())), "{told}");
     for part in [
@@ -79,7 +83,7 @@ fn a_killed_session_that_logged_nothing_hands_over_the_request_the_plan_and_what
     ] {
         assert_has(&told, part);
     }
-    assert_lacks(told, "semicolon");
+    ["semicolon", "for ever", "Denied"].iter().for_each(|it| assert_lacks(&told, it));
 }
 
 #[test]
@@ -122,7 +126,7 @@ fn what_was_tried_and_put_back_is_listed_whoever_put_it_back() {
 #[test]
 fn the_owners_words_and_denials_carry_on_down_a_chain_and_nothing_else_does() {
     let world = World::new();
-    let rejected = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nUse <curl>";
+    let rejected = &format!("{REJECTED}Use <curl>");
     let lines =
         [prompt(REQUEST), prompt("Lunch?"), ran("w", "wget x"), failed("w", rejected), reply("Halfway")];
     let (mut first, _) = talking(&world, "a", &lines);

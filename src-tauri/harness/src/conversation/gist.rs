@@ -82,9 +82,13 @@ impl Reading {
             if self.has_proposed {
                 self.gist.plan.iter_mut().for_each(|it| it.is_approved = Some(false));
             }
-            if !words.is_empty() || question.is_none() && !output.contains(WAS_RUNNING) {
-                self.gist.owners.push(OwnersTurn::Denial { call: call.summary, words });
-            }
+            self.gist.owners.extend(match question {
+                Some(it) => {
+                    (!words.is_empty()).then(|| OwnersTurn::Answer { question: it.to_owned(), words })
+                }
+                None if output.contains(WAS_RUNNING) => None,
+                None => Some(OwnersTurn::Denial { call: call.summary, words }),
+            });
             return;
         }
         let was_refused =

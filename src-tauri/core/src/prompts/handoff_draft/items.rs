@@ -10,7 +10,7 @@ use crate::model::checkpoint::TodoState;
 use crate::model::completion::CheckRun;
 use crate::model::handoff::{Gist, Item, ItemKind, OwnersTurn, Section, SectionName, word_count};
 use crate::model::ledger::{Entry, EntryKind};
-use crate::model::{record::RecordKind, task::Task};
+use crate::model::{record::RecordKind, task::Task, task::TaskState};
 use crate::prompts::packet;
 
 /// The key of the goal that the session gave itself.
@@ -177,9 +177,13 @@ fn request(turn: &OwnersTurn) -> Option<Item> {
 
 fn denials(facts: &Facts, gist: &Gist) -> Vec<Item> {
     let in_window = facts.approvals.iter().filter(|it| it.state == ApprovalState::Denied);
-    let in_window = in_window.filter(|it| it.questions.is_empty() || it.words.is_some()).map(|card| {
-        let words = card.words.as_deref().unwrap_or_default();
-        owners(ItemKind::Denial, "the Inbox", Some(&card.summary), words)
+    let in_window = in_window.filter_map(|card| {
+        let (about, words) = (Some(&card.summary), card.words.as_deref());
+        // A plan that is sent back, or a question that is declined, forbids nothing.
+        match card.kind == ApprovalKind::Prompt && matches!(card.act.as_str(), "plan" | "question") {
+            true => Some(owners(ItemKind::Request, "the Inbox", about, words?)),
+            false => Some(owners(ItemKind::Denial, "the Inbox", about, words.unwrap_or_default())),
+        }
     });
     let in_terminal = gist.owners.iter().filter_map(|turn| match turn {
         OwnersTurn::Denial { call, words } => {
@@ -193,6 +197,12 @@ fn denials(facts: &Facts, gist: &Gist) -> Vec<Item> {
 fn task(task: &Task) -> Item {
     let standing = match task.report() {
         Some(report) => format!("and reported it as {}. A correction would come to you", report.result),
+        None if task.state == TaskState::Ready
+            && task.open_attempt().is_none()
+            && !task.attempts.is_empty() =>
+        {
+            "which waits to be delegated again".to_owned()
+        }
         None => "which you are given in full once you acknowledge this".to_owned(),
     };
     let spec = shortened(&task.spec.for_worker(), TASK_BYTES);
