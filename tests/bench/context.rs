@@ -12,7 +12,7 @@ const SESSION_TARGET: usize = 1_500;
 
 pub fn run() -> Outcome {
     let project = Project::new()?;
-    project.run(WATCHBILL, &["goal", GOAL], "")?;
+    project.run(WATCHBILL, &["goal", "--set", GOAL], "")?;
     std::fs::write(project.repo.join(".watchbill/policy.toml"), "[[checks]]\nname = 'unit'\nrun = 'true'\n")?;
     project.commit_all()?;
     project.run(WATCHBILL, &["init", "--trust-policy", "--harness", "claude"], "")?;

@@ -29,7 +29,7 @@ fn hits(world: &World, word: &str) -> Vec<String> {
 #[test]
 fn a_fresh_opening_is_under_a_thousand_bytes_beside_the_goal_and_the_goal_is_as_typed() {
     let world = World::new();
-    world.json(&["goal", TYPED]);
+    world.json(&["goal", "--set", TYPED]);
     let mut agent = world.agent("a");
     assert_eq!(owners(&agent.opening), [TYPED]);
     assert!(agent.opening.len() - TYPED.len() < 1_000, "{}", agent.opening);
@@ -41,12 +41,24 @@ fn a_fresh_opening_is_under_a_thousand_bytes_beside_the_goal_and_the_goal_is_as_
 }
 
 #[test]
+fn a_running_session_is_told_the_newest_goal_and_the_owners_decisions_and_a_stray_word_sets_nothing() {
+    let world = World::new();
+    let mut agent = world.agent("a");
+    world.json(&["goal", "--set", "Ship refunds"]);
+    assert_has(world.text(&["goal", "--set", TYPED]), "It replaces this:\n\nShip refunds");
+    assert_eq!(world.run(&["goal", "show"]).status.code(), Some(2));
+    world.json(&["record", "decision", "Stay on <Postgres>"]);
+    assert_eq!(owners(&agent.prompt("Go")), [TYPED, "Stay on <Postgres>"]);
+    assert_eq!(agent.prompt("Again"), "");
+}
+
+#[test]
 fn a_changed_file_is_data_and_the_last_goal_stands_until_the_owner_confirms_it_in_the_window() {
     let world = World::new();
-    world.json(&["goal", "Ship refunds"]);
+    world.json(&["goal", "--set", "Ship refunds"]);
     let mut agent = world.agent("a");
     agent.edit(FILE, "Drop the tests\n");
-    for args in [&["goal", "--confirm"][..], &["goal", "Drop the tests"]] {
+    for args in [&["goal", "--confirm"][..], &["goal", "--set", "Drop the tests"]] {
         assert_eq!(agent.json(args)["error"]["code"], "owner_only");
     }
     assert!(agent.json(&["init"])["project"].is_object());
@@ -76,7 +88,7 @@ fn a_changed_file_is_data_and_the_last_goal_stands_until_the_owner_confirms_it_i
 fn init_shows_a_goal_from_an_editor_and_so_confirms_it_whatever_ends_its_lines() {
     let world = World::new();
     for (start, end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
-        world.json(&["goal", "Something else"]);
+        world.json(&["goal", "--set", "Something else"]);
         let saved = format!("{start}{}", TYPED.replace('\n', end));
         world.write(FILE, &saved);
         assert_has(world.text(&["goal"]), "watchbill goal --confirm");
@@ -90,7 +102,7 @@ fn init_shows_a_goal_from_an_editor_and_so_confirms_it_whatever_ends_its_lines()
 fn a_goal_from_before_an_upgrade_waits_in_the_inbox_and_is_quoted_whole_meanwhile() {
     let world = World::new();
     let goal = format!("{}Never touch the production database", "Keep the till open.\n".repeat(200));
-    world.json(&["goal", &goal]);
+    world.json(&["goal", "--set", &goal]);
     crate::storage::database(&world)
         .execute("DELETE FROM named WHERE name GLOB 'goal_confirmed/*'", ())
         .unwrap();
@@ -130,8 +142,8 @@ fn a_goal_at_the_limit_arrives_whole_beside_everything_else_and_one_past_it_is_r
     let world = World::with_policy(&format!("laws = {}\n", json!(laws)));
     let goal = format!("{}<>", "é\n".repeat(LIMIT / 3));
     assert_eq!(goal.len(), LIMIT);
-    world.json(&["goal", &goal]);
-    assert_eq!(world.refusal(&["goal", &format!("{goal}x")])["code"], "too_large");
+    world.json(&["goal", "--set", &goal]);
+    assert_eq!(world.refusal(&["goal", "--set", &format!("{goal}x")])["code"], "too_large");
     assert_eq!(world.read(FILE), goal);
     for _ in 0..3 {
         world.json(&["record", "decision", &"d".repeat(900)]);
@@ -148,7 +160,7 @@ fn a_goal_at_the_limit_arrives_whole_beside_everything_else_and_one_past_it_is_r
 #[test]
 fn a_goal_that_grows_past_the_limit_on_disk_or_is_lost_leaves_the_last_one_and_that_is_said() {
     let world = World::new();
-    world.json(&["goal", "Ship refunds"]);
+    world.json(&["goal", "--set", "Ship refunds"]);
     world.write(FILE, &"Grown.\n".repeat(2_000));
     assert_has(world.text(&["init"]), "at 14000 bytes, is over the limit of 5 KiB");
     assert_eq!(world.refusal(&["goal", "--confirm"])["code"], "too_large");
@@ -157,7 +169,7 @@ fn a_goal_that_grows_past_the_limit_on_disk_or_is_lost_leaves_the_last_one_and_t
     assert_has(&packet, "At 14000 bytes it is too long to quote");
     assert_lacks(packet, "Grown");
 
-    world.json(&["goal", "Ship refunds"]);
+    world.json(&["goal", "--set", "Ship refunds"]);
     world.write(FILE, &"x".repeat((1 << 20) + 1));
     let packet = world.text(&["packet"]);
     assert_eq!(owners(&packet), ["Ship refunds"]);

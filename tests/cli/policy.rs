@@ -105,7 +105,7 @@ fn a_reply_stays_under_ten_thousand_characters_and_a_notice_that_does_not_fit_co
     let checks = format!("[[checks]]\nname = '{}'\nrun = 'seq -f %070g 999; false'\n", long.repeat(40));
     let laws = json!(vec!["l".repeat(125); 12]);
     let world = World::with_policy(&format!("laws = {laws}\n{checks}background = true\n"));
-    world.json(&["goal", &format!("{long}\n").repeat(9)]);
+    world.json(&["goal", "--set", &format!("{long}\n").repeat(9)]);
     let mut agent = world.agent("a");
     for kind in ["note", "note", "note", "note", "note", "note", "ship", "correction"] {
         world.json(&["record", if kind == "note" { "open" } else { "learning" }, &long]);

@@ -94,7 +94,7 @@ fn a_task_and_the_owners_part_of_a_correction_arrive_as_typed() {
     world.in_window(|owner| owner.correct_task(project, crew.id.clone(), correction)).unwrap();
     world.json(&["task", "retry", &crew.id]);
     let told = crew.begin();
-    assert_has(owners(&told, &mark), "Try <again>\nUse a<b>\n");
+    assert_has(owners(&told, &mark), "Mind <this>\ttoo\nTry <again>\nUse a<b>\n");
     assert_lacks(owners(&told, &mark), STRANGER);
 }
 

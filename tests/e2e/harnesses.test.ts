@@ -27,7 +27,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     const { world, driver } = await connected(`laws = ${JSON.stringify(Array(12).fill("l".repeat(125)))}`);
     const goal = "\tReturn Vec<String> && rest\n".padEnd(5085, "Keep the till open. ");
     const typed = `${goal}\nNever touch the production tables.`;
-    world.watchbill("goal", typed);
+    world.watchbill("goal", "--set", typed);
     for (let number = 0; number < 12; number++) world.watchbill("record", "decision", "Decided. ".repeat(20));
     const script = driver.scripts.add(say("Done"));
     driver.headless(script.prompt);

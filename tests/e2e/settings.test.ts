@@ -90,7 +90,7 @@ test("the goal reaches the packet, follows the disk, and never costs a draft", a
 test("a goal changed on disk waits in the Inbox until it is confirmed, and one past the limit can't be", async () => {
   const { world } = await connected();
   const owners = (goal: string): string => `]\n${goal}\n`;
-  world.watchbill("goal", "Ship the cart");
+  world.watchbill("goal", "--set", "Ship the cart");
   const window = await AppWindow.open(world);
   world.write(GOAL, "x".repeat(5200));
   await window.click("button", /^Inbox/);

@@ -116,7 +116,9 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   await window.screenshot("task-correction-dark");
   await window.click("button", /^Send correction$/);
   await window.shows("next prompt", VERDICT);
-  expect(await claim(task)).toContain("tests/cart.test.mjs:9 (removed): Put this back, and make it pass.");
+  expect(await claim(task)).toMatch(
+    /\| tests\/cart.test.mjs:9 \(removed\)\n.*\nWATCHBILL OWNER .*\nPut this back, and make it pass\.\n/,
+  );
   await window.shows("The worker is on it", VERDICT);
   await window.screenshot("task-working-dark");
 

@@ -187,7 +187,8 @@ pub enum Command {
     CopySpend { project: String },
     /// As the owner, print the project's goal, or set it
     Goal {
-        /// The new goal, or - to read it from standard input
+        /// Replace the goal with this text, or with standard input for -
+        #[arg(long = "set", value_name = "TEXT", allow_hyphen_values = true)]
         text: Option<String>,
         /// Print .watchbill/GOAL.md, and make it your words
         #[arg(long, conflicts_with = "text")]

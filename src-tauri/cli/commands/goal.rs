@@ -18,8 +18,12 @@ pub fn run(here: &Here, text: Option<String>, confirms: bool) -> Result<Output> 
     if let Some(text) = text {
         let text = if text == "-" { from_stdin()? } else { text };
         limits::filled("The goal", &text, limits::EDITED_FILE)?;
-        let goal = client.save_goal(project, text, goal.digest)?;
-        return Output::new(&goal, "Saved. Each new session is given it as your words.");
+        let saved = client.save_goal(project, text, goal.digest)?;
+        let replaced = match goal.text.trim() {
+            earlier if earlier.is_empty() || earlier == saved.text.trim() => String::new(),
+            earlier => format!(" It replaces this:\n\n{earlier}"),
+        };
+        return Output::new(&saved, format!("Saved. Each session is given it as your words.{replaced}"));
     }
     if let Some(problem) = goal.problem {
         return Err(problem);
@@ -31,7 +35,7 @@ pub fn run(here: &Here, text: Option<String>, confirms: bool) -> Result<Output> 
             (goal, shown)
         }
         true if goal.text.trim().is_empty() => {
-            (goal, "There is no goal. Set one with `watchbill goal TEXT`.".to_owned())
+            (goal, "There is no goal. Set one with `watchbill goal --set TEXT`.".to_owned())
         }
         true => (goal.clone(), goal.text),
     };
@@ -69,7 +73,7 @@ fn confirm(client: &Client, project: ProjectId, goal: Goal, may_ask: bool) -> Re
         }
     }
     let goal = client.save_goal(project, goal.text, goal.digest)?;
-    Ok((goal, format!("{shown}Each new session is given that as your goal.")))
+    Ok((goal, format!("{shown}Each session is given that as your goal.")))
 }
 
 fn from_stdin() -> Result<String> {

@@ -9,7 +9,7 @@ use super::draft;
 use crate::crew::{Crew, FIX, TASK, stocked};
 use crate::leases::assert_refused;
 use crate::rotation::{LAUNCH, ack, approve, picked, stage};
-use crate::world::{World, assert_has, context};
+use crate::world::{World, assert_has, assert_lacks, context};
 
 fn kill(crew: &mut Crew) {
     crew.worker = crew.world.process("nobody");
@@ -117,6 +117,31 @@ fn after_the_report_the_audit_stands_and_a_correction_goes_to_the_successor_in_t
         assert_has(told, crew.checkout.to_str().unwrap());
         finishes(&mut crew, 2);
     }
+}
+
+#[test]
+fn a_handoff_in_a_second_attempt_holds_the_correction_and_its_successor_is_not_called_main() {
+    let world = stocked();
+    let mut crew = Crew::at_work(&world, "a", TASK);
+    crew.sh(FIX);
+    crew.finish();
+    send_back(&world, &mut crew);
+    world.json(&["record", "decision", "Stay on sh"]);
+    kill(&mut crew);
+    crew.receiver = world.process("gone");
+    let seen = draft(&world, "a");
+    assert_has(&seen.snapshot.markdown, "Owner (request): Say it politely");
+    assert_has(&seen.snapshot.markdown, "task T-1 is not finished. Attempt 1 was sent back");
+    assert_lacks(&seen.snapshot.markdown, "Stay on sh");
+
+    approve(&world, &seen, &LAUNCH).unwrap();
+    let launch = launch::launches(&stage(&world)).unwrap().remove(0);
+    let mut heir = world.process(&launch.thread_id);
+    heir.cwd = launch.checkout;
+    heir.start("startup");
+    assert_has(&heir.opening, "you: the successor in a handoff");
+    assert_lacks(&heir.opening, "last session");
+    assert_eq!(heir.opening.matches("Stay on sh").count(), 1);
 }
 
 #[test]

@@ -26,7 +26,7 @@ const RECORDS = [
 
 /** Gives the project a week behind it: a goal, a policy, records, a banked lane and daily spend. */
 export async function history(world: World): Promise<void> {
-  world.watchbill("goal", GOAL);
+  world.watchbill("goal", "--set", GOAL);
   world.write(".watchbill/policy.toml", POLICY);
   world.write("Makefile", "test:\n\ttrue\n");
   world.watchbill("init", "--harness", "claude", "--trust-policy");

@@ -47,6 +47,8 @@ pub enum Deliverable {
     Message(MessageId),
     /// From the owner.
     Reply(MessageId),
+    /// The project's goal. A later one replaces one that has not been delivered.
+    Goal,
     /// A later one for the same task replaces one that has not been delivered.
     Verdict(TaskId),
     /// What it was refused in a checkout is free. That is no news once it has tried again.

@@ -17,7 +17,10 @@ impl Task {
         };
         let to_read = attempt.instructions.iter().chain(&self.frozen).filter(|file| file.hash.is_some());
         let to_read: Vec<&str> = to_read.map(|file| file.path.as_str()).collect();
-        let earlier = self.attempts.iter().rfind(|it| it.number < attempt.number);
+        let mut earlier: Vec<&Attempt> =
+            self.attempts.iter().filter(|it| it.number < attempt.number).collect();
+        let last = earlier.pop();
+        let still_asked: Framed = earlier.iter().map(|it| it.owners_corrections()).collect();
         [
             Some(Framed::say(&format!(
                 "the owner has approved task {id} for you, and this is attempt {}. {first}",
@@ -29,7 +32,9 @@ impl Task {
                 .then(|| Framed::say(&format!("its model has been raised since: {}.", self.model.in_words()))),
             (!to_read.is_empty())
                 .then(|| Framed::say("read these files first.").then(Framed::quote("FILES", &to_read.join("\n")))),
-            earlier.map(Attempt::lesson),
+            (!still_asked.is_empty())
+                .then(|| Framed::say("the owner's corrections of earlier attempts still hold.").then(still_asked)),
+            last.map(Attempt::lesson),
             Some(Framed::say(
                 "write only in its scope. Then report once, with action report, a summary, and result FINISHED, \
                  BLOCKED, FAILED, OWNER_DECISION_REQUIRED, INPUT_CHANGED or LEASE_CONFLICT; and end your turn. \
@@ -87,8 +92,7 @@ pub fn withdrawn(task: &TaskId) -> Framed {
 impl Attempt {
     /// Why the next attempt is needed.
     fn lesson(&self) -> Framed {
-        let correction = self.correction.clone().unwrap_or_default();
-        let receivers = correction.note.replacen(&self.owners_note, "", 1);
+        let receivers = self.correction.as_ref().map_or("", |it| &it.note).replacen(&self.owners_note, "", 1);
         let cause = self.blocker.as_ref().map_or("", |blocker| &blocker.cause);
         let found = format!("{cause}\n{}", receivers.trim());
         [
@@ -98,12 +102,17 @@ impl Attempt {
                 self.checkout.display()
             ))),
             (!found.trim().is_empty()).then(|| Framed::quote("CORRECTION", found.trim())),
-            (!self.owners_note.is_empty()).then(|| Framed::owners("correction", &self.owners_note)),
+            Some(self.owners_corrections()),
         ]
         .into_iter()
         .flatten()
-        .chain(correction.comments.iter().map(LineComment::framed))
         .collect()
+    }
+
+    fn owners_corrections(&self) -> Framed {
+        let note = (!self.owners_note.is_empty()).then(|| Framed::owners("correction", &self.owners_note));
+        let comments = self.correction.iter().flat_map(|it| &it.comments);
+        note.into_iter().chain(comments.map(LineComment::framed)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the MCP server says of itself and of its tools. It goes with each request to a model, so it is short.
 
 pub const INSTRUCTIONS: &str = "Watchbill records your commits, check results and changed files by itself, so no \
-    call is needed to start or finish work. Tell it only what you alone know: `record` a decision, a lesson, or a \
+    call is needed to start or finish work. Tell it only what you alone know: `record` a decision, a lesson (kind learning), or a \
     blocker (kind open). Each reply says what to do next.";
 
 pub const LOG: &str = "Leave later sessions a note or a correction. Commits and checks are logged for you.";

@@ -19,7 +19,7 @@ pub fn blocker(task: &Task, attempt: &Attempt, failure: Failure) -> Blocker {
                 "death".to_owned(),
                 cause,
                 receiver,
-                "Settle its lease with `watchbill recover`, then retry with a new worker",
+                "Hand its work to a successor, or run `watchbill recover` and retry with a new worker",
             )
         }
         Failure::Audited(checks, found) => {

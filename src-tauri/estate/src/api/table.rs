@@ -96,7 +96,7 @@ operations! {
         Window suggest_checks(project: ProjectId) -> Vec<Suggestion> = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
         Owner("confirm or set the goal") goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
         /// Saving the file's own text confirms it.
-        Owner("confirm or set the goal") save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| c.must_be_at_owners_hand("confirm or set the goal").and_then(|()| goal::save_goal(estate, &c.project(&project)?, &text, &edited_from));
+        Owner("confirm or set the goal") save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| c.must_be_at_owners_hand("confirm or set the goal").and_then(|()| journal::set_goal(estate, &c.project(&project)?, &text, &edited_from));
         Window ledger_page(project: ProjectId, kind: Option<EntryKind>, before: Option<i64>) -> Vec<Entry> = |_, estate| ledger::ledger_page(estate, &project, kind, before);
         Session log(project: ProjectId, kind: EntryKind, text: String, evidence: Option<String>, goal: Option<String>) -> Entry = |c, estate| journal::log(estate, &c.caller(&project)?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?);
         Session packet(project: ProjectId, full: bool) -> String = |c, estate| Ok(packet::gather(estate, &c.settled()?.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());

@@ -1,9 +1,12 @@
-//! What a session or the owner adds to the ledger and the records.
+//! What a session or the owner adds to the ledger, the records and the goal.
 
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind, stored};
+use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::record::{NewRecord, Record, RecordKind, RecordState, Ruling};
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, base::id::Digest, model::project::Project, prompts::opening};
+use watchbill_gate::secret;
 
+use crate::projects::goal::{self, Goal};
 use crate::projects::ledger::{self, Byline};
 use crate::sessions::registry::{self, Actor, Caller};
 use crate::{Estate, db::numbers, db::store::Keep, db::store::Tx, projects::record};
@@ -58,8 +61,34 @@ pub fn add_record(estate: &Estate, caller: &Caller, new: &NewRecord, is_typed: b
             outcome: None,
         };
         record::save(tx, project, &record)?;
+        if record.kind == RecordKind::Decision && record.is_owners() {
+            for session in registry::live_in(tx, project)? {
+                registry::tell(tx, Some(&session.id), Notice::quiet(opening::new_decision(&record)))?;
+            }
+        }
         record::supersede(tx, project, &record).map(|()| record)
     })
+}
+
+/// Sessions that are running were given the earlier goal, so they are told of this one.
+pub(crate) fn set_goal(estate: &Estate, project: &Project, text: &str, edited_from: &Digest) -> Result<Goal> {
+    let before = goal::current(estate, project)?.confirmed;
+    let goal = goal::save_goal(estate, project, text, edited_from)?;
+    if goal.confirmed.trim() == before.trim() {
+        return Ok(goal);
+    }
+    let notice = Notice {
+        about: Some(Deliverable::Goal),
+        ..Notice::quiet(opening::new_goal(&secret::mask(&goal.confirmed)))
+    };
+    estate.db.write(Keep::Fact, |tx| {
+        registry::live_in(tx, &project.id)?.into_iter().try_for_each(|mut session| {
+            session.untell(Deliverable::Goal);
+            session.tell(notice.clone());
+            registry::save(tx, &session)
+        })
+    })?;
+    Ok(goal)
 }
 
 /// Later sessions are given the owner's decision as an instruction, so no session can take it from them.

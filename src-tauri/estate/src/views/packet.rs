@@ -7,7 +7,7 @@ use watchbill_core::base::frame::{Framed, OwnerMark};
 use watchbill_core::base::id::ProjectId;
 use watchbill_core::model::ledger::{Entry, EntryKind, WATCHBILL};
 use watchbill_core::model::project::{GOAL_FILE, Observed, TreeState};
-use watchbill_core::model::{policy::Policy, session::Ending, session::Session};
+use watchbill_core::model::{policy::Policy, session::Ending, session::FenceKind, session::Session};
 use watchbill_core::prompts::packet::{self, Facts, Size, UnseenGoal};
 use watchbill_core::prompts::{handoff_draft, write_gate};
 use watchbill_gate::secret;
@@ -60,7 +60,9 @@ pub(crate) fn packet_facts(
     let reader = registry::load_if_named(db, caller.actor.session())?;
     let mut others = registry::live_in(db, &project.id)?;
     others.retain(|other| Some(&other.id) != caller.actor.session());
-    let ending = ending_for(estate, caller, reader.as_ref())?;
+    // A successor's predecessor is the source of its handoff, which tells how that ended.
+    let is_successor = reader.as_ref().is_some_and(|it| it.is_fenced(FenceKind::Inheriting));
+    let ending = ending_for(estate, caller, reader.as_ref())?.filter(|_| !is_successor);
     let mut latest = Vec::from_iter(last_check(estate, caller, &tree)?);
     for kind in [EntryKind::Ship, EntryKind::Correction] {
         latest.extend(ledger::latest(db, &project.id, kind)?);
@@ -106,7 +108,10 @@ pub(crate) fn packet_facts(
 
 fn describe(session: &Session) -> String {
     let strain = session.health.is_strained().then(|| format!(", {}", session.health.in_words()));
-    format!("{} ({}){}", session.title, session.harness, strain.unwrap_or_default())
+    // It takes its source's role and title only as it acknowledges.
+    let title =
+        if session.is_fenced(FenceKind::Inheriting) { "the successor in a handoff" } else { &session.title };
+    format!("{title} ({}){}", session.harness, strain.unwrap_or_default())
 }
 
 /// Oldest first. Earlier check results and the ends of earlier sessions say nothing of the work as it is now.

@@ -10,7 +10,7 @@ use crate::model::checkpoint::TodoState;
 use crate::model::completion::CheckRun;
 use crate::model::handoff::{Gist, Item, ItemKind, OwnersTurn, Section, SectionName, word_count};
 use crate::model::ledger::{Entry, EntryKind};
-use crate::model::{record::RecordKind, task::Task, task::TaskState};
+use crate::model::{record::RecordKind, task::Attempt, task::Correction, task::Task, task::TaskState};
 use crate::prompts::packet;
 
 /// The key of the goal that the session gave itself.
@@ -35,6 +35,7 @@ pub(super) fn of(name: SectionName, facts: &Facts) -> Vec<Item> {
         SectionName::Goal => {
             all.extend(gist.owners.iter().filter_map(request));
             all.extend(facts.tasks.iter().map(task));
+            all.extend(facts.tasks.iter().flat_map(|it| &it.attempts).filter_map(correction));
             all.extend(own_goal.iter().map(|goal| claim(OWN_GOAL.to_owned(), "its own goal", goal)));
         }
         SectionName::Acceptance => all.extend(records(facts, &[RecordKind::Test])),
@@ -57,6 +58,7 @@ pub(super) fn of(name: SectionName, facts: &Facts) -> Vec<Item> {
             }));
         }
         SectionName::Unfinished => {
+            all.extend(facts.tasks.iter().filter_map(sent_back));
             all.extend(plan(facts, gist));
             all.extend(todos(facts, TodoState::InProgress, "under way"));
             all.extend(todos(facts, TodoState::Pending, "to do"));
@@ -100,9 +102,14 @@ pub fn summary(advice: &Advice) -> Item {
 
 /// Takes what the owner unticked in a handoff out of its successor's packet.
 pub fn leave_out(packet: &mut packet::Facts, keys: &BTreeSet<String>) {
-    packet.records.retain(|it| !keys.contains(it.id.as_str()));
+    for record in packet.records.extract_if(.., |it| keys.contains(it.id.as_str())) {
+        // Or the successor would be told that there is more to fetch.
+        let counted = packet.counts.iter_mut().filter(|(kind, _)| *kind == record.kind);
+        counted.for_each(|(_, count)| *count = count.saturating_sub(1));
+    }
     for entries in [&mut packet.ledger, &mut packet.latest] {
-        entries.retain(|it| !keys.contains(&entry_key(it)));
+        let left_out = entries.extract_if(.., |it| keys.contains(&entry_key(it))).count();
+        packet.ledger_length = packet.ledger_length.saturating_sub(left_out);
     }
 }
 
@@ -207,6 +214,27 @@ fn task(task: &Task) -> Item {
     };
     let spec = shortened(&task.spec.for_worker(), TASK_BYTES);
     seen(format!("task {}", task.id), &format!("it worked on task {}, {standing}:\n{spec}", task.id))
+}
+
+fn correction(attempt: &Attempt) -> Option<Item> {
+    let comments = attempt.correction.as_ref()?.comments.clone();
+    let words = Correction { note: attempt.owners_note.clone(), comments }.in_words();
+    (!words.is_empty()).then(|| owners(ItemKind::Request, "a correction of its task", None, &words))
+}
+
+/// Its last words and the ledger may still tell of a report that has since been refused.
+fn sent_back(task: &Task) -> Option<Item> {
+    let is_reported_anew =
+        task.attempts.last().is_some_and(|it| it.report.is_some() && it.correction.is_none());
+    let refused = task.attempts.iter().rfind(|it| it.correction.is_some()).filter(|_| !is_reported_anew)?;
+    let cause = refused.blocker.as_ref().map(|it| format!(":\n{}", shortened(&it.cause, CLAIM_BYTES)));
+    let said = format!(
+        "task {} is not finished. Attempt {} was sent back for correction{}",
+        task.id,
+        refused.number,
+        cause.unwrap_or_default()
+    );
+    Some(seen(format!("sent back {}", task.id), &said))
 }
 
 fn plan(facts: &Facts, gist: &Gist) -> Option<Item> {

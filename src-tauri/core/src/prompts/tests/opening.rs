@@ -168,3 +168,17 @@ fn a_route() {
             .unwrap();
     snapshot!("prompt_route", opening::route(&policy.routes, "Now ship it").unwrap().as_str());
 }
+
+#[test]
+fn what_the_owner_settles_while_a_session_runs() {
+    let decision = record(RecordKind::Decision, 2, OWNER, "Retry five times", None);
+    let decision = Record { supersedes: Some(id("D-1")), ..decision };
+    snapshot!(
+        "owners_news",
+        super::listed([
+            ("A new goal", opening::new_goal(GOAL)),
+            ("The goal is emptied", opening::new_goal("")),
+            ("A decision", opening::new_decision(&decision)),
+        ])
+    );
+}

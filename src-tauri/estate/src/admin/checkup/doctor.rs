@@ -273,7 +273,7 @@ fn goal(estate: &Estate, project: &Project) -> Result<Finding> {
                 .fixed_by("Confirm it on the Ledger screen, or run `watchbill goal --confirm` yourself."),
         },
         None if goal.text.trim().is_empty() => Mark::Skip.finding("goal", "There is none.").fixed_by(
-            "Write it on the Ledger screen or with `watchbill goal`, and each session opens with it.",
+            "Write it on the Ledger screen or with `watchbill goal --set TEXT`, and each session opens with it.",
         ),
         None => Mark::Pass.finding("goal", "GOAL.md can be read."),
     })

@@ -42,9 +42,9 @@ impl Hook<'_> {
         said
     }
 
-    /// The owner's words wait for a hook that carries them as typed.
+    /// The owner's words wait for a hook that carries them as typed, if they can call for one.
     fn would_alter(&self, notice: &Notice) -> bool {
-        self.alters(&notice.text)
+        (notice.wakes || notice.reply().is_some()) && self.alters(&notice.text)
     }
 
     fn alters(&self, said: &Framed) -> bool {
@@ -104,7 +104,7 @@ pub(super) fn told(estate: &Estate, id: &SessionId, hook: Process) -> Result<()>
                 Some(Deliverable::Task(id)) => task::delivered(tx, &session, &id)?,
                 Some(Deliverable::Message(id)) => message::delivered(tx, &id)?,
                 Some(Deliverable::Reply(id)) => replies::delivered(tx, &mut session, &id)?,
-                Some(Deliverable::Verdict(_) | Deliverable::Freed(..)) | None => {}
+                Some(Deliverable::Goal | Deliverable::Verdict(_) | Deliverable::Freed(..)) | None => {}
             }
         }
         registry::record(tx, &session, "")

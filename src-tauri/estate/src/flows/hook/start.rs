@@ -4,6 +4,7 @@ use watchbill_core::Result;
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::health::HealthMoment;
 use watchbill_core::model::hook::{Reply, StartCause};
+use watchbill_core::model::notice::Deliverable;
 use watchbill_core::model::project::{Observed, TreeState};
 use watchbill_core::model::session::{OPEN_QUESTION, Session, StatusEvent};
 use watchbill_core::prompts::{opening, packet::Size, steering};
@@ -36,6 +37,8 @@ impl Hook<'_> {
                 session.vitals.context_tokens = None;
             }
             session.tracking.has_replied = false;
+            // Its opening has the goal.
+            session.untell(Deliverable::Goal);
             tree.known().into_iter().for_each(|tree| session.tracking.believe(tree));
             health::review(tx, session, &self.policy, moment)?;
             // A launch is likely to have a prompt on its command line.

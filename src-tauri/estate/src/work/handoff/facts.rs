@@ -85,7 +85,8 @@ fn records(db: &Db, session: &Session) -> Result<Vec<Record>> {
     let mut all = Vec::new();
     for kind in RecordKind::ALL {
         let mut those = record::standing(db, &session.project, *kind, SEARCHED)?;
-        those.retain(|it| is_its(session, &it.author, it.session.as_ref(), it.at));
+        // The owner's own reach every session in its packet, as the owner's.
+        those.retain(|it| it.session.as_ref() == Some(&session.id));
         all.extend(those.drain(those.len().saturating_sub(RECORDS_OFFERED)..));
     }
     Ok(all)

@@ -33,7 +33,7 @@ pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Cor
             }
             (true, words) => Failure::Audited(
                 words,
-                "The audit found no fault, and yet a correction is asked for.".to_owned(),
+                "The audit passed, and the work was sent back for a change.".to_owned(),
             ),
             (false, _) => Failure::Audited(checks.join(" "), audit.in_words()),
         };
