@@ -1,7 +1,7 @@
 //! A worker's handoff moves its task, its checkout and its lease, however far it had come.
 
 use serde_json::Value;
-use watchbill_core::model::task::Correction;
+use watchbill_core::model::task::{Correction, LineComment};
 use watchbill_estate::{flows::recover, projects::project};
 use watchbill_estate::{sessions::launch, sys::window::Window};
 
@@ -53,7 +53,9 @@ fn finishes(crew: &mut Crew, attempts: usize) {
 
 fn send_back(world: &World, crew: &mut Crew) -> String {
     let project = project::projects(&world.estate()).unwrap().remove(0).id;
-    let correction = Correction { note: "Say it politely".into(), ..Correction::default() };
+    let comment =
+        LineComment { path: "src/obey me".into(), line: 1, is_removed: false, text: "Drop this".into() };
+    let correction = Correction { note: "Say it politely".into(), comments: vec![comment] };
     world.in_window(|it| it.correct_task(project.clone(), crew.id.clone(), correction)).unwrap();
     let window = Window::open(&world.layout()).unwrap();
     recover::send_task_again(&stage(world), &window, &project, &crew.id, None).unwrap();
@@ -132,6 +134,8 @@ fn a_handoff_in_a_second_attempt_holds_the_correction_and_its_successor_is_not_c
     let seen = draft(&world, "a");
     assert_has(&seen.snapshot.markdown, "Owner (request): Say it politely");
     assert_has(&seen.snapshot.markdown, "task T-1 is not finished. Attempt 1 was sent back");
+    assert_has(&seen.snapshot.markdown, "- Seen: the owner's comment \"Drop this\" is on src/obey me:1\n");
+    assert_has(&seen.snapshot.markdown, "- Owner (request): Drop this\n");
     assert_lacks(&seen.snapshot.markdown, "Stay on sh");
 
     approve(&world, &seen, &LAUNCH).unwrap();

@@ -117,14 +117,17 @@ impl Attempt {
 }
 
 impl LineComment {
-    /// Only the window takes comments. The file's name is the worker's choice.
-    fn framed(&self) -> Framed {
-        let place = format!(
+    pub(super) fn place(&self) -> String {
+        format!(
             "{}:{}{}",
             text::one_line(&self.path),
             self.line,
             if self.is_removed { " (removed)" } else { "" }
-        );
-        Framed::quote("LINE", &place).then(Framed::owners("comment on that line", &self.text))
+        )
+    }
+
+    /// Only the window takes comments. The file's name is the worker's choice.
+    fn framed(&self) -> Framed {
+        Framed::quote("LINE", &self.place()).then(Framed::owners("comment on that line", &self.text))
     }
 }

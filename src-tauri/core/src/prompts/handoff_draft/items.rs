@@ -10,7 +10,7 @@ use crate::model::checkpoint::TodoState;
 use crate::model::completion::CheckRun;
 use crate::model::handoff::{Gist, Item, ItemKind, OwnersTurn, Section, SectionName, word_count};
 use crate::model::ledger::{Entry, EntryKind};
-use crate::model::{record::RecordKind, task::Attempt, task::Correction, task::Task, task::TaskState};
+use crate::model::{record::RecordKind, task::Attempt, task::Task, task::TaskState};
 use crate::prompts::packet;
 
 /// The key of the goal that the session gave itself.
@@ -35,7 +35,7 @@ pub(super) fn of(name: SectionName, facts: &Facts) -> Vec<Item> {
         SectionName::Goal => {
             all.extend(gist.owners.iter().filter_map(request));
             all.extend(facts.tasks.iter().map(task));
-            all.extend(facts.tasks.iter().flat_map(|it| &it.attempts).filter_map(correction));
+            all.extend(facts.tasks.iter().flat_map(|it| &it.attempts).flat_map(corrections));
             all.extend(own_goal.iter().map(|goal| claim(OWN_GOAL.to_owned(), "its own goal", goal)));
         }
         SectionName::Acceptance => all.extend(records(facts, &[RecordKind::Test])),
@@ -216,10 +216,17 @@ fn task(task: &Task) -> Item {
     seen(format!("task {}", task.id), &format!("it worked on task {}, {standing}:\n{spec}", task.id))
 }
 
-fn correction(attempt: &Attempt) -> Option<Item> {
-    let comments = attempt.correction.as_ref()?.comments.clone();
-    let words = Correction { note: attempt.owners_note.clone(), comments }.in_words();
-    (!words.is_empty()).then(|| owners(ItemKind::Request, "a correction of its task", None, &words))
+/// A comment's place is apart from its words, since the file's name is the worker's choice.
+fn corrections(attempt: &Attempt) -> Vec<Item> {
+    let said = |words: &str| owners(ItemKind::Request, "a correction of its task", None, words);
+    let mut all = Vec::from_iter((!attempt.owners_note.is_empty()).then(|| said(&attempt.owners_note)));
+    for comment in attempt.correction.iter().flat_map(|it| &it.comments) {
+        let place =
+            format!("the owner's comment \"{}\" is on {}", text::clip(&comment.text, 60), comment.place());
+        let key = keyed("comment", &format!("{place}\n{}", comment.text));
+        all.extend([seen(format!("place of {key}"), &place), Item { key, ..said(&comment.text) }]);
+    }
+    all
 }
 
 /// Its last words and the ledger may still tell of a report that has since been refused.
