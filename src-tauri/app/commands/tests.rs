@@ -3,7 +3,7 @@ use std::{collections::BTreeSet, env, fs, path::Path};
 use serde_json::json;
 
 fn check(file: &str, generated: &str) {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(file);
     if env::var_os("UPDATE_BINDINGS").is_some() {
         fs::write(&file, generated).unwrap();
     }

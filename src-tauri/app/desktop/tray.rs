@@ -11,7 +11,7 @@ use super::{destination::Destination, window};
 use crate::platform;
 
 const ID: &str = "watchbill";
-const ICON: Image<'static> = tauri::include_image!("icons/128x128.png");
+const ICON: Image<'static> = tauri::include_image!("../../icons/128x128.png");
 /// The icon is made on the window's thread, which has its first screen to draw.
 const HEAD_START: Duration = Duration::from_secs(1);
 /// At login the panel may start after Watchbill does.

@@ -43,7 +43,8 @@ impl Timestamp {
 
     /// The local midnight that began the day `days_back` before this one.
     pub fn midnight(self, days_back: u32, zone: &TimeZone) -> Self {
-        let day = self.0.to_zoned(zone.clone()).checked_sub(jiff::Span::new().days(days_back.min(36_500)));
+        let day =
+            self.0.to_zoned_datetime(zone.clone()).checked_sub(jiff::Span::new().days(days_back.min(36_500)));
         day.and_then(|day| day.start_of_day()).map_or(self, |start| Self(start.timestamp()))
     }
 
@@ -74,6 +75,6 @@ impl Timestamp {
     }
 
     fn format(self, zone: &TimeZone, pattern: &str) -> String {
-        self.0.to_zoned(zone.clone()).strftime(pattern).to_string()
+        self.0.to_zoned_datetime(zone.clone()).strftime(pattern).to_string()
     }
 }

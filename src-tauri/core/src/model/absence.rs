@@ -56,7 +56,7 @@ pub fn parse_since(given: &str, now: Timestamp, zone: &TimeZone) -> Result<Times
     let given = given.trim();
     let read = || -> std::result::Result<jiff::Timestamp, jiff::Error> {
         if let Ok(length) = given.to_lowercase().parse::<Span>() {
-            let here = jiff::Timestamp::from_millisecond(now.unix_millis())?.to_zoned(zone.clone());
+            let here = jiff::Timestamp::from_millisecond(now.unix_millis())?.to_zoned_datetime(zone.clone());
             return Ok(here.checked_sub(length.abs())?.timestamp());
         }
         given.parse().or_else(|_| zone.to_timestamp(given.parse::<civil::DateTime>()?))

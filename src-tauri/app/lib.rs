@@ -1,8 +1,6 @@
-//! `watchbill-desktop`: the window's typed commands, and the pump that tells it what has changed.
+//! The desktop app: the window's typed commands, and the pump that tells it what has changed.
 
 mod advice;
-#[cfg(debug_assertions)]
-mod assets;
 mod commands;
 mod desktop;
 mod login;
@@ -13,13 +11,14 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use tauri::{Manager, RunEvent, async_runtime};
+use tauri::{Context, Manager, RunEvent, async_runtime};
 use tracing::level_filters::LevelFilter;
 
 use crate::desktop::{instance, tray, window};
 use crate::{desktop::autostart::IN_TRAY, state::AppState};
 
-fn main() -> ExitCode {
+/// Call it before any thread is started.
+pub fn main(context: fn() -> Context) -> ExitCode {
     platform::avoid_blank_window();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(LevelFilter::WARN).init();
     // SAFETY: no thread has been started yet.
@@ -27,7 +26,7 @@ fn main() -> ExitCode {
     unsafe {
         login::adopt_environment();
     }
-    match run() {
+    match run(context) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("Watchbill could not open its window: {error}");
@@ -36,15 +35,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run() -> tauri::Result<()> {
+fn run(context: fn() -> Context) -> tauri::Result<()> {
     let in_tray = std::env::args_os().any(|argument| argument == IN_TRAY);
     if async_runtime::block_on(instance::give_way(in_tray)) {
         return Ok(());
     }
-    #[cfg(debug_assertions)]
-    let mut context = tauri::generate_context!(assets = assets::OnDisk);
-    #[cfg(not(debug_assertions))]
-    let mut context = tauri::generate_context!();
+    let mut context = context();
     context.config_mut().app.windows.iter_mut().for_each(|window| window.create = !in_tray);
 
     let api = commands::api();

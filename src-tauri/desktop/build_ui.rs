@@ -27,7 +27,7 @@ pub fn build() -> Result<(), Box<dyn std::error::Error>> {
         run(Command::new("cp").arg("-R").arg(source).arg(target))?;
     }
     let ui = copy.join("ui");
-    let install = ["ci", "--include=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
+    let install = ["ci", "--omit=dev", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
     run(Command::new("npm").args(install).current_dir(&ui))?;
     run(Command::new("npm").args(["run", "build"]).env("NODE_ENV", "production").current_dir(&ui))?;
     fs::remove_dir_all(ui.join("node_modules"))?;
