@@ -5,7 +5,7 @@ use std::{fs, process::Command};
 use watchbill_core::base::id::SessionId;
 use watchbill_core::model::audit::{AuditVerdict, CheckName};
 use watchbill_core::model::handoff::{HandoffState, Heir};
-use watchbill_core::model::task::{Correction, IntegrationState};
+use watchbill_core::model::task::{Correction, IntegrationState, Landing};
 use watchbill_core::model::{approval::ApprovalKind, notice::Delivery, overlap::OverlapKind};
 use watchbill_estate::flows::{recover, settle};
 use watchbill_estate::peers::{message, peer};
@@ -87,7 +87,7 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
 
         for id in ["T-1", "T-2"] {
             task::accept_task(&estate, &window, project, id, None).unwrap();
-            task::integrate_task(&estate, &window, project, id).unwrap();
+            task::integrate_task(&estate, &window, project, id, Landing::Merge).unwrap();
             let ended = wait_for("the integration", || Some(task(id)).filter(|it| it.runner.is_none()));
             let integration = ended.integration.unwrap();
             assert_eq!(integration.state, IntegrationState::Done, "{}", integration.detail);

@@ -2,11 +2,13 @@
 
 mod peer;
 mod points;
+mod queue;
 mod storage;
 mod task;
 pub use self::points::{PointsCommand, Rewind};
 pub use self::{
     peer::{Consult, ConsultLane, MessageAction, MessageCall, Peers, Publish},
+    queue::QueueCommand,
     storage::StorageCommand,
     task::TaskCommand,
 };
@@ -114,9 +116,14 @@ pub enum Command {
     /// Draft, add to, read and acknowledge handoffs; only the window approves a rotation
     #[command(subcommand)]
     Handoff(HandoffCommand),
-    /// Add, delegate, report on and audit tasks; only the window accepts and integrates one
+    /// Add, delegate, report on and audit tasks
     #[command(subcommand)]
     Task(TaskCommand),
+    /// List the tasks that wait for a worker, in the order that they would start; or run them
+    Queue {
+        #[command(subcommand)]
+        command: Option<QueueCommand>,
+    },
     /// As a session, tell your peers what you are working on
     Publish(Publish),
     /// List recent sessions across projects, with what they published
@@ -143,6 +150,14 @@ pub enum Command {
     Status,
     /// Settle dead workers' leases, start lost audits again, and name the next action
     Recover,
+    /// Be the process that gets a queued task to a worker
+    #[command(hide = true)]
+    RunStart {
+        project: String,
+        task: String,
+        #[arg(value_parser = watchbill_harness::named)]
+        harness: Harness,
+    },
     /// Be the process of an audit
     #[command(hide = true)]
     RunAudit { project: String, task: String, runs_since: i64 },

@@ -13,6 +13,7 @@ pub mod ledger;
 mod manual;
 pub mod peer;
 mod points;
+mod queue;
 pub mod record;
 mod registry;
 mod search;
@@ -54,6 +55,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Record(command) => record::run(&open()?, command),
         Command::Handoff(command) => handoff::run(&settled()?, command),
         Command::Task(command) => task::run(&settled()?, command),
+        Command::Queue { command } => queue::run(&settled()?, command),
         Command::Publish(it) => peer::publish(&settled()?, it.subject.as_deref(), it.state),
         Command::Peers(filter) => peer::peers(&settled()?, filter.into()),
         Command::Consult(call) => peer::consult(&settled()?, call),
@@ -62,6 +64,9 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::Search { text, kind, here } => search::run(text.join(" "), kind, here),
         Command::Status => task::status(&open()?),
         Command::Recover => task::recover(&open()?),
+        Command::RunStart { project, task, harness } => {
+            detached(|client| client.run_start(project.into(), task, harness))
+        }
         Command::RunAudit { project, task, runs_since } => {
             let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
             detached(|client| client.run_audit(project.into(), task, since))

@@ -75,7 +75,7 @@ fn show(here: &Here, id: String) -> Result<Output> {
     here.tell(json!(detail.summary), "text", text)
 }
 
-fn list(tasks: &[TaskSummary]) -> Result<Output> {
+pub(super) fn list(tasks: &[TaskSummary]) -> Result<Output> {
     let row =
         |it: &TaskSummary| [it.id.to_string(), it.state.to_string(), it.title.clone(), it.next.text.clone()];
     Output::table(

@@ -1,6 +1,7 @@
 //! The owner's Integrate button.
 
 use serde_json::Value;
+use watchbill_core::model::task::Landing;
 use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use crate::crew::{Crew, FIX, TASK, stock};
@@ -28,7 +29,8 @@ fn accepted(world: &World) -> Crew<'_> {
 
 fn press(crew: &Crew) -> watchbill_core::Result<()> {
     let (estate, window) = (crew.world.estate(), Window::open(&crew.world.layout())?);
-    task::integrate_task(&estate, &window, &project::projects(&estate)?[0].id, &crew.id).map(drop)
+    task::integrate_task(&estate, &window, &project::projects(&estate)?[0].id, &crew.id, Landing::Merge)
+        .map(drop)
 }
 
 fn once_it_is(crew: &Crew, states: &[&str]) -> Value {

@@ -9,7 +9,7 @@ use std::{env, path::PathBuf, thread};
 use serde::{Deserialize, Serialize};
 use watchbill_core::Result;
 use watchbill_core::base::id::{ApprovalId, Digest, HandoffId};
-use watchbill_core::model::{approval::Decision, handoff::Heir};
+use watchbill_core::model::{approval::Decision, handoff::Heir, task::Landing};
 use watchbill_estate::flows::{decide, settle};
 use watchbill_estate::sys::window::Window;
 use watchbill_estate::work::{handoff, task};
@@ -127,7 +127,7 @@ fn press(estate: &Estate, window: &Window, button: Button) -> Result<()> {
         Button::Sweep => settle::settle(estate).and_then(|()| launch::settle_launches(estate)),
         Button::Audit => task::ask_for_audit(estate, &project, "T-1").map(drop),
         Button::Accept => task::accept_task(estate, window, &project, "T-1", None).map(drop),
-        Button::Integrate => task::integrate_task(estate, window, &project, "T-1").map(drop),
+        Button::Integrate => task::integrate_task(estate, window, &project, "T-1", Landing::Merge).map(drop),
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::base::{frame::Framed, id::TaskId, text};
 use crate::model::audit::Audit;
 use crate::model::notice::{Deliverable, Delivery, Notice};
-use crate::model::task::{Attempt, Blocker, LineComment, Task};
+use crate::model::task::{Attempt, Blocker, CatchUp, LineComment, Task};
 
 /// The prompt that a launched worker starts with. Its first hook brings the task.
 pub const LAUNCH: &str = "Watchbill has a task for you. Claim it, do it, and report on it.";
@@ -35,6 +35,7 @@ impl Task {
             (!still_asked.is_empty())
                 .then(|| Framed::say("the owner's corrections of earlier attempts still hold.").then(still_asked)),
             last.map(Attempt::lesson),
+            last.and_then(|it| it.catch_up.as_ref()).map(|it| self.catching_up(it)),
             Some(Framed::say(
                 "write only in its scope. Then report once, with action report, a summary, and result FINISHED, \
                  BLOCKED, FAILED, OWNER_DECISION_REQUIRED, INPUT_CHANGED or LEASE_CONFLICT; and end your turn. \
@@ -44,6 +45,24 @@ impl Task {
         .into_iter()
         .flatten()
         .collect()
+    }
+
+    fn catching_up(&self, CatchUp { is_begun, conflicts }: &CatchUp) -> Framed {
+        let target = Framed::quote("TARGET", self.target.as_deref().unwrap_or_default());
+        let next = Framed::say(match (is_begun, conflicts.is_empty()) {
+            (true, false) => {
+                "that branch has moved on, and is now half merged into your checkout. Resolve the conflicts in \
+                 these files, keeping what both sides meant. You need not commit."
+            }
+            (true, true) => {
+                "that branch has moved on, and is now merged into your checkout. Make the work fit it. You need \
+                 not commit."
+            }
+            (false, _) => "that branch has moved on. Merge it into your checkout, and make the work fit it.",
+        });
+        let files =
+            (!conflicts.is_empty()).then(|| Framed::quote("CONFLICTS", &text::some_of(conflicts, 40)));
+        [target, next].into_iter().chain(files).collect()
     }
 
     /// For the session that proposed it.
@@ -87,6 +106,17 @@ impl Task {
 
 pub fn withdrawn(task: &TaskId) -> Framed {
     Framed::say(&format!("{task} is no longer yours. Do no more on it."))
+}
+
+pub fn reminder(task: &TaskId) -> Framed {
+    Framed::say(&format!(
+        "{task} has no report, and the owner may be away. Finish it and report, with the `task` tool. If only the \
+         owner can decide something, report OWNER_DECISION_REQUIRED with your question."
+    ))
+}
+
+pub fn limit_has_reset(task: &TaskId) -> Framed {
+    Framed::say(&format!("the usage limit should have reset by now. Go on with {task}."))
 }
 
 impl Attempt {

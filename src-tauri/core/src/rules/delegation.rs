@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::base::id::TaskId;
 use crate::model::lease::{Lease, LeaseState};
 use crate::model::task::{Task, TaskState};
 use crate::{Code, Result, base::text, model::audit::CheckStatus, model::completion::Exit};
@@ -43,7 +44,8 @@ pub struct CheckoutFacts<'a> {
     pub lease: Lease,
     /// `None` if git did not answer.
     pub uncommitted: Option<Vec<String>>,
-    pub is_as_left: bool,
+    /// What is uncommitted there is the task's own work.
+    pub is_tasks_own: bool,
     /// `None` unless it was run.
     pub preflight: Option<(Exit, String)>,
 }
@@ -57,6 +59,8 @@ pub struct Facts<'a> {
     pub ground: Option<CheckoutFacts<'a>>,
     /// The frozen files that are no longer as they were.
     pub changed_inputs: Vec<String>,
+    /// The tasks that it depends on, and whose code the worker would start without.
+    pub lacking: Vec<TaskId>,
     /// The project's other tasks that are not closed.
     pub others: &'a [Task],
 }
@@ -66,7 +70,7 @@ pub fn conditions(facts: &Facts) -> Vec<Condition> {
         (ConditionName::Ready, unready(facts), "The task is ready"),
         (ConditionName::Sessions, unfit_sessions(facts), "The worker can take it, and the receiver is there"),
         (ConditionName::Checkout, unfit_checkout(facts), "The checkout is free, and holds no other work"),
-        (ConditionName::Parallel, clashes(facts), "No running task shares its checkout or its scope"),
+        (ConditionName::Parallel, clashes(facts), "No running task shares its checkout"),
         (ConditionName::Inputs, bad_inputs(facts), "What it stands on is as it was"),
     ];
     let is_untried =
@@ -99,7 +103,7 @@ pub fn must_hold(facts: &Facts) -> Result<()> {
 
 fn unready(Facts { task, others, .. }: &Facts) -> Vec<String> {
     let why = match task.state {
-        TaskState::Ready if task.open_attempt().is_some() => {
+        TaskState::Ready if task.open_attempt().is_some() || task.runner.is_some() => {
             "It is on its way to a worker already".to_owned()
         }
         TaskState::Ready => return Vec::new(),
@@ -107,7 +111,7 @@ fn unready(Facts { task, others, .. }: &Facts) -> Vec<String> {
             "It is PENDING: the owner has not approved it".to_owned()
         }
         TaskState::Pending => format!(
-            "It is PENDING until these are accepted: {}",
+            "It is PENDING until these are integrated: {}",
             crate::rules::next::awaited(task, others).join(", ")
         ),
         state => format!("It is {state}, and not READY"),
@@ -138,7 +142,9 @@ fn unfit_sessions(Facts { task, worker, receiver, .. }: &Facts) -> Vec<String> {
 }
 
 fn unfit_checkout(facts: &Facts) -> Vec<String> {
-    let Some(CheckoutFacts { lease, uncommitted, is_as_left, .. }) = &facts.ground else { return Vec::new() };
+    let Some(CheckoutFacts { lease, uncommitted, is_tasks_own, .. }) = &facts.ground else {
+        return Vec::new();
+    };
     let leased = match lease.state {
         LeaseState::Conflict => {
             Some("A dead worker's lease is in CONFLICT there, until `watchbill recover` settles it")
@@ -148,7 +154,7 @@ fn unfit_checkout(facts: &Facts) -> Vec<String> {
     };
     let unclean = match uncommitted {
         None => Some("git could not tell whether it is clean".to_owned()),
-        Some(paths) if paths.is_empty() || *is_as_left => None,
+        Some(paths) if paths.is_empty() || *is_tasks_own => None,
         Some(paths) => {
             Some(format!("It is not clean, with uncommitted changes to {}", text::some_of(paths, 3)))
         }
@@ -156,26 +162,24 @@ fn unfit_checkout(facts: &Facts) -> Vec<String> {
     leased.map(String::from).into_iter().chain(unclean).collect()
 }
 
-fn clashes(Facts { task, ground, others, .. }: &Facts) -> Vec<String> {
-    let mut faults = Vec::new();
-    for other in others.iter().filter(|it| it.open_attempt().is_some() || it.state == TaskState::Reported) {
-        if other.attempts.last().zip(ground.as_ref()).is_some_and(|(its, ours)| its.checkout == ours.checkout)
-        {
-            faults.push(format!(
-                "{} is in the same checkout, and parallel tasks need separate worktrees",
-                other.id
-            ));
-        }
-        if let Some((own, its)) =
-            task.spec.scope.overlap(&other.spec.scope).filter(|_| other.open_attempt().is_some())
-        {
-            faults.push(format!("Its scope {own} overlaps {its} of {}", other.id));
-        }
-    }
-    faults
+fn clashes(Facts { ground, others, .. }: &Facts) -> Vec<String> {
+    let is_running = |it: &&Task| it.open_attempt().is_some() || it.state == TaskState::Reported;
+    let is_here = |it: &&Task| {
+        it.attempts.last().zip(ground.as_ref()).is_some_and(|(its, ours)| its.checkout == ours.checkout)
+    };
+    let clash =
+        |it: &Task| format!("{} is in the same checkout, and parallel tasks need separate worktrees", it.id);
+    others.iter().filter(is_running).filter(is_here).map(clash).collect()
 }
 
-fn bad_inputs(Facts { changed_inputs, ground, .. }: &Facts) -> Vec<String> {
+fn bad_inputs(Facts { task, changed_inputs, lacking, ground, .. }: &Facts) -> Vec<String> {
+    let parents: Vec<String> = lacking.iter().map(ToString::to_string).collect();
+    let lacking = (!parents.is_empty() && task.state == TaskState::Ready).then(|| {
+        format!(
+            "It would start without the code of {}, so merge or pull that in first",
+            text::some_of(&parents, 5)
+        )
+    });
     let changed = (!changed_inputs.is_empty()).then(|| {
         format!("The frozen input {} has changed, or is not there", text::some_of(changed_inputs, 5))
     });
@@ -184,5 +188,5 @@ fn bad_inputs(Facts { changed_inputs, ground, .. }: &Facts) -> Vec<String> {
         said if said.is_empty() => format!("The preflight check {exit}"),
         said => format!("The preflight check {exit}: {said}"),
     });
-    changed.into_iter().chain(failed).collect()
+    lacking.into_iter().chain(changed).chain(failed).collect()
 }

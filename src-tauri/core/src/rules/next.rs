@@ -6,6 +6,7 @@ use specta::Type;
 use crate::base::id::{SessionId, TaskId};
 use crate::model::session::{FenceKind, Session};
 use crate::model::task::{IntegrationState, Party, Task, TaskState};
+use crate::rules::queue::Step;
 use crate::{base::text, model::audit::AuditVerdict, model::completion::GateState, model::notice::Delivery};
 
 words! {
@@ -47,12 +48,13 @@ pub struct Situation<'a> {
     /// The project's tasks that are not integrated.
     pub others: &'a [Task],
     pub budget: u32,
+    /// What the queue is going to do about it, if that runs.
+    pub queued: Option<Step>,
 }
 
-/// The dependencies that are not accepted.
+/// The dependencies that are not integrated.
 pub fn awaited(task: &Task, others: &[Task]) -> Vec<String> {
-    let open =
-        others.iter().filter(|it| task.spec.depends_on.contains(&it.id) && it.state != TaskState::Accepted);
+    let open = others.iter().filter(|it| task.spec.depends_on.contains(&it.id) && !it.is_integrated());
     open.map(|it| it.id.to_string()).collect()
 }
 
@@ -62,6 +64,9 @@ pub fn of(task: &Task, now: &Situation) -> Next {
     let receiver = if now.has_live_receiver { Receiver } else { Owner };
     let is_idle = now.worker.is_some_and(|it| it.turn_started_at.is_none());
     let is_lost = |it: &Task| it.state == TaskState::Stopped && task.spec.depends_on.contains(&it.id);
+    if let Some(text) = now.queued.and_then(|step| in_the_queue(id, step)) {
+        return Next { task: Some(id.clone()), action: Wait, who: Watchbill, text, needs_owner: false };
+    }
     let (action, who, text) = match task.state {
         _ if now.lease_in_conflict => {
             (SettleLease, Owner, format!("Settle the lease that the dead worker of {id} left"))
@@ -71,15 +76,19 @@ pub fn of(task: &Task, now: &Situation) -> Next {
             (Approve, Owner, format!("Approve or deny {id}, in the Inbox"))
         }
         TaskState::Pending if now.others.iter().any(is_lost) => {
-            (Stop, Owner, format!("Stop {id}: a task that it depends on was stopped"))
+            (Stop, Owner, format!("Edit or stop {id}: a task that it depends on was stopped"))
         }
         TaskState::Pending => {
-            (Wait, Owner, format!("{id} waits until {} is accepted", awaited(task, now.others).join(", ")))
+            (Wait, Owner, format!("{id} waits until {} is integrated", awaited(task, now.others).join(", ")))
         }
         _ if task.open_attempt().is_some() && now.worker.is_some_and(|it| it.fence.is_some()) => {
             (Wait, Owner, format!("{id} waits until its worker's rotation is completed or cancelled"))
         }
         TaskState::Ready => match task.open_attempt() {
+            None if task.runner.is_some() => {
+                (Wait, Watchbill, format!("The checkout of {id} is being made ready"))
+            }
+            None if task.problem.is_some() => (Delegate, Owner, format!("Mend what kept {id} from a worker")),
             None => (Delegate, receiver, format!("Delegate {id} to a worker")),
             Some(it) if it.worker.is_none() => (Wait, Watchbill, format!("The worker of {id} is starting")),
             Some(it) if it.was_woken || !is_idle => (Wait, Worker, format!("{id} is not delivered yet")),
@@ -133,12 +142,26 @@ pub fn of(task: &Task, now: &Situation) -> Next {
             Some(IntegrationState::Failed) => {
                 (Integrate, Owner, format!("Mend what stopped the integration of {id}, and try again"))
             }
+            Some(IntegrationState::Proposed) => (Wait, Owner, format!("The pull request of {id} is open")),
             Some(IntegrationState::Done) => (Nothing, Owner, format!("{id} is integrated")),
             Some(_) => (Wait, Watchbill, format!("{id} is being integrated")),
         },
     };
-    let needs_owner = who == Owner && !matches!(action, Approve | Delegate | Wait | Nothing);
+    let could_not_start = action == Delegate && task.problem.is_some();
+    let needs_owner =
+        who == Owner && (could_not_start || !matches!(action, Approve | Delegate | Wait | Nothing));
     Next { task: Some(id.clone()), action, who, text, needs_owner }
+}
+
+fn in_the_queue(id: &TaskId, step: Step) -> Option<String> {
+    Some(match step {
+        Step::Start => format!("{id} waits for its turn in the queue"),
+        Step::Remind | Step::Resume => format!("The queue is telling the worker of {id} to go on"),
+        Step::Recover | Step::Correct | Step::Retry => format!("The queue is sending {id} back to a worker"),
+        Step::Audit => format!("The queue is auditing {id} again"),
+        Step::Land(_) => format!("The queue is integrating {id}"),
+        Step::CloseWorker => return None,
+    })
 }
 
 words! {
@@ -157,7 +180,7 @@ words! {
 pub fn standing(task: &Task) -> Standing {
     match task.state {
         _ if task.is_closed() => Standing::Done,
-        TaskState::Ready if task.open_attempt().is_none() => Standing::Ready,
+        TaskState::Ready if task.open_attempt().is_none() && task.runner.is_none() => Standing::Ready,
         TaskState::Ready | TaskState::Sent | TaskState::Claimed | TaskState::Running => Standing::Running,
         TaskState::Reported => Standing::AwaitingAudit,
         TaskState::Pending if task.approved_at.is_none() => Standing::AwaitingOwner,

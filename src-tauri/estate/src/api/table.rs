@@ -21,12 +21,13 @@ use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::queue::QueueOptions;
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
 use watchbill_core::model::review::{LinesChanged, SessionChanges, Span};
 use watchbill_core::model::search::{Search, SearchPage};
 use watchbill_core::model::session::{MAIN, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
-use watchbill_core::model::task::{Correction, ReportResult, Task, TaskDraft};
+use watchbill_core::model::task::{Correction, Landing, ReportResult, Task, TaskDraft};
 use watchbill_core::model::{audit::Audit, capability::Capabilities, changes::Changes, checkout::CheckoutOf};
 use watchbill_core::model::{checkup::Checkup, completion::CheckRun, event::Activity, harness::Harness};
 use watchbill_core::model::{lane::Lane, lease::Lease, overlap::Overlap, project::Project, storage::Backup};
@@ -43,6 +44,7 @@ use crate::admin::preferences::{self, Preference};
 use crate::admin::storage::{self, Holdings, Restored, Storage};
 use crate::db::{events, open};
 use crate::flows::disconnect::{self, Disconnected};
+use crate::flows::queue::{self, QueueView};
 use crate::flows::{collision, decide, integration, launching, moved, recover, settle, steer};
 use crate::guard::approval::{self, Inbox};
 use crate::guard::points::{self, Label};
@@ -214,8 +216,14 @@ operations! {
         Window send_task_again(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| recover::send_task_again(estate, c.window()?, &project, &id, note.as_deref());
         Session raise_task(project: ProjectId, id: String, raise: Raise) -> Task = |c, estate| task::raise_task(estate, &c.caller(&project)?, &id, &raise);
         Owner("stop a task") stop_task(project: ProjectId, id: String) -> Task = |c, estate| task::stop_task(estate, &c.caller(&project)?, &id);
-        Window integrate_task(project: ProjectId, id: String) -> Task = |c, estate| task::integrate_task(estate, c.window()?, &project, &id);
+        Window integrate_task(project: ProjectId, id: String, method: Landing) -> Task = |c, estate| task::integrate_task(estate, c.window()?, &project, &id, method);
         Session recover(project: ProjectId) -> Situation = |c, estate| recover::recover(estate, &c.caller(&project)?);
+
+        // The queue
+        Session queue(project: ProjectId) -> QueueView = |c, estate| queue::view(estate, &c.project(&project)?);
+        /// It starts workers, and can land their work. A run that is begun outside the window ends with its process.
+        Owner("run the queue") run_queue(project: ProjectId, options: QueueOptions) -> () = |c, estate| c.must_be_at_owners_hand("run the queue").and_then(|()| queue::start(estate, &c.project(&project)?, &options, c.window().is_err()));
+        Owner("pause the queue") pause_queue(project: ProjectId) -> () = |_, estate| queue::pause(estate, &project);
 
         // Across projects
         Owner("search all projects' records") search(search: Search) -> SearchPage = |_, estate| search::find(estate, &search);
@@ -291,6 +299,7 @@ operations! {
         Session fetch_task(project: ProjectId, id: String) -> Framed = |c, estate| task::fetch_task(estate, &c.caller(&project)?, &id);
         Session claim_task(project: ProjectId, id: String, digest: Digest) -> Task = |c, estate| task::claim_task(estate, &c.caller(&project)?, &id, &digest);
         Session report_task(project: ProjectId, id: String, result: ReportResult, summary: String) -> Task = |c, estate| task::report_task(estate, &c.caller(&project)?, &id, result, &summary);
+        Owner("run the queue") turn_queue(project: ProjectId) -> QueueView = |c, estate| queue::turn_here(estate, &c.settled()?.project(&project)?);
         Session audit_and_wait(project: ProjectId, id: String) -> Audit = |c, estate| task::audit_task(estate, &c.caller(&project)?, &id);
         Session wait_for_audit(project: ProjectId, id: String) -> Task = |c, estate| task::wait_for_audit(estate, &c.project(&project)?.id, &id);
 
@@ -301,6 +310,7 @@ operations! {
         Owner("export all projects' records") export(file: Option<PathBuf>) -> u64 = |_, estate| storage::export(estate, file.as_deref());
 
         // The work of processes that Watchbill starts, which can be beneath a session's.
+        Session run_start(project: ProjectId, id: String, harness: Harness) -> () = |_, estate| queue::run_start(estate, &project, &id, harness);
         Session run_audit(project: ProjectId, id: String, since: Timestamp) -> () = |_, estate| task::run_audit(estate, &project, &id, since);
         Session run_integration(project: ProjectId, id: String) -> () = |_, estate| integration::run_integration(estate, &project, &id);
         Session run_background_checks(session: SessionId) -> () = |_, estate| completion::run_background_checks(estate, &session);

@@ -2,13 +2,13 @@
 
 use watchbill_core::Result;
 use watchbill_core::base::id::ProjectId;
-use watchbill_core::model::task::Task;
+use watchbill_core::model::task::{Task, TaskState};
 use watchbill_core::rules::{delegation::Worker, next::Action};
 
 use crate::sessions::registry::{self, Caller};
 use crate::views::status::{self, Situation};
 use crate::work::task::{self, change_lease, last_attempt, save};
-use crate::{Estate, db::store::Keep, flows::settle, sys::window::Window};
+use crate::{Estate, db::store::Keep, flows::settle, flows::steer, sys::window::Window};
 
 /// Settles dead workers' leases and starts lost or stale audits again. It never picks, retries or sends a task.
 pub(crate) fn recover(estate: &Estate, caller: &Caller) -> Result<Situation> {
@@ -31,7 +31,7 @@ pub(crate) fn recover(estate: &Estate, caller: &Caller) -> Result<Situation> {
 }
 
 /// What the worker left is pinned first, and stays in the checkout for the next attempt.
-fn settle_lease(estate: &Estate, caller: &Caller, seen: &Task) -> Result<String> {
+pub(super) fn settle_lease(estate: &Estate, caller: &Caller, seen: &Task) -> Result<String> {
     let there = seen.attempts.last().filter(|attempt| attempt.checkout.is_dir());
     let pinned = there.map(|attempt| task::pin(&caller.project, seen, attempt)).transpose();
     let kept = match &pinned {
@@ -56,23 +56,48 @@ fn settle_lease(estate: &Estate, caller: &Caller, seen: &Task) -> Result<String>
 /// Retries, and delegates to the last worker or, if that has gone, to a new one in the same checkout.
 pub fn send_task_again(
     estate: &Estate,
-    window: &Window,
+    _: &Window,
     project: &ProjectId,
     id: &str,
     note: Option<&str>,
 ) -> Result<Task> {
+    send_again(estate, project, id, note)
+}
+
+/// The policy's number of attempts does not bind it.
+pub(crate) fn send_again(estate: &Estate, project: &ProjectId, id: &str, note: Option<&str>) -> Result<Task> {
     let owner = registry::owner_of(estate, project)?;
     recover(estate, &owner)?;
-    let mut task = task::retry_task(estate, Some(window), &owner, id, note)?;
-    let last = last_attempt(&mut task)?;
-    let load = |id: &Option<_>| registry::load_if_named(&estate.db, id.as_ref());
-    let receiver = load(&last.receiver)?.filter(|it| it.is_live()).map(|it| it.id);
-    let worker = match load(&last.worker)? {
-        Some(worker) if worker.is_live() && worker.fence.is_none() => {
-            Worker::Session { id: worker.id.to_string() }
+    let seen = task::load(&estate.db, project, id)?;
+    // The queue may have taken it up already.
+    if note.is_none() && (seen.state == TaskState::Ready || seen.state.is_with_worker()) {
+        return Ok(seen);
+    }
+    let task = task::retry(estate, true, &owner, id, note)?;
+    match next_worker(estate, &task)? {
+        (Some(worker), receiver) if task::queue_run(&estate.db, project)?.is_none() => {
+            task::send(estate, project, id, &worker, receiver.as_deref())
         }
-        Some(gone) => Worker::Launch { harness: gone.harness },
-        None => return Ok(task),
+        _ => Ok(task),
+    }
+}
+
+/// For a task that has had a worker, with its receiver if that is still there.
+pub(super) fn next_worker(estate: &Estate, task: &Task) -> Result<(Option<Worker>, Option<String>)> {
+    let Some(last) = task.attempts.last() else { return Ok((None, None)) };
+    let load = |id: &Option<_>| registry::load_if_named(&estate.db, id.as_ref());
+    let receiver = load(&last.receiver)?.filter(|it| it.is_live()).map(|it| it.id.to_string());
+    let Some(earlier) = load(&last.worker)? else { return Ok((None, receiver)) };
+    let harness = task.spec.harness.unwrap_or(earlier.harness);
+    let is_there = earlier.is_live() && earlier.fence.is_none();
+    let is_worn_out =
+        earlier.health.is_strained() && earlier.is_at_rest() && task::was_launched_for(task, &earlier);
+    if is_there && is_worn_out {
+        steer::close(estate, &earlier.id)?;
+    }
+    let worker = match is_there && !is_worn_out {
+        true => Worker::Session { id: earlier.id.to_string() },
+        false => Worker::Launch { harness },
     };
-    task::send_task(estate, window, project, id, &worker, receiver.as_ref().map(|id| id.as_str()))
+    Ok((Some(worker), receiver))
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::{Error, Result};
 
-use crate::{Estate, flows::settle, guard::completion, sessions::launch, sys::faults};
+use crate::{Estate, flows::queue, flows::settle, guard::completion, sessions::launch, sys::faults};
 
 /// A costly turn earns a longer rest, so that a crowd leaves the idle window under 1% of a core.
 const REST_PER_WORK: u32 = 400;
@@ -43,6 +43,11 @@ impl Sweep {
             completion::settle_gates(estate, turn.is_multiple_of(CLOSED_GATES_EVERY))
         };
         Self { look, rest: (Duration::from_secs(2), Duration::from_secs(20)), ..Self::of_sessions(estate) }
+    }
+
+    /// Each queue that runs, and what tasks that have landed have left.
+    pub fn of_queues(estate: Estate) -> Self {
+        Self { look: |estate, _| queue::turn_all(estate), ..Self::of_sessions(estate) }
     }
 
     /// Looks once, and says how long to rest. A failure is recorded once, however many turns it lasts.

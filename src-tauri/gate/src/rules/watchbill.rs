@@ -66,6 +66,18 @@ pub(super) const RULES: &[Rule] = &[
         },
     },
     Rule {
+        id: "watchbill.run-queue",
+        verdict: Verdict::Deny,
+        reason: "It starts workers, and can merge their work, in the owner's name.",
+        safer: "Propose tasks with the `task` tool. The owner runs the queue.",
+        act: "running the queue",
+        forms: &[Form { programs: "watchbill", verbs: &["queue", "run"], ..ANY }],
+        examples: Examples {
+            stops: &["watchbill queue run --land merge", "nohup watchbill --json queue run"],
+            passes: &["watchbill queue", "watchbill log queue run"],
+        },
+    },
+    Rule {
         id: "watchbill.forge-event",
         verdict: Verdict::Deny,
         reason: "It sends Watchbill an event as if from a harness.",

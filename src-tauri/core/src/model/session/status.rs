@@ -101,6 +101,7 @@ impl Session {
         dialogs.retain(|dialog| waits.iter().any(|wait| wait.key == dialog.waiter));
         if self.turn_started_at.is_some() {
             (self.release, self.tracking.ring, self.tracking.was_interrupted) = (None, None, false);
+            self.tracking.was_halted = false;
         }
         self.status = match (self.ending, self.tracking.waits.last(), self.turn_started_at) {
             (Some(_), ..) => Status::Closed,
@@ -120,7 +121,7 @@ impl Session {
         }
         (self.turn_started_at, self.action) = (None, None);
         (self.tracking.expects_echo, self.tracking.unseen_lanes) = (false, 0);
-        self.tracking.is_stopping = false;
+        self.tracking.was_halted |= std::mem::take(&mut self.tracking.is_stopping);
         self.tracking.calls.retain(|call| call.lane.is_some());
         self.tracking.writing.retain(|call| call.lane.is_some());
         self.tracking.waits.retain(|wait| !wait.key.is_empty());

@@ -39,6 +39,9 @@ pub struct Tracking {
     /// Its harness said that its last turn was interrupted.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_interrupted: bool,
+    /// The owner cut its last turn short, here or in its terminal, so the queue does not tell it to go on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_halted: bool,
     /// The owner has asked its process to end.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_closing: bool,
@@ -203,6 +206,7 @@ impl Session {
 
     /// Call it before the turn is marked over. A stop from the window held what was queued then, and nothing since.
     pub fn note_interruption(&mut self) {
+        self.tracking.was_halted = true;
         if self.turn_started_at.is_some() && !self.tracking.is_stopping {
             self.let_replies_wake(false);
         }

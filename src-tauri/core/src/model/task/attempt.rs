@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::Hashed;
+use super::{CatchUp, Hashed};
 use crate::base::id::{Digest, LaunchId, SessionId};
 use crate::model::notice::Delivery;
 use crate::{base::time::Timestamp, model::audit::Audit, model::health::Release, model::lease::Epoch};
@@ -43,6 +43,9 @@ pub struct Attempt {
     /// There is a way to wake the worker. If not, the task waits for the worker's next prompt.
     pub was_woken: bool,
     pub began_at: Timestamp,
+    /// When the queue last told the worker to go on.
+    #[serde(default)]
+    pub reminded_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
     pub usage: Usage,
     /// Writes by other sessions, and gated commands that ran unapproved.
@@ -59,6 +62,8 @@ pub struct Attempt {
     #[serde(default)]
     pub owners_note: String,
     pub blocker: Option<Blocker>,
+    #[serde(default)]
+    pub catch_up: Option<CatchUp>,
 }
 
 impl Attempt {

@@ -1,6 +1,7 @@
 //! A task: frozen when it is approved, worked on in attempts, and accepted only on a current audit.
 
 mod attempt;
+mod integration;
 mod spec;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use crate::{Code, Result, base::time::Timestamp, model::process::Process};
 
 pub use self::{
     attempt::{Attempt, Blocker, Correction, LineComment, Party, Report, ReportResult, Review, Usage},
+    integration::{CatchUp, Integration, IntegrationState, Landing},
     spec::{ModelChoice, ModelDraft, ModelPolicy, Raiser, Spec, TaskDraft},
 };
 
@@ -66,8 +68,8 @@ impl TaskState {
             (Sent | Claimed | Running, TaskMove::Block) => Some(Blocked),
             (Reported | Audited, TaskMove::Audit) => Some(Audited),
             (Audited, TaskMove::Accept) => Some(Accepted),
-            (Audited, TaskMove::Correct) => Some(CorrectionRequired),
-            (Accepted | Stopped, _) => None,
+            (Audited | Accepted, TaskMove::Correct) => Some(CorrectionRequired),
+            (Stopped, _) => None,
             (_, TaskMove::Stop) => Some(Stopped),
             _ => None,
         }
@@ -80,31 +82,6 @@ pub struct Hashed {
     pub path: String,
     /// `None` if there was no such file.
     pub hash: Option<Digest>,
-}
-
-words! {
-    IntegrationState {
-        Merging = "MERGING",
-        Verifying = "VERIFYING",
-        /// For the lease of the checkout that has the target branch.
-        Waiting = "WAITING",
-        Done = "DONE",
-        /// Everything is as it was.
-        Failed = "FAILED",
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
-pub struct Integration {
-    pub state: IntegrationState,
-    /// What it waits for, or why it failed.
-    pub detail: String,
-    /// It failed because the merged result did not pass, so the verifier's last output is of that.
-    #[serde(default)]
-    pub failed_verifier: bool,
-    /// The verified result that the target is moved to.
-    pub commit: Option<String>,
-    pub at: Timestamp,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -130,13 +107,19 @@ pub struct Task {
     pub worktree: Option<PathBuf>,
     /// Oldest first.
     pub attempts: Vec<Attempt>,
-    /// The detached process that audits or integrates it.
+    /// The detached process that gets it to a worker, audits it or integrates it.
     pub runner: Option<Process>,
+    /// How many such processes in a row have gone without a word.
+    #[serde(default)]
+    pub cut_short: u32,
     /// Why the last delegation or audit came to nothing.
     pub problem: Option<String>,
     /// The owner's reason for accepting it against the verdict.
     pub waiver: Option<String>,
     pub integration: Option<Integration>,
+    /// It has landed, and its worker, worktree and branch are yet to be put away.
+    #[serde(default)]
+    pub has_leftovers: bool,
 }
 
 impl Task {
@@ -154,6 +137,13 @@ impl Task {
     }
 
     pub fn after(&self, step: TaskMove) -> Result<TaskState> {
+        // Once the result is named, the target may move at any moment.
+        if self.integration.as_ref().is_some_and(|it| it.commit.is_some()) || self.is_integrated() {
+            return Err(Code::Refused.because(
+                format!("{} is integrated, so it can't be {step}.", self.id),
+                "Nothing was changed. To take it out again, revert its commit.",
+            ));
+        }
         let hint = match (self.state, step) {
             (TaskState::Sent, TaskMove::Finish) => "Nothing was changed. Claim it first, with its digest.",
             (TaskState::Ready, TaskMove::Claim) => "Nothing was changed. Fetch it first.",
@@ -182,6 +172,11 @@ impl Task {
 
     pub fn is_integrated(&self) -> bool {
         self.integration.as_ref().is_some_and(|it| it.state == IntegrationState::Done)
+    }
+
+    /// The commit that holds its work on its target.
+    pub fn landed_as(&self) -> Option<&str> {
+        self.integration.as_ref().filter(|_| self.is_integrated())?.commit.as_deref()
     }
 
     pub fn is_closed(&self) -> bool {

@@ -88,6 +88,9 @@ pub struct Spec {
     pub review: bool,
     pub owner_gates: Vec<String>,
     pub rollback: String,
+    /// The one that the queue launches for it.
+    #[serde(default)]
+    pub harness: Option<crate::model::harness::Harness>,
     pub model: ModelPolicy,
 }
 
@@ -157,6 +160,7 @@ impl TaskDraft {
             review: self.review,
             owner_gates: prose(&self.owner_gates),
             rollback: given(&self.rollback).map_or_else(|| ROLLBACK.to_owned(), |it| secret::mask(&it)),
+            harness: None,
             model: self.model.complete(policy)?,
         })
     }

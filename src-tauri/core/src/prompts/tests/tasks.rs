@@ -1,7 +1,9 @@
 use super::{id, listed};
 use crate::base::{id::Digest, time::Timestamp};
 use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus, VerifierRun};
-use crate::model::task::{Attempt, Correction, Hashed, LineComment, Task, TaskDraft, TaskState, Usage};
+use crate::model::task::{
+    Attempt, CatchUp, Correction, Hashed, LineComment, Task, TaskDraft, TaskState, Usage,
+};
 use crate::model::{lease::Epoch, notice::Delivery, policy::Policy};
 use crate::prompts::task;
 use crate::rules::recovery::{self, Failure};
@@ -32,9 +34,11 @@ pub(super) fn written(outcome: &str) -> Task {
         worktree: None,
         attempts: Vec::new(),
         runner: None,
+        cut_short: 0,
         problem: None,
         waiver: None,
         integration: None,
+        has_leftovers: false,
     }
 }
 
@@ -53,6 +57,7 @@ fn attempt(number: u32) -> Attempt {
         delivery: Delivery::Queued,
         was_woken: false,
         began_at: Timestamp::default(),
+        reminded_at: None,
         ended_at: None,
         usage: Usage::default(),
         effects: Vec::new(),
@@ -64,6 +69,7 @@ fn attempt(number: u32) -> Attempt {
         correction: None,
         owners_note: String::new(),
         blocker: None,
+        catch_up: None,
     }
 }
 
@@ -108,10 +114,19 @@ fn tasks() {
         ..attempt(1)
     };
     let again = Task { attempts: vec![first], ..fresh.clone() };
+    let conflicted = |is_begun| {
+        let catch_up = Some(CatchUp { is_begun, conflicts: vec!["src/cart.rs".into()] });
+        let attempts = vec![Attempt { catch_up, ..attempt(1) }];
+        Task { attempts, target: Some("main".into()), ..fresh.clone() }.prompt(&attempt(2))
+    };
     let death = recovery::blocker(&fresh, &attempt(1), Failure::WorkerDied);
     let shown = listed([
         ("A task", fresh.prompt(&attempt(1))),
         ("A task that was sent back", again.prompt(&attempt(2))),
+        ("One that conflicts with its target", conflicted(true)),
+        ("The same, where the merge could not be begun", conflicted(false)),
+        ("The queue, to a worker that has not reported", task::reminder(&fresh.id)),
+        ("The queue, once a usage limit has reset", task::limit_has_reset(&fresh.id)),
         ("One that is too large for a hook", written(&"Add tax. ".repeat(2000)).notice(&attempt(1)).text),
         ("It is stopped", fresh.stopped()),
         ("It is taken away", task::withdrawn(&fresh.id)),

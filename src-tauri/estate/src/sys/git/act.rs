@@ -36,10 +36,13 @@ pub(crate) fn act(dir: &Path, args: &[&str]) -> Result<String> {
 
 /// For a command that makes a commit: in the user's name, or in Watchbill's if git knows of none.
 pub(crate) fn commit(dir: &Path, args: &[&str]) -> Result<String> {
+    act(dir, &[stand_in(dir), args].concat())
+}
+
+/// The settings that name Watchbill as a commit's author, if git knows of nobody.
+pub(crate) fn stand_in(dir: &Path) -> &'static [&'static str] {
     let is_named = super::run(dir, &["var", "GIT_COMMITTER_IDENT"]).is_some();
-    let stand_in: &[&str] =
-        if is_named { &[] } else { &["-c", "user.name=Watchbill", "-c", "user.email=watchbill@localhost"] };
-    act(dir, &[stand_in, args].concat())
+    if is_named { &[] } else { &["-c", "user.name=Watchbill", "-c", "user.email=watchbill@localhost"] }
 }
 
 /// A copy of a checkout's index, so that staging in it leaves the real one alone.

@@ -15,7 +15,7 @@ use watchbill_core::{Error, Result};
 use super::printed::printed;
 
 pub(crate) use self::{
-    act::{ScratchIndex, act, act_raw, commit},
+    act::{ScratchIndex, act, act_raw, commit, stand_in},
     blobs::{Blobs, FILE_BYTES},
     pipe::{output, pipe, records},
     status::status,

@@ -91,9 +91,11 @@ pub(super) fn written(estate: &Estate, caller: &Caller, draft: &TaskDraft) -> Re
         worktree: None,
         attempts: Vec::new(),
         runner: None,
+        cut_short: 0,
         problem: None,
         waiver: None,
         integration: None,
+        has_leftovers: false,
     })
 }
 
@@ -143,7 +145,7 @@ pub(super) fn release_dependants(tx: &Tx, project: &ProjectId) -> Result<()> {
 
 pub(super) fn release_if_due(db: &Db, task: &mut Task) -> Result<()> {
     let dependencies = task.spec.depends_on.iter().map(|id| load(db, &task.project, id.as_str()));
-    // One that can't be read is not known to be accepted.
+    // One that can't be read is not known to be integrated.
     let Some(dependencies) = db.if_readable(dependencies.collect::<Result<Vec<_>>>())? else { return Ok(()) };
     if task.approved_at.is_some() && next::awaited(task, &dependencies).is_empty() {
         task.advance(TaskMove::Ready)?;

@@ -4,7 +4,7 @@ use watchbill_core::base::{id::ProjectId, time::Timestamp};
 use watchbill_core::model::audit::{Audit, CheckStatus};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::task::{Task, TaskMove, TaskState};
-use watchbill_core::model::{event::Topic, ledger::EntryKind, project::Project};
+use watchbill_core::model::{ledger::EntryKind, project::Project};
 use watchbill_core::rules::audit::Evidence;
 use watchbill_core::{Code, Error, Result, rules};
 
@@ -152,6 +152,6 @@ fn keep(tx: &Tx, task: &mut Task, audit: Audit) -> Result<String> {
     outcomes::note(tx, audit.verdict.into(), &*task, &format!("Audited: {}", audit.headline))?;
     let line = format!("The audit of {} gives {}: {}", task.id, audit.verdict, audit.headline);
     ledger::observe(tx, &task.project, Some(audit.commit), EntryKind::Note, &line)?;
-    tx.event(Topic::Alerts, &task.project, None, &format!("{}: {}", task.id, audit.headline))?;
+    super::alert(tx, task, &format!("{}: {}", task.id, audit.headline))?;
     Ok(format!("was audited: {}", audit.verdict))
 }

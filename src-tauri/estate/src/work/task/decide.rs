@@ -7,7 +7,7 @@ use watchbill_core::model::task::{ModelChoice, Raiser, Task, TaskMove};
 use watchbill_core::model::{approval::ApprovalKind, launch::LaunchState, ledger::stored, notice::Delivery};
 use watchbill_core::{Code, Result};
 
-use super::{add, change_lease, load, pin, save, settle};
+use super::{change_lease, load, pin, save, settle};
 use crate::db::store::{Keep, Tx};
 use crate::projects::{ledger, project};
 use crate::sessions::registry::{self, Caller};
@@ -28,6 +28,16 @@ pub fn accept_task(
     id: &str,
     waiver: Option<&str>,
 ) -> Result<Task> {
+    accept(estate, project, id, waiver, "The owner")
+}
+
+pub(super) fn accept(
+    estate: &Estate,
+    project: &ProjectId,
+    id: &str,
+    waiver: Option<&str>,
+    who: &str,
+) -> Result<Task> {
     let waiver = waiver.map(|why| stored("The waiver", why)).transpose()?;
     settle::settle_tasks(estate)?;
     let (project, seen) = (project::get(estate, project)?, load(&estate.db, project, id)?);
@@ -37,12 +47,8 @@ pub fn accept_task(
         task.accept(content.map(|it| it.digest()).as_ref(), waiver)?;
         save(tx, &task, "was accepted")?;
         let waived = task.waiver.as_ref().map(|why| format!(", with a waiver: {why}")).unwrap_or_default();
-        ledger::note(
-            tx,
-            &project.id,
-            &format!("The owner accepted {}, {}{waived}", task.id, task.spec.title),
-        )?;
-        add::release_dependants(tx, &project.id).map(|()| task)
+        let line = format!("{who} accepted {}, {}{waived}", task.id, task.spec.title);
+        ledger::note(tx, &project.id, &line).map(|()| task)
     })?;
     estate.outdate_copies(&project.id);
     Ok(task)
@@ -71,6 +77,7 @@ pub(crate) fn stop_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Ta
     let task = as_receiver(estate, caller, id, "was stopped", |tx, task| {
         let was_with_worker = task.state.is_with_worker();
         task.advance(TaskMove::Stop)?;
+        task.integration = None;
         approval::withdraw(tx, &task.project, ApprovalKind::Task, |card| card.digest == task.digest)?;
         (unstarted, runner) = (cancel_launch(tx, task)?, task.runner.take());
         if task.open_attempt().is_some() && !was_with_worker {

@@ -1,17 +1,18 @@
 //! Delegation: the conditions are read afresh, the lease is taken, and the task is queued for the worker's next hook.
 
-use std::{path::Path, time::Duration};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::ProjectId;
-use watchbill_core::model::session::Session;
 use watchbill_core::model::task::{Attempt, Hashed, Spec, Task, TaskDraft};
+use watchbill_core::model::{completion::Content, session::Session};
 use watchbill_core::model::{harness::Harness, launch::Launch, notice::Delivery, project::Project};
 use watchbill_core::rules::delegation::{self, CheckoutFacts, Condition, Facts, Worker};
 use watchbill_core::{Code, Result};
 
-use super::{add, assign::assign, load, pin, save, succession::checkout_for};
+use super::{add, assign::assign, load, pin, queued, runner, save, succession::checkout_for, trial};
 use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::registry::{self, Caller};
 use crate::sessions::{launch, sight, wake};
@@ -59,7 +60,7 @@ pub fn delegate_task(
     worker: &str,
     receiver: Option<&str>,
 ) -> Result<Task> {
-    let (project, task) = (&caller.project, load(&estate.db, &caller.project.id, id)?);
+    let (project, task) = (&caller.project, to_delegate(&estate.db, &caller.project.id, id)?);
     let worker = sight::session_for(estate, &caller.actor, worker)?;
     let receiver = receiver
         .or(caller.actor.session().map(|id| id.as_str()))
@@ -73,8 +74,9 @@ pub fn delegate_task(
     if task.open_attempt().is_some_and(is_repeat) {
         return Ok(task);
     }
-    let attempt =
-        attempt(estate, project, &task, Some(&worker), receiver.as_ref(), checkout_for(&task, &worker))?;
+    let checkout = checkout_for(&task, &worker);
+    try_first(estate, project, &task, Some(&worker), receiver.as_ref(), Some(checkout))?;
+    let attempt = attempt(estate, project, &task, Some(&worker), receiver.as_ref(), checkout)?;
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
         let mut worker = registry::load(tx, &worker.id)?;
@@ -95,6 +97,17 @@ pub(crate) fn send_task(
     worker: &Worker,
     receiver: Option<&str>,
 ) -> Result<Task> {
+    send(estate, project, id, worker, receiver)
+}
+
+/// Only for the owner's button, for their queue, or for a conflict in what they had accepted.
+pub(crate) fn send(
+    estate: &Estate,
+    project: &ProjectId,
+    id: &str,
+    worker: &Worker,
+    receiver: Option<&str>,
+) -> Result<Task> {
     let owner = registry::owner_of(estate, project)?;
     match worker {
         Worker::Session { id: session } => delegate_task(estate, &owner, id, session, receiver),
@@ -109,34 +122,14 @@ fn launch_worker(
     harness: Harness,
     receiver: Option<&str>,
 ) -> Result<Task> {
-    let task = load(&estate.db, &project.id, id)?;
+    let task = to_delegate(&estate.db, &project.id, id)?;
     let receiver = receiver.map(|id| sight::session(estate, id)).transpose()?;
     let planned =
         launch::plan_launch(estate, &project.id, harness, &project.root, task.model.name.as_deref())?;
-    let checkout = match own_checkout(&task) {
-        Some(checkout) => checkout.to_owned(),
-        None => {
-            let others = others(&estate.db, &task)?;
-            delegation::must_hold(&facts(
-                &estate.db,
-                project,
-                &task,
-                None,
-                receiver.as_ref(),
-                None,
-                &others,
-            )?)?;
-            let made = worktree::add_worktree(
-                estate,
-                project,
-                &worktree::free_worktree_name(project, task.id.as_str()),
-                &project.root,
-            )?;
-            estate.db.write(Keep::Fact, |tx| {
-                save(tx, &Task { worktree: Some(made.clone()), ..load(tx, &project.id, id)? }, "")
-            })?;
-            made
-        }
+    try_first(estate, project, &task, None, receiver.as_ref(), last_checkout(&task))?;
+    let (checkout, task) = match last_checkout(&task) {
+        Some(checkout) => (checkout.to_owned(), task.clone()),
+        None => own_worktree(estate, project, &task)?,
     };
     let attempt = attempt(estate, project, &task, None, receiver.as_ref(), &checkout)?;
     let mut launch =
@@ -164,7 +157,7 @@ fn conditions_of(
     };
     let (receiver, others) =
         (receiver.map(|id| sight::session(estate, id)).transpose()?, others(&estate.db, task)?);
-    let checkout = worker.as_ref().map(|it| checkout_for(task, it)).or(own_checkout(task));
+    let checkout = worker.as_ref().map(|it| checkout_for(task, it)).or(last_checkout(task));
     Ok(delegation::conditions(&facts(
         &estate.db,
         project,
@@ -201,7 +194,11 @@ fn attempt(
     facts.ground.iter_mut().for_each(|ground| ground.preflight = preflight.clone());
     delegation::must_hold(&facts)?;
     let head = git::head(checkout);
-    let earlier = task.attempts.iter().rfind(|it| it.checkout == checkout).map(|it| it.base.clone());
+    // A new worktree can hold an earlier attempt's work too, and all of that is audited again.
+    let is_carried =
+        |it: &Attempt| it.report.as_ref().is_some_and(|it| Some(&it.commit) == head.commit.as_ref());
+    let earlier =
+        task.attempts.iter().rfind(|it| it.checkout == checkout || is_carried(it)).map(|it| it.base.clone());
     let unborn = || Code::Unsupported.because("The worker's checkout has no commit.", "Make a first commit.");
     let harnesses = watchbill_harness::all().flat_map(|it| watchbill_harness::adapter(it).instructions);
     let instructions = [&"AGENTS.md"]
@@ -223,6 +220,7 @@ fn attempt(
         delivery: Delivery::Queued,
         was_woken: false,
         began_at: crate::now(),
+        reminded_at: None,
         ended_at: None,
         usage: Default::default(),
         effects: Vec::new(),
@@ -234,20 +232,90 @@ fn attempt(
         correction: None,
         owners_note: String::new(),
         blocker: None,
+        catch_up: None,
     })
 }
 
-/// Where a launched worker would work: where the last attempt left off, or in the worktree made for the task.
-fn own_checkout(task: &Task) -> Option<&Path> {
-    let last = task.attempts.last().map(|attempt| attempt.checkout.as_path());
-    last.into_iter().chain(task.worktree.as_deref()).find(|checkout| checkout.is_dir())
+/// Where the last attempt left off.
+fn last_checkout(task: &Task) -> Option<&Path> {
+    task.attempts.last().map(|attempt| attempt.checkout.as_path()).filter(|checkout| checkout.is_dir())
+}
+
+/// What a new worktree starts from: the last work that was reported, or else the target.
+fn start_of(project: &Project, task: &Task) -> Result<String> {
+    match (task.attempts.iter().rev().find_map(|it| it.report.as_ref()), &task.target) {
+        (Some(report), _) => Ok(report.commit.clone()),
+        (None, Some(_)) => Ok(super::target_of(project, task)?.1),
+        (None, None) => git::act(&project.root, &["rev-parse", "--verify", "HEAD"]),
+    }
+}
+
+/// Its place is stored first, so that a start which is cut short is finished there, and makes no second worktree.
+fn own_worktree(estate: &Estate, project: &Project, task: &Task) -> Result<(PathBuf, Task)> {
+    let is_unused = |path: &&PathBuf| task.attempts.iter().all(|it| it.checkout != **path);
+    let kept = task.worktree.as_ref().filter(is_unused).and_then(|it| it.file_name()?.to_str());
+    let name = kept.map_or_else(|| worktree::free_worktree_name(project, task.id.as_str()), String::from);
+    let keep = |path: PathBuf| {
+        estate.db.write(Keep::Fact, |tx| {
+            save(tx, &Task { worktree: Some(path), ..load(tx, &project.id, task.id.as_str())? }, "")
+        })
+    };
+    keep(worktree::place_of(estate, project, &name))?;
+    let made = worktree::ready_worktree(estate, project, &name, &start_of(project, task)?)?;
+    keep(made.clone())?;
+    Ok((made.clone(), Task { worktree: Some(made), ..task.clone() }))
+}
+
+/// Refuses before anything is made. A first attempt also needs a verifier that starts.
+fn try_first(
+    estate: &Estate,
+    project: &Project,
+    task: &Task,
+    worker: Option<&Session>,
+    receiver: Option<&Session>,
+    checkout: Option<&Path>,
+) -> Result<()> {
+    let others = others(&estate.db, task)?;
+    let facts = facts(&estate.db, project, task, worker, receiver, checkout, &others)?;
+    let faults = delegation::must_hold(&facts);
+    // The preflight's failure is named together with the others.
+    if faults.is_err() && checkout.is_some() || !task.attempts.is_empty() {
+        return if checkout.is_some() { Ok(()) } else { faults };
+    }
+    faults?;
+    let start = match checkout {
+        Some(checkout) => git::head(checkout).commit,
+        None => Some(start_of(project, task)?),
+    };
+    start.map_or(Ok(()), |commit| trial::try_verifier(estate, project, task, &commit))
+}
+
+/// The process that the queue has started for it is no obstacle to itself.
+fn to_delegate(db: &Db, project: &ProjectId, id: &str) -> Result<Task> {
+    let task = load(db, project, id)?;
+    Ok(Task { runner: task.runner.filter(|_| !runner::is_run_here(&task)), ..task })
 }
 
 fn others(db: &Db, task: &Task) -> Result<Vec<Task>> {
-    // One at work that can't be read may have the same scope.
-    let busy = "SELECT doc FROM tasks WHERE busy = 1 AND project = ?";
-    db.whole(|| db.docs::<Task>(busy, [task.project.as_str()]))?;
+    // One at work that can't be read may have the same checkout.
+    db.whole(|| super::busy_in(db, &task.project))?;
     Ok(super::unfinished(db, &task.project)?.into_iter().filter(|other| other.id != task.id).collect())
+}
+
+/// Whatever is in a checkout that the task has to itself is its work. In one that others use, only what its workers
+/// wrote is.
+fn is_tasks_own(db: &Db, project: &Project, task: &Task, checkout: &Path, now: &Content) -> Result<bool> {
+    let Some(last) = task.attempts.iter().rfind(|it| it.checkout == checkout) else {
+        return Ok(task.worktree.as_deref() == Some(checkout));
+    };
+    if checkout != project.root || Some(now.digest()) == last.left {
+        return Ok(true);
+    }
+    let listing =
+        last.tree.as_ref().map(|tree| ["diff", "--name-only", "--no-renames", "-z", &last.base, tree, "--"]);
+    let mut own = listing.and_then(|it| git::paths(checkout, &it)).unwrap_or_default();
+    own.extend(registry::load_if_named(db, last.worker.as_ref())?.into_iter().flat_map(|it| it.touched));
+    Ok(now.dirty.keys().all(|path| own.contains(path)))
 }
 
 fn facts<'a>(
@@ -261,29 +329,37 @@ fn facts<'a>(
 ) -> Result<Facts<'a>> {
     let ground = |checkout: &'a Path| {
         let content = pin::content_of(project, checkout);
-        let left = task.attempts.iter().rfind(|it| it.checkout == checkout).and_then(|it| it.left.as_ref());
         Ok(CheckoutFacts {
             checkout,
             lease: leases::load(db, &project.id, checkout)?,
-            is_as_left: content.as_ref().is_some_and(|content| Some(&content.digest()) == left),
+            is_tasks_own: content
+                .as_ref()
+                .map_or(Ok(false), |it| is_tasks_own(db, project, task, checkout, it))?,
             uncommitted: content.map(|content| content.dirty.into_keys().collect()),
             preflight: None,
         })
     };
     let has_changed = |file: &&Hashed| pin::hashed(checkout.unwrap_or(&project.root), &file.path) != **file;
     let changed_inputs = task.frozen.iter().filter(has_changed).map(|file| file.path.clone()).collect();
-    Ok(Facts { task, worker, receiver, ground: checkout.map(ground).transpose()?, changed_inputs, others })
+    let start = match checkout {
+        _ if task.spec.depends_on.is_empty() || !task.attempts.is_empty() => None,
+        Some(checkout) => git::head(checkout).commit,
+        None => start_of(project, task).ok(),
+    };
+    let lacking = start.map_or(Ok(Vec::new()), |start| queued::parents_lacking(db, project, task, &start))?;
+    let ground = checkout.map(ground).transpose()?;
+    Ok(Facts { task, worker, receiver, ground, changed_inputs, lacking, others })
 }
 
 /// What the database holds of the conditions is read once more, under the write lock.
 fn begin(tx: &Tx, seen: &Task, attempt: Attempt, worker: Option<&Session>) -> Result<Task> {
-    let mut task = load(tx, &seen.project, seen.id.as_str())?;
+    let mut task = to_delegate(tx, &seen.project, seen.id.as_str())?;
     let receiver = registry::load_if_named(tx, attempt.receiver.as_ref())?;
     let ground = CheckoutFacts {
         checkout: &attempt.checkout,
         lease: leases::load(tx, &task.project, &attempt.checkout)?,
         uncommitted: Some(Vec::new()),
-        is_as_left: true,
+        is_tasks_own: true,
         preflight: None,
     };
     let (receiver, others) = (receiver.as_ref(), &others(tx, &task)?);
@@ -293,9 +369,10 @@ fn begin(tx: &Tx, seen: &Task, attempt: Attempt, worker: Option<&Session>) -> Re
         receiver,
         ground: Some(ground),
         changed_inputs: Vec::new(),
+        lacking: Vec::new(),
         others,
     })?;
     task.attempts.push(Attempt { number: task.attempts.len() as u32 + 1, ..attempt });
-    task.problem = None;
+    (task.problem, task.cut_short) = (None, 0);
     Ok(task)
 }

@@ -1,24 +1,40 @@
-//! Integration: merge in a scratch checkout, verify the result, and only then fast-forward the target.
-
-use std::time::Duration;
+//! Begins a task's landing, and records how it ended.
 
 use watchbill_core::base::id::ProjectId;
-use watchbill_core::model::task::{Integration, IntegrationState, Task, TaskState};
-use watchbill_core::model::{event::Topic, ledger::EntryKind};
+use watchbill_core::model::ledger::EntryKind;
+use watchbill_core::model::task::{Integration, IntegrationState, Landing, Task, TaskMove, TaskState};
 use watchbill_core::rules::away::AwayOutcome;
+use watchbill_core::rules::recovery::{self, Failure};
 use watchbill_core::{Code, Error, Result};
 
-use super::{load, save, settle};
+use super::{add, decide, last_attempt, load, queued, save, settle};
 use crate::db::store::{Keep, Tx};
 use crate::{Estate, db::outcomes, projects::ledger, sys::process, sys::window::Window};
 
-/// How often the target may move during the verifier's run before Watchbill gives up.
-pub(crate) const ROUNDS: usize = 5;
-pub(crate) const LEASE_PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// Accepts it too, if its audit is current and found no fault. Returns at once: the work goes on in a process that
+/// outlives the window.
+pub fn integrate_task(
+    estate: &Estate,
+    _: &Window,
+    project: &ProjectId,
+    id: &str,
+    method: Landing,
+) -> Result<Task> {
+    land(estate, project, id, method, "The owner")
+}
 
-/// Returns at once. The work goes on in a process that outlives the window.
-pub fn integrate_task(estate: &Estate, _: &Window, project: &ProjectId, id: &str) -> Result<Task> {
+/// Only for the owner's button, or for a run of the queue that they have allowed to.
+pub(crate) fn land(
+    estate: &Estate,
+    project: &ProjectId,
+    id: &str,
+    method: Landing,
+    who: &str,
+) -> Result<Task> {
     settle::settle_tasks(estate)?;
+    if load(&estate.db, project, id)?.state == TaskState::Audited {
+        decide::accept(estate, project, id, None, who)?;
+    }
     estate.db.write(Keep::Fact, |tx| {
         let mut task = load(tx, project, id)?;
         if task.state != TaskState::Accepted || task.is_integrated() || task.runner.is_some() {
@@ -31,44 +47,49 @@ pub fn integrate_task(estate: &Estate, _: &Window, project: &ProjectId, id: &str
             process::detach(&estate.layout, &["run-integration", project.as_str(), task.id.as_str()]);
         task.runner =
             Some(runner.ok_or_else(|| Error::internal("the integration's process could not start"))?);
-        task.integration = Some(Integration {
-            state: IntegrationState::Merging,
-            detail: String::new(),
-            failed_verifier: false,
-            commit: None,
-            at: tx.now,
-        });
+        (task.integration, task.problem) =
+            (Some(Integration::new(IntegrationState::Merging, method, tx.now)), None);
         save(tx, &task, "").map(|()| task)
     })
 }
 
 /// Returns a line for the worker's activity.
 pub(crate) fn conclude(tx: &Tx, task: &mut Task, outcome: std::result::Result<(), String>) -> Result<String> {
-    let reached = task.integration.take();
-    let failed_verifier = reached.as_ref().is_some_and(|it| it.failed_verifier);
-    let commit = reached.and_then(|it| it.commit).filter(|_| outcome.is_ok());
-    let state = if outcome.is_ok() { IntegrationState::Done } else { IntegrationState::Failed };
-    let line = match &outcome {
-        Ok(()) => format!("was integrated into {}", task.target.as_deref().unwrap_or_default()),
-        Err(_) => "could not be integrated".to_owned(),
+    let reached = task.integration.take().ok_or_else(|| Error::internal("no integration had begun"))?;
+    let has_landed = outcome.is_ok();
+    let (ended, line, reached) = match outcome {
+        Ok(()) => (
+            AwayOutcome::Finished,
+            format!("was integrated into {}", task.target.as_deref().unwrap_or_default()),
+            Integration { state: IntegrationState::Done, ..reached },
+        ),
+        Err(detail) => (
+            AwayOutcome::Failed,
+            "could not be integrated".to_owned(),
+            Integration { state: IntegrationState::Failed, detail, commit: None, ..reached },
+        ),
     };
-    let ended = if outcome.is_ok() { AwayOutcome::Finished } else { AwayOutcome::Failed };
+    let commit = reached.commit.clone();
+    (task.runner, task.integration) = (None, Some(Integration { at: tx.now, ..reached }));
     outcomes::note(tx, ended, &*task, &format!("It {line}"))?;
     let told = format!("{} {line}: {}", task.id, task.spec.title);
-    if outcome.is_ok() {
-        ledger::observe(tx, &task.project, commit.clone(), EntryKind::Ship, &told)?;
+    if has_landed {
+        task.has_leftovers = true;
+        ledger::observe(tx, &task.project, commit, EntryKind::Ship, &told)?;
+        save(tx, task, "")?;
+        add::release_dependants(tx, &task.project)?;
     } else {
-        tx.event(Topic::Alerts, &task.project, None, &told)?;
+        queued::alert(tx, task, &told)?;
     }
-    (task.runner, task.integration) = (
-        None,
-        Some(Integration {
-            state,
-            detail: outcome.err().unwrap_or_default(),
-            failed_verifier,
-            commit,
-            at: tx.now,
-        }),
-    );
     Ok(line)
+}
+
+/// An accepted task goes back for correction. The next attempt gets `cause` as data, and `kind` tells a failure that
+/// comes again from a new one.
+pub(crate) fn send_back(task: &mut Task, cause: &str, kind: &str) -> Result<()> {
+    task.advance(TaskMove::Correct)?;
+    (task.runner, task.integration, task.waiver) = (None, None, None);
+    let failure = Failure::Audited(kind.to_owned(), cause.to_owned());
+    last_attempt(task)?.blocker = task.attempts.last().map(|it| recovery::blocker(task, it, failure));
+    Ok(())
 }

@@ -43,18 +43,37 @@ pub(crate) fn tree_of(checkout: &Path) -> Result<String> {
     index.act(&["write-tree"])
 }
 
+/// The commit that is half merged into the checkout, if one is.
+pub(super) fn merging(checkout: &Path) -> Option<String> {
+    git::ask(checkout, &["rev-parse", "--verify", "--quiet", "MERGE_HEAD"]).ok().flatten()
+}
+
+/// Whether Watchbill made the commit, and not the worker.
+pub(super) fn is_pin(repository: &Path, task: &Task, commit: &str) -> bool {
+    let body = git::act(repository, &["log", "-1", "--no-show-signature", "--format=%b", commit, "--"]);
+    body.is_ok_and(|it| it.starts_with(&mark(task)))
+}
+
+fn mark(task: &Task) -> String {
+    format!("Task {}, attempt ", task.id)
+}
+
 /// A sandboxed worker can't commit, so what is uncommitted becomes a commit, which is kept with no ref.
 pub(crate) fn pin(project: &Project, task: &Task, attempt: &Attempt) -> Result<Pin> {
     let checkout = &attempt.checkout;
     // Read first: if anything changes from here on, the audit finds the checkout changed.
     let content = content_of(project, checkout).map(|content| content.digest());
     let (head, tree) = (git::act(checkout, &["rev-parse", "HEAD"])?, tree_of(checkout)?);
-    let commit = if git::act(checkout, &["rev-parse", &format!("{head}^{{tree}}")])? == tree {
-        head
-    } else {
-        let why = format!("Task {}, attempt {}.", task.id, attempt.number);
-        git::commit(checkout, &["commit-tree", "-p", &head, "-m", &task.spec.title, "-m", &why, &tree])?
-    };
+    let merged = merging(checkout);
+    let commit =
+        if merged.is_none() && git::act(checkout, &["rev-parse", &format!("{head}^{{tree}}")])? == tree {
+            head
+        } else {
+            let why = format!("{}{}.", mark(task), attempt.number);
+            let parents: Vec<&str> = [&head].into_iter().chain(&merged).flat_map(|it| ["-p", it]).collect();
+            let rest = ["-m", &task.spec.title, "-m", &why, &tree];
+            git::commit(checkout, &[&["commit-tree"], &parents[..], &rest].concat())?
+        };
     kept_packs::keep(
         checkout,
         &format!("{}/{}", task.id, attempt.number),

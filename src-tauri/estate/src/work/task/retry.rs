@@ -1,14 +1,14 @@
 //! Sending work back, and trying a task again.
 
-use watchbill_core::base::limits;
+use watchbill_core::base::{limits, text};
 use watchbill_core::model::ledger::stored;
-use watchbill_core::model::task::{Correction, Task, TaskMove};
+use watchbill_core::model::task::{Correction, IntegrationState, Task, TaskMove, TaskState};
 use watchbill_core::rules::recovery::{self, Failure, Retry};
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
 
 use super::decide::{self, wind_up_if_need_be};
-use super::{last_attempt, load, pin};
+use super::{integrate, last_attempt, load, merge, pin, runner};
 use crate::sessions::registry::{Actor, Caller};
 use crate::{Estate, projects::policy, sys::window::Window};
 
@@ -17,6 +17,10 @@ pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Cor
     limits::within("The correction", correction.in_words().len(), limits::ENTRY)?;
     let mut correction = Correction { note: secret::mask(correction.note.trim()), ..correction.clone() };
     correction.comments.iter_mut().for_each(|comment| comment.text = secret::mask(&comment.text));
+    let seen = load(&estate.db, &caller.project.id, id)?;
+    if seen.state == TaskState::Accepted {
+        return correct_accepted(estate, caller, &seen, correction);
+    }
     decide::as_receiver(estate, caller, id, "was sent back for correction", |tx, task| {
         task.after(TaskMove::Correct)?;
         let audit = task
@@ -45,7 +49,40 @@ pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Cor
             attempt.owners_note = correction.note.clone();
         }
         (attempt.correction, attempt.blocker) = (Some(correction), blocker);
-        task.runner = None;
+        (task.runner, task.problem, task.integration, task.waiver) = (None, None, None, None);
+        Ok(())
+    })
+}
+
+/// The worker is told what stopped the integration, and gets the target's progress.
+fn correct_accepted(estate: &Estate, caller: &Caller, seen: &Task, correction: Correction) -> Result<Task> {
+    caller.actor.must_be_owner("send back a task that is accepted")?;
+    seen.after(TaskMove::Correct)?;
+    let failed = seen.integration.as_ref().filter(|it| it.state == IntegrationState::Failed);
+    let cause = match failed {
+        _ if seen.runner.is_some() => {
+            return Err(
+                Code::Refused.because(format!("{} is being integrated.", seen.id), "Cancel that first.")
+            );
+        }
+        Some(it) if it.failed_verifier => {
+            let output = runner::verifier_output(estate, &seen.project, seen.id.as_str())?;
+            format!("Merged with its target, the work fails the verifier.\n{}", text::ends(&output, 3000))
+        }
+        Some(it) => it.detail.clone(),
+        None if correction.in_words().is_empty() => {
+            return Err(Code::Invalid.because("The correction is empty.", "Say what is to change."));
+        }
+        None => "The work was accepted, and then sent back for a change.".to_owned(),
+    };
+    let catch_up =
+        failed.filter(|it| it.failed_verifier).and_then(|_| merge::catch_up(&caller.project, seen));
+    decide::as_receiver(estate, caller, seen.id.as_str(), "was sent back for correction", |_, task| {
+        integrate::send_back(task, &cause, &correction.in_words())?;
+        task.problem = None;
+        let attempt = last_attempt(task)?;
+        attempt.owners_note = correction.note.clone();
+        (attempt.correction, attempt.catch_up) = (Some(correction), catch_up);
         Ok(())
     })
 }
@@ -54,6 +91,16 @@ pub fn correct_task(estate: &Estate, caller: &Caller, id: &str, correction: &Cor
 pub fn retry_task(
     estate: &Estate,
     window: Option<&Window>,
+    caller: &Caller,
+    id: &str,
+    note: Option<&str>,
+) -> Result<Task> {
+    retry(estate, window.is_some(), caller, id, note)
+}
+
+pub(crate) fn retry(
+    estate: &Estate,
+    is_owners_decision: bool,
     caller: &Caller,
     id: &str,
     note: Option<&str>,
@@ -81,10 +128,8 @@ pub fn retry_task(
                 add_to(&mut attempt.owners_note);
             }
         }
-        recovery::may_retry(
-            task,
-            &Retry { tree: tree.as_deref(), budget, is_owners_decision: window.is_some() },
-        )?;
+        recovery::may_retry(task, &Retry { tree: tree.as_deref(), budget, is_owners_decision })?;
+        task.problem = None;
         task.advance(TaskMove::Retry)
     })
 }

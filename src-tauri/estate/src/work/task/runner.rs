@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::base::{id::ProjectId, text};
 use watchbill_core::model::audit::{CheckStatus, VerifierRun};
-use watchbill_core::model::task::{IntegrationState, Task};
+use watchbill_core::model::task::{IntegrationState, Task, TaskState};
 use watchbill_core::model::{completion::Exit, event::Topic, project::Project};
-use watchbill_core::{Error, Result};
+use watchbill_core::{Error, Result, rules::queue::MOST_RESTARTS};
 
 use super::{integrate, load, save, settle};
 use crate::db::store::{Keep, Tx};
@@ -30,7 +30,7 @@ pub struct VerifierLock<'a> {
 
 impl<'a> VerifierLock<'a> {
     pub fn take(estate: &'a Estate, project: &'a Project, task: &str) -> Result<Self> {
-        let path = estate.layout.estate.join("runs").join(format!("{}-{task}", project.id));
+        let path = Self::file(estate, project, task);
         let lock = files::open_private(&path)?;
         lock.lock().map_err(|cause| Error::io("lock", &path, cause))?;
         let mut held = Self { estate, project, lock };
@@ -38,6 +38,14 @@ impl<'a> VerifierLock<'a> {
         held.lock.read_to_string(&mut left).ok();
         held.clear(left.as_ref());
         Ok(held)
+    }
+
+    pub fn is_taken(estate: &Estate, project: &Project, name: &str) -> bool {
+        File::open(Self::file(estate, project, name)).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
+    fn file(estate: &Estate, project: &Project, name: &str) -> PathBuf {
+        estate.layout.estate.join("runs").join(format!("{}-{name}", project.id))
     }
 
     /// Runs `work` in a fresh checkout of `commit`, outside the project, where no file of another checkout is in reach.
@@ -110,9 +118,15 @@ pub(crate) fn verifier_output(estate: &Estate, project: &ProjectId, id: &str) ->
     Ok(estate.db.get(&output_key(&load(&estate.db, project, id)?))?.unwrap_or_default())
 }
 
-/// Ends an audit or an integration that is under way.
+/// Ends a start, an audit or an integration that is under way.
 pub(crate) fn cancel_task_run(estate: &Estate, _: &Window, project: &ProjectId, id: &str) -> Result<()> {
-    if let Some(runner) = load(&estate.db, project, id)?.runner {
+    let runner = estate.db.write(Keep::Fact, |tx| {
+        let task = load(tx, project, id)?;
+        // So that the queue does not begin it again.
+        let cut_short = if task.runner.is_some() { MOST_RESTARTS } else { task.cut_short };
+        save(tx, &Task { cut_short, ..task.clone() }, "").map(|()| task.runner)
+    })?;
+    if let Some(runner) = runner {
         process::kill(runner);
         process::wait_for(runner);
     }
@@ -136,6 +150,9 @@ pub(crate) fn change_own_task(
             return Ok(());
         }
         let activity = change(tx, &mut task)?;
+        if task.runner.is_none() && is_run_here(seen) {
+            task.cut_short = 0;
+        }
         save(tx, &task, &activity)
     })
 }
@@ -147,12 +164,16 @@ pub(super) fn settle_runner(estate: &Estate, seen: &Task) -> Result<()> {
     let has_landed = merged
         .zip(seen.target.as_ref())
         .is_some_and(|(commit, target)| git::is_ancestor(&root, commit, &format!("refs/heads/{target}")));
-    change_own_task(estate, seen, |tx, task| match (task.integration.is_some(), has_landed) {
-        (true, true) => integrate::conclude(tx, task, Ok(())),
-        (true, false) => integrate::conclude(tx, task, Err("It was cut short.".to_owned())),
-        (false, _) => {
-            (task.runner, task.problem) = (None, Some("The audit was cut short.".to_owned()));
-            Ok(String::new())
+    change_own_task(estate, seen, |tx, task| {
+        task.cut_short += 1;
+        match (task.integration.is_some(), has_landed) {
+            (true, true) => integrate::conclude(tx, task, Ok(())),
+            (true, false) => integrate::conclude(tx, task, Err("It was cut short.".to_owned())),
+            (false, _) => {
+                let what = if task.state == TaskState::Ready { "Its start" } else { "The audit" };
+                (task.runner, task.problem) = (None, Some(format!("{what} was cut short.")));
+                Ok(String::new())
+            }
         }
     })
 }
@@ -165,7 +186,7 @@ fn keep_output(estate: &Estate, task: &Task, output: &str) {
     estate.db.write(Keep::Activity, keep).ok();
 }
 
-fn is_run_here(task: &Task) -> bool {
+pub(super) fn is_run_here(task: &Task) -> bool {
     task.runner.is_some_and(|runner| runner.pid == std::process::id())
         && task.integration.as_ref().is_none_or(|it| it.state != IntegrationState::Done)
 }

@@ -43,13 +43,14 @@ fn settle_task(estate: &Estate, tx: &Tx, mut task: Task) -> Result<()> {
         Some(Due::Withdraw(why)) => {
             withdraw(tx, &mut task)?;
             outcomes::note(tx, AwayOutcome::Stalled, &task, &why)?;
-            task.problem = Some(why);
+            (task.problem, task.cut_short) = (Some(why), 0);
         }
         Some(Due::Block) => {
             task.advance(TaskMove::Block)?;
             wind_up(tx, &mut task)?;
             let mut attempt = Attempt { ended_at: Some(tx.now), ..last_attempt(&mut task)?.clone() };
             change_lease(tx, &task.project, &attempt.checkout, |lease| lease.state = LeaseState::Conflict)?;
+            *last_attempt(&mut task)? = attempt.clone();
             block(tx, &task, &mut attempt, Failure::WorkerDied)?;
             *last_attempt(&mut task)? = attempt;
         }
@@ -96,12 +97,7 @@ pub(super) fn block(tx: &Tx, task: &Task, attempt: &mut Attempt, failure: Failur
     registry::tell(tx, attempt.receiver.as_ref(), task.blocked_for_receiver(&blocker))?;
     outcomes::note(tx, AwayOutcome::Stalled, task, &format!("Blocked. {}", blocker.cause))?;
     attempt.blocker = Some(blocker);
-    tx.event(
-        watchbill_core::model::event::Topic::Alerts,
-        &task.project,
-        None,
-        &format!("{} is blocked: {}", task.id, task.spec.title),
-    )
+    super::alert(tx, task, &format!("{} is blocked: {}", task.id, task.spec.title))
 }
 
 /// Takes back a task that has not been delivered.

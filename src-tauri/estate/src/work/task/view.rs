@@ -206,6 +206,7 @@ fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<Task
         lease_in_conflict: lease_in_conflict.unwrap_or(false),
         is_stale,
         budget: policy.unwrap_or_default().tasks.max_attempts.0,
+        queued: db.if_readable(super::queued::step_due(db, task))?.flatten(),
         others,
     };
     let next = if is_known || task.is_closed() { next::of(task, &situation) } else { unreadable(task) };

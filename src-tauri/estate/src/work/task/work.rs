@@ -64,6 +64,7 @@ pub(crate) fn report_task(
     task.after(step)?;
     let project = project::get(estate, &task.project)?;
     if result == ReportResult::Finished {
+        must_be_resolved(&task, &attempt)?;
         earn_report(estate, &attempt, &worker)?;
     }
     let pinned = pin(&project, &task, &attempt)?;
@@ -105,6 +106,22 @@ pub(crate) fn report_task(
     })?;
     settle::settle_tasks(estate)?;
     load(&estate.db, &project.id, id)
+}
+
+/// No verifier would notice a conflict's markers in a document.
+fn must_be_resolved(task: &Task, attempt: &Attempt) -> Result<()> {
+    let has_markers = |path: &&String| {
+        let bytes = std::fs::read(attempt.checkout.join(path)).unwrap_or_default();
+        let has = |marker: &[u8]| bytes.split(|it| *it == b'\n').any(|line| line.starts_with(marker));
+        has(b"<<<<<<< HEAD") || has(b">>>>>>> refs/heads/")
+    };
+    let conflicts = task.attempts.iter().flat_map(|it| &it.catch_up).flat_map(|it| &it.conflicts);
+    conflicts.into_iter().find(has_markers).map_or(Ok(()), |path| {
+        Err(Code::Refused.because(
+            format!("{path} still has a conflict's markers in it."),
+            "Nothing was reported. Resolve the conflict, and report again.",
+        ))
+    })
 }
 
 /// The completion gate, for all that has changed since the task began.

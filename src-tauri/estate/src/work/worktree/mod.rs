@@ -21,6 +21,7 @@ pub use self::remove::{Removal, remove_worktree};
 pub(crate) use self::{
     carry::{Carried, carry},
     changes::{changes, changes_between},
+    remove::remove,
     setup::set_up,
 };
 
@@ -108,6 +109,25 @@ pub fn add_worktree(estate: &Estate, project: &Project, name: &str, from: &Path)
         tx.event(Topic::Worktrees, &project.id, None, &format!("Made the worktree {name}"))
     })?;
     Ok(path)
+}
+
+/// Where a worktree of that name goes.
+pub(crate) fn place_of(_: &Estate, project: &Project, name: &str) -> PathBuf {
+    project.file(FOLDER).join(name)
+}
+
+/// Makes the worktree and branch `name` at `start`, or finishes one that was begun.
+pub(crate) fn ready_worktree(estate: &Estate, project: &Project, name: &str, start: &str) -> Result<PathBuf> {
+    let path = place_of(estate, project, name);
+    estate.outdate_copies(&project.id);
+    if !path.exists() {
+        git::act(
+            &project.root,
+            &["worktree", "add", "--quiet", "--no-track", "-B", name, &path.to_string_lossy(), start],
+        )?;
+    }
+    let path = locate::resolve(&path);
+    set_up(estate, project, &path).map(|()| path)
 }
 
 /// A name like `label` that no worktree or branch has.

@@ -23,6 +23,10 @@ pub struct Removal {
 }
 
 pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Path) -> Result<Removal> {
+    remove(estate, project, path)
+}
+
+pub(crate) fn remove(estate: &Estate, project: &Project, path: &Path) -> Result<Removal> {
     let listed = super::listed(project)?;
     let Some(Listed { head, .. }) = listed.iter().find(|it| it.path == path && it.path != project.root)
     else {
