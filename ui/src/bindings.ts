@@ -142,8 +142,11 @@ export const commands = {
 	sendTaskAgain: (project: ProjectId, id: string, note: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task_again", { project, id, note })),
 	raiseTask: (project: ProjectId, id: string, raise: Raise) => typedError<Task, Refusal>(__TAURI_INVOKE("raise_task", { project, id, raise })),
 	stopTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("stop_task", { project, id })),
-	integrateTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("integrate_task", { project, id })),
+	integrateTask: (project: ProjectId, id: string, method: Landing) => typedError<Task, Refusal>(__TAURI_INVOKE("integrate_task", { project, id, method })),
 	recover: (project: ProjectId) => typedError<Situation, Refusal>(__TAURI_INVOKE("recover", { project })),
+	queue: (project: ProjectId) => typedError<QueueView, Refusal>(__TAURI_INVOKE("queue", { project })),
+	runQueue: (project: ProjectId, options: QueueOptions) => typedError<null, Refusal>(__TAURI_INVOKE("run_queue", { project, options })),
+	pauseQueue: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("pause_queue", { project })),
 	search: (search: Search) => typedError<SearchPage, Refusal>(__TAURI_INVOKE("search", { search })),
 	ownerLooks: (isOpening: boolean) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("owner_looks", { isOpening })),
 	dismissAway: (shownUntil: Timestamp) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("dismiss_away", { shownUntil })),
@@ -343,6 +346,8 @@ export type Attempt = {
 	/**  There is a way to wake the worker. If not, the task waits for the worker's next prompt. */
 	was_woken: boolean,
 	began_at: Timestamp,
+	/**  When the queue last told the worker to go on. */
+	reminded_at?: Timestamp | null,
 	ended_at: Timestamp | null,
 	usage: Usage,
 	/**  Writes by other sessions, and gated commands that ran unapproved. */
@@ -358,6 +363,7 @@ export type Attempt = {
 	/**  The part of the correction's note that the owner wrote. The rest is the receiver's. */
 	owners_note?: string,
 	blocker: Blocker | null,
+	catch_up?: CatchUp | null,
 };
 
 /**  It is read again at each of a session's calls, so the requests themselves, with their history, are read apart. */
@@ -516,6 +522,13 @@ export type Capabilities = {
 export type Capability = {
 	name: string,
 	support: Support,
+};
+
+/**  The work no longer fits its target, so the next attempt has to take the target in. */
+export type CatchUp = {
+	/**  Watchbill has begun that merge in the worker's checkout, since a sandboxed worker can't. */
+	is_begun: boolean,
+	conflicts: string[],
 };
 
 export type Changes = {
@@ -1057,7 +1070,8 @@ export type Inbox = {
 
 export type Integration = {
 	state: IntegrationState,
-	/**  What it waits for, or why it failed. */
+	method?: Landing,
+	/**  What it waits for, why it failed, or how it came out otherwise than asked. */
 	detail: string,
 	/**  It failed because the merged result did not pass, so the verifier's last output is of that. */
 	failed_verifier?: boolean,
@@ -1067,8 +1081,10 @@ export type Integration = {
 };
 
 export type IntegrationState = "MERGING" | "VERIFYING" | 
-/**  For the lease of the checkout that has the target branch. */
-"WAITING" | "DONE" | 
+/**  For another task to land, or for the lease of the checkout that has the target branch. */
+"WAITING" | 
+/**  Its pull request is open. */
+"PROPOSED" | "DONE" | 
 /**  Everything is as it was. */
 "FAILED";
 
@@ -1108,6 +1124,10 @@ export type Jump =
 export type Keeper = "branch" | "stash" | "remote" | "clone";
 
 export type KeySource = { from: "none" } | { from: "keychain" } | { from: "variable"; name: string };
+
+export type Landing = 
+/**  A fast-forward if the target has not moved, and otherwise a merge commit. */
+"merge" | "squash" | "rebase" | "pull_request";
 
 export type Lane = {
 	id: LaneId,
@@ -1492,6 +1512,15 @@ export type Permit = {
 	targets?: string[],
 };
 
+/**  A task that is yet to get a worker. */
+export type Place = {
+	id: TaskId,
+	/**  The tasks that it depends on, and whose code its target does not hold. */
+	waits_for: TaskId[],
+	/**  What else keeps it from starting, apart from the limit on workers. */
+	held: string | null,
+};
+
 /**  What a session says that it is doing. */
 export type Plan = {
 	goal: string | null,
@@ -1580,6 +1609,41 @@ export type Published = {
 	state: PeerState | null,
 	/**  When the state was last published or withdrawn. */
 	state_at: Timestamp | null,
+};
+
+/**  What the owner asks of a run. What is left out stays as it is in a run that is under way. */
+export type QueueOptions = {
+	/**  For tasks that name none. */
+	harness: Harness | null,
+	max_workers: number | null,
+	max_dollars: number | null,
+	/**  Work that passes its audit lands this way, with no button. */
+	landing: Landing | null,
+};
+
+export type QueueRun = {
+	harness: Harness,
+	max_workers: number,
+	max_dollars: number | null,
+	landing: Landing | null,
+	started_at: Timestamp,
+	/**  Spend is summed by the quarter of an hour, and this much of the first came before the run. */
+	dollars_before: number | null,
+	/**  The `queue run` that it ends with. A run that the window began has none, and outlasts a restart. */
+	terminal: Process | null,
+};
+
+export type QueueView = {
+	/**  `None` unless the queue is running. */
+	run: QueueRun | null,
+	/**  In the order that they would start. */
+	places: Place[],
+	/**  How many tasks count against the limit on workers. */
+	at_work: number,
+	/**  By this run's workers, in words. */
+	spent: string | null,
+	/**  Every task has ended, or waits for the owner. */
+	is_at_rest: boolean,
 };
 
 export type Quota = {
@@ -1897,6 +1961,8 @@ export type Spec = {
 	review: boolean,
 	owner_gates: string[],
 	rollback: string,
+	/**  The one that the queue launches for it. */
+	harness?: Harness | null,
 	model: ModelPolicy,
 };
 
@@ -2020,13 +2086,17 @@ export type Task = {
 	worktree: string | null,
 	/**  Oldest first. */
 	attempts: Attempt[],
-	/**  The detached process that audits or integrates it. */
+	/**  The detached process that gets it to a worker, audits it or integrates it. */
 	runner: Process | null,
+	/**  How many such processes in a row have gone without a word. */
+	cut_short?: number,
 	/**  Why the last delegation or audit came to nothing. */
 	problem: string | null,
 	/**  The owner's reason for accepting it against the verdict. */
 	waiver: string | null,
 	integration: Integration | null,
+	/**  It has landed, and its worker, worktree and branch are yet to be put away. */
+	has_leftovers?: boolean,
 };
 
 export type TaskDetail = {
