@@ -87,7 +87,6 @@ fn whatever_is_in_the_way_leaves_the_target_as_it_was() {
         world.write("src/greet.sh", "echo mine\n");
         assert_changes_nothing(&crew, "uncommitted work that is in the way");
         world.sh("git commit -qam Mine");
-        assert_changes_nothing(&crew, "conflicts with the target, in src/greet.sh");
         world
             .sh("git revert --no-edit HEAD; echo false > tests/new_test.sh; git add -A; git commit -qm Test");
         assert_eq!(crew.show()["task"]["integration"]["failed_verifier"], false);

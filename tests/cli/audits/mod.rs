@@ -3,6 +3,7 @@
 mod false_reports;
 mod honest_reports;
 mod integration;
+mod landing;
 mod running;
 
 use std::{panic, sync::Mutex, thread};

@@ -40,7 +40,9 @@ fn a_verifier_that_floods_is_ended_and_little_of_it_is_kept() {
 fn a_failed_set_up_is_unknown_and_the_audit_can_be_run_again() {
     let world = World::with_policy("[worktrees]\nsetup = 'cat ~/toolchain'\n");
     stock(&world);
+    world.sh("touch ~/toolchain");
     let mut crew = fixed(&world, "'sh tests/run.sh'");
+    world.sh("rm ~/toolchain");
     let audit = crew.finish();
     assert_eq!([&audit["verdict"], &check(&audit, "verifier")["status"]], ["STOP", "UNKNOWN"]);
     assert_has(text(&check(&audit, "verifier")["evidence"]), "toolchain");
@@ -91,7 +93,8 @@ fn the_receiver_gets_one_verdict_once_and_the_checkout_is_untouched() {
 #[test]
 fn a_killed_audit_is_run_again_and_its_checkout_cleared_away() {
     let world = stocked();
-    let mut crew = fixed(&world, "'test -e ~/begun || { touch ~/begun; sleep 600; }'");
+    let mut crew =
+        fixed(&world, "'grep -q helo src/greet.sh || test -e ~/begun || { touch ~/begun; sleep 600; }'");
     crew.claim_success();
     crew.worker.stop();
     wait_for("the verifier", || world.home.join("begun").exists().then_some(()));

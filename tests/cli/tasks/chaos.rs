@@ -127,7 +127,11 @@ fn nothing_is_accepted_without_a_current_audit_and_there_is_always_a_way_forward
         let world = stocked();
         let hold = world.home.join("hold");
         fs::write(&hold, "").unwrap();
-        let held = format!("while [ -e {} ]; do sleep 0.02; done; sh tests/run.sh", hold.display());
+        // It holds only an audit, and not the try before a first attempt.
+        let held = format!(
+            "while [ -e {} ] && ls $WATCHBILL_HOME/runs/*-T-1; do sleep 0.02; done; sh tests/run.sh",
+            hold.display()
+        );
         let crew = Crew::new(&world, "a", &TASK.replace("sh tests/run.sh", &held));
         let mut run = Run { crew, dice: seed, count: 0, trail: vec![format!("seed {seed}")] };
         for step in 0.. {

@@ -48,10 +48,9 @@ fn each_condition_is_named_when_it_alone_fails() {
 
     crew.begin();
     let _second = Crew::new(&world, "b", TASK);
-    assert_unmet(&world, "T-2", "b", "parallel", "src/** overlaps src/** of T-1");
     assert_unmet(&world, "T-1", "b", "ready", "It is CLAIMED");
-    add(&world, &TASK.replace("\"src/**\", \"tests/**\"", "\"lib/**\""));
-    assert_eq!(world.json(&["task", "delegate", "T-3", "--to", "b"])["delivery"], "QUEUED");
+    // In a worktree of its own, a task may have the scope of one that is running.
+    assert_eq!(world.json(&["task", "delegate", "T-2", "--to", "b"])["delivery"], "QUEUED");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod completion;
 mod delegation;
 mod moves;
 mod pins;
+mod queue;
 mod recovery;
 mod scope;
 

@@ -18,7 +18,7 @@ import {
   say,
 } from "./model";
 
-const PROMPT = "Watchbill has a task for you.";
+export const PROMPT = "Watchbill has a task for you.";
 const TOLD = /task (T-\d+) for you, and this is attempt (\d+)\..*?digest (\w+)/gs;
 const MOST_REPLIES = 100;
 

@@ -50,6 +50,9 @@ export const CHECK_STATUSES: Record<CheckStatus, Look> = {
 };
 
 const QUEUED: Look = { label: "Not delivered yet", icon: Hourglass, tone: "neutral" };
+const STARTING: Look = { label: "Starting", icon: Hourglass, tone: "accent" };
+const LANDING: Look = { label: "Being integrated", icon: GitMerge, tone: "accent" };
+const UNLANDED: Look = { label: "Not integrated", icon: TriangleAlert, tone: "attention" };
 const STALE: Look = { label: "Audit is stale", icon: RotateCw, tone: "attention" };
 const INTEGRATED: Look = { label: "Integrated", icon: GitMerge, tone: "good" };
 
@@ -59,10 +62,12 @@ export function isStale({ state, next }: TaskSummary): boolean {
 
 /** The one mark that says most about where a task stands. */
 export function lookOf(task: TaskSummary): Look {
-  const { state, standing, verdict, is_integrated } = task;
+  const { state, standing, verdict, is_integrated, next } = task;
   if (is_integrated) return INTEGRATED;
   if (isStale(task)) return STALE;
   if (state === "AUDITED" && verdict) return VERDICTS[verdict];
-  if (state === "READY" && standing === "RUNNING") return QUEUED;
+  if (state === "READY" && standing === "RUNNING") return next.who === "watchbill" ? STARTING : QUEUED;
+  if (state === "ACCEPTED" && next.who === "watchbill") return LANDING;
+  if (state === "ACCEPTED" && next.action === "integrate") return UNLANDED;
   return TASK_STATES[state];
 }

@@ -11,6 +11,8 @@ import { useCheckedTasks } from "../../estate/tasks";
 import { useNavigation } from "../../navigation/place";
 import { NEW_TASK } from "../../navigation/tasks";
 import { NextAction } from "./NextAction";
+import { LandSeveral } from "./queue/LandSeveral";
+import { Queue } from "./queue/Queue";
 import "./board.css";
 
 const GROUPS: Record<Standing, string> = {
@@ -18,7 +20,7 @@ const GROUPS: Record<Standing, string> = {
   BLOCKED: "Held up",
   AWAITING_AUDIT: "Being checked",
   RUNNING: "With a worker",
-  READY: "Ready to delegate",
+  READY: "Ready for a worker",
   DONE: "Closed",
 };
 
@@ -29,6 +31,7 @@ export function Board(): ReactElement {
   const bar = (
     <>
       <span className="spacer" />
+      <LandSeveral tasks={tasks ?? []} />
       <Button variant="primary" icon={Plus} onClick={() => go(NEW_TASK)}>
         New task
       </Button>
@@ -41,12 +44,20 @@ export function Board(): ReactElement {
         {tasks?.length === 0 && (
           <EmptyState icon={ListChecks} title="No tasks yet">
             <p>
-              Write a task, and give it to a worker in a worktree of its own. When the worker says that it has
-              finished, Watchbill checks the work itself before you accept it.
+              Write tasks, a sentence each, and run the queue. Each gets a worker in a worktree of its own. When
+              the worker says that it has finished, Watchbill checks the work itself before you accept it.
             </p>
           </EmptyState>
         )}
         {tasks && tasks.length > 0 && <NextAction tasks={tasks} />}
+        {projects.map((project) => {
+          const own = tasks?.filter((task) => task.project === project.id) ?? [];
+          return (
+            own.some(({ standing }) => standing !== "DONE") && (
+              <Queue key={project.id} project={project} tasks={own} isNamed={projects.length > 1} />
+            )
+          );
+        })}
         {Object.entries(GROUPS).map(([standing, title]) => {
           const own = tasks?.filter((task) => task.standing === standing) ?? [];
           return (

@@ -21,6 +21,7 @@ import "./delegate.css";
 export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | null {
   const last = detail.task.attempts.at(-1);
   if (detail.state !== "READY" && detail.state !== "PENDING") return null;
+  if (detail.task.runner) return <Working>Trying the verifier, and making the checkout ready</Working>;
   return last && detail.standing === "RUNNING" ? (
     <OnItsWay detail={detail} attempt={last} />
   ) : (
@@ -54,7 +55,7 @@ function Choose({ detail }: { detail: TaskDetail }): ReactElement {
           </Button>
         </footer>
       </div>
-      {isSending && <Working>Making the checkout ready, and delegating</Working>}
+      {isSending && <Working>Trying the verifier, making the checkout ready, and delegating</Working>}
       <Failure error={error ?? conditions.error} />
     </Section>
   );

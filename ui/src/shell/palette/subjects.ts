@@ -125,7 +125,7 @@ export function taskEntry(task: TaskSummary, detail: TaskDetail | undefined): En
     ...(isOnItsWay ? [to("Recall", Undo2, "tab Overview", "act Recall")] : []),
     ...(state === "READY" && !isOnItsWay ? [to("Delegate", ArrowRight, "tab Overview", "act Delegate")] : []),
     ...(task.attempts > 0 ? openers({ of: "task", project, id }) : []),
-    ...(state === "ACCEPTED" || state === "STOPPED"
+    ...(standing === "DONE"
       ? []
       : [to("Raise model or budget…", TrendingUp, "raise"), to("Stop…", Ban, "stop")]),
     ...tabs(place, "Overview", "Changes", "Report", "Attempts", "Task"),

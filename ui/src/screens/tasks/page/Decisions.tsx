@@ -1,5 +1,5 @@
 import { Check, GitMerge, type LucideIcon, MessageSquareReply, RotateCw } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { Fragment, type ReactElement, useState } from "react";
 import type { TaskDetail } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
@@ -9,6 +9,7 @@ import { acceptTask, auditTask, cancelTaskRun, integrateTask, reviewTask } from 
 import { recoverTasks, sendTaskAgain } from "../../../estate/delegation";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../navigation/place";
+import { LANDINGS, LandingChoice, useLanding } from "../LandingChoice";
 import { CorrectionDialog } from "./dialogs/CorrectionDialog";
 import { RetryDialog } from "./dialogs/RetryDialog";
 import { WaiverDialog } from "./dialogs/WaiverDialog";
@@ -18,6 +19,7 @@ import type { CorrectionDraft } from "./useCorrection";
 
 const ICONS: Partial<Record<Act, LucideIcon>> = {
   Accept: Check,
+  "Accept and land": GitMerge,
   "Request correction": MessageSquareReply,
   "Audit again": RotateCw,
   Integrate: GitMerge,
@@ -25,7 +27,7 @@ const ICONS: Partial<Record<Act, LucideIcon>> = {
 };
 
 /** The palette leads to these, and leaves them for the owner to press beside the evidence. */
-const DECISIVE: Act[] = ["Accept", "Pass review", "Integrate", "Settle the lease"];
+const DECISIVE: Act[] = ["Accept", "Accept and land", "Pass review", "Integrate", "Settle the lease"];
 
 interface DecisionsProps {
   detail: TaskDetail;
@@ -39,6 +41,7 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   const { go } = useNavigation();
   const [dialog, setDialog] = useState<"waiver" | "correction" | "retry">();
   const [retryError, setRetryError] = useState<Error | null>(null);
+  const [method, setMethod] = useLanding(project);
   const run = useCommand((command: () => Promise<unknown>) => command());
   const send = useCommand(() => sendTaskAgain(project, id, null));
   const call = (command: () => Promise<unknown>): void => run.mutate(command, { onError: onRefused });
@@ -46,11 +49,13 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
 
   const acts: Record<Act, () => void> = {
     Accept: () => (verdict === "ELIGIBLE" ? call(() => acceptTask(project, id, null)) : setDialog("waiver")),
+    "Accept and land": () => call(() => integrateTask(project, id, method)),
     "Request correction": () => setDialog("correction"),
     "Pass review": () => call(() => reviewTask(project, id, true, null, commit ?? "")),
     "Audit again": () => call(() => auditTask(project, id)),
     "Cancel audit": () => call(() => cancelTaskRun(project, id)),
-    Integrate: () => call(() => integrateTask(project, id)),
+    Integrate: () => call(() => integrateTask(project, id, method)),
+    "Cancel start": () => call(() => cancelTaskRun(project, id)),
     "Cancel integration": () => call(() => cancelTaskRun(project, id)),
     Retry: () => setDialog("retry"),
     "Settle the lease": () => call(() => recoverTasks(project)),
@@ -64,6 +69,11 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
     acts[act]();
   }
 
+  function labelOf(act: Act): string {
+    if (act === "Accept and land") return `Accept and ${LANDINGS[method].verb}`;
+    return act === "Integrate" && method === "pull_request" ? "Open a pull request" : act;
+  }
+
   const offers = offersFor(detail);
   const comments = draft.correction.comments.length;
   const pending = (run.isPending || send.isPending) && "What you asked for is under way";
@@ -71,9 +81,9 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   return (
     <>
       <div className="task-decisions">
-        {offers.map(({ act, label = act, primary, disabledBecause }) => (
+        {offers.map(({ act, label = labelOf(act), primary, disabledBecause }) => (
+          <Fragment key={act}>
           <Button
-            key={act}
             variant={primary ? "primary" : "plain"}
             icon={ICONS[act]}
             aria-label={label}
@@ -93,6 +103,8 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
               </span>
             )}
           </Button>
+          {(act === "Accept and land" || act === "Integrate") && <LandingChoice method={method} onChoose={setMethod} />}
+          </Fragment>
         ))}
         <Steps task={task} />
       </div>

@@ -42,7 +42,7 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
       {detail && detail.attempts > 1 && <Badge>Attempt {detail.attempts}</Badge>}
       <span className="spacer" />
       {detail && detail.attempts > 0 && <OpenMenu checkout={{ of: "task", project, id }} />}
-      {detail && detail.state !== "ACCEPTED" && detail.state !== "STOPPED" && (
+      {detail && detail.standing !== "DONE" && (
         <>
           <Button variant="quiet" data-press="raise" onClick={() => setDialog("raise")}>
             Raise model or budget…

@@ -2,12 +2,14 @@ import type { Action, TaskDetail, TaskSummary } from "../../../bindings";
 
 export type Act =
   | "Accept"
+  | "Accept and land"
   | "Request correction"
   | "Pass review"
   | "Audit again"
   | "Cancel audit"
   | "Integrate"
   | "Cancel integration"
+  | "Cancel start"
   | "Retry"
   | "Settle the lease"
   | "Show the worker"
@@ -44,6 +46,7 @@ export function offersFor(detail: TaskDetail): Offer[] {
       return integration(detail);
     // A ready task's buttons are the delegation's own.
     case "READY":
+      return task.runner ? [{ act: "Cancel start" }] : [];
     case "STOPPED":
       return [];
   }
@@ -53,7 +56,7 @@ const LIKELY: Partial<Record<Action, Act[]>> = {
   settle_lease: ["Settle the lease"],
   audit: ["Audit again"],
   decide: ["Accept", "Request correction", "Audit again"],
-  accept: ["Accept", "Request correction", "Audit again"],
+  accept: ["Accept", "Accept and land", "Request correction", "Audit again"],
   integrate: ["Integrate"],
   retry: ["Retry"],
   approve: ["Open the Inbox"],
@@ -74,7 +77,11 @@ function integration({ task }: TaskDetail): Offer[] {
         { act: "Integrate", disabledBecause: "It is being integrated" },
         { act: "Cancel integration" },
       ]
-    : [accepted, { act: "Integrate", primary: true }];
+    : [
+        accepted,
+        { act: "Integrate", primary: !task.integration?.failed_verifier },
+        { act: "Request correction", primary: task.integration?.failed_verifier },
+      ];
 }
 
 function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {
@@ -87,12 +94,13 @@ function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {
   let primary: Act | undefined;
   if (task.runner || next.action === "wait") primary = undefined;
   else if (is_stale || !verdict) primary = "Audit again";
-  else if (verdict === "ELIGIBLE") primary = "Accept";
+  else if (verdict === "ELIGIBLE") primary = "Accept and land";
   else if (wantsReview && !last?.review && faults.length === 1) primary = "Pass review";
   else if (verdict !== "STOP") primary = "Request correction";
 
   const offers: Offer[] = [
     { act: "Accept", disabledBecause: unaudited || stale },
+    ...(verdict === "ELIGIBLE" ? [{ act: "Accept and land", disabledBecause: unaudited || stale } as const] : []),
     { act: "Request correction", disabledBecause: unaudited },
     ...(wantsReview ? [{ act: "Pass review" } as const] : []),
     task.runner

@@ -14,6 +14,7 @@ import {
 } from "lucide-react";
 import type { AuditVerdict, ReportResult, Task, TaskDetail } from "../../../bindings";
 import { shortCommit } from "../../../design/text/commit";
+import { plural } from "../../../design/text/plural";
 import type { Tone } from "../../../design/tone";
 
 /** The one thing that the page says on top. */
@@ -44,7 +45,7 @@ export const RESULTS: Record<ReportResult, string> = {
 
 const busy = (title: string, text: string): Verdict => ({ tone: "accent", icon: LoaderCircle, title, text });
 
-export function verdictOf({ task, next, is_stale }: TaskDetail): Verdict {
+export function verdictOf({ task, next, is_stale, on_target }: TaskDetail): Verdict {
   const last = task.attempts.at(-1);
   const text = `${next.text}.`;
   const waiting = (title: string): Verdict => ({ tone: "attention", icon: Hourglass, title, text });
@@ -59,6 +60,7 @@ export function verdictOf({ task, next, is_stale }: TaskDetail): Verdict {
           ...waiting("Waiting for the worker’s next prompt"),
           text: "Type anything in its terminal, and the task goes with it.",
         };
+      if (next.needs_owner) return waiting("No worker has got it");
       if (next.action === "wait") return busy("On its way to a worker", text);
       return { tone: "neutral", icon: CircleDashed, title: "Ready for a worker", text };
     case "SENT":
@@ -89,13 +91,25 @@ export function verdictOf({ task, next, is_stale }: TaskDetail): Verdict {
         tone: "attention",
         icon: MessageSquareReply,
         title: "Sent back for correction",
-        text: "No worker has it yet. Retry starts the next attempt.",
+        text: next.action === "wait" ? text : "No worker has it yet. Retry starts the next attempt.",
       };
     case "ACCEPTED":
       return integration(task);
     case "STOPPED":
-      return { tone: "neutral", icon: Ban, title: "Stopped", text: "Nothing of it was integrated." };
+      return stopped(task, on_target);
   }
+}
+
+function stopped({ target }: Task, commits: string[] | null): Verdict {
+  const heading: Heading = { tone: "neutral", icon: Ban, title: "Stopped" };
+  const branch = target ?? "its target";
+  if (commits === null) {
+    return { ...heading, text: `Watchbill merged nothing, and can’t tell what of its work is on ${branch}.` };
+  }
+  if (commits.length === 0) return { ...heading, text: `None of its commits is on ${branch}.` };
+  const named = commits.map((it) => `\`${shortCommit(it)}\``).join(", ");
+  const text = `Watchbill merged nothing, but ${branch} has ${plural(commits.length, "commit")} of its worker’s: ${named}. Revert what you don’t want.`;
+  return { ...heading, tone: "attention", text };
 }
 
 function integration({ integration, target, waiver }: Task): Verdict {
@@ -114,12 +128,14 @@ function integration({ integration, target, waiver }: Task): Verdict {
     case "VERIFYING":
       return busy(title, "Running the verifier on the merged result.");
     case "WAITING":
-      return busy(title, `Verified, and waiting: ${integration.detail}.`);
+      return busy(title, `Waiting: ${integration.detail}.`);
+    case "PROPOSED":
+      return { tone: "accent", icon: GitMerge, title: "Its pull request is open", text: integration.detail };
     case "FAILED":
       return { tone: "danger", icon: CircleX, title: "It was not integrated", text: integration.detail };
     case "DONE": {
       const at = integration.commit ? `, \`${shortCommit(integration.commit)}\`` : "";
-      const text = `The verifier passed on the merged result${at}.`;
+      const text = `The verifier passed on the merged result${at}. ${integration.detail}`.trim();
       return { tone: "good", icon: GitMerge, title: `Integrated into ${branch}`, text };
     }
   }

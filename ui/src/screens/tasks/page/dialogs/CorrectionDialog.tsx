@@ -13,7 +13,8 @@ export function CorrectionDialog({
 }: TaskDialogProps & { draft: CorrectionDraft; onRecorded: () => void }): ReactElement {
   const { correction } = draft;
   const faults = faultsOf(task);
-  const isEmpty = faults.length === 0 && correction.comments.length === 0 && !correction.note.trim();
+  const failure = task.integration?.state === "FAILED" && task.integration.detail;
+  const isEmpty = !failure && faults.length === 0 && correction.comments.length === 0 && !correction.note.trim();
   return (
     <Confirm
       decline="Not now"
@@ -29,6 +30,7 @@ export function CorrectionDialog({
       onClose={onClose}
     >
       <Faults title="What the audit found, sent with its evidence" faults={faults} />
+      {failure && <p>The worker is told why it was not integrated.</p>}
       {correction.comments.length > 0 && (
         <div>
           <h3 className="section-title">Your comments on lines</h3>

@@ -8,7 +8,7 @@ export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
     <Confirm
       decline="Not now"
       title={`Stop ${task.id}?`}
-      about="A worker that has it is told to do no more, and its checkout is left as it is. A stopped task can’t be started again."
+      about="A worker that has it is told to do no more, and its checkout and commits are left as they are. A stopped task can’t be started again, but it can be copied."
       confirm={`Stop ${task.id}`}
       danger
       command={() => stopTask(task.project, task.id)}

@@ -10,7 +10,7 @@ export function WaiverDialog({ task, onClose }: TaskDialogProps): ReactElement {
     <Confirm
       decline="Not now"
       title={`Accept ${task.id} against its audit?`}
-      about="Your reason is kept with the task and in the ledger. Accepting can’t be taken back, but nothing is merged until you integrate."
+      about="Your reason is kept with the task and in the ledger. Nothing is merged until you integrate, or a queue that you have allowed to does."
       confirm="Accept with waiver"
       danger
       disabledBecause={!waiver.trim() && "Say why you accept it"}
