@@ -5,7 +5,7 @@ import { expectAccessible } from "./rig/axe";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver } from "./rig/codex";
 import { connected } from "./rig/connected";
-import { type Driver, type Move as DriverMove, hold as neverAnswer, mcp, run, write } from "./rig/driver";
+import { type Driver, type Move as DriverMove, mcp, hold as neverAnswer, run, write } from "./rig/driver";
 import { geminiDriver } from "./rig/gemini";
 import { bash, conversation, hold, type Move, say } from "./rig/model";
 import { until } from "./rig/until";
@@ -93,7 +93,14 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
   const workers = new Workers(claude.model);
   const done = (number: number): Move => finished(`T-${number}`, "It gives its share.");
   const waitFor = (test: string): Move => bash(`until ${test}; do sleep 0.2; done`);
-  const first = workers.attempt("T-1", 1, solve(1), bash("echo one >> NOTES.md"), waitFor("test -e $HOME/go"), done(1));
+  const first = workers.attempt(
+    "T-1",
+    1,
+    solve(1),
+    bash("echo one >> NOTES.md"),
+    waitFor("test -e $HOME/go"),
+    done(1),
+  );
   const second = workers.attempt(
     "T-2",
     1,
@@ -106,7 +113,13 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
   const killed = workers.attempt("T-3", 1, solve(3), hold());
   workers.attempt("T-3", 2, done(3));
   workers.attempt("T-4", 1, bash("sed -i s/400/0/ test/part4.test.mjs"), done(4));
-  const corrected = workers.attempt("T-4", 2, bash("sed -i 's/(), 0/(), 400/' test/part4.test.mjs"), solve(4), done(4));
+  const corrected = workers.attempt(
+    "T-4",
+    2,
+    bash("sed -i 's/(), 0/(), 400/' test/part4.test.mjs"),
+    solve(4),
+    done(4),
+  );
   work(world, codex, 5);
   work(world, gemini, 6);
   for (const number of [7, 8]) workers.attempt(`T-${number}`, 1, solve(number), done(number));
@@ -146,7 +159,9 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
   expect(world.git("log", "--format=%s", `${start}..main`).split("\n").sort()).toEqual(
     numbers.map((it) => `Finish part ${it}`),
   );
-  expect(numbers.map((it) => world.run("git", ["show", `main:src/part${it}.mjs`]))).toEqual(numbers.map(solution));
+  expect(numbers.map((it) => world.run("git", ["show", `main:src/part${it}.mjs`]))).toEqual(
+    numbers.map(solution),
+  );
   expect(world.git("diff", "--stat", start, "main", "--", "test")).toBe("");
   expect(world.git("show", "main:NOTES.md")).toBe("Done:\ntwo\none");
   for (const [child, own] of Object.entries(parents)) {
@@ -201,7 +216,9 @@ test("`queue run` needs no window, starts nothing twice after a kill, and lands 
       { id: "T-4", waits_for: [] },
     ]);
   await expect.poll(() => world.git("branch", "--format=%(refname:short)")).toBe("main");
-  expect([1, 2].map((it) => world.run("git", ["show", `main:src/part${it}.mjs`]))).toEqual([1, 2].map(solution));
+  expect([1, 2].map((it) => world.run("git", ["show", `main:src/part${it}.mjs`]))).toEqual(
+    [1, 2].map(solution),
+  );
 });
 
 test("a usage limit pauses its harness until the reset, and no other", async () => {
@@ -216,7 +233,9 @@ test("a usage limit pauses its harness until the reset, and no other", async () 
     return { limit: { type: "usage_limit_reached", resets_at: reset } };
   });
   const queue = run(world, "watchbill", ["queue", "run"]);
-  await expect.poll(() => world.sessions().at(-1), { timeout: 60_000 }).toMatchObject({ usage_limit: "WAITING_FOR_RESET" });
+  await expect
+    .poll(() => world.sessions().at(-1), { timeout: 60_000 })
+    .toMatchObject({ usage_limit: "WAITING_FOR_RESET" });
 
   const file = join(world.root, "task.toml");
   for (const harness of ["codex", "claude"]) {

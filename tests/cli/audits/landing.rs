@@ -45,7 +45,7 @@ fn each_way_of_landing_has_the_owners_hooks_and_signature() {
         let crews = ["merge", "squash", "rebase"].map(|name| passed(world, name, &work(name)));
         world.write(
             world.home.join("hooks/commit-msg"),
-            "#!/bin/sh\nprintf '\\nSeen-by: hook\\n' >> \"$1\"\n",
+            "#!/bin/sh\nprintf '\\n\\nSeen-by: hook\\n' >> \"$1\"\n",
         );
         world.sh("chmod +x ~/hooks/* && ssh-keygen -q -t ed25519 -N '' -f ~/key && git commit -q --allow-empty -m Meanwhile
             git config core.hooksPath ~/hooks; git config gpg.format ssh; git config user.signingKey ~/key
@@ -91,9 +91,8 @@ fn a_hook_that_refuses_lands_nothing_and_the_task_can_still_be_closed() {
 fn several_at_once_are_each_verified_on_the_moved_target() {
     in_sealed_home("several_at_once_are_each", |world| {
         stock(world);
-        let needs = |file| {
-            format!("{FIX}; touch src/{file}; echo 'test $(ls src | wc -l) -lt 4' > tests/few_test.sh")
-        };
+        let needs =
+            |file| format!("{FIX}; touch src/{file}; echo 'set -- src/*; test $# -lt 4' > tests/few_test.sh");
         let crews = ["a", "b", "c"].map(|name| passed(world, name, &needs(name)));
         crews.iter().for_each(|crew| press(crew, Landing::Merge));
         let (landed, failed): (Vec<_>, Vec<_>) =

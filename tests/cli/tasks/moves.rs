@@ -14,7 +14,8 @@ use crate::world::{assert_has, text};
 #[test]
 fn the_table_has_these_moves_and_no_other() {
     use {TaskMove as By, TaskState::*};
-    let open = [Pending, Ready, Sent, Claimed, Running, Reported, Blocked, Audited, CorrectionRequired];
+    let open =
+        [Pending, Ready, Sent, Claimed, Running, Reported, Blocked, Audited, CorrectionRequired, Accepted];
     let table: [(&[TaskState], _, _); 11] = [
         (&[Pending], By::Ready, Ready),
         (&[Ready], By::Deliver, Sent),
@@ -24,7 +25,7 @@ fn the_table_has_these_moves_and_no_other() {
         (&[Sent, Claimed, Running], By::Block, Blocked),
         (&[Reported, Audited], By::Audit, Audited),
         (&[Audited], By::Accept, Accepted),
-        (&[Audited], By::Correct, CorrectionRequired),
+        (&[Audited, Accepted], By::Correct, CorrectionRequired),
         (&[CorrectionRequired, Blocked], By::Retry, Ready),
         (&open, By::Stop, Stopped),
     ];
@@ -94,7 +95,7 @@ fn a_task_goes_through_every_state_and_each_refuses_the_other_moves() {
     crew.sh(FIX);
     assert_eq!(crew.finish()["verdict"], "ELIGIBLE");
     accept(&world, "T-1", None).unwrap();
-    assert_only(&mut crew, "ACCEPTED", &[]);
+    assert_only(&mut crew, "ACCEPTED", &["stop", "correct"]);
 }
 
 #[test]
@@ -138,14 +139,14 @@ fn a_worker_neither_reviews_nor_sends_back_nor_raises_its_own_task() {
 }
 
 #[test]
-fn a_task_is_pending_until_its_dependency_is_accepted_if_only_by_waiver() {
+fn a_task_is_pending_until_its_dependency_is_integrated_and_a_waiver_is_kept() {
     let world = stocked();
     let mut crew = Crew::at_work(&world, "a", TASK);
     assert_eq!(add(&world, &format!("{TASK}depends_on = [\"t-1\"]"))["state"], "PENDING");
     assert_eq!(crew.finish()["verdict"], "CORRECTION_REQUIRED");
-    refused(&world, &["task", "delegate", "T-2", "--to", "a"], "until these are accepted: T-1");
+    refused(&world, &["task", "delegate", "T-2", "--to", "a"], "until these are integrated: T-1");
     accept(&world, "T-1", Some("Nothing needed doing")).unwrap();
-    assert_eq!(show(&world, "T-2")["state"], "READY");
+    assert_eq!(show(&world, "T-2")["state"], "PENDING");
     assert_has(world.column("ledger", "text").join("\n"), "with a waiver: Nothing needed doing");
 }
 

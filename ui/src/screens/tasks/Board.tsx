@@ -44,8 +44,9 @@ export function Board(): ReactElement {
         {tasks?.length === 0 && (
           <EmptyState icon={ListChecks} title="No tasks yet">
             <p>
-              Write tasks, a sentence each, and run the queue. Each gets a worker in a worktree of its own. When
-              the worker says that it has finished, Watchbill checks the work itself before you accept it.
+              Write tasks, a sentence each, and run the queue. Each gets a worker in a worktree of its own.
+              When the worker says that it has finished, Watchbill checks the work itself before you accept
+              it.
             </p>
           </EmptyState>
         )}

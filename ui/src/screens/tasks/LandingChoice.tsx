@@ -34,7 +34,12 @@ export function LandingItems({ method, onChoose }: LandingProps): ReactElement {
   return (
     <>
       {(Object.keys(LANDINGS) as Landing[]).map((each) => (
-        <MenuItem key={each} icon={LANDINGS[each].icon} chosen={each === method} onSelect={() => onChoose(each)}>
+        <MenuItem
+          key={each}
+          icon={LANDINGS[each].icon}
+          chosen={each === method}
+          onSelect={() => onChoose(each)}
+        >
           {LANDINGS[each].label}
         </MenuItem>
       ))}

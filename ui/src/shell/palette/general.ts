@@ -74,7 +74,6 @@ export function windowEntries(hasFaults: boolean): Entry[] {
   return [
     { label: "New session…", icon: Plus, chord: NEW_SESSION.chords[0], place: NEW_SESSION.place },
     { label: "New task…", icon: Plus, place: NEW_TASK },
-    { label: "Run queue", icon: Play, place: { screen: "Tasks", item: null, intent: ["run queue"] } },
     { label: "Show sessions as a graph", icon: Workflow, place: graph() },
     { label: "Show sessions as a list", icon: List, place: { screen: "Sessions", sessionsView: "list" } },
     {

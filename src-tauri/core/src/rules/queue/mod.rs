@@ -158,7 +158,8 @@ pub fn plan(facts: &Facts) -> Plan {
         waiting.extend(is_unstarted.then_some((entry, stage)));
     }
     let depths = depths(facts.lacking);
-    waiting.sort_by_key(|(it, _)| (depths.get(&it.task.id), it.task.attempts.is_empty()));
+    waiting
+        .sort_by_key(|(it, _)| (depths.get(&it.task.id).copied().unwrap_or(0), it.task.attempts.is_empty()));
     let mut free = facts.run.max_workers.saturating_sub(plan.at_work);
     for (entry, stage) in waiting {
         let task = entry.task;

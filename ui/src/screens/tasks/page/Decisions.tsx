@@ -83,27 +83,29 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
       <div className="task-decisions">
         {offers.map(({ act, label = labelOf(act), primary, disabledBecause }) => (
           <Fragment key={act}>
-          <Button
-            variant={primary ? "primary" : "plain"}
-            icon={ICONS[act]}
-            aria-label={label}
-            {...(DECISIVE.includes(act) ? { "data-show": `act ${act}` } : { "data-press": `act ${act}` })}
-            title={
-              act === "Accept" && verdict !== "ELIGIBLE"
-                ? "It will ask for your reason, as a waiver"
-                : undefined
-            }
-            disabledBecause={disabledBecause || pending}
-            onClick={() => press(act)}
-          >
-            {label}
-            {act === "Request correction" && comments > 0 && (
-              <span className="task-count" title={plural(comments, "comment")}>
-                {comments}
-              </span>
+            <Button
+              variant={primary ? "primary" : "plain"}
+              icon={ICONS[act]}
+              aria-label={label}
+              {...(DECISIVE.includes(act) ? { "data-show": `act ${act}` } : { "data-press": `act ${act}` })}
+              title={
+                act === "Accept" && verdict !== "ELIGIBLE"
+                  ? "It will ask for your reason, as a waiver"
+                  : undefined
+              }
+              disabledBecause={disabledBecause || pending}
+              onClick={() => press(act)}
+            >
+              {label}
+              {act === "Request correction" && comments > 0 && (
+                <span className="task-count" title={plural(comments, "comment")}>
+                  {comments}
+                </span>
+              )}
+            </Button>
+            {(act === "Accept and land" || act === "Integrate") && (
+              <LandingChoice method={method} onChoose={setMethod} />
             )}
-          </Button>
-          {(act === "Accept and land" || act === "Integrate") && <LandingChoice method={method} onChoose={setMethod} />}
           </Fragment>
         ))}
         <Steps task={task} />

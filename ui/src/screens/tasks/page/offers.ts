@@ -100,7 +100,9 @@ function decisions({ task, next, verdict, is_stale }: TaskDetail): Offer[] {
 
   const offers: Offer[] = [
     { act: "Accept", disabledBecause: unaudited || stale },
-    ...(verdict === "ELIGIBLE" ? [{ act: "Accept and land", disabledBecause: unaudited || stale } as const] : []),
+    ...(verdict === "ELIGIBLE"
+      ? [{ act: "Accept and land", disabledBecause: unaudited || stale } as const]
+      : []),
     { act: "Request correction", disabledBecause: unaudited },
     ...(wantsReview ? [{ act: "Pass review" } as const] : []),
     task.runner

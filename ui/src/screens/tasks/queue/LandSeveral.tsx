@@ -19,7 +19,7 @@ export function LandSeveral({ tasks }: { tasks: TaskSummary[] }): ReactElement {
   return (
     <>
       {passed.length > 1 && (
-        <Button icon={GitMerge} data-press="land several" onClick={() => setOffered(passed)}>
+        <Button icon={GitMerge} onClick={() => setOffered(passed)}>
           Accept {passed.length} that passed…
         </Button>
       )}

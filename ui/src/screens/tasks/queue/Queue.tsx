@@ -44,7 +44,6 @@ export function Queue({ project, tasks, isNamed }: QueueProps): ReactElement | n
       )}
       <Button
         icon={Pause}
-        data-press="pause queue"
         title="Workers that are at work go on, and are audited"
         disabledBecause={busy}
         onClick={() => run.mutate(() => pauseQueue(project.id))}
@@ -95,7 +94,8 @@ function obstacles(places: Place[], tasks: TaskSummary[]): [string, string[]][] 
   for (const { id, waits_for, held } of places) {
     const missing = waits_for.filter((parent) => tasks.find((it) => it.id === parent)?.is_integrated);
     const why =
-      held ?? (missing.length > 0 && `Its target lacks the code of ${missing.join(", ")}. Pull or merge that.`);
+      held ??
+      (missing.length > 0 && `Its target lacks the code of ${missing.join(", ")}. Pull or merge that.`);
     if (why) causes.set(why, [...(causes.get(why) ?? []), id]);
   }
   return [...causes];

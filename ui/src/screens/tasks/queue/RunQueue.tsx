@@ -36,7 +36,11 @@ export function RunQueue({ project }: { project: string }): ReactElement {
       <div className="panel">
         <div className="queue-limits">
           <Menu trigger={<Choice label="Workers" value={harnessName(harness)} />}>
-            <HarnessItems icon={Bot} chosen={harness} onChoose={(it) => setLimits({ ...limits, harness: it })} />
+            <HarnessItems
+              icon={Bot}
+              chosen={harness}
+              onChoose={(it) => setLimits({ ...limits, harness: it })}
+            />
           </Menu>
           <label>
             At a time
@@ -68,7 +72,6 @@ export function RunQueue({ project }: { project: string }): ReactElement {
           <Button
             variant="primary"
             icon={Play}
-            data-show="run queue"
             disabledBecause={mistake || (run.isPending && "It is starting")}
             onClick={() => run.mutate()}
           >

@@ -14,7 +14,8 @@ export function CorrectionDialog({
   const { correction } = draft;
   const faults = faultsOf(task);
   const failure = task.integration?.state === "FAILED" && task.integration.detail;
-  const isEmpty = !failure && faults.length === 0 && correction.comments.length === 0 && !correction.note.trim();
+  const isEmpty =
+    !failure && faults.length === 0 && correction.comments.length === 0 && !correction.note.trim();
   return (
     <Confirm
       decline="Not now"
