@@ -143,7 +143,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
   test("a session launched from the window is woken for a task, and its report is audited", async () => {
     const { world, driver } = await connected();
     await driver.prepareLaunch?.();
-    const worktree = join(world.repo, ".watchbill/wt/till");
+    const worktree = world.worktree("till");
     const greeting = driver.scripts.add(say("Standing by."));
     const prompt = `--help "it's" $(touch one); ${greeting.prompt}`;
     const claim: Move = ({ text }) =>

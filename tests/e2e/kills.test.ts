@@ -198,7 +198,7 @@ test("killed during an audit and around an integration, the app accepts nothing 
   const first = await openTask();
   await worker.watchbill("task", "report", "T-1", "--result", "FINISHED", "--summary", "It greets.");
   await worker.stop();
-  await first.shows("Checking", ".verifier-output");
+  await first.shows("Checking", ".command-output");
   await first.close();
   rmSync(hold);
   expect((await atRest()).state).toBe("AUDITED");

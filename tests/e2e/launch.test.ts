@@ -47,7 +47,7 @@ test("a session starts in a new worktree with its prompt as typed, outlives the 
   const { world, claude } = await connected({
     policy: '[worktrees]\nsetup = "until test -e $HOME/ready; do sleep 0.1; done"\n',
   });
-  const worktree = join(world.repo, ".watchbill/wt/retry");
+  const worktree = world.worktree("retry");
   const first = claude.model.script(
     call("Write", { file_path: join(worktree, "src/back off.rs"), content: "fn back_off() {}\n" }),
     bash("echo 'Retries back off.' >> README.md"),
@@ -255,7 +255,7 @@ test("a worktree is added in Settings, and removed with its work saved", async (
   await window.type("New worktree’s name", "spike");
   await window.click("button", "Add worktree");
   await window.shows("Clean", ".worktrees");
-  const worktree = join(world.repo, ".watchbill/wt/spike");
+  const worktree = world.worktree("spike");
   world.write(join(worktree, "idea.txt"), "Only here\n");
   await window.click("button", "Remove spike");
   await window.shows("1 uncommitted file", ".worktrees");

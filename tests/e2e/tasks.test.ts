@@ -167,14 +167,14 @@ test("the verifier is watched and cancelled, and failing work is accepted only w
   world.write(hold, "");
   await report(task, "FINISHED", "Done.");
 
-  await window.shows("Collecting tests", ".verifier-output");
+  await window.shows("Collecting tests", ".command-output");
   await window.screenshot("task-auditing-light");
   await window.click("button", "Cancel audit");
   await window.shows("The audit was cut short", VERDICT);
   rmSync(hold);
   await window.click("button", "Audit again");
   await window.shows("The work needs a correction", VERDICT);
-  await window.shows("0.30000000000000004", ".verifier-output");
+  await window.shows("0.30000000000000004", ".command-output");
   await window.screenshot("task-failed-light");
 
   await window.click("button", /^Accept$/);

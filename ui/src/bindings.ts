@@ -45,6 +45,11 @@ export const commands = {
 	checkPolicy: (text: string) => typedError<null, Refusal>(__TAURI_INVOKE("check_policy", { text })),
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
 	suggestChecks: (project: ProjectId) => typedError<Suggestion[], Refusal>(__TAURI_INVOKE("suggest_checks", { project })),
+	proposeCommands: (project: ProjectId) => typedError<ProposedCommands, Refusal>(__TAURI_INVOKE("propose_commands", { project })),
+	tryout: (project: ProjectId) => typedError<Tryout | null, Refusal>(__TAURI_INVOKE("tryout", { project })),
+	tryCommands: (project: ProjectId, tried: ProjectCommands) => typedError<null, Refusal>(__TAURI_INVOKE("try_commands", { project, tried })),
+	cancelTryout: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_tryout", { project })),
+	keepCommands: (project: ProjectId, tried: ProjectCommands) => typedError<null, Refusal>(__TAURI_INVOKE("keep_commands", { project, tried })),
 	goal: (project: ProjectId) => typedError<Goal, Refusal>(__TAURI_INVOKE("goal", { project })),
 	saveGoal: (project: ProjectId, text: string, editedFrom: Digest) => typedError<Goal, Refusal>(__TAURI_INVOKE("save_goal", { project, text, editedFrom })),
 	ledgerPage: (project: ProjectId, kind: EntryKind | null, before: number | null) => typedError<Entry[], Refusal>(__TAURI_INVOKE("ledger_page", { project, kind, before })),
@@ -1590,6 +1595,12 @@ export type Project = {
 	disconnected?: boolean,
 };
 
+/**  Either may be empty. */
+export type ProjectCommands = {
+	setup: string,
+	test: string,
+};
+
 export type ProjectId = string;
 
 export type ProjectSpend = {
@@ -1600,6 +1611,15 @@ export type ProjectSpend = {
 	dollars: number | null,
 	/**  The estimate for all of it that has a price. */
 	dollars_at_least: number | null,
+};
+
+export type ProposedCommands = {
+	/**  What the trusted policy has, or else what the project's files point to. */
+	commands: ProjectCommands,
+	/**  Those files. */
+	sources: string[],
+	/**  The trusted policy has a check. */
+	is_kept: boolean,
 };
 
 export type Published = {
@@ -2104,8 +2124,6 @@ export type TaskDetail = {
 	/**  The worker's checkout, or the review, is no longer what was audited. */
 	is_stale: boolean,
 	max_attempts: number,
-	/**  For a stopped task, its workers' commits that its target holds all the same. `None` if git can't say. */
-	on_target: string[] | null,
 } & TaskSummary;
 
 /**  A task as it is typed: in a file, in the form, or in a tool call. */
@@ -2218,6 +2236,28 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 "storage" | 
 /**  How far an import of past sessions has come. */
 "imports";
+
+/**  One run of the commands, in a fresh checkout. */
+export type Tryout = {
+	commands: ProjectCommands,
+	state: TryoutState,
+	/**  What went wrong, in a sentence. */
+	problem: string | null,
+	/**  The end of what each has printed. `None` until it starts. */
+	setup_output: string | null,
+	test_output: string | null,
+	setup_seconds: number,
+	test_seconds: number,
+	/**  The tests took too long for each turn to wait for them. */
+	is_slow: boolean,
+	runner: Process | null,
+};
+
+export type TryoutState = "CHECKING_OUT" | "SETTING_UP" | "TESTING" | "PASSED" | 
+/**  The tests ran, which is all that is asked of the commands. */
+"TESTS_FAILED" | 
+/**  A command could not do its job, or the run was cut short. */
+"BROKEN" | "CANCELLED";
 
 export type UnknownSpend = {
 	session: SessionId,

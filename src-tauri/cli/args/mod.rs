@@ -168,6 +168,12 @@ pub enum Command {
     Leases,
     /// List the project's checkouts
     Worktrees,
+    /// Set up a worktree that a session came to by itself
+    #[command(hide = true)]
+    AdoptWorktree { project: String, checkout: std::path::PathBuf },
+    /// Be the process that tries a project's set-up and tests
+    #[command(hide = true)]
+    RunTryout { project: String },
     /// Become the harness that a launch ordered
     #[command(hide = true)]
     Launched { launch: String, estate: std::path::PathBuf },

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use watchbill_core::base::text::count;
-use watchbill_core::model::harness::Harness;
+use watchbill_core::model::{harness::Harness, project_commands::ProposedCommands};
 use watchbill_core::{Code, Result};
 use watchbill_estate::{Layout, api::Client};
 
@@ -62,6 +62,12 @@ pub fn init(init: &Init) -> Result<Output> {
     }
     lines.push("`watchbill import` adds its past ones.".to_owned());
     let mut json = json!(connected);
+    // A session may connect a project that is not its own, and can't look into that one.
+    let proposal = client.propose_commands(connected.project.id.clone()).ok();
+    if let Some(proposal) = proposal.filter(|it| !it.is_kept && !it.sources.is_empty()) {
+        lines.push(proposed(&proposal));
+        json["proposed"] = json!(proposal.commands);
+    }
     if let Some(goal) = goal {
         json["goal"] = json!(goal);
     }
@@ -69,6 +75,21 @@ pub fn init(init: &Init) -> Result<Output> {
         json["laws"] = json!(laws);
     }
     Output::new(&json, lines.join("\n"))
+}
+
+fn proposed(ProposedCommands { commands, sources, .. }: &ProposedCommands) -> String {
+    let mut lines = vec![
+        format!("\nFrom {}, tasks could be set up and tested as below. Nothing was run.", sources.join(", ")),
+        "To try and keep that, press Set-up and tests in the window's Settings. Or add it to".to_owned(),
+        ".watchbill/policy.toml, and run `watchbill init --trust-policy`:".to_owned(),
+    ];
+    if !commands.setup.is_empty() {
+        lines.push(format!("\n  [worktrees]\n  setup = {}", json!(commands.setup)));
+    }
+    if !commands.test.is_empty() {
+        lines.push(format!("\n  [[checks]]\n  name = \"tests\"\n  run = {}", json!(commands.test)));
+    }
+    lines.join("\n")
 }
 
 fn confirm(client: &Client, folder: &Path, chosen: &[Harness]) -> Result<()> {

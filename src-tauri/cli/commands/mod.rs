@@ -76,6 +76,10 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         }
         Command::Leases => checkout::leases(&settled()?),
         Command::Worktrees => checkout::worktrees(&settled()?),
+        Command::AdoptWorktree { project, checkout } => {
+            detached(|client| client.adopt_worktree(project.into(), checkout))
+        }
+        Command::RunTryout { project } => detached(|client| client.run_tryout(project.into())),
         Command::Launched { launch, estate } => Err(launch::carry_out(&estate, &launch.into())),
         Command::Lanes => settled()?.framed("LANES", spend::lanes),
         Command::Spend { days } => spend::report(&settled()?, days),

@@ -60,6 +60,9 @@ pub struct Adapter {
     pub launch: fn(Opening) -> Vec<String>,
     /// Refuses a folder in which it would run, and load no hooks. The code is `Settings` where a setting turns them off.
     pub heeds_hooks_in: fn(&UserFolders, &Path) -> Result<()>,
+    /// For a harness that trusts folders by their paths, what has it trust a worktree of the main checkout that it
+    /// trusts. It takes that checkout, and the worktree.
+    pub lend_trust: fn(&UserFolders, &Path, &Path) -> Result<Option<LentTrust>>,
     /// Reads one hook's input. An event that Watchbill has no use for is `None`.
     pub read: fn(&str) -> std::result::Result<Option<HookEvent>, Unreadable>,
     /// What the hook prints, given the event if it was read, and any fault of Watchbill's own.
@@ -99,6 +102,12 @@ pub struct Adapter {
     pub hook_limit: fn(&UserFolders, &Moment) -> Duration,
     pub install: fn(&UserFolders, &Program, &mut Receipt) -> Result<Vec<Change>>,
     pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
+}
+
+/// A file for one launch, and the variable that names it to the harness.
+pub struct LentTrust {
+    pub variable: &'static str,
+    pub text: String,
 }
 
 /// Looks up the arguments of a process, by its id.

@@ -28,6 +28,7 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[],
     launch: |_| Vec::new(),
     heeds_hooks_in: |_, _| refusal(),
+    lend_trust: |_, _, _| Ok(None),
     read: |_| Ok(None),
     reply: |_, _, _| None,
     refuses_by_status: || false,

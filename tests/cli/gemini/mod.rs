@@ -242,6 +242,37 @@ fn it_is_not_launched_in_a_folder_that_it_does_not_trust() {
 }
 
 #[test]
+fn a_new_worktree_is_trusted_with_its_project_and_no_other_folder_is() {
+    in_sealed_home("a_new_worktree_is_trusted_with", |world| {
+        let (bin, repo) = (std::env::var("PATH").unwrap(), world.repo.to_str().unwrap());
+        world.write(
+            format!("{bin}/gemini"),
+            "#!/bin/sh\n/bin/cp $GEMINI_CLI_TRUSTED_FOLDERS_PATH a; /bin/mv a rules\n",
+        );
+        world.sh(&format!("chmod +x '{bin}/gemini'"));
+        world.json(&["init", "--harness", "gemini"]);
+        let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+        let (file, all) = (world.home.join(".gemini/trustedFolders.json"), world.layout().worktrees());
+        let launch = |name: &str, rules: &Value| {
+            world.write(&file, &rules.to_string());
+            let (harness, worktree) = (watchbill_harness::gemini::ID, Some(name.to_owned()));
+            let new = NewSession { harness, role: None, model: None, prompt: None, worktree };
+            launching::launch(&estate, &window, &project::projects(&estate).unwrap()[0], &new)
+        };
+        let rules = json!({ repo: "TRUST_FOLDER" });
+        let checkout = launch("login", &rules).unwrap().checkout;
+        let lent = crate::world::wait_for("the launch", || std::fs::read(checkout.join("rules")).ok());
+        let expected = json!({ repo: "TRUST_FOLDER", checkout.to_str().unwrap(): "TRUST_FOLDER" });
+        assert_eq!(serde_json::from_slice::<Value>(&lent).unwrap(), expected);
+        assert_eq!(world.read(&file), rules.to_string());
+
+        let refusal =
+            launch("other", &json!({ repo: "TRUST_FOLDER", all.to_str().unwrap(): "DO_NOT_TRUST" }));
+        assert_has(refusal.unwrap_err().message, "Gemini CLI does not trust");
+    });
+}
+
+#[test]
 fn a_session_that_ran_a_subagent_has_spend_that_is_not_known_in_full() {
     let world = World::new();
     let mut agent = in_turn(&world, "a");

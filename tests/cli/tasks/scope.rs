@@ -50,13 +50,38 @@ fn a_write_outside_the_scope_is_refused_however_its_path_is_spelled() {
 }
 
 #[test]
+fn what_git_ignores_is_never_out_of_scope() {
+    let world = stocked();
+    world.write(".gitignore", "*.log\nbuild/\n.claude/\n");
+    world.sh("echo kept > kept.log && git add -f .gitignore kept.log && git commit -qm Ignore");
+    let mut crew = Crew::at_work(&world, "a", TASK);
+    crew.sh("mkdir .cache && echo '*' > .cache/.gitignore && git worktree add -q .claude/worktrees/other");
+    for path in ["run.log", "docs/deep/run.log", "build/out/app", ".cache/new", "docs/__pycache__/a.pyc"] {
+        assert_eq!(crew.worker.edit(path, "fine"), Value::Null, "{path}");
+    }
+    for command in ["ls > other.log", "mkdir docs/build", "rm run.log"] {
+        assert_eq!(crew.worker.shell(command), Value::Null, "{command}");
+    }
+    for path in ["kept.log", "../shop/run.log", ".claude/worktrees/other/README.md", "builder"] {
+        assert_refused(crew.worker.edit(path, "stray"), "outside the scope of T-1");
+    }
+    crew.sh(FIX);
+    assert_eq!(crew.finish()["verdict"], "ELIGIBLE");
+}
+
+#[test]
 fn the_widest_scope_holds_neither_a_frozen_input_nor_another_worktree() {
     let world = stocked();
     let mut crew = Crew::in_checkout(&world, "a", &TASK.replace("src/**", "**"), world.repo.clone());
     crew.begin();
     let estate = world.estate();
-    worktree::add_worktree(&estate, &project::projects(&estate).unwrap()[0], "other", &world.repo).unwrap();
-    for path in ["docs/greeting.md", ".watchbill/wt/other/README.md", ".git/info/exclude"] {
+    let other =
+        worktree::add_worktree(&estate, &project::projects(&estate).unwrap()[0], "other", &world.repo);
+    let other = other.unwrap().join("README.md");
+    world.sh("git worktree add -q .watchbill/wt/older");
+    for path in
+        ["docs/greeting.md", other.to_str().unwrap(), ".watchbill/wt/older/README.md", ".git/info/exclude"]
+    {
         assert_refused(crew.worker.edit(path, "stray"), "frozen, or outside the scope");
     }
     assert_eq!(crew.worker.edit("README.md", "fine"), Value::Null);

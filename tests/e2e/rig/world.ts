@@ -13,7 +13,15 @@
  */
 import { type ChildProcess, execFileSync, type SpawnOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
@@ -111,6 +119,12 @@ export class World {
 
   git(...args: string[]): string {
     return this.run("git", args).trim();
+  }
+
+  /** Where Watchbill puts a worktree of the connected repository. */
+  worktree(name: string): string {
+    const id = readFileSync(join(this.repo, ".watchbill/project-id"), "utf8").trim();
+    return join(this.home, ".local/share/watchbill-worktrees", `shop-${id.slice(-8)}`, name);
   }
 
   remoteHead(): string {

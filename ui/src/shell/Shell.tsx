@@ -3,6 +3,7 @@ import type { Overview } from "../bindings";
 import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
 import { FaultsBanner } from "../entities/FaultsBanner";
+import { useCommandsShown } from "../navigation/commandsDialog";
 import { NavigationContext } from "../navigation/place";
 import { MOVES } from "../navigation/shortcuts";
 import { usePlace } from "../navigation/usePlace";
@@ -18,6 +19,7 @@ import { SCREENS } from "./screens";
 import { WatchOnlyBanner } from "./WatchOnlyBanner";
 import "./Shell.css";
 
+const CommandsDialog = later((rest) => rest.CommandsDialog);
 const ConnectDialog = later((rest) => rest.ConnectDialog);
 const FollowIntent = later((rest) => rest.FollowIntent);
 const HitDialog = later((rest) => rest.HitDialog);
@@ -35,6 +37,8 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
     if (place.screen && document.activeElement?.matches("body, .sidebar *")) focusOnScreen();
   }, [place.screen]);
 
+  const commandsShown = useCommandsShown();
+  const commandsOf = overview.projects.find(({ id }) => id === commandsShown);
   const { View } = SCREENS[place.screen];
   return (
     <NavigationContext value={navigation}>
@@ -59,6 +63,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
       {place.dialog === "palette" && <Palette overview={overview} />}
       {place.dialog === "shortcuts" && <ShortcutSheet />}
       {place.dialog === "connect" && <ConnectDialog />}
+      {commandsOf && <CommandsDialog key={commandsOf.id} project={commandsOf} />}
       {place.dialog && typeof place.dialog === "object" && (
         <HitDialog hit={place.dialog} onClose={() => go({ dialog: null })} />
       )}

@@ -1,4 +1,5 @@
 // All that is not in view when the window opens. `later` loads it.
+export { CommandsDialog } from "../screens/connect/CommandsDialog";
 export { ConnectDialog } from "../screens/connect/ConnectDialog";
 export { FirstRun } from "../screens/connect/FirstRun";
 export { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";

@@ -36,6 +36,7 @@ pub mod point;
 pub mod policy;
 pub mod process;
 pub mod project;
+pub mod project_commands;
 pub mod queue;
 pub mod quota;
 pub mod record;

@@ -17,6 +17,7 @@ pub mod rewind;
 pub mod steering;
 pub mod task;
 pub mod tools;
+pub mod worktree;
 pub mod write_gate;
 
 #[cfg(test)]

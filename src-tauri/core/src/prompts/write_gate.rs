@@ -147,7 +147,13 @@ pub struct Target<'a> {
 }
 
 /// Refuses a worker's write that its task does not allow. `trees` are folders in which git would change a checkout.
-pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> Option<Framed> {
+/// What git ignores never becomes part of the work, so no scope has to name it.
+pub fn out_of_scope(
+    work: &Assignment,
+    files: &[Target],
+    trees: &[PathBuf],
+    is_ignored: &dyn Fn(&Path) -> bool,
+) -> Option<Framed> {
     let task = &work.task;
     let files = || files.iter().filter(|file| !file.is_scratch);
     if files().next().is_none() && trees.is_empty() {
@@ -173,8 +179,10 @@ pub fn out_of_scope(work: &Assignment, files: &[Target], trees: &[PathBuf]) -> O
         let Some(path) = inner.and_then(Path::to_str) else { return false };
         let is_evidence =
             work.evidence_path.iter().any(|it| it == path || !file.exists && Path::new(it).starts_with(path));
+        let is_spare =
+            || !path.is_empty() && !Path::new(path).starts_with(FOLDER) && is_ignored(file.resolved);
         !work.frozen.iter().any(|frozen| Path::new(frozen).starts_with(path))
-            && (is_in(path) || is_evidence || !file.exists && work.scope.leads_through(path))
+            && (is_in(path) || is_evidence || !file.exists && work.scope.leads_through(path) || is_spare())
     };
     let stray = files().find(|file| !is_allowed(file)).map(|file| file.resolved);
     let stray = stray.or_else(|| trees.iter().map(PathBuf::as_path).find(|tree| !is_own(tree)))?;

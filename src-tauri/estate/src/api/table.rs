@@ -21,6 +21,7 @@ use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::project_commands::{ProjectCommands, ProposedCommands, Tryout};
 use watchbill_core::model::queue::QueueOptions;
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
 use watchbill_core::model::review::{LinesChanged, SessionChanges, Span};
@@ -62,7 +63,7 @@ use crate::views::{away, checkout, copies, headlines, packet, review, search};
 use crate::work::handoff::{self, HandoffSummary};
 use crate::work::task::{self, Preview, Raise, TaskDetail, TaskSummary};
 use crate::work::worktree::{self, Removal, Worktree};
-use crate::{admin::checkup, sys::faults};
+use crate::{admin::checkup, admin::tryout, sys::faults};
 
 #[derive(Serialize, Deserialize, Type)]
 pub struct Overview {
@@ -96,6 +97,11 @@ operations! {
         Session check_policy(text: String) -> () = |_| Policy::parse(policy::FILE, &text).map(drop);
         Window save_policy(project: ProjectId, text: String, edited_from: Digest) -> PolicyFile = |c, estate| trust::save_policy(estate, c.window()?, &c.project(&project)?, &text, &edited_from);
         Window suggest_checks(project: ProjectId) -> Vec<Suggestion> = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
+        Session propose_commands(project: ProjectId) -> ProposedCommands = |c, estate| crate::projects::policy::propose_commands(estate, &c.project(&project)?);
+        Window tryout(project: ProjectId) -> Option<Tryout> = |_, estate| tryout::tryout(estate, &project);
+        Window try_commands(project: ProjectId, tried: ProjectCommands) -> () = |c, estate| tryout::try_commands(estate, c.window()?, &c.project(&project)?, &tried);
+        Window cancel_tryout(project: ProjectId) -> () = |c, estate| tryout::cancel_tryout(estate, c.window()?, &c.project(&project)?);
+        Window keep_commands(project: ProjectId, tried: ProjectCommands) -> () = |c, estate| tryout::keep_commands(estate, c.window()?, &c.project(&project)?, &tried);
         Owner("confirm or set the goal") goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
         /// Saving the file's own text confirms it.
         Owner("confirm or set the goal") save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| c.must_be_at_owners_hand("confirm or set the goal").and_then(|()| journal::set_goal(estate, &c.project(&project)?, &text, &edited_from));
@@ -313,6 +319,8 @@ operations! {
         Session run_start(project: ProjectId, id: String, harness: Harness) -> () = |_, estate| queue::run_start(estate, &project, &id, harness);
         Session run_audit(project: ProjectId, id: String, since: Timestamp) -> () = |_, estate| task::run_audit(estate, &project, &id, since);
         Session run_integration(project: ProjectId, id: String) -> () = |_, estate| integration::run_integration(estate, &project, &id);
+        Session run_tryout(project: ProjectId) -> () = |_, estate| tryout::run_tryout(estate, &project::get(estate, &project)?);
+        Session adopt_worktree(project: ProjectId, checkout: PathBuf) -> () = |_, estate| moved::must_be_checkout(estate, &project, &checkout).and_then(|it| worktree::adopt(estate, &it, &checkout));
         Session run_background_checks(session: SessionId) -> () = |_, estate| completion::run_background_checks(estate, &session);
         Session take_point(project: ProjectId, checkout: PathBuf) -> () = |_, estate| moved::must_be_checkout(estate, &project, &checkout).and_then(|it| points::take_point(estate, &it, &checkout, &Label::OUTSIDE).map(drop));
         Session thin_points(project: ProjectId) -> () = |_, estate| undo::thin(estate, &project::get(estate, &project)?);

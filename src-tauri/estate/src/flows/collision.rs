@@ -77,7 +77,7 @@ fn worktree_for(estate: &Estate, project: &Project, card: &Approval, session: &S
         None => {
             // The name reaches sessions, so it is made from the plain title, and never from the headline.
             let name = worktree::free_worktree_name(project, &session.title);
-            let path = worktree::add_worktree(estate, project, &name, &card.folder)?;
+            let path = worktree::add_worktree_inside(estate, project, &name, &card.folder)?;
             estate.db.write(Keep::Fact, |tx| {
                 let mut session = registry::load(tx, &session.id)?;
                 session.tracking.worktrees.insert(project.id.clone(), path.clone());

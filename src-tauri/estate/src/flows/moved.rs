@@ -99,11 +99,14 @@ fn put_back_policy(estate: &Estate, project: &Project) -> Result<()> {
 fn follow_move(estate: &Estate, before: Project, top: &Top) -> Result<()> {
     let (from, to) = (before.root.as_path(), top.root());
     // First, since it can be done again after a crash. Git links a worktree and its repository by whole paths.
-    if top.common.is_some() {
-        let inside = to.join(FOLDER).join("wt").read_dir().into_iter().flatten().flatten();
-        let inside: Vec<String> = inside.map(|it| it.path().to_string_lossy().into_owned()).collect();
-        let repair = ["worktree", "repair"].into_iter().chain(inside.iter().map(String::as_str));
+    if let Some(common) = &top.common {
+        let moved = Project { root: to.to_owned(), ..before.clone() };
+        let folders = [worktree::inside(&moved), worktree::outside(estate, &moved)];
+        let own = folders.iter().filter_map(|it| it.read_dir().ok()).flatten().flatten();
+        let own: Vec<String> = own.map(|it| it.path().to_string_lossy().into_owned()).collect();
+        let repair = ["worktree", "repair"].into_iter().chain(own.iter().map(String::as_str));
         git::act(to, &repair.collect::<Vec<_>>()).ok();
+        worktree::follow_products(common);
     }
     estate.db.write(Keep::Fact, |tx| {
         let current = project::load(tx, &before.id)?;

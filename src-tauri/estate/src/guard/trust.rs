@@ -43,6 +43,26 @@ pub(crate) fn save_policy(
     policy_file(estate, project)
 }
 
+/// Makes one change, which the owner has seen, to the trusted policy and to the file. Whatever else the file proposes
+/// stays a proposal.
+pub(crate) fn amend_policy(
+    estate: &Estate,
+    _: &Window,
+    project: &Project,
+    change: impl Fn(&str) -> Result<String>,
+) -> Result<()> {
+    estate.db.write(Keep::Fact, |tx| {
+        let file = policy_file(estate, project)?;
+        file.problem.map_or(Ok(()), Err)?;
+        let trusted = change(&file.trusted)?;
+        Policy::parse(policy::FILE, &trusted)?;
+        let on_disk = if file.text.is_empty() { trusted.clone() } else { change(&file.text)? };
+        trust(tx, &project.id, &trusted)?;
+        files::replace(&file.path, &on_disk)
+    })?;
+    offer_policy(estate, project).map(drop)
+}
+
 /// Puts a changed policy before the owner, once for each content.
 pub(crate) fn offer_policy(estate: &Estate, project: &Project) -> Result<PolicyFile> {
     let file = policy_file(estate, project)?;

@@ -79,6 +79,12 @@ pub(crate) fn rewritten(checkout: &Path, before: &Content, now: &Content) -> Opt
     Some(paths)
 }
 
+/// A repository with no commit and no file.
+pub(crate) fn is_empty_repository(folder: &Path) -> bool {
+    let holds_only_git = |inside: fs::ReadDir| inside.flatten().map(|it| it.file_name()).eq([".git"]);
+    folder.read_dir().is_ok_and(holds_only_git) && git::head(folder).commit.is_none()
+}
+
 pub(crate) fn tracked(checkout: &Path) -> Option<BTreeSet<String>> {
     listed(checkout, &["ls-files", "-z"])
 }

@@ -53,6 +53,13 @@ impl Layout {
         self.estate.join("estate.db")
     }
 
+    /// Where worktrees go. It is not in the estate, where no session may write, nor in a cache, which any may delete.
+    pub fn worktrees(&self) -> PathBuf {
+        let data = self.estate.parent().filter(|_| !self.is_moved);
+        let data = data.map_or_else(|| self.user.home.join(".local/share"), Path::to_owned);
+        locate::resolve(&data.join("watchbill-worktrees"))
+    }
+
     /// Tells this estate from the user's others, however its folder is spelled.
     pub fn fingerprint(&self) -> String {
         let folder = locate::resolve(&self.estate);

@@ -45,6 +45,8 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[],
     launch: launch::arguments,
     heeds_hooks_in: settings::heeds_hooks_in,
+    // It looks up a worktree's trust under the main checkout.
+    lend_trust: |_, _, _| Ok(None),
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
     refuses_by_status: || false,

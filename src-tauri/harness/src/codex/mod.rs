@@ -57,6 +57,8 @@ pub const ADAPTER: Adapter = Adapter {
     ],
     launch: launch::arguments,
     heeds_hooks_in: settings::heeds_hooks_in,
+    // It looks up a worktree's trust under the main checkout.
+    lend_trust: |_, _, _| Ok(None),
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
 

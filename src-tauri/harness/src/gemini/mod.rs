@@ -54,6 +54,7 @@ pub const ADAPTER: Adapter = Adapter {
     heeds_hooks_in: |user, folder| {
         switches::leave_hooks_on(user, folder).and_then(|()| trust::heeds_hooks_in(user, folder))
     },
+    lend_trust: trust::lend,
     read: |input| events::DIALECT.read(input),
     reply: replies::write,
     refuses_by_status: switches::bash_reads_a_file,

@@ -7,7 +7,9 @@ import { Failure } from "../../design/Failure";
 import { useDraft, useDraftChoice } from "../../design/text/useDraft";
 import { chooseFolder, connectProject } from "../../estate/connecting";
 import { importHistory, useFoundProjects } from "../../estate/history";
+import { proposeCommands } from "../../estate/projectCommands";
 import { useCommand } from "../../estate/useCommand";
+import { showCommandsOf } from "../../navigation/commandsDialog";
 import { FoundProjects } from "./FoundProjects";
 import { PlanView } from "./PlanView";
 import { usePlan } from "./usePlan";
@@ -33,6 +35,9 @@ export function ConnectForm({ onConnected }: { onConnected?: (project: Project) 
     for (const forget of [forgetImports, forgetTicks]) forget();
     // It outlasts this form, and its banner tells how it goes.
     if (imports && plan?.past_sessions) importHistory(project.id).catch(() => {});
+    // The project is connected whatever comes of this, and Settings has the same dialog.
+    const proposal = await proposeCommands(project.id).catch(() => null);
+    if (proposal?.sources.length && !proposal.is_kept) showCommandsOf(project.id);
     return project;
   });
   const browse = useMutation({

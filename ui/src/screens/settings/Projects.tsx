@@ -1,4 +1,4 @@
-import { Plug, Plus, Unplug } from "lucide-react";
+import { FlaskConical, Plug, Plus, Unplug } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Project } from "../../bindings";
 import { Badge } from "../../design/Badge";
@@ -11,6 +11,7 @@ import { OpenMenu } from "../../entities/opener/OpenMenu";
 import { Path } from "../../entities/Path";
 import { reconnectProject, setProjectWatchOnly, useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
+import { showCommandsOf } from "../../navigation/commandsDialog";
 import { useNavigation } from "../../navigation/place";
 import { DisconnectProject } from "./DisconnectProject";
 import { ImportButton } from "./ImportButton";
@@ -60,6 +61,15 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
             <Path path={project.root} />
           </p>
         </div>
+        {project.is_git && !disconnected && (
+          <Button
+            icon={FlaskConical}
+            aria-label={`Set-up and tests of ${name}`}
+            onClick={() => showCommandsOf(project.id)}
+          >
+            Set-up and tests…
+          </Button>
+        )}
         <OpenMenu checkout={{ of: "project", id: project.id }} name={name} />
         {/* One button, so that focus stays where it is. */}
         <Button

@@ -148,8 +148,10 @@ pub struct Check {
 }
 
 impl Check {
+    pub const USUAL_LIMIT: Duration = Duration::from_secs(CHECK_SECONDS);
+
     pub fn time_limit(&self) -> Duration {
-        Duration::from_secs(self.timeout_seconds.map_or(CHECK_SECONDS, |seconds| seconds.0.into()))
+        self.timeout_seconds.map_or(Self::USUAL_LIMIT, |seconds| Duration::from_secs(seconds.0.into()))
     }
 }
 
@@ -285,6 +287,12 @@ pub struct Worktrees {
     pub setup: Option<Filled>,
     /// Past this the set-up has failed. At most 3000.
     pub setup_timeout_seconds: Seconds<1>,
+}
+
+impl Worktrees {
+    pub fn time_limit(&self) -> Duration {
+        Duration::from_secs(self.setup_timeout_seconds.0.into())
+    }
 }
 
 impl Default for Worktrees {

@@ -13,6 +13,10 @@ const MOST_LAWS: usize = 12;
 #[schemars(inline, extend("minimum" = LEAST, "maximum" = MOST))]
 pub struct Within<const LEAST: u32, const MOST: u32>(pub u32);
 
+impl<const LEAST: u32, const MOST: u32> Within<LEAST, MOST> {
+    pub const MOST: u32 = MOST;
+}
+
 impl<const LEAST: u32, const MOST: u32> TryFrom<i64> for Within<LEAST, MOST> {
     type Error = String;
 

@@ -32,8 +32,13 @@ fn refused_writes() {
             by_model_before: Default::default(),
         };
         let file: PathBuf = root.join("README.md");
-        write_gate::out_of_scope(&work, &[Target { resolved: &file, exists: true, is_scratch: false }], &[])
-            .unwrap()
+        write_gate::out_of_scope(
+            &work,
+            &[Target { resolved: &file, exists: true, is_scratch: false }],
+            &[],
+            &|_| false,
+        )
+        .unwrap()
     };
     let judgement = Judgement {
         verdict: Verdict::Deny,

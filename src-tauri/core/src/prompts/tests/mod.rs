@@ -16,6 +16,7 @@ mod peers;
 mod steering;
 mod tasks;
 mod tools;
+mod worktrees;
 
 /// Each text under a line that says when it is sent.
 fn listed<const N: usize>(texts: [(&str, crate::base::frame::Framed); N]) -> String {

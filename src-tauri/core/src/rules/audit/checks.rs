@@ -130,6 +130,13 @@ fn checkout(Evidence { attempt, report, content, .. }: &Evidence, work: &Work) -
         _ if !work.descends => fail(Stop, format!("{commit} does not descend from the base, {base}")),
         None => outcome(CheckStatus::Unknown, Stop, "The worker's checkout is gone, or can't be read"),
         Some(_) if *content != attempt.left => fail(Stop, "The checkout has changed since the report"),
+        Some(_) if !work.stranded.is_empty() => {
+            return fail(CorrectionRequired, first_of(&work.stranded).unwrap_or_default())
+                .with(
+                    "It would be lost. Take it back, or ask the owner to push it to the submodule's remote.",
+                )
+                .at(&work.stranded);
+        }
         Some(_) if work.paths.is_empty() => fail(CorrectionRequired, "Nothing was changed"),
         Some(_) => {
             pass(format!("{commit} changes {}, on top of {base}{older}", count(work.paths.len(), "file")))

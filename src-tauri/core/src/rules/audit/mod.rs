@@ -23,6 +23,8 @@ pub struct Work {
     pub links: Vec<(String, String)>,
     pub tests: Inspection,
     pub secrets: Vec<Finding>,
+    /// What the checkout holds in submodules and nested repositories, and the commit can't carry.
+    pub stranded: Vec<Finding>,
     /// Commits from before the task that the target lacks. They are not audited, and would be integrated too.
     pub older_commits: u32,
 }

@@ -39,7 +39,11 @@ pub fn judge_run(check: &Check, exit: &Exit, output: &str, was_disturbed: bool) 
                 .map_or(format!("it {exit}"), |line| crate::base::text::clip(line, 200));
             (CheckState::Unknown, Exit::NotStarted(said).to_string())
         }
-        _ => (CheckState::Fail, exit.to_string()),
+        // As in a checkout whose virtual environment lacks the test runner.
+        _ => match super::trial::cannot_start(exit, output) {
+            Some(why) => (CheckState::Unknown, Exit::NotStarted(why).to_string()),
+            None => (CheckState::Fail, exit.to_string()),
+        },
     };
     CheckResult { name: check.name.0.clone(), state, why }
 }

@@ -26,7 +26,7 @@ use crate::projects::{policy, project};
 use crate::sessions::registry::{self, Actor, Caller};
 use crate::sessions::{pane, wake};
 use crate::sys::{faults, git, process};
-use crate::work::{handoff, task};
+use crate::work::{handoff, task, worktree};
 use crate::{Estate, Layout, guard::lease, views::copies};
 
 pub use self::fallback::unreadable;
@@ -136,6 +136,9 @@ impl<'a> Hook<'a> {
 
     fn run(&self) -> Result<Reply> {
         let reply = self.signed(self.dispatch()?)?;
+        if !matches!(self.event.moment, Moment::End(_)) {
+            worktree::adopt_if_new(self.estate, &self.project, &self.policy, &self.checkout);
+        }
         let is_worker = self.known.as_ref().is_some_and(|session| session.tracking.assignment.is_some());
         // The reply stands if this fails.
         if is_worker

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use watchbill_core::base::frame::Framed;
-use watchbill_core::model::completion::{CheckResult, GateState};
+use watchbill_core::model::completion::{CheckResult, CheckState, GateState};
 use watchbill_core::model::health::{HealthMoment, Release};
 use watchbill_core::model::hook::{Background, LaneSighting, Moment, Reply};
-use watchbill_core::model::quota::TurnFailure;
 use watchbill_core::model::session::{Ending, Session, StatusEvent};
+use watchbill_core::model::{policy::Check, quota::TurnFailure};
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Result, prompts, rules};
 use watchbill_harness::{Quirk, adapter, has_quirk};
@@ -16,7 +16,7 @@ use super::Hook;
 use crate::db::store::{Keep, Tx};
 use crate::guard::{completion, lease};
 use crate::sessions::{health, lane, quota, registry};
-use crate::{db::outcomes, flows::commits, flows::life, sys::process, views::copies};
+use crate::{db::outcomes, flows::commits, flows::life, sys::process, views::copies, work::worktree};
 
 impl Hook<'_> {
     pub(super) fn stop(&self, background: Option<&[Background]>) -> Result<Reply> {
@@ -26,6 +26,15 @@ impl Hook<'_> {
             // A worker's gate ran as it reported.
             Some(session) if session.tracking.assignment.as_ref().is_some_and(|work| work.has_reported) => {
                 Vec::new()
+            }
+            // They would fail for want of what is being installed.
+            Some(_) if worktree::is_being_set_up(&self.checkout) => {
+                let untried = |check: &Check| CheckResult {
+                    name: check.name.0.clone(),
+                    state: CheckState::Unknown,
+                    why: "the worktree was still being set up".to_owned(),
+                };
+                self.policy.checks.iter().map(untried).collect()
             }
             Some(session) if session.is_live() && !self.policy.checks.is_empty() => {
                 let limit =

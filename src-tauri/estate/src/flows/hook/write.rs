@@ -1,6 +1,7 @@
 //! The write gate.
 
 use std::path::{Path, PathBuf};
+use std::{cell::RefCell, collections::HashMap};
 
 use watchbill_core::Result;
 use watchbill_core::base::{frame::Framed, limits};
@@ -12,7 +13,7 @@ use watchbill_gate::{Judgement, Place, Writes, paths};
 
 use super::Hook;
 use crate::guard::lease::{self, Need};
-use crate::{Layout, db::store::Tx, flows::settle, guard::gate, sys::locate};
+use crate::{Layout, db::store::Tx, flows::settle, guard::gate, sys::git, sys::locate};
 
 const GAINS_KEPT: usize = 16;
 
@@ -23,6 +24,8 @@ pub(crate) struct Written {
     /// Before they were resolved.
     typed: Vec<PathBuf>,
     cwd: PathBuf,
+    /// What git has said of the files that a worker's scope does not hold.
+    ignored: RefCell<HashMap<PathBuf, bool>>,
 }
 
 /// What the rules say of a call, if any is about such a tool, and what it would write.
@@ -68,7 +71,13 @@ impl Written {
     ) -> Result<Self> {
         let writes = resolved(event, &typed);
         let typed = typed.files.iter().map(|path| event.cwd.join(path)).collect();
-        Ok(Self { needs: needs(&writes)?, writes, typed, cwd: event.cwd.clone() })
+        Ok(Self {
+            needs: needs(&writes)?,
+            writes,
+            typed,
+            cwd: event.cwd.clone(),
+            ignored: RefCell::default(),
+        })
     }
 
     /// Why a session may not write this, whoever holds the lease. `is_gated`: the call needs approval too.
@@ -108,6 +117,16 @@ impl Written {
             work,
             &targets.collect::<Vec<_>>(),
             &writes.trees.iter().filter(in_projects).cloned().collect::<Vec<_>>(),
+            &|file| {
+                // An ignored folder can hold another checkout, as a harness's own worktrees are.
+                let is_anothers = |it: &Need| {
+                    it.checkout != work.checkout
+                        && it.checkout.starts_with(&work.checkout)
+                        && file.starts_with(&it.checkout)
+                };
+                !needs.iter().any(is_anothers)
+                    && *self.ignored.borrow_mut().entry(file.to_owned()).or_insert_with(|| git::ignores(file))
+            },
         )
     }
 }
@@ -125,6 +144,10 @@ impl Hook<'_> {
         let written = Written::new(self.event, typed, |writes| lease::needs(&self.estate.db, writes))?;
         if lease::is_contested(&self.estate.db, self.known.as_ref(), &written.needs)? {
             settle::settle(self.estate)?;
+        }
+        // Git is asked now, so that it need not be under the write lock.
+        if let Some(work) = self.known.as_ref().and_then(|it| it.bounds().work) {
+            written.out_of_scope(&self.estate.layout, &self.project.root, &work);
         }
         Ok(written)
     }

@@ -61,7 +61,7 @@ pub(super) fn worktree(checkout: &Path, main: &Path) -> Result<()> {
         git::act(main, &["worktree", "add", "--force", "--detach", "--no-checkout", &path.to_string_lossy()])
     };
     if checkout.read_dir().map_or(true, |mut it| it.next().is_none()) {
-        return add(checkout).map(drop);
+        return add(checkout).and_then(|_| git::lend_keys(main, checkout));
     }
     let (link, failed) =
         (checkout.join(".git"), |cause| Error::io("join to its repository", checkout, cause));
@@ -87,5 +87,6 @@ pub(super) fn worktree(checkout: &Path, main: &Path) -> Result<()> {
         }
     };
     fs::remove_file(&link).ok();
-    fs::write(&link, format!("gitdir: {}\n", record.display())).map_err(failed)
+    fs::write(&link, format!("gitdir: {}\n", record.display())).map_err(failed)?;
+    git::lend_keys(main, checkout)
 }

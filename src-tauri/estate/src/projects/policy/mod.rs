@@ -1,5 +1,7 @@
 //! The policy that the owner has trusted. The file on disk has no effect until then.
 
+mod commands;
+mod manifests;
 mod suggest;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +15,7 @@ use watchbill_core::{Error, Result};
 
 use crate::{Estate, db::store::Db, projects::project, sys::files};
 
+pub(crate) use self::commands::{propose_commands, with_commands};
 pub(crate) use self::suggest::Suggestion;
 
 /// The file on disk, beside the policy that holds.

@@ -4,6 +4,7 @@ mod environment;
 mod order;
 mod readback;
 mod terminal;
+mod trust;
 
 use std::path::Path;
 
@@ -86,16 +87,15 @@ pub(crate) fn plan_launch(
     checkout: &Path,
     model: Option<&str>,
 ) -> Result<Launch> {
-    project::get(estate, project)?.must_be_connected()?;
+    let whole = project::get(estate, project)?;
+    whole.must_be_connected()?;
     harness_program(estate, harness)?;
     harnesses::must_be_connected(estate, harness)?;
     if !checkout.is_dir() {
         return Err(Code::NotFound
             .because(format!("{} is gone.", checkout.display()), "Put it back, or start a new session."));
     }
-    if !estate.layout.is_stage {
-        (adapter(harness).heeds_hooks_in)(&estate.layout.user, checkout)?;
-    }
+    trust::must_heed_hooks(&estate.layout, harness, &whole, checkout)?;
     let model = model.filter(|model| !model.trim().is_empty());
     Ok(Launch {
         id: crate::new_id(),
@@ -137,6 +137,7 @@ pub(crate) fn order(
         program: harness_program(estate, launch.harness)?,
         arguments,
         folder: launch.checkout.clone(),
+        trust: trust::lend(&estate.layout, launch, &project::load(tx, &launch.project)?)?,
         ticket: (!resumes && has_quirk(launch.harness, Quirk::PicksOwnId)).then(|| launch.id.clone()),
     };
     launch.at = tx.now;

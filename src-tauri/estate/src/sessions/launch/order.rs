@@ -21,6 +21,8 @@ pub struct Order {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
+    /// A variable, and the file that it names, which has the harness trust that folder.
+    pub trust: Option<(String, PathBuf)>,
     /// For a harness that picks its own id. Its hooks inherit this, and so name the launch.
     pub ticket: Option<LaunchId>,
 }
@@ -33,7 +35,13 @@ impl Order {
     pub fn as_shell_command(&self) -> String {
         let words = std::iter::once(&*self.program).chain(self.arguments.iter().map(Path::new));
         let ticket = self.ticket.as_ref().map(|id| format!("{TICKET}={id} ")).unwrap_or_default();
-        format!("cd {} && {ticket}{}", quote(&self.folder), words.map(quote).collect::<Vec<_>>().join(" "))
+        let trust =
+            self.trust.as_ref().map(|(name, file)| format!("{name}={} ", quote(file))).unwrap_or_default();
+        format!(
+            "cd {} && {trust}{ticket}{}",
+            quote(&self.folder),
+            words.map(quote).collect::<Vec<_>>().join(" ")
+        )
     }
 }
 
@@ -58,7 +66,7 @@ pub fn carry_out(estate: &Path, id: &LaunchId) -> Error {
         Ok(variables) => harness.env_clear().envs(variables),
         Err(error) => return error,
     };
-    harness.args(order.arguments).current_dir(&order.folder).env("PWD", &order.folder);
+    harness.args(order.arguments).current_dir(&order.folder).env("PWD", &order.folder).envs(order.trust);
     for variable in watchbill_harness::all().filter_map(|each| adapter(each).session_variable) {
         harness.env_remove(variable);
     }

@@ -45,6 +45,17 @@ pub(crate) fn stand_in(dir: &Path) -> &'static [&'static str] {
     if is_named { &[] } else { &["-c", "user.name=Watchbill", "-c", "user.email=watchbill@localhost"] }
 }
 
+/// What Python writes whenever it runs, which `ScratchIndex::add_all` leaves out even if git does not ignore it.
+pub(crate) fn is_bytecode(path: &str) -> bool {
+    path.ends_with(".pyc") && Path::new(path).parent().is_some_and(|folder| folder.ends_with("__pycache__"))
+}
+
+/// The repositories inside a checkout that are neither submodules nor ignored.
+pub(crate) fn nested_repositories(checkout: &Path) -> Result<Vec<String>> {
+    let untracked = act(checkout, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+    Ok(untracked.split('\0').filter_map(|path| path.strip_suffix('/')).map(String::from).collect())
+}
+
 /// A copy of a checkout's index, so that staging in it leaves the real one alone.
 pub struct ScratchIndex {
     checkout: PathBuf,
@@ -68,6 +79,16 @@ impl ScratchIndex {
             checkout: checkout.to_owned(),
             folder: copy().map_err(|cause| Error::io("copy", &real, cause))?,
         })
+    }
+
+    /// Stages every change, outside a sparse checkout's patterns too, less the pathspecs in `but`. Git would take a
+    /// repository inside this one for a new submodule, or fail on it if it has no commit.
+    pub fn add_all(&self, options: &[&str], but: &[&str]) -> Result<()> {
+        let nested = nested_repositories(&self.checkout)?;
+        let nested: Vec<String> = nested.iter().map(|path| format!(":(exclude,literal){path}")).collect();
+        let nested: Vec<&str> = nested.iter().map(String::as_str).collect();
+        let paths = ["--", ".", ":(exclude,glob)**/__pycache__/*.pyc"];
+        self.act(&[&["add", "--all", "--sparse"], options, &paths, but, &nested].concat()).map(drop)
     }
 
     pub fn act(&self, args: &[&str]) -> Result<String> {

@@ -15,11 +15,11 @@ use watchbill_core::{Error, Result};
 use super::printed::printed;
 
 pub(crate) use self::{
-    act::{ScratchIndex, act, act_raw, commit, stand_in},
+    act::{ScratchIndex, act, act_raw, commit, is_bytecode, nested_repositories, stand_in},
     blobs::{Blobs, FILE_BYTES},
     pipe::{output, pipe, records},
     status::status,
-    worktrees::{LIST_WORKTREES, Listed, worktrees_in},
+    worktrees::{LIST_WORKTREES, Listed, lend_keys, worktrees_in},
 };
 
 const TIME_LIMIT: Duration = Duration::from_secs(4);
@@ -71,6 +71,16 @@ pub(crate) fn ask(dir: &Path, args: &[&str]) -> Result<Option<String>> {
 
 pub(crate) fn is_ancestor(dir: &Path, older: &str, newer: &str) -> bool {
     run(dir, &["merge-base", "--is-ancestor", older, newer]).is_some()
+}
+
+/// Whether no commit would take in this file or folder, which need not exist yet.
+pub(crate) fn ignores(path: &Path) -> bool {
+    let Some(folder) = path.ancestors().skip(1).find(|it| it.is_dir()) else { return false };
+    let path = path.to_string_lossy();
+    // A pattern that ends in a slash matches only what git can see to be a folder.
+    let as_folder = (!Path::new(&*path).is_file()).then(|| format!("{path}/"));
+    let ask: Vec<&str> = ["check-ignore", "--", &path].into_iter().chain(as_folder.as_deref()).collect();
+    is_bytecode(&path) || path.ends_with("/__pycache__") || run(folder, &ask).is_some()
 }
 
 pub(crate) fn head(checkout: &Path) -> Head {

@@ -1,8 +1,9 @@
-//! Reads git's list of a repository's checkouts.
+//! A repository's checkouts: git's list of them, and what git does not share with a new one.
 
-use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::PathBuf};
+use std::os::unix::{ffi::OsStrExt, fs::symlink};
+use std::{ffi::OsStr, path::Path, path::PathBuf};
 
-use watchbill_core::model::project::Head;
+use watchbill_core::{Error, Result, model::project::Head};
 
 use crate::sys::locate;
 
@@ -26,4 +27,22 @@ pub(crate) fn worktrees_in(listing: &[u8]) -> Vec<Listed> {
         Some(Listed { path: locate::resolve(OsStr::from_bytes(path).as_ref()), head })
     };
     fields.split(|field| field.is_empty()).filter_map(read).collect()
+}
+
+/// git-crypt looks for its keys in each checkout's own git directory, and without them git can neither write nor
+/// compare the files. They are linked and not copied, so that `git-crypt lock` leaves none behind.
+pub(crate) fn lend_keys(main: &Path, worktree: &Path) -> Result<()> {
+    const KEYS: &str = "git-crypt";
+    let (Some(from), Some(to)) = (locate::git_directory(main), locate::git_directory(worktree)) else {
+        return Ok(());
+    };
+    let (keys, link) = (locate::resolve(&from.join(KEYS)), to.join(KEYS));
+    if !keys.is_dir() || link.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    // A relative link outlasts a move of the project.
+    let within =
+        locate::common_directory(worktree).and_then(|it| Some(keys.strip_prefix(it).ok()?.to_owned()));
+    let target = within.map_or(keys, |it| Path::new("../..").join(it));
+    symlink(target, &link).map_err(|cause| Error::io("link", &link, cause))
 }

@@ -156,8 +156,8 @@ pub(super) fn release_if_due(db: &Db, task: &mut Task) -> Result<()> {
 /// The highest task that has left a pinned report, a branch or a worktree in the repository, which outlasts an estate.
 fn last_task_in(project: &Project) -> i64 {
     let refs = git::text(&project.root, &["for-each-ref", "--format=%(refname)"]).unwrap_or_default();
-    let folders = project.file("wt").read_dir().into_iter().flatten().flatten();
-    let folders = folders.filter_map(|it| it.file_name().to_str()?.strip_prefix("t-").and_then(leading));
+    let folders = crate::work::worktree::names(project);
+    let folders = folders.iter().filter_map(|it| it.strip_prefix("t-").and_then(leading));
     let named = |name: &str| {
         let pinned = || name.split_once("/watchbill/")?.1.split('/').find_map(|it| it.strip_prefix("T-"));
         name.strip_prefix("refs/heads/t-").or_else(pinned).and_then(leading)

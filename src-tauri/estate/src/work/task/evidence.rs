@@ -66,6 +66,11 @@ pub(super) fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) ->
         older_commits: older.and_then(|count| count.parse().ok()).unwrap_or(0),
         links,
         secrets,
+        // A checkout that is gone is another check's finding.
+        stranded: match attempt.checkout.join(".git").exists() {
+            true => crate::work::worktree::stranded(root, &attempt.checkout, &from)?,
+            false => Vec::new(),
+        },
         from,
     })
 }

@@ -12,6 +12,7 @@ use watchbill_core::model::task::{Attempt, Hashed, Task};
 use super::kept_packs;
 use crate::sys::content;
 use crate::sys::git::{self, ScratchIndex};
+use crate::work::worktree;
 
 /// The first pin in a repository packs all the history that no remote has.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -28,10 +29,16 @@ pub(super) fn hashed(checkout: &Path, path: &str) -> Hashed {
     Hashed { path: path.to_owned(), hash: opened.and_then(|file| Digest::of_reader(file).ok()) }
 }
 
-/// Watchbill's own folder is nobody's work, though a policy can lie there uncommitted.
+/// Less what is nobody's work: Watchbill's own folder, where a policy can lie uncommitted, and what tools have left.
 pub(crate) fn content_of(project: &Project, checkout: &Path) -> Option<Content> {
     let mut content = content::of(project, checkout)?;
-    content.dirty.retain(|path, _| !Path::new(path).starts_with(FOLDER));
+    let rewritten = worktree::rewritten(checkout).files;
+    content.dirty.retain(|path, _| {
+        let is_tools = rewritten.contains_key(path) || git::is_bytecode(path);
+        !(is_tools
+            || Path::new(path).starts_with(FOLDER)
+            || content::is_empty_repository(&checkout.join(path)))
+    });
     Some(content)
 }
 
@@ -39,7 +46,13 @@ pub(crate) fn tree_of(checkout: &Path) -> Result<String> {
     let index = ScratchIndex::of(checkout)?;
     // Git refuses to add if a pathspec spells out an ignored folder, even to exclude it. The bracket avoids that.
     let (first, rest) = FOLDER.split_at(1);
-    index.act(&["add", "--all", "--", ".", &format!(":(exclude,glob)[{first}]{rest}/**")])?;
+    index.add_all(&[], &[&format!(":(exclude,glob)[{first}]{rest}/**")])?;
+    let rewritten = worktree::rewritten(checkout);
+    if !rewritten.files.is_empty() {
+        let reset = ["--literal-pathspecs", "reset", "--quiet", &rewritten.commit, "--"];
+        index
+            .act(&reset.into_iter().chain(rewritten.files.keys().map(String::as_str)).collect::<Vec<_>>())?;
+    }
     index.act(&["write-tree"])
 }
 

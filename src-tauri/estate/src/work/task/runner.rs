@@ -57,11 +57,8 @@ impl<'a> VerifierLock<'a> {
         });
         let checkout: PathBuf =
             made.map_err(|cause| Error::io("make a folder in", &std::env::temp_dir(), cause))?;
-        // A sparse checkout would pass its patterns on, and the verifier would not meet the tests they leave out.
-        let add = ["-c", "core.sparseCheckout=false", "worktree", "add", "--quiet", "--detach"];
-        let added =
-            git::act(&self.project.root, &[&add[..], &[&checkout.to_string_lossy(), commit]].concat());
-        let outcome = added.and_then(|_| work(&checkout));
+        let added = worktree::check_out(self.project, &checkout, worktree::On::Commit(commit));
+        let outcome = added.and_then(|()| work(&checkout));
         self.clear(&checkout);
         outcome
     }

@@ -14,7 +14,7 @@ const PLAIN: &[&str] =
 /// All that differs in a session's checkout from when it came there: committed, uncommitted and untracked.
 pub(crate) fn changes(session: &Session) -> Result<Changes> {
     let index = ScratchIndex::of(&session.checkout)?;
-    index.act(&["add", "--intent-to-add", "--all"])?;
+    index.add_all(&["--intent-to-add"], &[])?;
     let empty_tree = || git::act(&session.checkout, &["hash-object", "-t", "tree", "/dev/null"]);
     let base = session.base.clone().map_or_else(empty_tree, Ok)?;
     Ok(Changes { base: session.base.clone(), ..read(&[&base], |args| index.act(args))? })

@@ -1,32 +1,37 @@
-//! Worktrees: listing them, and making one.
+//! Worktrees: where they go, and listing them.
 
+mod adopt;
 mod carry;
 mod changes;
+mod make;
+mod products;
 mod remove;
 mod setup;
+mod submodules;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::{Digest, SessionId};
-use watchbill_core::model::event::Topic;
 use watchbill_core::model::project::{Head, Observed, Project};
-use watchbill_core::{Code, Result};
+use watchbill_core::{Error, Result};
 
 use crate::sys::git::{self, LIST_WORKTREES, Listed};
-use crate::{Estate, db::store::Keep, sessions::registry, sys::locate};
+use crate::{Estate, sessions::registry, sys::locate};
 
-pub use self::remove::{Removal, remove_worktree};
+pub use self::make::{add_worktree, ready_worktree};
+pub use self::remove::{Removal, remove, remove_worktree};
 pub(crate) use self::{
+    adopt::{adopt, adopt_if_new, is_being_set_up},
     carry::{Carried, carry},
     changes::{changes, changes_between},
-    remove::remove,
-    setup::set_up,
+    make::{On, add_worktree_inside, check_out},
+    products::{follow_products, rewritten},
+    setup::{furnish, set_up, setup_shell},
+    submodules::stranded,
 };
 
-/// Inside the main checkout, where a harness that trusts the project already lets its sessions work.
-const FOLDER: &str = "wt";
 /// How the temporary folder around an audit's or an integration's checkout is named.
 pub(crate) const SCRATCH: &str = "watchbill-check-";
 const NAME_BYTES: usize = 60;
@@ -70,64 +75,31 @@ pub fn worktrees(estate: &Estate, project: &Project) -> Result<Vec<Worktree>> {
         .collect())
 }
 
-/// A new worktree on a new branch of the same name, from the HEAD of `from`, set up for work.
-pub fn add_worktree(estate: &Estate, project: &Project, name: &str, from: &Path) -> Result<PathBuf> {
-    let name = name.trim();
-    let is_plain = |it: char| it.is_alphanumeric() || it == '-' || it == '_';
-    if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) || name.len() > NAME_BYTES {
-        return Err(Code::Invalid.because(
-            format!("\"{name}\" can't name a worktree and its branch."),
-            format!("Use up to {NAME_BYTES} letters, digits, hyphens and underscores, such as login-retry."),
-        ));
-    }
-    if !project.is_git || git::head(from).commit.is_none() {
-        return Err(
-            Code::Unsupported.because("A worktree needs a repository with a commit.", "Make a first commit.")
-        );
-    }
-    if is_taken(project, name) {
-        return Err(Code::Refused.because(
-            format!("There is already a worktree or branch named {name}."),
-            "Choose another name.",
-        ));
-    }
-    // The folder's .gitignore must be there, or the new worktree would show as untracked.
-    estate.outdate_copies(&project.id);
-    let path = project.file(FOLDER).join(name);
-    git::act(
-        from,
-        &["worktree", "add", "--quiet", "--no-track", "-b", name, &path.to_string_lossy(), "HEAD"],
-    )?;
-    let path = locate::resolve(&path);
-    if let Err(error) = set_up(estate, project, &path) {
-        // Nobody has worked there, so taking it away loses nothing, and frees the name for another try.
-        git::act(from, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
-        git::act(from, &["branch", "-d", name]).ok();
-        return Err(error);
-    }
-    estate.db.write(Keep::Fact, |tx| {
-        tx.event(Topic::Worktrees, &project.id, None, &format!("Made the worktree {name}"))
-    })?;
-    Ok(path)
+/// Where the project's worktrees go. Its id keeps apart two projects whose folders have one name.
+pub(crate) fn outside(estate: &Estate, project: &Project) -> PathBuf {
+    let name: String =
+        project.name.chars().filter(|it| it.is_ascii_alphanumeric() || *it == '-').take(30).collect();
+    let id = project.id.as_str();
+    let folder = format!("{name}-{}", &id[id.floor_char_boundary(id.len().saturating_sub(8))..]);
+    estate.layout.worktrees().join(folder.trim_start_matches('-'))
+}
+
+/// Where they go for a session that can't leave the main checkout, and where the first release put them all.
+pub(crate) fn inside(project: &Project) -> PathBuf {
+    locate::resolve(&project.file("wt"))
+}
+
+/// The folders' names of the project's worktrees, with any that git has forgotten inside the project.
+pub(crate) fn names(project: &Project) -> Vec<String> {
+    let left = inside(project).read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    let known = listed(project).unwrap_or_default().into_iter().map(|it| it.path);
+    let linked = known.filter(|it| *it != project.root && !is_scratch(it));
+    left.chain(linked).filter_map(|it| Some(it.file_name()?.to_str()?.to_owned())).collect()
 }
 
 /// Where a worktree of that name goes.
-pub(crate) fn place_of(_: &Estate, project: &Project, name: &str) -> PathBuf {
-    project.file(FOLDER).join(name)
-}
-
-/// Makes the worktree and branch `name` at `start`, or finishes one that was begun.
-pub(crate) fn ready_worktree(estate: &Estate, project: &Project, name: &str, start: &str) -> Result<PathBuf> {
-    let path = place_of(estate, project, name);
-    estate.outdate_copies(&project.id);
-    if !path.exists() {
-        git::act(
-            &project.root,
-            &["worktree", "add", "--quiet", "--no-track", "-B", name, &path.to_string_lossy(), start],
-        )?;
-    }
-    let path = locate::resolve(&path);
-    set_up(estate, project, &path).map(|()| path)
+pub(crate) fn place_of(estate: &Estate, project: &Project, name: &str) -> PathBuf {
+    outside(estate, project).join(name)
 }
 
 /// A name like `label` that no worktree or branch has.
@@ -157,7 +129,12 @@ pub(crate) fn is_scratch(checkout: &Path) -> bool {
         .is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH))
 }
 
+fn own_directory(checkout: &Path) -> Result<PathBuf> {
+    let own = locate::git_directory(checkout).filter(|it| it.is_dir());
+    own.ok_or_else(|| Error::io("open", checkout, "it is no checkout"))
+}
+
 fn is_taken(project: &Project, name: &str) -> bool {
-    project.file(FOLDER).join(name).exists()
+    names(project).iter().any(|it| it == name)
         || git::run(&project.root, &["show-ref", "--verify", &format!("refs/heads/{name}")]).is_some()
 }

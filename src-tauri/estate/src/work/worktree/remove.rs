@@ -26,7 +26,7 @@ pub fn remove_worktree(estate: &Estate, _: &Window, project: &Project, path: &Pa
     remove(estate, project, path)
 }
 
-pub(crate) fn remove(estate: &Estate, project: &Project, path: &Path) -> Result<Removal> {
+pub fn remove(estate: &Estate, project: &Project, path: &Path) -> Result<Removal> {
     let listed = super::listed(project)?;
     let Some(Listed { head, .. }) = listed.iter().find(|it| it.path == path && it.path != project.root)
     else {
@@ -44,6 +44,7 @@ pub(crate) fn remove(estate: &Estate, project: &Project, path: &Path) -> Result<
         git::act(&project.root, &["branch", branch, commit])?;
     }
     git::act(&project.root, &["worktree", "remove", "--force", &path.to_string_lossy()])?;
+    super::products::forget_removed(&project.root);
     let saved = saved.map(|point| format!("; `watchbill rewind {point}` brings it back"));
     let line = format!("Removed the worktree {}{}", path.display(), saved.unwrap_or_default());
     estate.db.write(Keep::Fact, |tx| {
@@ -88,7 +89,8 @@ fn must_be_unused<'a>(
         .any(|it| it.state.is_pending() && it.checkout == path);
     let nested =
         all.find(|other| *other != path && other.starts_with(path)).map(|other| other.display().to_string());
-    match user.or(nested).or(is_starting.then(|| "A session that is starting".to_owned())) {
+    let set_up = super::is_being_set_up(path).then(|| "A set-up that is still running".to_owned());
+    match user.or(nested).or(set_up).or(is_starting.then(|| "A session that is starting".to_owned())) {
         Some(user) => {
             Err(Code::Refused.because(format!("{user} is in this worktree."), "End or remove that first."))
         }

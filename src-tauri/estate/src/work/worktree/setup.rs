@@ -1,22 +1,30 @@
 //! Making a new checkout ready for work.
 
-use std::{fs, path::Path, time::Duration};
+use std::{fs, path::Path, process::Command};
 
 use watchbill_core::model::{completion::Exit, project::Project};
 use watchbill_core::{Code, Error, Result};
 
+use super::{products, submodules};
 use crate::sys::{git, locate, run};
 use crate::{Estate, projects::policy};
 
-const INCLUDE_FILE: &str = ".worktreeinclude";
+pub(super) const INCLUDE_FILE: &str = ".worktreeinclude";
 
 /// Gives a new checkout its submodules, the ignored files that `.worktreeinclude` lists, and the policy's set-up.
 pub(crate) fn set_up(estate: &Estate, project: &Project, checkout: &Path) -> Result<()> {
-    let settings = policy::trusted(&estate.db, &project.id)?.worktrees;
-    let limit = Duration::from_secs(settings.setup_timeout_seconds.0.into());
-    if checkout.join(".gitmodules").exists() {
-        step(checkout, "GIT_TERMINAL_PROMPT=0 git submodule --quiet update --init --recursive", limit)?;
+    if super::is_scratch(checkout) {
+        return furnish(estate, project, checkout).and_then(|()| run_setup(estate, project, checkout));
     }
+    let _alone = super::adopt::lock(checkout)?;
+    furnish(estate, project, checkout)?;
+    run_setup(estate, project, checkout)?;
+    products::note(&estate.layout, checkout, None)
+}
+
+/// The part of a set-up that runs nothing of the project's.
+pub(crate) fn furnish(estate: &Estate, project: &Project, checkout: &Path) -> Result<()> {
+    submodules::fill(estate, project, checkout)?;
     for file in included(&project.root)? {
         let (from, to) = (project.root.join(&file), checkout.join(&file));
         // A link in the new checkout could lead the copy out of it.
@@ -26,7 +34,7 @@ pub(crate) fn set_up(estate: &Estate, project: &Project, checkout: &Path) -> Res
             copied.map_err(|cause| Error::io("copy", &from, cause))?;
         }
     }
-    settings.setup.map_or(Ok(()), |setup| step(checkout, &setup.0, limit))
+    Ok(())
 }
 
 /// The files that `.worktreeinclude` matches and git ignores. Git reads that file, as it does a `.gitignore`.
@@ -49,8 +57,17 @@ fn included(root: &Path) -> Result<Vec<String>> {
         .collect())
 }
 
-fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
-    let ran = run::within(run::shell_in(checkout), command, limit);
+/// If Watchbill was started in an active Python environment, Poetry, Pipenv and uv would install the checkout there.
+pub(crate) fn setup_shell(checkout: &Path) -> Command {
+    let mut shell = run::shell_in(checkout);
+    shell.env_remove("VIRTUAL_ENV").env_remove("CONDA_PREFIX");
+    shell
+}
+
+pub(super) fn run_setup(estate: &Estate, project: &Project, checkout: &Path) -> Result<()> {
+    let settings = policy::trusted(&estate.db, &project.id)?.worktrees;
+    let Some(command) = &settings.setup else { return Ok(()) };
+    let ran = run::within(setup_shell(checkout), &command.0, settings.time_limit());
     if ran.exit == Exit::Status(0) {
         return Ok(());
     }
@@ -58,10 +75,10 @@ fn step(checkout: &Path, command: &str, limit: Duration) -> Result<()> {
     Err(Code::Refused.because(
         format!(
             "Setting up the new checkout failed: `{}` {}.\n{}",
-            watchbill_gate::secret::mask_command(command),
+            watchbill_gate::secret::mask_command(&command.0),
             ran.exit,
             end.trim_end()
         ),
-        "Mend that command, or `[worktrees] setup` in the policy, and try again.",
+        "Mend that command under Set-up and tests in Settings, or as `[worktrees] setup` in the policy, and try again.",
     ))
 }
