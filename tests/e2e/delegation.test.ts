@@ -50,9 +50,10 @@ const taskOf = (world: World, id: string): TaskRow | undefined =>
 async function writeTask(window: AppWindow, title: string, module: string): Promise<void> {
   await window.click("button", "Tasks");
   await window.click("button", "New task");
+  await window.click("button", "More options");
   await window.type("Title", title);
   await window.type("Outcome", `The tests of ${module} pass.`);
-  await window.type("Scope", `src/${module}.mjs${Key.Enter}test/${module}.test.mjs`);
+  await window.type("Scope", `src/${module}.mjs, test/${module}.test.mjs`);
   await window.type("Verifier", `node --test test/${module}.test.mjs`);
 }
 
@@ -265,10 +266,11 @@ test("the form names what is missing or wrong, and keeps its draft", async () =>
   await window.resize(1024, 640);
   await window.click("button", "Tasks");
   await window.click("button", "New task");
-  await window.shows("Still missing: Title, Outcome, Scope, Verifier.");
+  await window.shows("Still missing: Outcome, Verifier.");
+  await window.screenshot("tasks-form-no-check-dark");
+  await window.click("button", "More options");
   await window.type("Title", "Tidy the till");
   await window.type("Scope", "../elsewhere");
-  await window.shows("Still missing: Outcome, Verifier.");
 
   await window.evaluate("setTimeout(() => location.reload())");
   await expect.poll(() => window.text("h1")).toBe("Sessions");

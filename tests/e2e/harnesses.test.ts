@@ -180,9 +180,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
 
     await window.click("button", "Tasks");
     await window.click("button", "New task");
-    await window.type("Title", "Open the till");
     await window.type("Outcome", "The till is open.");
-    await window.type("Scope", "till.txt");
     await window.type("Verifier", "grep Open till.txt");
     await window.click("button", "Worker");
     await window.click("menuitemradio", /shop \| /);

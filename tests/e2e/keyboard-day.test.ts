@@ -101,9 +101,7 @@ test("a day's work needs no pointer, and the focus is never trapped, lost or hid
   );
   await keyboard.choose("new task", "New task");
   for (const [field, text] of [
-    [/^Title/, "Greet the customer"],
-    [/^Outcome/, "There is a greeting."],
-    [/^Scope/, "greeting.txt"],
+    [/^Outcome/, "Greet the customer"],
     [/^Verifier/, "grep Hello greeting.txt"],
   ] as const) {
     await keyboard.tabTo(field);

@@ -190,7 +190,7 @@ test("the verifier is watched and cancelled, and failing work is accepted only w
 }, 240_000);
 
 test("a worker's question is answered, its work reviewed, and a later edit makes the audit stale", async () => {
-  const task = await delegated("review = true");
+  const task = await delegated("review = true\nmodel.budget = 100_000");
   const { world, checkout, shown } = task;
   const window = await openTask(world, "light");
   await claim(task);

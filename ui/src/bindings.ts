@@ -135,6 +135,14 @@ export const commands = {
 	verifierOutput: (project: ProjectId, id: string) => typedError<string, Refusal>(__TAURI_INVOKE("verifier_output", { project, id })),
 	previewTask: (project: ProjectId, draft: TaskDraft, worker: Worker, receiver: string | null) => typedError<Preview, Refusal>(__TAURI_INVOKE("preview_task", { project, draft, worker, receiver })),
 	addTask: (project: ProjectId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("add_task", { project, draft })),
+	defaultVerifier: (project: ProjectId) => typedError<string | null, Refusal>(__TAURI_INVOKE("default_verifier", { project })),
+	previewTaskList: (project: ProjectId, draft: TaskDraft) => typedError<Task[], Refusal>(__TAURI_INVOKE("preview_task_list", { project, draft })),
+	addTaskList: (project: ProjectId, draft: TaskDraft) => typedError<Task[], Refusal>(__TAURI_INVOKE("add_task_list", { project, draft })),
+	taskDraft: (project: ProjectId, id: string) => typedError<TaskDraft, Refusal>(__TAURI_INVOKE("task_draft", { project, id })),
+	previewEdit: (project: ProjectId, id: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("preview_edit", { project, id, draft })),
+	editTask: (project: ProjectId, id: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("edit_task", { project, id, draft })),
+	ownWork: (session: SessionId) => typedError<OwnWork | null, Refusal>(__TAURI_INVOKE("own_work", { session })),
+	adoptWork: (session: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("adopt_work", { session, draft })),
 	taskConditions: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Condition[], Refusal>(__TAURI_INVOKE("task_conditions", { project, id, worker, receiver })),
 	sendTask: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task", { project, id, worker, receiver })),
 	recallTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("recall_task", { project, id })),
@@ -347,6 +355,8 @@ export type Attempt = {
 	epoch: Epoch,
 	/**  The repository's own instructions, as the worker was told of them. */
 	instructions: Hashed[],
+	/**  The task was made of work that a session had done already. Nothing was delivered, leased or reported. */
+	is_adopted?: boolean,
 	delivery: Delivery,
 	/**  There is a way to wake the worker. If not, the task waits for the worker's next prompt. */
 	was_woken: boolean,
@@ -1401,6 +1411,16 @@ export type Overview = {
 	home: string,
 };
 
+/**  What a session has that its target lacks. */
+export type OwnWork = {
+	branch: string | null,
+	target: string,
+	/**  `None` if only the branch is left. */
+	checkout: string | null,
+	/**  Where it left the target. */
+	base: string,
+};
+
 /**  The owner's words to a session, until a hook has seen them reach it. */
 export type OwnerReply = {
 	id: MessageId,
@@ -1972,6 +1992,8 @@ export type Spec = {
 	depends_on: TaskId[],
 	/**  A file that says how to go about it. */
 	method: string | null,
+	/**  What that file held. A task from before this was kept has the file among its frozen ones. */
+	method_text: string | null,
 	verifier: string,
 	/**  For the verifier, and for the preflight check. */
 	timeout_seconds: number,
@@ -1981,9 +2003,11 @@ export type Spec = {
 	review: boolean,
 	owner_gates: string[],
 	rollback: string,
-	/**  The one that the queue launches for it. */
-	harness?: Harness | null,
 	model: ModelPolicy,
+	/**  The agent CLI that the queue launches for it. */
+	harness: Harness | null,
+	/**  The target branch, if the task names one. */
+	target: string | null,
 };
 
 export type SpendReport = {
@@ -2091,7 +2115,7 @@ export type Task = {
 	/**  Of the spec and the frozen files. The worker echoes it. */
 	digest: Digest,
 	spec: Spec,
-	/**  The frozen inputs and the method, as they were when the task was written. */
+	/**  The frozen inputs, as they were when the task was written. */
 	frozen: Hashed[],
 	/**  The spec's model policy, unless it has been raised since. */
 	model: ModelPolicy,
@@ -2101,6 +2125,7 @@ export type Task = {
 	/**  The session that proposed it. */
 	proposer: SessionId | null,
 	created_at: Timestamp,
+	edited_at: Timestamp | null,
 	approved_at: Timestamp | null,
 	/**  The worktree that Watchbill made for it. */
 	worktree: string | null,
@@ -2144,6 +2169,8 @@ export type TaskDraft = {
 	owner_gates?: string[],
 	rollback?: string,
 	model?: ModelDraft,
+	harness?: string,
+	target?: string,
 };
 
 /**  Such as `T-7`, counted within a project. */

@@ -7,8 +7,23 @@ use watchbill_core::model::task::ReportResult;
 
 #[derive(Subcommand)]
 pub enum TaskCommand {
-    /// Add a task from a TOML file; a session's waits for the owner's approval
+    /// Add a task from a TOML file, or several from a Markdown list; a session's wait for the owner's approval
     Add { file: PathBuf },
+    /// Replace the fields of an open task that a TOML file names; its worker is told
+    Edit { id: String, file: PathBuf },
+    /// Make a task of the work on a session's own branch, and start its audit
+    Adopt {
+        /// The session's whole id
+        session: String,
+        /// What its work is meant to make true
+        outcome: String,
+        /// [default: the project's trusted checks]
+        #[arg(long)]
+        verifier: Option<String>,
+        /// The branch that the work is to go into [default: the main checkout's]
+        #[arg(long)]
+        target: Option<String>,
+    },
     /// List the open tasks, and the newest closed ones
     List,
     /// Show a task, with its last report, audit and blocker
@@ -70,7 +85,7 @@ pub enum TaskCommand {
         #[arg(long, allow_hyphen_values = true)]
         note: Option<String>,
     },
-    /// Raise a task's model, effort or budget
+    /// Raise a task's model, effort or budget; `task edit` lowers them
     Raise {
         id: String,
         #[arg(long)]

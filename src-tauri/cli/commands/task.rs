@@ -3,7 +3,7 @@
 use serde_json::json;
 use watchbill_core::Result;
 use watchbill_core::base::frame::Framed;
-use watchbill_core::model::task::{Correction, Task};
+use watchbill_core::model::task::{Correction, Task, TaskDraft};
 use watchbill_core::prompts::replies::tasks::{self as replies, Deed, Open, Other};
 use watchbill_estate::sessions::registry::{Actor, Caller};
 use watchbill_estate::views::status::Situation;
@@ -22,7 +22,19 @@ pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
         TaskCommand::Show { id } => return show(here, id),
         TaskCommand::Audit { id } => return audit(here, id),
         TaskCommand::Fetch { id } => return here.tell(json!({}), "task", client.fetch_task(project, id)?),
-        TaskCommand::Add { file } => (Deed::Added, client.add_task_file(project, file)?),
+        TaskCommand::Add { file } => {
+            let file = client.add_task_file(project, file)?;
+            return added(here, file.tasks, file.is_list);
+        }
+        TaskCommand::Edit { id, file } => (Deed::Edited, client.edit_task_file(project, id, file)?),
+        TaskCommand::Adopt { session, outcome, verifier, target } => {
+            let (verifier, target) = (verifier.unwrap_or_default(), target.unwrap_or_default());
+            (
+                Deed::Added,
+                client
+                    .adopt_work(session, TaskDraft { outcome, verifier, target, ..TaskDraft::default() })?,
+            )
+        }
         TaskCommand::Delegate { id, to, receiver } => {
             (Deed::Delegated, client.delegate_task(project, id, to, receiver)?)
         }
@@ -48,7 +60,18 @@ pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
     brief(here, deed, task)
 }
 
-pub fn brief(Here { client, caller }: &Here, deed: Deed, task: Task) -> Result<Output> {
+/// A list is answered with a list, even of one.
+pub fn added(here: &Here, mut tasks: Vec<Task>, is_list: bool) -> Result<Output> {
+    if let Some(task) = tasks.pop_if(|_| !is_list) {
+        return brief(here, Deed::Added, task);
+    }
+    let tasks = tasks.into_iter().map(|task| here.client.task_summary(task)).collect::<Result<Vec<_>>>()?;
+    let ids: Vec<&str> = tasks.iter().map(|it| it.id.as_str()).collect();
+    Ok(Output::new(&json!({ "tasks": tasks }), table(&tasks))?
+        .or_reply(&here.caller.actor, || replies::proposed(&ids)))
+}
+
+fn brief(Here { client, caller }: &Here, deed: Deed, task: Task) -> Result<Output> {
     let summary = client.task_summary(task)?.seen_by(caller);
     let TaskSummary { id, state, digest, next, .. } = &summary;
     let output =
@@ -76,14 +99,14 @@ fn show(here: &Here, id: String) -> Result<Output> {
 }
 
 pub(super) fn list(tasks: &[TaskSummary]) -> Result<Output> {
+    let none = || "There is no task yet. `watchbill task add FILE` adds one.".to_owned();
+    Output::new(&tasks, if tasks.is_empty() { none() } else { table(tasks) })
+}
+
+fn table(tasks: &[TaskSummary]) -> String {
     let row =
         |it: &TaskSummary| [it.id.to_string(), it.state.to_string(), it.title.clone(), it.next.text.clone()];
-    Output::table(
-        tasks,
-        ["ID", "STATE", "TITLE", "NEXT"],
-        row,
-        "There is no task yet. `watchbill task add FILE` adds one.",
-    )
+    output::table(["ID", "STATE", "TITLE", "NEXT"], tasks.iter().map(row))
 }
 
 fn audit(Here { client, caller }: &Here, id: String) -> Result<Output> {

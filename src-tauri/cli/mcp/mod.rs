@@ -211,7 +211,13 @@ fn needed<T>(name: &str, given: Option<T>) -> watchbill_core::Result<T> {
 /// The tools as they are listed, with nothing in their schemas that tells a model nothing.
 fn listed() -> ToolRouter<Server> {
     fn trim(schema: &mut JsonObject) {
-        schema.retain(|keyword, _| !["$schema", "default", "format"].contains(&keyword.as_str()));
+        schema.retain(|keyword, value| match keyword.as_str() {
+            "$schema" | "default" | "format" => false,
+            "minimum" => *value != 0,
+            "additionalProperties" => *value != true,
+            _ => true,
+        });
+        schema.get_mut("items").and_then(Value::as_object_mut).into_iter().for_each(trim);
         let fields = schema.get_mut("properties").and_then(Value::as_object_mut);
         fields.into_iter().flat_map(|it| it.values_mut()).filter_map(Value::as_object_mut).for_each(trim);
     }

@@ -2,9 +2,8 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use watchbill_core::Result;
 use watchbill_core::model::task::{ReportResult, TaskDraft};
-use watchbill_core::prompts::replies::tasks::Deed;
+use watchbill_core::{Code, Result};
 
 use super::needed;
 use crate::args::TaskCommand;
@@ -36,6 +35,9 @@ pub struct TaskCall {
     action: Action,
     id: Option<String>,
     task: Option<TaskDraft>,
+    // Spelling out a task's fields again would cost as many tokens again, with each request.
+    #[schemars(with = "Option<Vec<rmcp::model::JsonObject>>")]
+    tasks: Option<Vec<TaskDraft>>,
     to: Option<String>,
     receiver: Option<String>,
     digest: Option<String>,
@@ -53,11 +55,16 @@ pub fn call(here: &Here, call: TaskCall) -> Result<Output> {
     let (id, note) = (needed("id", call.id), call.note);
     let command = match call.action {
         Action::Add => {
-            return task::brief(
-                here,
-                Deed::Added,
-                client.add_task(here.project(), needed("task", call.task)?)?,
-            );
+            let (drafts, is_list) = match (call.task, call.tasks.filter(|it| !it.is_empty())) {
+                (one, None) => (vec![needed("task", one)?], false),
+                (None, Some(several)) => (several, true),
+                (Some(_), Some(_)) => {
+                    return Err(
+                        Code::Invalid.because("This has both task and tasks.", "Put them all in tasks.")
+                    );
+                }
+            };
+            return task::added(here, client.add_tasks(here.project(), drafts)?, is_list);
         }
         Action::Status => return task::status(here),
         Action::Recover => return task::recover(here),

@@ -9,8 +9,8 @@ fn a_faulty_task_file_is_refused_with_its_fault() {
     let world = stocked();
     let (with, scoped) = (|line: &str| format!("{TASK}{line}"), |scope| TASK.replace("src/**", scope));
     for (task, why) in [
-        (String::new(), "missing: title, outcome, scope, verifier."),
-        ("title = \"Greet\"\nscope = [\" \"]".to_owned(), "missing: outcome, scope, verifier."),
+        (String::new(), "missing: outcome, verifier."),
+        ("title = \"Greet\"\nscope = [\" \"]".to_owned(), "missing: outcome, verifier."),
         (scoped("../bank/**"), "leaves the checkout"),
         (scoped("src/../../bank"), "leaves the checkout"),
         (scoped("/etc/**"), "leaves the checkout"),
@@ -21,7 +21,7 @@ fn a_faulty_task_file_is_refused_with_its_fault() {
         (with("evidence_path = \"../proof\""), "evidence_path has \"../proof\""),
         (with("method = \"how.md\""), "There is no file how.md"),
         (with("depends_on = [\"T-1\"]"), "which is a cycle"),
-        (with("depends_on = [\"T-2\"]"), "no cycle can form"),
+        (with("depends_on = [\"T-2\"]"), "There is no task \"T-2\""),
         (with("verifer = \"true\""), "line 6, key `verifer`"),
         (with("review =\u{a0}true"), "holds a no-break space"),
         (with("timeout_seconds = 0"), "timeout_seconds is 0"),

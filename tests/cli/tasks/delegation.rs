@@ -89,7 +89,8 @@ fn a_task_is_delivered_once_to_its_worker_alone_and_read_back() {
 
     let told = crew.worker.prompt("Go");
     assert_eq!(told.matches(&crew.digest).count(), 1);
-    assert_has(&told, "| AGENTS.md\n| docs/greeting.md\n| how.md\n");
+    assert_has(&told, "| AGENTS.md\n| docs/greeting.md\n");
+    assert_has(&told, "| Test first\n");
     assert_lacks(&told, "The parent's own words");
     assert_eq!(crew.show()["delivery"], "DELIVERED");
     assert_lacks(crew.worker.prompt("Again"), &crew.digest);

@@ -1,14 +1,17 @@
 //! Tasks, from being written to being accepted.
 
+mod adopting;
 mod bad_input;
 mod chaos;
 mod completion;
 mod delegation;
+mod editing;
 mod moves;
 mod pins;
 mod queue;
 mod recovery;
 mod scope;
+mod writing;
 
 use std::fs;
 

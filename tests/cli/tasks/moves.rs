@@ -179,7 +179,7 @@ fn the_mcp_tool_takes_a_task_from_its_proposal_to_its_verdict() {
     let call = |server: &mut Server, arguments| server.call("task", arguments)["structuredContent"].take();
     let half = receiver.call("task", json!({ "action": "add", "task": { "title": "Greet" } }));
     assert_eq!(half["isError"], true);
-    assert_has(half["content"].to_string(), "missing: outcome, scope, verifier");
+    assert_has(half["content"].to_string(), "missing: outcome, verifier");
     let task =
         json!({ "title": "Greet", "outcome": "Hello", "scope": ["src"], "verifier": "sh tests/run.sh" });
     assert_eq!(call(&mut receiver, json!({ "action": "add", "task": task }))["state"], "PENDING");

@@ -10,7 +10,6 @@ import {
   type Condition,
   commands,
   type Preview,
-  type Spec,
   type TaskDraft,
   type TaskSummary,
   type Topic,
@@ -32,14 +31,6 @@ const LIVE = {
   refetchInterval: 3000,
   meta: { topics: ["tasks", "sessions", "leases", "policy"] satisfies Topic[] },
 };
-
-/** A task's terms never change, so no event makes them stale. */
-export function useSpec(project: string, id: string): UseQueryResult<Spec> {
-  return useQuery({
-    queryKey: ["task spec", project, id],
-    queryFn: async () => (await unwrap(commands.task(project, id))).task.spec,
-  });
-}
 
 export function useConditions(
   { project, id }: TaskSummary,
@@ -97,7 +88,6 @@ export function useSend(watched?: TaskName): Sending {
   };
 }
 
-export const addTask = action(commands.addTask);
 export const recallTask = action(commands.recallTask);
 export const retryTask = action(commands.retryTask);
 export const sendTaskAgain = action(commands.sendTaskAgain);

@@ -27,6 +27,28 @@ pub fn inside(field: &str, typed: &str) -> Result<String> {
     Ok(if parts.is_empty() { "**".to_owned() } else { parts.join("/") })
 }
 
+/// The paths in a line such as `a, b`. A comma in braces, brackets or double quotes is part of its path.
+pub fn listed(typed: &str) -> Vec<&str> {
+    let (mut depth, mut is_quoted) = (0_usize, false);
+    let is_between = |character: char| {
+        match character {
+            '"' => is_quoted = !is_quoted,
+            '{' | '[' if !is_quoted => depth += 1,
+            '}' | ']' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        character == '\n' || character == ',' && depth == 0 && !is_quoted
+    };
+    let paths = typed.split(is_between).map(str::trim);
+    let bare = paths.map(|path| path.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(path));
+    bare.filter(|path| !path.is_empty()).collect()
+}
+
+/// One path, written so that [`listed`] reads it as one.
+pub fn as_one(path: &str) -> String {
+    if listed(path) == [path] { path.to_owned() } else { format!("\"{path}\"") }
+}
+
 impl Scope {
     pub fn new<'a>(typed: impl Iterator<Item = &'a str>) -> Result<Self> {
         let scope = Self(typed.map(|pattern| inside("scope", pattern)).collect::<Result<_>>()?);
@@ -93,6 +115,20 @@ mod tests {
             ("app/[id]/**", "app/[id]/page.tsx", true),
         ] {
             assert_eq!(scope(pattern).matcher()(path), is_in, "{pattern} {path}");
+        }
+    }
+
+    #[test]
+    fn a_comma_is_between_two_paths_unless_it_is_part_of_one() {
+        for (typed, paths) in [
+            ("a, b", &["a", "b"][..]),
+            ("a,b,\r\nc,", &["a", "b", "c"]),
+            ("src/{a,b}/**, x[,]y", &["src/{a,b}/**", "x[,]y"]),
+            ("\"Smith, J.md\", my notes", &["Smith, J.md", "my notes"]),
+            (" , ", &[]),
+        ] {
+            assert_eq!(super::listed(typed), paths);
+            paths.iter().for_each(|path| assert_eq!(super::listed(&super::as_one(path)), [*path]));
         }
     }
 }

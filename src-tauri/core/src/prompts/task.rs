@@ -10,6 +10,14 @@ pub const LAUNCH: &str = "Watchbill has a task for you. Claim it, do it, and rep
 
 impl Task {
     pub fn prompt(&self, attempt: &Attempt) -> Framed {
+        let id = &self.id;
+        self.in_full(
+            attempt,
+            &format!("the owner has approved task {id} for you, and this is attempt {}.", attempt.number),
+        )
+    }
+
+    fn in_full(&self, attempt: &Attempt, news: &str) -> Framed {
         let Self { id, digest, .. } = self;
         let first = match attempt.delivery {
             Delivery::Acknowledged => "It is claimed already, so carry on with it.".to_owned(),
@@ -22,16 +30,17 @@ impl Task {
         let last = earlier.pop();
         let still_asked: Framed = earlier.iter().map(|it| it.owners_corrections()).collect();
         [
-            Some(Framed::say(&format!(
-                "the owner has approved task {id} for you, and this is attempt {}. {first}",
-                attempt.number
-            ))),
+            Some(Framed::say(&format!("{news} {first}"))),
             Some(Framed::owners(&format!("task {id}"), self.spec.for_worker().trim_end())),
             Some(Framed::say(&format!("work in {}.", attempt.checkout.display()))),
             (self.model != self.spec.model)
                 .then(|| Framed::say(&format!("its model has been raised since: {}.", self.model.in_words()))),
             (!to_read.is_empty())
                 .then(|| Framed::say("read these files first.").then(Framed::quote("FILES", &to_read.join("\n")))),
+            self.spec.method_text.as_ref().map(|method| {
+                Framed::say("the method that the task names read as follows. Go by this copy, and not by the file.")
+                    .then(Framed::quote("METHOD", method))
+            }),
             (!still_asked.is_empty())
                 .then(|| Framed::say("the owner's corrections of earlier attempts still hold.").then(still_asked)),
             last.map(Attempt::lesson),
@@ -68,6 +77,28 @@ impl Task {
     /// For the session that proposed it.
     pub fn decision(&self, verdict: &str) -> Framed {
         Framed::say(&format!("the owner {verdict} task {}, which is now {}.", self.id, self.state))
+    }
+
+    /// For a worker that has had the task in other words.
+    pub fn edited(&self, attempt: &Attempt) -> Notice {
+        let Self { id, digest, .. } = self;
+        let news = format!("the owner has edited task {id}. Keep your work, and go by the new words alone.");
+        let announcement = format!(
+            "{news} They are too many to give here, and their digest is {digest}. Get them now with the `task` tool, \
+             action fetch and id {id}."
+        );
+        let whole = self.in_full(attempt, &news);
+        Notice::carrying(Deliverable::Task(id.clone()), whole, Framed::say(&announcement))
+    }
+
+    /// For the session whose work it was made of.
+    pub fn adopted(&self, attempt: &Attempt) -> Framed {
+        Framed::say(&format!(
+            "the owner has made task {} of your work in {}, to check and merge it. A further change there is no \
+             part of it, and holds it up.",
+            self.id,
+            attempt.checkout.display()
+        ))
     }
 
     pub fn stopped(&self) -> Framed {

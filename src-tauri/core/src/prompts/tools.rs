@@ -12,8 +12,8 @@ pub const PACKET: &str =
 pub const HANDOFF: &str = "Pass your work to a new session: draft shows what it would get, and add takes section and \
     text. To take work over: fetch takes id, then ack takes id and digest.";
 pub const TASK: &str = "Work given to or by you. To do a task: claim takes id and digest; report takes id, result and \
-    summary. To have one done: add takes task (title, outcome, scope globs, verifier command); once the owner \
-    approves, delegate takes id and to, a session id from status.";
+    summary. To have one done: add takes task (outcome; verifier command, if the project has no checks), or several as \
+    tasks, where depends_on \"1\" is the first; once the owner approves, delegate takes id and to, a session id from status.";
 pub const PUBLISH: &str =
     "Tell other sessions what you work on. A state replaces the last one; null withdraws it.";
 pub const PEERS: &str =

@@ -7,6 +7,7 @@ pub mod clock;
 pub mod completion;
 pub mod concern;
 pub mod delegation;
+pub mod dependencies;
 pub mod failing;
 pub mod health;
 pub mod lease;

@@ -30,10 +30,9 @@ pub fn blocker(task: &Task, attempt: &Attempt, failure: Failure) -> Blocker {
                 ReportResult::OwnerDecisionRequired => {
                     (Party::Owner, "Answer the worker in a note, and retry")
                 }
-                ReportResult::InputChanged => (
-                    Party::Owner,
-                    "Put the frozen input back and retry, or stop this task and write a new one",
-                ),
+                ReportResult::InputChanged => {
+                    (Party::Owner, "Put the frozen input back, or edit the task, and retry")
+                }
                 ReportResult::LeaseConflict => (receiver, "Let the other writer finish, then retry"),
                 _ => (receiver, "Remove what stood in its way, then retry with a note"),
             };

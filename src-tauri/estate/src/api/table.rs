@@ -28,7 +28,7 @@ use watchbill_core::model::review::{LinesChanged, SessionChanges, Span};
 use watchbill_core::model::search::{Search, SearchPage};
 use watchbill_core::model::session::{MAIN, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
-use watchbill_core::model::task::{Correction, Landing, ReportResult, Task, TaskDraft};
+use watchbill_core::model::task::{Correction, Edit, Landing, ReportResult, Task, TaskDraft};
 use watchbill_core::model::{audit::Audit, capability::Capabilities, changes::Changes, checkout::CheckoutOf};
 use watchbill_core::model::{checkup::Checkup, completion::CheckRun, event::Activity, harness::Harness};
 use watchbill_core::model::{lane::Lane, lease::Lease, overlap::Overlap, project::Project, storage::Backup};
@@ -208,7 +208,16 @@ operations! {
         Window task_changes(project: ProjectId, id: String, attempt: u32) -> Changes = |_, estate| task::task_changes(estate, &project, &id, attempt);
         Window verifier_output(project: ProjectId, id: String) -> String = |_, estate| task::verifier_output(estate, &project, &id);
         Window preview_task(project: ProjectId, draft: TaskDraft, worker: Worker, receiver: Option<String>) -> Preview = |c, estate| task::preview_task(estate, &c.caller(&project)?, &draft, &worker, receiver.as_deref());
-        Session add_task(project: ProjectId, draft: TaskDraft) -> Task = |c, estate| task::add_task(estate, &c.caller(&project)?, &draft);
+        Window add_task(project: ProjectId, draft: TaskDraft) -> Task = |c, estate| task::add_task(estate, &c.caller(&project)?, &draft);
+        Window default_verifier(project: ProjectId) -> Option<String> = |_, estate| task::default_verifier(estate, &project);
+        /// The draft's outcome is a Markdown list, and its other fields hold for each item.
+        Window preview_task_list(project: ProjectId, draft: TaskDraft) -> Vec<Task> = |c, estate| task::preview_tasks(estate, &c.caller(&project)?, &task::pasted(&draft)?);
+        Window add_task_list(project: ProjectId, draft: TaskDraft) -> Vec<Task> = |c| c.add_tasks(project, task::pasted(&draft)?);
+        Window task_draft(project: ProjectId, id: String) -> TaskDraft = |_, estate| task::task_draft(estate, &project, &id);
+        Window preview_edit(project: ProjectId, id: String, draft: TaskDraft) -> Task = |c, estate| task::preview_edit(estate, &c.caller(&project)?, &id, &Edit::whole(draft));
+        Window edit_task(project: ProjectId, id: String, draft: TaskDraft) -> Task = |c, estate| task::edit_task(estate, &c.settled()?.caller(&project)?, &id, &Edit::whole(draft));
+        Window own_work(session: SessionId) -> Option<task::OwnWork> = |_, estate| task::own_work(estate, &session);
+        Owner("make a task of a session's work") adopt_work(session: String, draft: TaskDraft) -> Task = |c, estate| c.settled()?.must_be_at_owners_hand("make a task of a session's work").and_then(|()| task::adopt_work(estate, &sight::session(estate, &session)?, &draft));
         Window task_conditions(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Vec<Condition> = |c, estate| task::task_conditions(estate, &c.project(&project)?, &id, &worker, receiver.as_deref());
         Window send_task(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Task = |c, estate| task::send_task(estate, c.settled()?.window()?, &project, &id, &worker, receiver.as_deref());
         Session recall_task(project: ProjectId, id: String) -> Task = |c, estate| task::recall_task(estate, &c.caller(&project)?, &id);
@@ -300,7 +309,9 @@ operations! {
 
         Session status(project: ProjectId) -> Situation = |c, estate| status::status(estate, &c.settled()?.caller(&project)?);
         Session task_summary(task: Task) -> TaskSummary = |c, estate| c.project(&task.project).and_then(|_| task::task_summary(estate, &task));
-        Session add_task_file(project: ProjectId, file: PathBuf) -> Task = |c, estate| task::add_task_file(estate, &c.caller(&project)?, &file);
+        Session add_task_file(project: ProjectId, file: PathBuf) -> task::Added = |c, estate| task::add_task_file(estate, &c.caller(&project)?, &file, c.is_at_owners_hand()?);
+        Session add_tasks(project: ProjectId, drafts: Vec<TaskDraft>) -> Vec<Task> = |c, estate| task::add_tasks(estate, &c.caller(&project)?, &drafts, c.is_at_owners_hand()?);
+        Owner("edit a task") edit_task_file(project: ProjectId, id: String, file: PathBuf) -> Task = |c, estate| c.settled()?.must_be_at_owners_hand("edit a task").and_then(|()| task::edit_task_file(estate, &c.caller(&project)?, &id, &file));
         Session delegate_task(project: ProjectId, id: String, to: String, receiver: Option<String>) -> Task = |c, estate| task::delegate_task(estate, &c.settled()?.caller(&project)?, &id, &to, receiver.as_deref());
         Session fetch_task(project: ProjectId, id: String) -> Framed = |c, estate| task::fetch_task(estate, &c.caller(&project)?, &id);
         Session claim_task(project: ProjectId, id: String, digest: Digest) -> Task = |c, estate| task::claim_task(estate, &c.caller(&project)?, &id, &digest);

@@ -66,6 +66,21 @@ pub(super) const RULES: &[Rule] = &[
         },
     },
     Rule {
+        id: "watchbill.write-task",
+        verdict: Verdict::Deny,
+        reason: "It gives a task words and commands in the owner's name.",
+        safer: "Propose a task with the `task` tool, or ask the owner to edit this one.",
+        act: "writing a task as the owner",
+        forms: &[
+            Form { programs: "watchbill", verbs: &["task", "edit"], ..ANY },
+            Form { programs: "watchbill", verbs: &["task", "adopt"], ..ANY },
+        ],
+        examples: Examples {
+            stops: &["nohup watchbill task edit T-1 wider.toml", "watchbill --json task adopt a Done"],
+            passes: &["watchbill task add edit.toml", "watchbill task show T-1"],
+        },
+    },
+    Rule {
         id: "watchbill.run-queue",
         verdict: Verdict::Deny,
         reason: "It starts workers, and can merge their work, in the owner's name.",

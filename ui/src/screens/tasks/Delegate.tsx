@@ -30,7 +30,10 @@ export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | nul
 }
 
 function Choose({ detail }: { detail: TaskDetail }): ReactElement {
-  const [parties, setParties, forgetParties] = useParties(`delegate:${detail.project}:${detail.id}`);
+  const [parties, setParties, forgetParties] = useParties(
+    `delegate:${detail.project}:${detail.id}`,
+    detail.task.spec.harness,
+  );
   const conditions = useConditions(detail, parties);
   const { send, isSending, error } = useSend(detail);
   return (

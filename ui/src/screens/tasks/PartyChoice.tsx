@@ -15,10 +15,13 @@ import { useSteering } from "../../estate/steering";
 
 const OWNER_ALONE = "Only you";
 
-/** Until the owner chooses, the worker is a new session of a harness that is ready. */
-export function useParties(draft: string): [Parties, (parties: Parties) => void, () => void] {
+/** Until the owner chooses, the worker is a new session of a harness that is ready: the task's own, if it is. */
+export function useParties(
+  draft: string,
+  preferred?: string | null,
+): [Parties, (parties: Parties) => void, () => void] {
   const [chosen, choose, forget] = useDraftChoice<Parties | null>(`${draft}:parties`, null);
-  const harness = readyHarness(useHarnesses().data);
+  const harness = readyHarness(useHarnesses().data, preferred ?? undefined);
   return [chosen ?? { worker: { kind: "launch", harness }, receiver: null }, choose, forget];
 }
 

@@ -70,6 +70,8 @@ impl TryFrom<Vec<String>> for Paths {
     type Error = String;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, String> {
+        let patterns: Vec<String> =
+            patterns.iter().flat_map(|it| crate::model::scope::listed(it)).map(String::from).collect();
         let leaves =
             |pattern: &&String| pattern.split('/').any(|part| part == "..") || pattern.contains('\\');
         if let Some(pattern) = patterns.iter().find(leaves) {

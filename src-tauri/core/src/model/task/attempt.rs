@@ -39,6 +39,9 @@ pub struct Attempt {
     pub epoch: Epoch,
     /// The repository's own instructions, as the worker was told of them.
     pub instructions: Vec<Hashed>,
+    /// The task was made of work that a session had done already. Nothing was delivered, leased or reported.
+    #[serde(default)]
+    pub is_adopted: bool,
     pub delivery: Delivery,
     /// There is a way to wake the worker. If not, the task waits for the worker's next prompt.
     pub was_woken: bool,

@@ -1,7 +1,12 @@
 //! A task: frozen when it is approved, worked on in attempts, and accepted only on a current audit.
 
 mod attempt;
+pub mod defaults;
+mod draft;
+mod edit;
 mod integration;
+pub mod list;
+mod raise;
 mod spec;
 
 use std::path::PathBuf;
@@ -15,8 +20,10 @@ use crate::{Code, Result, base::time::Timestamp, model::process::Process};
 
 pub use self::{
     attempt::{Attempt, Blocker, Correction, LineComment, Party, Report, ReportResult, Review, Usage},
+    draft::{ModelDraft, TaskDraft},
+    edit::{Edit, Terms},
     integration::{CatchUp, Integration, IntegrationState, Landing},
-    spec::{ModelChoice, ModelDraft, ModelPolicy, Raiser, Spec, TaskDraft},
+    spec::{ModelChoice, ModelPolicy, Raiser, Spec},
 };
 
 words! {
@@ -92,7 +99,7 @@ pub struct Task {
     /// Of the spec and the frozen files. The worker echoes it.
     pub digest: Digest,
     pub spec: Spec,
-    /// The frozen inputs and the method, as they were when the task was written.
+    /// The frozen inputs, as they were when the task was written.
     pub frozen: Vec<Hashed>,
     /// The spec's model policy, unless it has been raised since.
     pub model: ModelPolicy,
@@ -102,6 +109,7 @@ pub struct Task {
     /// The session that proposed it.
     pub proposer: Option<SessionId>,
     pub created_at: Timestamp,
+    pub edited_at: Option<Timestamp>,
     pub approved_at: Option<Timestamp>,
     /// The worktree that Watchbill made for it.
     pub worktree: Option<PathBuf>,

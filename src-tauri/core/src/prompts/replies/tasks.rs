@@ -14,6 +14,7 @@ use crate::rules::next::{Action, Next};
 #[derive(Debug, Clone, Copy)]
 pub enum Deed {
     Added,
+    Edited,
     Delegated,
     Recalled,
     Claimed,
@@ -53,6 +54,7 @@ pub fn done(deed: Deed, id: &TaskId, next: &Next, is_receiver: bool) -> Framed {
         }
         Deed::Reported => format!("your report on {id} is in. End your turn, and change nothing more."),
         Deed::Added => format!("{id} is added. {step}"),
+        Deed::Edited => format!("{id} is edited. {step}"),
         Deed::Delegated => format!("{id} is on its way to its worker. {GO_ON}"),
         Deed::Recalled => format!("{id} is taken back before its worker saw it. {step}"),
         Deed::Claimed => format!("{id} is yours. {step}"),
@@ -62,6 +64,14 @@ pub fn done(deed: Deed, id: &TaskId, next: &Next, is_receiver: bool) -> Framed {
         Deed::Raised => format!("the new model, effort or budget holds for the next worker of {id}. {step}"),
         Deed::Stopped => format!("{id} is stopped. {GO_ON}"),
     })
+}
+
+/// A session has proposed these together.
+pub fn proposed(ids: &[&str]) -> Framed {
+    Framed::say(&format!(
+        "added, in your order: {}. They wait for the owner's approval. You will be told. Go on with other work.",
+        ids.join(", ")
+    ))
 }
 
 fn step(Next { task, action, who, text, .. }: &Next, is_receiver: bool) -> String {

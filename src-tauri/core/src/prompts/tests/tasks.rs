@@ -30,6 +30,7 @@ pub(super) fn written(outcome: &str) -> Task {
         author: "owner".into(),
         proposer: None,
         created_at: Timestamp::default(),
+        edited_at: None,
         approved_at: None,
         worktree: None,
         attempts: Vec::new(),
@@ -54,6 +55,7 @@ fn attempt(number: u32) -> Attempt {
         base: String::new(),
         epoch: Epoch(number),
         instructions: vec![Hashed { path: "AGENTS.md".into(), hash: Some(Digest::of("")) }],
+        is_adopted: false,
         delivery: Delivery::Queued,
         was_woken: false,
         began_at: Timestamp::default(),
@@ -120,6 +122,10 @@ fn tasks() {
         Task { attempts, target: Some("main".into()), ..fresh.clone() }.prompt(&attempt(2))
     };
     let death = recovery::blocker(&fresh, &attempt(1), Failure::WorkerDied);
+    let mut guided = fresh.clone();
+    (guided.spec.method, guided.spec.method_text) =
+        (Some("how.md".into()), Some("Write the test first.".into()));
+    let claimed = Attempt { delivery: Delivery::Acknowledged, ..attempt(1) };
     let shown = listed([
         ("A task", fresh.prompt(&attempt(1))),
         ("A task that was sent back", again.prompt(&attempt(2))),
@@ -128,6 +134,9 @@ fn tasks() {
         ("The queue, to a worker that has not reported", task::reminder(&fresh.id)),
         ("The queue, once a usage limit has reset", task::limit_has_reset(&fresh.id)),
         ("One that is too large for a hook", written(&"Add tax. ".repeat(2000)).notice(&attempt(1)).text),
+        ("It is edited, and now has a method", guided.edited(&claimed).text),
+        ("It is edited, and too large", written(&"Add tax. ".repeat(2000)).edited(&claimed).text),
+        ("It is made of a session's work", fresh.adopted(&attempt(1))),
         ("It is stopped", fresh.stopped()),
         ("It is taken away", task::withdrawn(&fresh.id)),
         ("To the session that proposed it", fresh.decision("approved")),

@@ -189,6 +189,7 @@ fn replies_about_tasks() {
         "replies_tasks",
         listed([
             ("add", tasks::done(Deed::Added, id, &approve, false)),
+            ("add several", tasks::proposed(&["T-1", "T-2"])),
             ("delegate", tasks::done(Deed::Delegated, id, &wait, true)),
             ("delegate, for another session", tasks::done(Deed::Delegated, id, &wait, false)),
             ("recall", tasks::done(Deed::Recalled, id, &delegate, true)),

@@ -83,6 +83,9 @@ fn identity(task: &Task, Evidence { attempt, report, worker, .. }: &Evidence) ->
     );
     match () {
         () if !attempt.was_worked_by(&report.by) => fail(Stop, "Another session made the report"),
+        () if attempt.is_adopted => {
+            pass(format!("{} made no report. The owner made a task of its work", worker.title))
+        }
         () if attempt.usage.release.is_none() => {
             fail(Stop, format!("The turn in which {} reported is not over", worker.title))
         }
@@ -95,6 +98,12 @@ fn transport(task: &Task, seen: &Evidence) -> Outcome {
     let is_as_approved = Task::digest_of(&task.id, &task.spec, &task.frozen) == task.digest;
     match seen.attempt.delivery {
         _ if !is_as_approved => fail(Stop, "The stored task is no longer the one whose digest was echoed"),
+        _ if seen.attempt.is_adopted => {
+            pass("Does not apply: the work was done before there was a task to deliver")
+        }
+        Delivery::Acknowledged if task.edited_at > Some(seen.report.at) => {
+            pass("The worker confirmed the task, and the owner has edited it since the report")
+        }
         Delivery::Acknowledged => pass("A hook delivered the task, and the worker echoed its digest"),
         state => fail(Stop, format!("The task's delivery is {state}")),
     }
@@ -103,6 +112,7 @@ fn transport(task: &Task, seen: &Evidence) -> Outcome {
 
 fn lease(Evidence { attempt, lease, .. }: &Evidence) -> Outcome {
     match lease.state {
+        _ if attempt.is_adopted => pass("Does not apply: the session held no lease for this task"),
         LeaseState::Released if lease.epoch == attempt.epoch => {
             pass(format!("Released, at epoch {}", lease.epoch))
         }

@@ -136,6 +136,11 @@ pub(crate) fn calls_of(db: &Db, session: &SessionId) -> Result<Vec<Approval>> {
     db.docs(sql, [session.as_str()])
 }
 
+pub(crate) fn open_of_kind(db: &Db, project: &ProjectId, kind: ApprovalKind) -> Result<Vec<Approval>> {
+    let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') AND project = ? AND doc ->> 'kind' = ?";
+    db.docs(sql, [project.as_str(), kind.as_str()])
+}
+
 /// Takes back the open cards of a kind that no longer ask anything.
 pub(crate) fn withdraw(
     tx: &Tx,
@@ -143,8 +148,7 @@ pub(crate) fn withdraw(
     kind: ApprovalKind,
     is_moot: impl Fn(&Approval) -> bool,
 ) -> Result<()> {
-    let sql = "SELECT doc FROM approvals WHERE state IN ('WAITING', 'UNANSWERED') AND project = ? AND doc ->> 'kind' = ?";
-    let open: Vec<Approval> = tx.docs(sql, [project.as_str(), kind.as_str()])?;
+    let open = open_of_kind(tx, project, kind)?;
     open.into_iter().filter(is_moot).try_for_each(|mut card| advance(tx, &mut card, Move::Withdraw))
 }
 

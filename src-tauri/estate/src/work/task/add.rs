@@ -1,92 +1,121 @@
-//! Adding a task, and approving it.
+//! Adding tasks, and making them ready.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
-use watchbill_core::base::{id::ProjectId, limits, text};
-use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use watchbill_core::base::id::{ProjectId, TaskId};
 use watchbill_core::model::project::Project;
-use watchbill_core::model::task::{Task, TaskDraft, TaskMove, TaskState};
+use watchbill_core::model::task::{Task, TaskDraft, TaskMove, TaskState, Terms, list};
 use watchbill_core::rules::next;
 use watchbill_core::{Code, Error, Result};
 
-use super::{kept_packs, load, next_id, pin};
+use super::{kept_packs, load, next_ids, proposal, terms};
 use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::registry::{self, Actor, Caller};
-use crate::{Estate, guard::approval::save, projects::policy, sys::git};
+use crate::{Estate, sys::git};
 
-pub(crate) fn add_task_file(estate: &Estate, caller: &Caller, path: &Path) -> Result<Task> {
-    let unread = |cause| Error::io("read", path, cause);
-    let file = File::open(path).map_err(unread)?;
-    // Cutting a large file short could split a character, and be blamed on its encoding.
-    limits::within("The task file", file.metadata().map_err(unread)?.len() as usize, limits::TASK)?;
-    let source = std::io::read_to_string(file.take(limits::TASK as u64 + 1)).map_err(unread)?;
-    add_task(estate, caller, &TaskDraft::parse(&path.display().to_string(), &source)?)
+/// What a file held.
+#[derive(Debug, Serialize, Deserialize, Type)]
+pub struct Added {
+    pub tasks: Vec<Task>,
+    /// It was a Markdown list, if only of one.
+    pub is_list: bool,
 }
 
-/// The owner's task is approved at once. A session's waits for the button.
+pub(crate) fn add_task_file(estate: &Estate, caller: &Caller, path: &Path, is_typed: bool) -> Result<Added> {
+    let (name, source) = (path.display().to_string(), terms::read_file("The task file", path)?);
+    let is_named = |ending: &str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
+    let is_list = is_named("md") || is_named("markdown") || list::is_list(&source);
+    let drafts = match is_list {
+        true => list::drafts(&name, &source, &TaskDraft::default())?,
+        false => vec![TaskDraft::parse(&name, &source)?],
+    };
+    Ok(Added { tasks: add_tasks(estate, caller, &drafts, is_typed)?, is_list })
+}
+
+/// For a caller who is known to be what they seem.
 pub fn add_task(estate: &Estate, caller: &Caller, draft: &TaskDraft) -> Result<Task> {
-    let mut task = written(estate, caller, draft)?;
+    Ok(add_tasks(estate, caller, std::slice::from_ref(draft), true)?.remove(0))
+}
+
+/// Adds all or none. What the owner typed is approved at once, and anything else waits for the button.
+pub(crate) fn add_tasks(
+    estate: &Estate,
+    caller: &Caller,
+    drafts: &[TaskDraft],
+    is_typed: bool,
+) -> Result<Vec<Task>> {
+    let mut tasks = unnumbered(estate, caller, drafts)?;
     let in_repository = last_task_in(&caller.project);
     estate.db.write(Keep::Fact, |tx| {
         registry::admit(tx, caller)?;
-        task.id = next_id(tx, &task.project, in_repository)?;
-        task.digest = Task::digest_of(&task.id, &task.spec, &task.frozen);
+        number(tx, &caller.project.id, &mut tasks, in_repository)?;
         match caller.actor {
-            Actor::Owner => task.approved_at = Some(tx.now),
-            Actor::Session(_) => save(tx, &card(tx, &task, caller))?,
+            Actor::Owner if is_typed => tasks.iter_mut().for_each(|task| task.approved_at = Some(tx.now)),
+            Actor::Owner => {
+                tasks.iter_mut().for_each(|task| "an unknown session".clone_into(&mut task.author));
+                proposal::offer(tx, &tasks, &caller.checkout)?;
+            }
+            Actor::Session(_) => proposal::offer(tx, &tasks, &caller.checkout)?,
         }
-        release_if_due(tx, &mut task)?;
-        super::save(tx, &task, "was added")
+        // One may depend on a later one, so all are stored before any is made ready.
+        tasks.iter().try_for_each(|task| super::save(tx, task, "was added"))?;
+        tasks
+            .iter_mut()
+            .try_for_each(|task| release_if_due(tx, task).and_then(|()| super::save(tx, task, "")))
     })?;
-    Ok(task)
+    Ok(tasks)
 }
 
-/// The task that a draft would become. Nothing is stored.
+/// The drafts of a list that is pasted as the outcome of `shared`.
+pub(crate) fn pasted(shared: &TaskDraft) -> Result<Vec<TaskDraft>> {
+    list::drafts("The list", &shared.outcome, shared)
+}
+
+/// The tasks that drafts would become. Nothing is stored.
+pub(crate) fn preview_tasks(estate: &Estate, caller: &Caller, drafts: &[TaskDraft]) -> Result<Vec<Task>> {
+    let mut tasks = unnumbered(estate, caller, drafts)?;
+    number(&estate.db, &caller.project.id, &mut tasks, last_task_in(&caller.project)).map(|()| tasks)
+}
+
 pub(super) fn written(estate: &Estate, caller: &Caller, draft: &TaskDraft) -> Result<Task> {
-    let project = &caller.project;
-    let spec = draft.complete(&policy::trusted(&estate.db, &project.id)?)?;
-    if !project.is_git {
-        return Err(Code::Unsupported
-            .because("This project is a plain folder.", "A task's audit needs a git repository."));
+    Ok(preview_tasks(estate, caller, std::slice::from_ref(draft))?.remove(0))
+}
+
+fn unnumbered(estate: &Estate, caller: &Caller, drafts: &[TaskDraft]) -> Result<Vec<Task>> {
+    if drafts.is_empty() {
+        return Err(Code::Invalid.because("The list of tasks is empty.", "Give at least one."));
     }
-    let id = next_id(&estate.db, &project.id, last_task_in(project))?;
-    for dependency in &spec.depends_on {
-        if *dependency == id {
-            return Err(Code::Invalid.because(
-                format!("The task would be {id}, and depend on itself, which is a cycle."),
-                "Name only earlier tasks in depends_on.",
-            ));
-        }
-        load(&estate.db, &project.id, dependency.as_str()).map_err(|error| Error {
-            hint: format!(
-                "A task can depend only on earlier ones, so that no cycle can form. {}",
-                error.hint
-            ),
-            ..error
-        })?;
-    }
-    let frozen: Vec<_> =
-        spec.frozen_inputs.iter().chain(&spec.method).map(|it| pin::hashed(&caller.checkout, it)).collect();
-    let absent: Vec<String> =
-        frozen.iter().filter(|it| it.hash.is_none()).map(|it| it.path.clone()).collect();
-    if !absent.is_empty() {
-        return Err(Code::NotFound.because(
-            format!("There is no file {} in {}.", text::some_of(&absent, 8), caller.checkout.display()),
-            "frozen_inputs and method name files, from the checkout's top.",
+    if drafts.len() > list::MOST {
+        return Err(Code::TooLarge.because(
+            format!("The list holds {} tasks, and the limit is {}.", drafts.len(), list::MOST),
+            "No task was added. Add them in parts.",
         ));
     }
-    Ok(Task {
-        digest: Task::digest_of(&id, &spec, &frozen),
-        id,
-        project: project.id.clone(),
+    let author = registry::author(&estate.db, caller)?;
+    let task = |(at, draft)| -> Result<Task> {
+        let terms = terms::of_new(estate, caller, draft).map_err(|error| placed(error, at, drafts.len()))?;
+        Ok(new_task(caller, &author, terms))
+    };
+    drafts.iter().enumerate().map(task).collect()
+}
+
+/// Its id and its digest come with `number`.
+fn new_task(caller: &Caller, author: &str, Terms { spec, frozen, target }: Terms) -> Task {
+    Task {
+        digest: String::new().into(),
+        id: String::new().into(),
+        project: caller.project.id.clone(),
         state: TaskState::Pending,
         model: spec.model.clone(),
         spec,
         frozen,
-        target: git::head(&project.root).branch,
-        author: registry::author(&estate.db, caller)?,
+        target,
+        author: author.to_owned(),
         proposer: caller.actor.session().cloned(),
         created_at: crate::now(),
+        edited_at: None,
         approved_at: None,
         worktree: None,
         attempts: Vec::new(),
@@ -96,43 +125,49 @@ pub(super) fn written(estate: &Estate, caller: &Caller, draft: &TaskDraft) -> Re
         waiver: None,
         integration: None,
         has_leftovers: false,
-    })
-}
-
-fn card(tx: &Tx, task: &Task, caller: &Caller) -> Approval {
-    Approval {
-        session: task.proposer.clone(),
-        subject: Some(task.id.to_string()),
-        asker: task.author.clone(),
-        summary: format!("{}: {}", task.id, task.spec.title),
-        detail: task.spec.in_quoted_words(),
-        folder: caller.checkout.clone(),
-        reason: "A session proposes this task. Approving it freezes it, and lets Watchbill run its commands."
-            .to_owned(),
-        act: "task".to_owned(),
-        ..Approval::new(
-            crate::new_id(),
-            ApprovalKind::Task,
-            task.project.clone(),
-            task.digest.clone(),
-            tx.now,
-        )
     }
 }
 
-/// The owner has pressed a button on a proposed task's card.
-pub(crate) fn decided(tx: &Tx, card: &Approval) -> Result<()> {
-    let mut task = load(tx, &card.project, card.subject.as_deref().unwrap_or_default())?;
-    let verdict = if card.state == ApprovalState::Denied {
-        task.advance(TaskMove::Stop)?;
-        "denied"
-    } else {
-        task.approved_at = Some(tx.now);
-        release_if_due(tx, &mut task)?;
-        "approved"
-    };
-    registry::tell(tx, task.proposer.as_ref(), task.decision(verdict).then(card.owners_words()))?;
-    super::save(tx, &task, &format!("was {verdict}"))
+/// Gives each its id. Among several, a dependency that is a plain number is the task in that place.
+fn number(db: &Db, project: &ProjectId, tasks: &mut [Task], in_repository: i64) -> Result<()> {
+    let ids: Vec<TaskId> = next_ids(db, project, in_repository)?.take(tasks.len()).collect();
+    for (at, (task, id)) in tasks.iter_mut().zip(&ids).enumerate() {
+        for typed in std::mem::take(&mut task.spec.depends_on) {
+            let parent = match typed.as_str().trim_start_matches('#').parse::<usize>() {
+                Err(_) => typed,
+                Ok(place) => {
+                    ids.get(place.wrapping_sub(1)).filter(|_| ids.len() > 1).cloned().ok_or_else(|| {
+                        let error = Code::NotFound.because(
+                            format!(
+                                "The task depends on {place}, and no other is added with it in that place."
+                            ),
+                            format!("Name a stored task by its id, as T-{place}."),
+                        );
+                        placed(error, at, ids.len())
+                    })?
+                }
+            };
+            if !task.spec.depends_on.contains(&parent) {
+                task.spec.depends_on.push(parent);
+            }
+        }
+        (task.id, task.digest) = (id.clone(), Task::digest_of(id, &task.spec, &task.frozen));
+    }
+    let tasks = &*tasks;
+    let check =
+        |(at, task)| terms::must_have_parents(db, task, tasks).map_err(|it| placed(it, at, ids.len()));
+    tasks.iter().enumerate().try_for_each(check)
+}
+
+/// Says which of several tasks an error is about.
+fn placed(error: Error, at: usize, of: usize) -> Error {
+    if of == 1 {
+        return error;
+    }
+    error.code.because(
+        format!("No task was added, because of task {} of {of}. {}", at + 1, error.message),
+        error.hint,
+    )
 }
 
 pub(super) fn release_dependants(tx: &Tx, project: &ProjectId) -> Result<()> {

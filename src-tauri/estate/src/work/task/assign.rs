@@ -36,15 +36,15 @@ pub(super) fn assign(tx: &Tx, task: &mut Task, worker: &mut Session) -> Result<(
 
 pub(super) fn take_up(tx: &Tx, task: &Task, attempt: &Attempt, worker: &mut Session) -> Result<()> {
     health::measure(tx, worker)?;
-    (worker.task, worker.scope) = (Some(task.id.clone()), Some(task.spec.scope.clone()));
+    worker.task = Some(task.id.clone());
     worker.tracking.withdrawn = None;
     worker.tracking.assignment = Some(Assignment {
         task: task.id.clone(),
         checkout: attempt.checkout.clone(),
-        scope: task.spec.scope.clone(),
-        frozen: task.frozen.iter().map(|file| file.path.clone()).collect(),
-        evidence_path: task.spec.evidence_path.clone(),
-        gates: task.spec.gate_rules(),
+        scope: Default::default(),
+        frozen: Vec::new(),
+        evidence_path: None,
+        gates: Vec::new(),
         awaits_start: false,
         has_reported: false,
         is_withdrawn: false,
@@ -52,7 +52,17 @@ pub(super) fn take_up(tx: &Tx, task: &Task, attempt: &Attempt, worker: &mut Sess
         tokens_before: worker.tracking.meter.counted + worker.tracking.lane_tokens,
         by_model_before: spend::own_by_model(tx, worker)?,
     });
+    bind(task, worker);
     Ok(())
+}
+
+/// Has the worker's hooks hold it to the task's terms, as they are now.
+pub(super) fn bind(task: &Task, worker: &mut Session) {
+    let Some(work) = worker.tracking.assignment.as_mut().filter(|it| it.task == task.id) else { return };
+    work.scope = task.spec.scope.clone();
+    work.frozen = task.frozen.iter().map(|file| &file.path).chain(&task.spec.method).cloned().collect();
+    (work.evidence_path, work.gates) = (task.spec.evidence_path.clone(), task.spec.gate_rules());
+    worker.scope = Some(task.spec.scope.clone());
 }
 
 /// The worker that Watchbill launched has reported in.

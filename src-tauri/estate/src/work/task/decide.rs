@@ -3,15 +3,15 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::ProjectId;
-use watchbill_core::model::task::{ModelChoice, Raiser, Task, TaskMove};
-use watchbill_core::model::{approval::ApprovalKind, launch::LaunchState, ledger::stored, notice::Delivery};
+use watchbill_core::model::task::{Raiser, Task, TaskMove};
+use watchbill_core::model::{launch::LaunchState, ledger::stored, notice::Delivery};
 use watchbill_core::{Code, Result};
 
 use super::{change_lease, load, pin, save, settle};
 use crate::db::store::{Keep, Tx};
 use crate::projects::{ledger, project};
 use crate::sessions::registry::{self, Caller};
-use crate::{Estate, guard::approval, sessions::launch, sys::process, sys::window::Window};
+use crate::{Estate, sessions::launch, sys::process, sys::window::Window};
 
 /// What is left out stays as it is.
 #[derive(Debug, Default, Serialize, Deserialize, Type)]
@@ -78,7 +78,7 @@ pub(crate) fn stop_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Ta
         let was_with_worker = task.state.is_with_worker();
         task.advance(TaskMove::Stop)?;
         task.integration = None;
-        approval::withdraw(tx, &task.project, ApprovalKind::Task, |card| card.digest == task.digest)?;
+        super::proposal::renew(tx, task)?;
         (unstarted, runner) = (cancel_launch(tx, task)?, task.runner.take());
         if task.open_attempt().is_some() && !was_with_worker {
             return settle::withdraw(tx, task);
@@ -107,10 +107,7 @@ pub(crate) fn raise_task(estate: &Estate, caller: &Caller, id: &str, raise: &Rai
         }
         task.after(TaskMove::Stop)?;
         let model = &mut task.model;
-        if name.is_some() {
-            (model.policy, model.name) = (ModelChoice::Extended, name);
-        }
-        (model.effort, model.budget) = (effort.or(model.effort.take()), raise.budget.or(model.budget));
+        model.raise(name, effort, raise.budget)?;
         ledger::note(
             tx,
             &task.project,

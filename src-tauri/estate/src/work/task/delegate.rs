@@ -217,6 +217,7 @@ fn attempt(
         base: earlier.or(head.commit).ok_or_else(unborn)?,
         epoch: Default::default(),
         instructions: instructions.filter(|file| file.hash.is_some()).collect(),
+        is_adopted: false,
         delivery: Delivery::Queued,
         was_woken: false,
         began_at: crate::now(),

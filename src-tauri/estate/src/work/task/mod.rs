@@ -1,22 +1,26 @@
 //! Tasks: writing one, delegating it, the worker's part, the owner's decisions, and integration.
 
 mod add;
+mod adopt;
 mod assign;
 mod audit;
 mod decide;
 mod delegate;
+mod edit;
 mod evidence;
 mod integrate;
 mod kept_packs;
 mod merge;
 mod old_pins;
 mod pin;
+mod proposal;
 mod queued;
 mod retry;
 mod review;
 mod runner;
 mod settle;
 mod succession;
+mod terms;
 mod trial;
 mod view;
 mod watch;
@@ -46,15 +50,18 @@ pub use self::{
     view::{TaskSummary, detail, tasks},
 };
 pub(crate) use self::{
-    add::{add_task_file, decided},
+    add::{Added, add_task_file, add_tasks, pasted, preview_tasks},
+    adopt::{OwnWork, adopt_work, own_work},
     assign::{delivered, worker_started},
     audit::{audit_task, run_audit, wait_for_audit},
     decide::{raise_task, recall_task, stop_task},
     delegate::{Preview, preview_task, send, send_task, task_conditions},
+    edit::{edit_task, edit_task_file, preview_edit, task_draft},
     integrate::{conclude, land, send_back},
     merge::{Merged, as_owners_commit, catch_up, merge},
     old_pins::settle_old_pins,
     pin::{content_of, pin, tree_of},
+    proposal::decided,
     queued::{
         alert, keep_queue_run, parents_lacking, projects_with_a_run, queue_entry, queue_run, was_launched_for,
     },
@@ -63,6 +70,7 @@ pub(crate) use self::{
     runner::{VerifierLock, cancel_task_run, change_own_task, own_task, verifier_output},
     settle::settle_tasks,
     succession::{pass, wind_up_reports, worked_by},
+    terms::default_verifier,
     view::{TaskDetail, task_changes, task_summary, waiting_for_owner},
     watch::{note_call, note_effect},
     work::{claim_task, fetch_task, report_task},
@@ -178,6 +186,7 @@ pub(crate) fn change_lease<T>(
 }
 
 /// `in_repository` is from [`numbers::last_task_in`].
-fn next_id(db: &Db, project: &ProjectId, in_repository: i64) -> Result<TaskId> {
-    Ok(format!("T-{}", numbers::next(db, "tasks", project, "T")?.max(in_repository + 1)).into())
+fn next_ids(db: &Db, project: &ProjectId, in_repository: i64) -> Result<impl Iterator<Item = TaskId>> {
+    let first = numbers::next(db, "tasks", project, "T")?.max(in_repository + 1);
+    Ok((first..).map(|number| TaskId::from(format!("T-{number}"))))
 }

@@ -221,7 +221,7 @@ fn summary(db: &Db, task: &Task, others: &[Task], is_stale: bool) -> Result<Task
         next,
         worker: last.and_then(|it| it.worker.clone()),
         receiver: last.and_then(|it| it.receiver.clone()),
-        delivery: last.map(|it| it.delivery),
+        delivery: last.filter(|it| !it.is_adopted).map(|it| it.delivery),
         epoch: last.map(|it| it.epoch),
         commit: task.report().map(|it| it.commit.clone()),
         verdict: task.audit().map(|it| it.verdict),

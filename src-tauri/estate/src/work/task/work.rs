@@ -35,12 +35,18 @@ pub(crate) fn fetch_task(estate: &Estate, caller: &Caller, id: &str) -> Result<F
 
 pub(crate) fn claim_task(estate: &Estate, caller: &Caller, id: &str, digest: &Digest) -> Result<Task> {
     estate.db.write(Keep::Fact, |tx| {
-        let (mut task, _, mut worker) = as_worker(tx, caller, id)?;
+        let (mut task, attempt, mut worker) = as_worker(tx, caller, id)?;
+        let was_edited = task.edited_at.is_some_and(|at| at >= attempt.began_at);
         if task.digest != *digest {
-            return Err(Code::Stale.because(
-                format!("That is not the digest of {}.", task.id),
-                "Nothing was changed. Echo the whole digest that came with the task.",
-            ));
+            let hint = match was_edited {
+                true => "Nothing was changed. The owner has edited it. Fetch it, and echo its new digest.",
+                false => "Nothing was changed. Echo the whole digest that came with the task.",
+            };
+            return Err(Code::Stale.because(format!("That is not the digest of {}.", task.id), hint));
+        }
+        // New words need no second claim, but it does no harm.
+        if was_edited && attempt.delivery == Delivery::Acknowledged {
+            return Ok(task);
         }
         task.advance(TaskMove::Claim)?;
         last_attempt(&mut task)?.delivery = Delivery::Acknowledged;
@@ -64,6 +70,7 @@ pub(crate) fn report_task(
     task.after(step)?;
     let project = project::get(estate, &task.project)?;
     if result == ReportResult::Finished {
+        must_have_heard(&task, &worker)?;
         must_be_resolved(&task, &attempt)?;
         earn_report(estate, &attempt, &worker)?;
     }
@@ -79,6 +86,9 @@ pub(crate) fn report_task(
     estate.db.write(Keep::Fact, |tx| {
         let (mut task, mut attempt, mut worker) = as_worker(tx, caller, id)?;
         task.advance(step)?;
+        if result == ReportResult::Finished {
+            must_have_heard(&task, &worker)?;
+        }
         let (summary, by, turn) = (secret::mask(summary), worker.id.clone(), worker.turn_started_at);
         attempt.report = Some(Report {
             result,
@@ -122,6 +132,18 @@ fn must_be_resolved(task: &Task, attempt: &Attempt) -> Result<()> {
             "Nothing was reported. Resolve the conflict, and report again.",
         ))
     })
+}
+
+/// Work can't be finished to words that its worker has not seen.
+fn must_have_heard(task: &Task, worker: &Session) -> Result<()> {
+    let about = Some(Deliverable::Task(task.id.clone()));
+    if task.edited_at.is_none() || worker.tracking.notices.iter().all(|notice| notice.about != about) {
+        return Ok(());
+    }
+    Err(Code::Stale.because(
+        format!("The owner has edited {}, and you have not seen its new words.", task.id),
+        "Nothing was reported. Fetch it, do what it now asks, and report again.",
+    ))
 }
 
 /// The completion gate, for all that has changed since the task began.

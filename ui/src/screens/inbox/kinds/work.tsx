@@ -179,8 +179,8 @@ export const TASK: Kind = {
   outcomes: {
     WAITING: PROPOSED,
     UNANSWERED: PROPOSED,
-    USED: { ...OUTCOMES.USED, meaning: "The task was frozen. The Tasks screen shows how it went." },
+    USED: { ...OUTCOMES.USED, meaning: "The Tasks screen shows how it went." },
     DENIED: { ...OUTCOMES.DENIED, meaning: "The task was stopped, and none of its commands ran." },
-    WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "The task was stopped before you decided." },
+    WITHDRAWN: { ...OUTCOMES.WITHDRAWN, meaning: "A task on it was edited or stopped before you decided." },
   },
 };

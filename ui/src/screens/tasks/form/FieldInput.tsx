@@ -6,11 +6,21 @@ interface FieldInputProps {
   name: FieldName;
   value: string;
   isWrong: boolean;
+  isRequired: boolean;
+  /** What differs from the field's usual self. */
+  instead?: Partial<Field> | undefined;
   onChange: (value: string) => void;
 }
 
-export function FieldInput({ name, value, isWrong, onChange }: FieldInputProps): ReactElement {
-  const { label, hint, shape, isCode, isRequired, choices }: Field = FIELDS[name];
+export function FieldInput({
+  name,
+  value,
+  isWrong,
+  isRequired,
+  instead,
+  onChange,
+}: FieldInputProps): ReactElement {
+  const { label, hint, shape, isCode, choices }: Field = { ...FIELDS[name], ...instead };
   const id = useId();
   const shared = {
     id,
@@ -21,6 +31,7 @@ export function FieldInput({ name, value, isWrong, onChange }: FieldInputProps):
     onChange: ({ target }: ChangeEvent<{ value: string }>) => onChange(target.value),
   };
   const text = { ...shared, placeholder: hint, autoComplete: "off", spellCheck: false };
+  const [least, most] = name === "outcome" ? [4, 22] : [2, 10];
   return (
     <div className="task-field" data-name={name}>
       <div>
@@ -39,7 +50,7 @@ export function FieldInput({ name, value, isWrong, onChange }: FieldInputProps):
           <ChevronDown aria-hidden />
         </>
       ) : shape === "prose" || shape === "list" ? (
-        <textarea {...text} rows={Math.min(Math.max(value.split("\n").length, 2), 10)} />
+        <textarea {...text} rows={Math.min(Math.max(value.split("\n").length, least), most)} />
       ) : (
         <input {...text} />
       )}

@@ -1,124 +1,117 @@
-import { ArrowLeft, CircleDashed, Send } from "lucide-react";
+import { Send } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../../design/Button";
-import { Failure } from "../../../design/Failure";
-import { Notice } from "../../../design/Notice";
-import { Page } from "../../../design/Page";
-import { useDraft } from "../../../design/text/useDraft";
-import { Frozen } from "../../../entities/task/Frozen";
-import { addTask, usePreview, useSend } from "../../../estate/delegation";
+import { Segmented } from "../../../design/Segmented";
+import { plural } from "../../../design/text/plural";
+import { useDraftChoice } from "../../../design/text/useDraft";
+import { Unread } from "../../../design/Unread";
+import { usePreview, useSend } from "../../../estate/delegation";
 import { useCommand } from "../../../estate/useCommand";
+import { addTask, addTaskList, useListPreview, useTaskDraft } from "../../../estate/writing";
 import { useNavigation } from "../../../navigation/place";
 import { placeOf } from "../../../navigation/tasks";
 import { useOneProject } from "../../../navigation/useOneProject";
 import { Conditions, unmet } from "../Conditions";
 import { PartyChoice, useParties } from "../PartyChoice";
-import { FieldInput } from "./FieldInput";
-import { draftOf, FIELDS, type FieldName, missing, readTyped, type Typed, unreadable } from "./fields";
-import "../delegate.css";
-import "./form.css";
+import { type FieldName, gapIn, looksLikeList, type Typed, typedOf } from "./fields";
+import { ListPreview } from "./ListPreview";
+import { FormPage, TaskForm, Terms } from "./TaskForm";
+import { useTaskForm } from "./useTaskForm";
 
-const GROUPS: Record<string, FieldName[]> = {
-  "What is wanted": ["title", "outcome", "acceptance", "exclusions"],
-  "Where it may write, and what it stands on": ["scope", "frozen_inputs", "depends_on", "method"],
-  "How it is proved": ["verifier", "timeout_seconds", "preflight", "evidence_path", "review"],
-  "What stays with you": ["owner_gates", "rollback"],
-  "Which model": ["policy", "name", "role", "effort", "budget", "may_raise"],
+const MODES = [
+  { value: "one", label: "One task" },
+  { value: "list", label: "A list" },
+] as const;
+const LIST = {
+  label: "List of tasks",
+  hint: "- A login that meets a 503 is tried again\n  - It gives up after three tries\n- The FAQ says so (after 1)",
+  note: "Each item is a task, and the items under it are its acceptance lines. “(after 1)” makes one wait for the first. Ticked items are left out.",
 };
-const SHOWN_FOR: Typed = { name: "EXTENDED", role: "ROUTED" };
 
 export function NewTask(): ReactElement {
-  const { go } = useNavigation();
   const { project, chooser } = useOneProject("Task");
-  const bar = (
-    <>
-      <span className="new-task-back">
-        <Button variant="quiet" icon={ArrowLeft} aria-label="All tasks" onClick={() => go({ item: null })} />
-      </span>
-      <span className="spacer" />
-      {chooser}
-    </>
-  );
   return (
-    <Page title="New task" bar={bar}>
-      {project && <Form key={project.id} project={project.id} />}
-    </Page>
+    <FormPage title="New task" back={{ label: "All tasks", to: { item: null } }} chooser={chooser}>
+      {project && <Form key={project.id} project={project.id} name={`task:${project.id}`} />}
+    </FormPage>
   );
 }
 
-function Form({ project }: { project: string }): ReactElement {
+export function CopyTask({ project, id }: { project: string; id: string }): ReactElement {
+  const { data, error } = useTaskDraft(project, id);
+  return (
+    <FormPage title={`New task, from ${id}`} back={{ label: `Back to ${id}`, to: placeOf({ project, id }) }}>
+      {data ? (
+        <Form project={project} name={`task-copy:${project}:${id}`} start={typedOf(data)} />
+      ) : (
+        <Unread error={error} />
+      )}
+    </FormPage>
+  );
+}
+
+function Form({ project, name, start = {} }: { project: string; name: string; start?: Typed }): ReactElement {
   const { go } = useNavigation();
-  const [stored, store] = useDraft(`task:${project}`);
-  const [parties, setParties, forgetParties] = useParties(`task:${project}`);
-  const typed = readTyped(stored);
-  const draft = draftOf(typed);
-  const [absent, wrong] = [missing(typed), unreadable(typed)];
-  const gap =
-    (absent.length > 0 && `Still missing: ${absent.join(", ")}`) ||
-    (wrong.length > 0 && `Use a whole number for: ${wrong.map((name) => FIELDS[name].label).join(", ")}`);
-  const preview = usePreview(project, gap ? null : draft, parties);
-  const read = gap || preview.error ? undefined : preview.data;
+  const form = useTaskForm(project, name, start);
+  const { typed, draft } = form;
+  const [mode, setMode, forgetMode] = useDraftChoice<"one" | "list">(`${name}:mode`, "one");
+  const [parties, setParties, forgetParties] = useParties(name, typed.harness);
+  const isList = mode === "list";
+  // An item can bring a verifier of its own.
+  const gap = isList ? (typed.outcome?.trim() ? gapIn(typed, []) : "The list is empty") : form.gap;
+  const one = usePreview(project, gap || isList ? null : draft, parties);
+  const list = useListPreview(project, gap || !isList ? null : draft);
+  const refusal = gap ? null : (isList ? list : one).error;
+  const [read, listed] = gap || refusal ? [] : [one.data, list.data];
   const { send } = useSend();
   const add = useCommand(async (delegates: boolean) => {
-    const task = await addTask(project, draft);
+    const task = isList ? await addTaskList(project, draft).then(() => null) : await addTask(project, draft);
     // Here rather than on success, which is not called once the owner has gone to another screen.
-    store("");
-    forgetParties();
-    if (delegates) send(task, parties);
+    for (const forget of [form.forget, forgetMode, forgetParties]) forget();
+    if (task && delegates) send(task, parties);
     return task;
   });
   const submit = (delegates: boolean) => (): void =>
-    add.mutate(delegates, { onSuccess: (task) => go(placeOf(task)) });
+    add.mutate(delegates, { onSuccess: (task) => go(task ? placeOf(task) : { item: null }) });
   const obstacle = gap || (add.isPending && "It is being added");
 
-  function change(name: FieldName, value: string): void {
-    store(JSON.stringify({ ...typed, [name]: value }));
+  function change(field: FieldName, value: string): void {
+    if (field === "outcome" && !typed.outcome?.trim() && looksLikeList(value)) setMode("list");
+    form.change(field, value);
     if (add.isError) add.reset();
   }
+  const aside = isList ? (
+    <ListPreview tasks={listed} />
+  ) : (
+    <>
+      <section aria-label="Delegation">
+        <h2 className="section-title">Delegation</h2>
+        <div>
+          <PartyChoice project={project} parties={parties} onChange={setParties} />
+        </div>
+        {read && <Conditions conditions={read.conditions} />}
+      </section>
+      <Terms spec={read?.spec} />
+    </>
+  );
   return (
-    <div className="new-task">
-      <div className="new-task-fields">
-        {Object.entries(GROUPS).map(([title, names]) => (
-          <section key={title} aria-label={title}>
-            <h2 className="section-title">{title}</h2>
-            {names
-              .filter((name) => !SHOWN_FOR[name] || SHOWN_FOR[name] === typed.policy)
-              .map((name) => (
-                <FieldInput
-                  key={name}
-                  name={name}
-                  value={typed[name] ?? ""}
-                  isWrong={wrong.includes(name)}
-                  onChange={(value) => change(name, value)}
-                />
-              ))}
-          </section>
-        ))}
-      </div>
-      <aside aria-label="Before you approve">
-        {gap && (
-          <Notice tone="neutral" icon={CircleDashed}>
-            {gap}.
-          </Notice>
-        )}
-        <Failure error={add.error ?? preview.error} />
-        <section aria-label="Delegation">
-          <h2 className="section-title">Delegation</h2>
-          <div>
-            <PartyChoice project={project} parties={parties} onChange={setParties} />
-          </div>
-          <Conditions conditions={read?.conditions} />
-        </section>
-        <section aria-label="Terms">
-          <h2 className="section-title">Its terms, with the defaults</h2>
-          {read ? <Frozen spec={read.spec} /> : <p className="party-note">Shown once the task is whole.</p>}
-        </section>
-      </aside>
-      <footer>
-        <p className="spacer faint">Adding a task approves it, and freezes it.</p>
-        <Button disabledBecause={obstacle} onClick={submit(false)}>
-          Add task
-        </Button>
+    <TaskForm
+      form={{ ...form, gap, change }}
+      heading={<Segmented label="How many tasks" segments={MODES} value={mode} onChange={setMode} />}
+      outcome={isList ? LIST : undefined}
+      without={isList ? ["title"] : []}
+      error={add.error ?? refusal}
+      aside={aside}
+      consequence={
+        isList
+          ? "All are added and approved, or none. The options hold for each."
+          : "Adding a task approves it. You can edit it later."
+      }
+    >
+      <Button variant={isList ? "primary" : "plain"} disabledBecause={obstacle} onClick={submit(false)}>
+        {isList ? `Add ${listed ? plural(listed.length, "task") : "tasks"}` : "Add task"}
+      </Button>
+      {!isList && (
         <Button
           variant="primary"
           icon={Send}
@@ -127,7 +120,7 @@ function Form({ project }: { project: string }): ReactElement {
         >
           Add and delegate
         </Button>
-      </footer>
-    </div>
+      )}
+    </TaskForm>
   );
 }

@@ -1,10 +1,15 @@
 import type { ReactElement } from "react";
-import type { ModelPolicy, Task } from "../../../bindings";
+import type { ModelPolicy, Task, TaskDetail } from "../../../bindings";
 import { Ago } from "../../../design/Ago";
+import { Button } from "../../../design/Button";
 import { Fact, Facts } from "../../../design/Facts";
 import { Section } from "../../../design/Section";
 import { shortCount } from "../../../design/text/tokens";
 import { Verbatim } from "../../../design/Verbatim";
+import { MethodText } from "../../../entities/task/Frozen";
+import { harnessName } from "../../../estate/harnesses";
+import { useNavigation } from "../../../navigation/place";
+import { placeOfForm } from "../../../navigation/tasks";
 import { Quote } from "./Records";
 
 export function modelInWords({ name, effort, budget }: ModelPolicy): string {
@@ -39,15 +44,33 @@ function Listed({
   );
 }
 
+/** The ways from a task to the form. */
+export function Rewrite({ detail: { project, id, standing } }: { detail: TaskDetail }): ReactElement {
+  const { go } = useNavigation();
+  const open = (purpose: "edit" | "copy") => (): void => go(placeOfForm({ purpose, project, id }));
+  return (
+    <>
+      {standing !== "DONE" && (
+        <Button variant="quiet" onClick={open("edit")}>
+          Edit
+        </Button>
+      )}
+      <Button variant="quiet" title="Writes a new task from this one" onClick={open("copy")}>
+        Copy
+      </Button>
+    </>
+  );
+}
+
 export function FrozenTask({ task }: { task: Task }): ReactElement {
-  const { spec, approved_at } = task;
+  const { spec, approved_at, edited_at } = task;
   const [model, first] = [modelInWords(task.model), modelInWords(spec.model)];
   const about = approved_at ? (
     <>
-      Frozen when it was approved, <Ago at={approved_at} />. To ask for something else, write a new task.
+      {edited_at ? "Last edited" : "Approved"} <Ago at={edited_at ?? approved_at} />.
     </>
   ) : (
-    "Approving it freezes it."
+    "It is not approved yet."
   );
   return (
     <Section title="What was asked for" about={about}>
@@ -59,6 +82,7 @@ export function FrozenTask({ task }: { task: Task }): ReactElement {
         <Listed label="Frozen inputs" items={spec.frozen_inputs} code />
         <Listed label="Depends on" items={spec.depends_on} code />
         <Listed label="Method" items={[spec.method]} code />
+        <MethodText spec={spec} />
         <Listed label="Verifier" items={[spec.verifier]} code />
         <Fact label="Time limit">{spec.timeout_seconds} s</Fact>
         <Listed label="Preflight" items={[spec.preflight]} code />
@@ -70,6 +94,7 @@ export function FrozenTask({ task }: { task: Task }): ReactElement {
         <Fact label="Who may raise it">
           {spec.model.may_raise === "owner" ? "You" : "You, or the receiver"}
         </Fact>
+        <Listed label="Harness" items={[spec.harness && harnessName(spec.harness)]} />
         <Listed label="Goes into" items={[task.target]} code />
         <Listed label="Written by" items={[task.author]} />
         <Listed label="Digest" items={[task.digest]} code />

@@ -17,7 +17,7 @@ import { Attempts } from "./Attempts";
 import { Decisions } from "./Decisions";
 import { RaiseDialog } from "./dialogs/RaiseDialog";
 import { StopDialog } from "./dialogs/StopDialog";
-import { FrozenTask } from "./FrozenTask";
+import { FrozenTask, Rewrite } from "./FrozenTask";
 import { Overview } from "./Overview";
 import { RawReport } from "./Records";
 import { ReportedDiff } from "./ReportedDiff";
@@ -42,6 +42,7 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
       {detail && detail.attempts > 1 && <Badge>Attempt {detail.attempts}</Badge>}
       <span className="spacer" />
       {detail && detail.attempts > 0 && <OpenMenu checkout={{ of: "task", project, id }} />}
+      {detail && <Rewrite detail={detail} />}
       {detail && detail.standing !== "DONE" && (
         <>
           <Button variant="quiet" data-press="raise" onClick={() => setDialog("raise")}>

@@ -14,7 +14,7 @@ export function RaiseDialog({ task, onClose }: TaskDialogProps): ReactElement {
     <Confirm
       decline="Not now"
       title={`Raise the model or budget of ${task.id}`}
-      about={`Now: ${modelInWords(task.model)}. A raise holds for the next audit and the next worker that is launched. A running session keeps its model.`}
+      about={`Now: ${modelInWords(task.model)}. A raise holds for the next audit and the next worker that is launched. A running session keeps its model. To lower one, edit the task.`}
       confirm="Raise"
       disabledBecause={
         (!/^([1-9]\d{0,8})?$/.test(digits) && "The budget is a whole number, from 1 to 999,999,999") ||
@@ -28,7 +28,8 @@ export function RaiseDialog({ task, onClose }: TaskDialogProps): ReactElement {
           <span className="section-title">{labels[key]}</span>
           <input
             className="field"
-            placeholder="As it is"
+            placeholder={key === "budget" && task.model.budget === null ? "It has no limit" : "As it is"}
+            disabled={key === "budget" && task.model.budget === null}
             value={typed[key]}
             onChange={(event) => setTyped({ ...typed, [key]: event.target.value })}
           />
