@@ -5,13 +5,15 @@ use std::{fs, process::Command};
 use watchbill_core::base::id::SessionId;
 use watchbill_core::model::audit::{AuditVerdict, CheckName};
 use watchbill_core::model::handoff::{HandoffState, Heir};
-use watchbill_core::model::task::{Correction, IntegrationState, Landing};
+use watchbill_core::model::queue::QueueOptions;
+use watchbill_core::model::task::{Correction, IntegrationState, Landing, TaskDraft};
 use watchbill_core::model::{approval::ApprovalKind, notice::Delivery, overlap::OverlapKind};
 use watchbill_estate::flows::{recover, settle};
 use watchbill_estate::peers::{message, peer};
 use watchbill_estate::sessions::registry::{self, Actor};
 use watchbill_estate::work::{handoff, task, worktree};
 use watchbill_estate::{Estate, flows::collision::give_worktree, guard::approval, projects::project};
+use watchbill_estate::{api::Client, flows::sweep::Sweep};
 use watchbill_estate::{sessions::sight, sys::window::Window};
 use watchbill_stage::demo::Demo;
 
@@ -97,6 +99,28 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
             assert!(ran.success(), "{test} fails on the target branch");
         }
         assert!(!demo.layout().estate.join("faults.jsonl").exists());
+    });
+}
+
+#[test]
+fn the_demos_queue_starts_a_scripted_worker_and_no_real_one() {
+    in_sealed_home("the_demos_queue_starts", |_| {
+        let (demo, draft) = (Demo::new().unwrap(), "outcome = 'It is tidy'\nverifier = 'true'");
+        let (estate, window) =
+            (|| Estate::open(demo.layout().clone()).unwrap(), Window::open(demo.layout()).unwrap());
+        demo.begin().unwrap();
+        let owner = Client::of_window(demo.layout().clone(), Ok(&window));
+        let project = owner.tasks().unwrap()[0].project.clone();
+        let id = owner.add_task(project.clone(), TaskDraft::parse("", draft).unwrap()).unwrap().id;
+        owner.run_queue(project.clone(), QueueOptions::default()).unwrap();
+        let mut sweep = Sweep::of_queues(estate());
+        let worker = wait_for("a worker", || {
+            sweep.turn();
+            let task = owner.task(project.clone(), id.to_string()).unwrap();
+            assert_eq!(task.task.problem, None);
+            task.summary.worker
+        });
+        assert_eq!(sight::session(&estate(), worker.as_str()).unwrap().terminal, None);
     });
 }
 

@@ -107,7 +107,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
 
 /// For a process that Watchbill started. Nobody reads its output, so a failure is kept as a fault.
 fn detached(work: impl FnOnce(&Client) -> Result<()>) -> Result<Output> {
-    let client = anywhere()?;
+    let client = Client::anywhere(Layout::of_detached()?);
     work(&client).inspect_err(|error| faults::record(client.layout(), error)).map(|()| Output::Done)
 }
 

@@ -12,6 +12,8 @@ use watchbill_harness::{Quirk, adapter, has_quirk};
 use crate::sys::{locate, run};
 
 const PROGRAM: &str = "watchbill";
+/// Names a stage's home to a process that is started from it.
+pub(super) const STAGE: &str = "WATCHBILL_STAGE";
 
 #[derive(Debug, Clone)]
 pub struct Layout {
@@ -41,6 +43,12 @@ impl Layout {
                     .collect(),
             },
         })
+    }
+
+    /// For a process that Watchbill has started. One that the demo started must launch no real agent either.
+    pub fn of_detached() -> Result<Self> {
+        let staged = |home: std::ffi::OsString| Ok(Self { is_stage: true, ..Self::scratch(home.as_ref()) });
+        env::var_os(STAGE).map_or_else(Self::from_environment, staged)
     }
 
     /// A layout wholly inside `folder`, which shares nothing with the user's own.

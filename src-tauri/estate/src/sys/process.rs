@@ -85,6 +85,7 @@ pub(crate) fn arguments(pid: u32) -> Vec<String> {
 pub(crate) fn detach(layout: &Layout, args: &[&str]) -> Option<Process> {
     let mut command = Command::new(layout.program().ok()?.path);
     command.args(args).env("WATCHBILL_HOME", &layout.estate).current_dir("/").process_group(0);
+    command.envs(layout.is_stage.then_some((super::layout::STAGE, &layout.user.home)));
     let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
     let seen = look(child.id());
     std::thread::spawn(move || child.wait());
