@@ -37,7 +37,7 @@ pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
 
 /// Stops when dropped.
 pub struct EventPump {
-    tasks: [JoinHandle<()>; 4],
+    tasks: [JoinHandle<()>; 5],
     _watcher: Option<notify::RecommendedWatcher>,
 }
 
@@ -48,7 +48,7 @@ impl EventPump {
             .inspect_err(|error| tracing::warn!("Changes will show after a second, not at once: {error}"));
         // A connection's own commits do not move its `data_version`, so the sweep needs another.
         let another = || Estate::open(estate.layout().clone());
-        let (sweeper, checker, queuer) = (another()?, another()?, another()?);
+        let (sweeper, checker, queuer, looker) = (another()?, another()?, another()?, another()?);
         let (cursor, open) = (events::cursor_at_end(&estate)?, approval::open_approvals(&estate)?);
         let announcer = Announcer::knowing(app.clone(), &open);
         let follower = Follower { cursor, announcer, count: Count::default(), last_fault: None, app, estate };
@@ -57,6 +57,7 @@ impl EventPump {
             tauri::async_runtime::spawn(repeat(Sweep::of_sessions(sweeper))),
             tauri::async_runtime::spawn(repeat(Sweep::of_checks(checker))),
             tauri::async_runtime::spawn(repeat(Sweep::of_queues(queuer))),
+            tauri::async_runtime::spawn(repeat(Sweep::of_pull_requests(looker))),
         ];
         Ok(Self { tasks, _watcher: watcher.ok() })
     }

@@ -17,6 +17,7 @@ export const commands = {
 	setDesktopOptions: (options: DesktopOptions) => typedError<null, Refusal>(__TAURI_INVOKE("set_desktop_options", { options })),
 	setOpenerCommands: (chosen: OpenerCommands) => typedError<null, Refusal>(__TAURI_INVOKE("set_opener_commands", { chosen })),
 	setStartAtLogin: (on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_start_at_login", { on })),
+	showPullRequest: (project: ProjectId, id: string) => typedError<null, Refusal>(__TAURI_INVOKE("show_pull_request", { project, id })),
 	takeDestination: () => typedError<Destination | null, Refusal>(__TAURI_INVOKE("take_destination")),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	leaveDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("leave_demo")),
@@ -157,6 +158,10 @@ export const commands = {
 	stopTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("stop_task", { project, id })),
 	integrateTask: (project: ProjectId, id: string, method: Landing) => typedError<Task, Refusal>(__TAURI_INVOKE("integrate_task", { project, id, method })),
 	recover: (project: ProjectId) => typedError<Situation, Refusal>(__TAURI_INVOKE("recover", { project })),
+	pullRequest: (project: ProjectId, id: string) => typedError<PullRequestView, Refusal>(__TAURI_INVOKE("pull_request", { project, id })),
+	pullRequestRoute: (project: ProjectId, id: string) => typedError<PullRequestRoute, Refusal>(__TAURI_INVOKE("pull_request_route", { project, id })),
+	lookAtPullRequest: (project: ProjectId, id: string) => typedError<PullRequestView, Refusal>(__TAURI_INVOKE("look_at_pull_request", { project, id })),
+	sendPullRequestFeedback: (project: ProjectId, id: string, feedback: Feedback) => typedError<Task, Refusal>(__TAURI_INVOKE("send_pull_request_feedback", { project, id, feedback })),
 	queue: (project: ProjectId) => typedError<QueueView, Refusal>(__TAURI_INVOKE("queue", { project })),
 	runQueue: (project: ProjectId, options: QueueOptions) => typedError<null, Refusal>(__TAURI_INVOKE("run_queue", { project, options })),
 	pauseQueue: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("pause_queue", { project })),
@@ -186,7 +191,9 @@ export const HARNESS_NAMES = {"claude":"Claude Code","codex":"Codex CLI","gemini
 
 /* Types */
 /**  Most pressing first. */
-export type Action = "work" | "settle_lease" | "audit" | "decide" | "accept" | "integrate" | "retry" | "approve" | "delegate" | "prompt" | "stop" | "wait" | "nothing";
+export type Action = "work" | "settle_lease" | "audit" | "decide" | "accept" | "integrate" | 
+/**  A failed check, a conflict or a review of its pull request. */
+"answer" | "retry" | "approve" | "delegate" | "prompt" | "stop" | "wait" | "nothing";
 
 /**  One thing that a session did, or that happened to it. */
 export type Activity = {
@@ -560,6 +567,10 @@ export type Changes = {
 
 export type CheckName = "identity" | "transport" | "lease" | "checkout" | "inputs" | "scope" | "verifier" | "tests" | "effects" | "review" | "model" | "runtime";
 
+export type CheckOutcome = "FAILED" | "RUNNING" | 
+/**  Cancelled or stale, or a result that this version does not know. */
+"UNKNOWN" | "PASSED" | "SKIPPED";
+
 export type CheckResult = {
 	name: string,
 	state: CheckState,
@@ -808,6 +819,15 @@ export type Fault = {
 	hint: string,
 };
 
+/**  What the owner chose to send to the worker. */
+export type Feedback = {
+	/**  Of checks and remarks. */
+	keys: string[],
+	conflict: boolean,
+	/**  The owner's own words. */
+	note: string,
+};
+
 export type Fence = {
 	kind: FenceKind,
 	handoff: HandoffId,
@@ -868,6 +888,16 @@ export type GateState = "GREEN" |
 "RED" | "UNKNOWN" | "RUNNING" | 
 /**  A result no longer speaks for the checkout as it is. */
 "STALE";
+
+/**  A git remote, and the repository on GitHub that it stands for. */
+export type GitHubRemote = {
+	remote: string,
+	host: string,
+	/**  As `owner/name`. */
+	repository: string,
+	/**  GitHub's own, which outlasts a change of name. */
+	id: string,
+};
 
 export type Goal = {
 	/**  What the file says. */
@@ -1035,6 +1065,9 @@ export type Holdings = {
 	/**  The folders of its restore points, and of worktrees that format 5 removed. No backup holds them. */
 	saved: string[],
 };
+
+/**  What keeps an open pull request from being merged, the most pressing first. */
+export type Holdup = "CHECK" | "CONFLICT" | "REVIEW";
 
 export type HostId = string;
 
@@ -1651,6 +1684,88 @@ export type Published = {
 	state_at: Timestamp | null,
 };
 
+/**  It holds nobody's words, which are in a [`PullRequestLook`]. */
+export type PullRequest = {
+	route: PullRequestRoute,
+	branch: string,
+	/**  The task's target when the pull request was last opened or updated. */
+	target: string,
+	/**  Oldest first. Each is stored before its push, so that after a kill the branch is known to be Watchbill's. */
+	pushes: Pushed[],
+	/**  The last commit on the branch that somebody else pushed. */
+	theirs: string | null,
+	/**  The audited commit whose work the branch was last seen to take. */
+	holds: string | null,
+	/**  `None` until GitHub has been seen to have it. */
+	number: number | null,
+	state: PullRequestState | null,
+	holdup: Holdup | null,
+	/**  The keys of the checks and remarks that have gone back to a worker. */
+	sent: string[],
+	/**  Why the local target branch lacks what was merged. */
+	not_here: string | null,
+};
+
+export type PullRequestCheck = {
+	/**  Names this run of it. */
+	key: string,
+	name: string,
+	outcome: CheckOutcome,
+	/**  What it says of itself. */
+	summary: string,
+	/**  The job, if GitHub Actions ran it. */
+	job: string | null,
+	/**  The end of a failed job's log. */
+	log: string | null,
+};
+
+/**  Its texts are others' words: masked, cut to size, and only ever data. */
+export type PullRequestLook = {
+	at: Timestamp,
+	number: number,
+	state: PullRequestState,
+	head: string,
+	/**  The commit that holds the work, once it is merged. */
+	merged_as: string | null,
+	has_conflict: boolean,
+	/**  Those of `head`, failures first. */
+	checks: PullRequestCheck[],
+	/**  Oldest first. */
+	remarks: Remark[],
+	/**  GitHub has more checks or remarks than these. */
+	has_more: boolean,
+	/**  What GitHub said, if it gave only a part of what was asked for. */
+	withheld: string | null,
+};
+
+export type PullRequestNews = {
+	look: PullRequestLook | null,
+	/**  Why there is no later look. */
+	failure: Refusal | null,
+	changed_at: Timestamp,
+};
+
+export type PullRequestRoute = {
+	/**  Has the target branch, and gets the pull request. */
+	base: GitHubRemote,
+	/**  Gets the push. It differs from `base` for a fork. */
+	head: GitHubRemote,
+};
+
+export type PullRequestState = "OPEN" | "CLOSED" | "MERGED";
+
+export type PullRequestView = {
+	url: string | null,
+	/**  Watchbill looks at it unasked. */
+	is_followed: boolean,
+} & PullRequest & PullRequestNews;
+
+export type Pushed = {
+	commit: string,
+	/**  The audited commit. It has the same files, and differs only if it was made again as the owner's. */
+	audited: string,
+};
+
 /**  What the owner asks of a run. What is left out stays as it is in a run that is under way. */
 export type QueueOptions = {
 	/**  For tasks that name none. */
@@ -1740,6 +1855,20 @@ export type Refusal = {
 
 /**  Whether what a session set going has ended. A finished turn does not show that. */
 export type Release = "VERIFIED" | "NOT_RELEASED" | "UNKNOWN" | "UNSUPPORTED";
+
+/**  A review or a comment. Anyone who can see the repository can write one. */
+export type Remark = {
+	key: string,
+	kind: RemarkKind,
+	author: string,
+	/**  The file and line, for a comment on the diff. */
+	place: string | null,
+	is_resolved: boolean,
+	text: string,
+	at: Timestamp,
+};
+
+export type RemarkKind = "APPROVAL" | "CHANGES_REQUESTED" | "COMMENT";
 
 export type Removal = {
 	/**  The branch that holds its commits. */
@@ -2139,6 +2268,8 @@ export type Task = {
 	problem: string | null,
 	/**  The owner's reason for accepting it against the verdict. */
 	waiver: string | null,
+	/**  It outlasts a correction, so that the next acceptance finds it. */
+	pull_request: PullRequest | null,
 	integration: Integration | null,
 	/**  It has landed, and its worker, worktree and branch are yet to be put away. */
 	has_leftovers?: boolean,

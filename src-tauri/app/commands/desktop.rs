@@ -4,7 +4,7 @@ use serde::Serialize;
 use specta::Type;
 use tauri::AppHandle;
 use watchbill_core::Result;
-use watchbill_core::base::id::SessionId;
+use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::model::{checkout::CheckoutOf, event::Topic};
 use watchbill_estate::admin::preferences::Preference;
 use watchbill_opener as opener;
@@ -58,6 +58,12 @@ pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<()> {
 #[specta::specta]
 pub async fn open_checkout(app: AppHandle, checkout: CheckoutOf, opener: Opener) -> Result<()> {
     with_client(app, move |client| opener::open_checkout(client, &checkout, opener)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn show_pull_request(app: AppHandle, project: ProjectId, id: String) -> Result<()> {
+    with_client(app, move |client| opener::show_pull_request(client, project, id)).await
 }
 
 #[tauri::command]

@@ -43,6 +43,7 @@ fn commands() -> Commands<Wry> {
         desktop::set_desktop_options,
         desktop::set_opener_commands,
         desktop::set_start_at_login,
+        desktop::show_pull_request,
         desktop::take_destination,
         stage::drill,
         stage::leave_demo,

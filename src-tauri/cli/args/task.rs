@@ -96,6 +96,8 @@ pub enum TaskCommand {
         #[arg(long)]
         budget: Option<u32>,
     },
+    /// Look at a task's pull request now, and show its checks and reviews
+    PullRequest { id: String },
     /// Stop a task for good; its worktree is left as it is
     Stop { id: String },
 }

@@ -13,6 +13,7 @@ pub mod ledger;
 mod manual;
 pub mod peer;
 mod points;
+mod pull_request;
 mod queue;
 pub mod record;
 mod registry;

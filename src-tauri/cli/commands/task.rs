@@ -20,6 +20,7 @@ pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
             return Ok(list(&client.tasks()?)?.framed_for(&caller.actor, "TASKS"));
         }
         TaskCommand::Show { id } => return show(here, id),
+        TaskCommand::PullRequest { id } => return super::pull_request::look(here, id),
         TaskCommand::Audit { id } => return audit(here, id),
         TaskCommand::Fetch { id } => return here.tell(json!({}), "task", client.fetch_task(project, id)?),
         TaskCommand::Add { file } => {

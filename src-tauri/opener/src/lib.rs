@@ -1,4 +1,4 @@
-//! The window's ways out: to a checkout in the owner's editor, terminal or file manager, and to a session's pane.
+//! The window's ways out: to a checkout in the owner's own programs, to a pull request, and to a session's pane.
 //!
 //! It is part of the app, and a crate of its own so that its tests need no window.
 
@@ -11,7 +11,7 @@ use std::{thread, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use watchbill_core::base::{limits, text};
+use watchbill_core::base::{id::ProjectId, limits, text};
 use watchbill_core::model::checkout::CheckoutOf;
 use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{admin::preferences::Preference, api::Client};
@@ -65,6 +65,13 @@ pub fn open_checkout(client: &Client, checkout: &CheckoutOf, opener: Opener) -> 
         ));
     }
     launch(&programs(client)?.opening(opener, &folder)?, &folder)
+}
+
+pub fn show_pull_request(client: &Client, project: ProjectId, id: String) -> Result<()> {
+    let unopened = || Code::NotFound.because("The pull request has not been seen on GitHub.", "Look again.");
+    let url = client.pull_request(project, id)?.url.ok_or_else(unopened)?;
+    start(&programs(client)?.browsing(&url)?, Path::new("/"), FIRST_MOMENT, &format!("Go to {url} yourself."))
+        .map(drop)
 }
 
 fn programs(client: &Client) -> Result<Programs> {

@@ -88,6 +88,14 @@ impl Programs {
         }
     }
 
+    pub fn browsing(&self, url: &str) -> Result<Vec<OsString>> {
+        let words = self.first_of(FILE_OPENERS.iter().copied()).ok_or_else(|| {
+            Code::NotFound
+                .because("Nothing here opens a browser.", format!("Install xdg-utils, or go to {url}"))
+        })?;
+        Ok(words.into_iter().chain([url.to_owned()]).map(OsString::from).collect())
+    }
+
     pub fn in_terminal(&self, command: Vec<String>) -> Result<Vec<OsString>> {
         let terminal = self.terminal()?;
         let option = TERMINALS.iter().find(|known| known.0 == name(&terminal)).map_or("-e", |known| known.1);

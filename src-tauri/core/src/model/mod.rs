@@ -37,6 +37,7 @@ pub mod policy;
 pub mod process;
 pub mod project;
 pub mod project_commands;
+pub mod pull_request;
 pub mod queue;
 pub mod quota;
 pub mod record;

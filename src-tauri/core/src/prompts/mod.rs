@@ -12,6 +12,7 @@ pub mod notices;
 pub mod opening;
 pub mod overlap;
 pub mod packet;
+pub mod pull_request;
 pub mod replies;
 pub mod rewind;
 pub mod steering;

@@ -44,6 +44,7 @@ impl Task {
             (!still_asked.is_empty())
                 .then(|| Framed::say("the owner's corrections of earlier attempts still hold.").then(still_asked)),
             last.map(Attempt::lesson),
+            self.pull_request.as_ref().filter(|it| it.number.is_some()).map(|it| it.for_worker()),
             last.and_then(|it| it.catch_up.as_ref()).map(|it| self.catching_up(it)),
             Some(Framed::say(
                 "write only in its scope. Then report once, with action report, a summary, and result FINISHED, \

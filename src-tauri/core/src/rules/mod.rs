@@ -14,6 +14,8 @@ pub mod lease;
 pub mod next;
 pub mod overlap;
 pub mod peer_listing;
+pub mod publishing;
+pub mod pull_request;
 pub mod queue;
 pub mod reach;
 pub mod recovery;

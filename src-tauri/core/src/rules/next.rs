@@ -18,6 +18,8 @@ words! {
         Decide = "decide",
         Accept = "accept",
         Integrate = "integrate",
+        /// A failed check, a conflict or a review of its pull request.
+        Answer = "answer",
         Retry = "retry",
         Approve = "approve",
         Delegate = "delegate",
@@ -71,7 +73,10 @@ pub fn of(task: &Task, now: &Situation) -> Next {
         _ if now.lease_in_conflict => {
             (SettleLease, Owner, format!("Settle the lease that the dead worker of {id} left"))
         }
-        TaskState::Stopped => (Nothing, Owner, format!("{id} was stopped")),
+        TaskState::Stopped => {
+            let left = task.pull_request.as_ref().map(|it| format!(". {}", it.left_behind()));
+            (Nothing, Owner, format!("{id} was stopped{}", left.unwrap_or_default()))
+        }
         TaskState::Pending if task.approved_at.is_none() => {
             (Approve, Owner, format!("Approve or deny {id}, in the Inbox"))
         }
@@ -142,7 +147,12 @@ pub fn of(task: &Task, now: &Situation) -> Next {
             Some(IntegrationState::Failed) => {
                 (Integrate, Owner, format!("Mend what stopped the integration of {id}, and try again"))
             }
-            Some(IntegrationState::Proposed) => (Wait, Owner, format!("The pull request of {id} is open")),
+            Some(IntegrationState::Proposed) => match task.pull_request.as_ref().and_then(|it| it.holdup) {
+                Some(holdup) => {
+                    (Answer, Owner, format!("Look at the pull request of {id}: it {}", holdup.in_words()))
+                }
+                None => (Wait, Owner, format!("The pull request of {id} waits to be merged on GitHub")),
+            },
             Some(IntegrationState::Done) => (Nothing, Owner, format!("{id} is integrated")),
             Some(_) => (Wait, Watchbill, format!("{id} is being integrated")),
         },

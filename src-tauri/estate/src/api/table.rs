@@ -22,6 +22,7 @@ use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::project_commands::{ProjectCommands, ProposedCommands, Tryout};
+use watchbill_core::model::pull_request::{Feedback, PullRequestRoute};
 use watchbill_core::model::queue::QueueOptions;
 use watchbill_core::model::record::{NewRecord, Record, Ruling};
 use watchbill_core::model::review::{LinesChanged, SessionChanges, Span};
@@ -45,6 +46,7 @@ use crate::admin::preferences::{self, Preference};
 use crate::admin::storage::{self, Holdings, Restored, Storage};
 use crate::db::{events, open};
 use crate::flows::disconnect::{self, Disconnected};
+use crate::flows::pull_request::{self, PullRequestView};
 use crate::flows::queue::{self, QueueView};
 use crate::flows::{collision, decide, integration, launching, moved, recover, settle, steer};
 use crate::guard::approval::{self, Inbox};
@@ -233,6 +235,13 @@ operations! {
         Owner("stop a task") stop_task(project: ProjectId, id: String) -> Task = |c, estate| task::stop_task(estate, &c.caller(&project)?, &id);
         Window integrate_task(project: ProjectId, id: String, method: Landing) -> Task = |c, estate| task::integrate_task(estate, c.window()?, &project, &id, method);
         Session recover(project: ProjectId) -> Situation = |c, estate| recover::recover(estate, &c.caller(&project)?);
+
+        // Pull requests
+        Window pull_request(project: ProjectId, id: String) -> PullRequestView = |_, estate| pull_request::view(estate, &project, &id);
+        /// Where it would go. A refusal says what would keep it from being opened.
+        Window pull_request_route(project: ProjectId, id: String) -> PullRequestRoute = |_, estate| pull_request::foresee(estate, &project, &id);
+        Owner("look at a pull request") look_at_pull_request(project: ProjectId, id: String) -> PullRequestView = |c, estate| pull_request::look_now(estate, &c.settled()?.project(&project)?.id, &id);
+        Window send_pull_request_feedback(project: ProjectId, id: String, feedback: Feedback) -> Task = |c, estate| pull_request::send_feedback(estate, c.window()?, &project, &id, &feedback);
 
         // The queue
         Session queue(project: ProjectId) -> QueueView = |c, estate| queue::view(estate, &c.project(&project)?);

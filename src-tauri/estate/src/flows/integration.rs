@@ -7,7 +7,7 @@ use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Code, Result};
 
 use super::target::{self, Progress};
-use super::{leftovers, recover};
+use super::{leftovers, pull_request, recover};
 use crate::projects::{policy, project};
 use crate::work::task::{self, Merged, VerifierLock};
 use crate::{Estate, db::outcomes, db::store::Keep, views::copies};
@@ -23,7 +23,10 @@ pub(crate) fn run_integration(estate: &Estate, project: &ProjectId, id: &str) ->
     let Some(method) = task.integration.as_ref().map(|it| it.method) else { return Ok(()) };
     let project = project::get(estate, project)?;
     let outcome = match method {
-        Landing::PullRequest => Err(Code::Unsupported.because("There is no pull request yet.", "Merge it.")),
+        Landing::PullRequest => match pull_request::open(estate, &project, &task) {
+            Ok(()) => return pull_request::look_at_all(estate, &project.id),
+            Err(error) => Err(error),
+        },
         _ => integrate(estate, &project, &task, method),
     };
     match outcome {

@@ -12,6 +12,7 @@ pub mod launching;
 pub(crate) mod leftovers;
 pub(crate) mod life;
 pub(crate) mod moved;
+pub mod pull_request;
 pub mod queue;
 pub mod recover;
 pub mod settle;

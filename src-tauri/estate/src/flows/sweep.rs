@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use watchbill_core::{Error, Result};
 
-use crate::{Estate, flows::queue, flows::settle, guard::completion, sessions::launch, sys::faults};
+use crate::flows::{pull_request, queue, settle};
+use crate::{Estate, guard::completion, sessions::launch, sys::faults};
 
 /// A costly turn earns a longer rest, so that a crowd leaves the idle window under 1% of a core.
 const REST_PER_WORK: u32 = 400;
@@ -48,6 +49,12 @@ impl Sweep {
     /// Each queue that runs, and what tasks that have landed have left.
     pub fn of_queues(estate: Estate) -> Self {
         Self { look: |estate, _| queue::turn_all(estate), ..Self::of_sessions(estate) }
+    }
+
+    /// Those that are due for a look. With none open, it asks GitHub nothing.
+    pub fn of_pull_requests(estate: Estate) -> Self {
+        let look = |estate: &Estate, _| pull_request::look_at_due(estate, None);
+        Self { look, rest: (Duration::from_secs(5), Duration::from_secs(10)), ..Self::of_sessions(estate) }
     }
 
     /// Looks once, and says how long to rest. A failure is recorded once, however many turns it lasts.

@@ -8,6 +8,7 @@ export const ACTIONS: Record<Action, string | null> = {
   decide: "Read the audit",
   accept: "Read the audit",
   integrate: "Open to integrate",
+  answer: "See the pull request",
   retry: "See what blocks it",
   approve: "Open the Inbox",
   delegate: "Choose a worker",

@@ -9,6 +9,7 @@ import {
   CircleSlash,
   CircleX,
   GitMerge,
+  GitPullRequest,
   Hourglass,
   OctagonX,
   RotateCw,
@@ -53,6 +54,8 @@ const QUEUED: Look = { label: "Not delivered yet", icon: Hourglass, tone: "neutr
 const STARTING: Look = { label: "Starting", icon: Hourglass, tone: "accent" };
 const LANDING: Look = { label: "Being integrated", icon: GitMerge, tone: "accent" };
 const UNLANDED: Look = { label: "Not integrated", icon: TriangleAlert, tone: "attention" };
+const PROPOSED: Look = { label: "In a pull request", icon: GitPullRequest, tone: "accent" };
+const HELD_UP: Look = { label: "Pull request needs you", icon: GitPullRequest, tone: "attention" };
 const STALE: Look = { label: "Audit is stale", icon: RotateCw, tone: "attention" };
 const INTEGRATED: Look = { label: "Integrated", icon: GitMerge, tone: "good" };
 
@@ -68,6 +71,8 @@ export function lookOf(task: TaskSummary): Look {
   if (state === "AUDITED" && verdict) return VERDICTS[verdict];
   if (state === "READY" && standing === "RUNNING") return next.who === "watchbill" ? STARTING : QUEUED;
   if (state === "ACCEPTED" && next.who === "watchbill") return LANDING;
+  if (next.action === "answer") return HELD_UP;
+  if (state === "ACCEPTED" && next.action === "wait") return PROPOSED;
   if (state === "ACCEPTED" && next.action === "integrate") return UNLANDED;
   return TASK_STATES[state];
 }

@@ -16,6 +16,7 @@ use specta::Type;
 
 use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
 use crate::model::audit::{Audit, AuditVerdict};
+use crate::model::pull_request::PullRequest;
 use crate::{Code, Result, base::time::Timestamp, model::process::Process};
 
 pub use self::{
@@ -124,6 +125,8 @@ pub struct Task {
     pub problem: Option<String>,
     /// The owner's reason for accepting it against the verdict.
     pub waiver: Option<String>,
+    /// It outlasts a correction, so that the next acceptance finds it.
+    pub pull_request: Option<PullRequest>,
     pub integration: Option<Integration>,
     /// It has landed, and its worker, worktree and branch are yet to be put away.
     #[serde(default)]

@@ -13,6 +13,7 @@ mod guards;
 mod handoffs;
 mod opening;
 mod peers;
+mod pull_requests;
 mod steering;
 mod tasks;
 mod tools;

@@ -38,6 +38,7 @@ pub(super) fn written(outcome: &str) -> Task {
         cut_short: 0,
         problem: None,
         waiver: None,
+        pull_request: None,
         integration: None,
         has_leftovers: false,
     }

@@ -8,7 +8,7 @@ use watchbill_core::model::queue::{QueueOptions, QueueRun};
 use watchbill_core::model::{event::Topic, project::Project, task::Task, task::TaskState};
 use watchbill_core::{Code, Result};
 
-use super::leftovers;
+use super::{leftovers, pull_request};
 use crate::db::{open, store::Keep};
 use crate::projects::{ledger, project};
 use crate::sys::{files, process};
@@ -75,6 +75,7 @@ pub(crate) fn turn_all(estate: &Estate) -> Result<()> {
 /// One turn for `queue run`.
 pub(crate) fn turn_here(estate: &Estate, project: &Project) -> Result<QueueView> {
     crate::sessions::launch::settle_launches(estate)?;
+    pull_request::look_at_all(estate, &project.id)?;
     put_away_all(estate)?;
     turn(estate, project)
 }

@@ -123,6 +123,7 @@ fn new_task(caller: &Caller, author: &str, Terms { spec, frozen, target }: Terms
         cut_short: 0,
         problem: None,
         waiver: None,
+        pull_request: None,
         integration: None,
         has_leftovers: false,
     }

@@ -9,11 +9,13 @@ import { acceptTask, auditTask, cancelTaskRun, integrateTask, reviewTask } from 
 import { recoverTasks, sendTaskAgain } from "../../../estate/delegation";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../navigation/place";
-import { LANDINGS, LandingChoice, useLanding } from "../LandingChoice";
+import { LANDINGS, LandingChoice } from "../LandingChoice";
 import { CorrectionDialog } from "./dialogs/CorrectionDialog";
 import { RetryDialog } from "./dialogs/RetryDialog";
 import { WaiverDialog } from "./dialogs/WaiverDialog";
 import { type Act, offersFor } from "./offers";
+import { Destination } from "./pull-request/Destination";
+import { useTaskLanding } from "./pull-request/useTaskLanding";
 import { Steps } from "./Steps";
 import type { CorrectionDraft } from "./useCorrection";
 
@@ -29,6 +31,8 @@ const ICONS: Partial<Record<Act, LucideIcon>> = {
 /** The palette leads to these, and leaves them for the owner to press beside the evidence. */
 const DECISIVE: Act[] = ["Accept", "Accept and land", "Pass review", "Integrate", "Settle the lease"];
 
+const lands = (act: Act): boolean => act === "Accept and land" || act === "Integrate";
+
 interface DecisionsProps {
   detail: TaskDetail;
   draft: CorrectionDraft;
@@ -41,7 +45,9 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   const { go } = useNavigation();
   const [dialog, setDialog] = useState<"waiver" | "correction" | "retry">();
   const [retryError, setRetryError] = useState<Error | null>(null);
-  const [method, setMethod] = useLanding(project);
+  const offers = offersFor(detail);
+  const isOffered = offers.some(({ act }) => lands(act));
+  const { method, setMethod, route, obstacle } = useTaskLanding(task, isOffered);
   const run = useCommand((command: () => Promise<unknown>) => command());
   const send = useCommand(() => sendTaskAgain(project, id, null));
   const call = (command: () => Promise<unknown>): void => run.mutate(command, { onError: onRefused });
@@ -70,11 +76,13 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
   }
 
   function labelOf(act: Act): string {
-    if (act === "Accept and land") return `Accept and ${LANDINGS[method].verb}`;
-    return act === "Integrate" && method === "pull_request" ? "Open a pull request" : act;
+    const isUpdate = method === "pull_request" && task.pull_request?.state === "OPEN";
+    if (act === "Accept and land")
+      return `Accept and ${isUpdate ? "update its pull request" : LANDINGS[method].verb}`;
+    if (act !== "Integrate" || method !== "pull_request") return act;
+    return isUpdate ? "Update its pull request" : "Open a pull request";
   }
 
-  const offers = offersFor(detail);
   const comments = draft.correction.comments.length;
   const pending = (run.isPending || send.isPending) && "What you asked for is under way";
   const isRetrying = dialog === "retry" && offers.some(({ act }) => act === "Retry");
@@ -93,7 +101,7 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
                   ? "It will ask for your reason, as a waiver"
                   : undefined
               }
-              disabledBecause={disabledBecause || pending}
+              disabledBecause={disabledBecause || pending || (lands(act) && obstacle)}
               onClick={() => press(act)}
             >
               {label}
@@ -103,13 +111,12 @@ export function Decisions({ detail, draft, onRefused }: DecisionsProps): ReactEl
                 </span>
               )}
             </Button>
-            {(act === "Accept and land" || act === "Integrate") && (
-              <LandingChoice method={method} onChoose={setMethod} />
-            )}
+            {lands(act) && <LandingChoice method={method} onChoose={setMethod} />}
           </Fragment>
         ))}
         <Steps task={task} />
       </div>
+      {route && <Destination task={task} route={route} />}
       {send.isPending && <Working>Sending the correction</Working>}
       <Failure error={run.error ?? send.error ?? (task.state === "READY" ? retryError : null)} />
       {dialog === "waiver" && <WaiverDialog task={task} onClose={close} />}

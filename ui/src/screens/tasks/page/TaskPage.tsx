@@ -19,6 +19,7 @@ import { RaiseDialog } from "./dialogs/RaiseDialog";
 import { StopDialog } from "./dialogs/StopDialog";
 import { FrozenTask, Rewrite } from "./FrozenTask";
 import { Overview } from "./Overview";
+import { PullRequestPanel } from "./pull-request/PullRequestPanel";
 import { RawReport } from "./Records";
 import { ReportedDiff } from "./ReportedDiff";
 import { useCorrection } from "./useCorrection";
@@ -84,6 +85,7 @@ function Body({ detail, readError, onRefused }: BodyProps): ReactElement {
   const draft = useCorrection(task);
   const openDraft = task.state === "REPORTED" || task.state === "AUDITED" ? draft : undefined;
   const reported = task.attempts.filter((attempt) => attempt.report).at(-1);
+  const pullRequest = task.pull_request && <PullRequestPanel task={task} />;
   const { tone, icon: Icon, title, text } = verdictOf(detail);
   return (
     <div className="task-page">
@@ -108,7 +110,13 @@ function Body({ detail, readError, onRefused }: BodyProps): ReactElement {
       <Tabs
         label="About this task"
         panels={{
-          Overview: <Overview detail={detail} draft={openDraft} />,
+          Overview: (
+            <>
+              {task.state === "ACCEPTED" && pullRequest}
+              <Overview detail={detail} draft={openDraft} />
+              {task.state !== "ACCEPTED" && pullRequest}
+            </>
+          ),
           Changes: reported ? (
             <ReportedDiff task={task} attempt={reported} draft={openDraft} />
           ) : (

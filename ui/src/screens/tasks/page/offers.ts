@@ -79,7 +79,10 @@ function integration({ task }: TaskDetail): Offer[] {
       ]
     : [
         accepted,
-        { act: "Integrate", primary: !task.integration?.failed_verifier },
+        {
+          act: "Integrate",
+          primary: !task.integration?.failed_verifier && task.integration?.state !== "PROPOSED",
+        },
         { act: "Request correction", primary: task.integration?.failed_verifier },
       ];
 }

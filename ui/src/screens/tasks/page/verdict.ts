@@ -16,9 +16,10 @@ import type { AuditVerdict, ReportResult, Task, TaskDetail } from "../../../bind
 import { shortCommit } from "../../../design/text/commit";
 import { plural } from "../../../design/text/plural";
 import type { Tone } from "../../../design/tone";
+import { pullRequestVerdict, withPullRequest } from "./pull-request/verdict";
 
 /** The one thing that the page says on top. */
-interface Verdict {
+export interface Verdict {
   tone: Tone;
   icon: LucideIcon;
   title: string;
@@ -94,9 +95,9 @@ export function verdictOf({ task, next, is_stale, on_target }: TaskDetail): Verd
         text: next.action === "wait" ? text : "No worker has it yet. Retry starts the next attempt.",
       };
     case "ACCEPTED":
-      return integration(task);
+      return task.integration?.method === "pull_request" ? pullRequestVerdict(task) : integration(task);
     case "STOPPED":
-      return stopped(task, on_target);
+      return withPullRequest(stopped(task, on_target), task, text);
   }
 }
 
@@ -112,7 +113,8 @@ function stopped({ target }: Task, commits: string[] | null): Verdict {
   return { ...heading, tone: "attention", text };
 }
 
-function integration({ integration, target, waiver }: Task): Verdict {
+function integration(task: Task): Verdict {
+  const { integration, target, waiver } = task;
   const branch = target ?? "the target branch";
   const title = `Integrating into ${branch}`;
   switch (integration?.state) {
@@ -130,7 +132,7 @@ function integration({ integration, target, waiver }: Task): Verdict {
     case "WAITING":
       return busy(title, `Waiting: ${integration.detail}.`);
     case "PROPOSED":
-      return { tone: "accent", icon: GitMerge, title: "Its pull request is open", text: integration.detail };
+      return pullRequestVerdict(task);
     case "FAILED":
       return { tone: "danger", icon: CircleX, title: "It was not integrated", text: integration.detail };
     case "DONE": {

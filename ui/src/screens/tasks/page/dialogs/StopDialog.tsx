@@ -1,9 +1,11 @@
 import type { ReactElement } from "react";
 import { Confirm } from "../../../../design/Confirm";
 import { stopTask } from "../../../../estate/delegation";
+import { fateOf } from "../pull-request/words";
 import type { TaskDialogProps } from "./parts";
 
 export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
+  const fate = fateOf(task);
   return (
     <Confirm
       decline="Not now"
@@ -13,6 +15,8 @@ export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
       danger
       command={() => stopTask(task.project, task.id)}
       onClose={onClose}
-    />
+    >
+      {fate && <p>{fate}</p>}
+    </Confirm>
   );
 }
