@@ -86,6 +86,7 @@ test("a session's proposals are approved together, and its own branch is audited
   await window.screenshot("tasks-adopt-button-dark");
   await window.click("button", "Audit its work");
   await window.shows("where it left main");
+  await window.type("Outcome", "There is an FAQ.");
   await window.screenshot("tasks-adopt-dark");
   await window.click("button", "Start the audit");
   await expect.poll(() => world.json("task", "show", "T-4")).toMatchObject({ verdict: "ELIGIBLE" });

@@ -1,11 +1,12 @@
 //! A task made of the work that a session has done on its own branch.
 
 use serde_json::{Value, json};
+use watchbill_core::model::task::Landing;
 
 use super::writing::checked;
 use super::{assert_refusal, refused, show};
 use crate::crew::{Crew, FIX, check};
-use crate::world::{Agent, World, assert_has, text};
+use crate::world::{Agent, World, assert_has, in_sealed_home, text, wait_for};
 
 const ADOPT: [&str; 4] = ["task", "adopt", "a", "The greeting is hello"];
 
@@ -54,6 +55,28 @@ fn a_sessions_work_is_audited_from_where_it_left_the_target() {
     assert!(!is_offered(&world, "a"));
     refused(&world, &ADOPT, "is that of T-1 already");
     super::accept(&world, "T-1", None).unwrap();
+}
+
+#[test]
+fn a_sessions_work_lands_once_and_its_worktree_stays_its_own() {
+    in_sealed_home("a_sessions_work_lands_once", |world| {
+        crate::crew::stock(world);
+        let crew = on_own_branch(world);
+        crew.sh(&format!("{FIX}; git commit -qam Hello"));
+        world.json(&[&ADOPT[..], &["--verifier", "sh tests/run.sh"]].concat());
+        assert_eq!(crew.verdict()["verdict"], "ELIGIBLE");
+        super::begin_landing(world, Landing::Squash);
+        wait_for("it to land and be put away", || {
+            let shown = crew.show();
+            (shown["is_integrated"] == true && shown["task"]["has_leftovers"] == false).then_some(())
+        });
+        assert_eq!(world.sh("git show main:src/greet.sh"), "echo hello");
+        assert_eq!(
+            [crew.sh("git branch --show-current"), text(&world.session("a")["status"])],
+            ["a", "IDLE"]
+        );
+        assert!(!is_offered(world, "a"));
+    });
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 use watchbill_core::base::frame;
-use watchbill_core::model::approval::Decision;
+use watchbill_core::model::{approval::Decision, task::Landing};
 use watchbill_estate::sys::window::Window;
 
 use super::{accept, add, file, refused, refused_to_worker, show, state};
 use crate::approvals::{card, press};
 use crate::crew::{Crew, FIX, TASK, check, stocked};
-use crate::world::{World, assert_has, assert_lacks, context, decision, text, wait_for};
+use crate::world::{World, assert_has, assert_lacks, context, decision, in_sealed_home, text, wait_for};
 
 const WIDER: &str = "outcome = \"The greeting is hello, and is noted\"\nscope = [\"src, notes\"]";
 
@@ -154,6 +154,27 @@ fn neither_an_audit_nor_an_acceptance_outlasts_an_edit() {
     let audit = crew.verdict();
     assert_eq!(json!([audit["verdict"], crew.show()["task"]["waiver"]]), json!(["ELIGIBLE", null]));
     assert_has(text(&check(&audit, "transport")["found"]), "edited it since");
+}
+
+#[test]
+fn an_edit_cancels_a_landing_that_is_under_way() {
+    in_sealed_home("an_edit_cancels_a_landing", |world| {
+        crate::crew::stock(world);
+        let home = world.home.display();
+        let waits = format!("sh tests/run.sh || exit; while test -e {home}/hold; do : > {home}/began; done");
+        let mut crew = Crew::at_work(world, "a", &TASK.replace("sh tests/run.sh", &waits));
+        crew.sh(FIX);
+        assert_eq!(crew.finish()["verdict"], "ELIGIBLE");
+        let before = world.sh(": > ~/hold; git rev-parse main");
+        super::begin_landing(world, Landing::Merge);
+        wait_for("the verifier", || world.home.join("began").exists().then_some(()));
+        edit(world, "T-1", "verifier = \"sh tests/run.sh\"");
+        assert_eq!(crew.verdict()["verdict"], "ELIGIBLE");
+        assert_eq!(
+            (world.sh("git rev-parse main"), crew.show()["task"]["integration"].take()),
+            (before, Value::Null)
+        );
+    });
 }
 
 #[test]

@@ -17,7 +17,7 @@ use std::fs;
 
 use serde_json::Value;
 use watchbill_core::Result;
-use watchbill_core::model::task::Task;
+use watchbill_core::model::task::{Landing, Task};
 use watchbill_estate::{projects::project, sys::window::Window, work::task};
 
 use crate::crew::Crew;
@@ -51,6 +51,13 @@ fn accept(world: &World, id: &str, waiver: Option<&str>) -> Result<Task> {
         id,
         waiver,
     )
+}
+
+/// Presses the button that accepts and lands T-1. It needs a sealed home.
+fn begin_landing(world: &World, method: Landing) {
+    let (estate, window) = (world.estate(), Window::open(&world.layout()).unwrap());
+    task::integrate_task(&estate, &window, &project::projects(&estate).unwrap()[0].id, "T-1", method)
+        .unwrap();
 }
 
 fn lease(crew: &Crew) -> Value {

@@ -32,13 +32,17 @@ export function Frozen({ spec }: { spec: Spec }): ReactElement {
       {code("Owner’s gates", ...spec.owner_gates)}
       {spec.review && <Fact label="Review">By you or another session</Fact>}
       {spec.harness && <Fact label="Harness">{harnessName(spec.harness)}</Fact>}
-      <Fact label="Model">
-        <Verbatim text={`${name ?? "The harness’s default"}${effort ? `, at effort ${effort}` : ""}`} />
-      </Fact>
-      <Fact label="Budget">
-        {budget === null ? "No limit" : `${budget.toLocaleString("en")} tokens`}
-        {may_raise === "receiver" && ", which the receiver may raise"}
-      </Fact>
+      {(name || effort) && (
+        <Fact label="Model">
+          <Verbatim text={`${name ?? "The harness’s default"}${effort ? `, at effort ${effort}` : ""}`} />
+        </Fact>
+      )}
+      {(budget !== null || may_raise !== "owner") && (
+        <Fact label="Budget">
+          {budget === null ? "No limit" : `${budget.toLocaleString("en")} tokens`}
+          {may_raise === "receiver" && ", which the receiver may raise"}
+        </Fact>
+      )}
       <Fact label="Rollback">
         <Verbatim text={spec.rollback} />
       </Fact>

@@ -36,7 +36,7 @@ function Proposed({ task: { project, id, spec }, isAlone }: { task: Task; isAlon
   const { go } = useNavigation();
   const stop = useCommand(() => stopTask(project, id));
   const prose = [
-    spec.outcome,
+    ...(spec.outcome === spec.title ? [] : [spec.outcome]),
     ...spec.acceptance.map((line) => `Accepted if: ${line}`),
     ...spec.exclusions.map((line) => `Excluded: ${line}`),
   ];
@@ -65,9 +65,11 @@ function Proposed({ task: { project, id, spec }, isAlone }: { task: Task; isAlon
         )}
       </header>
       <Failure error={stop.error} />
-      <p>
-        <Verbatim text={prose.join("\n")} />
-      </p>
+      {prose.length > 0 && (
+        <p>
+          <Verbatim text={prose.join("\n")} />
+        </p>
+      )}
       <Frozen spec={spec} />
     </div>
   );

@@ -87,6 +87,10 @@ fn items(name: &str, source: &str) -> Result<Vec<Item>> {
     let (mut is_apart, mut is_in_list, mut fence) = (false, false, None);
     for (line, whole) in (1..).zip(source.lines()) {
         let text = whole.trim();
+        // It would hide an item's mark, and the item would pass for more of the one before.
+        if text.starts_with(text::is_unseen) {
+            return Err(mistake(name, line, "it starts with an invisible character", "Take that out."));
+        }
         let margin = whole.chars().take_while(|it| it.is_whitespace());
         let indent: usize = margin.map(|it| if it == '\t' { 4 } else { 1 }).sum();
         let is_fence = FENCES.iter().any(|it| text.starts_with(it) && text.matches(it).count() == 1);
@@ -294,6 +298,7 @@ mod tests {
         for (source, why) in [
             ("- One\n\nAnd two", "line 3: \"And two\" is no part of an item"),
             ("- One (after 3)\n- Two", "line 1: there is no item 3"),
+            ("- One\n\u{200b}- Two", "line 2: it starts with an invisible character"),
             ("- One (after previous)", "no item comes before"),
             ("- One\n- Two (after 2)", "line 2: the item comes after itself"),
             ("1. A\n2. B\n# More\n1. C\n2. D (after 1)", "line 5: several items have the number 1"),

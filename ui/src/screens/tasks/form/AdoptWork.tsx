@@ -32,7 +32,8 @@ export function AdoptWork({ id }: { project: string; id: string }): ReactElement
 function Form({ session, work }: { session: TitledSession; work: OwnWork | null }): ReactElement {
   const { go } = useNavigation();
   const form = useTaskForm(session.project, `task-adopt:${session.id}`, {
-    outcome: session.title,
+    // A session that nobody named, and that has said nothing, is called by its project and its role.
+    outcome: session.renamed || session.title !== session.plain_title ? session.title : "",
     target: work?.target ?? "",
   });
   const adopt = useCommand(async () => {

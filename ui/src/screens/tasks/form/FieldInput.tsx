@@ -49,7 +49,7 @@ export function FieldInput({
           </select>
           <ChevronDown aria-hidden />
         </>
-      ) : shape === "prose" || shape === "list" ? (
+      ) : shape === "prose" || shape === "list" || value.includes("\n") ? (
         <textarea {...text} rows={Math.min(Math.max(value.split("\n").length, least), most)} />
       ) : (
         <input {...text} />

@@ -29,7 +29,8 @@ function Row({ task, attempt }: { task: Task; attempt: Attempt }): ReactElement 
   // A verdict's words ask for something, so they are only for an audit that still awaits its answer.
   const answered = isLast && task.state !== "READY" ? task.state : "CORRECTION_REQUIRED";
   const verdict = audit && (answered === "AUDITED" ? VERDICTS[audit.verdict] : TASK_STATES[answered]);
-  const unaudited = report ? RESULTS[report.result] : ended_at ? "Ended without a report" : "Under way";
+  const reported = report && (attempt.is_adopted ? "Not audited yet" : RESULTS[report.result]);
+  const unaudited = reported ? reported : ended_at ? "Ended without a report" : "Under way";
   return (
     <li>
       <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
@@ -46,7 +47,7 @@ function Row({ task, attempt }: { task: Task; attempt: Attempt }): ReactElement 
       {open && (
         <div className="task-stack">
           <AttemptFacts attempt={attempt} />
-          {report && <RawReport report={report} />}
+          {report && <RawReport report={report} isAdopted={attempt.is_adopted === true} />}
           <CorrectionRecord correction={attempt.correction} />
           {audit && <Checklist task={task} attempt={attempt} audit={audit} />}
         </div>

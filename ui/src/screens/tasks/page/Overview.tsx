@@ -86,7 +86,11 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
         </div>
       ) : (
         (!blocker || task.state === "STOPPED") &&
-        (report ? <RawReport report={report} /> : <FrozenTask task={task} />)
+        (report ? (
+          <RawReport report={report} isAdopted={last?.is_adopted === true} />
+        ) : (
+          <FrozenTask task={task} />
+        ))
       )}
     </>
   );

@@ -31,15 +31,15 @@ export function SessionTitle({ id }: { id: string }): ReactElement {
   return session ? <Verbatim text={session.title} /> : <code>{id}</code>;
 }
 
-export function RawReport({ report }: { report: Report }): ReactElement {
+export function RawReport({ report, isAdopted }: { report: Report; isAdopted: boolean }): ReactElement {
   const about = (
     <>
-      In the words of <SessionTitle id={report.by} />, <Ago at={report.at} />, at{" "}
-      <code>{shortCommit(report.commit)}</code>
+      {isAdopted ? "The work of" : "In the words of"} <SessionTitle id={report.by} />, <Ago at={report.at} />,
+      at <code>{shortCommit(report.commit)}</code>
     </>
   );
   return (
-    <Section title={RESULTS[report.result]} about={about}>
+    <Section title={isAdopted ? "You asked for this audit" : RESULTS[report.result]} about={about}>
       <Quote text={report.summary} />
       {report.evidence && (
         <Facts>

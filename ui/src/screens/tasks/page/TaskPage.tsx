@@ -123,7 +123,7 @@ function Body({ detail, readError, onRefused }: BodyProps): ReactElement {
             <p className="faint">The changes are shown here once the worker reports.</p>
           ),
           Report: reported?.report ? (
-            <RawReport report={reported.report} />
+            <RawReport report={reported.report} isAdopted={reported.is_adopted === true} />
           ) : (
             <p className="faint">No worker has reported yet.</p>
           ),

@@ -73,6 +73,7 @@ export function verdictOf({ task, next, is_stale, on_target }: TaskDetail): Verd
         : busy("The worker is on it", "When it reports, Watchbill checks the work for itself.");
     case "REPORTED":
     case "AUDITED":
+      if (task.runner && last?.is_adopted) return busy("Checking the work", "The verdict follows here.");
       if (task.runner) {
         return busy("Checking the report", "The worker says it has finished. That is only a claim so far.");
       }
