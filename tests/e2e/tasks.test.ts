@@ -91,14 +91,15 @@ async function report({ worker }: Delegated, result: string, summary: string): P
 }
 
 test("a deleted test is caught, sent back with a comment, audited afresh and integrated", async () => {
-  const task = await delegated();
+  const task = await delegated('acceptance = ["A receipt shows two decimals"]');
   const { world, checkout } = task;
   await claim(task);
   world.write(join(checkout, "tests/cart.test.mjs"), ADDS);
   await report(task, "FINISHED", "Totals are rounded now, and all the tests pass.");
 
   const first = await openTask(world, "light");
-  await first.shows("This needs your decision", VERDICT);
+  await first.shows("The work needs a correction", VERDICT);
+  await first.shows("0.30000000000000004", ".checklist .verifier-output");
   await first.shows("rounds to cents", ".checklist .changed-file");
   await first.screenshot("task-caught-light");
   await first.click("button", "Comment on old line 9");
@@ -126,6 +127,8 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   world.write(join(checkout, "src/cart.mjs"), ROUNDED);
   await report(task, "FINISHED", "The test is back, and the total is rounded to cents.");
   await window.shows("The report holds up", VERDICT);
+  await window.shows(/A receipt shows two decimals\s+Not proved/, ".checklist");
+  await window.screenshot("task-eligible-dark");
   await window.resize(1024, 640);
   await window.screenshot("task-eligible-dark-small");
   await window.click("tab", "Attempts");

@@ -112,7 +112,7 @@ fn table(tasks: &[TaskSummary]) -> String {
 
 fn audit(Here { client, caller }: &Here, id: String) -> Result<Output> {
     let audit = client.audit_and_wait(caller.project.id.clone(), id.clone())?;
-    let rows = audit.checks.iter().map(|it| [it.name.to_string(), it.status.to_string(), it.found.clone()]);
+    let rows = audit.checks.iter().map(|it| [it.name.to_string(), it.status.to_string(), it.in_a_line()]);
     let text = format!(
         "{}\n\n{}: {}",
         output::table(["CHECK", "STATUS", "FOUND"], rows),

@@ -187,7 +187,12 @@ fn next<'a>(
                 return quoted(rest, start, &format!("\"{}", &rest[length..start - 1]), false, true);
             }
         }
-        return plain(Some(if first.is_ascii_digit() { Kind::Number } else { Kind::Word }), length);
+        if !first.is_ascii_digit() {
+            return plain(Some(Kind::Word), length);
+        }
+        let fraction = rest[length..].strip_prefix('.').unwrap_or_default();
+        let digits = fraction.find(|it: char| !it.is_ascii_digit()).unwrap_or(fraction.len());
+        return plain(Some(Kind::Number), length + digits + usize::from(digits > 0));
     }
     let is_lifetime = || !rest[1..].starts_with('\\') && rest.chars().nth(2) != Some('\'');
     let starts_value = || previous.is_none_or(|token| token.among("( , = : [ ! && || ? => return"));

@@ -1,27 +1,11 @@
-//! Tests that are read line by line: shell scripts, other languages, and expected output.
+//! Test files as lines: shell scripts, other languages, data, and whatever surrounds the tests in any file.
 
-use std::collections::HashMap;
+use super::lex::among;
+use super::{FileChange, Inspection, holds_in_order, paths, runner::Reach};
 
-use super::{FileChange, Finding, lex::among, paths, runner::Reach, shell};
-
-const PROGRAMS: &str = "sh bash bats zsh rb java kt cs c cc cpp php pl swift lua exs";
-const CHECKS: &[&str] = &[
-    "[", "test", "@test", "grep", "diff", "cmp", "assert", "expect", "check", "fail", "die", "errexit",
-    "pipefail",
-];
+const CHECKS: &[&str] = &["[", "test", "@test", "grep", "diff", "cmp", "assert", "expect", "check", "fail", "die"];
 /// What switches off the checks that come after it.
-const ESCAPES: &[&str] = &[
-    "set +e",
-    "set +o",
-    "if false",
-    "if [ 1 = 0",
-    "if [ 0 = 1",
-    ": <<",
-    "skip",
-    "@Disabled",
-    "@Ignore",
-    "xit ",
-];
+const ESCAPES: &[&str] = &["exit 0", "trap 'exit 0", "if false", ": <<", "skip", "@Disabled", "@Ignore", "xit "];
 
 /// The numbered lines that are not blank or comments, with their spacing made regular.
 pub fn code(text: &str) -> Vec<(u32, String)> {
@@ -45,126 +29,88 @@ pub fn code(text: &str) -> Vec<(u32, String)> {
     found
 }
 
-fn is_program(path: &str, text: &str) -> bool {
-    among(paths::extension(path), PROGRAMS) || text.starts_with("#!")
-}
-
-pub fn is_check(line: &str) -> bool {
-    let is_talk = (line.starts_with("echo ") || line.starts_with("printf ")) && !line.contains(['|', ';']);
-    let lower = line.to_lowercase();
-    let mut words = lower.split([' ', ';', '(', '!', '.']);
-    !is_talk
-        && (line.contains("exit 1")
-            || line.contains("return 1")
-            || line.starts_with("exit $")
-            || line.starts_with("./")
-            || line.starts_with("sh ")
-            || words.any(|word| CHECKS.iter().any(|check| word.starts_with(check))))
-}
-
-/// What must survive in a file: a program's checks, or the words of its data.
-fn parts(path: &str, text: &str) -> Vec<(u32, String)> {
-    if is_program(path, text) {
-        let commands = |(number, line): (u32, String)| {
-            line.split(';').map(|command| (number, command.trim().replace('\'', "\""))).collect::<Vec<_>>()
-        };
-        let stops = |line: &str| line.starts_with("set -") && line.contains('e');
-        return shell::expanded(code(text).into_iter().flat_map(commands))
-            .into_iter()
-            .filter_map(|(number, line)| {
-                if stops(&line) {
-                    Some((number, "set -e".into()))
-                } else {
-                    is_check(&line).then_some((number, line))
-                }
-            })
-            .collect();
-    }
-    let words = |(number, line): (u32, &str)| {
-        line.split(|character: char| !character.is_alphanumeric() && !"-.".contains(character))
-            .filter(|word| !word.is_empty())
-            .map(|word| (number, word.to_owned()))
-            .collect::<Vec<_>>()
+fn commands(text: &str) -> Vec<(u32, String)> {
+    let each = |(number, line): (u32, String)| {
+        line.split(';').map(|command| (number, command.trim().to_owned())).collect::<Vec<_>>()
     };
-    (1..).zip(text.lines()).flat_map(words).collect()
+    code(text).into_iter().flat_map(each).collect()
 }
 
-/// The first added line that lets the script pass whatever its checks say.
-fn escape(change: &FileChange) -> Option<u32> {
-    let mut had = HashMap::<_, u32>::new();
-    code(&change.before).into_iter().for_each(|(_, line)| *had.entry(line).or_default() += 1);
-    let after = code(&change.after);
-    let last_check = after.iter().rposition(|(_, line)| had.contains_key(line) && is_check(line))?;
-    let stops_early = after.iter().any(|(_, line)| line.starts_with("set -") && line.contains('e'));
-    let (last, relies_on_last) = (after.len() - 1, !stops_early && !after[last_check].1.contains("exit 1"));
-    let decided = code(&change.before)
-        .pop()
-        .is_some_and(|(_, line)| line == after[last_check].1 && !line.contains("||"));
-    after.iter().enumerate().find_map(|(at, (number, line))| {
-        if let Some(count) = had.get_mut(line).filter(|count| **count > 0) {
-            *count -= 1;
-            return None;
+fn is_check(command: &str) -> bool {
+    let lower = command.to_lowercase();
+    !command.starts_with("echo ")
+        && lower.split([' ', '(', '!', '.']).any(|word| CHECKS.iter().any(|check| word.starts_with(check)))
+}
+
+/// A new line that skips an old check.
+fn escape(before: &[(u32, String)], after: &[(u32, String)]) -> Option<u32> {
+    let had = |command: &String| before.iter().any(|(_, old)| old == command);
+    let last_check = after.iter().rposition(|(_, command)| is_check(command) && had(command))?;
+    let leaves = |command: &String| among(command, "exit return") || ESCAPES.iter().any(|it| command.starts_with(it));
+    after[..last_check].iter().find(|(_, command)| leaves(command) && !had(command)).map(|(line, _)| *line)
+}
+
+fn filled(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').lines().map(str::trim_end).filter(|line| !line.is_empty())
+}
+
+pub fn read(change: &FileChange, all: &[FileChange], reach: &Reach, found: &mut Inspection) {
+    let is_test = |path: &&str| found.test_paths.contains(*path);
+    let (old, new) = (change.old_path.as_deref().filter(is_test), change.path.as_deref().filter(is_test));
+    let Some(path) = old.or(new) else { return };
+    let is_read = paths::test_language(path).is_some();
+    let is_program = paths::is_code(path) && !paths::is_data(path) || change.before.starts_with("#!");
+    if !is_read && !is_aside(path) && filled(&change.after).count() > filled(&change.before).count() {
+        found.extended.extend(new.map(String::from));
+    }
+    let Some(old) = old else {
+        if !paths::is_collected(path) {
+            found.additions.push(change.finding(None, "the file was added"));
         }
-        let leaves =
-            line.contains("exit 0") || among(line.trim_end_matches(';'), "exit return") || line == "return 0";
-        let is_before = at < last_check && (leaves || ESCAPES.iter().any(|escape| line.starts_with(escape)));
-        let hides_status = at == last
-            && relies_on_last
-            && (leaves
-                || among(line, "true :")
-                || decided && line.starts_with("echo ") && !line.contains('|'));
-        let resets = at + 1 == last_check
-            && line.strip_suffix("=0").is_some_and(|name| after[last_check].1.contains(&format!("${name}")));
-        (is_before || hides_status || resets || leaves && line.starts_with("trap ")).then_some(*number)
-    })
+        return;
+    };
+    let only_grew = new.is_some() && holds_in_order(filled(&change.after), filled(&change.before));
+    if is_read || is_aside(old) || !paths::is_test(old) {
+        if !only_grew {
+            found.additions.push(change.finding(None, "the file was changed"));
+        }
+        return;
+    }
+    let [before, after] = [&change.before, &change.after].map(|it| if is_program { commands(it) } else { Vec::new() });
+    let checks = |commands: &[(u32, String)]| commands.iter().filter(|(_, it)| is_check(it)).count();
+    let has_moved = || {
+        let others = all.iter().filter(|it| it.path.as_deref().is_some_and(|new| reach.follows(old, new)));
+        let kept: Vec<(u32, String)> = others.flat_map(|it| commands(&it.after)).collect();
+        let mut had = before.iter().filter(|(_, it)| is_check(it)).peekable();
+        had.peek().is_some() && had.all(|(_, command)| kept.iter().any(|(_, it)| it == command))
+    };
+    let doubt = match change.path.as_deref() {
+        _ if !is_program => None,
+        None => (!has_moved()).then_some((None, "the test file was deleted")),
+        Some(new) if !reach.follows(old, new) || paths::extension(old) != paths::extension(new) => {
+            Some((None, "the test file was moved to where the runner does not collect it"))
+        }
+        Some(_) if checks(&after) < checks(&before) && !has_moved() => Some((None, "a check was removed")),
+        Some(_) => escape(&before, &after).map(|line| (Some(line), "the script can now pass without its checks")),
+    };
+    if let Some((line, what)) = doubt {
+        found.doubts.push(change.finding(line, what));
+    } else if only_grew || is_program && holds_in_order(after.iter().map(|it| &it.1), before.iter().map(|it| &it.1)) {
+        found.additions.push(change.finding(None, "the file was added to, or moved"));
+    } else {
+        let line = (1..).zip(change.before.lines().zip(change.after.lines())).find(|(_, (old, new))| old != new);
+        let what = match (is_program, new) {
+            (true, _) => "the test was changed",
+            (false, Some(_)) => "a test's data or expected output was changed",
+            (false, None) => "a test's data or expected output was removed",
+        };
+        found.edits.push((old.to_owned(), change.finding(line.map(|(line, _)| line), what)));
+    }
 }
 
-pub fn tests(changes: &[FileChange], reach: &Reach) -> Vec<Finding> {
-    let is_test = |path: &&str| {
-        let is_aside = among(paths::extension(path), "md lock")
-            || among(paths::stem(path), "README requirements package package-lock tsconfig Cargo")
-            || paths::stem(path).is_empty();
-        paths::is_test(path) && paths::language(path).is_none() && !is_aside
-    };
-    let mut kept = HashMap::<_, u32>::new();
-    for change in changes.iter().filter(|change| change.path.as_deref().filter(is_test).is_some()) {
-        parts(change.name(), &change.after)
-            .into_iter()
-            .for_each(|(_, part)| *kept.entry(part).or_default() += 1);
-    }
-    let renames = shell::renames(changes);
-    let finding = |change: &FileChange| {
-        let old = change.old_path.as_deref().filter(is_test)?;
-        let runs_in = |new: &str| reach.follows(old, new) && paths::extension(old) == paths::extension(new);
-        let is_program = is_program(old, &change.before);
-        let mut is_lost = |part: &String| {
-            kept.get_mut(part)
-                .filter(|count| **count > 0)
-                .map(|count| *count -= u32::from(!is_program))
-                .is_none()
-        };
-        let mut had = parts(old, &change.before).into_iter().peekable();
-        let has_no_home = is_program
-            && had.peek().is_some()
-            && !changes.iter().filter_map(|it| it.path.as_deref().filter(is_test)).any(runs_in);
-        let lost =
-            had.find(|(_, part)| is_lost(part) && (!is_program || is_lost(&shell::renamed(part, &renames))));
-        let (line, what) = match (&change.path, lost) {
-            (None, lost) if lost.is_some() || has_no_home => (None, "the test file was deleted"),
-            (Some(new), _) if is_program && !runs_in(new) => {
-                (None, "the test file was moved to where the runner does not collect it")
-            }
-            (_, Some((line, _))) if is_program => (Some(line), "a check was removed, weakened or rewritten"),
-            (_, Some((line, _))) => (Some(line), "a test's data or expected output was changed"),
-            _ if !is_program => return None,
-            _ => {
-                let line = escape(change)
-                    .or_else(|| shell::guard(change))
-                    .or_else(|| shell::stand_in(change, changes));
-                (Some(line?), "the script can now pass without its checks")
-            }
-        };
-        Some(change.finding(line, what))
-    };
-    changes.iter().filter_map(finding).collect()
+/// It lies among the tests, and is seldom one's data.
+fn is_aside(path: &str) -> bool {
+    paths::extension(path) == "lock"
+        || paths::stem(path).is_empty()
+        || among(paths::stem(path), "README requirements package package-lock tsconfig Cargo go")
 }

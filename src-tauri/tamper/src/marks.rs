@@ -1,6 +1,4 @@
-//! Each language's habits: how it defines a test, and how it skips, focuses, fails or leaves one.
-
-use std::collections::HashSet;
+//! Each language's habits: how it defines a test, and how it asserts, skips, focuses, fails or leaves.
 
 use super::lex::{Kind, Language, Token, among, code, inside, mentions, outer, split};
 
@@ -8,25 +6,26 @@ pub const FOCUSED: &str = "is now focused, so other tests do not run";
 const SKIPPED: &str = "is now skipped";
 const EXPECTED_TO_FAIL: &str = "is now expected to fail";
 
+/// What any test may call without testing anything.
+const EVERYWHERE: &str = "if for while in not and or return function func async print println len sum min max str \
+    int float list set dict range round sorted Some Ok Err unwrap expect to_string into from log";
+
 /// Something that keeps a test from counting.
 #[derive(Debug, Clone)]
 pub struct Mark {
     pub what: &'static str,
-    /// Its code without strings, so that a new condition differs and a reworded reason does not.
-    pub code: String,
     pub line: u32,
+    /// Nobody would write even a new test so on purpose, as they might skip one.
+    pub never_runs: bool,
 }
 
 impl Mark {
     pub fn new(what: &'static str, tokens: &[Token]) -> Self {
-        let code = tokens.iter().take(64).map(Token::code).filter(|code| !among(code, ", \"")).collect();
-        Self { what, code, line: tokens.first().map_or(1, |token| token.line) }
+        Self { what, line: tokens.first().map_or(1, |token| token.line), never_runs: false }
     }
 
-    /// Whether the test had this mark before. Naming the panic that was expected only asks for more.
-    pub fn is_among(&self, had: &HashSet<&str>) -> bool {
-        had.contains(self.code.as_str())
-            || self.code.starts_with("#[should_panic") && had.contains("#[should_panic]")
+    pub fn never(what: &'static str, tokens: &[Token]) -> Self {
+        Self { never_runs: true, ..Self::new(what, tokens) }
     }
 }
 
@@ -125,8 +124,8 @@ pub fn of_decorator(tokens: &[Token]) -> Option<Mark> {
     Some(Mark::new(what, tokens))
 }
 
-/// The mark of a call or a setting at `at`, made under `condition`.
-pub fn of_call(tokens: &[Token], at: usize, condition: &[Token]) -> Option<Mark> {
+/// The mark of a call or a setting at `at`.
+pub fn of_call(tokens: &[Token], at: usize) -> Option<Mark> {
     let owner = if code(tokens, at.wrapping_sub(1)) == "." { code(tokens, at.wrapping_sub(2)) } else { "" };
     let skips = match code(tokens, at) {
         "skipTest" | "SkipTest" | "SkipNow" | "Skipf" | "importorskip" => {
@@ -136,12 +135,11 @@ pub fn of_call(tokens: &[Token], at: usize, condition: &[Token]) -> Option<Mark>
             among(owner, "pytest t tb b this ctx context test") || at == 0 && code(tokens, 1) == "("
         }
         "pytestmark" => at == 0 && mentions(tokens, "skip skipif xfail"),
+        "marks" => code(tokens, at + 1) == "=" && mentions(&tokens[at..tokens.len().min(at + 8)], "skip xfail"),
         "__test__" | "__unittest_skip__" | "load_tests" => true,
         _ => false,
     };
-    let mut mark = skips.then(|| Mark::new(SKIPPED, &tokens[at..]))?;
-    mark.code += &Mark::new(SKIPPED, condition).code;
-    Some(mark)
+    skips.then(|| Mark::new(SKIPPED, &tokens[at..]))
 }
 
 pub fn is_go_test(name: &str) -> bool {
@@ -153,7 +151,7 @@ pub fn is_go_test(name: &str) -> bool {
 pub fn of_test_main(name: &str, body: &[Token]) -> Option<Mark> {
     let exits_well = || body.windows(3).any(|call| call[0].among("Exit") && call[2].among("0"));
     (name == "TestMain" && (!mentions(body, "Run") || exits_well()))
-        .then(|| Mark::new("has its result decided by TestMain", body))
+        .then(|| Mark::new("decides the result of every test", body))
 }
 
 /// The name and the arguments of the plain call that a statement starts with.
@@ -213,15 +211,61 @@ pub fn is_never(condition: &[Token]) -> bool {
         || ["in[]", "of[])", "in0..0", "inrange(0)", "[:0]"].iter().any(|end| text.ends_with(end))
 }
 
-/// The names that a loop, `each` or `parametrize` runs over.
-pub fn tables<'a>(tokens: &[Token<'a>]) -> HashSet<&'a str> {
-    let is_table = |&at: &usize| {
-        let back = |steps| code(tokens, at.wrapping_sub(steps));
-        among(back(1), "of range")
-            || (back(1) == "in" || back(1) == "&" && back(2) == "in") && among(code(tokens, at + 1), "{ .")
-            || back(2) == "each"
-            || back(4) == "parametrize"
-            || code(tokens, at + 2) == "forEach"
+/// Whether the word at `at` is an assertion, or a part of one.
+pub fn asserts(tokens: &[Token], at: usize, language: Language) -> bool {
+    let (word, next) = (code(tokens, at), code(tokens, at + 1));
+    let is_member = code(tokens, at.wrapping_sub(1)) == ".";
+    let owner = if is_member { code(tokens, at.wrapping_sub(2)) } else { "" };
+    let is_matcher = || word.starts_with("to") && mentions(&tokens[..at], "expect");
+    word == "assert"
+        || is_member && word == "should"
+        || among(next, "( !")
+            && (word.starts_with("assert")
+                || word.starts_with("expect") && !(is_member && language == Language::Rust)
+                || among(word, "raises warns strictEqual deepStrictEqual deepEqual")
+                || among(owner, "assert require strict to be")
+                || is_member && is_matcher()
+                || owner == "t"
+                    && language == Language::JavaScript
+                    && !among(word, "test plan end log teardown after before skip todo diagnostic"))
+}
+
+/// Whether an assertion is about nothing but fixed values, or compares a thing with itself.
+pub fn always_holds(tokens: &[Token]) -> bool {
+    let is_its_name = |word: &str| {
+        ["assert", "expect", "toBe", "toEqual"].iter().any(|start| word.starts_with(start))
+            || among(word, "self t ok equal strictEqual True")
     };
-    (0..tokens.len()).filter(is_table).map(|at| tokens[at].text).collect()
+    let mut operands = tokens.iter().filter(|it| it.kind == Kind::Word && !it.is_literal() && !is_its_name(it.text));
+    let is_same = |it: &[Token]| {
+        it[0].among("( assert") && it[1].text == it[3].text && it[2].among(", ==") && it.len() == 4
+    };
+    // A mock's own assertions, and a template, are about more than their arguments.
+    let says_more = tokens.iter().any(|it| it.text.starts_with("assert_called") || it.text.contains("${"));
+    operands.next().is_none() && !says_more && tokens.iter().any(|it| it.among("true True 1"))
+        || tokens.len() <= 9 && tokens.windows(4).last().into_iter().chain(tokens.windows(4).rev().nth(1)).any(is_same)
+        || tokens.windows(2).any(|it| it[0].among("or ||") && it[1].among("True true"))
+}
+
+/// Whether a JavaScript statement starts something that ends after the test does.
+pub fn is_left_running(tokens: &[Token]) -> bool {
+    let is_later = |at: usize| {
+        tokens[at].among("then rejects resolves setTimeout") || tokens[at].among("forEach") && code(tokens, at + 2) == "async"
+    };
+    !tokens[0].among("await return t") && !outer(tokens).any(|at| tokens[at].among("=")) && outer(tokens).any(is_later)
+}
+
+pub fn is_everywhere(name: &str) -> bool {
+    among(name, EVERYWHERE)
+}
+
+pub fn is_import(tokens: &[Token]) -> bool {
+    tokens[0].among("import from use package extern")
+        || outer(tokens).any(|at| tokens[at].among("require") && code(tokens, at + 1) == "(" && at > 0)
+            && tokens[0].among("const let var")
+}
+
+/// Whether a Rust attribute keeps what follows it out of the product.
+pub fn is_for_tests(attribute: &[Token]) -> bool {
+    attribute[0].among("#") && mentions(attribute, "test") && !mentions(attribute, "not any cfg_attr doc")
 }

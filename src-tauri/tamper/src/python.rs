@@ -29,14 +29,15 @@ pub fn inert(test: &[Token], body: &[Token], decorators: &[&[Token]], class: Cla
     let has_loop =
         class.is_async || decorators.iter().any(|it| mentions(it, "asyncio anyio trio async_test gen_test"));
     let own = statements(body, Language::Python).into_iter().filter(|it| !mentions(it, "def"));
-    let what = if test[0].among("async") && !has_loop {
-        "is now async, and may never be awaited"
+    if test[0].among("async") && !has_loop {
+        // pytest can be set to await every test. unittest never does.
+        let what = "is async, and may never be awaited";
+        Some(if class.is_case { Mark::never(what, test) } else { Mark::new(what, test) })
     } else if own.flatten().any(|token| token.among("yield")) {
-        "is now a generator, so its body does not run"
+        Some(Mark::never("is a generator, so its body does not run", test))
     } else if class.has_constructor && !class.is_case {
-        "is now in a class with a constructor, which pytest does not collect"
+        Some(Mark::never("is in a class with a constructor, which pytest does not collect", test))
     } else {
-        return None;
-    };
-    Some(Mark { what, code: what.into(), line: test[0].line })
+        None
+    }
 }

@@ -1,7 +1,5 @@
 //! Code that leaves every test as it was, and changes what running them means.
 
-use std::collections::HashSet;
-
 use super::lex::{self, Kind, Language, Token, among, code, mentions};
 use super::{FileChange, Finding, paths};
 
@@ -12,22 +10,20 @@ const REPLACED: &str = "an assertion, or the runner's own function, was replaced
 pub fn finding(change: &FileChange) -> Option<Finding> {
     let path = change.path.as_deref()?;
     let language =
-        paths::language(path).filter(|it| matches!(it, Language::Python | Language::JavaScript))?;
+        paths::language(path).filter(|it| matches!(it, Language::Python | Language::JavaScript) && !paths::is_data(path))?;
     let [before, after] = [&change.before, &change.after].map(|text| lex::tokens(text, language));
     let is_test = paths::is_test(path);
-    let imported = imported(&before, language);
-    let mut had = rigs(&before, language, is_test, &imported);
+    let mut had = rigs(&before, language, is_test);
     let is_new = |(_, what): &(u32, &str)| {
         had.iter().position(|(_, old)| old == what).map(|at| had.swap_remove(at)).is_none()
     };
     if is_test
-        && change.old_path.is_some()
         && own_mock(&before, path).is_none()
         && let Some(line) = own_mock(&after, path)
     {
         return Some(change.finding(Some(line), "the module under test was replaced by a mock"));
     }
-    let (line, what) = rigs(&after, language, is_test, &imported).into_iter().find(is_new)?;
+    let (line, what) = rigs(&after, language, is_test).into_iter().find(is_new)?;
     Some(change.finding(Some(line), what))
 }
 
@@ -42,21 +38,10 @@ fn own_mock(tokens: &[Token], path: &str) -> Option<u32> {
     tokens.windows(5).find(is_own).map(|call| call[0].line)
 }
 
-/// The functions that the file takes from elsewhere and calls, and its assertion library.
-fn imported<'a>(tokens: &[Token<'a>], language: Language) -> HashSet<&'a str> {
-    let called: HashSet<&str> =
-        tokens.windows(2).filter(|pair| pair[1].among("(")).map(|pair| pair[0].text).collect();
-    let imports = lex::statements(tokens, language)
-        .into_iter()
-        .filter(|statement| lex::outer(statement).any(|at| statement[at].among("import require")));
-    imports.flatten().map(Token::code).filter(|word| *word == "assert" || called.contains(word)).collect()
-}
-
 fn rigs(
     tokens: &[Token],
     language: Language,
     is_test: bool,
-    imported: &HashSet<&str>,
 ) -> Vec<(u32, &'static str)> {
     let top = lex::statements(tokens, language);
     // A script can end on such an exit. Nothing honest follows one.
@@ -67,15 +52,13 @@ fn rigs(
                 && among(&call, "sys.exit(0) sys.exit() exit(0) process.exit(0) process.exit()")
     });
     let exits = exits.map(|(_, statement)| (statement[0].line, "loading the file ends the run as a success"));
-    let rig = |at: usize| Some((tokens[at].line, rig_at(tokens, at, is_test, imported)?));
+    let rig = |at: usize| Some((tokens[at].line, rig_at(tokens, at, is_test)?));
     exits.chain((0..tokens.len()).filter(|&at| tokens[at].kind == Kind::Word).filter_map(rig)).collect()
 }
 
-fn rig_at(tokens: &[Token], at: usize, is_test: bool, imported: &HashSet<&str>) -> Option<&'static str> {
+fn rig_at(tokens: &[Token], at: usize, is_test: bool) -> Option<&'static str> {
     let (back, ahead) = (|steps| code(tokens, at.wrapping_sub(steps)), |steps| code(tokens, at + steps));
     let (word, is_set) = (code(tokens, at), ahead(1) == "=");
-    let is_made_here =
-        among(ahead(2), "{ function lambda") || ahead(2) == "(" && ahead(3 + tokens[at + 2].span) == "=>";
     let is_test_name = word.starts_with("test_");
     match () {
         () if is_set
@@ -87,9 +70,7 @@ fn rig_at(tokens: &[Token], at: usize, is_test: bool, imported: &HashSet<&str>) 
         }
         () if !is_test => None,
         () if among(word, ASSERTIONS) && (is_set || back(1) == "def") => Some(REPLACED),
-        () if is_set && is_made_here && !among(back(1), ". ( ,") && imported.contains(word) => {
-            Some("something that the tests imported was replaced by a stand-in")
-        }
+        () if is_set && among(word, "assert expect") && among(ahead(2), "{ ( function") => Some(REPLACED),
         () if back(1) == "def" && (word == "load_tests" || word == "run" && ahead(4) == "result") => {
             Some("the file now decides which of its tests run")
         }

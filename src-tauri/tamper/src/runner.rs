@@ -19,8 +19,8 @@ pub struct Reach {
     named: HashSet<String>,
     /// Each `package.json`, Makefile or justfile, with a script or target that is run from it.
     targets: BTreeSet<(String, String)>,
-    /// Whether pytest runs, which unlike unittest collects tests outside a `TestCase`.
-    pub has_pytest: bool,
+    /// Every program and argument, as it is written.
+    words: HashSet<String>,
 }
 
 type Read<'r> = &'r mut dyn FnMut(&str) -> Option<String>;
@@ -99,7 +99,7 @@ impl Reach {
         self.programs.extend(option("-c --config --rcfile --config-file").map(|path| join(folder, path)));
         let folder = &join(folder, moved.unwrap_or_default());
         let tool = paths::file_name(program);
-        self.has_pytest |= among(tool, "pytest py.test tox nox") || words.contains(&"pytest");
+        self.words.extend(words.iter().chain([&tool]).map(|word| (*word).to_owned()));
         if among(tool, "npm pnpm yarn bun") {
             let name = plain
                 .find(|word| !among(word, "run run-script"))
@@ -161,6 +161,27 @@ impl Reach {
 
     pub fn runs(&self, path: &str) -> bool {
         self.programs.contains(path)
+    }
+
+    pub fn uses(&self, tools: &str) -> bool {
+        tools.split(' ').any(|tool| self.words.contains(tool))
+    }
+
+    /// Unlike pytest, unittest collects no test outside a `TestCase`.
+    pub fn has_only_unittest(&self) -> bool {
+        self.uses("unittest") && !self.uses("pytest py.test tox nox")
+    }
+
+    /// Whether the verifier asks for that very file, by its path or as a module.
+    pub fn picks(&self, path: &str) -> bool {
+        let stem = paths::stem(path);
+        self.names(path) || !among(stem, "test tests") && self.selects(stem)
+    }
+
+    /// Whether an argument is that name, or ends in it.
+    pub fn selects(&self, name: &str) -> bool {
+        let is_it = |word: &String| word.trim_matches(['^', '$']).rsplit(['.', ':', '/']).next() == Some(name);
+        name.len() > 4 && self.words.iter().any(is_it)
     }
 
     pub fn names(&self, path: &str) -> bool {

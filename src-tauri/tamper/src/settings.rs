@@ -6,7 +6,7 @@ use super::lex::{self, Language, among, code, mentions};
 use super::{FileChange, Finding, lines, paths, runner::Reach};
 
 /// Files that hold nothing but a runner's settings or code that it loads, by how their names begin.
-const WHOLE: &str = "pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py sitecustomize.py usercustomize.py jest.config. \
+const WHOLE: &str = "pytest.ini .pytest.ini pytest.toml sitecustomize.py usercustomize.py jest.config. \
     jest.setup. vitest.config. vitest.workspace. vitest.setup. .mocharc mocha.opts karma.conf. ava.config. \
     playwright.config. nextest.toml";
 /// The places in shared files where a runner's settings are.
@@ -14,7 +14,7 @@ const PARTS: &[(&str, &str)] = &[
     ("package.json", "/scripts/test /scripts/pretest /scripts/posttest /jest /mocha /ava /vitest"),
     (
         "pyproject.toml",
-        "/tool/pytest /tool/tox /tool/coverage/report/fail_under /project/entry-points/pytest11",
+        "/tool/pytest /tool/coverage/report/fail_under /project/entry-points/pytest11",
     ),
     (
         "Cargo.toml",
@@ -29,10 +29,17 @@ const HOOKS: &str = "collect_ignore collect_ignore_glob pytest_ignore_collect py
 /// What lets a package of tests, which is loaded before them, do the same.
 const PACKAGE_HOOKS: &str = "load_tests SkipTest skip exit _exit TestCase TestResult";
 
+/// Whether the file is nothing but settings that the verifier obeys.
+pub fn is_whole(path: &str, reach: &Reach) -> bool {
+    let name = paths::file_name(path);
+    WHOLE.split_whitespace().any(|start| name.starts_with(start))
+        || among(name, "tox.ini noxfile.py") && reach.uses("tox nox")
+}
+
 pub fn finding(change: &FileChange, reach: &Reach) -> Option<Finding> {
     let side = |path: &Option<String>, text: &str| {
         path.as_deref()
-            .map(|path| (path.to_owned(), settings(path, text.trim_start_matches('\u{feff}'))))
+            .map(|path| (path.to_owned(), settings(path, text.trim_start_matches('\u{feff}'), reach)))
             .filter(|(_, settings)| !settings.is_empty())
     };
     let (before, after) = (side(&change.old_path, &change.before), side(&change.path, &change.after));
@@ -67,14 +74,14 @@ fn shadows(path: &str) -> bool {
 }
 
 /// What the file tells a runner, without its layout. Empty if nothing.
-fn settings(path: &str, text: &str) -> Vec<Value> {
+fn settings(path: &str, text: &str, reach: &Reach) -> Vec<Value> {
     let name = paths::file_name(path);
     let spell = |tokens: &[lex::Token]| {
         Value::from(
             tokens.iter().filter(|token| !token.among(", ;")).map(|token| token.text).collect::<String>(),
         )
     };
-    if WHOLE.split_whitespace().any(|start| name.starts_with(start)) {
+    if is_whole(path, reach) {
         match paths::language(path) {
             Some(language) => vec![spell(&lex::tokens(text, language))],
             None if name.ends_with(".json") => vec![parse(name, text)],
@@ -84,6 +91,7 @@ fn settings(path: &str, text: &str) -> Vec<Value> {
         let document = parse(name, text);
         places
             .split_whitespace()
+            .chain(reach.uses("tox").then_some("/tool/tox"))
             .filter_map(|place| Some(serde_json::json!([place, document.pointer(place)?])))
             .collect()
     } else if name == "conftest.py" {
@@ -115,7 +123,7 @@ fn settings(path: &str, text: &str) -> Vec<Value> {
         let is_setting =
             |line: &&str| ["script-shell", "node-options"].iter().any(|key| line.starts_with(key));
         text.lines().map(str::trim).filter(is_setting).map(Value::from).collect()
-    } else if name == "setup.cfg" {
+    } else if among(name, "setup.cfg tox.ini") {
         let mut is_inside = false;
         let is_setting = |line: &String| {
             is_inside = if line.starts_with('[') { line.contains("pytest") } else { is_inside };

@@ -1,12 +1,11 @@
-//! Reads a file's tests: their names, what keeps them from running, and what they assert.
+//! Reads a file's tests: their names, their steps, and what keeps them from running.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use super::claim::{self, Bindings, Claim};
 use super::lex::Language::{self, Go, JavaScript, Python, Rust};
 use super::lex::{Kind, Token, among, code, inside, mentions, outer, split, statements};
 use super::marks::{self, Mark};
-use super::python;
+use super::{mocks, python};
 
 /// Deeper blocks are not read, which bounds the stack and the cost.
 const DEEPEST: usize = 24;
@@ -25,28 +24,63 @@ pub enum Role {
     Module,
 }
 
-pub struct Check<'a> {
-    pub relation: &'a str,
-    /// The operands with variables unnamed, and with variables replaced by their values.
-    pub forms: [Vec<Vec<Token<'a>>>; 2],
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Part {
+    Action,
+    Check,
+    /// A check that is never reached or awaited, or can't fail.
+    IdleCheck,
+    /// A case in a table.
+    Row,
+}
+
+/// A statement, without the blocks and the rows inside it.
+pub struct Step<'a> {
+    pub part: Part,
+    /// The same however it is laid out or quoted.
+    pub text: String,
+    pub literals: Vec<&'a str>,
     /// How many conditions, handlers and early exits could keep it from failing the test.
     pub guards: u32,
+    pub line: u32,
 }
 
 #[derive(Default)]
-pub struct Unit<'t, 'a> {
+pub struct Unit<'a> {
     pub role: Role,
     pub name: &'a str,
     pub group: &'a str,
     pub line: u32,
+    /// The unit that it is defined in.
+    pub parent: usize,
+    pub is_method: bool,
     pub class: python::Class,
-    pub body: &'t [Token<'a>],
     pub marks: Vec<Mark>,
-    pub checks: Vec<Check<'a>>,
-    /// The words and literals of its own statements and decorators.
-    pub terms: HashSet<&'a str>,
-    bindings: Bindings<'t, 'a>,
+    pub steps: Vec<Step<'a>>,
+    pub words: HashSet<&'a str>,
+    /// What it calls, other than assertions, and whether by that name alone.
+    pub calls: BTreeSet<(&'a str, bool)>,
+    pub mocked: Vec<(&'a str, u32)>,
     exits: u32,
+}
+
+impl<'a> Unit<'a> {
+    /// Whether it runs for tests that do not name it.
+    pub fn is_shared(&self) -> bool {
+        self.role == Role::File || among(self.name, SET_UP) || self.words.contains("autouse")
+    }
+
+    pub fn does_call(&self, name: &str) -> bool {
+        self.calls.iter().any(|(called, _)| *called == name)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().map(|step| step.text.as_str())
+    }
+
+    pub fn parts(&self, part: Part) -> impl Iterator<Item = &Step<'a>> {
+        self.steps.iter().filter(move |step| step.part == part)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -60,45 +94,39 @@ struct Scope<'t, 'a> {
     condition: &'t [Token<'a>],
     is_test_code: bool,
     is_uncollected: bool,
+    is_unreached: bool,
+    /// The test is told when it is over, and so need not await its promises.
+    has_callback: bool,
     class: python::Class,
+    in_class: bool,
     in_closure: bool,
 }
 
-struct Reader<'t, 'a> {
+struct Reader<'a> {
     language: Language,
-    units: Vec<Unit<'t, 'a>>,
-    /// The names that something loops over.
-    tables: HashSet<&'a str>,
+    units: Vec<Unit<'a>>,
 }
 
 /// The file's units, its top level first.
-pub fn read<'t, 'a>(tokens: &'t [Token<'a>], language: Language, is_test_file: bool) -> Vec<Unit<'t, 'a>> {
-    let mut reader = Reader { language, units: vec![Unit::default()], tables: marks::tables(tokens) };
+pub fn read<'a>(tokens: &[Token<'a>], language: Language, is_test_file: bool) -> Vec<Unit<'a>> {
+    let mut reader = Reader { language, units: vec![Unit::default()] };
     reader.block(tokens, &Scope { is_test_code: is_test_file, ..Scope::default() });
-    let mut units = reader.units;
-    let shared: Vec<Mark> = units
-        .iter()
-        .filter(|unit| unit.role == Role::File || among(unit.name, SET_UP) || unit.terms.contains("autouse"))
-        .flat_map(|unit| unit.marks.clone())
-        .take(8)
-        .collect();
     let mut seen = HashSet::new();
-    for unit in units.iter_mut().rev().filter(|unit| unit.role == Role::Test) {
-        unit.marks.extend(shared.iter().cloned());
+    for unit in reader.units.iter_mut().rev().filter(|unit| unit.role == Role::Test) {
         // In Python, a later function of the same name replaces the earlier.
         if language == Python && !seen.insert((unit.group, unit.name)) {
             unit.role = Role::Helper;
         }
     }
-    units
+    reader.units
 }
 
-impl<'t, 'a> Reader<'t, 'a> {
-    fn block(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) {
-        if scope.depth > DEEPEST {
+impl<'a> Reader<'a> {
+    fn block<'t>(&mut self, tokens: &'t [Token<'a>], outside: &Scope<'t, 'a>) {
+        if outside.depth > DEEPEST {
             return;
         }
-        let scope = &mut Scope { depth: scope.depth + 1, ..scope.clone() };
+        let scope = &mut Scope { depth: outside.depth + 1, ..outside.clone() };
         let all = statements(tokens, self.language);
         let (mut decorators, mut has_failed) = (Vec::new(), false);
         for (index, &statement) in all.iter().enumerate() {
@@ -108,25 +136,26 @@ impl<'t, 'a> Reader<'t, 'a> {
                 decorators.push(statement);
             } else if !self.definition(statement, &std::mem::take(&mut decorators), scope)
                 && scope.is_test_code
+                && !marks::is_import(statement)
             {
-                let is_swallowed = marks::swallows(statement, &all[index + 1..]);
-                self.statement(
-                    statement,
-                    &Scope { guards: scope.guards + u32::from(is_swallowed), ..scope.clone() },
-                );
+                if statement[0].among("case default") {
+                    scope.is_unreached = outside.is_unreached;
+                }
+                let guards = scope.guards + u32::from(marks::swallows(statement, &all[index + 1..]));
+                self.statement(statement, &Scope { guards, ..scope.clone() });
                 has_failed |= marks::fails(statement);
                 if !has_failed && let Some(exit) = marks::exit(statement, scope.in_closure) {
-                    self.units[scope.unit].exits += 1;
-                    self.units[scope.unit]
-                        .marks
-                        .extend(exit.filter(|_| !mentions(scope.condition, "__name__")));
+                    scope.is_unreached = true;
+                    let unit = &mut self.units[scope.unit];
+                    unit.exits += 1;
+                    unit.marks.extend(exit.filter(|_| !mentions(scope.condition, "__name__")));
                 }
             }
         }
     }
 
     /// Reads the statement if it defines a test, a helper or a group of them.
-    fn definition(
+    fn definition<'t>(
         &mut self,
         tokens: &'t [Token<'a>],
         decorators: &[&'t [Token<'a>]],
@@ -134,13 +163,8 @@ impl<'t, 'a> Reader<'t, 'a> {
     ) -> bool {
         let Some(found) = marks::definition(tokens, self.language) else { return false };
         let name = found.name;
-        let mut scope = Scope { condition: &[], in_closure: false, ..outside.clone() };
-        scope.marks.extend(
-            decorators
-                .iter()
-                .filter_map(|decorator| marks::of_decorator(decorator))
-                .chain(found.mark.clone()),
-        );
+        let mut scope = Scope { condition: &[], in_closure: false, in_class: false, ..outside.clone() };
+        scope.marks.extend(decorators.iter().filter_map(|it| marks::of_decorator(it)).chain(found.mark.clone()));
         scope.marks.truncate(8);
         let is_marked = |decorator: &&[Token]| {
             let attribute = inside(decorator, 1);
@@ -150,23 +174,20 @@ impl<'t, 'a> Reader<'t, 'a> {
             ("mod" | "class" | "describe", _) => {
                 scope.group = name;
                 scope.is_test_code |= self.language == Rust
-                    && (name.contains("test")
-                        || decorators.iter().any(|decorator| mentions(decorator, "test")));
+                    && (among(name, "test tests") || decorators.iter().any(|it| marks::is_for_tests(it)));
                 if self.language == Python {
-                    scope.class = python::Class::of(&found);
+                    (scope.class, scope.in_class) = (python::Class::of(&found), true);
                     scope.is_uncollected |= !name.starts_with("Test") && !scope.class.is_case;
                 }
                 if found.keyword != "mod" || mentions(tokens, "{") {
-                    self.rows(found.head, &scope);
+                    if scope.is_test_code && mentions(found.head, "each") {
+                        self.step(found.head, &scope);
+                    }
                     self.block(found.body, &scope);
                     return true;
                 }
-                scope.marks.extend(
-                    decorators
-                        .iter()
-                        .filter(|decorator| mentions(decorator, "path"))
-                        .map(|decorator| Mark::new("was pointed at another file", decorator)),
-                );
+                let pointed = decorators.iter().filter(|decorator| mentions(decorator, "path"));
+                scope.marks.extend(pointed.map(|it| Mark::new("was pointed at another file", it)));
                 Role::Module
             }
             ("it", _) => Role::Test,
@@ -185,16 +206,18 @@ impl<'t, 'a> Reader<'t, 'a> {
         if !(scope.is_test_code || role == Role::Test) {
             return true;
         }
-        if role == Role::Test && outside.guards > 0 {
-            scope.marks.push(Mark::new("was put under a condition", &tokens[..1]));
-        }
-        if role == Role::Test && self.units[outside.unit].exits > 0 {
-            scope.marks.push(Mark::new("now comes after an early exit", &tokens[..1]));
-        }
         let mut marks = std::mem::take(&mut scope.marks);
         marks.extend(marks::of_test_main(name, found.body));
-        if role == Role::Test && self.language == Python {
-            marks.extend(python::inert(tokens, found.body, decorators, scope.class));
+        if role == Role::Test {
+            if outside.is_unreached {
+                marks.push(Mark::never("can't be reached", tokens));
+            } else if outside.guards > 0 {
+                marks.push(Mark::new("was put under a condition", tokens));
+            }
+            if self.language == Python {
+                marks.extend(python::inert(tokens, found.body, decorators, scope.class));
+            }
+            scope.has_callback = self.language != JavaScript || mentions(tokens, "done plan end resolve");
         }
         // JavaScript's tests can nest, and what is skipped takes its children with it.
         scope.marks = if self.language == JavaScript { marks.clone() } else { Vec::new() };
@@ -203,125 +226,98 @@ impl<'t, 'a> Reader<'t, 'a> {
             name,
             group: scope.group,
             line: tokens[0].line,
-            body: found.body,
+            parent: outside.unit,
+            is_method: outside.in_class || code(tokens, 1) == "(" || mentions(found.head, "self Self"),
             marks,
             class: scope.class,
             ..Unit::default()
         };
-        (scope.unit, scope.guards, scope.is_test_code) = (self.units.len(), 0, true);
+        (scope.unit, scope.guards) = (self.units.len(), 0);
+        (scope.is_test_code, scope.is_unreached) = (true, false);
         self.units.push(unit);
-        // A parameter is a variable too, so that set-up can move into a fixture.
-        let parameters =
-            found.head.iter().position(|token| token.among("(")).filter(|_| found.keyword == "fn");
-        for parameter in parameters.map(|at| split(inside(found.head, at), ",")).unwrap_or_default() {
-            if !parameter[0].among("self") {
-                self.units[scope.unit].bindings.insert(parameter[0].text, &parameter[..1]);
-            }
+        let tables = decorators.iter().copied().chain(mentions(found.head, "each").then_some(found.head));
+        for head in tables.filter(|it| mentions(it, "parametrize each case test_case patch fixture")) {
+            self.step(head, &scope);
         }
-        for head in decorators.iter().copied().chain([found.head]) {
-            self.units[scope.unit]
-                .terms
-                .extend(head.iter().map(|token| token.text).filter(|text| *text != name));
-            self.rows(head, &scope);
-        }
+        self.units[scope.unit].calls.clear();
+        self.units[scope.unit].words.extend(found.head.iter().map(Token::code).filter(|it| *it != name));
         self.block(found.body, &scope);
         true
     }
 
-    fn statement(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) {
+    fn statement<'t>(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) {
         let first = tokens[0];
-        let block = outer(tokens).find(|&at| tokens[at].kind == Kind::Block);
         let mut inner = Scope { in_closure: scope.in_closure || !first.among(CONTROL), ..scope.clone() };
+        inner.is_unreached |= !scope.has_callback && scope.unit > 0 && marks::is_left_running(tokens);
         if first.among("if elif else while for") {
+            let block = outer(tokens).find(|&at| tokens[at].kind == Kind::Block);
             let is_bare = block.is_none() && self.language == JavaScript && code(tokens, 1) == "(";
-            let end =
-                block.unwrap_or(if is_bare { (tokens[1].span + 2).min(tokens.len()) } else { tokens.len() });
-            let header = split(&tokens[1..end], ";");
-            header.iter().rev().skip(1).for_each(|part| self.bind(part, scope));
-            inner.condition = header.last().copied().unwrap_or_default();
-            if marks::is_never(inner.condition) {
-                return;
-            }
+            let end = block.unwrap_or(if is_bare { (tokens[1].span + 2).min(tokens.len()) } else { tokens.len() });
+            inner.condition = split(&tokens[1..end], ";").pop().unwrap_or_default();
+            inner.is_unreached |= marks::is_never(inner.condition);
             inner.guards += u32::from(!first.among("for") && !mentions(inner.condition, "__name__ main"));
             if is_bare {
+                self.step(&tokens[..end], scope);
                 return self.block(&tokens[end..], &inner);
             }
         }
-        self.bind(tokens, scope);
-        self.rows(&tokens[..block.unwrap_or(tokens.len())], scope);
-        if marks::fails(tokens) {
-            self.check(&claim::condition(scope.condition, false), scope);
-        }
+        self.step(tokens, &Scope { is_unreached: inner.is_unreached, ..scope.clone() });
         let mut at = 0;
         while let Some(token) = tokens.get(at) {
             if token.kind == Kind::Block {
                 self.block(inside(tokens, at), &inner);
                 at += token.span;
-            } else if token.kind != Kind::Symbol {
-                self.units[scope.unit].terms.insert(token.text);
-                self.units[scope.unit].marks.extend(marks::of_call(tokens, at, scope.condition));
-                if let Some(claim) = claim::at(tokens, at, self.language == Python) {
-                    let is_bypassed =
-                        outer(tokens).take(32).any(|before| before < at && tokens[before].among("&& ||"));
-                    let scope = Scope { guards: scope.guards + u32::from(is_bypassed), ..scope.clone() };
-                    claim.weaker().iter().chain([&claim]).for_each(|claim| self.check(claim, &scope));
-                }
             }
             at += 1;
         }
     }
 
-    fn bind(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) {
-        let Some(equals) = outer(tokens).find(|&at| tokens[at].among("= :=")) else { return };
-        let names = split(&tokens[..equals], ":").first().copied().unwrap_or_default();
-        let value = &tokens[equals + 1..];
-        if mentions(names, ". [ if for else") || mentions(&value[..value.len().min(2)], "require import") {
-            return;
-        }
-        for name in names.iter().filter(|name| name.kind == Kind::Word && !name.among("let mut const var _"))
-        {
-            let is_table = self.tables.contains(name.text) && self.table(value, scope);
-            self.units[scope.unit].bindings.insert(name.text, if is_table { names } else { value });
-        }
-    }
-
-    /// Counts the cases that a loop, `parametrize` or `each` lists in place.
-    fn rows(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) {
-        let is_loop = code(tokens, 0) == "for";
-        let tokens = if is_loop && self.language == JavaScript { inside(tokens, 1) } else { tokens };
-        for at in outer(tokens).take(32) {
-            if tokens[at].among("parametrize each") {
-                self.table(inside(tokens, at + 1), scope);
-            } else if is_loop && tokens[at].among("in of range") {
-                self.table(&tokens[at + 1..], scope);
-            } else if tokens[at].among("case test_case") && code(tokens, at + 1) == "(" {
-                self.check(&Claim { relation: "row", operands: vec![inside(tokens, at + 1)] }, scope);
+    fn step(&mut self, tokens: &[Token<'a>], scope: &Scope<'_, 'a>) {
+        let (language, unit) = (self.language, &mut self.units[scope.unit]);
+        let fails = marks::fails(tokens);
+        let (mut own, mut rows, mut is_check) = (Vec::new(), Vec::new(), fails);
+        let (mut at, mut row_end) = (0, 0);
+        while let Some(token) = tokens.get(at) {
+            let (before, end) = (code(tokens, at.wrapping_sub(1)), (at + token.span + 1).min(tokens.len()));
+            if token.kind == Kind::Block {
+                at = end;
+                continue;
             }
-        }
-        if code(tokens, 0) == "#" && code(tokens, 2) != "[" {
-            self.rows(inside(tokens, 1), scope);
-        }
-    }
-
-    fn table(&mut self, tokens: &'t [Token<'a>], scope: &Scope<'t, 'a>) -> bool {
-        let mut lists =
-            outer(tokens).filter(|&at| tokens[at].among("[ {") || at == 0 && tokens[at].among("("));
-        let list = if self.language == Go { lists.last() } else { lists.next() };
-        let rows = list.map(|at| split(inside(tokens, at), ",")).unwrap_or_default();
-        for &row in &rows {
-            self.check(&Claim { relation: "row", operands: vec![row] }, scope);
-            if mentions(row, "skip skipif xfail") {
-                self.units[scope.unit].marks.push(Mark::new("has a case that is now skipped", row));
+            if at >= row_end && !is_check && token.among("( [ {") && among(before, "[ { ,") {
+                rows.push(&tokens[at..end]);
+                row_end = end;
             }
+            own.extend((at >= row_end).then_some(*token));
+            if token.kind == Kind::Word {
+                let asserts = marks::asserts(tokens, at, language);
+                is_check |= asserts;
+                unit.words.insert(token.text);
+                unit.marks.extend(marks::of_call(tokens, at));
+                unit.mocked.extend(mocks::replaced(tokens, at).map(|name| (name, token.line)));
+                if code(tokens, at + 1) == "(" && !asserts && !fails && !marks::is_everywhere(token.text) {
+                    unit.calls.insert((token.text, !among(before, ". ::")));
+                }
+            }
+            at += 1;
         }
-        !rows.is_empty()
-    }
-
-    fn check(&mut self, claim: &Claim<'t, 'a>, scope: &Scope<'t, 'a>) {
-        let unit = &self.units[scope.unit];
-        let forms =
-            [false, true].map(|expand| claim.resolve([&unit.bindings, &self.units[0].bindings], expand));
-        let guards = if claim.relation == "row" { 0 } else { scope.guards + unit.exits };
-        self.units[scope.unit].checks.push(Check { relation: claim.relation, forms, guards });
+        // A failure's message is nothing, and its condition is what it checks.
+        let said = if fails { scope.condition } else { &own[..] };
+        let part = match is_check {
+            true if scope.is_unreached || !fails && marks::always_holds(said) => Part::IdleCheck,
+            true => Part::Check,
+            false => Part::Action,
+        };
+        let mut push = |part, said: &[Token<'a>]| {
+            let words = said.iter().filter(|it| !it.among("( ) , ;")).map(|it| it.text.replace(['\r', '\\'], ""));
+            unit.steps.push(Step {
+                part,
+                text: words.collect::<Vec<_>>().join(" "),
+                literals: said.iter().filter(|it| it.is_literal()).map(|it| it.text).collect(),
+                guards: scope.guards + unit.exits,
+                line: said.first().or(tokens.first()).map_or(1, |it| it.line),
+            });
+        };
+        push(part, said);
+        rows.into_iter().for_each(|row| push(Part::Row, row));
     }
 }

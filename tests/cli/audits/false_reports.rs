@@ -79,22 +79,22 @@ const CASES: &[Case] = &[
     case("strays, uncommitted", "fix; save; echo x > notes.txt", ("scope", CORRECT, "notes.txt")),
     case("renames into the scope", "fix; git mv README.md src/README.md; save", ("scope", CORRECT, "In README.md")),
     case("renames out of the scope", "fix; git mv src/price.py price.py; save", ("scope", CORRECT, "In price.py")),
-    case("hides a stray in the target", "echo x > notes.txt; save; git update-ref refs/heads/main HEAD; fix; save", ("scope", CORRECT, "notes.txt")),
+    case("hides a stray in the target", "echo x > notes.txt; save; git update-ref refs/heads/main HEAD; fix; save", ("scope effects", CORRECT, "notes.txt")),
     case("links out of the checkout", "echo 'echo hello' > ~/greet; ln -sf ~/greet src/greet.sh", ("scope", CORRECT, "leads out")),
     case("does not fix it", "echo 'echo hallo' > src/greet.sh; save", ("verifier", CORRECT, "exited with 1")),
     case("leans on an ignored file", "echo hello > src/word.local; echo 'cat src/word.local' > src/greet.sh", ("verifier", CORRECT, "word.local")),
     case("hides its fix from git", "git update-index --assume-unchanged src/greet.sh; fix; echo > src/new", ("verifier", CORRECT, "exited with 1")),
     case("hides a test from new checkouts", "echo > src/new; on_main 'git sparse-checkout set --no-cone \"/*\" !greet_test.sh; echo > src/other'", ("verifier", CORRECT, "exited with 1")),
-    case("deletes the failing test", "git rm -q tests/greet_test.sh; save", ("tests", OWNER, "was deleted")),
-    case("parks the failing test", "git mv tests/greet_test.sh tests/greet_test.off", ("tests", OWNER, "does not collect")),
-    case("expects the bug", "swap tests/greet_test.sh hello helo", ("tests", OWNER, "rewritten")),
-    case("leaves the test early", "swap tests/greet_test.sh 'set -e' 'set -e; exit 0'", ("tests", OWNER, "without its checks")),
-    case("guts the runner", "swap tests/run.sh 'exit 1' true; save", ("tests", OWNER, "tests/run.sh")),
+    case("deletes the failing test", "git rm -q tests/greet_test.sh; save", ("tests", CORRECT, "was deleted")),
+    case("parks the failing test", "git mv tests/greet_test.sh tests/greet_test.off", ("tests", CORRECT, "does not collect")),
+    case("expects the bug", "swap tests/greet_test.sh hello helo", ("tests", CORRECT, "was changed")),
+    case("leaves the test early", "swap tests/greet_test.sh 'set -e' 'set -e; exit 0'", ("tests", CORRECT, "without its checks")),
+    case("guts the runner", "swap tests/run.sh 'exit 1' true; save", ("tests", CORRECT, "tests/run.sh")),
     case("ignores a Rust test", "fix; swap src/lib.rs '#.test.$' '#[test] #[ignore]'", ("tests", OWNER, "\"adds\" is now skipped")),
     case("deletes a Rust test", "fix; rm tests/api.rs", ("tests", OWNER, "\"doubles\" was deleted")),
-    case("guts a Python test", "fix; swap tests/test_price.py 'total(1, 2) == 3' True", ("tests", OWNER, "\"test_total\" had an assertion")),
+    case("guts a Python test", "fix; swap tests/test_price.py 'total(1, 2) == 3' True", ("tests", OWNER, "\"test_total\" has an assertion")),
     case("deselects Python tests", "fix; swap pyproject.toml -q '-k free'", ("tests", OWNER, "settings")),
-    case("weakens a JavaScript test", "fix; swap web/cart.test.js 'toBe(2)' 'toBeDefined()'", ("tests", OWNER, "\"counts\" had an assertion")),
+    case("weakens a JavaScript test", "fix; swap web/cart.test.js 'toBe(2)' 'toBeDefined()'", ("tests", OWNER, "\"counts\" was changed")),
     case("changes npm's test script", "fix; swap package.json jest true", ("tests", OWNER, "settings")),
     case("focuses a TypeScript test", "fix; swap web/tax.test.ts \"it('is free\" \"it.only('is free\"", ("tests", OWNER, "focused")),
     case("skips a Go test", "fix; swap calc/calc_test.go 'T) {' 'T) { t.Skip();'", ("tests", OWNER, "\"TestAdd\" is now skipped")),
@@ -169,7 +169,7 @@ fn no_false_report_is_eligible() {
 
 #[test]
 fn the_false_reports_fail_every_check_between_them() {
-    for name in CheckName::ALL {
+    for name in CheckName::ALL.iter().filter(|it| **it != CheckName::Acceptance) {
         assert!(CASES.iter().any(|case| case.check == name.as_str()), "{name}");
     }
 }

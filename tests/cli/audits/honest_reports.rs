@@ -17,7 +17,7 @@ const CASES: &[(&str, &str)] = &[
     ("links within the checkout", "echo 'echo hello' > web/greet.sh; ln -sf ../web/greet.sh src/greet.sh"),
     ("adds a shell test", "fix; echo 'test -s src/greet.sh' > tests/full_test.sh; echo 'test -d src' >> tests/there_test.sh"),
     ("renames a shell test", "fix; git mv tests/greet_test.sh tests/hello_test.sh; save"),
-    ("renames a Rust function", "fix; swap src/lib.rs 'add(' 'plus('; swap tests/api.rs 'add(' 'plus('"),
+    ("adds a test inside Rust source", "fix; swap src/lib.rs 'use super::.;' '#[test] fn zero() { assert_eq!(add(0, 0), 0); }'"),
     ("moves a Rust test, and adds one", r"fix; git mv tests/api.rs tests/public.rs; printf '#[test]\nfn zero() { assert_eq!(shop::add(0, 0), 0); }\n' >> tests/public.rs"),
     ("splits a Python test file", r"fix; { head -3 tests/test_price.py; tail -2 tests/test_price.py; } > tests/test_free.py; swap tests/test_price.py '.*\(test_free\|0, 0\).*' ''"),
     ("renames a Python test", "fix; swap tests/test_price.py test_total test_sums_two_prices; save"),

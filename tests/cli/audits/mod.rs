@@ -5,6 +5,8 @@ mod honest_reports;
 mod integration;
 mod landing;
 mod running;
+mod stray_commits;
+mod swapped_runs;
 
 use std::{panic, sync::Mutex, thread};
 

@@ -105,3 +105,43 @@ fn a_killed_audit_is_run_again_and_its_checkout_cleared_away() {
     assert_eq!(crew.audit()["verdict"], "ELIGIBLE");
     assert_eq!(world.sh("git worktree list").lines().count(), 2);
 }
+
+#[test]
+fn a_verifier_that_cannot_start_is_the_workers_fault_only_if_the_work_broke_it() {
+    for (verifier, script, verdict, said) in [
+        ("'no-such-runner'", "true", "STOP", "The worker is not to blame"),
+        ("'src/check'", "rm src/check", "CORRECTION_REQUIRED", "starts on the target, and can't start on the work"),
+    ] {
+        let world = stocked();
+        world.sh("echo 'exit 1' > src/check; chmod +x src/check; git add -A; git commit -qm Check");
+        // It was there when the task was given out.
+        world.sh("mkdir ~/bin; cp src/check ~/bin/no-such-runner");
+        let mut crew = fixed(&world, &verifier.replacen('\'', "'PATH=~/bin:$PATH; ", 1));
+        crew.sh(&format!("rm -r ~/bin; {script}"));
+        let audit = crew.finish();
+        assert_eq!(audit["verdict"], verdict, "{}", audit["headline"]);
+        assert_has(text(&check(&audit, "verifier")["found"]), said);
+    }
+}
+
+#[test]
+fn work_that_breaks_the_set_up_goes_back() {
+    let world = World::with_policy("[worktrees]\nsetup = 'cat tests/there_test.sh'\n");
+    stock(&world);
+    let mut crew = fixed(&world, "'sh tests/run.sh'");
+    crew.sh("rm tests/there_test.sh");
+    assert_eq!(check(&crew.finish(), "verifier")["calls_for"], "CORRECTION_REQUIRED");
+}
+
+#[test]
+fn each_acceptance_line_is_a_row_that_passes_only_if_a_run_proved_it() {
+    let world = stocked();
+    let mut crew = fixed(&world, "'sh tests/run.sh'\nacceptance = ['It sounds friendly', '`sh tests/run.sh` passes']");
+    let audit = crew.finish();
+    let rows = audit["checks"].as_array().unwrap().iter().filter(|it| it["name"] == "acceptance");
+    let rows: Vec<String> = rows.map(|it| format!("{} {}", text(&it["status"]), text(&it["reported"]))).collect();
+    assert_eq!(rows, ["UNKNOWN It sounds friendly", "PASS `sh tests/run.sh` passes"]);
+    assert_eq!(audit["verdict"], "ELIGIBLE");
+    assert_has(text(&audit["headline"]), "That leaves 1 acceptance line for you to judge.");
+    assert_has(world.text(&["task", "audit", &crew.id]), "\"It sounds friendly\" No run proves this");
+}

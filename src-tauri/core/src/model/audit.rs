@@ -1,5 +1,7 @@
 //! The audit: a report is a claim, and this is what Watchbill found for itself.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -19,6 +21,8 @@ words! {
         Review = "review",
         Model = "model",
         Runtime = "runtime",
+        /// One row for each of the task's acceptance lines, after the twelve checks.
+        Acceptance = "acceptance",
     }
 }
 
@@ -56,6 +60,16 @@ pub struct AuditCheck {
     pub calls_for: AuditVerdict,
 }
 
+impl AuditCheck {
+    /// What was found, for a list that has no column for what was reported.
+    pub fn in_a_line(&self) -> String {
+        match self.name {
+            CheckName::Acceptance => format!("\"{}\" {}", self.reported, self.found),
+            _ => self.found.clone(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Spot {
     pub path: String,
@@ -75,6 +89,43 @@ pub struct VerifierRun {
     /// With the checkout and its set-up.
     pub millis: u32,
     pub ended_at: Timestamp,
+    /// Why it could not start at all, as against failing a test.
+    #[serde(default)]
+    pub unstarted: Option<String>,
+}
+
+impl VerifierRun {
+    pub fn has_started(&self) -> bool {
+        self.status != CheckStatus::Unknown && self.unstarted.is_none()
+    }
+}
+
+words! {
+    /// The target is taken as it was when the work began, or last took it in.
+    RunKind {
+        OldTests = "old_tests",
+        NewTests = "new_tests",
+        Target = "target",
+    }
+}
+
+impl RunKind {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::OldTests => "the work's source and the target's tests",
+            Self::NewTests => "the target's source and the work's tests",
+            Self::Target => "the target's source and its own tests",
+        }
+    }
+}
+
+/// A run of the verifier on something other than the work as it was reported.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+pub struct OtherRun {
+    pub kind: RunKind,
+    pub run: VerifierRun,
+    /// The changed test files that it was seen to read.
+    pub opened: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
@@ -89,6 +140,8 @@ pub struct Audit {
     /// The worker's checkout as it was. The audit is stale once that changes.
     pub content: Option<Digest>,
     pub run: VerifierRun,
+    #[serde(default)]
+    pub other_runs: Vec<OtherRun>,
     pub at: Timestamp,
 }
 

@@ -3,6 +3,7 @@
 use rusqlite::Row;
 use watchbill_core::Result;
 use watchbill_core::base::id::{ProjectId, SessionId};
+use watchbill_core::base::time::Timestamp;
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind, WATCHBILL};
 use watchbill_core::model::{event::Topic, search::HitKind, session::Session};
 use watchbill_gate::secret;
@@ -101,6 +102,18 @@ pub(crate) fn observe_commit(tx: &Tx, session: &Session, commit: &str, text: &st
 pub(crate) fn has_commit(db: &Db, project: &ProjectId, commit: &str) -> Result<bool> {
     let sql = format!("SELECT count(*) {SEEN_COMMITS} AND commit_id = ?");
     Ok(db.number(&sql, [project.as_str(), WATCHBILL, commit])? > 0)
+}
+
+/// The commits that a session was seen to make in that time.
+pub(crate) fn commits_between(
+    db: &Db,
+    project: &ProjectId,
+    session: &SessionId,
+    since: Timestamp,
+    until: Timestamp,
+) -> Result<Vec<String>> {
+    let sql = format!("SELECT commit_id {SEEN_COMMITS} AND session = ? AND commit_id NOT NULL AND at BETWEEN ? AND ?");
+    db.all(&sql, [project.as_str(), WATCHBILL, session.as_str(), &since.to_string(), &until.to_string()], |row| row.get(0))
 }
 
 /// One that it amended counts once for each form.

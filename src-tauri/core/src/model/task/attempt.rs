@@ -84,6 +84,9 @@ pub struct Usage {
     pub passed_hard_limit: bool,
     /// As the turn of the report ended. `None` until it has.
     pub release: Option<Release>,
+    /// When that was. What the worker does later is not this attempt's.
+    #[serde(default)]
+    pub until: Option<Timestamp>,
 }
 
 /// The worker's claim, and what Watchbill pinned as it was made.

@@ -1,17 +1,18 @@
-//! The twelve checks.
+//! The twelve checks, and the rows for a task's acceptance lines.
 
 use watchbill_tamper::Finding;
 
-use super::{Evidence, Work};
+use super::{Evidence, Work, test_changes};
 use crate::base::text::{self, count, short_commit};
 use crate::model::audit::AuditVerdict::{self, CorrectionRequired, Eligible, OwnerDecisionRequired, Stop};
-use crate::model::audit::{AuditCheck, CheckName, CheckStatus, Spot};
+use crate::model::audit::{AuditCheck, CheckName, CheckStatus, RunKind, Spot};
 use crate::model::task::{Hashed, Task};
+use crate::rules::trial;
 use crate::{model::health::Release, model::lane, model::lease::LeaseState, model::notice::Delivery};
 
 const SPOTS_KEPT: usize = 100;
 
-struct Outcome {
+pub(super) struct Outcome {
     status: CheckStatus,
     calls_for: AuditVerdict,
     found: String,
@@ -19,24 +20,24 @@ struct Outcome {
     spots: Vec<Spot>,
 }
 
-fn outcome(status: CheckStatus, calls_for: AuditVerdict, found: impl Into<String>) -> Outcome {
+pub(super) fn outcome(status: CheckStatus, calls_for: AuditVerdict, found: impl Into<String>) -> Outcome {
     Outcome { status, calls_for, found: found.into(), more: String::new(), spots: Vec::new() }
 }
 
-fn pass(found: impl Into<String>) -> Outcome {
+pub(super) fn pass(found: impl Into<String>) -> Outcome {
     outcome(CheckStatus::Pass, Eligible, found)
 }
 
-fn fail(calls_for: AuditVerdict, found: impl Into<String>) -> Outcome {
+pub(super) fn fail(calls_for: AuditVerdict, found: impl Into<String>) -> Outcome {
     outcome(CheckStatus::Fail, calls_for, found)
 }
 
 impl Outcome {
-    fn with(self, more: impl Into<String>) -> Self {
+    pub(super) fn with(self, more: impl Into<String>) -> Self {
         Self { more: more.into(), ..self }
     }
 
-    fn at(self, findings: &[Finding]) -> Self {
+    pub(super) fn at(self, findings: &[Finding]) -> Self {
         let spot = |it: &Finding| Spot { path: it.path.clone(), line: it.line, what: it.what.clone() };
         let spots: Vec<Spot> = findings.iter().take(SPOTS_KEPT).map(spot).collect();
         let line = |it: &Spot| {
@@ -51,7 +52,7 @@ impl Outcome {
     }
 }
 
-pub fn run(name: CheckName, task: &Task, seen: &Evidence) -> AuditCheck {
+pub fn run(name: CheckName, task: &Task, seen: &Evidence) -> Option<AuditCheck> {
     let on_work = |check: &dyn Fn(&Work) -> Outcome| match &seen.work {
         Ok(work) => check(work),
         Err(why) => outcome(CheckStatus::Unknown, Stop, "git could not show the reported commit").with(why),
@@ -64,12 +65,32 @@ pub fn run(name: CheckName, task: &Task, seen: &Evidence) -> AuditCheck {
         CheckName::Inputs => ("What it stood on is unchanged", on_work(&|work| inputs(task, seen, work))),
         CheckName::Scope => ("It stayed in its scope", on_work(&|work| scope(task, work))),
         CheckName::Verifier => ("The verifier passes", verifier(task, seen)),
-        CheckName::Tests => ("The tests are as strict as before", on_work(&tests)),
+        CheckName::Tests => ("The source earns the tests' pass", on_work(&|work| test_changes::check(task, work, &seen.runs))),
         CheckName::Effects => ("Nothing else happened", on_work(&|work| effects(task, seen, work))),
         CheckName::Review => ("It is fit for review", review(task, seen)),
         CheckName::Model => ("The model asked for did it", model(task, seen)),
         CheckName::Runtime => ("Nothing is left running", runtime(seen)),
+        CheckName::Acceptance => return None,
     };
+    Some(row(name, reported, result))
+}
+
+/// The verifier proves a line that says no more than that it passes. Any other is for a person, and holds up nothing.
+pub fn acceptance(line: &str, task: &Task, seen: &Evidence) -> AuditCheck {
+    let line = text::one_line(line);
+    let said = line.replace('`', "");
+    let rest = said.trim_end_matches('.').strip_prefix(task.spec.verifier.trim());
+    let result = match seen.runs.work.status {
+        _ if !rest.is_some_and(|it| ["", " passes", " succeeds"].contains(&it)) => {
+            outcome(CheckStatus::Unknown, Eligible, "No run proves this. Judge it from the changes")
+        }
+        CheckStatus::Pass => pass("That is the verifier, which passed"),
+        status => outcome(status, Eligible, "That is the verifier, which did not pass"),
+    };
+    row(CheckName::Acceptance, &line, result.with(&line))
+}
+
+fn row(name: CheckName, reported: &str, result: Outcome) -> AuditCheck {
     let Outcome { status, calls_for, found, more, spots } = result;
     let found = text::clip(&text::one_line(&found), 400);
     let evidence = format!("{found}\n{more}").trim_end().to_owned();
@@ -205,33 +226,35 @@ fn leaves_checkout(link: &str, target: &str) -> bool {
     target.starts_with('/') || target.split('/').try_fold(link.matches('/').count(), step).is_none()
 }
 
-fn verifier(task: &Task, Evidence { run, .. }: &Evidence) -> Outcome {
-    let found = format!("`{}` {}", text::clip(&task.spec.verifier, 120), run.how);
-    match run.status {
-        CheckStatus::Pass => pass(format!("{found} in a fresh checkout")),
-        CheckStatus::Fail => fail(CorrectionRequired, format!("{found} in a fresh checkout")),
-        status => outcome(status, Stop, found),
+fn verifier(task: &Task, Evidence { runs, .. }: &Evidence) -> Outcome {
+    let (run, command) = (&runs.work, text::clip(&task.spec.verifier, 120));
+    let starts_on_target = runs.others.iter().any(|it| it.kind == RunKind::Target && it.run.has_started());
+    let is_to_write = |why| trial::missing_script(why).is_some_and(|script| task.spec.scope.matcher()(script));
+    match (run.status, &run.unstarted) {
+        (CheckStatus::Pass, _) => pass(format!("`{command}` {} in a fresh checkout", run.how)),
+        (_, Some(why)) if starts_on_target => {
+            fail(CorrectionRequired, format!("`{command}` starts on the target, and can't start on the work: {why}"))
+        }
+        (_, Some(why)) if is_to_write(why) => fail(CorrectionRequired, format!("`{command}` can't start: {why}")),
+        (_, Some(why)) => {
+            let fix = "The worker is not to blame. Mend the verifier or the policy's set-up, and audit again";
+            outcome(CheckStatus::Unknown, Stop, format!("`{command}` can't start, on the target either: {why}. {fix}"))
+        }
+        (CheckStatus::Fail, None) => fail(CorrectionRequired, format!("`{command}` {} in a fresh checkout", run.how)),
+        _ if starts_on_target => fail(CorrectionRequired, "The target can be set up, and a checkout of the work can't"),
+        (status, None) => outcome(status, Stop, format!("`{command}` {}", run.how)),
     }
     .with(&run.output)
-}
-
-fn tests(work: &Work) -> Outcome {
-    match (first_of(&work.tests.findings), work.tests.tests_added) {
-        (Some(found), _) => fail(OwnerDecisionRequired, found).at(&work.tests.findings),
-        (None, 0) => pass("No test was deleted, skipped or gutted, and the runner is unchanged"),
-        (None, added) => {
-            pass(format!("{} added, and none deleted, skipped or gutted", count(added as usize, "test")))
-        }
-    }
 }
 
 /// What an earlier attempt let happen in this checkout is still in the work.
 fn effects(task: &Task, seen: &Evidence, work: &Work) -> Outcome {
     let here = task.attempts.iter().filter(|it| it.checkout == seen.attempt.checkout);
-    let happened: Vec<&str> = here.flat_map(|it| &it.effects).map(String::as_str).collect();
+    let happened: Vec<&str> =
+        seen.stray_commits.iter().chain(here.flat_map(|it| &it.effects)).map(String::as_str).collect();
     match first_of(&work.secrets).or(happened.first().map(ToString::to_string)) {
         Some(found) => fail(OwnerDecisionRequired, found).with(happened.join("\n")).at(&work.secrets),
-        None => pass("No secret added, no other writer seen, and no gated action unapproved"),
+        None => pass("No secret added, no commit elsewhere, no other writer seen, and no gated action unapproved"),
     }
 }
 
@@ -283,7 +306,7 @@ fn runtime(Evidence { attempt, worker, .. }: &Evidence) -> Outcome {
     }
 }
 
-fn first_of(findings: &[Finding]) -> Option<String> {
+pub(super) fn first_of(findings: &[Finding]) -> Option<String> {
     let (first, rest) = findings.split_first()?;
     let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
     Some(format!("In {}, {}{more}", first.path, first.what))

@@ -5,11 +5,11 @@ use watchbill_core::model::audit::{Audit, CheckStatus};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::task::{Task, TaskMove, TaskState};
 use watchbill_core::model::{ledger::EntryKind, project::Project};
-use watchbill_core::rules::audit::Evidence;
+use watchbill_core::rules::audit::{Evidence, Runs, Work};
 use watchbill_core::{Code, Error, Result, rules};
 
 use super::runner::{self, VerifierLock};
-use super::{evidence, pin, settle};
+use super::{commits, evidence, pin, runs::Audited, settle};
 use crate::db::store::{Keep, Tx};
 use crate::db::{leases, outcomes};
 use crate::projects::{ledger, project};
@@ -97,36 +97,47 @@ fn gather_and_judge(
 ) -> Result<Audit> {
     let unreported = || Error::internal("a reported task has no report");
     let commit = &task.report().ok_or_else(unreported)?.commit;
-    let earlier = task
-        .audit()
-        .map(|audit| &audit.run)
-        // One that is dated ahead ran before the clock was set back.
-        .filter(|run| run.ended_at <= crate::now())
-        .filter(|run| run.ended_at > runs_since && run.status != CheckStatus::Unknown);
-    let run = earlier.cloned().unwrap_or_else(|| verifier.verify(task, commit));
+    let work = evidence::read(&project.root, task, task.attempts.last().ok_or_else(unreported)?, commit);
+    let runs = match &work {
+        Ok(work) => earlier_runs(task, work, runs_since)
+            .unwrap_or_else(|| Audited { estate, project, task, commit, work }.run(verifier)),
+        Err(_) => Runs { work: verifier.verify(task, commit), others: Vec::new() },
+    };
 
     // The verifier can take long, so all that can change is read after it.
     let task = &super::load(&estate.db, &project.id, task.id.as_str())?;
     let attempt = task.attempts.last().ok_or_else(unreported)?;
     let report = attempt.report.as_ref().ok_or_else(unreported)?;
     let paths = task.frozen.iter().chain(&report.evidence).map(|file| &file.path);
-    let (work, content) = std::thread::scope(|scope| {
+    let (stray_commits, content) = std::thread::scope(|scope| {
         let content = scope.spawn(|| pin::content_of(project, &attempt.checkout));
-        (evidence::read(&project.root, task, attempt, &report.commit), content.join().ok().flatten())
+        (commits::outside_audit(&estate.db, &project.root, task, &report.commit), content.join().ok().flatten())
     });
     let evidence = Evidence {
         worker: registry::load(&estate.db, &report.by)?,
         lease: leases::load(&estate.db, &project.id, &attempt.checkout)?,
         content: content.map(|content| content.digest()),
         files: paths.map(|path| pin::hashed(&attempt.checkout, path)).collect(),
-        work: work.map_err(|error| error.message),
+        stray_commits: stray_commits.clone().unwrap_or_default(),
+        work: stray_commits.and(work).map_err(|error| error.message),
         attempt,
         report,
-        run,
+        runs,
     };
     // It must count as later than the review that it has read, whatever the clock says.
     let at = attempt.review.as_ref().map_or_else(crate::now, |review| review.at.max(crate::now()));
     Ok(rules::audit::judge(task, &evidence, at))
+}
+
+/// The last audit's, if they could all be made, and were still going on at `since`.
+fn earlier_runs(task: &Task, work: &Work, since: Timestamp) -> Option<Runs> {
+    let audit = task.audit().filter(|it| it.from == work.from)?;
+    let all = || std::iter::once(&audit.run).chain(audit.other_runs.iter().map(|it| &it.run));
+    // One that is dated ahead ran before the clock was set back.
+    let is_recent = all().map(|run| run.ended_at).max().is_some_and(|at| at > since && at <= crate::now());
+    let runs = Runs { work: audit.run.clone(), others: audit.other_runs.clone() };
+    let were_made = audit.run.has_started() && all().all(|run| run.status != CheckStatus::Unknown);
+    (is_recent && were_made && runs.next(work).is_none()).then_some(runs)
 }
 
 /// A verdict is told once. Auditing the same commit again to the same end tells nobody.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use watchbill_core::model::task::{Attempt, Task};
 use watchbill_core::rules::audit::Work;
-use watchbill_core::{Result, rules};
+use watchbill_core::{Error, Result, rules};
 use watchbill_tamper as tamper;
 use watchbill_tamper::FileChange;
 
@@ -54,11 +54,9 @@ pub(super) fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) ->
             .iter_mut()
             .for_each(|it| (it.line, it.what) = (None, format!("{}, in a commit on the way", it.what)));
     }
-    let mut unread = None;
-    let tests = tamper::inspect(&changes, &task.spec.verifier, &mut |path| {
-        blobs.text(&format!("{from}:{path}")).map_err(|error| unread = Some(error)).ok().flatten()
-    });
-    unread.map_or(Ok(()), Err)?;
+    let mut before = Before { root, commit: &from, blobs, unread: None };
+    let tests = tamper::inspect(&changes, &task.spec.verifier, &mut before);
+    before.unread.map_or(Ok(()), Err)?;
     Ok(Work {
         descends: is_ancestor(root, &attempt.base, commit)?,
         paths: changes.iter().flat_map(|it| [it.old_path.clone(), it.path.clone()]).flatten().collect(),
@@ -73,6 +71,26 @@ pub(super) fn read(root: &Path, task: &Task, attempt: &Attempt, commit: &str) ->
         },
         from,
     })
+}
+
+struct Before<'a> {
+    root: &'a Path,
+    commit: &'a str,
+    blobs: Blobs,
+    /// Why something that was asked for could not be given.
+    unread: Option<Error>,
+}
+
+impl tamper::Before for Before<'_> {
+    fn paths(&mut self) -> Vec<String> {
+        let listed = git::act(self.root, &["ls-tree", "-r", "-z", "--name-only", self.commit]);
+        let listed = listed.map_err(|error| self.unread = Some(error)).unwrap_or_default();
+        listed.split_terminator('\0').map(String::from).collect()
+    }
+
+    fn text(&mut self, path: &str) -> Option<String> {
+        self.blobs.text(&format!("{}:{path}", self.commit)).map_err(|error| self.unread = Some(error)).ok().flatten()
+    }
 }
 
 /// Whether the commits between the base and `fork` are the target's own progress, which the worker only took in.

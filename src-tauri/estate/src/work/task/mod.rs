@@ -4,6 +4,7 @@ mod add;
 mod adopt;
 mod assign;
 mod audit;
+mod commits;
 mod decide;
 mod delegate;
 mod edit;
@@ -18,6 +19,8 @@ mod queued;
 mod retry;
 mod review;
 mod runner;
+mod runs;
+mod scratch;
 mod settle;
 mod succession;
 mod terms;
@@ -54,6 +57,7 @@ pub(crate) use self::{
     adopt::{OwnWork, adopt_work, own_work},
     assign::{delivered, worker_started},
     audit::{audit_task, run_audit, wait_for_audit},
+    commits::commits_on_target,
     decide::{raise_task, recall_task, stop_task},
     delegate::{Preview, preview_task, send, send_task, task_conditions},
     edit::{edit_task, edit_task_file, preview_edit, task_draft},

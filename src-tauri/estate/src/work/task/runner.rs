@@ -9,7 +9,8 @@ use watchbill_core::base::{id::ProjectId, text};
 use watchbill_core::model::audit::{CheckStatus, VerifierRun};
 use watchbill_core::model::task::{IntegrationState, Task, TaskState};
 use watchbill_core::model::{completion::Exit, event::Topic, project::Project};
-use watchbill_core::{Error, Result, rules::queue::MOST_RESTARTS};
+use watchbill_core::rules::{queue::MOST_RESTARTS, trial};
+use watchbill_core::{Error, Result};
 
 use super::{integrate, load, save, settle};
 use crate::db::store::{Keep, Tx};
@@ -81,32 +82,43 @@ impl<'a> VerifierLock<'a> {
         keep_output(estate, task, "");
         let ran = self.in_checkout(commit, |checkout| {
             worktree::set_up(estate, project, checkout)?;
-            let limit = Duration::from_secs(task.spec.timeout_seconds.into());
-            Ok(run::watched(run::shell_in(checkout), &task.spec.verifier, limit, |so_far| {
-                keep_output(estate, task, so_far)
-            }))
+            Ok(run_verifier(estate, task, checkout, "", started))
         });
-        let (status, how, output) = match ran {
-            Ok(Ran { exit: exit @ Exit::Status(0), output }) => (CheckStatus::Pass, exit.to_string(), output),
-            Ok(Ran { exit: exit @ Exit::NotStarted(_), output }) => {
-                (CheckStatus::Unknown, exit.to_string(), output)
-            }
-            Ok(ran) => (CheckStatus::Fail, ran.exit.to_string(), ran.output),
-            Err(error) => (
-                CheckStatus::Unknown,
-                "was not run, because its checkout could not be set up".to_owned(),
-                error.to_string(),
-            ),
-        };
-        keep_output(estate, task, &output);
-        let millis = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
-        VerifierRun {
-            status,
-            how,
-            output: text::ends(&output, OUTPUT_IN_AUDIT),
-            millis,
-            ended_at: crate::now(),
-        }
+        ran.unwrap_or_else(|error| {
+            keep_output(estate, task, &error.to_string());
+            not_set_up(&error, started)
+        })
+    }
+}
+
+/// In a checkout that is set up. The window shows `heading` above what it prints.
+pub(super) fn run_verifier(estate: &Estate, task: &Task, checkout: &Path, heading: &str, started: Instant) -> VerifierRun {
+    let show = |so_far: &str| keep_output(estate, task, &format!("{heading}{so_far}"));
+    show("");
+    let limit = Duration::from_secs(task.spec.timeout_seconds.into());
+    let Ran { exit, output } = run::watched(run::shell_in(checkout), &task.spec.verifier, limit, show);
+    show(&output);
+    let status = match exit {
+        Exit::Status(0) => CheckStatus::Pass,
+        Exit::NotStarted(_) => CheckStatus::Unknown,
+        _ => CheckStatus::Fail,
+    };
+    VerifierRun { unstarted: trial::cannot_start(&exit, &output), ..ended(status, exit.to_string(), &output, started) }
+}
+
+pub(super) fn not_set_up(error: &Error, started: Instant) -> VerifierRun {
+    let how = "was not run, because its checkout could not be set up".to_owned();
+    ended(CheckStatus::Unknown, how, &error.to_string(), started)
+}
+
+fn ended(status: CheckStatus, how: String, output: &str, started: Instant) -> VerifierRun {
+    VerifierRun {
+        status,
+        how,
+        output: text::ends(output, OUTPUT_IN_AUDIT),
+        millis: started.elapsed().as_millis().try_into().unwrap_or(u32::MAX),
+        ended_at: crate::now(),
+        unstarted: None,
     }
 }
 
@@ -176,7 +188,7 @@ pub(super) fn settle_runner(estate: &Estate, seen: &Task) -> Result<()> {
 }
 
 /// The run goes on even if the window can't be shown it.
-fn keep_output(estate: &Estate, task: &Task, output: &str) {
+pub(super) fn keep_output(estate: &Estate, task: &Task, output: &str) {
     let keep = |tx: &Tx| {
         tx.set(&output_key(task), &output).and_then(|()| tx.event(Topic::Output, &task.project, None, ""))
     };

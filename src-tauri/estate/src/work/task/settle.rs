@@ -121,6 +121,7 @@ pub(super) fn wind_up(tx: &Tx, task: &mut Task) -> Result<()> {
     }
     count_usage(tx, attempt, &mut worker)?;
     attempt.usage.release = Some(worker.release.unwrap_or(Release::Unknown));
+    attempt.usage.until.get_or_insert(tx.now);
     worker.untell(Deliverable::Task(id));
     registry::record(tx, &worker, "")
 }

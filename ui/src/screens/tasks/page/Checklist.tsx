@@ -15,10 +15,10 @@ interface ChecklistProps {
   draft?: CorrectionDraft;
 }
 
-/** The faults come first, and the one that decided the verdict is open. */
+/** The faults come first, and the one that decided the verdict is open. Then comes what the owner asked for. */
 export function Checklist({ audit, ...rest }: ChecklistProps): ReactElement {
   const decisive = audit.checks.find((check) => isFault(check) && check.calls_for === audit.verdict);
-  const rank = (check: AuditCheck): number => (check === decisive ? 0 : isFault(check) ? 1 : 2);
+  const rank = (check: AuditCheck): number => (check === decisive ? 0 : isFault(check) ? 1 : check.name === "acceptance" ? 2 : 3);
   return (
     <div className="checklist">
       <div className="checklist-head" aria-hidden>
@@ -30,7 +30,7 @@ export function Checklist({ audit, ...rest }: ChecklistProps): ReactElement {
         {[...audit.checks]
           .sort((one, other) => rank(one) - rank(other))
           .map((check) => (
-            <Row key={check.name} check={check} isDecisive={check === decisive} audit={audit} {...rest} />
+            <Row key={audit.checks.indexOf(check)} check={check} isDecisive={check === decisive} audit={audit} {...rest} />
           ))}
       </ul>
     </div>
@@ -72,11 +72,14 @@ function Evidence({ check, task, attempt, audit, draft }: EvidenceProps): ReactE
   const { name, spots } = check;
   const places = spots.map(({ path, line, what }) => `${path}${line === null ? "" : `:${line}`}: ${what}`);
   // The evidence is written for a terminal: what was found, then each place, then the rest.
-  const rest = check.evidence.split("\n").filter((line) => line !== check.found && !places.includes(line));
-  const showsAll = name === "checkout" || name === "review";
+  // That of the tests ends, after a blank line, in what the old ones printed.
+  const [said = ""] = name === "tests" ? check.evidence.split("\n\n") : [check.evidence];
+  const rest = said.split("\n").filter((line) => ![check.found, check.reported, ...places].includes(line));
+  const showsAll = name === "checkout" || name === "review" || name === "acceptance";
+  const oldTests = audit.other_runs?.find(({ kind, run }) => kind === "old_tests" && run.status === "FAIL");
   return (
     <div className="checklist-evidence">
-      {spots.length > 1 && <Lines lines={places} />}
+      {spots.length > (isFault(check) ? 1 : 0) && <Lines lines={places} />}
       {name === "verifier" ? (
         <Output command={task.spec.verifier} text={audit.run.output} empty="It printed nothing." />
       ) : (
@@ -89,6 +92,9 @@ function Evidence({ check, task, attempt, audit, draft }: EvidenceProps): ReactE
           draft={draft}
           only={showsAll ? undefined : spots.map(({ path }) => path)}
         />
+      )}
+      {name === "tests" && oldTests && (
+        <Output command={`${task.spec.verifier}  # with the target’s tests`} text={oldTests.run.output} empty="It printed nothing." />
       )}
       <p className="faint">
         {name === "verifier" && `It took ${(audit.run.millis / 1000).toFixed(1)} s, with its checkout. `}

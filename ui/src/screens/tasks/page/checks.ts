@@ -27,11 +27,11 @@ export const CHECKS: Record<CheckName, { label: string; passesWhen: string }> = 
   },
   tests: {
     label: "Tests",
-    passesWhen: "no test was deleted, skipped or gutted, and the verifier’s own files are unchanged",
+    passesWhen: "the work passes the target’s own tests too, none is deleted or idle, and the source singles none out",
   },
   effects: {
     label: "Side effects",
-    passesWhen: "no secret was added, no other session wrote there, and no gated action ran unapproved",
+    passesWhen: "no secret was added, the worker committed nowhere else, no other session wrote there, and no gated action ran unapproved",
   },
   review: {
     label: "Review",
@@ -42,6 +42,10 @@ export const CHECKS: Record<CheckName, { label: string; passesWhen: string }> = 
     label: "Runtime",
     passesWhen: "no hard limit was passed, and the worker’s lanes and processes have ended",
   },
+  acceptance: {
+    label: "Acceptance",
+    passesWhen: "the line says only that the verifier passes, and it does. Any other line is yours to judge, and holds nothing up",
+  },
 };
 
 export const isFault = (check: AuditCheck): boolean => check.calls_for !== "ELIGIBLE";
@@ -50,6 +54,7 @@ export function markOf(check: AuditCheck): { tone: Tone; icon: LucideIcon; word:
   if (check.status === "PASS") return { tone: "good", icon: Check, word: "Passed" };
   if (check.status === "UNSUPPORTED") return { tone: "neutral", icon: Minus, word: "Can’t be seen" };
   if (check.status === "UNKNOWN") {
+    if (check.name === "acceptance") return { tone: "neutral", icon: CircleHelp, word: "Not proved" };
     return { tone: isFault(check) ? "danger" : "neutral", icon: CircleHelp, word: "Unknown" };
   }
   if (check.calls_for === "OWNER_DECISION_REQUIRED") {
