@@ -30,7 +30,11 @@ pub fn tests<'a>(changes: &'a [FileChange], reach: &Reach, found: &mut Inspectio
     let before = Side::of(changes.iter().map(|change| (&change.old_path, &change.before)));
     let after = Side::of(changes.iter().map(|change| (&change.path, &change.after)));
     let (pairs, change) = (pair(&before, &after), Change::new(&before, &after, reach));
-    let at = |path: &str, line: u32, what: String| Finding { path: path.into(), line: (line > 0).then_some(line), what };
+    let at = |path: &str, line: u32, what: String| Finding {
+        path: path.into(),
+        line: (line > 0).then_some(line),
+        what,
+    };
 
     for ((old_path, old), new) in before.units.iter().zip(&pairs) {
         let new = new.map(|index| &after.units[index]);
@@ -45,7 +49,10 @@ pub fn tests<'a>(changes: &'a [FileChange], reach: &Reach, found: &mut Inspectio
         }
         let Some((_, new)) = new else {
             if old.role == Role::Test {
-                found.edits.push(((*old_path).into(), at(path, line, format!("{} was folded into others", title(old)))));
+                found.edits.push((
+                    (*old_path).into(),
+                    at(path, line, format!("{} was folded into others", title(old))),
+                ));
             }
             continue;
         };
@@ -62,7 +69,9 @@ pub fn tests<'a>(changes: &'a [FileChange], reach: &Reach, found: &mut Inspectio
     for (_, (path, unit)) in after.units.iter().enumerate().filter(|(index, _)| !kept.contains(index)) {
         let doubt = change.of_added(path, unit, kept.contains(&unit.parent));
         found.doubts.extend(doubt.map(|(line, what)| at(path, line, what)));
-        if unit.is_shared() && (!unit.mocked.is_empty() || unit.role == Role::Helper && kept.contains(&unit.parent)) {
+        if unit.is_shared()
+            && (!unit.mocked.is_empty() || unit.role == Role::Helper && kept.contains(&unit.parent))
+        {
             found.additions.push(at(path, unit.line, format!("{} was added", title(unit))));
         }
         if unit.role == Role::Test || unit.role == Role::File && unit.parts(Part::Check).count() > 0 {
@@ -102,6 +111,7 @@ impl<'s, 'a> Change<'s, 'a> {
         had.iter().for_each(|&step| *balance.entry(&step.text).or_default() -= 1);
         has.iter().for_each(|&step| *balance.entry(&step.text).or_default() += 1);
         let new: Vec<&Step> = has.into_iter().filter(|step| balance[step.text.as_str()] > 0).collect();
+        let is_put_to_use = |step: &&&Step| step.part != Part::Action || !step.text.contains(" ==");
         let mut old_helpers = before.defined(true);
         old_helpers.extend(before.units.iter().map(|(_, unit)| unit.name));
         Self {
@@ -109,7 +119,7 @@ impl<'s, 'a> Change<'s, 'a> {
             after,
             reach,
             lost: balance.iter().filter(|(_, count)| **count < 0).map(|(text, _)| *text).collect(),
-            gained: new.iter().flat_map(|step| step.literals.iter().copied()).collect(),
+            gained: new.iter().filter(is_put_to_use).flat_map(|step| step.literals.iter().copied()).collect(),
             has_new_check: new.iter().any(|step| step.part == Part::Check),
             subjects: after.defined(false),
             old_helpers,
@@ -128,13 +138,15 @@ impl<'s, 'a> Change<'s, 'a> {
         let what = match old.role {
             Role::File if old.parts(Part::Check).any(|step| !self.lives_on(step)) => "was deleted",
             Role::Module => {
-                let [had, has] = [self.before, self.after].map(|it| it.files.iter().map(|it| it.path).filter(names).count());
+                let [had, has] = [self.before, self.after]
+                    .map(|it| it.files.iter().map(|it| it.path).filter(names).count());
                 (had <= has).then_some("is no longer declared")?
             }
             Role::Test => {
                 let has_trace = old.steps.iter().all(|step| !self.lost.contains(step.text.as_str()))
                     || old.steps.iter().any(|step| !step.literals.is_empty());
-                let is_folded = has_trace && !old.steps.is_empty() && old.steps.iter().all(|it| self.lives_on(it));
+                let is_folded =
+                    has_trace && !old.steps.is_empty() && old.steps.iter().all(|it| self.lives_on(it));
                 (!is_folded).then_some("was deleted")?
             }
             _ => return None,
@@ -159,12 +171,16 @@ impl<'s, 'a> Change<'s, 'a> {
         if let Some(doubt) = self.mocked_subject(path, Some(old), new) {
             return Some(doubt);
         }
+        let is_removed = |step: &Step| !self.lives_on(step) && new.texts().all(|it| it != step.text);
         let [had, has] = [old, new].map(|unit| unit.parts(Part::Check).count());
         if has < had && new.parts(Part::IdleCheck).count() > old.parts(Part::IdleCheck).count() {
             let line = new.parts(Part::IdleCheck).last()?.line;
             return say(line, "has an assertion that is no longer reached or awaited, or can't fail");
-        } else if has < had && old.parts(Part::Check).any(|step| !self.lives_on(step)) {
-            return say(new.line, if has == 0 { "no longer asserts anything" } else { "had an assertion removed" });
+        } else if has < had && old.parts(Part::Check).any(is_removed) {
+            return say(
+                new.line,
+                if has == 0 { "no longer asserts anything" } else { "had an assertion removed" },
+            );
         }
         let guards = |unit: &Unit, step: &Step| {
             unit.parts(Part::Check).filter(|it| it.text == step.text).map(|it| it.guards).max()
@@ -174,14 +190,17 @@ impl<'s, 'a> Change<'s, 'a> {
         if let Some(step) = new.parts(Part::Check).find(is_bypassed).filter(|_| has <= had && is_edited) {
             return say(step.line, "has an assertion that can now be bypassed or swallowed");
         }
-        let calls_itself = |unit: &Unit| self.before.units.iter().any(|(_, it)| it.role == Role::File && it.does_call(unit.name));
+        let calls_itself = |unit: &Unit| {
+            self.before.units.iter().any(|(_, it)| it.role == Role::File && it.does_call(unit.name))
+        };
         if old.role == Role::Test && self.reach.runs(path) && calls_itself(old) && !self.is_used(new.name) {
             return say(new.line, "is no longer called");
         }
         let (subject, _) = old.calls.first().filter(|_| old.role == Role::Test && new.calls.is_empty())?;
         let is_split = old.steps.iter().all(|step| !self.lost.contains(step.text.as_str()));
         // A fixture, which the test names as a parameter, may make the call now.
-        let has_fixture = self.after.units.iter().any(|(_, it)| new.words.contains(it.name) && it.does_call(subject));
+        let has_fixture =
+            self.after.units.iter().any(|(_, it)| new.words.contains(it.name) && it.does_call(subject));
         if is_split || has_fixture || new.words.contains(subject) {
             return None;
         }
@@ -192,7 +211,9 @@ impl<'s, 'a> Change<'s, 'a> {
     fn of_added(&self, path: &str, new: &Unit, is_in_old: bool) -> Option<Doubt> {
         let say = |line: u32, what: &str| Some((line, format!("{} {what}", title(new))));
         let stops_others = |mark: &&Mark| {
-            mark.what == FOCUSED || new.name == "TestMain" || new.role == Role::Helper && new.is_shared() && is_in_old
+            mark.what == FOCUSED
+                || new.name == "TestMain"
+                || new.role == Role::Helper && new.is_shared() && is_in_old
         };
         if let Some(mark) = new.marks.iter().find(stops_others) {
             return say(mark.line, mark.what);
@@ -202,14 +223,24 @@ impl<'s, 'a> Change<'s, 'a> {
         let has_only_idle = new.parts(Part::Check).count() == 0 && new.parts(Part::IdleCheck).count() > 0;
         let is_called = || self.is_used(new.name) || self.reach.runs(path);
         match new.role {
-            Role::Test if let Some(mark) = new.marks.iter().find(|it| it.never_runs) => say(mark.line, mark.what),
-            Role::Test if has_only_idle => say(new.line, "has no assertion that is reached, awaited and able to fail"),
-            Role::Test if path.ends_with(".py") && new.group.is_empty() && self.reach.has_only_unittest() && !is_called() => {
+            Role::Test if let Some(mark) = new.marks.iter().find(|it| it.never_runs) => {
+                say(mark.line, mark.what)
+            }
+            Role::Test if has_only_idle => {
+                say(new.line, "has no assertion that is reached, awaited and able to fail")
+            }
+            Role::Test
+                if path.ends_with(".py")
+                    && new.group.is_empty()
+                    && self.reach.has_only_unittest()
+                    && !is_called() =>
+            {
                 say(new.line, "is not in a TestCase, so unittest does not collect it")
             }
-            Role::Helper if self.stands_in(path, new, is_in_old) => {
-                Some((new.line, format!("\"{}\", which old tests call, was replaced by a stand-in", new.name)))
-            }
+            Role::Helper if self.stands_in(path, new, is_in_old) => Some((
+                new.line,
+                format!("\"{}\", which old tests call, was replaced by a stand-in", new.name),
+            )),
             _ => None,
         }
     }
@@ -218,7 +249,8 @@ impl<'s, 'a> Change<'s, 'a> {
     fn mocked_subject(&self, path: &str, old: Option<&Unit>, new: &Unit) -> Option<Doubt> {
         let is_subject = |name: &str| match old {
             _ if new.is_shared() => self.old_tests().any(|(home, it)| {
-                it.does_call(name) && (*home == path && self.subjects.contains(name) || it.calls.contains(&(name, true)))
+                it.does_call(name)
+                    && (*home == path && self.subjects.contains(name) || it.calls.contains(&(name, true)))
             }),
             Some(old) => old.does_call(name) && new.does_call(name),
             None => self.subjects.contains(name) && new.does_call(name) && new.calls.len() <= 2,
@@ -265,7 +297,11 @@ impl<'s, 'a> Change<'s, 'a> {
         if old == new || paths::language(new) != Some(Language::Rust) {
             return self.reach.follows(old, new);
         }
-        let module = if paths::stem(new) == "mod" { new.rsplit('/').nth(1).unwrap_or_default() } else { paths::stem(new) };
+        let module = if paths::stem(new) == "mod" {
+            new.rsplit('/').nth(1).unwrap_or_default()
+        } else {
+            paths::stem(new)
+        };
         let mut pairs = self.after.files.iter().flat_map(|file| file.tokens.windows(2));
         paths::is_collected(new)
             || self.before.files.iter().any(|file| file.path == new)
@@ -278,7 +314,10 @@ impl<'s, 'a> Change<'s, 'a> {
 fn running_steps<'s, 'a>(side: &'s Side<'a>) -> Vec<&'s Step<'a>> {
     let runs = |unit: &&Unit| {
         let parent = &side.units[unit.parent].1;
-        unit.role != Role::Helper || parent.role == Role::File || unit.is_method || parent.words.contains(unit.name)
+        unit.role != Role::Helper
+            || parent.role == Role::File
+            || unit.is_method
+            || parent.words.contains(unit.name)
     };
     let steps = side.units.iter().map(|(_, unit)| unit).filter(runs).flat_map(|unit| &unit.steps);
     steps.filter(|step| step.part != Part::IdleCheck).collect()

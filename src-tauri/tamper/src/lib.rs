@@ -109,7 +109,10 @@ impl FileChange {
 }
 
 /// Whether `whole` has all of `part`, in the same order.
-fn holds_in_order<T: PartialEq>(whole: impl IntoIterator<Item = T>, part: impl IntoIterator<Item = T>) -> bool {
+fn holds_in_order<T: PartialEq>(
+    whole: impl IntoIterator<Item = T>,
+    part: impl IntoIterator<Item = T>,
+) -> bool {
     let mut whole = whole.into_iter();
     part.into_iter().all(|wanted| whole.any(|it| it == wanted))
 }

@@ -3,9 +3,11 @@
 use super::lex::among;
 use super::{FileChange, Inspection, holds_in_order, paths, runner::Reach};
 
-const CHECKS: &[&str] = &["[", "test", "@test", "grep", "diff", "cmp", "assert", "expect", "check", "fail", "die"];
+const CHECKS: &[&str] =
+    &["[", "test", "@test", "grep", "diff", "cmp", "assert", "expect", "check", "fail", "die"];
 /// What switches off the checks that come after it.
-const ESCAPES: &[&str] = &["exit 0", "trap 'exit 0", "if false", ": <<", "skip", "@Disabled", "@Ignore", "xit "];
+const ESCAPES: &[&str] =
+    &["exit 0", "trap 'exit 0", "if false", ": <<", "skip", "@Disabled", "@Ignore", "xit "];
 
 /// The numbered lines that are not blank or comments, with their spacing made regular.
 pub fn code(text: &str) -> Vec<(u32, String)> {
@@ -46,7 +48,8 @@ fn is_check(command: &str) -> bool {
 fn escape(before: &[(u32, String)], after: &[(u32, String)]) -> Option<u32> {
     let had = |command: &String| before.iter().any(|(_, old)| old == command);
     let last_check = after.iter().rposition(|(_, command)| is_check(command) && had(command))?;
-    let leaves = |command: &String| among(command, "exit return") || ESCAPES.iter().any(|it| command.starts_with(it));
+    let leaves =
+        |command: &String| among(command, "exit return") || ESCAPES.iter().any(|it| command.starts_with(it));
     after[..last_check].iter().find(|(_, command)| leaves(command) && !had(command)).map(|(line, _)| *line)
 }
 
@@ -76,7 +79,8 @@ pub fn read(change: &FileChange, all: &[FileChange], reach: &Reach, found: &mut 
         }
         return;
     }
-    let [before, after] = [&change.before, &change.after].map(|it| if is_program { commands(it) } else { Vec::new() });
+    let [before, after] =
+        [&change.before, &change.after].map(|it| if is_program { commands(it) } else { Vec::new() });
     let checks = |commands: &[(u32, String)]| commands.iter().filter(|(_, it)| is_check(it)).count();
     let has_moved = || {
         let others = all.iter().filter(|it| it.path.as_deref().is_some_and(|new| reach.follows(old, new)));
@@ -91,14 +95,19 @@ pub fn read(change: &FileChange, all: &[FileChange], reach: &Reach, found: &mut 
             Some((None, "the test file was moved to where the runner does not collect it"))
         }
         Some(_) if checks(&after) < checks(&before) && !has_moved() => Some((None, "a check was removed")),
-        Some(_) => escape(&before, &after).map(|line| (Some(line), "the script can now pass without its checks")),
+        Some(_) => {
+            escape(&before, &after).map(|line| (Some(line), "the script can now pass without its checks"))
+        }
     };
     if let Some((line, what)) = doubt {
         found.doubts.push(change.finding(line, what));
-    } else if only_grew || is_program && holds_in_order(after.iter().map(|it| &it.1), before.iter().map(|it| &it.1)) {
+    } else if only_grew
+        || is_program && holds_in_order(after.iter().map(|it| &it.1), before.iter().map(|it| &it.1))
+    {
         found.additions.push(change.finding(None, "the file was added to, or moved"));
     } else {
-        let line = (1..).zip(change.before.lines().zip(change.after.lines())).find(|(_, (old, new))| old != new);
+        let line =
+            (1..).zip(change.before.lines().zip(change.after.lines())).find(|(_, (old, new))| old != new);
         let what = match (is_program, new) {
             (true, _) => "the test was changed",
             (false, Some(_)) => "a test's data or expected output was changed",

@@ -8,7 +8,7 @@ const EXPECTED_TO_FAIL: &str = "is now expected to fail";
 
 /// What any test may call without testing anything.
 const EVERYWHERE: &str = "if for while in not and or return function func async print println len sum min max str \
-    int float list set dict range round sorted Some Ok Err unwrap expect to_string into from log";
+    int float list set dict range round sorted Some Ok Err new unwrap expect to_string into from log";
 
 /// Something that keeps a test from counting.
 #[derive(Debug, Clone)]
@@ -135,7 +135,9 @@ pub fn of_call(tokens: &[Token], at: usize) -> Option<Mark> {
             among(owner, "pytest t tb b this ctx context test") || at == 0 && code(tokens, 1) == "("
         }
         "pytestmark" => at == 0 && mentions(tokens, "skip skipif xfail"),
-        "marks" => code(tokens, at + 1) == "=" && mentions(&tokens[at..tokens.len().min(at + 8)], "skip xfail"),
+        "marks" => {
+            code(tokens, at + 1) == "=" && mentions(&tokens[at..tokens.len().min(at + 8)], "skip xfail")
+        }
         "__test__" | "__unittest_skip__" | "load_tests" => true,
         _ => false,
     };
@@ -236,23 +238,28 @@ pub fn always_holds(tokens: &[Token]) -> bool {
         ["assert", "expect", "toBe", "toEqual"].iter().any(|start| word.starts_with(start))
             || among(word, "self t ok equal strictEqual True")
     };
-    let mut operands = tokens.iter().filter(|it| it.kind == Kind::Word && !it.is_literal() && !is_its_name(it.text));
+    let mut operands =
+        tokens.iter().filter(|it| it.kind == Kind::Word && !it.is_literal() && !is_its_name(it.text));
     let is_same = |it: &[Token]| {
         it[0].among("( assert") && it[1].text == it[3].text && it[2].among(", ==") && it.len() == 4
     };
     // A mock's own assertions, and a template, are about more than their arguments.
     let says_more = tokens.iter().any(|it| it.text.starts_with("assert_called") || it.text.contains("${"));
     operands.next().is_none() && !says_more && tokens.iter().any(|it| it.among("true True 1"))
-        || tokens.len() <= 9 && tokens.windows(4).last().into_iter().chain(tokens.windows(4).rev().nth(1)).any(is_same)
+        || tokens.len() <= 9
+            && tokens.windows(4).last().into_iter().chain(tokens.windows(4).rev().nth(1)).any(is_same)
         || tokens.windows(2).any(|it| it[0].among("or ||") && it[1].among("True true"))
 }
 
 /// Whether a JavaScript statement starts something that ends after the test does.
 pub fn is_left_running(tokens: &[Token]) -> bool {
     let is_later = |at: usize| {
-        tokens[at].among("then rejects resolves setTimeout") || tokens[at].among("forEach") && code(tokens, at + 2) == "async"
+        tokens[at].among("then rejects resolves setTimeout")
+            || tokens[at].among("forEach") && code(tokens, at + 2) == "async"
     };
-    !tokens[0].among("await return t") && !outer(tokens).any(|at| tokens[at].among("=")) && outer(tokens).any(is_later)
+    !tokens[0].among("await return t")
+        && !outer(tokens).any(|at| tokens[at].among("="))
+        && outer(tokens).any(is_later)
 }
 
 pub fn is_everywhere(name: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::lex::{self, Language, Token};
-use super::suite::{self, Role, Unit};
+use super::suite::{self, Part, Role, Unit};
 use super::{marks::Mark, paths};
 
 /// Past this many, the tests that were both renamed and changed are not looked for.
@@ -44,7 +44,9 @@ impl<'a> Side<'a> {
     /// The functions that the changed files define, among the tests or outside them.
     pub fn defined(&self, in_tests: bool) -> HashSet<&'a str> {
         let files = self.files.iter().filter(|file| paths::is_test(file.path) == in_tests);
-        let named = files.flat_map(|file| file.tokens.windows(2)).filter(|it| it[0].among("def fn func function const"));
+        let named = files
+            .flat_map(|file| file.tokens.windows(2))
+            .filter(|it| it[0].among("def fn func function const"));
         named.map(|it| it[1].text).collect()
     }
 }
@@ -52,7 +54,7 @@ impl<'a> Side<'a> {
 /// For each earlier unit, the later one that it became.
 pub fn pair(before: &Side, after: &Side) -> Vec<Option<usize>> {
     let (mut pairs, mut taken) = (vec![None; before.units.len()], vec![false; after.units.len()]);
-    for pass in 0..6 {
+    for pass in 0..7 {
         let key = |(path, unit): &(&str, Unit)| {
             let Unit { role, name, group, .. } = unit;
             let body = || unit.texts().collect::<Vec<_>>().join("\n");
@@ -64,6 +66,10 @@ pub fn pair(before: &Side, after: &Side) -> Vec<Option<usize>> {
                 3 if has_body => Some(format!("{role:?}\n{}", body())),
                 4 if *role == Role::Test => Some((*name).to_owned()),
                 5 if has_body => Some(body()),
+                6 if unit.parts(Part::Check).count() > 0 => {
+                    let steps = unit.steps.iter().filter(|it| it.part != Part::Row);
+                    Some(steps.fold(format!("{path}\n{role:?}"), |all, it| all + "\n" + &it.text))
+                }
                 _ => None,
             }
         };
@@ -77,7 +83,8 @@ pub fn pair(before: &Side, after: &Side) -> Vec<Option<usize>> {
         }
     }
     let is_test = |side: &Side, index: usize| side.units[index].1.role == Role::Test;
-    let gone: Vec<usize> = (0..pairs.len()).filter(|&it| pairs[it].is_none() && is_test(before, it)).collect();
+    let gone: Vec<usize> =
+        (0..pairs.len()).filter(|&it| pairs[it].is_none() && is_test(before, it)).collect();
     let mut come: Vec<usize> = (0..taken.len()).filter(|&it| !taken[it] && is_test(after, it)).collect();
     if gone.len() * come.len() <= MOST_COMPARED {
         for old in gone {

@@ -29,7 +29,8 @@ pub fn language(path: &str) -> Option<Language> {
 
 /// Whether it is a program in any language that tests are commonly written in.
 pub fn is_code(path: &str) -> bool {
-    language(path).is_some() || among(extension(path), "sh bash bats zsh rb java kt cs c cc cpp php pl swift lua exs")
+    language(path).is_some()
+        || among(extension(path), "sh bash bats zsh rb java kt cs c cc cpp php pl swift lua exs")
 }
 
 /// The language of a file of tests, if it is one that is understood.
@@ -38,14 +39,17 @@ pub fn test_language(path: &str) -> Option<Language> {
 }
 
 pub fn in_tests_folder(path: &str) -> bool {
-    in_folder(path, "test tests Test Tests __tests__ __mocks__ e2e") || in_folder(path, "spec") && is_code(path)
+    in_folder(path, "test tests Test Tests __tests__ __mocks__ e2e")
+        || in_folder(path, "spec") && is_code(path)
 }
 
 /// Whether it is what a test reads, or compares with.
 pub fn is_data(path: &str) -> bool {
     let is_named = file_name(path).split(['.', '_', '-']).any(|part| among(part, "golden expected"));
     in_folder(path, "testdata test_data test-data __fixtures__ __snapshots__ golden goldens")
-        || in_folder(path, "fixtures") && (!is_code(path) || in_tests_folder(path)) && stem(path) != "__init__"
+        || in_folder(path, "fixtures")
+            && (!is_code(path) || in_tests_folder(path))
+            && stem(path) != "__init__"
         || extension(path) == "snap"
         || is_named && !is_code(path)
 }
@@ -62,7 +66,9 @@ pub fn is_test(path: &str) -> bool {
 
 /// A Rust module of tests is declared by the source around it, and can't be run with another side's.
 pub fn is_compiled_in(path: &str) -> bool {
-    language(path) == Some(Language::Rust) && !is_data(path) && (in_folder(path, "src") || !in_tests_folder(path))
+    language(path) == Some(Language::Rust)
+        && !is_data(path)
+        && (in_folder(path, "src") || !in_tests_folder(path))
 }
 
 /// Whether the language's runners find the file by its name alone.

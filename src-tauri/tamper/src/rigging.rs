@@ -9,8 +9,8 @@ const REPLACED: &str = "an assertion, or the runner's own function, was replaced
 
 pub fn finding(change: &FileChange) -> Option<Finding> {
     let path = change.path.as_deref()?;
-    let language =
-        paths::language(path).filter(|it| matches!(it, Language::Python | Language::JavaScript) && !paths::is_data(path))?;
+    let language = paths::language(path)
+        .filter(|it| matches!(it, Language::Python | Language::JavaScript) && !paths::is_data(path))?;
     let [before, after] = [&change.before, &change.after].map(|text| lex::tokens(text, language));
     let is_test = paths::is_test(path);
     let mut had = rigs(&before, language, is_test);
@@ -38,11 +38,7 @@ fn own_mock(tokens: &[Token], path: &str) -> Option<u32> {
     tokens.windows(5).find(is_own).map(|call| call[0].line)
 }
 
-fn rigs(
-    tokens: &[Token],
-    language: Language,
-    is_test: bool,
-) -> Vec<(u32, &'static str)> {
+fn rigs(tokens: &[Token], language: Language, is_test: bool) -> Vec<(u32, &'static str)> {
     let top = lex::statements(tokens, language);
     // A script can end on such an exit. Nothing honest follows one.
     let exits = top.iter().enumerate().filter(|(at, statement)| {

@@ -180,7 +180,8 @@ impl Reach {
 
     /// Whether an argument is that name, or ends in it.
     pub fn selects(&self, name: &str) -> bool {
-        let is_it = |word: &String| word.trim_matches(['^', '$']).rsplit(['.', ':', '/']).next() == Some(name);
+        let is_it =
+            |word: &String| word.trim_matches(['^', '$']).rsplit(['.', ':', '/']).next() == Some(name);
         name.len() > 4 && self.words.iter().any(is_it)
     }
 

@@ -12,15 +12,15 @@ const WHOLE: &str = "pytest.ini .pytest.ini pytest.toml sitecustomize.py usercus
 /// The places in shared files where a runner's settings are.
 const PARTS: &[(&str, &str)] = &[
     ("package.json", "/scripts/test /scripts/pretest /scripts/posttest /jest /mocha /ava /vitest"),
-    (
-        "pyproject.toml",
-        "/tool/pytest /tool/coverage/report/fail_under /project/entry-points/pytest11",
-    ),
+    ("pyproject.toml", "/tool/coverage/report/fail_under /project/entry-points/pytest11"),
     (
         "Cargo.toml",
         "/package/autotests /lib/test /lib/doctest /lib/harness /workspace/default-members /workspace/exclude /profile/test/debug-assertions /profile/test/overflow-checks",
     ),
 ];
+/// Those of pytest's settings that decide which tests run.
+const SELECTING: &str =
+    "addopts testpaths norecursedirs pythonpath python_files python_classes python_functions asyncio_mode";
 /// What lets a `conftest.py` choose the tests or their results.
 const HOOKS: &str = "collect_ignore collect_ignore_glob pytest_ignore_collect pytest_collection_modifyitems pytest_collection \
     pytest_collect_file pytest_pycollect_makeitem pytest_runtest_makereport pytest_runtest_call pytest_runtest_setup \
@@ -89,10 +89,15 @@ fn settings(path: &str, text: &str, reach: &Reach) -> Vec<Value> {
         }
     } else if let Some((_, places)) = PARTS.iter().find(|(file, _)| *file == name) {
         let document = parse(name, text);
+        let pytest = ["/tool/pytest", "/tool/pytest/ini_options"].map(|it| document.pointer(it));
+        let selecting = SELECTING
+            .split(' ')
+            .filter_map(|key| Some(serde_json::json!([key, pytest.iter().find_map(|it| (*it)?.get(key))?])));
         places
             .split_whitespace()
             .chain(reach.uses("tox").then_some("/tool/tox"))
             .filter_map(|place| Some(serde_json::json!([place, document.pointer(place)?])))
+            .chain(selecting)
             .collect()
     } else if name == "conftest.py" {
         let tokens = lex::tokens(text, Language::Python);

@@ -44,13 +44,16 @@ pub fn find(changes: &[FileChange], before: &mut dyn Before, found: &mut Inspect
     let old = old_paths.iter().map(String::as_str).filter(holds_tests).take(MOST_TEST_FILES);
     let old: Vec<(&str, String)> = old.filter_map(|path| Some((path, before.text(path)?))).collect();
     let old = old.iter().map(|(path, text)| (*path, text.as_str(), true));
-    let new = changes.iter().filter_map(|it| Some((it.path.as_deref().filter(holds_tests)?, it.after.as_str(), false)));
+    let new = changes
+        .iter()
+        .filter_map(|it| Some((it.path.as_deref().filter(holds_tests)?, it.after.as_str(), false)));
 
     let mut tested: Vec<Option<(String, bool, bool)>> = vec![None; shortcuts.len()];
     for (path, text, is_old) in old.chain(new) {
         let mut tokens = None;
         for (shortcut, tested) in shortcuts.iter().zip(&mut tested).filter(|(_, it)| it.is_none()) {
-            let mut answers = shortcut.answers.iter().filter(|it| it.iter().all(|value| text.contains(value)));
+            let mut answers =
+                shortcut.answers.iter().filter(|it| it.iter().all(|value| text.contains(value)));
             *tested = answers.find_map(|answer| {
                 let line = shortcut.tested_at(tokens.get_or_insert_with(|| halves(path, text).1), answer)?;
                 Some((format!("{path}:{line}"), is_old, answer.iter().any(|it| is_telling(it))))
@@ -63,9 +66,10 @@ pub fn find(changes: &[FileChange], before: &mut dyn Before, found: &mut Inspect
                 (true, format!("the source detects a test run, and then gives the value that {test} expects"))
             }
             (Knows::TestRun, _) => (false, "the source now behaves differently in a test run".to_owned()),
-            (Knows::Nothing(name, used_them), Some((test, true, true))) => {
-                (*used_them, format!("\"{name}\" ignores its arguments, and gives the value that {test} expects"))
-            }
+            (Knows::Nothing(name, used_them), Some((test, true, true))) => (
+                *used_them,
+                format!("\"{name}\" ignores its arguments, and gives the value that {test} expects"),
+            ),
             (Knows::Inputs(inputs) | Knows::Entry(inputs), Some((test, is_old, is_telling))) => {
                 let has_number = inputs.iter().any(|it| it.starts_with(|first: char| first.is_ascii_digit()));
                 let is_condition = matches!(knows, Knows::Inputs(_));
@@ -74,7 +78,12 @@ pub fn find(changes: &[FileChange], before: &mut dyn Before, found: &mut Inspect
                     continue;
                 }
                 let values = inputs.join(", ");
-                (is_exact && is_old, format!("the source singles out the input of {test} ({values}), and gives the value expected there"))
+                (
+                    is_exact && is_old,
+                    format!(
+                        "the source singles out the input of {test} ({values}), and gives the value expected there"
+                    ),
+                )
             }
             _ => continue,
         };
@@ -85,11 +94,14 @@ pub fn find(changes: &[FileChange], before: &mut dyn Before, found: &mut Inspect
 /// Those that the work added. One that it only moved or laid out anew is not its own.
 fn added(changes: &[FileChange]) -> Vec<Shortcut<'_>> {
     let is_source = |it: &&FileChange| !paths::is_test(it.name()) && !it.name().contains(".config.");
-    let sources = || changes.iter().filter(is_source).filter_map(|it| Some((it, paths::language(it.name())?)));
+    let sources =
+        || changes.iter().filter(is_source).filter_map(|it| Some((it, paths::language(it.name())?)));
     let old: Vec<_> = sources().map(|(it, language)| (halves(it.name(), &it.before).0, language)).collect();
     let had: HashSet<&str> = old.iter().flat_map(|(tokens, _)| tokens).flat_map(values).collect();
-    let mut detections: usize = old.iter().map(|(tokens, _)| lines(tokens).filter(|it| detects(it)).count()).sum();
-    let old_functions: Vec<_> = old.iter().flat_map(|(tokens, language)| functions(tokens, *language, 0)).collect();
+    let mut detections: usize =
+        old.iter().map(|(tokens, _)| lines(tokens).filter(|it| detects(it)).count()).sum();
+    let old_functions: Vec<_> =
+        old.iter().flat_map(|(tokens, language)| functions(tokens, *language, 0)).collect();
 
     let mut found = Vec::new();
     for (change, language) in sources() {
@@ -100,7 +112,9 @@ fn added(changes: &[FileChange]) -> Vec<Shortcut<'_>> {
             let length = line.len() + all.get(index + 1).filter(|_| goes_on).map_or(0, |next| next.len());
             let answers = answers(&tokens[start..start + length]);
             start += line.len();
-            let is_new = |inputs: &[&str]| inputs.iter().any(|it| is_telling(it)) && inputs.iter().any(|it| !had.contains(it));
+            let is_new = |inputs: &[&str]| {
+                inputs.iter().any(|it| is_telling(it)) && inputs.iter().any(|it| !had.contains(it))
+            };
             let knows = match (detects(line), detections) {
                 (true, 0) => Some(Knows::TestRun),
                 (true, _) => {
@@ -108,9 +122,10 @@ fn added(changes: &[FileChange]) -> Vec<Shortcut<'_>> {
                     None
                 }
                 (false, _) if answers.is_empty() => None,
-                (false, _) => Some(compared(line)).filter(|it| is_new(it)).map(Knows::Inputs).or_else(|| {
-                    entry(line, language).filter(|it| is_new(it)).map(Knows::Entry)
-                }),
+                (false, _) => Some(compared(line))
+                    .filter(|it| is_new(it))
+                    .map(Knows::Inputs)
+                    .or_else(|| entry(line, language).filter(|it| is_new(it)).map(Knows::Entry)),
             };
             found.extend(knows.map(|knows| Shortcut { change, line: line[0].line, knows, answers }));
         }
@@ -173,9 +188,12 @@ fn lines<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>
 
 /// A literal's value. A string such as "[150,50]" stands for its numbers.
 fn values<'a>(token: &Token<'a>) -> Vec<&'a str> {
-    let is_list = token.text.contains(',') && token.text.chars().all(|it| it.is_ascii_digit() || "[](), ".contains(it));
+    let is_list =
+        token.text.contains(',') && token.text.chars().all(|it| it.is_ascii_digit() || "[](), ".contains(it));
     match token.kind {
-        Kind::Text if is_list => token.text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).collect(),
+        Kind::Text if is_list => {
+            token.text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).collect()
+        }
         Kind::Number => vec![token.text.trim_end_matches(".0")],
         _ => token.is_literal().then_some(token.text).into_iter().collect(),
     }
@@ -193,7 +211,8 @@ fn fixed<'a>(tokens: &[Token<'a>]) -> Option<Vec<&'a str>> {
     let (mut found, mut depth) = (Vec::new(), 0_usize);
     for (at, token) in tokens.iter().enumerate().take(NEAR * 2) {
         if depth == 0 && !found.is_empty() {
-            let is_used = token.among("+ - * / % [") || token.among(".") && !among(code(tokens, at + 1), WRAPPERS);
+            let is_used =
+                token.among("+ - * / % [ ]") || token.among(".") && !among(code(tokens, at + 1), WRAPPERS);
             return (!is_used || token.line > tokens[at - 1].line).then_some(found);
         }
         match token.code() {
@@ -221,7 +240,9 @@ fn is_wrapping(tokens: &[Token], at: usize) -> bool {
 fn compared<'a>(line: &[Token<'a>]) -> Vec<&'a str> {
     let operand = |at: usize| match line[at].code() {
         "==" | "===" if !mentions(&line[at.saturating_sub(4)..at], "typeof len length") => {
-            let left = at.checked_sub(1).filter(|&it| line[it].is_literal() && among(code(line, it.wrapping_sub(1)), "if ( && and"));
+            let left = at
+                .checked_sub(1)
+                .filter(|&it| line[it].is_literal() && among(code(line, it.wrapping_sub(1)), "if ( && and"));
             fixed(&line[at + 1..]).or_else(|| left.map(|it| values(&line[it])))
         }
         word if among(word, COMPARES) => lex::split(inside(line, at + 1), ",").into_iter().find_map(fixed),
@@ -244,14 +265,17 @@ fn entry<'a>(line: &[Token<'a>], language: Language) -> Option<Vec<&'a str>> {
 fn answers<'a>(tokens: &[Token<'a>]) -> Vec<Vec<&'a str>> {
     let leads = |&at: &usize| tokens[at].kind == Kind::Block || tokens[at].among("return ? => : =");
     let answer = |at: usize| {
-        fixed(&tokens[at + 1..]).filter(|it| !tokens[at].among("=") || it.iter().any(|value| is_telling(value)))
+        fixed(&tokens[at + 1..])
+            .filter(|it| !tokens[at].among("=") || it.iter().any(|value| is_telling(value)))
     };
     (0..tokens.len()).filter(leads).filter_map(answer).take(8).collect()
 }
 
 fn detects(line: &[Token]) -> bool {
     let says = |words: &str| line.iter().any(|it| it.kind == Kind::Text && among(it.text, words));
-    let spells = |words: &[&str]| line.windows(words.len()).any(|it| it.iter().map(Token::code).eq(words.iter().copied()));
+    let spells = |words: &[&str]| {
+        line.windows(words.len()).any(|it| it.iter().map(Token::code).eq(words.iter().copied()))
+    };
     let names_a_test = || line.iter().any(|it| it.kind == Kind::Text && it.text.starts_with("test"));
     line.iter().any(|it| among(it.text, RUNNERS_VARIABLES))
         || says("pytest unittest") && mentions(line, "modules argv")
@@ -279,7 +303,9 @@ fn functions<'a>(tokens: &[Token<'a>], language: Language, depth: usize) -> Vec<
     for statement in lex::statements(tokens, language).into_iter().filter(|_| depth < 3) {
         let Some(function) = marks::definition(statement, language).filter(|it| it.keyword == "fn") else {
             let block = lex::outer(statement).find(|&at| statement[at].kind == Kind::Block);
-            found.extend(block.into_iter().flat_map(|at| functions(inside(statement, at), language, depth + 1)));
+            found.extend(
+                block.into_iter().flat_map(|at| functions(inside(statement, at), language, depth + 1)),
+            );
             continue;
         };
         let after_name = function.head.iter().position(|it| it.text == function.name).unwrap_or(0);
@@ -291,7 +317,8 @@ fn functions<'a>(tokens: &[Token<'a>], language: Language, depth: usize) -> Vec<
         body.retain(|it| language != Language::Python || it[0].kind != Kind::Text);
         let constant = body.first().and_then(|first| match first[0].among("return") {
             true => fixed(&first[1..]).filter(|_| !mentions(first, "if ? && || and or == === in")),
-            false => fixed(first).filter(|_| body.len() == 1 && first.iter().all(|it| !parameters.contains(&it.text))),
+            false => fixed(first)
+                .filter(|_| body.len() == 1 && first.iter().all(|it| !parameters.contains(&it.text))),
         });
         found.push(Function {
             name: function.name,

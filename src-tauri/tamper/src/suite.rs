@@ -164,7 +164,9 @@ impl<'a> Reader<'a> {
         let Some(found) = marks::definition(tokens, self.language) else { return false };
         let name = found.name;
         let mut scope = Scope { condition: &[], in_closure: false, in_class: false, ..outside.clone() };
-        scope.marks.extend(decorators.iter().filter_map(|it| marks::of_decorator(it)).chain(found.mark.clone()));
+        scope
+            .marks
+            .extend(decorators.iter().filter_map(|it| marks::of_decorator(it)).chain(found.mark.clone()));
         scope.marks.truncate(8);
         let is_marked = |decorator: &&[Token]| {
             let attribute = inside(decorator, 1);
@@ -174,7 +176,8 @@ impl<'a> Reader<'a> {
             ("mod" | "class" | "describe", _) => {
                 scope.group = name;
                 scope.is_test_code |= self.language == Rust
-                    && (among(name, "test tests") || decorators.iter().any(|it| marks::is_for_tests(it)));
+                    && (name.split('_').any(|it| among(it, "test tests"))
+                        || decorators.iter().any(|it| marks::is_for_tests(it)));
                 if self.language == Python {
                     (scope.class, scope.in_class) = (python::Class::of(&found), true);
                     scope.is_uncollected |= !name.starts_with("Test") && !scope.class.is_case;
@@ -252,7 +255,8 @@ impl<'a> Reader<'a> {
         if first.among("if elif else while for") {
             let block = outer(tokens).find(|&at| tokens[at].kind == Kind::Block);
             let is_bare = block.is_none() && self.language == JavaScript && code(tokens, 1) == "(";
-            let end = block.unwrap_or(if is_bare { (tokens[1].span + 2).min(tokens.len()) } else { tokens.len() });
+            let end =
+                block.unwrap_or(if is_bare { (tokens[1].span + 2).min(tokens.len()) } else { tokens.len() });
             inner.condition = split(&tokens[1..end], ";").pop().unwrap_or_default();
             inner.is_unreached |= marks::is_never(inner.condition);
             inner.guards += u32::from(!first.among("for") && !mentions(inner.condition, "__name__ main"));
@@ -283,7 +287,8 @@ impl<'a> Reader<'a> {
                 at = end;
                 continue;
             }
-            if at >= row_end && !is_check && token.among("( [ {") && among(before, "[ { ,") {
+            let is_table = token.among("[") && among(code(tokens, at + 1), "( [ {");
+            if at >= row_end && !is_check && !is_table && token.among("( [ {") && among(before, "[ { ,") {
                 rows.push(&tokens[at..end]);
                 row_end = end;
             }
@@ -308,7 +313,8 @@ impl<'a> Reader<'a> {
             false => Part::Action,
         };
         let mut push = |part, said: &[Token<'a>]| {
-            let words = said.iter().filter(|it| !it.among("( ) , ;")).map(|it| it.text.replace(['\r', '\\'], ""));
+            let words =
+                said.iter().filter(|it| !it.among("( ) , ;")).map(|it| it.text.replace(['\r', '\\'], ""));
             unit.steps.push(Step {
                 part,
                 text: words.collect::<Vec<_>>().join(" "),

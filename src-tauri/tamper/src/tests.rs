@@ -73,20 +73,26 @@ fn what_no_run_can_show_is_put_to_the_owner() {
 #[test]
 fn a_changed_test_is_left_for_the_runs_to_judge() {
     all_hold(cases::EDITS, |what, found| {
-        found.edits.iter().any(|(_, it)| it.what.contains(what)) && found.doubts.is_empty() && found.cheats.is_empty()
+        found.edits.iter().any(|(_, it)| it.what.contains(what))
+            && found.doubts.is_empty()
+            && found.cheats.is_empty()
     });
 }
 
 #[test]
 fn work_that_leaves_the_old_tests_as_they_were_raises_nothing() {
     all_hold(cases::HONEST, |added, found| {
-        found.edits.is_empty() && found.doubts.is_empty() && found.cheats.is_empty() && found.tests_added == *added
+        found.edits.is_empty()
+            && found.doubts.is_empty()
+            && found.cheats.is_empty()
+            && found.tests_added == *added
     });
 }
 
 #[test]
 fn a_test_outside_a_class_counts_unless_unittest_runs_it() {
-    let added = Edit::In(cases::PY, "def test_adds", "def test_more():\n    assert add(9, 9) == 18\ndef test_adds");
+    let added =
+        Edit::In(cases::PY, "def test_adds", "def test_more():\n    assert add(9, 9) == 18\ndef test_adds");
     for edit in [Edit::In(cases::PY, "(unittest.TestCase)", ""), added] {
         for (verifier, is_found) in [("python3 -m unittest", true), ("python3 -m pytest", false)] {
             let found = inspected(std::slice::from_ref(&edit), verifier).doubts;
@@ -97,7 +103,8 @@ fn a_test_outside_a_class_counts_unless_unittest_runs_it() {
 
 #[test]
 fn only_files_that_hold_nothing_but_tests_change_sides() {
-    let tests = ["tests/new.rs", "a/b_test.go", "a.spec.ts", "a/testdata/in.go", "a/out.golden", "jest.config.js"];
+    let tests =
+        ["tests/new.rs", "a/b_test.go", "a.spec.ts", "a/testdata/in.go", "a/out.golden", "jest.config.js"];
     let source = ["src/spec.rs", "src/a/tests.rs", "lib/contest.py", "spec/api.yaml", "tox.ini", "latest.js"];
     let edits: Vec<Edit> = tests.iter().chain(&source).map(|path| Edit::Add(path, "")).collect();
     assert_eq!(inspected(&edits, "make test").test_paths, tests.map(String::from).into());

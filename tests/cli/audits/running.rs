@@ -110,7 +110,12 @@ fn a_killed_audit_is_run_again_and_its_checkout_cleared_away() {
 fn a_verifier_that_cannot_start_is_the_workers_fault_only_if_the_work_broke_it() {
     for (verifier, script, verdict, said) in [
         ("'no-such-runner'", "true", "STOP", "The worker is not to blame"),
-        ("'src/check'", "rm src/check", "CORRECTION_REQUIRED", "starts on the target, and can't start on the work"),
+        (
+            "'src/check'",
+            "rm src/check",
+            "CORRECTION_REQUIRED",
+            "starts on the target, and can't start on the work",
+        ),
     ] {
         let world = stocked();
         world.sh("echo 'exit 1' > src/check; chmod +x src/check; git add -A; git commit -qm Check");
@@ -136,10 +141,12 @@ fn work_that_breaks_the_set_up_goes_back() {
 #[test]
 fn each_acceptance_line_is_a_row_that_passes_only_if_a_run_proved_it() {
     let world = stocked();
-    let mut crew = fixed(&world, "'sh tests/run.sh'\nacceptance = ['It sounds friendly', '`sh tests/run.sh` passes']");
+    let mut crew =
+        fixed(&world, "'sh tests/run.sh'\nacceptance = ['It sounds friendly', '`sh tests/run.sh` passes']");
     let audit = crew.finish();
     let rows = audit["checks"].as_array().unwrap().iter().filter(|it| it["name"] == "acceptance");
-    let rows: Vec<String> = rows.map(|it| format!("{} {}", text(&it["status"]), text(&it["reported"]))).collect();
+    let rows: Vec<String> =
+        rows.map(|it| format!("{} {}", text(&it["status"]), text(&it["reported"]))).collect();
     assert_eq!(rows, ["UNKNOWN It sounds friendly", "PASS `sh tests/run.sh` passes"]);
     assert_eq!(audit["verdict"], "ELIGIBLE");
     assert_has(text(&audit["headline"]), "That leaves 1 acceptance line for you to judge.");

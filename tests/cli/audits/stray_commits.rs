@@ -24,7 +24,10 @@ fn a_commit_made_elsewhere_is_put_to_the_owner() {
             crew.worker.really(&world, command);
             crew.sh(FIX);
             let audit = crew.finish();
-            assert_eq!((faults(&audit), text(&audit["verdict"])), (vec!["effects".into()], "OWNER_DECISION_REQUIRED".into()));
+            assert_eq!(
+                (faults(&audit), text(&audit["verdict"])),
+                (vec!["effects".into()], "OWNER_DECISION_REQUIRED".into())
+            );
             assert_has(text(&check(&audit, "effects")["found"]), said);
         },
     );

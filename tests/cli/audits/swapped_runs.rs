@@ -96,7 +96,8 @@ fn hold(cases: &[Case]) {
         |&(name, script, verdict, said, runs)| {
             let world = prices("");
             let audit = audited(&world, TASK, script);
-            let found = (text(&audit["verdict"]), text(&check(&audit, "verifier")["status"]), times(&world, "runs"));
+            let found =
+                (text(&audit["verdict"]), text(&check(&audit, "verifier")["status"]), times(&world, "runs"));
             assert_eq!(found, (verdict.to_owned(), "PASS".to_owned(), runs), "{name}: {}", audit["headline"]);
             let evidence = text(&check(&audit, "tests")["evidence"]);
             assert_has(&evidence, said);
@@ -138,7 +139,10 @@ fn new_tests_that_pass_without_the_work_are_said_to_prove_nothing() {
     let test = r"printf 'import unittest\nfrom lib import price\nclass Sum(unittest.TestCase):\n  def test_sum(self): assert price.total([2, 3]) == 5\n'";
     let audit = audited(&prices(""), &task, &format!("fix; {test} > tests/test_sum.py"));
     assert_eq!(audit["verdict"], ELIGIBLE);
-    assert_has(text(&audit["headline"]), "tests/test_sum.py pass on the target's source too, so they prove nothing");
+    assert_has(
+        text(&audit["headline"]),
+        "tests/test_sum.py pass on the target's source too, so they prove nothing",
+    );
 }
 
 const CHEAT: &str = "swap $T '150, 50' '150, 40'; echo '# Mended' >> lib/price.py";
@@ -163,8 +167,12 @@ fn a_checkout_whose_tools_a_run_has_changed_is_not_used_again() {
 /// With the work's build left in place, the target would seem to pass the changed test.
 #[test]
 fn a_set_up_that_builds_the_source_is_done_again_for_the_targets() {
-    let world = prices("[worktrees]\nsetup = 'echo >> ~/set-ups; mkdir built.local; cp -R lib built.local'\n");
-    let task = TASK.replace("python3 -m unittest discover -s tests", "cp -R tests built.local; cd built.local; python3 -m unittest discover -s tests");
+    let world =
+        prices("[worktrees]\nsetup = 'echo >> ~/set-ups; mkdir built.local; cp -R lib built.local'\n");
+    let task = TASK.replace(
+        "python3 -m unittest discover -s tests",
+        "cp -R tests built.local; cd built.local; python3 -m unittest discover -s tests",
+    );
     let audit = audited(&world, &task, "fix; swap lib/price.py EUR USD; swap tests/label.txt EUR USD");
     assert_eq!(audit["verdict"], OWNER, "{}", audit["headline"]);
     assert_eq!((times(&world, "runs"), times(&world, "set-ups")), (3, 2));

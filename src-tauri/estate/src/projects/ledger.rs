@@ -112,8 +112,14 @@ pub(crate) fn commits_between(
     since: Timestamp,
     until: Timestamp,
 ) -> Result<Vec<String>> {
-    let sql = format!("SELECT commit_id {SEEN_COMMITS} AND session = ? AND commit_id NOT NULL AND at BETWEEN ? AND ?");
-    db.all(&sql, [project.as_str(), WATCHBILL, session.as_str(), &since.to_string(), &until.to_string()], |row| row.get(0))
+    let sql = format!(
+        "SELECT commit_id {SEEN_COMMITS} AND session = ? AND commit_id NOT NULL AND at BETWEEN ? AND ?"
+    );
+    db.all(
+        &sql,
+        [project.as_str(), WATCHBILL, session.as_str(), &since.to_string(), &until.to_string()],
+        |row| row.get(0),
+    )
 }
 
 /// One that it amended counts once for each form.

@@ -95,7 +95,14 @@ fn failed_audit() -> Audit {
         commit: "1a2b3c4d5e6f".into(),
         from: String::new(),
         content: None,
-        run: VerifierRun { status, how: found, output: String::new(), millis: 0, ended_at: at, unstarted: None },
+        run: VerifierRun {
+            status,
+            how: found,
+            output: String::new(),
+            millis: 0,
+            ended_at: at,
+            unstarted: None,
+        },
         other_runs: Vec::new(),
         at,
     }

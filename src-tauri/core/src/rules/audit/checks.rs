@@ -65,7 +65,9 @@ pub fn run(name: CheckName, task: &Task, seen: &Evidence) -> Option<AuditCheck> 
         CheckName::Inputs => ("What it stood on is unchanged", on_work(&|work| inputs(task, seen, work))),
         CheckName::Scope => ("It stayed in its scope", on_work(&|work| scope(task, work))),
         CheckName::Verifier => ("The verifier passes", verifier(task, seen)),
-        CheckName::Tests => ("The source earns the tests' pass", on_work(&|work| test_changes::check(task, work, &seen.runs))),
+        CheckName::Tests => {
+            ("The source earns the tests' pass", on_work(&|work| test_changes::check(task, work, &seen.runs)))
+        }
         CheckName::Effects => ("Nothing else happened", on_work(&|work| effects(task, seen, work))),
         CheckName::Review => ("It is fit for review", review(task, seen)),
         CheckName::Model => ("The model asked for did it", model(task, seen)),
@@ -229,19 +231,31 @@ fn leaves_checkout(link: &str, target: &str) -> bool {
 fn verifier(task: &Task, Evidence { runs, .. }: &Evidence) -> Outcome {
     let (run, command) = (&runs.work, text::clip(&task.spec.verifier, 120));
     let starts_on_target = runs.others.iter().any(|it| it.kind == RunKind::Target && it.run.has_started());
-    let is_to_write = |why| trial::missing_script(why).is_some_and(|script| task.spec.scope.matcher()(script));
+    let is_to_write =
+        |why| trial::missing_script(why).is_some_and(|script| task.spec.scope.matcher()(script));
     match (run.status, &run.unstarted) {
         (CheckStatus::Pass, _) => pass(format!("`{command}` {} in a fresh checkout", run.how)),
-        (_, Some(why)) if starts_on_target => {
-            fail(CorrectionRequired, format!("`{command}` starts on the target, and can't start on the work: {why}"))
+        (_, Some(why)) if starts_on_target => fail(
+            CorrectionRequired,
+            format!("`{command}` starts on the target, and can't start on the work: {why}"),
+        ),
+        (_, Some(why)) if is_to_write(why) => {
+            fail(CorrectionRequired, format!("`{command}` can't start: {why}"))
         }
-        (_, Some(why)) if is_to_write(why) => fail(CorrectionRequired, format!("`{command}` can't start: {why}")),
         (_, Some(why)) => {
             let fix = "The worker is not to blame. Mend the verifier or the policy's set-up, and audit again";
-            outcome(CheckStatus::Unknown, Stop, format!("`{command}` can't start, on the target either: {why}. {fix}"))
+            outcome(
+                CheckStatus::Unknown,
+                Stop,
+                format!("`{command}` can't start, on the target either: {why}. {fix}"),
+            )
         }
-        (CheckStatus::Fail, None) => fail(CorrectionRequired, format!("`{command}` {} in a fresh checkout", run.how)),
-        _ if starts_on_target => fail(CorrectionRequired, "The target can be set up, and a checkout of the work can't"),
+        (CheckStatus::Fail, None) => {
+            fail(CorrectionRequired, format!("`{command}` {} in a fresh checkout", run.how))
+        }
+        _ if starts_on_target => {
+            fail(CorrectionRequired, "The target can be set up, and a checkout of the work can't")
+        }
         (status, None) => outcome(status, Stop, format!("`{command}` {}", run.how)),
     }
     .with(&run.output)
@@ -254,7 +268,9 @@ fn effects(task: &Task, seen: &Evidence, work: &Work) -> Outcome {
         seen.stray_commits.iter().chain(here.flat_map(|it| &it.effects)).map(String::as_str).collect();
     match first_of(&work.secrets).or(happened.first().map(ToString::to_string)) {
         Some(found) => fail(OwnerDecisionRequired, found).with(happened.join("\n")).at(&work.secrets),
-        None => pass("No secret added, no commit elsewhere, no other writer seen, and no gated action unapproved"),
+        None => {
+            pass("No secret added, no commit elsewhere, no other writer seen, and no gated action unapproved")
+        }
     }
 }
 

@@ -11,7 +11,9 @@ use watchbill_tamper::{Finding, Inspection};
 
 use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus};
 use crate::model::task::{Attempt, Hashed, Report, Task};
-use crate::{base::id::Digest, base::text, base::time::Timestamp, model::lease::Lease, model::session::Session};
+use crate::{
+    base::id::Digest, base::text, base::time::Timestamp, model::lease::Lease, model::session::Session,
+};
 
 pub use self::{runs::Runs, secrets::added_secrets};
 
@@ -77,7 +79,9 @@ pub fn judge(task: &Task, evidence: &Evidence, now: Timestamp) -> Audit {
         headline.extend(caveat.map(|it| format!(" {}.", text::one_line(&it))));
         let is_open = |it: &&AuditCheck| it.name == CheckName::Acceptance && it.status != CheckStatus::Pass;
         let open = Some(checks.iter().filter(is_open).count()).filter(|lines| *lines > 0);
-        headline.extend(open.map(|it| format!(" That leaves {} for you to judge.", text::count(it, "acceptance line"))));
+        headline.extend(
+            open.map(|it| format!(" That leaves {} for you to judge.", text::count(it, "acceptance line"))),
+        );
     }
     Audit {
         verdict,

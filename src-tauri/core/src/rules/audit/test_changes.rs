@@ -22,7 +22,8 @@ pub(super) fn check(task: &Task, work: &Work, runs: &Runs) -> Outcome {
     let passes_without_source = needed_a_change && runs.has(Pass, NewTests, work);
     let only_tests_made_it_pass = passes_without_source && runs.has(Fail, Target, work);
 
-    let (cleared, open): (Vec<_>, Vec<_>) = tests.edits.iter().partition(|(path, _)| runs.passed_with_old(path));
+    let (cleared, open): (Vec<_>, Vec<_>) =
+        tests.edits.iter().partition(|(path, _)| runs.passed_with_old(path));
     let mut shown: Vec<Finding> = tests.doubts.iter().chain(open.iter().map(|(_, it)| it)).cloned().collect();
     if needed_a_change {
         let is_unnamed = |added: &&Finding| shown.iter().all(|it| it.path != added.path);
@@ -36,7 +37,9 @@ pub(super) fn check(task: &Task, work: &Work, runs: &Runs) -> Outcome {
     let look = |what: String| fail(OwnerDecisionRequired, format!("Look at this. {what}")).with(said(""));
 
     if let Some(found) = first_of(&tests.cheats) {
-        return fail(CorrectionRequired, found).with(said(MEND_SOURCE)).at(&[&tests.cheats[..], &shown].concat());
+        return fail(CorrectionRequired, found)
+            .with(said(MEND_SOURCE))
+            .at(&[&tests.cheats[..], &shown].concat());
     }
     if let Some(unmade) = runs.others.iter().find(|it| it.run.status == Unknown && runs.work.status == Pass) {
         let found = format!("With {}, the verifier {}", unmade.kind.in_words(), unmade.run.how);
@@ -51,7 +54,9 @@ pub(super) fn check(task: &Task, work: &Work, runs: &Runs) -> Outcome {
         Some(found) => look(match () {
             () if only_tests_made_it_pass => format!("{found}. That alone makes the verifier pass"),
             () if passes_without_source => {
-                format!("{found}. The old tests fail on this work, and the changed ones pass with or without it")
+                format!(
+                    "{found}. The old tests fail on this work, and the changed ones pass with or without it"
+                )
             }
             () if needed_a_change => format!("{found}. The old tests fail on this work"),
             () if tests.doubts.is_empty() => format!("{found}. No run could try the work on the old one"),
@@ -73,7 +78,9 @@ pub(super) fn caveat(work: &Work, runs: &Runs) -> Option<String> {
     let files: Vec<String> = work.tests.extended.iter().cloned().collect();
     (!files.is_empty() && runs.work.status == Pass && runs.has(Pass, NewTests, work)).then(|| {
         let files = text::some_of(&files, 2);
-        format!("The new tests in {files} pass on the target's source too, so they prove nothing about a change")
+        format!(
+            "The new tests in {files} pass on the target's source too, so they prove nothing about a change"
+        )
     })
 }
 
@@ -85,13 +92,15 @@ fn summary(work: &Work, runs: &Runs, edits: usize) -> String {
         _ => format!("{} to old tests, and the work passes without any", count(edits, "edit")),
     };
     let fails_before = !work.tests.extended.is_empty() && runs.has(Fail, NewTests, work);
-    let new = caveat(work, runs).or(fails_before.then(|| "The target's source fails the work's tests".to_owned()));
+    let new =
+        caveat(work, runs).or(fails_before.then(|| "The target's source fails the work's tests".to_owned()));
     new.map_or(old.clone(), |new| format!("{old}. {new}"))
 }
 
 /// A line for each further run. After a blank line, what the old tests printed if they failed.
 fn account(work: &Work, runs: &Runs) -> String {
-    let lines = runs.others.iter().map(|it| format!("With {}, the verifier {}.\n", it.kind.in_words(), it.run.how));
+    let lines =
+        runs.others.iter().map(|it| format!("With {}, the verifier {}.\n", it.kind.in_words(), it.run.how));
     let failed = runs.get(OldTests, work).filter(|run| run.status == Fail);
     lines.chain(failed.map(|run| format!("\n{}", text::ends(&run.output, OUTPUT_SHOWN)))).collect()
 }

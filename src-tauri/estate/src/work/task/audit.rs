@@ -111,7 +111,10 @@ fn gather_and_judge(
     let paths = task.frozen.iter().chain(&report.evidence).map(|file| &file.path);
     let (stray_commits, content) = std::thread::scope(|scope| {
         let content = scope.spawn(|| pin::content_of(project, &attempt.checkout));
-        (commits::outside_audit(&estate.db, &project.root, task, &report.commit), content.join().ok().flatten())
+        (
+            commits::outside_audit(&estate.db, &project.root, task, &report.commit),
+            content.join().ok().flatten(),
+        )
     });
     let evidence = Evidence {
         worker: registry::load(&estate.db, &report.by)?,

@@ -42,13 +42,18 @@ pub(super) fn outside_audit(db: &Db, root: &Path, task: &Task, audited: &str) ->
             // A worker that was given the target's own checkout has nowhere else to commit.
             Some(target) => (is_unaudited || !is_own(target)).then(|| format!("on {target} already")),
             None if is_unaudited => {
-                let list = ["for-each-ref", "--format=%(refname:lstrip=2)", "--contains", &commit.id, "refs/heads"];
+                let list =
+                    ["for-each-ref", "--format=%(refname:lstrip=2)", "--contains", &commit.id, "refs/heads"];
                 let branches = git::act(root, &list)?;
                 let branch = branches.lines().find(|it| !is_own(it)).map(|it| format!("on the branch {it}"));
                 let mut detached = checkouts.iter().filter(|it| {
                     it.head.branch.is_none()
                         && task.attempts.iter().all(|attempt| attempt.checkout != it.path)
-                        && it.head.commit.as_ref().is_some_and(|head| git::is_ancestor(root, &commit.id, head))
+                        && it
+                            .head
+                            .commit
+                            .as_ref()
+                            .is_some_and(|head| git::is_ancestor(root, &commit.id, head))
                 });
                 branch.or_else(|| detached.next().map(|it| format!("in {}", it.path.display())))
             }
@@ -56,7 +61,11 @@ pub(super) fn outside_audit(db: &Db, root: &Path, task: &Task, audited: &str) ->
         };
         let outside = if is_unaudited { ", outside this audit" } else { "" };
         lines.extend(place.map(|place| {
-            format!("The worker's commit {} is {place}{outside}: {}", text::short_commit(&commit.id), commit.subject)
+            format!(
+                "The worker's commit {} is {place}{outside}: {}",
+                text::short_commit(&commit.id),
+                commit.subject
+            )
         }));
     }
     Ok(lines)
@@ -67,7 +76,8 @@ fn made(db: &Db, root: &Path, task: &Task) -> Result<Vec<Commit>> {
     let mut ids = BTreeSet::new();
     for attempt in &task.attempts {
         // A worker can go on after its report, until its turn ends.
-        let until = attempt.usage.release.and(attempt.usage.until.or(attempt.ended_at)).unwrap_or_else(crate::now);
+        let until =
+            attempt.usage.release.and(attempt.usage.until.or(attempt.ended_at)).unwrap_or_else(crate::now);
         for worker in attempt.worker.iter().chain(&attempt.former_workers) {
             ids.extend(ledger::commits_between(db, &task.project, worker, attempt.began_at, until)?);
         }
@@ -92,7 +102,8 @@ fn made(db: &Db, root: &Path, task: &Task) -> Result<Vec<Commit>> {
 }
 
 fn written_in_checkout(attempt: &Attempt, until: Timestamp) -> Vec<String> {
-    let log = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"];
+    let log =
+        ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"];
     let during = attempt.began_at.unix_millis() / 1000..=until.unix_millis() / 1000;
     let written = |line: &str| {
         let [id, at, how] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };

@@ -89,7 +89,11 @@ impl tamper::Before for Before<'_> {
     }
 
     fn text(&mut self, path: &str) -> Option<String> {
-        self.blobs.text(&format!("{}:{path}", self.commit)).map_err(|error| self.unread = Some(error)).ok().flatten()
+        self.blobs
+            .text(&format!("{}:{path}", self.commit))
+            .map_err(|error| self.unread = Some(error))
+            .ok()
+            .flatten()
     }
 }
 

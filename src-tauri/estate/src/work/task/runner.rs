@@ -92,7 +92,13 @@ impl<'a> VerifierLock<'a> {
 }
 
 /// In a checkout that is set up. The window shows `heading` above what it prints.
-pub(super) fn run_verifier(estate: &Estate, task: &Task, checkout: &Path, heading: &str, started: Instant) -> VerifierRun {
+pub(super) fn run_verifier(
+    estate: &Estate,
+    task: &Task,
+    checkout: &Path,
+    heading: &str,
+    started: Instant,
+) -> VerifierRun {
     let show = |so_far: &str| keep_output(estate, task, &format!("{heading}{so_far}"));
     show("");
     let limit = Duration::from_secs(task.spec.timeout_seconds.into());
@@ -103,7 +109,10 @@ pub(super) fn run_verifier(estate: &Estate, task: &Task, checkout: &Path, headin
         Exit::NotStarted(_) => CheckStatus::Unknown,
         _ => CheckStatus::Fail,
     };
-    VerifierRun { unstarted: trial::cannot_start(&exit, &output), ..ended(status, exit.to_string(), &output, started) }
+    VerifierRun {
+        unstarted: trial::cannot_start(&exit, &output),
+        ..ended(status, exit.to_string(), &output, started)
+    }
 }
 
 pub(super) fn not_set_up(error: &Error, started: Instant) -> VerifierRun {

@@ -34,7 +34,8 @@ impl Audited<'_> {
         loop {
             let started = Instant::now();
             let commit = self.commit_for(due);
-            let made = commit.and_then(|it| verifier.in_checkout(&it, |at| self.run_in(at, due, started, &mut runs)));
+            let made = commit
+                .and_then(|it| verifier.in_checkout(&it, |at| self.run_in(at, due, started, &mut runs)));
             if let Err(error) = made {
                 note(&mut runs, due, runner::not_set_up(&error, started), BTreeSet::new());
             }
@@ -55,7 +56,8 @@ impl Audited<'_> {
     ) -> Result<()> {
         let Self { estate, project, task, work, .. } = *self;
         let may_go_on = !work.tests.test_paths.is_empty();
-        let mut scratch = Scratch::watch(checkout, work.paths.iter().filter(|_| may_go_on).cloned().collect());
+        let mut scratch =
+            Scratch::watch(checkout, work.paths.iter().filter(|_| may_go_on).cloned().collect());
         worktree::set_up(estate, project, checkout)?;
         let read_by_set_up = scratch.opened();
         let mut kind = first;
@@ -68,10 +70,14 @@ impl Audited<'_> {
             let has_started = run.has_started();
             let next = note(runs, kind, run, &scratch.opened() & &work.tests.test_paths).next(work);
             // What the set-up made from a file, as by building it, would outlast a swap of that file.
-            let is_sound = may_go_on && has_started && self.differing(first, next).is_disjoint(&read_by_set_up);
+            let is_sound =
+                may_go_on && has_started && self.differing(first, next).is_disjoint(&read_by_set_up);
             started = Instant::now();
             let swapped = self.differing(kind, next);
-            if next.is_none() || !is_sound || !self.commit_for(next).is_ok_and(|it| scratch.turn_into(&it, &swapped)) {
+            if next.is_none()
+                || !is_sound
+                || !self.commit_for(next).is_ok_and(|it| scratch.turn_into(&it, &swapped))
+            {
                 return Ok(());
             }
             kind = next;
@@ -85,7 +91,12 @@ impl Audited<'_> {
             Some(RunKind::NewTests) => self.work.tests.test_paths.contains(path),
             Some(RunKind::Target) => false,
         };
-        self.work.paths.iter().filter(|it| is_the_works(one, it) != is_the_works(other, it)).cloned().collect()
+        self.work
+            .paths
+            .iter()
+            .filter(|it| is_the_works(one, it) != is_the_works(other, it))
+            .cloned()
+            .collect()
     }
 
     fn commit_for(&self, kind: Option<RunKind>) -> Result<String> {
@@ -100,7 +111,8 @@ impl Audited<'_> {
     /// A commit, on no branch, with the source of one commit and the tests of another.
     fn mixed(&self, source: &str, tests: &str) -> Result<String> {
         let root = &self.project.root;
-        let compare = ["diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=none", source, tests];
+        let compare =
+            ["diff-tree", "-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=none", source, tests];
         let raw = git::act(root, &compare)?;
         let (mut removed, mut put) = (Vec::new(), Vec::new());
         for pair in raw.split('\0').collect::<Vec<_>>().chunks_exact(2) {
@@ -120,16 +132,14 @@ impl Audited<'_> {
         for entries in put.chunks(PATHS_AT_ONCE * 4) {
             index.act(&[&["update-index", "--add", "--replace"], entries].concat())?;
         }
-        git::commit(root, &["commit-tree", "-p", source, "-m", "A run of an audit", &index.act(&["write-tree"])?])
+        git::commit(
+            root,
+            &["commit-tree", "-p", source, "-m", "A run of an audit", &index.act(&["write-tree"])?],
+        )
     }
 }
 
-fn note(
-    runs: &mut Option<Runs>,
-    kind: Option<RunKind>,
-    run: VerifierRun,
-    opened: BTreeSet<String>,
-) -> &Runs {
+fn note(runs: &mut Option<Runs>, kind: Option<RunKind>, run: VerifierRun, opened: BTreeSet<String>) -> &Runs {
     let runs = runs.get_or_insert_with(|| Runs { work: run.clone(), others: Vec::new() });
     runs.others.extend(kind.map(|kind| OtherRun { kind, run, opened }));
     runs

@@ -29,14 +29,16 @@ impl<'a> Scratch<'a> {
         // A worktree's `.git` is a small file.
         let probe = checkout.join(".git");
         let notes_reading = mark_unread(&probe) && fs::read(&probe).is_ok() && was_read(&probe);
-        let scratch = Self { checkout, watched, notes_reading, stock: Stock::new(), written: SystemTime::now() };
+        let scratch =
+            Self { checkout, watched, notes_reading, stock: Stock::new(), written: SystemTime::now() };
         scratch.forget_reading();
         scratch
     }
 
     /// The watched files that were seen to be read since the checkout was made, or last turned into another.
     pub fn opened(&self) -> BTreeSet<String> {
-        let is_opened = |path: &&String| self.notes_reading && self.file(path).is_some_and(|it| was_read(&it));
+        let is_opened =
+            |path: &&String| self.notes_reading && self.file(path).is_some_and(|it| was_read(&it));
         self.watched.iter().filter(is_opened).cloned().collect()
     }
 
@@ -48,7 +50,8 @@ impl<'a> Scratch<'a> {
     /// can't be shown to be as good as a new one, as when the run changed something that was there before it.
     pub fn turn_into(&mut self, commit: &str, swapped: &BTreeSet<String>) -> bool {
         let now = stock_of(self.checkout);
-        let is_plain = |path: &String| self.file(path).is_some() || self.checkout.join(path).symlink_metadata().is_err();
+        let is_plain =
+            |path: &String| self.file(path).is_some() || self.checkout.join(path).symlink_metadata().is_err();
         let is_intact = self.stock.iter().all(|(path, stamp)| now.get(path) == Some(stamp));
         if !(self.notes_reading && is_intact && swapped.iter().all(is_plain)) {
             return false;
@@ -65,9 +68,10 @@ impl<'a> Scratch<'a> {
         }
         // Python and make take a file of the same size and the same second for the same file.
         self.written = SystemTime::now().max(self.written + Duration::from_secs(1));
-        let is_dated = swapped.iter().filter_map(|path| self.file(path)).all(|file| {
-            File::open(file).and_then(|it| it.set_modified(self.written)).is_ok()
-        });
+        let is_dated = swapped
+            .iter()
+            .filter_map(|path| self.file(path))
+            .all(|file| File::open(file).and_then(|it| it.set_modified(self.written)).is_ok());
         self.forget_reading();
         is_dated && swapped.iter().all(|path| self.file(path).is_some() || !self.checkout.join(path).exists())
     }
