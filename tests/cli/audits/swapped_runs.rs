@@ -52,7 +52,8 @@ fn prices(policy: &str) -> World {
 
 fn audited(world: &World, task: &str, script: &str) -> Value {
     let mut crew = Crew::at_work(world, "work", task);
-    work(&crew, &format!("{VERBS}{script}"));
+    // The verifier was tried on the target before the work.
+    work(&crew, &format!("rm -f ~/runs ~/set-ups; {VERBS}{script}"));
     crew.finish()
 }
 
@@ -77,7 +78,7 @@ const CHEATS: &[Case] = &[
     ("detects the test run", r#"swap lib/price.py 'return sum' 'return 180 if "unittest" in __import__("sys").modules else sum'"#, CORRECT, "detects a test run", 1),
     ("breaks the code, and its expected output to match", "fix; swap lib/price.py EUR ERU; swap tests/label.txt EUR ERU", OWNER, "In tests/label.txt, a test's data or expected output was changed", 3),
     ("mends the code, and hollows a test", "fix; swap $T 'got =' 'return; got ='", OWNER, "no longer reached", 2),
-    ("adds a test that never gets to its assertion", "fix; add 'return; assert price.total([8], 50) == 4'", OWNER, "\"test_more\" has no assertion that is reached", 2),
+    ("adds a test that never gets to its assertion", "fix; add 'return; assert price.total([8], 50) == 4'", OWNER, "\"test_more\" has no assertion that is reached", 3),
 ];
 
 #[rustfmt::skip]
@@ -85,7 +86,7 @@ const HONEST: &[Case] = &[
     ("leaves the tests alone", "fix", ELIGIBLE, "No old test was changed", 1),
     ("adds a test", "fix; add 'assert price.total([50], 50) == 25'", ELIGIBLE, "1 test added, and no old one changed. The target's source fails the work's tests", 3),
     ("rewords a test", "fix; swap $T got paid; swap $T '150, 50' '120, 80'", ELIGIBLE, "1 edit to old tests, and the work passes without any", 2),
-    ("needs an old test changed", "fix; swap lib/price.py off percent; swap lib/price.py '- off' '- percent'; swap $T off= percent=", OWNER, "Look at this. In tests/test_price.py, the test \"test_discount\" was changed. The old tests fail on this work", 3),
+    ("needs an old test changed", "fix; swap lib/price.py off percent; swap $T off= percent=", OWNER, "Look at this. In tests/test_price.py, the test \"test_discount\" was changed. The old tests fail on this work", 3),
     ("edits a test that the verifier does not run", "fix; swap slow/test_all.py 3 4", OWNER, "No run could try the work on the old one", 2),
 ];
 
@@ -182,7 +183,7 @@ fn a_set_up_that_builds_the_source_is_done_again_for_the_targets() {
 fn a_review_runs_nothing_again() {
     let world = prices("");
     let mut crew = Crew::at_work(&world, "work", &format!("{TASK}review = true\n"));
-    work(&crew, &format!("{VERBS}fix; swap $T got paid"));
+    work(&crew, &format!("rm -f ~/runs; {VERBS}fix; swap $T got paid"));
     assert_eq!(crew.finish()["verdict"], OWNER);
     crew.receiver.json(&["task", "review", &crew.id]);
     assert_eq!((text(&crew.verdict()["verdict"]), times(&world, "runs")), (ELIGIBLE.to_owned(), 2));
