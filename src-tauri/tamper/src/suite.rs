@@ -180,7 +180,9 @@ impl<'a> Reader<'a> {
                         || decorators.iter().any(|it| marks::is_for_tests(it)));
                 if self.language == Python {
                     (scope.class, scope.in_class) = (python::Class::of(&found), true);
-                    scope.is_uncollected |= !name.starts_with("Test") && !scope.class.is_case;
+                    // A mixin's tests run in the classes that take it in.
+                    scope.is_uncollected |=
+                        !(name.starts_with("Test") || name.contains("Mixin") || scope.class.is_case);
                 }
                 if found.keyword != "mod" || mentions(tokens, "{") {
                     if scope.is_test_code && mentions(found.head, "each") {

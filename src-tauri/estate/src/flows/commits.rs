@@ -44,7 +44,21 @@ pub(crate) fn expect(estate: &Estate, project: &ProjectId, command: &str, place:
 
 /// After a call, or once it is clear that no hook will announce its end. A failure stops nobody.
 pub(crate) fn record(estate: &Estate, session: &Session, call: &Changing, has_ended: bool) {
-    for expected in &call.commits {
+    record_all(estate, session, &call.commits, has_ended);
+}
+
+/// After a call that was not expected to run, as when it was refused. Only the newest commits can be its own, and
+/// only those that it names.
+pub(crate) fn record_unexpected(estate: &Estate, session: &Session, mut commits: Vec<Expected>) {
+    for it in &mut commits {
+        let most = it.subjects.len() + std::mem::take(&mut it.unnamed);
+        it.since = reflog(&it.checkout, most + 1).into_iter().nth(most);
+    }
+    record_all(estate, session, &commits, true);
+}
+
+fn record_all(estate: &Estate, session: &Session, commits: &[Expected], has_ended: bool) {
+    for expected in commits {
         let written = written_since(expected);
         if written.is_empty() || checkout_around(estate, &session.project, &expected.checkout).is_none() {
             continue;

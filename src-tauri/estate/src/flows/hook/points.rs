@@ -130,6 +130,16 @@ impl Hook<'_> {
         self.finish(session, call, true, self.deadline(AFTER_A_CALL))
     }
 
+    /// A worker's audit must know of its commits, even from a call that ran though it was refused.
+    pub(super) fn note_unexpected_commits(&self, tool: &Tool) {
+        let is_unexpected = |it: &&Session| it.tracking.changing.iter().all(|it| it.call != self.call());
+        if let Some(worker) =
+            self.known.as_ref().filter(|it| it.tracking.assignment.is_some()).filter(is_unexpected)
+        {
+            commits::record_unexpected(self.estate, worker, self.expected_commits(tool));
+        }
+    }
+
     /// At the start and the end of a turn. Nothing is about to be destroyed, so running out of time needs no notice.
     pub(super) fn point_at_rest(&self) {
         let deadline = self.deadline(AROUND_A_TURN);

@@ -203,6 +203,7 @@ impl Hook<'_> {
 
     pub(super) fn after_tool(&self, tool: &Tool) -> Result<Reply> {
         let (writes, changed) = (self.writes_of(tool), self.point_after());
+        self.note_unexpected_commits(tool);
         let head = (!writes.trees.is_empty()).then(|| self.head());
         let mut unopened = None;
         let reply = self.update(Keep::Activity, head, |tx, session| {

@@ -219,6 +219,7 @@ fn attempt(session: &Session, checkout: PathBuf, base: String) -> Attempt {
             tokens: session.vitals.tokens.known().copied(),
             passed_hard_limit: false,
             release: Some(session.release.unwrap_or(Release::Unknown)),
+            until: Some(now),
         },
         effects: Vec::new(),
         report: None,
