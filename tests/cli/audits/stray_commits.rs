@@ -51,6 +51,7 @@ fn amended_commits_others_commits_and_later_ones_are_no_finding() {
 fn a_worker_in_the_targets_own_checkout_may_commit_there() {
     let world = stocked();
     let mut crew = Crew::in_checkout(&world, "work", TASK, world.repo.clone());
+    world.sh("git switch -qc earlier; git commit -q --allow-empty -m Owners; git switch -q main");
     crew.begin();
     crew.sh(FIX);
     crew.worker.really(&world, "git commit -qam Greet");

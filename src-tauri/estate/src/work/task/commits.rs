@@ -93,25 +93,25 @@ fn made(db: &Db, root: &Path, task: &Task) -> Result<Vec<Commit>> {
         let subject = text::clip(&secret::mask(subject), SUBJECT_BYTES);
         ids.contains(id).then(|| Commit { id: id.to_owned(), subject, is_amended: false })
     };
-    let mut made: Vec<Commit> = git::act(root, &list)?.lines().filter_map(commit).collect();
-    // The reflog counts in seconds, so it may show a commit from just before the first attempt.
-    let bases: Vec<String> = task.attempts.iter().take(1).map(|it| it.base.clone()).collect();
-    let newer = lacked_by(root, &made, &bases)?;
-    made.retain(|it| newer.contains(&it.id));
-    Ok(made)
+    Ok(git::act(root, &list)?.lines().filter_map(commit).collect())
 }
 
 fn written_in_checkout(attempt: &Attempt, until: Timestamp) -> Vec<String> {
     let log =
         ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"];
-    let during = attempt.began_at.unix_millis() / 1000..=until.unix_millis() / 1000;
-    let written = |line: &str| {
-        let [id, at, how] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { return None };
-        let at: i64 = at.trim_matches(|it: char| !it.is_ascii_digit()).parse().ok()?;
-        (points::is_written(how) && during.contains(&at)).then(|| id.to_owned())
-    };
     let reflog = attempt.checkout.join(".git").exists().then(|| git::text(&attempt.checkout, &log)).flatten();
-    reflog.unwrap_or_default().lines().filter_map(written).collect()
+    let [since, until] = [attempt.began_at, until].map(|it| it.unix_millis() / 1000);
+    let mut written = Vec::new();
+    for line in reflog.unwrap_or_default().lines() {
+        let [id, at, how] = line.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
+        let at: i64 = at.trim_matches(|it: char| !it.is_ascii_digit()).parse().unwrap_or(0);
+        // The reflog counts in seconds. Within the first, the attempt begins where HEAD came to its base.
+        if at < since || at == since && id == attempt.base {
+            break;
+        }
+        written.extend((points::is_written(how) && at <= until).then(|| id.to_owned()));
+    }
+    written
 }
 
 /// Those of `commits` that none of `tips` holds, with their like ancestors. A tip that is gone holds nothing.
