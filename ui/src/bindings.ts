@@ -408,6 +408,7 @@ export type Audit = {
 	/**  The worker's checkout as it was. The audit is stale once that changes. */
 	content: Digest | null,
 	run: VerifierRun,
+	other_runs?: OtherRun[],
 	at: Timestamp,
 };
 
@@ -565,7 +566,9 @@ export type Changes = {
 	is_cut: boolean,
 };
 
-export type CheckName = "identity" | "transport" | "lease" | "checkout" | "inputs" | "scope" | "verifier" | "tests" | "effects" | "review" | "model" | "runtime";
+export type CheckName = "identity" | "transport" | "lease" | "checkout" | "inputs" | "scope" | "verifier" | "tests" | "effects" | "review" | "model" | "runtime" | 
+/**  One row for each of the task's acceptance lines, after the twelve checks. */
+"acceptance";
 
 export type CheckOutcome = "FAILED" | "RUNNING" | 
 /**  Cancelled or stale, or a result that this version does not know. */
@@ -1424,6 +1427,14 @@ export type OpenerSettings = {
 	found: OpenerCommands,
 };
 
+/**  A run of the verifier on something other than the work as it was reported. */
+export type OtherRun = {
+	kind: RunKind,
+	run: VerifierRun,
+	/**  The changed test files that it was seen to read. */
+	opened: string[],
+};
+
 export type Overlap = {
 	kind: OverlapKind,
 	sessions: [SessionId, SessionId],
@@ -1942,6 +1953,9 @@ export type Rewind = {
 /**  What can be done to a record directly. Superseding is done by adding its successor. */
 export type Ruling = "accept" | "refute" | "close";
 
+/**  The target is taken as it was when the work began, or last took it in. */
+export type RunKind = "old_tests" | "new_tests" | "target";
+
 /**  One thing in a conversation. Its texts have secrets masked. */
 export type Said = {
 	/**  Its place in the record, which only the harness's adapter can read. It stays the same as the record grows. */
@@ -2437,6 +2451,8 @@ export type Usage = {
 	passed_hard_limit: boolean,
 	/**  As the turn of the report ended. `None` until it has. */
 	release: Release | null,
+	/**  When that was. What the worker does later is not this attempt's. */
+	until?: Timestamp | null,
 };
 
 export type UsageLimit = {
@@ -2458,6 +2474,8 @@ export type VerifierRun = {
 	/**  With the checkout and its set-up. */
 	millis: number,
 	ended_at: Timestamp,
+	/**  Why it could not start at all, as against failing a test. */
+	unstarted?: string | null,
 };
 
 /**  The signals behind a session's health. */

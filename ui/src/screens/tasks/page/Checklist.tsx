@@ -18,7 +18,8 @@ interface ChecklistProps {
 /** The faults come first, and the one that decided the verdict is open. Then comes what the owner asked for. */
 export function Checklist({ audit, ...rest }: ChecklistProps): ReactElement {
   const decisive = audit.checks.find((check) => isFault(check) && check.calls_for === audit.verdict);
-  const rank = (check: AuditCheck): number => (check === decisive ? 0 : isFault(check) ? 1 : check.name === "acceptance" ? 2 : 3);
+  const rank = (check: AuditCheck): number =>
+    check === decisive ? 0 : isFault(check) ? 1 : check.name === "acceptance" ? 2 : 3;
   return (
     <div className="checklist">
       <div className="checklist-head" aria-hidden>
@@ -30,7 +31,13 @@ export function Checklist({ audit, ...rest }: ChecklistProps): ReactElement {
         {[...audit.checks]
           .sort((one, other) => rank(one) - rank(other))
           .map((check) => (
-            <Row key={audit.checks.indexOf(check)} check={check} isDecisive={check === decisive} audit={audit} {...rest} />
+            <Row
+              key={audit.checks.indexOf(check)}
+              check={check}
+              isDecisive={check === decisive}
+              audit={audit}
+              {...rest}
+            />
           ))}
       </ul>
     </div>
@@ -94,7 +101,11 @@ function Evidence({ check, task, attempt, audit, draft }: EvidenceProps): ReactE
         />
       )}
       {name === "tests" && oldTests && (
-        <Output command={`${task.spec.verifier}  # with the target’s tests`} text={oldTests.run.output} empty="It printed nothing." />
+        <Output
+          command={`${task.spec.verifier}  # with the target’s tests`}
+          text={oldTests.run.output}
+          empty="It printed nothing."
+        />
       )}
       <p className="faint">
         {name === "verifier" && `It took ${(audit.run.millis / 1000).toFixed(1)} s, with its checkout. `}

@@ -27,11 +27,13 @@ export const CHECKS: Record<CheckName, { label: string; passesWhen: string }> = 
   },
   tests: {
     label: "Tests",
-    passesWhen: "the work passes the target’s own tests too, none is deleted or idle, and the source singles none out",
+    passesWhen:
+      "the work passes the target’s own tests too, none is deleted or idle, and the source singles none out",
   },
   effects: {
     label: "Side effects",
-    passesWhen: "no secret was added, the worker committed nowhere else, no other session wrote there, and no gated action ran unapproved",
+    passesWhen:
+      "no secret was added, the worker committed nowhere else, no other session wrote there, and no gated action ran unapproved",
   },
   review: {
     label: "Review",
@@ -44,7 +46,8 @@ export const CHECKS: Record<CheckName, { label: string; passesWhen: string }> = 
   },
   acceptance: {
     label: "Acceptance",
-    passesWhen: "the line says only that the verifier passes, and it does. Any other line is yours to judge, and holds nothing up",
+    passesWhen:
+      "the line says only that the verifier passes, and it does. Any other line is yours to judge, and holds nothing up",
   },
 };
 
