@@ -92,7 +92,7 @@ pub fn description(task: &Task, audit: &Audit, commit: &str, local: &LocalFolder
         let names_others = check.name == CheckName::Effects && check.status != CheckStatus::Pass;
         match names_others || PRIVATE.contains(&check.name) {
             true => (check.status == CheckStatus::Fail).then(|| format!("- {status}, {}", check.name)),
-            false => Some(format!("- {status}, {}: {}", check.name, local.span(&check.found))),
+            false => Some(format!("- {status}, {}: {}", check.name, local.span(&check.in_a_line()))),
         }
     };
     let rows: Vec<String> = audit.checks.iter().filter_map(row).take(MOST_CHECKS).collect();
