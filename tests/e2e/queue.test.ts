@@ -13,7 +13,7 @@ import { AppWindow } from "./rig/window";
 import { finished, PROMPT, Workers } from "./rig/worker";
 import { newWorld, type World } from "./rig/world";
 
-const QUEUE = "section[aria-label=Queue]";
+const QUEUE = "section[aria-label^=Queue]";
 
 interface Shown {
   id: string;
@@ -230,7 +230,12 @@ test("a usage limit pauses its harness until the reset, and no other", async () 
   let reset = 0;
   const limited = work(world, codex, 1, () => {
     reset = Math.ceil(Date.now() / 1000) + 20;
-    return { limit: { type: "usage_limit_reached", resets_at: reset } };
+    const headers = {
+      "x-codex-primary-used-percent": "100",
+      "x-codex-primary-window-minutes": "300",
+      "x-codex-primary-reset-at": `${reset}`,
+    };
+    return { limit: { type: "usage_limit_reached", resets_at: reset }, headers };
   });
   const queue = run(world, "watchbill", ["queue", "run"]);
   await expect
