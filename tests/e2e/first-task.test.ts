@@ -54,6 +54,16 @@ test("from an empty start, a project that needs a virtual environment gets its f
   await window.click("button", /^Connect$/);
   await window.shows("proposed from requirements.txt", "[role=dialog]");
   await window.screenshot("first-task-proposed");
+  await window.click("button", "Not now");
+  await window.click("button", "Settings");
+  await window.screenshot("first-task-settings");
+  await window.click("button", "Set-up and tests of shop");
+  await window.click("button", "Not now");
+  await window.click("button", "Tasks");
+  await window.click("button", "New task");
+  await window.type("Outcome", "Books are free of tax.");
+  await window.screenshot("first-task-form");
+  await window.click("button", "Set-up and tests…");
   await window.click("button", "Try them");
   await window.shows("Setting it up", "[role=dialog]");
   await window.screenshot("first-task-trying");
@@ -62,9 +72,6 @@ test("from an empty start, a project that needs a virtual environment gets its f
   await window.click("button", "Keep them");
   await expect.poll(() => window.text("[role=dialog]")).toBe("");
 
-  await window.click("button", "Tasks");
-  await window.click("button", "New task");
-  await window.type("Outcome", "Books are free of tax.");
   await window.click("button", "Add and delegate");
   await expect
     .poll(() => world.json("task", "list"), { timeout: 180_000 })

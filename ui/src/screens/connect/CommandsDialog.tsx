@@ -94,7 +94,7 @@ export function CommandsDialog({ project: { id, name } }: { project: Project }):
               aria-label={label}
               rows={Math.min(
                 6,
-                Math.ceil((commands[key].length + 1) / 64) + commands[key].split("\n").length - 1,
+                Math.ceil((commands[key].length + 1) / 72) + commands[key].split("\n").length - 1,
               )}
               spellCheck={false}
               readOnly={isBusy}

@@ -1,11 +1,13 @@
-import { ArrowLeft, ChevronRight } from "lucide-react";
+import { ArrowLeft, ChevronRight, FlaskConical } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import type { Spec } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
 import { Frozen } from "../../../entities/task/Frozen";
 import { harnessName, useHarnesses } from "../../../estate/harnesses";
+import { showCommandsOf } from "../../../navigation/commandsDialog";
 import { type Move, useNavigation } from "../../../navigation/place";
 import { FieldInput } from "./FieldInput";
 import { FIELDS, type Field, type FieldName, type Typed, unreadable } from "./fields";
@@ -112,10 +114,14 @@ export function TaskForm({
           {outcome && <p className="party-note">{outcome.note}</p>}
           {inView.filter((name) => name !== "outcome").map(input)}
           {checks === null && (
-            <p className="party-note">
-              The verifier is a command that passes once the work is done. With a check in this project’s
-              policy, in Settings, a task needs none.
-            </p>
+            <Notice
+              tone="neutral"
+              icon={FlaskConical}
+              actions={<Button onClick={() => showCommandsOf(form.project)}>Set-up and tests…</Button>}
+            >
+              The verifier is a command that passes once the work is done. Keep the project’s test command,
+              and no task needs one.
+            </Notice>
           )}
         </section>
         <Button variant="quiet" icon={ChevronRight} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>

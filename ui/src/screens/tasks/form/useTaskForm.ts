@@ -4,6 +4,7 @@ import { useDefaultVerifier } from "../../../estate/writing";
 import { draftOf, type FieldName, gapIn, readTyped, type Typed } from "./fields";
 
 export interface TaskFormState {
+  project: string;
   typed: Typed;
   draft: TaskDraft;
   /** The fields that have no default in this project. */
@@ -25,6 +26,7 @@ export function useTaskForm(project: string, name: string, start: Typed = {}): T
   const typed = { ...start, ...own };
   const needed: FieldName[] = checks === null ? ["outcome", "verifier"] : ["outcome"];
   return {
+    project,
     typed,
     draft: draftOf(typed),
     needed,
