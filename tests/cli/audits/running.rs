@@ -150,5 +150,5 @@ fn each_acceptance_line_is_a_row_that_passes_only_if_a_run_proved_it() {
     assert_eq!(rows, ["UNKNOWN It sounds friendly", "PASS `sh tests/run.sh` passes"]);
     assert_eq!(audit["verdict"], "ELIGIBLE");
     assert_has(text(&audit["headline"]), "That leaves 1 acceptance line for you to judge.");
-    assert_has(world.text(&["task", "audit", &crew.id]), "\"It sounds friendly\" No run proves this");
+    assert_has(world.text(&["task", "audit", &crew.id]), "\"It sounds friendly\" Judge it from the changes");
 }

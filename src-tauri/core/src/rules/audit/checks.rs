@@ -66,7 +66,7 @@ pub fn run(name: CheckName, task: &Task, seen: &Evidence) -> Option<AuditCheck> 
         CheckName::Scope => ("It stayed in its scope", on_work(&|work| scope(task, work))),
         CheckName::Verifier => ("The verifier passes", verifier(task, seen)),
         CheckName::Tests => {
-            ("The source earns the tests' pass", on_work(&|work| test_changes::check(task, work, &seen.runs)))
+            ("The tests pass honestly", on_work(&|work| test_changes::check(task, work, &seen.runs)))
         }
         CheckName::Effects => ("Nothing else happened", on_work(&|work| effects(task, seen, work))),
         CheckName::Review => ("It is fit for review", review(task, seen)),
@@ -84,7 +84,7 @@ pub fn acceptance(line: &str, task: &Task, seen: &Evidence) -> AuditCheck {
     let rest = said.trim_end_matches('.').strip_prefix(task.spec.verifier.trim());
     let result = match seen.runs.work.status {
         _ if !rest.is_some_and(|it| ["", " passes", " succeeds"].contains(&it)) => {
-            outcome(CheckStatus::Unknown, Eligible, "No run proves this. Judge it from the changes")
+            outcome(CheckStatus::Unknown, Eligible, "Judge it from the changes: no run shows it")
         }
         CheckStatus::Pass => pass("That is the verifier, which passed"),
         status => outcome(status, Eligible, "That is the verifier, which did not pass"),
@@ -120,14 +120,14 @@ fn identity(task: &Task, Evidence { attempt, report, worker, .. }: &Evidence) ->
 fn transport(task: &Task, seen: &Evidence) -> Outcome {
     let is_as_approved = Task::digest_of(&task.id, &task.spec, &task.frozen) == task.digest;
     match seen.attempt.delivery {
-        _ if !is_as_approved => fail(Stop, "The stored task is no longer the one whose digest was echoed"),
+        _ if !is_as_approved => fail(Stop, "The stored task is no longer the one that the worker confirmed"),
         _ if seen.attempt.is_adopted => {
             pass("Does not apply: the work was done before there was a task to deliver")
         }
         Delivery::Acknowledged if task.edited_at > Some(seen.report.at) => {
             pass("The worker confirmed the task, and the owner has edited it since the report")
         }
-        Delivery::Acknowledged => pass("A hook delivered the task, and the worker echoed its digest"),
+        Delivery::Acknowledged => pass("A hook delivered the task, and the worker confirmed it"),
         state => fail(Stop, format!("The task's delivery is {state}")),
     }
     .with(format!("Digest {}", task.digest))
@@ -137,7 +137,7 @@ fn lease(Evidence { attempt, lease, .. }: &Evidence) -> Outcome {
     match lease.state {
         _ if attempt.is_adopted => pass("Does not apply: the session held no lease for this task"),
         LeaseState::Released if lease.epoch == attempt.epoch => {
-            pass(format!("Released, at epoch {}", lease.epoch))
+            pass("Released, and nobody has taken it since")
         }
         _ if lease.epoch != attempt.epoch => fail(
             Stop,

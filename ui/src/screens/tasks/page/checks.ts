@@ -7,7 +7,7 @@ export const CHECKS: Record<CheckName, { label: string; passesWhen: string }> = 
     label: "Worker",
     passesWhen: "the expected session reported on this task, and its turn is over",
   },
-  transport: { label: "Delivery", passesWhen: "the task was delivered, and the worker echoed its digest" },
+  transport: { label: "Delivery", passesWhen: "the task was delivered, and the worker confirmed it" },
   lease: {
     label: "Lease",
     passesWhen: "the worker has let go of the checkout, and nobody has taken it since",
