@@ -173,3 +173,18 @@ fn a_correction_is_not_refused_over_the_workers_own_files() {
     world.json(&["task", "retry", "T-1"]);
     assert_has(crew.begin(), "Again");
 }
+
+#[test]
+fn a_stopped_task_names_its_workers_commits_that_are_on_the_target() {
+    let world = crate::crew::stocked();
+    let mut crew = Crew::in_checkout(&world, "a", TASK, world.repo.clone());
+    crew.begin();
+    crew.worker.really(&world, &format!("{FIX} && git commit -qm Mend src"));
+    world.json(&["task", "stop", "T-1"]);
+    assert_eq!(crew.show()["on_target"], serde_json::json!([world.sh("git rev-parse main")]));
+
+    let apart = Crew::at_work(&world, "b", TASK);
+    apart.sh("git commit -q --allow-empty -m Apart");
+    world.json(&["task", "stop", "T-2"]);
+    assert_eq!(apart.show()["on_target"], serde_json::json!([]));
+}

@@ -84,7 +84,7 @@ pub fn of(task: &Task, now: &Situation) -> Next {
             (Stop, Owner, format!("Edit or stop {id}: a task that it depends on was stopped"))
         }
         TaskState::Pending => {
-            (Wait, Owner, format!("{id} waits until {} is integrated", awaited(task, now.others).join(", ")))
+            (Wait, Owner, format!("{id} waits for {} to be integrated", awaited(task, now.others).join(", ")))
         }
         _ if task.open_attempt().is_some() && now.worker.is_some_and(|it| it.fence.is_some()) => {
             (Wait, Owner, format!("{id} waits until its worker's rotation is completed or cancelled"))

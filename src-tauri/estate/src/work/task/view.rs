@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
 use watchbill_core::base::{text::hanging, time::Timestamp};
+use watchbill_core::model::project::Project;
 use watchbill_core::model::task::{Party, Task, TaskState};
 use watchbill_core::model::{
     audit::AuditVerdict, changes::Changes, event::Topic, lease::Epoch, notice::Delivery,
@@ -49,6 +50,8 @@ pub struct TaskDetail {
     /// The worker's checkout, or the review, is no longer what was audited.
     pub is_stale: bool,
     pub max_attempts: u32,
+    /// For a stopped task, its workers' commits that its target holds all the same. `None` if git can't say.
+    pub on_target: Option<Vec<String>>,
 }
 
 /// Every open task and the newest closed ones, oldest first, across projects or in one.
@@ -115,9 +118,20 @@ pub fn detail(estate: &Estate, project: &ProjectId, id: &str) -> Result<TaskDeta
     Ok(TaskDetail {
         summary: summary(&estate.db, &task, &super::unfinished(&estate.db, project)?, is_stale)?,
         is_stale,
+        on_target: (task.state == TaskState::Stopped).then(|| on_target(&estate.db, &whole, &task)).flatten(),
         max_attempts: policy::trusted(&estate.db, project)?.tasks.max_attempts.0,
         task,
     })
+}
+
+fn on_target(db: &Db, project: &Project, task: &Task) -> Option<Vec<String>> {
+    Some(
+        super::commits::commits_on_target(db, &project.root, task)
+            .ok()?
+            .into_iter()
+            .map(|it| it.id)
+            .collect(),
+    )
 }
 
 pub(crate) fn task_summary(estate: &Estate, task: &Task) -> Result<TaskSummary> {
