@@ -106,7 +106,7 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
     1,
     solve(2),
     bash("echo two >> NOTES.md"),
-    waitFor("git grep -q one main -- NOTES.md"),
+    waitFor("git grep -qw one main -- NOTES.md"),
     done(2),
   );
   const resolved = workers.attempt("T-2", 2, done(2), bash("sed -i '/^[<=>]\\{7\\}/d' NOTES.md"), done(2));

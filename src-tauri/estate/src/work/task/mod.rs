@@ -57,7 +57,6 @@ pub(crate) use self::{
     adopt::{OwnWork, adopt_work, own_work},
     assign::{delivered, worker_started},
     audit::{audit_task, run_audit, wait_for_audit},
-    commits::commits_on_target,
     decide::{raise_task, recall_task, stop_task},
     delegate::{Preview, preview_task, send, send_task, task_conditions},
     edit::{edit_task, edit_task_file, preview_edit, task_draft},
