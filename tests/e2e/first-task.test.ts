@@ -83,6 +83,8 @@ test("from an empty start, a project that needs a virtual environment gets its f
   expect(world.git("log", "--format=", "--name-only", `${start}..main`)).toBe("shop.py\ntests/test_tax.py");
   expect(readFileSync(join(world.repo, "shop.py"), "utf8")).toContain('"books"');
   expect(existsSync(join(world.repo, ".venv"))).toBe(false);
+  await expect.poll(() => world.git("branch", "--list", "t-1"), { timeout: 60_000 }).toBe("");
+  expect(existsSync(world.worktree("t-1"))).toBe(false);
 }, 420_000);
 
 test("a worktree that Claude Code makes for itself is set up once", async () => {

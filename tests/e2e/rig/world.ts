@@ -175,7 +175,11 @@ export class World {
   async dispose(): Promise<void> {
     for (const cleanup of this.cleanups.splice(0).reverse()) await cleanup();
     await this.endLaunched();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+    // A process that Watchbill has detached can still be writing there.
+    await until("the world's folder to be removed", () => {
+      rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+      return true;
+    });
   }
 
   /** Runs a command on the tmux server in which Watchbill starts sessions. It starts no server. */
