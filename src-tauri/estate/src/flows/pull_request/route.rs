@@ -94,7 +94,8 @@ fn route(root: &Path, target: &str) -> Result<PullRequestRoute> {
         .iter()
         .copied()
         .find(|it| setting(&format!("remote.{it}.gh-resolved")).as_deref() == Some("base"));
-    let likely = [default, named(setting(&format!("branch.{target}.remote"))), origin];
+    let tracked = named(setting(&format!("branch.{target}.remote")));
+    let likely = [default, tracked, named(Some("upstream".to_owned())), origin];
     let mut base = None;
     for remote in likely.into_iter().flatten().chain(remotes.iter().copied()) {
         base = find(root, remote, target)?;
