@@ -12,7 +12,7 @@ import { mkdirSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { schema as published } from "@octokit/graphql-schema";
 import type { paths } from "@octokit/openapi-types";
 import { buildClientSchema, graphql, type IntrospectionQuery } from "graphql";
@@ -230,6 +230,8 @@ export class GitHub {
         .writeHead(status, { "Content-Type": "application/json; charset=utf-8" })
         .end(JSON.stringify(body));
     const { url = "", headers } = request;
+    // Read first, since an answer to half a request can reach gh as a broken pipe.
+    const sent = await text(request);
     if (this.isDown) return request.socket.destroy();
     if (url.startsWith("/stored/")) {
       return response
@@ -247,7 +249,7 @@ export class GitHub {
     }
     if (url !== "/graphql") throw new Error(`A stray request for ${url}`);
 
-    const { query, variables } = (await json(request)) as {
+    const { query, variables } = JSON.parse(sent) as {
       query: string;
       variables: Record<string, unknown>;
     };

@@ -42,7 +42,9 @@ impl Reply {
     /// As a sentence.
     pub fn why(&self) -> String {
         match self.exit {
-            Exit::Status(_) if !self.complaint.is_empty() => self.complaint.clone(),
+            Exit::Status(_) if !self.complaint.is_empty() => {
+                format!("{}.", self.complaint.trim_end_matches('.'))
+            }
             _ => format!("It {}. {}", self.exit, self.complaint).trim_end().to_owned(),
         }
     }
