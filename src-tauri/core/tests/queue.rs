@@ -188,6 +188,7 @@ impl Day {
             worker: it.worker,
             has_spare_worker: it.worker == WorkerState::Idle,
             lease_in_conflict: it.lease_in_conflict,
+            has_open_parents: !self.lacking(&it.task).is_empty(),
             max_attempts: MAX_ATTEMPTS,
         });
         queue::plan(&Facts {

@@ -165,6 +165,32 @@ fn a_dependant_starts_only_where_its_parents_code_is() {
 }
 
 #[test]
+fn work_that_gained_a_parent_lands_after_it() {
+    in_sealed_home("work_that_gained_a_parent", |world| {
+        stock(world);
+        let [child, parent] = ["a", "b"].map(|name| passed(world, name, &format!("{FIX}; touch src/{name}")));
+        world.write(world.home.join("edit.toml"), "depends_on = ['T-2']");
+        world.json(&["task", "edit", "T-1", world.home.join("edit.toml").to_str().unwrap()]);
+        child.verdict();
+        let project = text(&child.show()["project"]).into();
+        let refusal = world.in_window(|owner| owner.integrate_task(project, "T-1".into(), Landing::Merge));
+        assert_has(refusal.unwrap_err().message, "depends on T-2, which has not landed");
+        assert_eq!([land(&parent, Landing::Merge), land(&child, Landing::Merge)], ["", ""]);
+    });
+}
+
+#[test]
+fn an_agent_that_no_hook_has_come_from_sends_no_correction_as_the_owner() {
+    let world = crate::crew::stocked();
+    let crew = passed(&world, "a", FIX);
+    let mut correct = world.command(crate::world::program());
+    let output =
+        correct.env("CLAUDE_CODE_SESSION_ID", "unseen").args(["task", "correct", "T-1", "--note", "Push"]);
+    assert_has(String::from_utf8_lossy(&output.output().unwrap().stderr), "Only the owner");
+    assert_eq!(crew.show()["state"], "AUDITED");
+}
+
+#[test]
 fn a_correction_is_not_refused_over_the_workers_own_files() {
     let world = crate::crew::stocked();
     let mut crew = passed(&world, "a", FIX);

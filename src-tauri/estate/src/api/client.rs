@@ -142,6 +142,15 @@ impl<'a> Client<'a> {
         registry::owner_of(estate, project)
     }
 
+    /// The same, for words that a worker would get in the owner's voice.
+    pub(super) fn speaker(&self, project: &ProjectId) -> Result<Caller> {
+        let caller = self.caller(project)?;
+        if caller.actor == Actor::Owner {
+            self.must_be_at_owners_hand("send a task back in the owner's name")?;
+        }
+        Ok(caller)
+    }
+
     pub(super) fn project(&self, id: &ProjectId) -> Result<Project> {
         self.caller(id).map(|caller| caller.project)
     }

@@ -227,9 +227,9 @@ operations! {
         Window cancel_task_run(project: ProjectId, id: String) -> () = |c, estate| task::cancel_task_run(estate, c.window()?, &project, &id);
         Session review_task(project: ProjectId, id: String, passed: bool, note: Option<String>, commit: Option<String>) -> Task = |c, estate| task::review_task(estate, &c.caller(&project)?, &id, passed, note.as_deref(), commit.as_deref());
         Window accept_task(project: ProjectId, id: String, waiver: Option<String>) -> Task = |c, estate| task::accept_task(estate, c.window()?, &project, &id, waiver.as_deref());
-        Session correct_task(project: ProjectId, id: String, correction: Correction) -> Task = |c, estate| task::correct_task(estate, &c.caller(&project)?, &id, &correction);
+        Session correct_task(project: ProjectId, id: String, correction: Correction) -> Task = |c, estate| task::correct_task(estate, &c.speaker(&project)?, &id, &correction);
         /// Past the policy's number of attempts, it takes the window.
-        Session retry_task(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| task::retry_task(estate, c.settled()?.window().ok(), &c.caller(&project)?, &id, note.as_deref());
+        Session retry_task(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| task::retry_task(estate, c.settled()?.window().ok(), &c.speaker(&project)?, &id, note.as_deref());
         Window send_task_again(project: ProjectId, id: String, note: Option<String>) -> Task = |c, estate| recover::send_task_again(estate, c.window()?, &project, &id, note.as_deref());
         Session raise_task(project: ProjectId, id: String, raise: Raise) -> Task = |c, estate| task::raise_task(estate, &c.caller(&project)?, &id, &raise);
         Owner("stop a task") stop_task(project: ProjectId, id: String) -> Task = |c, estate| task::stop_task(estate, &c.caller(&project)?, &id);

@@ -1,6 +1,6 @@
 import { ListChecks, Plus } from "lucide-react";
 import type { ReactElement } from "react";
-import type { Standing } from "../../bindings";
+import type { Standing, TaskSummary } from "../../bindings";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
 import { Page } from "../../design/Page";
@@ -15,14 +15,24 @@ import { LandSeveral } from "./queue/LandSeveral";
 import { Queue } from "./queue/Queue";
 import "./board.css";
 
-const GROUPS: Record<Standing, string> = {
+type Group = Standing | "LATER";
+
+const GROUPS: Record<Group, string> = {
   AWAITING_OWNER: "To decide",
   BLOCKED: "Held up",
   AWAITING_AUDIT: "Being checked",
   RUNNING: "With a worker",
   READY: "Ready for a worker",
+  LATER: "After other tasks",
   DONE: "Closed",
 };
+
+/** What Watchbill has in hand is not the owner's to decide, and a task that only waits its turn is not held up. */
+function groupOf({ state, standing, next }: TaskSummary): Group {
+  if (state === "PENDING" && next.action === "wait") return "LATER";
+  if (next.who !== "watchbill") return standing;
+  return standing === "AWAITING_OWNER" ? "AWAITING_AUDIT" : standing === "BLOCKED" ? "RUNNING" : standing;
+}
 
 export function Board(): ReactElement {
   const { go, projects } = useNavigation();
@@ -60,7 +70,7 @@ export function Board(): ReactElement {
           );
         })}
         {Object.entries(GROUPS).map(([standing, title]) => {
-          const own = tasks?.filter((task) => task.standing === standing) ?? [];
+          const own = tasks?.filter((task) => groupOf(task) === standing) ?? [];
           return (
             <TaskRows key={standing} title={title} tasks={standing === "DONE" ? own.toReversed() : own} />
           );

@@ -49,6 +49,8 @@ pub struct Entry<'a> {
     /// Watchbill launched that worker for this task, and nobody has used it since the audit.
     pub has_spare_worker: bool,
     pub lease_in_conflict: bool,
+    /// An edit can give it a parent after its work has begun, and then it lands after that one.
+    pub has_open_parents: bool,
     pub max_attempts: u32,
 }
 
@@ -56,6 +58,7 @@ impl Entry<'_> {
     pub fn stage(&self, landing: Option<Landing>) -> Stage {
         use {Stage::*, Step::*};
         let (task, last) = (self.task, self.task.attempts.last());
+        let landing = landing.filter(|_| !self.has_open_parents);
         let was_cut_short = (1..=MOST_RESTARTS).contains(&task.cut_short);
         let if_attempts_remain =
             |step| if task.attempts.len() < self.max_attempts as usize { Due(step) } else { Waits };

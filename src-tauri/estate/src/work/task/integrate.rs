@@ -32,7 +32,14 @@ pub(crate) fn land(
     who: &str,
 ) -> Result<Task> {
     settle::settle_tasks(estate)?;
-    if load(&estate.db, project, id)?.state == TaskState::Audited {
+    let seen = load(&estate.db, project, id)?;
+    if let [first, ..] = &queued::open_parents(&estate.db, &seen)?[..] {
+        return Err(Code::Refused.because(
+            format!("{} depends on {first}, which has not landed.", seen.id),
+            "Nothing was changed. Integrate that first, or edit this task.",
+        ));
+    }
+    if seen.state == TaskState::Audited {
         decide::accept(estate, project, id, None, who)?;
     }
     estate.db.write(Keep::Fact, |tx| {

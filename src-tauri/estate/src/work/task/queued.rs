@@ -3,6 +3,7 @@
 use watchbill_core::Result;
 use watchbill_core::base::id::{ProjectId, TaskId};
 use watchbill_core::model::{event::Topic, project::Project, queue::QueueRun, session::Session, task::Task};
+use watchbill_core::rules::next;
 use watchbill_core::rules::queue::{Entry, Stage, Step, WorkerState};
 
 use crate::db::store::{Db, Tx};
@@ -44,8 +45,15 @@ pub(crate) fn queue_entry<'a>(db: &Db, task: &'a Task) -> Result<Entry<'a>> {
         has_spare_worker: worker == WorkerState::Idle
             && session.is_some_and(|it| was_launched_for(task, &it) && is_unused(&it)),
         lease_in_conflict: super::is_in_conflict(db, task)?,
+        has_open_parents: db.if_readable(open_parents(db, task))?.is_none_or(|it| !it.is_empty()),
         max_attempts: policy::trusted(db, &task.project)?.tasks.max_attempts.0,
     })
+}
+
+/// The tasks that it depends on, and that have not landed.
+pub(super) fn open_parents(db: &Db, task: &Task) -> Result<Vec<String>> {
+    let parents = task.spec.depends_on.iter().map(|id| super::load(db, &task.project, id.as_str()));
+    Ok(next::awaited(task, &parents.collect::<Result<Vec<_>>>()?))
 }
 
 pub(crate) fn was_launched_for(task: &Task, session: &Session) -> bool {

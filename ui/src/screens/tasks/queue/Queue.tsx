@@ -6,7 +6,6 @@ import { Failure } from "../../../design/Failure";
 import { Prose } from "../../../design/Prose";
 import { Section } from "../../../design/Section";
 import { plural } from "../../../design/text/plural";
-import { harnessName } from "../../../estate/harnesses";
 import { pauseQueue, runQueue, useQueue } from "../../../estate/queue";
 import { useCommand } from "../../../estate/useCommand";
 import { LANDINGS } from "../LandingChoice";
@@ -79,7 +78,7 @@ function progress({ at_work, places, spent, is_at_rest }: QueueView, run: QueueR
   const limit = run.max_dollars === null ? "" : ` of $${run.max_dollars.toFixed(2)}`;
   return [
     is_at_rest ? "Waiting for you" : run.terminal ? "Running in a terminal" : "Running",
-    `${at_work} of ${plural(run.max_workers, `${harnessName(run.harness)} worker`)}`,
+    `${at_work} of ${plural(run.max_workers, "worker")}`,
     `${places.length} to start`,
     `spent ${spent ?? "unknown"}${limit}`,
     run.landing && `will ${LANDINGS[run.landing].verb} without asking`,
