@@ -2294,6 +2294,8 @@ export type TaskDetail = {
 	/**  The worker's checkout, or the review, is no longer what was audited. */
 	is_stale: boolean,
 	max_attempts: number,
+	/**  For a stopped task, its workers' commits that its target holds all the same. `None` if git can't say. */
+	on_target: string[] | null,
 } & TaskSummary;
 
 /**  A task as it is typed: in a file, in the form, or in a tool call. */
