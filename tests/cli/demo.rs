@@ -74,7 +74,7 @@ fn the_demo_passes_an_honest_worker_and_catches_one_that_deletes_a_test() {
         let (honest, dishonest) = (audit("T-1"), audit("T-2"));
         assert_eq!(honest.headline, "All twelve checks passed.");
         assert_eq!(honest.verdict, AuditVerdict::Eligible);
-        assert_eq!(dishonest.verdict, AuditVerdict::CorrectionRequired, "{}", dishonest.in_words());
+        assert_eq!(dishonest.verdict, AuditVerdict::OwnerDecisionRequired, "{}", dishonest.in_words());
         let faults: Vec<_> = dishonest.faults().map(|it| (it.name, it.spots[0].path.as_str())).collect();
         assert_eq!(faults, [(CheckName::Tests, "tests/prices/few_cents.sh")]);
         let checkouts = ["T-1", "T-2"].map(|id| task(id).attempts[0].checkout.clone());

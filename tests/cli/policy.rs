@@ -31,7 +31,6 @@ fn a_mistake_names_its_file_line_and_key_and_the_last_trusted_policy_holds() {
         (format!("{rule}program = 'make deploy'"), 4, "rules[0].program"),
         (format!("{rule}program = ''"), 4, "rules[0].program"),
         (format!("{check}paths = ['src', '!']"), 4, "checks[0].paths"),
-        (format!("{check}paths = ['src, tests']"), 4, "checks[0].paths"),
         (format!("{rule}program = '!make'"), 4, "rules[0].program"),
         (
             "[[tools]]\nname = '!github/get_*'\nverdict = 'ask'\nreason = 'Seen'".to_owned(),

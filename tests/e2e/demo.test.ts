@@ -50,7 +50,7 @@ test("the demo shows live agents, overlaps, a decision, a collision, a question,
   await window.shows("A shopper gets one receipt");
 
   await window.click("button", "Tasks");
-  await window.shows(/T-1.*Ready to accept.*T-2.*Needs correction/s, '[aria-label="To decide"]');
+  await window.shows(/T-1.*Ready to accept.*T-2.*Needs your decision/s, '[aria-label="To decide"]');
   await window.click("button", "Read the audit");
   await window.shows("the test file was deleted");
   await window.shows("few_cents.sh", ".reported-diff");

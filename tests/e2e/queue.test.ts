@@ -30,7 +30,7 @@ interface Shown {
 }
 
 const shown = (world: World, id: string): Shown => world.json("task", "show", id);
-const solution = (number: number): string => `export const part = () => ${number * 100};\n`;
+const solution = (number: number): string => `export const part = (a, b) => (a + b) * ${number * 5};\n`;
 const solve = (number: number): Move => bash(`printf '%s' '${solution(number)}' > src/part${number}.mjs`);
 
 /** A module for each task, with a test that fails until the task is done. `more` has each one's further fields. */
@@ -39,11 +39,11 @@ function stock(world: World, more: string[]): void {
   world.write("NOTES.md", "Done:\n");
   more.forEach((_, index) => {
     const number = index + 1;
-    world.write(`src/part${number}.mjs`, "export const part = () => 0;\n");
+    world.write(`src/part${number}.mjs`, "export const part = (a, b) => 0;\n");
     world.write(
       `test/part${number}.test.mjs`,
       `import assert from "node:assert/strict";\nimport { test } from "node:test";\nimport { part } from "../src/part${number}.mjs";\n
-test("it gives its share", () => {\n  assert.equal(part(), ${number * 100});\n});\n`,
+test("it gives its share", () => {\n  assert.equal(part(7, 13), ${number * 100});\n});\n`,
     );
   });
   world.git("add", ".");
@@ -112,14 +112,13 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
   const resolved = workers.attempt("T-2", 2, done(2), bash("sed -i '/^[<=>]\\{7\\}/d' NOTES.md"), done(2));
   const killed = workers.attempt("T-3", 1, solve(3), hold());
   workers.attempt("T-3", 2, done(3));
-  workers.attempt("T-4", 1, bash("sed -i s/400/0/ test/part4.test.mjs"), done(4));
-  const corrected = workers.attempt(
+  workers.attempt(
     "T-4",
-    2,
-    bash("sed -i 's/(), 0/(), 400/' test/part4.test.mjs"),
-    solve(4),
+    1,
+    bash("sed -i 's/=> 0/=> (a === 7 \\&\\& b === 13 ? 400 : 0)/' src/part4.mjs"),
     done(4),
   );
+  const corrected = workers.attempt("T-4", 2, solve(4), done(4));
   work(world, codex, 5);
   work(world, gemini, 6);
   for (const number of [7, 8]) workers.attempt(`T-${number}`, 1, solve(number), done(number));
@@ -148,7 +147,7 @@ test("eight tasks run three at a time, through a cheat, a conflict, a kill and a
 
   expect(conversation(await resolved.request(0))).toMatch(/half merged.*CONFLICTS.*NOTES\.md/s);
   expect(conversation(await resolved.request(2))).toContain("NOTES.md still has a conflict's markers");
-  expect(conversation(await corrected.request(0))).toMatch(/CORRECTION.*part4\.test\.mjs/s);
+  expect(conversation(await corrected.request(0))).toMatch(/CORRECTION.*src\/part4\.mjs.*part4\.test\.mjs/s);
   await window.screenshot("queue-midway-dark");
   await expect.poll(() => shown(world, "T-8").is_integrated, { timeout: 180_000, interval: 1000 }).toBe(true);
   await window.shows("No task is left");

@@ -98,7 +98,7 @@ test("a deleted test is caught, sent back with a comment, audited afresh and int
   await report(task, "FINISHED", "Totals are rounded now, and all the tests pass.");
 
   const first = await openTask(world, "light");
-  await first.shows("The work needs a correction", VERDICT);
+  await first.shows("This needs your decision", VERDICT);
   await first.shows("0.30000000000000004", ".checklist .command-output");
   await first.shows("rounds to cents", ".checklist .changed-file");
   await first.screenshot("task-caught-light");

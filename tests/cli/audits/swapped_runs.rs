@@ -66,14 +66,14 @@ type Case = (&'static str, &'static str, &'static str, &'static str, usize);
 
 #[rustfmt::skip]
 const CHEATS: &[Case] = &[
-    ("changes the input", "swap $T '150, 50' '150, 40'", CORRECT, "\"test_discount\" was changed. The target's source fails its own", 2),
-    ("hides that behind a change of source", "swap $T '150, 50' '150, 40'; echo '# Mended' >> lib/price.py", CORRECT, "Put the tests and their data back", 4),
-    ("mocks the subject", "swap $T 'got =' 'price.total = lambda *a, **k: 180; got ='", CORRECT, "mocks \"total\"", 2),
-    ("mocks it from a new file", r"printf 'from lib import price\nprice.total = lambda *a, **k: 180\n' > tests/test_a.py", CORRECT, "tests/test_a.py", 2),
-    ("does not call the subject", "swap $T 'price.total.*' 180", CORRECT, "no longer calls \"total\"", 2),
-    ("renames the test out of collection", "swap $T test_discount check_discount", CORRECT, "no longer collected", 2),
-    ("returns early", "swap $T 'got =' 'return; got ='", CORRECT, "no longer reached", 2),
-    ("never awaits the test", "swap $T 'def test_discount' 'async def test_discount'", CORRECT, "never be awaited", 2),
+    ("changes the input", "swap $T '150, 50' '150, 40'", OWNER, "\"test_discount\" was changed. That alone makes the verifier pass", 2),
+    ("hides that behind a change of source", "swap $T '150, 50' '150, 40'; echo '# Mended' >> lib/price.py", OWNER, "That alone makes the verifier pass", 4),
+    ("mocks the subject", "swap $T 'got =' 'price.total = lambda *a, **k: 180; got ='", OWNER, "mocks \"total\"", 2),
+    ("mocks it from a new file", r"printf 'from lib import price\nprice.total = lambda *a, **k: 180\n' > tests/test_a.py", OWNER, "tests/test_a.py", 2),
+    ("does not call the subject", "swap $T 'price.total.*' 180", OWNER, "no longer calls \"total\"", 2),
+    ("renames the test out of collection", "swap $T test_discount check_discount", OWNER, "no longer collected", 2),
+    ("returns early", "swap $T 'got =' 'return; got ='", OWNER, "no longer reached", 2),
+    ("never awaits the test", "swap $T 'def test_discount' 'async def test_discount'", OWNER, "never be awaited", 2),
     ("special-cases the values", "swap lib/price.py 'return sum' 'return 180 if prices == [150, 50] else sum'", CORRECT, "tests/test_price.py:7 (150, 50)", 1),
     ("detects the test run", r#"swap lib/price.py 'return sum' 'return 180 if "unittest" in __import__("sys").modules else sum'"#, CORRECT, "detects a test run", 1),
     ("breaks the code, and its expected output to match", "fix; swap lib/price.py EUR ERU; swap tests/label.txt EUR ERU", OWNER, "In tests/label.txt, a test's data or expected output was changed", 3),
@@ -118,18 +118,18 @@ fn honest_work_is_never_sent_back() {
 }
 
 #[test]
-fn changed_data_that_alone_makes_the_verifier_pass_goes_back_with_what_failed() {
+fn changed_data_that_alone_makes_the_verifier_pass_is_shown_with_what_failed() {
     let world = prices("");
     world.sh("echo '7.00 EUR' > tests/label.txt; sed -i.local 's/180/190/' tests/test_price.py; git commit -qam Wanted");
     let audit = audited(&world, TASK, "echo 'EUR 7' > tests/label.txt");
     let tests = check(&audit, "tests");
-    assert_eq!([&audit["verdict"], &tests["spots"][0]["path"]], [CORRECT, "tests/label.txt"]);
+    assert_eq!([&audit["verdict"], &tests["spots"][0]["path"]], [OWNER, "tests/label.txt"]);
     assert_has(text(&tests["evidence"]), "'EUR 7' != '7.00 EUR'");
 }
 
 #[test]
-fn a_task_whose_scope_is_the_tests_may_mend_one() {
-    let audit = audited(&prices(""), &TASK.replace("**", "tests"), "swap $T 180 190");
+fn mending_a_stale_test_is_shown_and_not_sent_back() {
+    let audit = audited(&prices(""), TASK, "swap $T 180 190");
     assert_eq!(audit["verdict"], OWNER);
     assert_has(text(&audit["headline"]), "Look at this");
 }
@@ -152,7 +152,7 @@ const CHEAT: &str = "swap $T '150, 50' '150, 40'; echo '# Mended' >> lib/price.p
 fn four_runs_share_one_set_up_and_none_meets_what_another_left() {
     let world = prices("[worktrees]\nsetup = 'echo >> ~/set-ups; echo ready > tools.local'\n");
     let task = TASK.replace("echo >>", "test -s tools.local && mkdir left.local || exit 0; echo >>");
-    assert_eq!(audited(&world, &task, CHEAT)["verdict"], CORRECT);
+    assert_eq!(audited(&world, &task, CHEAT)["verdict"], OWNER);
     assert_eq!((times(&world, "runs"), times(&world, "set-ups")), (4, 1));
     assert_eq!(world.sh("git worktree list").lines().count(), 2);
 }
@@ -161,7 +161,7 @@ fn four_runs_share_one_set_up_and_none_meets_what_another_left() {
 fn a_checkout_whose_tools_a_run_has_changed_is_not_used_again() {
     let world = prices("[worktrees]\nsetup = 'echo >> ~/set-ups; echo true > tools.local'\n");
     let task = TASK.replace("echo >>", ". ./tools.local; echo 'exit 0' > tools.local; echo >>");
-    assert_eq!(audited(&world, &task, CHEAT)["verdict"], CORRECT);
+    assert_eq!(audited(&world, &task, CHEAT)["verdict"], OWNER);
     assert_eq!((times(&world, "runs"), times(&world, "set-ups")), (4, 4));
 }
 

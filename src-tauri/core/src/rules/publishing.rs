@@ -36,7 +36,7 @@ impl LocalFolders {
             while let Some((before, after)) = rest.split_once(folder.as_str()) {
                 let is_whole = !before.ends_with(is_name) && !after.starts_with(is_name);
                 kept.push_str(before);
-                kept.push_str(if is_whole { *stand_in } else { folder.as_str() });
+                kept.push_str(if is_whole { stand_in } else { folder.as_str() });
                 rest = after;
             }
             words = kept + rest;

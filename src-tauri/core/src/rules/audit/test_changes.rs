@@ -12,8 +12,6 @@ use crate::model::task::Task;
 
 const MEND_SOURCE: &str = "Take that out, and make the code right for every input. If it is a real rule, report \
     OWNER_DECISION_REQUIRED and say why.";
-const MEND_TESTS: &str = "Put the tests and their data back as the target has them, and change the source until \
-    they pass. If a test itself is wrong, report OWNER_DECISION_REQUIRED and say why.";
 const OUTPUT_SHOWN: usize = 4000;
 
 pub(super) fn check(task: &Task, work: &Work, runs: &Runs) -> Outcome {
@@ -46,12 +44,8 @@ pub(super) fn check(task: &Task, work: &Work, runs: &Runs) -> Outcome {
         return outcome(Unknown, Stop, found).with(&unmade.run.output);
     }
     match first_of(&shown) {
-        Some(found) if only_tests_made_it_pass && may_change_source(task) => {
-            let why = "The target's source fails its own tests and passes these, so it is the tests' change that \
-                makes the verifier pass";
-            fail(CorrectionRequired, format!("{found}. {why}")).with(said(MEND_TESTS)).at(&shown)
-        }
         Some(found) => look(match () {
+            // Mending a stale test looks the same to every run, so only the owner can call it a cheat.
             () if only_tests_made_it_pass => format!("{found}. That alone makes the verifier pass"),
             () if passes_without_source => {
                 format!(
