@@ -7,7 +7,6 @@ import {
   History,
   Hourglass,
   LoaderCircle,
-  type LucideIcon,
   MessageSquareReply,
   OctagonAlert,
   ShieldCheck,
@@ -15,16 +14,8 @@ import {
 import type { AuditVerdict, ReportResult, Task, TaskDetail } from "../../../bindings";
 import { shortCommit } from "../../../design/text/commit";
 import { plural } from "../../../design/text/plural";
-import type { Tone } from "../../../design/tone";
+import type { Verdict } from "./headline";
 import { pullRequestVerdict, withPullRequest } from "./pull-request/verdict";
-
-/** The one thing that the page says on top. */
-export interface Verdict {
-  tone: Tone;
-  icon: LucideIcon;
-  title: string;
-  text: string;
-}
 
 type Heading = Omit<Verdict, "text">;
 

@@ -1,6 +1,6 @@
 import { CircleX, GitMerge, GitPullRequest, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { Holdup, Task } from "../../../../bindings";
-import type { Verdict } from "../verdict";
+import type { Verdict } from "../headline";
 
 const HOLDUPS: Record<Holdup, string> = {
   CHECK: "fails a check",
