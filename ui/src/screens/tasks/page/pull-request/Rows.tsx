@@ -46,7 +46,7 @@ export function Rows({ task, view, look, choice }: RowsProps): ReactElement {
         <Row key={key} tick={tick(key, name)} mark={OUTCOMES.FAILED} name={name} aside={sent(key)}>
           {summary && <Said text={summary} />}
           {log && (
-            <div className="verifier-output">
+            <div className="command-output">
               {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it. */}
               <section tabIndex={0} aria-label={`The end of the log of ${name}`}>
                 <pre>
