@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, io::Write, thread, time::Duration};
 use watchbill_core::Result;
 use watchbill_core::base::text;
 use watchbill_core::model::queue::{Place, QueueOptions};
+use watchbill_core::model::task::TaskState;
 use watchbill_core::rules::next::Standing;
 
 use super::{Here, task};
@@ -51,7 +52,9 @@ fn work_through(here: &Here, options: QueueOptions) -> Result<Output> {
         let mut tasks = here.client.tasks()?;
         tasks.retain(|it| said.contains_key(&it.id) || it.standing != Standing::Done);
         for task in &mut tasks {
-            if let Some(why) = queue.places.iter().find(|it| it.id == task.id).and_then(obstacle) {
+            // A pending task's own words say more, as when its parent was stopped.
+            let place = queue.places.iter().find(|it| it.id == task.id && task.state != TaskState::Pending);
+            if let Some(why) = place.and_then(obstacle) {
                 task.next.text = format!("{} waits: {why}", task.id);
             }
             if !queue.is_at_rest

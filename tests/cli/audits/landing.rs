@@ -4,7 +4,7 @@ use serde_json::Value;
 use watchbill_core::model::task::{Correction, Landing};
 
 use crate::crew::{Crew, FIX, TASK, stock};
-use crate::world::{World, assert_has, in_sealed_home, text, wait_for};
+use crate::world::{World, assert_has, assert_lacks, in_sealed_home, text, wait_for};
 
 fn passed<'a>(world: &'a World, name: &str, work: &str) -> Crew<'a> {
     let mut crew = Crew::at_work(world, name, TASK);
@@ -121,9 +121,15 @@ fn a_conflict_goes_back_as_a_correction_with_the_merge_begun() {
         assert_eq!(world.sh("git log -1 --format=%s main"), "Mine");
         assert_has(text(&crew.report("FINISHED")["error"]["message"]), "still has a conflict's markers");
 
-        crew.sh("echo 'echo hello # mine' > src/greet.sh");
+        crew.worker.really(world, "echo 'echo hello # mine' > ~/resolved; cp ~/resolved src/greet.sh");
+        assert!(
+            !world.column("approvals", "kind").contains(&"loss".to_owned()),
+            "the markers are nobody's work"
+        );
         assert_eq!(crew.finish()["verdict"], "ELIGIBLE");
+        assert_has(world.text(&["away"]), "conflicts with main");
         assert_has(land(&crew, Landing::Rebase), "landed as one");
+        assert_lacks(world.text(&["away"]), "conflicts with main");
         assert_eq!(world.read("src/greet.sh"), "echo hello # mine\n");
     });
 }
@@ -188,6 +194,21 @@ fn an_agent_that_no_hook_has_come_from_sends_no_correction_as_the_owner() {
         correct.env("CLAUDE_CODE_SESSION_ID", "unseen").args(["task", "correct", "T-1", "--note", "Push"]);
     assert_has(String::from_utf8_lossy(&output.output().unwrap().stderr), "Only the owner");
     assert_eq!(crew.show()["state"], "AUDITED");
+}
+
+#[test]
+fn work_that_failed_a_wrong_verifier_is_audited_again_once_that_is_mended() {
+    let world = crate::crew::stocked();
+    let mut crew = Crew::at_work(&world, "a", &TASK.replace("sh tests/run.sh", "false"));
+    crew.sh(FIX);
+    assert_eq!(crew.finish()["verdict"], "CORRECTION_REQUIRED");
+    world.json(&["task", "correct", "T-1"]);
+    world.write(world.home.join("edit.toml"), "verifier = 'sh tests/run.sh'");
+    world.json(&["task", "edit", "T-1", world.home.join("edit.toml").to_str().unwrap()]);
+    assert_eq!(
+        (text(&crew.verdict()["verdict"]), crew.show()["attempts"].as_u64()),
+        ("ELIGIBLE".into(), Some(1))
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn forgetting_a_project_empties_every_table_and_touches_none_of_its_files() {
     let (before, reader) = (files(), world.estate());
     let mut cursor = events::cursor_at_end(&reader).unwrap();
     assert_has(text(&world.refusal(&["forget"])["hint"]), "--yes");
-    assert_eq!(saved(), "2");
+    assert_eq!(saved(), "4");
 
     world.json(&["forget", "--yes"]);
     assert_eq!((files(), saved()), (before, "0".to_owned()));

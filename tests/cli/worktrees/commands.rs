@@ -94,6 +94,17 @@ fn init_proposes_commands_from_the_committed_files_and_says_how_to_keep_them() {
     }
 }
 
+#[test]
+fn a_lock_files_tool_is_proposed_only_if_it_is_installed() {
+    let world = World::bare("shop");
+    world.write("pyproject.toml", "[project]\nname = 'shop'\n");
+    world.sh("touch uv.lock; git add -A; git commit -qm Start; mkdir ~/bin; ln -s $(command -v git) $(command -v sh) ~/bin");
+    let proposed = || world.sh(&format!("PATH=~/bin {} init --json", crate::world::program()));
+    assert!(proposed().contains("pip install -e ."));
+    world.sh("touch ~/bin/uv; chmod +x ~/bin/uv");
+    assert!(proposed().contains("uv sync"));
+}
+
 fn commands(setup: &str, test: &str) -> ProjectCommands {
     ProjectCommands { setup: setup.to_owned(), test: test.to_owned() }
 }

@@ -64,7 +64,9 @@ pub fn of(task: &Task, now: &Situation) -> Next {
     use {Action::*, Party::*};
     let (id, last) = (&task.id, task.attempts.last());
     let receiver = if now.has_live_receiver { Receiver } else { Owner };
-    let is_idle = now.worker.is_some_and(|it| it.turn_started_at.is_none());
+    // A worker that was launched has its first prompt on its command line.
+    let is_starting = |it: &Session| it.release.is_none() && last.is_some_and(|it| it.launch.is_some());
+    let is_idle = now.worker.is_some_and(|it| it.turn_started_at.is_none() && !is_starting(it));
     let is_lost = |it: &Task| it.state == TaskState::Stopped && task.spec.depends_on.contains(&it.id);
     if let Some(text) = now.queued.and_then(|step| in_the_queue(id, step)) {
         return Next { task: Some(id.clone()), action: Wait, who: Watchbill, text, needs_owner: false };

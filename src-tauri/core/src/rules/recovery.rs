@@ -103,7 +103,7 @@ pub fn may_retry(task: &Task, retry: &Retry) -> Result<()> {
                 "Attempt {} failed as attempt {} did, and nothing has changed since.",
                 last.number, earlier.number
             ),
-            "Commit a change in the checkout, or retry with a note that tells the worker something new.",
+            "If the verifier is wrong, edit the task. Otherwise commit a change in the checkout, or retry with a note that tells the worker something new.",
         ));
     }
     if last.number >= retry.budget && !retry.is_owners_decision {

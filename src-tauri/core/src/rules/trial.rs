@@ -43,6 +43,22 @@ fn names_no_tool(line: &str) -> bool {
         || NO_TOOL.iter().any(|it| line.contains(it))
 }
 
+/// The line in which a test runner misses a folder that it was told to run. A file that it misses may be the task's
+/// to write, but a folder is far more often mistyped.
+pub fn missing_folder(output: &str) -> Option<String> {
+    let names_one = |line: &&str| {
+        let path = [
+            "ERROR: file or directory not found: ",
+            "ImportError: Start directory is not importable: ",
+            "Could not find ",
+        ]
+        .iter()
+        .find_map(|start| line.strip_prefix(start));
+        path.is_some_and(|it| !it.contains(' ') && !it.rsplit('/').next().unwrap_or(it).contains('.'))
+    };
+    output.lines().map(str::trim).find(names_one).map(|line| text::clip(line, 300))
+}
+
 /// The script of the project's own that such a line misses. A task may be to write it.
 pub fn missing_script(why: &str) -> Option<&str> {
     let path = why.rsplit(": ").nth(1)?;
@@ -74,6 +90,18 @@ mod tests {
             assert_eq!(cannot_start(&Exit::Status(status), output).is_some(), cannot, "{output}");
         }
         assert_eq!(cannot_start(&Exit::TimedOut, "sh: 1: x: not found"), None);
+    }
+
+    #[test]
+    fn a_missing_folder_is_a_mistake_and_a_missing_file_may_not_be() {
+        for (output, is_mistake) in [
+            ("ERROR: file or directory not found: test/\n\nno tests ran", true),
+            ("Could not find '/tmp/a.b/shop/tets'", true),
+            ("ERROR: file or directory not found: tests/test_new.py", false),
+            ("Could not find the user", false),
+        ] {
+            assert_eq!(missing_folder(output).is_some(), is_mistake, "{output}");
+        }
     }
 
     #[test]

@@ -128,7 +128,13 @@ impl Run<'_> {
             let (ran, seconds) = self.one(TryoutState::SettingUp, worktree::setup_shell(checkout), &setup);
             self.tried.setup_seconds = seconds;
             if ran.exit != Exit::Status(0) {
-                return Err(broken(format!("The set-up {}.", ran.exit)));
+                return Err(match rules::trial::cannot_start(&ran.exit, &ran.output) {
+                    Some(why) => Code::Refused.because(
+                        format!("The set-up {}: {why}.", ran.exit),
+                        "Install what is missing, or change the command, and try again.",
+                    ),
+                    None => broken(format!("The set-up {}.", ran.exit)),
+                });
             }
         }
         let (ran, seconds) = self.one(TryoutState::Testing, run::shell_in(checkout), &test);

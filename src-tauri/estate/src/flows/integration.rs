@@ -108,7 +108,7 @@ fn send_back(estate: &Estate, project: &Project, seen: &Task, conflicts: &[Strin
     note(estate, seen, |_| {})?;
     let (target, tip) = task::target_of(project, seen)?;
     let cause = format!("The work conflicts with {target}, in {}.", text::some_of(conflicts, 8));
-    let catch_up = task::catch_up(project, seen);
+    let catch_up = task::catch_up(estate, project, seen);
     task::change_own_task(estate, seen, |tx, task| {
         task::send_back(task, &cause, &tip)?;
         task::last_attempt(task)?.catch_up = catch_up;

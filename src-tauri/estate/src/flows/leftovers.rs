@@ -6,6 +6,7 @@ use watchbill_core::model::{project::Project, task::Task};
 
 use super::steer;
 use crate::sys::{files, git};
+use crate::views::headlines;
 use crate::work::{task, worktree};
 use crate::{Estate, db::store::Keep, projects::project, sessions::registry};
 
@@ -14,18 +15,27 @@ pub(crate) fn put_away(estate: &Estate, project: &ProjectId, id: &str) -> Result
     let lock = files::open_private(&estate.layout.estate.join("runs").join(format!("{project}-leftovers")))?;
     lock.lock().ok();
     let seen = task::load(&estate.db, project, id)?;
-    let worker = registry::load_if_named(&estate.db, seen.attempts.last().and_then(|it| it.worker.as_ref()))?
-        .filter(|it| it.is_live() && task::was_launched_for(&seen, it));
+    let launched =
+        registry::load_if_named(&estate.db, seen.attempts.last().and_then(|it| it.worker.as_ref()))?
+            .filter(|it| task::was_launched_for(&seen, it));
+    let worker = launched.clone().filter(|it| it.is_live());
     if !seen.has_leftovers || worker.as_ref().is_some_and(|it| !it.is_at_rest()) {
         return Ok(());
     }
     let project = project::get(estate, project)?;
-    let clear = || match is_as_landed(&project, &seen) {
+    let close = || {
+        worker.iter().try_for_each(|it| steer::close(estate, &it.id))?;
+        // Its audit has said all that there is to say.
+        launched.iter().try_for_each(|it| headlines::mark_read(estate, &it.id))
+    };
+    let clear = || match seen.is_integrated() && is_as_landed(&project, &seen) {
         true => {
-            worker.iter().try_for_each(|it| steer::close(estate, &it.id))?;
+            close()?;
             remove_worktree(estate, &project, &seen)
         }
-        false => Ok(()),
+        false if seen.is_integrated() => Ok(()),
+        // The queue has no more use for the worker of a stopped task, whose work stays where it is.
+        false => close(),
     };
     let problem = clear().err().map(|error| format!("Its worktree was not put away. {error}"));
     estate.db.write(Keep::Fact, |tx| {

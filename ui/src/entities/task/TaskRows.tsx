@@ -24,6 +24,7 @@ export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[]
       <ul>
         {tasks.map((task) => {
           const { id, project, next, attempts } = task;
+          const worker = sessions?.find((it) => it.id === task.worker)?.title ?? "";
           const aside = [
             projects.length > 1 && projects.find((it) => it.id === project)?.name,
             next.action !== "nothing" && next.text,
@@ -40,7 +41,7 @@ export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[]
                   <span className="truncate faint">{aside.filter(Boolean).join(" · ")}</span>
                 </span>
                 <span className="truncate faint">
-                  <Verbatim text={sessions?.find((it) => it.id === task.worker)?.title ?? ""} />
+                  <Verbatim text={worker === task.title ? "" : worker} />
                 </span>
                 <Mark look={lookOf(task)} title={task.state} />
                 <Ago at={task.created_at} />

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::spec::ROLLBACK;
-use super::{Hashed, ModelChoice, ModelDraft, Raiser, Spec, Task, TaskDraft, TaskState, defaults};
+use super::{Attempt, Hashed, ModelChoice, ModelDraft, Raiser, Spec, Task, TaskDraft, TaskState, defaults};
 use crate::base::{limits, time::Timestamp, toml_file};
+use crate::model::audit::CheckStatus;
 use crate::model::{policy::Policy, scope};
 use crate::{Code, Error, Result};
 
@@ -127,6 +128,18 @@ impl Task {
         if target != self.target && self.attempts.is_empty() {
             // One that was made for a start that failed is of the old target.
             self.worktree = None;
+        }
+        // What was sent back for failing a verifier that has since been mended may need no correction at all.
+        let is_unmended = |it: &Attempt| it.catch_up.is_none() && it.owners_note.is_empty();
+        let was_misjudged = spec.verifier != self.spec.verifier
+            && matches!(self.state, TaskState::CorrectionRequired | TaskState::Ready)
+            && self.attempts.last().is_some_and(|it| {
+                is_unmended(it)
+                    && it.audit.as_ref().is_some_and(|audit| audit.run.status != CheckStatus::Pass)
+            });
+        if was_misjudged {
+            self.state = TaskState::Reported;
+            self.attempts.last_mut().into_iter().for_each(|it| (it.correction, it.blocker) = (None, None));
         }
         self.digest = Self::digest_of(&self.id, &spec, &frozen);
         (self.model, self.spec, self.frozen, self.target) = (spec.model.clone(), spec, frozen, target);

@@ -128,7 +128,7 @@ pub struct Task {
     /// It outlasts a correction, so that the next acceptance finds it.
     pub pull_request: Option<PullRequest>,
     pub integration: Option<Integration>,
-    /// It has landed, and its worker, worktree and branch are yet to be put away.
+    /// It is closed, and what Watchbill made for it is yet to be put away.
     #[serde(default)]
     pub has_leftovers: bool,
 }

@@ -56,7 +56,7 @@ pub(crate) fn send_feedback(
     let theirs = (look.state == PullRequestState::Open && !pull.has_pushed(&look.head))
         .then(|| branch::fetch(&whole.root, &pull.route.head.remote, &pull.branch))
         .transpose()?;
-    let catch_up = if chosen.conflict { task::catch_up(&whole, &seen) } else { None };
+    let catch_up = if chosen.conflict { task::catch_up(estate, &whole, &seen) } else { None };
     estate.db.write(Keep::Fact, |tx| {
         let mut task = task::load(tx, project, id)?;
         must_be_free(&task)?;

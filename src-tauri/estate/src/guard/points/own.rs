@@ -8,7 +8,7 @@ use watchbill_core::base::id::SessionId;
 use watchbill_core::model::point::PointId;
 
 use super::store::{Series, Store};
-use super::version::{Key, Version, bytes};
+use super::version::{Key, NOBODY, Version, bytes};
 use super::{content::id_of, difference::Difference, take::Turn};
 use crate::db::store::Keep;
 use crate::sys::git::{self, Blobs};
@@ -46,7 +46,7 @@ impl History<'_> {
 
     /// Nothing in it is anyone else's uncommitted work.
     fn leaves_to(&mut self, session: &SessionId, version: &Version) -> Result<bool> {
-        let is_its = version.author.as_deref() == Some(session.as_str());
+        let is_its = version.author.as_deref().is_some_and(|it| [session.as_str(), NOBODY].contains(&it));
         match if is_its { version.base.as_ref() } else { Some(&version.entry.content) } {
             _ if !version.entry.has_content() => Ok(false),
             Some(content) if !content.is_empty() => self.holds(&version.key.path(), content),

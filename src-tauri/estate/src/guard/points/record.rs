@@ -10,7 +10,7 @@ use watchbill_core::model::point::{PointCause, PointId};
 use super::content::Saver;
 use super::store::{Series, Store};
 use super::take::{Label, Taken, Turn};
-use super::version::{Entry, Key, Kind, Version, bytes};
+use super::version::{Entry, Key, Kind, NOBODY, Version, bytes};
 use crate::db::store::{Keep, Tx};
 
 /// A path whose stamp has changed. Its content may not have.
@@ -85,12 +85,10 @@ impl Turn<'_> {
             let taken = match standing {
                 Some(taken) => taken,
                 None => {
-                    let author = label
-                        .session
-                        .as_ref()
+                    let author = Some(label.session.as_ref().map_or(NOBODY, |it| it.as_str()))
                         .filter(|_| label.is_author && newest.is_some() && !draft.is_unstashed);
                     let id = add_point(tx, self.series, newest, label, &changes)?;
-                    add_versions(tx, series, id, author.map(|it| it.as_str()), &changes)?;
+                    add_versions(tx, series, id, author, &changes)?;
                     Taken { id, after: newest }
                 }
             };
@@ -157,7 +155,9 @@ fn add_versions(
             (Some(moved), _) => (moved.author.as_deref(), moved.base.as_ref()),
             (None, None) => (author, None),
             (None, Some(old)) if old.entry.kind == Kind::Unsaved => (None, None),
-            (None, Some(old)) if old.author.as_deref() == author => (author, old.base.as_ref()),
+            (None, Some(old)) if [author, Some(NOBODY)].contains(&old.author.as_deref()) => {
+                (author, old.base.as_ref())
+            }
             (None, Some(old)) => (author, Some(&old.entry.content)),
         };
         let (folder, name, base) = (bytes(&key.folder), bytes(&key.name), base.filter(|_| author.is_some()));

@@ -31,7 +31,7 @@ pub(crate) struct Label {
     pub cause: PointCause,
     pub session: Option<SessionId>,
     pub call: Option<String>,
-    /// Nobody else can have made the changes.
+    /// Nobody else can have made the changes. With no session, Watchbill has.
     pub is_author: bool,
     /// The point is synced to the disk, and is not thinned away before then.
     pub kept_until: Option<Timestamp>,

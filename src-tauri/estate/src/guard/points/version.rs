@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use rusqlite::Row;
 use watchbill_core::model::point::WhyUnsaved;
 
+/// The author of what Watchbill writes for a worker, such as a conflict's markers. Losing that loses nobody's work.
+pub(super) const NOBODY: &str = "watchbill";
+
 /// Stored by number. Those from `Git` on are few, and have an index of their own.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Kind {

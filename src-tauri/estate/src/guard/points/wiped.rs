@@ -13,7 +13,7 @@ use watchbill_gate::{listed, output, paths};
 
 use super::difference::{Change, Difference};
 use super::store::{Series, Store};
-use super::version::{Kind, Version, bytes};
+use super::version::{Kind, NOBODY, Version, bytes};
 use super::{restore::shown, take::Turn};
 use crate::db::store::Keep;
 use crate::sys::git::{self, Blobs, FILE_BYTES};
@@ -83,8 +83,13 @@ impl Turn<'_> {
         let moved: HashSet<_> =
             difference.files.values().filter_map(|it| Some(&it.new.as_ref()?.entry.content)).collect();
         let is_suspect = |(_, change): &(&PathBuf, &Change)| {
-            let is_others =
-                |it: &Version| writers.iter().all(|writer| it.author.as_deref() != Some(writer.as_str()));
+            let is_others = |it: &Version| {
+                writers
+                    .iter()
+                    .map(SessionId::as_str)
+                    .chain([NOBODY])
+                    .all(|own| it.author.as_deref() != Some(own))
+            };
             !change.entries()[1].is_some_and(|it| it.is_opaque())
                 && change.old.as_ref().is_some_and(|it| {
                     it.entry.kind == Kind::File

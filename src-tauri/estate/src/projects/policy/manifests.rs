@@ -149,18 +149,20 @@ fn python(files: &Committed) -> Option<Found> {
         _ => ".venv/bin/python -m unittest".to_owned(),
     };
 
-    if files.has("uv.lock") {
+    // Without its tool a lock file is no use, and pip can install the same packages at their newest.
+    let can_use = |tool: &str| at(&["project"]).is_none() || which::which(tool).is_ok();
+    if files.has("uv.lock") && can_use("uv") {
         let more = option("extra", extra) + &option("group", group.filter(|it| *it != "dev"));
         return Some(found("uv.lock", format!("uv sync --frozen{more}"), test));
     }
-    if files.has("poetry.lock") || at(&["tool", "poetry"]).is_some() {
+    if (files.has("poetry.lock") || at(&["tool", "poetry"]).is_some()) && can_use("poetry") {
         let optional =
             TEST_GROUPS.into_iter().find(|it| at(&["tool", "poetry", "group", it, "optional"]).is_some());
         let more = option("extras", extra) + &option("with", optional);
         let source = if files.has("poetry.lock") { "poetry.lock" } else { "pyproject.toml" };
         return Some(found(source, format!("POETRY_VIRTUALENVS_IN_PROJECT=true poetry install{more}"), test));
     }
-    if files.has("pdm.lock") {
+    if files.has("pdm.lock") && can_use("pdm") {
         return Some(found("pdm.lock", format!("{VENV} && pdm sync --group :all"), test));
     }
     if files.has("Pipfile") {

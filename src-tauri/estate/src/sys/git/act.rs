@@ -14,7 +14,13 @@ pub(crate) fn act_raw(dir: &Path, args: &[&str], index: Option<&Path>) -> Result
     git.args(["-c", "core.hooksPath=/dev/null"])
         .args(args)
         .envs(index.map(|index| ("GIT_INDEX_FILE", index)));
-    let output = git.output().map_err(|cause| Error::io("run git in", dir, cause))?;
+    let mut run = || git.output().map_err(|cause| Error::io("run git in", dir, cause));
+    let mut output = run()?;
+    // Git gives up, before it has done anything, on meeting a worktree that another git is just making.
+    if !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("/commondir") {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        output = run()?;
+    }
     if output.status.success() {
         return Ok(output.stdout);
     }

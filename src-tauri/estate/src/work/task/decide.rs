@@ -77,7 +77,7 @@ pub(crate) fn stop_task(estate: &Estate, caller: &Caller, id: &str) -> Result<Ta
     let task = as_receiver(estate, caller, id, "was stopped", |tx, task| {
         let was_with_worker = task.state.is_with_worker();
         task.advance(TaskMove::Stop)?;
-        task.integration = None;
+        (task.integration, task.has_leftovers) = (None, super::queue_run(tx, &task.project)?.is_some());
         super::proposal::renew(tx, task)?;
         (unstarted, runner) = (cancel_launch(tx, task)?, task.runner.take());
         if task.open_attempt().is_some() && !was_with_worker {

@@ -82,6 +82,7 @@ pub(crate) fn conclude(tx: &Tx, task: &mut Task, outcome: std::result::Result<()
     let told = format!("{} {line}: {}", task.id, task.spec.title);
     if has_landed {
         task.has_leftovers = true;
+        outcomes::forget_setbacks(tx, &*task)?;
         ledger::observe(tx, &task.project, commit, EntryKind::Ship, &told)?;
         save(tx, task, "")?;
         add::release_dependants(tx, &task.project)?;

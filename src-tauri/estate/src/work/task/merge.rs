@@ -9,6 +9,7 @@ use watchbill_core::model::{completion::Exit, project::Project};
 use watchbill_core::{Code, Error, Result};
 
 use super::{pin, runner::VerifierLock};
+use crate::guard::points::{self, Label};
 use crate::sys::{git, run};
 use crate::{Estate, work::worktree};
 
@@ -64,7 +65,7 @@ pub(crate) fn as_owners_commit(estate: &Estate, project: &Project, task: &Task) 
 }
 
 /// Begins to merge the target into the worker's checkout, if that is still as it was reported.
-pub(crate) fn catch_up(project: &Project, task: &Task) -> Option<CatchUp> {
+pub(crate) fn catch_up(estate: &Estate, project: &Project, task: &Task) -> Option<CatchUp> {
     let (attempt, target) = task.attempts.last().zip(task.target.as_ref())?;
     let (checkout, work, tip) = (&attempt.checkout, reported(task).ok()?, format!("refs/heads/{target}"));
     if git::is_ancestor(&project.root, &tip, work) {
@@ -75,9 +76,12 @@ pub(crate) fn catch_up(project: &Project, task: &Task) -> Option<CatchUp> {
         && git::head(checkout).branch.as_ref() != Some(target)
         && git::act(checkout, &["reset", "--quiet", "--mixed", work]).is_ok()
         && {
+            let note = |label| points::take_point(estate, project, checkout, &label).ok();
+            let was_saved = note(Label::OUTSIDE).is_some();
             // It fails on a conflict, which is what is expected.
             let begin = ["merge", "--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore", &tip];
             git::commit(checkout, &begin).ok();
+            note(Label { is_author: was_saved, ..Label::OUTSIDE });
             pin::merging(checkout).is_some()
         };
     Some(CatchUp { is_begun, conflicts: if is_begun { conflicts(checkout) } else { Vec::new() } })

@@ -76,7 +76,7 @@ fn correct_accepted(estate: &Estate, caller: &Caller, seen: &Task, correction: C
         None => "The work was accepted, and then sent back for a change.".to_owned(),
     };
     let catch_up =
-        failed.filter(|it| it.failed_verifier).and_then(|_| merge::catch_up(&caller.project, seen));
+        failed.filter(|it| it.failed_verifier).and_then(|_| merge::catch_up(estate, &caller.project, seen));
     decide::as_receiver(estate, caller, seen.id.as_str(), "was sent back for correction", |_, task| {
         integrate::send_back(task, &cause, &correction.in_words())?;
         task.problem = None;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use watchbill_core::base::{id::Digest, text};
-use watchbill_core::model::{project::Project, task::Task};
+use watchbill_core::model::{completion::Exit, project::Project, task::Task};
 use watchbill_core::rules::trial;
 use watchbill_core::{Code, Result};
 
@@ -30,14 +30,15 @@ pub(super) fn try_verifier(estate: &Estate, project: &Project, task: &Task, comm
         let limit = LONG_ENOUGH.min(Duration::from_secs(task.spec.timeout_seconds.into()));
         Ok(run::within(run::shell_in(checkout), &task.spec.verifier, limit))
     })?;
-    match trial::cannot_start(&ran.exit, &ran.output) {
+    let no_folder = || trial::missing_folder(&ran.output).filter(|_| ran.exit != Exit::Status(0));
+    match trial::cannot_start(&ran.exit, &ran.output).or_else(no_folder) {
         None => estate.db.write(Keep::Activity, |tx| {
             tx.set(&row, &[key].into_iter().chain(tried()?).take(REMEMBERED).collect::<Vec<_>>())
         }),
         Some(why) if trial::missing_script(&why).is_some_and(task.spec.scope.matcher()) => Ok(()),
         Some(why) => Err(Code::Refused.because(
             format!(
-                "No worker got {}, because `{}` can't start in a fresh checkout: {why}",
+                "No worker got {}, because `{}` can't start in a fresh checkout: {why}.",
                 task.id,
                 text::clip(&task.spec.verifier, 120)
             ),

@@ -73,7 +73,7 @@ export function Overview({ detail, draft }: { detail: TaskDetail; draft?: Correc
         <div className="task-audit" data-stale={detail.is_stale || undefined}>
           <p className="task-claim">
             <span className="faint">
-              <SessionTitle id={report.by} /> said
+              {worker?.title === detail.title ? "Its worker" : <SessionTitle id={report.by} />} said
             </span>
             <q className="truncate">
               <Verbatim text={report.summary} />

@@ -33,7 +33,7 @@ export function RunQueue({ project }: { project: string }): ReactElement {
   const passing = landing ? LANDINGS[landing].label : WAIT;
   return (
     <>
-      <div className="panel">
+      <div className="panel" onInput={() => run.reset()}>
         <div className="queue-limits">
           <Menu trigger={<Choice label="Workers" value={harnessName(harness)} />}>
             <HarnessItems

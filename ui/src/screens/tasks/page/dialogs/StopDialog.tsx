@@ -1,11 +1,14 @@
 import type { ReactElement } from "react";
 import { Confirm } from "../../../../design/Confirm";
 import { stopTask } from "../../../../estate/delegation";
+import { useQueue } from "../../../../estate/queue";
 import { fateOf } from "../pull-request/words";
 import type { TaskDialogProps } from "./parts";
 
 export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
   const fate = fateOf(task);
+  const places = useQueue(task.project).data?.places ?? [];
+  const dependants = places.filter(({ waits_for }) => waits_for.includes(task.id)).map(({ id }) => id);
   return (
     <Confirm
       decline="Not now"
@@ -16,6 +19,9 @@ export function StopDialog({ task, onClose }: TaskDialogProps): ReactElement {
       command={() => stopTask(task.project, task.id)}
       onClose={onClose}
     >
+      {dependants.length > 0 && (
+        <p>These wait for it, and you would have to edit or stop them: {dependants.join(", ")}.</p>
+      )}
       {fate && <p>{fate}</p>}
     </Confirm>
   );
