@@ -25,11 +25,6 @@ const CASES: &[Case] = &[
         "uv sync --frozen",
         PYTEST,
     ),
-    (
-        &[("uv.lock", ""), ("pyproject.toml", "[project.optional-dependencies]\ntest = ['pytest']")],
-        "uv sync --frozen --extra test",
-        PYTEST,
-    ),
     (&[("poetry.lock", ""), PLAIN_TEST], "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install", PYTEST),
     (
         &[("Pipfile", ""), ("Pipfile.lock", ""), CLASS_TEST],
@@ -97,12 +92,12 @@ fn init_proposes_commands_from_the_committed_files_and_says_how_to_keep_them() {
 #[test]
 fn a_lock_files_tool_is_proposed_only_if_it_is_installed() {
     let world = World::bare("shop");
-    world.write("pyproject.toml", "[project]\nname = 'shop'\n");
+    world.write("pyproject.toml", "[project.optional-dependencies]\ntest = ['pytest']");
     world.sh("touch uv.lock; git add -A; git commit -qm Start; mkdir ~/bin; ln -s $(command -v git) $(command -v sh) ~/bin");
     let proposed = || world.sh(&format!("PATH=~/bin {} init --json", crate::world::program()));
-    assert!(proposed().contains("pip install -e ."));
+    assert!(proposed().contains("pip install -e '.[test]'"));
     world.sh("touch ~/bin/uv; chmod +x ~/bin/uv");
-    assert!(proposed().contains("uv sync"));
+    assert!(proposed().contains("uv sync --frozen --extra test"));
 }
 
 fn commands(setup: &str, test: &str) -> ProjectCommands {
