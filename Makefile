@@ -26,9 +26,9 @@ test: debug-build
 	npm --prefix ui test
 	npm --prefix tests test
 
-## The tests that need no window, less the slow ones.
-SLOW := faults::drill:: faults::limits:: faults::machine::a_writer_frozen faults::machine::a_frozen_window \
-	tasks::chaos:: undo::random:: undo::many_small points::random:: demo:: manual::examples::
+## The tests that need no window, less the slow modules of tests/cli.
+SLOW := audits:: away:: completion:: demo:: faults:: history:: leases:: points:: rotation:: storage:: undo:: voices:: \
+	worktrees:: guards::without_database:: manual::examples:: tasks::chaos::
 quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
 	cargo test --workspace --locked -- $(addprefix --skip ,$(SLOW))
 	npm --prefix ui test
