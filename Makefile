@@ -28,7 +28,8 @@ test: debug-build
 
 ## The tests that need no window, less the slow modules of tests/cli.
 SLOW := audits:: away:: completion:: demo:: faults:: history:: leases:: points:: rotation:: storage:: undo:: voices:: \
-	worktrees:: guards::without_database:: manual::examples:: tasks::chaos::
+	worktrees:: guards::without_database:: manual::examples:: handoffs::workers:: ledger:: \
+	tasks::bad_input:: tasks::chaos:: tasks::editing:: tasks::writing::
 quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
 	cargo test --workspace --locked -- $(addprefix --skip ,$(SLOW))
 	npm --prefix ui test

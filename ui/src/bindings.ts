@@ -2285,7 +2285,7 @@ export type Task = {
 	/**  It outlasts a correction, so that the next acceptance finds it. */
 	pull_request: PullRequest | null,
 	integration: Integration | null,
-	/**  It has landed, and its worker, worktree and branch are yet to be put away. */
+	/**  It is closed, and what Watchbill made for it is yet to be put away. */
 	has_leftovers?: boolean,
 };
 
