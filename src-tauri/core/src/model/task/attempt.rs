@@ -70,6 +70,39 @@ pub struct Attempt {
 }
 
 impl Attempt {
+    /// One that has no worker yet.
+    pub fn new(number: u32, checkout: PathBuf, base: String, began_at: Timestamp) -> Self {
+        Self {
+            number,
+            worker: None,
+            former_workers: Vec::new(),
+            launch: None,
+            receiver: None,
+            checkout,
+            branch: None,
+            base,
+            epoch: Epoch::default(),
+            instructions: Vec::new(),
+            is_adopted: false,
+            delivery: Delivery::Queued,
+            was_woken: false,
+            began_at,
+            reminded_at: None,
+            ended_at: None,
+            usage: Usage::default(),
+            effects: Vec::new(),
+            report: None,
+            left: None,
+            tree: None,
+            review: None,
+            audit: None,
+            correction: None,
+            owners_note: String::new(),
+            blocker: None,
+            catch_up: None,
+        }
+    }
+
     pub fn was_worked_by(&self, session: &SessionId) -> bool {
         self.worker.as_ref() == Some(session) || self.former_workers.contains(session)
     }

@@ -30,7 +30,6 @@ pub struct QueueView {
 }
 
 pub(super) struct Look {
-    pub run: Option<QueueRun>,
     pub steps: Vec<(Task, Step)>,
     pub open: usize,
     pub view: QueueView,
@@ -77,13 +76,12 @@ pub(super) fn look(estate: &Estate, project: &Project) -> Result<Look> {
         steps: plan.steps.into_iter().filter_map(with_task).collect(),
         open: tasks.len(),
         view: QueueView {
-            run: stored.clone(),
             places: plan.places,
             at_work: plan.at_work,
             spent: cost.map(in_words),
             is_at_rest: plan.is_at_rest || stored.is_none(),
+            run: stored,
         },
-        run: stored,
     })
 }
 

@@ -85,7 +85,8 @@ fn turn(estate: &Estate, project: &Project) -> Result<QueueView> {
     lock.lock().ok();
     let mut look = facts::look(estate, project)?;
     for _ in 0..STEPS_IN_A_ROW {
-        let Some(run) = look.run.as_ref().filter(|_| !look.steps.is_empty() && !project.disconnected) else {
+        let Some(run) = look.view.run.as_ref().filter(|_| !look.steps.is_empty() && !project.disconnected)
+        else {
             break;
         };
         for (seen, step) in &look.steps {
@@ -95,7 +96,7 @@ fn turn(estate: &Estate, project: &Project) -> Result<QueueView> {
         }
         look = facts::look(estate, project)?;
     }
-    if look.run.is_some() && (look.open == 0 || project.disconnected) {
+    if look.view.run.is_some() && (look.open == 0 || project.disconnected) {
         estate.db.write(Keep::Fact, |tx| {
             task::keep_queue_run(tx, &project.id, None, "The queue has finished")?;
             tx.event(Topic::Alerts, &project.id, None, "The queue has finished, and no task is left")

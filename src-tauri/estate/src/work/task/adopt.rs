@@ -198,21 +198,10 @@ fn check_out(estate: &Estate, project: &Project, task: &str, branch: &str) -> Re
 fn attempt(session: &Session, checkout: PathBuf, base: String) -> Attempt {
     let now = crate::now();
     Attempt {
-        number: 1,
         worker: Some(session.id.clone()),
-        former_workers: Vec::new(),
-        launch: None,
-        receiver: None,
         branch: git::head(&checkout).branch,
-        checkout,
-        base,
-        epoch: Default::default(),
-        instructions: Vec::new(),
         is_adopted: true,
         delivery: Delivery::Undeliverable,
-        was_woken: false,
-        began_at: now,
-        reminded_at: None,
         ended_at: Some(now),
         usage: Usage {
             models: session.model.iter().cloned().collect(),
@@ -221,15 +210,6 @@ fn attempt(session: &Session, checkout: PathBuf, base: String) -> Attempt {
             release: Some(session.release.unwrap_or(Release::Unknown)),
             until: Some(now),
         },
-        effects: Vec::new(),
-        report: None,
-        left: None,
-        tree: None,
-        review: None,
-        audit: None,
-        correction: None,
-        owners_note: String::new(),
-        blocker: None,
-        catch_up: None,
+        ..Attempt::new(1, checkout, base, now)
     }
 }

@@ -206,34 +206,12 @@ fn attempt(
         .chain(harnesses)
         .chain([&"CONTRIBUTING.md"])
         .map(|path| pin::hashed(checkout, path));
+    let base = earlier.or(head.commit).ok_or_else(unborn)?;
     Ok(Attempt {
-        number: task.attempts.len() as u32 + 1,
-        worker: None,
-        former_workers: Vec::new(),
-        launch: None,
         receiver: receiver.map(|it| it.id.clone()),
-        checkout: checkout.to_owned(),
         branch: head.branch,
-        base: earlier.or(head.commit).ok_or_else(unborn)?,
-        epoch: Default::default(),
         instructions: instructions.filter(|file| file.hash.is_some()).collect(),
-        is_adopted: false,
-        delivery: Delivery::Queued,
-        was_woken: false,
-        began_at: crate::now(),
-        reminded_at: None,
-        ended_at: None,
-        usage: Default::default(),
-        effects: Vec::new(),
-        report: None,
-        left: None,
-        tree: None,
-        review: None,
-        audit: None,
-        correction: None,
-        owners_note: String::new(),
-        blocker: None,
-        catch_up: None,
+        ..Attempt::new(task.attempts.len() as u32 + 1, checkout.to_owned(), base, crate::now())
     })
 }
 
