@@ -200,7 +200,7 @@ test("a checkout opens in the owner's editor, which outlives the window", async 
   await choose(window, "editor and", "Editor and terminal");
   await window.type("Editor", "my-editor --new");
   await window.click("button", "Save commands");
-  await window.shows("Save commands", "[aria-disabled]");
+  await window.shows("Save commands", "[title='Nothing has changed']");
 
   await window.click("radio", "Projects");
   await window.click("button", "Open it's");

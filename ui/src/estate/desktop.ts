@@ -24,7 +24,7 @@ export function useOpenerSettings(): UseQueryResult<OpenerSettings> {
     queryFn: () => unwrap(commands.openerSettings()),
     // Programs are installed behind the estate's back.
     staleTime: 0,
-    meta: { topics: ["projects"] },
+    meta: { topics: ["desktop"] },
   });
 }
 

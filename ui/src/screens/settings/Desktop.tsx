@@ -9,6 +9,7 @@ import { Unread } from "../../design/Unread";
 import { setDesktopOptions, setStartAtLogin, useDesktopSettings } from "../../estate/desktop";
 import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
+import { OpenerSection } from "./OpenerSection";
 
 export function Desktop(): ReactElement {
   const isDemo = useOverview().data?.demo;
@@ -22,6 +23,7 @@ export function Desktop(): ReactElement {
         <Running {...data} />
       )}
       <Notifications {...data} />
+      <OpenerSection />
     </>
   );
 }

@@ -10,7 +10,6 @@ import { Doctor } from "./Doctor";
 import { Grants } from "./Grants";
 import { Harnesses } from "./Harnesses";
 import { Model } from "./Model";
-import { OpenerSection } from "./OpenerSection";
 import { PolicyEditor } from "./PolicyEditor";
 import { PolicyReference } from "./PolicyReference";
 import { Projects } from "./Projects";
@@ -55,7 +54,6 @@ export function SettingsScreen(): ReactElement {
         )}
         {view === "model" && <Model />}
         {view === "desktop" && <Desktop />}
-        {view === "desktop" && <OpenerSection />}
         {view === "storage" && <Storage />}
         {view === "doctor" && (
           <>
