@@ -144,12 +144,21 @@ impl Db {
 
     /// Commits if `operation` succeeds, and changes nothing if it does not.
     pub fn write<T>(&self, keep: Keep, operation: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let (mut operation, mut value) = (Some(operation), None);
+        self.transact(keep, &mut |tx| {
+            operation.take().map_or(Ok(()), |it| it(tx).map(|it| value = Some(it)))
+        })?;
+        value.ok_or_else(|| Error::internal("a transaction gave no result"))
+    }
+
+    /// Not generic, so that it is compiled once and not for each operation.
+    fn transact(&self, keep: Keep, operation: &mut dyn FnMut(&Tx) -> Result<()>) -> Result<()> {
         self.batch(match keep {
             Keep::Fact => "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
             Keep::Activity => "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
         })?;
         let outcome = self.must_be_in_place().and_then(|()| operation(&Tx { db: self, now: crate::now() }));
-        let outcome = outcome.and_then(|value| self.batch("COMMIT").map(|()| value));
+        let outcome = outcome.and_then(|()| self.batch("COMMIT"));
         if self.connection.is_autocommit() {
             self.trim_log();
         } else {

@@ -3,7 +3,7 @@
 //! A thing with a changing state is stored as the JSON of its Rust type, beside the few columns that it is
 //! looked up by. That declares each type once, and keeps small the schema that every hook has to parse.
 
-use rusqlite::{OptionalExtension, Params, Row, types::Type};
+use rusqlite::{Params, Row, types::Type};
 use serde::{Serialize, de::DeserializeOwned};
 use watchbill_core::model::session::Session;
 use watchbill_core::{Error, Result};
@@ -18,10 +18,10 @@ impl Db {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        let read = |row: &Row| unreadable::decoded(sql, row, read(row));
-        let found =
-            self.connection.prepare_cached(sql).and_then(|mut it| it.query_row(params, read).optional());
-        self.explained(found)?.transpose()
+        let (mut read, mut found) = (Some(read), None);
+        let mut keep = |row: &Row| read.take().map_or(Ok(()), |read| read(row).map(|it| found = Some(it)));
+        self.each(sql, 1, params, &mut keep)?.into_iter().try_for_each(Err)?;
+        Ok(found)
     }
 
     /// A row that can't be decoded is reported and left out, unless this runs within [`Db::whole`].
@@ -31,11 +31,25 @@ impl Db {
         params: impl Params,
         mut read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let read = |row: &Row| unreadable::decoded(sql, row, read(row));
-        let statement = self.connection.prepare_cached(&self.past_broken_json(sql));
-        let rows: Vec<Result<T>> =
-            self.explained(statement.and_then(|mut it| it.query_map(params, read)?.collect()))?;
-        rows.into_iter().filter_map(|row| self.if_readable(row).transpose()).collect()
+        let mut all = Vec::new();
+        let mut keep = |row: &Row| read(row).map(|it| all.push(it));
+        for unreadable in self.each(&self.past_broken_json(sql), usize::MAX, params, &mut keep)? {
+            self.if_readable::<()>(Err(unreadable))?;
+        }
+        Ok(all)
+    }
+
+    /// Gives the errors of the rows that could not be decoded. `read` is not generic, so that this is compiled once for
+    /// each kind of parameters, and not for each query.
+    fn each(
+        &self,
+        sql: &str,
+        most: usize,
+        params: impl Params,
+        read: &mut dyn FnMut(&Row) -> rusqlite::Result<()>,
+    ) -> Result<Vec<Error>> {
+        let mut statement = self.explained(self.connection.prepare_cached(sql))?;
+        self.explained(statement.query(params).and_then(|rows| unreadable::among(sql, rows, most, read)))
     }
 
     /// The first row of a query for one JSON column.

@@ -62,22 +62,32 @@ impl Db {
     }
 }
 
-/// Tells what is wrong with this row alone from what is wrong with the statement or the database.
-pub(super) fn decoded<T>(sql: &str, row: &Row, read: rusqlite::Result<T>) -> rusqlite::Result<Result<T>> {
-    match read {
-        Err(
-            cause @ (FromSqlConversionFailure(..)
-            | InvalidColumnType(..)
-            | IntegralValueOutOfRange(..)
-            | Utf8Error(..)),
-        ) => {
-            let table = sql.split_whitespace().skip_while(|word| *word != "FROM").nth(1).unwrap_or("?");
-            let doc = row.get_ref(0).ok().and_then(|it| it.as_str().ok());
-            let id = doc.and_then(|it| it.strip_prefix(r#"{"id":""#)?.split('"').next());
-            Ok(Err(error(table, id, &cause)))
+/// Reads rows, and tells what is wrong with one alone from what is wrong with the statement or the database.
+pub(super) fn among(
+    sql: &str,
+    mut rows: rusqlite::Rows,
+    most: usize,
+    read: &mut dyn FnMut(&Row) -> rusqlite::Result<()>,
+) -> rusqlite::Result<Vec<Error>> {
+    let mut unreadable = Vec::new();
+    for _ in 0..most {
+        let Some(row) = rows.next()? else { break };
+        match read(row) {
+            Err(
+                cause @ (FromSqlConversionFailure(..)
+                | InvalidColumnType(..)
+                | IntegralValueOutOfRange(..)
+                | Utf8Error(..)),
+            ) => {
+                let table = sql.split_whitespace().skip_while(|word| *word != "FROM").nth(1).unwrap_or("?");
+                let doc = row.get_ref(0).ok().and_then(|it| it.as_str().ok());
+                let id = doc.and_then(|it| it.strip_prefix(r#"{"id":""#)?.split('"').next());
+                unreadable.push(error(table, id, &cause));
+            }
+            read => read?,
         }
-        read => read.map(Ok),
     }
+    Ok(unreadable)
 }
 
 fn error(table: &str, key: Option<&str>, cause: &rusqlite::Error) -> Error {
