@@ -2,6 +2,9 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
+# `watchbill` needs no library as it runs, so a hook starts sooner, and the one file runs on any Linux.
+STATIC := --locked --bin watchbill -- -C target-feature=+crt-static
+
 .PHONY: run build package try-package test quick lint bench bench-hooks bench-window drill fuzz screenshots bindings ui debug-build build-tools test-tools
 
 ## Install what is missing, build, and open the window.
@@ -10,7 +13,8 @@ run: build
 
 ## Both programs. The build script makes the window's files, which a release embeds.
 build: build-tools
-	cargo build --release --locked
+	cargo build --release --locked --bin watchbill-desktop
+	cargo rustc --release $(STATIC)
 
 ## A .deb and an .rpm, in target/release/bundle/.
 package: build packaging/node_modules/.package-lock.json
@@ -24,6 +28,7 @@ try-package: test-tools $(E2E_PACKAGES) package
 test: debug-build
 	cargo test --workspace --locked
 	npm --prefix ui test
+	cargo rustc $(STATIC)
 	npm --prefix tests test
 
 ## The tests that need no window, less the slow modules of tests/cli.
@@ -45,13 +50,15 @@ lint: ui $(E2E_PACKAGES)
 bench:
 	@$(MAKE) --no-print-directory --keep-going bench-hooks bench-window
 
-bench-hooks: build-tools
+bench-hooks: build
 	npm install --prefix $(TARGET)/tmp/peer --ignore-scripts --silent cc-safety-net@2.4.5
-	cargo bench --locked --bench bench -- $(ONLY)
+	install -D $(TARGET)/release/watchbill $(TARGET)/tmp/static/watchbill
+	CLI_PROGRAM=$(abspath $(TARGET))/tmp/static/watchbill cargo bench --locked --bench bench -- $(ONLY)
 
 bench-window: $(E2E_PACKAGES)
 	@scripts/require-tools bench
-	cargo build --release --locked --bins --example empty-window
+	cargo build --release --locked --bin watchbill-desktop --example empty-window
+	cargo rustc --release $(STATIC)
 	E2E_PROGRAMS=$(TARGET)/release npm --prefix tests run bench -- --testNamePattern '$(ONLY)'
 
 ## Kills a release build's processes at random moments, and checks what is left. `make test` runs it with 200 kills.

@@ -8,7 +8,7 @@ use watchbill_core::model::advice::{
 use watchbill_core::{Code, Error, Result};
 use watchbill_estate::api::Client;
 
-use crate::state::with_client;
+use crate::{platform, state::with_client};
 
 /// Sends every question that the owner has allowed, side by side.
 pub fn serve(app: &AppHandle) {
@@ -90,17 +90,17 @@ pub fn forget_key(adviser: &Adviser) {
 }
 
 /// A key is filed under its endpoint, so it is never sent to another.
-fn entry(adviser: &Adviser) -> Result<keyring::Entry> {
-    keyring::Entry::new("watchbill", &adviser.endpoint).map_err(keychain_failure)
+fn entry(adviser: &Adviser) -> Result<keyring_core::Entry> {
+    platform::keychain_entry("watchbill", &adviser.endpoint).map_err(keychain_failure)
 }
 
-fn keychain_failure(error: keyring::Error) -> Error {
+fn keychain_failure(error: keyring_core::Error) -> Error {
     match error {
-        keyring::Error::NoEntry => Code::Model
+        keyring_core::Error::NoEntry => Code::Model
             .because("The keychain has no key for this endpoint.", "Enter one in Settings, under Model."),
         _ => Code::Model.because(
             "The system's keychain is locked, or there is none.",
-            "Unlock or start it and open Watchbill again, or name a variable that holds the key.",
+            "Unlock or start it, or name a variable that holds the key.",
         ),
     }
 }

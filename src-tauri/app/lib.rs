@@ -43,7 +43,6 @@ fn run(context: fn() -> Context) -> tauri::Result<()> {
     let mut context = context();
     context.config_mut().app.windows.iter_mut().for_each(|window| window.create = !in_tray);
 
-    let api = commands::api();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(window::remembering())
@@ -52,9 +51,8 @@ fn run(context: fn() -> Context) -> tauri::Result<()> {
         .manage(tray::Tray::default())
         .manage(window::Summons::default())
         .on_window_event(window::on_event)
-        .invoke_handler(api.invoke_handler())
+        .invoke_handler(commands::handle)
         .setup(move |app| {
-            api.mount_events(app);
             async_runtime::spawn(desktop::start(app.handle().clone(), in_tray));
             Ok(())
         })

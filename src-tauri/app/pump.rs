@@ -4,12 +4,10 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use notify::{RecursiveMode, Watcher};
 use serde::Serialize;
-use specta::Type;
-use tauri::{AppHandle, async_runtime::JoinHandle};
-use tauri_specta::Event;
+use tauri::{AppHandle, Emitter, async_runtime::JoinHandle};
 use tokio::{sync::Notify, task::block_in_place, time};
 use watchbill_core::Result;
-use watchbill_core::base::error::Fault;
+use watchbill_core::base::{Type, error::Fault};
 use watchbill_core::model::event::Topic;
 use watchbill_estate::admin::preferences::{self, Preference};
 use watchbill_estate::db::events::{self, Batch, Cursor};
@@ -24,13 +22,14 @@ const SECOND_LOOK: Duration = Duration::from_millis(1);
 /// The first change is sent at once. The pause after it gathers the rest of a burst into one batch.
 const BETWEEN_BATCHES: Duration = Duration::from_millis(40);
 
-#[derive(Debug, Clone, Serialize, Type, Event)]
+#[derive(Debug, Clone, Serialize, Type)]
+#[cfg_attr(test, derive(tauri_specta::Event))]
 pub struct EstateChanged {
     pub topics: Vec<Topic>,
 }
 
 pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
-    if let Err(error) = (EstateChanged { topics }).emit(app) {
+    if let Err(error) = app.emit("estate-changed", EstateChanged { topics }) {
         tracing::warn!("The window could not be told of a change: {error}");
     }
 }

@@ -7,8 +7,8 @@ use std::{collections::HashMap, thread};
 
 use portable_pty::{ChildKiller, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use serde::Deserialize;
-use specta::Type;
 use tauri::ipc::Channel;
+use watchbill_core::base::Type;
 use watchbill_core::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, Deserialize, Type)]

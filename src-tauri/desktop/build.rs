@@ -3,10 +3,6 @@ mod build_ui;
 
 fn main() {
     println!("cargo::rerun-if-changed=src-tauri/desktop/build.rs");
-    // Loading the unwinder as a shared library would be a twentieth of each hook's time.
-    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        println!("cargo::rustc-link-arg-bin=watchbill=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
-    }
     #[cfg(feature = "desktop")]
     desktop();
 }

@@ -47,7 +47,9 @@ fn main() -> ExitCode {
             .inspect_err(|error| eprintln!("{error}"))
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    if let Err(error) = std::fs::copy(env!("CARGO_BIN_EXE_watchbill"), project::WATCHBILL) {
+    // Cargo links its own copy with the system's libraries, so `make bench` names the one that is shipped.
+    let built = std::env::var("CLI_PROGRAM").unwrap_or_else(|_| env!("CARGO_BIN_EXE_watchbill").to_owned());
+    if let Err(error) = std::fs::copy(built, project::WATCHBILL) {
         eprintln!("The program could not be copied: {error}");
         return ExitCode::FAILURE;
     }

@@ -10,7 +10,7 @@ use crate::{advice, state::with_client};
 
 /// `key` goes to the keychain and nowhere else.
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn set_adviser(app: AppHandle, adviser: Option<Adviser>, key: Option<String>) -> Result<()> {
     with_client(app, move |client| {
         let adviser = adviser.map(Adviser::checked).transpose()?;
@@ -31,13 +31,13 @@ pub async fn set_adviser(app: AppHandle, adviser: Option<Adviser>, key: Option<S
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn ask_advice(app: AppHandle, peer: SessionId, question: String) -> Result<Advice> {
     with_client(app, move |client| advice::answer(client, &client.begin_advice(peer, question)?)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn summarize_handoff(app: AppHandle, id: HandoffId) -> Result<Handoff> {
     with_client(app, move |client| {
         let summary = advice::answer(client, &client.begin_summary(id.clone())?)?;

@@ -1,9 +1,9 @@
 //! Settings → Desktop, the owner's other programs, quitting, and where the window was asked to go.
 
 use serde::Serialize;
-use specta::Type;
 use tauri::AppHandle;
 use watchbill_core::Result;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::model::{checkout::CheckoutOf, event::Topic};
 use watchbill_estate::admin::preferences::Preference;
@@ -24,7 +24,7 @@ pub struct DesktopSettings {
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn desktop_settings(app: AppHandle) -> Result<DesktopSettings> {
     let (options, starts_at_login) = with_client(app.clone(), |client| {
         Ok((client.preferred(Preference::Desktop)?, autostart::starts_at_login(client.layout())))
@@ -41,13 +41,13 @@ pub async fn desktop_settings(app: AppHandle) -> Result<DesktopSettings> {
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn set_desktop_options(app: AppHandle, options: DesktopOptions) -> Result<()> {
     with_client(app, move |client| client.prefer(Preference::Desktop, &options)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<()> {
     with_client(app.clone(), move |client| autostart::set_start_at_login(client.layout(), on)).await?;
     tell_window(&app, vec![Topic::Desktop]);
@@ -55,43 +55,43 @@ pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<()> {
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn open_checkout(app: AppHandle, checkout: CheckoutOf, opener: Opener) -> Result<()> {
     with_client(app, move |client| opener::open_checkout(client, &checkout, opener)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn show_pull_request(app: AppHandle, project: ProjectId, id: String) -> Result<()> {
     with_client(app, move |client| opener::show_pull_request(client, project, id)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn opener_settings(app: AppHandle) -> Result<OpenerSettings> {
     with_client(app, opener::opener_settings).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn set_opener_commands(app: AppHandle, chosen: OpenerCommands) -> Result<()> {
     with_client(app, move |client| opener::set_opener_commands(client, &chosen)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn jump_to_pane(app: AppHandle, id: SessionId) -> Result<Jump> {
     with_client(app, move |client| opener::jump_to_pane(client, &id)).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn take_destination(app: AppHandle) -> Result<Option<Destination>> {
     Ok(window::take_destination(&app))
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn quit(app: AppHandle) -> Result<()> {
     window::quit(&app);
     Ok(())

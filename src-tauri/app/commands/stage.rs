@@ -7,13 +7,13 @@ use watchbill_core::model::{checkup::Checkup, event::Topic};
 use crate::{pump::tell_window, state::with_state};
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn start_demo(app: AppHandle) -> Result<()> {
     with_state(app, |app, state| state.start_demo(app).map(|()| tell_window(app, Topic::ALL.to_vec()))).await
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn leave_demo(app: AppHandle) -> Result<()> {
     with_state(app, |app, state| {
         state.leave();
@@ -24,7 +24,7 @@ pub async fn leave_demo(app: AppHandle) -> Result<()> {
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn drill(app: AppHandle) -> Result<Checkup> {
     with_state(app, |_, _| Ok(watchbill_stage::drill())).await
 }

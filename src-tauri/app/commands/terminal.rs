@@ -9,7 +9,7 @@ use crate::terminal::{TerminalSize, Terminals};
 
 /// `output` gets the terminal's bytes, and then an empty list when it has closed.
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub async fn terminal_open(
     app: AppHandle,
     launch: LaunchId,
@@ -24,20 +24,20 @@ pub async fn terminal_open(
 
 /// Not async, so that keys arrive in the order in which they were typed.
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub fn terminal_input(terminals: State<Terminals>, terminal: u32, keys: String) -> Result<()> {
     terminals.type_in(terminal, keys)
 }
 
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub fn terminal_resize(terminals: State<Terminals>, terminal: u32, size: TerminalSize) -> Result<()> {
     terminals.resize(terminal, size)
 }
 
 /// Only detaches. The session goes on.
 #[tauri::command]
-#[specta::specta]
+#[cfg_attr(test, specta::specta)]
 pub fn terminal_close(terminals: State<Terminals>, terminal: u32) {
     terminals.close(terminal);
 }

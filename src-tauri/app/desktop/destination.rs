@@ -1,7 +1,7 @@
 //! Where a notification or the tray's menu leads.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ApprovalId, SessionId};
 use watchbill_core::model::event::Alert;
 

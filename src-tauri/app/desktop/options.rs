@@ -1,7 +1,7 @@
 //! What the owner has chosen of how the app behaves on the desktop.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Type)]
 pub struct DesktopOptions {

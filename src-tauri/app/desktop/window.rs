@@ -3,11 +3,10 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
-use specta::Type;
 use tauri::plugin::TauriPlugin;
-use tauri::{AppHandle, Manager, PhysicalPosition, WebviewWindowBuilder, Window, WindowEvent, Wry};
+use tauri::{AppHandle, Emitter, Manager, PhysicalPosition, WebviewWindowBuilder, Window, WindowEvent, Wry};
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
-use tauri_specta::Event;
+use watchbill_core::base::Type;
 use watchbill_estate::admin::preferences::Preference;
 
 use super::{destination::Destination, options::DesktopOptions, tray};
@@ -33,7 +32,8 @@ enum Place {
 }
 
 /// There is a destination to take.
-#[derive(Debug, Clone, Serialize, Type, Event)]
+#[derive(Debug, Clone, Serialize, Type)]
+#[cfg_attr(test, derive(tauri_specta::Event))]
 pub struct Summoned;
 
 pub fn remembering() -> TauriPlugin<Wry> {
@@ -56,7 +56,7 @@ pub fn show(app: &AppHandle, destination: Option<Destination>, token: Option<Str
             Some(Place::Maximised) => window.maximize()?,
             None => {}
         }
-        Summoned.emit(app)
+        app.emit("summoned", Summoned)
     });
 }
 

@@ -58,3 +58,7 @@ impl Notifications {
 }
 
 pub fn avoid_blank_window() {}
+
+pub fn keychain_entry(service: &str, user: &str) -> keyring_core::Result<keyring_core::Entry> {
+    keyring::Entry::new(service, user).map(|it| it.inner)
+}

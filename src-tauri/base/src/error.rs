@@ -1,8 +1,8 @@
 //! The one error type. Every door shows the same three fields.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::Type;
 use crate::time::Timestamp;
 
 words! {

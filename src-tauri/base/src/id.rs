@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
-use specta::Type;
+
+use crate::Type;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)+) => {$(

@@ -12,3 +12,8 @@ pub mod time;
 pub mod toml_file;
 
 pub use error::{Code, Error, Result};
+/// Derived for each type that the window sees.
+#[cfg(debug_assertions)]
+pub use specta::Type;
+#[cfg(not(debug_assertions))]
+pub use watchbill_untyped::Type;

@@ -4,7 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use jiff::{SignedDuration, tz::TimeZone};
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::Type;
 
 pub const DAY: Duration = Duration::from_secs(24 * 3600);
 

@@ -5,7 +5,7 @@ macro_rules! words {
         $(#[$doc])*
         #[derive(
             Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash,
-            serde::Serialize, serde::Deserialize, specta::Type, schemars::JsonSchema,
+            serde::Serialize, serde::Deserialize, $crate::Type, schemars::JsonSchema,
         )]
         #[schemars(inline)]
         pub enum $name {

@@ -10,8 +10,7 @@ use std::{env, ffi::OsString, os::unix::fs::FileExt, os::unix::process::CommandE
 use std::{thread, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::{id::ProjectId, limits, text};
+use watchbill_core::base::{Type, id::ProjectId, limits, text};
 use watchbill_core::model::checkout::CheckoutOf;
 use watchbill_core::{Code, Error, Result};
 use watchbill_estate::{admin::preferences::Preference, api::Client};

@@ -3,8 +3,7 @@
 use std::{collections::BTreeMap, ffi::OsString, path::Path};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::{limits, words};
+use watchbill_core::base::{Type, limits, words};
 use watchbill_core::{Code, Result};
 use watchbill_estate::sys::platform::FILE_OPENERS;
 

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 
 /// Anything short of full support says what the user gets instead, in a sentence or two.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Type)]

@@ -1,7 +1,8 @@
 //! A diff, as the window shows it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 
 pub const DIFF_BYTES: usize = 1 << 20;
 

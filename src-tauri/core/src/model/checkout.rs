@@ -1,8 +1,8 @@
 //! How the window names a checkout.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
 
 /// A checkout, named by what works in it. The window never gives a path.

@@ -1,9 +1,9 @@
 //! A session's own goal and to-do list, which are kept apart from the project's goal.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
+use crate::base::Type;
 use crate::{base::text, base::time::Timestamp};
 
 const MOST_TODOS: usize = 50;

@@ -1,7 +1,8 @@
 //! The report that `doctor`, `eval` and `drill` each give.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 
 words! {
     Mark {

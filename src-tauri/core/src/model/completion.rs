@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{base::id::Digest, base::time::Timestamp, model::process::Process};
 
 words! {

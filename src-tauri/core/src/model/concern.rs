@@ -1,10 +1,9 @@
 //! What waits for the owner and is no request: it has no yes or no, and leaves the Inbox when its facts change.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
 use crate::base::id::{ProjectId, SessionId};
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 
 words! {
     /// Most pressing first.

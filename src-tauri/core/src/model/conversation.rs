@@ -1,10 +1,9 @@
 //! What was said in a session, read from its harness's own record. It is the owner's alone.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
 use crate::base::id::{ProjectId, SessionId};
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 
 /// The notice that is the whole page of a subagent that has no record.
 pub const MISSING_LANE: &str = "This subagent's transcript is missing.";

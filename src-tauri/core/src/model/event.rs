@@ -1,8 +1,8 @@
 //! The event log's vocabulary. The window follows the log and refetches what an event names.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{base::id::SessionId, base::time::Timestamp};
 
 words! {

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::extent::is_confined;
 
 use crate::base::id::{GrantId, ProjectId};
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 
 /// What a command needs in order to get past one rule.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

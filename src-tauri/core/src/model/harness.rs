@@ -3,7 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 use tinystr::TinyAsciiStr;
 
 /// An agent CLI, such as `claude`. It may be one that this version has no adapter for.

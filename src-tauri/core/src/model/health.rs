@@ -1,8 +1,8 @@
 //! Whether a session is fit to go on, and whether its runtime has been let go.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::model::project::Observed;
 
 words! {

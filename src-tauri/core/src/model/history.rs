@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::model::process::Process;
 use crate::{Error, base::id::ProjectId, base::time::Timestamp, model::harness::Harness};
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{LaneId, ProjectId, SessionId};
 use crate::model::spend::{self, Meter};
 use crate::{base::time::Timestamp, model::project::Observed};

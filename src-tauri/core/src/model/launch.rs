@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{HandoffId, LaunchId, ProjectId, SessionId, TaskId};
 use crate::{base::time::Timestamp, model::harness::Harness};
 

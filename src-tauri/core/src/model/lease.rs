@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{ProjectId, SessionId, TaskId};
 use crate::{base::time::Timestamp, model::process::Process};
 

@@ -1,10 +1,9 @@
 //! The ledger: what happened in a project, in order. It only grows.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
-use crate::base::{limits, text};
+use crate::base::{Type, limits, text};
 use crate::{base::id::SessionId, base::time::Timestamp};
 
 words! {

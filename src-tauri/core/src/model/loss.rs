@@ -1,8 +1,8 @@
 //! What a command would destroy, and what was saved of it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{base::text, base::time::Timestamp, model::point::PointId};
 
 /// How many files a card names. The rest are only counted.

@@ -1,11 +1,10 @@
 //! A message to a session from a peer or the owner, or a session's question to the owner.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
 use crate::base::id::{Digest, MessageId, ProjectId, SessionId};
-use crate::base::{limits, text};
+use crate::base::{Type, limits, text};
 use crate::{Code, Result, base::time::Timestamp, model::notice::Delivery};
 
 /// Stands for the owner where a session's id is expected.

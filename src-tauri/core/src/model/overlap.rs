@@ -1,9 +1,8 @@
 //! Two live sessions that may be, or were seen to be, at work on the same thing.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::id::SessionId;
+use crate::base::{Type, id::SessionId};
 
 words! {
     OverlapKind {

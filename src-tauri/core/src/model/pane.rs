@@ -1,7 +1,8 @@
 //! The pane of the owner's own tmux that a session was started in.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Pane {

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
 use crate::base::id::{Digest, SessionId};
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 use crate::model::changes::Changes;
 
 /// Counted within a project. None is given out twice.

@@ -1,7 +1,8 @@
 //! A process of this machine.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+
+use crate::base::Type;
 
 /// A process, told apart from a later one with the same id by when it started.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Type)]

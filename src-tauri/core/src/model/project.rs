@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{Code, Result, base::id::ProjectId, base::time::Timestamp};
 
 /// The folder of readable copies in a project's main checkout.

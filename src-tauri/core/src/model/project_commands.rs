@@ -1,8 +1,8 @@
 //! The two commands that a task needs of its project: one that sets a fresh checkout up, and one that tests it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::model::process::Process;
 
 /// Either may be empty.

@@ -1,8 +1,8 @@
 //! A task's pull request: what Watchbill pushed, and what it last saw on GitHub.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{Error, base::time::Timestamp};
 
 words! {

@@ -1,9 +1,8 @@
 //! A run of a project's queue, and the owner's limits on it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::{id::TaskId, time::Timestamp};
+use crate::base::{Type, id::TaskId, time::Timestamp};
 use crate::model::{harness::Harness, process::Process, task::Landing};
 use crate::{Code, Result};
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
+use crate::base::Type;
 use crate::{base::time::Timestamp, model::project::Observed};
 
 const MESSAGE_BYTES: usize = 300;

@@ -1,8 +1,8 @@
 //! What a project knows. A record is superseded, refuted or closed, and never rewritten.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{RecordId, SessionId};
 use crate::{Code, Result, base::time::Timestamp, model::ledger::OWNER};
 

@@ -1,8 +1,8 @@
 //! A session's changes, for the owner to review.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{base::id::SessionId, model::changes::Changes};
 
 words! {

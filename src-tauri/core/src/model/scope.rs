@@ -2,8 +2,8 @@
 
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{Code, Result};
 
 /// Globs from the top of a checkout. A folder stands for all that is in it.

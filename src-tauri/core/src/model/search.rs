@@ -1,8 +1,8 @@
 //! The owner's full-text search: what is asked, and what comes back.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::{base::id::ProjectId, base::time::Timestamp};
 
 words! {

@@ -1,10 +1,9 @@
 //! How the owner reaches a session: a reply, an answer, an interruption, or closing it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
 use crate::base::id::{MessageId, SessionId};
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 use crate::model::{capability::Support, notice::Delivery};
 
 /// The owner's words to a session, until a hook has seen them reach it.

@@ -3,8 +3,8 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::model::approval::{Approval, ApprovalKind};
 use crate::model::session::{Session, Status};
 use crate::model::task::Task;

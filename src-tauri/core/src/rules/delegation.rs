@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::id::TaskId;
+use crate::base::{Type, id::TaskId};
 use crate::model::lease::{Lease, LeaseState};
 use crate::model::task::{Task, TaskState};
 use crate::{Code, Result, base::text, model::audit::CheckStatus, model::completion::Exit};

@@ -1,8 +1,8 @@
 //! What is to be done next: for one task, and for a project's tasks as a whole.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{SessionId, TaskId};
 use crate::model::session::{FenceKind, Session};
 use crate::model::task::{IntegrationState, Party, Task, TaskState};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::model::peer::{CAUTION, Published, Work, reference};
 use crate::model::session::{Session, Status};
 use crate::{Code, Result, base::id::SessionId, base::limits, base::text::folded, base::time::Timestamp};

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::ProjectId;
+use watchbill_core::base::{Type, id::ProjectId};
 use watchbill_core::model::{harness::Harness, project::Project};
 use watchbill_core::{Error, Result};
 use watchbill_gate::secret;

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use specta::{Types, datatype::DataType};
+use specta::datatype::DataType;
 use watchbill_core::{Code, Error, Result};
 
 use super::Client;
@@ -20,8 +20,11 @@ pub enum Authority {
 pub struct Operation {
     pub name: &'static str,
     pub authority: Authority,
-    /// `None` for one that the window's page is not offered.
-    pub signature: Option<fn(&mut Types) -> Signature>,
+    /// Whether the window's page may call it.
+    pub is_for_page: bool,
+    /// `None` for one that the page is not offered.
+    #[cfg(debug_assertions)]
+    pub signature: Option<fn(&mut specta::Types) -> Signature>,
     /// Takes the request as an object, with its fields in camelCase, and gives the response's JSON.
     pub call: fn(&Client, Value) -> Result<String>,
 }
@@ -55,6 +58,12 @@ macro_rules! operations {
     (@signature programs, $($rest:tt)*) => {
         None
     };
+    (@is_for page) => {
+        true
+    };
+    (@is_for programs) => {
+        false
+    };
     ($($offer:ident {$(
         $(#[$doc:meta])*
         $least:ident $(($act:literal))? $name:ident($($field:ident: $type:ty),*) -> $response:ty
@@ -77,6 +86,8 @@ macro_rules! operations {
         pub const OPERATIONS: &[super::Operation] = &[$($(super::Operation {
             name: stringify!($name),
             authority: super::Authority::$least $(($act))?,
+            is_for_page: operations!(@is_for $offer),
+            #[cfg(debug_assertions)]
             signature: operations!(@signature $offer, $($field: $type),* => $response),
             call: |client, request| {
                 #[derive(serde::Serialize, serde::Deserialize)]

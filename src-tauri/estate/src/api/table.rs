@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use specta::Type;
 use watchbill_core::base::id::{
     ApprovalId, Digest, GrantId, HandoffId, LaneId, LaunchId, MessageId, ProjectId, RecordId, SessionId,
 };
-use watchbill_core::base::{error::Fault, frame::Framed, time::Timestamp};
+use watchbill_core::base::{Type, error::Fault, frame::Framed, time::Timestamp};
 use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure};
 use watchbill_core::model::approval::{Approval, Decision};
 use watchbill_core::model::conversation::{ConversationHits, ConversationPage, Headline, PageAt};

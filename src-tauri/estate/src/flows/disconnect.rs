@@ -1,8 +1,7 @@
 //! Stops watching a project, and keeps its data. Connecting it again brings it back.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::ProjectId;
+use watchbill_core::base::{Type, id::ProjectId};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_core::model::session::{Ending, FenceKind, Session};
 use watchbill_core::model::task::{Task, TaskState};

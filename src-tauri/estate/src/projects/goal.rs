@@ -1,8 +1,7 @@
 //! The goal. Anyone may have edited `GOAL.md`, so its text is the owner's only once they have confirmed it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::{id::Digest, limits, text};
+use watchbill_core::base::{Type, id::Digest, limits, text};
 use watchbill_core::model::project::{GOAL_FILE, KeptGoal, Project};
 use watchbill_core::model::{event::Topic, search::HitKind};
 use watchbill_core::{Code, Error, Result};

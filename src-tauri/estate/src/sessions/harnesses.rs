@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::{text, time::Timestamp};
+use watchbill_core::base::{Type, text, time::Timestamp};
 use watchbill_core::model::{capability::Capability, completion::Exit, harness::Harness, project::Project};
 use watchbill_core::{Code, Error, Result};
 use watchbill_harness::{adapter, install::Installation, name};

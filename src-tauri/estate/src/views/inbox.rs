@@ -1,9 +1,8 @@
 //! All that waits for the owner, in every project, and the one count of it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::Result;
-use watchbill_core::base::id::SessionId;
+use watchbill_core::base::{Type, id::SessionId};
 use watchbill_core::model::concern::{Concern, ConcernKind};
 use watchbill_core::model::event::Topic;
 use watchbill_core::model::session::{Ending, FenceKind, Session};

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::model::lease::{Lease, LeaseState};
 use watchbill_core::model::project::Project;

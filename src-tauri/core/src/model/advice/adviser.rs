@@ -1,10 +1,9 @@
 //! The model that the owner chose, and who may ask it.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
-use crate::base::{limits, text};
+use crate::base::{Type, limits, text};
 use crate::{Code, Result, base::id::SessionId, base::time::Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]

@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use specta::Type;
 use watchbill_gate::secret;
 
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
-use crate::base::{limits, text};
+use crate::base::{Type, limits, text};
 use crate::{Code, Result, model::peer::Consultation, model::process::Process, model::spend::Tokens};
 
 pub use self::{

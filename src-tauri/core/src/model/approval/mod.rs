@@ -5,8 +5,8 @@ mod state;
 use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use crate::model::loss::{Loss, Saved, SavedState};
 use crate::{Code, Result, base::time::Timestamp, model::grant::Permit, model::process::Process};

@@ -6,8 +6,8 @@ mod snapshot;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{Digest, HandoffId, LaunchId, ProjectId, SessionId};
 use crate::model::harness::Harness;
 use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};

@@ -1,9 +1,8 @@
 //! A handoff's content, in which the owner's words, what was seen and what was claimed are kept apart.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::{limits, text};
+use crate::base::{Type, limits, text};
 use crate::{Code, Result, base::id::Digest};
 
 pub const MOST_WORDS: usize = 2000;

@@ -5,11 +5,10 @@ pub(crate) mod reference;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use specta::Type;
 use watchbill_gate::secret;
 
 use crate::base::id::{Digest, SessionId};
-use crate::base::{frame, limits};
+use crate::base::{Type, frame, limits};
 use crate::model::session::{Session, Status};
 use crate::{Code, Result, base::time::Timestamp};
 

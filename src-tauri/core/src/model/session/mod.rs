@@ -9,10 +9,9 @@ mod tracking;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::frame::OwnerMark;
 use crate::base::id::{HandoffId, HostId, LaunchId, ProjectId, SessionId, TaskId};
+use crate::base::{Type, frame::OwnerMark};
 use crate::model::health::{Health, Release, Vitals};
 use crate::model::quota::{LimitStop, Quota};
 use crate::{base::time::Timestamp, model::checkpoint::Checkpoint, model::completion::Gate};

@@ -4,9 +4,8 @@ mod prices;
 mod usage;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 use crate::model::quota::{TurnFailure, UsageLimit};
 
 pub(crate) use self::prices::undated;

@@ -3,9 +3,9 @@
 use std::{collections::BTreeSet, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
 use super::{CatchUp, Hashed};
+use crate::base::Type;
 use crate::base::id::{Digest, LaunchId, SessionId};
 use crate::model::notice::Delivery;
 use crate::{base::time::Timestamp, model::audit::Audit, model::health::Release, model::lease::Epoch};

@@ -2,12 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::secret;
 
 use super::defaults::{self, EVERYTHING, MOST_SECONDS};
 use super::spec::{ModelChoice, ModelPolicy, ROLLBACK, Raiser, Spec};
-use crate::base::{id::TaskId, limits, text, toml_file};
+use crate::base::{Type, id::TaskId, limits, text, toml_file};
 use crate::model::scope::{self, Scope, invalid};
 use crate::{Code, Result, model::policy::Policy};
 

@@ -1,9 +1,8 @@
 //! How an accepted task gets onto its target.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
-use crate::base::time::Timestamp;
+use crate::base::{Type, time::Timestamp};
 
 words! {
     Landing {

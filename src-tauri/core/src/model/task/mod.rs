@@ -12,8 +12,8 @@ mod spec;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::base::Type;
 use crate::base::id::{Digest, ProjectId, SessionId, TaskId};
 use crate::model::audit::{Audit, AuditVerdict};
 use crate::model::pull_request::PullRequest;

@@ -1,10 +1,9 @@
 //! What a task asks for, as it is frozen.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_gate::{ProjectRule, Verdict};
 
-use crate::base::{id::TaskId, text};
+use crate::base::{Type, id::TaskId, text};
 use crate::model::{harness::Harness, scope::Scope};
 
 pub(super) const ROLLBACK: &str = "Do not integrate the work; or, once it is integrated, revert its commit";

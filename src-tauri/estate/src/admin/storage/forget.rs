@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::ProjectId;
+use watchbill_core::base::{Type, id::ProjectId};
 use watchbill_core::model::session::{Ending, Session};
 use watchbill_core::model::{message::Message, notice::Deliverable, project::Project, task::Task};
 use watchbill_core::{Code, Error, Result};

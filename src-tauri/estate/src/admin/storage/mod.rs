@@ -9,8 +9,8 @@ mod upkeep;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::Result;
+use watchbill_core::base::Type;
 use watchbill_core::model::storage::{self, Backup, BackupKind};
 use watchbill_core::model::{event::Topic, point::PointsRoom};
 

@@ -1,9 +1,8 @@
 //! Looks at pull requests, now or when it is due, and does what follows for their tasks.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::base::id::{ProjectId, TaskId};
-use watchbill_core::base::time::Timestamp;
+use watchbill_core::base::{Type, time::Timestamp};
 use watchbill_core::model::pull_request::{PullRequest, PullRequestLook, PullRequestNews, PullRequestState};
 use watchbill_core::model::task::{Integration, IntegrationState, Landing, Task, TaskState};
 use watchbill_core::model::{event::Topic, project::Project};

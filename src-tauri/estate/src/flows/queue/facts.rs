@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::time::Timestamp;
+use watchbill_core::base::{Type, time::Timestamp};
 use watchbill_core::model::queue::{Place, QueueRun};
 use watchbill_core::model::spend::{self as money, Cost};
 use watchbill_core::model::task::{Task, TaskState};

@@ -5,7 +5,7 @@ mod prompt;
 mod wait;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ApprovalId, Digest, ProjectId, SessionId};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState, Move};
 use watchbill_core::model::event::Topic;

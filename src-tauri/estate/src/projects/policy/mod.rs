@@ -7,7 +7,7 @@ mod suggest;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{Digest, ProjectId};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::project::Project;

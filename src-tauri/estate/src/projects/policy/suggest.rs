@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use specta::Type;
+use watchbill_core::base::Type;
 
 use crate::sys::files;
 

@@ -5,8 +5,8 @@ mod period;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::Result;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ProjectId, SessionId};
 use watchbill_core::model::session::Session;
 use watchbill_core::model::spend::{self, Tokens};

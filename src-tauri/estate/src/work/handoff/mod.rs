@@ -10,7 +10,7 @@ mod summary;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{HandoffId, ProjectId, SessionId};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Steps};
 use watchbill_core::{Code, Result};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{ProjectId, TaskId};
 use watchbill_core::model::project::Project;
 use watchbill_core::model::task::{Task, TaskDraft, TaskMove, TaskState, Terms, list};

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::SessionId;
+use watchbill_core::base::{Type, id::SessionId};
 use watchbill_core::model::notice::{Delivery, Notice};
 use watchbill_core::model::task::{Attempt, Report, ReportResult, Task, TaskDraft, TaskState, Usage};
 use watchbill_core::model::{health::Release, project::Project, session::Session};

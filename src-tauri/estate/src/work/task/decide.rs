@@ -1,8 +1,7 @@
 //! Accepting a task, taking it back, stopping it, and raising its model.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::ProjectId;
+use watchbill_core::base::{Type, id::ProjectId};
 use watchbill_core::model::task::{Raiser, Task, TaskMove};
 use watchbill_core::model::{launch::LaunchState, ledger::stored, notice::Delivery};
 use watchbill_core::{Code, Result};

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
-use watchbill_core::base::id::ProjectId;
+use watchbill_core::base::{Type, id::ProjectId};
 use watchbill_core::model::task::{Attempt, Hashed, Spec, Task, TaskDraft};
 use watchbill_core::model::{completion::Content, session::Session};
 use watchbill_core::model::{harness::Harness, launch::Launch, notice::Delivery, project::Project};

@@ -1,9 +1,8 @@
 //! Tasks as the doors show them.
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
 use watchbill_core::base::id::{Digest, ProjectId, SessionId, TaskId};
-use watchbill_core::base::{text::hanging, time::Timestamp};
+use watchbill_core::base::{Type, text::hanging, time::Timestamp};
 use watchbill_core::model::project::Project;
 use watchbill_core::model::task::{Party, Task, TaskState};
 use watchbill_core::model::{

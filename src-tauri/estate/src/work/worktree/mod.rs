@@ -12,7 +12,7 @@ mod submodules;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::base::id::{Digest, SessionId};
 use watchbill_core::model::project::{Head, Observed, Project};
 use watchbill_core::{Error, Result};

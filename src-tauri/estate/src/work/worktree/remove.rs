@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use specta::Type;
+use watchbill_core::base::Type;
 use watchbill_core::model::point::{PointId, UnsavedFile, WhyUnsaved};
 use watchbill_core::model::{event::Topic, project::Project};
 use watchbill_core::{Code, Error, Result};
