@@ -3,7 +3,6 @@
 mod advice;
 mod commands;
 mod desktop;
-mod login;
 mod platform;
 mod pump;
 mod state;
@@ -21,10 +20,13 @@ use crate::{desktop::autostart::IN_TRAY, state::AppState};
 pub fn main(context: fn() -> Context) -> ExitCode {
     platform::avoid_blank_window();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(LevelFilter::WARN).init();
-    // SAFETY: no thread has been started yet.
-    #[allow(unsafe_code)]
-    unsafe {
-        login::adopt_environment();
+    let is_in_terminal = std::env::var_os("TERM").is_some_and(|it| !it.is_empty() && it != "dumb");
+    if !is_in_terminal {
+        // SAFETY: no thread has been started yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            watchbill_hosts::login::adopt_environment();
+        }
     }
     match run(context) {
         Ok(()) => ExitCode::SUCCESS,

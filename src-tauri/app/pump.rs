@@ -1,26 +1,24 @@
-//! Follows the event log by cursor, and sends the window batches of what has changed.
+//! Tells the window and the desktop what has changed, in this machine's estate and on each host.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use notify::{RecursiveMode, Watcher};
 use serde::Serialize;
-use tauri::{AppHandle, Emitter, async_runtime::JoinHandle};
-use tokio::{sync::Notify, task::block_in_place, time};
+use tauri::{AppHandle, Emitter};
 use watchbill_core::Result;
-use watchbill_core::base::{Type, error::Fault};
-use watchbill_core::model::event::Topic;
+use watchbill_core::base::{Type, id::SessionId};
+use watchbill_core::model::{conversation::Headline, event::Topic};
 use watchbill_estate::admin::preferences::{self, Preference};
-use watchbill_estate::db::events::{self, Batch, Cursor};
-use watchbill_estate::{Estate, flows::sweep::Sweep, guard::approval, sys::faults};
+use watchbill_estate::db::events::{self, Batch};
+use watchbill_estate::guard::approval::{self, Inbox};
+use watchbill_estate::views::{headlines, inbox::Attention};
+use watchbill_estate::{Estate, sys::window::Window};
+use watchbill_hosts::fleet::Fleet;
+use watchbill_hosts::link::{Link, News};
+use watchbill_hosts::watch::Watch;
 
-use crate::{desktop::count::Count, desktop::notification::Announcer, desktop::options::DesktopOptions};
-
-/// How often to look at the log when no file's change has announced anything.
-const POLL: Duration = Duration::from_secs(1);
-/// A commit is readable a moment after the write that woke the pump, so it looks again after this, then twice this.
-const SECOND_LOOK: Duration = Duration::from_millis(1);
-/// The first change is sent at once. The pause after it gathers the rest of a burst into one batch.
-const BETWEEN_BATCHES: Duration = Duration::from_millis(40);
+use crate::desktop::count::{Count, Counts};
+use crate::{desktop::notification::Announcer, desktop::options::DesktopOptions};
 
 #[derive(Debug, Clone, Serialize, Type)]
 #[cfg_attr(test, derive(tauri_specta::Event))]
@@ -36,123 +34,90 @@ pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
 
 /// Stops when dropped.
 pub struct EventPump {
-    tasks: [JoinHandle<()>; 5],
-    _watcher: Option<notify::RecommendedWatcher>,
+    pub fleet: Arc<Fleet>,
+    _watch: Watch,
 }
 
 impl EventPump {
-    pub fn start(app: AppHandle, estate: Estate) -> Result<Self> {
-        let woken = Arc::new(Notify::new());
-        let watcher = watch(&estate, woken.clone())
-            .inspect_err(|error| tracing::warn!("Changes will show after a second, not at once: {error}"));
-        // A connection's own commits do not move its `data_version`, so the sweep needs another.
-        let another = || Estate::open(estate.layout().clone());
-        let (sweeper, checker, queuer, looker) = (another()?, another()?, another()?, another()?);
+    pub fn start(app: &AppHandle, window: &Window, estate: Estate) -> Result<Self> {
+        let (counts, layout) = (Arc::new(Counts::of(app.clone())), estate.layout().clone());
+        let far = FarNews { app: app.clone(), counts: counts.clone(), announcers: Mutex::default() };
+        let sound = move || Estate::open(layout.clone()).is_ok_and(|estate| has_sound(&estate));
+        let program = estate.layout().program().map(|it| it.path).unwrap_or_default();
+        let tell = Arc::new(move |link: &Arc<Link>, news| far.hear(link, news, &sound));
+        let fleet = Arc::new(Fleet::open(estate.layout(), window, program, tell));
+
         let (cursor, open) = (events::cursor_at_end(&estate)?, approval::open_approvals(&estate)?);
         let announcer = Announcer::knowing(app.clone(), &open);
-        let follower = Follower { cursor, announcer, count: Count::default(), last_fault: None, app, estate };
-        let tasks = [
-            tauri::async_runtime::spawn(follower.run(woken)),
-            tauri::async_runtime::spawn(repeat(Sweep::of_sessions(sweeper))),
-            tauri::async_runtime::spawn(repeat(Sweep::of_checks(checker))),
-            tauri::async_runtime::spawn(repeat(Sweep::of_queues(queuer))),
-            tauri::async_runtime::spawn(repeat(Sweep::of_pull_requests(looker))),
-        ];
-        Ok(Self { tasks, _watcher: watcher.ok() })
+        let mut own =
+            OwnNews { app: app.clone(), fleet: fleet.clone(), announcer, count: Count::among(counts) };
+        let _watch = Watch::start(estate, cursor, move |estate, batch| own.hear(estate, batch))?;
+        Ok(Self { fleet, _watch })
     }
 }
 
-impl Drop for EventPump {
-    fn drop(&mut self) {
-        self.tasks.iter().for_each(JoinHandle::abort);
-    }
+fn has_sound(estate: &Estate) -> bool {
+    let kept = preferences::get(estate, Preference::Desktop).ok().flatten();
+    kept.and_then(|it| serde_json::from_value(it).ok()).is_some_and(|it: DesktopOptions| it.sound)
 }
 
-fn watch(estate: &Estate, woken: Arc<Notify>) -> notify::Result<notify::RecommendedWatcher> {
-    let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-        if event.is_ok_and(|event| {
-            matches!(event.kind, notify::EventKind::Modify(notify::event::ModifyKind::Data(_)))
-        }) {
-            woken.notify_one();
-        }
-    })?;
-    watcher.watch(&estate.layout().estate, RecursiveMode::NonRecursive).map(|()| watcher)
-}
-
-async fn repeat(mut sweep: Sweep) {
-    loop {
-        time::sleep(block_in_place(|| sweep.turn())).await;
-    }
-}
-
-struct Follower {
+struct OwnNews {
     app: AppHandle,
-    estate: Estate,
-    cursor: Cursor,
+    fleet: Arc<Fleet>,
     announcer: Announcer,
     count: Count,
-    last_fault: Option<Fault>,
 }
 
-impl Follower {
-    async fn run(mut self, woken: Arc<Notify>) {
-        let mut patience = POLL;
-        loop {
-            block_in_place(|| self.count.show_if_due(&self.app, &self.estate));
-            patience = match time::timeout(patience, woken.notified()).await {
-                Ok(()) => SECOND_LOOK,
-                Err(_) => POLL.min(patience * 2),
-            };
-            let topics = block_in_place(|| self.batch());
-            self.count.note(&topics);
-            if !topics.is_empty() {
-                tell_window(&self.app, topics.into_iter().collect());
-                time::sleep(BETWEEN_BATCHES).await;
-            }
+impl OwnNews {
+    fn hear(&mut self, estate: &Estate, Batch { topics, alerts, .. }: Batch) {
+        if !topics.is_empty() {
+            let topics: Vec<Topic> = topics.iter().copied().collect();
+            self.fleet.changed_here(&topics);
+            tell_window(&self.app, topics);
         }
-    }
-
-    fn batch(&mut self) -> BTreeSet<Topic> {
-        let mut topics = self.changes().unwrap_or_else(|error| {
-            tracing::warn!("The event log could not be read: {error}");
-            BTreeSet::new()
-        });
-        let last_fault = faults::recent(self.estate.layout()).into_iter().next();
-        if last_fault != self.last_fault {
-            self.last_fault = last_fault;
-            topics.insert(Topic::Faults);
-        }
-        topics
-    }
-
-    fn changes(&mut self) -> Result<BTreeSet<Topic>> {
-        if self.estate.reopen_if_replaced()? {
-            self.cursor = events::cursor_at_end(&self.estate)?;
-            self.announce_requests()?;
-            return Ok(Topic::ALL.iter().copied().collect());
-        }
-        let Batch { topics, alerts } = events::follow(&self.estate, &mut self.cursor)?;
+        let title = |id: &SessionId| headlines::headline(estate, id).ok().map(|it| it.title);
         for alert in &alerts {
-            self.announcer.alert(&self.estate, alert, self.sound()?);
+            self.announcer.alert(alert, &title, has_sound(estate));
         }
         if topics.contains(&Topic::Approvals) {
-            self.announce_requests()?;
+            match approval::open_approvals(estate) {
+                Ok(open) => self.announcer.announce(&open, &title, &|| has_sound(estate)),
+                Err(error) => tracing::warn!("The requests could not be read: {error}"),
+            }
         }
         if topics.contains(&Topic::Advice) {
             crate::advice::serve(&self.app);
         }
-        Ok(topics)
+        self.count.note(&topics);
+        self.count.show_if_due(estate);
     }
+}
 
-    fn sound(&self) -> Result<bool> {
-        let kept = preferences::get(&self.estate, Preference::Desktop)?;
-        Ok(kept.and_then(|it| serde_json::from_value(it).ok()).is_some_and(|it: DesktopOptions| it.sound))
-    }
+struct FarNews {
+    app: AppHandle,
+    counts: Arc<Counts>,
+    /// By the host's name.
+    announcers: Mutex<HashMap<String, Announcer>>,
+}
 
-    fn announce_requests(&mut self) -> Result<()> {
-        let open = approval::open_approvals(&self.estate)?;
-        let sound = self.sound()?;
-        self.announcer.announce(&self.estate, &open, sound);
-        Ok(())
+impl FarNews {
+    fn hear(&self, link: &Link, News { topics, alerts }: News, sound: &dyn Fn() -> bool) {
+        let (name, has_requests) = (&link.host.name, topics.contains(&Topic::Approvals));
+        tell_window(&self.app, topics);
+        self.counts.set(Some(name), link.last_read("attention").map_or(0, |it: Attention| it.count));
+        if !has_requests && alerts.is_empty() {
+            return;
+        }
+        let open = link.last_read("inbox").map_or_else(Vec::new, |it: Inbox| it.open);
+        let title = |id: &SessionId| {
+            let headline =
+                link.last_read::<Vec<Headline>>("headlines")?.into_iter().find(|it| it.session == *id)?;
+            Some(format!("{} on {name}", headline.title))
+        };
+        let mut announcers = self.announcers.lock().unwrap_or_else(PoisonError::into_inner);
+        let announcer =
+            announcers.entry(name.clone()).or_insert_with(|| Announcer::knowing(self.app.clone(), &open));
+        alerts.iter().for_each(|alert| announcer.alert(alert, &title, sound()));
+        announcer.announce(&open, &title, sound);
     }
 }

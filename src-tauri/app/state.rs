@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tauri::{AppHandle, Manager};
-use watchbill_core::{Error, Result};
+use watchbill_core::{Code, Error, Result, base::origin};
 use watchbill_estate::{Estate, Layout, api::Client, sys::window::Window};
+use watchbill_hosts::fleet::Fleet;
 use watchbill_stage::demo::Demo;
 
 use crate::{desktop::instance::Instance, pump::EventPump};
@@ -17,7 +18,7 @@ struct OpenEstate {
     layout: Layout,
     _instance: Instance,
     window: Window,
-    _pump: EventPump,
+    pump: EventPump,
     demo: Option<Arc<Demo>>,
 }
 
@@ -26,15 +27,15 @@ impl OpenEstate {
         let estate = Estate::open(layout.clone())?;
         let window = Window::open(&layout)?;
         Client::of_window(layout.clone(), Ok(&window)).owner_is_back()?;
-        let (_pump, _instance) =
-            (EventPump::start(app.clone(), estate)?, Instance::claim(app.clone(), &layout));
-        Ok(Self { _pump, _instance, layout, window, demo })
+        let (pump, _instance) =
+            (EventPump::start(app, &window, estate)?, Instance::claim(app.clone(), &layout));
+        Ok(Self { pump, _instance, layout, window, demo })
     }
 }
 
 impl AppState {
     /// An estate that failed to open is tried again at each call, so mending it needs no restart.
-    fn with_client<T>(&self, app: &AppHandle, call: impl FnOnce(&Client) -> Result<T>) -> Result<T> {
+    fn with_fleet<T>(&self, app: &AppHandle, call: impl FnOnce(&Client, &Fleet) -> Result<T>) -> Result<T> {
         let mut current = self.current();
         let open = match &*current {
             Some(open) => Ok(open),
@@ -43,25 +44,28 @@ impl AppState {
             }
         };
         // The demo's folder lasts as long as any call in it.
-        let (layout, window, _demo) = match open {
-            Ok(open) => (open.layout.clone(), Ok(open.window.proof()), open.demo.clone()),
-            Err(error) => (Layout::from_environment()?, Err(error), None),
+        let (layout, window, fleet, _demo) = match open {
+            Ok(open) => {
+                (open.layout.clone(), Ok(open.window.proof()), open.pump.fleet.clone(), open.demo.clone())
+            }
+            Err(error) => (Layout::from_environment()?, Err(error), Arc::default(), None),
         };
         drop(current);
-        call(&Client::of_window(layout, window.as_ref().map_err(Error::clone)))
+        call(&Client::of_window(layout, window.as_ref().map_err(Error::clone)), &fleet)
     }
 
     pub fn start_demo(&self, app: &AppHandle) -> Result<()> {
         let demo = Arc::new(Demo::new()?);
         let open = OpenEstate::open(app, demo.layout().clone(), Some(demo.clone()))?;
         demo.begin()?;
-        *self.current() = Some(open);
+        self.current().replace(open).inspect(|left| left.pump.fleet.close());
         Ok(())
     }
 
     /// The next command opens the user's own estate again.
     pub fn leave(&self) {
-        self.current().take();
+        // A call that waits on a host holds the fleet too.
+        self.current().take().inspect(|open| open.pump.fleet.close());
     }
 
     fn current(&self) -> MutexGuard<'_, Option<OpenEstate>> {
@@ -74,7 +78,22 @@ pub async fn with_client<T: Send + 'static>(
     app: AppHandle,
     call: impl FnOnce(&Client) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    with_state(app, |app, state| state.with_client(app, call)).await
+    with_fleet(app, |client, _| call(client)).await
+}
+
+pub async fn with_fleet<T: Send + 'static>(
+    app: AppHandle,
+    call: impl FnOnce(&Client, &Fleet) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    with_state(app, |app, state| state.with_fleet(app, call)).await
+}
+
+/// For what only this machine can do with a thing. `act` completes "… works only on this machine".
+pub fn must_be_here(id: &str, act: &str) -> Result<()> {
+    origin::split(id).1.map_or(Ok(()), |host| {
+        let message = format!("This is on {host}, and {act} works only on this machine.");
+        Err(Code::Unsupported.because(message, format!("Log in to {host} to do it there.")))
+    })
 }
 
 pub async fn with_state<T: Send + 'static>(

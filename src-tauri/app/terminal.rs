@@ -36,14 +36,9 @@ struct Attached {
 }
 
 impl Terminals {
-    pub fn open(
-        &self,
-        tmux_arguments: Vec<String>,
-        size: TerminalSize,
-        output: Channel<Vec<u8>>,
-    ) -> Result<u32> {
-        let mut tmux = CommandBuilder::new("tmux");
-        tmux.args(tmux_arguments);
+    /// `client` is the command that attaches.
+    pub fn open(&self, client: Vec<String>, size: TerminalSize, output: Channel<Vec<u8>>) -> Result<u32> {
+        let mut tmux = CommandBuilder::from_argv(client.into_iter().map(Into::into).collect());
         tmux.env("TERM", "xterm-256color");
         tmux.env_remove("TMUX");
         let pair = native_pty_system().openpty(size.into()).map_err(Error::internal)?;

@@ -1,39 +1,5 @@
-//! `watchbill`: the hook, the MCP server and the commands. It links no GTK, and starts no runtime on the hook's path.
+//! The program is a library, so that it is compiled beside the estate and not after it.
 
-mod args;
-mod commands;
-mod hook;
-mod mcp;
-mod output;
-
-use std::{panic, process::ExitCode, sync::Arc};
-
-use clap::Parser;
-use signal_hook::consts::SIGXFSZ;
-use watchbill_estate::Layout;
-
-fn main() -> ExitCode {
-    // A write past `ulimit -f` would end the process, and a hook that dies stops nothing. With a handler, the write
-    // only fails. Rust's start-up sees to a closed pipe and a closed stream.
-    signal_hook::flag::register(SIGXFSZ, Arc::default()).ok();
-    // A panic's own status, 101, is one that a harness may take for a refusal.
-    if panic::catch_unwind(run).unwrap_or(false) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// Whether the command succeeded.
-fn run() -> bool {
-    // Before any other set-up: this runs ahead of every tool call of every agent.
-    let mut words = std::env::args_os().skip(1);
-    if words.next().is_some_and(|word| word == "hook")
-        && let Some(harness) = words.next().and_then(|word| watchbill_harness::named(word.to_str()?).ok())
-    {
-        hook::run(harness);
-        return true;
-    }
-    let args = args::Args::parse();
-    let outcome = commands::run(args.command, args.epoch).map_err(|error| match Layout::from_environment() {
-        Ok(layout) => layout.blame_sandbox(error),
-        Err(_) => error,
-    });
-    output::print(outcome, args.json)
+fn main() -> std::process::ExitCode {
+    watchbill_cli::main()
 }

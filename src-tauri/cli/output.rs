@@ -26,6 +26,8 @@ pub enum Output {
     Verbatim(String),
     /// The command has spoken on stdout for itself.
     Done,
+    /// The same, and it failed.
+    Failed,
 }
 
 impl Output {
@@ -64,7 +66,7 @@ impl Output {
         match self {
             Self::Shown { json, .. } | Self::Told { json, .. } => json,
             Self::Verbatim(text) => json!({ "text": text }),
-            Self::Done => Value::Null,
+            Self::Done | Self::Failed => Value::Null,
         }
     }
 
@@ -146,6 +148,7 @@ pub fn plain(text: &str) -> String {
 pub fn print(outcome: Result<Output>, as_json: bool) -> bool {
     let (written, passed) = match outcome {
         Ok(Output::Done) => (Ok(()), true),
+        Ok(Output::Failed) => (Ok(()), false),
         Ok(Output::Verbatim(text)) if !as_json => (write!(io::stdout(), "{text}"), true),
         Ok(file @ Output::Verbatim(_)) => {
             (writeln!(io::stdout(), "{}", text::escaped_json(&file.into_json())), true)

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use proc_macro2::{TokenStream, TokenTree};
 
 const ESTATE: &str = "sys db projects sessions guard peers work views flows admin api";
+const HOSTS: &str = "login watch protocol serve reach link errands fleet";
 const CORE: &str = "base model rules prompts";
 
 /// A file's path from its crate's `src`, and its text.
@@ -115,7 +116,9 @@ fn faults(sources: &[Source], layers: &str) -> Vec<String> {
 
 #[test]
 fn each_layer_imports_only_earlier_ones_and_nothing_forms_a_cycle() {
-    for (folder, layers) in [("src-tauri/estate/src", ESTATE), ("src-tauri/core/src", CORE)] {
+    for (folder, layers) in
+        [("src-tauri/estate/src", ESTATE), ("src-tauri/core/src", CORE), ("src-tauri/hosts/src", HOSTS)]
+    {
         let faults = faults(&sources(folder), layers);
         assert!(faults.is_empty(), "in {folder}:\n{}", faults.join("\n"));
     }
@@ -149,7 +152,7 @@ fn only_a_platform_module_knows_which_system_it_is_on() {
         |file: &Path| file.iter().any(|it| it == "platform" || it == "tests" || it == "tests.rs");
     for (file, text) in sources("src-tauri").iter().filter(|(file, _)| !is_platform(file)) {
         let code = text.split("#[cfg(test)]").next().unwrap();
-        for word in ["\"/proc/", "target_os", "zbus", "gtk::", "libc::"] {
+        for word in ["\"/proc/", "target_os", "dbus", "gtk::", "libc::"] {
             // The gate reads such a path in a command, and never opens it.
             assert!(!code.contains(word) || file.starts_with("gate"), "{} has {word}", file.display());
         }

@@ -6,7 +6,8 @@ use watchbill_core::base::id::{HandoffId, SessionId};
 use watchbill_core::model::advice::{Advice, Adviser, KeySource};
 use watchbill_core::model::handoff::Handoff;
 
-use crate::{advice, state::with_client};
+use crate::advice;
+use crate::state::{must_be_here, with_client};
 
 /// `key` goes to the keychain and nowhere else.
 #[tauri::command]
@@ -33,12 +34,14 @@ pub async fn set_adviser(app: AppHandle, adviser: Option<Adviser>, key: Option<S
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
 pub async fn ask_advice(app: AppHandle, peer: SessionId, question: String) -> Result<Advice> {
+    must_be_here(peer.as_str(), "asking your model")?;
     with_client(app, move |client| advice::answer(client, &client.begin_advice(peer, question)?)).await
 }
 
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
 pub async fn summarize_handoff(app: AppHandle, id: HandoffId) -> Result<Handoff> {
+    must_be_here(id.as_str(), "asking your model")?;
     with_client(app, move |client| {
         let summary = advice::answer(client, &client.begin_summary(id.clone())?)?;
         client.keep_summary(id, summary)

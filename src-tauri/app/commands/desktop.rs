@@ -11,7 +11,7 @@ use watchbill_opener as opener;
 use watchbill_opener::{Jump, Opener, OpenerCommands, OpenerSettings};
 
 use crate::desktop::{autostart, notification, tray, window};
-use crate::state::with_client;
+use crate::state::{must_be_here, with_client, with_fleet};
 use crate::{desktop::destination::Destination, desktop::options::DesktopOptions, pump::tell_window};
 
 #[derive(Serialize, Type)]
@@ -57,13 +57,18 @@ pub async fn set_start_at_login(app: AppHandle, on: bool) -> Result<()> {
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
 pub async fn open_checkout(app: AppHandle, checkout: CheckoutOf, opener: Opener) -> Result<()> {
+    must_be_here(checkout.id(), "opening a folder")?;
     with_client(app, move |client| opener::open_checkout(client, &checkout, opener)).await
 }
 
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
 pub async fn show_pull_request(app: AppHandle, project: ProjectId, id: String) -> Result<()> {
-    with_client(app, move |client| opener::show_pull_request(client, project, id)).await
+    with_fleet(app, move |client, hosts| {
+        let view = hosts.ask(client, "pull_request", serde_json::json!({ "project": project, "id": id }))?;
+        opener::show_pull_request(client, view)
+    })
+    .await
 }
 
 #[tauri::command]
@@ -81,6 +86,7 @@ pub async fn set_opener_commands(app: AppHandle, chosen: OpenerCommands) -> Resu
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
 pub async fn jump_to_pane(app: AppHandle, id: SessionId) -> Result<Jump> {
+    must_be_here(id.as_str(), "jumping to a pane")?;
     with_client(app, move |client| opener::jump_to_pane(client, &id)).await
 }
 

@@ -4,6 +4,7 @@
 
 mod advice;
 mod desktop;
+mod hosts;
 mod stage;
 mod terminal;
 #[cfg(test)]
@@ -11,9 +12,10 @@ mod tests;
 
 use tauri::Manager;
 use tauri::ipc::{Invoke, InvokeBody, InvokeError, InvokeResponseBody};
-use watchbill_estate::api::{OPERATIONS, Operation};
+use watchbill_estate::api::Operation;
+use watchbill_hosts::protocol::TABLE;
 
-use crate::state::with_client;
+use crate::state::with_fleet;
 
 /// Gives the list of commands to a macro.
 macro_rules! with_commands {
@@ -32,6 +34,15 @@ macro_rules! with_commands {
             desktop::set_start_at_login,
             desktop::show_pull_request,
             desktop::take_destination,
+            hosts::add_host,
+            hosts::answer_login,
+            hosts::dismiss_cut_off,
+            hosts::export_handoff,
+            hosts::hosts,
+            hosts::install_on_host,
+            hosts::remove_host,
+            hosts::retry_host,
+            hosts::ssh_names,
             stage::drill,
             stage::leave_demo,
             stage::start_demo,
@@ -47,7 +58,7 @@ use with_commands;
 
 pub fn handle(invoke: Invoke) -> bool {
     let command: fn(Invoke) -> bool = with_commands!(tauri::generate_handler);
-    match OPERATIONS.iter().find(|it| it.is_for_page && it.name == invoke.message.command()) {
+    match TABLE.iter().find(|it| it.is_for_page && it.name == invoke.message.command()) {
         Some(operation) => dispatch(operation, invoke),
         None => command(invoke),
     }
@@ -55,8 +66,9 @@ pub fn handle(invoke: Invoke) -> bool {
 
 fn dispatch(operation: &'static Operation, Invoke { message, resolver, .. }: Invoke) -> bool {
     let InvokeBody::Json(request) = message.payload().clone() else { return false };
-    let reply =
-        with_client(message.webview().app_handle().clone(), |client| (operation.call)(client, request));
+    let reply = with_fleet(message.webview().app_handle().clone(), move |client, hosts| {
+        hosts.call(client, operation, request)
+    });
     resolver.respond_async_serialized(async {
         reply.await.map(InvokeResponseBody::Json).map_err(InvokeError::from)
     });

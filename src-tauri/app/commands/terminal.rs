@@ -1,10 +1,11 @@
 //! A launched session's terminal.
 
+use serde_json::json;
 use tauri::{AppHandle, Manager, State, ipc::Channel};
 use watchbill_core::Result;
-use watchbill_core::base::id::LaunchId;
+use watchbill_core::base::{id::LaunchId, origin};
 
-use crate::state::with_client;
+use crate::state::with_fleet;
 use crate::terminal::{TerminalSize, Terminals};
 
 /// `output` gets the terminal's bytes, and then an empty list when it has closed.
@@ -16,8 +17,14 @@ pub async fn terminal_open(
     size: TerminalSize,
     output: Channel<Vec<u8>>,
 ) -> Result<u32> {
-    with_client(app.clone(), move |client| {
-        app.state::<Terminals>().open(client.terminal_arguments(launch)?, size, output)
+    with_fleet(app.clone(), move |client, hosts| {
+        let arguments: Vec<String> = hosts.ask(client, "terminal_arguments", json!({ "launch": launch }))?;
+        let tmux = [vec!["tmux".to_owned()], arguments].concat();
+        let words = match origin::split(launch.as_str()).1 {
+            Some(host) => hosts.link(host)?.on_terminal(&tmux)?,
+            None => tmux,
+        };
+        app.state::<Terminals>().open(words, size, output)
     })
     .await
 }

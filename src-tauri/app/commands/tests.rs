@@ -24,8 +24,11 @@ fn commands() -> Commands<Wry> {
     let Commands(handle, describe) = with_commands!(collect_commands);
     let describe = move |types: &mut Types| {
         let mut all = describe(types);
-        for operation in OPERATIONS {
-            let Some(signature) = operation.signature.map(|signature| signature(types)) else { continue };
+        for operation in TABLE {
+            let Some(mut signature) = operation.signature.map(|signature| signature(types)) else { continue };
+            if operation.marks.contains(&watchbill_estate::api::Mark::AnyHost) {
+                signature.request.push(("host", <Option<String> as specta::Type>::definition(types)));
+            }
             // specta lets no other crate make one, so each is a changed copy.
             let mut function = all.functions[0].clone();
             (function.name, function.docs) = (operation.name.into(), "".into());

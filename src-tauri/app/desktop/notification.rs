@@ -6,13 +6,16 @@ use std::mem;
 use tauri::AppHandle;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use watchbill_core::base::{id::ApprovalId, id::SessionId, text};
-use watchbill_core::model::{approval::Approval, conversation::Headline, event::Alert};
-use watchbill_estate::{Estate, views::headlines};
+use watchbill_core::model::{approval::Approval, event::Alert};
 
 use super::{chime, destination::Destination, window};
 use crate::platform::{self, NotificationEvent, Notifications};
 
 const LONGEST_BODY: usize = 500;
+const MOST_AT_ONCE: usize = 20;
+
+/// A session's title. A notification is worth showing even without one.
+type Titles<'a> = &'a dyn Fn(&SessionId) -> Option<String>;
 
 /// Announces each request once, however often it is repeated, and takes that back once it is settled.
 pub struct Announcer {
@@ -43,35 +46,40 @@ impl Announcer {
         Self { known: ids(open), orders }
     }
 
-    pub fn announce(&mut self, estate: &Estate, open: &[Approval], sound: bool) {
+    pub fn announce(&mut self, open: &[Approval], title: Titles, sound: &dyn Fn() -> bool) {
         let before = mem::replace(&mut self.known, ids(open));
         for id in before.difference(&self.known).cloned() {
             self.orders.send(Order::TakeBack(Destination::Card { id })).ok();
         }
-        for request in open.iter().filter(|it| !before.contains(&it.id)) {
-            let headline = headline_of(estate, request.session.as_ref());
-            let asker = headline.as_ref().map_or(&request.asker, |it| &it.title);
+        for request in open.iter().filter(|it| !before.contains(&it.id)).take(MOST_AT_ONCE) {
+            let asker = request.session.as_ref().and_then(title).unwrap_or_else(|| request.asker.clone());
             let asked: Vec<&str> = request.questions.iter().map(|it| it.text.as_str()).collect();
             let body = if asked.is_empty() { request.summary.clone() } else { asked.join(" ") };
             let card = Destination::Card { id: request.id.clone() };
-            self.show(&format!("{asker} needs you: {}", request.act), &body, card, sound);
+            self.show(&format!("{asker} needs you: {}", request.act), &body, card, sound());
         }
     }
 
-    pub fn alert(&self, estate: &Estate, alert: &Alert, sound: bool) {
-        let headline = headline_of(estate, alert.session.as_ref());
-        self.show(headline.as_ref().map_or("Watchbill", |it| &it.title), &alert.text, alert.into(), sound);
+    pub fn alert(&self, alert: &Alert, title: Titles, sound: bool) {
+        self.show(
+            alert.session.as_ref().and_then(title).as_deref().unwrap_or("Watchbill"),
+            &alert.text,
+            alert.into(),
+            sound,
+        );
     }
 
     fn show(&self, title: &str, body: &str, leads_to: Destination, sound: bool) {
         let body = text::clip(&text::one_line(body), LONGEST_BODY);
-        self.orders.send(Order::Show(Note { title: text::one_line(title), body, leads_to, sound })).ok();
+        self.orders
+            .send(Order::Show(Note {
+                title: text::clip(&text::one_line(title), LONGEST_BODY),
+                body,
+                leads_to,
+                sound,
+            }))
+            .ok();
     }
-}
-
-/// A notification is worth showing even without one.
-fn headline_of(estate: &Estate, session: Option<&SessionId>) -> Option<Headline> {
-    headlines::headline(estate, session?).ok()
 }
 
 fn ids(open: &[Approval]) -> HashSet<ApprovalId> {

@@ -23,6 +23,10 @@ words! {
         Policy = "bad_policy",
         /// The owner's model gave no answer.
         Model = "model_failed",
+        /// A host can't be reached, and nothing was done there.
+        Unreachable = "host_unreachable",
+        /// The link to a host dropped after a request was sent.
+        Unanswered = "host_unanswered",
         Locked = "estate_locked",
         Full = "estate_full",
         Corrupt = "estate_corrupt",
@@ -41,6 +45,8 @@ words! {
 pub struct Error {
     pub code: Code,
     /// What happened.
+    #[serde(deserialize_with = "crate::origin::message")]
+    #[specta(type = String)]
     pub message: String,
     /// How to mend it.
     pub hint: String,
@@ -72,6 +78,8 @@ impl Error {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Fault {
     pub at: Timestamp,
+    #[serde(deserialize_with = "crate::origin::message")]
+    #[specta(type = String)]
     pub message: String,
     pub hint: String,
 }

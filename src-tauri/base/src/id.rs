@@ -1,20 +1,26 @@
 //! Identifiers. Each is its own type, so that one can't be passed for another.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::Type;
+use crate::{Type, origin::crossed};
 
 macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident,)+) => {$(
+    ($($(#[$doc:meta])* $name:ident $(=> $read:path)?,)+) => {$(
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type)]
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Type)]
         #[serde(transparent)]
         pub struct $name(String);
 
         impl $name {
             pub fn as_str(&self) -> &str {
                 &self.0
+            }
+        }
+
+        impl<'a> Deserialize<'a> for $name {
+            fn deserialize<D: Deserializer<'a>>(from: D) -> Result<Self, D::Error> {
+                String::deserialize(from)$(.map($read))?.map(Self)
             }
         }
 
@@ -34,14 +40,14 @@ macro_rules! ids {
 
 ids! {
     HostId,
-    ProjectId,
-    SessionId,
-    ApprovalId,
-    GrantId,
-    LaneId,
-    LaunchId,
-    HandoffId,
-    MessageId,
+    ProjectId => crossed,
+    SessionId => crossed,
+    ApprovalId => crossed,
+    GrantId => crossed,
+    LaneId => crossed,
+    LaunchId => crossed,
+    HandoffId => crossed,
+    MessageId => crossed,
     /// Such as `L-6`, counted within a project.
     RecordId,
     /// Such as `T-7`, counted within a project.

@@ -7,6 +7,7 @@ pub mod error;
 pub mod frame;
 pub mod id;
 pub mod limits;
+pub mod origin;
 pub mod text;
 pub mod time;
 pub mod toml_file;

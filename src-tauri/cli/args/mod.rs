@@ -29,6 +29,18 @@ pub struct Args {
     /// Refuse to change anything unless this is the epoch of the checkout's lease
     #[arg(long, global = true)]
     pub epoch: Option<u32>,
+    /// As the owner, run the command on this host: one of the window's, or any that ssh knows
+    #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
+    pub host: Option<String>,
+    /// With --host, the folder there to run it in
+    #[arg(global = true, requires = "host", id = "host_folder", value_name = "FOLDER", long = "folder")]
+    pub folder: Option<String>,
+    /// With --host, install this version there if it is missing, without asking
+    #[arg(long, global = true, requires = "host")]
+    pub install: bool,
+    /// Take the login shell's environment first
+    #[arg(long, hide = true)]
+    pub login: bool,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -158,6 +170,17 @@ pub enum Command {
         #[arg(value_parser = watchbill_harness::named)]
         harness: Harness,
     },
+    /// As the owner, offer the window's operations as JSON lines on stdio
+    Serve,
+    /// Have the hooks that are installed name this program
+    #[command(hide = true)]
+    ReinstallHooks,
+    /// Print what both ends of a link must have alike
+    #[command(hide = true)]
+    BuildId,
+    /// Be the process that runs the queues while no window watches this host
+    #[command(hide = true)]
+    KeepQueues,
     /// Be the process of an audit
     #[command(hide = true)]
     RunAudit { project: String, task: String, runs_since: i64 },

@@ -9,6 +9,7 @@ mod conversation;
 mod goal;
 mod handoff;
 mod history;
+pub mod host;
 pub mod ledger;
 mod manual;
 pub mod peer;
@@ -29,6 +30,7 @@ use watchbill_core::base::{id::ProjectId, time::Timestamp};
 use watchbill_core::model::lease::Epoch;
 use watchbill_core::{Error, Result};
 use watchbill_estate::{Layout, api::Client, sessions::launch, sessions::registry::Caller, sys::faults};
+use watchbill_hosts::{protocol, serve};
 
 use crate::{args::Command, hook, mcp, output::Output};
 
@@ -68,6 +70,10 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
         Command::RunStart { project, task, harness } => {
             detached(|client| client.run_start(project.into(), task, harness))
         }
+        Command::Serve => serve::run(Layout::from_environment()?).map(|()| Output::Done),
+        Command::ReinstallHooks => detached(|client| client.repair()),
+        Command::BuildId => Ok(Output::Verbatim(format!("{}\n", protocol::build_id()))),
+        Command::KeepQueues => detached(|client| client.keep_queues()),
         Command::RunAudit { project, task, runs_since } => {
             let since = Timestamp::from_unix_millis(runs_since).unwrap_or_default();
             detached(|client| client.run_audit(project.into(), task, since))

@@ -32,8 +32,10 @@ pub fn run(here: &Here, command: TaskCommand) -> Result<Output> {
             let (verifier, target) = (verifier.unwrap_or_default(), target.unwrap_or_default());
             (
                 Deed::Added,
-                client
-                    .adopt_work(session, TaskDraft { outcome, verifier, target, ..TaskDraft::default() })?,
+                client.adopt_work(
+                    session.into(),
+                    TaskDraft { outcome, verifier, target, ..TaskDraft::default() },
+                )?,
             )
         }
         TaskCommand::Delegate { id, to, receiver } => {

@@ -267,7 +267,7 @@ async fn in_words(
 fn reply(output: Output) -> CallToolResult {
     let text = match &output {
         Output::Told { text, .. } | Output::Shown { text, .. } | Output::Verbatim(text) => text,
-        Output::Done => "",
+        Output::Done | Output::Failed => "",
     };
     let content = vec![ContentBlock::text(text)];
     let mut result = CallToolResult::structured(output.into_json());

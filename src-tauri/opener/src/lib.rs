@@ -10,10 +10,10 @@ use std::{env, ffi::OsString, os::unix::fs::FileExt, os::unix::process::CommandE
 use std::{thread, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::base::{Type, id::ProjectId, limits, text};
+use watchbill_core::base::{Type, limits, text};
 use watchbill_core::model::checkout::CheckoutOf;
 use watchbill_core::{Code, Error, Result};
-use watchbill_estate::{admin::preferences::Preference, api::Client};
+use watchbill_estate::{admin::preferences::Preference, api::Client, flows::pull_request::PullRequestView};
 use watchbill_harness::adapter;
 
 use self::programs::{Environment, Programs};
@@ -66,9 +66,11 @@ pub fn open_checkout(client: &Client, checkout: &CheckoutOf, opener: Opener) -> 
     launch(&programs(client)?.opening(opener, &folder)?, &folder)
 }
 
-pub fn show_pull_request(client: &Client, project: ProjectId, id: String) -> Result<()> {
+pub fn show_pull_request(client: &Client, view: PullRequestView) -> Result<()> {
     let unopened = || Code::NotFound.because("The pull request has not been seen on GitHub.", "Look again.");
-    let url = client.pull_request(project, id)?.url.ok_or_else(unopened)?;
+    // Another host may have said it, and the desktop would open a file or any other program's address too.
+    let url =
+        view.url.filter(|it| it.starts_with("https://") || it.starts_with("http://")).ok_or_else(unopened)?;
     start(&programs(client)?.browsing(&url)?, Path::new("/"), FIRST_MOMENT, &format!("Go to {url} yourself."))
         .map(drop)
 }

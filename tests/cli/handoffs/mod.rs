@@ -112,8 +112,7 @@ fn sealing_fixes_the_text_under_its_digest_and_starts_nothing() {
     assert!(agent.edit("b.txt", "b").is_null() && launch::launches(&estate).unwrap().is_empty());
     assert_eq!(draft(&world, "a"), sealed);
 
-    handoff::export_handoff(&estate, &id, &world.home.join("out.md")).unwrap();
-    assert_eq!(Digest::of(world.read(world.home.join("out.md"))), sealed.snapshot.digest);
+    assert_eq!(Digest::of(&sealed.snapshot.markdown), sealed.snapshot.digest);
     assert_has(world.read(format!(".watchbill/handoffs/{id}.md")), &sealed.snapshot.markdown);
 }
 

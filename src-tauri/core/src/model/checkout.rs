@@ -14,3 +14,15 @@ pub enum CheckoutOf {
     Task { project: ProjectId, id: TaskId },
     Worktree { project: ProjectId, id: Digest },
 }
+
+impl CheckoutOf {
+    /// The id that says which host it is on.
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Session { id } => id.as_str(),
+            Self::Project { id: project } | Self::Task { project, .. } | Self::Worktree { project, .. } => {
+                project.as_str()
+            }
+        }
+    }
+}

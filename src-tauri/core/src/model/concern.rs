@@ -33,6 +33,8 @@ pub struct Concern {
     pub project: ProjectId,
     pub session: Option<SessionId>,
     /// The id of its handoff, its launch, or its goal's project.
+    #[serde(deserialize_with = "crate::base::origin::any_id_or_none")]
+    #[specta(type = Option<String>)]
     pub subject: Option<String>,
     /// The session's plain title, the launch's role, or the goal's file.
     pub name: String,

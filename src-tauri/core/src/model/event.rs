@@ -41,10 +41,12 @@ words! {
         Storage = "storage",
         /// How far an import of past sessions has come.
         Imports = "imports",
+        /// How the link to a host stands.
+        Hosts = "hosts",
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Alert {
     pub text: String,
     /// One with no session is about a task.

@@ -22,6 +22,7 @@ pub mod harness;
 pub mod health;
 pub mod history;
 pub mod hook;
+pub mod host;
 pub mod lane;
 pub mod launch;
 pub mod lease;

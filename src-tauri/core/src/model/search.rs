@@ -38,6 +38,8 @@ pub struct Hit {
     pub kind: HitKind,
     pub project: ProjectId,
     /// For an entry, its number in the project's ledger.
+    #[serde(deserialize_with = "crate::base::origin::any_id")]
+    #[specta(type = String)]
     pub id: String,
     pub title: String,
     /// Its status or state; for an entry, its kind.

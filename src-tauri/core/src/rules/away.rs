@@ -57,6 +57,8 @@ words! {
 pub struct AwaySubject {
     pub kind: AwayKind,
     pub project: ProjectId,
+    #[serde(deserialize_with = "crate::base::origin::any_id")]
+    #[specta(type = String)]
     pub id: String,
     /// A session's is its headline, which only the owner may see. Any other is as it was at the time.
     pub title: String,

@@ -14,7 +14,11 @@ use crate::{model::harness::Harness, model::session::Session};
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Worker {
     /// By its whole id.
-    Session { id: String },
+    Session {
+        #[serde(deserialize_with = "crate::base::origin::any_id")]
+        #[specta(type = String)]
+        id: String,
+    },
     /// A new one, in the task's own worktree.
     Launch { harness: Harness },
 }

@@ -9,6 +9,7 @@ use crate::{Estate, db::store::Keep};
 watchbill_core::base::words! {
     Preference {
         Desktop = "desktop_options",
+        Hosts = "hosts",
         Opener = "opener_commands",
     }
 }

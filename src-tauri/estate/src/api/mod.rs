@@ -6,6 +6,6 @@ mod table;
 
 pub use self::{
     client::Client,
-    operation::{Authority, Operation, Signature},
-    table::OPERATIONS,
+    operation::{Authority, Mark, Operation, Signature},
+    table::{OPERATIONS, SHAPES},
 };

@@ -1,4 +1,5 @@
-//! Every operation that a door can call: the least authority that may call it, its name, its request and its response.
+//! Every operation that a door can call: the least authority that may call it, its name, its request, its response,
+//! and in brackets the [`Mark`](super::Mark)s that say how it crosses to other hosts.
 
 use std::path::PathBuf;
 
@@ -30,7 +31,9 @@ use watchbill_core::model::session::{MAIN, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
 use watchbill_core::model::task::{Correction, Edit, Landing, ReportResult, Task, TaskDraft};
 use watchbill_core::model::{audit::Audit, capability::Capabilities, changes::Changes, checkout::CheckoutOf};
-use watchbill_core::model::{checkup::Checkup, completion::CheckRun, event::Activity, harness::Harness};
+use watchbill_core::model::{
+    checkup::Checkup, completion::CheckRun, event::Activity, event::Topic, harness::Harness,
+};
 use watchbill_core::model::{lane::Lane, lease::Lease, overlap::Overlap, project::Project, storage::Backup};
 use watchbill_core::prompts::packet::Size;
 use watchbill_core::rules::away::AwaySummary;
@@ -39,6 +42,7 @@ use watchbill_core::rules::peer_listing::{PeerFilter, PeerPage};
 use watchbill_core::{Error, Result};
 use watchbill_gate::Judgement;
 
+use super::Mark::{AnyHost, EveryHost, Reads, Spans};
 use super::{Client, operation::operations};
 use crate::admin::connect::{self, ConnectPlan, Connected, HarnessPlan};
 use crate::admin::preferences::{self, Preference};
@@ -47,7 +51,7 @@ use crate::db::{events, open};
 use crate::flows::disconnect::{self, Disconnected};
 use crate::flows::pull_request::{self, PullRequestView};
 use crate::flows::queue::{self, QueueView};
-use crate::flows::{collision, decide, integration, launching, moved, recover, settle, steer};
+use crate::flows::{collision, decide, integration, keeper, launching, moved, recover, settle, steer};
 use crate::guard::approval::{self, Inbox};
 use crate::guard::points::{self, Label};
 use crate::guard::{completion, gate, lease, trust, undo};
@@ -78,71 +82,71 @@ operations! {
     // What the window's page may call, as well as the programs.
     page {
         // Projects and harnesses
-        Window overview() -> Overview = |c, estate| Ok(Overview { projects: project::projects(estate)?, demo: c.layout().is_stage, owner_away: approval::owner_is_away(estate)?, home: c.layout().user.home.clone() });
-        Session plan_connect(folder: PathBuf) -> ConnectPlan = |_, estate| connect::plan_connect(estate, &folder);
-        Window connect(folder: PathBuf, harnesses: Vec<Harness>) -> Project = |c| c.init(folder, harnesses).and_then(|it| it.problem.map_or(Ok(it.project), Err));
+        Window overview() -> Overview [Spans(&[Topic::Projects, Topic::Approvals])] = |c, estate| Ok(Overview { projects: project::projects(estate)?, demo: c.layout().is_stage, owner_away: approval::owner_is_away(estate)?, home: c.layout().user.home.clone() });
+        Session plan_connect(folder: PathBuf) -> ConnectPlan [Reads, AnyHost] = |_, estate| connect::plan_connect(estate, &folder);
+        Window connect(folder: PathBuf, harnesses: Vec<Harness>) -> Project [AnyHost] = |c| c.init(folder, harnesses).and_then(|it| it.problem.map_or(Ok(it.project), Err));
         Owner("disconnect a project") disconnect_project(project: ProjectId) -> Disconnected = |c, estate| c.must_not_be_demo().and_then(|()| disconnect::disconnect(estate, &project));
         Window reconnect_project(project: ProjectId) -> Project = |_, estate| connect::reconnect(estate, &project);
         Window set_project_watch_only(project: ProjectId, on: bool) -> () = |_, estate| project::set_project_watch_only(estate, &project, on);
-        Session harnesses() -> Vec<HarnessFacts> = |_, estate| harnesses::harnesses(estate);
-        Window hooks_off() -> Vec<Error> = |_, estate| harnesses::hooks_off(estate);
-        Session harness_capabilities(harness: Harness) -> Capabilities = |_| Ok(watchbill_harness::adapter(harness).capabilities.clone());
-        Window harness_version(harness: Harness) -> Option<String> = |c| Ok(harnesses::version(c.layout(), harness));
-        Window plan_harness(harness: Harness) -> HarnessPlan = |_, estate| connect::plan_harness(estate, harness);
-        Window connect_harness(harness: Harness) -> Vec<PathBuf> = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_harness(estate, harness));
+        Session harnesses() -> Vec<HarnessFacts> [Reads, AnyHost] = |_, estate| harnesses::harnesses(estate);
+        Window hooks_off() -> Vec<Error> [Spans(&[Topic::Projects])] = |_, estate| harnesses::hooks_off(estate);
+        Session harness_capabilities(harness: Harness) -> Capabilities [Reads] = |_| Ok(watchbill_harness::adapter(harness).capabilities.clone());
+        Window harness_version(harness: Harness) -> Option<String> [Reads, AnyHost] = |c| Ok(harnesses::version(c.layout(), harness));
+        Window plan_harness(harness: Harness) -> HarnessPlan [Reads, AnyHost] = |_, estate| connect::plan_harness(estate, harness);
+        Window connect_harness(harness: Harness) -> Vec<PathBuf> [AnyHost] = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_harness(estate, harness));
         /// It needs no database, so it can't tell who calls. The command gate refuses it to a session.
-        Session uninstall(harnesses: Vec<Harness>) -> Vec<PathBuf> = |c| connect::uninstall(c.layout(), &harnesses);
+        Session uninstall(harnesses: Vec<Harness>) -> Vec<PathBuf> [AnyHost] = |c| connect::uninstall(c.layout(), &harnesses);
 
         // The policy, the goal, the ledger and the records
-        Window policy_file(project: ProjectId) -> PolicyFile = |c, estate| crate::projects::policy::policy_file(estate, &c.project(&project)?);
-        Session check_policy(text: String) -> () = |_| Policy::parse(policy::FILE, &text).map(drop);
+        Window policy_file(project: ProjectId) -> PolicyFile [Reads] = |c, estate| crate::projects::policy::policy_file(estate, &c.project(&project)?);
+        Session check_policy(text: String) -> () [Reads] = |_| Policy::parse(policy::FILE, &text).map(drop);
         Window save_policy(project: ProjectId, text: String, edited_from: Digest) -> PolicyFile = |c, estate| trust::save_policy(estate, c.window()?, &c.project(&project)?, &text, &edited_from);
-        Window suggest_checks(project: ProjectId) -> Vec<Suggestion> = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
-        Session propose_commands(project: ProjectId) -> ProposedCommands = |c, estate| crate::projects::policy::propose_commands(estate, &c.project(&project)?);
-        Window tryout(project: ProjectId) -> Option<Tryout> = |_, estate| tryout::tryout(estate, &project);
+        Window suggest_checks(project: ProjectId) -> Vec<Suggestion> [Reads] = |c, estate| crate::projects::policy::suggest_checks(estate, &c.project(&project)?);
+        Session propose_commands(project: ProjectId) -> ProposedCommands [Reads] = |c, estate| crate::projects::policy::propose_commands(estate, &c.project(&project)?);
+        Window tryout(project: ProjectId) -> Option<Tryout> [Reads] = |_, estate| tryout::tryout(estate, &project);
         Window try_commands(project: ProjectId, tried: ProjectCommands) -> () = |c, estate| tryout::try_commands(estate, c.window()?, &c.project(&project)?, &tried);
         Window cancel_tryout(project: ProjectId) -> () = |c, estate| tryout::cancel_tryout(estate, c.window()?, &c.project(&project)?);
         Window keep_commands(project: ProjectId, tried: ProjectCommands) -> () = |c, estate| tryout::keep_commands(estate, c.window()?, &c.project(&project)?, &tried);
-        Owner("confirm or set the goal") goal(project: ProjectId) -> Goal = |c, estate| goal::current(estate, &c.project(&project)?);
+        Owner("confirm or set the goal") goal(project: ProjectId) -> Goal [Reads] = |c, estate| goal::current(estate, &c.project(&project)?);
         /// Saving the file's own text confirms it.
         Owner("confirm or set the goal") save_goal(project: ProjectId, text: String, edited_from: Digest) -> Goal = |c, estate| c.must_be_at_owners_hand("confirm or set the goal").and_then(|()| journal::set_goal(estate, &c.project(&project)?, &text, &edited_from));
-        Window ledger_page(project: ProjectId, kind: Option<EntryKind>, before: Option<i64>) -> Vec<Entry> = |_, estate| ledger::ledger_page(estate, &project, kind, before);
+        Window ledger_page(project: ProjectId, kind: Option<EntryKind>, before: Option<i64>) -> Vec<Entry> [Reads] = |_, estate| ledger::ledger_page(estate, &project, kind, before);
         Session log(project: ProjectId, kind: EntryKind, text: String, evidence: Option<String>, goal: Option<String>) -> Entry = |c, estate| journal::log(estate, &c.caller(&project)?, Draft::new(kind, &text, evidence.as_deref())?.with_goal(goal.as_deref())?);
-        Session packet(project: ProjectId, full: bool) -> String = |c, estate| Ok(packet::gather(estate, &c.settled()?.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());
-        Session records(project: ProjectId) -> Vec<Record> = |c, estate| record::records(estate, &c.project(&project)?.id);
+        Session packet(project: ProjectId, full: bool) -> String [Reads] = |c, estate| Ok(packet::gather(estate, &c.settled()?.caller(&project)?, if full { Size::Full } else { Size::Opening })?.as_str().to_owned());
+        Session records(project: ProjectId) -> Vec<Record> [Reads] = |c, estate| record::records(estate, &c.project(&project)?.id);
         Session add_record(project: ProjectId, record: NewRecord) -> Record = |c, estate| journal::add_record(estate, &c.caller(&project)?, &record, c.is_at_owners_hand()?);
         Session rule_on_record(project: ProjectId, id: RecordId, ruling: Ruling, why: Option<String>) -> Record = |c, estate| journal::rule_on_record(estate, &c.caller(&project)?, id.as_str(), ruling, why.as_deref());
 
         // Sessions
-        Window sessions() -> Vec<Session> = |_, estate| registry::recent_sessions(estate);
-        Window session_activity(id: SessionId) -> Vec<Activity> = |_, estate| events::activity(estate, &id);
+        Window sessions() -> Vec<Session> [Spans(&[Topic::Sessions])] = |_, estate| registry::recent_sessions(estate);
+        Window session_activity(id: SessionId) -> Vec<Activity> [Reads] = |_, estate| events::activity(estate, &id);
         Owner("rename a session") rename_session(id: SessionId, title: String) -> Session = |_, estate| registry::rename(estate, &id, &title);
         Owner("give a session a role") set_role(id: SessionId, role: String) -> Session = |_, estate| registry::set_role(estate, &id, &role);
         Window make_main(id: SessionId) -> Session = |c| c.set_role(id, MAIN.to_owned());
         Window set_session_watch_only(id: SessionId, on: bool) -> Session = |_, estate| registry::set_session_watch_only(estate, &id, on);
-        Session lanes(project: Option<ProjectId>) -> Vec<Lane> = |c, estate| lane::lanes(estate, c.scope()?.or(project.as_ref()));
-        Window lane(id: LaneId) -> Lane = |_, estate| lane::get(estate, &id);
-        Window check_run(session: SessionId, name: String) -> Option<CheckRun> = |_, estate| completion::check_run(estate, &session, &name);
-        Session spend(project: ProjectId, days: u32) -> SpendReport = |c, estate| spending::report(estate, &c.project(&project)?.id, days, c.actor()? == registry::Actor::Owner);
-        Window launches() -> Vec<Launch> = |_, estate| launch::launches(estate);
+        Session lanes(project: Option<ProjectId>) -> Vec<Lane> [Spans(&[Topic::Lanes, Topic::Spend])] = |c, estate| lane::lanes(estate, c.scope()?.or(project.as_ref()));
+        Window lane(id: LaneId) -> Lane [Reads] = |_, estate| lane::get(estate, &id);
+        Window check_run(session: SessionId, name: String) -> Option<CheckRun> [Reads] = |_, estate| completion::check_run(estate, &session, &name);
+        Session spend(project: ProjectId, days: u32) -> SpendReport [Reads] = |c, estate| spending::report(estate, &c.project(&project)?.id, days, c.actor()? == registry::Actor::Owner);
+        Window launches() -> Vec<Launch> [Spans(&[Topic::Launches])] = |_, estate| launch::launches(estate);
         Window launch(project: ProjectId, session: NewSession) -> Launch = |c, estate| launching::launch(estate, c.window()?, &c.project(&project)?, &session);
         Window resume(id: SessionId) -> Launch = |c, estate| launch::resume(estate, c.settled()?.window()?, &id);
         Window dismiss_launch(id: LaunchId) -> () = |c, estate| launch::dismiss_launch(estate, c.window()?, &id);
-        Window found_projects() -> Vec<FoundProject> = |_, estate| history::found_projects(estate);
+        Window found_projects() -> Vec<FoundProject> [Reads, AnyHost] = |_, estate| history::found_projects(estate);
         /// `from` are folders that are gone, and that the owner says were the project's.
         Owner("import past sessions") import_history(project: ProjectId, from: Vec<PathBuf>) -> Import = |c, estate| { let import = history::import_history(estate, &project, &from, c.on_progress)?; c.copy_spend(project).map(|()| import) };
-        Window imports() -> Vec<Import> = |_, estate| history::imports(estate);
+        Window imports() -> Vec<Import> [Spans(&[Topic::Imports, Topic::Projects])] = |_, estate| history::imports(estate);
         Window cancel_import(project: ProjectId) -> () = |_, estate| history::cancel_import(estate, &project);
         Owner("import past sessions") dismiss_import(project: ProjectId) -> () = |_, estate| history::dismiss_import(estate, &project);
 
         // Conversations, and steering a session
-        Owner("read a conversation") conversation(id: SessionId, lane: Option<String>, at: PageAt) -> ConversationPage = |_, estate| conversation::page(estate, &id, lane.as_deref(), &at);
-        Owner("search conversations") search_conversations(phrase: String, project: Option<ProjectId>) -> ConversationHits = |_, estate| conversation::search(estate, &phrase, project.as_ref());
-        Owner("see what sessions have said") headlines() -> Vec<Headline> = |_, estate| headlines::headlines(estate);
-        Window mark_read(id: SessionId) -> () = |_, estate| headlines::mark_read(estate, &id);
+        Owner("read a conversation") conversation(id: SessionId, lane: Option<String>, at: PageAt) -> ConversationPage [Reads] = |_, estate| conversation::page(estate, &id, lane.as_deref(), &at);
+        Owner("search conversations") search_conversations(phrase: String, project: Option<ProjectId>) -> ConversationHits [Reads, AnyHost] = |_, estate| conversation::search(estate, &phrase, project.as_ref());
+        Owner("see what sessions have said") headlines() -> Vec<Headline> [Spans(&[Topic::Sessions, Topic::Headlines])] = |_, estate| headlines::headlines(estate);
+        Window mark_read(id: SessionId) -> () [Reads] = |_, estate| headlines::mark_read(estate, &id);
         /// Takes back a rename.
         Window reset_title(id: SessionId) -> () = |_, estate| registry::reset_title(estate, &id);
-        Window steering(id: SessionId) -> Steering = |_, estate| steer::steering(estate, &id);
+        Window steering(id: SessionId) -> Steering [Reads] = |_, estate| steer::steering(estate, &id);
         Owner("reply to a session") reply(id: SessionId, text: String) -> OwnerReply = |c, estate| c.settle().and_then(|()| steer::reply(estate, &id, &text));
         /// Takes back one that is queued, or clears away one that was never delivered.
         Window withdraw_reply(id: MessageId) -> () = |_, estate| steer::withdraw(estate, &id);
@@ -153,46 +157,46 @@ operations! {
         Window answer_prompt(id: ApprovalId, digest: Digest, answers: Vec<String>) -> Approval = |_, estate| steer::answer(estate, &id, &digest, answers);
 
         // Requests, leases and worktrees
-        Window inbox() -> Inbox = |_, estate| approval::inbox(estate);
-        Window attention() -> Attention = |_, estate| inbox::attention(estate);
-        Window dismiss_from_inbox(key: String) -> () = |_, estate| inbox::dismiss(estate, &key);
-        Window older_requests(than: ApprovalId) -> Vec<Approval> = |_, estate| approval::history(estate, Some(&than));
+        Window inbox() -> Inbox [Spans(&[Topic::Approvals])] = |_, estate| approval::inbox(estate);
+        Window attention() -> Attention [Spans(&inbox::TOPICS)] = |_, estate| inbox::attention(estate);
+        Window dismiss_from_inbox(key: String) -> () [AnyHost] = |_, estate| inbox::dismiss(estate, &key);
+        Window older_requests(than: ApprovalId) -> Vec<Approval> [Reads] = |_, estate| approval::history(estate, Some(&than));
         Window decide(id: ApprovalId, digest: Digest, decision: Decision) -> Approval = |c, estate| decide::decide(estate, c.window()?, &id, &digest, &decision);
-        Window owner_is_back() -> () = |c, estate| approval::owner_is_back(estate, c.window()?);
+        Window owner_is_back() -> () [EveryHost] = |c, estate| approval::owner_is_back(estate, c.window()?);
         Window give_worktree(id: ApprovalId) -> Approval = |c, estate| collision::give_worktree(estate, c.window()?, &id);
         Window undo(id: ApprovalId, snapshot: String) -> Approval = |c, estate| undo::undo(estate, c.settled()?.window()?, &id, &snapshot);
         Window approve_always(id: ApprovalId, digest: Digest, permits: Vec<Permit>) -> Approval = |c, estate| decide::approve_always(estate, c.window()?, &id, &digest, &permits);
-        Window standing_grants() -> Vec<StandingGrant> = |_, estate| approval::standing_grants(estate);
+        Window standing_grants() -> Vec<StandingGrant> [Spans(&[Topic::Approvals])] = |_, estate| approval::standing_grants(estate);
         Window revoke_standing_grant(id: GrantId) -> () = |c, estate| approval::revoke_standing_grant(estate, c.window()?, &id);
-        Session leases() -> Vec<Lease> = |c, estate| lease::leases(estate, c.scope()?);
-        Window session_changes(id: SessionId, span: Span) -> SessionChanges = |_, estate| review::changes(estate, &id, span);
-        Window lines_changed() -> Vec<LinesChanged> = |_, estate| review::lines_changed(estate);
-        Session worktrees(project: ProjectId) -> Vec<Worktree> = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
+        Session leases() -> Vec<Lease> [Spans(&[Topic::Leases])] = |c, estate| lease::leases(estate, c.scope()?);
+        Window session_changes(id: SessionId, span: Span) -> SessionChanges [Reads] = |_, estate| review::changes(estate, &id, span);
+        Window lines_changed() -> Vec<LinesChanged> [Reads, AnyHost] = |_, estate| review::lines_changed(estate);
+        Session worktrees(project: ProjectId) -> Vec<Worktree> [Reads] = |c, estate| worktree::worktrees(estate, &c.project(&project)?);
         Window add_worktree(project: ProjectId, name: String) -> PathBuf = |c, estate| c.project(&project).and_then(|it| worktree::add_worktree(estate, &it, &name, &it.root));
         Window remove_worktree(project: ProjectId, path: PathBuf) -> Removal = |c, estate| worktree::remove_worktree(estate, c.settled()?.window()?, &c.project(&project)?, &path);
 
         // Restore points
         /// With `own`, only the points of that session's calls.
-        Window timeline(of: CheckoutOf, own: bool, older_than: Option<PointId>) -> Timeline = |_, estate| checkout::timeline(estate, &of, own, older_than);
-        Window point_changes(project: ProjectId, point: PointId) -> PointChanges = |_, estate| points::point_changes(estate, &project, point);
+        Window timeline(of: CheckoutOf, own: bool, older_than: Option<PointId>) -> Timeline [Reads] = |_, estate| checkout::timeline(estate, &of, own, older_than);
+        Window point_changes(project: ProjectId, point: PointId) -> PointChanges [Reads] = |_, estate| points::point_changes(estate, &project, point);
         /// `paths` are from the checkout's top. With none, it is everything.
-        Owner("rewind") preview_rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>) -> Rewind = |c, estate| undo::preview(estate, &c.project(&project)?, point, &paths);
+        Owner("rewind") preview_rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>) -> Rewind [Reads] = |c, estate| undo::preview(estate, &c.project(&project)?, point, &paths);
         /// With `shown`, the digest of a preview, it does what that showed or nothing.
         Owner("rewind") rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>, shown: Option<Digest>) -> Rewind = |c, estate| undo::rewind(estate, &c.settled()?.project(&project)?, point, &paths, shown.as_ref());
 
         // Peers and advice
-        Session peers(filter: PeerFilter) -> PeerPage = |c, estate| peer::peers(estate, &c.actor()?, &filter);
-        Session peer(id: SessionId) -> Consultation = |c, estate| peer::consult_for(estate, &c.actor()?, id.as_str());
-        Window overlaps() -> Vec<Overlap> = |_, estate| peer::overlaps(estate);
-        Owner("list all messages") messages(session: Option<SessionId>) -> Vec<Message> = |_, estate| message::messages(estate, session.as_ref());
+        Session peers(filter: PeerFilter) -> PeerPage [Reads, AnyHost] = |c, estate| peer::peers(estate, &c.actor()?, &filter);
+        Session peer(id: SessionId) -> Consultation [Reads] = |c, estate| peer::consult_for(estate, &c.actor()?, id.as_str());
+        Window overlaps() -> Vec<Overlap> [Spans(&[Topic::Peers, Topic::Handoffs])] = |_, estate| peer::overlaps(estate);
+        Owner("list all messages") messages(session: Option<SessionId>) -> Vec<Message> [Spans(&[Topic::Messages])] = |_, estate| message::messages(estate, session.as_ref());
         Window answer_question(id: ApprovalId, digest: Digest, answer: String) -> Message = |c, estate| message::answer_question(estate, c.window()?, &id, &digest, &answer);
-        Window advice_settings() -> AdviceSettings = |_, estate| advice::advice_settings(estate);
+        Window advice_settings() -> AdviceSettings [Reads] = |_, estate| advice::advice_settings(estate);
         Window grant_advice(id: ApprovalId, digest: Digest) -> () = |c, estate| advice::grant_advice(estate, c.window()?, &id, &digest);
         Window revoke_advice(session: SessionId) -> () = |c, estate| advice::revoke_advice(estate, c.window()?, &session);
 
         // Handoffs
-        Session handoffs() -> Vec<HandoffSummary> = |c, estate| handoff::handoffs(estate, c.scope()?);
-        Session handoff(id: HandoffId) -> Handoff = |c, estate| handoff::show(estate, &c.actor()?, &id);
+        Session handoffs() -> Vec<HandoffSummary> [Spans(&[Topic::Handoffs])] = |c, estate| handoff::handoffs(estate, c.scope()?);
+        Session handoff(id: HandoffId) -> Handoff [Reads] = |c, estate| handoff::show(estate, &c.actor()?, &id);
         Session draft_handoff(source: SessionId) -> Handoff = |c, estate| handoff::draft_handoff(estate, &c.actor()?, &source);
         Window write_handoff(id: HandoffId, section: SectionName, text: String) -> Handoff = |_, estate| handoff::write_handoff(estate, &id, section, &text);
         Window tick_handoff(id: HandoffId, key: String, included: bool) -> Handoff = |_, estate| handoff::tick_handoff(estate, &id, &key, included);
@@ -201,26 +205,25 @@ operations! {
         Window approve_rotation(id: HandoffId, previewed: Digest, heir: Heir) -> Handoff = |c, estate| handoff::approve_rotation(estate, c.settled()?.window()?, &id, &previewed, &heir);
         Window choose_successor(id: HandoffId, heir: Heir) -> Handoff = |c, estate| handoff::choose_successor(estate, c.settled()?.window()?, &id, &heir);
         Owner("cancel a handoff") cancel_handoff(id: HandoffId) -> Handoff = |_, estate| handoff::cancel_handoff(estate, &id);
-        Window export_handoff(id: HandoffId, to: PathBuf) -> () = |_, estate| handoff::export_handoff(estate, &id, &to);
 
         // Tasks
-        Session tasks() -> Vec<TaskSummary> = |c, estate| task::tasks(estate, c.scope()?);
-        Session task(project: ProjectId, id: String) -> TaskDetail = |c, estate| task::detail(estate, &c.project(&project)?.id, &id);
-        Window task_changes(project: ProjectId, id: String, attempt: u32) -> Changes = |_, estate| task::task_changes(estate, &project, &id, attempt);
-        Window verifier_output(project: ProjectId, id: String) -> String = |_, estate| task::verifier_output(estate, &project, &id);
-        Window preview_task(project: ProjectId, draft: TaskDraft, worker: Worker, receiver: Option<String>) -> Preview = |c, estate| task::preview_task(estate, &c.caller(&project)?, &draft, &worker, receiver.as_deref());
+        Session tasks() -> Vec<TaskSummary> [Spans(&[Topic::Tasks, Topic::Sessions, Topic::Leases, Topic::Policy])] = |c, estate| task::tasks(estate, c.scope()?);
+        Session task(project: ProjectId, id: String) -> TaskDetail [Reads] = |c, estate| task::detail(estate, &c.project(&project)?.id, &id);
+        Window task_changes(project: ProjectId, id: String, attempt: u32) -> Changes [Reads] = |_, estate| task::task_changes(estate, &project, &id, attempt);
+        Window verifier_output(project: ProjectId, id: String) -> String [Reads] = |_, estate| task::verifier_output(estate, &project, &id);
+        Window preview_task(project: ProjectId, draft: TaskDraft, worker: Worker, receiver: Option<SessionId>) -> Preview [Reads] = |c, estate| task::preview_task(estate, &c.caller(&project)?, &draft, &worker, receiver.as_ref().map(SessionId::as_str));
         Window add_task(project: ProjectId, draft: TaskDraft) -> Task = |c, estate| task::add_task(estate, &c.caller(&project)?, &draft);
-        Window default_verifier(project: ProjectId) -> Option<String> = |_, estate| task::default_verifier(estate, &project);
+        Window default_verifier(project: ProjectId) -> Option<String> [Reads] = |_, estate| task::default_verifier(estate, &project);
         /// The draft's outcome is a Markdown list, and its other fields hold for each item.
-        Window preview_task_list(project: ProjectId, draft: TaskDraft) -> Vec<Task> = |c, estate| task::preview_tasks(estate, &c.caller(&project)?, &task::pasted(&draft)?);
+        Window preview_task_list(project: ProjectId, draft: TaskDraft) -> Vec<Task> [Reads] = |c, estate| task::preview_tasks(estate, &c.caller(&project)?, &task::pasted(&draft)?);
         Window add_task_list(project: ProjectId, draft: TaskDraft) -> Vec<Task> = |c| c.add_tasks(project, task::pasted(&draft)?);
-        Window task_draft(project: ProjectId, id: String) -> TaskDraft = |_, estate| task::task_draft(estate, &project, &id);
-        Window preview_edit(project: ProjectId, id: String, draft: TaskDraft) -> Task = |c, estate| task::preview_edit(estate, &c.caller(&project)?, &id, &Edit::whole(draft));
+        Window task_draft(project: ProjectId, id: String) -> TaskDraft [Reads] = |_, estate| task::task_draft(estate, &project, &id);
+        Window preview_edit(project: ProjectId, id: String, draft: TaskDraft) -> Task [Reads] = |c, estate| task::preview_edit(estate, &c.caller(&project)?, &id, &Edit::whole(draft));
         Window edit_task(project: ProjectId, id: String, draft: TaskDraft) -> Task = |c, estate| task::edit_task(estate, &c.settled()?.caller(&project)?, &id, &Edit::whole(draft));
-        Window own_work(session: SessionId) -> Option<task::OwnWork> = |_, estate| task::own_work(estate, &session);
-        Owner("make a task of a session's work") adopt_work(session: String, draft: TaskDraft) -> Task = |c, estate| c.settled()?.must_be_at_owners_hand("make a task of a session's work").and_then(|()| task::adopt_work(estate, &sight::session(estate, &session)?, &draft));
-        Window task_conditions(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Vec<Condition> = |c, estate| task::task_conditions(estate, &c.project(&project)?, &id, &worker, receiver.as_deref());
-        Window send_task(project: ProjectId, id: String, worker: Worker, receiver: Option<String>) -> Task = |c, estate| task::send_task(estate, c.settled()?.window()?, &project, &id, &worker, receiver.as_deref());
+        Window own_work(session: SessionId) -> Option<task::OwnWork> [Reads] = |_, estate| task::own_work(estate, &session);
+        Owner("make a task of a session's work") adopt_work(session: SessionId, draft: TaskDraft) -> Task = |c, estate| c.settled()?.must_be_at_owners_hand("make a task of a session's work").and_then(|()| task::adopt_work(estate, &sight::session(estate, session.as_str())?, &draft));
+        Window task_conditions(project: ProjectId, id: String, worker: Worker, receiver: Option<SessionId>) -> Vec<Condition> [Reads] = |c, estate| task::task_conditions(estate, &c.project(&project)?, &id, &worker, receiver.as_ref().map(SessionId::as_str));
+        Window send_task(project: ProjectId, id: String, worker: Worker, receiver: Option<SessionId>) -> Task = |c, estate| task::send_task(estate, c.settled()?.window()?, &project, &id, &worker, receiver.as_ref().map(SessionId::as_str));
         Session recall_task(project: ProjectId, id: String) -> Task = |c, estate| task::recall_task(estate, &c.caller(&project)?, &id);
         Window audit_task(project: ProjectId, id: String) -> Task = |_, estate| task::ask_for_audit(estate, &project, &id);
         Window cancel_task_run(project: ProjectId, id: String) -> () = |c, estate| task::cancel_task_run(estate, c.window()?, &project, &id);
@@ -236,33 +239,33 @@ operations! {
         Session recover(project: ProjectId) -> Situation = |c, estate| recover::recover(estate, &c.caller(&project)?);
 
         // Pull requests
-        Window pull_request(project: ProjectId, id: String) -> PullRequestView = |_, estate| pull_request::view(estate, &project, &id);
+        Window pull_request(project: ProjectId, id: String) -> PullRequestView [Reads] = |_, estate| pull_request::view(estate, &project, &id);
         /// Where it would go. A refusal says what would keep it from being opened.
-        Window pull_request_route(project: ProjectId, id: String) -> PullRequestRoute = |_, estate| pull_request::foresee(estate, &project, &id);
+        Window pull_request_route(project: ProjectId, id: String) -> PullRequestRoute [Reads] = |_, estate| pull_request::foresee(estate, &project, &id);
         Owner("look at a pull request") look_at_pull_request(project: ProjectId, id: String) -> PullRequestView = |c, estate| pull_request::look_now(estate, &c.settled()?.project(&project)?.id, &id);
         Window send_pull_request_feedback(project: ProjectId, id: String, feedback: Feedback) -> Task = |c, estate| pull_request::send_feedback(estate, c.window()?, &project, &id, &feedback);
 
         // The queue
-        Session queue(project: ProjectId) -> QueueView = |c, estate| queue::view(estate, &c.project(&project)?);
+        Session queue(project: ProjectId) -> QueueView [Reads] = |c, estate| queue::view(estate, &c.project(&project)?);
         /// It starts workers, and can land their work. A run that is begun outside the window ends with its process.
         Owner("run the queue") run_queue(project: ProjectId, options: QueueOptions) -> () = |c, estate| c.must_be_at_owners_hand("run the queue").and_then(|()| queue::start(estate, &c.project(&project)?, &options, c.window().is_err()));
         Owner("pause the queue") pause_queue(project: ProjectId) -> () = |_, estate| queue::pause(estate, &project);
 
         // Across projects
-        Owner("search all projects' records") search(search: Search) -> SearchPage = |_, estate| search::find(estate, &search);
-        Window owner_looks(is_opening: bool) -> Option<AwaySummary> = |c, estate| settle::owner_looks(estate, c.window()?, is_opening);
-        Window dismiss_away(shown_until: Timestamp) -> Option<AwaySummary> = |c, estate| away::dismiss_away(estate, c.window()?, shown_until);
+        Owner("search all projects' records") search(search: Search) -> SearchPage [Reads, AnyHost] = |_, estate| search::find(estate, &search);
+        Window owner_looks(is_opening: bool) -> Option<AwaySummary> [Reads, AnyHost] = |c, estate| settle::owner_looks(estate, c.window()?, is_opening);
+        Window dismiss_away(shown_until: Timestamp) -> Option<AwaySummary> [AnyHost] = |c, estate| away::dismiss_away(estate, c.window()?, shown_until);
 
         // Checkups, storage and preferences
-        Window faults() -> Vec<Fault> = |c| Ok(faults::recent(c.layout()));
-        Window dismiss_faults() -> () = |c| faults::dismiss(c.layout());
-        Session doctor(folder: Option<PathBuf>) -> Checkup = |c| Ok(checkup::doctor(c.layout(), folder.as_deref()));
-        Window repair() -> () = |_, estate| connect::repair(estate);
-        Session evaluate(project: ProjectId) -> Checkup = |c, estate| checkup::eval(estate, &c.caller(&project)?);
-        Session storage() -> Storage = |_, estate| storage::overview(estate);
-        Owner("make a backup") back_up(to: Option<PathBuf>) -> Backup = |_, estate| storage::back_up(estate, to.as_deref());
-        Owner("set how long activity is kept") set_activity_days(days: u32) -> () = |_, estate| storage::set_activity_days(estate, days);
-        Owner("remove a project's data") holdings(project: ProjectId) -> Holdings = |_, estate| storage::holdings(estate, &project);
+        Window faults() -> Vec<Fault> [Spans(&[Topic::Faults])] = |c| Ok(faults::recent(c.layout()));
+        Window dismiss_faults() -> () [EveryHost] = |c| faults::dismiss(c.layout());
+        Session doctor(folder: Option<PathBuf>) -> Checkup [Reads, AnyHost] = |c| Ok(checkup::doctor(c.layout(), folder.as_deref()));
+        Owner("install the hooks again") repair() -> () [AnyHost] = |_, estate| connect::repair(estate);
+        Session evaluate(project: ProjectId) -> Checkup [Reads] = |c, estate| checkup::eval(estate, &c.caller(&project)?);
+        Session storage() -> Storage [Reads, AnyHost] = |_, estate| storage::overview(estate);
+        Owner("make a backup") back_up(to: Option<PathBuf>) -> Backup [AnyHost] = |_, estate| storage::back_up(estate, to.as_deref());
+        Owner("set how long activity is kept") set_activity_days(days: u32) -> () [AnyHost] = |_, estate| storage::set_activity_days(estate, days);
+        Owner("remove a project's data") holdings(project: ProjectId) -> Holdings [Reads] = |_, estate| storage::holdings(estate, &project);
         Owner("remove a project's data") forget_project(project: ProjectId) -> Holdings = |_, estate| storage::forget(estate, &project);
     }
 
@@ -293,8 +296,8 @@ operations! {
         Session session_title(id: SessionId) -> String = |c, estate| sight::title_as_seen_by(estate, &c.actor()?, &id);
         Session project_sessions(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::sessions(estate, &project)?);
         Session setup(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::setup(estate, &c.settled()?.project(&project)?.id)?);
-        Window terminal_arguments(launch: LaunchId) -> Vec<String> = |_, estate| launch::attach_arguments(estate, &launch);
-        Window checkout_folder(checkout: CheckoutOf) -> PathBuf = |_, estate| checkout::folder_of(estate, &checkout);
+        Window terminal_arguments(launch: LaunchId) -> Vec<String> [Reads] = |_, estate| launch::attach_arguments(estate, &launch);
+        Window checkout_folder(checkout: CheckoutOf) -> PathBuf [Reads] = |_, estate| checkout::folder_of(estate, &checkout);
         Window preference(which: Preference) -> Option<Value> = |_, estate| preferences::get(estate, which);
         Window set_preference(which: Preference, value: Value) -> () = |_, estate| preferences::set(estate, which, &value);
         Window keep_adviser(adviser: Option<Adviser>) -> () = |c, estate| advice::set_adviser(estate, c.window()?, adviser);
@@ -325,6 +328,8 @@ operations! {
         Session claim_task(project: ProjectId, id: String, digest: Digest) -> Task = |c, estate| task::claim_task(estate, &c.caller(&project)?, &id, &digest);
         Session report_task(project: ProjectId, id: String, result: ReportResult, summary: String) -> Task = |c, estate| task::report_task(estate, &c.caller(&project)?, &id, result, &summary);
         Owner("run the queue") turn_queue(project: ProjectId) -> QueueView = |c, estate| queue::turn_here(estate, &c.settled()?.project(&project)?);
+        Window start_queue_keeper() -> () = |_, estate| keeper::start_if_needed(estate);
+        Owner("run the queue") keep_queues() -> () = |_, estate| keeper::keep(estate);
         Session audit_and_wait(project: ProjectId, id: String) -> Audit = |c, estate| task::audit_task(estate, &c.caller(&project)?, &id);
         Session wait_for_audit(project: ProjectId, id: String) -> Task = |c, estate| task::wait_for_audit(estate, &c.project(&project)?.id, &id);
 

@@ -45,10 +45,12 @@ impl Tx<'_> {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Batch {
     pub topics: BTreeSet<Topic>,
     pub alerts: Vec<Alert>,
+    /// The place in the log after it.
+    pub cursor: i64,
 }
 
 /// A reader's place in the log.
@@ -58,13 +60,24 @@ pub struct Cursor {
     data_version: Option<i64>,
 }
 
+impl Cursor {
+    /// To a batch's `cursor`. One past this is from a database that has since been replaced.
+    pub fn back_to(self, earlier: Option<i64>) -> Self {
+        Self { seq: earlier.map_or(self.seq, |it| it.min(self.seq)), data_version: None }
+    }
+
+    pub fn nothing(&self) -> Batch {
+        Batch { topics: BTreeSet::new(), alerts: Vec::new(), cursor: self.seq }
+    }
+}
+
 pub fn cursor_at_end(estate: &Estate) -> Result<Cursor> {
     Ok(Cursor { seq: estate.db.number("SELECT max(seq) FROM events", ())?, data_version: None })
 }
 
 /// What other connections have changed since the cursor, which moves past it.
 pub fn follow(estate: &Estate, cursor: &mut Cursor) -> Result<Batch> {
-    let (data_version, mut batch) = (Some(estate.db.data_version()?), Batch::default());
+    let (data_version, mut batch) = (Some(estate.db.data_version()?), cursor.nothing());
     if data_version == cursor.data_version {
         return Ok(batch);
     }
@@ -75,7 +88,7 @@ pub fn follow(estate: &Estate, cursor: &mut Cursor) -> Result<Batch> {
         Ok((row.get(0)?, word(row, 1)?, alert))
     };
     for (seq, topic, alert) in estate.db.all(sql, [cursor.seq], read)? {
-        cursor.seq = seq;
+        (cursor.seq, batch.cursor) = (seq, seq);
         batch.topics.insert(topic);
         batch.alerts.extend(alert);
     }

@@ -7,6 +7,7 @@ pub(crate) mod disconnect;
 pub mod hook;
 pub mod identify;
 pub(crate) mod integration;
+pub mod keeper;
 mod keys;
 pub mod launching;
 pub(crate) mod leftovers;

@@ -23,7 +23,7 @@ pub fn record(layout: &Layout, error: &Error) {
 }
 
 /// For a fault that every look meets again. Once dismissed, it stays so for as long as this process runs.
-pub(crate) fn record_once(estate: &Path, error: &Error) {
+pub fn record_once(estate: &Path, error: &Error) {
     static MET: Mutex<BTreeSet<(PathBuf, String)>> = Mutex::new(BTreeSet::new());
     let (log, message) = (estate.join(FILE), secret::excerpt(&error.message, 600));
     let is_new = MET.lock().is_ok_and(|mut met| met.insert((log.clone(), message.clone())));

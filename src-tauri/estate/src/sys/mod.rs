@@ -10,6 +10,7 @@ pub mod locate;
 pub mod platform;
 pub(crate) mod printed;
 pub mod process;
+pub mod receipts;
 pub(crate) mod remote;
 pub(crate) mod run;
 pub(crate) mod tmux;

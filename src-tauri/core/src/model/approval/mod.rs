@@ -50,6 +50,8 @@ pub struct Approval {
     pub project: ProjectId,
     pub session: Option<SessionId>,
     /// What it is about: the session that holds a lease, a rotation's handoff, or a task.
+    #[serde(deserialize_with = "crate::base::origin::any_id_or_none")]
+    #[specta(type = Option<String>)]
     pub subject: Option<String>,
     /// The asker's title at the time.
     pub asker: String,

@@ -45,6 +45,8 @@ pub enum Heir {
     },
     /// By its whole id.
     Session {
+        #[serde(deserialize_with = "crate::base::origin::any_id")]
+        #[specta(type = String)]
         id: String,
     },
     /// The session that follows the source's next `/clear`.

@@ -7,8 +7,6 @@ mod seal;
 mod successor;
 mod summary;
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 use watchbill_core::base::Type;
 use watchbill_core::base::id::{HandoffId, ProjectId, SessionId};
@@ -16,7 +14,7 @@ use watchbill_core::model::handoff::{Handoff, HandoffState, Steps};
 use watchbill_core::{Code, Result};
 
 use crate::sessions::registry::{Actor, Caller};
-use crate::{Estate, db::store::Db, sessions::handoff_rows, sys::files};
+use crate::{Estate, db::store::Db, sessions::handoff_rows};
 
 pub(crate) use self::{
     compose::{add_to_handoff, draft_handoff, offer_rotation},
@@ -73,10 +71,6 @@ pub fn show(estate: &Estate, actor: &Actor, id: &HandoffId) -> Result<Handoff> {
 
 fn as_read_by(actor: &Actor, handoff: Handoff) -> Handoff {
     if *actor == Actor::Owner { handoff } else { handoff.as_sent() }
-}
-
-pub fn export_handoff(estate: &Estate, id: &HandoffId, to: &Path) -> Result<()> {
-    files::replace(to, &handoff_rows::load(&estate.db, id)?.snapshot.markdown)
 }
 
 fn not_yours() -> watchbill_core::Error {

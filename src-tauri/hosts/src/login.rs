@@ -1,4 +1,4 @@
-//! A launcher runs none of the user's shell files, and those are what put agent CLIs, Node and toolchains on `PATH`.
+//! Neither a launcher nor ssh runs the user's shell files, and those are what put agent CLIs and toolchains on `PATH`.
 #![allow(unsafe_code)]
 
 use std::ffi::{OsStr, OsString};
@@ -9,20 +9,19 @@ use std::{env, os::unix::ffi::OsStrExt, os::unix::process::CommandExt, thread};
 
 use rustix::process::{Pid, Signal, kill_process_group, setsid};
 
+/// Has the command line adopt it.
+pub const FLAG: &str = "--login";
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// The first zero byte ends whatever the shell's files printed. Bash, zsh and fish read this alike.
 const REPORT: &str = r"printf '\0'; exec env -0";
 /// These describe the shell that was asked.
 const ITS_OWN: [&str; 5] = ["_", "OLDPWD", "PWD", "SHLVL", "TERM"];
 
-/// Outside a terminal, takes the login shell's `PATH`, and each of its other variables that is not set here.
+/// Takes the login shell's `PATH`, and each of its other variables that is not set here.
 ///
 /// # Safety
 /// No other thread may be running.
 pub unsafe fn adopt_environment() {
-    if env::var_os("TERM").is_some_and(|terminal| !terminal.is_empty() && terminal != "dumb") {
-        return;
-    }
     let report = ask_shell()
         .inspect_err(|cause| tracing::warn!("The login shell's PATH is not used: {cause}"))
         .unwrap_or_default();
