@@ -19,6 +19,21 @@ export const commands = {
 	setStartAtLogin: (on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_start_at_login", { on })),
 	showPullRequest: (project: ProjectId, id: string) => typedError<null, Refusal>(__TAURI_INVOKE("show_pull_request", { project, id })),
 	takeDestination: () => typedError<Destination | null, Refusal>(__TAURI_INVOKE("take_destination")),
+	/**  It starts to connect. With an empty name, the host is given one. */
+	addHost: (host: Host) => typedError<Host, Refusal>(__TAURI_INVOKE("add_host", { host })),
+	/**  The answer goes to ssh and nowhere else. With none, the login is cancelled. */
+	answerLogin: (name: string, prompt: string, answer: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("answer_login", { name, prompt, answer })),
+	dismissCutOff: (name: string, id: string) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_cut_off", { name, id })),
+	/**  The file is on this machine, wherever the handoff is. */
+	exportHandoff: (id: HandoffId, to: string) => typedError<null, Refusal>(__TAURI_INVOKE("export_handoff", { id, to })),
+	hosts: () => typedError<HostView[], Refusal>(__TAURI_INVOKE("hosts")),
+	/**  The owner's consent, for a host that needs the program. */
+	installOnHost: (name: string) => typedError<null, Refusal>(__TAURI_INVOKE("install_on_host", { name })),
+	/**  Nothing on the host changes. */
+	removeHost: (name: string) => typedError<null, Refusal>(__TAURI_INVOKE("remove_host", { name })),
+	retryHost: (name: string) => typedError<null, Refusal>(__TAURI_INVOKE("retry_host", { name })),
+	/**  The names in the owner's ssh config. */
+	sshNames: () => typedError<string[], Refusal>(__TAURI_INVOKE("ssh_names")),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	leaveDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("leave_demo")),
 	startDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("start_demo")),
@@ -30,18 +45,18 @@ export const commands = {
 	terminalOpen: (launch: LaunchId, size: TerminalSize, output: Channel<number[]>) => typedError<number, Refusal>(__TAURI_INVOKE("terminal_open", { launch, size, output })),
 	terminalResize: (terminal: number, size: TerminalSize) => typedError<null, Refusal>(__TAURI_INVOKE("terminal_resize", { terminal, size })),
 	overview: () => typedError<Overview, Refusal>(__TAURI_INVOKE("overview")),
-	planConnect: (folder: string) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder })),
-	connect: (folder: string, harnesses: Harness[]) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder, harnesses })),
+	planConnect: (folder: string, host: string | null) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder, host })),
+	connect: (folder: string, harnesses: Harness[], host: string | null) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder, harnesses, host })),
 	disconnectProject: (project: ProjectId) => typedError<Disconnected, Refusal>(__TAURI_INVOKE("disconnect_project", { project })),
 	reconnectProject: (project: ProjectId) => typedError<Project, Refusal>(__TAURI_INVOKE("reconnect_project", { project })),
 	setProjectWatchOnly: (project: ProjectId, on: boolean) => typedError<null, Refusal>(__TAURI_INVOKE("set_project_watch_only", { project, on })),
-	harnesses: () => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses")),
+	harnesses: (host: string | null) => typedError<HarnessFacts[], Refusal>(__TAURI_INVOKE("harnesses", { host })),
 	hooksOff: () => typedError<Refusal[], Refusal>(__TAURI_INVOKE("hooks_off")),
 	harnessCapabilities: (harness: Harness) => typedError<Capabilities, Refusal>(__TAURI_INVOKE("harness_capabilities", { harness })),
-	harnessVersion: (harness: Harness) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness })),
-	planHarness: (harness: Harness) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness })),
-	connectHarness: (harness: Harness) => typedError<string[], Refusal>(__TAURI_INVOKE("connect_harness", { harness })),
-	uninstall: (harnesses: Harness[]) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harnesses })),
+	harnessVersion: (harness: Harness, host: string | null) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness, host })),
+	planHarness: (harness: Harness, host: string | null) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness, host })),
+	connectHarness: (harness: Harness, host: string | null) => typedError<string[], Refusal>(__TAURI_INVOKE("connect_harness", { harness, host })),
+	uninstall: (harnesses: Harness[], host: string | null) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harnesses, host })),
 	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
 	checkPolicy: (text: string) => typedError<null, Refusal>(__TAURI_INVOKE("check_policy", { text })),
 	savePolicy: (project: ProjectId, text: string, editedFrom: Digest) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("save_policy", { project, text, editedFrom })),
@@ -73,13 +88,13 @@ export const commands = {
 	launch: (project: ProjectId, session: NewSession) => typedError<Launch, Refusal>(__TAURI_INVOKE("launch", { project, session })),
 	resume: (id: SessionId) => typedError<Launch, Refusal>(__TAURI_INVOKE("resume", { id })),
 	dismissLaunch: (id: LaunchId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_launch", { id })),
-	foundProjects: () => typedError<FoundProject[], Refusal>(__TAURI_INVOKE("found_projects")),
+	foundProjects: (host: string | null) => typedError<FoundProject[], Refusal>(__TAURI_INVOKE("found_projects", { host })),
 	importHistory: (project: ProjectId, from: string[]) => typedError<Import, Refusal>(__TAURI_INVOKE("import_history", { project, from })),
 	imports: () => typedError<Import[], Refusal>(__TAURI_INVOKE("imports")),
 	cancelImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_import", { project })),
 	dismissImport: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_import", { project })),
 	conversation: (id: SessionId, lane: string | null, at: PageAt) => typedError<ConversationPage, Refusal>(__TAURI_INVOKE("conversation", { id, lane, at })),
-	searchConversations: (phrase: string, project: ProjectId | null) => typedError<ConversationHits, Refusal>(__TAURI_INVOKE("search_conversations", { phrase, project })),
+	searchConversations: (phrase: string, project: ProjectId | null, host: string | null) => typedError<ConversationHits, Refusal>(__TAURI_INVOKE("search_conversations", { phrase, project, host })),
 	headlines: () => typedError<Headline[], Refusal>(__TAURI_INVOKE("headlines")),
 	markRead: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("mark_read", { id })),
 	resetTitle: (id: SessionId) => typedError<null, Refusal>(__TAURI_INVOKE("reset_title", { id })),
@@ -92,7 +107,7 @@ export const commands = {
 	answerPrompt: (id: ApprovalId, digest: Digest, answers: string[]) => typedError<Approval, Refusal>(__TAURI_INVOKE("answer_prompt", { id, digest, answers })),
 	inbox: () => typedError<Inbox, Refusal>(__TAURI_INVOKE("inbox")),
 	attention: () => typedError<Attention, Refusal>(__TAURI_INVOKE("attention")),
-	dismissFromInbox: (key: string) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_from_inbox", { key })),
+	dismissFromInbox: (key: string, host: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_from_inbox", { key, host })),
 	olderRequests: (than: ApprovalId) => typedError<Approval[], Refusal>(__TAURI_INVOKE("older_requests", { than })),
 	decide: (id: ApprovalId, digest: Digest, decision: Decision) => typedError<Approval, Refusal>(__TAURI_INVOKE("decide", { id, digest, decision })),
 	ownerIsBack: () => typedError<null, Refusal>(__TAURI_INVOKE("owner_is_back")),
@@ -103,7 +118,7 @@ export const commands = {
 	revokeStandingGrant: (id: GrantId) => typedError<null, Refusal>(__TAURI_INVOKE("revoke_standing_grant", { id })),
 	leases: () => typedError<Lease[], Refusal>(__TAURI_INVOKE("leases")),
 	sessionChanges: (id: SessionId, span: Span) => typedError<SessionChanges, Refusal>(__TAURI_INVOKE("session_changes", { id, span })),
-	linesChanged: () => typedError<LinesChanged[], Refusal>(__TAURI_INVOKE("lines_changed")),
+	linesChanged: (host: string | null) => typedError<LinesChanged[], Refusal>(__TAURI_INVOKE("lines_changed", { host })),
 	worktrees: (project: ProjectId) => typedError<Worktree[], Refusal>(__TAURI_INVOKE("worktrees", { project })),
 	addWorktree: (project: ProjectId, name: string) => typedError<string, Refusal>(__TAURI_INVOKE("add_worktree", { project, name })),
 	removeWorktree: (project: ProjectId, path: string) => typedError<Removal, Refusal>(__TAURI_INVOKE("remove_worktree", { project, path })),
@@ -111,7 +126,7 @@ export const commands = {
 	pointChanges: (project: ProjectId, point: number) => typedError<PointChanges, Refusal>(__TAURI_INVOKE("point_changes", { project, point })),
 	previewRewind: (project: ProjectId, point: number, paths: string[]) => typedError<Rewind, Refusal>(__TAURI_INVOKE("preview_rewind", { project, point, paths })),
 	rewind: (project: ProjectId, point: number, paths: string[], shown: Digest | null) => typedError<Rewind, Refusal>(__TAURI_INVOKE("rewind", { project, point, paths, shown })),
-	peers: (filter: PeerFilter) => typedError<PeerPage, Refusal>(__TAURI_INVOKE("peers", { filter })),
+	peers: (filter: PeerFilter, host: string | null) => typedError<PeerPage, Refusal>(__TAURI_INVOKE("peers", { filter, host })),
 	peer: (id: SessionId) => typedError<Consultation, Refusal>(__TAURI_INVOKE("peer", { id })),
 	overlaps: () => typedError<Overlap[], Refusal>(__TAURI_INVOKE("overlaps")),
 	messages: (session: SessionId | null) => typedError<Message[], Refusal>(__TAURI_INVOKE("messages", { session })),
@@ -129,12 +144,11 @@ export const commands = {
 	approveRotation: (id: HandoffId, previewed: Digest, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("approve_rotation", { id, previewed, heir })),
 	chooseSuccessor: (id: HandoffId, heir: Heir) => typedError<Handoff, Refusal>(__TAURI_INVOKE("choose_successor", { id, heir })),
 	cancelHandoff: (id: HandoffId) => typedError<Handoff, Refusal>(__TAURI_INVOKE("cancel_handoff", { id })),
-	exportHandoff: (id: HandoffId, to: string) => typedError<null, Refusal>(__TAURI_INVOKE("export_handoff", { id, to })),
 	tasks: () => typedError<TaskSummary[], Refusal>(__TAURI_INVOKE("tasks")),
 	task: (project: ProjectId, id: string) => typedError<TaskDetail, Refusal>(__TAURI_INVOKE("task", { project, id })),
 	taskChanges: (project: ProjectId, id: string, attempt: number) => typedError<Changes, Refusal>(__TAURI_INVOKE("task_changes", { project, id, attempt })),
 	verifierOutput: (project: ProjectId, id: string) => typedError<string, Refusal>(__TAURI_INVOKE("verifier_output", { project, id })),
-	previewTask: (project: ProjectId, draft: TaskDraft, worker: Worker, receiver: string | null) => typedError<Preview, Refusal>(__TAURI_INVOKE("preview_task", { project, draft, worker, receiver })),
+	previewTask: (project: ProjectId, draft: TaskDraft, worker: Worker, receiver: SessionId | null) => typedError<Preview, Refusal>(__TAURI_INVOKE("preview_task", { project, draft, worker, receiver })),
 	addTask: (project: ProjectId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("add_task", { project, draft })),
 	defaultVerifier: (project: ProjectId) => typedError<string | null, Refusal>(__TAURI_INVOKE("default_verifier", { project })),
 	previewTaskList: (project: ProjectId, draft: TaskDraft) => typedError<Task[], Refusal>(__TAURI_INVOKE("preview_task_list", { project, draft })),
@@ -143,9 +157,9 @@ export const commands = {
 	previewEdit: (project: ProjectId, id: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("preview_edit", { project, id, draft })),
 	editTask: (project: ProjectId, id: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("edit_task", { project, id, draft })),
 	ownWork: (session: SessionId) => typedError<OwnWork | null, Refusal>(__TAURI_INVOKE("own_work", { session })),
-	adoptWork: (session: string, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("adopt_work", { session, draft })),
-	taskConditions: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Condition[], Refusal>(__TAURI_INVOKE("task_conditions", { project, id, worker, receiver })),
-	sendTask: (project: ProjectId, id: string, worker: Worker, receiver: string | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task", { project, id, worker, receiver })),
+	adoptWork: (session: SessionId, draft: TaskDraft) => typedError<Task, Refusal>(__TAURI_INVOKE("adopt_work", { session, draft })),
+	taskConditions: (project: ProjectId, id: string, worker: Worker, receiver: SessionId | null) => typedError<Condition[], Refusal>(__TAURI_INVOKE("task_conditions", { project, id, worker, receiver })),
+	sendTask: (project: ProjectId, id: string, worker: Worker, receiver: SessionId | null) => typedError<Task, Refusal>(__TAURI_INVOKE("send_task", { project, id, worker, receiver })),
 	recallTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("recall_task", { project, id })),
 	auditTask: (project: ProjectId, id: string) => typedError<Task, Refusal>(__TAURI_INVOKE("audit_task", { project, id })),
 	cancelTaskRun: (project: ProjectId, id: string) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_task_run", { project, id })),
@@ -165,17 +179,17 @@ export const commands = {
 	queue: (project: ProjectId) => typedError<QueueView, Refusal>(__TAURI_INVOKE("queue", { project })),
 	runQueue: (project: ProjectId, options: QueueOptions) => typedError<null, Refusal>(__TAURI_INVOKE("run_queue", { project, options })),
 	pauseQueue: (project: ProjectId) => typedError<null, Refusal>(__TAURI_INVOKE("pause_queue", { project })),
-	search: (search: Search) => typedError<SearchPage, Refusal>(__TAURI_INVOKE("search", { search })),
-	ownerLooks: (isOpening: boolean) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("owner_looks", { isOpening })),
-	dismissAway: (shownUntil: Timestamp) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("dismiss_away", { shownUntil })),
+	search: (search: Search, host: string | null) => typedError<SearchPage, Refusal>(__TAURI_INVOKE("search", { search, host })),
+	ownerLooks: (isOpening: boolean, host: string | null) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("owner_looks", { isOpening, host })),
+	dismissAway: (shownUntil: Timestamp, host: string | null) => typedError<AwaySummary | null, Refusal>(__TAURI_INVOKE("dismiss_away", { shownUntil, host })),
 	faults: () => typedError<Fault[], Refusal>(__TAURI_INVOKE("faults")),
 	dismissFaults: () => typedError<null, Refusal>(__TAURI_INVOKE("dismiss_faults")),
-	doctor: (folder: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder })),
-	repair: () => typedError<null, Refusal>(__TAURI_INVOKE("repair")),
+	doctor: (folder: string | null, host: string | null) => typedError<Checkup, Refusal>(__TAURI_INVOKE("doctor", { folder, host })),
+	repair: (host: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("repair", { host })),
 	evaluate: (project: ProjectId) => typedError<Checkup, Refusal>(__TAURI_INVOKE("evaluate", { project })),
-	storage: () => typedError<Storage, Refusal>(__TAURI_INVOKE("storage")),
-	backUp: (to: string | null) => typedError<Backup, Refusal>(__TAURI_INVOKE("back_up", { to })),
-	setActivityDays: (days: number) => typedError<null, Refusal>(__TAURI_INVOKE("set_activity_days", { days })),
+	storage: (host: string | null) => typedError<Storage, Refusal>(__TAURI_INVOKE("storage", { host })),
+	backUp: (to: string | null, host: string | null) => typedError<Backup, Refusal>(__TAURI_INVOKE("back_up", { to, host })),
+	setActivityDays: (days: number, host: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("set_activity_days", { days, host })),
 	holdings: (project: ProjectId) => typedError<Holdings, Refusal>(__TAURI_INVOKE("holdings", { project })),
 	forgetProject: (project: ProjectId) => typedError<Holdings, Refusal>(__TAURI_INVOKE("forget_project", { project })),
 };
@@ -629,7 +643,11 @@ export type Code = "invalid" | "too_large" | "not_found" | "not_a_project" |
 /**  The thing has changed since the caller last saw it. */
 "stale" | "refused" | "unsupported" | "bad_settings" | "bad_policy" | 
 /**  The owner's model gave no answer. */
-"model_failed" | "estate_locked" | "estate_full" | "estate_corrupt" | 
+"model_failed" | 
+/**  A host can't be reached, and nothing was done there. */
+"host_unreachable" | 
+/**  The link to a host dropped after a request was sent. */
+"host_unanswered" | "estate_locked" | "estate_full" | "estate_corrupt" | 
 /**  One row can't be decoded. The rest of the estate is sound. */
 "row_unreadable" | "estate_newer" | "estate_read_only" | "io" | "internal";
 
@@ -747,6 +765,16 @@ export type Coverage = {
 	omitted: number,
 	/**  Closed, and not examined. */
 	older: number,
+};
+
+/**  A request whose answer was lost with the link. */
+export type CutOff = {
+	id: string,
+	/**  The operation's name. */
+	operation: string,
+	at: Timestamp,
+	/**  `None` until the host is back. */
+	outcome: Receipt | null,
 };
 
 export type Decision = {
@@ -1072,7 +1100,36 @@ export type Holdings = {
 /**  What keeps an open pull request from being merged, the most pressing first. */
 export type Holdup = "CHECK" | "CONFLICT" | "REVIEW";
 
+export type Host = {
+	/**  What the window calls it. It ends each id from there. */
+	name: string,
+	reach: Reach,
+};
+
 export type HostId = string;
+
+export type HostState = { is: "connecting" } | 
+/**  It has no `watchbill` of this version. `found` is the version that it has. */
+{ is: "needs_program"; found: string | null; wanted: string } | { is: "installing" } | { is: "connected" } | 
+/**  It will be tried again by itself. */
+{ is: "waiting" } | 
+/**  Trying again would not help until the owner has mended the problem. */
+{ is: "stopped" };
+
+export type HostView = {
+	host: Host,
+	state: HostState,
+	/**  When it was last heard from, or else first tried. `None` only while it is connected. */
+	unreachable_since: Timestamp | null,
+	/**  Why the last try failed, or the link ended. It stays during the next try. */
+	problem: Refusal | null,
+	/**  What ssh is waiting to be told. */
+	prompt: LoginPrompt | null,
+	/**  The owner's home folder there, once it has answered. */
+	home: string | null,
+	/**  The buttons that were pressed as the link dropped, until they are dismissed. */
+	cut_off: CutOff[],
+};
 
 export type Identity = {
 	id: SessionId,
@@ -1282,6 +1339,21 @@ export type LinesChanged = {
 	added: number,
 	removed: number,
 };
+
+export type LoginPrompt = {
+	id: string,
+	/**  In ssh's words, or the host's. */
+	text: string,
+	kind: LoginPromptKind,
+};
+
+export type LoginPromptKind = 
+/**  A passphrase, a password or a code. */
+"secret" | 
+/**  Whether to trust a new host key, or to use a key. The answer is `yes`, or none. */
+"confirm" | 
+/**  Something to do, such as touching a security key. It takes no answer. */
+"notice";
 
 export type Loss = {
 	/**  The first [`FILES_NAMED`]. */
@@ -1828,6 +1900,19 @@ export type Raise = {
 
 /**  Who may raise a task's model, effort or budget. The owner always may. */
 export type Raiser = "owner" | "receiver";
+
+export type Reach = 
+/**  A name in the owner's ssh config, or anything else that `ssh` takes for a destination. */
+{ by: "ssh"; destination: string } | 
+/**  A command that runs the words after it somewhere else, such as `docker exec -i shop`. */
+{ by: "command"; line: string };
+
+/**  What became of a request. */
+export type Receipt = { was: "done" } | { was: "refused"; error: Refusal } | 
+/**  It had not arrived, and now never will be done. */
+{ was: "not_done" } | 
+/**  The host's own process was killed in the middle of it. */
+{ was: "cut_short" };
 
 export type Record = {
 	id: RecordId,
@@ -2409,7 +2494,9 @@ export type Topic = "projects" | "sessions" | "approvals" | "ledger" | "records"
 /**  Backups, and how long activity is kept. */
 "storage" | 
 /**  How far an import of past sessions has come. */
-"imports";
+"imports" | 
+/**  How the link to a host stands. */
+"hosts";
 
 /**  One run of the commands, in a fresh checkout. */
 export type Tryout = {
