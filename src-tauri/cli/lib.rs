@@ -10,6 +10,7 @@ use std::{panic, process::ExitCode, sync::Arc};
 
 use clap::Parser;
 use signal_hook::consts::SIGXFSZ;
+use watchbill_core::Code;
 use watchbill_estate::Layout;
 use watchbill_hosts::{login, reach::askpass};
 
@@ -49,6 +50,10 @@ fn run() -> bool {
     }
     let outcome = match &args.host {
         Some(host) => commands::host::run(host, args.folder.as_deref(), args.install),
+        None if args.folder.is_some() || args.install => Err(Code::Invalid.because(
+            "`--folder` and `--install` are for another host.",
+            "Name it with `--host`, or leave them out.",
+        )),
         None => commands::run(args.command, args.epoch),
     };
     let outcome = outcome.map_err(|error| match Layout::from_environment() {

@@ -22,6 +22,7 @@ mod harnesses;
 mod health;
 mod history;
 mod hook_settings;
+mod hosts;
 mod inbox;
 mod install;
 mod lanes;

@@ -33,10 +33,10 @@ pub struct Args {
     #[arg(long, global = true, value_name = "NAME", allow_hyphen_values = true)]
     pub host: Option<String>,
     /// With --host, the folder there to run it in
-    #[arg(global = true, requires = "host", id = "host_folder", value_name = "FOLDER", long = "folder")]
+    #[arg(global = true, id = "host_folder", value_name = "FOLDER", long = "folder")]
     pub folder: Option<String>,
     /// With --host, install this version there if it is missing, without asking
-    #[arg(long, global = true, requires = "host")]
+    #[arg(long, global = true)]
     pub install: bool,
     /// Take the login shell's environment first
     #[arg(long, hide = true)]

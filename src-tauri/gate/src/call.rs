@@ -40,6 +40,7 @@ const VALUED: &[(&str, &str, &str)] = &[
     ),
     ("sqlite3", "", "-cmd -init -separator -newline -nullvalue"),
     ("crontab", "", "-u"),
+    ("watchbill", "", "--epoch --host --folder"),
     (
         "redis-cli valkey-cli keydb-cli",
         "",

@@ -298,7 +298,7 @@ operations! {
         Session setup(project: ProjectId) -> Vec<Session> = |c, estate| c.as_of_now(&project, registry::setup(estate, &c.settled()?.project(&project)?.id)?);
         Window terminal_arguments(launch: LaunchId) -> Vec<String> [Reads] = |_, estate| launch::attach_arguments(estate, &launch);
         Window checkout_folder(checkout: CheckoutOf) -> PathBuf [Reads] = |_, estate| checkout::folder_of(estate, &checkout);
-        Window preference(which: Preference) -> Option<Value> = |_, estate| preferences::get(estate, which);
+        Owner("read the window's settings") preference(which: Preference) -> Option<Value> = |_, estate| preferences::get(estate, which);
         Window set_preference(which: Preference, value: Value) -> () = |_, estate| preferences::set(estate, which, &value);
         Window keep_adviser(adviser: Option<Adviser>) -> () = |c, estate| advice::set_adviser(estate, c.window()?, adviser);
         Window begin_advice(peer: SessionId, question: String) -> AdviceRequest = |c, estate| advice::begin_advice(estate, c.window()?, &peer, &question);

@@ -61,7 +61,7 @@ pub(super) const RULES: &[Rule] = &[
         act: "discarding Watchbill's records",
         forms: &[Form { programs: "watchbill", verbs: &["restore forget"], ..ANY }],
         examples: Examples {
-            stops: &["watchbill restore --empty", "watchbill forget --yes"],
+            stops: &["watchbill restore --empty", "watchbill --epoch 2 restore", "watchbill forget --yes"],
             passes: &["watchbill backups", "watchbill log restore"],
         },
     },
@@ -90,6 +90,38 @@ pub(super) const RULES: &[Rule] = &[
         examples: Examples {
             stops: &["watchbill queue run --land merge", "nohup watchbill --json queue run"],
             passes: &["watchbill queue", "watchbill log queue run"],
+        },
+    },
+    Rule {
+        id: "watchbill.pass-for-owner",
+        verdict: Verdict::Deny,
+        reason: "It would act in the owner's name, on this machine or another.",
+        safer: "Use `watchbill peers` and `watchbill message` to reach a session on another host, or ask the owner.",
+        act: "acting as the owner",
+        forms: &[
+            Form { programs: "watchbill", verbs: &["serve keep-queues reinstall-hooks"], ..ANY },
+            Form { programs: "watchbill", with: "--host", ..ANY },
+            // Nothing there knows that a session is calling.
+            Form { programs: "watchbill", without: "--version -V", stakes: is_elsewhere, ..ANY },
+        ],
+        examples: Examples {
+            stops: &[
+                "watchbill serve",
+                "setsid watchbill --epoch 1 --login serve",
+                "watchbill sessions --host=box",
+                "ssh localhost watchbill serve",
+                "ssh box '~/.local/bin/watchbill rewind 3 --yes'",
+                "ssh -J gate box sh -c \"'cd shop && watchbill goal --confirm'\"",
+                "echo 'watchbill serve' | ssh box sh",
+                "docker exec -i shop watchbill serve",
+            ],
+            passes: &[
+                "watchbill serve --help",
+                "watchbill log serve",
+                "watchbill log 'Run it with --host box'",
+                "ssh box watchbill --version",
+                "ssh box grep -r watchbill notes",
+            ],
         },
     },
     Rule {
@@ -126,6 +158,10 @@ fn lays_folder_over(call: &Call, change: &Change) -> bool {
         || listed("cp rsync scp", call.program) && call.options.has("-r -R -a --recursive --archive");
     let name = change.child.as_deref().filter(|name| !listed(". *", name));
     copies_folders && call.script.agents.is_folder(name.unwrap_or(change.word.file_name()).as_ref())
+}
+
+fn is_elsewhere(call: &Call, _: &Earlier) -> Vec<Question> {
+    settled_if(call.command.remote)
 }
 
 fn names_watchbill(call: &Call, _: &Earlier) -> Vec<Question> {

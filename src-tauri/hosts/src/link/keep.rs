@@ -22,7 +22,7 @@ const TICK: Duration = Duration::from_secs(1);
 pub(super) fn run(link: &Arc<Link>, orders: &Receiver<Order>) {
     let mut wait = FIRST_WAIT;
     while !locked(&link.state).is_closed {
-        link.change(|state| state.stands = HostState::Connecting);
+        link.change(|state| (state.stands, state.given_up) = (HostState::Connecting, None));
         let began = Instant::now();
         let outcome = connect(link, orders);
         link.hang_up();
@@ -32,9 +32,7 @@ pub(super) fn run(link: &Arc<Link>, orders: &Receiver<Order>) {
         }
         orders.try_iter().for_each(drop);
         let tries_again = link.change(|state| {
-            // Whoever ended it on purpose has given the reason.
-            let given = state.problem.take().filter(|_| state.stands == HostState::Stopped);
-            let problem = state.problem.insert(given.unwrap_or(problem));
+            let problem = state.problem.insert(state.given_up.take().unwrap_or(problem));
             let tries_again = matches!(problem.code, Code::Unreachable | Code::Full | Code::Locked);
             state.stands = if tries_again { HostState::Waiting } else { HostState::Stopped };
             state.asked = None;

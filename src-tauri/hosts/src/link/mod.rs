@@ -47,6 +47,8 @@ struct State {
     stands: HostState,
     heard_at: Timestamp,
     problem: Option<Error>,
+    /// Why the try that is under way is being ended from this side.
+    given_up: Option<Error>,
     asked: Option<Asked>,
     cut_off: Vec<CutOff>,
     hello: Option<Hello>,
@@ -78,6 +80,7 @@ impl Link {
             stands: HostState::Connecting,
             heard_at: now(),
             problem: None,
+            given_up: None,
             asked: None,
             cut_off: Vec::new(),
             hello: None,
@@ -155,9 +158,7 @@ impl Link {
 
     /// Ends the try or the connection that is under way, for this reason.
     fn give_up(&self, why: Error) {
-        let mut state = locked(&self.state);
-        (state.problem, state.stands) = (Some(why), HostState::Stopped);
-        drop(state);
+        locked(&self.state).given_up = Some(why);
         self.hang_up();
     }
 

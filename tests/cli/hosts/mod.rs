@@ -1,0 +1,8 @@
+//! Other machines, each behind a real sshd.
+
+mod adding;
+mod command_line;
+mod cuts;
+mod rig;
+mod serving;
+mod watching;
