@@ -45,6 +45,7 @@ export const commands = {
 	terminalOpen: (launch: LaunchId, size: TerminalSize, output: Channel<number[]>) => typedError<number, Refusal>(__TAURI_INVOKE("terminal_open", { launch, size, output })),
 	terminalResize: (terminal: number, size: TerminalSize) => typedError<null, Refusal>(__TAURI_INVOKE("terminal_resize", { terminal, size })),
 	overview: () => typedError<Overview, Refusal>(__TAURI_INVOKE("overview")),
+	sameProjects: (identity: ProjectIdentity, among: ProjectIdentity[]) => typedError<boolean[], Refusal>(__TAURI_INVOKE("same_projects", { identity, among })),
 	planConnect: (folder: string, host: string | null) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder, host })),
 	connect: (folder: string, harnesses: Harness[], host: string | null) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder, harnesses, host })),
 	disconnectProject: (project: ProjectId) => typedError<Disconnected, Refusal>(__TAURI_INVOKE("disconnect_project", { project })),
@@ -1729,6 +1730,8 @@ export type Project = {
 	watch_only: boolean,
 	/**  Its data is kept, and no hook does anything there. */
 	disconnected?: boolean,
+	/**  A plain folder has none, nor a repository until a window has looked at it. */
+	identity?: ProjectIdentity | null,
 };
 
 /**  Either may be empty. */
@@ -1738,6 +1741,14 @@ export type ProjectCommands = {
 };
 
 export type ProjectId = string;
+
+/**  Where a repository came from. */
+export type ProjectIdentity = {
+	/**  The first commits of its branches. A shallow clone has none. */
+	roots: string[],
+	/**  Each as `host/path` or a whole local path, with no credentials. The first is its origin. */
+	remotes: string[],
+};
 
 export type ProjectSpend = {
 	project: ProjectId,

@@ -23,6 +23,7 @@ pub mod health;
 pub mod history;
 pub mod hook;
 pub mod host;
+pub mod identity;
 pub mod lane;
 pub mod launch;
 pub mod lease;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Type;
 use crate::{Code, Result, base::id::ProjectId, base::time::Timestamp};
+use crate::{base::Type, model::identity::Identity};
 
 /// The folder of readable copies in a project's main checkout.
 pub const FOLDER: &str = ".watchbill";
@@ -24,9 +24,18 @@ pub struct Project {
     /// Its data is kept, and no hook does anything there.
     #[serde(default)]
     pub disconnected: bool,
+    /// A plain folder has none, nor a repository until a window has looked at it.
+    #[serde(default)]
+    pub identity: Option<Identity>,
 }
 
 impl Project {
+    /// Whether a project on another host is a clone of the same repository. Both must be connected.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let both = self.identity.as_ref().zip(other.identity.as_ref());
+        !self.disconnected && !other.disconnected && both.is_some_and(|(ours, theirs)| ours.is_same(theirs))
+    }
+
     pub fn file(&self, name: &str) -> PathBuf {
         self.root.join(FOLDER).join(name)
     }

@@ -15,6 +15,7 @@ use watchbill_core::model::conversation::{ConversationHits, ConversationPage, He
 use watchbill_core::model::grant::{Permit, StandingGrant};
 use watchbill_core::model::handoff::{Handoff, Heir, SectionName};
 use watchbill_core::model::history::{FoundProject, Import};
+use watchbill_core::model::identity::Identity;
 use watchbill_core::model::launch::{Launch, NewSession};
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind};
 use watchbill_core::model::message::{Message, MessageDraft};
@@ -72,7 +73,7 @@ use crate::{admin::checkup, admin::tryout, sys::faults};
 
 #[derive(Serialize, Deserialize, Type)]
 pub struct Overview {
-    projects: Vec<Project>,
+    pub projects: Vec<Project>,
     demo: bool,
     owner_away: bool,
     home: PathBuf,
@@ -83,6 +84,8 @@ operations! {
     page {
         // Projects and harnesses
         Window overview() -> Overview [Spans(&[Topic::Projects, Topic::Approvals])] = |c, estate| Ok(Overview { projects: project::projects(estate)?, demo: c.layout().is_stage, owner_away: approval::owner_is_away(estate)?, home: c.layout().user.home.clone() });
+        /// For each of `among`, whether it is a clone of the same repository.
+        Window same_projects(identity: Identity, among: Vec<Identity>) -> Vec<bool> [Reads] = |_| Ok(among.iter().map(|it| identity.is_same(it)).collect());
         Session plan_connect(folder: PathBuf) -> ConnectPlan [Reads, AnyHost] = |_, estate| connect::plan_connect(estate, &folder);
         Window connect(folder: PathBuf, harnesses: Vec<Harness>) -> Project [AnyHost] = |c| c.init(folder, harnesses).and_then(|it| it.problem.map_or(Ok(it.project), Err));
         Owner("disconnect a project") disconnect_project(project: ProjectId) -> Disconnected = |c, estate| c.must_not_be_demo().and_then(|()| disconnect::disconnect(estate, &project));

@@ -10,7 +10,7 @@ use crate::db::store::{Keep, Tx};
 use crate::flows::life::{close, end_turn};
 use crate::flows::{commits, moved, upkeep};
 use crate::guard::{approval, completion, lease, trust, undo};
-use crate::projects::{goal, project};
+use crate::projects::{goal, identity, project};
 use crate::sessions::{health, registry, wake};
 use crate::sys::process::{self, Presence};
 use crate::views::{away, copies};
@@ -83,9 +83,13 @@ fn settle_session(estate: &Estate, seen: Session) -> Result<()> {
     Ok(())
 }
 
-/// [`Self::pick_up_edits`] in every project.
+/// [`Self::pick_up_edits`] in every project, and changes to its remotes.
 pub(crate) fn pick_up_all_edits(estate: &Estate) -> Result<()> {
-    let pick_up = |project| moved::rehomed(estate, project).and_then(|it| pick_up_edits(estate, &it));
+    let pick_up = |project| {
+        let project = moved::rehomed(estate, project)?;
+        identity::keep_current(estate, &project)?;
+        pick_up_edits(estate, &project)
+    };
     project::projects(estate)?
         .into_iter()
         .filter(|it| !it.disconnected)

@@ -96,6 +96,7 @@ pub(crate) fn register(tx: &Tx, top: &Top) -> Result<Project> {
         is_git: top.common.is_some(),
         watch_only: false,
         disconnected: false,
+        identity: None,
     });
     tx.run(
         "INSERT INTO projects (id, key, doc) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET key = ?2, doc = ?3",
