@@ -76,15 +76,18 @@ fn command_words() -> Vec<String> {
     words
 }
 
-/// What it prints is made safe for a terminal, as this program's own output is.
+/// What goes to a terminal is made safe for one. A file or a pipe gets the very bytes.
 fn pass_through(name: &str, mut shell: Shell) -> Result<Output> {
     if let Some(mut input) = shell.input.take() {
         thread::spawn(move || io::copy(&mut io::stdin(), &mut input));
     }
-    let mut line = Vec::new();
+    let (mut line, mut out) = (Vec::new(), io::stdout());
     let longest = protocol::LONGEST_LINE as u64;
     while (&mut shell.output).take(longest).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        if write!(io::stdout(), "{}", harmless(&String::from_utf8_lossy(&line))).is_err() {
+        if out.is_terminal() {
+            line = harmless(&String::from_utf8_lossy(&line)).into_bytes();
+        }
+        if out.write_all(&line).is_err() {
             return Ok(Output::Done);
         }
         line.clear();
