@@ -24,10 +24,15 @@ use crate::{desktop::notification::Announcer, desktop::options::DesktopOptions};
 #[cfg_attr(test, derive(tauri_specta::Event))]
 pub struct EstateChanged {
     pub topics: Vec<Topic>,
+    pub host: Option<String>,
 }
 
 pub fn tell_window(app: &AppHandle, topics: Vec<Topic>) {
-    if let Err(error) = app.emit("estate-changed", EstateChanged { topics }) {
+    tell(app, EstateChanged { topics, host: None });
+}
+
+fn tell(app: &AppHandle, changed: EstateChanged) {
+    if let Err(error) = app.emit("estate-changed", changed) {
         tracing::warn!("The window could not be told of a change: {error}");
     }
 }
@@ -103,7 +108,7 @@ struct FarNews {
 impl FarNews {
     fn hear(&self, link: &Link, News { topics, alerts }: News, sound: &dyn Fn() -> bool) {
         let (name, has_requests) = (&link.host.name, topics.contains(&Topic::Approvals));
-        tell_window(&self.app, topics);
+        tell(&self.app, EstateChanged { topics, host: Some(name.clone()) });
         self.counts.set(Some(name), link.last_read("attention").map_or(0, |it: Attention| it.count));
         if !has_requests && alerts.is_empty() {
             return;

@@ -842,6 +842,7 @@ export type Epoch = number;
 
 export type EstateChanged = {
 	topics: Topic[],
+	host: string | null,
 };
 
 /**  An error that a hook met and could show to nobody at the time. */
