@@ -1,5 +1,6 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps, ReactElement } from "react";
+import { type ComponentProps, type ReactElement, useContext } from "react";
+import { DisabledBecause } from "./disabled";
 import "./Button.css";
 
 interface ButtonProps extends Omit<ComponentProps<"button">, "disabled" | "className"> {
@@ -12,12 +13,13 @@ interface ButtonProps extends Omit<ComponentProps<"button">, "disabled" | "class
 export function Button({
   variant = "plain",
   icon: Icon,
-  disabledBecause,
+  disabledBecause: ownReason,
   title,
   onClick,
   children,
   ...rest
 }: ButtonProps): ReactElement {
+  const disabledBecause = useContext(DisabledBecause) || ownReason;
   return (
     <button
       type="button"

@@ -1,5 +1,6 @@
 import * as Dialog from "@radix-ui/react-dialog";
 import { type ReactElement, type ReactNode, useState } from "react";
+import { DisabledBecause } from "./disabled";
 import { returnFocus } from "./focus";
 import "./Modal.css";
 
@@ -23,7 +24,8 @@ export function Modal({ label, onClose, children }: ModalProps): ReactElement {
         <Dialog.Overlay className="modal-scrim" />
         <Dialog.Content className="modal" aria-describedby={undefined} onCloseAutoFocus={refocus}>
           <Dialog.Title className="visually-hidden">{label}</Dialog.Title>
-          {children}
+          {/* A dialog can always be left. */}
+          <DisabledBecause value={false}>{children}</DisabledBecause>
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

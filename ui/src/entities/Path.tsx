@@ -1,13 +1,16 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useContext } from "react";
 import { Verbatim } from "../design/Verbatim";
+import { useHosts } from "../estate/hosts";
 import { useOverview } from "../estate/projects";
+import { HostContext } from "./host/context";
 
-/** A path, with the home folder written as `~`. */
+/** A path, with its host's home folder written as `~`. */
 export function Path({ path }: { path: string }): ReactElement {
-  const home = useOverview().data?.home;
+  const [name, hosts, own] = [useContext(HostContext), useHosts(), useOverview().data?.home];
+  const home = name ? hosts.find(({ host }) => host.name === name)?.home : own;
   const short = home && path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
   return (
-    <code title={path}>
+    <code title={name ? `${name}:${path}` : path}>
       <Verbatim text={short} />
     </code>
   );

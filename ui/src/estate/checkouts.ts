@@ -13,6 +13,7 @@ import {
   type Span,
   type Worktree,
 } from "../bindings";
+import { hostOf } from "./hosts";
 import { action, unwrap } from "./refusal";
 
 export const LEASES = queryOptions({
@@ -47,7 +48,7 @@ export function worktreesOf(project: string): UseQueryOptions<Worktree[]> {
     queryFn: () => unwrap(commands.worktrees(project)),
     // Git changes behind the estate's back.
     staleTime: 0,
-    meta: { topics: ["worktrees", "launches", "leases", "points"] },
+    meta: { topics: ["worktrees", "launches", "leases", "points"], host: hostOf(project) },
   };
 }
 

@@ -2,10 +2,10 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { type Checkup, commands } from "../bindings";
 import { action, unwrap } from "./refusal";
 
-export function useDoctor(folder: string | null): UseQueryResult<Checkup> {
+export function useDoctor(folder: string | null, host: string | null): UseQueryResult<Checkup> {
   return useQuery({
-    queryKey: ["doctor", folder],
-    queryFn: () => unwrap(commands.doctor(folder)),
+    queryKey: ["doctor", folder, host],
+    queryFn: () => unwrap(commands.doctor(folder, host)),
     staleTime: 0,
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,

@@ -3,10 +3,10 @@ import { open } from "@tauri-apps/plugin-dialog";
 import { type ConnectPlan, commands } from "../bindings";
 import { action, unwrap } from "./refusal";
 
-export function useConnectPlan(folder: string): UseQueryResult<ConnectPlan> {
+export function useConnectPlan(folder: string, host: string | null): UseQueryResult<ConnectPlan> {
   return useQuery({
-    queryKey: ["plan", folder],
-    queryFn: () => unwrap(commands.planConnect(folder)),
+    queryKey: ["plan", folder, host],
+    queryFn: () => unwrap(commands.planConnect(folder, host)),
     enabled: folder !== "",
     placeholderData: keepPreviousData,
     // No event tells of an edit to the owner's settings, so a plan is never reused.

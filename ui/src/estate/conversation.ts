@@ -1,6 +1,8 @@
 import { type UseMutationResult, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { type ConversationHit, type ConversationPage, commands } from "../bindings";
+import { type ConversationHit, type ConversationHits, type ConversationPage, commands } from "../bindings";
 import { useSettled } from "../design/useSettled";
+import { type Gaps, newestFirst, useGathered, useHostsOf } from "./gather";
+import { hostOf } from "./hosts";
 import { action, unwrap } from "./refusal";
 import { joined, leftRunning, type Read, readEnd, withCopies, withEnd } from "./stretch";
 
@@ -52,7 +54,7 @@ export function useConversation({ session, lane, around, isWorking }: Source): C
     queryFn: refresh,
     refetchInterval: (isWorking || wasWorking) && POLL_MS,
     gcTime: 0,
-    meta: { topics: ["sessions", "messages", "headlines"] },
+    meta: { topics: ["sessions", "messages", "headlines"], host: hostOf(session) },
   });
   const more = useMutation({
     mutationFn: async (side: Side) => {
@@ -73,6 +75,7 @@ export interface Found {
   isCut: boolean;
   /** "idle" is for a text too short to search for. */
   state: "idle" | "searching" | "done";
+  gaps: Gaps;
   error: Error | null;
 }
 
@@ -80,14 +83,24 @@ export function useConversationSearch(text: string, project: string | null): Fou
   const phrase = text.trim();
   const isLongEnough = phrase.length >= SHORTEST_PHRASE;
   const isTyped = useSettled(phrase, TYPING_MS, "") === phrase;
-  const { data, error, isPending } = useQuery({
-    queryKey: ["conversation search", phrase, project],
-    queryFn: () => unwrap(commands.searchConversations(phrase, project)),
-    enabled: isLongEnough && isTyped,
-    gcTime: 0,
-  });
+  const hosts = useHostsOf(project);
+  const { answers, error, isPending, gaps } = useGathered<ConversationHits>(
+    (isLongEnough ? hosts : []).map((host) => ({
+      host,
+      query: {
+        queryKey: ["conversation search", phrase, project, host],
+        queryFn: () => unwrap(commands.searchConversations(phrase, project, host)),
+        enabled: isTyped,
+        gcTime: 0,
+      },
+    })),
+  );
+  const hits = newestFirst(
+    answers.map(({ data }) => data.hits),
+    ({ at }) => at,
+  );
   const state = !isLongEnough ? "idle" : isPending ? "searching" : "done";
-  return { hits: data?.hits ?? [], isCut: data?.is_cut ?? false, state, error };
+  return { hits, isCut: answers.some(({ data }) => data.is_cut), state, gaps, error };
 }
 
 export const markRead = action(commands.markRead);

@@ -16,14 +16,14 @@ export function harnessName(harness: Harness): string {
   return Object.hasOwn(names, harness) ? `${names[harness]}` : `${harness} (unknown to this version)`;
 }
 
-export function useHarnesses(enabled = true): UseQueryResult<HarnessFacts[]> {
+export function useHarnesses(host: string | null, enabled = true): UseQueryResult<HarnessFacts[]> {
   return useQuery({
-    queryKey: ["harnesses"],
-    queryFn: () => unwrap(commands.harnesses()),
+    queryKey: ["harnesses", host],
+    queryFn: () => unwrap(commands.harnesses(host)),
     enabled,
     // Programs and their settings change behind the estate's back.
     staleTime: 0,
-    meta: { topics: ["projects", "sessions"] },
+    meta: { topics: ["projects", "sessions"], host },
   });
 }
 
@@ -45,19 +45,19 @@ export function useCapabilities(harness: Harness): UseQueryResult<Capabilities> 
   });
 }
 
-export function useHarnessVersion(harness: Harness): UseQueryResult<string | null> {
+export function useHarnessVersion(harness: Harness, host: string | null): UseQueryResult<string | null> {
   return useQuery({
-    queryKey: ["harness version", harness],
-    queryFn: () => unwrap(commands.harnessVersion(harness)),
+    queryKey: ["harness version", harness, host],
+    queryFn: () => unwrap(commands.harnessVersion(harness, host)),
     staleTime: 0,
     refetchOnWindowFocus: false,
   });
 }
 
-export function useHarnessPlan(harness: Harness): UseQueryResult<HarnessPlan> {
+export function useHarnessPlan(harness: Harness, host: string | null): UseQueryResult<HarnessPlan> {
   return useQuery({
-    queryKey: ["harness plan", harness],
-    queryFn: () => unwrap(commands.planHarness(harness)),
+    queryKey: ["harness plan", harness, host],
+    queryFn: () => unwrap(commands.planHarness(harness, host)),
     // No event tells of an edit to the owner's settings, so a plan is never reused.
     staleTime: 0,
     gcTime: 0,
@@ -77,4 +77,6 @@ export function useHooksOff(): UseQueryResult<Refusal[]> {
 }
 
 export const connectHarness = action(commands.connectHarness);
-export const disconnectHarness = action((harness: Harness) => commands.uninstall([harness]));
+export const disconnectHarness = action((harness: Harness, host: string | null) =>
+  commands.uninstall([harness], host),
+);

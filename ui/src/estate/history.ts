@@ -2,10 +2,10 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type FoundProject, type Import, type ProjectId } from "../bindings";
 import { action, unwrap } from "./refusal";
 
-export function useFoundProjects(): UseQueryResult<FoundProject[]> {
+export function useFoundProjects(host: string | null): UseQueryResult<FoundProject[]> {
   return useQuery({
-    queryKey: ["found projects"],
-    queryFn: () => unwrap(commands.foundProjects()),
+    queryKey: ["found projects", host],
+    queryFn: () => unwrap(commands.foundProjects(host)),
     // No event tells of a new transcript, so the list is never reused.
     gcTime: 0,
   });

@@ -2,6 +2,7 @@ import {
   type InfiniteData,
   keepPreviousData,
   type UseInfiniteQueryResult,
+  type UseQueryOptions,
   type UseQueryResult,
   useInfiniteQuery,
   useQuery,
@@ -14,6 +15,8 @@ import {
   type Record as ProjectRecord,
   type SpendReport,
 } from "../bindings";
+import { type Gathered, useGathered } from "./gather";
+import { hostOf } from "./hosts";
 import { action, unwrap } from "./refusal";
 
 export function useLedger(
@@ -36,7 +39,10 @@ export function usePacket(project: string, full: boolean): UseQueryResult<string
     queryFn: () => unwrap(commands.packet(project, full)),
     // It quotes git too, and no event tells of a commit, so it is also read afresh each time it comes into view.
     staleTime: 0,
-    meta: { topics: ["ledger", "sessions", "records", "goal", "policy", "lanes", "approvals", "projects"] },
+    meta: {
+      topics: ["ledger", "sessions", "records", "goal", "policy", "lanes", "approvals", "projects"],
+      host: hostOf(project),
+    },
   });
 }
 
@@ -60,15 +66,22 @@ export function useGoal(project: string): UseQueryResult<Goal> {
   });
 }
 
-export function useSpend(project: string, days: number): UseQueryResult<SpendReport> {
-  return useQuery({
+function spendOf(project: string, days: number): UseQueryOptions<SpendReport> {
+  return {
     queryKey: ["spend", project, days],
     queryFn: () => unwrap(commands.spend(project, days)),
-    placeholderData: keepPreviousData,
     // The period ends today, and no event tells of midnight.
     staleTime: 0,
-    meta: { topics: ["spend", "policy", "lanes", "sessions"] },
-  });
+    meta: { topics: ["spend", "policy", "lanes", "sessions"], host: hostOf(project) },
+  };
+}
+
+export function useSpend(project: string, days: number): UseQueryResult<SpendReport> {
+  return useQuery({ ...spendOf(project, days), placeholderData: keepPreviousData });
+}
+
+export function useSpendOfAll(projects: string[], days: number): Gathered<SpendReport> {
+  return useGathered(projects.map((id) => ({ host: hostOf(id), keptAs: id, query: spendOf(id, days) })));
 }
 
 export const addEntry = action((project: string, kind: EntryKind, text: string) =>

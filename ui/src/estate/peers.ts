@@ -20,7 +20,7 @@ import { unwrap } from "./refusal";
 export function usePeers(filter: PeerFilter): UseInfiniteQueryResult<InfiniteData<PeerPage>> {
   return useInfiniteQuery({
     queryKey: ["peers", filter],
-    queryFn: ({ pageParam }) => unwrap(commands.peers({ ...filter, cursor: pageParam })),
+    queryFn: ({ pageParam }) => unwrap(commands.peers({ ...filter, cursor: pageParam }, null)),
     initialPageParam: null as string | null,
     getNextPageParam: (page) => page.cursor,
     placeholderData: keepPreviousData,

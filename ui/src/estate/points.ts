@@ -13,6 +13,7 @@ import {
   type Rewind,
   type Timeline,
 } from "../bindings";
+import { hostOf } from "./hosts";
 import { action, unwrap } from "./refusal";
 
 /** With `own`, for a session, only the points of its calls. */
@@ -24,7 +25,7 @@ export function useTimeline(of: CheckoutOf, own: boolean): UseInfiniteQueryResul
     getNextPageParam: ({ has_older, points }) => (has_older ? points.at(-1)?.id : null),
     // Every page that is kept is read again at each event.
     gcTime: 0,
-    meta: { topics: ["sessions", "points"] },
+    meta: { topics: ["sessions", "points"], host: hostOf("project" in of ? of.project : of.id) },
   });
 }
 

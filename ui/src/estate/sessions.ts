@@ -8,6 +8,7 @@ import {
   type LinesChanged,
   type Session,
 } from "../bindings";
+import { hostOf, type Outages, unreachableSince, useOutages } from "./hosts";
 import { action, unwrap } from "./refusal";
 
 export const SESSIONS = queryOptions({
@@ -22,18 +23,14 @@ export const HEADLINES = queryOptions({
   meta: { topics: ["sessions", "headlines"] },
 });
 
-const LINES_CHANGED = queryOptions({
-  queryKey: ["lines changed"],
-  queryFn: () => unwrap(commands.linesChanged()),
-  meta: { topics: ["sessions", "points"] },
-});
-
 /** A session as the owner sees it. Its `title` may be made from its conversation, so it is never sent to a session. */
 export interface TitledSession extends Session {
   /** What other sessions and the command line call it, such as `shop | MAIN`. */
   plain_title: string;
   last_said: string | null;
   is_unread: boolean;
+  /** Set while its host can't be reached. */
+  unreachable_since?: string;
 }
 
 export function withHeadlines(sessions: Session[], headlines: Headline[]): TitledSession[] {
@@ -51,23 +48,53 @@ export function withHeadlines(sessions: Session[], headlines: Headline[]): Title
   });
 }
 
+/** What was last heard of a session's state is not its state, so none of that is left for a screen to show. */
+export function withOutages(sessions: TitledSession[], outages: Outages): TitledSession[] {
+  return sessions.map((session) => {
+    const since = unreachableSince(outages, session.id);
+    if (!since) return session;
+    return {
+      ...session,
+      unreachable_since: since,
+      // A closed one keeps its place among the closed.
+      status: session.status === "CLOSED" ? "CLOSED" : "UNKNOWN",
+      health: "UNKNOWN",
+      action: null,
+      gate: null,
+      release: null,
+      quota: undefined,
+      vitals: { ...session.vitals, live_lanes: 0 },
+    };
+  });
+}
+
 /** Sessions go by their plain titles until the headlines have come, or if those can't be read. */
 export function useSessions(): { data: TitledSession[] | undefined; error: Error | null } {
   const { data: sessions, error } = useQuery(SESSIONS);
   const headlines = useQuery(HEADLINES).data;
-  const data = useMemo(() => sessions && withHeadlines(sessions, headlines ?? []), [sessions, headlines]);
+  const outages = useOutages();
+  const data = useMemo(
+    () => sessions && withOutages(withHeadlines(sessions, headlines ?? []), outages),
+    [sessions, headlines, outages],
+  );
   return { data, error };
 }
 
 export function useLinesChanged(id: string): LinesChanged | undefined {
-  return useQuery({ ...LINES_CHANGED, select: (all) => all.find(({ session }) => session === id) }).data;
+  const host = hostOf(id);
+  return useQuery({
+    queryKey: ["lines changed", host],
+    queryFn: () => unwrap(commands.linesChanged(host)),
+    meta: { topics: ["sessions", "points"], host },
+    select: (all) => all.find(({ session }) => session === id),
+  }).data;
 }
 
 export function useActivity(session: string): UseQueryResult<Activity[]> {
   return useQuery({
     queryKey: ["activity", session],
     queryFn: () => unwrap(commands.sessionActivity(session)),
-    meta: { topics: ["sessions"] },
+    meta: { topics: ["sessions"], host: hostOf(session) },
   });
 }
 
@@ -75,7 +102,7 @@ export function useCheckRun(session: string, name: string): UseQueryResult<Check
   return useQuery({
     queryKey: ["check run", session, name],
     queryFn: () => unwrap(commands.checkRun(session, name)),
-    meta: { topics: ["sessions"] },
+    meta: { topics: ["sessions"], host: hostOf(session) },
   });
 }
 

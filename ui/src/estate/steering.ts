@@ -1,5 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type OwnerReply, type Steering } from "../bindings";
+import { hostOf } from "./hosts";
 import { useOverview } from "./projects";
 import { action, unwrap } from "./refusal";
 
@@ -8,7 +9,7 @@ export function useSteering(session: string): UseQueryResult<Steering> {
   return useQuery({
     queryKey: ["steering", session],
     queryFn: () => unwrap(commands.steering(session)),
-    meta: { topics: ["sessions", "messages"] },
+    meta: { topics: ["sessions", "messages"], host: hostOf(session) },
     select: isDemo ? asScripted : undefined,
   });
 }

@@ -2,13 +2,13 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { commands, type Holdings, type Storage } from "../bindings";
 import { action, unwrap } from "./refusal";
 
-export function useStorage(): UseQueryResult<Storage> {
+export function useStorage(host: string | null): UseQueryResult<Storage> {
   return useQuery({
-    queryKey: ["storage"],
-    queryFn: () => unwrap(commands.storage()),
+    queryKey: ["storage", host],
+    queryFn: () => unwrap(commands.storage(host)),
     // Restore points are added with no event of their own.
     staleTime: 0,
-    meta: { topics: ["storage", "points"] },
+    meta: { topics: ["storage", "points"], host },
   });
 }
 
@@ -20,6 +20,6 @@ export function useHoldings(project: string): UseQueryResult<Holdings> {
   });
 }
 
-export const backUpEstate = action(() => commands.backUp(null));
+export const backUpEstate = action((host: string | null) => commands.backUp(null, host));
 export const setActivityDays = action(commands.setActivityDays);
 export const forgetProject = action(commands.forgetProject);

@@ -6,6 +6,7 @@ import {
   useQuery,
 } from "@tanstack/react-query";
 import { commands, type TaskDetail, type TaskSummary } from "../bindings";
+import { hostOf } from "./hosts";
 import { unwrap } from "./refusal";
 
 export const TASKS = queryOptions({
@@ -28,7 +29,7 @@ export function taskDetail(project: string, id: string): UseQueryOptions<TaskDet
     queryFn: () => unwrap(commands.task(project, id)),
     staleTime: 0,
     gcTime: 0,
-    meta: { topics: ["tasks", "leases", "launches", "policy"] },
+    meta: { topics: ["tasks", "leases", "launches", "policy"], host: hostOf(project) },
   };
 }
 

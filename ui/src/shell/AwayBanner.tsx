@@ -12,7 +12,7 @@ const WelcomeBack = later((rest) => rest.WelcomeBack);
 /** Says that requests are being denied in the owner's absence and, once they are back, what they missed. */
 export function AwayBanner({ away }: { away: boolean }): ReactElement {
   const { place, go } = useNavigation();
-  const { summary, error, dismiss, comeBack } = useAwaySummary(away);
+  const { summary, gaps, error, dismiss, comeBack } = useAwaySummary(away);
   const actions = (
     <>
       {place.screen !== "Inbox" && (
@@ -31,7 +31,7 @@ export function AwayBanner({ away }: { away: boolean }): ReactElement {
           kept in the Inbox.
         </Notice>
       )}
-      {summary && !away && <WelcomeBack summary={summary} onDismiss={dismiss} />}
+      {summary && !away && <WelcomeBack summary={summary} gaps={gaps} onDismiss={dismiss} />}
       <Failure error={error} />
     </>
   );

@@ -4,6 +4,7 @@ import type { Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
+import { withHost } from "../estate/hosts";
 import { reconnectProject } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 
@@ -19,8 +20,8 @@ export function DisconnectedBanner({ projects }: { projects: Project[] }): React
         icon={Unplug}
         actions={!second && <Button onClick={() => connect.mutate(first.id)}>Connect again</Button>}
       >
-        <strong>{second ? "Every project" : first.name} is disconnected.</strong> Nothing is recorded or
-        stopped there.{second && " Connect one again in Settings."}
+        <strong>{second ? "Every project" : withHost(first.name, first.id)} is disconnected.</strong> Nothing
+        is recorded or stopped there.{second && " Connect one again in Settings."}
       </Notice>
       <Failure error={connect.error} />
     </>

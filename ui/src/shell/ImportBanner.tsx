@@ -9,6 +9,7 @@ import { plural } from "../design/text/plural";
 import { shortCount } from "../design/text/tokens";
 import { Verbatim } from "../design/Verbatim";
 import { cancelImport, dismissImport, importHistory, useImports } from "../estate/history";
+import { withHost } from "../estate/hosts";
 import { RefusalError } from "../estate/refusal";
 import { useCommand } from "../estate/useCommand";
 
@@ -18,7 +19,11 @@ export function ImportBanner({ projects }: { projects: Project[] }): ReactElemen
   return (
     <>
       {data?.map((each) => (
-        <Progress key={each.project} of={each} name={projects.find(({ id }) => id === each.project)?.name} />
+        <Progress
+          key={each.project}
+          of={each}
+          name={withHost(projects.find(({ id }) => id === each.project)?.name ?? "a project", each.project)}
+        />
       ))}
       <Failure error={error} />
     </>

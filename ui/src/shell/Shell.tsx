@@ -4,6 +4,7 @@ import { focusOnScreen } from "../design/focus";
 import { useKeys } from "../design/useKeys";
 import { FaultsBanner } from "../entities/FaultsBanner";
 import { useCommandsShown } from "../navigation/commandsDialog";
+import { useHostDialog } from "../navigation/hostDialog";
 import { NavigationContext } from "../navigation/place";
 import { MOVES } from "../navigation/shortcuts";
 import { usePlace } from "../navigation/usePlace";
@@ -11,6 +12,7 @@ import { useSummons } from "../navigation/useSummons";
 import { AwayBanner } from "./AwayBanner";
 import { DisconnectedBanner } from "./DisconnectedBanner";
 import { HooksOffBanner } from "./HooksOffBanner";
+import { HostBanners } from "./HostBanners";
 import { ImportBanner } from "./ImportBanner";
 import { later, useRestSoon } from "./later";
 import { ScreenBoundary } from "./ScreenBoundary";
@@ -23,6 +25,7 @@ const CommandsDialog = later((rest) => rest.CommandsDialog);
 const ConnectDialog = later((rest) => rest.ConnectDialog);
 const FollowIntent = later((rest) => rest.FollowIntent);
 const HitDialog = later((rest) => rest.HitDialog);
+const HostSetUp = later((rest) => rest.HostSetUp);
 const Palette = later((rest) => rest.Palette);
 const ShortcutSheet = later((rest) => rest.ShortcutSheet);
 
@@ -37,6 +40,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
     if (place.screen && document.activeElement?.matches("body, .sidebar *")) focusOnScreen();
   }, [place.screen]);
 
+  const hostDialog = useHostDialog();
   const commandsShown = useCommandsShown();
   const commandsOf = overview.projects.find(({ id }) => id === commandsShown);
   const { View } = SCREENS[place.screen];
@@ -51,6 +55,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
           {/* Below the screen, so that a banner's arrival never shifts a button under the pointer. */}
           <div className="banners">
             {place.intent && <FollowIntent intent={place.intent} />}
+            <HostBanners />
             <HooksOffBanner />
             <DisconnectedBanner projects={projects} />
             <WatchOnlyBanner projects={projects} />
@@ -63,6 +68,7 @@ export function Shell({ overview }: { overview: Overview }): ReactElement {
       {place.dialog === "palette" && <Palette overview={overview} />}
       {place.dialog === "shortcuts" && <ShortcutSheet />}
       {place.dialog === "connect" && <ConnectDialog />}
+      {hostDialog?.to === "set up" && <HostSetUp name={hostDialog.name} />}
       {commandsOf && <CommandsDialog key={commandsOf.id} project={commandsOf} />}
       {place.dialog && typeof place.dialog === "object" && (
         <HitDialog hit={place.dialog} onClose={() => go({ dialog: null })} />

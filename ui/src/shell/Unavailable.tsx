@@ -22,7 +22,7 @@ export function Unavailable({ error, onRetry }: { error: Error; onRetry: () => v
             Try again
           </Button>
         </EmptyState>
-        <Doctor project={null} />
+        <Doctor project={null} host={null} />
       </div>
       <div className="banners">
         <FaultsBanner />

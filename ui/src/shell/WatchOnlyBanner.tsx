@@ -4,6 +4,7 @@ import type { Project } from "../bindings";
 import { Button } from "../design/Button";
 import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
+import { withHost } from "../estate/hosts";
 import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 
@@ -21,8 +22,8 @@ export function WatchOnlyBanner({ projects }: { projects: Project[] }): ReactEle
             icon={Eye}
             actions={<Button onClick={() => end.mutate(id)}>End Watch only</Button>}
           >
-            <strong>{name} is set to Watch only.</strong> Its sessions are recorded, but no command is
-            stopped.
+            <strong>{withHost(name, id)} is set to Watch only.</strong> Its sessions are recorded, but no
+            command is stopped.
           </Notice>
         ))}
       <Failure error={end.error} />

@@ -2,6 +2,8 @@
 export { CommandsDialog } from "../screens/connect/CommandsDialog";
 export { ConnectDialog } from "../screens/connect/ConnectDialog";
 export { FirstRun } from "../screens/connect/FirstRun";
+export { HostForm } from "../screens/connect/HostForm";
+export { HostSetUp } from "../screens/connect/HostSetUp";
 export { HandoffsScreen } from "../screens/handoffs/HandoffsScreen";
 export { InboxScreen } from "../screens/inbox/InboxScreen";
 export { LedgerScreen } from "../screens/ledger/LedgerScreen";

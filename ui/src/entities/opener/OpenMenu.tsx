@@ -5,7 +5,7 @@ import { Button } from "../../design/Button";
 import { Menu, MenuItem } from "../../design/Menu";
 import { jumpToPane, openCheckout } from "../../estate/desktop";
 import { useCommand } from "../../estate/useCommand";
-import { JUMP, OPENERS, whyNoPane } from "./openers";
+import { JUMP, OPENERS, whyNoOpener, whyNoPane } from "./openers";
 import { Unopened } from "./Unopened";
 
 interface OpenMenuProps {
@@ -18,11 +18,18 @@ interface OpenMenuProps {
 
 export function OpenMenu({ checkout, name = "the checkout", session }: OpenMenuProps): ReactElement {
   const { mutate: run, error, reset } = useCommand((command: () => Promise<unknown>) => command());
+  const elsewhere = whyNoOpener(checkout);
   const trigger = (
-    <Button variant={session ? "plain" : "quiet"} icon={ExternalLink} aria-label={`Open ${name}`}>
+    <Button
+      variant={session ? "plain" : "quiet"}
+      icon={ExternalLink}
+      aria-label={`Open ${name}`}
+      disabledBecause={elsewhere}
+    >
       Open
     </Button>
   );
+  if (elsewhere) return trigger;
   return (
     <>
       <Menu trigger={trigger}>

@@ -3,15 +3,16 @@ import type { Session } from "../../bindings";
 import { ago, since } from "../../design/text/time";
 import { useByClock } from "../../design/text/useByClock";
 import { Verbatim } from "../../design/Verbatim";
-import { isUnread, statusLabel } from "./status";
+import { isUnread, type Reach, statusLabel } from "./status";
 import { resetInWords, stopOf } from "./stop";
 import { RELEASES } from "./vitals";
 
 /** What a session is doing, on one line, or else how long it has been as it is. */
-export function Action({ session }: { session: Session }): ReactElement {
+export function Action({ session }: { session: Session & Reach }): ReactElement | null {
   const length = useByClock((now) => (session.action ? "" : howLong(session, now)));
   const stop = stopOf(session);
   const reset = useByClock((now) => (stop ? resetInWords(stop.resets_at, now) : ""));
+  if (session.unreachable_since) return null;
   if (stop && !session.action) {
     return (
       <span className="truncate faint" title={`Stopped by a usage limit: ${reset}`}>

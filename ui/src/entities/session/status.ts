@@ -2,6 +2,7 @@ import { Circle, CircleDot, CircleHelp, CircleSlash, MessageSquareDot, TriangleA
 import type { Ending, Session, Status } from "../../bindings";
 import type { Look } from "../../design/look";
 import type { TitledSession } from "../../estate/sessions";
+import { notReachable } from "../host/reach";
 import { stopOf } from "./stop";
 
 /** Plain words for each status, the most pressing first. */
@@ -15,11 +16,13 @@ export const STATUSES: Record<Status, Look> = {
 
 export const UNREAD: Look = { label: "Done, unread", icon: MessageSquareDot, tone: "accent" };
 
-export type Readable = Pick<Session, "status" | "fence" | "quota"> & { is_unread?: boolean };
+export type Reach = Pick<TitledSession, "unreachable_since">;
+export type Readable = Pick<Session, "status" | "fence" | "quota"> & Reach & { is_unread?: boolean };
 
 /** It has finished, and the owner has not read how. One that a limit stopped, or that has a successor, is not done. */
 export function isUnread(session: Readable): boolean {
   const { status, fence, is_unread = false } = session;
+  if (session.unreachable_since) return false;
   return (
     is_unread && (status === "IDLE" || status === "CLOSED") && fence?.kind !== "ARCHIVED" && !stopOf(session)
   );
@@ -33,8 +36,14 @@ const ENDINGS: Record<Ending, string> = {
   dismissed: "Dismissed",
 };
 
-export function statusLabel({ status, ending }: Session): string {
+export function statusLabel({ status, ending, unreachable_since }: Session & Reach): string {
+  if (unreachable_since) return notReachable(unreachable_since).label;
   return status === "CLOSED" && ending ? ENDINGS[ending] : STATUSES[status].label;
+}
+
+/** How a session's status is drawn. */
+export function statusLook({ status, unreachable_since }: Pick<Session, "status"> & Reach): Look {
+  return unreachable_since ? notReachable(unreachable_since) : STATUSES[status];
 }
 
 /** Enough of a thread id to tell sessions apart. A version 7 UUID starts with the time, so its end is used. */

@@ -3,10 +3,12 @@ import type { TaskSummary } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
+import { hostOf, unreachableSince, useOutages, withHost } from "../../estate/hosts";
 import { useOverview } from "../../estate/projects";
 import { useSessions } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
 import { placeOf } from "../../navigation/tasks";
+import { NOT_REACHABLE, notReachable } from "../host/reach";
 import { lookOf } from "./states";
 import "./TaskRows.css";
 
@@ -15,6 +17,7 @@ export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[]
   const { go } = useNavigation();
   const sessions = useSessions().data;
   const projects = useOverview().data?.projects ?? [];
+  const outages = useOutages();
   if (tasks.length === 0) return null;
   return (
     <section className="task-rows" aria-label={title}>
@@ -25,9 +28,11 @@ export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[]
         {tasks.map((task) => {
           const { id, project, next, attempts } = task;
           const worker = sessions?.find((it) => it.id === task.worker)?.title ?? "";
+          const since = task.standing === "DONE" ? null : unreachableSince(outages, project);
           const aside = [
-            projects.length > 1 && projects.find((it) => it.id === project)?.name,
-            next.action !== "nothing" && next.text,
+            (projects.length > 1 || hostOf(project)) &&
+              withHost(projects.find((it) => it.id === project)?.name ?? "", project),
+            since ? notReachable(since).label : next.action !== "nothing" && next.text,
             attempts > 1 && `attempt ${attempts}`,
           ];
           return (
@@ -43,7 +48,7 @@ export function TaskRows({ title, tasks }: { title: string; tasks: TaskSummary[]
                 <span className="truncate faint">
                   <Verbatim text={worker === task.title ? "" : worker} />
                 </span>
-                <Mark look={lookOf(task)} title={task.state} />
+                <Mark look={since ? NOT_REACHABLE : lookOf(task)} title={task.state} />
                 <Ago at={task.created_at} />
               </button>
             </li>

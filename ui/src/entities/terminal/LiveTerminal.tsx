@@ -4,6 +4,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { KEYS } from "../../design/keys";
 import { Notice } from "../../design/Notice";
+import { useWhyUnreachable } from "../../estate/hosts";
 import "./terminal.css";
 
 /** A launch's own terminal. Leaving it only detaches: what runs there goes on. */
@@ -27,8 +28,9 @@ function Attachment({ launch, retry }: { launch: string; retry: () => void }): R
     return () => leaving.abort();
   }, [launch]);
 
+  const unreachable = useWhyUnreachable(launch);
   const again = (
-    <Button icon={RotateCw} onClick={retry}>
+    <Button icon={RotateCw} disabledBecause={unreachable} onClick={retry}>
       Attach again
     </Button>
   );

@@ -3,6 +3,7 @@ import { type ReactElement, useState } from "react";
 import type { CheckoutOf } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Reading } from "../../design/Reading";
+import { hostOf, idOn, ownId } from "../../estate/hosts";
 import { Timeline } from "./Timeline";
 
 interface TimelineButtonProps {
@@ -22,7 +23,7 @@ export function TimelineButton({ name, ...timeline }: TimelineButtonProps): Reac
         variant="quiet"
         icon={History}
         aria-label={title}
-        data-press={`timeline ${timeline.of.id}`}
+        data-press={`timeline ${idOn(hostOf(timeline.project), ownId(timeline.of.id))}`}
         onClick={() => setOpen(true)}
       >
         Timeline

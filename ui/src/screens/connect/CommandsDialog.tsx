@@ -10,6 +10,7 @@ import { Prose } from "../../design/Prose";
 import { useDraftChoice } from "../../design/text/useDraft";
 import { Unread } from "../../design/Unread";
 import { Working } from "../../design/Working";
+import { withHost } from "../../estate/hosts";
 import {
   cancelTryout,
   isRunning,
@@ -77,7 +78,7 @@ export function CommandsDialog({ project: { id, name } }: { project: Project }):
   );
   return (
     <Dialog
-      title={`Set-up and tests of ${name}`}
+      title={`Set-up and tests of ${withHost(name, id)}`}
       about={about(proposal.data)}
       footer={footer}
       onClose={close}

@@ -1,10 +1,11 @@
-import { Play } from "lucide-react";
+import { Play, Server } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Logo } from "../../design/Logo";
 import { FaultsBanner } from "../../entities/FaultsBanner";
 import { useDemoSwitch } from "../../estate/desktop";
+import { showHostDialog } from "../../navigation/hostDialog";
 import { ConnectForm } from "./ConnectForm";
 import "./connect.css";
 
@@ -23,7 +24,15 @@ export function FirstRun(): ReactElement {
             </p>
           </header>
           <div className="first-run-form">
-            <ConnectForm />
+            <ConnectForm host={null} />
+          </div>
+          <div className="first-run-demo">
+            <p>
+              <strong>Agents on another machine?</strong> Reach it over ssh, or in a container.
+            </p>
+            <Button icon={Server} onClick={() => showHostDialog({ to: "add" })}>
+              Add a host…
+            </Button>
           </div>
           <div className="first-run-demo">
             <p>

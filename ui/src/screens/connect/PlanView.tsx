@@ -1,10 +1,11 @@
 import { Check, CircleHelp, Folder, FolderGit2 } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useContext } from "react";
 import type { ConnectPlan, Harness, HarnessPlan } from "../../bindings";
 import { Badge } from "../../design/Badge";
 import { Failure } from "../../design/Failure";
 import { plural } from "../../design/text/plural";
 import { HarnessChanges } from "../../entities/harness/HarnessChanges";
+import { HostContext } from "../../entities/host/context";
 import { Path } from "../../entities/Path";
 import { RefusalError } from "../../estate/refusal";
 
@@ -18,6 +19,7 @@ interface PlanViewProps {
 
 /** The choices come before any change, so that all of them are in view and ticking one moves none. */
 export function PlanView({ plan, chosen, onChoose, imports, onImports }: PlanViewProps): ReactElement {
+  const host = useContext(HostContext);
   return (
     <ul className="plan" aria-label="What connecting does">
       <li className="plan-row">
@@ -54,7 +56,7 @@ export function PlanView({ plan, chosen, onChoose, imports, onImports }: PlanVie
                 Found
               </Badge>
             ) : (
-              <Badge icon={CircleHelp}>Not found on this machine</Badge>
+              <Badge icon={CircleHelp}>Not found on {host ?? "this machine"}</Badge>
             )}
           </label>
         </li>

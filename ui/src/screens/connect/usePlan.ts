@@ -12,14 +12,14 @@ interface Planned {
 }
 
 /** What connecting a folder would change, asked for once the owner pauses in typing its path. */
-export function usePlan(folder: string): Planned {
+export function usePlan(folder: string, host: string | null): Planned {
   const [settled, setSettled] = useState(folder);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(folder), TYPING_PAUSE);
     return () => clearTimeout(timer);
   }, [folder]);
 
-  const query = useConnectPlan(settled);
+  const query = useConnectPlan(settled, host);
   if (!folder) return { plan: undefined, error: null, current: true };
   return {
     plan: query.error ? undefined : query.data,

@@ -19,7 +19,7 @@ const NEXT_CLEAR = "The source’s next /clear";
 export function useHeir({ source }: Handoff): [Heir, (heir: Heir) => void] {
   const [chosen, choose] = useState<Heir>();
   const own = useSessions().data?.find(({ id }) => id === source);
-  const all = useHarnesses().data;
+  const all = useHarnesses(null).data;
   const other = all?.find(({ harness, obstacle }) => !obstacle && harness !== own?.harness);
   const harness =
     own && other && isHeldByLimit(own, Date.now()) ? other.harness : readyHarness(all, own?.harness);
@@ -53,6 +53,7 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
         }
       >
         <HarnessItems
+          host={null}
           icon={Plus}
           chosen={heir.by === "launch" ? heir.harness : null}
           onChoose={(harness) => onChange({ by: "launch", harness, model: null })}

@@ -3,6 +3,7 @@ import type { Approval } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { grantAdvice } from "../../estate/advice";
+import { whyOnlyHere } from "../../estate/hosts";
 import { decideRequest } from "../../estate/inbox";
 import { useCommand } from "../../estate/useCommand";
 
@@ -25,13 +26,13 @@ export function AdviceAnswer({ approval: { id, digest, session } }: { approval: 
         {session && (
           <Button
             title="It can then ask about any peer without a card, until it closes or you revoke that in Settings"
-            disabledBecause={sent}
+            disabledBecause={whyOnlyHere(id) || sent}
             onClick={() => decide.mutate("session")}
           >
             Allow for this session
           </Button>
         )}
-        <Button disabledBecause={sent} onClick={() => decide.mutate("once")}>
+        <Button disabledBecause={whyOnlyHere(id) || sent} onClick={() => decide.mutate("once")}>
           Allow once
         </Button>
       </div>

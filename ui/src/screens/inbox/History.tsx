@@ -7,8 +7,9 @@ import { Fact, Facts } from "../../design/Facts";
 import { fullTime } from "../../design/text/time";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { OnHost } from "../../entities/host/OnHost";
 import { ProjectName } from "../../entities/project/ProjectName";
-import { useOlderRequests } from "../../estate/inbox";
+import { useHistory } from "../../estate/inbox";
 import { useSessions } from "../../estate/sessions";
 import { kindOf, outcomeOf } from "./kinds";
 import { useProjectToName } from "./names";
@@ -17,15 +18,12 @@ import { SavedMark, SavedWork } from "./Undo";
 
 export function History({ newest }: { newest: Approval[] }): ReactElement {
   const [pages, setPages] = useState(0);
-  const older = useOlderRequests(newest.at(-1)?.id, pages);
+  const history = useHistory(newest, pages);
   const titles = new Map(useSessions().data?.map(({ id, title }) => [id, title]));
-  // The two are read apart, so for a moment a request can be in both.
-  const ids = new Set(newest.map(({ id }) => id));
-  const approvals = [...newest, ...(older.data?.requests.filter(({ id }) => !ids.has(id)) ?? [])];
   return (
     <section className="history" aria-label="History">
       <h2 className="section-title">History</h2>
-      {approvals.map((approval) => {
+      {history.requests.map((approval) => {
         const { Line, Subject, Grounds } = kindOf(approval);
         return (
           <details
@@ -49,31 +47,30 @@ export function History({ newest }: { newest: Approval[] }): ReactElement {
               <Outcome approval={approval} />
               <Ago at={approval.decided_at ?? approval.asked_at} />
             </summary>
-            <div className="history-detail">
-              <Subject {...approval} />
-              <Facts>
-                <Fact label="Outcome">{outcomeOf(approval).meaning}</Fact>
-                {approval.words && (
-                  <Fact label={approval.kind === "lease" ? "What was done" : "You said"}>
-                    <Verbatim text={approval.words} />
+            <OnHost of={approval.id}>
+              <div className="history-detail">
+                <Subject {...approval} />
+                <Facts>
+                  <Fact label="Outcome">{outcomeOf(approval).meaning}</Fact>
+                  {approval.words && (
+                    <Fact label={approval.kind === "lease" ? "What was done" : "You said"}>
+                      <Verbatim text={approval.words} />
+                    </Fact>
+                  )}
+                  <SavedWork {...approval} />
+                  <Grounds {...approval} />
+                  <Fact label={approval.kind === "loss" || approval.state === "EXCUSED" ? "When" : "Asked"}>
+                    {fullTime(approval.asked_at)}
                   </Fact>
-                )}
-                <SavedWork {...approval} />
-                <Grounds {...approval} />
-                <Fact label={approval.kind === "loss" || approval.state === "EXCUSED" ? "When" : "Asked"}>
-                  {fullTime(approval.asked_at)}
-                </Fact>
-              </Facts>
-            </div>
+                </Facts>
+              </div>
+            </OnHost>
           </details>
         );
       })}
-      {older.error && <Unread error={older.error} />}
-      {older.data?.hasMore && (
-        <Button
-          disabledBecause={older.isPlaceholderData && "Reading them"}
-          onClick={() => setPages(pages + 1)}
-        >
+      {history.error && <Unread error={history.error} />}
+      {history.hasMore && (
+        <Button disabledBecause={history.isPending && "Reading them"} onClick={() => setPages(pages + 1)}>
           Show older
         </Button>
       )}

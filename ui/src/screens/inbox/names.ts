@@ -1,4 +1,5 @@
 import type { Approval, Project } from "../../bindings";
+import { hostOf } from "../../estate/hosts";
 import { useOverview } from "../../estate/projects";
 import { useSession } from "../../estate/sessions";
 
@@ -7,8 +8,8 @@ export function useAsker({ session, asker }: Pick<Approval, "session" | "asker">
   return useSession(session)?.title ?? asker;
 }
 
-/** With only one project, there is nothing to tell apart. */
+/** With only one project, on this machine, there is nothing to tell apart. */
 export function useProjectToName(id: string): Project | undefined {
   const projects = useOverview().data?.projects ?? [];
-  return projects.length > 1 ? projects.find((project) => project.id === id) : undefined;
+  return projects.length > 1 || hostOf(id) ? projects.find((project) => project.id === id) : undefined;
 }

@@ -3,6 +3,7 @@ import { type ReactElement, useEffect, useEffectEvent, useMemo, useRef } from "r
 import { Badge } from "../../design/Badge";
 import { plural } from "../../design/text/plural";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { ProjectName } from "../../entities/project/ProjectName";
 import { Action } from "../../entities/session/Action";
 import { LastSaid } from "../../entities/session/LastSaid";
@@ -88,6 +89,7 @@ export function SessionList({ sessions: all }: { sessions: TitledSession[] }): R
                     >
                       <Verbatim text={title} />
                     </button>
+                    <HostBadge of={id} />
                     <Role session={session} />
                     <LinesChanged session={id} />
                   </div>
@@ -109,7 +111,9 @@ export function SessionList({ sessions: all }: { sessions: TitledSession[] }): R
                 </td>
                 <td className="column-project">
                   <div>
-                    <span className="truncate">{project && <ProjectName project={project} />}</span>
+                    <span className="truncate">
+                      {project && <ProjectName project={project} hasHost={false} />}
+                    </span>
                   </div>
                   <Branch session={session} />
                 </td>

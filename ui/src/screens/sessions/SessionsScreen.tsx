@@ -1,7 +1,6 @@
-import { History, List, SquareTerminal, Workflow } from "lucide-react";
+import { History, List, Workflow } from "lucide-react";
 import { type ReactElement, useMemo, useState } from "react";
 import { Button } from "../../design/Button";
-import { EmptyState } from "../../design/EmptyState";
 import { loadLater } from "../../design/loadLater";
 import { Page } from "../../design/Page";
 import { type Segment, Segmented } from "../../design/Segmented";
@@ -10,7 +9,7 @@ import { Unread } from "../../design/Unread";
 import { useLaunches } from "../../estate/launches";
 import { useSessions } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
-import { HowToStart, OnlyHistory } from "./FirstSteps";
+import { NoSessions, OnlyHistory } from "./FirstSteps";
 import { unfolded } from "./fold";
 import { SessionGraph } from "./graph/SessionGraph";
 import { OpenLane } from "./lanes/opening";
@@ -113,9 +112,7 @@ export function SessionsScreen(): ReactElement {
           ) : launch ? (
             <span className="spacer" />
           ) : (
-            <EmptyState icon={SquareTerminal} title="Nobody is on watch">
-              <HowToStart root={projects[0]?.root} />
-            </EmptyState>
+            <NoSessions />
           )}
           {launches.length > 0 && <LaunchTray launches={launches} open={launch?.id} onOpen={watch} />}
           {selected && <Inspector session={selected} sessions={sessions} onResumed={watch} />}
@@ -124,7 +121,7 @@ export function SessionsScreen(): ReactElement {
         </OpenLane>
         {lane && <LaneDialog id={lane} onClose={() => setLane(null)} />}
       </Page>
-      {isAllHistory && !launch && <OnlyHistory root={projects[0]?.root} />}
+      {isAllHistory && !launch && <OnlyHistory project={projects[0]} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { Status } from "../../bindings";
 import { KEYS } from "../../design/keys";
 import type { Look } from "../../design/look";
+import { NOT_REACHABLE } from "../../entities/host/reach";
 import { isUnread, type Readable, STATUSES, UNREAD } from "../../entities/session/status";
 import { AT_USAGE_LIMIT, stopOf } from "../../entities/session/stop";
 import { endedRed, GATES, HEALTHS, nearLimit, pastLimit, type Standing } from "../../entities/session/vitals";
@@ -20,13 +21,18 @@ function isStopped(session: Standing): boolean {
 function ofStatus(status: Status): Tally {
   return {
     ...STATUSES[status],
-    matches: (session) => session.status === status && !isStopped(session) && !isUnread(session),
+    matches: (session) =>
+      session.status === status && !session.unreachable_since && !isStopped(session) && !isUnread(session),
   };
 }
 
 /** The most pressing first, since a narrow window drops the last. */
 const TALLIES: Tally[] = [
   { ...ofStatus("BLOCKED"), several: "need you" },
+  {
+    ...NOT_REACHABLE,
+    matches: ({ status, unreachable_since }) => status !== "CLOSED" && Boolean(unreachable_since),
+  },
   { ...GATES.RED, matches: endedRed },
   { ...HEALTHS.ROTATE_REQUIRED, several: "past their limits", matches: pastLimit },
   { ...AT_USAGE_LIMIT, label: "Stopped by a usage limit", matches: isStopped },

@@ -4,6 +4,7 @@ import { Confirm } from "../../design/Confirm";
 import { Fact, Facts } from "../../design/Facts";
 import { plural } from "../../design/text/plural";
 import { Path } from "../../entities/Path";
+import { withHost } from "../../estate/hosts";
 import { disconnectProject } from "../../estate/projects";
 import { useSessions } from "../../estate/sessions";
 
@@ -17,7 +18,7 @@ export function DisconnectProject({
   const live = useSessions().data?.filter((it) => it.project === project.id && it.status !== "CLOSED").length;
   return (
     <Confirm
-      title={`Disconnect ${project.name}?`}
+      title={`Disconnect ${withHost(project.name, project.id)}?`}
       confirm="Disconnect"
       danger
       command={() => disconnectProject(project.id)}

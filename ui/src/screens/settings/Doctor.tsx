@@ -9,14 +9,14 @@ import { useCommand } from "../../estate/useCommand";
 import { Findings } from "./Findings";
 
 /** With no project it needs no database, so it can say what is wrong with one that does not open. */
-export function Doctor({ project }: { project: Project | null }): ReactElement {
+export function Doctor({ project, host }: { project: Project | null; host: string | null }): ReactElement {
   const folder = project?.root ?? null;
-  const run = useDoctor(folder);
-  const repair = useCommand(() => repairEstate());
+  const run = useDoctor(folder, host);
+  const repair = useCommand(() => repairEstate(host));
   const obstacle = (repair.isPending && "Repairing") || (run.isFetching && "Doctor is running");
   const actions = (
     <>
-      {project && (
+      {(project || host) && (
         <Button
           icon={Wrench}
           data-show="repair"

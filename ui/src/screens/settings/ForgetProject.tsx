@@ -5,6 +5,7 @@ import { Fact, Facts } from "../../design/Facts";
 import { Failure } from "../../design/Failure";
 import { plural } from "../../design/text/plural";
 import { Path } from "../../entities/Path";
+import { withHost } from "../../estate/hosts";
 import { forgetProject, useHoldings } from "../../estate/storage";
 import { useNavigation } from "../../navigation/place";
 
@@ -13,7 +14,7 @@ export function ForgetProject({ project, onClose }: { project: Project; onClose:
   const { data: held, error } = useHoldings(project.id);
   return (
     <Confirm
-      title={`Remove the data of ${project.name}?`}
+      title={`Remove the data of ${withHost(project.name, project.id)}?`}
       confirm="Remove its data"
       danger
       disabledBecause={!held && "Counting it"}

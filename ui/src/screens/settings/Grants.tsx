@@ -9,6 +9,7 @@ import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { PermitLine } from "../../entities/PermitLine";
 import { revokeGrant, useGrants } from "../../estate/grants";
+import { withHost } from "../../estate/hosts";
 import { useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import "./Grants.css";
@@ -40,7 +41,8 @@ function GrantRow({ grant }: { grant: StandingGrant }): ReactElement {
       <div className="spacer">
         <PermitLine permit={grant.permit} />
         <p className="faint">
-          <Verbatim text={project?.name ?? "Unknown project"} /> · granted <Ago at={grant.granted_at} /> ·{" "}
+          <Verbatim text={withHost(project?.name ?? "Unknown project", grant.id)} /> · granted{" "}
+          <Ago at={grant.granted_at} /> ·{" "}
           {grant.last_used_at ? (
             <>
               used {plural(grant.uses, "time")}, last <Ago at={grant.last_used_at} />

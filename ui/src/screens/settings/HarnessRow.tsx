@@ -21,22 +21,24 @@ const CONNECTIONS: Record<Connection["state"], Look> = {
 
 export function HarnessRow({
   facts,
+  host,
   onChanged,
 }: {
   facts: HarnessFacts;
+  host: string | null;
   onChanged: () => void;
 }): ReactElement {
   const { harness, name, connection, trust_step } = facts;
   const { label, icon, tone } = CONNECTIONS[connection.state];
-  const version = useHarnessVersion(harness);
+  const version = useHarnessVersion(harness, host);
   const [asking, setAsking] = useState<"connect" | "disconnect" | null>(null);
   const change = useCommand((act: "connect" | "disconnect") =>
-    act === "connect" ? connectHarness(harness) : disconnectHarness(harness),
+    act === "connect" ? connectHarness(harness, host) : disconnectHarness(harness, host),
   );
   const confirm = (): void => {
     if (asking) change.mutate(asking, { onSuccess: () => setAsking(null), onSettled: onChanged });
   };
-  const answers = { onCancel: () => setAsking(null), onConfirm: confirm, isBusy: change.isPending };
+  const answers = { host, onCancel: () => setAsking(null), onConfirm: confirm, isBusy: change.isPending };
 
   return (
     <article className="harness" aria-label={name}>
@@ -88,13 +90,20 @@ export function HarnessRow({
 
 interface QuestionProps {
   facts: HarnessFacts;
+  host: string | null;
   isBusy: boolean;
   onCancel: () => void;
   onConfirm: () => void;
 }
 
-function Connecting({ facts: { harness, name }, isBusy, onCancel, onConfirm }: QuestionProps): ReactElement {
-  const { data: plan, error } = useHarnessPlan(harness);
+function Connecting({
+  facts: { harness, name },
+  host,
+  isBusy,
+  onCancel,
+  onConfirm,
+}: QuestionProps): ReactElement {
+  const { data: plan, error } = useHarnessPlan(harness, host);
   const problem = plan?.problem ? new RefusalError(plan.problem) : error;
   const obstacle = (problem && "Its settings need mending first") || (!plan && "Reading its settings");
   return (

@@ -7,8 +7,8 @@ import { CapabilityTable } from "./CapabilityTable";
 import { HarnessRow } from "./HarnessRow";
 import "./Harnesses.css";
 
-export function Harnesses(): ReactElement {
-  const { data, error, isPending, refetch } = useHarnesses();
+export function Harnesses({ host }: { host: string | null }): ReactElement {
+  const { data, error, isPending, refetch } = useHarnesses(host);
   return (
     <>
       <Section
@@ -20,7 +20,7 @@ export function Harnesses(): ReactElement {
         {data && (
           <div className="panel">
             {data.map((facts) => (
-              <HarnessRow key={facts.harness} facts={facts} onChanged={() => refetch()} />
+              <HarnessRow key={facts.harness} facts={facts} host={host} onChanged={() => refetch()} />
             ))}
           </div>
         )}

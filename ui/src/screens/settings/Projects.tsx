@@ -7,8 +7,11 @@ import { Failure } from "../../design/Failure";
 import { Section } from "../../design/Section";
 import { Switch } from "../../design/Switch";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
+import { OnHost } from "../../entities/host/OnHost";
 import { OpenMenu } from "../../entities/opener/OpenMenu";
 import { Path } from "../../entities/Path";
+import { withHost } from "../../estate/hosts";
 import { reconnectProject, setProjectWatchOnly, useOverview } from "../../estate/projects";
 import { useCommand } from "../../estate/useCommand";
 import { showCommandsOf } from "../../navigation/commandsDialog";
@@ -37,8 +40,11 @@ export function Projects(): ReactElement {
     >
       <ul className="panel">
         {data?.projects.map((project) => (
-          <ProjectRow key={project.id} project={project} />
+          <OnHost key={project.id} of={project.id}>
+            <ProjectRow project={project} />
+          </OnHost>
         ))}
+        {data?.projects.length === 0 && <li className="faint">None yet.</li>}
       </ul>
     </Section>
   );
@@ -48,13 +54,15 @@ function ProjectRow({ project }: { project: Project }): ReactElement {
   const demo = useOverview().data?.demo;
   const [asking, setAsking] = useState(false);
   const reconnect = useCommand(() => reconnectProject(project.id));
-  const { disconnected, name } = project;
+  const { disconnected } = project;
+  const name = withHost(project.name, project.id);
   return (
     <li className="project-row" aria-label={name}>
       <header>
         <div className="spacer">
           <h3>
-            <Verbatim text={name} /> {!project.is_git && <Badge>Not a git repository</Badge>}{" "}
+            <Verbatim text={project.name} /> <HostBadge of={project.id} />{" "}
+            {!project.is_git && <Badge>Not a git repository</Badge>}{" "}
             {disconnected && <Badge icon={Unplug}>Disconnected</Badge>}
           </h3>
           <p className="faint">

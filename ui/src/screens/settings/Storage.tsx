@@ -12,6 +12,7 @@ import { fullTime } from "../../design/text/time";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
 import { Path } from "../../entities/Path";
+import { hostOf } from "../../estate/hosts";
 import { useOverview } from "../../estate/projects";
 import { backUpEstate, setActivityDays, useStorage } from "../../estate/storage";
 import { useCommand } from "../../estate/useCommand";
@@ -27,21 +28,21 @@ const KINDS: Record<BackupKind, string> = {
 };
 const USUAL_DAYS = [7, 30, 90, 365];
 
-export function Storage(): ReactElement {
-  const { data, error } = useStorage();
+export function Storage({ host }: { host: string | null }): ReactElement {
+  const { data, error } = useStorage(host);
   if (!data) return <Unread error={error} />;
   return (
     <>
       <PointsRoom rooms={data.points} />
-      <Backups backups={data.backups} />
-      <Retention days={data.activity_days} />
-      <Removal />
+      <Backups backups={data.backups} host={host} />
+      <Retention days={data.activity_days} host={host} />
+      <Removal host={host} />
     </>
   );
 }
 
-function Backups({ backups }: { backups: Backup[] }): ReactElement {
-  const backUp = useCommand(() => backUpEstate());
+function Backups({ backups, host }: { backups: Backup[]; host: string | null }): ReactElement {
+  const backUp = useCommand(() => backUpEstate(host));
   const now = (
     <Button
       icon={DatabaseBackup}
@@ -76,8 +77,8 @@ function Backups({ backups }: { backups: Backup[] }): ReactElement {
   );
 }
 
-function Retention({ days }: { days: number }): ReactElement {
-  const keep = useCommand((chosen: string) => setActivityDays(Number(chosen)));
+function Retention({ days, host }: { days: number; host: string | null }): ReactElement {
+  const keep = useCommand((chosen: string) => setActivityDays(Number(chosen), host));
   const segments = [...new Set([...USUAL_DAYS, days])]
     .sort((a, b) => a - b)
     .map((each) => ({ value: String(each), label: plural(each, "day") }));
@@ -102,8 +103,8 @@ function Retention({ days }: { days: number }): ReactElement {
   );
 }
 
-function Removal(): ReactElement {
-  const projects = useOverview().data?.projects;
+function Removal({ host }: { host: string | null }): ReactElement {
+  const projects = useOverview().data?.projects.filter(({ id }) => hostOf(id) === host);
   const [chosen, setChosen] = useState<Project | null>(null);
   return (
     <Section
@@ -128,6 +129,7 @@ function Removal(): ReactElement {
             </Button>
           </li>
         ))}
+        {projects?.length === 0 && <li className="faint">No project is connected.</li>}
       </ul>
       {chosen && <ForgetProject project={chosen} onClose={() => setChosen(null)} />}
     </Section>

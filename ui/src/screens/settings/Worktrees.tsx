@@ -14,6 +14,7 @@ import { OpenMenu } from "../../entities/opener/OpenMenu";
 import { Path } from "../../entities/Path";
 import { TimelineButton } from "../../entities/timeline/TimelineButton";
 import { addWorktree, useWorktrees } from "../../estate/checkouts";
+import { hostOf, idOn } from "../../estate/hosts";
 import { useCommand } from "../../estate/useCommand";
 import { RemovedWorktree } from "./RemovedWorktree";
 import { RemoveWorktree } from "./RemoveWorktree";
@@ -112,7 +113,7 @@ function Row({ project, worktree, onRemove }: RowProps): ReactElement {
       <Button
         variant="quiet"
         icon={Trash2}
-        data-press={`remove ${id}`}
+        data-press={`remove ${idOn(hostOf(project), id)}`}
         aria-label={`Remove ${name}`}
         onClick={onRemove}
       />

@@ -6,6 +6,7 @@ import { EmptyState } from "../../design/EmptyState";
 import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
+import { OnHost } from "../../entities/host/OnHost";
 import { TaskRows } from "../../entities/task/TaskRows";
 import { useCheckedTasks } from "../../estate/tasks";
 import { useNavigation } from "../../navigation/place";
@@ -65,7 +66,9 @@ export function Board(): ReactElement {
           const own = tasks?.filter((task) => task.project === project.id) ?? [];
           return (
             own.some(({ standing }) => standing !== "DONE") && (
-              <Queue key={project.id} project={project} tasks={own} isNamed={projects.length > 1} />
+              <OnHost key={project.id} of={project.id}>
+                <Queue project={project} tasks={own} isNamed={projects.length > 1} />
+              </OnHost>
             )
           );
         })}

@@ -31,6 +31,7 @@ export function Delegate({ detail }: { detail: TaskDetail }): ReactElement | nul
 
 function Choose({ detail }: { detail: TaskDetail }): ReactElement {
   const [parties, setParties, forgetParties] = useParties(
+    detail.project,
     `delegate:${detail.project}:${detail.id}`,
     detail.task.spec.harness,
   );

@@ -10,6 +10,7 @@ import { SessionName } from "../../entities/session/SessionName";
 import { STATUSES } from "../../entities/session/status";
 import type { Parties } from "../../estate/delegation";
 import { harnessName, readyHarness, useHarnesses } from "../../estate/harnesses";
+import { hostOf } from "../../estate/hosts";
 import { useSessions } from "../../estate/sessions";
 import { useSteering } from "../../estate/steering";
 
@@ -17,11 +18,12 @@ const OWNER_ALONE = "Only you";
 
 /** Until the owner chooses, the worker is a new session of a harness that is ready: the task's own, if it is. */
 export function useParties(
+  project: string,
   draft: string,
   preferred?: string | null,
 ): [Parties, (parties: Parties) => void, () => void] {
   const [chosen, choose, forget] = useDraftChoice<Parties | null>(`${draft}:parties`, null);
-  const harness = readyHarness(useHarnesses().data, preferred ?? undefined);
+  const harness = readyHarness(useHarnesses(hostOf(project)).data, preferred ?? undefined);
   return [chosen ?? { worker: { kind: "launch", harness }, receiver: null }, choose, forget];
 }
 
@@ -57,6 +59,7 @@ export function PartyChoice({ project, parties, onChange }: PartyChoiceProps): R
       <div className="party-choice">
         <Choice label="Worker" value={worker.kind === "launch" ? fresh(worker.harness) : titleOf(worker.id)}>
           <HarnessItems
+            host={hostOf(project)}
             icon={GitBranch}
             chosen={worker.kind === "launch" ? worker.harness : null}
             onChoose={(harness) => onChange({ ...parties, worker: { kind: "launch", harness } })}

@@ -7,6 +7,7 @@ import { plural } from "../../design/text/plural";
 import { dayAndTime } from "../../design/text/time";
 import { shortCount } from "../../design/text/tokens";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { type Move, useNavigation } from "../../navigation/place";
 import { estimate } from "../../screens/ledger/spend/figures";
 import { OUTCOMES, placeFor } from "./outcomes";
@@ -24,6 +25,7 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
               key={`${subject.project} ${subject.id} ${text}`}
               look={OUTCOMES[outcome]}
               title={subject.title}
+              project={subject.project}
               text={times > 1 ? `${text} (${times} times)` : text}
               place={placeFor(outcome, subject)}
             >
@@ -38,6 +40,7 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
           key={project}
           look={SPENT}
           title={name}
+          project={project}
           text={`${shortCount(tokens)} tokens · ${estimate(cost)}`}
           place={{ screen: "Ledger", within: project, lastProject: project, item: "Spend" }}
         >
@@ -54,13 +57,14 @@ export function AwayLines({ summary: { groups, spent } }: { summary: AwaySummary
 interface LineProps {
   look: Look;
   title: string;
+  project: string;
   text: string;
   place: Move;
   /** When. */
   children: ReactNode;
 }
 
-function Line({ look, title, text, place, children }: LineProps): ReactElement {
+function Line({ look, title, project, text, place, children }: LineProps): ReactElement {
   const { go } = useNavigation();
   return (
     <li>
@@ -70,7 +74,7 @@ function Line({ look, title, text, place, children }: LineProps): ReactElement {
           <Verbatim text={title} />
         </strong>
         <span className="truncate">
-          <Verbatim text={text} />
+          <HostBadge of={project} /> <Verbatim text={text} />
         </span>
         <span className="faint">{children}</span>
         <ArrowRight aria-hidden />

@@ -6,17 +6,20 @@ import { Mark } from "../../design/Mark";
 import { Notice } from "../../design/Notice";
 import { dayAndTime } from "../../design/text/time";
 import { shortCount } from "../../design/text/tokens";
+import { Unanswered } from "../../entities/host/Unanswered";
+import type { Gaps } from "../../estate/gather";
 import { AwayLines } from "./AwayLines";
 import { OUTCOMES, tally } from "./outcomes";
 import "./away.css";
 
 interface WelcomeBackProps {
   summary: AwaySummary;
+  gaps: Gaps;
   onDismiss: () => void;
 }
 
 /** The lines open in place, so that they stay at hand while the owner visits each one's screen. */
-export function WelcomeBack({ summary, onDismiss }: WelcomeBackProps): ReactElement {
+export function WelcomeBack({ summary, gaps, onDismiss }: WelcomeBackProps): ReactElement {
   const [isOpen, setOpen] = useState(false);
   const { since, until, groups, spent } = summary;
   const tokens = spent.projects.reduce((sum, project) => sum + project.tokens, 0);
@@ -52,6 +55,7 @@ export function WelcomeBack({ summary, onDismiss }: WelcomeBackProps): ReactElem
             </span>
           )}
         </span>
+        <Unanswered gaps={gaps} />
       </Notice>
     </section>
   );

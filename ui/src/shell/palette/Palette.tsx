@@ -8,8 +8,10 @@ import { Failure } from "../../design/Failure";
 import { isPressed, KEYS } from "../../design/keys";
 import { Modal } from "../../design/Modal";
 import { Verbatim } from "../../design/Verbatim";
+import { Unanswered } from "../../entities/host/Unanswered";
 import { hitKey as saidKey } from "../../entities/said/hits";
 import { useConversationSearch } from "../../estate/conversation";
+import { joinedGaps } from "../../estate/gather";
 import { useSearch } from "../../estate/search";
 import { useNavigation } from "../../navigation/place";
 import { hitKey, useOpenHit } from "../../screens/peers/search/hits";
@@ -120,6 +122,7 @@ export function Palette({ overview }: { overview: Overview }): ReactElement {
           )}
           <SaidRows found={said} />
         </Command.List>
+        <Unanswered gaps={joinedGaps(found.gaps, said.gaps)} />
         <Failure error={running.error ?? found.error ?? said.error} />
       </Command>
     </Modal>

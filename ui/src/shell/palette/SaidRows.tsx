@@ -2,6 +2,7 @@ import { Command } from "cmdk";
 import { MessagesSquare } from "lucide-react";
 import type { ReactElement } from "react";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { hitKey, placeOfHit, snippetOf } from "../../entities/said/hits";
 import type { Found } from "../../estate/conversation";
 import { useSessions } from "../../estate/sessions";
@@ -28,6 +29,7 @@ export function SaidRows({ found: { hits, isCut } }: { found: Found }): ReactEle
             <span className="truncate spacer">
               <Snippet parts={snippetOf({ ...hit, snippet: [lead, phrase, after] })} />
             </span>
+            <HostBadge of={hit.session} />
             <span className="truncate palette-aside">
               <Verbatim text={sessions?.find(({ id }) => id === hit.session)?.title ?? "An older session"} />
             </span>

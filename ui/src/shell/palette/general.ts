@@ -26,7 +26,7 @@ import { SCREEN_ICONS, SCREEN_NAMES } from "../../navigation/screens";
 import { NEW_SESSION, SHEET, TO_SCREENS } from "../../navigation/shortcuts";
 import { NEW_TASK } from "../../navigation/tasks";
 import { LEDGER_VIEWS } from "../../screens/ledger/LedgerScreen";
-import { SETTINGS_VIEWS } from "../../screens/settings/SettingsScreen";
+import { settingsViews } from "../../screens/settings/SettingsScreen";
 import type { Entry } from "./entry";
 
 const graph = (...intent: Target[]): Partial<Place> => ({
@@ -106,7 +106,11 @@ export const LEDGER_ENTRIES: Entry[] = [
   })),
 ];
 
-export function settingsEntries({ screen, item }: Place, harnesses: HarnessFacts[]): Entry[] {
+export function settingsEntries(
+  { screen, item }: Place,
+  harnesses: HarnessFacts[],
+  isDemo: boolean,
+): Entry[] {
   // Doctor runs by itself as it comes into view.
   const again: Target[] = screen === "Settings" && item === "doctor" ? ["doctor"] : [];
   return [
@@ -120,7 +124,7 @@ export function settingsEntries({ screen, item }: Place, harnesses: HarnessFacts
       const label = `${state === "absent" || state === "broken" ? "Connect" : "Disconnect"} ${name}…`;
       return { label, icon: Plug, place: settings("harnesses", `connection ${label}`) };
     }),
-    ...SETTINGS_VIEWS.map(({ value, label, icon = Settings }) => ({
+    ...settingsViews(isDemo).map(({ value, label, icon = Settings }) => ({
       label: `Settings: ${label}`,
       icon,
       place: settings(value),

@@ -5,6 +5,7 @@ import type { Hit } from "../../bindings";
 import { Chord } from "../../design/Chord";
 import { KEYS } from "../../design/keys";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { HIT_KINDS, hitKey } from "../../screens/peers/search/hits";
 import { Snippet } from "../../screens/peers/search/Snippet";
 import { type Entry, keyOf } from "./entry";
@@ -63,6 +64,7 @@ export function HitRow({ hit, onChoose }: { hit: Hit; onChoose: () => void }): R
       <span className="truncate spacer">
         <Snippet parts={hit.snippet} />
       </span>
+      <HostBadge of={hit.project} />
       <span className="palette-aside">{heading}</span>
     </Command.Item>
   );

@@ -36,11 +36,12 @@ import type {
   Worktree,
 } from "../../bindings";
 import type { Target } from "../../design/targets";
-import { JUMP, OPENERS, whyNoPane } from "../../entities/opener/openers";
-import { fullName, STATUSES } from "../../entities/session/status";
+import { JUMP, OPENERS, whyNoOpener, whyNoPane } from "../../entities/opener/openers";
+import { fullName, statusLook } from "../../entities/session/status";
 import { isHeldByLimit } from "../../entities/session/stop";
 import { lookOf } from "../../entities/task/states";
 import { jumpToPane, openCheckout } from "../../estate/desktop";
+import { hostOf, idOn, whyOnlyHere, withHost } from "../../estate/hosts";
 import { setProjectWatchOnly } from "../../estate/projects";
 import { setSessionWatchOnly, type TitledSession } from "../../estate/sessions";
 import type { Move } from "../../navigation/place";
@@ -60,6 +61,7 @@ function openers(checkout: CheckoutOf): Entry[] {
   return OPENERS.map(({ opener, label, icon }) => ({
     label,
     icon,
+    disabledBecause: whyNoOpener(checkout),
     run: () => openCheckout(checkout, opener),
   }));
 }
@@ -83,7 +85,7 @@ export function sessionEntry(session: TitledSession): Entry {
     },
     { ...watchOnly(session.watch_only, (on) => setSessionWatchOnly(id, on)), place },
     amongPeers("Show among peers", Users),
-    amongPeers("Ask a model…", Sparkles, `ask ${id}`),
+    { ...amongPeers("Ask a model…", Sparkles, `ask ${id}`), disabledBecause: whyOnlyHere(id) },
   ];
   const handOff = isHeldByLimit(session, Date.now()) ? "Hand off to another harness…" : "Hand off…";
   const actions = [
@@ -101,9 +103,9 @@ export function sessionEntry(session: TitledSession): Entry {
   ];
   return {
     id,
-    label: fullName(session),
-    icon: STATUSES[status].icon,
-    aside: STATUSES[status].label,
+    label: withHost(fullName(session), id),
+    icon: statusLook(session).icon,
+    aside: statusLook(session).label,
     place,
     actions,
   };
@@ -131,7 +133,14 @@ export function taskEntry(task: TaskSummary, detail: TaskDetail | undefined): En
     ...tabs(place, "Overview", "Changes", "Report", "Attempts", "Task"),
   ];
   const { icon, label: aside } = lookOf(task);
-  return { id: `${id} ${project}`, label: `${id} ${task.title}`, icon, aside, place, actions };
+  return {
+    id: `${id} ${project}`,
+    label: withHost(`${id} ${task.title}`, project),
+    icon,
+    aside,
+    place,
+    actions,
+  };
 }
 
 export function handoffEntry({ id, project, source_title, state }: HandoffSummary): Entry {
@@ -143,17 +152,21 @@ export function handoffEntry({ id, project, source_title, state }: HandoffSummar
     to("Export as Markdown…", Download, "export"),
     ...(isOver(state) ? [] : [to("Cancel…", Ban, "cancel handoff")]),
   ];
-  return { id, label: `Handoff from ${source_title}`, icon: ArrowRightLeft, place, actions };
+  return { id, label: withHost(`Handoff from ${source_title}`, id), icon: ArrowRightLeft, place, actions };
 }
 
 export function cardEntry({ id, kind, act, asker }: Approval): Entry {
   const label = `Review to ${kind === "loss" ? "restore or leave" : "approve or deny"}: ${act}`;
-  return { ...at({ screen: "Inbox" })(label, KINDS[kind].icon, `card ${id}`), id, aside: asker };
+  return {
+    ...at({ screen: "Inbox" })(label, KINDS[kind].icon, `card ${id}`),
+    id,
+    aside: withHost(asker, id),
+  };
 }
 
 export function undoEntry({ id, kind, act, asker }: Approval): Entry {
   const label = `Review to ${kind === "loss" ? "restore" : "undo"}: ${act}`;
-  return { ...at({ screen: "Inbox" })(label, Undo2, `card ${id}`), id, aside: asker };
+  return { ...at({ screen: "Inbox" })(label, Undo2, `card ${id}`), id, aside: withHost(asker, id) };
 }
 
 function timelineOf(checkout: string): Entry {
@@ -173,17 +186,26 @@ export function projectEntry({ id, name, watch_only, is_git }: Project): Entry {
       ? [{ label: "Add a worktree…", icon: Plus, place: settings("projects", `new worktree ${id}`) }]
       : []),
     { label: "Import past sessions", icon: History, place: settings("projects", `import ${id}`) },
-    { label: "Remove its data…", icon: Trash2, place: settings("storage", `remove ${id}`) },
+    { label: "Remove its data…", icon: Trash2, place: settings(idOn(hostOf(id), "storage"), `remove ${id}`) },
   ];
-  return { id, label: name, icon: Folder, place: { project: id, session: null }, actions };
+  return { id, label: withHost(name, id), icon: Folder, place: { project: id, session: null }, actions };
 }
 
-export function worktreeEntry({ id, path, head }: Worktree, project: Project): Entry {
+export function worktreeEntry({ id: own, path, head }: Worktree, project: Project): Entry {
+  // It is made from its path, which two hosts can share.
+  const id = idOn(hostOf(project.id), own);
   const actions = [
-    ...openers({ of: "worktree", project: project.id, id }),
+    ...openers({ of: "worktree", project: project.id, id: own }),
     timelineOf(id),
     { label: "Remove…", icon: Trash2, place: settings("projects", `remove ${id}`) },
   ];
   const label = `Worktree ${head.branch ?? path}`;
-  return { id, label, icon: GitBranch, aside: project.name, place: settings("projects"), actions };
+  return {
+    id,
+    label,
+    icon: GitBranch,
+    aside: withHost(project.name, project.id),
+    place: settings("projects"),
+    actions,
+  };
 }

@@ -1,5 +1,5 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
-import { FlaskConical, Layers, Plus } from "lucide-react";
+import { FlaskConical, Layers, Plus, Server } from "lucide-react";
 import type { Overview, TaskDetail } from "../../bindings";
 import { worktreesOf } from "../../estate/checkouts";
 import { useDemoSwitch } from "../../estate/desktop";
@@ -9,6 +9,7 @@ import { useHarnesses } from "../../estate/harnesses";
 import { useInbox } from "../../estate/inbox";
 import { useSessions } from "../../estate/sessions";
 import { taskDetailKey, useTasks } from "../../estate/tasks";
+import { showHostDialog } from "../../navigation/hostDialog";
 import { useNavigation } from "../../navigation/place";
 import { isOver } from "../../screens/handoffs/StateBadge";
 import { hasExpired } from "../../screens/inbox/expiry";
@@ -42,7 +43,7 @@ export function useEntries(overview: Overview, isSearching: boolean): { groups: 
   const { open: cards = [], history = [] } = useInbox().data ?? {};
   const undoable = history.filter(({ saved, loss }) => saved && !hasExpired(saved) && loss?.saves_work);
   const hasFaults = Boolean(useFaults().data?.length);
-  const harnesses = useHarnesses().data ?? [];
+  const harnesses = useHarnesses(null).data ?? [];
 
   const subjects: Group[] = [
     { heading: "Inbox", entries: [...cards.map(cardEntry), ...(isSearching ? undoable.map(undoEntry) : [])] },
@@ -63,7 +64,7 @@ export function useEntries(overview: Overview, isSearching: boolean): { groups: 
       { heading: "Projects", entries: useProjectEntries(overview, isSearching) },
       { heading: "Actions", entries: windowEntries(hasFaults) },
       { heading: "Ledger", entries: LEDGER_ENTRIES },
-      { heading: "Settings", entries: settingsEntries(place, harnesses) },
+      { heading: "Settings", entries: settingsEntries(place, harnesses, overview.demo) },
     ],
   };
 }
@@ -76,6 +77,11 @@ function useProjectEntries({ projects, demo }: Overview, isSearching: boolean): 
   });
   const all: Entry = { label: "All projects", icon: Layers, place: { project: null } };
   const connect: Entry = { label: "Connect a project…", icon: Plus, place: { dialog: "connect" } };
+  const addHost: Entry = {
+    label: "Add a host…",
+    icon: Server,
+    run: async () => showHostDialog({ to: "add" }),
+  };
   return [
     ...(projects.length > 1 ? [all] : []),
     ...projects.flatMap((project, index) => [
@@ -84,7 +90,7 @@ function useProjectEntries({ projects, demo }: Overview, isSearching: boolean): 
         .filter(({ is_main }) => !is_main)
         .map((it) => worktreeEntry(it, project)),
     ]),
-    ...(demo ? [] : [connect]),
+    ...(demo ? [] : [connect, addHost]),
     {
       label: demo ? "Leave demo" : "Try the demo",
       icon: FlaskConical,

@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import type { SpendRow } from "../../../bindings";
 import { Button } from "../../../design/Button";
 import { Section } from "../../../design/Section";
@@ -17,9 +17,10 @@ interface RankingProps {
   rows: SpendRow[];
   /** The keys of rows that may have spent more than was seen. */
   partial?: string[];
+  children?: ReactNode;
 }
 
-export function Ranking({ by, about, rows, partial = [] }: RankingProps): ReactElement {
+export function Ranking({ by, about, rows, partial = [], children }: RankingProps): ReactElement {
   const [isWhole, setWhole] = useState(false);
   const more = rows.length > AT_FIRST && (
     <Button variant="quiet" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
@@ -55,6 +56,7 @@ export function Ranking({ by, about, rows, partial = [] }: RankingProps): ReactE
           ))}
         </ol>
       )}
+      {children}
     </Section>
   );
 }

@@ -9,8 +9,10 @@ import { plural } from "../../../design/text/plural";
 import { shortCount } from "../../../design/text/tokens";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
+import { ownId, useHosts } from "../../../estate/hosts";
 import { useSpend } from "../../../estate/ledger";
 import { DayChart } from "./DayChart";
+import { EveryHost } from "./EveryHost";
 import { estimate, inFull, PARTS } from "./figures";
 import { Ranking } from "./Ranking";
 import "./spend.css";
@@ -24,6 +26,7 @@ const PERIODS = ["1", "7", "30", "90"].map((value) => ({
 export function Spend({ project }: { project: string }): ReactElement {
   const [days, setDays] = useState(7);
   const { data, error } = useSpend(project, days);
+  const hasHosts = useHosts().length > 0;
   const isSeen = data !== undefined && data.days.length > 0;
   return (
     <Column>
@@ -48,6 +51,7 @@ export function Spend({ project }: { project: string }): ReactElement {
         )}
         {data && <Unknowns report={data} />}
       </Section>
+      {hasHosts && <EveryHost days={days} />}
       {isSeen && (
         <>
           <Ranking by="model" rows={data.models} />
@@ -55,7 +59,7 @@ export function Spend({ project }: { project: string }): ReactElement {
             by="session"
             about="Each with its lanes."
             rows={data.sessions}
-            partial={data.unknown.map(({ session }) => session)}
+            partial={data.unknown.map(({ session }) => ownId(session))}
           />
           <Ranking by="lane" rows={data.lanes} />
         </>

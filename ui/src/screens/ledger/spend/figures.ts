@@ -22,6 +22,21 @@ export function estimate({
   return dollars > 0 && dollars < 0.01 ? "< $0.01" : `≈ ${DOLLARS.format(dollars)}`;
 }
 
+/** It has a whole cost only if each of the rows has. */
+export function summed(key: string, label: string, rows: SpendRow[]): SpendRow {
+  const sum = (figure: (row: SpendRow) => number | null): number =>
+    rows.reduce((total, row) => total + (figure(row) ?? 0), 0);
+  return {
+    key,
+    label,
+    tokens: Object.fromEntries(PARTS.map(([part]) => [part, sum(({ tokens }) => tokens[part])])) as Tokens,
+    total: sum(({ total }) => total),
+    dollars: rows.some(({ dollars }) => dollars === null) ? null : sum(({ dollars }) => dollars),
+    dollars_at_least: sum(({ dollars, dollars_at_least }) => dollars ?? dollars_at_least),
+    is_history: false,
+  };
+}
+
 /** A row's exact figures. */
 export function inFull(row: SpendRow): string {
   const { total, tokens } = row;

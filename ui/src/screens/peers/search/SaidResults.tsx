@@ -5,8 +5,10 @@ import { Failure } from "../../../design/Failure";
 import { stepByArrow } from "../../../design/focus";
 import { Section } from "../../../design/Section";
 import { Verbatim } from "../../../design/Verbatim";
+import { Unanswered } from "../../../entities/host/Unanswered";
 import { hitKey, placeOfHit, snippetOf } from "../../../entities/said/hits";
 import { useConversationSearch } from "../../../estate/conversation";
+import { withHost } from "../../../estate/hosts";
 import { useSessions } from "../../../estate/sessions";
 import { useNavigation } from "../../../navigation/place";
 import { Snippet } from "./Snippet";
@@ -19,13 +21,14 @@ interface SaidResultsProps {
 
 /** Where `text` was said in a conversation. */
 export function SaidResults({ text, project = null }: SaidResultsProps): ReactElement | null {
-  const { hits, isCut, state, error } = useConversationSearch(text, project);
+  const { hits, isCut, state, gaps, error } = useConversationSearch(text, project);
   const { go } = useNavigation();
   const sessions = useSessions().data;
   if (state === "idle") return null;
   return (
     <Section title="In conversations" about="The exact phrase, newest sessions first">
       <Failure error={error} />
+      <Unanswered gaps={gaps} />
       {hits.length === 0 && !error && (
         <p className="hits-none" role="status">
           {state === "searching" ? "Searching…" : "No conversation has this phrase."}
@@ -49,7 +52,10 @@ export function SaidResults({ text, project = null }: SaidResultsProps): ReactEl
                   {hit.at && <Ago at={hit.at} />}
                   <small className="truncate">
                     <Verbatim
-                      text={sessions?.find(({ id }) => id === hit.session)?.title ?? "An older session"}
+                      text={withHost(
+                        sessions?.find(({ id }) => id === hit.session)?.title ?? "An older session",
+                        hit.session,
+                      )}
                     />
                     {hit.lane !== null && " · a subagent"}
                   </small>

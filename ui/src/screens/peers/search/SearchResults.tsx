@@ -7,6 +7,8 @@ import { stepByArrow } from "../../../design/focus";
 import { Section } from "../../../design/Section";
 import { type Segment, Segmented } from "../../../design/Segmented";
 import { Verbatim } from "../../../design/Verbatim";
+import { Unanswered } from "../../../entities/host/Unanswered";
+import { withHost } from "../../../estate/hosts";
 import { useOverview } from "../../../estate/projects";
 import { useSearch } from "../../../estate/search";
 import { HIT_KIND_NAMES, HIT_KINDS, hitKey, stateOf, useOpenHit } from "./hits";
@@ -29,7 +31,7 @@ interface SearchResultsProps {
 /** What is on record that matches `text`. Nothing is drawn for no text. */
 export function SearchResults({ text, project = null, listed }: SearchResultsProps): ReactElement | null {
   const [chip, setChip] = useState<HitKind | "all">("all");
-  const { data, error, isPlaceholderData } = useSearch(text, chip === "all" ? null : chip, project);
+  const { data, error, isPlaceholderData, gaps } = useSearch(text, chip === "all" ? null : chip, project);
   const open = useOpenHit();
   if (text.trim() === "") return null;
   const found = data?.hits.filter(
@@ -43,6 +45,7 @@ export function SearchResults({ text, project = null, listed }: SearchResultsPro
       actions={<Segmented label="Kind of match to show" segments={CHIPS} value={chip} onChange={setChip} />}
     >
       <Failure error={error} />
+      <Unanswered gaps={gaps} />
       {found?.length === 0 && !isPlaceholderData && (
         <p className="hits-none" role="status">
           Nothing {Boolean(data?.hits.length) && "else "}on record matches. Try fewer words
@@ -97,7 +100,9 @@ function HitRow({ hit, onOpen }: { hit: Hit; onOpen: () => void }): ReactElement
         </span>
         <Ago at={hit.at} />
         <small className="truncate">
-          <Verbatim text={[hit.title, stateOf(hit), project].filter(Boolean).join(" · ")} />
+          <Verbatim
+            text={withHost([hit.title, stateOf(hit), project].filter(Boolean).join(" · "), hit.project)}
+          />
         </small>
       </button>
     </li>

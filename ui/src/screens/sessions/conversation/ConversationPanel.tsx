@@ -1,4 +1,5 @@
 import { type ReactElement, useRef } from "react";
+import { OnHost } from "../../../entities/host/OnHost";
 import { hitKey } from "../../../entities/said/hits";
 import type { TitledSession } from "../../../estate/sessions";
 import { useNavigation } from "../../../navigation/place";
@@ -23,7 +24,9 @@ export function ConversationPanel({ session }: { session: TitledSession }): Reac
         hit={hit}
       />
       <Doing session={session} />
-      <Waiting session={session} />
+      <OnHost of={id}>
+        <Waiting session={session} />
+      </OnHost>
       <ReplyBox session={session} onSent={() => transcript.current?.toEnd()} />
     </div>
   );

@@ -4,6 +4,7 @@ import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
 import { Prose } from "../../../design/Prose";
 import { useDraft } from "../../../design/text/useDraft";
+import { useWhyUnreachable } from "../../../estate/hosts";
 import { sendReply, takeBack, useSteering } from "../../../estate/steering";
 import { useCommand } from "../../../estate/useCommand";
 import { Pending } from "./Pending";
@@ -50,7 +51,10 @@ export function ReplyBox({ session: { id, status }, onSent }: ReplyBoxProps): Re
     box.current?.focus();
   });
 
-  const route = steering?.reply;
+  const unreachable = useWhyUnreachable(id);
+  const route: Support | undefined = unreachable
+    ? { level: "unsupported", note: `${unreachable}.` }
+    : steering?.reply;
   const notYet =
     (route?.level === "unsupported" && route.note) ||
     (send.isPending && "One moment") ||
@@ -72,7 +76,7 @@ export function ReplyBox({ session: { id, status }, onSent }: ReplyBoxProps): Re
   return (
     <div className="reply">
       <Pending replies={steering?.replies ?? []} isBusy={putBack.isPending} onTakeBack={putBack.mutate} />
-      <Failure error={send.error ?? putBack.error ?? error} />
+      <Failure error={send.error ?? putBack.error ?? (unreachable ? null : error)} />
       <div className="reply-box">
         <textarea
           ref={box}

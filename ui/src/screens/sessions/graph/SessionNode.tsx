@@ -1,6 +1,7 @@
 import { Handle, type NodeProps, Position } from "@xyflow/react";
 import type { ReactElement } from "react";
 import { Verbatim } from "../../../design/Verbatim";
+import { HostBadge } from "../../../entities/host/HostBadge";
 import { Action } from "../../../entities/session/Action";
 import { LastSaid } from "../../../entities/session/LastSaid";
 import { LinesChanged } from "../../../entities/session/LinesChanged";
@@ -52,6 +53,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
           <LastSaid session={session} />
         </span>
         <span className="session-node-foot">
+          <HostBadge of={session.id} />
           <Role session={session} />
           {!session.is_history && <Branch session={session} />}
           <span className="session-node-harness">{harnessName(session.harness)}</span>

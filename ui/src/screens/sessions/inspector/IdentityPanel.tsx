@@ -6,6 +6,7 @@ import { shortCommit } from "../../../design/text/commit";
 import { fullTime } from "../../../design/text/time";
 import { Verbatim } from "../../../design/Verbatim";
 import { Path } from "../../../entities/Path";
+import { ownId } from "../../../estate/hosts";
 import type { TitledSession } from "../../../estate/sessions";
 import { useNavigation } from "../../../navigation/place";
 
@@ -53,7 +54,7 @@ export function IdentityPanel({ session, predecessor }: IdentityPanelProps): Rea
       {session.closed_at && !session.is_history && <Fact label="Closed">{fullTime(session.closed_at)}</Fact>}
       {session.touched.length > 0 && <Exact label="Touched" value={session.touched.join("\n")} />}
       <Exact label="Process" value={session.process && String(session.process.pid)} />
-      <Exact label="Session id" value={session.id} />
+      <Exact label="Session id" value={ownId(session.id)} />
       <Exact label="Thread id" value={session.thread_id} />
       <Exact label="Host id" value={session.host_id} />
     </Facts>

@@ -1,8 +1,12 @@
 import { type ReactElement, useState } from "react";
 import type { Launch, Session } from "../../../bindings";
 import { Tabs } from "../../../design/Tabs";
+import { HostContext } from "../../../entities/host/context";
+import { HostBadge } from "../../../entities/host/HostBadge";
+import { OnHost } from "../../../entities/host/OnHost";
 import { LinesChanged } from "../../../entities/session/LinesChanged";
 import { harnessName } from "../../../estate/harnesses";
+import { hostOf } from "../../../estate/hosts";
 import type { TitledSession } from "../../../estate/sessions";
 import { Branch } from "../Branch";
 import { ConversationPanel } from "../conversation/ConversationPanel";
@@ -35,6 +39,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
   const [size, setSize] = useState<Size>("side");
   const about = (
     <>
+      <HostBadge of={id} />
       <Role session={session} />
       <StatusMark session={session} />
       <span>{harnessName(session.harness)}</span>
@@ -45,7 +50,9 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
   const details = (
     <div key={id} className="details">
       {is_history ? <HistoryPanel session={session} /> : <StatePanel session={session} />}
-      <Controls session={session} />
+      <OnHost of={id}>
+        <Controls session={session} />
+      </OnHost>
       <IdentityPanel session={session} predecessor={sessions.find((it) => it.id === session.predecessor)} />
     </div>
   );
@@ -58,19 +65,23 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
       rename={<Rename key={id} session={session} />}
       about={about}
     >
-      <Tabs
-        label="About this session"
-        onChange={(name) => size !== "full" && setSize(WIDE_TABS.includes(name) ? "wide" : "side")}
-        panels={{
-          Conversation: <ConversationPanel key={id} session={session} />,
-          Changes: is_history ? UNSEEN : <ChangesPanel key={id} session={session} />,
-          Timeline: is_history ? UNSEEN : <TimelinePanel key={id} session={session} />,
-          Terminal: <TerminalPanel session={session} sessions={sessions} />,
-          Activity: is_history ? UNSEEN : <ActivityPanel session={id} />,
-          Details: details,
-        }}
-      />
-      <NextSteps key={id} session={session} onResumed={onResumed} />
+      <HostContext value={hostOf(id)}>
+        <Tabs
+          label="About this session"
+          onChange={(name) => size !== "full" && setSize(WIDE_TABS.includes(name) ? "wide" : "side")}
+          panels={{
+            Conversation: <ConversationPanel key={id} session={session} />,
+            Changes: is_history ? UNSEEN : <ChangesPanel key={id} session={session} />,
+            Timeline: is_history ? UNSEEN : <TimelinePanel key={id} session={session} />,
+            Terminal: <TerminalPanel session={session} sessions={sessions} />,
+            Activity: is_history ? UNSEEN : <ActivityPanel session={id} />,
+            Details: details,
+          }}
+        />
+      </HostContext>
+      <OnHost of={id}>
+        <NextSteps key={id} session={session} onResumed={onResumed} />
+      </OnHost>
     </Panel>
   );
 }

@@ -1,18 +1,24 @@
 import { type ReactElement, useContext } from "react";
 import type { Lane } from "../../../bindings";
 import { Verbatim } from "../../../design/Verbatim";
+import { NOT_REACHABLE } from "../../../entities/host/reach";
 import { LANE_STATES, laneFacts } from "../../../entities/lane/states";
+import { useUnreachableSince } from "../../../estate/hosts";
 import { OpenLane } from "./opening";
 
 export function LaneButton({ lane }: { lane: Lane }): ReactElement {
   const open = useContext(OpenLane);
-  const { icon: Icon, tone } = LANE_STATES[lane.state];
-  const [description, facts] = [lane.spawn?.description ?? "", laneFacts(lane)];
+  const isUnknown = useUnreachableSince(lane.id) !== null && !lane.ended_at;
+  const { icon: Icon, tone } = isUnknown ? NOT_REACHABLE : LANE_STATES[lane.state];
+  const [description, facts] = [
+    lane.spawn?.description ?? "",
+    isUnknown ? NOT_REACHABLE.label : laneFacts(lane),
+  ];
   return (
     <button
       type="button"
       className="lane"
-      data-lane-state={lane.state}
+      data-lane-state={isUnknown ? undefined : lane.state}
       data-tone={tone}
       title={`${lane.kind} ${description}\n${facts}`}
       onClick={() => open(lane.id)}

@@ -9,6 +9,7 @@ import { type Segment, Segmented } from "../../../design/Segmented";
 import { useDraft, useDraftChoice } from "../../../design/text/useDraft";
 import { Working } from "../../../design/Working";
 import { readyHarness, useHarnesses } from "../../../estate/harnesses";
+import { hostOf, useWhyUnreachable, withHost } from "../../../estate/hosts";
 import { launchSession } from "../../../estate/launches";
 import { useCommand } from "../../../estate/useCommand";
 import { useNavigation } from "../../../navigation/place";
@@ -26,8 +27,6 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   const [open, setOpen] = useState(false);
   const [chosen, setChosen] = useDraft("launch:project");
   const [lastHarness, setHarness] = useDraft("launch:harness");
-  const harnesses = useHarnesses(open);
-  const harness = readyHarness(harnesses.data, lastHarness);
   const [role, setRole] = useDraft("launch:role");
   const [model, setModel] = useDraft("launch:model");
   const [prompt, setPrompt] = useDraft("launch:prompt");
@@ -40,6 +39,9 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
     projects.find((it) => it.id === place.lastProject && !it.disconnected) ??
     projects.find((it) => !it.disconnected) ??
     projects[0];
+  const harnesses = useHarnesses(hostOf(project?.id), open);
+  const harness = readyHarness(harnesses.data, lastHarness);
+  const unreachable = useWhyUnreachable(project?.id);
   const worktree = where === "worktree" && project?.is_git ? name.trim() : null;
 
   const launch = useCommand(async (into: string) => {
@@ -50,6 +52,8 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
   });
   const obstacle =
     (launch.isPending && "It is being started") ||
+    (!project && "Connect a project first") ||
+    unreachable ||
     (harnesses.isPending && "Looking for the harnesses") ||
     (worktree === "" && "Name the worktree first");
 
@@ -102,7 +106,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
               >
                 {projects.map(({ id, name }) => (
                   <option key={id} value={id}>
-                    {name}
+                    {withHost(name, id)}
                   </option>
                 ))}
               </select>

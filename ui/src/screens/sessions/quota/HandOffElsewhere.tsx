@@ -5,6 +5,7 @@ import { Button } from "../../../design/Button";
 import { useByClock } from "../../../design/text/useByClock";
 import { isHeldByLimit } from "../../../entities/session/stop";
 import { useHarnesses } from "../../../estate/harnesses";
+import { hostOf } from "../../../estate/hosts";
 import { useNavigation } from "../../../navigation/place";
 import "./quota.css";
 
@@ -20,7 +21,7 @@ interface HandOffProps {
 export function HandOffElsewhere({ session, isSmall }: HandOffProps): ReactElement | null {
   const { go } = useNavigation();
   const isOffered = useByClock((now) => Number(isHeldByLimit(session, now) && !session.fence));
-  const harnesses = useHarnesses(Boolean(isOffered)).data;
+  const harnesses = useHarnesses(hostOf(session.id), Boolean(isOffered)).data;
   if (!isOffered) return null;
   const hasNoOther = harnesses?.every(({ harness, obstacle }) => obstacle || harness === session.harness);
   return (

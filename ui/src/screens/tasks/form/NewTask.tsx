@@ -55,7 +55,7 @@ function Form({ project, name, start = {} }: { project: string; name: string; st
   const form = useTaskForm(project, name, start);
   const { typed, draft } = form;
   const [mode, setMode, forgetMode] = useDraftChoice<"one" | "list">(`${name}:mode`, "one");
-  const [parties, setParties, forgetParties] = useParties(name, typed.harness);
+  const [parties, setParties, forgetParties] = useParties(project, name, typed.harness);
   const isList = mode === "list";
   // An item can bring a verifier of its own.
   const gap = isList ? (typed.outcome?.trim() ? gapIn(typed, []) : "The list is empty") : form.gap;

@@ -7,6 +7,7 @@ import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
 import { Frozen } from "../../../entities/task/Frozen";
 import { harnessName, useHarnesses } from "../../../estate/harnesses";
+import { hostOf } from "../../../estate/hosts";
 import { showCommandsOf } from "../../../navigation/commandsDialog";
 import { type Move, useNavigation } from "../../../navigation/place";
 import { FieldInput } from "./FieldInput";
@@ -76,7 +77,8 @@ export function TaskForm({
   ...parts
 }: TaskFormProps): ReactElement {
   const { typed, needed, checks, gap, change } = form;
-  const harnesses = useHarnesses().data?.map(({ harness }) => [harness, harnessName(harness)]) ?? [];
+  const harnesses =
+    useHarnesses(hostOf(form.project)).data?.map(({ harness }) => [harness, harnessName(harness)]) ?? [];
   const inView = [...needed, ...unfolded];
   const isFolded = (name: FieldName): boolean =>
     !inView.includes(name) &&

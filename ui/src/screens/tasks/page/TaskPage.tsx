@@ -4,14 +4,20 @@ import type { ProjectId, TaskDetail, TaskId } from "../../../bindings";
 import { Badge } from "../../../design/Badge";
 import { Button } from "../../../design/Button";
 import { Failure } from "../../../design/Failure";
+import { Mark } from "../../../design/Mark";
 import { Notice } from "../../../design/Notice";
 import { Page } from "../../../design/Page";
 import { Prose } from "../../../design/Prose";
 import { Tabs } from "../../../design/Tabs";
 import { Unread } from "../../../design/Unread";
 import { Verbatim } from "../../../design/Verbatim";
+import { HostContext } from "../../../entities/host/context";
+import { HostBadge } from "../../../entities/host/HostBadge";
+import { OnHost } from "../../../entities/host/OnHost";
+import { notReachable } from "../../../entities/host/reach";
 import { OpenMenu } from "../../../entities/opener/OpenMenu";
 import { useTaskDetail } from "../../../estate/audits";
+import { hostOf, useUnreachableSince } from "../../../estate/hosts";
 import { useNavigation } from "../../../navigation/place";
 import { Attempts } from "./Attempts";
 import { Decisions } from "./Decisions";
@@ -31,6 +37,7 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
   const { data: detail, error, refetch } = useTaskDetail(project, id);
   const { go } = useNavigation();
   const [dialog, setDialog] = useState<"raise" | "stop">();
+  const since = useUnreachableSince(project);
   const close = (): void => setDialog(undefined);
   const bar = (
     <>
@@ -40,6 +47,8 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
       <span className="truncate task-page-title" title={detail?.title}>
         <Verbatim text={detail?.title ?? ""} />
       </span>
+      <HostBadge of={project} />
+      {since && <Mark look={notReachable(since)} />}
       {detail && detail.attempts > 1 && <Badge>Attempt {detail.attempts}</Badge>}
       <span className="spacer" />
       {detail && detail.attempts > 0 && <OpenMenu checkout={{ of: "task", project, id }} />}
@@ -58,18 +67,20 @@ export function TaskPage({ project, id }: { project: ProjectId; id: TaskId }): R
   );
   return (
     <Page title={id} bar={bar}>
-      {detail ? (
-        <Body
-          key={`${project} ${id} ${detail.attempts}`}
-          detail={detail}
-          readError={error}
-          onRefused={() => refetch()}
-        />
-      ) : (
-        <Unread error={error} />
-      )}
-      {detail && dialog === "raise" && <RaiseDialog task={detail.task} onClose={close} />}
-      {detail && dialog === "stop" && <StopDialog task={detail.task} onClose={close} />}
+      <HostContext value={hostOf(project)}>
+        {detail ? (
+          <Body
+            key={`${project} ${id} ${detail.attempts}`}
+            detail={detail}
+            readError={error}
+            onRefused={() => refetch()}
+          />
+        ) : (
+          <Unread error={error} />
+        )}
+        {detail && dialog === "raise" && <RaiseDialog task={detail.task} onClose={close} />}
+        {detail && dialog === "stop" && <StopDialog task={detail.task} onClose={close} />}
+      </HostContext>
     </Page>
   );
 }
@@ -99,7 +110,9 @@ function Body({ detail, readError, onRefused }: BodyProps): ReactElement {
             <Prose text={text} />
           </p>
         </div>
-        <Decisions detail={detail} draft={draft} onRefused={onRefused} />
+        <OnHost of={detail.project}>
+          <Decisions detail={detail} draft={draft} onRefused={onRefused} />
+        </OnHost>
         {task.problem && (
           <Notice tone="attention" icon={CircleAlert}>
             <Prose text={task.problem} />

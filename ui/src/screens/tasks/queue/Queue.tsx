@@ -6,6 +6,7 @@ import { Failure } from "../../../design/Failure";
 import { Prose } from "../../../design/Prose";
 import { Section } from "../../../design/Section";
 import { plural } from "../../../design/text/plural";
+import { useWhyUnreachable, withHost } from "../../../estate/hosts";
 import { pauseQueue, runQueue, useQueue } from "../../../estate/queue";
 import { useCommand } from "../../../estate/useCommand";
 import { LANDINGS } from "../LandingChoice";
@@ -25,8 +26,10 @@ interface QueueProps {
 export function Queue({ project, tasks, isNamed }: QueueProps): ReactElement | null {
   const { data: queue, error } = useQueue(project.id);
   const run = useCommand((command: () => Promise<unknown>) => command());
+  const unreachable = useWhyUnreachable(project.id);
   const canGoOn = tasks.some(({ next }) => ["retry", "settle_lease"].includes(next.action));
-  if (!queue || (!queue.run && queue.places.length === 0 && !canGoOn)) return <Failure error={error} />;
+  if (!queue || (!queue.run && queue.places.length === 0 && !canGoOn))
+    return <Failure error={unreachable ? null : error} />;
 
   const held = obstacles(queue.places, tasks);
   const busy = run.isPending && "What you asked for is under way";
@@ -54,8 +57,14 @@ export function Queue({ project, tasks, isNamed }: QueueProps): ReactElement | n
   const waiting = `${plural(queue.places.length, "task")} waiting for a worker`;
   return (
     <Section
-      title={isNamed ? `Queue of ${project.name}` : "Queue"}
-      about={queue.run ? progress(queue, queue.run) : waiting}
+      title={isNamed ? `Queue of ${withHost(project.name, project.id)}` : "Queue"}
+      about={
+        unreachable
+          ? `${unreachable}. A run goes on there by itself.`
+          : queue.run
+            ? progress(queue, queue.run)
+            : waiting
+      }
       actions={actions}
     >
       {!queue.run && <RunQueue project={project.id} />}

@@ -7,6 +7,7 @@ import { Menu, MenuItem, MenuSeparator } from "../../../design/Menu";
 import { useDraftChoice } from "../../../design/text/useDraft";
 import { HarnessItems } from "../../../entities/harness/HarnessItems";
 import { harnessName, readyHarness, useHarnesses } from "../../../estate/harnesses";
+import { hostOf } from "../../../estate/hosts";
 import { runQueue } from "../../../estate/queue";
 import { useCommand } from "../../../estate/useCommand";
 import { LANDINGS, LandingItems } from "../LandingChoice";
@@ -17,7 +18,7 @@ const WAIT = "Wait for me";
 export function RunQueue({ project }: { project: string }): ReactElement {
   const [limits, setLimits] = useDraftChoice(`queue:${project}`, { harness: "", workers: "3", dollars: "" });
   const [landing, setLanding] = useState<Landing | null>(null);
-  const harness = readyHarness(useHarnesses().data, limits.harness);
+  const harness = readyHarness(useHarnesses(hostOf(project)).data, limits.harness);
   const [workers, dollars] = [limits.workers.trim(), limits.dollars.trim().replace(/^\$/, "")];
   const run = useCommand(() =>
     runQueue(project, {
@@ -37,6 +38,7 @@ export function RunQueue({ project }: { project: string }): ReactElement {
         <div className="queue-limits">
           <Menu trigger={<Choice label="Workers" value={harnessName(harness)} />}>
             <HarnessItems
+              host={hostOf(project)}
               icon={Bot}
               chosen={harness}
               onChoose={(it) => setLimits({ ...limits, harness: it })}

@@ -1,0 +1,38 @@
+import type { CutOff } from "../../bindings";
+
+const NAMED = 4;
+const AND = new Intl.ListFormat("en-GB");
+
+export function hostList(names: string[]): string {
+  return AND.format(
+    names.length > NAMED ? [...names.slice(0, NAMED - 1), `${names.length - NAMED + 1} other hosts`] : names,
+  );
+}
+
+/** The buttons that their operations are not named for. */
+const BUTTONS: Record<string, string> = {
+  decide: "Approve or Deny",
+  approve_always: "Always allow",
+  answer_prompt: "answer",
+  answer_question: "answer",
+  reply: "reply",
+  launch: "Start session",
+  send_task: "Delegate",
+  log: "ledger entry",
+};
+
+export function cutOffInWords({ operation, outcome }: CutOff, host: string): string {
+  const words = operation.replaceAll("_", " ");
+  const yours = `Your ${BUTTONS[operation] ?? words.charAt(0).toUpperCase() + words.slice(1)} on ${host}`;
+  switch (outcome?.was) {
+    case undefined:
+      return `${yours} may or may not have taken effect: that is not yet known.`;
+    case "done":
+      return `${yours} took effect.`;
+    case "not_done":
+    case "refused":
+      return `${yours} did not take effect.`;
+    case "cut_short":
+      return `${yours} was cut short there. Look at what it did before you press it again.`;
+  }
+}
