@@ -227,7 +227,7 @@ async function send<T>(method: string, url: string, body?: object): Promise<T> {
   return value;
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
