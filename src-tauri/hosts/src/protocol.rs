@@ -99,6 +99,17 @@ pub fn write(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     to.write_all(&line).and_then(|()| to.flush())
 }
 
+/// Calls `note` for each piece that comes, so that a long message on a slow link is not taken for silence.
+pub fn noting(from: impl Read, note: impl FnMut()) -> impl BufRead {
+    struct Noting<R, F>(R, F);
+    impl<R: Read, F: FnMut()> Read for Noting<R, F> {
+        fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+            self.0.read(into).inspect(|length| (*length > 0).then(&mut self.1).unwrap_or_default())
+        }
+    }
+    io::BufReader::with_capacity(64 * 1024, Noting(from, note))
+}
+
 /// `None` at the end, or for a line that was cut off by it.
 pub fn read_line(from: &mut impl BufRead) -> Result<Option<String>> {
     let mut line = Vec::new();

@@ -46,6 +46,7 @@ pub(super) fn run(link: &Arc<Link>, orders: &Receiver<Order>) {
 /// Lasts as long as the connection. With no error, it is to be tried afresh.
 fn connect(link: &Arc<Link>, orders: &Receiver<Order>) -> Result<()> {
     let route = Arc::new(Route::to(&link.host)?);
+    locked(&link.state).route = Some(route.clone());
     let asking = link.clone();
     let listener = Listener::at(route.socket("askpass"), &link.program, move |event| {
         asking.change(|state| match event {
@@ -73,7 +74,7 @@ fn connect(link: &Arc<Link>, orders: &Receiver<Order>) -> Result<()> {
         server.begin(&program::script(&path, &["serve", "--json"])?)?;
         listen::hello(link, &mut server)
     })?;
-    Err(listen::run(link, route, server, hello))
+    Err(listen::run(link, server, hello))
 }
 
 /// Waits for the owner.

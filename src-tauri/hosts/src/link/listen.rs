@@ -1,6 +1,6 @@
 //! One connection to `watchbill serve`. All that comes over it is bounded, and read as its type before it is used.
 
-use std::io::{self, BufReader, Read};
+use std::io;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{collections::HashMap, sync::Arc, thread};
@@ -12,7 +12,7 @@ use watchbill_estate::now;
 
 use super::{Connection, Link, News};
 use crate::protocol::{self, Changed, FromHost, HEARTBEAT, Hello, SILENCE, ToHost};
-use crate::reach::{Route, Shell};
+use crate::reach::Shell;
 use crate::{locked, watch::BETWEEN_BATCHES};
 
 /// The newest of a batch.
@@ -36,7 +36,7 @@ pub(super) fn hello(link: &Link, server: &mut Shell) -> Result<Hello> {
 }
 
 /// Gives the reason that it ended.
-pub(super) fn run(link: &Arc<Link>, route: Arc<Route>, mut server: Shell, hello: Hello) -> Error {
+pub(super) fn run(link: &Arc<Link>, mut server: Shell, hello: Hello) -> Error {
     let (out, outgoing) = mpsc::channel();
     if let Some(mut input) = server.input.take() {
         thread::spawn(move || outgoing.iter().try_for_each(|message| protocol::write(&mut input, &message)));
@@ -46,14 +46,15 @@ pub(super) fn run(link: &Arc<Link>, route: Arc<Route>, mut server: Shell, hello:
     for cut in state.cut_off.iter().filter(|it| it.outcome.is_none()) {
         out.send(ToHost::Recall { id: cut.id.clone() }).ok();
     }
-    state.connection = Some(Connection { route, out: out.clone(), waiting: HashMap::new() });
+    state.connection = Some(Connection { out: out.clone(), waiting: HashMap::new() });
     (state.hello, state.heard_at) = (Some(hello), now());
     drop(state);
 
     let (listening, has_ended) = mpsc::channel::<()>();
     let beating = link.clone();
     thread::spawn(move || beat(&beating, &out, &has_ended));
-    let outcome = hear_all(link, &mut BufReader::new(Heard { link, from: &mut server.output }));
+    let note = || locked(&link.state).heard_at = now();
+    let outcome = hear_all(link, &mut protocol::noting(&mut server.output, note));
     drop(listening);
     link.change(|state| {
         if state.stands == HostState::Connected {
@@ -79,22 +80,6 @@ fn beat(link: &Link, out: &mpsc::Sender<ToHost>, has_ended: &mpsc::Receiver<()>)
             beaten = Instant::now();
             out.send(ToHost::Beat {}).ok();
         }
-    }
-}
-
-/// Notes each piece that comes, so that a long message on a slow link is not taken for silence.
-struct Heard<'a, R> {
-    link: &'a Link,
-    from: R,
-}
-
-impl<R: Read> Read for Heard<'_, R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let length = self.from.read(into)?;
-        if length > 0 {
-            locked(&self.link.state).heard_at = now();
-        }
-        Ok(length)
     }
 }
 

@@ -56,13 +56,13 @@ struct State {
     /// The last response to each operation that spans hosts. They outlast the connection.
     responses: BTreeMap<&'static str, Arc<str>>,
     connection: Option<Connection>,
-    /// The shells of the try that is under way.
+    /// The route and the shells of the try that is under way.
+    route: Option<Arc<Route>>,
     shells: Vec<Ender>,
     is_closed: bool,
 }
 
 struct Connection {
-    route: Arc<Route>,
     out: mpsc::Sender<ToHost>,
     waiting: HashMap<String, Waiting>,
 }
@@ -87,6 +87,7 @@ impl Link {
             cursor: None,
             responses: BTreeMap::new(),
             connection: None,
+            route: None,
             shells: Vec::new(),
             is_closed: false,
         };
@@ -110,8 +111,11 @@ impl Link {
     }
 
     fn hang_up(&self) {
-        let shells = std::mem::take(&mut locked(&self.state).shells);
+        let mut state = locked(&self.state);
+        let (route, shells) = (state.route.take(), std::mem::take(&mut state.shells));
+        drop(state);
         shells.iter().for_each(Ender::end);
+        route.inspect(|it| it.clear());
     }
 
     pub fn view(&self) -> HostView {
@@ -219,12 +223,12 @@ impl Link {
     /// The command that runs a program there on a terminal, found as the owner's login shell would find it.
     pub fn on_terminal(&self, words: &[String]) -> Result<Vec<String>> {
         let state = locked(&self.state);
-        let (Some(connection), Some(hello)) = (&state.connection, &state.hello) else {
+        let (Some(_), Some(route), Some(hello)) = (&state.connection, &state.route, &state.hello) else {
             return Err(self.unreachable(state.heard_at));
         };
         let path = format!("PATH={}", hello.path);
         let first = ["env", &path, "TERM=xterm-256color"].into_iter();
-        connection.route.on_terminal(&first.chain(words.iter().map(String::as_str)).collect::<Vec<_>>())
+        route.on_terminal(&first.chain(words.iter().map(String::as_str)).collect::<Vec<_>>())
     }
 
     fn unreachable(&self, since: Timestamp) -> Error {

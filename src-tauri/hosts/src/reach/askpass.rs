@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::{env, ffi::OsString, path::Path, path::PathBuf, sync::Arc, thread};
+use std::{net::Shutdown, os::fd::OwnedFd};
 
 use watchbill_core::model::host::{LoginPrompt, LoginPromptKind};
 use watchbill_core::{Error, Result};
@@ -10,7 +11,7 @@ use watchbill_core::{Error, Result};
 use crate::protocol;
 
 /// Set for ssh alone, and only to the socket's path.
-const SOCKET: &str = "WATCHBILL_ASKPASS";
+pub(super) const SOCKET: &str = "WATCHBILL_ASKPASS";
 const LONGEST: u64 = 8 * 1024;
 
 /// If ssh started this process, asks the window and prints the answer. Says whether there was one.
@@ -45,7 +46,7 @@ impl Asked {
 
 impl Drop for Asked {
     fn drop(&mut self) {
-        self.asker.shutdown(std::net::Shutdown::Both).ok();
+        self.asker.shutdown(Shutdown::Both).ok();
     }
 }
 
@@ -57,7 +58,8 @@ pub enum Asking {
 
 /// Listens until it is dropped, which is once the login is done.
 pub struct Listener {
-    socket: PathBuf,
+    /// The listening socket. Shutting it down ends the wait for a caller.
+    socket: UnixStream,
     pub environment: [(&'static str, OsString); 3],
 }
 
@@ -68,10 +70,9 @@ impl Listener {
         hear: impl Fn(Asking) + Send + Sync + 'static,
     ) -> Result<Self> {
         let listener = UnixListener::bind(&socket).map_err(|cause| Error::io("make", &socket, cause))?;
-        let hear = Arc::new(hear);
+        let (hear, own) = (Arc::new(hear), listener.try_clone().map_err(Error::internal)?);
         thread::spawn(move || {
-            // A caller that asks nothing is this one's own `drop`.
-            for asked in listener.incoming().map_while(|asker| read(asker.ok()?)) {
+            for asked in listener.incoming().map_while(|asker| asker.ok()).filter_map(read) {
                 let (Ok(mut asker), id, hear) =
                     (asked.asker.try_clone(), asked.prompt.id.clone(), hear.clone())
                 else {
@@ -87,9 +88,9 @@ impl Listener {
         let environment = [
             ("SSH_ASKPASS", program.into()),
             ("SSH_ASKPASS_REQUIRE", "force".into()),
-            (SOCKET, socket.clone().into()),
+            (SOCKET, socket.into()),
         ];
-        Ok(Self { socket, environment })
+        Ok(Self { socket: OwnedFd::from(own).into(), environment })
     }
 }
 
@@ -100,6 +101,6 @@ fn read(asker: UnixStream) -> Option<Asked> {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        UnixStream::connect(&self.socket).ok();
+        self.socket.shutdown(Shutdown::Both).ok();
     }
 }

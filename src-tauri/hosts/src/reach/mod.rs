@@ -15,8 +15,13 @@ use watchbill_core::{Code, Error, Result};
 pub use self::shell::{Ender, Shell};
 
 /// Only these override the owner's config: no port is opened, and nothing runs there but what is asked for here.
-const SSH_OPTIONS: [&str; 4] =
-    ["ClearAllForwardings=yes", "RemoteCommand=none", "ControlPersist=no", "Compression=yes"];
+const SSH_OPTIONS: [&str; 5] = [
+    "ClearAllForwardings=yes",
+    "RemoteCommand=none",
+    "ControlPersist=no",
+    "Compression=yes",
+    "ServerAliveInterval=10",
+];
 
 /// The way to a host. Over ssh, its first shell logs in, and the others share that login while it lasts.
 pub struct Route {
@@ -33,6 +38,11 @@ impl Route {
             host: host.clone(),
             folder: folder.map_err(|cause| Error::io("write in", "/tmp".as_ref(), cause))?,
         })
+    }
+
+    /// For when the program ends before the thread that holds this.
+    pub fn clear(&self) {
+        std::fs::remove_dir_all(self.folder.path()).ok();
     }
 
     pub fn socket(&self, name: &str) -> PathBuf {

@@ -7,7 +7,7 @@ use std::{thread, time::Duration, time::Instant};
 
 use watchbill_core::{Code, Error, Result, base::text, model::host::Host};
 
-use super::failure;
+use super::{askpass::SOCKET, failure};
 use crate::locked;
 
 /// What a banner and the login's files may print.
@@ -82,8 +82,8 @@ impl Shell {
     /// can read past the script's end.
     pub fn begin(&mut self, script: &str) -> Result<()> {
         if let Some(input) = &mut self.input {
-            // If that fails, the reason is in what it has printed.
-            writeln!(input, "{{ cd; echo; echo {MARK}\n{script}\n}}").ok();
+            // A command such as `sudo -E` passes on what was set for ssh. If this write fails, the reason is in what it has printed.
+            writeln!(input, "{{ cd; unset {SOCKET}; echo; echo {MARK}\n{script}\n}}").ok();
         }
         self.until_mark().map(drop)
     }

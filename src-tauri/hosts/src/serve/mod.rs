@@ -83,11 +83,14 @@ pub fn run(layout: Layout) -> Result<()> {
 fn listen(server: &Arc<Server>) -> Vec<JoinHandle<()>> {
     let (heard, incoming) = mpsc::channel();
     thread::spawn(move || {
-        let lines = std::iter::from_fn(|| protocol::read_line(&mut io::stdin().lock()).transpose());
-        lines.filter(|it| !it.as_ref().is_ok_and(|it| it.trim().is_empty())).try_for_each(|it| heard.send(it))
+        let mut input = protocol::noting(io::stdin(), || drop(heard.send(Ok(String::new()))));
+        std::iter::from_fn(|| protocol::read_line(&mut input).transpose()).try_for_each(|it| heard.send(it))
     });
     let (mut under_way, mut _watch) = (Vec::<JoinHandle<()>>::new(), None);
     while let Ok(line) = incoming.recv_timeout(SILENCE) {
+        if line.as_ref().is_ok_and(|it| it.trim().is_empty()) {
+            continue;
+        }
         under_way.retain(|call| !call.is_finished());
         let each = server.clone();
         match line.and_then(|line| serde_json::from_str(&line).map_err(unreadable)) {
