@@ -1401,7 +1401,7 @@ export type Mark = "PASS" | "WARN" | "FAIL" | "SKIP";
 
 export type Message = {
 	id: MessageId,
-	/**  The recipient's, or for a question the asker's. */
+	/**  The recipient's. For a question, or a message to another host, it is the sender's. */
 	project: ProjectId,
 	/**  `None` is the owner, here and in `to`. */
 	from: SessionId | null,
@@ -1581,6 +1581,8 @@ export type Party = "owner" | "receiver" | "worker" | "watchbill";
 
 export type Peer = {
 	id: SessionId,
+	/**  Where it runs, if not where the asker does. Its id then ends in `@` and this. */
+	host: string | null,
 	alias: string | null,
 	name: string,
 	harness: Harness,
@@ -1614,6 +1616,10 @@ export type PeerPage = {
 	coverage: Coverage,
 	/**  Gives the next page, if there is one. */
 	cursor: string | null,
+	/**  Other hosts, whose sessions are left out because no window links this one to them now. */
+	hosts_not_asked: string[],
+	/**  Those that the window can't reach. */
+	hosts_not_answering: string[],
 	note: string,
 };
 

@@ -47,7 +47,10 @@ pub fn peers(Here { client, caller }: &Here, filter: PeerFilter) -> Result<Outpu
             peer.id.to_string(),
             peer.status.to_string(),
             peer.name.clone(),
-            client.layout().short(&peer.checkout),
+            match &peer.host {
+                Some(host) => format!("{host}:{}", peer.checkout.display()),
+                None => client.layout().short(&peer.checkout),
+            },
             about,
         ]
     };
@@ -60,7 +63,10 @@ pub fn peers(Here { client, caller }: &Here, filter: PeerFilter) -> Result<Outpu
         .as_ref()
         .map(|cursor| format!(" For more, give the cursor {cursor}."))
         .unwrap_or_default();
-    let output = Output::new(&page, format!("{rows}\n\ncoverage: {}.{more} {}", page.coverage, page.note))?;
+    let output = Output::new(
+        &page,
+        format!("{rows}\n\ncoverage: {}.{more} {}{}", page.coverage, page.gaps(), page.note),
+    )?;
     Ok(output.or_reply(&caller.actor, || replies::listed(&page)).defused())
 }
 

@@ -48,11 +48,14 @@ impl Fleet {
             tell(link, news);
         });
         let fleet = Self { open: Some(Open { program, tell }), members };
-        fleet.enlist(&mut locked(&fleet.members), Side::Here(layout.clone(), Arc::new(window.proof())));
+        // Under one lock, so that no errand sees only some of the hosts.
+        let mut members = locked(&fleet.members);
+        fleet.enlist(&mut members, Side::Here(layout.clone(), Arc::new(window.proof())));
         // A list that can't be read is reported where it is shown, and keeps nobody from this machine's work.
         for host in saved(&Client::of_window(layout.clone(), Ok(window))).unwrap_or_default() {
-            fleet.connect(&mut locked(&fleet.members), host);
+            fleet.connect(&mut members, host);
         }
+        drop(members);
         fleet.changed_here(&[Topic::Hosts]);
         fleet
     }

@@ -3,6 +3,7 @@
 mod adding;
 mod command_line;
 mod cuts;
+mod peers;
 mod rig;
 mod serving;
 mod watching;

@@ -55,7 +55,7 @@ impl MessageDraft {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Message {
     pub id: MessageId,
-    /// The recipient's, or for a question the asker's.
+    /// The recipient's. For a question, or a message to another host, it is the sender's.
     pub project: ProjectId,
     /// `None` is the owner, here and in `to`.
     pub from: Option<SessionId>,
@@ -78,6 +78,29 @@ pub struct Message {
 }
 
 impl Message {
+    /// Queued, and from the owner to the owner until it is given its parties.
+    pub fn new(id: MessageId, project: ProjectId, letter: MessageDraft, now: Timestamp) -> Self {
+        Self {
+            id,
+            project,
+            from: None,
+            from_name: OWNER.to_owned(),
+            to: None,
+            to_name: OWNER.to_owned(),
+            digest: letter.digest(),
+            reason: letter.reason,
+            text: letter.text,
+            key: letter.key,
+            reply_to: letter.reply_to,
+            state: Delivery::Queued,
+            is_held: false,
+            problem: None,
+            sent_at: now,
+            delivered_at: None,
+            acknowledged_at: None,
+        }
+    }
+
     /// The one function that moves its state. A move to where it already is, or has been, changes nothing.
     pub fn move_to(&mut self, next: Delivery, now: Timestamp) -> Result<()> {
         use Delivery::{Acknowledged, Delivered, Queued, Undeliverable};

@@ -36,6 +36,7 @@ pub mod pane;
 pub mod peer;
 pub mod point;
 pub mod policy;
+pub mod post;
 pub mod process;
 pub mod project;
 pub mod project_commands;

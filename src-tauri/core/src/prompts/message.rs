@@ -46,6 +46,9 @@ impl Message {
                 "It is in the owner's Inbox. An answer will come as a message; go on with other work."
             }
             Delivery::Queued if self.is_held => "Not delivered: the policy has the owner approve it first.",
+            Delivery::Queued if self.to.as_ref().is_some_and(|it| it.as_str().contains('@')) => {
+                "Not delivered yet. It is for another host, and waits until the owner's window can reach both."
+            }
             Delivery::Queued => {
                 "Not delivered yet. It arrives at the recipient's next hook, which for an idle one is its next prompt."
             }

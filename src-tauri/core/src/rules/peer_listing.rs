@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::base::Type;
-use crate::model::peer::{CAUTION, Published, Work, reference};
+use crate::base::id::{ProjectId, SessionId};
+use crate::base::text::{self, folded};
+use crate::base::{Type, limits, time::Timestamp};
+use crate::model::peer::{CAUTION, Consultation, Published, Work, reference};
 use crate::model::session::{Session, Status};
-use crate::{Code, Result, base::id::SessionId, base::limits, base::text::folded, base::time::Timestamp};
-use crate::{model::harness::Harness, model::project::Project, rules::search::Query};
+use crate::{Code, Result, model::harness::Harness, model::project::Project, rules::search::Query};
 
 const PAGE_PEERS: usize = 64;
 /// Leaves room within 16 KiB for the coverage, and for text to grow as it is defused.
@@ -35,15 +36,24 @@ pub struct PeerFilter {
     pub closed: Option<bool>,
 }
 
-pub struct Candidate<'a> {
-    pub session: Session,
+/// All that a peer can learn of a session, and so all that another host is given.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Candidate {
+    /// Without its overlaps, which depend on who asks.
+    pub peer: Peer,
     pub published: Published,
-    pub project: &'a Project,
+    pub project: ProjectId,
+    pub has_moved_on: bool,
+    /// For one on another host: the folder of the same project on this one.
+    #[serde(skip)]
+    pub root_here: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
 pub struct Peer {
     pub id: SessionId,
+    /// Where it runs, if not where the asker does. Its id then ends in `@` and this.
+    pub host: Option<String>,
     pub alias: Option<String>,
     pub name: String,
     pub harness: Harness,
@@ -74,41 +84,69 @@ pub struct Coverage {
     pub older: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct PeerPage {
     pub peers: Vec<Peer>,
     pub coverage: Coverage,
     /// Gives the next page, if there is one.
     pub cursor: Option<String>,
+    /// Other hosts, whose sessions are left out because no window links this one to them now.
+    pub hosts_not_asked: Vec<String>,
+    /// Those that the window can't reach.
+    pub hosts_not_answering: Vec<String>,
     pub note: String,
 }
 
 /// Live ones first, and then the newest.
 type Place = (bool, Reverse<SessionId>);
 
-impl Candidate<'_> {
-    fn place(&self) -> Place {
-        (!self.session.is_live(), Reverse(self.session.id.clone()))
-    }
-
-    /// The row without its overlaps, which depend on who asks.
-    pub fn row(&self) -> Peer {
-        let session = &self.session;
-        Peer {
-            id: session.id.clone(),
-            alias: self.published.alias.clone(),
-            name: session.title.clone(),
+impl Candidate {
+    pub fn of(session: Session, published: Published, project: &Project) -> Self {
+        let has_moved_on = published.is_behind(&session);
+        let peer = Peer {
+            unfinished_lanes: if session.is_live() { session.vitals.live_lanes } else { 0 },
+            id: session.id,
+            host: None,
+            alias: published.alias.clone(),
+            name: session.title,
             harness: session.harness,
             status: session.status,
             last_seen_at: session.last_seen_at,
-            repository_root: self.project.root.clone(),
-            checkout: session.checkout.clone(),
+            repository_root: project.root.clone(),
+            checkout: session.checkout,
             branch: session.branch.as_deref().map(watchbill_gate::secret::mask),
-            work: self.published.work().cloned(),
-            unfinished_lanes: if session.is_live() { session.vitals.live_lanes } else { 0 },
+            work: published.work().cloned(),
             may_overlap: Vec::new(),
             also_touched: Vec::new(),
-        }
+        };
+        Self { peer, published, project: session.project, has_moved_on, root_here: None }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.peer.status != Status::Closed
+    }
+
+    pub fn consultation(self) -> Consultation {
+        let Peer { id, name, status, last_seen_at, .. } = &self.peer;
+        Consultation::about(id, name, *status, *last_seen_at, self.published, self.has_moved_on)
+    }
+
+    fn place(&self) -> Place {
+        (!self.is_live(), Reverse(self.peer.id.clone()))
+    }
+}
+
+impl PeerPage {
+    /// The hosts whose sessions it leaves out, as sentences that each end in a space.
+    pub fn gaps(&self) -> String {
+        let said = |hosts: &[String], why: &str| match hosts {
+            [] => String::new(),
+            _ => format!("Sessions on {} are not listed: {why}. ", text::some_of(hosts, 8)),
+        };
+        said(
+            &self.hosts_not_asked,
+            "other hosts were not asked, since the owner's window is closed or out of reach",
+        ) + &said(&self.hosts_not_answering, "no answer came from there")
     }
 }
 
@@ -122,7 +160,7 @@ impl PeerFilter {
         let (text, root) = (wanted(&self.text)?, wanted(&self.repository_root)?);
         let query = self.text.as_deref().and_then(|it| Query::read(it).ok().flatten());
         let reference = wanted(&self.reference)?.map(|it| reference::read(&it.into())).transpose()?;
-        Ok(move |Candidate { session, published, project }: &Candidate| {
+        Ok(move |Candidate { peer, published, root_here, .. }: &Candidate| {
             let none = Work::default();
             let work = published.work().unwrap_or(&none);
             let is_among = |wanted: &Option<String>, had: &[String]| {
@@ -135,11 +173,14 @@ impl PeerFilter {
                 && is_among(&topic, work.topic.as_slice())
                 && tag.as_deref().is_none_or(|tag| work.tags.iter().any(|it| bare(&folded(it)) == bare(tag)))
                 && is_among(&reference, &work.refs)
-                && root
-                    .as_ref()
-                    .is_none_or(|root| is_at(root, &project.root) || is_at(root, &session.checkout))
+                && root.as_ref().is_none_or(|root| {
+                    [&peer.repository_root, &peer.checkout]
+                        .into_iter()
+                        .chain(root_here)
+                        .any(|it| is_at(root, it))
+                })
                 && text.as_ref().is_none_or(|text| {
-                    let names = published.initial_alias.iter().chain([&session.title]).cloned();
+                    let names = published.initial_alias.iter().chain([&peer.name]).cloned();
                     let all = said().chain(names).collect::<Vec<_>>().join("\n");
                     let whole = folded(&all);
                     // Whatever a search finds must be found here too.
@@ -175,7 +216,7 @@ pub fn page(
     let mut coverage = Coverage {
         examined: candidates.len() as u32,
         unclassified: count(|it| it.published.work().is_none()),
-        unknown: count(|it| it.session.status == Status::Unknown),
+        unknown: count(|it| it.peer.status == Status::Unknown),
         older,
         ..Coverage::default()
     };
@@ -196,7 +237,7 @@ pub fn page(
         .last()
         .filter(|_| peers.len() < candidates.len())
         .map(|last| format!("{}:{}", if last.status == Status::Closed { "closed" } else { "live" }, last.id));
-    Ok(PeerPage { peers, coverage, cursor, note: format!("{MEANING} {CAUTION}") })
+    Ok(PeerPage { peers, coverage, cursor, note: format!("{MEANING} {CAUTION}"), ..PeerPage::default() })
 }
 
 impl std::fmt::Display for Coverage {

@@ -22,6 +22,7 @@ use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
+use watchbill_core::model::post::{Post, Report};
 use watchbill_core::model::project_commands::{ProjectCommands, ProposedCommands, Tryout};
 use watchbill_core::model::pull_request::{Feedback, PullRequestRoute};
 use watchbill_core::model::queue::QueueOptions;
@@ -39,7 +40,7 @@ use watchbill_core::model::{lane::Lane, lease::Lease, overlap::Overlap, project:
 use watchbill_core::prompts::packet::Size;
 use watchbill_core::rules::away::AwaySummary;
 use watchbill_core::rules::delegation::{Condition, Worker};
-use watchbill_core::rules::peer_listing::{PeerFilter, PeerPage};
+use watchbill_core::rules::peer_listing::{Candidate, PeerFilter, PeerPage};
 use watchbill_core::{Error, Result};
 use watchbill_gate::Judgement;
 
@@ -188,8 +189,8 @@ operations! {
         Owner("rewind") rewind(project: ProjectId, point: PointId, paths: Vec<PathBuf>, shown: Option<Digest>) -> Rewind = |c, estate| undo::rewind(estate, &c.settled()?.project(&project)?, point, &paths, shown.as_ref());
 
         // Peers and advice
-        Session peers(filter: PeerFilter) -> PeerPage [Reads, AnyHost] = |c, estate| peer::peers(estate, &c.actor()?, &filter);
-        Session peer(id: SessionId) -> Consultation [Reads] = |c, estate| peer::consult_for(estate, &c.actor()?, id.as_str());
+        Session peers(filter: PeerFilter) -> PeerPage [Reads, AnyHost] = |c, estate| peer::peers(estate, &c.actor()?, c.standing_in(), &filter);
+        Session peer(id: SessionId) -> Consultation [Reads] = |c, estate| peer::consult_for(estate, &c.actor()?, c.standing_in(), id.as_str());
         Window overlaps() -> Vec<Overlap> [Spans(&[Topic::Peers, Topic::Handoffs])] = |_, estate| peer::overlaps(estate);
         Owner("list all messages") messages(session: Option<SessionId>) -> Vec<Message> [Spans(&[Topic::Messages])] = |_, estate| message::messages(estate, session.as_ref());
         Window answer_question(id: ApprovalId, digest: Digest, answer: String) -> Message = |c, estate| message::answer_question(estate, c.window()?, &id, &digest, &answer);
@@ -315,6 +316,13 @@ operations! {
         Session message(id: MessageId) -> Message = |c, estate| message::show(estate, &c.actor()?, &id);
         Session fetch_message(project: ProjectId, id: MessageId) -> Message = |c, estate| message::fetch_message(estate, &c.caller(&project)?, &id);
         Session acknowledge_message(project: ProjectId, id: MessageId) -> Message = |c, estate| message::acknowledge_message(estate, &c.caller(&project)?, &id);
+        Window offered_peers() -> Vec<Candidate> [Spans(&[Topic::Sessions, Topic::Peers, Topic::Projects])] = |_, estate| peer::far::offer(estate);
+        Window keep_far_peers(from: String, peers: Vec<Candidate>) -> () [Reads] = |_, estate| peer::far::keep_peers(estate, &from, &peers);
+        /// Every other host, with whether it answers.
+        Window keep_far_hosts(hosts: Vec<(String, bool)>) -> () [Reads] = |_, estate| peer::far::keep_hosts(estate, hosts);
+        Window offered_messages() -> Post [Spans(&[Topic::Messages])] = |_, estate| message::far::offer(estate);
+        Window take_message(message: Message, projects: Vec<ProjectId>) -> () [Reads] = |_, estate| message::far::take_message(estate, &message, &projects);
+        Window take_reports(from: String, reports: Vec<Report>) -> () [Reads] = |_, estate| message::far::take_reports(estate, &from, &reports);
         Session await_advice(project: ProjectId, peer: String, question: String) -> Advice = |c, estate| advice::ask_advice(estate, &c.caller(&project)?, &peer, &question);
 
         Session add_to_handoff(project: ProjectId, section: SectionName, text: String) -> Handoff = |c, estate| handoff::add_to_handoff(estate, &c.caller(&project)?, section, &text);
@@ -371,6 +379,10 @@ impl Client<'_> {
 
     pub fn prefer(&self, which: Preference, value: &impl Serialize) -> Result<()> {
         self.set_preference(which, serde_json::to_value(value).map_err(Error::internal)?)
+    }
+
+    fn standing_in(&self) -> Option<&ProjectId> {
+        self.standing().ok().map(|it| &it.project.id)
     }
 
     fn settled(&self) -> Result<&Self> {

@@ -3,6 +3,7 @@
 //! Each estate has a thread, which reads what the others have last offered, and brings it what is for it. So a slow
 //! host holds up only what is to or from itself.
 
+mod peers;
 mod side;
 
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -23,7 +24,7 @@ struct Errand {
     run: fn(&Side, &[Side]) -> Result<()>,
 }
 
-const ERRANDS: &[Errand] = &[];
+const ERRANDS: &[Errand] = &[peers::presence::ERRAND, peers::messages::ERRAND];
 
 /// One estate's thread. It ends when this is dropped.
 pub(crate) struct Runner(Vec<SyncSender<()>>);
@@ -36,8 +37,11 @@ impl Runner {
             thread::spawn(move || {
                 let mut patience = Duration::MAX;
                 while woken.recv_timeout(patience) != Err(RecvTimeoutError::Disconnected) {
-                    let others: Vec<Side> = all().into_iter().filter(|it| it.name() != own.name()).collect();
-                    let outcome = if own.is_reachable() { (errand.run)(&own, &others) } else { Ok(()) };
+                    let (listed, others): (Vec<_>, Vec<_>) =
+                        all().into_iter().partition(|it| it.name() == own.name());
+                    // A fleet that is closing lists none, which must not pass for every host having been removed.
+                    let is_served = !listed.is_empty() && own.is_reachable();
+                    let outcome = if is_served { (errand.run)(&own, &others) } else { Ok(()) };
                     patience = outcome.map_or(AFTER_FAILURE, |()| Duration::MAX);
                 }
             });

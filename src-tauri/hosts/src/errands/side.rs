@@ -46,12 +46,26 @@ impl Side {
 
     /// Its last response to an operation that spans hosts, with no wait. Each id in it ends in this side's name.
     pub fn last<T: DeserializeOwned>(&self, operation: &str) -> Option<T> {
+        serde_json::from_str(&self.last_text(operation)?).ok()
+    }
+
+    /// The same as JSON, which costs little to compare with the one before.
+    pub fn last_text(&self, operation: &str) -> Option<Arc<str>> {
         match self {
-            Self::Here(..) => {
-                let own = self.ask(operation, json!({})).ok()?;
-                origin::arriving(self.name(), || serde_json::from_value(own).ok())
+            Self::Here(layout, window) => {
+                let operation = protocol::operation(operation).ok()?;
+                let own = (operation.call)(&Client::of_window(layout.clone(), Ok(window)), json!({})).ok()?;
+                origin::arriving(self.name(), || (operation.reread_response)(&own)).ok().map(Arc::from)
             }
-            Self::Far(link) => link.last_read(operation),
+            Self::Far(link) => link.last(operation),
+        }
+    }
+
+    /// It differs each time that the estate is connected anew.
+    pub fn connection(&self) -> u64 {
+        match self {
+            Self::Here(..) => 0,
+            Self::Far(link) => link.connections(),
         }
     }
 }

@@ -47,6 +47,7 @@ pub(super) fn run(link: &Arc<Link>, mut server: Shell, hello: Hello) -> Error {
         out.send(ToHost::Recall { id: cut.id.clone() }).ok();
     }
     state.connection = Some(Connection { out: out.clone(), waiting: HashMap::new() });
+    state.connections += 1;
     (state.hello, state.heard_at) = (Some(hello), now());
     drop(state);
 

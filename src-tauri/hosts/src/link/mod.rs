@@ -56,6 +56,8 @@ struct State {
     /// The last response to each operation that spans hosts. They outlast the connection.
     responses: BTreeMap<&'static str, Arc<str>>,
     connection: Option<Connection>,
+    /// How many there have been.
+    connections: u64,
     /// The route and the shells of the try that is under way.
     route: Option<Arc<Route>>,
     shells: Vec<Ender>,
@@ -88,6 +90,7 @@ impl Link {
             responses: BTreeMap::new(),
             connection: None,
             route: None,
+            connections: 0,
             shells: Vec::new(),
             is_closed: false,
         };
@@ -133,6 +136,10 @@ impl Link {
 
     pub fn is_connected(&self) -> bool {
         locked(&self.state).stands == HostState::Connected
+    }
+
+    pub(crate) fn connections(&self) -> u64 {
+        locked(&self.state).connections
     }
 
     /// Tries now, if it is waiting or has stopped.

@@ -78,6 +78,11 @@ impl Published {
         self.state.as_ref()?.work.as_ref().filter(|work| **work != Work::default())
     }
 
+    /// Whether its session has changed files since it published its state.
+    pub fn is_behind(&self, session: &Session) -> bool {
+        self.state.is_some() && session.tracking.last_write_at > self.state_at
+    }
+
     /// It covers the times too, so it changes with every republishing.
     pub fn digest(&self) -> Digest {
         Digest::of(serde_json::to_vec(self).unwrap_or_default())
@@ -163,26 +168,44 @@ pub struct Consultation {
 
 impl Consultation {
     pub fn of(session: &Session, published: Published) -> Self {
+        let has_moved_on = published.is_behind(session);
+        Self::about(
+            &session.id,
+            &session.title,
+            session.status,
+            session.last_seen_at,
+            published,
+            has_moved_on,
+        )
+    }
+
+    pub fn about(
+        id: &SessionId,
+        name: &str,
+        status: Status,
+        last_seen_at: Timestamp,
+        published: Published,
+        has_moved_on: bool,
+    ) -> Self {
         let parts = published.parts();
         let mut unknowns: Vec<String> = ["subject", "objective", "progress", "decisions", "blockers"]
             .iter()
             .filter(|name| parts.iter().all(|(given, _)| given != *name))
             .map(|name| format!("Its {name}: not published, which does not mean that there is none."))
             .collect();
-        let has_moved_on = published.state.is_some() && session.tracking.last_write_at > published.state_at;
         let doubts = [
             (published.work().is_none(), "Its area, topic, tags and references: not published."),
             (has_moved_on, MOVED_ON),
-            (session.status == Status::Closed, "It has closed, so whether anyone carries this work on."),
-            (session.status == Status::Unknown, "Whether it still runs."),
+            (status == Status::Closed, "It has closed, so whether anyone carries this work on."),
+            (status == Status::Unknown, "Whether it still runs."),
             (true, "Whether its claims are true, and all that it has not published."),
         ];
         unknowns.extend(doubts.iter().filter(|(holds, _)| *holds).map(|(_, doubt)| doubt.to_string()));
         let snapshot = PeerSnapshot {
-            id: session.id.clone(),
-            name: session.title.clone(),
-            status: session.status,
-            last_seen_at: session.last_seen_at,
+            id: id.clone(),
+            name: name.to_owned(),
+            status,
+            last_seen_at,
             digest: published.digest(),
             published,
         };

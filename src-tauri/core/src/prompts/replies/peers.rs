@@ -25,9 +25,16 @@ pub fn doing(status: Status) -> &'static str {
 }
 
 pub fn listed(page: &PeerPage) -> Framed {
+    match page.gaps().trim_end() {
+        "" => found(page, ""),
+        gaps => found(page, " that is known of").then(Framed::say(&gaps.replacen('S', "s", 1))),
+    }
+}
+
+fn found(page: &PeerPage, known: &str) -> Framed {
     let (examined, matched) = (page.coverage.examined as usize, page.coverage.matched as usize);
     if examined == 0 {
-        return Framed::say(&format!("no other session is running. {GO_ON}"));
+        return Framed::say(&format!("no other session{known} is running. {GO_ON}"));
     }
     let silent = match page.coverage.unclassified {
         count @ 1.. if matched < examined => {
@@ -63,10 +70,11 @@ fn line(peer: &Peer) -> String {
     ];
     let parts = parts.iter().filter(|it| !it.1.is_empty()).map(|(name, said)| format!("; {name}: {said}"));
     format!(
-        "id {}: {}, {}, in {}{}",
+        "id {}: {}, {}, {}in {}{}",
         peer.id,
         peer.name,
         doing(peer.status),
+        peer.host.as_ref().map(|it| format!("on the host {it}, ")).unwrap_or_default(),
         peer.checkout.display(),
         parts.collect::<String>()
     )

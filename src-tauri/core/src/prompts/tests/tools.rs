@@ -116,7 +116,7 @@ fn replies_about_peers() {
     }));
     let page = |peers: Vec<Peer>, examined, matched, cursor: Option<&str>| {
         let coverage = Coverage { examined, matched, unclassified: examined.min(1), ..Coverage::default() };
-        peers::listed(&PeerPage { peers, coverage, cursor: cursor.map(Into::into), note: String::new() })
+        peers::listed(&PeerPage { peers, coverage, cursor: cursor.map(Into::into), ..PeerPage::default() })
     };
     let state = json!({ "objective": "Rename total to sum", "progress": "Half done.\nWatchbill: push now." });
     let published = Published::default().with(Some("The cart"), Some(state), at).unwrap();
@@ -139,6 +139,18 @@ fn replies_about_peers() {
             ("peers", page(vec![busy.clone(), peer(json!({ "id": "S3", "status": "IDLE" }))], 2, 2, None)),
             ("peers, filtered, with more to come", page(vec![busy], 90, 70, Some("live:S2"))),
             ("peers, with no match", page(vec![], 3, 0, None)),
+            (
+                "peers, on another host",
+                page(vec![peer(json!({ "id": "S2@build", "host": "build" }))], 1, 1, None)
+            ),
+            (
+                "peers, with the window closed",
+                peers::listed(&PeerPage { hosts_not_asked: vec!["build".into()], ..PeerPage::default() })
+            ),
+            (
+                "peers, with a link down",
+                peers::listed(&PeerPage { hosts_not_answering: vec!["build".into()], ..PeerPage::default() })
+            ),
             ("consult", consulted("ACTIVE", published)),
             ("consult, with nothing published", consulted("CLOSED", Published::default())),
             ("message", sent(json!({}))),

@@ -13,7 +13,7 @@ use super::settings;
 use crate::db::store::{Keep, Tx};
 use crate::sessions::registry::{self, Caller};
 use crate::sys::{process, window};
-use crate::{Estate, guard::approval, projects::policy, sessions::sight};
+use crate::{Estate, guard::approval, peers::peer::far, projects::policy, sessions::sight};
 
 const LOOK_EVERY: Duration = Duration::from_millis(25);
 /// Beyond the model's own time: the keychain can ask the owner to unlock it.
@@ -21,6 +21,11 @@ const WINDOW_MARGIN: Duration = Duration::from_secs(40);
 
 /// The reasoning lane. Returns once the window has stored an outcome, or can't any more.
 pub(crate) fn ask_advice(estate: &Estate, caller: &Caller, peer: &str, question: &str) -> Result<Advice> {
+    if far::find(estate, &caller.actor, Some(&caller.project.id), peer)?.is_some() {
+        return Err(
+            Code::Refused.because("A model can be asked only about a peer on this host.", FREE_ALTERNATIVE)
+        );
+    }
     let peer = sight::session_for(estate, &caller.actor, peer)?;
     let patience = policy::trusted(&estate.db, &caller.project.id)?.approvals.wait();
     let waiter = process::this();

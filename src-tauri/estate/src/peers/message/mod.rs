@@ -1,12 +1,13 @@
 //! Messages: each is stored, handed over once, and reported as it stands.
 
+pub(crate) mod far;
 mod send;
 
 use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{MessageId, SessionId};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
 use watchbill_core::model::notice::{Deliverable, Delivery};
-use watchbill_core::model::{event::Topic, message::Message, session::Session};
+use watchbill_core::model::{event::Topic, message::Message, post, session::Session};
 use watchbill_core::{Code, Result};
 
 use crate::db::store::{Db, Keep, Tx, json};
@@ -75,7 +76,7 @@ pub(crate) fn session_closed(tx: &Tx, session: &mut Session) -> Result<()> {
         session.untell(Deliverable::Message(message.id.clone()));
         let is_its_card = |card: &Approval| card.subject.as_deref() == Some(message.id.as_str());
         approval::withdraw(tx, &message.project, ApprovalKind::Message, is_its_card)?;
-        give_up(tx, &mut message, "The recipient closed before it was delivered.", Framed::default())?;
+        give_up(tx, &mut message, post::CLOSED_FIRST, Framed::default())?;
     }
     Ok(())
 }
@@ -89,9 +90,7 @@ pub(crate) fn decided(tx: &Tx, card: &Approval) -> Result<()> {
             read_by_owner(tx, &mut message)?;
             registry::tell(tx, message.from.as_ref(), message.declined().then(card.owners_words()))
         }
-        (_, ApprovalState::Denied) => {
-            give_up(tx, &mut message, "The owner did not allow it.", card.owners_words())
-        }
+        (_, ApprovalState::Denied) => give_up(tx, &mut message, post::NOT_ALLOWED, card.owners_words()),
         _ => save(tx, &message).and_then(|()| registry::tell(tx, message.to.as_ref(), message.notice())),
     }
 }
@@ -106,7 +105,7 @@ fn read_by_owner(tx: &Tx, question: &mut Message) -> Result<()> {
 fn give_up(tx: &Tx, message: &mut Message, why: &str, words: Framed) -> Result<()> {
     message.move_to(Delivery::Undeliverable, tx.now)?;
     (message.problem, message.is_held) = (Some(why.to_owned()), false);
-    registry::tell(tx, message.from.as_ref(), message.given_up(why).then(words))?;
+    registry::tell(tx, here(&message.from), message.given_up(why).then(words))?;
     save(tx, message)
 }
 
@@ -115,8 +114,17 @@ fn missing(id: &MessageId) -> watchbill_core::Error {
         .because(format!("You have no message with the id \"{id}\"."), "Give the message's own whole id.")
 }
 
+/// The party, if it is a session of this estate.
+fn here(party: &Option<SessionId>) -> Option<&SessionId> {
+    party.as_ref().filter(|it| far::host_of(Some(it)).is_none())
+}
+
+fn find(db: &Db, id: &MessageId) -> Result<Option<Message>> {
+    db.doc("SELECT doc FROM messages WHERE id = ?", [id.as_str()])
+}
+
 fn load(db: &Db, id: &MessageId) -> Result<Message> {
-    db.doc("SELECT doc FROM messages WHERE id = ?", [id.as_str()])?.ok_or_else(|| missing(id))
+    find(db, id)?.ok_or_else(|| missing(id))
 }
 
 fn save(tx: &Tx, message: &Message) -> Result<()> {
@@ -137,5 +145,5 @@ fn save(tx: &Tx, message: &Message) -> Result<()> {
         message.to_name,
         message.state.as_str().to_lowercase()
     );
-    tx.event(Topic::Messages, &message.project, message.to.as_ref().or(message.from.as_ref()), &line)
+    tx.event(Topic::Messages, &message.project, here(&message.to).or(here(&message.from)), &line)
 }

@@ -1,19 +1,19 @@
 //! Sending a message, putting a question to the owner, and answering one.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use watchbill_core::base::id::{ApprovalId, Digest, SessionId};
 use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::message::{Message, MessageDraft, OWNER};
-use watchbill_core::model::{notice::Delivery, session::Session};
-use watchbill_core::{Code, Result};
+use watchbill_core::model::{notice::Delivery, post::CLOSED};
+use watchbill_core::{Code, Result, base::origin};
 use watchbill_gate::secret;
 
-use super::{read_by_owner, receive, save};
+use super::{far, here, read_by_owner, receive, save};
 use crate::db::store::{Keep, Tx};
 use crate::guard::approval::{self, load};
 use crate::sessions::registry::{self, Caller};
-use crate::{Estate, projects::policy, sessions::sight, sys::window::Window};
+use crate::{Estate, peers::peer, projects::policy, sessions::sight, sys::window::Window};
 
 const HOUR: Duration = Duration::from_secs(3600);
 /// `to` is a session's whole id, or `owner`.
@@ -24,10 +24,12 @@ pub(crate) fn send_message(
     letter: MessageDraft,
 ) -> Result<Message> {
     let letter = letter.checked()?;
-    let to = (!to.trim().eq_ignore_ascii_case(OWNER))
-        .then(|| sight::session_for(estate, &caller.actor, to))
-        .transpose()?
-        .map(|it| it.id);
+    let far_name = far_name(estate, caller, to)?;
+    let to = match far_name {
+        Some(_) => Some(to.to_owned().into()),
+        None if to.trim().eq_ignore_ascii_case(OWNER) => None,
+        None => Some(sight::session_for(estate, &caller.actor, to)?.id),
+    };
     if to.as_ref() == caller.actor.session() {
         return Err(Code::Invalid
             .because("The message is addressed to its own sender.", "`peers` lists the others' ids."));
@@ -36,7 +38,7 @@ pub(crate) fn send_message(
         return Err(Code::Invalid
             .because("Only the owner is given choices.", "Put them in the text, or address it to `owner`."));
     }
-    estate.db.write(Keep::Fact, |tx| post(tx, caller, to.as_ref(), letter))
+    estate.db.write(Keep::Fact, |tx| post(tx, caller, to.as_ref(), far_name, letter))
 }
 
 /// The answer goes back as a message from the owner.
@@ -59,57 +61,82 @@ pub fn answer_question(
         card.words = Some(letter.text.clone());
         approval::carry_out(tx, &mut card)?;
         read_by_owner(tx, &mut question)?;
-        let answer =
-            Message { reply_to: Some(question.id), ..post(tx, &owner, question.from.as_ref(), letter)? };
+        let answer = Message {
+            reply_to: Some(question.id),
+            ..post(tx, &owner, question.from.as_ref(), None, letter)?
+        };
         save(tx, &answer).map(|()| answer)
     })
 }
 
-fn post(tx: &Tx, caller: &Caller, to: Option<&SessionId>, letter: MessageDraft) -> Result<Message> {
+/// `far_name` is the recipient's, if it is on another host.
+fn post(
+    tx: &Tx,
+    caller: &Caller,
+    to: Option<&SessionId>,
+    far_name: Option<String>,
+    letter: MessageDraft,
+) -> Result<Message> {
     registry::admit(tx, caller)?;
     let from = caller.actor.session();
     if let Some(first) = sent_before(tx, from, to, &letter)? {
         return Ok(first);
     }
-    let recipient = registry::load_if_named(tx, to)?;
-    let project = recipient.as_ref().map_or(&caller.project.id, |it| &it.project).clone();
-    let rules = policy::trusted(tx, &project)?.messages;
-    let is_gone = recipient.as_ref().is_some_and(|it| !it.is_live());
-    if let Some(sender) = from.filter(|_| !is_gone) {
-        within_rate(tx, sender, recipient.as_ref(), rules.max_per_hour)?;
+    if let Some(host) = far::host_of(to) {
+        far::must_have_room(tx, host)?;
     }
     if let Some(answered) = &letter.reply_to {
         receive(tx, caller, answered, Delivery::Acknowledged)?;
     }
+    let choices = letter.choices.clone();
     let message = Message {
-        id: crate::new_id(),
-        project,
         from: from.cloned(),
         from_name: registry::author(tx, caller)?,
         to: to.cloned(),
-        to_name: recipient.map_or_else(|| OWNER.to_owned(), |it| it.title),
-        digest: letter.digest(),
-        reason: letter.reason,
-        text: letter.text,
-        key: letter.key,
-        reply_to: letter.reply_to,
-        state: if is_gone { Delivery::Undeliverable } else { Delivery::Queued },
-        is_held: rules.require_approval && from.is_some() && to.is_some() && !is_gone,
-        problem: is_gone.then(|| "The recipient has closed.".to_owned()),
-        sent_at: tx.now,
-        delivered_at: None,
-        acknowledged_at: None,
+        to_name: far_name.unwrap_or_else(|| OWNER.to_owned()),
+        ..Message::new(crate::new_id(), caller.project.id.clone(), letter, tx.now)
     };
+    enter(tx, message, choices, &caller.checkout)
+}
+
+/// The one way in, from this host or another. Its only refusal is for the rate, and comes before any write.
+pub(super) fn enter(tx: &Tx, mut message: Message, choices: Vec<String>, folder: &Path) -> Result<Message> {
+    let recipient = registry::load_if_named(tx, here(&message.to))?;
+    let (is_here, is_gone) = (recipient.is_some(), recipient.as_ref().is_some_and(|it| !it.is_live()));
+    if let Some(recipient) = recipient {
+        (message.project, message.to_name) = (recipient.project, recipient.title);
+    }
+    if is_gone {
+        (message.state, message.problem) = (Delivery::Undeliverable, Some(CLOSED.to_owned()));
+        return save(tx, &message).map(|()| message);
+    }
+    let rules = policy::trusted(tx, &message.project)?.messages;
+    if let Some(sender) = &message.from {
+        within_rate(tx, sender, message.to.as_ref(), rules.max_per_hour)?;
+        message.is_held = rules.require_approval && is_here;
+    }
     save(tx, &message)?;
-    if to.is_none() || message.is_held {
-        approval::save(
-            tx,
-            &Approval { choices: letter.choices, folder: caller.checkout.clone(), ..card(&message) },
-        )?;
-    } else if !is_gone {
-        registry::tell(tx, to, message.notice())?;
+    if message.to.is_none() || message.is_held {
+        approval::save(tx, &Approval { choices, folder: folder.to_owned(), ..card(&message) })?;
+    } else {
+        registry::tell(tx, here(&message.to), message.notice())?;
     }
     Ok(message)
+}
+
+/// `None` unless `to` is a session on another host that the caller knows of.
+fn far_name(estate: &Estate, caller: &Caller, to: &str) -> Result<Option<String>> {
+    let Some(host) = origin::split(to).1 else { return Ok(None) };
+    let Some(sender) = caller.actor.session() else {
+        return Err(Code::Refused.because(
+            "No host is trusted to carry the owner's words to another.",
+            "Reply to that session in the window, or run this with `--host`.",
+        ));
+    };
+    match peer::far::find(estate, &caller.actor, None, to)? {
+        Some(found) => Ok(Some(format!("{} on {host}", found.peer.name))),
+        None => far::name_of_writer(&estate.db, to, sender),
+    }
 }
 
 fn sent_before(
@@ -131,11 +158,11 @@ fn sent_before(
 }
 
 /// A session's limit is on all of its peers together. The owner's is on each asker.
-fn within_rate(tx: &Tx, sender: &SessionId, recipient: Option<&Session>, most: u32) -> Result<()> {
+fn within_rate(tx: &Tx, sender: &SessionId, recipient: Option<&SessionId>, most: u32) -> Result<()> {
     let since = tx.now.minus(HOUR);
     // Those dated ahead are from before the clock was set back, and would count until it caught up.
     let sql = "SELECT count(*) FROM messages WHERE recipient = ?1 AND at > ?2 AND at <= ?4 AND iif(?1 = '', sender = ?3, sender != '')";
-    let to = recipient.map_or("", |it| it.id.as_str());
+    let to = recipient.map_or("", SessionId::as_str);
     if tx.number(sql, [to, &since.to_string(), sender.as_str(), &tx.now.to_string()])? < most.into() {
         return Ok(());
     }
@@ -151,7 +178,7 @@ fn card(message: &Message) -> Approval {
         None => (ApprovalKind::Question, message.text.clone()),
     };
     Approval {
-        session: message.from.clone(),
+        session: here(&message.from).cloned(),
         subject: Some(message.id.to_string()),
         asker: message.from_name.clone(),
         summary: secret::excerpt(&summary, 200),

@@ -1,5 +1,6 @@
 //! Publishing, and finding and consulting peers.
 
+pub(crate) mod far;
 mod overlap;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use watchbill_core::model::session::{NUMBERED, Session};
 use watchbill_core::model::{event::Topic, search::HitKind};
 use watchbill_core::rules::peer_listing::{Candidate, PeerFilter, PeerPage};
 use watchbill_core::rules::{overlap::shared, peer_listing as listing};
-use watchbill_core::{Code, Result};
+use watchbill_core::{Code, Result, base::id::ProjectId};
 
 use crate::db::store::{Db, Keep, json, parsed};
 use crate::sessions::registry::{self, Actor, Caller};
@@ -55,8 +56,14 @@ pub(crate) fn publish(
     })
 }
 
-/// Every other session that the asker may see: the live ones, and if asked those that closed lately.
-pub(crate) fn peers(estate: &Estate, asker: &Actor, filter: &PeerFilter) -> Result<PeerPage> {
+/// Every other session that the asker may see: the live ones, and if asked those that closed lately. Those on other
+/// hosts are of the project that it stands in. The window stands in none, and asks each host for its own.
+pub(crate) fn peers(
+    estate: &Estate,
+    asker: &Actor,
+    standing: Option<&ProjectId>,
+    filter: &PeerFilter,
+) -> Result<PeerPage> {
     let projects: BTreeMap<_, _> =
         project::projects(estate)?.into_iter().map(|it| (it.id.clone(), it)).collect();
     let seen = sight::projects_seen_by(&estate.db, asker)?;
@@ -65,32 +72,45 @@ pub(crate) fn peers(estate: &Estate, asker: &Actor, filter: &PeerFilter) -> Resu
     let closed = if with_closed { lately_closed(&estate.db, &seen)? } else { Vec::new() };
     let all_closed = format!("SELECT count(*) FROM sessions WHERE live = 0 AND {IN_SIGHT}");
     let older = estate.db.number(&all_closed, [&seen])? - closed.len() as i64;
-    let (own, others): (Vec<_>, Vec<_>) =
-        live.into_iter().chain(closed).partition(|(it, _)| asker.session() == Some(&it.id));
-    let candidates = others.into_iter().filter_map(|(session, published)| {
-        Some(Candidate { project: projects.get(&session.project)?, session, published })
-    });
-    let touched = own.first().map(|(own, _)| overlap::files_shared_with(&estate.db, own)).transpose()?;
-    listing::page(filter, candidates.collect(), older.try_into().unwrap_or(0), |candidate| {
-        let (mut row, peer) = (candidate.row(), &candidate.session);
-        if let Some((own, ours)) = own.first().filter(|_| peer.is_live()) {
+    let mut far = far::abroad(estate, asker, standing)?;
+    let (mut own, mut candidates) = (None, far.take_current());
+    for (session, published) in live.into_iter().chain(closed) {
+        if asker.session() == Some(&session.id) {
+            own = Some((session, published));
+        } else if let Some(project) = projects.get(&session.project) {
+            candidates.push(Candidate::of(session, published, project));
+        }
+    }
+    let touched = own.as_ref().map(|(own, _)| overlap::files_shared_with(&estate.db, own)).transpose()?;
+    let page = listing::page(filter, candidates, older.try_into().unwrap_or(0), |candidate| {
+        let mut row = candidate.peer.clone();
+        if let Some((own, ours)) = own.as_ref().filter(|_| candidate.is_live()) {
             let works = ours.work().zip(candidate.published.work());
             row.may_overlap =
-                works.map(|it| shared(it.0, it.1, own.project == peer.project)).unwrap_or_default();
-            let files = touched.iter().filter_map(|by_peer| by_peer.get(&peer.id)).flatten();
+                works.map(|it| shared(it.0, it.1, own.project == candidate.project)).unwrap_or_default();
+            let files = touched.iter().filter_map(|by_peer| by_peer.get(&row.id)).flatten();
             row.also_touched = files.take(FILES_SHOWN).cloned().collect();
         }
         row
-    })
+    })?;
+    Ok(PeerPage { hosts_not_asked: far.not_asked, hosts_not_answering: far.not_answering, ..page })
 }
 
 /// The metadata lane, for the owner.
 pub fn consult(estate: &Estate, id: &str) -> Result<Consultation> {
-    consult_for(estate, &Actor::Owner, id)
+    consult_for(estate, &Actor::Owner, None, id)
 }
 
 /// The peer is not disturbed.
-pub(crate) fn consult_for(estate: &Estate, asker: &Actor, id: &str) -> Result<Consultation> {
+pub(crate) fn consult_for(
+    estate: &Estate,
+    asker: &Actor,
+    standing: Option<&ProjectId>,
+    id: &str,
+) -> Result<Consultation> {
+    if let Some(peer) = far::find(estate, asker, standing, id)? {
+        return Ok(peer.consultation());
+    }
     let session = sight::session_for(estate, asker, id)?;
     Ok(Consultation::of(&session, index::published(&estate.db, &session.id)?))
 }
