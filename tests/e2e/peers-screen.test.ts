@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FakeAgent } from "./rig/fake-agent";
+import { FarHost } from "./rig/host";
+import { until } from "./rig/until";
 import { AppWindow, EDGE_LABEL, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
@@ -118,6 +120,39 @@ test("the owner finds a peer, reads what it published, and sees what becomes of 
   await window.click("button", "Put back in the box");
   await expect.poll(() => window.evaluate("return document.activeElement.value")).toBe("Keep the old route.");
   await window.shows(/^$/, ".pending");
+});
+
+test("peers of every host are listed once, their message is one edge, and a lost host is named", async () => {
+  const [near, far] = [connected(), connected()];
+  far.git("fetch", "--quiet", near.repo, "main");
+  far.git("reset", "--quiet", "--hard", "FETCH_HEAD");
+  const [login, tokens] = [await start(near, "login"), await start(far, "tokens")];
+  await publish(login, "Rework the login form", { work: { area: "src/auth" } });
+  await publish(tokens, "Rotate refresh tokens", { work: { area: "src/auth/tokens" } });
+  const box = await FarHost.start(near, far);
+  const window = await AppWindow.open(near);
+  await box.addTo(window);
+
+  const there = `${login.id}@owners-machine`;
+  await until("the far session to find its peer", async () =>
+    JSON.stringify(await tokens.agent.watchbill("peers")).includes(there),
+  );
+  await tokens.agent.watchbill("message", there, "Will you rename it?", "--reason", "We share src/auth");
+  await until("the message to arrive", async () => (await heard(login)).includes("Will you rename it?"));
+  await window.click("button", "Sessions");
+  await window.shows("1 message", EDGE_LABEL);
+  await window.screenshot("peers-hosts-graph-light");
+
+  await window.click("button", "Peers");
+  await window.shows("2 sessions examined", COVERAGE);
+  await window.click("button", /Rotate refresh tokens/);
+  await window.shows(/To session .* on owners-machine/, "[aria-label=Messages]");
+  await window.screenshot("peers-hosts-light");
+  await box.link("cut");
+  await window.shows("box did not answer");
+  await window.shows("1 session examined", COVERAGE);
+  await window.shows(/not reachable/i, "[aria-label=Seen]");
+  await window.screenshot("peers-hosts-lost-light");
 });
 
 test("a question is answered or declined, and a held message goes only once approved", async () => {

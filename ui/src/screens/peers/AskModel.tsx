@@ -10,6 +10,7 @@ import { useDraft } from "../../design/text/useDraft";
 import { Verbatim } from "../../design/Verbatim";
 import { Working } from "../../design/Working";
 import { askAdvice, useAdviceSettings } from "../../estate/advice";
+import { whyOnlyHere } from "../../estate/hosts";
 import { useCommand } from "../../estate/useCommand";
 import "./AskModel.css";
 
@@ -21,7 +22,7 @@ export function AskModel({ peer }: { peer: SessionId }): ReactElement {
       <Button
         icon={Sparkles}
         data-press={`ask ${peer}`}
-        disabledBecause={!adviser && "Set a model first, in Settings under Model"}
+        disabledBecause={whyOnlyHere(peer) || (!adviser && "Set a model first, in Settings under Model")}
         onClick={() => setOpen(true)}
       >
         Ask a model

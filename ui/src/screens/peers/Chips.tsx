@@ -1,7 +1,8 @@
 import { Folder, Plus, X } from "lucide-react";
 import { type ReactElement, useEffect, useRef, useState } from "react";
-import type { PeerFilter } from "../../bindings";
+import type { PeerFilter, Project } from "../../bindings";
 import { Menu, MenuItem } from "../../design/Menu";
+import { withHost } from "../../estate/hosts";
 import { useOverview } from "../../estate/projects";
 
 const TYPED = [
@@ -14,12 +15,16 @@ const TYPED = [
 export function Chips({
   filter,
   onChange,
+  project,
+  onProject,
 }: {
   filter: PeerFilter;
+  project: Project | undefined;
+  onProject: (id: string | null) => void;
   onChange: (change: PeerFilter) => void;
 }): ReactElement {
   const projects = useOverview().data?.projects ?? [];
-  const project = projects.find(({ root }) => root === filter.repository_root);
+  const chosen = project && withHost(project.name, project.id);
   return (
     <div className="chips">
       {TYPED.map(({ field, ...words }) => (
@@ -33,23 +38,18 @@ export function Chips({
       <span className="chip" data-set={project ? true : undefined}>
         <Menu
           trigger={
-            <button type="button" aria-label={project ? `Project: ${project.name}` : "Filter by project"}>
-              <Caption name="Project" value={project?.name} />
+            <button type="button" aria-label={project ? `Project: ${chosen}` : "Filter by project"}>
+              <Caption name="Project" value={chosen} />
             </button>
           }
         >
-          {projects.map(({ root, name }) => (
-            <MenuItem
-              key={root}
-              icon={Folder}
-              chosen={root === project?.root}
-              onSelect={() => onChange({ repository_root: root })}
-            >
-              {name}
+          {projects.map(({ id, name }) => (
+            <MenuItem key={id} icon={Folder} chosen={id === project?.id} onSelect={() => onProject(id)}>
+              {withHost(name, id)}
             </MenuItem>
           ))}
         </Menu>
-        {project && <Remove name="Project" onRemove={() => onChange({ repository_root: null })} />}
+        {project && <Remove name="Project" onRemove={() => onProject(null)} />}
       </span>
     </div>
   );

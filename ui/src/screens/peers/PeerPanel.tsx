@@ -9,13 +9,16 @@ import { Mark } from "../../design/Mark";
 import { Unread } from "../../design/Unread";
 import { useEscape } from "../../design/useEscape";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
+import { OnHost } from "../../entities/host/OnHost";
 import { Conversation } from "../../entities/message/Conversation";
 import { ReplyButton } from "../../entities/message/ReplyButton";
 import { Path } from "../../entities/Path";
 import { Claims } from "../../entities/peer/Claims";
 import { Overlaps } from "../../entities/peer/Overlaps";
-import { STATUSES } from "../../entities/session/status";
+import { statusLook } from "../../entities/session/status";
 import { harnessName } from "../../estate/harnesses";
+import { useUnreachableSince } from "../../estate/hosts";
 import { usePeer } from "../../estate/peers";
 import { useNavigation } from "../../navigation/place";
 import { AskModel } from "./AskModel";
@@ -33,6 +36,7 @@ export function PeerPanel({ peer, onClose }: PeerPanelProps): ReactElement {
   const { go } = useNavigation();
   const { data, error } = usePeer(peer.id);
   const { id, name, status, last_seen_at } = data?.snapshot ?? peer;
+  const unreachable_since = useUnreachableSince(id) ?? undefined;
   useEscape(onClose);
   const panel = usePanelFocus(peer.id);
   return (
@@ -41,6 +45,7 @@ export function PeerPanel({ peer, onClose }: PeerPanelProps): ReactElement {
         <h2 className="truncate spacer" title={name}>
           <Verbatim text={name} />
         </h2>
+        <HostBadge of={id} />
         <Button
           variant="quiet"
           icon={Workflow}
@@ -57,14 +62,19 @@ export function PeerPanel({ peer, onClose }: PeerPanelProps): ReactElement {
           <h3 className="section-title">Seen by Watchbill</h3>
           <Facts>
             <Fact label="Status">
-              <Mark look={STATUSES[status]} title={status} />
+              <Mark
+                look={statusLook({ status, unreachable_since })}
+                title={unreachable_since ? undefined : status}
+              />
             </Fact>
             <Fact label="Last seen">
               <Ago at={last_seen_at} />
             </Fact>
             <Fact label="Harness">{harnessName(peer.harness)}</Fact>
             <Fact label="Checkout">
-              <Path path={peer.checkout} />
+              <OnHost of={id}>
+                <Path path={peer.checkout} />
+              </OnHost>
             </Fact>
             {peer.branch && (
               <Fact label="Branch">
@@ -90,7 +100,9 @@ export function PeerPanel({ peer, onClose }: PeerPanelProps): ReactElement {
         <Conversation session={id} />
       </div>
       <footer>
-        <ReplyButton peer={{ id, status }} />
+        <OnHost of={id}>
+          <ReplyButton peer={{ id, status }} />
+        </OnHost>
         <AskModel peer={id} />
       </footer>
     </aside>

@@ -3,6 +3,7 @@ import type { OverlapKind, Peer } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Mark } from "../../design/Mark";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { OverlapBadge } from "../../entities/peer/Overlaps";
 import { STATUSES } from "../../entities/session/status";
 
@@ -29,6 +30,7 @@ export function PeerRow({ peer, overlap, isOpen, onOpen }: PeerRowProps): ReactE
         <strong className="truncate">
           <Verbatim text={name} />
         </strong>
+        <HostBadge of={peer.id} />
         {overlap && <OverlapBadge kind={overlap} />}
       </span>
       <Mark look={STATUSES[status]} title={status} />

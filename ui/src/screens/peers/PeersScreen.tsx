@@ -5,6 +5,7 @@ import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
 import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
+import { Unanswered } from "../../entities/host/Unanswered";
 import { useOverlaps, usePeers } from "../../estate/peers";
 import { useOverview } from "../../estate/projects";
 import { useSearch } from "../../estate/search";
@@ -20,14 +21,15 @@ import "./peers.css";
 
 export function PeersScreen(): ReactElement {
   const { place, projects, go } = useNavigation();
-  const [asked, setFilter] = useState<PeerFilter>({ repository_root: place.project && projects[0]?.root });
-  const project = useOverview().data?.projects.find(({ root }) => root === asked.repository_root);
+  const [asked, setFilter] = useState<PeerFilter>({});
+  const [chosen, choose] = useState(place.project && projects[0]?.id);
+  const project = useOverview().data?.projects.find(({ id }) => id === chosen);
   // A project that has been forgotten has no chip to take its filter away by.
   const filter = { ...asked, repository_root: project?.root };
   // Its panel outlasts its row, which a filter can take away.
   const [clicked, setClicked] = useState<Peer>();
   const session = useSession(place.item);
-  const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = usePeers(filter);
+  const { data, error, gaps: unanswered, isPending, showMore } = usePeers(filter, project?.id ?? null);
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const overlaps = useOverlaps().data ?? [];
   const change = (part: PeerFilter): void => setFilter((before) => ({ ...before, ...part }));
@@ -36,7 +38,7 @@ export function PeersScreen(): ReactElement {
   const onRecord = useSearch(text, null, project?.id ?? null).data?.hits;
   const hasOthers = text.trim() !== "" && onRecord?.some(({ kind }) => kind === "session");
   const isFiltered = Object.values(filter).some((value) => typeof value === "string" && value.trim());
-  const peers = error ? [] : (data?.pages.flatMap((page) => page.peers) ?? []);
+  const peers = error ? [] : (data?.peers ?? []);
   const opened =
     [...peers, clicked].find((peer) => peer?.id === place.item) ??
     (session && { ...session, name: session.plain_title, unfinished_lanes: session.vitals.live_lanes });
@@ -44,10 +46,10 @@ export function PeersScreen(): ReactElement {
     setClicked(peer);
     go({ item: peer.id });
   }
-  const coverage = error ? undefined : data?.pages[0]?.coverage;
+  const coverage = error ? undefined : data?.coverage;
   const [found, gaps] = coverage
     ? coverageInWords(coverage, peers.length, isFiltered)
-    : [error ? "No session was examined" : "Looking…"];
+    : [error || !isPending ? "No session was examined" : "Looking…"];
   function overlapOf(id: string): OverlapKind | undefined {
     const own = overlaps.filter(({ sessions }) => sessions.includes(id));
     return (own.find(({ kind }) => kind === "seen") ?? own[0])?.kind;
@@ -70,14 +72,15 @@ export function PeersScreen(): ReactElement {
               onChange={(event) => change({ text: event.target.value })}
             />
           </div>
-          <Chips filter={filter} onChange={change} />
+          <Chips filter={filter} onChange={change} project={project} onProject={choose} />
           <p className="peers-coverage" role="status">
             <strong>{found}</strong>
             {gaps && ` · ${gaps}`}
           </p>
+          <Unanswered gaps={unanswered} />
         </search>
         <div className="peers-results" ref={setScroller}>
-          <Unread data={data} error={error} />
+          {(isPending || error) && <Unread data={data} error={error} />}
           {peers.length > 0 && (
             <PeerRows
               peers={peers}
@@ -87,8 +90,8 @@ export function PeersScreen(): ReactElement {
               onOpen={open}
             />
           )}
-          {hasNextPage && !error && (
-            <Button disabledBecause={isFetchingNextPage && "Loading"} onClick={() => fetchNextPage()}>
+          {showMore && !error && (
+            <Button disabledBecause={isPending && "Loading"} onClick={showMore}>
               Show more sessions
             </Button>
           )}
