@@ -3,13 +3,11 @@ import { expect, test } from "vitest";
 import { Desktop } from "../../e2e/rig/desktop";
 import { busy } from "./estates";
 import { Figures, print } from "./figures";
-import { sum, watch } from "./watched";
+import { idleShare, sum, watch } from "./watched";
 
 const SESSIONS = 100;
 const ROUNDS = 7;
 const SETTLING_MS = 1000;
-/** Long enough to hold one redraw of the times that the nodes show. */
-const IDLE_MS = 30_000;
 
 test("start and memory, against an empty Tauri window", async () => {
   const { world } = await busy(SESSIONS);
@@ -42,19 +40,12 @@ test("start and memory, against an empty Tauri window", async () => {
 
 test("the idle window's share of a core", async () => {
   const { world, runs } = await busy(SESSIONS);
-  const { window, cpu } = await watch(world);
-  await pause(5 * SETTLING_MS);
-  const before = cpu();
-  await pause(IDLE_MS);
-  const shares = [...cpu()].map(([name, ms]) => {
-    const share = (100 * (ms - (before.get(name) ?? 0))) / IDLE_MS;
-    print(name, `${share.toFixed(2)}% of a core`);
-    return share;
-  });
-  print(`Idle, with ${SESSIONS} live sessions`, `${sum(shares).toFixed(2)}% of a core; target under 1%`);
+  const watched = await watch(world);
+  const share = await idleShare(watched);
+  print(`Idle, with ${SESSIONS} live sessions`, `${share.toFixed(2)}% of a core; target under 1%`);
 
   // A window that had hung would be idle too.
   await runs(0, "cargo test awake");
-  await window.shows("cargo test awake");
-  expect(sum(shares)).toBeLessThan(1);
+  await watched.window.shows("cargo test awake");
+  expect(share).toBeLessThan(1);
 });

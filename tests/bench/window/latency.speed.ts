@@ -2,15 +2,14 @@ import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { FORCE_PUSH, rewriteHistory } from "../../e2e/rig/force-push";
 import type { World } from "../../e2e/rig/world";
-import { busy, sql } from "./estates";
+import { busy } from "./estates";
 import { Figures } from "./figures";
-import { PAINTED, watch } from "./watched";
+import { QUIET_MS, timeEvent } from "./painting";
+import { watch } from "./watched";
 
 const SESSIONS = 10;
 const ROUNDS = 30;
 const TARGET = 30;
-/** Nothing else is asked of the window meanwhile, so the driver's work is not in the time. */
-const QUIET_MS = 200;
 
 /** Timed by a shell, since Node takes longer to start a program than `cat` takes to run. */
 function cat(world: World): number {
@@ -20,28 +19,19 @@ function cat(world: World): number {
 }
 
 test("from a hook's commit to the window showing it", async () => {
-  const { world, runs } = await busy(SESSIONS);
+  const project = await busy(SESSIONS);
+  const { world } = project;
   const { window } = await watch(world);
   const figures = new Figures("ms");
   for (let round = 0; round < ROUNDS; round++) {
-    const command = `cargo test round_${round}_`;
-    await window.evaluate(
-      `${PAINTED} const [command] = arguments;
-      window.shown = new Promise((done) => new MutationObserver(async (_, observer) => {
-        if (!document.querySelector(".graph").textContent.includes(command)) return;
-        observer.disconnect();
-        done([Date.now(), await painted()]);
-      }).observe(document.body, { subtree: true, childList: true, characterData: true }));`,
-      command,
+    const { inPage, painted } = await timeEvent(
+      window,
+      project,
+      round % SESSIONS,
+      `cargo test round_${round}_`,
     );
-    await pause(QUIET_MS);
-    await runs(round % SESSIONS, command);
-    await pause(QUIET_MS);
-    const [inPage, painted] = await window.evaluate<[number, number]>("return window.shown");
-    // An event bears the time at which its transaction began.
-    const committed = Date.parse(sql(world, `SELECT at FROM events WHERE instr(text, '${command}')`).trim());
-    figures.record("commit to the page's text", inPage - committed);
-    figures.record("commit to a painted frame", painted - committed);
+    figures.record("commit to the page's text", inPage);
+    figures.record("commit to a painted frame", painted);
     figures.record("cat", cat(world));
   }
   figures.print();

@@ -1,9 +1,9 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
-import type { AppWindow } from "../../e2e/rig/window";
 import { aged } from "./estates";
 import { Figures } from "./figures";
-import { drawn, PAINTED, watch } from "./watched";
+import { OPEN, reload } from "./painting";
+import { watch } from "./watched";
 
 const ROUNDS = 9;
 /** What each screen must show. Sessions opens with the page. */
@@ -15,33 +15,6 @@ const SCREENS = {
   Ledger: /Finished step 1000*\b/,
   Settings: /shop/,
 };
-
-/** From the click to the frame after the screen's last change, once no command is left unanswered. */
-const OPEN = `${PAINTED}
-  const [screen] = arguments, send = window.fetch;
-  let asked = 0, busyAt = Date.now(), lastFrame;
-  window.fetch = (...request) => {
-    asked++;
-    return send(...request).finally(() => { asked--; busyAt = Date.now(); });
-  };
-  const observer = new MutationObserver(() => { lastFrame = painted().then((at) => (busyAt = at)); });
-  observer.observe(document.body, { subtree: true, childList: true, characterData: true });
-  const clicked = Date.now();
-  document.querySelector("nav [aria-label=" + screen + "]").click();
-  return (async () => {
-    do await new Promise((done) => setTimeout(done, 100));
-    while ((await lastFrame, asked > 0 || Date.now() - busyAt < 100));
-    observer.disconnect();
-    window.fetch = send;
-    return (await lastFrame) - clicked;
-  })();`;
-
-/** The page keeps what it has read, so each round begins with a new one. */
-async function reload(window: AppWindow): Promise<number> {
-  await window.evaluate("performance.clearMarks(); window.isOld = true; setTimeout(() => location.reload())");
-  await expect.poll(() => window.evaluate("return window.isOld")).toBeNull();
-  return (await drawn(window))[1];
-}
 
 test("opening each screen, at 1,000,000 events against 1,000", async () => {
   const windows = {
@@ -58,7 +31,7 @@ test("opening each screen, at 1,000,000 events against 1,000", async () => {
     await pause(1500);
     for (const [screen, shown] of Object.entries(SCREENS)) {
       for (const [size, window] of Object.entries(windows)) {
-        figures.record(`${screen}, ${size}`, await window.evaluate(OPEN, screen));
+        figures.record(`${screen}, ${size}`, await window.evaluate(OPEN, `nav [aria-label=${screen}]`));
         expect(await window.text("h1")).toBe(screen);
         expect(await window.text(".page-body")).toMatch(shown);
       }

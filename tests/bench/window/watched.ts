@@ -1,11 +1,16 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import type { Desktop } from "../../e2e/rig/desktop";
 import { until } from "../../e2e/rig/until";
 import { AppWindow } from "../../e2e/rig/window";
 import { programs, type World } from "../../e2e/rig/world";
+import { print } from "./figures";
 
 const TICK_MS = 10;
+const SETTLING_MS = 5000;
+/** Long enough to hold one redraw of the times that the nodes show. */
+const IDLE_MS = 30_000;
 
 /** For a script in the page: resolves with the time, once the next frame has been painted. */
 export const PAINTED =
@@ -41,8 +46,14 @@ export async function watch(world: World, name = "watchbill-desktop", desktop?: 
   const [origin, after] = await drawn(window);
   const [pid = "", started] = readFileSync(note, "utf8").split(" ");
   const beforePageMs = origin - Number(started) * 1000;
-  const each = (measure: (pid: string) => number): Map<string, number> =>
-    new Map(family(pid).map((pid) => [proc(pid, "comm").trim(), measure(pid)]));
+  function each(measure: (pid: string) => number): Map<string, number> {
+    const totals = new Map<string, number>();
+    for (const member of family(pid)) {
+      const name = proc(member, "comm").trim();
+      totals.set(name, (totals.get(name) ?? 0) + measure(member));
+    }
+    return totals;
+  }
   return {
     window,
     startMs: beforePageMs + after,
@@ -51,6 +62,19 @@ export async function watch(world: World, name = "watchbill-desktop", desktop?: 
     // User and system time, of the process and of the children that it has waited for.
     cpu: () => each((pid) => sum(stat(pid).slice(11, 15).map(Number)) * TICK_MS),
   };
+}
+
+/** Prints each program's share of a core while nothing happens, and gives their sum, in percent. */
+export async function idleShare({ cpu }: Watched): Promise<number> {
+  await pause(SETTLING_MS);
+  const before = cpu();
+  await pause(IDLE_MS);
+  const shares = [...cpu()].map(([name, ms]) => {
+    const share = (100 * (ms - (before.get(name) ?? 0))) / IDLE_MS;
+    print(name, `${share.toFixed(2)}% of a core`);
+    return share;
+  });
+  return sum(shares);
 }
 
 export function sum(values: Iterable<number>): number {

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import type { Gate, Health, Status } from "../../bindings";
+import { statusLabel } from "../../entities/session/status";
+import { type TitledSession, withOutages } from "../../estate/sessions";
 import { counts, nextOf } from "./counts";
 
 const RED: Gate = { state: "RED", checks: [], at: "2026-03-01T12:00:00Z", runner: null };
@@ -51,4 +53,19 @@ test("stepping goes on from a session that has just been read, and then round ag
   const all = [..."abcd"].map((id) => ({ id }));
   const unread = all.filter(({ id }) => id === "a" || id === "d");
   expect([null, "b", "d"].map((selected) => nextOf(all, unread, selected)?.id)).toEqual(["a", "d", "a"]);
+});
+
+test("a session whose host is out of reach is counted as that, and as nothing else", () => {
+  const was = (id: string, status: Status): TitledSession =>
+    ({ id, status, health: "WARNING", gate: { state: "RED" }, is_unread: true }) as TitledSession;
+  const sessions = [
+    was("a@box", "ACTIVE"),
+    was("b@box", "BLOCKED"),
+    was("c@box", "IDLE"),
+    was("d@box", "CLOSED"),
+  ];
+  const shown = withOutages(sessions, [{ host: "box", since: "2026-03-01T12:00:00Z" }]);
+  expect(counts(shown).map(({ text }) => text)).toEqual(["3 not reachable"]);
+  expect(shown.map(statusLabel)).toEqual(Array(4).fill(expect.stringMatching(/^Not reachable since /)));
+  expect(withOutages(sessions, [{ host: "other", since: "2026-03-01T12:00:00Z" }])).toEqual(sessions);
 });
