@@ -71,7 +71,7 @@ pub fn run(command: Command, epoch: Option<u32>) -> Result<Output> {
             detached(|client| client.run_start(project.into(), task, harness))
         }
         Command::Serve => serve::run(Layout::from_environment()?).map(|()| Output::Done),
-        Command::ReinstallHooks => detached(|client| client.repair()),
+        Command::ReinstallHooks => detached(|client| client.reinstall_hooks()),
         Command::BuildId => Ok(Output::Verbatim(format!("{}\n", protocol::build_id()))),
         Command::KeepQueues => detached(|client| client.keep_queues()),
         Command::RunAudit { project, task, runs_since } => {

@@ -171,6 +171,11 @@ pub fn repair(estate: &Estate) -> Result<()> {
     as_one(problems).map_or(Ok(()), Err)
 }
 
+/// After an upgrade. Unlike a repair, it connects no harness that the owner has not.
+pub fn reinstall_hooks(estate: &Estate) -> Result<()> {
+    if harnesses::chosen(&estate.layout).is_empty() { Ok(()) } else { repair(estate) }
+}
+
 /// All of its settings files are read before any is written, and they change with the estate's notes of them.
 fn install(estate: &Estate, harness: Harness) -> Result<Applied> {
     let (layout, adapter, mut receipt) = (&estate.layout, adapter(harness), receipt(&estate.layout));

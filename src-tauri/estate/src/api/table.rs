@@ -281,6 +281,7 @@ operations! {
         Session init(folder: PathBuf, harnesses: Vec<Harness>) -> Connected = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect(estate, &folder, &harnesses));
         /// With the `laws` of the policy, if there was one to trust.
         Owner("trust a policy") init_trusting(folder: PathBuf, harnesses: Vec<Harness>) -> (Connected, Option<Vec<String>>) = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_trusting(estate, &folder, &harnesses));
+        Owner("install the hooks again") reinstall_hooks() -> () = |_, estate| connect::reinstall_hooks(estate);
         Session suggested_harnesses() -> Vec<Harness> = |c| Ok(harnesses::suggested(c.layout()));
         Session hooks_off_in(project: Project) -> Vec<Error> = |_, estate| harnesses::hooks_off_in(estate, &project, None);
         Owner("list every project") projects() -> Vec<Project> = |_, estate| project::projects(estate);
