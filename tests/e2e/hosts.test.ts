@@ -68,6 +68,7 @@ test("the first run adds a host: its key, a passphrase, the program and a projec
   await window.click("button", "Install on box");
   await window.type("Project folder on box", far.repo);
   expect(readlinkSync(link)).toBe(far.home + promised);
+  expect(readFileSync(claude.settingsFile, "utf8")).not.toContain("watchbill");
   await window.shows(/~\/code\/shop.*~\/\.claude\/settings\.json/s, DIALOG);
   await look(window, "connect");
   await window.click("button", /^Connect$/);
@@ -120,9 +121,9 @@ test("Claude Code on a host is launched, held, approved, replied to, typed to an
   await window.click("button", "Sessions");
   await window.shows("It is pushed.", ".transcript");
   await window.shows(FINISHED, INSPECTOR);
-  const reply = claude.model.script(say("I heard your reply."));
-  await window.type("Reply", reply.prompt + Key.Enter);
-  expect(conversation(await reply.request(0))).toContain(reply.prompt);
+  const reply = claude.model.scriptOn("Watchbill has something for you.", say("I heard your reply."));
+  await window.type("Reply", `Tell the team${Key.Enter}`);
+  expect(conversation(await reply.request(0))).toContain("Tell the team");
   await window.shows("I heard your reply.", ".transcript");
   await look(window, "conversation");
 
@@ -196,7 +197,7 @@ test("a lost link is shown as lost, the host's queue goes on, and the window say
   expect((await held).hookSpecificOutput?.permissionDecision).not.toBe("allow");
 
   await window.click("button", "Sessions");
-  await window.shows(/^2 not reachable\s+1 working$/, ".summary");
+  await window.shows(/^\s*2 not reachable\s+1 working\s*$/, ".summary");
   await window.shows(/checkout there.*Not reachable since \d\d:\d\d/s, GRAPH_NODE);
   await look(window, "lost-graph");
   await window.press(Key.Control, "k");

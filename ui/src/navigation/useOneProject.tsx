@@ -18,7 +18,7 @@ export function useOneProject(
     <Menu
       trigger={
         <Button icon={Folder} aria-label={`${subject} of ${withHost(project.name, project.id)}`}>
-          <span className="truncate project-choice">{project.name}</span>
+          <span className="truncate project-choice">{project.name}</span>{" "}
           {hostOf(project.id) && (
             <span className="truncate faint project-choice">on {hostOf(project.id)}</span>
           )}

@@ -6,7 +6,7 @@ import { Logo } from "../design/Logo";
 import { Menu, MenuItem, MenuSeparator } from "../design/Menu";
 import { HostBadge } from "../entities/host/HostBadge";
 import { ProjectName } from "../entities/project/ProjectName";
-import { withHost } from "../estate/hosts";
+import { hostOf, withHost } from "../estate/hosts";
 import { setProjectWatchOnly } from "../estate/projects";
 import { useCommand } from "../estate/useCommand";
 import { showHostDialog } from "../navigation/hostDialog";
@@ -24,10 +24,13 @@ export function ProjectSwitcher({ overview }: { overview: Overview }): ReactElem
     <>
       <Menu
         trigger={
-          <button type="button" className="sidebar-item project-switcher" aria-label={`Project: ${name}`}>
+          <button
+            type="button"
+            className="sidebar-item project-switcher"
+            aria-label={`Project: ${[only?.name ?? name, hostOf(only?.id)].filter(Boolean).join(" ")}`}
+          >
             <Logo size={21} />
-            <span className="truncate spacer">{only?.name ?? name}</span>
-            {only && <HostBadge of={only.id} />}
+            <span className="truncate spacer">{only?.name ?? name}</span> {only && <HostBadge of={only.id} />}
             <ChevronsUpDown aria-hidden />
           </button>
         }

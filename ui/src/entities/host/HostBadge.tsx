@@ -10,7 +10,6 @@ export function HostBadge({ of }: { of: string }): ReactElement | null {
   return (
     <span className="host-badge" title={`On the host ${host}`}>
       <Server aria-hidden />
-      <span className="visually-hidden">on </span>
       <span className="truncate">{host}</span>
     </span>
   );

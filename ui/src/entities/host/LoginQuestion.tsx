@@ -42,7 +42,7 @@ export function LoginQuestion({
     <Notice tone="attention" icon={KeyRound}>
       <form className="login-question" aria-label={`Login to ${host}`} onSubmit={submit}>
         <p>
-          <strong>The login to {host} asks:</strong> These are the words of ssh or of that host, and not
+          <strong>The login to {host} asks this.</strong> These are the words of ssh or of that host, and not
           Watchbill’s.
         </p>
         <pre className="well">
@@ -62,7 +62,7 @@ export function LoginQuestion({
             />
           ) : (
             <span className="spacer">
-              {kind === "confirm" && "Say yes to a key only if its fingerprint is the one you expect."}
+              {kind === "confirm" && "Trust only a fingerprint that you expect."}
             </span>
           )}
           <Button disabledBecause={sent} onClick={() => answer.mutate(false)}>

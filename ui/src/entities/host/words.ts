@@ -26,7 +26,7 @@ export function cutOffInWords({ operation, outcome }: CutOff, host: string): str
   const yours = `Your ${BUTTONS[operation] ?? words.charAt(0).toUpperCase() + words.slice(1)} on ${host}`;
   switch (outcome?.was) {
     case undefined:
-      return `${yours} may or may not have taken effect: that is not yet known.`;
+      return `${yours}: it is not yet known whether it took effect.`;
     case "done":
       return `${yours} took effect.`;
     case "not_done":

@@ -141,8 +141,8 @@ function Consent({
         <Fact label="A link to it">
           <code>~/.local/bin/watchbill</code>
         </Fact>
-        <Fact label="Agents’ settings">
-          Any hooks of Watchbill’s there are pointed at it. No others are added until you connect a project.
+        <Fact label="Hooks">
+          Those that Watchbill has there are renewed. None are added until you connect a project.
         </Fact>
       </Facts>
     </>
