@@ -115,6 +115,15 @@ test("a search shows each answer as it comes, names the hosts that gave none, an
   expect(ids()).toEqual(["new@quick", "old"]);
 });
 
+test("a host that comes back is asked what it had missed", async () => {
+  vi.mocked(commands.search).mockImplementation(async (_, host) => ok({ hits: [{ id: host }], more: [] }));
+  const { result, tell } = await follow(() => useSearch("till", null, null), { box: "2026-03-01T09:00:00Z" });
+  await waitFor(() => expect(result.current.gaps.silent).toEqual(["box"]));
+  vi.mocked(commands.hosts).mockResolvedValue(ok([{ host: { name: "box" }, unreachable_since: null }]));
+  await tell({ topics: ["hosts", "projects", "sessions"], host: "box" });
+  await waitFor(() => expect(result.current.data?.hits).toEqual([{ id: null }, { id: "box" }]));
+});
+
 test("the history of requests is one list by time, paged on each host from its own end", async () => {
   const at = (id: string, hour: number): Approval =>
     ({ id, asked_at: `2026-03-01T${hour}:00:00Z` }) as Approval;

@@ -12,7 +12,7 @@ export function Unanswered({ gaps: { awaited, silent } }: { gaps: Gaps }): React
     <p className="unanswered" role="status" title={[...silent, ...awaited].join(", ")}>
       <Icon aria-hidden />
       <span>
-        {silent.length > 0 && `${hostList(silent)} did not answer, so nothing from there is shown. `}
+        {silent.length > 0 && `${hostList(silent)} did not answer, so this may not be all. `}
         {awaited.length > 0 && `Waiting for ${hostList(awaited)}…`}
       </span>
     </p>

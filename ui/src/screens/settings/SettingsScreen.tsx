@@ -53,7 +53,6 @@ export function SettingsScreen(): ReactElement {
   );
   const bar = (
     <>
-      {(view === "policy" || view === "doctor") && chooser}
       <span className="spacer" />
       <Segmented
         label="View"
@@ -67,9 +66,12 @@ export function SettingsScreen(): ReactElement {
     <Page title="Settings" bar={bar}>
       <HostContext value={view === "policy" ? hostOf(project?.id) : host}>
         <Column key={view}>
-          {OF_A_HOST.includes(view) && (
-            <HostChooser host={host} onChoose={(next) => go({ item: idOn(next, view) })} />
-          )}
+          <div className="settings-subject">
+            {OF_A_HOST.includes(view) && (
+              <HostChooser host={host} onChoose={(next) => go({ item: idOn(next, view) })} />
+            )}
+            {(view === "policy" || view === "doctor") && chooser}
+          </div>
           <Fragment key={`${host} ${project?.id}`}>
             {view === "hosts" && <Hosts />}
             {view === "projects" && <Projects />}
