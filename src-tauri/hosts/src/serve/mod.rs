@@ -2,6 +2,7 @@
 
 mod changes;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, Sender};
 use std::{env, io, sync::Arc, thread, thread::JoinHandle};
 
@@ -96,7 +97,9 @@ fn listen(server: &Arc<Server>) -> Vec<JoinHandle<()>> {
         match line.and_then(|line| serde_json::from_str(&line).map_err(unreadable)) {
             Ok(ToHost::Beat {}) => {}
             Ok(ToHost::Call { id, operation, request }) => under_way.push(thread::spawn(move || {
-                let answer = each.call(&id, &operation, request.into());
+                // The window would wait for ever for a call that got no answer.
+                let answer = catch_unwind(AssertUnwindSafe(|| each.call(&id, &operation, request.into())))
+                    .unwrap_or_else(|_| Err(Error::internal(format!("{operation} panicked"))));
                 each.say(answer.unwrap_or_else(|error| FromHost::Refusal { id, error }));
             })),
             Ok(ToHost::Recall { id }) => under_way.push(thread::spawn(move || {
