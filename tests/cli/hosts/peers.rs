@@ -162,8 +162,12 @@ fn a_session_finds_its_projects_peers_on_other_hosts_only_while_they_answer() {
         without(&mut asker, "hosts_not_asked", "box");
         let laptop = Laptop::open(near);
         sees(&mut asker, &there);
+        let (backup, _newer) = (laptop.client().back_up(None).unwrap(), far.agent("c"));
         drop(peer);
-        wait_for("a closed peer to go", || ids(&asker.json(&["peers"])).is_empty().then_some(()));
+        let newer = id(&far, "c", "box");
+        wait_for("a closed peer to go", || (ids(&asker.json(&["peers"])) == [newer.as_str()]).then_some(()));
+        near.json(&["restore", backup.path.to_str().unwrap()]);
+        assert_eq!(ids(&sees(&mut asker, &newer)), [newer.as_str()]);
         laptop.fleet.remove(&laptop.client(), "box").unwrap();
         wait_for("the host to be forgotten", || (!named_values(near).contains("\"box\"")).then_some(()));
     });

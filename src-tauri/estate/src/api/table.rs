@@ -321,6 +321,8 @@ operations! {
         Window keep_far_peers(from: String, peers: Vec<Candidate>) -> () [Reads] = |_, estate| peer::far::keep_peers(estate, &from, &peers);
         /// Every other host, with whether it answers.
         Window keep_far_hosts(hosts: Vec<(String, bool)>) -> () [Reads] = |_, estate| peer::far::keep_hosts(estate, hosts);
+        /// When it changes, they all have to be brought again.
+        Window far_peers_dropped_at() -> Option<Timestamp> [Spans(&[Topic::Projects])] = |_, estate| peer::far::dropped_at(estate);
         Window offered_messages() -> Post [Spans(&[Topic::Messages])] = |_, estate| message::far::offer(estate);
         Window take_message(message: Message, projects: Vec<ProjectId>) -> () [Reads] = |_, estate| message::far::take_message(estate, &message, &projects);
         Window take_reports(from: String, reports: Vec<Report>) -> () [Reads] = |_, estate| message::far::take_reports(estate, &from, &reports);

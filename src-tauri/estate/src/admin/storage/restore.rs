@@ -134,6 +134,7 @@ fn carry_on(copy: &Db, last_event: i64, leases: Vec<Lease>, numbers: &Highest) -
     copy.write(Keep::Fact, |tx| {
         numbers::carry_on(tx, numbers)?;
         copies::note_restore(tx)?;
+        crate::peers::peer::far::drop_copies(tx)?;
         // An old alert beyond a reader's cursor would be shown as news.
         tx.run("UPDATE events SET topic = 'sessions' WHERE seq > ? AND topic = 'alerts'", [last_event])?;
         tx.run(

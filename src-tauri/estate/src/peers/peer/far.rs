@@ -6,13 +6,14 @@ use watchbill_core::base::{origin, time::Timestamp};
 use watchbill_core::model::{process::Process, session::Status};
 use watchbill_core::rules::peer_listing::Candidate;
 
-use crate::db::store::{Db, Keep};
+use crate::db::store::{Db, Keep, Tx};
 use crate::sessions::registry::{self, Actor};
 use crate::sys::{process, window};
 use crate::{Estate, projects::project};
 
 /// It holds [`Hosts`].
 const HOSTS: &str = "far-hosts";
+const DROPPED_AT: &str = "far-dropped-at";
 /// With no window for this long, other hosts are no longer spoken of.
 const FORGOTTEN_AFTER: std::time::Duration = std::time::Duration::from_secs(super::RECENT_SECONDS as u64);
 const MINUTE_MILLIS: i64 = 60_000;
@@ -78,6 +79,16 @@ pub(crate) fn keep_hosts(estate: &Estate, hosts: Vec<(String, bool)>) -> Result<
         }
         tx.set(HOSTS, &(process::this(), tx.now, &hosts))
     })
+}
+
+/// Those in a backup are of another time, and must not pass for live.
+pub(crate) fn drop_copies(tx: &Tx) -> Result<()> {
+    tx.run("DELETE FROM named WHERE name = ? OR name GLOB 'far-peers/*'", [HOSTS])?;
+    tx.set(DROPPED_AT, &tx.now)
+}
+
+pub(crate) fn dropped_at(estate: &Estate) -> Result<Option<Timestamp>> {
+    estate.db.get(DROPPED_AT)
 }
 
 /// A session's are those of its own project, wherever it stands.

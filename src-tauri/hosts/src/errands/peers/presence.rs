@@ -25,7 +25,8 @@ const REST: Duration = Duration::from_millis(500);
 /// What one estate has been brought over its present connection.
 #[derive(Default)]
 struct Brought {
-    connection: u64,
+    /// That connection, and when the estate last dropped its copies.
+    since: (u64, Option<Arc<str>>),
     projects: Vec<Project>,
     /// By host: its offer and its overview, as they were read.
     offers: BTreeMap<String, [Option<Arc<str>>; 2]>,
@@ -44,9 +45,10 @@ fn run(own: &Side, others: &[Side]) -> Result<()> {
 }
 
 fn bring(own: &Side, others: &[Side], brought: &mut Brought) -> Result<()> {
-    let (connection, ours) = (own.connection(), projects(own).unwrap_or_default());
-    if brought.connection != connection || brought.projects != ours {
-        *brought = Brought { connection, projects: ours, ..Brought::default() };
+    let since = (own.connection(), own.last_text("far_peers_dropped_at"));
+    let ours = projects(own).unwrap_or_default();
+    if brought.since != since || brought.projects != ours {
+        *brought = Brought { since, projects: ours, ..Brought::default() };
     }
     brought.offers.retain(|name, _| others.iter().any(|it| it.name() == name));
     let mut hosts = Vec::new();
