@@ -5,6 +5,7 @@
 mod advice;
 mod desktop;
 mod hosts;
+mod moving;
 mod stage;
 mod terminal;
 #[cfg(test)]
@@ -43,6 +44,9 @@ macro_rules! with_commands {
             hosts::remove_host,
             hosts::retry_host,
             hosts::ssh_names,
+            moving::approve_move,
+            moving::cancel_move,
+            moving::move_destinations,
             stage::drill,
             stage::leave_demo,
             stage::start_demo,

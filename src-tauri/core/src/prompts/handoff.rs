@@ -33,7 +33,7 @@ impl Handoff {
              can only read. Then compare it with git, and carry on with the work.",
             snapshot.digest
         );
-        told.then(quoted(&others)).then(self.drift_note()).then(Framed::say(&ask))
+        told.then(quoted(&others)).then(self.move_note()).then(self.drift_note()).then(Framed::say(&ask))
     }
 
     /// For a handoff too large for a hook's reply.
@@ -44,6 +44,22 @@ impl Handoff {
              only read.",
             self.id
         ))
+    }
+
+    /// The text names the source's folder, and nothing is added to the text.
+    fn move_note(&self) -> Framed {
+        let Some(parcel) = self.crossing.as_ref().and_then(|it| it.parcel.as_ref()) else {
+            return Framed::default();
+        };
+        let mut lines = format!("your folder: {}", self.checkout.display());
+        for (label, said) in [("left behind", &parcel.left), ("since the handoff was written", &parcel.drift)] {
+            said.iter().for_each(|it| lines += &format!("\n{label}: {it}"));
+        }
+        Framed::say(
+            "this work has moved here from another machine, with its commits and uncommitted files, onto a new branch. \
+             Where the handoff names the old folder, use yours. Nothing that ran there runs here.",
+        )
+        .then(Framed::quote("MOVE", &lines))
     }
 
     pub fn drift_note(&self) -> Framed {
@@ -88,9 +104,19 @@ impl Handoff {
     }
 
     pub fn acknowledged(&self) -> Framed {
-        Framed::say("the work is yours now, and you can write. Start with the handoff's first safe action.")
-            .then(self.drift_note())
+        match self.state {
+            HandoffState::Acknowledged => Framed::say(
+                "your acknowledgement is kept, but the other machine has yet to give the work up. Until then you can \
+                 only read, so end your turn. You will be told when it is yours.",
+            ),
+            HandoffState::Cancelled => cancelled(true),
+            _ => yours().then(self.drift_note()),
+        }
     }
+}
+
+pub fn yours() -> Framed {
+    Framed::say("the work is yours now, and you can write. Start with the handoff's first safe action.")
 }
 
 fn quoted(lines: &str) -> Framed {

@@ -13,7 +13,7 @@ use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceSettings, Advis
 use watchbill_core::model::approval::{Approval, Decision};
 use watchbill_core::model::conversation::{ConversationHits, ConversationPage, Headline, PageAt};
 use watchbill_core::model::grant::{Permit, StandingGrant};
-use watchbill_core::model::handoff::{Handoff, Heir, SectionName};
+use watchbill_core::model::handoff::{Crossing, Handoff, Heir, SectionName};
 use watchbill_core::model::history::{FoundProject, Import};
 use watchbill_core::model::identity::Identity;
 use watchbill_core::model::launch::{Launch, NewSession};
@@ -331,6 +331,13 @@ operations! {
         Session add_to_handoff(project: ProjectId, section: SectionName, text: String) -> Handoff = |c, estate| handoff::add_to_handoff(estate, &c.caller(&project)?, section, &text);
         Session fetch_handoff(project: ProjectId, id: HandoffId) -> Framed = |c, estate| handoff::fetch_handoff(estate, &c.caller(&project)?, &id);
         Session acknowledge_handoff(project: ProjectId, id: HandoffId, digest: Digest) -> Handoff = |c, estate| handoff::acknowledge_handoff(estate, &c.caller(&project)?, &id, &digest);
+        Window expect_handoff(handoff: Handoff) -> Vec<String> = |c, estate| handoff::expect_handoff(estate, c.window()?, handoff);
+        Window send_handoff(id: HandoffId, previewed: Digest, heir: Heir, to: Crossing) -> () = |c, estate| handoff::send_handoff(estate, c.settled()?.window()?, &id, &previewed, &heir, to);
+        Window open_moves() -> Vec<HandoffSummary> [Spans(&[Topic::Handoffs])] = |_, estate| handoff::open_moves(estate);
+        Window move_stands(ticket: String, host: String) -> Option<HandoffSummary> [Reads] = |_, estate| handoff::move_stands(estate, &ticket, &host);
+        Window hear_of_move(ticket: String, host: String, other: Option<HandoffSummary>) -> Option<HandoffSummary> [Reads] = |_, estate| handoff::hear_of_move(estate, &ticket, &host, other.as_ref());
+        Window read_move(ticket: String, host: String, offset: u32) -> String [Reads] = |_, estate| handoff::read_move(estate, &ticket, &host, offset);
+        Window write_move(ticket: String, host: String, offset: u32, piece: String) -> Option<u32> [Reads] = |_, estate| handoff::write_move(estate, &ticket, &host, offset, &piece);
 
         Session status(project: ProjectId) -> Situation = |c, estate| status::status(estate, &c.settled()?.caller(&project)?);
         Session task_summary(task: Task) -> TaskSummary = |c, estate| c.project(&task.project).and_then(|_| task::task_summary(estate, &task));

@@ -25,7 +25,8 @@ pub(crate) fn save(tx: &Tx, handoff: &Handoff, activity: &str) -> Result<()> {
         (handoff.id.as_str(), handoff.project.as_str(), active, json(handoff)?),
     )?;
     index::index(tx, HitKind::Handoff, "id = ?", [handoff.id.as_str()])?;
-    tx.event(Topic::Handoffs, &handoff.project, Some(&handoff.source), activity)
+    let about = if handoff.is_arrival() { handoff.successor.as_ref() } else { Some(&handoff.source) };
+    tx.event(Topic::Handoffs, &handoff.project, about, activity)
 }
 
 pub(crate) fn stall(tx: &Tx, id: &HandoffId, why: String) -> Result<()> {
@@ -33,11 +34,14 @@ pub(crate) fn stall(tx: &Tx, id: &HandoffId, why: String) -> Result<()> {
     if handoff.state.is_over() {
         return Ok(());
     }
-    tx.alert(
-        &registry::load(tx, &handoff.source)?,
-        &format!("The rotation of {} has stalled", handoff.source_title),
-    )?;
-    outcomes::note(tx, AwayOutcome::Stalled, &handoff, &format!("Its rotation stalled. {why}"))?;
+    // The source's end tells the owner, once it hears.
+    if !handoff.is_arrival() {
+        tx.alert(
+            &registry::load(tx, &handoff.source)?,
+            &format!("The rotation of {} has stalled", handoff.source_title),
+        )?;
+        outcomes::note(tx, AwayOutcome::Stalled, &handoff, &format!("Its rotation stalled. {why}"))?;
+    }
     handoff.lose_successor(why);
     save(tx, &handoff, "")
 }

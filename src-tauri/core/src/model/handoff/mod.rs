@@ -1,5 +1,6 @@
 //! A handoff: a snapshot of a session's work, and the rotation that carries it to one successor.
 
+mod crossing;
 mod gist;
 mod snapshot;
 
@@ -13,6 +14,7 @@ use crate::model::harness::Harness;
 use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};
 
 pub use self::{
+    crossing::{Crossing, Destination, MOST_MOVED, PIECE, Parcel},
     gist::{Gist, OwnersTurn, Proposal, Undone},
     snapshot::{Item, ItemKind, MOST_WORDS, Passage, Section, SectionName, Snapshot, word_count},
 };
@@ -73,6 +75,9 @@ pub struct Handoff {
     /// Why the rotation has stalled. The owner can choose another successor, or cancel.
     pub problem: Option<String>,
     pub steps: Steps,
+    /// For a rotation to or from another host.
+    #[serde(default)]
+    pub crossing: Option<Crossing>,
 }
 
 /// When each step was read back.
@@ -111,10 +116,20 @@ impl Handoff {
         Ok(())
     }
 
-    /// The rotation stays approved, and waits for the owner to choose again.
+    /// Whether it is the successor's end of a rotation across hosts. Its source is then no session here.
+    pub fn is_arrival(&self) -> bool {
+        self.crossing.as_ref().is_some_and(|it| it.is_arrival)
+    }
+
+    /// Whether it is either end of one that is under way.
+    pub fn is_moving(&self) -> bool {
+        self.crossing.is_some() && self.problem.is_none() && !self.state.is_over()
+    }
+
+    /// The rotation stays approved, and waits for the owner to choose again. They do that at its source's end.
     pub fn lose_successor(&mut self, why: String) {
-        (self.state, self.problem, self.successor, self.launch) =
-            (HandoffState::Approved, Some(why), None, None);
+        let state = if self.is_arrival() { HandoffState::Cancelled } else { HandoffState::Approved };
+        (self.state, self.problem, self.successor, self.launch) = (state, Some(why), None, None);
         (self.steps.successor_seen, self.steps.delivered) = (None, None);
     }
 

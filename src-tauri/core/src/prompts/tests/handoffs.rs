@@ -8,7 +8,7 @@ use crate::model::advice::{Advice, AdviceRequest, AdviceStage, Adviser, KeySourc
 use crate::model::checkpoint::{Todo, TodoState};
 use crate::model::completion::{CheckResult, CheckRun, CheckState, Gate};
 use crate::model::handoff::{
-    Gist, Handoff, HandoffState, OwnersTurn, Proposal, SectionName, Snapshot, Undone,
+    Crossing, Gist, Handoff, HandoffState, OwnersTurn, Parcel, Proposal, SectionName, Snapshot, Undone,
 };
 use crate::model::project::{Head, Observed, TreeState};
 use crate::model::{health::Vitals, session::Session};
@@ -87,6 +87,7 @@ fn drafted(is_for_owner: bool) -> Handoff {
         drift: Vec::new(),
         problem: None,
         steps: Default::default(),
+        crossing: None,
     }
 }
 
@@ -111,10 +112,22 @@ fn a_successor() {
     }
     sent.snapshot = Snapshot::of(&sent.source_title, sent.snapshot.sections);
     let task = tasks::written("Totals include tax");
+    let (left, drift) = (vec!["files that git ignores: .env".into()], sent.drift.clone());
+    let parcel = Some(Parcel { left, drift, ..Parcel::default() });
+    let moved = Handoff {
+        checkout: "/worktrees/main-3fa2c1".into(),
+        state: HandoffState::Acknowledged,
+        snapshot: Snapshot::of("Fix the cart", Vec::new()),
+        drift: Vec::new(),
+        crossing: Some(Crossing { is_arrival: true, parcel, ..Crossing::default() }),
+        ..sent.clone()
+    };
     let texts = listed([
         ("The handoff", sent.delivery().signed(&OwnerMark::of(&"S3".to_owned().into()))),
         ("In its place, if it is too large for a hook", sent.announcement()),
         ("It acknowledges", sent.acknowledged()),
+        ("An empty one, from another host", moved.delivery()),
+        ("It acknowledges while that host can't be reached", moved.acknowledged()),
         ("It takes over a task that has its report", handoff::reported_task(&task)),
         ("The owner cancels first", handoff::cancelled(true)),
         ("To the receiver of a dead worker's task", handoff::resumed_task(&task)),

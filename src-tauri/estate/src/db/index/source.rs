@@ -68,7 +68,11 @@ pub(crate) fn load(db: &Db, kind: HitKind, row: i64) -> Result<Option<Source>> {
         HitKind::Record => db.one("SELECT project, doc FROM records WHERE rowid = ?", [row], |row| {
             Ok(record(word(row, 0)?, parsed(row, 1)?))
         }),
-        HitKind::Handoff => Ok(db.doc("SELECT doc FROM handoffs WHERE rowid = ?", [row])?.map(handoff)),
+        // One from another host is found at its source.
+        HitKind::Handoff => {
+            let found: Option<Handoff> = db.doc("SELECT doc FROM handoffs WHERE rowid = ?", [row])?;
+            Ok(found.filter(|it| !it.is_arrival()).map(handoff))
+        }
         // A request whose lane never started is deleted, so it is never indexed.
         HitKind::Brief => {
             Ok(db.doc("SELECT doc FROM lanes WHERE rowid = ? AND thread IS NOT NULL", [row])?.map(brief))

@@ -166,5 +166,6 @@ pub(super) fn new_draft(tx: &Tx, session: &Session, snapshot: Snapshot) -> Hando
         drift: Vec::new(),
         problem: None,
         steps: Steps { drafted: tx.now, ..Steps::default() },
+        crossing: None,
     }
 }

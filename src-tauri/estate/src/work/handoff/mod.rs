@@ -1,6 +1,9 @@
 //! Handoffs: composing one, and the rotation that carries it over.
 
+mod arrival;
 mod compose;
+mod crossing;
+mod departure;
 mod facts;
 mod rotation;
 mod seal;
@@ -10,14 +13,17 @@ mod summary;
 use serde::{Deserialize, Serialize};
 use watchbill_core::base::Type;
 use watchbill_core::base::id::{HandoffId, ProjectId, SessionId};
-use watchbill_core::model::handoff::{Handoff, HandoffState, Steps};
+use watchbill_core::model::handoff::{Crossing, Handoff, HandoffState, Steps};
 use watchbill_core::{Code, Result};
 
 use crate::sessions::registry::{Actor, Caller};
 use crate::{Estate, db::store::Db, sessions::handoff_rows};
 
 pub(crate) use self::{
+    arrival::{expect_handoff, write_move},
     compose::{add_to_handoff, draft_handoff, offer_rotation},
+    crossing::{hear_of_move, move_stands, open_moves},
+    departure::{read_move, send_handoff},
     successor::{
         acknowledge_handoff, delivered, fetch_handoff, follow_clear, session_closed, successor_started,
     },
@@ -44,11 +50,14 @@ pub struct HandoffSummary {
     pub problem: Option<String>,
     pub words: u32,
     pub steps: Steps,
+    #[serde(default)]
+    pub crossing: Option<Crossing>,
 }
 
-/// Newest first, across projects or in one.
+/// Newest first, across projects or in one. A try at moving here that came to nothing shows only at its source.
 pub fn handoffs(estate: &Estate, project: Option<&ProjectId>) -> Result<Vec<HandoffSummary>> {
-    let sql = "SELECT doc FROM handoffs WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid DESC LIMIT ?2";
+    let sql = "SELECT doc FROM handoffs WHERE (?1 IS NULL OR project = ?1) \
+               AND (doc ->> '$.crossing.is_arrival' IS NOT 1 OR doc ->> 'state' != 'CANCELLED') ORDER BY rowid DESC LIMIT ?2";
     estate.db.docs(sql, (project.map(ProjectId::as_str), SHOWN))
 }
 

@@ -2,14 +2,14 @@
 
 use watchbill_core::base::id::{Digest, HandoffId};
 use watchbill_core::model::approval::ApprovalKind;
-use watchbill_core::model::handoff::{self, Handoff, HandoffState, Heir};
+use watchbill_core::model::handoff::{self, Crossing, Handoff, HandoffState, Heir};
 use watchbill_core::model::launch::{Launch, LaunchState};
 use watchbill_core::model::notice::{Deliverable, Notice};
 use watchbill_core::model::session::{Fence, FenceKind, Session};
 use watchbill_core::prompts::handoff::{FIRST_PROMPT, cancelled};
 use watchbill_core::{Code, Result};
 
-use super::{compose, seal, successor::bind};
+use super::{compose, crossing, seal, successor::bind};
 use crate::db::store::{Keep, Tx};
 use crate::sessions::handoff_rows::{load, save};
 use crate::sessions::{launch, registry, sight};
@@ -25,15 +25,20 @@ pub fn approve_rotation(
 ) -> Result<Handoff> {
     let seen = load(&estate.db, id)?;
     seen.must_be(previewed)?;
-    seal::must_lack_nothing(estate, &seen)?;
-    appoint(estate, &seen, heir, |tx, handoff| {
+    approve(estate, &seen, heir, None)
+}
+
+/// With `to`, the successor is started on that host and not here.
+pub(super) fn approve(estate: &Estate, seen: &Handoff, heir: &Heir, to: Option<Crossing>) -> Result<Handoff> {
+    seal::must_lack_nothing(estate, seen)?;
+    appoint(estate, seen, heir, to, |tx, handoff| {
         if handoff.state > HandoffState::Sealed {
             return Err(Code::Stale.because(
                 format!("This rotation was decided already: it is {}.", handoff.state),
                 "Nothing was changed. A rotation has one successor.",
             ));
         }
-        handoff.must_be(previewed)?;
+        handoff.must_be(&seen.snapshot.digest)?;
         if handoff.state == HandoffState::Draft {
             seal::seal(tx, handoff)?;
         }
@@ -47,9 +52,13 @@ pub fn approve_rotation(
 
 /// For an approved rotation that has no successor, and none on the way.
 pub fn choose_successor(estate: &Estate, _: &Window, id: &HandoffId, heir: &Heir) -> Result<Handoff> {
-    appoint(estate, &load(&estate.db, id)?, heir, |_, handoff| {
+    choose_again(estate, &load(&estate.db, id)?, heir, None)
+}
+
+pub(super) fn choose_again(estate: &Estate, seen: &Handoff, heir: &Heir, to: Option<Crossing>) -> Result<Handoff> {
+    appoint(estate, seen, heir, to, |_, handoff| {
         match (handoff.state, &handoff.successor, &handoff.launch) {
-            (HandoffState::Approved, None, None) => Ok(()),
+            (HandoffState::Approved, None, None) if !handoff.is_moving() => Ok(()),
             _ => Err(Code::Stale
                 .because("This rotation is not waiting for a successor.", "Cancel it to start over.")),
         }
@@ -58,14 +67,24 @@ pub fn choose_successor(estate: &Estate, _: &Window, id: &HandoffId, heir: &Heir
 
 /// Leaves the source as it was before, and the successor as an ordinary session.
 pub fn cancel_handoff(estate: &Estate, id: &HandoffId) -> Result<Handoff> {
+    cancel(estate, id, false)
+}
+
+pub(super) fn cancel(estate: &Estate, id: &HandoffId, is_sources_word: bool) -> Result<Handoff> {
     let (handoff, unstarted) = estate.db.write(Keep::Fact, |tx| {
         let mut handoff = load(tx, id)?;
+        if handoff.state == HandoffState::Acknowledged && !is_sources_word {
+            return Err(Code::Stale.because(
+                "Its successor has acknowledged, and the source's host may have given the work up already.",
+                "Nothing was changed. Cancel it on that host.",
+            ));
+        }
         handoff.move_to(HandoffState::Cancelled, tx.now)?;
         save(tx, &handoff, "Its handoff was cancelled")?;
         approval::withdraw(tx, &handoff.project, ApprovalKind::Rotation, |card| {
             card.subject.as_deref() == Some(id.as_str())
         })?;
-        for session in [&handoff.source].into_iter().chain(&handoff.successor) {
+        for session in (!handoff.is_arrival()).then_some(&handoff.source).into_iter().chain(&handoff.successor) {
             unfence(tx, registry::load(tx, session)?, id)?;
         }
         let launch = handoff.launch.as_ref().map(|launch| launch::load(tx, launch)).transpose()?;
@@ -76,6 +95,7 @@ pub fn cancel_handoff(estate: &Estate, id: &HandoffId) -> Result<Handoff> {
         Ok((handoff, unstarted))
     })?;
     unstarted.iter().for_each(|launch| launch::clear_away(estate, &launch.id));
+    handoff.crossing.iter().for_each(|it| crossing::discard(estate, it));
     Ok(handoff)
 }
 
@@ -83,6 +103,7 @@ fn appoint(
     estate: &Estate,
     seen: &Handoff,
     heir: &Heir,
+    to: Option<Crossing>,
     first: impl FnOnce(&Tx, &mut Handoff) -> Result<()>,
 ) -> Result<Handoff> {
     let drift = drift(estate, seen)?;
@@ -90,7 +111,8 @@ fn appoint(
         let mut handoff = load(tx, &seen.id)?;
         first(tx, &mut handoff)?;
         (handoff.heir, handoff.problem, handoff.drift) = (Some(heir.clone()), None, drift);
-        let launch = call_heir(estate, tx, &mut handoff, heir)?;
+        handoff.crossing = to;
+        let launch = if handoff.is_moving() { None } else { call_heir(estate, tx, &mut handoff, heir)? };
         save(tx, &handoff, "Its rotation was approved").map(|()| (handoff, launch))
     })?;
     launch.iter().try_for_each(|launch| launch::drive(estate, launch).map(drop))?;
@@ -98,7 +120,7 @@ fn appoint(
     load(&estate.db, &handoff.id)
 }
 
-fn call_heir(estate: &Estate, tx: &Tx, handoff: &mut Handoff, heir: &Heir) -> Result<Option<Launch>> {
+pub(super) fn call_heir(estate: &Estate, tx: &Tx, handoff: &mut Handoff, heir: &Heir) -> Result<Option<Launch>> {
     let unfit =
         |why: String| Err(Code::Refused.because(why, "Nothing was changed. Choose another successor."));
     match heir {

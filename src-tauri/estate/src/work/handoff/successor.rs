@@ -1,5 +1,7 @@
 //! The successor's part in a rotation: it arrives, reads, acknowledges and takes over, or is lost on the way.
 
+use std::{thread, time::Duration};
+
 use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{Digest, HandoffId};
 use watchbill_core::model::handoff::{Handoff, HandoffState, Heir};
@@ -16,6 +18,9 @@ use crate::sessions::handoff_rows::{self, load, save};
 use crate::sessions::registry::{self, Caller};
 use crate::{Estate, db::outcomes, guard::lease, work::task};
 
+/// How often, a tenth of a second apart, an acknowledgement looks for the answer of a source on another host.
+const LOOKS: u32 = 80;
+
 /// Gives the successor all of its handoff, which delivers one that a hook could only announce.
 pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) -> Result<Framed> {
     as_successor(estate, caller, id, |tx, handoff, successor| {
@@ -29,23 +34,37 @@ pub(crate) fn fetch_handoff(estate: &Estate, caller: &Caller, id: &HandoffId) ->
 }
 
 /// The successor's echo of the digest. Role and leases move, and the source is archived, in this one transaction.
+/// A source on another host has to hear of it first.
 pub(crate) fn acknowledge_handoff(
     estate: &Estate,
     caller: &Caller,
     id: &HandoffId,
     digest: &Digest,
 ) -> Result<Handoff> {
-    let handoff = as_successor(estate, caller, id, |tx, handoff, successor| {
+    let mut handoff = as_successor(estate, caller, id, |tx, handoff, successor| {
         handoff.must_be(digest)?;
         if handoff.state == HandoffState::Approved {
             return Err(Code::Refused.because("You have not read this handoff yet.", "Fetch it first."));
         }
-        handoff.move_to(HandoffState::Acknowledged, tx.now)?;
+        if handoff.state != HandoffState::Acknowledged {
+            handoff.move_to(HandoffState::Acknowledged, tx.now)?;
+        }
+        if let Some(crossing) = &mut handoff.crossing {
+            crossing.echo = Some(digest.clone());
+            return Ok("Acknowledged its handoff");
+        }
         task::wind_up_reports(estate, tx, &registry::load(tx, &handoff.source)?)?;
         take_over(tx, handoff, successor)?;
         outcomes::note(tx, AwayOutcome::Finished, &*handoff, "Its successor took over")?;
         handoff.move_to(HandoffState::Complete, tx.now).map(|()| "Its successor took over")
     })?;
+    for _ in 0..LOOKS {
+        if handoff.state != HandoffState::Acknowledged {
+            break;
+        }
+        thread::sleep(Duration::from_millis(100));
+        handoff = load(&estate.db, id)?;
+    }
     estate.outdate_copies(&handoff.project);
     Ok(handoff)
 }
@@ -83,6 +102,7 @@ fn elsewhere(handoff: &Handoff, successor: &Session) -> Option<String> {
 pub(super) fn bind(tx: &Tx, handoff: &mut Handoff, successor: &mut Session) {
     (handoff.successor, handoff.steps.successor_seen) = (Some(successor.id.clone()), Some(tx.now));
     handoff.drift.extend(elsewhere(handoff, successor));
+    handoff.crossing.iter_mut().for_each(|it| it.successor_title = Some(successor.title.clone()));
     let unticked = handoff.snapshot.items().filter(|item| !item.included && !item.is_private);
     successor.tracking.left_out.extend(unticked.map(|item| item.key.clone()));
     successor.fence = Some(Fence { kind: FenceKind::Inheriting, handoff: handoff.id.clone() });
@@ -98,20 +118,29 @@ fn take_over(tx: &Tx, handoff: &Handoff, successor: &mut Session) -> Result<()> 
     let role = source.role.clone();
     lease::pass(tx, &mut source, successor)?;
     task::pass(tx, &mut source, successor)?;
-    source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
-    source.tracking.closed_out = true;
-    source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {role}"));
-    source.tell(Notice::quiet(prompts::handoff::taken_over()));
-    registry::record(tx, &source, "Archived")?;
-
-    (successor.fence, successor.predecessor) = (None, Some(source.id));
-    let goal = handoff.snapshot.items().find(|item| item.key == OWN_GOAL && item.included);
-    successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(goal.map(|it| it.text.clone()));
+    archive(tx, handoff, &mut source)?;
+    successor.predecessor = Some(source.id);
     // A dead source's number can have gone to a newcomer since.
     let live = registry::live_in(tx, &handoff.project)?;
     let is_reused = role.starts_with(NUMBERED) && live.iter().any(|other| other.role == role);
     let role = if is_reused { successor.role.clone() } else { role };
-    registry::give_role(tx, successor, &role)?;
+    inherit(tx, handoff, successor, &role)
+}
+
+pub(super) fn archive(tx: &Tx, handoff: &Handoff, source: &mut Session) -> Result<()> {
+    source.fence = Some(Fence { kind: FenceKind::Archived, handoff: handoff.id.clone() });
+    source.tracking.closed_out = true;
+    source.take_role(&project::load(tx, &source.project)?.name, format!("FORMER {}", source.role));
+    source.tell(Notice::quiet(prompts::handoff::taken_over()));
+    registry::record(tx, source, "Archived")
+}
+
+/// The caller saves the successor.
+pub(super) fn inherit(tx: &Tx, handoff: &Handoff, successor: &mut Session, role: &str) -> Result<()> {
+    successor.fence = None;
+    let goal = handoff.snapshot.items().find(|item| item.key == OWN_GOAL && item.included);
+    successor.tracking.plan.goal = successor.tracking.plan.goal.take().or(goal.map(|it| it.text.clone()));
+    registry::give_role(tx, successor, role)?;
     let digest = &handoff.snapshot.digest.as_str()[..12];
     ledger::note(
         tx,
@@ -151,6 +180,8 @@ pub(crate) fn session_closed(tx: &Tx, session: &mut Session, was_cleared: bool) 
     let Some(Fence { kind, handoff: id }) = session.fence.clone() else { return Ok(()) };
     let handoff = load(tx, &id)?;
     match kind {
+        // Its source's host may have given the work up by now, and a closed session can be resumed.
+        FenceKind::Inheriting if handoff.state == HandoffState::Acknowledged => Ok(()),
         FenceKind::Inheriting => {
             session.fence = None;
             session.untell(Deliverable::Handoff(id.clone()));

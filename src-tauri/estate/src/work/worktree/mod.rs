@@ -4,6 +4,7 @@ mod adopt;
 mod carry;
 mod changes;
 mod make;
+pub(crate) mod parcel;
 mod products;
 mod remove;
 mod setup;
