@@ -89,6 +89,11 @@ impl Fleet {
         links(&locked(&self.members))
     }
 
+    /// Every estate, this machine's first.
+    pub fn sides(&self) -> Vec<Side> {
+        locked(&self.members).iter().map(|it| it.0.clone()).collect()
+    }
+
     pub fn views(&self) -> Vec<HostView> {
         self.links().iter().map(|link| link.view()).collect()
     }

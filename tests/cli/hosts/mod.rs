@@ -4,6 +4,7 @@ mod adding;
 mod command_line;
 mod cuts;
 mod peers;
+mod handoffs;
 mod rig;
 mod serving;
 mod watching;

@@ -52,7 +52,8 @@ impl Handoff {
             return Framed::default();
         };
         let mut lines = format!("your folder: {}", self.checkout.display());
-        for (label, said) in [("left behind", &parcel.left), ("since the handoff was written", &parcel.drift)] {
+        for (label, said) in [("left behind", &parcel.left), ("since the handoff was written", &parcel.drift)]
+        {
             said.iter().for_each(|it| lines += &format!("\n{label}: {it}"));
         }
         Framed::say(

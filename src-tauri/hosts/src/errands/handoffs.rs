@@ -115,10 +115,11 @@ impl Move {
         let Some(mut arrival) = arrival.filter(|it| !it.state.is_over()) else { return Ok(()) };
         let awaits_work = arrival.crossing.as_ref().is_some_and(|it| it.folder.is_none());
         let heard = self.tell_target(departure.as_ref());
-        let outcome = heard.and_then(|it| match it.filter(|it| !it.state.is_over()).and_then(|it| it.crossing) {
-            Some(Crossing { parcel: Some(_), folder: None, .. }) => self.carry(),
-            _ => Ok(()),
-        });
+        let outcome =
+            heard.and_then(|it| match it.filter(|it| !it.state.is_over()).and_then(|it| it.crossing) {
+                Some(Crossing { parcel: Some(_), folder: None, .. }) => self.carry(),
+                _ => Ok(()),
+            });
         match outcome {
             // The source is told, since the target may be unable to write anything down.
             Err(error) if awaits_work && error.code != Code::Unreachable => {
@@ -189,7 +190,9 @@ pub fn destinations(sides: &[Side], project: &ProjectId) -> Result<Vec<Destinati
             None => Some("This project is not connected there"),
             Some(_) => None,
         };
-        let named = |it: Project| host.as_ref().map_or(it.id.clone(), |host| origin::join(it.id.as_str(), host).into());
+        let named = |it: Project| {
+            host.as_ref().map_or(it.id.clone(), |host| origin::join(it.id.as_str(), host).into())
+        };
         Destination { project: same.map(named), obstacle: obstacle.map(String::from), host }
     };
     Ok(sides.iter().filter(|it| it.name() != home.name()).map(destination).collect())
@@ -243,23 +246,24 @@ pub fn approve(
     let each = Move { ticket: ticket.clone(), source: source.clone(), target: target.clone() };
     // Until both ends have the ticket, the errand would take it for one that was given up.
     locked(&BUSY).insert(each.key(), Some(each.clone()));
-    let outcome = target.ask("expect_handoff", json!({ "handoff": arrival })).and_then(|shared: Vec<String>| {
-        let shared = shared.into_iter().filter(|it| it.len() <= 64).take(10_000).collect();
-        let to = Crossing { shared, ..end(target, false) };
-        let request = json!({ "id": id, "previewed": arrival.snapshot.digest, "heir": heir, "to": to });
-        let sent = source.ask("send_handoff", request);
-        match sent {
-            Err(error) if error.code == Code::Unreachable => Err(Error {
-                hint: "When it is back, the handoff shows whether the rotation has begun.".to_owned(),
-                ..error
-            }),
-            Err(error) => {
-                each.tell_target(None).ok();
-                Err(error)
+    let outcome =
+        target.ask("expect_handoff", json!({ "handoff": arrival })).and_then(|shared: Vec<String>| {
+            let shared = shared.into_iter().filter(|it| it.len() <= 64).take(10_000).collect();
+            let to = Crossing { shared, ..end(target, false) };
+            let request = json!({ "id": id, "previewed": arrival.snapshot.digest, "heir": heir, "to": to });
+            let sent = source.ask("send_handoff", request);
+            match sent {
+                Err(error) if error.code == Code::Unreachable => Err(Error {
+                    hint: "When it is back, the handoff shows whether the rotation has begun.".to_owned(),
+                    ..error
+                }),
+                Err(error) => {
+                    each.tell_target(None).ok();
+                    Err(error)
+                }
+                sent => sent,
             }
-            sent => sent,
-        }
-    });
+        });
     thread::spawn(move || each.work());
     outcome
 }
@@ -285,7 +289,9 @@ pub fn cancel(sides: &[Side], id: &HandoffId) -> Result<()> {
     source.ask::<Handoff>("cancel_handoff", json!({ "id": id }))?;
     let is_its = |it: &Crossing| it.is_arrival && it.host == source.name() && it.sent_as == id;
     for target in sides {
-        for crossing in open_moves(target).into_iter().filter_map(|it| it.crossing).filter(is_its).take(MOST_MOVES) {
+        for crossing in
+            open_moves(target).into_iter().filter_map(|it| it.crossing).filter(is_its).take(MOST_MOVES)
+        {
             let each = Move { ticket: crossing.ticket, source: source.clone(), target: target.clone() };
             thread::spawn(move || each.tell_target(None));
         }

@@ -4,6 +4,7 @@
 //! host holds up only what is to or from itself.
 
 mod peers;
+pub mod handoffs;
 mod side;
 
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -24,7 +25,7 @@ struct Errand {
     run: fn(&Side, &[Side]) -> Result<()>,
 }
 
-const ERRANDS: &[Errand] = &[peers::presence::ERRAND, peers::messages::ERRAND];
+const ERRANDS: &[Errand] = &[peers::presence::ERRAND, peers::messages::ERRAND, handoffs::ERRAND];
 
 /// One estate's thread. It ends when this is dropped.
 pub(crate) struct Runner(Vec<SyncSender<()>>);

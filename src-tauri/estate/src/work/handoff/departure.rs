@@ -52,7 +52,9 @@ pub(super) fn hear(estate: &Estate, own: &Crossing, other: Option<&HandoffSummar
     let theirs = other.and_then(|it| it.crossing.as_ref());
     let mut problem = match other {
         Some(HandoffSummary { problem: Some(problem), .. }) => Some(text::clip(problem, PROBLEM_BYTES)),
-        Some(it) if it.state == HandoffState::Cancelled => Some("It was cancelled on the other host.".to_owned()),
+        Some(it) if it.state == HandoffState::Cancelled => {
+            Some("It was cancelled on the other host.".to_owned())
+        }
         Some(_) if theirs.is_some() => None,
         _ => Some("The other host has no record of your approval.".to_owned()),
     };

@@ -55,12 +55,17 @@ pub fn choose_successor(estate: &Estate, _: &Window, id: &HandoffId, heir: &Heir
     choose_again(estate, &load(&estate.db, id)?, heir, None)
 }
 
-pub(super) fn choose_again(estate: &Estate, seen: &Handoff, heir: &Heir, to: Option<Crossing>) -> Result<Handoff> {
-    appoint(estate, seen, heir, to, |_, handoff| {
-        match (handoff.state, &handoff.successor, &handoff.launch) {
-            (HandoffState::Approved, None, None) if !handoff.is_moving() => Ok(()),
-            _ => Err(Code::Stale
-                .because("This rotation is not waiting for a successor.", "Cancel it to start over.")),
+pub(super) fn choose_again(
+    estate: &Estate,
+    seen: &Handoff,
+    heir: &Heir,
+    to: Option<Crossing>,
+) -> Result<Handoff> {
+    appoint(estate, seen, heir, to, |_, handoff| match (handoff.state, &handoff.successor, &handoff.launch) {
+        (HandoffState::Approved, None, None) if !handoff.is_moving() => Ok(()),
+        _ => {
+            Err(Code::Stale
+                .because("This rotation is not waiting for a successor.", "Cancel it to start over."))
         }
     })
 }
@@ -84,7 +89,9 @@ pub(super) fn cancel(estate: &Estate, id: &HandoffId, is_sources_word: bool) -> 
         approval::withdraw(tx, &handoff.project, ApprovalKind::Rotation, |card| {
             card.subject.as_deref() == Some(id.as_str())
         })?;
-        for session in (!handoff.is_arrival()).then_some(&handoff.source).into_iter().chain(&handoff.successor) {
+        for session in
+            (!handoff.is_arrival()).then_some(&handoff.source).into_iter().chain(&handoff.successor)
+        {
             unfence(tx, registry::load(tx, session)?, id)?;
         }
         let launch = handoff.launch.as_ref().map(|launch| launch::load(tx, launch)).transpose()?;
@@ -120,7 +127,12 @@ fn appoint(
     load(&estate.db, &handoff.id)
 }
 
-pub(super) fn call_heir(estate: &Estate, tx: &Tx, handoff: &mut Handoff, heir: &Heir) -> Result<Option<Launch>> {
+pub(super) fn call_heir(
+    estate: &Estate,
+    tx: &Tx,
+    handoff: &mut Handoff,
+    heir: &Heir,
+) -> Result<Option<Launch>> {
     let unfit =
         |why: String| Err(Code::Refused.because(why, "Nothing was changed. Choose another successor."));
     match heir {

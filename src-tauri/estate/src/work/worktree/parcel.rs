@@ -37,8 +37,10 @@ pub(crate) fn weigh(checkout: &Path, theirs: &[String]) -> Result<Vec<String>> {
     if !git::act(checkout, &["ls-files", "--unmerged"])?.is_empty() {
         return unfit("Its checkout has conflicts, which can't move.", "Resolve them first.");
     }
-    let (theirs, own): (HashSet<&str>, _) =
-        (theirs.iter().map(String::as_str).collect(), git::act(checkout, &["rev-list", "-50000", "HEAD", "--"])?);
+    let (theirs, own): (HashSet<&str>, _) = (
+        theirs.iter().map(String::as_str).collect(),
+        git::act(checkout, &["rev-list", "-50000", "HEAD", "--"])?,
+    );
     let shared: Vec<&str> = own.lines().filter(|it| theirs.contains(it)).take(10).collect();
     let ask = [&["rev-list", "--disk-usage", "--objects", "HEAD", "--not"], &shared[..], &["--"]].concat();
     let commits: u64 = git::act(checkout, &ask)?.parse().map_err(Error::internal)?;
@@ -67,7 +69,10 @@ pub(crate) fn pack(checkout: &Path, shared: &[String], drift: Vec<String>) -> Re
     let index = ScratchIndex::of(checkout)?;
     let pin = |parent: &str| {
         let tree = index.act(&["write-tree"])?;
-        git::commit(checkout, &["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Uncommitted work", &tree])
+        git::commit(
+            checkout,
+            &["commit-tree", "--no-gpg-sign", "-p", parent, "-m", "Uncommitted work", &tree],
+        )
     };
     let staged = pin("HEAD")?;
     index.add_all(&[], &[])?;
@@ -102,7 +107,8 @@ fn left_behind(checkout: &Path) -> Result<Vec<String>> {
     let own = locate::git_directory(checkout).unwrap_or_default();
     let signs = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
     let is_midway = signs.iter().any(|it| own.join(it).exists());
-    let has_lfs = fs::read_to_string(checkout.join(".gitattributes")).is_ok_and(|it| it.contains("filter=lfs"));
+    let has_lfs =
+        fs::read_to_string(checkout.join(".gitattributes")).is_ok_and(|it| it.contains("filter=lfs"));
     for (is_so, what) in [
         (git::run(checkout, &["show-ref", "--verify", "refs/stash"]).is_some(), "the stashes"),
         (is_midway, "git's record of the merge, rebase or pick that is under way"),
@@ -115,7 +121,13 @@ fn left_behind(checkout: &Path) -> Result<Vec<String>> {
 
 /// The pack is another host's data. Called again, even after a kill, it finishes the same worktree, so `name` must be
 /// this parcel's alone.
-pub(crate) fn unpack(estate: &Estate, project: &Project, name: &str, pin: &str, pack: &Path) -> Result<PathBuf> {
+pub(crate) fn unpack(
+    estate: &Estate,
+    project: &Project,
+    name: &str,
+    pin: &str,
+    pack: &Path,
+) -> Result<PathBuf> {
     let root = &project.root;
     if pin.len() < 40 || !pin.bytes().all(|it| it.is_ascii_hexdigit()) {
         return Err(unsound("it names no commit"));
@@ -143,7 +155,8 @@ pub(crate) fn unpack(estate: &Estate, project: &Project, name: &str, pin: &str, 
 
 /// About what a commit's files take on disk.
 fn size_of(root: &Path, commit: &str) -> Result<u64> {
-    let (ask, deadline) = (["ls-tree", "-r", "--format=%(objectsize)", commit], Instant::now() + PATIENCE / 10);
+    let (ask, deadline) =
+        (["ls-tree", "-r", "--format=%(objectsize)", commit], Instant::now() + PATIENCE / 10);
     let sizes = BufReader::new(git::pipe(root, &ask, &b""[..], deadline)?).lines().map_while(|it| it.ok());
     Ok(sizes.map(|it| it.parse().unwrap_or(0) + BLOCK).sum())
 }
