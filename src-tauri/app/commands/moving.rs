@@ -3,14 +3,14 @@
 use tauri::AppHandle;
 use watchbill_core::Result;
 use watchbill_core::base::id::{HandoffId, ProjectId};
-use watchbill_core::model::{handoff::Destination, harness::Harness};
+use watchbill_core::model::{handoff::MoveTarget, harness::Harness};
 use watchbill_hosts::errands::handoffs;
 
 use crate::state::with_fleet;
 
 #[tauri::command]
 #[cfg_attr(test, specta::specta)]
-pub async fn move_destinations(app: AppHandle, project: ProjectId) -> Result<Vec<Destination>> {
+pub async fn move_destinations(app: AppHandle, project: ProjectId) -> Result<Vec<MoveTarget>> {
     with_fleet(app, move |_, hosts| handoffs::destinations(&hosts.sides(), &project)).await
 }
 

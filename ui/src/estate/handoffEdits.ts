@@ -17,4 +17,5 @@ export const reopenHandoff = action(commands.reopenHandoff);
 export const summarizeHandoff = action(commands.summarizeHandoff);
 export const approveRotation = action(commands.approveRotation);
 export const chooseSuccessor = action(commands.chooseSuccessor);
-export const cancelHandoff = action(commands.cancelHandoff);
+export const approveMove = action(commands.approveMove);
+export const cancelHandoff = action(commands.cancelMove);

@@ -12,15 +12,15 @@ use serde_json::{Value, json};
 use watchbill_core::base::id::{Digest, HandoffId, ProjectId};
 use watchbill_core::base::{limits, origin, text};
 use watchbill_core::model::handoff::{
-    Crossing, Destination, Handoff, HandoffState, Heir, MOST_MOVED, PIECE, Snapshot, Steps,
+    Crossing, Handoff, HandoffState, Heir, MOST_MOVED, MoveTarget, PIECE, Snapshot, Steps,
 };
 use watchbill_core::model::host::OWNERS_MACHINE;
 use watchbill_core::model::{harness::Harness, project::Project};
-use watchbill_core::{Code, Error, Result};
+use watchbill_core::{Code, Result};
 use watchbill_estate::{new_id, work::handoff::HandoffSummary};
 
 use super::{AFTER_FAILURE, Side};
-use crate::locked;
+use crate::{locked, protocol};
 
 /// Of one estate, at a time.
 const MOST_MOVES: usize = 20;
@@ -178,7 +178,7 @@ fn projects(side: &Side) -> Vec<Project> {
 }
 
 /// Every estate but the project's own. It waits for none.
-pub fn destinations(sides: &[Side], project: &ProjectId) -> Result<Vec<Destination>> {
+pub fn destinations(sides: &[Side], project: &ProjectId) -> Result<Vec<MoveTarget>> {
     let (home, id) = side_of(sides, project.as_str())?;
     let own = projects(home).into_iter().find(|it| it.id.as_str() == id);
     let destination = |side: &Side| {
@@ -193,7 +193,7 @@ pub fn destinations(sides: &[Side], project: &ProjectId) -> Result<Vec<Destinati
         let named = |it: Project| {
             host.as_ref().map_or(it.id.clone(), |host| origin::join(it.id.as_str(), host).into())
         };
-        Destination { project: same.map(named), obstacle: obstacle.map(String::from), host }
+        MoveTarget { project: same.map(named), obstacle: obstacle.map(String::from), host }
     };
     Ok(sides.iter().filter(|it| it.name() != home.name()).map(destination).collect())
 }
@@ -251,21 +251,23 @@ pub fn approve(
             let shared = shared.into_iter().filter(|it| it.len() <= 64).take(10_000).collect();
             let to = Crossing { shared, ..end(target, false) };
             let request = json!({ "id": id, "previewed": arrival.snapshot.digest, "heir": heir, "to": to });
-            let sent = source.ask("send_handoff", request);
-            match sent {
-                Err(error) if error.code == Code::Unreachable => Err(Error {
-                    hint: "When it is back, the handoff shows whether the rotation has begun.".to_owned(),
-                    ..error
-                }),
-                Err(error) => {
+            press(source, "send_handoff", request).inspect_err(|error| {
+                // One whose answer was lost may have been done, which the errand finds out.
+                if error.code != Code::Unanswered {
                     each.tell_target(None).ok();
-                    Err(error)
                 }
-                sent => sent,
-            }
+            })
         });
     thread::spawn(move || each.work());
     outcome
+}
+
+/// As any button is: if the link drops first, the window later says whether it took effect.
+fn press(side: &Side, operation: &str, request: Value) -> Result<()> {
+    match side {
+        Side::Here(..) => side.ask::<Value>(operation, request).map(drop),
+        Side::Far(link) => link.call(protocol::operation(operation)?, request).map(drop),
+    }
 }
 
 /// The successor is sent a handoff's sections, so those must come to the very text that was shown.
@@ -286,7 +288,7 @@ fn as_shown(seen: Handoff, shown: &str) -> Result<(String, Snapshot)> {
 /// The owner's button. The source decides, and the window tells the target itself, since the source might not.
 pub fn cancel(sides: &[Side], id: &HandoffId) -> Result<()> {
     let (source, id) = side_of(sides, id.as_str())?;
-    source.ask::<Handoff>("cancel_handoff", json!({ "id": id }))?;
+    press(source, "cancel_handoff", json!({ "id": id }))?;
     let is_its = |it: &Crossing| it.is_arrival && it.host == source.name() && it.sent_as == id;
     for target in sides {
         for crossing in

@@ -6,16 +6,18 @@ import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
 import { LaunchStatus } from "../../entities/launch/LaunchStatus";
-import { chooseSuccessor } from "../../estate/handoffEdits";
+import { approveMove, chooseSuccessor } from "../../estate/handoffEdits";
+import { successorEnd } from "../../estate/handoffs";
 import { useLaunches } from "../../estate/launches";
 import { useCommand } from "../../estate/useCommand";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
 
 /** Why a rotation has no successor yet, and what the owner can do about it. */
 export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElement {
-  const launch = useLaunches().data?.find(({ id }) => id === handoff.launch);
+  const moving = handoff.problem ? undefined : successorEnd(handoff);
+  const launch = useLaunches().data?.find((it) => it.id === handoff.launch || it.handoff === moving);
   if (launch) return <LaunchStatus key={launch.id} launch={launch} />;
-  if (handoff.launch) return <p>Waiting for it to report in.</p>;
+  if (handoff.launch || moving) return <p>Waiting for it to report in.</p>;
   return (
     <>
       {handoff.problem ? (
@@ -38,7 +40,11 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
 
 function ChooseAgain({ handoff }: { handoff: Handoff }): ReactElement {
   const [heir, setHeir] = useHeir(handoff);
-  const choose = useCommand(() => chooseSuccessor(handoff.id, heir));
+  const choose = useCommand(async () => {
+    const { id, markdown } = handoff;
+    if (heir.by === "launch" && heir.to) await approveMove(id, markdown, heir.to, heir.harness, heir.model);
+    else await chooseSuccessor(id, heir);
+  });
   return (
     <>
       <SuccessorChoice handoff={handoff} heir={heir} onChange={setHeir} />

@@ -5,7 +5,7 @@ import { Button } from "../../design/Button";
 import { Failure } from "../../design/Failure";
 import { Notice } from "../../design/Notice";
 import { plural } from "../../design/text/plural";
-import { approveRotation, sealHandoff } from "../../estate/handoffEdits";
+import { approveMove, approveRotation, sealHandoff } from "../../estate/handoffEdits";
 import { useCommand } from "../../estate/useCommand";
 import { Reopen } from "./Reopen";
 import { SuccessorChoice, useHeir } from "./SuccessorChoice";
@@ -25,7 +25,11 @@ export function Decision({ handoff, edits }: { handoff: Handoff; edits: Edits })
       throw new Error("The draft changed as you pressed. Nothing was sealed or sent. Read it again.");
     }
     const { digest } = saved;
-    return act === "seal" ? sealHandoff(id, digest) : approveRotation(id, digest, heir);
+    if (act === "seal") await sealHandoff(id, digest);
+    // What is on screen, and not what the source's host now says that it holds.
+    else if (heir.by === "launch" && heir.to)
+      await approveMove(id, handoff.markdown, heir.to, heir.harness, heir.model);
+    else await approveRotation(id, digest, heir);
   });
   const approved = decide.isSuccess && decide.variables === "approve";
   const isRefused = state === "DRAFT" && isTooLarge(edits.error);

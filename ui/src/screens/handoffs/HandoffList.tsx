@@ -10,9 +10,10 @@ import { Page } from "../../design/Page";
 import { Column } from "../../design/Section";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { SessionName } from "../../entities/session/SessionName";
 import { STATUSES } from "../../entities/session/status";
-import { draftHandoff, useHandoffs } from "../../estate/handoffs";
+import { draftHandoff, sourceEnd, useHandoffs } from "../../estate/handoffs";
 import { useSessions } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../navigation/place";
@@ -22,11 +23,13 @@ export function HandoffList(): ReactElement {
   const { go, projects } = useNavigation();
   const inView = ({ project }: { project: string }): boolean => projects.some(({ id }) => id === project);
   const { data, error } = useHandoffs();
-  const sessions = useSessions().data?.filter(inView) ?? [];
+  const sessions = useSessions().data ?? [];
   const draft = useCommand(draftHandoff);
-  const handoffs = data?.filter(inView);
+  const arrivedInView = ({ successor }: HandoffSummary): boolean =>
+    sessions.some((it) => it.id === successor && inView(it));
+  const handoffs = data?.filter((it) => inView(it) || (it.crossing && arrivedInView(it)));
   const sources = sessions
-    .filter(({ fence }) => !fence)
+    .filter((it) => inView(it) && !it.fence)
     .toSorted((a, b) => Number(a.status === "CLOSED") - Number(b.status === "CLOSED"));
 
   const bar = (
@@ -89,7 +92,7 @@ function Group({ title, handoffs, sessions }: GroupProps): ReactElement | null {
     <section className="handoff-list" aria-label={title}>
       <h2 className="section-title">{title}</h2>
       <ul>
-        {handoffs.map(({ id, source_title, successor, state, problem, words, steps }) => {
+        {handoffs.map(({ id, source_title, successor, state, problem, words, steps, crossing }) => {
           const heir = state !== "CANCELLED" && sessions.find((session) => session.id === successor);
           return (
             <li key={id}>
@@ -98,12 +101,14 @@ function Group({ title, handoffs, sessions }: GroupProps): ReactElement | null {
                   <strong className="truncate">
                     <Verbatim text={source_title} />
                   </strong>
+                  <HostBadge of={sourceEnd({ crossing }) ?? id} />
                   {heir && (
                     <>
                       <ArrowRight aria-label="to" />
                       <span className="truncate">
                         <Verbatim text={heir.title} />
                       </span>
+                      {crossing && <HostBadge of={heir.id} />}
                     </>
                   )}
                 </span>

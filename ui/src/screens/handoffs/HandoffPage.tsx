@@ -7,9 +7,10 @@ import { Notice } from "../../design/Notice";
 import { Page } from "../../design/Page";
 import { Unread } from "../../design/Unread";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { Path } from "../../entities/Path";
 import { exportHandoff } from "../../estate/handoffEdits";
-import { useHandoff } from "../../estate/handoffs";
+import { sourceEnd, useHandoff, useHandoffs } from "../../estate/handoffs";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../navigation/place";
 import { CancelDialog } from "./CancelDialog";
@@ -23,6 +24,8 @@ import { useEdits } from "./useEdits";
 
 export function HandoffPage({ id }: { id: string }): ReactElement {
   const { data, error } = useHandoff(id);
+  const source = useHandoffs().data?.find((it) => data && it.id === sourceEnd(data) && !sourceEnd(it));
+  if (source) return <HandoffPage key={source.id} id={source.id} />;
   if (data) return <Composer handoff={data} readError={error} />;
   return (
     <Page title="Handoff" bar={<Back />}>
@@ -56,6 +59,7 @@ function Composer({ handoff, readError }: { handoff: Handoff; readError: Error |
       <span className="truncate handoff-source">
         <span className="faint">from</span> <Verbatim text={handoff.source_title} />
       </span>
+      <HostBadge of={sourceEnd(handoff) ?? id} />
       <StateBadge state={state} problem={handoff.problem} />
       <span className="spacer" />
       {!isOver(state) && (
@@ -86,7 +90,7 @@ function Composer({ handoff, readError }: { handoff: Handoff; readError: Error |
             </Notice>
           )}
           {(state === "DRAFT" || state === "SEALED") && <Decision handoff={handoff} edits={edits} />}
-          {state === "CANCELLED" && (
+          {state === "CANCELLED" && !sourceEnd(handoff) && (
             <div className="handoff-decision">
               <Reopen handoff={handoff} />
             </div>

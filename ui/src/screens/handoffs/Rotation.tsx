@@ -5,15 +5,21 @@ import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
+import { HostBadge } from "../../entities/host/HostBadge";
 import { shortThread } from "../../entities/session/status";
+import { otherEnd, useHandoffs } from "../../estate/handoffs";
 import { useSessions } from "../../estate/sessions";
 import { useNavigation } from "../../navigation/place";
 import { AwaitedSuccessor } from "./AwaitedSuccessor";
+import { Landing, LinkDown } from "./Move";
+import { placeName } from "./SuccessorChoice";
 
 interface Step {
   title: string;
   /** When it was read back. */
   at: string | null;
+  /** For a step that is confirmed with no time. */
+  isDone?: boolean;
   done: ReactNode;
   /** Shown while it is the step that is waited for. */
   awaited?: ReactNode;
@@ -22,7 +28,10 @@ interface Step {
 export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
   const { go } = useNavigation();
   const { state, steps, drift, heir } = handoff;
-  const successor = useSessions().data?.find(({ id }) => id === handoff.successor);
+  const crossing = handoff.problem ? null : handoff.crossing;
+  const listed = useHandoffs().data?.find(({ id }) => id === handoff.id);
+  const successorId = handoff.successor ?? (crossing && listed?.successor);
+  const successor = useSessions().data?.find(({ id }) => id === successorId);
   const cancelled = state === "CANCELLED";
   const show = successor && (
     <Button onClick={() => go({ screen: "Sessions", session: successor.id })}>
@@ -36,12 +45,24 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       at: steps.approved,
       done: <p>The handoff was sealed, and its source stopped from writing.</p>,
     },
+    ...(crossing
+      ? [
+          {
+            title: `Its files ${crossing.is_arrival ? "come from" : "go to"} ${placeName(otherEnd(crossing))}`,
+            at: null,
+            isDone: Boolean(crossing.folder),
+            done: <Landing crossing={crossing} />,
+            awaited: <Landing crossing={crossing} />,
+          },
+        ]
+      : []),
     {
       title: "One successor reports in",
       at: steps.successor_seen,
       done: successor && (
         <p>
-          <Verbatim text={successor.title} /> <code>{shortThread(successor)}</code>
+          <Verbatim text={successor.title} /> <code>{shortThread(successor)}</code>{" "}
+          <HostBadge of={successor.id} />
         </p>
       ),
       awaited: <AwaitedSuccessor handoff={handoff} />,
@@ -68,15 +89,16 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       done: (
         <>
           <p>
-            Its role, its task and its leases are the successor’s. The source is archived, and its writes are
-            refused.
+            {crossing ? "The successor can write." : "Its role, its task and its leases are the successor’s."}{" "}
+            The source is archived, and its writes are refused.
           </p>
           {show}
         </>
       ),
     },
   ];
-  const current = cancelled ? undefined : list.find(({ at }) => !at);
+  const isDone = (step: Step): boolean => step.isDone ?? step.at !== null;
+  const current = cancelled ? undefined : list.find((step) => !isDone(step));
 
   return (
     <section className="handoff-pane" aria-label="Rotation">
@@ -91,20 +113,21 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
         </div>
       </header>
       <div className="handoff-scroll">
+        {crossing && current && <LinkDown id={handoff.id} crossing={crossing} />}
         <ol className="rotation-steps" aria-live="polite">
           {list.map((step, index) => (
             <li
               key={step.title}
-              data-done={step.at ? "" : undefined}
+              data-done={isDone(step) ? "" : undefined}
               aria-current={step === current && "step"}
             >
-              <span className="rotation-mark">{step.at ? <Check aria-label="Done" /> : index + 1}</span>
+              <span className="rotation-mark">{isDone(step) ? <Check aria-label="Done" /> : index + 1}</span>
               <div>
                 <h3>
                   {step.title}
                   {step.at && <Ago at={step.at} />}
                 </h3>
-                {step.at ? step.done : step === current && step.awaited}
+                {isDone(step) ? step.done : step === current && step.awaited}
               </div>
             </li>
           ))}

@@ -49,7 +49,7 @@ pub struct Parcel {
 
 /// Another host, as a place for a project's work to go.
 #[derive(Debug, Clone, PartialEq, Serialize, Type)]
-pub struct Destination {
+pub struct MoveTarget {
     /// `None` is this machine.
     pub host: Option<String>,
     /// The same project there.

@@ -14,7 +14,7 @@ use crate::model::harness::Harness;
 use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};
 
 pub use self::{
-    crossing::{Crossing, Destination, MOST_MOVED, PIECE, Parcel},
+    crossing::{Crossing, MOST_MOVED, MoveTarget, PIECE, Parcel},
     gist::{Gist, OwnersTurn, Proposal, Undone},
     snapshot::{Item, ItemKind, MOST_WORDS, Passage, Section, SectionName, Snapshot, word_count},
 };
@@ -76,7 +76,6 @@ pub struct Handoff {
     pub problem: Option<String>,
     pub steps: Steps,
     /// For a rotation to or from another host.
-    #[serde(default)]
     pub crossing: Option<Crossing>,
 }
 

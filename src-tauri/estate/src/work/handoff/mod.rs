@@ -50,7 +50,6 @@ pub struct HandoffSummary {
     pub problem: Option<String>,
     pub words: u32,
     pub steps: Steps,
-    #[serde(default)]
     pub crossing: Option<Crossing>,
 }
 
