@@ -3,8 +3,8 @@
 mod adding;
 mod command_line;
 mod cuts;
-mod peers;
 mod handoffs;
+mod peers;
 mod rig;
 mod serving;
 mod watching;

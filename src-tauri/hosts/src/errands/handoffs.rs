@@ -15,12 +15,14 @@ use watchbill_core::model::handoff::{
     Crossing, Handoff, HandoffState, Heir, MOST_MOVED, MoveTarget, PIECE, Snapshot, Steps,
 };
 use watchbill_core::model::host::OWNERS_MACHINE;
-use watchbill_core::model::{harness::Harness, project::Project};
+use watchbill_core::model::{event::Topic, harness::Harness, project::Project};
 use watchbill_core::{Code, Result};
 use watchbill_estate::{new_id, work::handoff::HandoffSummary};
 
-use super::{AFTER_FAILURE, Side};
+use super::{AFTER_FAILURE, Errand, Side};
 use crate::{locked, protocol};
+
+pub(super) const ERRAND: Errand = Errand { topics: &[Topic::Handoffs], run };
 
 /// Of one estate, at a time.
 const MOST_MOVES: usize = 20;
@@ -36,7 +38,7 @@ struct Move {
 }
 
 /// Each move has a thread of its own, so that a slow host or a long set-up holds up no other.
-pub(super) fn run(own: &Side, others: &[Side]) -> Result<()> {
+fn run(own: &Side, others: &[Side]) -> Result<()> {
     if others.is_empty() {
         return Ok(());
     }

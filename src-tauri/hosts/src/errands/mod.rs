@@ -3,8 +3,8 @@
 //! Each estate has a thread, which reads what the others have last offered, and brings it what is for it. So a slow
 //! host holds up only what is to or from itself.
 
-mod peers;
 pub mod handoffs;
+mod peers;
 mod side;
 
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
