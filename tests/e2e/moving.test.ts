@@ -9,7 +9,7 @@ import { FakeAgent } from "./rig/fake-agent";
 import { acknowledge, draftFor, PREVIEW, previewed, sentAsMarkdown, TAKING_OVER } from "./rig/handoff";
 import { FarHost } from "./rig/host";
 import { bash, conversation, say } from "./rig/model";
-import { AppWindow, SCREEN } from "./rig/window";
+import { AppWindow } from "./rig/window";
 import { newWorld } from "./rig/world";
 
 const ROTATION = "[aria-label=Rotation]";
@@ -61,7 +61,7 @@ test("a real successor on another host gets the previewed text and the uncommitt
   await expectAccessible(window, "a handoff to another host");
 
   await window.click("button", "All handoffs");
-  await window.shows("Handed over", SCREEN);
+  await window.shows("Handed over", ".handoff-list");
   expect(await window.evaluate(`return document.querySelectorAll(".handoff-list li").length`)).toBe(1);
   await window.screenshot("moving-list");
 });

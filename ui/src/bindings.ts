@@ -34,6 +34,11 @@ export const commands = {
 	retryHost: (name: string) => typedError<null, Refusal>(__TAURI_INVOKE("retry_host", { name })),
 	/**  The names in the owner's ssh config. */
 	sshNames: () => typedError<string[], Refusal>(__TAURI_INVOKE("ssh_names")),
+	/**  Approves the rotation to a new session in `to`. `shown` is the text that is on the owner's screen. */
+	approveMove: (id: HandoffId, shown: string, to: ProjectId, harness: Harness, model: string | null) => typedError<null, Refusal>(__TAURI_INVOKE("approve_move", { id, shown, to, harness, model })),
+	/**  Cancels any handoff, and takes back the approval that another host holds for it. */
+	cancelMove: (id: HandoffId) => typedError<null, Refusal>(__TAURI_INVOKE("cancel_move", { id })),
+	moveDestinations: (project: ProjectId) => typedError<MoveTarget[], Refusal>(__TAURI_INVOKE("move_destinations", { project })),
 	drill: () => typedError<Checkup, Refusal>(__TAURI_INVOKE("drill")),
 	leaveDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("leave_demo")),
 	startDemo: () => typedError<null, Refusal>(__TAURI_INVOKE("start_demo")),
@@ -768,6 +773,27 @@ export type Coverage = {
 	older: number,
 };
 
+export type Crossing = {
+	/**  Made by the window for one press of the owner's button. It is also the id of the successor's handoff. */
+	ticket: string,
+	/**  The other end, by the window's name for it. */
+	host: string,
+	/**  Whether this is the successor's end. */
+	is_arrival: boolean,
+	/**  The id of the source's handoff, as its own host has it. */
+	sent_as: string,
+	/**  The source's. */
+	role: string,
+	/**  Commits that the successor's host has already. */
+	shared: string[],
+	parcel: Parcel | null,
+	/**  The new worktree, once the work is in it. */
+	folder: string | null,
+	successor_title: string | null,
+	/**  What the successor gave back. */
+	echo: Digest | null,
+};
+
 /**  A request whose answer was lost with the link. */
 export type CutOff = {
 	id: string,
@@ -968,6 +994,8 @@ export type Handoff = {
 	/**  Why the rotation has stalled. The owner can choose another successor, or cancel. */
 	problem: string | null,
 	steps: Steps,
+	/**  For a rotation to or from another host. */
+	crossing: Crossing | null,
 } & Snapshot;
 
 export type HandoffId = string;
@@ -985,6 +1013,7 @@ export type HandoffSummary = {
 	problem: string | null,
 	words: number,
 	steps: Steps,
+	crossing: Crossing | null,
 };
 
 /**  An agent CLI, such as `claude`. It may be one that this version has no adapter for. */
@@ -1452,6 +1481,15 @@ export type ModelPolicy = {
 	may_raise: Raiser,
 };
 
+/**  Another host, as a place for a project's work to go. */
+export type MoveTarget = {
+	/**  `None` is this machine. */
+	host: string | null,
+	/**  The same project there. */
+	project: ProjectId | null,
+	obstacle: string | null,
+};
+
 /**  What an author asks to have recorded. */
 export type NewRecord = {
 	kind: RecordKind,
@@ -1563,6 +1601,18 @@ export type Pane = {
 	socket: string,
 	/**  Such as `%3`. A server that is started again gives out the same ids. */
 	id: string,
+};
+
+/**  The work, as a git pack. */
+export type Parcel = {
+	bytes: number,
+	/**  A commit of the files on disk. Its parent has what was staged, and that one's parent is HEAD. */
+	pin: string,
+	branch: string | null,
+	/**  What could not go. */
+	left: string[],
+	/**  How it differs from what the handoff describes. */
+	drift: string[],
 };
 
 export type Part = 

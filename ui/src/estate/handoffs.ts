@@ -1,5 +1,5 @@
 import { queryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { type Crossing, commands, type MoveTarget, type Handoff, type HandoffSummary } from "../bindings";
+import { type Crossing, commands, type Handoff, type HandoffSummary, type MoveTarget } from "../bindings";
 import { hostOf, idOn } from "./hosts";
 import { action, unwrap } from "./refusal";
 

@@ -1,6 +1,6 @@
 import { ChevronDown, Eraser, Plus, Server } from "lucide-react";
 import { type ReactElement, useState } from "react";
-import type { MoveTarget, Handoff, Heir } from "../../bindings";
+import type { Handoff, Heir, MoveTarget } from "../../bindings";
 import { Button } from "../../design/Button";
 import { Menu, MenuItem, MenuSeparator } from "../../design/Menu";
 import { HarnessItems } from "../../entities/harness/HarnessItems";
