@@ -1,6 +1,6 @@
 import { ArrowRight, ArrowRightLeft, ChevronDown } from "lucide-react";
 import type { ReactElement } from "react";
-import type { HandoffSummary, Session } from "../../bindings";
+import type { HandoffSummary } from "../../bindings";
 import { Ago } from "../../design/Ago";
 import { Button } from "../../design/Button";
 import { EmptyState } from "../../design/EmptyState";
@@ -14,7 +14,7 @@ import { HostBadge } from "../../entities/host/HostBadge";
 import { SessionName } from "../../entities/session/SessionName";
 import { STATUSES } from "../../entities/session/status";
 import { draftHandoff, sourceEnd, useHandoffs } from "../../estate/handoffs";
-import { useSessions } from "../../estate/sessions";
+import { type TitledSession, useSessions } from "../../estate/sessions";
 import { useCommand } from "../../estate/useCommand";
 import { useNavigation } from "../../navigation/place";
 import { isOver, StateBadge } from "./StateBadge";
@@ -82,7 +82,7 @@ export function HandoffList(): ReactElement {
 interface GroupProps {
   title: string;
   handoffs: HandoffSummary[] | undefined;
-  sessions: Session[];
+  sessions: TitledSession[];
 }
 
 function Group({ title, handoffs, sessions }: GroupProps): ReactElement | null {
@@ -106,7 +106,7 @@ function Group({ title, handoffs, sessions }: GroupProps): ReactElement | null {
                     <>
                       <ArrowRight aria-label="to" />
                       <span className="truncate">
-                        <Verbatim text={heir.title} />
+                        <Verbatim text={crossing ? heir.plain_title : heir.title} />
                       </span>
                       {crossing && <HostBadge of={heir.id} />}
                     </>

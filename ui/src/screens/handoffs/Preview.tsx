@@ -53,7 +53,8 @@ export function Preview({ handoff }: { handoff: Handoff }): ReactElement {
       <pre className="handoff-scroll" tabIndex={0}>
         {lines}
       </pre>
-      {!steps.approved && (
+      {/* A successor can be chosen again, which approves the text for that one. */}
+      {(!steps.approved || (state !== "CANCELLED" && !steps.successor_seen)) && (
         <p className="handoff-legend">
           Marked lines go as your own words, to be followed. Check that you wrote them.
           {unticked.length > 0 && (

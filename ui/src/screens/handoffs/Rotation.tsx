@@ -61,8 +61,8 @@ export function Rotation({ handoff }: { handoff: Handoff }): ReactElement {
       at: steps.successor_seen,
       done: successor && (
         <p>
-          <Verbatim text={successor.title} /> <code>{shortThread(successor)}</code>{" "}
-          <HostBadge of={successor.id} />
+          <Verbatim text={crossing ? successor.plain_title : successor.title} />{" "}
+          <code>{shortThread(successor)}</code> <HostBadge of={successor.id} />
         </p>
       ),
       awaited: <AwaitedSuccessor handoff={handoff} />,
