@@ -90,6 +90,15 @@ test("the first run adds a host: its key, a passphrase, the program and a projec
   expect(await window.evaluate("return JSON.stringify(localStorage)")).not.toContain(PASSPHRASE);
 
   await window.click("button", "Settings");
+  await window.click("radio", "Harnesses");
+  await window.shows(/Claude Code[^\n]*\s+Version unknown/);
+  await window.evaluate(`const chooser = document.querySelector(".host-chooser select");
+    chooser.value = "box";
+    chooser.dispatchEvent(new Event("change", { bubbles: true }));`);
+  await window.shows(/Claude Code\s+\d+\.\d+.*Connected/s, ".harness");
+  await window.click("radio", "Doctor");
+  await window.shows(/\d+ passed/);
+  await look(window, "doctor");
   await window.click("radio", "Hosts");
   await window.shows(/box\s+Connected\s+ssh box · 1 project/);
   await look(window, "settings");
@@ -221,4 +230,27 @@ test("a lost link is shown as lost, the host's queue goes on, and the window say
   await window.click("button", "Tasks");
   await window.shows(/To decide.*Open the till/s);
   expect(await window.text(BANNERS)).not.toMatch(/reachable|Approve/);
+});
+
+test("coming back tells what happened on a host, and names one that did not answer", async () => {
+  const [near, far, gone] = [newWorld(), newWorld(), newWorld()];
+  far.watchbill("init", "--harness", "claude");
+  const [box, lost] = [await FarHost.start(near, far), await FarHost.start(near, gone, { name: "lost" })];
+  const began = Date.now();
+  let window = await AppWindow.open(near);
+  for (const host of [box, lost]) await host.addTo(window);
+  await expect.poll(() => Date.parse(far.json<{ since: string }>("away").since)).toBeGreaterThan(began);
+  await window.close();
+  await lost.link("cut");
+  const agent = new FakeAgent(far);
+  await agent.startTurn("Push the fix");
+  await agent.shell("git commit", () => far.git("commit", "--allow-empty", "-m", "Mend the till"));
+  await agent.stop();
+
+  window = await AppWindow.open(near, { theme: "dark" });
+  await window.click("button", "What happened");
+  await window.shows(/box.*Mend the till.*lost did not answer/s, ".away");
+  await look(window, "away");
+  await window.click("button", "Got it");
+  await window.shows(/^$/, ".away");
 });

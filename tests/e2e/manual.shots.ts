@@ -74,7 +74,7 @@ test("the picture of hosts", async () => {
     await FarHost.start(laptop, gpu, { name: "gpu" }),
   ];
   const window = await AppWindow.open(laptop);
-  await window.resize(1100, 720);
+  await window.resize(1100, 790);
   const shoot = await camera(window);
   for (const host of [up, down]) await host.addTo(window);
   await down.link("cut");

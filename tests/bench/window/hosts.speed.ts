@@ -21,7 +21,7 @@ const SCREENS: Record<string, [string, RegExp]> = {
   Inbox: ["nav [aria-label=Inbox]", /Nothing/],
   Tasks: ["nav [aria-label=Tasks]", /task/],
   Handoffs: ["nav [aria-label=Handoffs]", /handoff/],
-  Peers: ["nav [aria-label=Peers]", /MAIN/],
+  Peers: ["nav [aria-label=Peers]", /shop . (MAIN|AGENT)/],
   Ledger: ["nav [aria-label=Ledger]", /Finished a step/],
   Settings: ["nav [aria-label=Settings]", /shop/],
 };

@@ -65,7 +65,10 @@ export function Spend({ project }: { project: string }): ReactElement {
         </>
       )}
       {data && !isSeen && (
-        <EmptyState icon={ChartColumn} title="No spend seen in this period">
+        <EmptyState
+          icon={ChartColumn}
+          title={`No spend seen in this period${hasHosts ? ", in this project" : ""}`}
+        >
           <p>It shows here once a session’s model has replied. Start a session, or choose a longer period.</p>
         </EmptyState>
       )}
