@@ -50,7 +50,6 @@ export const commands = {
 	terminalOpen: (launch: LaunchId, size: TerminalSize, output: Channel<number[]>) => typedError<number, Refusal>(__TAURI_INVOKE("terminal_open", { launch, size, output })),
 	terminalResize: (terminal: number, size: TerminalSize) => typedError<null, Refusal>(__TAURI_INVOKE("terminal_resize", { terminal, size })),
 	overview: () => typedError<Overview, Refusal>(__TAURI_INVOKE("overview")),
-	sameProjects: (identity: ProjectIdentity, among: ProjectIdentity[]) => typedError<boolean[], Refusal>(__TAURI_INVOKE("same_projects", { identity, among })),
 	planConnect: (folder: string, host: string | null) => typedError<ConnectPlan, Refusal>(__TAURI_INVOKE("plan_connect", { folder, host })),
 	connect: (folder: string, harnesses: Harness[], host: string | null) => typedError<Project, Refusal>(__TAURI_INVOKE("connect", { folder, harnesses, host })),
 	disconnectProject: (project: ProjectId) => typedError<Disconnected, Refusal>(__TAURI_INVOKE("disconnect_project", { project })),
@@ -786,7 +785,7 @@ export type Crossing = {
 	role: string,
 	/**  Commits that the successor's host has already. */
 	shared: string[],
-	parcel: Parcel | null,
+	pack: WorkPack | null,
 	/**  The new worktree, once the work is in it. */
 	folder: string | null,
 	successor_title: string | null,
@@ -1601,18 +1600,6 @@ export type Pane = {
 	socket: string,
 	/**  Such as `%3`. A server that is started again gives out the same ids. */
 	id: string,
-};
-
-/**  The work, as a git pack. */
-export type Parcel = {
-	bytes: number,
-	/**  A commit of the files on disk. Its parent has what was staged, and that one's parent is HEAD. */
-	pin: string,
-	branch: string | null,
-	/**  What could not go. */
-	left: string[],
-	/**  How it differs from what the handoff describes. */
-	drift: string[],
 };
 
 export type Part = 
@@ -2656,6 +2643,18 @@ export type Vitals = {
 export type Waiter = {
 	session: SessionId,
 	claim: Claim,
+};
+
+/**  The work, as a git pack. */
+export type WorkPack = {
+	bytes: number,
+	/**  A commit of the files on disk. Its parent has what was staged, and that one's parent is HEAD. */
+	pin: string,
+	branch: string | null,
+	/**  What could not go. */
+	left: string[],
+	/**  How it differs from what the handoff describes. */
+	drift: string[],
 };
 
 export type Worker = 

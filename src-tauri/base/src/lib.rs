@@ -3,7 +3,6 @@
 #[macro_use]
 mod words;
 
-pub mod base64;
 pub mod error;
 pub mod frame;
 pub mod id;

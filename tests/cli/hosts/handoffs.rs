@@ -285,7 +285,7 @@ fn a_move_that_fails_stalls_with_its_cause_and_can_be_tried_again() {
             assert_has(stalled(&laptop, &shown), cause);
             assert_has(laptop.call("attention", json!({})).unwrap().to_string(), shown.id.as_str());
             assert_refused(source.edit("a.txt", "late"), "handing");
-            wait_for("the parcel to go", || far.sh("ls $WATCHBILL_HOME/moves").is_empty().then_some(()));
+            wait_for("the pack to go", || far.sh("ls $WATCHBILL_HOME/moves").is_empty().then_some(()));
         };
         fails_with("its disk has room");
         near.sh("rm large.bin");
@@ -366,7 +366,7 @@ fn a_lying_host_gets_no_launch_no_files_and_no_words_of_the_owners() {
         // It offers a move that nobody approved.
         let crossing = json!({
             "ticket": "forged", "host": "owners-machine", "is_arrival": false, "sent_as": "", "role": "MAIN",
-            "shared": [], "parcel": { "bytes": 1, "pin": "", "left": [], "drift": [] },
+            "shared": [], "pack": { "bytes": 1, "pin": "", "left": [], "drift": [] },
         });
         forge(&format!("'$.sections[0].owner', '', '$.state', 'APPROVED', '$.crossing', json('{crossing}')"));
         assert_has(stalled(&laptop, &shown), "no record of your approval");

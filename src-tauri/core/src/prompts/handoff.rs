@@ -48,12 +48,11 @@ impl Handoff {
 
     /// The text names the source's folder, and nothing is added to the text.
     fn move_note(&self) -> Framed {
-        let Some(parcel) = self.crossing.as_ref().and_then(|it| it.parcel.as_ref()) else {
+        let Some(pack) = self.crossing.as_ref().and_then(|it| it.pack.as_ref()) else {
             return Framed::default();
         };
         let mut lines = format!("your folder: {}", self.checkout.display());
-        for (label, said) in [("left behind", &parcel.left), ("since the handoff was written", &parcel.drift)]
-        {
+        for (label, said) in [("left behind", &pack.left), ("since the handoff was written", &pack.drift)] {
             said.iter().for_each(|it| lines += &format!("\n{label}: {it}"));
         }
         Framed::say(

@@ -7,5 +7,5 @@ mod table;
 pub use self::{
     client::Client,
     operation::{Authority, Mark, Operation, Signature},
-    table::{OPERATIONS, SHAPES},
+    table::{OPERATIONS, Overview, SHAPES},
 };

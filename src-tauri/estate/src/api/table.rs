@@ -12,17 +12,16 @@ use watchbill_core::base::{Type, error::Fault, frame::Framed, time::Timestamp};
 use watchbill_core::model::advice::{Advice, AdviceRequest, AdviceSettings, Adviser, CallFailure};
 use watchbill_core::model::approval::{Approval, Decision};
 use watchbill_core::model::conversation::{ConversationHits, ConversationPage, Headline, PageAt};
+use watchbill_core::model::far_message::{DeliveryReport, MessageOffer};
 use watchbill_core::model::grant::{Permit, StandingGrant};
 use watchbill_core::model::handoff::{Crossing, Handoff, Heir, SectionName};
 use watchbill_core::model::history::{FoundProject, Import};
-use watchbill_core::model::identity::Identity;
 use watchbill_core::model::launch::{Launch, NewSession};
 use watchbill_core::model::ledger::{Draft, Entry, EntryKind};
 use watchbill_core::model::message::{Message, MessageDraft};
 use watchbill_core::model::peer::{Consultation, Published};
 use watchbill_core::model::point::{PointChanges, PointId, Rewind, Timeline};
 use watchbill_core::model::policy::{self, Policy};
-use watchbill_core::model::post::{Post, Report};
 use watchbill_core::model::project_commands::{ProjectCommands, ProposedCommands, Tryout};
 use watchbill_core::model::pull_request::{Feedback, PullRequestRoute};
 use watchbill_core::model::queue::QueueOptions;
@@ -85,8 +84,6 @@ operations! {
     page {
         // Projects and harnesses
         Window overview() -> Overview [Spans(&[Topic::Projects, Topic::Approvals])] = |c, estate| Ok(Overview { projects: project::projects(estate)?, demo: c.layout().is_stage, owner_away: approval::owner_is_away(estate)?, home: c.layout().user.home.clone() });
-        /// For each of `among`, whether it is a clone of the same repository.
-        Window same_projects(identity: Identity, among: Vec<Identity>) -> Vec<bool> [Reads] = |_| Ok(among.iter().map(|it| identity.is_same(it)).collect());
         Session plan_connect(folder: PathBuf) -> ConnectPlan [Reads, AnyHost] = |_, estate| connect::plan_connect(estate, &folder);
         Window connect(folder: PathBuf, harnesses: Vec<Harness>) -> Project [AnyHost] = |c| c.init(folder, harnesses).and_then(|it| it.problem.map_or(Ok(it.project), Err));
         Owner("disconnect a project") disconnect_project(project: ProjectId) -> Disconnected = |c, estate| c.must_not_be_demo().and_then(|()| disconnect::disconnect(estate, &project));
@@ -323,9 +320,9 @@ operations! {
         Window keep_far_hosts(hosts: Vec<(String, bool)>) -> () [Reads] = |_, estate| peer::far::keep_hosts(estate, hosts);
         /// When it changes, they all have to be brought again.
         Window far_peers_dropped_at() -> Option<Timestamp> [Spans(&[Topic::Projects])] = |_, estate| peer::far::dropped_at(estate);
-        Window offered_messages() -> Post [Spans(&[Topic::Messages])] = |_, estate| message::far::offer(estate);
+        Window offered_messages() -> MessageOffer [Spans(&[Topic::Messages])] = |_, estate| message::far::offer(estate);
         Window take_message(message: Message, projects: Vec<ProjectId>) -> () [Reads] = |_, estate| message::far::take_message(estate, &message, &projects);
-        Window take_reports(from: String, reports: Vec<Report>) -> () [Reads] = |_, estate| message::far::take_reports(estate, &from, &reports);
+        Window take_reports(from: String, reports: Vec<DeliveryReport>) -> () [Reads] = |_, estate| message::far::take_reports(estate, &from, &reports);
         Session await_advice(project: ProjectId, peer: String, question: String) -> Advice = |c, estate| advice::ask_advice(estate, &c.caller(&project)?, &peer, &question);
 
         Session add_to_handoff(project: ProjectId, section: SectionName, text: String) -> Handoff = |c, estate| handoff::add_to_handoff(estate, &c.caller(&project)?, section, &text);

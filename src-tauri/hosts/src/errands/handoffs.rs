@@ -7,7 +7,6 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::{sync::Mutex, thread};
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 use watchbill_core::base::id::{Digest, HandoffId, ProjectId};
 use watchbill_core::base::{limits, origin, text};
@@ -119,7 +118,7 @@ impl Move {
         let heard = self.tell_target(departure.as_ref());
         let outcome =
             heard.and_then(|it| match it.filter(|it| !it.state.is_over()).and_then(|it| it.crossing) {
-                Some(Crossing { parcel: Some(_), folder: None, .. }) => self.carry(),
+                Some(Crossing { pack: Some(_), folder: None, .. }) => self.carry(),
                 _ => Ok(()),
             });
         match outcome {
@@ -170,11 +169,7 @@ fn side_of<'a>(sides: &'a [Side], id: &'a str) -> Result<(&'a Side, &'a str)> {
 
 /// With their ids as that estate has them.
 fn projects(side: &Side) -> Vec<Project> {
-    #[derive(Deserialize)]
-    struct Overview {
-        projects: Vec<Project>,
-    }
-    let projects = side.last("overview").map_or_else(Vec::new, |it: Overview| it.projects);
+    let projects = side.projects().unwrap_or_default();
     let own = |it: Project| Project { id: origin::split(it.id.as_str()).0.to_owned().into(), ..it };
     projects.into_iter().map(own).collect()
 }

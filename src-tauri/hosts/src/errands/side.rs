@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use watchbill_core::model::host::OWNERS_MACHINE;
+use watchbill_core::model::{host::OWNERS_MACHINE, project::Project};
 use watchbill_core::{Error, Result, base::origin};
-use watchbill_estate::{Layout, api::Client, sys::window::Window};
+use watchbill_estate::{Layout, api::Client, api::Overview, sys::window::Window};
 
 use crate::{link::Link, protocol};
 
@@ -59,6 +59,11 @@ impl Side {
             }
             Self::Far(link) => link.last(operation),
         }
+    }
+
+    /// `None` until it has been heard from.
+    pub fn projects(&self) -> Option<Vec<Project>> {
+        self.last("overview").map(|it: Overview| it.projects)
     }
 
     /// It differs each time that the estate is connected anew.

@@ -7,8 +7,8 @@ import { otherEnd } from "../../estate/handoffs";
 import { idOn, useWhyUnreachable } from "../../estate/hosts";
 
 /** Where a handoff's files are on their way to another host, and what could not go. */
-export function Landing({ crossing: { parcel, folder } }: { crossing: Crossing }): ReactElement {
-  if (!parcel) return <p>Its commits and uncommitted files are being packed.</p>;
+export function Landing({ crossing: { pack, folder } }: { crossing: Crossing }): ReactElement {
+  if (!pack) return <p>Its commits and uncommitted files are being packed.</p>;
   return (
     <>
       {folder ? (
@@ -20,11 +20,10 @@ export function Landing({ crossing: { parcel, folder } }: { crossing: Crossing }
         </p>
       ) : (
         <p>
-          Sending {Math.ceil(parcel.bytes / 1024).toLocaleString("en")} KiB, and then setting up a new
-          worktree.
+          Sending {Math.ceil(pack.bytes / 1024).toLocaleString("en")} KiB, and then setting up a new worktree.
         </p>
       )}
-      {parcel.left.map((left) => (
+      {pack.left.map((left) => (
         <p key={left} className="rotation-folder">
           <strong>Left behind:</strong> <Verbatim text={left} />
         </p>

@@ -26,7 +26,7 @@ pub struct Crossing {
     pub role: String,
     /// Commits that the successor's host has already.
     pub shared: Vec<String>,
-    pub parcel: Option<Parcel>,
+    pub pack: Option<WorkPack>,
     /// The new worktree, once the work is in it.
     pub folder: Option<PathBuf>,
     pub successor_title: Option<String>,
@@ -36,7 +36,7 @@ pub struct Crossing {
 
 /// The work, as a git pack.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Type)]
-pub struct Parcel {
+pub struct WorkPack {
     pub bytes: u32,
     /// A commit of the files on disk. Its parent has what was staged, and that one's parent is HEAD.
     pub pin: String,

@@ -14,7 +14,7 @@ use crate::model::harness::Harness;
 use crate::{Code, Result, base::text, base::time::Timestamp, model::completion::Content};
 
 pub use self::{
-    crossing::{Crossing, MOST_MOVED, MoveTarget, PIECE, Parcel},
+    crossing::{Crossing, MOST_MOVED, MoveTarget, PIECE, WorkPack},
     gist::{Gist, OwnersTurn, Proposal, Undone},
     snapshot::{Item, ItemKind, MOST_WORDS, Passage, Section, SectionName, Snapshot, word_count},
 };

@@ -8,7 +8,7 @@ use crate::model::advice::{Advice, AdviceRequest, AdviceStage, Adviser, KeySourc
 use crate::model::checkpoint::{Todo, TodoState};
 use crate::model::completion::{CheckResult, CheckRun, CheckState, Gate};
 use crate::model::handoff::{
-    Crossing, Gist, Handoff, HandoffState, OwnersTurn, Parcel, Proposal, SectionName, Snapshot, Undone,
+    Crossing, Gist, Handoff, HandoffState, OwnersTurn, Proposal, SectionName, Snapshot, Undone, WorkPack,
 };
 use crate::model::project::{Head, Observed, TreeState};
 use crate::model::{health::Vitals, session::Session};
@@ -113,13 +113,13 @@ fn a_successor() {
     sent.snapshot = Snapshot::of(&sent.source_title, sent.snapshot.sections);
     let task = tasks::written("Totals include tax");
     let (left, drift) = (vec!["files that git ignores: .env".into()], sent.drift.clone());
-    let parcel = Some(Parcel { left, drift, ..Parcel::default() });
+    let pack = Some(WorkPack { left, drift, ..WorkPack::default() });
     let moved = Handoff {
         checkout: "/worktrees/main-3fa2c1".into(),
         state: HandoffState::Acknowledged,
         snapshot: Snapshot::of("Fix the cart", Vec::new()),
         drift: Vec::new(),
-        crossing: Some(Crossing { is_arrival: true, parcel, ..Crossing::default() }),
+        crossing: Some(Crossing { is_arrival: true, pack, ..Crossing::default() }),
         ..sent.clone()
     };
     let texts = listed([

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use watchbill_core::base::id::{MessageId, ProjectId, SessionId};
 use watchbill_core::base::{frame::Framed, origin, text, time::DAY};
+use watchbill_core::model::far_message::{self, DeliveryReport, MessageOffer};
 use watchbill_core::model::message::{Message, MessageDraft};
-use watchbill_core::model::post::{self, Post, Report};
 use watchbill_core::model::{event::Topic, notice::Delivery};
 use watchbill_core::{Code, Result};
 use watchbill_gate::secret;
@@ -21,24 +21,24 @@ const FOLLOWED: Duration = Duration::from_secs(7 * 24 * 3600);
 const MOST_REFUSALS: i64 = 200;
 const NAME_BYTES: usize = 200;
 
-pub(crate) fn offer(estate: &Estate) -> Result<Post> {
+pub(crate) fn offer(estate: &Estate) -> Result<MessageOffer> {
     let since = crate::now().minus(FOLLOWED).to_string();
     let sent = "SELECT iif(doc ->> 'state' = 'QUEUED', doc, json_set(doc, '$.text', '', '$.reason', '')) FROM messages
         WHERE instr(recipient, '@') AND (doc ->> 'state' = 'QUEUED' OR doc ->> 'state' = 'DELIVERED' AND at > ?)
         ORDER BY rowid";
     let reports = "SELECT doc FROM named WHERE name GLOB 'far-report/*'
         UNION ALL SELECT doc FROM messages WHERE instr(sender, '@') AND (at > ? OR doc ->> 'state' = 'QUEUED')";
-    Ok(Post { sent: estate.db.docs(sent, [&since])?, reports: estate.db.docs(reports, [&since])? })
+    Ok(MessageOffer { sent: estate.db.docs(sent, [&since])?, reports: estate.db.docs(reports, [&since])? })
 }
 
 pub(super) fn must_have_room(db: &Db, host: &str) -> Result<()> {
     let waiting =
         "SELECT count(*) FROM messages WHERE recipient GLOB '*@' || ? AND doc ->> 'state' = 'QUEUED'";
-    if db.number(waiting, [host])? < post::MOST_WAITING as i64 {
+    if db.number(waiting, [host])? < far_message::MOST_WAITING as i64 {
         return Ok(());
     }
     Err(Code::Refused.because(
-        format!("{} messages to {host} are still undelivered.", post::MOST_WAITING),
+        format!("{} messages to {host} are still undelivered.", far_message::MOST_WAITING),
         "Nothing was sent. Go on with other work, and try later.",
     ))
 }
@@ -52,7 +52,7 @@ pub(super) fn name_of_writer(db: &Db, writer: &str, reader: &SessionId) -> Resul
 }
 
 /// What `host` says of the messages that were sent to it. Of any other, it is not heard.
-pub(crate) fn take_reports(estate: &Estate, host: &str, reports: &[Report]) -> Result<()> {
+pub(crate) fn take_reports(estate: &Estate, host: &str, reports: &[DeliveryReport]) -> Result<()> {
     estate.db.write(Keep::Fact, |tx| {
         for report in reports {
             let Some(mut message) = find(tx, &report.id)? else { continue };
@@ -88,14 +88,17 @@ pub(crate) fn take_message(estate: &Estate, brought: &Message, projects: &[Proje
         let report = match find(tx, &id)? {
             // Its sender has been away for so long that it is no longer reported unasked.
             Some(old) if old.state != Delivery::Queued && tx.now.since(old.sent_at) >= FOLLOWED => {
-                Report { id, state: old.state, is_held: false, problem: old.problem }
+                DeliveryReport { id, state: old.state, is_held: false, problem: old.problem }
             }
             Some(_) => return Ok(()),
             None if tx.number("SELECT count(*) FROM named WHERE name = ?", [&note])? > 0 => return Ok(()),
             None => match enter(tx, host, brought, projects)? {
-                Some(why) => {
-                    Report { id, state: Delivery::Undeliverable, is_held: false, problem: Some(why.into()) }
-                }
+                Some(why) => DeliveryReport {
+                    id,
+                    state: Delivery::Undeliverable,
+                    is_held: false,
+                    problem: Some(why.into()),
+                },
                 None => return Ok(()),
             },
         };
@@ -107,14 +110,14 @@ pub(crate) fn take_message(estate: &Estate, brought: &Message, projects: &[Proje
 fn enter(tx: &Tx, host: &str, brought: &Message, projects: &[ProjectId]) -> Result<Option<&'static str>> {
     let to = brought.to.as_ref().map_or("", SessionId::as_str);
     if tx.number("SELECT count(*) FROM sessions WHERE id = ?", [to])? == 0 {
-        return Ok(Some(post::NO_SUCH_PEER));
+        return Ok(Some(far_message::NO_SUCH_PEER));
     }
     let recipient = registry::load(tx, &to.to_owned().into())?;
     if !projects.contains(&recipient.project) {
-        return Ok(Some(post::NO_SUCH_PEER));
+        return Ok(Some(far_message::NO_SUCH_PEER));
     }
     if !recipient.is_live() {
-        return Ok(Some(post::CLOSED));
+        return Ok(Some(far_message::CLOSED));
     }
     let answered = brought.reply_to.as_ref().map(|id: &MessageId| find(tx, id)).transpose()?.flatten();
     let letter = MessageDraft {
@@ -123,7 +126,7 @@ fn enter(tx: &Tx, host: &str, brought: &Message, projects: &[ProjectId]) -> Resu
         reply_to: answered.filter(|it| it.to == brought.from).map(|it| it.id),
         ..MessageDraft::default()
     };
-    let Ok(letter) = letter.checked() else { return Ok(Some(post::REFUSED)) };
+    let Ok(letter) = letter.checked() else { return Ok(Some(far_message::REFUSED)) };
     let name = text::clip(&text::one_line(&secret::mask(&brought.from_name)), NAME_BYTES);
     let message = Message {
         from: brought.from.clone(),
@@ -132,12 +135,12 @@ fn enter(tx: &Tx, host: &str, brought: &Message, projects: &[ProjectId]) -> Resu
         ..Message::new(brought.id.clone(), recipient.project, letter, tx.now)
     };
     match send::enter(tx, message, Vec::new(), &recipient.checkout) {
-        Err(error) if error.code == Code::Refused => Ok(Some(post::OVER_RATE)),
+        Err(error) if error.code == Code::Refused => Ok(Some(far_message::OVER_RATE)),
         entered => entered.map(|_| None),
     }
 }
 
-fn keep_report(tx: &Tx, host: &str, name: &str, report: &Report) -> Result<()> {
+fn keep_report(tx: &Tx, host: &str, name: &str, report: &DeliveryReport) -> Result<()> {
     let old = "DELETE FROM named WHERE name GLOB 'far-report/*' AND doc ->> 'at' < ?";
     tx.run(old, [tx.now.minus(DAY).to_string()])?;
     let kept = "SELECT count(*) FROM named WHERE name GLOB 'far-report/' || ? || '/*'";

@@ -7,7 +7,7 @@ use watchbill_core::base::frame::Framed;
 use watchbill_core::base::id::{MessageId, SessionId};
 use watchbill_core::model::approval::{Approval, ApprovalKind, ApprovalState};
 use watchbill_core::model::notice::{Deliverable, Delivery};
-use watchbill_core::model::{event::Topic, message::Message, post, session::Session};
+use watchbill_core::model::{event::Topic, far_message, message::Message, session::Session};
 use watchbill_core::{Code, Result};
 
 use crate::db::store::{Db, Keep, Tx, json};
@@ -76,7 +76,7 @@ pub(crate) fn session_closed(tx: &Tx, session: &mut Session) -> Result<()> {
         session.untell(Deliverable::Message(message.id.clone()));
         let is_its_card = |card: &Approval| card.subject.as_deref() == Some(message.id.as_str());
         approval::withdraw(tx, &message.project, ApprovalKind::Message, is_its_card)?;
-        give_up(tx, &mut message, post::CLOSED_FIRST, Framed::default())?;
+        give_up(tx, &mut message, far_message::CLOSED_FIRST, Framed::default())?;
     }
     Ok(())
 }
@@ -90,7 +90,9 @@ pub(crate) fn decided(tx: &Tx, card: &Approval) -> Result<()> {
             read_by_owner(tx, &mut message)?;
             registry::tell(tx, message.from.as_ref(), message.declined().then(card.owners_words()))
         }
-        (_, ApprovalState::Denied) => give_up(tx, &mut message, post::NOT_ALLOWED, card.owners_words()),
+        (_, ApprovalState::Denied) => {
+            give_up(tx, &mut message, far_message::NOT_ALLOWED, card.owners_words())
+        }
         _ => save(tx, &message).and_then(|()| registry::tell(tx, message.to.as_ref(), message.notice())),
     }
 }

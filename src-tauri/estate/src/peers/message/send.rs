@@ -5,7 +5,7 @@ use std::{path::Path, time::Duration};
 use watchbill_core::base::id::{ApprovalId, Digest, SessionId};
 use watchbill_core::model::approval::{Approval, ApprovalKind};
 use watchbill_core::model::message::{Message, MessageDraft, OWNER};
-use watchbill_core::model::{notice::Delivery, post::CLOSED};
+use watchbill_core::model::{far_message::CLOSED, notice::Delivery};
 use watchbill_core::{Code, Result, base::origin};
 use watchbill_gate::secret;
 

@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use watchbill_core::base::{base64, limits, text};
-use watchbill_core::model::handoff::{Crossing, Handoff, HandoffState, Heir, PIECE, Parcel, Steps};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use watchbill_core::base::{limits, text};
+use watchbill_core::model::handoff::{Crossing, Handoff, HandoffState, Heir, PIECE, Steps, WorkPack};
 use watchbill_core::model::project::Project;
 use watchbill_core::{Error, Result, prompts};
 
@@ -15,7 +16,7 @@ use crate::projects::project;
 use crate::sessions::handoff_rows::save;
 use crate::sessions::{launch, registry};
 use crate::sys::{content, files, window::Window};
-use crate::{Estate, work::worktree::parcel};
+use crate::{Estate, work::worktree::work_pack};
 
 /// Keeps the owner's approval of this text, and starts nothing. Gives the project's recent commits.
 pub(crate) fn expect_handoff(estate: &Estate, _: &Window, handoff: Handoff) -> Result<Vec<String>> {
@@ -24,7 +25,7 @@ pub(crate) fn expect_handoff(estate: &Estate, _: &Window, handoff: Handoff) -> R
         return Err(Error::internal("a successor on another host is a new session"));
     };
     launch::plan_launch(estate, &project.id, *harness, &project.root, model.as_deref())?;
-    let recent = parcel::recent_commits(&project.root)?;
+    let recent = work_pack::recent_commits(&project.root)?;
     estate.db.write(Keep::Fact, |tx| {
         // It is not marked as sealed, so it gets no copy in a checkout here.
         let steps = Steps { drafted: tx.now, approved: Some(tx.now), ..Steps::default() };
@@ -40,8 +41,8 @@ pub(super) fn hear(estate: &Estate, own: &Crossing, other: Option<&HandoffSummar
     };
     estate.db.write(Keep::Fact, |tx| {
         let (mut handoff, mut crossing) = under_way(tx, &own.ticket, &own.host, true)?;
-        if let Some(parcel) = theirs.parcel.as_ref().filter(|_| crossing.parcel.is_none()) {
-            crossing.parcel = Some(bounded(parcel));
+        if let Some(pack) = theirs.pack.as_ref().filter(|_| crossing.pack.is_none()) {
+            crossing.pack = Some(bounded(pack));
         } else if (handoff.state, other.state) == (HandoffState::Acknowledged, HandoffState::Complete) {
             crossing.role = text::clip(&text::one_line(&theirs.role), limits::LABEL);
             take_over(tx, &mut handoff, &crossing)?;
@@ -52,14 +53,14 @@ pub(super) fn hear(estate: &Estate, own: &Crossing, other: Option<&HandoffSummar
     })
 }
 
-fn bounded(parcel: &Parcel) -> Parcel {
+fn bounded(pack: &WorkPack) -> WorkPack {
     let line = |said: &String| text::clip(&text::one_line(said), 600);
-    Parcel {
-        bytes: parcel.bytes,
-        pin: line(&parcel.pin),
-        branch: parcel.branch.as_ref().map(line),
-        left: parcel.left.iter().take(10).map(line).collect(),
-        drift: parcel.drift.iter().take(10).map(line).collect(),
+    WorkPack {
+        bytes: pack.bytes,
+        pin: line(&pack.pin),
+        branch: pack.branch.as_ref().map(line),
+        left: pack.left.iter().take(10).map(line).collect(),
+        drift: pack.drift.iter().take(10).map(line).collect(),
     }
 }
 
@@ -77,7 +78,7 @@ fn take_over(tx: &Tx, handoff: &mut Handoff, crossing: &Crossing) -> Result<()> 
     handoff.move_to(HandoffState::Complete, tx.now)
 }
 
-/// Adds a piece of the parcel, in base64, if it is the next. Gives how much is here. Once that is all, the work is put
+/// Adds a piece of the pack, in base64, if it is the next. Gives how much is here. Once that is all, the work is put
 /// in a new worktree and the successor is started, and it gives `None`.
 pub(crate) fn write_move(
     estate: &Estate,
@@ -88,8 +89,8 @@ pub(crate) fn write_move(
 ) -> Result<Option<u32>> {
     let awaited = || {
         let (handoff, crossing) = under_way(&estate.db, ticket, host, true)?;
-        let parcel = crossing.parcel.clone().filter(|_| crossing.folder.is_none());
-        Ok::<_, Error>(parcel.map(|parcel| (handoff, crossing, parcel)))
+        let pack = crossing.pack.clone().filter(|_| crossing.folder.is_none());
+        Ok::<_, Error>(pack.map(|pack| (handoff, crossing, pack)))
     };
     if awaited()?.is_none() {
         return Ok(None);
@@ -98,13 +99,13 @@ pub(crate) fn write_move(
     let (mut kept, failed) = (files::open_private(&path)?, |cause| Error::io("write", &path, cause));
     // A call from before the link dropped may still be at work.
     kept.lock().map_err(failed)?;
-    let Some((handoff, crossing, parcel)) = awaited()? else { return Ok(None) };
-    let whole = parcel::must_fit(parcel.bytes.into())?;
-    let mut held = parcel::must_fit(kept.metadata().map_err(failed)?.len())?;
+    let Some((handoff, crossing, pack)) = awaited()? else { return Ok(None) };
+    let whole = work_pack::must_fit(pack.bytes.into())?;
+    let mut held = work_pack::must_fit(kept.metadata().map_err(failed)?.len())?;
     if offset == held && !piece.is_empty() {
         let length = whole.saturating_sub(held).min(PIECE);
-        let piece = base64::decode(piece).filter(|it| it.len() == length as usize);
-        kept.write_all(&piece.ok_or_else(|| parcel::unsound("it is not of the size that was stated"))?)
+        let piece = BASE64_STANDARD.decode(piece).ok().filter(|it| it.len() == length as usize);
+        kept.write_all(&piece.ok_or_else(|| work_pack::unsound("it is not of the size that was stated"))?)
             .map_err(failed)?;
         held += length;
     }
@@ -112,15 +113,15 @@ pub(crate) fn write_move(
         return Ok(Some(held));
     }
     let project = project::get(estate, &handoff.project)?;
-    let folder = parcel::unpack(estate, &project, &name(&parcel, ticket), &parcel.pin, &path)?;
+    let folder = work_pack::unpack(estate, &project, &name(&pack, ticket), &pack.pin, &path)?;
     start(estate, &project, &crossing, folder)?;
     discard(estate, &crossing);
     Ok(None)
 }
 
 /// After the source's branch. The ticket's end makes it one that no worktree or branch here has.
-fn name(parcel: &Parcel, ticket: &str) -> String {
-    let words = parcel.branch.as_deref().unwrap_or_default().split(|it: char| !it.is_alphanumeric());
+fn name(pack: &WorkPack, ticket: &str) -> String {
+    let words = pack.branch.as_deref().unwrap_or_default().split(|it: char| !it.is_alphanumeric());
     let stem = words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("-");
     let stem = if stem.is_empty() { "work" } else { &stem[..stem.floor_char_boundary(50)] };
     format!("{stem}-{}", text::end(ticket, 6))

@@ -56,7 +56,7 @@ pub(super) fn under_way(db: &Db, ticket: &str, host: &str, is_arrival: bool) -> 
     })
 }
 
-/// Where its parcel is kept on the way.
+/// Where its pack is kept on the way.
 pub(super) fn file(estate: &Estate, ticket: &str) -> PathBuf {
     estate.layout.estate.join("moves").join(Digest::of(ticket).as_str())
 }

@@ -3,8 +3,9 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::{fs::File, path::Path};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use watchbill_core::base::id::{Digest, HandoffId};
-use watchbill_core::base::{base64, limits, text};
+use watchbill_core::base::{limits, text};
 use watchbill_core::model::handoff::{Crossing, Handoff, HandoffState, Heir, PIECE};
 use watchbill_core::rules::away::AwayOutcome;
 use watchbill_core::{Code, Error, Result};
@@ -15,7 +16,7 @@ use crate::db::store::{Keep, Tx};
 use crate::sessions::handoff_rows::{load, save, stall};
 use crate::sessions::registry;
 use crate::sys::{files, window::Window};
-use crate::work::{task, worktree::parcel};
+use crate::work::{task, worktree::work_pack};
 use crate::{Estate, db::outcomes, guard::lease, projects::ledger};
 
 const PROBLEM_BYTES: usize = 4000;
@@ -38,7 +39,7 @@ pub(crate) fn send_handoff(
             "Nothing was changed. Choose a successor on the same host, or stop the task first.",
         ));
     }
-    let shared = parcel::weigh(&seen.checkout, &to.shared)?;
+    let shared = work_pack::weigh(&seen.checkout, &to.shared)?;
     let to = Some(Crossing { role: source.role, shared, ..to });
     match seen.state {
         HandoffState::Draft | HandoffState::Sealed => rotation::approve(estate, &seen, heir, to),
@@ -58,7 +59,7 @@ pub(super) fn hear(estate: &Estate, own: &Crossing, other: Option<&HandoffSummar
         Some(_) if theirs.is_some() => None,
         _ => Some("The other host has no record of your approval.".to_owned()),
     };
-    if problem.is_none() && own.parcel.is_none() {
+    if problem.is_none() && own.pack.is_none() {
         problem = pack(estate, own).err().map(|it| format!("The work could not be packed. {it}"));
     }
     let is_needed = estate.db.write(Keep::Fact, |tx| {
@@ -87,7 +88,7 @@ pub(super) fn hear(estate: &Estate, own: &Crossing, other: Option<&HandoffSummar
 fn pack(estate: &Estate, own: &Crossing) -> Result<()> {
     let (seen, _) = under_way(&estate.db, &own.ticket, &own.host, false)?;
     let drift = rotation::drift(estate, &seen)?;
-    let (parcel, mut packed) = parcel::pack(&seen.checkout, &own.shared, drift.clone())?;
+    let (pack, mut packed) = work_pack::pack(&seen.checkout, &own.shared, drift.clone())?;
     let path = file(estate, &own.ticket);
     let (folder, failed) = (path.parent().unwrap_or(&path), |cause| Error::io("write", &path, cause));
     files::make_private_folder(folder)?;
@@ -95,11 +96,11 @@ fn pack(estate: &Estate, own: &Crossing) -> Result<()> {
     io::copy(&mut packed, kept.as_file_mut()).and_then(|_| kept.as_file().sync_data()).map_err(failed)?;
     estate.db.write(Keep::Fact, |tx| {
         let (handoff, crossing) = under_way(tx, &own.ticket, &own.host, false)?;
-        if crossing.parcel.is_some() {
+        if crossing.pack.is_some() {
             return Ok(());
         }
         kept.persist(&path).map_err(|it| failed(it.error))?;
-        let crossing = Some(Crossing { parcel: Some(parcel), ..crossing });
+        let crossing = Some(Crossing { pack: Some(pack), ..crossing });
         save(tx, &Handoff { crossing, drift, ..handoff }, "")
     })
 }
@@ -136,11 +137,11 @@ fn follow(
     Ok(())
 }
 
-/// One piece of its parcel, in base64.
+/// One piece of its pack, in base64.
 pub(crate) fn read_move(estate: &Estate, ticket: &str, host: &str, offset: u32) -> Result<String> {
     under_way(&estate.db, ticket, host, false)?;
     let path = file(estate, ticket);
-    piece(&path, offset).map(|it| base64::encode(&it)).map_err(|cause| Error::io("read", &path, cause))
+    piece(&path, offset).map(|it| BASE64_STANDARD.encode(it)).map_err(|cause| Error::io("read", &path, cause))
 }
 
 fn piece(path: &Path, offset: u32) -> io::Result<Vec<u8>> {

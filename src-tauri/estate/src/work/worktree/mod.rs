@@ -4,11 +4,11 @@ mod adopt;
 mod carry;
 mod changes;
 mod make;
-pub(crate) mod parcel;
 mod products;
 mod remove;
 mod setup;
 mod submodules;
+pub(crate) mod work_pack;
 
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use std::{thread, time::Duration};
 
 use serde_json::json;
 use watchbill_core::Result;
-use watchbill_core::model::post::{MOST_WAITING, Post, Report};
+use watchbill_core::model::far_message::{DeliveryReport, MOST_WAITING, MessageOffer};
 use watchbill_core::model::{event::Topic, message::Message, notice::Delivery};
 
 use super::{bytes, is_made_by, projects, same_as, within};
@@ -21,10 +21,10 @@ const MOST_REPORTS: usize = 1000;
 const REST: Duration = Duration::from_millis(50);
 
 fn run(own: &Side, others: &[Side]) -> Result<()> {
-    let Some(ours) = others.first().and_then(|_| own.last::<Post>(OFFER)) else { return Ok(()) };
+    let Some(ours) = others.first().and_then(|_| own.last::<MessageOffer>(OFFER)) else { return Ok(()) };
     let mut outcome = Ok(());
     for other in others {
-        let Some(Post { sent, reports }) = other.last(OFFER) else { continue };
+        let Some(MessageOffer { sent, reports }) = other.last(OFFER) else { continue };
         // Reports go first, so that an answer never comes before its question is seen to be acknowledged.
         outcome = outcome.and(bring_reports(own, &ours, other.name(), &reports));
         outcome = outcome.and(bring_messages(own, &ours, other, sent));
@@ -34,22 +34,22 @@ fn run(own: &Side, others: &[Side]) -> Result<()> {
 }
 
 /// Here, the id of a message from `own` is `ID@own` in its offer, and `ID@own@host` in a report from `host`.
-fn bring_reports(own: &Side, ours: &Post, host: &str, reports: &[Report]) -> Result<()> {
+fn bring_reports(own: &Side, ours: &MessageOffer, host: &str, reports: &[DeliveryReport]) -> Result<()> {
     let reports: BTreeMap<_, _> = reports.iter().map(|it| (within(it.id.as_str(), host), it)).collect();
     let news = |sent: &Message| {
         within(within(sent.to.as_ref()?.as_str(), own.name())?, host)?;
         let report = reports.get(&Some(sent.id.as_str())).filter(|it| it.is_news_to(sent))?;
         let id = within(sent.id.as_str(), own.name())?.to_owned().into();
-        Some(Report { id, problem: Some(report.why().to_owned()), ..**report })
+        Some(DeliveryReport { id, problem: Some(report.why().to_owned()), ..**report })
     };
-    let news: Vec<Report> = ours.sent.iter().filter_map(news).take(MOST_REPORTS).collect();
+    let news: Vec<DeliveryReport> = ours.sent.iter().filter_map(news).take(MOST_REPORTS).collect();
     if news.is_empty() {
         return Ok(());
     }
     own.ask("take_reports", json!({ "from": host, "reports": news }))
 }
 
-fn bring_messages(own: &Side, ours: &Post, from: &Side, sent: Vec<Message>) -> Result<()> {
+fn bring_messages(own: &Side, ours: &MessageOffer, from: &Side, sent: Vec<Message>) -> Result<()> {
     let taken: BTreeSet<_> =
         ours.reports.iter().filter_map(|it| within(it.id.as_str(), own.name())).collect();
     let due = sent.into_iter().filter_map(|it| addressed(it, from.name(), own.name())).take(MOST_WAITING);

@@ -3,7 +3,6 @@
 pub(super) mod messages;
 pub(super) mod presence;
 
-use serde::Deserialize;
 use watchbill_core::base::{id::ProjectId, origin};
 use watchbill_core::model::project::Project;
 
@@ -14,11 +13,7 @@ const MOST_PROJECTS: usize = 500;
 
 /// `None` until that estate has been heard from.
 fn projects(side: &Side) -> Option<Vec<Project>> {
-    #[derive(Deserialize)]
-    struct Overview {
-        projects: Vec<Project>,
-    }
-    let mut projects = side.last::<Overview>("overview")?.projects;
+    let mut projects = side.projects()?;
     projects.retain(|it| it.identity.is_some());
     projects.truncate(MOST_PROJECTS);
     Some(projects)

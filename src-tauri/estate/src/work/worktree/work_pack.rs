@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use std::{fs, fs::File};
 
 use watchbill_core::base::text;
-use watchbill_core::model::handoff::{MOST_MOVED, Parcel};
+use watchbill_core::model::handoff::{MOST_MOVED, WorkPack};
 use watchbill_core::model::project::{FOLDER, Project};
 use watchbill_core::{Code, Error, Result};
 
@@ -65,7 +65,7 @@ pub(crate) fn must_fit(bytes: u64) -> Result<u32> {
 }
 
 /// The checkout, its index and its refs stay as they are.
-pub(crate) fn pack(checkout: &Path, shared: &[String], drift: Vec<String>) -> Result<(Parcel, File)> {
+pub(crate) fn pack(checkout: &Path, shared: &[String], drift: Vec<String>) -> Result<(WorkPack, File)> {
     let index = ScratchIndex::of(checkout)?;
     let pin = |parent: &str| {
         let tree = index.act(&["write-tree"])?;
@@ -82,7 +82,7 @@ pub(crate) fn pack(checkout: &Path, shared: &[String], drift: Vec<String>) -> Re
     let file = git::pipe(checkout, &ask, wanted.as_bytes(), Instant::now() + PATIENCE)?;
     let bytes = must_fit(file.metadata().map_err(Error::internal)?.len())?;
     let (branch, left) = (git::head(checkout).branch, left_behind(checkout)?);
-    Ok((Parcel { bytes, pin, branch, left, drift }, file))
+    Ok((WorkPack { bytes, pin, branch, left, drift }, file))
 }
 
 fn left_behind(checkout: &Path) -> Result<Vec<String>> {
@@ -120,7 +120,7 @@ fn left_behind(checkout: &Path) -> Result<Vec<String>> {
 }
 
 /// The pack is another host's data. Called again, even after a kill, it finishes the same worktree, so `name` must be
-/// this parcel's alone.
+/// this pack's alone.
 pub(crate) fn unpack(
     estate: &Estate,
     project: &Project,

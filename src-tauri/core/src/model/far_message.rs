@@ -17,22 +17,22 @@ pub const REFUSED: &str = "Its host refused it.";
 
 /// What an estate has for other hosts.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Post {
+pub struct MessageOffer {
     /// Its sessions' messages whose state can still change.
     pub sent: Vec<Message>,
     /// How those stand that it was brought.
-    pub reports: Vec<Report>,
+    pub reports: Vec<DeliveryReport>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Report {
+pub struct DeliveryReport {
     pub id: MessageId,
     pub state: Delivery,
     pub is_held: bool,
     pub problem: Option<String>,
 }
 
-impl Report {
+impl DeliveryReport {
     /// The sender is told it in Watchbill's own voice, so it is never in another host's words.
     pub fn why(&self) -> &'static str {
         let known = [CLOSED, CLOSED_FIRST, NOT_ALLOWED, OVER_RATE, NO_SUCH_PEER];
