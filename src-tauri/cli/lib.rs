@@ -49,7 +49,7 @@ fn run() -> bool {
         }
     }
     let outcome = match &args.host {
-        Some(host) => commands::host::run(host, args.folder.as_deref(), args.install),
+        Some(host) => commands::host::run(host, args.folder.as_deref(), args.install, args.json),
         None if args.folder.is_some() || args.install => Err(Code::Invalid.because(
             "`--folder` and `--install` are for another host.",
             "Name it with `--host`, or leave them out.",

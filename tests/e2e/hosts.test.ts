@@ -196,7 +196,10 @@ test("a lost link is shown as lost, the host's queue goes on, and the window say
     window.evaluate("return !!document.querySelector('.card [title^=\"Your answer is on\"]')"),
   );
   await box.link("cut");
-  await window.shows(/Approve or Deny on box.*not yet known.*box: Not reachable since \d\d:\d\d/s, BANNERS);
+  await window.shows(
+    /Your Approve for “git push.*” on box.*not yet known.*box: Not reachable since \d\d:\d\d/s,
+    BANNERS,
+  );
   const reasons =
     "return [...document.querySelectorAll('.card .button')].map((it) => it.ariaDisabled && it.title)";
   expect(new Set(await window.evaluate<string[]>(reasons))).toEqual(
@@ -222,7 +225,7 @@ test("a lost link is shown as lost, the host's queue goes on, and the window say
   far.write(join(far.home, "go"), "");
   await expect.poll(() => far.json<{ verdict: string }>("task", "show", "T-1").verdict).toMatch(/^ELIGIBLE/);
   await box.link("open");
-  await window.shows("Your Approve or Deny on box did not take effect.", BANNERS);
+  await window.shows(/Your Approve for “git push.*” on box did not take effect/, BANNERS);
   expect(far.remoteHead()).toBe(pushed);
   await window.click("button", "Dismiss");
   await window.shows(/By host.*box\s+[\d.]+k/s);

@@ -798,6 +798,10 @@ export type CutOff = {
 	id: string,
 	/**  The operation's name. */
 	operation: string,
+	/**  For a decision, whether it was a yes. */
+	is_yes: boolean | null,
+	/**  The summary of the card that it answered. */
+	card: string | null,
 	at: Timestamp,
 	/**  `None` until the host is back. */
 	outcome: Receipt | null,
@@ -1375,6 +1379,8 @@ export type LoginPrompt = {
 	/**  In ssh's words, or the host's. */
 	text: string,
 	kind: LoginPromptKind,
+	/**  It has just been answered, and is asked again. */
+	is_repeat: boolean,
 };
 
 export type LoginPromptKind = 

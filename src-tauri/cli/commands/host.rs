@@ -14,7 +14,7 @@ use super::anywhere;
 use crate::output::{self, Output};
 
 /// `name` is a host of the window's, or else a destination for ssh.
-pub fn run(name: &str, folder: Option<&str>, may_install: bool) -> Result<Output> {
+pub fn run(name: &str, folder: Option<&str>, may_install: bool, as_json: bool) -> Result<Output> {
     let client = anywhere()?;
     client.must_be_at_owners_hand("run a command on another host")?;
     let known = fleet::saved(&client)?.into_iter().find(|it| it.name == name);
@@ -40,7 +40,20 @@ pub fn run(name: &str, folder: Option<&str>, may_install: bool) -> Result<Output
     let mut shell = route.shell()?;
     shell.pass_errors(|errors| drop(write!(io::stderr(), "{}", harmless(errors))))?;
     shell.begin(&format!("{}; {script}", change_to(folder.unwrap_or("."))?))?;
-    pass_through(name, shell)
+    let place =
+        quoted(&[&["--host", name][..], &folder.map_or_else(Vec::new, |it| vec!["--folder", it])].concat())?;
+    let (outcome, names_a_command) = pass_through(name, shell)?;
+    // Its words were written for someone on that machine, and a command in them would act on this one.
+    let has_failed = matches!(outcome, Output::Failed);
+    if !as_json && (has_failed || names_a_command) {
+        let home =
+            if folder.is_none() { " It ran in your home folder, since no `--folder` was given." } else { "" };
+        let note = format!(
+            "That was on {name}, and so are its paths.{home} Add `{place}` to a command that it names."
+        );
+        writeln!(io::stderr(), "{}", text::one_line(&note)).ok();
+    }
+    Ok(outcome)
 }
 
 fn must_be_allowed(name: &str, found: Option<String>, may_install: bool) -> Result<()> {
@@ -76,27 +89,29 @@ fn command_words() -> Vec<String> {
     words
 }
 
-/// What goes to a terminal is made safe for one. A file or a pipe gets the very bytes.
-fn pass_through(name: &str, mut shell: Shell) -> Result<Output> {
+/// What goes to a terminal is made safe for one. A file or a pipe gets the very bytes. Says too whether they named
+/// a command.
+fn pass_through(name: &str, mut shell: Shell) -> Result<(Output, bool)> {
     if let Some(mut input) = shell.input.take() {
         thread::spawn(move || io::copy(&mut io::stdin(), &mut input));
     }
-    let (mut line, mut out) = (Vec::new(), io::stdout());
+    let (mut line, mut out, mut names_a_command) = (Vec::new(), io::stdout(), false);
     let longest = protocol::LONGEST_LINE as u64;
     while (&mut shell.output).take(longest).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        names_a_command |= String::from_utf8_lossy(&line).contains("`watchbill ");
         if out.is_terminal() {
             line = harmless(&String::from_utf8_lossy(&line)).into_bytes();
         }
         if out.write_all(&line).is_err() {
-            return Ok(Output::Done);
+            return Ok((Output::Done, false));
         }
         line.clear();
     }
     let status = shell.status().and_then(|it| it.code());
     shell.errors();
     match status {
-        Some(0) => Ok(Output::Done),
-        Some(1 | 2) => Ok(Output::Failed),
+        Some(0) => Ok((Output::Done, names_a_command)),
+        Some(1 | 2) => Ok((Output::Failed, names_a_command)),
         _ => Err(Code::Unanswered.because(
             format!("The link to {name} dropped before the command ended."),
             "It may have taken effect there. Look before you run it again.",

@@ -44,7 +44,11 @@ fn a_new_key_and_a_passphrase_are_asked_once_and_the_program_goes_there_only_wit
         assert_has(stopped(&link), "You cancelled the login");
 
         link.retry();
-        link.answer(&prompt(&link, "passphrase").id, Some("open sesame")).unwrap();
+        for (is_repeat, typed) in [(false, "open barley"), (true, "open sesame")] {
+            let asked = prompt(&link, "passphrase");
+            assert_eq!(asked.is_repeat, is_repeat);
+            link.answer(&asked.id, Some(typed)).unwrap();
+        }
         assert_eq!(needs_program(&link), None);
         assert!(!far.home.join(".local").exists());
         link.install();

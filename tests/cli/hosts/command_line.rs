@@ -31,7 +31,11 @@ fn a_command_runs_on_the_host_in_its_folder_and_its_words_stay_words() {
 
     let repo = far.repo.to_str().unwrap();
     assert_eq!(run(&near, &["ledger", "--host", "box", "--folder", repo]).1, far.text(&["ledger"]));
-    assert_has(refusal(&near, &["--host", "box", "ledger"]), "is not in a connected project");
+    let unplaced = refusal(&near, &["--host", "box", "ledger"]);
+    assert_has(&unplaced, "is not in a connected project");
+    assert_has(&unplaced, "That was on box, and so are its paths. It ran in your home folder");
+    let missing = refusal(&near, &["--host", "box", "--folder", "code/shop", "task", "add", "here.toml"]);
+    assert_has(missing, "Add `--host box --folder code/shop` to a command that it names");
     assert_has(
         refusal(&near, &["--host", "box", "--folder", "gone", "ledger"]),
         "There is no folder gone on box",

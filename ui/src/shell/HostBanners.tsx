@@ -6,6 +6,7 @@ import { Failure } from "../design/Failure";
 import { Notice } from "../design/Notice";
 import { Prose } from "../design/Prose";
 import { dayAndTime } from "../design/text/time";
+import { Verbatim } from "../design/Verbatim";
 import { LoginQuestion } from "../entities/host/LoginQuestion";
 import { RetryButton } from "../entities/host/RetryButton";
 import { NOT_REACHABLE } from "../entities/host/reach";
@@ -96,8 +97,11 @@ function Pressed({ host, cut }: { host: string; cut: CutOff }): ReactElement {
       icon={icon}
       actions={<Button onClick={() => dismiss.mutate()}>Dismiss</Button>}
     >
-      <strong>{cutOffInWords(cut, host)}</strong> You pressed it at {dayAndTime(cut.at, Date.now())}, as the
-      link dropped. {!outcome && "It is not sent again."}
+      <strong>
+        <Verbatim text={cutOffInWords(cut, host)} />
+      </strong>{" "}
+      You pressed it at {dayAndTime(cut.at, Date.now())}, as the link dropped.{" "}
+      {!outcome && "It is not sent again."}
       {outcome?.was === "refused" && <Prose text={outcome.error.message} />}
     </Notice>
   );

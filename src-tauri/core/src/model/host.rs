@@ -132,6 +132,8 @@ pub struct LoginPrompt {
     /// In ssh's words, or the host's.
     pub text: String,
     pub kind: LoginPromptKind,
+    /// It has just been answered, and is asked again.
+    pub is_repeat: bool,
 }
 
 words! {
@@ -151,6 +153,10 @@ pub struct CutOff {
     pub id: String,
     /// The operation's name.
     pub operation: String,
+    /// For a decision, whether it was a yes.
+    pub is_yes: Option<bool>,
+    /// The summary of the card that it answered.
+    pub card: Option<String>,
     pub at: Timestamp,
     /// `None` until the host is back.
     pub outcome: Option<Receipt>,

@@ -74,10 +74,9 @@ pub(crate) fn marked_root(folder: &Path) -> Option<PathBuf> {
 pub(crate) fn top_of(folder: &Path) -> Result<Top> {
     let checkout = folder.canonicalize().unwrap_or_default();
     if !checkout.is_dir() || checkout.to_str().is_none() {
-        return Err(Code::Invalid.because(
-            format!("There is no folder at {}, or its name is not UTF-8.", folder.display()),
-            "Choose the folder that holds the project.",
-        ));
+        let fault = if checkout.is_dir() { "A name is not UTF-8 in" } else { "There is no folder at" };
+        return Err(Code::Invalid
+            .because(format!("{fault} {}.", folder.display()), "Choose the folder that holds the project."));
     }
     let repository = locate::upwards(&checkout).find(|top| top.common.is_some());
     Ok(repository.unwrap_or(Top { checkout, common: None }))

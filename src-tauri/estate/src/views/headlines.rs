@@ -1,9 +1,9 @@
 //! What the owner sees of each session first. It is made from the conversation, so nothing for a session may use it.
 
 use serde::{Deserialize, Serialize};
-use watchbill_core::Result;
 use watchbill_core::base::{id::SessionId, time::Timestamp};
 use watchbill_core::model::{conversation::Headline, event::Topic, session::Session};
+use watchbill_core::{Result, prompts};
 use watchbill_harness::conversation::glance;
 
 use crate::db::store::{Db, Keep, json};
@@ -47,9 +47,11 @@ pub(crate) fn of(estate: &Estate, sessions: &[Session]) -> Result<Vec<Headline>>
         }
         let given =
             if session.renamed { Some(session.title.clone()) } else { task_title(&estate.db, session) };
+        // A successor's first prompt is Watchbill's own, and the same for all. It may have been cut short.
+        let asked = kept.first_prompt.filter(|it| !it.starts_with(&prompts::handoff::FIRST_PROMPT[..40]));
         headlines.push(Headline {
             session: session.id.clone(),
-            title: given.or(kept.title).or(kept.first_prompt).unwrap_or_else(|| session.title.clone()),
+            title: given.or(kept.title).or(asked).unwrap_or_else(|| session.title.clone()),
             last_said: kept.last_said,
             is_unread: session.tracking.is_unread,
         });

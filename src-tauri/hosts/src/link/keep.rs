@@ -22,7 +22,9 @@ const TICK: Duration = Duration::from_secs(1);
 pub(super) fn run(link: &Arc<Link>, orders: &Receiver<Order>) {
     let mut wait = FIRST_WAIT;
     while !locked(&link.state).is_closed {
-        link.change(|state| (state.stands, state.given_up) = (HostState::Connecting, None));
+        link.change(|state| {
+            (state.stands, state.given_up, state.last_asked) = (HostState::Connecting, None, None)
+        });
         let began = Instant::now();
         let outcome = connect(link, orders);
         link.hang_up();
@@ -50,7 +52,11 @@ fn connect(link: &Arc<Link>, orders: &Receiver<Order>) -> Result<()> {
     let asking = link.clone();
     let listener = Listener::at(route.socket("askpass"), &link.program, move |event| {
         asking.change(|state| match event {
-            Asking::Began(asked) => state.asked = Some(asked),
+            Asking::Began(mut asked) => {
+                asked.prompt.is_repeat =
+                    state.last_asked.replace(asked.prompt.text.clone()).as_ref() == Some(&asked.prompt.text);
+                state.asked = Some(asked);
+            }
             Asking::Ended(id) => drop(state.asked.take_if(|it| it.prompt.id == id)),
         });
     })?;

@@ -13,7 +13,7 @@ use watchbill_core::base::{origin, time::Timestamp};
 use watchbill_core::model::event::{Alert, Topic};
 use watchbill_core::model::host::{CutOff, Host, HostState, HostView};
 use watchbill_core::{Code, Error, Result};
-use watchbill_estate::{api::Operation, new_id, now, zone};
+use watchbill_estate::{api::Operation, guard::approval::Inbox, new_id, now, zone};
 
 use crate::locked;
 use crate::protocol::{self, Hello, ToHost};
@@ -50,6 +50,7 @@ struct State {
     /// Why the try that is under way is being ended from this side.
     given_up: Option<Error>,
     asked: Option<Asked>,
+    last_asked: Option<String>,
     cut_off: Vec<CutOff>,
     hello: Option<Hello>,
     cursor: Option<i64>,
@@ -84,6 +85,7 @@ impl Link {
             problem: None,
             given_up: None,
             asked: None,
+            last_asked: None,
             cut_off: Vec::new(),
             hello: None,
             cursor: None,
@@ -207,24 +209,32 @@ impl Link {
     }
 
     fn send(&self, operation: &Operation, request: Value, is_button: bool) -> Result<String> {
+        let (id, (answer, answered)) = (new_id::<String>(), mpsc::channel());
+        let pressed = is_button.then(|| self.describe(&id, operation, &request));
         let Value::Object(request) = request else {
             return Err(Error::internal("a request is not an object"));
         };
-        let (id, operation, (answer, answered)) =
-            (new_id::<String>(), operation.name.to_owned(), mpsc::channel());
         let mut state = locked(&self.state);
         let since = state.heard_at;
         let connection = state.connection.as_mut().ok_or_else(|| self.unreachable(since))?;
-        let pressed = is_button.then(|| CutOff {
-            id: id.clone(),
-            operation: operation.clone(),
-            at: now(),
-            outcome: None,
-        });
         connection.waiting.insert(id.clone(), Waiting { pressed, answer });
-        connection.out.send(ToHost::Call { id, operation, request }).ok();
+        connection.out.send(ToHost::Call { id, operation: operation.name.to_owned(), request }).ok();
         drop(state);
         answered.recv().unwrap_or_else(|_| Err(self.dropped(is_button)))
+    }
+
+    /// In case its answer is lost.
+    fn describe(&self, id: &str, operation: &Operation, request: &Value) -> CutOff {
+        let cards = self.last_read("inbox").map_or_else(Vec::new, |it: Inbox| it.open);
+        let card = cards.into_iter().find(|it| request["id"] == origin::split(it.id.as_str()).0);
+        CutOff {
+            id: id.to_owned(),
+            operation: operation.name.to_owned(),
+            is_yes: request["decision"]["approve"].as_bool(),
+            card: card.map(|it| it.summary),
+            at: now(),
+            outcome: None,
+        }
     }
 
     /// The command that runs a program there on a terminal, found as the owner's login shell would find it.

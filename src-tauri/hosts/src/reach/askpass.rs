@@ -26,7 +26,10 @@ pub fn ask_window() -> Option<bool> {
     };
     let ask = || {
         let mut window = UnixStream::connect(socket)?;
-        protocol::write(&mut window, &LoginPrompt { id: watchbill_estate::new_id(), text, kind })?;
+        protocol::write(
+            &mut window,
+            &LoginPrompt { id: watchbill_estate::new_id(), text, kind, is_repeat: false },
+        )?;
         io::copy(&mut window, &mut io::stdout())
     };
     Some(ask().is_ok_and(|length| length > 0))

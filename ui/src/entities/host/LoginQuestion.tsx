@@ -19,7 +19,7 @@ interface LoginQuestionProps {
 /** Its key must be the prompt's id, so that no answer is left for the next. A yes has no default button. */
 export function LoginQuestion({
   host,
-  prompt: { id, kind, text },
+  prompt: { id, kind, text, is_repeat },
   takesFocus,
 }: LoginQuestionProps): ReactElement {
   const field = useRef<HTMLInputElement>(null);
@@ -42,8 +42,12 @@ export function LoginQuestion({
     <Notice tone="attention" icon={KeyRound}>
       <form className="login-question" aria-label={`Login to ${host}`} onSubmit={submit}>
         <p>
-          <strong>The login to {host} asks this.</strong> These are the words of ssh or of that host, and not
-          Watchbill’s.
+          <strong>
+            {is_repeat
+              ? `That was not accepted, and the login to ${host} asks again.`
+              : `The login to ${host} asks this.`}
+          </strong>{" "}
+          These are the words of ssh or of that host, and not Watchbill’s.
         </p>
         <pre className="well">
           <Verbatim text={text.trim()} />

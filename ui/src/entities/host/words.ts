@@ -11,7 +11,6 @@ export function hostList(names: string[]): string {
 
 /** The buttons that their operations are not named for. */
 const BUTTONS: Record<string, string> = {
-  decide: "Approve or Deny",
   approve_always: "Always allow",
   answer_prompt: "answer",
   answer_question: "answer",
@@ -21,9 +20,11 @@ const BUTTONS: Record<string, string> = {
   log: "ledger entry",
 };
 
-export function cutOffInWords({ operation, outcome }: CutOff, host: string): string {
+export function cutOffInWords({ operation, is_yes, card, outcome }: CutOff, host: string): string {
   const words = operation.replaceAll("_", " ");
-  const yours = `Your ${BUTTONS[operation] ?? words.charAt(0).toUpperCase() + words.slice(1)} on ${host}`;
+  const decision = is_yes === null ? undefined : is_yes ? "Approve" : "Deny";
+  const button = decision ?? BUTTONS[operation] ?? words.charAt(0).toUpperCase() + words.slice(1);
+  const yours = `Your ${button}${card ? ` for “${card}”` : ""} on ${host}`;
   switch (outcome?.was) {
     case undefined:
       return `${yours}: it is not yet known whether it took effect.`;

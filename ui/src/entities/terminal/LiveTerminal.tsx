@@ -10,6 +10,13 @@ import "./terminal.css";
 /** A launch's own terminal. Leaving it only detaches: what runs there goes on. */
 export function LiveTerminal({ launch }: { launch: string }): ReactElement {
   const [attempt, setAttempt] = useState(0);
+  const isCutOff = Boolean(useWhyUnreachable(launch));
+  const [wasCutOff, setWasCutOff] = useState(isCutOff);
+  // Its last screen stays while its host is out of reach, and it attaches again once that is back.
+  if (wasCutOff !== isCutOff) {
+    setWasCutOff(isCutOff);
+    if (!isCutOff) setAttempt(attempt + 1);
+  }
   return <Attachment key={`${launch} ${attempt}`} launch={launch} retry={() => setAttempt(attempt + 1)} />;
 }
 

@@ -20,7 +20,7 @@ const TEXT = { className: "field mono", autoComplete: "off", spellCheck: false }
 
 /** Adds a host, or changes the one given. */
 export function HostForm({ host }: { host?: Host }): ReactElement {
-  const blank = { by: "ssh", destination: "", line: "", name: host?.name ?? "", ...host?.reach } as const;
+  const blank = { by: "ssh", destination: "", line: "", name: chosenName(host), ...host?.reach } as const;
   const [typed, setTyped, forget] = useDraftChoice<
     Record<"destination" | "line" | "name", string> & Pick<Reach, "by">
   >(`host:${host?.name ?? ""}`, blank);
@@ -99,6 +99,13 @@ export function HostForm({ host }: { host?: Host }): ReactElement {
       <Failure error={save.error} />
     </Dialog>
   );
+}
+
+/** A name that was only made from the destination is made again, so that a typo leaves no trace. */
+function chosenName(host: Host | undefined): string {
+  if (!host) return "";
+  const words = host.reach.by === "ssh" ? [host.reach.destination] : host.reach.line.split(/\s+/);
+  return words.some((word) => word.replace(/[^\w.-]/g, "-") === host.name) ? "" : host.name;
 }
 
 function SshNames({

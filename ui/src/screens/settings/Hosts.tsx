@@ -86,7 +86,7 @@ function HostRow({ view }: { view: HostView }): ReactElement {
       {isRemoving && (
         <Confirm
           title={`Remove ${name}?`}
-          about="Its projects leave this window. Nothing there changes: its sessions, queues and hooks go on, and its held commands behave as when the window is closed."
+          about="Its projects leave this window. Nothing there changes: its sessions, queues and hooks go on, and its held commands behave as when the window is closed. To take its hooks out, run watchbill uninstall there."
           confirm="Remove host"
           danger
           command={() => removeHost(name)}
