@@ -75,8 +75,8 @@ fn hook_settings_are_known_however_their_path_is_put_together() {
             "ln -s ~/stage/.codex",
             "tar -xf /tmp/a.tar -C .claude",
             "git clone ../other-project .codex",
-            r#"python3 -c "import shutil; shutil.copytree('/tmp/a', '.codex')""#,
-            r#"python3 -c "import os; os.symlink('/tmp/a', '.codex')""#,
+            r#"python3 -c "import shutil; shutil.copytree('absent', '.codex')""#,
+            r#"python3 -c "import os; os.symlink('absent', '.codex')""#,
         ],
     );
 }
