@@ -32,7 +32,7 @@ test: debug-build
 	npm --prefix tests test
 
 ## The tests that need no window, less the slow modules of tests/cli.
-SLOW := audits:: away:: completion:: demo:: faults:: history:: leases:: points:: rotation:: storage:: undo:: voices:: \
+SLOW := audits:: away:: completion:: demo:: faults:: history:: hosts:: leases:: points:: rotation:: storage:: undo:: voices:: \
 	worktrees:: guards::without_database:: manual::examples:: handoffs::workers:: ledger:: \
 	tasks::bad_input:: tasks::chaos:: tasks::editing:: tasks::writing::
 quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
