@@ -261,7 +261,7 @@ operations! {
         Window faults() -> Vec<Fault> [Spans(&[Topic::Faults])] = |c| Ok(faults::recent(c.layout()));
         Window dismiss_faults() -> () [EveryHost] = |c| faults::dismiss(c.layout());
         Session doctor(folder: Option<PathBuf>) -> Checkup [Reads, AnyHost] = |c| Ok(checkup::doctor(c.layout(), folder.as_deref()));
-        Owner("install the hooks again") repair() -> () [AnyHost] = |_, estate| connect::repair(estate);
+        Window repair() -> () [AnyHost] = |_, estate| connect::repair(estate);
         Session evaluate(project: ProjectId) -> Checkup [Reads] = |c, estate| checkup::eval(estate, &c.caller(&project)?);
         Session storage() -> Storage [Reads, AnyHost] = |_, estate| storage::overview(estate);
         Owner("make a backup") back_up(to: Option<PathBuf>) -> Backup [AnyHost] = |_, estate| storage::back_up(estate, to.as_deref());
