@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{collections::HashMap, sync::Arc, thread};
 
-use watchbill_core::base::{origin, text};
+use watchbill_core::base::origin;
 use watchbill_core::model::{event::Topic, host::HostState};
 use watchbill_core::{Code, Error, Result};
 use watchbill_estate::now;
@@ -31,7 +31,7 @@ pub(super) fn hello(link: &Link, server: &mut Shell) -> Result<Hello> {
             format!("Watchbill on {} was changed to another version.", link.host.name),
             "Connect again, and install this one.",
         )),
-        None => Err(lost(link, &server.errors())),
+        None => Err(server.dropped()),
     }
 }
 
@@ -64,7 +64,7 @@ pub(super) fn run(link: &Arc<Link>, mut server: Shell, hello: Hello) -> Error {
         let waiting = state.connection.take().into_iter().flat_map(|it| it.waiting.into_values());
         state.cut_off.extend(waiting.filter_map(|it| it.pressed));
     });
-    outcome.err().unwrap_or_else(|| lost(link, &server.errors()))
+    outcome.err().unwrap_or_else(|| server.dropped())
 }
 
 /// Silence is measured by the wall clock, which goes on while this machine sleeps.
@@ -149,14 +149,4 @@ fn take_in(link: &Arc<Link>, Changed { cursor, mut topics, mut alerts, responses
     let alerts = alerts.split_off(alerts.len().saturating_sub(MOST_ALERTS));
     (link.tell)(link, News { topics, alerts });
     Ok(())
-}
-
-fn lost(link: &Link, errors: &str) -> Error {
-    let last =
-        errors.lines().rfind(|it| !it.trim().is_empty()).map(|it| text::clip(&text::one_line(it), 300));
-    let said = last.map(|it| format!(" It said: {it}")).unwrap_or_default();
-    Code::Unreachable.because(
-        format!("The link to {} dropped.{said}", link.host.name),
-        "Check your network, and that it is up.",
-    )
 }

@@ -7,7 +7,7 @@ use watchbill_core::{Code, Error, base::text};
 pub(super) fn of(host: &Host, errors: &str, printed: &[String]) -> Error {
     let (name, has) = (&host.name, |words| errors.contains(words));
     let last = last_words(errors.lines()).or_else(|| last_words(printed.iter().map(String::as_str)));
-    let said = last.map(|it| format!(" It said: {it}")).unwrap_or_default();
+    let said = it_said(last);
     let Reach::Ssh { destination } = &host.reach else {
         return Code::Unreachable.because(
             format!("The command for {name} ended.{said}"),
@@ -47,12 +47,23 @@ pub(super) fn of(host: &Host, errors: &str, printed: &[String]) -> Error {
     )
 }
 
+pub(super) fn dropped(host: &Host, errors: &str) -> Error {
+    Code::Unreachable.because(
+        format!("The link to {} dropped.{}", host.name, it_said(last_words(errors.lines()))),
+        "Check your network, and that it is up.",
+    )
+}
+
 pub(super) fn noisy(host: &Host, printed: &[String]) -> Error {
     let last = last_words(printed.iter().map(String::as_str)).unwrap_or_default();
     Code::Refused.because(
         format!("The login on {} printed text, and started no shell. It said: {last}", host.name),
         "Have the shell's start-up files there do that only on a terminal, and allow the account to run commands.",
     )
+}
+
+fn it_said(last: Option<String>) -> String {
+    last.map(|it| format!(" It said: {it}")).unwrap_or_default()
 }
 
 fn last_words<'a>(mut lines: impl DoubleEndedIterator<Item = &'a str>) -> Option<String> {

@@ -110,6 +110,11 @@ impl Shell {
         })
     }
 
+    /// Why one that had begun has ended.
+    pub fn dropped(&self) -> Error {
+        failure::dropped(&self.host, &self.errors())
+    }
+
     /// The end of what it has written to its standard error, once it has ended.
     pub fn errors(&self) -> String {
         self.errors_ended.recv_timeout(LAST_WORDS).ok();
