@@ -1,9 +1,7 @@
 use super::{id, listed};
 use crate::base::{id::Digest, time::Timestamp};
 use crate::model::audit::{Audit, AuditCheck, AuditVerdict, CheckName, CheckStatus, VerifierRun};
-use crate::model::task::{
-    Attempt, CatchUp, Correction, Hashed, LineComment, Task, TaskDraft, TaskState, Usage,
-};
+use crate::model::task::{Attempt, CatchUp, Correction, Hashed, LineComment, Task, TaskDraft, TaskState};
 use crate::model::{lease::Epoch, notice::Delivery, policy::Policy};
 use crate::prompts::task;
 use crate::rules::recovery::{self, Failure};
@@ -46,33 +44,9 @@ pub(super) fn written(outcome: &str) -> Task {
 
 fn attempt(number: u32) -> Attempt {
     Attempt {
-        number,
-        worker: None,
-        former_workers: Vec::new(),
-        launch: None,
-        receiver: None,
-        checkout: "/code/shop-t-1".into(),
-        branch: None,
-        base: String::new(),
         epoch: Epoch(number),
         instructions: vec![Hashed { path: "AGENTS.md".into(), hash: Some(Digest::of("")) }],
-        is_adopted: false,
-        delivery: Delivery::Queued,
-        was_woken: false,
-        began_at: Timestamp::default(),
-        reminded_at: None,
-        ended_at: None,
-        usage: Usage::default(),
-        effects: Vec::new(),
-        report: None,
-        left: None,
-        tree: None,
-        review: None,
-        audit: None,
-        correction: None,
-        owners_note: String::new(),
-        blocker: None,
-        catch_up: None,
+        ..Attempt::new(number, "/code/shop-t-1".into(), String::new(), Timestamp::default())
     }
 }
 
