@@ -2,6 +2,7 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 UI_PACKAGES := ui/node_modules/.package-lock.json
 E2E_PACKAGES := tests/node_modules/.package-lock.json
 
+NEWER_NODE := tests/node_modules/.node/bin/node
 # `watchbill` needs no library as it runs, so a hook starts sooner, and the one file runs on any Linux.
 STATIC := --locked --bin watchbill -- -C target-feature=+crt-static
 
@@ -55,7 +56,7 @@ bench-hooks: build
 	install -D $(TARGET)/release/watchbill $(TARGET)/tmp/static/watchbill
 	CLI_PROGRAM=$(abspath $(TARGET))/tmp/static/watchbill cargo bench --locked --bench bench -- $(ONLY)
 
-bench-window: $(E2E_PACKAGES)
+bench-window: $(E2E_PACKAGES) $(NEWER_NODE)
 	@scripts/require-tools bench
 	cargo build --release --locked --bin watchbill-desktop --example empty-window
 	cargo rustc --release $(STATIC)
@@ -84,7 +85,7 @@ screenshots: debug-build
 bindings: build-tools
 	UPDATE_BINDINGS=1 cargo test --workspace --locked -- bindings schema_is_current capability_table
 
-debug-build: test-tools ui $(E2E_PACKAGES)
+debug-build: test-tools ui $(E2E_PACKAGES) $(NEWER_NODE)
 	cargo build --locked
 
 ui: $(UI_PACKAGES)
@@ -93,6 +94,9 @@ ui: $(UI_PACKAGES)
 %/node_modules/.package-lock.json: %/package.json %/package-lock.json | build-tools
 	@echo "Installing the npm packages of $*/"
 	npm --prefix $* ci
+
+$(NEWER_NODE): | $(E2E_PACKAGES)
+	scripts/newer-node tests/node_modules/.node
 
 build-tools:
 	@scripts/require-tools desktop
