@@ -99,10 +99,10 @@ pub fn ahead_of(lane: &Lane, lanes: &[Lane]) -> u32 {
 /// A family such as "haiku" names each of its models, and a model names its dated releases.
 pub(crate) fn names(allowed: &str, model: &str) -> bool {
     let model = model.split('[').next().unwrap_or(model);
-
-    model
-        .split('-')
-        .chain([model, spend::undated(model)])
+    // Some harnesses put its provider in front.
+    let bare = model.rsplit('/').next().unwrap_or(model);
+    bare.split('-')
+        .chain([model, spend::undated(model), bare, spend::undated(bare)])
         .any(|name| name.eq_ignore_ascii_case(allowed.split('[').next().unwrap_or(allowed)))
 }
 

@@ -11,6 +11,10 @@ use crate::base::time::Timestamp;
 /// Anthropic's surcharge for keeping inference in the United States.
 const US_ONLY: f64 = 1.1;
 
+/// Those that charge a model's list price, or sell a subscription to it. What any other charges is not known.
+const AT_LIST_PRICES: [&str; 6] =
+    ["anthropic", "openai", "openai-codex", "google", "google-vertex", "github-copilot"];
+
 /// `scripts/refresh-prices` writes the table. Were it unreadable, all money would be unknown, and the tests red.
 static LIST: LazyLock<List> =
     LazyLock::new(|| serde_json::from_str(include_str!("prices.json")).unwrap_or_default());
@@ -172,16 +176,19 @@ impl Listed {
 }
 
 /// A name matches with or without its date, and never by its start alone: the next version may cost more.
-fn find(model: &str, policy: &BTreeMap<String, Price>) -> Option<Source> {
+/// For `provider/model`, the policy's price for that provider comes before its price for the model.
+fn find(whole: &str, policy: &BTreeMap<String, Price>) -> Option<Source> {
+    let (provider, model) = whole.split_once('/').map_or((None, whole), |(it, model)| (Some(it), model));
     // A preview comes in variants at one price, such as `gemini-3.1-pro-preview-customtools`.
     let preview = model.split_inclusive("-preview").next().unwrap_or(model);
-    let names = [model, undated(model), preview];
+    let names = [whole, undated(whole), model, undated(model), preview];
     let own = names.iter().find_map(|name| policy.iter().find(|(priced, _)| is_same(priced, name)));
     own.map(|(_, price)| Source::Policy(price.rates())).or_else(|| {
         let listed = |name: &str| {
             LIST.models.iter().find(|it| it.aliases.iter().chain([&it.name]).any(|it| is_same(it, name)))
         };
-        names.into_iter().find_map(listed).map(Source::List)
+        let is_at_list = provider.is_none_or(|it| AT_LIST_PRICES.contains(&it));
+        names.into_iter().find_map(listed).filter(|_| is_at_list).map(Source::List)
     })
 }
 
