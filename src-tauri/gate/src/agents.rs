@@ -23,6 +23,9 @@ pub struct AgentCli {
     pub files: &'static [&'static str],
     /// Any file there with this ending is one too.
     pub file_ending: Option<&'static str>,
+    /// More settings, each by its path from a project or the home folder. One that ends in `/` is a folder of hooks or
+    /// extensions, in which every file counts.
+    pub paths: &'static [&'static str],
     /// Those that skip its hooks, or have it read other settings.
     pub variables: &'static str,
     /// It takes them from a project's plain `.env` too.
@@ -40,6 +43,7 @@ impl AgentCli {
         folder: "",
         files: &[],
         file_ending: None,
+        paths: &[],
         variables: "",
         reads_dotenv: false,
         keys: "",
@@ -95,13 +99,27 @@ impl Agents {
 
     /// Each file of settings, by its path from the folder in which a CLI starts.
     pub fn relative_paths(self) -> impl Iterator<Item = String> {
-        self.0.iter().flat_map(|agent| agent.files.iter().map(|file| format!("{}/{file}", agent.folder)))
+        let files =
+            self.0.iter().flat_map(|agent| agent.files.iter().map(|file| format!("{}/{file}", agent.folder)));
+        files.chain(self.paths().map(|path| path.trim_end_matches('/').to_owned()))
+    }
+
+    fn paths(self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().flat_map(|agent| agent.paths).copied()
     }
 
     pub fn is_file(self, path: &Path) -> bool {
         let (folder, name) = (last_name(path.parent()), last_name(Some(path)));
         self.0.iter().filter(|agent| agent.folder == folder).any(|agent| {
             agent.files.contains(&name.as_str()) || agent.file_ending.is_some_and(|end| name.ends_with(end))
+        }) || self.is_in_paths(path)
+    }
+
+    fn is_in_paths(self, path: &Path) -> bool {
+        let path = PathBuf::from(path.as_os_str().to_ascii_lowercase());
+        self.paths().any(|own| match own.ends_with('/') {
+            true => path.ancestors().any(|folder| folder.ends_with(own)),
+            false => path.ends_with(own),
         })
     }
 
@@ -111,13 +129,14 @@ impl Agents {
     }
 
     /// Refuses a write to settings. `files` are both as typed and resolved, since either can hide the other's name.
-    /// `linked` are the files that links with such names lead to.
+    /// `linked` are the files and folders that links with such names lead to.
     pub fn guard<'a>(
         self,
         mut files: impl Iterator<Item = &'a PathBuf>,
         linked: &[PathBuf],
     ) -> Option<Framed> {
-        let file = files.find(|file| self.is_file(&normalise(file)) || linked.contains(file))?;
+        let file = files
+            .find(|file| self.is_file(&normalise(file)) || linked.iter().any(|it| file.starts_with(it)))?;
         Some(Framed::say(&format!(
             "refused. {} can turn Watchbill's hooks off. If it must change, ask the owner.",
             file.display()

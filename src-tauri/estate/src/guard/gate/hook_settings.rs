@@ -16,12 +16,17 @@ pub(crate) fn linked_settings(cwd: &Path) -> Vec<PathBuf> {
     let top = checkout_of(&cwd).unwrap_or(&cwd);
     let mut linked = Vec::new();
     for start in cwd.ancestors().take_while(|folder| folder.starts_with(top)) {
-        for agent in watchbill_harness::agents().0 {
-            let Ok(metadata) = start.join(agent.folder).symlink_metadata() else { continue };
-            let files = agent.files.iter().map(|file| start.join(agent.folder).join(file));
-            linked.extend(
-                files.filter(|it| metadata.is_symlink() || it.is_symlink()).map(|it| locate::resolve(&it)),
-            );
+        let mut folder = (PathBuf::new(), None);
+        for path in watchbill_harness::agents().relative_paths() {
+            // Most of these folders are missing, and one look does for all that would be in one.
+            let first = start.join(path.split('/').next().unwrap_or_default());
+            if folder.0 != first {
+                folder = (first.clone(), first.symlink_metadata().ok());
+            }
+            let file = start.join(path);
+            if folder.1.is_some() && file.ancestors().take_while(|it| *it != start).any(Path::is_symlink) {
+                linked.push(locate::resolve(&file));
+            }
         }
     }
     linked
@@ -30,9 +35,10 @@ pub(crate) fn linked_settings(cwd: &Path) -> Vec<PathBuf> {
 impl Look<'_> {
     fn is_hook_settings(&self, path: &Path) -> bool {
         let resolved = locate::resolve(path);
+        let linked = || self.linked_settings.get_or_init(|| linked_settings(&self.place.cwd));
         self.place.agents.is_file(&normalise(path))
             || self.place.agents.is_file(&resolved)
-            || self.linked_settings.get_or_init(|| linked_settings(&self.place.cwd)).contains(&resolved)
+            || linked().iter().any(|it| resolved.starts_with(it))
     }
 
     /// Deleting a whole checkout turns no hook off, so of the folders only the CLI's own counts.
@@ -79,8 +85,8 @@ impl Look<'_> {
             // Laid over a folder of a checkout, it brings its own settings along.
             let brings = |source: &Path| {
                 let differs = |file: String| {
-                    fs::read(source.join(&file))
-                        .is_ok_and(|new| fs::read(landing.join(&file)).ok() != Some(new))
+                    let (new, old) = (source.join(&file), landing.join(&file));
+                    new.is_dir() || fs::read(new).is_ok_and(|new| fs::read(old).ok() != Some(new))
                 };
                 landing.is_dir()
                     && checkout_of(&real(&landing)).is_some()
