@@ -43,7 +43,7 @@ quick: test-tools $(UI_PACKAGES) $(E2E_PACKAGES)
 lint: ui $(E2E_PACKAGES)
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
-	ui/node_modules/.bin/biome ci --error-on-warnings ui tests
+	ui/node_modules/.bin/biome ci --error-on-warnings ui tests src-tauri/harness
 	npm --prefix ui run typecheck
 	npm --prefix tests run typecheck
 

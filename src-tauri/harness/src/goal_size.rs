@@ -9,16 +9,19 @@ use watchbill_gate::patch;
 
 use crate::fields::Fields;
 
-/// For the edit tools of Claude Code and Gemini CLI, which give the whole file or replace parts of it.
+/// For the edit tools that give the whole file or replace parts of it, each in its own spelling.
 pub fn after_edit(fields: &Fields, path: &Path) -> Option<usize> {
     let (before, input) = (goal_at(fields, path)?, fields.get::<Value>("tool_input")?);
     let edits = input["edits"].as_array().map_or(std::slice::from_ref(&input), Vec::as_slice);
     edits.iter().try_fold(before.len(), |bytes, edit| {
-        let size = |name| edit[name].as_str().map(|it| text::as_typed(it).len());
-        let Some(old) = edit["old_string"].as_str() else { return size("content") };
-        let is_everywhere = edit["replace_all"] == true || edit["allow_multiple"] == true;
+        let member = |names: &str| names.split(' ').find_map(|name| edit.get(name));
+        let size = |names| Some(text::as_typed(member(names)?.as_str()?).len());
+        let Some(old) = member("old_string oldText oldString").and_then(Value::as_str) else {
+            return size("content");
+        };
+        let is_everywhere = member("replace_all replaceAll allow_multiple").is_some_and(|it| *it == true);
         let times = if is_everywhere && !old.is_empty() { before.matches(old).count() } else { 1 };
-        Some((bytes + times * size("new_string")?).saturating_sub(times * old.len()))
+        Some((bytes + times * size("new_string newText newString")?).saturating_sub(times * old.len()))
     })
 }
 

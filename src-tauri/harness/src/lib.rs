@@ -4,6 +4,7 @@ mod asking;
 pub mod claude;
 pub mod codex;
 pub mod conversation;
+mod extension;
 mod fields;
 pub mod gemini;
 mod goal_size;
@@ -94,7 +95,7 @@ pub struct Adapter {
     pub trust_step: Option<&'static str>,
     /// What is in its settings now.
     pub installed: fn(&UserFolders) -> Result<Installation>,
-    /// The file that holds its hooks.
+    /// The file that holds its hooks, or the folder of its extensions.
     pub hook_settings: fn(&UserFolders) -> PathBuf,
     /// Another file, if it has one, that can turn its hooks off.
     pub hook_switches: Option<fn(&UserFolders) -> PathBuf>,

@@ -10,7 +10,7 @@ use crate::model::spend::undated;
 #[serde(default)]
 pub struct Compaction {
     pub is_off: bool,
-    /// The size that it holds a conversation to.
+    /// The size that it holds a conversation to or, in some harnesses, the room that it keeps free.
     pub tokens: Option<i64>,
     /// In place of `tokens`. `None` asks for the default.
     pub by_model: BTreeMap<String, Option<i64>>,

@@ -182,7 +182,7 @@ fn install(estate: &Estate, harness: Harness) -> Result<Applied> {
     let changes = (adapter.install)(&layout.user, &layout.program()?, &mut receipt)?;
     let mut times = harnesses::installed_at(layout);
     let hooks = (adapter.hook_settings)(&layout.user);
-    if changes.iter().any(|change| change.path == hooks) || !times.contains_key(&harness) {
+    if changes.iter().any(|change| change.path.starts_with(&hooks)) || !times.contains_key(&harness) {
         times.insert(harness, crate::now());
     }
     let note =

@@ -1,0 +1,147 @@
+// How an extension reaches Watchbill. This is written ahead of each CLI's own part, in one file, so it takes
+// Node's modules by names that the other part has no use for.
+import * as nodeChild from "node:child_process";
+import * as nodeCrypto from "node:crypto";
+import * as nodeFs from "node:fs";
+import * as nodeNet from "node:net";
+
+interface Installed {
+  harness: string;
+  program: string;
+  /** What the program needs, besides the CLI's own environment. */
+  env: Record<string, string>;
+  /** The folder of the sockets through which sessions are woken. */
+  sockets: string;
+}
+
+export declare const WATCHBILL: Installed;
+
+/** As Claude Code would send it, but with the CLI's own names for its tools and their input. */
+export interface HookEvent {
+  hook_event_name:
+    | "SessionStart"
+    | "UserPromptSubmit"
+    | "PreToolUse"
+    | "PostToolUse"
+    | "PostToolUseFailure"
+    | "PermissionRequest"
+    | "DialogOpened"
+    | "DialogClosed"
+    | "Interrupt"
+    | "PreCompact"
+    | "Stop"
+    | "StopFailure"
+    | "SubagentStart"
+    | "SubagentStop"
+    | "SessionEnd";
+  session_id: string;
+  cwd: string;
+  transcript_path?: string;
+  /** As `provider/model`. */
+  model?: string;
+  context_window?: number;
+  /** A person is at the terminal, and the extension can put a question to them. */
+  can_ask?: boolean;
+  source?: "startup" | "resume" | "clear" | "compact";
+  reason?: "clear" | "other";
+  prompt?: string;
+  tool_name?: string;
+  tool_input?: unknown;
+  tool_use_id?: string;
+  error?: string;
+  agent_id?: string;
+  agent_type?: string;
+  agent_transcript_path?: string;
+  last_assistant_message?: string;
+}
+
+export interface HookReply {
+  /** For the model. At a stop, the turn goes on with it. */
+  context?: string;
+  /** Why a call may not run, a prompt is dropped, or a turn may not stop yet. */
+  refusal?: string;
+  /** The call may run only if the person at the terminal says yes to this. */
+  question?: string;
+  /** The call needs no prompt of the CLI's own. */
+  isAllowed?: boolean;
+  /** The owner's answers to a question tool, by question. */
+  answers?: Record<string, string>;
+  /** Why the turn ends here. */
+  halt?: string;
+  /** For the person at the terminal, and not for the model. */
+  warning?: string;
+}
+
+export function isInstalled(): boolean {
+  return nodeFs.existsSync(WATCHBILL.program);
+}
+
+/** Never rejects. With the program gone it says nothing, and a call that it fails to judge is refused. */
+export async function hook(event: HookEvent, signal?: AbortSignal): Promise<HookReply> {
+  try {
+    return readHookReply(await runHook(JSON.stringify(event), signal));
+  } catch (cause) {
+    if (event.hook_event_name !== "PreToolUse" || !isInstalled()) return {};
+    const why = signal?.aborted ? "The turn was interrupted." : `Tell the owner: ${cause}`;
+    return { refusal: `Watchbill: this call could not be checked, so it was not run. ${why}` };
+  }
+}
+
+function runHook(input: string, signal?: AbortSignal): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const child = nodeChild.spawn(WATCHBILL.program, ["hook", WATCHBILL.harness], {
+      env: { ...process.env, ...WATCHBILL.env },
+      stdio: ["pipe", "pipe", "ignore"],
+      signal,
+    });
+    const printed: Buffer[] = [];
+    child.on("error", reject).on("close", (status, killer) => {
+      if (status === 0) resolve(Buffer.concat(printed).toString());
+      else reject(new Error(`${WATCHBILL.program} ended with ${killer ?? `status ${status}`}`));
+    });
+    child.stdout.on("data", (chunk) => printed.push(chunk));
+    // It stops reading an input that is too large, and answers all the same.
+    child.stdin.on("error", () => {}).end(input);
+  });
+}
+
+function readHookReply(printed: string): HookReply {
+  const { hookSpecificOutput: own = {}, reason, stopReason, systemMessage } = JSON.parse(printed || "{}");
+  const verdict = own.permissionDecision ?? own.decision?.behavior;
+  const why = own.permissionDecisionReason ?? own.decision?.message;
+  return {
+    context: own.additionalContext,
+    refusal: verdict === "deny" ? why : reason,
+    question: verdict === "ask" ? why : undefined,
+    isAllowed: verdict === "allow",
+    answers: own.decision?.updatedInput?.answers,
+    halt: stopReason,
+    warning: systemMessage,
+  };
+}
+
+/** Takes the prompts that wake a session, until the function that it returns is called. */
+export function listenForPrompts(session: string, take: (prompt: string) => void): () => void {
+  const name = nodeCrypto.createHash("sha256").update(session).digest("hex").slice(0, 16);
+  const path = `${WATCHBILL.sockets}/${name}`;
+  const server = nodeNet.createServer(async (socket) => {
+    try {
+      const chunks: Buffer[] = [];
+      for await (const chunk of socket) chunks.push(chunk);
+      const prompt: unknown = JSON.parse(Buffer.concat(chunks).toString());
+      if (typeof prompt === "string") take(prompt);
+    } catch {
+      // Watchbill tries again when no prompt hook follows.
+    }
+  });
+  try {
+    nodeFs.mkdirSync(WATCHBILL.sockets, { recursive: true, mode: 0o700 });
+    // A process that was killed has left its socket behind.
+    nodeFs.rmSync(path, { force: true });
+    server.on("error", () => {});
+    server.listen(path).unref();
+  } catch {
+    // Watchbill finds no socket, and says that the session can't be woken.
+  }
+  return () => server.close();
+}
