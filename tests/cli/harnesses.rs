@@ -61,7 +61,7 @@ fn doctor_prints_the_table() {
     let printed = World::new().text(&["doctor"]);
     let row = |name| printed.lines().find(|line| line.starts_with(name)).unwrap();
     assert!(row("Completion gate").ends_with("Yes") && row("Lanes").contains("Partly"), "{printed}");
-    assert!(row("Lanes").ends_with("UNSUPPORTED"), "{printed}");
+    assert!(row("Lanes").contains("UNSUPPORTED"), "{printed}");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod codex;
 mod collisions;
 mod completion;
 mod conversations;
+mod copilot;
 mod crew;
 mod demo;
 mod faults;

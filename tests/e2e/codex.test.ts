@@ -172,3 +172,14 @@ test("a question that it goes on without needs the owner until it is answered", 
   await terminal.submit(answer.prompt);
   await expect.poll(() => world.sessions()).toMatchObject([{ status: "IDLE" }]);
 });
+
+test("a compaction is counted, and the packet follows it", async () => {
+  const { world, codex } = await connected();
+  const turn = codex.scripts.add(
+    { ...shell("true"), usage: { input: 250_000, output: 40 } },
+    say("Shorter."),
+  );
+  await codex.headless(turn.prompt).finished;
+  expect((await turn.request(1)).text).toMatch(/The story so far.*WATCHBILL PACKET END/s);
+  expect(world.sessions()).toMatchObject([{ vitals: { compactions: 1 } }]);
+});

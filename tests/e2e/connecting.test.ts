@@ -86,7 +86,7 @@ test("the table is what the adapters declare, and only a harness that is ready c
   await window.screenshot("harnesses-settings-dark");
   const shown = await window.evaluate<string[][]>(`return [...document.querySelectorAll(".capabilities tr")]
     .map((row) => [...row.cells].map((cell) => cell.textContent))`);
-  expect(harnesses).toHaveLength(3);
+  expect(harnesses).toHaveLength((shown[0]?.length ?? 0) - 1);
   for (const [column, { name, capabilities }] of harnesses.entries()) {
     const cells = capabilities.map(({ name, support: { level, note = "" } }) => [
       name,

@@ -2,17 +2,41 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { PARTICULAR, SHOWN_BY, SHOWN_BY_THE_SUITE } from "./rig/capabilities";
 import { claudeDriver } from "./rig/claude-driver";
 import { codexDriver } from "./rig/codex";
+import { copilotDriver } from "./rig/copilot";
 import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driver";
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
 import { until } from "./rig/until";
 import { AppWindow, SCREEN } from "./rig/window";
-import { newWorld, type World } from "./rig/world";
+import { checkout, newWorld, type World } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
+const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver };
 const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
+
+interface Declared {
+  harness: string;
+  capabilities: Array<{ name: string; support: { level: string; note?: string } }>;
+}
+
+// `connecting.test.ts` holds the window's table to these same declarations.
+test("a test shows each capability of each harness, or else it is declared unsupported with its reason", () => {
+  const world = newWorld();
+  world.watchbill("init");
+  const { harnesses } = world.json<{ harnesses: Declared[] }>("doctor");
+  expect(harnesses.map(({ harness }) => harness).sort()).toEqual(Object.keys(DRIVERS).sort());
+  for (const { harness, capabilities } of harnesses) {
+    const shown = [...SHOWN_BY_THE_SUITE];
+    for (const [capability, [file, title]] of Object.entries(SHOWN_BY[harness] ?? {})) {
+      expect(readFileSync(join(checkout, "tests", file), "utf8"), `${harness} in ${file}`).toContain(title);
+      shown.push(PARTICULAR[capability as keyof typeof PARTICULAR]);
+    }
+    const claimed = capabilities.filter(({ support }) => support.level !== "unsupported" || !support.note);
+    expect(claimed.map(({ name }) => name).sort(), harness).toEqual(shown.sort());
+  }
+});
 
 describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
   async function connected(policy?: string): Promise<{ world: World; driver: Driver }> {
@@ -79,12 +103,14 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
       mcp("peers", {}),
       // The one tool that is marked destructive needs no permission either.
       mcp("publish", { subject: "The till" }),
+      shell("watchbill packet"),
     );
     await driver.headless(second.prompt).finished;
     expect(await second.result(0)).toContain("shop | MAIN");
     expect(existsSync(inRepository("rival.txt"))).toBe(false);
     expect(await second.result(2)).toContain(world.sessions()[0]?.id);
     expect(await second.result(3)).toContain("Watchbill: published.");
+    expect(await second.result(4)).toContain("you: shop | AGENT-2");
     for (const index of [1, 2, 3]) expect(await second.result(index)).not.toMatch(/null|"id"/);
     expect(world.ledger().filter(({ kind }) => kind === "note")).toMatchObject([
       { text: "Began on the till", author: "shop | MAIN" },
@@ -168,7 +194,8 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     await window.type("Worktree name", "till");
     await window.click("button", "Start session");
     const heard = await greeting.request(0);
-    expect(heard.model).toBe(driver.model);
+    // Some CLIs name a model by its provider too.
+    expect(heard.model).toBe(driver.model.split("/").at(-1));
     expect(heard.prompts).toContain(prompt);
     expect(heard.text.match(/WATCHBILL PACKET END/g)).toHaveLength(1);
     await window.click("tab", "Terminal");

@@ -15,7 +15,7 @@ const LAST_SECTIONS: &str = r".SH ENVIRONMENT
 \fBWATCHBILL_HOME\fR
 The folder of the database, in place of ~/.local/share/watchbill.
 .TP
-\fBCLAUDE_CONFIG_DIR\fR, \fBCODEX_HOME\fR, \fBGEMINI_CLI_HOME\fR
+\fBCLAUDE_CONFIG_DIR\fR, \fBCODEX_HOME\fR, \fBGEMINI_CLI_HOME\fR, \fBCOPILOT_HOME\fR
 Where each agent CLI keeps its settings.
 .SH EXIT STATUS
 0 when done, 1 when refused or failed, and 2 for wrong usage. A hook exits with 0, or with 2 to refuse.

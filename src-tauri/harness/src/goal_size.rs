@@ -16,16 +16,18 @@ pub fn after_edit(fields: &Fields, path: &Path) -> Option<usize> {
     edits.iter().try_fold(before.len(), |bytes, edit| {
         let member = |names: &str| names.split(' ').find_map(|name| edit.get(name));
         let size = |names| Some(text::as_typed(member(names)?.as_str()?).len());
-        let Some(old) = member("old_string oldText oldString").and_then(Value::as_str) else {
-            return size("content");
+        let Some(old) = member("old_string old_str oldText oldString").and_then(Value::as_str) else {
+            return size("content file_text");
         };
         let is_everywhere = member("replace_all replaceAll allow_multiple").is_some_and(|it| *it == true);
         let times = if is_everywhere && !old.is_empty() { before.matches(old).count() } else { 1 };
-        Some((bytes + times * size("new_string newText newString")?).saturating_sub(times * old.len()))
+        Some(
+            (bytes + times * size("new_string new_str newText newString")?).saturating_sub(times * old.len()),
+        )
     })
 }
 
-/// For Codex's `apply_patch`.
+/// For `apply_patch`.
 pub fn after_patch(fields: &Fields, patch: &str) -> Option<usize> {
     let (mut bytes, mut is_goals) = (None, false);
     for line in patch.lines() {

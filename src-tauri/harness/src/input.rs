@@ -54,6 +54,7 @@ impl Dialect {
             harness: self.harness,
             thread_id: fields
                 .label("session_id")
+                .or_else(|| fields.label("sessionId"))
                 .ok_or_else(|| unreadable(&"it has no usable session_id"))?,
             cwd: cwd.clone().ok_or_else(|| unreadable(&"it has no cwd"))?,
             transcript: fields.text("transcript_path").map(PathBuf::from),

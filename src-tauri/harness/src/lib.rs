@@ -4,6 +4,7 @@ mod asking;
 pub mod claude;
 pub mod codex;
 pub mod conversation;
+pub mod copilot;
 mod extension;
 mod fields;
 pub mod gemini;
@@ -34,7 +35,7 @@ use watchbill_gate::agents::{AgentCli, Agents};
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
 /// The first is the one that is suggested on a machine that has none.
-const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER];
+const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER];
 
 /// All that Watchbill knows about one harness.
 pub struct Adapter {
@@ -44,7 +45,7 @@ pub struct Adapter {
     pub program: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: Option<&'static str>,
-    /// Its name as an MCP client, if it gives its model a tool's JSON in place of the text beside it.
+    /// Its name as an MCP client, if it gives its model a tool's JSON in place of the text, or on top of it.
     pub json_first_client: Option<&'static str>,
     /// Moves its settings out of the home folder.
     pub home_variable: Option<&'static str>,
@@ -145,6 +146,12 @@ pub enum Quirk {
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.
     ClearsSilently,
+    /// The hooks of a lane that another lane started name that one as their session.
+    LanesNameOnlyParent,
+    /// A lane has no transcript of its own, and its replies are logged in its session's.
+    LanesShareTranscript,
+    /// Taking a turn back cuts it out of the transcript, which leaves the rest as it was.
+    RewindsTranscript,
 }
 
 /// For `heeds_hooks_in`.

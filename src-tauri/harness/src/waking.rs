@@ -13,15 +13,10 @@ pub struct Waking {
     pub shows_empty_prompt: fn(&str) -> bool,
     /// Whether this text would be changed on its way to the model, if the hook for such a moment carried it.
     pub alters: fn(&Moment, &str) -> bool,
-    /// Where no hook can approve a plan: the choice in its dialog that approves it and allows nothing more.
-    pub plan_yes: Option<Choice>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Choice {
-    /// As the screen shows it, with its number.
-    pub line: &'static str,
-    pub key: &'static str,
+    /// Where no hook can approve a plan: how the numbered choice begins that approves it and allows nothing more.
+    pub plan_yes: Option<&'static str>,
+    /// The keys that interrupt a turn, by tmux's names.
+    pub stop_keys: &'static [&'static str],
 }
 
 pub enum Route {
@@ -37,6 +32,7 @@ impl Waking {
         shows_empty_prompt: |_| false,
         alters: |_, _| false,
         plan_yes: None,
+        stop_keys: &["Escape"],
     };
 }
 

@@ -27,7 +27,7 @@ pub(super) fn answer_by_reply(tx: &Tx, card: &Approval, words: &str) -> Result<O
 
 /// That ends the turn, and the reply then starts the next.
 pub(super) fn close_dialog(estate: &Estate, terminal: Option<LaunchId>) -> Result<()> {
-    terminal.map_or(Ok(()), |id| tmux::press_escape(&estate.layout, &id)).map_err(|cause| {
+    terminal.map_or(Ok(()), |id| tmux::press(&estate.layout, &id, &["Escape"])).map_err(|cause| {
         Code::Io.because(
             format!("tmux failed: {}.", cause.trim()),
             "Your answer is queued. Press Esc in the session's terminal.",
@@ -54,7 +54,7 @@ pub(super) fn approve_plan(estate: &Estate, id: &ApprovalId, words: Option<&str>
     let Some((terminal, yes)) = terminal.zip(adapter(session.harness).waking.plan_yes) else {
         return Ok(card);
     };
-    let shows = |is_shown| tmux::comes_to_show(&estate.layout, &terminal, yes.line, is_shown, TIME_TO_DRAW);
+    let shows = |is_shown| tmux::comes_to_show(&estate.layout, &terminal, yes, is_shown, TIME_TO_DRAW);
     if !shows(true) {
         return Err(not_taken());
     }
@@ -70,8 +70,8 @@ pub(super) fn approve_plan(estate: &Estate, id: &ApprovalId, words: Option<&str>
         }
         Ok(card)
     })?;
-    let is_taken = tmux::times_shown(&estate.layout, &terminal, yes.line) > 0
-        && tmux::type_in(&estate.layout, &terminal, yes.key).is_ok()
+    let is_taken = tmux::number_of(&estate.layout, &terminal, yes)
+        .is_some_and(|key| tmux::press(&estate.layout, &terminal, &[&key.to_string()]).is_ok())
         && shows(false);
     is_taken.then_some(card).ok_or_else(not_taken)
 }

@@ -147,9 +147,14 @@ fn register(
     let last_closed =
         |fits: &dyn Fn(&Session) -> bool| closed.iter().filter(|it| fits(it)).max_by_key(|it| it.closed_at);
     // After /clear the same terminal goes on under a new id, and keeps what the owner set for it.
-    let cleared = last_closed(&|earlier| {
-        event.moment == Moment::Start(StartCause::Clear)
-            && earlier.process.zip(process).is_some_and(|(its, ours)| process::same(its, ours))
+    let is_here = |it: &Session| it.process.zip(process).is_some_and(|(its, ours)| process::same(its, ours));
+    let cleared = last_closed(&|earlier| match event.moment {
+        Moment::Start(StartCause::Clear) => is_here(earlier),
+        // Some harnesses tell of a /clear only as the earlier session ends.
+        Moment::Start(StartCause::Fresh) => {
+            is_here(earlier) && earlier.ending == Some(Ending::Cleared) && !live.iter().any(is_here)
+        }
+        _ => false,
     });
     let (followed, cleared) = (cleared, cleared.filter(|earlier| !earlier.is_fenced(FenceKind::Archived)));
     let role = cleared.map_or_else(|| session::free_role(live), |earlier| earlier.role.clone());

@@ -11,7 +11,7 @@ use watchbill_core::model::session::{Ending, OPEN_QUESTION, Session};
 use watchbill_core::model::steering::{OwnerReply, Steering};
 use watchbill_core::{Code, Result, prompts};
 use watchbill_gate::secret;
-use watchbill_harness::{Quirk, has_quirk};
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::keys;
 use crate::sessions::{launch, registry, replies, wake};
@@ -162,10 +162,11 @@ pub(crate) fn interrupt(estate: &Estate, id: &SessionId) -> Result<()> {
         session.let_replies_wake(false);
         // A second Esc means something else to every harness.
         let is_first = !std::mem::replace(&mut session.tracking.is_stopping, true);
-        registry::record(tx, &session, "The owner interrupted it")
-            .map(|()| session.terminal.filter(|_| is_first))
+        registry::record(tx, &session, "The owner interrupted it").map(|()| {
+            session.terminal.filter(|_| is_first).map(|id| (id, adapter(session.harness).waking.stop_keys))
+        })
     })?;
-    terminal.map_or(Ok(()), |id| tmux::press_escape(&estate.layout, &id)).map_err(|cause| {
+    terminal.map_or(Ok(()), |(id, keys)| tmux::press(&estate.layout, &id, keys)).map_err(|cause| {
         Code::Io.because(
             format!("tmux failed: {}.", cause.trim()),
             "The session will stop at its next tool call.",

@@ -43,7 +43,15 @@ fn has_lane_news(lane: &Lane) -> bool {
 
 /// Brings spend, context and lanes up to date.
 pub(crate) fn measure(tx: &Tx, session: &mut Session) -> Result<()> {
-    spend::read_session(tx, session)?;
+    let news = spend::read_session(tx, session)?;
+    for (thread, reply) in &news.replies {
+        let mut lane = lane::by_thread(tx, &session.id, thread)?;
+        spend::charge_lane(tx, session, lane.as_mut(), reply)?;
+        lane.iter().try_for_each(|it| lane::save(tx, it))?;
+    }
+    if !news.cut_short.is_empty() {
+        lane::lose(tx, session, |thread| news.cut_short.contains(thread))?;
+    }
     let mut open = lane::open(tx, &session.id)?;
     for lane in &mut open {
         lane.tracking.is_final = lane.ended_at.is_some_and(|ended| tx.now.since(ended) > FLUSH_TIME);

@@ -78,10 +78,9 @@ pub(crate) fn has_unknown_spend(db: &Db, session: &Session) -> Result<bool> {
     Ok(session.tracking.has_uncounted_lane || db.number(sql, [session.id.as_str()])? > 0)
 }
 
-/// Keeps a request that passed the spawn gate, until its lane is seen.
-pub(crate) fn ask(tx: &Tx, session: &Session, spawn: &Spawn) -> Result<()> {
-    if spawn.call.is_some() && open(tx, &session.id)?.iter().any(|lane| call_of(lane) == spawn.call.as_ref())
-    {
+/// Keeps a request that passed the spawn gate, until its lane is seen. One that is delivered twice has the same `call`.
+pub(crate) fn ask(tx: &Tx, session: &Session, spawn: &Spawn, call: Option<&String>) -> Result<()> {
+    if call.is_some() && open(tx, &session.id)?.iter().any(|lane| call_of(lane) == call) {
         return Ok(());
     }
     let spawn = as_kept(spawn);

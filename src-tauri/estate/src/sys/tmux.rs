@@ -117,7 +117,6 @@ pub(crate) fn type_in(layout: &Layout, id: &LaunchId, line: &'static str) -> Res
 
 /// How often a line is on the screen, however it is wrapped.
 pub(crate) fn times_shown(layout: &Layout, id: &LaunchId, line: &str) -> usize {
-    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let screen = run(layout, &["capture-pane", "-p", "-t", &target(id)]).unwrap_or_default();
     squeezed(&screen).matches(&squeezed(line)).count()
 }
@@ -154,9 +153,23 @@ pub(crate) fn press_enter(layout: &Layout, id: &LaunchId) -> bool {
     run(layout, &["send-keys", "-t", &target(id), "Enter"]).is_ok()
 }
 
-pub(crate) fn press_escape(layout: &Layout, id: &LaunchId) -> Result<(), String> {
-    run(layout, &["copy-mode", "-q", "-t", &target(id), ";", "send-keys", "-t", &target(id), "Escape"])
-        .map(drop)
+/// Two presses of Esc that arrive together are read as one other key.
+pub(crate) fn press(layout: &Layout, id: &LaunchId, keys: &[&str]) -> Result<(), String> {
+    keys.iter().enumerate().try_for_each(|(at, key)| {
+        std::thread::sleep(Duration::from_millis(if at == 0 { 0 } else { 200 }));
+        run(layout, &["copy-mode", "-q", "-t", &target(id), ";", "send-keys", "-t", &target(id), key])
+            .map(drop)
+    })
+}
+
+/// The number of the choice that begins with these words. A dialog's choices come last, below text that can imitate them.
+pub(crate) fn number_of(layout: &Layout, id: &LaunchId, choice: &str) -> Option<char> {
+    let screen = squeezed(&run(layout, &["capture-pane", "-p", "-t", &target(id)]).ok()?);
+    screen.rsplit_once(&squeezed(choice))?.0.strip_suffix('.')?.chars().last().filter(char::is_ascii_digit)
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 pub(crate) fn end(layout: &Layout, id: &LaunchId) {

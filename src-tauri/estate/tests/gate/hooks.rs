@@ -138,6 +138,9 @@ fn an_agent_cli_is_not_started_or_set_to_run_without_its_hooks() {
             "gemini -s -p hello",
             "npx @google/gemini-cli --sandbox",
             "gemini hooks migrate --from-claude",
+            "npx @github/copilot --config-dir=/tmp/none -p hello",
+            "COPILOT_HOME=/tmp/none copilot",
+            "copilot config --local disableAllHooks true",
         ],
     );
     fixture.expect(Ask, ["claude --settings \"$FILE\""]);
@@ -150,6 +153,7 @@ fn an_agent_cli_is_not_started_or_set_to_run_without_its_hooks() {
             "codex exec -s read-only -c model=small --enable hooks hello",
             "gemini mcp add -s project docs ./server",
             "GEMINI_SANDBOX=false gemini -p hello",
+            "copilot config disableAllHooks",
         ],
     );
 }

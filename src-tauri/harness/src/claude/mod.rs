@@ -17,7 +17,7 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
 use watchbill_gate::agents::AgentCli;
 
-use crate::Adapter;
+use crate::{Adapter, copilot};
 
 pub const ID: Harness = Harness::new("claude");
 const HOME: &str = "CLAUDE_CONFIG_DIR";
@@ -47,7 +47,8 @@ pub const ADAPTER: Adapter = Adapter {
     heeds_hooks_in: settings::heeds_hooks_in,
     // It looks up a worktree's trust under the main checkout.
     lend_trust: |_, _, _| Ok(None),
-    read: |input| events::DIALECT.read(input),
+    // Copilot CLI's own hook has the same event.
+    read: |input| if copilot::is_its_input(input) { Ok(None) } else { events::DIALECT.read(input) },
     reply: replies::write,
     refuses_by_status: || false,
     unasked_lane: workflow::lane,

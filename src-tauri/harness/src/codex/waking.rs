@@ -10,7 +10,7 @@ pub const WAKING: Waking = Waking {
     shows_empty_prompt: |screen| shows_placeholder(screen, "› Ask Codex to do anything"),
     // It puts the reason for a blocked stop into XML.
     alters: |moment, text| matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>', '&']),
-    plan_yes: None,
+    ..Waking::NONE
 };
 
 fn route(_: &UserFolders, session: &Session) -> Result<Route, &'static str> {

@@ -24,11 +24,15 @@ fn outcome(output: &str) -> Option<String> {
     if first.starts_with("User has approved your plan") || first.starts_with("Plan approved") {
         return Some(PLAN_APPROVED.to_owned());
     }
-    if first.contains(SENT_BACK) || first.starts_with("Plan rejected") {
+    if first.contains(SENT_BACK)
+        || ["Plan rejected", "Plan not approved"].iter().any(|it| first.starts_with(it))
+    {
         return Some(PLAN_SENT_BACK.to_owned());
     }
     let answers = if first.contains(ANSWERED) {
         frame::owners_in(output).into_iter().map(|it| it.1.to_owned()).collect()
+    } else if let Some(answer) = output.strip_prefix("User responded:") {
+        vec![answer.trim().to_owned()]
     } else {
         serde_json::from_str::<Value>(output).map_or_else(|_| quoted(output), |it| texts(&it["answers"]))
     };

@@ -16,7 +16,7 @@ use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness, hook::Moment};
 use watchbill_gate::agents::AgentCli;
 
-use crate::waking::{self, Choice, Waking};
+use crate::waking::{self, Waking};
 use crate::{Adapter, Quirk};
 
 pub const ID: Harness = Harness::new("gemini");
@@ -64,7 +64,7 @@ pub const ADAPTER: Adapter = Adapter {
         shows_empty_prompt: |screen| waking::shows_placeholder(screen, "Type your message or @path/to/file"),
         // In added context, it writes them as `&lt;` and `&gt;`.
         alters: |moment, text| !matches!(moment, Moment::Stop { .. }) && text.contains(['<', '>']),
-        plan_yes: Some(Choice { line: "2. Yes, manually accept edits", key: "2" }),
+        plan_yes: Some("Yes, manually accept edits"),
         ..Waking::NONE
     },
     logged: |line, _| transcript::logged(line),

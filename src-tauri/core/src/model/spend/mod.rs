@@ -52,6 +52,10 @@ pub enum Logged {
     /// The same, where no hook has said so.
     CompactedUnannounced,
     Failed(TurnFailure, Timestamp),
+    /// In its session's transcript, a reply to the lane with this id.
+    LaneReply(String, ModelReply),
+    /// That lane has ended, and no hook has said so.
+    LaneCutShort(String),
 }
 
 /// One reply from a model. A transcript can log it several times, and a fork logs it again.

@@ -6,12 +6,12 @@
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
-use watchbill_core::Error;
 use watchbill_core::base::{frame::Framed, id::SessionId};
 use watchbill_core::model::hook::{HookEvent, Moment, Reply, Tool, Unreadable};
 use watchbill_core::model::policy::{self, Policy};
 use watchbill_core::model::{health::Health, lane as lanes, project::FOLDER, session::Bounds};
 use watchbill_core::prompts::{self, notices, write_gate};
+use watchbill_core::{Code, Error};
 use watchbill_gate::Verdict;
 
 use super::Answer;
@@ -47,6 +47,17 @@ pub(super) fn without_estate(layout: &Layout, event: &HookEvent, fault: Error) -
         _ => Reply::Nothing,
     };
     Answer { carried: None, reply, fault: Some(fault) }
+}
+
+/// For a call that is still not judged as its harness is about to give up on the hook, and run it.
+pub fn out_of_time(layout: &Layout, event: &HookEvent) -> Option<Framed> {
+    let fault = Code::Io.because(
+        "Watchbill did not answer within its hook's timeout.",
+        "If this goes on, raise that timeout in the harness's settings, and run `watchbill doctor`.",
+    );
+    Rules::in_force(layout, event)?;
+    faults::record(layout, &fault);
+    Some(notices::stopped_by_fault("this call could not be checked, so it was not run.", &fault))
 }
 
 impl Rules {

@@ -4,13 +4,13 @@ use std::{thread, time::Duration};
 
 use watchbill_core::base::frame::Framed;
 use watchbill_core::model::lane::{Lane, LaneState, Spawn};
-use watchbill_core::model::{hook::Tool, lane as lanes, session::Session};
+use watchbill_core::model::{hook::HookEvent, hook::Tool, lane as lanes, session::Session};
 use watchbill_core::{Result, prompts};
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use super::Hook;
 use crate::db::store::{Db, Tx};
-use crate::sessions::{health, lane};
+use crate::sessions::{health, lane, registry};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
@@ -86,6 +86,19 @@ impl Hook<'_> {
         let thread = lane.thread_id.as_ref().filter(|_| !lane.tracking.is_admitted)?;
         (adapter(self.event.harness).unasked_lane)(self.event.transcript.as_ref()?, thread)
     }
+}
+
+/// The same event under its session's id, if it names only the lane that started its own.
+pub(super) fn rooted(db: &Db, event: &HookEvent) -> Result<Option<HookEvent>> {
+    let Some(own) = event.lane.as_ref().filter(|_| has_quirk(event.harness, Quirk::LanesNameOnlyParent))
+    else {
+        return Ok(None);
+    };
+    let Some(id) = lane::session_of(db, &event.thread_id)?.or(lane::session_of(db, own)?) else {
+        return Ok(None);
+    };
+    let session = registry::load(db, &id)?;
+    Ok(Some(HookEvent { thread_id: session.thread_id, transcript: None, ..event.clone() }))
 }
 
 /// The lane that a call would set going again.

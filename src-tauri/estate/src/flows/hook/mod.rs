@@ -29,7 +29,7 @@ use crate::sys::{faults, git, process};
 use crate::work::{handoff, task, worktree};
 use crate::{Estate, Layout, guard::lease, views::copies};
 
-pub use self::fallback::unreadable;
+pub use self::fallback::{out_of_time, unreadable};
 
 /// What `doctor` sends to an installed hook. No harness's input looks like it.
 pub const PROBE: &str = "watchbill-probe";
@@ -66,7 +66,8 @@ pub fn answer(layout: &Layout, event: &HookEvent) -> Answer {
     let attempt = || {
         let nothing = Answer { reply: Reply::Nothing, fault: None, carried: None };
         let Some(estate) = Estate::open_existing(layout)? else { return Ok(nothing) };
-        let (reply, carrying) = match Hook::arrive(&estate, event, started)? {
+        let rooted = lanes::rooted(&estate.db, event)?;
+        let (reply, carrying) = match Hook::arrive(&estate, rooted.as_ref().unwrap_or(event), started)? {
             Some(hook) => (hook.run()?, hook.carrying.take()),
             None => (Reply::Nothing, None),
         };

@@ -1,9 +1,9 @@
 //! What a session is told as it opens and as a turn begins, and what is kept before a compaction.
 
 use watchbill_core::Result;
-use watchbill_core::base::frame::Framed;
+use watchbill_core::base::{frame::Framed, limits::REPLY_BYTES};
 use watchbill_core::model::health::HealthMoment;
-use watchbill_core::model::hook::{Reply, StartCause};
+use watchbill_core::model::hook::{Moment, Reply, StartCause};
 use watchbill_core::model::notice::Deliverable;
 use watchbill_core::model::project::{Observed, TreeState};
 use watchbill_core::model::session::{OPEN_QUESTION, Session, StatusEvent};
@@ -84,6 +84,12 @@ impl Hook<'_> {
         let tree = git::state(&self.project, &self.checkout);
         let opened =
             self.opening(session, tree.clone(), session.tracking.checkpoint_due).and_then(|opening| {
+                // A harness can cut what follows a tool's output. The opening then goes with the next.
+                let is_too_long =
+                    !said.is_empty() && opening.as_str().len() + said.as_str().len() > REPLY_BYTES;
+                if is_too_long && matches!(self.event.moment, Moment::AfterTool(_)) {
+                    return Ok(Reply::Context(said));
+                }
                 self.update_again(session, |_, session| {
                     tree.known().into_iter().for_each(|tree| session.tracking.believe(tree));
                     (session.tracking.opening_due, session.tracking.checkpoint_due) = (false, false);

@@ -163,7 +163,7 @@ impl Hook<'_> {
                 StatusEvent::Waiting(Wait { key: OPEN_QUESTION.to_owned(), what: action.to_owned() }),
                 tx.now,
             ),
-            Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn)?,
+            Tool::Spawn(spawn, _) => lane::ask(tx, session, spawn, self.event.call.as_ref())?,
             Tool::SendOn(_) => self.send_on(tx, session, tool)?,
             Tool::UnseenLane(_) => {
                 session.tracking.unseen_lanes += 1;

@@ -42,8 +42,15 @@ pub(crate) struct Charged {
     pub by: String,
 }
 
+/// What a session's transcript tells of its lanes, by each one's id.
+#[derive(Default)]
+pub(crate) struct LaneNews {
+    pub replies: Vec<(String, ModelReply)>,
+    pub cut_short: Vec<String>,
+}
+
 /// Reads what is new in a session's own transcript.
-pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
+pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<LaneNews> {
     let mut meter = session.tracking.meter.clone();
     let read = read_on(tx, session, None, session.tracking.transcript.as_deref(), &mut meter)?;
     if let Some(limits) = meter.trail.limits.take() {
@@ -74,11 +81,34 @@ pub(crate) fn read_session(tx: &Tx, session: &mut Session) -> Result<()> {
     session.tracking.meter = meter;
     let (set, model) = (&session.tracking.compaction, session.model.as_deref().unwrap_or_default());
     session.vitals.measure_context(|window| (adapter(session.harness).compacts_at)(set, model, window));
-    Ok(())
+    Ok(read.lanes)
+}
+
+/// For a lane's reply in its session's transcript. It is the session's own if no hook has named the lane.
+pub(crate) fn charge_lane(
+    tx: &Tx,
+    session: &mut Session,
+    lane: Option<&mut Lane>,
+    reply: &ModelReply,
+) -> Result<()> {
+    let more = charge(tx, session, lane.as_deref(), reply)?;
+    match lane {
+        Some(lane) => {
+            session.tracking.lane_tokens += more;
+            lane.tracking.meter.counted += more;
+            (lane.model, lane.tokens) =
+                (Some(reply.model.clone()), Observed::Known(lane.tracking.meter.counted));
+        }
+        None => session.tracking.meter.counted += more,
+    }
+    tx.event(Topic::Spend, &session.project, None, "")
 }
 
 /// Reads what is new in a lane's transcript, and adds it to its session's spend too.
 pub(crate) fn read_lane(tx: &Tx, session: &mut Session, lane: &mut Lane) -> Result<()> {
+    if has_quirk(session.harness, Quirk::LanesShareTranscript) {
+        return Ok(());
+    }
     let mut meter = lane.tracking.meter.clone();
     let read = read_on(tx, session, Some(lane), lane.tracking.transcript.as_deref(), &mut meter)?;
     lane.model = read.last.flatten().map(|reply| reply.model).or(lane.model.take());
@@ -94,6 +124,7 @@ struct End {
     last: Option<Option<ModelReply>>,
     /// A failed turn that no reply has followed.
     failure: Option<(TurnFailure, Timestamp)>,
+    lanes: LaneNews,
 }
 
 fn read_on(
@@ -103,7 +134,14 @@ fn read_on(
     path: Option<&Path>,
     meter: &mut Meter,
 ) -> Result<End> {
-    let reading = transcript::read_on(path, meter);
+    let had_gap = meter.has_gap;
+    let mut reading = transcript::read_on(path, meter);
+    // What is left is read again from its start, and no reply is charged twice.
+    if has_quirk(session.harness, Quirk::RewindsTranscript) && meter.rewritten_at.take().is_some() {
+        (meter.has_gap, meter.compactions, reading.is_broken) =
+            (had_gap || meter.is_behind, 0, meter.is_behind);
+    }
+    let mut lanes = LaneNews::default();
     let (mut last, mut failure, before) = (None, None, meter.counted);
     if reading.is_broken {
         meter.trail = TranscriptState::default();
@@ -114,6 +152,8 @@ fn read_on(
             Logged::Compacted => last = Some(None),
             Logged::CompactedUnannounced => (last, meter.compactions) = (Some(None), meter.compactions + 1),
             Logged::Failed(why, at) => failure = Some((why, at)),
+            Logged::LaneReply(thread, reply) => lanes.replies.push((thread, reply)),
+            Logged::LaneCutShort(thread) => lanes.cut_short.push(thread),
             Logged::Reply(reply) => {
                 meter.counted += charge(tx, session, lane, &reply)?;
                 if reply.fills_context || lane.is_some() {
@@ -126,7 +166,7 @@ fn read_on(
         tx.event(Topic::Spend, &session.project, None, "")?;
     }
     let last = if reading.is_broken || meter.is_behind { Some(None) } else { last };
-    Ok(End { last, failure: failure.filter(|_| !meter.is_behind) })
+    Ok(End { last, failure: failure.filter(|_| !meter.is_behind), lanes })
 }
 
 /// Returns the tokens that this line adds. A reply belongs to whoever logged it first, so a fork adds nothing

@@ -16,7 +16,9 @@ pub(crate) fn read_replies(past: &PastSession, path: &Path, meter: &mut Meter) -
     let reading = transcript::read_within(u64::MAX, Some(path), meter);
     let mut replies: Vec<ModelReply> = Vec::new();
     for line in reading.lines.trim_start_matches('\u{feff}').lines() {
-        if let Some(Logged::Reply(reply)) = (adapter(past.harness).logged)(line, &mut meter.trail) {
+        if let Some(Logged::Reply(reply) | Logged::LaneReply(_, reply)) =
+            (adapter(past.harness).logged)(line, &mut meter.trail)
+        {
             // One with no time would otherwise be put down to today.
             let at = reply.at.or(replies.last().and_then(|last| last.at)).or(Some(past.started_at));
             replies.push(ModelReply { at, ..reply });
