@@ -177,9 +177,10 @@ test("a compaction is counted, and the packet follows it", async () => {
   const { world, codex } = await connected();
   const turn = codex.scripts.add(
     { ...shell("true"), usage: { input: 250_000, output: 40 } },
+    say("The story so far."),
     say("Shorter."),
   );
   await codex.headless(turn.prompt).finished;
-  expect((await turn.request(1)).text).toMatch(/The story so far.*WATCHBILL PACKET END/s);
+  expect((await turn.request(2)).text).toMatch(/The story so far.*WATCHBILL PACKET END/s);
   expect(world.sessions()).toMatchObject([{ vitals: { compactions: 1 } }]);
 });

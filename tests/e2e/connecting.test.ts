@@ -105,7 +105,7 @@ test("the table is what the adapters declare, and only a harness that is ready c
     .toEqual([
       "on: Claude Code",
       "off: Codex CLI · Its hooks await your trust",
-      "off: Gemini CLI · Not connected",
+      ...harnesses.slice(2).map(({ name }) => `off: ${name} · Not connected`),
     ]);
   firstHook(world, "codex");
   await expect.poll(options).toContain("on: Codex CLI");

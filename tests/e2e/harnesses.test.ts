@@ -110,7 +110,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     expect(existsSync(inRepository("rival.txt"))).toBe(false);
     expect(await second.result(2)).toContain(world.sessions()[0]?.id);
     expect(await second.result(3)).toContain("Watchbill: published.");
-    expect(await second.result(4)).toContain("you: shop | AGENT-2");
+    expect(await second.result(4)).toContain("you: shop | The till");
     for (const index of [1, 2, 3]) expect(await second.result(index)).not.toMatch(/null|"id"/);
     expect(world.ledger().filter(({ kind }) => kind === "note")).toMatchObject([
       { text: "Began on the till", author: "shop | MAIN" },
