@@ -62,7 +62,6 @@ test("no time-out, start-up file or Claude Code's hook lets a command by, or cou
   const { scripts, headless } = await copilotDriver(world);
   world.watchbill("init", "--harness", "copilot", "--harness", "claude");
   const { pushed } = rewriteHistory(world);
-  world.write(".claude/settings.json", readFileSync(join(world.home, ".claude/settings.json"), "utf8"));
   world.env.BASH_ENV = join(world.home, "greeting");
   world.write(world.env.BASH_ENV, "echo Good morning\n");
   const file = join(world.home, ".copilot/hooks/watchbill.json");
@@ -70,18 +69,23 @@ test("no time-out, start-up file or Claude Code's hook lets a command by, or cou
   world.write(file, installed.replace('"timeout": 3600', '"timeout": 3600, "timeoutSec": 8'));
   await AppWindow.open(world);
 
-  const turn = scripts.add(shell(FORCE_PUSH), shell("echo Open > till.txt"));
+  const turn = scripts.add(shell(FORCE_PUSH));
   await headless(turn.prompt).finished;
   expect(await turn.result(0)).toContain("Denied by preToolUse hook: Watchbill:");
   expect(world.remoteHead()).toBe(pushed);
   expect(world.approvals()).toMatchObject([{ state: "UNANSWERED" }]);
-  expect(world.sessions()).toMatchObject([{ harness: "copilot", touched: ["till.txt"] }]);
-  expect((await turn.request(0)).text.match(/WATCHBILL PACKET END/g)).toHaveLength(1);
+
+  delete world.env.BASH_ENV;
+  world.write(".claude/settings.json", readFileSync(join(world.home, ".claude/settings.json"), "utf8"));
+  const both = scripts.add(shell("echo Open > till.txt"));
+  await headless(both.prompt).finished;
+  expect(world.sessions()).toMatchObject([{}, { harness: "copilot", touched: ["till.txt"] }]);
+  expect((await both.request(0)).text.match(/WATCHBILL PACKET END/g)).toHaveLength(1);
 
   world.write(file, installed.replaceAll(/\S*\/watchbill /g, "/gone/watchbill "));
   await headless(scripts.add(shell("touch unwatched")).prompt).finished;
   expect(existsSync(join(world.repo, "unwatched"))).toBe(true);
-  expect(world.sessions()).toHaveLength(1);
+  expect(world.sessions()).toHaveLength(2);
 });
 
 test("a stop at its usage limit is found, and a patch takes the lease as an edit does", async () => {
@@ -101,13 +105,13 @@ test("a stop at its usage limit is found, and a patch takes the lease as an edit
 
 test("its own prompt, a question, a plan, an interruption, a compaction, /clear and resuming are all followed", async () => {
   const world = newWorld();
-  const { scripts } = await copilotDriver(world);
+  const { scripts, inputBox } = await copilotDriver(world);
   world.watchbill("init", "--harness", "copilot");
   const newest = () => world.sessions().at(-1);
   const idle = () => expect.poll(newest).toMatchObject({ status: "IDLE" });
   const screen = (): string => world.tmux("capture-pane", "-p");
   const submit = async (line: string): Promise<void> => {
-    await until("its prompt", () => screen().includes("? help"));
+    await until("its prompt", () => inputBox.test(screen()));
     await submitThrough((...args) => world.tmux(...args), line);
   };
   const card = (act: string) =>

@@ -35,7 +35,7 @@ export async function copilotDriver(world: World): Promise<Driver> {
     model: MODEL,
     contextWindow: 872_000,
     scripts,
-    inputBox: /\? help/,
+    inputBox: /^[❯┃] *$/m,
     headless: (prompt) => run(world, "copilot", ["--allow-all", "-p", prompt]),
     prepareLaunch: async () => {
       world.env.COPILOT_ALLOW_ALL = "1";
