@@ -36,6 +36,7 @@ mod mcp;
 mod opening;
 mod operations;
 mod peers;
+mod pi;
 mod points;
 mod policy;
 mod prompts;

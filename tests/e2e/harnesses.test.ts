@@ -9,11 +9,12 @@ import { copilotDriver } from "./rig/copilot";
 import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driver";
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
+import { piDriver } from "./rig/pi";
 import { until } from "./rig/until";
 import { AppWindow, SCREEN } from "./rig/window";
 import { checkout, newWorld, type World } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver };
+const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver, pi: piDriver };
 const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
 
 interface Declared {

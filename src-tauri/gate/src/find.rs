@@ -245,7 +245,7 @@ impl Selection {
 }
 
 /// `*` and `?` as find reads them, where a slash is not special. A glob library would compile a regex.
-pub(crate) fn matches(pattern: &[char], text: &[char]) -> bool {
+pub fn matches(pattern: &[char], text: &[char]) -> bool {
     let (mut wanted, mut at, mut star) = (0, 0, None);
     while at < text.len() {
         match (pattern.get(wanted), star) {

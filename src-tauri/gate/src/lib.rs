@@ -46,7 +46,7 @@ use watchbill_base::{text, words};
 
 pub use self::footprint::Footprint;
 pub use excuse::{Copied, Excuse, ForcedPush};
-pub use find::{Listing, Selection};
+pub use find::{Listing, Selection, matches as matches_wildcards};
 pub use mirror::Mirror;
 pub use question::{Answer, Arrival, Question, Sweep, Target};
 pub use reading::only_reads;

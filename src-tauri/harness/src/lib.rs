@@ -15,6 +15,7 @@ pub mod install;
 mod json_settings;
 mod json_text;
 pub mod past;
+pub mod pi;
 mod replies;
 mod server_entry;
 mod tail;
@@ -35,7 +36,7 @@ use watchbill_gate::agents::{AgentCli, Agents};
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
 /// The first is the one that is suggested on a machine that has none.
-const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER];
+const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER, &pi::ADAPTER];
 
 /// All that Watchbill knows about one harness.
 pub struct Adapter {

@@ -140,6 +140,43 @@ fn gemini_cli() {
 }
 
 #[test]
+fn pi() {
+    let (world, id) = imported("pi");
+    insta::assert_snapshot!(briefs(&page(&world, &id, PageAt::End)).join("\n"), @r#"
+    > Carry out job number 2.
+    Looking.
+    echo hi => hi
+    false =/> (no output) Command exited with code 1
+    write a.txt => +++ b/a.txt @@ -0,0 +1,2 @@ +one +two
+    edit a.txt => +++ b/a.txt @@ -1,2 +1,2 @@ one -two +deux
+    read nope.txt =/> ENOENT: no such file or directory, access '/
+    All **done**.
+    > Carry out job number 3.
+    (Interrupted.)
+    > Carry out job number 4.
+    (429: {"message":"Slow down"})
+    ! echo bang => bang
+    compacted: The story so far.
+
+    <read-files>
+    nope.txt
+    </read-files>
+
+    <modified-files>
+    a.txt
+    </modified-files>
+    "#);
+    assert_eq!(world.in_window(|it| it.headlines()).unwrap()[0].title, "My own name");
+    let found = world.in_window(|it| it.search_conversations("exited with".to_owned(), None)).unwrap();
+    assert_eq!(found.hits.len(), 1);
+    // As Pi's own footer counted them.
+    assert_eq!(
+        world.json(&["spend", "--days", "36500"])["total"]["tokens"],
+        json!({ "input": 6000, "cache_write": 0, "cache_read": 1200, "output": 240 })
+    );
+}
+
+#[test]
 fn a_lane_is_one_of_the_sessions_own_and_never_a_path() {
     for harness in ["claude", "codex", "gemini"] {
         let (world, id) = imported(harness);
