@@ -33,6 +33,7 @@ mod leases;
 mod ledger;
 mod manual;
 mod mcp;
+mod opencode;
 mod opening;
 mod operations;
 mod peers;

@@ -10,11 +10,12 @@ import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driv
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
 import { geminiDriver } from "./rig/gemini";
 import { piDriver } from "./rig/pi";
+import { opencodeDriver } from "./rig/opencode";
 import { until } from "./rig/until";
 import { AppWindow, SCREEN } from "./rig/window";
 import { checkout, newWorld, type World } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver, pi: piDriver };
+const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver, pi: piDriver, opencode: opencodeDriver };
 const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
 
 interface Declared {

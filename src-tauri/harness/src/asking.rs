@@ -18,6 +18,6 @@ fn question(asked: &Value) -> AgentQuestion {
     AgentQuestion {
         text: text(asked.get("question").unwrap_or(&asked["title"])),
         options: asked["options"].as_array().into_iter().flatten().map(option).collect(),
-        is_multiple: asked["multiSelect"] == true,
+        is_multiple: asked["multiSelect"] == true || asked["multiple"] == true,
     }
 }

@@ -60,6 +60,7 @@ impl Dialect {
             transcript: fields.text("transcript_path").map(PathBuf::from),
             model: None,
             context_window: None,
+            compacts_at: None,
             lane: None,
             call: None,
             can_ask: false,

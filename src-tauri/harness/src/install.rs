@@ -7,6 +7,9 @@ use std::{collections::BTreeMap, fs, os::unix::fs::FileExt};
 use serde::{Deserialize, Serialize};
 use watchbill_core::{Error, Result};
 
+/// Moves the sessions of a harness that keeps them apart from its settings.
+pub const DATA_HOME: &str = "XDG_DATA_HOME";
+
 /// Where the harnesses keep their settings.
 #[derive(Debug, Clone)]
 pub struct UserFolders {

@@ -14,10 +14,12 @@ mod input;
 pub mod install;
 mod json_settings;
 mod json_text;
+pub mod opencode;
 pub mod past;
 pub mod pi;
 mod replies;
 mod server_entry;
+pub mod stored;
 mod tail;
 mod unknown;
 pub mod waking;
@@ -36,7 +38,7 @@ use watchbill_gate::agents::{AgentCli, Agents};
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
 /// The first is the one that is suggested on a machine that has none.
-const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER, &pi::ADAPTER];
+const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER, &pi::ADAPTER, &opencode::ADAPTER];
 
 /// All that Watchbill knows about one harness.
 pub struct Adapter {

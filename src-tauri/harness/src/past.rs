@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use watchbill_core::base::time::Timestamp;
 use watchbill_core::model::harness::Harness;
 
+use crate::stored::{KeepOpen, stamp};
 use crate::{adapter, install::UserFolders};
 
 /// A first prompt can hold pasted images.
@@ -50,7 +51,7 @@ pub struct Past {
 }
 
 pub fn find(user: &UserFolders) -> Past {
-    let mut past = Past::default();
+    let (mut past, _databases) = (Past::default(), KeepOpen::begin());
     for harness in crate::all() {
         gather(&mut past, harness, user);
     }
@@ -68,11 +69,11 @@ impl Past {
 fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
     let mut files: Vec<_> = (adapter(harness).transcripts)(user)
         .into_iter()
-        .filter_map(|path| Some((path.metadata().ok()?, path)))
+        .filter_map(|path| Some((stamp(&path)?, path)))
         .collect();
-    files.sort_by_key(|(metadata, _)| std::cmp::Reverse(metadata.modified().ok()));
+    files.sort_by_key(|(stamp, _)| std::cmp::Reverse(stamp.written_at));
     let (mut sessions, mut parents, mut lanes) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
-    for (metadata, path) in files {
+    for (stamp, path) in files {
         // A path that is not text can't be stored.
         match path.to_str().and_then(|_| (adapter(harness).head)(&path)) {
             Some(Head::Session { thread, folder, started_at, mut commits }) if folder.is_absolute() => {
@@ -84,19 +85,19 @@ fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
                     folder,
                     commits,
                     started_at,
-                    written_at: written_at(&metadata).unwrap_or(started_at).max(started_at),
+                    written_at: stamp.written_at.unwrap_or(started_at).max(started_at),
                     transcript: path.clone(),
                     others: Vec::new(),
                     bytes: 0,
-                    created: metadata.created().ok(),
+                    created: stamp.created,
                 });
                 session.started_at = session.started_at.min(started_at);
-                session.bytes += metadata.len();
+                session.bytes += stamp.length;
                 session.others.extend(Some(path).filter(|path| *path != session.transcript));
             }
             Some(Head::Lane { thread, parent }) => {
                 parents.insert(thread, parent.clone());
-                lanes.push((parent, path, metadata.len()));
+                lanes.push((parent, path, stamp.length));
             }
             _ => past.skipped += 1,
         }
@@ -112,10 +113,6 @@ fn gather(past: &mut Past, harness: Harness, user: &UserFolders) {
         }
     }
     past.sessions.extend(sessions.into_values());
-}
-
-fn written_at(metadata: &fs::Metadata) -> Option<Timestamp> {
-    Timestamp::from_system_time(metadata.modified().ok()?)
 }
 
 /// What is in a folder, or nothing if it can't be listed.

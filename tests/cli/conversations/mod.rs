@@ -56,7 +56,7 @@ fn brief(said: &Said) -> String {
     }
 }
 
-fn briefs(page: &ConversationPage) -> Vec<String> {
+pub fn briefs(page: &ConversationPage) -> Vec<String> {
     page.said.iter().map(brief).collect()
 }
 

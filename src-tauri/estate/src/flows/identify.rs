@@ -34,7 +34,7 @@ fn holder_of(estate: &Estate, harness: Harness, thread: &str) -> Result<Option<S
     Ok(holder.filter(|session| session.harness == harness))
 }
 
-/// Where one process holds several sessions, the one that was heard from last.
+/// Where one process holds several sessions, the one that has announced such a call, or else was heard from last.
 fn actor_by_process(estate: &Estate) -> Result<Actor> {
     let (mut sessions, unreadable) = (registry::live(&estate.db)?, registry::unreadable_live(&estate.db)?);
     sessions.extend(registry::disconnected(&estate.db)?);
@@ -42,7 +42,9 @@ fn actor_by_process(estate: &Estate) -> Result<Actor> {
         let held =
             sessions.iter().filter(|session| session.process.is_some_and(|it| process::same(it, ancestor)));
         let lost = || unreadable.iter().find(|(_, it)| process::same(*it, ancestor)).map(|(id, _)| id);
-        held.max_by_key(|session| session.last_seen_at).map(|session| &session.id).or_else(lost)
+        held.max_by_key(|it| (!it.tracking.calls.is_empty(), it.last_seen_at))
+            .map(|session| &session.id)
+            .or_else(lost)
     });
     Ok(held.map_or(Actor::Owner, |id| Actor::Session(id.clone())))
 }

@@ -6,10 +6,10 @@ use std::{collections::BTreeMap, env, process::Command};
 use watchbill_core::model::{hook::HookEvent, policy::Policy};
 use watchbill_core::{Code, Error, Result};
 use watchbill_gate::Place;
-use watchbill_harness::install::{Program, UserFolders, quote};
-use watchbill_harness::{Quirk, adapter, has_quirk};
+use watchbill_harness::install::{DATA_HOME, Program, UserFolders, quote};
+use watchbill_harness::{Quirk, adapter, has_quirk, stored};
 
-use crate::sys::{locate, run};
+use crate::sys::{locate, run, sqlite};
 
 const PROGRAM: &str = "watchbill";
 /// Names a stage's home to a process that is started from it.
@@ -28,6 +28,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn from_environment() -> Result<Self> {
+        stored::OPEN.get_or_init(|| sqlite::open);
         let folder = |name| env::var_os(name).and_then(|path| std::path::absolute(path).ok());
         let homeless = || Code::Invalid.because("There is no home folder.", "Set HOME, then try again.");
         let moved = folder("WATCHBILL_HOME");
@@ -39,6 +40,7 @@ impl Layout {
                 home: dirs::home_dir().ok_or_else(homeless)?,
                 moved: watchbill_harness::all()
                     .filter_map(|it| adapter(it).home_variable)
+                    .chain([DATA_HOME])
                     .filter_map(|name| Some((name, folder(name)?)))
                     .collect(),
             },
@@ -53,6 +55,7 @@ impl Layout {
 
     /// A layout wholly inside `folder`, which shares nothing with the user's own.
     pub fn scratch(folder: &Path) -> Self {
+        stored::OPEN.get_or_init(|| sqlite::open);
         let user = UserFolders { home: folder.to_owned(), moved: BTreeMap::new() };
         Self { estate: folder.join("estate"), user, is_moved: true, is_stage: false }
     }

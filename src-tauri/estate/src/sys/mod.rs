@@ -13,5 +13,6 @@ pub mod process;
 pub mod receipts;
 pub(crate) mod remote;
 pub(crate) mod run;
+mod sqlite;
 pub(crate) mod tmux;
 pub mod window;

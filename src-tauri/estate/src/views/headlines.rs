@@ -5,6 +5,7 @@ use watchbill_core::base::{id::SessionId, time::Timestamp};
 use watchbill_core::model::{conversation::Headline, event::Topic, session::Session};
 use watchbill_core::{Result, prompts};
 use watchbill_harness::conversation::glance;
+use watchbill_harness::stored::{KeepOpen, Stamp, stamp};
 
 use crate::db::store::{Db, Keep, json};
 use crate::sessions::{conversation, registry};
@@ -35,6 +36,7 @@ pub fn headline(estate: &Estate, id: &SessionId) -> Result<Headline> {
 /// One for each session, in order.
 pub(crate) fn of(estate: &Estate, sessions: &[Session]) -> Result<Vec<Headline>> {
     let (mut headlines, mut changed) = (Vec::new(), Vec::new());
+    let _databases = KeepOpen::begin();
     for session in sessions {
         // A row that can't be decoded is made again.
         let row =
@@ -60,17 +62,16 @@ pub(crate) fn of(estate: &Estate, sessions: &[Session]) -> Result<Vec<Headline>>
     Ok(headlines)
 }
 
-/// False, at the cost of one `stat`, if the transcript has not changed.
+/// False, having read none of it, if the transcript has not changed.
 fn refresh(kept: &mut Kept, session: &Session) -> bool {
     let Some(record) = conversation::record(session) else { return false };
-    let Ok(file) = record.path.metadata() else { return false };
-    let written_at = file.modified().ok().and_then(Timestamp::from_system_time);
-    if (file.len(), written_at) == (kept.length, kept.written_at) {
+    let Some(Stamp { length, written_at, .. }) = stamp(&record.path) else { return false };
+    if (length, written_at) == (kept.length, kept.written_at) {
         return false;
     }
     let seen = glance(&record, kept.first_prompt.is_none());
     *kept = Kept {
-        length: file.len(),
+        length,
         written_at,
         title: seen.title.or(kept.title.take()),
         first_prompt: seen.first_prompt.or(kept.first_prompt.take()),

@@ -4,7 +4,7 @@ use watchbill_core::base::text;
 use watchbill_core::model::conversation::Part;
 use watchbill_gate::secret;
 
-use super::lines::{Line, Lines};
+use super::lines::{Line, Lines, within_reach};
 use super::{Place, Record, calls::ASKS, shown};
 
 const REACH: u64 = 1 << 20;
@@ -27,9 +27,8 @@ pub fn glance(record: &Record, wants_first_prompt: bool) -> Glance {
     let parts = |line: Line| {
         shown::items(&Place { record, lines: &lines, line: &line }).into_iter().map(|it| it.part)
     };
-    let start = lines.forwards(0).take_while(|line| wants_first_prompt && line.at < REACH);
-    let end =
-        lines.backwards(lines.length).take_while(|it| it.text.is_some() && lines.length - it.end < REACH);
+    let start = within_reach(lines.forwards(0), if wants_first_prompt { REACH } else { 0 });
+    let end = within_reach(lines.backwards(lines.length), REACH).take_while(|it| it.text.is_some());
     Glance {
         title: (record.format().title)(record).and_then(|it| plain(&it, TITLE_BYTES)),
         first_prompt: start.flat_map(parts).find_map(asked_for),

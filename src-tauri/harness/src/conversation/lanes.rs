@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Record;
-use crate::adapter;
 use crate::past::{Head, LANE_DEPTH, files_in, name};
+use crate::{adapter, opencode::database, stored::KeepOpen};
 
 /// How far below a lane folder a record can be.
 const DEPTH: usize = 3;
@@ -17,7 +17,8 @@ struct Known {
 }
 
 fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    files_in(folder, DEPTH).into_iter().filter(|it| name(it).ends_with(".jsonl"))
+    let files = files_in(folder, DEPTH).into_iter().filter(|it| name(it).ends_with(".jsonl"));
+    files.chain(database::sessions(folder, true).unwrap_or_default())
 }
 
 fn known(session: &Record, path: PathBuf) -> Option<Known> {
@@ -55,6 +56,7 @@ pub struct Lanes(HashMap<PathBuf, Vec<Known>>);
 
 impl Lanes {
     pub fn of(&mut self, session: &Record) -> Vec<(String, Record)> {
+        let _databases = KeepOpen::begin();
         let folders = (session.format().lane_folders)(session);
         for folder in &folders {
             let read = || files(folder).filter_map(|path| known(session, path)).collect();

@@ -1,14 +1,15 @@
-//! A file's lines, in either direction from any place, in bounded memory.
+//! A record's lines, in either direction from any place, in bounded memory.
 
-use std::io::{Read, Seek, SeekFrom};
-use std::{fs::File, path::Path};
+use std::{fs::File, os::unix::fs::FileExt, path::Path};
 
 use memchr::{memchr, memrchr};
 
 use super::Record;
+use crate::opencode::database::Rows;
 
 /// Room for a pasted image.
 const LONGEST_LINE: u64 = 4 << 20;
+const MARK_BYTES: u64 = 256;
 const CHUNK: u64 = 16 << 10;
 /// How far a line looks for others that belong with it.
 const NEAR_LINES: usize = 512;
@@ -32,29 +33,61 @@ impl Line {
         Self { at, end, text: Some(text) }
     }
 
+    fn of_row((at, text): (u64, String)) -> Self {
+        Self { at, end: at + 1, text: Some(text).filter(|it| it.len() as u64 <= LONGEST_LINE) }
+    }
+
+    /// What it cost to read.
+    pub fn bytes(&self) -> u64 {
+        (self.end - self.at).max(self.text.as_ref().map_or(0, String::len) as u64)
+    }
+
     fn too_long(end: u64) -> Self {
         Self { at: end - 1, end, text: None }
     }
 }
 
-/// A file as long as it was when it was opened.
+/// A record as long as it was when it was opened.
 pub struct Lines {
-    file: File,
+    source: Source,
     pub length: u64,
+}
+
+enum Source {
+    File(File),
+    /// Each row takes up one place, and the places between are other sessions'.
+    Rows(Rows),
 }
 
 impl Lines {
     pub fn open(path: &Path) -> Option<Self> {
         // Opening a pipe would wait for ever.
-        let length = path.metadata().ok().filter(|it| it.is_file())?.len();
-        Some(Self { file: File::open(path).ok()?, length })
+        match path.metadata().ok().filter(|it| it.is_file()) {
+            Some(file) => Some(Self { source: Source::File(File::open(path).ok()?), length: file.len() }),
+            None => Rows::open(path).map(|rows| Self { length: rows.length, source: Source::Rows(rows) }),
+        }
+    }
+
+    pub fn is_file(&self) -> bool {
+        matches!(self.source, Source::File(_))
+    }
+
+    /// What tells the line at this place from another that has taken its place.
+    pub fn mark(&self, place: u64) -> Vec<u8> {
+        if let Source::Rows(rows) = &self.source {
+            return rows.mark(place).unwrap_or_default().into_bytes();
+        }
+        let mut bytes = self.bytes(place, MARK_BYTES).unwrap_or_default();
+        bytes.truncate(memchr(b'\n', &bytes).unwrap_or(bytes.len()));
+        bytes
     }
 
     pub fn fill(&self, start: u64, buffer: &mut [u8]) -> Option<()> {
-        (&self.file).seek(SeekFrom::Start(start)).and_then(|_| (&self.file).read_exact(buffer)).ok()
+        let Source::File(file) = &self.source else { return None };
+        file.read_exact_at(buffer, start).ok()
     }
 
-    pub fn bytes(&self, start: u64, most: u64) -> Option<Vec<u8>> {
+    fn bytes(&self, start: u64, most: u64) -> Option<Vec<u8>> {
         let mut bytes = vec![0; most.min(self.length.checked_sub(start)?) as usize];
         self.fill(start, &mut bytes).map(|()| bytes)
     }
@@ -64,6 +97,12 @@ impl Lines {
         // What has been read, and how much of that has been given out.
         let (mut held, mut used) = (Vec::new(), 0);
         std::iter::from_fn(move || {
+            if let Source::Rows(rows) = &self.source {
+                return rows
+                    .line(start, self.length, false)
+                    .map(Line::of_row)
+                    .inspect(|line| start = line.end);
+            }
             let (mut searched, mut dropped) = (used, 0);
             let stop = loop {
                 if let Some(found) = memchr(b'\n', &held[searched..]) {
@@ -93,6 +132,9 @@ impl Lines {
         let mut held: Vec<u8> = Vec::new();
         let mut is_within_long_line = false;
         std::iter::from_fn(move || {
+            if let Source::Rows(rows) = &self.source {
+                return rows.line(0, end, true).map(Line::of_row).inspect(|line| end = line.at);
+            }
             if std::mem::take(&mut is_within_long_line) {
                 end = self.start_of(end, u64::MAX)?;
             }
@@ -121,6 +163,9 @@ impl Lines {
 
     /// The start of the line that holds a place, unless that is more than `reach` before it.
     pub fn start_of(&self, place: u64, reach: u64) -> Option<u64> {
+        if !self.is_file() {
+            return Some(place);
+        }
         let mut end = place;
         while end > 0 && place - end <= reach {
             let start = end.saturating_sub(CHUNK);
@@ -167,9 +212,18 @@ impl Place<'_> {
     }
 }
 
-/// Looks through the lines in the last `bytes` of a file, last first.
+/// Those that start within so many bytes of the first.
+pub fn within_reach(lines: impl Iterator<Item = Line>, bytes: u64) -> impl Iterator<Item = Line> {
+    let mut read = 0;
+    lines.take_while(move |line| {
+        read += line.bytes();
+        read - line.bytes() < bytes
+    })
+}
+
+/// Looks through the lines in the last `bytes` of a record, last first.
 pub fn find_near_end<T>(path: &Path, bytes: u64, find: impl FnMut(String) -> Option<T>) -> Option<T> {
     let lines = Lines::open(path)?;
-    let near = lines.backwards(lines.length).take_while(|line| lines.length - line.end < bytes);
+    let near = within_reach(lines.backwards(lines.length), bytes);
     near.map_while(|line| line.text).find_map(find)
 }

@@ -1,4 +1,5 @@
-//! Reads a conversation from a harness's own record, a file of JSON lines, at a cost that does not grow with the file.
+//! Reads a conversation from a harness's own record, at a cost that does not grow with it. That is a file of JSON lines, or
+//! rows of a database that are read as such.
 //!
 //! What a line shows depends only on it and on the lines near it, so every page agrees on it, and so does a search.
 
@@ -37,7 +38,7 @@ pub struct Format {
     pub(crate) adds_to: fn(&Fields) -> Vec<String>,
     /// The harness's own title for the session.
     pub(crate) title: fn(&Record) -> Option<String>,
-    /// The folders that hold the records of a session's lanes.
+    /// The folders, or the database, that hold the records of a session's lanes.
     pub(crate) lane_folders: fn(&Record) -> Vec<PathBuf>,
 }
 
@@ -46,7 +47,7 @@ impl Format {
         Self { read: |_, _| None, adds_to: |_| Vec::new(), title: |_| None, lane_folders: |_| Vec::new() };
 }
 
-/// The file in which a session's or a lane's conversation is written.
+/// Where a session's or a lane's conversation is written.
 #[derive(Debug, Clone)]
 pub struct Record {
     pub harness: Harness,

@@ -14,7 +14,6 @@ const FEWEST_SAID: usize = 8;
 const USUAL_BYTES: u64 = 128 << 10;
 /// Past this a page ends, even with nothing on it.
 const MOST_BYTES: u64 = 4 << 20;
-const MARK_BYTES: u64 = 256;
 
 /// A line's place, and a place among the things that it shows.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -23,9 +22,8 @@ pub(super) struct Cursor(pub u64, pub usize);
 impl Cursor {
     /// It carries a hash of how its line starts, which a rewritten file no longer has there.
     pub fn write(self, lines: &Lines) -> String {
-        let bytes = lines.bytes(self.0, MARK_BYTES).unwrap_or_default();
         let mut mark = DefaultHasher::new();
-        mark.write(bytes.split(|it| *it == b'\n').next().unwrap_or_default());
+        mark.write(&lines.mark(self.0));
         format!("{}.{}.{:08x}", self.0, self.1, mark.finish() as u32)
     }
 
@@ -128,7 +126,7 @@ impl Reader<'_> {
                 return (gathered, last);
             }
             // Finding the other end of a line that is too long is left to the next page.
-            bytes += if line.text.is_none() && !items.is_empty() { MOST_BYTES } else { line.end - line.at };
+            bytes += if line.text.is_none() && !items.is_empty() { MOST_BYTES } else { line.bytes() };
             (count, last) = (count + items.len(), Some(line.at));
             let said = items.into_iter().map(|item| Said {
                 cursor: Cursor(line.at, item.index).write(self.lines),

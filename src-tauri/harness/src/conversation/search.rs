@@ -11,7 +11,7 @@ use watchbill_core::{Error, Result};
 
 use super::lines::{Line, Lines};
 use super::{Place, Record, page::Cursor, shown};
-use crate::fields::Fields;
+use crate::{fields::Fields, stored::KeepOpen};
 
 const MOST_HITS: usize = 100;
 const MOST_IN_A_RECORD: usize = 20;
@@ -99,13 +99,15 @@ pub struct Found {
 /// The first records' hits first, and each one's newest first. Also whether there are more.
 pub fn search(records: &[&Record], phrase: &Phrase) -> (Vec<Found>, bool) {
     let shares_of = |(index, record): (usize, &&Record)| {
-        let count = record.path.metadata().map_or(0, |it| it.len()).div_ceil(SHARE_BYTES);
+        // A session in a database is one share.
+        let count = record.path.metadata().map_or(1, |it| it.len()).div_ceil(SHARE_BYTES);
         (0..count).rev().map(move |nth| (index, nth * SHARE_BYTES))
     };
     let shares: Vec<(usize, u64)> = records.iter().enumerate().flat_map(shares_of).collect();
     let (next, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let counts: Vec<AtomicUsize> = records.iter().map(|_| AtomicUsize::new(0)).collect();
     let work = || {
+        let _databases = KeepOpen::begin();
         let (mut buffer, mut done) = (vec![0; (BUFFER_BYTES + OVERLAP) as usize], Vec::new());
         while total.load(Relaxed) <= MOST_HITS {
             let nth = next.fetch_add(1, Relaxed);
@@ -149,6 +151,10 @@ pub fn search(records: &[&Record], phrase: &Phrase) -> (Vec<Found>, bool) {
 
 /// Places in one share of a file where the phrase is written, other than as the name of a member.
 fn candidates(lines: &Lines, start: u64, phrase: &Phrase, buffer: &mut [u8]) -> Vec<u64> {
+    if !lines.is_file() {
+        let holds_it = |line: &Line| line.text.as_ref().is_some_and(|it| phrase.written.is_match(it));
+        return lines.forwards(0).filter(holds_it).map(|line| line.at).collect();
+    }
     let mut places = Vec::new();
     for offset in (start..lines.length.min(start + SHARE_BYTES)).step_by(BUFFER_BYTES as usize) {
         let bytes = &mut buffer[..(BUFFER_BYTES + OVERLAP).min(lines.length - offset) as usize];

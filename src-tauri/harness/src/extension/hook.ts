@@ -87,6 +87,19 @@ export async function hook(event: HookEvent, signal?: AbortSignal): Promise<Hook
   }
 }
 
+/** For an event that the CLI does not wait for. Nothing else in its process runs meanwhile. */
+export function hookBlocking(event: HookEvent): HookReply {
+  try {
+    const { stdout } = nodeChild.spawnSync(WATCHBILL.program, ["hook", WATCHBILL.harness], {
+      env: { ...process.env, ...WATCHBILL.env },
+      input: JSON.stringify(event),
+    });
+    return readHookReply(stdout.toString());
+  } catch {
+    return {};
+  }
+}
+
 function runHook(input: string, signal?: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
     const child = nodeChild.spawn(WATCHBILL.program, ["hook", WATCHBILL.harness], {

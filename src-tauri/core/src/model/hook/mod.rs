@@ -20,6 +20,8 @@ pub struct HookEvent {
     pub transcript: Option<PathBuf>,
     pub model: Option<String>,
     pub context_window: Option<i64>,
+    /// The size at which it will compact, where the event tells and no setting does.
+    pub compacts_at: Option<i64>,
     /// The harness's id for the lane that fired the hook, if a lane did.
     pub lane: Option<String>,
     /// The harness's id for the tool call.

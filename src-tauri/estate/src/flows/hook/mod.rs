@@ -236,6 +236,8 @@ impl<'a> Hook<'a> {
             session.last_seen_at = tx.now;
             if self.event.lane.is_none() {
                 session.tracking.compaction = compaction.unwrap_or(session.tracking.compaction);
+                session.tracking.compaction.tokens =
+                    self.event.compacts_at.or(session.tracking.compaction.tokens);
                 session.tracking.bypasses_prompts =
                     self.event.bypasses_prompts.unwrap_or(session.tracking.bypasses_prompts);
                 session.model = self.event.model.clone().or(session.model);

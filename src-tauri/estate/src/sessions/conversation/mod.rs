@@ -7,6 +7,7 @@ use watchbill_core::model::conversation::{
 };
 use watchbill_core::model::session::Session;
 use watchbill_harness::conversation::{self, Lanes, Phrase, Record};
+use watchbill_harness::stored::stamp;
 
 use crate::Estate;
 use crate::sessions::registry;
@@ -41,7 +42,13 @@ pub(crate) fn page(
     // A harness names the file as it starts, and may make it only at the first prompt.
     let is_new = session.is_live() && own.broken_at.is_none() && session.tracking.meter.offset == 0;
     Ok(match lane.map(|lane| conversation::lane(&own, lane)) {
-        None if is_new && !session.tracking.has_replied && !own.path.exists() => ConversationPage::default(),
+        None if is_new
+            && !session.tracking.has_replied
+            && !own.path.exists()
+            && stamp(&own.path).is_none() =>
+        {
+            ConversationPage::default()
+        }
         None => conversation::page(&own, at),
         Some(Some(lane)) => conversation::page(&lane, at),
         Some(None) => conversation::notice(MISSING_LANE),

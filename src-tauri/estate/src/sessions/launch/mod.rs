@@ -13,7 +13,7 @@ use watchbill_core::model::capability::{Support, unsupported};
 use watchbill_core::model::launch::{Launch, LaunchState, Opening};
 use watchbill_core::model::{event::Topic, harness::Harness, session::Session};
 use watchbill_core::{Code, Result};
-use watchbill_harness::{Quirk, adapter, has_quirk};
+use watchbill_harness::{Quirk, adapter, has_quirk, stored};
 
 use self::order::Order;
 use crate::db::store::{Db, Keep, Tx, json};
@@ -34,7 +34,7 @@ pub fn launches(estate: &Estate) -> Result<Vec<Launch>> {
 
 pub(crate) fn resuming(session: &Session) -> Support {
     match &session.tracking.transcript {
-        Some(path) if !path.exists() => {
+        Some(path) if stored::stamp(path).is_none() => {
             unsupported("Its harness has no transcript of it, so there is nothing to resume.")
         }
         _ => Support::Supported,

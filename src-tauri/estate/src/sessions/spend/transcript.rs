@@ -4,6 +4,7 @@ use std::{fs::File, io, os::unix::fs::FileExt, path::Path};
 
 use watchbill_core::base::id::Digest;
 use watchbill_core::model::spend::Meter;
+use watchbill_harness::stored;
 
 /// The most that one transaction reads, since other hooks wait on it.
 const PASS_BYTES: u64 = 8 << 20;
@@ -17,7 +18,7 @@ pub struct Reading {
     pub is_broken: bool,
 }
 
-/// Whether a reading could find anything new. It costs one `stat`.
+/// Whether a reading could find anything new.
 pub(crate) fn has_news(path: Option<&Path>, meter: &Meter) -> bool {
     meter.is_behind || path.and_then(length) != meter.length
 }
@@ -27,15 +28,18 @@ pub(super) fn read_on(path: Option<&Path>, meter: &mut Meter) -> Reading {
 }
 
 pub(super) fn read_within(backlog: u64, path: Option<&Path>, meter: &mut Meter) -> Reading {
-    let read = path.and_then(|path| Some((length(path)?, File::open(path).ok()?)));
-    read.and_then(|(length, file)| read_pass(&file, length, backlog, meter).ok()).unwrap_or_else(|| {
+    let read = |path: &Path| match path.metadata().ok().filter(|it| it.is_file()) {
+        Some(file) => read_pass(&File::open(path).ok()?, file.len(), backlog, meter).ok(),
+        None => stored::usage_rows(path, meter).map(|lines| Reading { lines, is_broken: false }),
+    };
+    path.and_then(read).unwrap_or_else(|| {
         (meter.length, meter.is_behind) = (None, false);
         Reading { lines: String::new(), is_broken: true }
     })
 }
 
 fn length(path: &Path) -> Option<u64> {
-    path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+    stored::stamp(path).map(|it| it.length)
 }
 
 fn read_pass(file: &File, length: u64, backlog: u64, meter: &mut Meter) -> io::Result<Reading> {
