@@ -69,6 +69,33 @@ fn doctor_catches_each_fault_and_only_that() {
 }
 
 #[test]
+fn doctor_names_a_version_that_is_too_old_and_passes_a_later_one() {
+    for harness in watchbill_harness::all() {
+        let (world, cli) = (World::bare("shop"), watchbill_harness::adapter(harness));
+        world.json(&["init", "--harness", harness.as_str()]);
+        let oldest = cli.oldest_version;
+        assert!(
+            include_str!("../package.json").contains(&format!("\"{oldest}\"")),
+            "{harness} is not tested"
+        );
+        for (said, mark) in [
+            ("Some Agent CLI 0.9.100.", "WARN"),
+            (&format!("{oldest} (Agent)"), "PASS"),
+            ("Node 0.1.0 is old\nagent-cli 10.0.0-beta.1", "PASS"),
+            ("nightly", "SKIP"),
+        ] {
+            world.write(world.home.join("bin").join(cli.program), &format!("#!/bin/sh\necho '{said}'\n"));
+            let doctor = format!("chmod +x ~/bin/*; PATH=~/bin:$PATH '{}' doctor --json || true", program());
+            let report: Value = serde_json::from_str(&world.sh(&doctor)).unwrap();
+            let mut checks = report["checks"].as_array().unwrap().iter();
+            let found = checks.find(|it| it["name"] == format!("{harness} version")).unwrap();
+            assert_eq!(found["status"], mark, "{found}");
+            assert_eq!(found.to_string().contains(&format!("needs {oldest} or later")), mark == "WARN");
+        }
+    }
+}
+
+#[test]
 fn eval_catches_a_false_claim_of_each_kind() {
     for (fault, act) in [
         ("FAIL head", "git commit -q --amend -m Rewritten"),

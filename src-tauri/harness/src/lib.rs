@@ -46,6 +46,8 @@ pub struct Adapter {
     /// Its name as people know it.
     pub name: &'static str,
     pub program: &'static str,
+    /// The version that the adapter was written for. Nothing is known of an earlier one.
+    pub oldest_version: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: Option<&'static str>,
     /// Its name as an MCP client, if it gives its model a tool's JSON in place of the text, or on top of it.

@@ -18,6 +18,7 @@ pub const ADAPTER: Adapter = Adapter {
     id: Harness::new("unknown"),
     name: "An unknown harness",
     program: "",
+    oldest_version: "",
     session_variable: None,
     json_first_client: None,
     home_variable: None,

@@ -175,9 +175,16 @@ pub(crate) fn turned_off(harness: Harness, switch: &str) -> Error {
 pub(crate) fn version(layout: &Layout, harness: Harness) -> Option<String> {
     let ran = run::within(layout.shell(), &format!("{} --version", adapter(harness).program), TIME_LIMIT);
     // A warning can come first.
-    let is_version =
-        |line: &&str| line.split_whitespace().take(2).any(|word| word.starts_with(char::is_numeric));
-    ran.output.lines().find(is_version).filter(|_| ran.exit == Exit::Status(0)).map(|it| text::clip(it, 80))
+    let said = ran.output.lines().rfind(|line| version_number(line).is_some());
+    said.filter(|_| ran.exit == Exit::Status(0)).map(|it| text::clip(it, 80))
+}
+
+/// The first in a line such as `codex-cli 0.177.3` or `GitHub Copilot CLI 1.0.102.`
+pub(crate) fn version_number(line: &str) -> Option<Vec<u32>> {
+    line.split_whitespace().take(4).find_map(|word| {
+        let parts = word.trim_start_matches('v').split(['.', '-', '+']).map_while(|it| it.parse().ok());
+        Some(parts.take(3).collect::<Vec<u32>>()).filter(|it| it.len() == 3)
+    })
 }
 
 /// Its program is on `PATH`, or it has left settings.

@@ -26,6 +26,7 @@ pub const ADAPTER: Adapter = Adapter {
     id: ID,
     name: "Claude Code",
     program: "claude",
+    oldest_version: "2.1.358",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     json_first_client: Some("claude-code"),
     home_variable: Some(HOME),

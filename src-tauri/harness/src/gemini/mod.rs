@@ -26,6 +26,7 @@ pub const ADAPTER: Adapter = Adapter {
     id: ID,
     name: "Gemini CLI",
     program: "gemini",
+    oldest_version: "0.72.0",
     session_variable: None,
     json_first_client: None,
     home_variable: Some(HOME),

@@ -46,6 +46,7 @@ pub const ADAPTER: Adapter = Adapter {
     id: ID,
     name: "OpenCode",
     program: "opencode",
+    oldest_version: "1.19.5",
     // The plugin sets it.
     session_variable: Some("OPENCODE_SESSION_ID"),
     json_first_client: None,

@@ -125,7 +125,11 @@ fn trust(name: String, layout: &Layout, harness: Harness) -> Option<Finding> {
 }
 
 fn version(name: String, layout: &Layout, harness: Harness) -> Finding {
+    let (cli, oldest) = (adapter(harness).name, adapter(harness).oldest_version);
     match harnesses::version(layout, harness) {
+        Some(version) if harnesses::version_number(&version) < harnesses::version_number(oldest) => Mark::Warn
+            .finding(name, format!("It says \"{version}\", and Watchbill needs {oldest} or later. Some of its calls may go unseen."))
+            .fixed_by(format!("Upgrade {cli}.")),
         Some(version) => Mark::Pass.finding(name, version),
         None => Mark::Skip
             .finding(name, format!("{} is not on PATH, or does not say.", adapter(harness).name))
