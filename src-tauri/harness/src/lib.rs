@@ -38,7 +38,14 @@ use watchbill_gate::agents::{AgentCli, Agents};
 use crate::install::{Change, Installation, Program, Receipt, UserFolders};
 
 /// The first is the one that is suggested on a machine that has none.
-const ADAPTERS: &[&Adapter] = &[&claude::ADAPTER, &codex::ADAPTER, &gemini::ADAPTER, &copilot::ADAPTER, &pi::ADAPTER, &opencode::ADAPTER];
+const ADAPTERS: &[&Adapter] = &[
+    &claude::ADAPTER,
+    &codex::ADAPTER,
+    &gemini::ADAPTER,
+    &copilot::ADAPTER,
+    &pi::ADAPTER,
+    &opencode::ADAPTER,
+];
 
 /// All that Watchbill knows about one harness.
 pub struct Adapter {

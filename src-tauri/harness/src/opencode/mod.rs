@@ -89,7 +89,7 @@ pub const ADAPTER: Adapter = Adapter {
     refuses_by_status: || false,
     unasked_lane: |_, _| None,
     unannounced: |_, _| None,
-    waking: Waking { route: extension::route, ..Waking::NONE },
+    waking: Waking { route: extension::route, stop_keys: &["Escape", "Escape"], ..Waking::NONE },
     logged: |line, _| transcript::logged(line),
     compaction: |_, _, _| Compaction::default(),
     compacts_at: |set, _, window| set.tokens.unwrap_or(window),

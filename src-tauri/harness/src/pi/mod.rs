@@ -34,6 +34,7 @@ pub const ADAPTER: Adapter = Adapter {
     id: ID,
     name: "Pi",
     program: "pi",
+    oldest_version: "1.11.0",
     session_variable: Some("PI_SESSION_ID"),
     json_first_client: None,
     home_variable: Some(HOME),
