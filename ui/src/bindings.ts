@@ -206,7 +206,7 @@ export const events = {
 };
 
 /* Constants */
-export const HARNESS_NAMES = {"claude":"Claude Code","codex":"Codex CLI","copilot":"Copilot CLI","gemini":"Gemini CLI"} as const;
+export const HARNESS_NAMES = {"claude":"Claude Code","codex":"Codex CLI","copilot":"Copilot CLI","gemini":"Gemini CLI","opencode":"OpenCode","pi":"Pi"} as const;
 
 /* Types */
 /**  Most pressing first. */
