@@ -3,7 +3,7 @@ import { connected } from "./rig/connected";
 import { FORCE_PUSH, forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { conversation } from "./rig/model";
 import { receiveNotifications } from "./rig/notifications";
-import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
+import { AppWindow, FINISHED, GRAPH_NODE, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
 const states = (world: World): string[] => world.approvals().map(({ state }) => state);
@@ -157,17 +157,24 @@ test("Watch only records a force push without stopping it, until it is turned of
   const session = () => world.session(threadId);
   await window.click("button", /MAIN/);
   await window.click("tab", "Details");
+  const place = (): Promise<number> =>
+    window.evaluate("return document.querySelector('.inspector .switch').getBoundingClientRect().top");
   await window.click("switch", "Watch only");
   await window.shows(/watch only/i, GRAPH_NODE);
+  const before = await place();
 
   const watched = forcePushTurn(claude.model);
   await terminal.submit(watched.prompt);
   expect(await watched.toolResult(0)).toMatchObject({ failed: false });
   expect(world.remoteHead()).toBe(rewritten);
   expect(states(world)).toEqual(["WATCHED"]);
+  await expect.poll(session).toMatchObject({ status: "IDLE" });
+  await window.shows(FINISHED, GRAPH_NODE);
 
+  // What the turn added to the panel has not moved the switch.
+  expect(await place()).toBe(before);
   await window.click("switch", "Watch only");
-  await expect.poll(session).toMatchObject({ status: "IDLE", watch_only: false });
+  await expect.poll(session).toMatchObject({ watch_only: false });
   rewriteHistory(world);
   await terminal.submit(forcePushTurn(claude.model).prompt);
   await expect.poll(() => states(world)).toContain("WAITING");

@@ -49,10 +49,11 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
   );
   const details = (
     <div key={id} className="details">
-      {is_history ? <HistoryPanel session={session} /> : <StatePanel session={session} />}
+      {/* First, since the state below grows and shrinks, which would move one switch under a click meant for another. */}
       <OnHost of={id}>
         <Controls session={session} />
       </OnHost>
+      {is_history ? <HistoryPanel session={session} /> : <StatePanel session={session} />}
       <IdentityPanel session={session} predecessor={sessions.find((it) => it.id === session.predecessor)} />
     </div>
   );
