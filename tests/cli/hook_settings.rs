@@ -45,3 +45,29 @@ fn only_a_push_or_a_possible_alias_has_gits_settings_read() {
     assert_eq!(reads("git status && git add -A && git commit -m Fix; git -C src log | head; ls > a"), "0");
     assert_eq!(reads("git st && git lg && git push"), "1");
 }
+
+#[test]
+fn settings_and_extensions_stay_guarded_where_a_variable_has_moved_them() {
+    let world = World::new();
+    for (variable, files) in [
+        (
+            "COPILOT_HOME",
+            "hooks/a.json config.json extensions/a/extension.mjs installed-plugins/a/hooks.json",
+        ),
+        ("PI_CODING_AGENT_DIR", "extensions/a.ts settings.json npm/node_modules/a/index.ts git/a/index.ts"),
+        (
+            "XDG_CONFIG_HOME",
+            "opencode/plugins/a.ts opencode/tools/a.ts opencode/config.json opencode/tui.json",
+        ),
+    ] {
+        let verdict = |file: &str| {
+            let check = format!("'{}' check 'echo x > ~/moved/{file}' --json", program());
+            let printed = world.sh(&format!("{variable}=~/moved {check} || true"));
+            serde_json::from_str::<Value>(&printed).unwrap()["verdict"].take()
+        };
+        for file in files.split(' ') {
+            assert_eq!(verdict(file), "deny", "{file} in {variable}");
+        }
+        assert_eq!(verdict("notes.md"), "allow", "{variable}");
+    }
+}

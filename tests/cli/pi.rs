@@ -125,6 +125,8 @@ fn a_session_can_change_neither_its_settings_nor_any_extension() {
     for command in [
         "echo '*' > ~/.pi/agent/extensions/.gitignore",
         "echo {} > ~/.pi/agent/settings.json",
+        "echo x > ~/.pi/agent/npm/node_modules/mine/index.ts",
+        "echo x > .pi/git/example.invalid/mine/index.ts",
         "rm -rf ~/.pi/agent",
         "cp /tmp/a.ts .pi/extensions/",
         "cp -a ~/stage/. .",

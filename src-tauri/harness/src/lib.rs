@@ -110,8 +110,8 @@ pub struct Adapter {
     pub installed: fn(&UserFolders) -> Result<Installation>,
     /// The file that holds its hooks, or the folder of its extensions.
     pub hook_settings: fn(&UserFolders) -> PathBuf,
-    /// Another file, if it has one, that can turn its hooks off.
-    pub hook_switches: Option<fn(&UserFolders) -> PathBuf>,
+    /// The user's other files and folders that can turn its hooks off, wherever its settings have been moved.
+    pub hook_switches: fn(&UserFolders) -> Vec<PathBuf>,
     /// How long it lets the hook for such a moment run.
     pub hook_limit: fn(&UserFolders, &Moment) -> Duration,
     pub install: fn(&UserFolders, &Program, &mut Receipt) -> Result<Vec<Change>>,

@@ -47,7 +47,7 @@ pub const ADAPTER: Adapter = Adapter {
     trust_step: None,
     installed: |_| refusal(),
     hook_settings: |_| PathBuf::new(),
-    hook_switches: None,
+    hook_switches: |_| Vec::new(),
     hook_limit: |_, _| Duration::ZERO,
     install: |_, _, _| refusal(),
     uninstall: |_, _| refusal(),

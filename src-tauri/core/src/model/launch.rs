@@ -1,6 +1,6 @@
 //! A session that Watchbill starts. It counts as started only once its own hook has said so.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -70,6 +70,8 @@ pub struct NewSession {
 pub struct Opening<'a> {
     pub thread_id: &'a str,
     pub resumes: bool,
+    /// That of the session that is resumed.
+    pub transcript: Option<&'a Path>,
     pub model: Option<&'a str>,
     pub effort: Option<&'a str>,
     pub prompt: Option<&'a str>,

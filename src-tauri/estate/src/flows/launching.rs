@@ -20,6 +20,6 @@ pub fn launch(estate: &Estate, _: &Window, project: &Project, new: &NewSession) 
     if let Some(name) = typed(&new.worktree) {
         launch.checkout = worktree::add_worktree(estate, project, &name, &project.root)?;
     }
-    estate.db.write(Keep::Fact, |tx| launch::order(estate, tx, &mut launch, false, prompt.as_deref()))?;
+    estate.db.write(Keep::Fact, |tx| launch::order(estate, tx, &mut launch, None, prompt.as_deref()))?;
     launch::drive(estate, &launch)
 }

@@ -100,7 +100,7 @@ impl Layout {
     /// What no session may alter.
     pub(crate) fn protected(&self) -> Vec<PathBuf> {
         let settings = watchbill_harness::all().map(|harness| (adapter(harness).hook_settings)(&self.user));
-        let switches = watchbill_harness::all().filter_map(|it| Some(adapter(it).hook_switches?(&self.user)));
+        let switches = watchbill_harness::all().flat_map(|it| (adapter(it).hook_switches)(&self.user));
         settings.chain(switches).chain([self.estate.clone()]).collect()
     }
 

@@ -141,6 +141,8 @@ fn an_agent_cli_is_not_started_or_set_to_run_without_its_hooks() {
             "npx @github/copilot --config-dir=/tmp/none -p hello",
             "COPILOT_HOME=/tmp/none copilot",
             "copilot config --local disableAllHooks true",
+            "copilot --plugin-dir ./mine -p hello",
+            "copilot plugin install ./mine",
         ],
     );
     fixture.expect(Ask, ["claude --settings \"$FILE\""]);
@@ -154,6 +156,7 @@ fn an_agent_cli_is_not_started_or_set_to_run_without_its_hooks() {
             "gemini mcp add -s project docs ./server",
             "GEMINI_SANDBOX=false gemini -p hello",
             "copilot config disableAllHooks",
+            "copilot plugin list",
         ],
     );
 }

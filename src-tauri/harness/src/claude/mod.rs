@@ -95,7 +95,7 @@ pub const ADAPTER: Adapter = Adapter {
     trust_step: None,
     installed: settings::installed,
     hook_settings: settings::hook_file,
-    hook_switches: None,
+    hook_switches: |_| Vec::new(),
     hook_limit: settings::hook_limit,
     install: settings::install,
     uninstall: settings::uninstall,

@@ -124,7 +124,7 @@ pub const ADAPTER: Adapter = Adapter {
     },
     installed: settings::installed,
     hook_settings: settings::hook_file,
-    hook_switches: Some(settings::config_file),
+    hook_switches: |user| vec![settings::config_file(user)],
     hook_limit: settings::hook_limit,
     install: settings::install,
     uninstall: settings::uninstall,

@@ -13,10 +13,11 @@ pub fn arguments(opening: Opening) -> Vec<String> {
     arguments
 }
 
-/// `copilot config KEY VALUE` writes the settings itself.
+/// `copilot config KEY VALUE` writes the settings itself, and a plugin can bring hooks of its own.
 pub fn runs_unhooked(call: &AgentCall) -> bool {
     let is_hooks_key = |word: &str| word.split('.').next() == Some("hooks") || call.names_a_switch(word);
     let operands = call.words().filter(|word| !word.starts_with('-')).count();
-    !call.values("--config-dir --prefer-version").is_empty()
+    !call.values("--config-dir --prefer-version --plugin-dir").is_empty()
+        || call.says("plugin|plugins install|enable|update")
         || call.says("config") && operands > 2 && call.words().any(is_hooks_key)
 }

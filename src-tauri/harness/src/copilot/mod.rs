@@ -40,6 +40,7 @@ pub const ADAPTER: Adapter = Adapter {
         paths: &[
             ".copilot/hooks/",
             ".copilot/extensions/",
+            ".copilot/installed-plugins/",
             ".github/hooks/",
             ".github/extensions/",
             ".github/copilot/settings.json",
@@ -126,7 +127,11 @@ pub const ADAPTER: Adapter = Adapter {
     trust_step: None,
     installed: settings::installed,
     hook_settings: settings::hook_folder,
-    hook_switches: Some(settings::switch_file),
+    hook_switches: |user| {
+        ["settings.json", "config.json", "extensions", "installed-plugins"]
+            .map(|it| settings::folder(user).join(it))
+            .into()
+    },
     hook_limit: settings::hook_limit,
     install: settings::install,
     uninstall: settings::uninstall,

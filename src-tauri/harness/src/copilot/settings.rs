@@ -56,7 +56,7 @@ pub fn hook_folder(folders: &UserFolders) -> PathBuf {
     folder(folders).join("hooks")
 }
 
-pub fn switch_file(folders: &UserFolders) -> PathBuf {
+fn switch_file(folders: &UserFolders) -> PathBuf {
     folder(folders).join("settings.json")
 }
 

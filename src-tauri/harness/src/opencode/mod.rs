@@ -66,11 +66,6 @@ pub const ADAPTER: Adapter = Adapter {
             ".opencode/plugins/",
             ".opencode/tool/",
             ".opencode/tools/",
-            ".config/opencode/config.json",
-            ".config/opencode/tui.json",
-            ".config/opencode/tui.jsonc",
-            ".config/opencode/tool/",
-            ".config/opencode/tools/",
             "opencode.json",
             "opencode.jsonc",
         ],
@@ -132,7 +127,10 @@ pub const ADAPTER: Adapter = Adapter {
     trust_step: None,
     installed: |user| PLUGIN.installed(user),
     hook_settings: |user| settings(user, "plugins"),
-    hook_switches: Some(|user| settings(user, "plugin")),
+    hook_switches: |user| {
+        let names = ["plugin", "tool", "tools", "config.json", "tui.json", "tui.jsonc"];
+        names.map(|it| settings(user, it)).into()
+    },
     hook_limit: extension::hook_limit,
     install: |user, program, _| PLUGIN.install(user, program),
     uninstall: |user, _| PLUGIN.uninstall(user),

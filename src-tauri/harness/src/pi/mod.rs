@@ -45,7 +45,16 @@ pub const ADAPTER: Adapter = Adapter {
         programs: "pi pi-coding-agent",
         folder: ".pi",
         files: &["settings.json"],
-        paths: &[".pi/extensions/", ".pi/agent/settings.json", ".pi/agent/extensions/"],
+        // Its packages, which hold extensions too, are kept in `npm` and `git`.
+        paths: &[
+            ".pi/extensions/",
+            ".pi/npm/",
+            ".pi/git/",
+            ".pi/agent/settings.json",
+            ".pi/agent/extensions/",
+            ".pi/agent/npm/",
+            ".pi/agent/git/",
+        ],
         variables: "PI_CODING_AGENT_DIR PI_PACKAGE_DIR",
         runs_unhooked: launch::runs_unhooked,
         ..AgentCli::NONE
@@ -103,7 +112,7 @@ pub const ADAPTER: Adapter = Adapter {
         })
     },
     hook_settings: settings::extensions,
-    hook_switches: Some(settings::file),
+    hook_switches: |user| ["settings.json", "npm", "git"].map(|it| settings::folder(user).join(it)).into(),
     hook_limit: extension::hook_limit,
     install: |user, program, _| EXTENSION.install(user, program),
     uninstall: |user, _| EXTENSION.uninstall(user),

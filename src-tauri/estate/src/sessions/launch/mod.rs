@@ -61,7 +61,7 @@ pub(crate) fn resume(estate: &Estate, _: &Window, id: &SessionId) -> Result<Laun
         if let Some(why) = resuming(&session).note().filter(|_| !estate.layout.is_stage) {
             return Err(Code::NotFound.because(why.to_owned(), "Start a new session."));
         }
-        order(estate, tx, &mut launch, true, None)
+        order(estate, tx, &mut launch, Some(&session), None)
     })?;
     drive(estate, &launch)
 }
@@ -122,12 +122,13 @@ pub(crate) fn order(
     estate: &Estate,
     tx: &Tx,
     launch: &mut Launch,
-    resumes: bool,
+    resumed: Option<&Session>,
     prompt: Option<&str>,
 ) -> Result<()> {
     let opening = Opening {
         thread_id: &launch.thread_id,
-        resumes,
+        resumes: resumed.is_some(),
+        transcript: resumed.and_then(|it| it.tracking.transcript.as_deref()),
         model: launch.model.as_deref(),
         effort: launch.effort.as_deref(),
         prompt,
@@ -138,7 +139,8 @@ pub(crate) fn order(
         arguments,
         folder: launch.checkout.clone(),
         trust: trust::lend(&estate.layout, launch, &project::load(tx, &launch.project)?)?,
-        ticket: (!resumes && has_quirk(launch.harness, Quirk::PicksOwnId)).then(|| launch.id.clone()),
+        ticket: (resumed.is_none() && has_quirk(launch.harness, Quirk::PicksOwnId))
+            .then(|| launch.id.clone()),
     };
     launch.at = tx.now;
     if launch.has_terminal {

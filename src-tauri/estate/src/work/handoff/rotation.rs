@@ -141,7 +141,7 @@ pub(super) fn call_heir(
                 launch::plan_launch(estate, &handoff.project, *harness, &handoff.checkout, model.as_deref())?;
             let mut launch = Launch { handoff: Some(handoff.id.clone()), ..planned };
             handoff.launch = Some(launch.id.clone());
-            launch::order(estate, tx, &mut launch, false, Some(FIRST_PROMPT)).map(|()| Some(launch))
+            launch::order(estate, tx, &mut launch, None, Some(FIRST_PROMPT)).map(|()| Some(launch))
         }
         Heir::Session { id } => {
             let mut session = sight::session(estate, id)?;

@@ -136,7 +136,7 @@ fn launch_worker(
     estate.db.write(Keep::Fact, |tx| {
         let task =
             begin(tx, &task, Attempt { launch: Some(launch.id.clone()), was_woken: true, ..attempt }, None)?;
-        launch::order(estate, tx, &mut launch, false, Some(watchbill_core::prompts::task::LAUNCH))?;
+        launch::order(estate, tx, &mut launch, None, Some(watchbill_core::prompts::task::LAUNCH))?;
         save(tx, &task, "")
     })?;
     launch::drive(estate, &launch)?;
