@@ -15,8 +15,14 @@ const LAST_SECTIONS: &str = r".SH ENVIRONMENT
 \fBWATCHBILL_HOME\fR
 The folder of the database, in place of ~/.local/share/watchbill.
 .TP
-\fBCLAUDE_CONFIG_DIR\fR, \fBCODEX_HOME\fR, \fBGEMINI_CLI_HOME\fR, \fBCOPILOT_HOME\fR
-Where each agent CLI keeps its settings.
+\fBCLAUDE_CONFIG_DIR\fR, \fBCODEX_HOME\fR, \fBGEMINI_CLI_HOME\fR, \fBCOPILOT_HOME\fR, \fBPI_CODING_AGENT_DIR\fR
+Where Claude Code, Codex CLI, Gemini CLI, Copilot CLI and Pi keep their settings.
+.TP
+\fBXDG_CONFIG_HOME\fR
+Holds OpenCode's settings, in place of ~/.config.
+.TP
+\fBXDG_DATA_HOME\fR
+Holds OpenCode's sessions and Watchbill's own folder, in place of ~/.local/share.
 .SH EXIT STATUS
 0 when done, 1 when refused or failed, and 2 for wrong usage. A hook exits with 0, or with 2 to refuse.
 ";
