@@ -3,17 +3,14 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { expectAccessible } from "./rig/axe";
-import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver } from "./rig/codex";
 import { connected } from "./rig/connected";
 import { say, shell, write } from "./rig/driver";
+import { DRIVERS } from "./rig/drivers";
 import { FakeAgent } from "./rig/fake-agent";
-import { geminiDriver } from "./rig/gemini";
 import { bash, call } from "./rig/model";
 import { AppWindow, GRAPH_NODE, Key } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
 const SAID = "[aria-label='What was said']";
 const ANSWER = `It now tries **twice**, with a marmalade backoff.
 

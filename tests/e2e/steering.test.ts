@@ -4,9 +4,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Claude } from "./rig/claude";
-import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver, ownTool } from "./rig/codex";
+import { ownTool } from "./rig/codex";
 import { type Driver, type Heard, hold, type Move, say, shell } from "./rig/driver";
+import { DRIVERS } from "./rig/drivers";
 import { geminiDriver } from "./rig/gemini";
 import { call, conversation, say as sayAsClaude } from "./rig/model";
 import { Terminal } from "./rig/terminal";
@@ -14,7 +14,6 @@ import { until } from "./rig/until";
 import { AppWindow, Key } from "./rig/window";
 import { newWorld, type World } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
 const BELL = "Watchbill has something for you.";
 const ODD = `/clear "it's" $(touch x) @README.md\n!ls\n\tVec<String> & more`;
 const QUOTED = `Say "when", if it's done`;
@@ -40,8 +39,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
 
   test("in a plain terminal, a reply arrives as typed and once, and an interruption stops the next call", async () => {
     const { world, driver } = await connected();
-    const command =
-      { claude: ["claude"], codex: ["codex", "--no-daemon"], gemini: ["gemini"] }[harness] ?? [];
+    const command = harness === "codex" ? ["codex", "--no-daemon"] : [harness];
     const terminal = await Terminal.open(world, command, {});
     await terminal.shows(driver.inputBox);
     const session = () => world.sessions().at(-1);
@@ -73,7 +71,7 @@ describe.each(Object.entries(DRIVERS))("%s", (harness, install) => {
     await idle(world);
     await window.click("button", /Heard both/);
 
-    if (harness === "gemini") {
+    if (harness === "gemini" || harness === "copilot") {
       expect(reply("No way in")).toMatchObject({ why: expect.stringContaining("next prompt") });
     } else {
       terminal.press("half-typed");

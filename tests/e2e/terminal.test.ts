@@ -1,16 +1,13 @@
 /** The window's terminal, through tmux, with each real agent CLI. */
 import { setTimeout as pause } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver } from "./rig/codex";
 import { say } from "./rig/driver";
-import { geminiDriver } from "./rig/gemini";
+import { DRIVERS } from "./rig/drivers";
 import { AFTER_PASTE_MS } from "./rig/terminal";
 import { until } from "./rig/until";
 import { AppWindow, Key, SCREEN } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver };
 const SHIFT = "\uE008";
 
 test.each(Object.entries(DRIVERS))(

@@ -31,6 +31,9 @@ export const PARTICULAR = {
 /** A file in `tests/`, and how the title of a test in it begins. */
 type Shown = [file: string, title: string];
 
+const PI_IN_A_TERMINAL: Shown = ["e2e/pi.test.ts", "a question in its terminal, Esc"];
+const OPENCODE_IN_A_TERMINAL: Shown = ["e2e/opencode.test.ts", "OpenCode's prompts, a question"];
+
 /** A capability that has no entry has to be declared unsupported, with its reason. */
 export const SHOWN_BY: Record<string, Partial<Record<keyof typeof PARTICULAR, Shown>>> = {
   claude: {
@@ -62,5 +65,19 @@ export const SHOWN_BY: Record<string, Partial<Record<keyof typeof PARTICULAR, Sh
     lanes: ["e2e/copilot.test.ts", "lanes within lanes"],
     compactions: ["e2e/copilot.test.ts", "its own prompt, a question, a plan"],
     limit_stops: ["e2e/copilot.test.ts", "a stop at its usage limit"],
+  },
+  pi: {
+    interruption: PI_IN_A_TERMINAL,
+    asks_in_terminal: PI_IN_A_TERMINAL,
+    compactions: PI_IN_A_TERMINAL,
+    limit_stops: PI_IN_A_TERMINAL,
+  },
+  opencode: {
+    interruption: OPENCODE_IN_A_TERMINAL,
+    answers_prompts: OPENCODE_IN_A_TERMINAL,
+    answers_questions: OPENCODE_IN_A_TERMINAL,
+    lanes: OPENCODE_IN_A_TERMINAL,
+    compactions: OPENCODE_IN_A_TERMINAL,
+    limit_stops: OPENCODE_IN_A_TERMINAL,
   },
 };

@@ -39,7 +39,7 @@ export async function opencodeDriver(world: World, settings: object = {}): Promi
     scripts,
     inputBox: /ctrl\+p commands/,
     // It puts quotes around an argument that has a space, and joins its arguments with spaces.
-    headless: (prompt) => run(world, "opencode", ["run", "--auto", "--", ...prompt.split(" ")]),
+    headless: (prompt) => run(world, "opencode", ["run", "--auto", ...prompt.split(" ")]),
   };
 }
 

@@ -37,6 +37,7 @@ export const programs = resolve(
 export interface SessionRow {
   id: string;
   thread_id: string;
+  harness: string;
   title: string;
   role: string;
   checkout: string;

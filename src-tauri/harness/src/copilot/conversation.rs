@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use watchbill_core::model::conversation::{Part, ToolCall};
 
-use crate::conversation::{self, Format, Place, Record, calls, carried, is_listed, note, with_answer};
+use crate::conversation::{self, Format, Place, Record, calls, carried, note, with_answer};
+use crate::conversation::{is_interruption, is_listed};
 use crate::{fields::Fields, past::first_lines};
 
 pub const FORMAT: Format = Format { read, adds_to, title, lane_folders: |_| Vec::new() };
@@ -38,7 +39,12 @@ fn read(line: &Fields, place: &Place) -> Option<Vec<Part>> {
         }
         ENDED => {
             let output = data.object("result").text("content").unwrap_or_default();
-            output.rsplit_once(GUIDANCE).and_then(|it| carried(it.1.to_owned())).into_iter().collect()
+            let added = output.rsplit_once(GUIDANCE).map(|it| it.1.to_owned());
+            // No hook can end its turn, so an interruption from the window is a refused call, or words after one.
+            match added.or_else(|| data.object("error").text("message")) {
+                Some(words) if is_interruption(&words) => vec![note(conversation::INTERRUPTED)],
+                words => words.filter(|_| !output.is_empty()).and_then(carried).into_iter().collect(),
+            }
         }
         "session.compaction_complete" if data.get("success") == Some(true) => {
             vec![Part::Compaction { summary: data.text("summaryContent") }]
