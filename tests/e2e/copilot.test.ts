@@ -162,17 +162,17 @@ test("its own prompt, a question, a plan, an interruption, a compaction, /clear 
   await submit(after.prompt);
   expect((await after.request(0)).text).toMatch(new RegExp(`${after.prompt}.*WATCHBILL PACKET END`, "s"));
   await idle();
-  const said = world
-    .json<Array<{ text: string }>>("conversation", newest()?.id ?? "")
-    .map(({ text }) => text);
+  const said = () =>
+    world.json<Array<{ text: string }>>("conversation", newest()?.id ?? "").map(({ text }) => text);
   const marks = [
     "You answered: Upstairs",
     "Interrupted.",
     "Use Vec<String> & no more",
     "You approved the plan.",
   ];
-  expect(said).toEqual(expect.arrayContaining([first.prompt, ...marks, "Shorter now."]));
-  expect(said.join("\n")).not.toMatch(/PACKET|can't show/);
+  // Its transcript is written a moment after its hooks have run.
+  await expect.poll(said).toEqual(expect.arrayContaining([first.prompt, ...marks, "Shorter now."]));
+  expect(said().join("\n")).not.toMatch(/PACKET|can't show/);
 
   await submit("/clear");
   await expect.poll(newest).toMatchObject({ ending: "cleared" });

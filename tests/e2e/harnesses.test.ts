@@ -3,19 +3,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { PARTICULAR, SHOWN_BY, SHOWN_BY_THE_SUITE } from "./rig/capabilities";
-import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver } from "./rig/codex";
-import { copilotDriver } from "./rig/copilot";
 import { type Driver, hold, type Move, mcp, say, shell, write } from "./rig/driver";
+import { DRIVERS } from "./rig/drivers";
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
-import { geminiDriver } from "./rig/gemini";
-import { piDriver } from "./rig/pi";
-import { opencodeDriver } from "./rig/opencode";
 import { until } from "./rig/until";
 import { AppWindow, SCREEN } from "./rig/window";
 import { checkout, newWorld, type World } from "./rig/world";
 
-const DRIVERS = { claude: claudeDriver, codex: codexDriver, gemini: geminiDriver, copilot: copilotDriver, pi: piDriver, opencode: opencodeDriver };
 const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
 
 interface Declared {

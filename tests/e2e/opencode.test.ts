@@ -80,13 +80,13 @@ test("OpenCode's prompts, a question, a subagent, Esc, a compaction, a limit, /n
   const long = scripts.on(
     "Watchbill has something for you.",
     say("A long story.", { input: 195_000, output: 40 }),
-    hold,
   );
+  const goingOn = scripts.on("Continue if you have next steps", hold);
   world.watchbill("reply", newest()?.id ?? "", "Tell me more");
   expect((await long.request(0)).text).toContain("Tell me more");
   await terminal.shows(/┃ +x\s/);
   terminal.press("BSpace");
-  const compacted = await long.request(1);
+  const compacted = await goingOn.request(0);
   expect(compacted.text).toContain("The story so far.");
   expect(compacted.prompts.slice(-2).map(packets)).toEqual([1, 0]);
   await interrupt();

@@ -2,15 +2,16 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claudeDriver } from "./rig/claude-driver";
-import { codexDriver } from "./rig/codex";
-import { type Driver, type Move, mcp, say, type Turn, write } from "./rig/driver";
+import { type Driver, type Move, mcp, say, shell, write } from "./rig/driver";
+import { everyDriver } from "./rig/drivers";
 import { FakeAgent } from "./rig/fake-agent";
 import { geminiDriver } from "./rig/gemini";
-import { draftFor } from "./rig/handoff";
+import { draftFor, TAKING_OVER } from "./rig/handoff";
+import { until } from "./rig/until";
 import { AppWindow } from "./rig/window";
 import { newWorld } from "./rig/world";
 
-const TAKING_OVER = "You are taking over from another session.";
+const INSTRUCTION = `Open the shop, and don't touch "prices.csv" & $HOME.\n\tÀ bientôt: keep it under 50%.`;
 
 /** A successor knows only what it is sent, so it finds the id and the digest there. */
 const acknowledge: Move = ({ text }) => {
@@ -20,75 +21,96 @@ const acknowledge: Move = ({ text }) => {
 
 const leave = (text: string): Move => mcp("handoff", { action: "add", section: "unfinished", text });
 
-test("work passes from Claude Code to Codex, and on to Gemini", async () => {
+test("work passes through all six CLIs, and the owner's first instruction stays word for word", async () => {
   const world = newWorld();
-  const [claude, codex, gemini] = [
-    await claudeDriver(world),
-    await codexDriver(world),
-    await geminiDriver(world),
-  ];
+  const [first, ...heirs] = (await everyDriver(world)) as [Driver, ...Driver[]];
   world.watchbill("init");
-  const file = (name: string): string => join(world.repo, name);
-  const begun = claude.scripts.add(
-    write(file("basket.txt"), "By Claude Code\n"),
+  const file = ({ harness }: Driver): string => join(world.repo, `${harness}.txt`);
+  const begun = first.scripts.on(
+    INSTRUCTION,
+    write(file(first), `${first.name}\n`),
     mcp("log", { text: "The basket is done", goal: "Open the shop" }),
-    leave("The till has no drawer."),
+    leave(`Left by ${first.name}.`),
+    say(`${first.name} has done its part.`),
   );
-  await Promise.all([claude.headless(begun.prompt).finished, codex.prepareLaunch?.()]);
+  await first.headless(begun.prompt).finished;
+  for (const heir of heirs) await heir.prepareLaunch?.();
   const window = await AppWindow.open(world);
 
-  async function handOver(to: Driver, turn: Turn): Promise<string> {
+  let before = first;
+  for (const heir of heirs) {
+    const turn = heir.scripts.on(
+      TAKING_OVER,
+      write(file(heir), "Too early"),
+      acknowledge,
+      write(file(heir), `${heir.name}\n`),
+      leave(`Left by ${heir.name}.`),
+      say(`${heir.name} has done its part.`),
+    );
     const source = world.sessions().at(-1);
     await window.click("button", "Handoffs");
     await window.click("button", "Draft a handoff");
     await window.click("menuitem", /shop \| MAIN/);
     await window.click("button", "Successor:");
-    await window.click("menuitemradio", `A new ${to.name} session`);
+    await window.click("menuitemradio", `A new ${heir.name} session`);
     await window.click("button", "Approve rotation");
-    await turn.request(turn.moves.length - 1);
-    await expect.poll(() => world.sessions().at(-1)).toMatchObject({ harness: to.harness, status: "IDLE" });
+    expect(await turn.result(0), heir.name).toContain("only read");
+    await turn.request(4);
+    await expect.poll(() => world.sessions().at(-1)).toMatchObject({ harness: heir.harness, status: "IDLE" });
     expect(world.sessions().at(-1)).toMatchObject({ role: "MAIN", predecessor: source?.id });
-    return (await turn.request(0)).text;
+
+    const { text: told } = await turn.request(0);
+    const [, handoff] = told.match(/WATCHBILL HANDOFF\n(.*)/s) ?? [];
+    for (const part of ["Open the shop", `${before.name} has done its part.`, `Left by ${before.name}.`]) {
+      expect(handoff, heir.name).toContain(part);
+    }
+    // The owner wrote to the first session only, and nothing that a harness or Watchbill wrote passes for theirs.
+    const requests = [...told.matchAll(/^(WATCHBILL OWNER request .+)\n([\s\S]*?)\n\1 END$/gm)];
+    expect(
+      requests.map(([, , words]) => words),
+      heir.name,
+    ).toEqual([INSTRUCTION]);
+    before = heir;
   }
 
-  const second = codex.scripts.on(
-    TAKING_OVER,
-    write(file("till.txt"), "Too early\n"),
-    acknowledge,
-    write(file("till.txt"), "By Codex\n"),
-    leave("The sign is not painted."),
-    say("The till has a drawer."),
+  const all = [first, ...heirs];
+  expect(all.map((driver) => readFileSync(file(driver), "utf8"))).toEqual(all.map(({ name }) => `${name}\n`));
+  expect(world.sessions()).toMatchObject(
+    all.map((driver) => ({
+      harness: driver.harness,
+      fence: driver === before ? null : { kind: "ARCHIVED" },
+    })),
   );
-  expect(await handOver(codex, second)).toMatch(
-    /WATCHBILL HANDOFF\n.*Open the shop.*The till has no drawer\./s,
-  );
-  expect(await second.result(0)).toContain("only read");
-
-  const third = gemini.scripts.on(
-    TAKING_OVER,
-    acknowledge,
-    write(file("sign.txt"), "By Gemini\n"),
-    say("Open."),
-  );
-  const told = await handOver(gemini, third);
-  expect(told).toMatch(
-    /WATCHBILL HANDOFF\n.*Open the shop.*The till has a drawer\..*The sign is not painted\./s,
-  );
-  // The owner wrote to the first session only, and nothing that a harness or Watchbill wrote passes for theirs.
-  const requests = [...told.matchAll(/^(WATCHBILL OWNER request .+)\n([\s\S]*?)\n\1 END$/gm)];
-  expect(requests.map(([, , words]) => words)).toEqual([begun.prompt]);
-  expect(["basket.txt", "till.txt", "sign.txt"].map((name) => readFileSync(file(name), "utf8"))).toEqual([
-    "By Claude Code\n",
-    "By Codex\n",
-    "By Gemini\n",
-  ]);
-  expect(world.sessions()).toMatchObject([
-    { harness: "claude", fence: { kind: "ARCHIVED" } },
-    { harness: "codex", fence: { kind: "ARCHIVED" } },
-    { harness: "gemini", fence: null },
-  ]);
   await window.click("button", "Show the successor");
   await window.screenshot("relay");
+});
+
+test("six CLIs at work together each message the next, and each message arrives once", async () => {
+  const world = newWorld();
+  const drivers = await everyDriver(world);
+  world.watchbill("init");
+  const working = () => world.sessions().filter(({ status }) => status === "ACTIVE");
+  const sent = () => world.json<Array<{ state: string }>>("messages").map(({ state }) => state);
+  const turns = drivers.map((driver, index) => {
+    const { harness } = drivers[(index + 1) % drivers.length] ?? driver;
+    return driver.scripts.add(
+      async () => {
+        await until("all to be at work", () => working().length === drivers.length, 120_000);
+        const id = working().find((session) => session.harness === harness)?.id;
+        return mcp("message", { id, reason: "We share the till", text: `Greetings from ${driver.name}.` });
+      },
+      () => until("all to have sent theirs", () => sent().length === drivers.length).then(() => shell("ls")),
+      say("Heard."),
+    );
+  });
+  await Promise.all(drivers.map((driver, index) => driver.headless(turns[index]?.prompt ?? "").finished));
+  for (const [index, turn] of turns.entries()) {
+    const { text } = await turn.request(2);
+    expect(text.split(`Greetings from ${drivers.at(index - 1)?.name}.`), drivers[index]?.name).toHaveLength(
+      2,
+    );
+  }
+  expect(sent()).toEqual(drivers.map(() => "DELIVERED"));
 });
 
 test("Gemini, which escapes angle brackets in added context, still gets the owner's words as typed", async () => {
