@@ -20,7 +20,7 @@ export const KEYS = {
   },
   screens: {
     nextUnread: { chords: ["U"], does: "Next unread session, in Sessions" },
-    send: { chords: ["Ctrl+Enter"], does: "Send a message, or start a session" },
+    start: { chords: ["Ctrl+Enter"], does: "Start the new session, from its prompt" },
     save: { chords: ["Ctrl+S"], does: "Save the goal or the policy" },
     next: { chords: ["ArrowDown"], does: "Next match, or line of a diff" },
     previous: { chords: ["ArrowUp"], does: "Previous match, or line" },

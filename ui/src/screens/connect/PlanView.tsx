@@ -35,7 +35,7 @@ export function PlanView({ plan, chosen, onChoose, imports, onImports }: PlanVie
           <label className="plan-row">
             <input type="checkbox" checked={imports} onChange={({ target }) => onImports(target.checked)} />
             <strong>Import {plural(plan.past_sessions, "past session")}</strong>
-            <span className="truncate spacer faint">Times and spend, as history. No prompt is stored</span>
+            <span className="truncate spacer faint">Their titles, times and spend, as history</span>
           </label>
         </li>
       )}

@@ -30,7 +30,8 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
         </Notice>
       ) : (
         <p>
-          Type <code>/clear</code> in the source’s terminal. The session that follows gets the handoff.
+          Type <code>/clear</code> in the source’s terminal, or <code>/new</code> if it has no such command.
+          The session that follows gets the handoff.
         </p>
       )}
       <ChooseAgain handoff={handoff} />

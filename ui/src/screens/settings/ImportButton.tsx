@@ -22,7 +22,7 @@ export function ImportButton({ project }: { project: string }): ReactElement {
         >
           Import past sessions
         </Button>
-        <p className="faint">Their times and spend, from your agents’ transcripts. No prompt is stored.</p>
+        <p className="faint">Their titles, times and spend, from your agents’ transcripts.</p>
       </div>
       <Failure error={isTold ? null : error} />
     </>

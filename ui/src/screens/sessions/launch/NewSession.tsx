@@ -77,7 +77,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
       <Button variant="quiet" onClick={() => setOpen(false)}>
         {launch.isPending ? "Hide" : "Cancel"}
       </Button>
-      <Button type="submit" variant="primary" title={KEYS.screens.send.chords[0]} disabledBecause={obstacle}>
+      <Button type="submit" variant="primary" title={KEYS.screens.start.chords[0]} disabledBecause={obstacle}>
         Start session
       </Button>
     </>
@@ -157,7 +157,7 @@ export function NewSession({ onLaunched }: { onLaunched: (launch: Launch) => voi
                 placeholder="What it is to do first. Without one, it opens and waits."
                 value={prompt}
                 onChange={({ target }) => setPrompt(target.value)}
-                onKeyDown={(event) => isPressed(event, KEYS.screens.send) && submit()}
+                onKeyDown={(event) => isPressed(event, KEYS.screens.start) && submit()}
               />
             </label>
             {project?.is_git && (
