@@ -263,3 +263,13 @@ fn all_that_pi_counts_is_counted_once_and_only_a_reply_fills_the_context() {
         json!({ "input": 104, "cache_write": 900, "cache_read": 9000, "output": 40 })
     );
 }
+
+#[test]
+fn a_hard_limit_on_lanes_is_met_since_it_has_none() {
+    let world = World::with_policy("[health]\nmax_lanes = 3\n");
+    let mut agent = in_turn(&world, "a");
+    agent.hook("PostToolUse", bash("ls"));
+    let session = world.session("a");
+    assert!(session["vitals"]["judged"].is_string());
+    assert!(!session["vitals"]["reasons"].to_string().contains("lanes"), "{session}");
+}

@@ -158,6 +158,8 @@ pub enum Quirk {
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.
     ClearsSilently,
+    /// It has no subagents, so none can run unseen.
+    HasNoLanes,
     /// The hooks of a lane that another lane started name that one as their session.
     LanesNameOnlyParent,
     /// A lane has no transcript of its own, and its replies are logged in its session's.

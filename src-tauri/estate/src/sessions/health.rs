@@ -7,7 +7,7 @@ use watchbill_core::model::session::Session;
 use watchbill_core::model::{capability::Support, lane as lanes, lane::Lane, notice::Notice, policy::Policy};
 use watchbill_core::rules::health::Assessment;
 use watchbill_core::{Result, prompts::notices, rules};
-use watchbill_harness::adapter;
+use watchbill_harness::{Quirk, adapter, has_quirk};
 
 use crate::db::store::{Keep, Tx};
 use crate::sessions::{lane, registry, spend};
@@ -63,7 +63,8 @@ pub(crate) fn measure(tx: &Tx, session: &mut Session) -> Result<()> {
     }
     session.vitals.live_lanes = lanes::at_once(&open);
     session.vitals.hides_lanes =
-        matches!(adapter(session.harness).capabilities.lanes, Support::Unsupported(_));
+        matches!(adapter(session.harness).capabilities.lanes, Support::Unsupported(_))
+            && !has_quirk(session.harness, Quirk::HasNoLanes);
     session.vitals.tokens =
         session.tracking.meter.tokens().map(|own| own + session.tracking.lane_tokens).into();
     Ok(())

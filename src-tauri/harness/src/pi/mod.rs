@@ -60,7 +60,7 @@ pub const ADAPTER: Adapter = Adapter {
         ..AgentCli::NONE
     },
     is_shared_server: |_| false,
-    quirks: &[Quirk::StaysPut, Quirk::HidesBackground],
+    quirks: &[Quirk::StaysPut, Quirk::HidesBackground, Quirk::HasNoLanes],
     launch: launch::arguments,
     heeds_hooks_in: switches::heeds_hooks_in,
     // It loads the owner's extensions in any folder.
