@@ -60,7 +60,7 @@ fn the_manuals_capability_table_is_what_the_adapters_declare() {
 fn doctor_prints_the_table() {
     let printed = World::new().text(&["doctor"]);
     let row = |name| printed.lines().find(|line| line.starts_with(name)).unwrap();
-    assert!(row("Completion gate").ends_with("Yes") && row("Lanes").contains("Partly"), "{printed}");
+    assert!(row("MCP tools").ends_with("Yes") && row("Lanes").contains("Partly"), "{printed}");
     assert!(row("Lanes").contains("UNSUPPORTED"), "{printed}");
 }
 

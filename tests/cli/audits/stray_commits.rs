@@ -34,6 +34,18 @@ fn a_commit_made_elsewhere_is_put_to_the_owner() {
 }
 
 #[test]
+fn a_commit_is_found_when_head_leaves_and_comes_back_within_a_second() {
+    let world = stocked();
+    let mut crew = Crew::at_work(&world, "work", TASK);
+    let stopped_clock = "export GIT_COMMITTER_DATE='1700000000 +0000'";
+    crew.sh(&format!("{stopped_clock}; git switch -qc spare && git switch -q work"));
+    let aside = "git switch -q spare && git commit -q --allow-empty -m Aside && git switch -q work";
+    crew.worker.really(&world, &format!("{stopped_clock}; {aside}"));
+    crew.sh(FIX);
+    assert_has(text(&check(&crew.finish(), "effects")["found"]), "is on the branch spare");
+}
+
+#[test]
 fn amended_commits_others_commits_and_later_ones_are_no_finding() {
     let world = stocked();
     let mut crew = Crew::at_work(&world, "work", TASK);

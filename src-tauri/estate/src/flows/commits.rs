@@ -17,6 +17,7 @@ use crate::{Estate, sessions::registry};
 const MOST_COMMITS: usize = 50;
 /// A rebase in the same call writes a line for each commit that it moves.
 const REFLOG_LINES: usize = 500;
+const MOVES_IN_A_SECOND: usize = 50;
 const SUBJECT_BYTES: usize = 120;
 
 /// Before a call. Git is asked only if the command commits.
@@ -132,14 +133,19 @@ fn written_since(expected: &Expected) -> Vec<Commit> {
 
 /// Newest first: the commit, the time, how HEAD came to it, and its subject. A line is fit to be stored.
 fn reflog(checkout: &Path, lines: usize) -> Vec<String> {
-    let (most, format) = (format!("-{lines}"), "--format=%H%x00%gd%x00%gs%x00%s");
+    let (most, format) = (format!("-{}", lines + MOVES_IN_A_SECOND), "--format=%H%x00%gd%x00%gs%x00%s");
     let log = ["log", "--walk-reflogs", "--no-show-signature", "--date=unix", &most, format, "HEAD", "--"];
-    let line = |printed: &str| {
-        let [id, at, how, subject] = printed.split('\0').collect::<Vec<_>>()[..] else { return None };
+    let printed = git::text(checkout, &log).unwrap_or_default();
+    let moves: Vec<Vec<&str>> = printed.lines().map(|it| it.split('\0').collect()).collect();
+    let line = |(index, fields): (usize, &Vec<&str>)| {
+        let [id, at, how, subject] = fields[..] else { return None };
         let how = how.split(':').next().filter(|it| points::is_written(it)).unwrap_or("moved");
-        Some([id, at, how, &start_of(subject)].join("\t"))
+        // HEAD can leave a commit and come back within a second, and the two lines must differ.
+        let earlier =
+            moves[index + 1..].iter().take(MOVES_IN_A_SECOND).filter(|it| it.starts_with(&[id, at]));
+        Some(format!("{id}\t{at}{}\t{how}\t{}", "+".repeat(earlier.count()), start_of(subject)))
     };
-    git::text(checkout, &log).unwrap_or_default().lines().filter_map(line).collect()
+    moves.iter().enumerate().take(lines).filter_map(line).collect()
 }
 
 fn start_of(subject: &str) -> String {
