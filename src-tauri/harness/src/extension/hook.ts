@@ -2,6 +2,7 @@
 // Node's modules by names that the other part has no use for.
 import * as nodeChild from "node:child_process";
 import * as nodeCrypto from "node:crypto";
+import * as nodeEvents from "node:events";
 import * as nodeFs from "node:fs";
 import * as nodeNet from "node:net";
 
@@ -100,22 +101,48 @@ export function hookBlocking(event: HookEvent): HookReply {
   }
 }
 
-function runHook(input: string, signal?: AbortSignal): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const child = nodeChild.spawn(WATCHBILL.program, ["hook", WATCHBILL.harness], {
-      env: { ...process.env, ...WATCHBILL.env },
-      stdio: ["pipe", "pipe", "ignore"],
-      signal,
-    });
-    const printed: Buffer[] = [];
-    child.on("error", reject).on("close", (status, killer) => {
-      if (status === 0) resolve(Buffer.concat(printed).toString());
-      else reject(new Error(`${WATCHBILL.program} ended with ${killer ?? `status ${status}`}`));
-    });
-    child.stdout.on("data", (chunk) => printed.push(chunk));
-    // It stops reading an input that is too large, and answers all the same.
-    child.stdin.on("error", () => {}).end(input);
+/** A shell that becomes the hook once it is sent a line, and ends if none comes. */
+function startHook() {
+  const script = 'read -r _ && exec "$0" hook "$1"';
+  const child = nodeChild.spawn("/bin/sh", ["-c", script, WATCHBILL.program, WATCHBILL.harness], {
+    env: { ...process.env, ...WATCHBILL.env },
+    stdio: ["pipe", "pipe", "ignore"],
   });
+  // It stops reading an input that is too large, and answers all the same.
+  child.stdin.on("error", () => {});
+  return child.on("error", () => {});
+}
+
+let isKeepingSpare = false;
+let spare: ReturnType<typeof startHook> | undefined;
+
+/** Node takes longer to start a process than a hook takes to run, so this has it start each during the one before. */
+export function keepSpareHook(isOn: boolean): void {
+  isKeepingSpare = isOn;
+  spare?.stdin.end();
+  spare = undefined;
+}
+
+/** A spare must not keep the CLI from exiting. */
+function hold(child: ReturnType<typeof startHook>, how: "ref" | "unref"): void {
+  for (const part of [child, child.stdin, child.stdout]) (part as Partial<nodeNet.Socket>)[how]?.();
+}
+
+async function runHook(input: string, signal?: AbortSignal): Promise<string> {
+  signal?.throwIfAborted();
+  const child = spare?.exitCode === null && !spare.signalCode ? spare : startHook();
+  spare = undefined;
+  hold(child, "ref");
+  const printed: Buffer[] = [];
+  child.stdout.on("data", (chunk) => printed.push(chunk));
+  child.stdin.end(`\n${input}`, () => {
+    if (!isKeepingSpare || spare) return;
+    spare = startHook();
+    hold(spare, "unref");
+  });
+  const [status, killer] = await nodeEvents.once(child, "close", { signal }).finally(() => child.kill());
+  if (status !== 0) throw new Error(`${WATCHBILL.program} ended with ${killer ?? `status ${status}`}`);
+  return Buffer.concat(printed).toString();
 }
 
 function readHookReply(printed: string): HookReply {

@@ -2,7 +2,8 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ExtensionAPI, ExtensionContext, ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { type HookEvent, hook, isInstalled, listenForPrompts, WATCHBILL } from "../extension/hook";
+import type { HookEvent } from "../extension/hook";
+import { hook, isInstalled, keepSpareHook, listenForPrompts, WATCHBILL } from "../extension/hook";
 
 /** A tool can wait for checks, or for the owner. */
 const TOOL_SECONDS = 3600;
@@ -53,6 +54,7 @@ export default function watchbill(pi: ExtensionAPI): void {
   }
 
   pi.on("session_start", async ({ reason }, ctx) => {
+    keepSpareHook(true);
     if (ctx.hasUI) {
       stopListening = listenForPrompts(ctx.sessionManager.getSessionId(), (prompt) => {
         waking = prompt;
@@ -67,6 +69,7 @@ export default function watchbill(pi: ExtensionAPI): void {
 
   pi.on("session_shutdown", async ({ reason }, ctx) => {
     stopListening();
+    keepSpareHook(false);
     if (reason === "reload") return;
     await tell(ctx, "SessionEnd", { reason: reason === "new" || reason === "fork" ? "clear" : "other" });
   });
