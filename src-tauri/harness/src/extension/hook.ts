@@ -128,6 +128,16 @@ function hold(child: ReturnType<typeof startHook>, how: "ref" | "unref"): void {
   for (const part of [child, child.stdin, child.stdout]) (part as Partial<nodeNet.Socket>)[how]?.();
 }
 
+function replaceSpare(): void {
+  if (!isKeepingSpare || spare) return;
+  try {
+    spare = startHook();
+    hold(spare, "unref");
+  } catch {
+    // The next hook starts its own, and fails in the open if that can't be done either.
+  }
+}
+
 async function runHook(input: string, signal?: AbortSignal): Promise<string> {
   signal?.throwIfAborted();
   const child = spare?.exitCode === null && !spare.signalCode ? spare : startHook();
@@ -135,11 +145,7 @@ async function runHook(input: string, signal?: AbortSignal): Promise<string> {
   hold(child, "ref");
   const printed: Buffer[] = [];
   child.stdout.on("data", (chunk) => printed.push(chunk));
-  child.stdin.end(`\n${input}`, () => {
-    if (!isKeepingSpare || spare) return;
-    spare = startHook();
-    hold(spare, "unref");
-  });
+  child.stdin.end(`\n${input}`, replaceSpare);
   const [status, killer] = await nodeEvents.once(child, "close", { signal }).finally(() => child.kill());
   if (status !== 0) throw new Error(`${WATCHBILL.program} ended with ${killer ?? `status ${status}`}`);
   return Buffer.concat(printed).toString();
