@@ -33,13 +33,21 @@ fn markdown(harnesses: &[Value]) -> String {
     table += &format!("{}|\n", "|---".repeat(harnesses.len() + 1));
     for (row, capability) in harnesses[0]["capabilities"].as_array().unwrap().iter().enumerate() {
         table += &line(&text(&capability["name"]), &|harness| {
-            let support = &harness["capabilities"][row]["support"];
-            match support["level"].as_str().unwrap() {
-                "supported" => "Yes".to_owned(),
-                "partly" => format!("**Partly.** {}", text(&support["note"])),
-                _ => format!("**Unsupported.** {}", text(&support["note"])),
+            match harness["capabilities"][row]["support"]["level"].as_str().unwrap() {
+                "supported" => "Yes",
+                "partly" => "Partly",
+                _ => "**Unsupported**",
             }
+            .to_owned()
         });
+    }
+    for harness in harnesses {
+        table += &format!("\n| In {} | Limit |\n|---|---|\n", text(&harness["name"]));
+        for capability in harness["capabilities"].as_array().unwrap() {
+            if let Some(note) = capability["support"]["note"].as_str() {
+                table += &format!("| {} | {note} |\n", text(&capability["name"]));
+            }
+        }
     }
     table
 }

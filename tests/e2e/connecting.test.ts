@@ -84,16 +84,18 @@ test("the table is what the adapters declare, and only a harness that is ready c
   await window.shows("Unsupported", ".capabilities");
   const { harnesses } = world.json<{ harnesses: Declared[] }>("doctor");
   await window.screenshot("harnesses-settings-dark");
-  const shown = await window.evaluate<string[][]>(`return [...document.querySelectorAll(".capabilities tr")]
-    .map((row) => [...row.cells].map((cell) => cell.textContent))`);
-  expect(harnesses).toHaveLength((shown[0]?.length ?? 0) - 1);
-  for (const [column, { name, capabilities }] of harnesses.entries()) {
-    const cells = capabilities.map(({ name, support: { level, note = "" } }) => [
-      name,
-      LEVELS[level] + note.replaceAll("`", ""),
-    ]);
-    expect(shown.map((cells) => [cells[0], cells[column + 1]])).toEqual([["Capability", name], ...cells]);
-  }
+  const shown = await window.evaluate<
+    string[][]
+  >(`return [...document.querySelectorAll(".capabilities :is(thead, tbody)")]
+    .map((part) => [...part.querySelectorAll("tr:first-child > *, p")].map((it) => it.textContent))`);
+  const rows = (harnesses[0]?.capabilities ?? []).map(({ name }, row) => {
+    const cells = harnesses.map((it) => ({ harness: it.name, ...it.capabilities[row]?.support }));
+    const reasons = cells.flatMap(({ harness, note }) =>
+      note ? `${harness}: ${note.replaceAll("`", "")}` : [],
+    );
+    return [name, ...cells.map(({ level }) => level && LEVELS[level]), ...reasons];
+  });
+  expect(shown).toEqual([["Capability", ...harnesses.map(({ name }) => name)], ...rows]);
 
   await window.click("button", "Sessions");
   await window.click("button", "New session");

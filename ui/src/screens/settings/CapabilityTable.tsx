@@ -24,34 +24,57 @@ export function CapabilityTable({ harnesses }: { harnesses: HarnessFacts[] }): R
             ))}
           </tr>
         </thead>
-        <tbody>
-          {harnesses[0]?.capabilities.map(({ name }, row) => (
-            <tr key={name}>
-              <th scope="row">{name}</th>
-              {harnesses.map(({ harness, capabilities: { [row]: capability } }) => (
-                <td key={harness}>{capability && <Level support={capability.support} />}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
+        {harnesses[0]?.capabilities.map(({ name }, row) => (
+          <Capability key={name} name={name} harnesses={harnesses} row={row} />
+        ))}
       </table>
     </div>
+  );
+}
+
+interface CapabilityProps {
+  name: string;
+  harnesses: HarnessFacts[];
+  row: number;
+}
+
+/** The reasons have a row of their own, since a column is too narrow for a sentence. */
+function Capability({ name, harnesses, row }: CapabilityProps): ReactElement {
+  const cells = harnesses.map((it) => ({ harness: it.name, support: it.capabilities[row]?.support }));
+  const reasons = cells.flatMap(({ harness, support }) =>
+    support && support.level !== "supported" ? [{ harness, note: support.note }] : [],
+  );
+  return (
+    <tbody>
+      <tr>
+        <th scope="rowgroup" rowSpan={reasons.length > 0 ? 2 : 1}>
+          {name}
+        </th>
+        {cells.map(({ harness, support }) => (
+          <td key={harness}>{support && <Level support={support} />}</td>
+        ))}
+      </tr>
+      {reasons.length > 0 && (
+        <tr className="reasons">
+          <td colSpan={cells.length}>
+            {reasons.map(({ harness, note }) => (
+              <p key={harness}>
+                <strong>{harness}:</strong> <Prose text={note} />
+              </p>
+            ))}
+          </td>
+        </tr>
+      )}
+    </tbody>
   );
 }
 
 function Level({ support }: { support: Support }): ReactElement {
   const { label, icon: Icon, tone } = LEVELS[support.level];
   return (
-    <>
-      <span data-tone={tone}>
-        <Icon aria-hidden />
-        {label}
-      </span>
-      {support.level !== "supported" && (
-        <p>
-          <Prose text={support.note} />
-        </p>
-      )}
-    </>
+    <span data-tone={tone}>
+      <Icon aria-hidden />
+      {label}
+    </span>
   );
 }
