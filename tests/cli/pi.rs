@@ -83,6 +83,11 @@ fn the_owners_own_file_of_that_name_is_kept_and_an_edited_extension_is_mended() 
     assert_has(finding(&world, "pi hooks"), "has been edited");
     world.json(INIT);
     assert_eq!(world.read(extension(&world)), written);
+
+    world.write(extension(&world), &format!("\u{feff}\n{written}\n\n").replace('\n', " \r\n"));
+    assert_has(finding(&world, "pi hooks"), "PASS");
+    world.json(&["uninstall"]);
+    assert!(!extension(&world).exists());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use watchbill_core::base::id::Digest;
+use watchbill_core::base::{id::Digest, text::as_typed};
 use watchbill_core::{Code, Result};
 
 use crate::fields::Fields;
@@ -26,10 +26,15 @@ pub struct Extension {
 
 impl Extension {
     pub fn installed(&self, user: &UserFolders) -> Result<Installation> {
-        let text = read_if_there(&(self.file)(user))?.filter(|it| it.starts_with(MARK)).unwrap_or_default();
+        let text = as_typed(&read_if_there(&(self.file)(user))?.filter(|it| is_ours(it)).unwrap_or_default());
         let program = program_in(&text);
-        let is_whole = text.split_once('\n').is_some_and(|(first, rest)| first == first_line(rest));
-        let is_outdated = is_whole && program.as_ref().is_some_and(|it| self.text(user, it) != text);
+        let mark = text.trim_start().split_once('\n');
+        let is_whole = mark.is_some_and(|(first, rest)| first.trim() == first_line(rest));
+        let is_outdated = is_whole
+            && program
+                .as_ref()
+                .zip(mark)
+                .is_some_and(|(it, (first, _))| !self.text(user, it).starts_with(first.trim()));
         let missing = if text.is_empty() { "its extension" } else { "its extension, which has been edited" };
         Ok(Installation {
             hook_command: program.as_ref().map(|it| it.hook_command(self.harness)),
@@ -43,7 +48,7 @@ impl Extension {
     pub fn install(&self, user: &UserFolders, program: &Program) -> Result<Vec<Change>> {
         let path = (self.file)(user);
         let (before, after) = (read_if_there(&path)?, Some(self.text(user, program)));
-        if before.as_ref().is_some_and(|it| !it.starts_with(MARK) && !it.trim().is_empty()) {
+        if before.as_ref().is_some_and(|it| !is_ours(it) && !it.trim().is_empty()) {
             return Err(Code::Settings.because(
                 format!("{} is there already, and Watchbill did not write it.", path.display()),
                 "It was left as it is. Rename it, then try again.",
@@ -54,7 +59,7 @@ impl Extension {
 
     pub fn uninstall(&self, user: &UserFolders) -> Result<Vec<Change>> {
         let path = (self.file)(user);
-        let before = read_if_there(&path)?.filter(|it| it.starts_with(MARK));
+        let before = read_if_there(&path)?.filter(|it| is_ours(it));
         Ok(before.is_some().then_some(Change { path, before, after: None }).into_iter().collect())
     }
 
@@ -74,8 +79,14 @@ impl Extension {
     }
 }
 
+fn is_ours(text: &str) -> bool {
+    as_typed(text).trim_start().starts_with(MARK)
+}
+
+/// Blank lines and the spaces around a line are no edit.
 fn first_line(rest: &str) -> String {
-    format!("{MARK}{}", &Digest::of(rest).as_str()[..16])
+    let lines: Vec<&str> = rest.lines().map(str::trim).filter(|it| !it.is_empty()).collect();
+    format!("{MARK}{}", &Digest::of_parts(&lines).as_str()[..16])
 }
 
 fn program_in(text: &str) -> Option<Program> {
