@@ -28,7 +28,7 @@ pub fn extension(user: &UserFolders) -> PathBuf {
 
 /// Null if it is not set. Pi goes on without settings that it can't read.
 pub fn value(file: &Path, key: &str) -> Value {
-    let settings = file.is_file().then(|| Settings::load_with_comments(file.to_owned()).ok());
+    let settings = file.is_file().then(|| Settings::load(file.to_owned()).ok());
     settings.flatten().and_then(|it| it.get(&[key])).unwrap_or_default()
 }
 
