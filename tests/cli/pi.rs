@@ -80,7 +80,7 @@ fn the_owners_own_file_of_that_name_is_kept_and_an_edited_extension_is_mended() 
     world.json(INIT);
     let written = world.read(extension(&world));
     world.write(extension(&world), &written.replace("block: true", "block: false"));
-    assert_has(finding(&world, "pi hooks"), "has been edited");
+    assert_has(finding(&world, "pi hooks"), "was edited");
     world.json(INIT);
     assert_eq!(world.read(extension(&world)), written);
 

@@ -56,6 +56,7 @@ test("the owner picks harnesses at first run and in Settings, and one's bad sett
   await window.screenshot("harnesses-connecting");
   await window.click("button", /^Connect Codex CLI$/);
   await window.shows(/Waiting for its first hook.*One step is yours/s, row("Codex CLI"));
+  await window.shows("until you restart it", row("Codex CLI"));
   expect(readFileSync(codexHooks, "utf8")).toContain("hook codex");
 
   firstHook(world, "codex");
@@ -64,6 +65,8 @@ test("the owner picks harnesses at first run and in Settings, and one's bad sett
   await window.shows("Waiting for its first hook", row("Claude Code"));
 
   await window.click("button", "Disconnect Codex CLI…");
+  await window.shows("hook codex", ".diff [data-line=removed]");
+  await window.screenshot("harnesses-disconnecting");
   await window.click("button", /^Disconnect Codex CLI$/);
   await window.shows("Not connected", row("Codex CLI"));
   expect(existsSync(codexHooks)).toBe(false);

@@ -1,5 +1,5 @@
 /** What is particular to the real OpenCode in a terminal. */
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { hold, mcp, run, say, shell } from "./rig/driver";
@@ -8,7 +8,7 @@ import { opencodeDriver } from "./rig/opencode";
 import { Terminal } from "./rig/terminal";
 import { until } from "./rig/until";
 import { AppWindow } from "./rig/window";
-import { newWorld } from "./rig/world";
+import { newWorld, programs } from "./rig/world";
 
 const CHECK = `[[checks]]\nname = "unit tests"\nrun = "! grep -sn todo pay.txt"\npaths = ["pay.txt"]\n`;
 const QUESTION = { question: "Which till?", header: "Till", options: [{ label: "Front", description: "" }] };
@@ -130,4 +130,46 @@ test("OpenCode's prompts, a question, a subagent, Esc, a compaction, a limit, /n
   const [counted] = JSON.parse(world.run("opencode", ["db", "--format=json", sum]));
   expect(counted.total).toBeGreaterThan(195_000);
   expect(world.json("spend")).toMatchObject({ total: counted });
+});
+
+test("a model that OpenCode would replace with its default starts no session", async () => {
+  const world = newWorld();
+  const { scripts } = await opencodeDriver(world);
+  world.watchbill("init", "--harness", "opencode");
+  const turn = scripts.add(say("On the wrong model."));
+  const window = await AppWindow.open(world);
+  await window.click("button", "New session");
+  await window.type("Model", "gpt-6.2-sol");
+  await window.type("Prompt", turn.prompt);
+  await window.click("button", "Start session");
+  await window.shows(/Failed to start.*There is no model.*scripted\/gpt-6\.2-sol/s);
+  await window.screenshot("opencode-unknown-model");
+  expect([turn.heard, world.sessions()]).toEqual([[], []]);
+});
+
+test("OpenCode works on when the program is gone, and runs no call that a crash left unjudged", async () => {
+  const world = newWorld();
+  const { scripts, headless } = await opencodeDriver(world);
+  const program = join(world.root, "watchbill");
+  copyFileSync(join(programs, "watchbill"), program);
+  world.run(program, ["init", "--harness", "opencode"]);
+  const turn = scripts.add(
+    () => {
+      rmSync(program);
+      writeFileSync(program, "#!/bin/sh\nkill -KILL $$\n", { mode: 0o755 });
+      return shell("touch unchecked");
+    },
+    () => {
+      rmSync(program);
+      return shell("touch free");
+    },
+    say("Done."),
+  );
+  expect(await headless(turn.prompt).finished).toMatchObject({ code: 0 });
+  expect(await turn.result(0)).toContain("could not be checked");
+  expect(["unchecked", "free"].map((name) => existsSync(join(world.repo, name)))).toEqual([false, true]);
+
+  const unwatched = scripts.add(shell("echo still"), say("Done."));
+  expect(await headless(unwatched.prompt).finished).toMatchObject({ code: 0 });
+  expect(await unwatched.result(0)).toBe("still\n");
 });

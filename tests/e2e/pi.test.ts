@@ -2,10 +2,11 @@
 import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hold, mcp, say, shell, write } from "./rig/driver";
+import { hold, mcp, run, say, shell, write } from "./rig/driver";
 import { FORCE_PUSH, rewriteHistory } from "./rig/force-push";
 import { OTHER_MODEL, piDriver } from "./rig/pi";
 import { Terminal } from "./rig/terminal";
+import { AppWindow } from "./rig/window";
 import { newWorld, programs } from "./rig/world";
 
 test("a question in its terminal, Esc, a reply, a compaction, /new, resuming and a limit are all followed", async () => {
@@ -119,4 +120,28 @@ test("no spelling of a path and no script gets past the gate, and Pi works on wh
   const unwatched = driver.scripts.add(shell("echo still"), say("Done."));
   expect(await driver.headless(unwatched.prompt).finished).toEqual({ code: 0, output: "Done.\n" });
   expect(await unwatched.result(0)).toBe("still\n");
+});
+
+test("a worktree is trusted as its project is, and a session from a subfolder is resumed", async () => {
+  const world = newWorld();
+  const { scripts } = await piDriver(world);
+  world.write(".pi/APPEND_SYSTEM.md", "The till is in the back room.\n");
+  world.write("web/index.html", "");
+  world.git("add", ".");
+  world.git("commit", "-m", "Tell Pi of the till");
+  world.write(join(world.home, ".pi/agent/trust.json"), JSON.stringify({ [world.repo]: true }));
+  world.watchbill("init", "--harness", "pi");
+  const below = scripts.add(say("From below."));
+  await run(world, "sh", ["-c", 'cd web && exec pi --print "$0"', below.prompt]).finished;
+  const window = await AppWindow.open(world);
+  await window.call("resume", { id: world.sessions()[0]?.id });
+  await expect.poll(() => world.sessions()).toMatchObject([{ status: "IDLE" }]);
+
+  const greeting = scripts.add(say("Standing by."));
+  await window.click("button", "New session");
+  await window.type("Prompt", greeting.prompt);
+  await window.click("radio", "In a new worktree");
+  await window.type("Worktree name", "till");
+  await window.click("button", "Start session");
+  expect((await greeting.request(0)).text).toContain("The till is in the back room.");
 });

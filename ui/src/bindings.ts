@@ -60,6 +60,7 @@ export const commands = {
 	harnessCapabilities: (harness: Harness) => typedError<Capabilities, Refusal>(__TAURI_INVOKE("harness_capabilities", { harness })),
 	harnessVersion: (harness: Harness, host: string | null) => typedError<string | null, Refusal>(__TAURI_INVOKE("harness_version", { harness, host })),
 	planHarness: (harness: Harness, host: string | null) => typedError<HarnessPlan, Refusal>(__TAURI_INVOKE("plan_harness", { harness, host })),
+	planRemoval: (harness: Harness, host: string | null) => typedError<FileChange[], Refusal>(__TAURI_INVOKE("plan_removal", { harness, host })),
 	connectHarness: (harness: Harness, host: string | null) => typedError<string[], Refusal>(__TAURI_INVOKE("connect_harness", { harness, host })),
 	uninstall: (harnesses: Harness[], host: string | null) => typedError<string[], Refusal>(__TAURI_INVOKE("uninstall", { harnesses, host })),
 	policyFile: (project: ProjectId) => typedError<PolicyFile, Refusal>(__TAURI_INVOKE("policy_file", { project })),
@@ -1026,6 +1027,8 @@ export type HarnessFacts = {
 	harness: Harness,
 	name: string,
 	program: string,
+	/**  What the owner types in its terminal to end one session and begin the next. */
+	clears_with: string,
 	connection: Connection,
 	/**  What the owner still has to do in the harness itself. */
 	trust_step: string | null,

@@ -57,7 +57,7 @@ pub fn init(init: &Init) -> Result<Output> {
     lines.extend(said);
     lines.extend(client.harnesses()?.into_iter().filter_map(|facts| facts.trust_step));
     match &client.hooks_off_in(connected.project.clone())?[..] {
-        [] => lines.push("Sessions that start in this project from now on appear in the window.".to_owned()),
+        [] => lines.push("Sessions that start in this project from now on appear in the window. Restart any that is running.".to_owned()),
         off => lines.extend(off.iter().map(|problem| format!("Not guarded: {problem}"))),
     }
     lines.push("`watchbill import` adds its past ones.".to_owned());

@@ -55,6 +55,8 @@ pub struct Adapter {
     pub program: &'static str,
     /// The version that the adapter was written for. Nothing is known of an earlier one.
     pub oldest_version: &'static str,
+    /// What the owner types in its terminal to end one session and begin the next.
+    pub clears_with: &'static str,
     /// Names the session in the environment of the commands that it runs.
     pub session_variable: Option<&'static str>,
     /// Its name as an MCP client, if it gives its model a tool's JSON in place of the text, or on top of it.
@@ -118,10 +120,14 @@ pub struct Adapter {
     pub uninstall: fn(&UserFolders, &Receipt) -> Result<Vec<Change>>,
 }
 
-/// A file for one launch, and the variable that names it to the harness.
-pub struct LentTrust {
-    pub variable: &'static str,
-    pub text: String,
+/// It holds for one launch.
+pub enum LentTrust {
+    /// A file, and the variable that names it to the harness.
+    File {
+        variable: &'static str,
+        text: String,
+    },
+    Flag(&'static str),
 }
 
 /// Looks up the arguments of a process, by its id.
@@ -158,6 +164,8 @@ pub enum Quirk {
     CannotHalt,
     /// `/clear` fires no hook for the session that it ends.
     ClearsSilently,
+    /// It runs its default in place of any model that `PROGRAM models` does not list.
+    ReplacesUnknownModel,
     /// It has no subagents, so none can run unseen.
     HasNoLanes,
     /// The hooks of a lane that another lane started name that one as their session.

@@ -19,6 +19,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "An unknown harness",
     program: "",
     oldest_version: "",
+    clears_with: "/clear",
     session_variable: None,
     json_first_client: None,
     home_variable: None,

@@ -79,8 +79,8 @@ fn a_narrowed_hook_is_noticed_and_init_widens_it_again() {
         let (place, field) = change.rsplit_once('/').unwrap();
         narrowed["hooks"][event][0].pointer_mut(place).unwrap()[field] = json!("Read");
         world.write(&path, &narrowed.to_string());
-        assert_has(doctor(&world, "FAIL"), &format!("narrowed: {event}"));
-        assert_has(in_window(&world), &format!("narrowed: {event}"));
+        assert_has(doctor(&world, "FAIL"), &format!("altered: {event}"));
+        assert_has(in_window(&world), &format!("altered: {event}"));
         world.json(&["init"]);
         assert_eq!(serde_json::from_str::<Value>(&world.read(&path)).unwrap(), whole);
     }

@@ -2,6 +2,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import {
   type Capabilities,
   commands,
+  type FileChange,
   HARNESS_NAMES,
   type Harness,
   type HarnessFacts,
@@ -59,6 +60,15 @@ export function useHarnessPlan(harness: Harness, host: string | null): UseQueryR
     queryKey: ["harness plan", harness, host],
     queryFn: () => unwrap(commands.planHarness(harness, host)),
     // No event tells of an edit to the owner's settings, so a plan is never reused.
+    staleTime: 0,
+    gcTime: 0,
+  });
+}
+
+export function useRemovalPlan(harness: Harness, host: string | null): UseQueryResult<FileChange[]> {
+  return useQuery({
+    queryKey: ["removal plan", harness, host],
+    queryFn: () => unwrap(commands.planRemoval(harness, host)),
     staleTime: 0,
     gcTime: 0,
   });

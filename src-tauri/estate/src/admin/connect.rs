@@ -198,6 +198,11 @@ fn settings_in(estate: &Estate, install: &Applied) -> Vec<PathBuf> {
     install.paths().filter(|path| !notes.contains(path)).cloned().collect()
 }
 
+/// What `uninstall` would change.
+pub(crate) fn plan_removal(layout: &Layout, harness: Harness) -> Result<Vec<FileChange>> {
+    Ok((adapter(harness).uninstall)(&layout.user, &receipt(layout))?.into_iter().map(shown).collect())
+}
+
 /// Takes Watchbill out of these harnesses' settings. It needs no database, so it works when that is damaged.
 pub(crate) fn uninstall(layout: &Layout, chosen: &[Harness]) -> Result<Vec<PathBuf>> {
     let (receipt, in_use, mut times) =

@@ -45,7 +45,7 @@ use watchbill_gate::Judgement;
 
 use super::Mark::{AnyHost, EveryHost, Reads, Spans};
 use super::{Client, operation::operations};
-use crate::admin::connect::{self, ConnectPlan, Connected, HarnessPlan};
+use crate::admin::connect::{self, ConnectPlan, Connected, FileChange, HarnessPlan};
 use crate::admin::preferences::{self, Preference};
 use crate::admin::storage::{self, Holdings, Restored, Storage};
 use crate::db::{events, open};
@@ -94,6 +94,7 @@ operations! {
         Session harness_capabilities(harness: Harness) -> Capabilities [Reads] = |_| Ok(watchbill_harness::adapter(harness).capabilities.clone());
         Window harness_version(harness: Harness) -> Option<String> [Reads, AnyHost] = |c| Ok(harnesses::version(c.layout(), harness));
         Window plan_harness(harness: Harness) -> HarnessPlan [Reads, AnyHost] = |_, estate| connect::plan_harness(estate, harness);
+        Window plan_removal(harness: Harness) -> Vec<FileChange> [Reads, AnyHost] = |_, estate| connect::plan_removal(&estate.layout, harness);
         Window connect_harness(harness: Harness) -> Vec<PathBuf> [AnyHost] = |c, estate| c.must_not_be_demo().and_then(|()| connect::connect_harness(estate, harness));
         /// It needs no database, so it can't tell who calls. The command gate refuses it to a session.
         Session uninstall(harnesses: Vec<Harness>) -> Vec<PathBuf> [AnyHost] = |c| connect::uninstall(c.layout(), &harnesses);

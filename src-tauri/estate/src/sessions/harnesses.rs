@@ -32,6 +32,8 @@ pub struct HarnessFacts {
     pub harness: Harness,
     pub name: String,
     pub program: String,
+    /// What the owner types in its terminal to end one session and begin the next.
+    pub clears_with: String,
     pub connection: Connection,
     /// What the owner still has to do in the harness itself.
     pub trust_step: Option<String>,
@@ -58,6 +60,7 @@ pub(crate) fn facts(estate: &Estate, harness: Harness) -> Result<HarnessFacts> {
         harness,
         name: name(harness),
         program: adapter.program.to_owned(),
+        clears_with: adapter.clears_with.to_owned(),
         connection,
         trust_step: trust_step.map(String::from),
         obstacle: obstacle.map(String::from),
@@ -142,13 +145,14 @@ pub(crate) fn switched_off_in(layout: &Layout, harness: Harness, folders: &BTree
 
 fn lacking(harness: Harness, events: &[&str]) -> Error {
     Code::Settings.because(
-        format!(
-            "Some hooks are missing from {}'s settings, or narrowed: {}.",
-            name(harness),
-            events.join(", ")
-        ),
-        "Connect it again in Settings, under Harnesses, or run `watchbill init`.",
+        format!("{}'s hooks are missing or altered: {}.", name(harness), events.join(", ")),
+        connect_again(harness),
     )
+}
+
+/// With no `--harness`, `init` would also connect those that the owner has left out.
+fn connect_again(harness: Harness) -> String {
+    format!("Connect it again in Settings, under Harnesses, or run `watchbill init --harness {harness}`.")
 }
 
 fn lost_program(harness: Harness, found: &Installation) -> Option<Error> {
@@ -159,7 +163,7 @@ fn lost_program(harness: Harness, found: &Installation) -> Option<Error> {
             name(harness),
             gone.display()
         ),
-        "Connect it again in Settings, under Harnesses, or run `watchbill init`.",
+        connect_again(harness),
     ))
 }
 

@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Claude Code",
     program: "claude",
     oldest_version: "2.1.358",
+    clears_with: "/clear",
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     json_first_client: Some("claude-code"),
     home_variable: Some(HOME),

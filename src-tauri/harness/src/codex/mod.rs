@@ -28,6 +28,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Codex CLI",
     program: "codex",
     oldest_version: "0.177.3",
+    clears_with: "/clear",
     session_variable: Some("CODEX_THREAD_ID"),
     json_first_client: Some("codex-mcp-client"),
     home_variable: Some(HOME),

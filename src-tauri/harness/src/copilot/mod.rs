@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Copilot CLI",
     program: "copilot",
     oldest_version: "1.0.102",
+    clears_with: "/clear",
     session_variable: Some("COPILOT_AGENT_SESSION_ID"),
     json_first_client: Some("copilot-cli"),
     home_variable: Some(HOME),

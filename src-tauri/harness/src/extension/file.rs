@@ -35,7 +35,7 @@ impl Extension {
                 .as_ref()
                 .zip(mark)
                 .is_some_and(|(it, (first, _))| !self.text(user, it).starts_with(first.trim()));
-        let missing = if text.is_empty() { "its extension" } else { "its extension, which has been edited" };
+        let missing = if text.is_empty() { "its extension" } else { "its extension was edited" };
         Ok(Installation {
             hook_command: program.as_ref().map(|it| it.hook_command(self.harness)),
             missing_events: (!is_whole).then_some(missing).into_iter().collect(),

@@ -27,6 +27,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Gemini CLI",
     program: "gemini",
     oldest_version: "0.72.0",
+    clears_with: "/clear",
     session_variable: None,
     json_first_client: None,
     home_variable: Some(HOME),

@@ -33,7 +33,7 @@ pub fn lend(folders: &UserFolders, main: &Path, worktree: &Path) -> Result<Optio
         return Ok(None);
     }
     rules.insert(worktree.to_string_lossy().into_owned(), "TRUST_FOLDER".into());
-    Ok(Some(LentTrust { variable: RULES, text: Value::Object(rules).to_string() }))
+    Ok(Some(LentTrust::File { variable: RULES, text: Value::Object(rules).to_string() }))
 }
 
 fn is_trusted(folders: &UserFolders, folder: &Path) -> Result<bool> {

@@ -47,6 +47,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "OpenCode",
     program: "opencode",
     oldest_version: "1.19.5",
+    clears_with: "/new",
     // The plugin sets it.
     session_variable: Some("OPENCODE_SESSION_ID"),
     json_first_client: None,
@@ -75,7 +76,7 @@ pub const ADAPTER: Adapter = Adapter {
     },
     // Even `opencode serve` ends its sessions as it ends, and its process is all that tells who calls a tool.
     is_shared_server: |_| false,
-    quirks: &[Quirk::PicksOwnId, Quirk::StaysPut],
+    quirks: &[Quirk::PicksOwnId, Quirk::ReplacesUnknownModel, Quirk::StaysPut],
     launch: launch::arguments,
     heeds_hooks_in: |_, _| launch::heeds_hooks(),
     lend_trust: |_, _, _| Ok(None),

@@ -7,6 +7,7 @@ mod settings;
 mod switches;
 mod tools;
 mod transcript;
+mod trust;
 
 use watchbill_core::model::capability::{Capabilities, partly, unsupported};
 use watchbill_core::model::{capability::Support::Supported, harness::Harness};
@@ -35,6 +36,7 @@ pub const ADAPTER: Adapter = Adapter {
     name: "Pi",
     program: "pi",
     oldest_version: "1.11.0",
+    clears_with: "/new",
     session_variable: Some("PI_SESSION_ID"),
     json_first_client: None,
     home_variable: Some(HOME),
@@ -63,8 +65,7 @@ pub const ADAPTER: Adapter = Adapter {
     quirks: &[Quirk::StaysPut, Quirk::HidesBackground, Quirk::HasNoLanes],
     launch: launch::arguments,
     heeds_hooks_in: switches::heeds_hooks_in,
-    // It loads the owner's extensions in any folder.
-    lend_trust: |_, _, _| Ok(None),
+    lend_trust: trust::lend,
     read: |input| DIALECT.read(input),
     reply: extension::reply,
     refuses_by_status: || false,

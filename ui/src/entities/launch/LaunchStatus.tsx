@@ -21,7 +21,8 @@ import "./launch.css";
 
 const MEANINGS: Partial<Record<LaunchState, string>> = {
   STARTING: "It counts as started once it has reported in.",
-  WAITING: "It is running, but has not reported in. If it shows a dialog, answer it here.",
+  WAITING:
+    "It is running, but has not reported in. Answer its dialog here, or if it shows none, send it a prompt.",
 };
 
 /** Where a launch stands, and what the owner can do about it. */

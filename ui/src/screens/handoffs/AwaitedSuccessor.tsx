@@ -10,12 +10,13 @@ import { approveMove, chooseSuccessor } from "../../estate/handoffEdits";
 import { successorEnd } from "../../estate/handoffs";
 import { useLaunches } from "../../estate/launches";
 import { useCommand } from "../../estate/useCommand";
-import { SuccessorChoice, useHeir } from "./SuccessorChoice";
+import { SuccessorChoice, useClearCommand, useHeir } from "./SuccessorChoice";
 
 /** Why a rotation has no successor yet, and what the owner can do about it. */
 export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElement {
   const moving = handoff.problem ? undefined : successorEnd(handoff);
   const launch = useLaunches().data?.find((it) => it.id === handoff.launch || it.handoff === moving);
+  const clear = useClearCommand(handoff);
   if (launch) return <LaunchStatus key={launch.id} launch={launch} />;
   if (handoff.launch || moving) return <p>Waiting for it to report in.</p>;
   return (
@@ -30,8 +31,8 @@ export function AwaitedSuccessor({ handoff }: { handoff: Handoff }): ReactElemen
         </Notice>
       ) : (
         <p>
-          Type <code>/clear</code> in the source’s terminal, or <code>/new</code> if it has no such command.
-          The session that follows gets the handoff.
+          Type <code>{clear}</code> in the source’s terminal. The session that follows gets the handoff. If it
+          does not report in, send it a prompt.
         </p>
       )}
       <ChooseAgain handoff={handoff} />

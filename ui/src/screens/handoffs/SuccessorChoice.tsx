@@ -12,8 +12,6 @@ import { harnessName, readyHarness, useHarnesses } from "../../estate/harnesses"
 import { hostOf } from "../../estate/hosts";
 import { useSessions } from "../../estate/sessions";
 
-const NEXT_CLEAR = "The source’s next /clear";
-
 /** With `to`, the new session starts in that project, which is on another host. */
 export type Choice = Exclude<Heir, { by: "launch" }> | (Extract<Heir, { by: "launch" }> & { to?: string });
 
@@ -33,6 +31,14 @@ export function useHeir({ source }: Handoff): [Choice, (heir: Choice) => void] {
   return [chosen ?? { by: "launch", harness, model: null }, choose];
 }
 
+/** What ends the source's session and begins another, in its own harness. */
+export function useClearCommand({ source }: Handoff): string {
+  const own = useSessions().data?.find(({ id }) => id === source);
+  return (
+    useHarnesses(hostOf(source)).data?.find((it) => it.harness === own?.harness)?.clears_with ?? "/clear"
+  );
+}
+
 interface SuccessorChoiceProps {
   handoff: Handoff;
   heir: Choice;
@@ -44,12 +50,13 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
     useSessions().data?.filter((it) => it.project === handoff.project && it.status !== "CLOSED") ?? [];
   const others = live.filter(({ id, fence }) => id !== handoff.source && !fence);
   const destinations = useDestinations(handoff.project);
+  const nextClear = `The source’s next ${useClearCommand(handoff)}`;
   const name =
     heir.by === "launch"
       ? `A new ${harnessName(heir.harness)} session${heir.to ? ` on ${placeName(hostOf(heir.to))}` : ""}`
       : heir.by === "session"
         ? (live.find(({ id }) => id === heir.id)?.title ?? "A session that has closed")
-        : NEXT_CLEAR;
+        : nextClear;
   return (
     <div className="successor-choice">
       <Menu
@@ -72,7 +79,7 @@ export function SuccessorChoice({ handoff, heir, onChange }: SuccessorChoiceProp
             chosen={heir.by === "next_clear"}
             onSelect={() => onChange({ by: "next_clear" })}
           >
-            {NEXT_CLEAR}
+            {nextClear}
           </MenuItem>
         )}
         {others.length > 0 && <MenuSeparator />}

@@ -7,8 +7,15 @@ import { Failure } from "../../design/Failure";
 import type { Look } from "../../design/look";
 import { Notice } from "../../design/Notice";
 import { Verbatim } from "../../design/Verbatim";
-import { HarnessChanges, TrustStep } from "../../entities/harness/HarnessChanges";
-import { connectHarness, disconnectHarness, useHarnessPlan, useHarnessVersion } from "../../estate/harnesses";
+import { Diff } from "../../entities/Diff";
+import { HarnessChanges, RestartStep, TrustStep } from "../../entities/harness/HarnessChanges";
+import {
+  connectHarness,
+  disconnectHarness,
+  useHarnessPlan,
+  useHarnessVersion,
+  useRemovalPlan,
+} from "../../estate/harnesses";
 import { RefusalError } from "../../estate/refusal";
 import { useCommand } from "../../estate/useCommand";
 
@@ -81,6 +88,7 @@ export function HarnessRow({
       </header>
       {!asking && connection.state === "broken" && <Failure error={new RefusalError(connection.problem)} />}
       {!asking && trust_step && <TrustStep step={trust_step} />}
+      {!asking && change.isSuccess && change.variables === "connect" && <RestartStep />}
       {asking === "connect" && <Connecting facts={facts} {...answers} />}
       {asking === "disconnect" && <Disconnecting facts={facts} {...answers} />}
       {asking && <Failure error={change.variables === asking ? change.error : null} />}
@@ -125,7 +133,14 @@ function Connecting({
   );
 }
 
-function Disconnecting({ facts: { name }, isBusy, onCancel, onConfirm }: QuestionProps): ReactElement {
+function Disconnecting({
+  facts: { harness, name },
+  host,
+  isBusy,
+  onCancel,
+  onConfirm,
+}: QuestionProps): ReactElement {
+  const { data: changes, error } = useRemovalPlan(harness, host);
   const actions = (
     <>
       <Button variant="quiet" onClick={onCancel}>
@@ -137,9 +152,15 @@ function Disconnecting({ facts: { name }, isBusy, onCancel, onConfirm }: Questio
     </>
   );
   return (
-    <Notice tone="attention" icon={Unplug} actions={actions}>
-      <strong>None of its sessions will be seen or stopped, in any project.</strong> Your other settings and
-      all records are kept.
-    </Notice>
+    <>
+      <Notice tone="attention" icon={Unplug} actions={actions}>
+        <strong>None of its sessions will be seen or stopped, in any project.</strong> One that is running may
+        keep its hooks until you restart it. Your other settings and all records are kept.
+      </Notice>
+      <Failure error={error} />
+      {changes?.map(({ path, diff }) => (
+        <Diff key={path} path={path} diff={diff} />
+      ))}
+    </>
   );
 }

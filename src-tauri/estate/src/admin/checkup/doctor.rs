@@ -61,9 +61,9 @@ fn hooks(name: String, harness: Harness, found: &Installation, fix: &str) -> Fin
             .finding(name, format!("Out of date: {}.", found.outdated_events.join(", ")))
             .fixed_by(fix),
         (_, []) => Mark::Pass.finding(name, "All are installed."),
-        (_, missing) => Mark::Fail
-            .finding(name, format!("Not installed, or narrowed: {}.", missing.join(", ")))
-            .fixed_by(fix),
+        (_, missing) => {
+            Mark::Fail.finding(name, format!("Missing or altered: {}.", missing.join(", "))).fixed_by(fix)
+        }
     }
 }
 

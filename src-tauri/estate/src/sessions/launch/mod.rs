@@ -134,14 +134,16 @@ pub(crate) fn order(
         prompt,
     };
     let arguments = (adapter(launch.harness).launch)(opening);
-    let order = Order {
+    let is_new_with = |quirk| resumed.is_none() && has_quirk(launch.harness, quirk);
+    let mut order = Order {
         program: harness_program(estate, launch.harness)?,
         arguments,
         folder: launch.checkout.clone(),
-        trust: trust::lend(&estate.layout, launch, &project::load(tx, &launch.project)?)?,
-        ticket: (resumed.is_none() && has_quirk(launch.harness, Quirk::PicksOwnId))
-            .then(|| launch.id.clone()),
+        trust: None,
+        ticket: is_new_with(Quirk::PicksOwnId).then(|| launch.id.clone()),
+        unchecked_model: launch.model.clone().filter(|_| is_new_with(Quirk::ReplacesUnknownModel)),
     };
+    trust::lend(&estate.layout, launch, &project::load(tx, &launch.project)?, &mut order)?;
     launch.at = tx.now;
     if launch.has_terminal {
         order.leave(&estate.layout.estate, &launch.id)?;

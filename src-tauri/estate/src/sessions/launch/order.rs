@@ -8,7 +8,7 @@ use std::{fs, os::unix::process::CommandExt, process::Command};
 
 use serde::{Deserialize, Serialize};
 use watchbill_core::base::id::LaunchId;
-use watchbill_core::{Error, Result};
+use watchbill_core::{Code, Error, Result};
 use watchbill_harness::{adapter, install::quote};
 
 use super::environment;
@@ -25,6 +25,8 @@ pub struct Order {
     pub trust: Option<(String, PathBuf)>,
     /// For a harness that picks its own id. Its hooks inherit this, and so name the launch.
     pub ticket: Option<LaunchId>,
+    /// For a harness that would run another model in place of one that it does not know.
+    pub unchecked_model: Option<String>,
 }
 
 impl Order {
@@ -61,17 +63,42 @@ pub fn carry_out(estate: &Path, id: &LaunchId) -> Error {
         Ok(order) => order,
         Err(cause) => return Error::io("read", &path, cause),
     };
-    let mut harness = Command::new(&order.program);
-    match environment::collect(estate, id) {
-        Ok(variables) => harness.env_clear().envs(variables),
+    let variables = match environment::collect(estate, id) {
+        Ok(variables) => variables,
         Err(error) => return error,
     };
-    harness.args(order.arguments).current_dir(&order.folder).env("PWD", &order.folder).envs(order.trust);
+    let program = || {
+        let mut program = Command::new(&order.program);
+        program.env_clear().envs(variables.clone()).current_dir(&order.folder).env("PWD", &order.folder);
+        program
+    };
+    if let Some(unknown) = order.unchecked_model.as_ref().and_then(|it| unlisted(program(), it)) {
+        return unknown;
+    }
+    let mut harness = program();
+    harness.args(&order.arguments).envs(order.trust.clone());
     for variable in watchbill_harness::all().filter_map(|each| adapter(each).session_variable) {
         harness.env_remove(variable);
     }
     harness.env_remove(TICKET).envs(order.ticket.iter().map(|id| (TICKET, id.as_str())));
     Error::io("start", &order.program, harness.exec())
+}
+
+/// A harness that can't list its models is left to say why as it starts.
+fn unlisted(mut program: Command, model: &str) -> Option<Error> {
+    let listing = program.arg("models").output().ok().filter(|it| it.status.success())?;
+    let listed = String::from_utf8_lossy(&listing.stdout);
+    let name = Path::new(program.get_program()).file_name()?.to_string_lossy();
+    let whole = listed.lines().find(|it| it.ends_with(&format!("/{model}")));
+    listed.lines().all(|it| it != model).then(|| {
+        Code::Invalid.because(
+            format!("There is no model \"{model}\", and another would have been used in its place."),
+            whole.map_or_else(
+                || format!("Name one as `{name} models` lists it: provider/model."),
+                |it| format!("Name it with its provider: {it}."),
+            ),
+        )
+    })
 }
 
 fn file(estate: &Path, id: &LaunchId) -> PathBuf {

@@ -136,7 +136,7 @@ export const PROMPT: Kind = {
       <Where folder={folder} />
     </>
   ),
-  undo: "None. Watchbill saves nothing before this runs.",
+  undo: "Only for files in its checkout, by rewinding in the session’s Timeline.",
   Buttons: PromptAnswer,
   outcomes: {
     WAITING: {

@@ -56,7 +56,7 @@ export function SessionNode({ data: { session } }: NodeProps<SessionElement>): R
           <HostBadge of={session.id} />
           <Role session={session} />
           {!session.is_history && <Branch session={session} />}
-          <span className="session-node-harness">{harnessName(session.harness)}</span>
+          <span className="truncate">{harnessName(session.harness)}</span>
           <LinesChanged session={session.id} />
         </span>
       </button>
