@@ -156,7 +156,7 @@ test("a node and a row say what was asked, said and changed, and one key steps t
 
   await window.shows(/2 unread\s+1 working/, SUMMARY);
   await window.shows(
-    /Retry a login when the provider answers 503.*Done, unread.*MAIN\s+main\s+\+3/s,
+    /Retry a login when the provider answers 503.*Done, unread.*MAIN\s+main\s+Claude Code\s+\+3/s,
     GRAPH_NODE,
   );
   await window.shows("The <b>links</b> are mended.", GRAPH_NODE);

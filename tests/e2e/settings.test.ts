@@ -178,7 +178,7 @@ test("doctor finds removed hooks, and Repair mends them", async () => {
   expect(readFileSync(claude.settingsFile, "utf8")).not.toContain("PreToolUse");
 
   await window.click("radio", "Doctor");
-  await window.shows(/Failed\s+claude hooks\s+Not installed[\s\S]*Fix:/, ".finding");
+  await window.shows(/Failed\s+claude hooks\s+Missing or altered[\s\S]*Fix:/, ".finding");
   await window.click("button", "Repair");
   await window.shows(/Passed\s+claude hooks/, ".finding");
   expect(readFileSync(claude.settingsFile, "utf8")).toContain("PreToolUse");
