@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { connected } from "./rig/connected";
 import { FORCE_PUSH, forcePushTurn, rewriteHistory } from "./rig/force-push";
-import { conversation } from "./rig/model";
+import { bash, conversation, say } from "./rig/model";
 import { receiveNotifications } from "./rig/notifications";
+import { until } from "./rig/until";
 import { AppWindow, FINISHED, GRAPH_NODE, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -49,8 +50,14 @@ describe("while a request waits", () => {
     const window = await AppWindow.open(world);
     const notifications = await receiveNotifications(world, window.desktop);
     await window.click("button", "Inbox");
-    const turn = forcePushTurn(claude.model);
     const { threadId, terminal } = await claude.interactive();
+    const turn = claude.model.script(async () => {
+      // The session is named from its transcript, which Claude Code writes a moment late.
+      await until("the prompt", () =>
+        JSON.stringify(world.json("conversation", threadId)).includes(turn.prompt),
+      );
+      return bash(FORCE_PUSH);
+    }, say("That is all."));
     await terminal.submit(turn.prompt);
     await window.shows(FORCE_PUSH);
     expect(states(world)).toEqual(["WAITING"]);
