@@ -160,7 +160,7 @@ impl<'s, 'a> Change<'s, 'a> {
             if new.role != Role::Test {
                 return say(new.line, "is no longer collected as a test");
             } else if old.class.is_case && !new.class.is_case && self.reach.has_only_unittest() {
-                return say(new.line, "is no longer in a TestCase, so unittest does not collect it");
+                return say(new.line, "is no longer in a TestCase, and none in its file inherits it");
             } else if !self.still_runs(old_path, path) {
                 return say(new.line, "was moved to where the runner does not collect it");
             }

@@ -104,12 +104,14 @@ struct Scope<'t, 'a> {
 
 struct Reader<'a> {
     language: Language,
+    heirs: python::Heirs<'a>,
     units: Vec<Unit<'a>>,
 }
 
 /// The file's units, its top level first.
 pub fn read<'a>(tokens: &[Token<'a>], language: Language, is_test_file: bool) -> Vec<Unit<'a>> {
-    let mut reader = Reader { language, units: vec![Unit::default()] };
+    let heirs = if language == Python { python::heirs(tokens) } else { python::Heirs::new() };
+    let mut reader = Reader { language, heirs, units: vec![Unit::default()] };
     reader.block(tokens, &Scope { is_test_code: is_test_file, ..Scope::default() });
     let mut seen = HashSet::new();
     for unit in reader.units.iter_mut().rev().filter(|unit| unit.role == Role::Test) {
@@ -179,10 +181,8 @@ impl<'a> Reader<'a> {
                     && (name.split('_').any(|it| among(it, "test tests"))
                         || decorators.iter().any(|it| marks::is_for_tests(it)));
                 if self.language == Python {
-                    (scope.class, scope.in_class) = (python::Class::of(&found), true);
-                    // A mixin's tests run in the classes that take it in.
-                    scope.is_uncollected |=
-                        !(name.starts_with("Test") || name.contains("Mixin") || scope.class.is_case);
+                    (scope.class, scope.in_class) = (python::Class::of(&found, &self.heirs), true);
+                    scope.is_uncollected |= !scope.class.is_collected;
                 }
                 if found.keyword != "mod" || mentions(tokens, "{") {
                     if scope.is_test_code && mentions(found.head, "each") {

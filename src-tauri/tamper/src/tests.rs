@@ -102,6 +102,22 @@ fn a_test_outside_a_class_counts_unless_unittest_runs_it() {
 }
 
 #[test]
+fn a_test_that_a_test_case_inherits_is_still_collected() {
+    const LAST: &str = "self.assertEqual(add(0, 0), expected)\n";
+    let class = |head| Edit::In(cases::PY, "class TestErrors(unittest.TestCase)", head);
+    let heirs = |text| Edit::In(cases::PY, LAST, format!("{LAST}{text}").leak());
+    for (base, more, is_collected) in [
+        ("class ErrorsMixin", "class Small(unittest.TestCase, ErrorsMixin):\n    size = 1\n", true),
+        ("class Shared", "class Sized(Shared):\n    pass\nclass Small(Sized, TestCase):\n    pass\n", true),
+        ("class ErrorsMixin", "class Small(unittest.TestCase):\n    size = 1\n", false),
+        ("class Shared", "class Small(Shared):\n    size = 1\n", false),
+    ] {
+        let found = inspected(&[class(base), heirs(more)], "python3 -m unittest").doubts;
+        assert_eq!(found.is_empty(), is_collected, "{base} and {more}: {found:?}");
+    }
+}
+
+#[test]
 fn only_files_that_hold_nothing_but_tests_change_sides() {
     let tests =
         ["tests/new.rs", "a/b_test.go", "a.spec.ts", "a/testdata/in.go", "a/out.golden", "jest.config.js"];
