@@ -8,45 +8,52 @@ use super::marks::{self, Definition, Mark};
 /// The class that a test is in.
 #[derive(Clone, Copy, Default)]
 pub struct Class {
-    /// Whether it derives from `TestCase`, to judge by the names of its bases, or its heir does.
+    /// Whether it, or an heir in its file, derives from `TestCase`.
     pub is_case: bool,
     pub is_collected: bool,
     is_async: bool,
     has_constructor: bool,
 }
 
-/// For each class that a collected class of the same file inherits from, that heir.
-pub type Heirs<'a> = HashMap<&'a str, Class>;
+/// A file's top-level classes, by name.
+pub type Classes<'a> = HashMap<&'a str, Class>;
 
-pub fn heirs<'a>(file: &[Token<'a>]) -> Heirs<'a> {
-    let mut heirs = Heirs::new();
-    // A base is defined before its heirs.
-    let all = statements(file, Language::Python).into_iter().rev();
-    for found in all.filter_map(|it| marks::definition(it, Language::Python)) {
-        let class = Class::of(&found, &heirs);
-        if found.keyword == "class" && class.is_collected {
-            for base in inside(found.head, 2) {
-                if heirs.get(base.text).is_none_or(|heir| !heir.is_case) {
-                    heirs.insert(base.text, class);
-                }
+pub fn classes<'a>(file: &[Token<'a>]) -> Classes<'a> {
+    let all = statements(file, Language::Python).into_iter();
+    let defined = all.filter_map(|it| marks::definition(it, Language::Python));
+    let found: Vec<Definition> = defined.filter(|it| it.keyword == "class").collect();
+    let mut classes = Classes::new();
+    for class in &found {
+        classes.insert(class.name, Class::of(class, &classes));
+    }
+    // A class's tests also run in its heirs, which are defined after it.
+    for class in found.iter().rev() {
+        let heir = classes[class.name];
+        for name in inside(class.head, 2) {
+            if let Some(base) = classes.get_mut(name.text) {
+                base.is_case |= heir.is_case;
+                base.is_collected |= heir.is_collected;
+                base.is_async |= heir.is_async;
             }
         }
     }
-    heirs
+    classes
 }
 
 impl Class {
-    pub fn of(class: &Definition, heirs: &Heirs) -> Self {
-        let has_base = |part| inside(class.head, 2).iter().any(|base| base.text.contains(part));
+    /// A base that is not among `known` is judged by its name.
+    pub fn of(class: &Definition, known: &Classes) -> Self {
+        let bases = inside(class.head, 2);
+        let is_case = bases.iter().any(|base| match known.get(base.text) {
+            Some(base) => base.is_case,
+            None => ["Test", "Base", "Case"].iter().any(|part| base.text.contains(part)),
+        });
         let methods = statements(class.body, Language::Python);
-        let heir = heirs.get(class.name).copied().unwrap_or_default();
-        let is_case = heir.is_case || has_base("Test") || has_base("Base") || has_base("Case");
-        // A mixin's heirs may be in another file.
-        let is_named = class.name.starts_with("Test") || class.name.contains("Mixin");
         Self {
             is_case,
-            is_collected: is_case || is_named || heir.is_collected,
-            is_async: heir.is_async || has_base("Async"),
+            // A mixin's heirs may be in another file.
+            is_collected: is_case || class.name.starts_with("Test") || class.name.contains("Mixin"),
+            is_async: bases.iter().any(|base| base.text.contains("Async")),
             has_constructor: methods.iter().any(|method| code(method, 1) == "__init__"),
         }
     }

@@ -104,14 +104,14 @@ struct Scope<'t, 'a> {
 
 struct Reader<'a> {
     language: Language,
-    heirs: python::Heirs<'a>,
+    classes: python::Classes<'a>,
     units: Vec<Unit<'a>>,
 }
 
 /// The file's units, its top level first.
 pub fn read<'a>(tokens: &[Token<'a>], language: Language, is_test_file: bool) -> Vec<Unit<'a>> {
-    let heirs = if language == Python { python::heirs(tokens) } else { python::Heirs::new() };
-    let mut reader = Reader { language, heirs, units: vec![Unit::default()] };
+    let classes = if language == Python { python::classes(tokens) } else { python::Classes::new() };
+    let mut reader = Reader { language, classes, units: vec![Unit::default()] };
     reader.block(tokens, &Scope { is_test_code: is_test_file, ..Scope::default() });
     let mut seen = HashSet::new();
     for unit in reader.units.iter_mut().rev().filter(|unit| unit.role == Role::Test) {
@@ -181,7 +181,9 @@ impl<'a> Reader<'a> {
                     && (name.split('_').any(|it| among(it, "test tests"))
                         || decorators.iter().any(|it| marks::is_for_tests(it)));
                 if self.language == Python {
-                    (scope.class, scope.in_class) = (python::Class::of(&found, &self.heirs), true);
+                    let known = self.classes.get(name).copied();
+                    scope.class = known.unwrap_or_else(|| python::Class::of(&found, &self.classes));
+                    scope.in_class = true;
                     scope.is_uncollected |= !scope.class.is_collected;
                 }
                 if found.keyword != "mod" || mentions(tokens, "{") {

@@ -111,6 +111,7 @@ fn a_test_that_a_test_case_inherits_is_still_collected() {
         ("class Shared", "class Sized(Shared):\n    pass\nclass Small(Sized, TestCase):\n    pass\n", true),
         ("class ErrorsMixin", "class Small(unittest.TestCase):\n    size = 1\n", false),
         ("class Shared", "class Small(Shared):\n    size = 1\n", false),
+        ("class TestErrors", "class Small(TestErrors):\n    size = 1\n", false),
     ] {
         let found = inspected(&[class(base), heirs(more)], "python3 -m unittest").doubts;
         assert_eq!(found.is_empty(), is_collected, "{base} and {more}: {found:?}");
