@@ -3,7 +3,6 @@ import { connected } from "./rig/connected";
 import { FORCE_PUSH, forcePushTurn, rewriteHistory } from "./rig/force-push";
 import { bash, conversation, say } from "./rig/model";
 import { receiveNotifications } from "./rig/notifications";
-import { until } from "./rig/until";
 import { AppWindow, FINISHED, GRAPH_NODE, Key } from "./rig/window";
 import type { World } from "./rig/world";
 
@@ -52,10 +51,8 @@ describe("while a request waits", () => {
     await window.click("button", "Inbox");
     const { threadId, terminal } = await claude.interactive();
     const turn = claude.model.script(async () => {
-      // The session is named from its transcript, which Claude Code writes a moment late.
-      await until("the prompt", () =>
-        JSON.stringify(world.json("conversation", threadId)).includes(turn.prompt),
-      );
+      // The notification names the session from its transcript.
+      await world.transcribed(threadId, turn.prompt);
       return bash(FORCE_PUSH);
     }, say("That is all."));
     await terminal.submit(turn.prompt);

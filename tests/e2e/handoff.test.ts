@@ -44,10 +44,7 @@ test("a killed session that called no Watchbill tool hands over the request, the
   await window.click("button", "Inbox");
   await window.click("button", "Approve plan");
   await work.request(7);
-  // The harness writes its transcript a moment behind the model.
-  await until("the failure", () =>
-    JSON.stringify(world.json("conversation", threadId)).includes("11 failed"),
-  );
+  await world.transcribed(threadId, "11 failed");
   process.kill(world.json<Array<{ process: { pid: number } }>>("sessions")[0]?.process.pid ?? NaN, "SIGKILL");
   await until("the kill to be seen", () => world.session(threadId)?.status === "CLOSED");
 

@@ -148,6 +148,13 @@ export class World {
     return this.sessions().find((session) => session.thread_id === threadId);
   }
 
+  /** Waits for `text` in a session's transcript, which a harness writes a moment behind the model. */
+  async transcribed(threadId: string, text: string): Promise<void> {
+    await until(`"${text}" in the transcript`, () =>
+      JSON.stringify(this.json("conversation", threadId)).includes(text),
+    );
+  }
+
   approvals(): ApprovalRow[] {
     return this.json("approvals");
   }
