@@ -64,4 +64,16 @@ test("a real successor on another host gets the previewed text and the uncommitt
   await window.shows("Handed over", ".handoff-list");
   expect(await window.evaluate(`return document.querySelectorAll(".handoff-list li").length`)).toBe(1);
   await window.screenshot("moving-list");
+
+  await window.click("button", "Settings");
+  await window.click("radio", "Hosts");
+  await window.click("button", "Edit box");
+  await window.shows("it stays, since a handoff refers to it");
+  expect(await window.evaluate(`return document.querySelector(".host-field [readonly]").value`)).toBe("box");
+  await window.screenshot("moving-name");
+  await window.click("button", "Cancel");
+
+  far.watchbill("uninstall");
+  await window.shows("Not guarded. On box: No agent CLI has Watchbill's hooks", ".hooks-off");
+  await window.screenshot("moving-unguarded");
 });

@@ -15,7 +15,7 @@ use crate::output::{self, Output};
 
 /// `name` is a host of the window's, or else a destination for ssh.
 pub fn run(name: &str, folder: Option<&str>, may_install: bool, as_json: bool) -> Result<Output> {
-    let client = anywhere()?;
+    let (name, client) = (name.trim(), anywhere()?);
     client.must_be_at_owners_hand("run a command on another host")?;
     let known = fleet::saved(&client)?.into_iter().find(|it| it.name == name);
     let route = Route::to(&known.map_or_else(|| Host::by_ssh(name), Ok)?)?;

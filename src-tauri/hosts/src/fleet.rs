@@ -62,7 +62,9 @@ impl Fleet {
 
     fn connect(&self, members: &mut Vec<(Side, Runner)>, host: Host) {
         if let Some(Open { program, tell }) = &self.open {
-            self.enlist(members, Side::Far(Link::open(host, program.clone(), tell.clone())));
+            let all = Arc::downgrade(&self.members);
+            let all = Box::new(move || all.upgrade().map(|all| links(&locked(&all))).unwrap_or_default());
+            self.enlist(members, Side::Far(Link::open(host, program.clone(), tell.clone(), all)));
         }
     }
 

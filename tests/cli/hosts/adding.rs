@@ -4,7 +4,7 @@ use watchbill_core::model::host::{Host, HostState, LoginPrompt, LoginPromptKind,
 use watchbill_hosts::{link::Link, protocol, reach::ssh_config};
 
 use super::rig::{Far, Laptop, connected, lost};
-use crate::world::{World, assert_has, in_sealed_home, program, wait_for};
+use crate::world::{World, assert_has, in_sealed_home, program, text, wait_for};
 
 fn prompt(link: &Link, words: &str) -> LoginPrompt {
     wait_for(words, || link.view().prompt.filter(|it| it.text.contains(words)))
@@ -135,6 +135,57 @@ fn a_host_can_be_behind_a_jump_host_or_a_command() {
         laptop.fleet.add(&laptop.client(), host.clone()).unwrap();
         assert_eq!(connected(&laptop.fleet.link("container").unwrap()).home.as_ref(), Some(&boxed.home));
         assert_has(laptop.fleet.add(&laptop.client(), host).unwrap_err().message, "already");
+    });
+}
+
+#[test]
+fn a_second_name_for_a_host_stops_and_nothing_is_shown_twice() {
+    in_sealed_home("a_second_name_for_a_host", |near| {
+        let (far, laptop) = (Far::new(World::new()), Laptop::open(near));
+        let _there = far.agent("there");
+        let first = laptop.connect("box", &far);
+        far.introduce_to(near, "dev");
+        let second = laptop.add("dev");
+        assert_has(stopped(&second), "dev is the same account on the same machine as box");
+
+        // The owner has the second take the host while the first can't log in.
+        near.sh("cp ~/.ssh/known_hosts ~/right");
+        near.sh("sed -i '/^box /d' ~/.ssh/known_hosts; echo 'Host *\n  StrictHostKeyChecking yes' >> ~/.ssh/config");
+        far.relay.cut();
+        assert_has(stopped(&first), "not trusted");
+        second.retry();
+        wait_for("the second name to be tried", || (second.view().state != HostState::Stopped).then_some(()));
+        connected(&second);
+        near.sh("cp ~/right ~/.ssh/known_hosts");
+        first.retry();
+        wait_for("the first to give way", || stopped(&first).contains("same machine as dev").then_some(()));
+        assert_eq!(laptop.list("sessions").len(), 1);
+    });
+}
+
+#[test]
+fn a_host_without_hooks_is_named_as_unguarded() {
+    in_sealed_home("a_host_without_hooks", |near| {
+        let (far, laptop) = (Far::new(World::new()), Laptop::open(near));
+        far.json(&["init", "--harness", "claude"]);
+        far.json(&["uninstall"]);
+        laptop.connect("box", &far);
+        let found: String = laptop.list("hooks_off").iter().map(|it| text(&it["message"])).collect();
+        assert_has(found, "On box: No agent CLI has Watchbill's hooks");
+    });
+}
+
+#[test]
+fn a_drop_is_not_blamed_on_the_login_and_a_read_claims_no_sending() {
+    in_sealed_home("a_drop_is_not_blamed", |near| {
+        let (far, laptop) = (Far::new(World::new()), Laptop::open(near));
+        far.sh("echo 'echo nvm: warn >&2' > ~/on-login");
+        let link = laptop.connect("box", &far);
+        far.relay.go_down();
+        let problem = lost(&link).problem.unwrap().message;
+        assert!(!problem.contains("nvm"), "{problem}");
+        let read = laptop.call("harnesses", serde_json::json!({ "host": "box" })).unwrap_err().message;
+        assert!(read.contains("has not been reachable") && !read.contains("sent"), "{read}");
     });
 }
 

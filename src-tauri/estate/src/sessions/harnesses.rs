@@ -68,14 +68,24 @@ pub(crate) fn facts(estate: &Estate, harness: Harness) -> Result<HarnessFacts> {
     })
 }
 
-/// Each reason why a harness that the owner has connected would run unwatched. A hook that is off can't say so.
+/// Each reason why a session in a connected project would run unwatched. A hook that is off can't say so.
 pub fn hooks_off(estate: &Estate) -> Result<Vec<Error>> {
     let (projects, mut problems) = (project::projects(estate)?, Vec::new());
     let mut folders = BTreeSet::new();
     for project in projects.iter().filter(|it| !it.disconnected) {
         folders.extend(checkouts_in_use(estate, project)?);
     }
-    for harness in chosen(&estate.layout).into_iter().filter(|_| !folders.is_empty()) {
+    if folders.is_empty() {
+        return Ok(problems);
+    }
+    let chosen = chosen(&estate.layout);
+    if chosen.is_empty() {
+        problems.push(Code::Settings.because(
+            "No agent CLI has Watchbill's hooks, so no session is seen or stopped.",
+            "Connect one in Settings, under Harnesses.",
+        ));
+    }
+    for harness in chosen {
         match connection(estate, harness)? {
             Connection::Absent => problems.push(lacking(harness, &["all of them"])),
             Connection::Broken(problem) => problems.push(problem),

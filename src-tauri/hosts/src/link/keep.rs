@@ -63,6 +63,8 @@ fn connect(link: &Arc<Link>, orders: &Receiver<Order>) -> Result<()> {
     let mut login = held(link, route.log_in(&listener.environment)?)?;
     let found = in_time(link, || program::probe(&route, &mut login))?;
     drop(listener);
+    let account = in_time(link, || login.ask(r#"uname -n; echo "$HOME""#))?;
+    locked(&link.state).account = account;
     let path = match found {
         Found::Matching(path) => path,
         Found::Other(found) => {
@@ -80,6 +82,7 @@ fn connect(link: &Arc<Link>, orders: &Receiver<Order>) -> Result<()> {
         server.begin(&program::script(&path, &["serve", "--json"])?)?;
         listen::hello(link, &mut server)
     })?;
+    server.forget_errors();
     Err(listen::run(link, server, hello))
 }
 

@@ -19,13 +19,10 @@ use crate::{locked, watch::BETWEEN_BATCHES};
 const MOST_ALERTS: usize = 10;
 const TICK: Duration = Duration::from_secs(1);
 
-pub(super) fn hello(link: &Link, server: &mut Shell) -> Result<Hello> {
+pub(super) fn hello(link: &Arc<Link>, server: &mut Shell) -> Result<Hello> {
     match next(link, &mut server.output)? {
         Some(FromHost::Hello(hello)) if hello.version == protocol::build_id() => Ok(hello),
-        Some(FromHost::Error(error)) if error.code == Code::Refused => Err(Code::Locked.because(
-            format!("Another window has {}: one on the host itself, or one that watches it.", link.host.name),
-            "Close that one. If a link has just dropped, this passes by itself.",
-        )),
+        Some(FromHost::Error(error)) if error.code == Code::Refused => Err(taken(link)),
         Some(FromHost::Error(error)) => Err(error),
         Some(_) => Err(Code::Unreachable.because(
             format!("Watchbill on {} was changed to another version.", link.host.name),
@@ -33,6 +30,28 @@ pub(super) fn hello(link: &Link, server: &mut Shell) -> Result<Hello> {
         )),
         None => Err(server.dropped()),
     }
+}
+
+/// Of two names for one account, the one that finds it taken stops and shows nothing, so that nothing is shown twice.
+fn taken(link: &Arc<Link>) -> Error {
+    let name = &link.host.name;
+    let Some(twin) = link.twin() else {
+        return Code::Locked.because(
+            format!("Another window has {name}: one on the host itself, or one that watches it."),
+            "Close that one. If a link has just dropped, this passes by itself.",
+        );
+    };
+    let mut state = locked(&link.state);
+    (state.responses, state.hello) = Default::default();
+    drop(state);
+    (link.tell)(link, News { topics: Topic::ALL.to_vec(), alerts: Vec::new() });
+    Code::Invalid.because(
+        format!(
+            "{name} is the same account on the same machine as {}, which this window has.",
+            twin.host.name
+        ),
+        "Remove one of the two.",
+    )
 }
 
 /// Gives the reason that it ended.

@@ -26,6 +26,8 @@ pub struct News {
 }
 
 pub type Tell = Arc<dyn Fn(&Arc<Link>, News) + Send + Sync>;
+/// Every link of the window.
+pub(crate) type Links = Box<dyn Fn() -> Vec<Arc<Link>> + Send + Sync>;
 
 pub struct Link {
     pub host: Host,
@@ -34,6 +36,7 @@ pub struct Link {
     state: Mutex<State>,
     orders: mpsc::Sender<Order>,
     tell: Tell,
+    all: Links,
 }
 
 /// What the owner can ask of a link that is not connected.
@@ -53,6 +56,8 @@ struct State {
     last_asked: Option<String>,
     cut_off: Vec<CutOff>,
     hello: Option<Hello>,
+    /// The machine's name and the home folder, as the last login found them.
+    account: Vec<String>,
     cursor: Option<i64>,
     /// The last response to each operation that spans hosts. They outlast the connection.
     responses: BTreeMap<&'static str, Arc<str>>,
@@ -78,7 +83,7 @@ struct Waiting {
 
 impl Link {
     /// It connects, and connects again, until it is closed.
-    pub fn open(host: Host, program: PathBuf, tell: Tell) -> Arc<Self> {
+    pub(crate) fn open(host: Host, program: PathBuf, tell: Tell, all: Links) -> Arc<Self> {
         let state = State {
             stands: HostState::Connecting,
             heard_at: now(),
@@ -88,6 +93,7 @@ impl Link {
             last_asked: None,
             cut_off: Vec::new(),
             hello: None,
+            account: Vec::new(),
             cursor: None,
             responses: BTreeMap::new(),
             connection: None,
@@ -97,7 +103,7 @@ impl Link {
             is_closed: false,
         };
         let (orders, given) = mpsc::channel();
-        let link = Arc::new(Self { host, program, state: Mutex::new(state), orders, tell });
+        let link = Arc::new(Self { host, program, state: Mutex::new(state), orders, tell, all });
         let kept = link.clone();
         thread::spawn(move || keep::run(&kept, &given));
         link
@@ -138,6 +144,12 @@ impl Link {
 
     pub fn is_connected(&self) -> bool {
         locked(&self.state).stands == HostState::Connected
+    }
+
+    /// The link that is connected to the same account under another name.
+    fn twin(&self) -> Option<Arc<Link>> {
+        let account = locked(&self.state).account.clone();
+        (self.all)().into_iter().find(|it| it.is_connected() && locked(&it.state).account == account)
     }
 
     pub(crate) fn connections(&self) -> u64 {
@@ -216,7 +228,7 @@ impl Link {
         };
         let mut state = locked(&self.state);
         let since = state.heard_at;
-        let connection = state.connection.as_mut().ok_or_else(|| self.unreachable(since))?;
+        let connection = state.connection.as_mut().ok_or_else(|| self.unreachable(since, is_button))?;
         connection.waiting.insert(id.clone(), Waiting { pressed, answer });
         connection.out.send(ToHost::Call { id, operation: operation.name.to_owned(), request }).ok();
         drop(state);
@@ -241,17 +253,18 @@ impl Link {
     pub fn on_terminal(&self, words: &[String]) -> Result<Vec<String>> {
         let state = locked(&self.state);
         let (Some(_), Some(route), Some(hello)) = (&state.connection, &state.route, &state.hello) else {
-            return Err(self.unreachable(state.heard_at));
+            return Err(self.unreachable(state.heard_at, false));
         };
         let path = format!("PATH={}", hello.path);
         let first = ["env", &path, "TERM=xterm-256color"].into_iter();
         route.on_terminal(&first.chain(words.iter().map(String::as_str)).collect::<Vec<_>>())
     }
 
-    fn unreachable(&self, since: Timestamp) -> Error {
+    fn unreachable(&self, since: Timestamp, is_button: bool) -> Error {
+        let unsent = if is_button { ", so nothing was sent" } else { "" };
         Code::Unreachable.because(
             format!(
-                "{} has not been reachable since {}, so nothing was sent.",
+                "{} has not been reachable since {}{unsent}.",
                 self.host.name,
                 since.short(now(), &zone())
             ),

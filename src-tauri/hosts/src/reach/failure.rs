@@ -29,13 +29,13 @@ pub(super) fn of(host: &Host, errors: &str, printed: &[String]) -> Error {
     if has("Permission denied (") || has("Too many authentication failures") {
         return Code::Refused.because(
             format!("{name} refused the login.{said}"),
-            format!("Check the user and the key for it in your ssh config, until `ssh {destination}` works."),
+            format!("Check its passphrase or password, and the user and key in your ssh config, until `ssh {destination}` works."),
         );
     }
     if has("Could not resolve hostname") {
         return Code::Unreachable.because(
             format!("No host called {destination} was found."),
-            "Check the spelling, your ssh config, and that you are on its network.",
+            "Check the spelling, and that you are on its network. A port belongs in your ssh config.",
         );
     }
     if errors.trim().is_empty() && !said.is_empty() {

@@ -115,6 +115,11 @@ impl Shell {
         failure::dropped(&self.host, &self.errors())
     }
 
+    /// What the login printed is no reason for what happens later.
+    pub fn forget_errors(&self) {
+        *locked(&self.errors) = Errors::Kept(String::new());
+    }
+
     /// The end of what it has written to its standard error, once it has ended.
     pub fn errors(&self) -> String {
         self.errors_ended.recv_timeout(LAST_WORDS).ok();

@@ -7,6 +7,7 @@ import { Failure } from "../../design/Failure";
 import { type Segment, Segmented } from "../../design/Segmented";
 import { useDraftChoice } from "../../design/text/useDraft";
 import { Verbatim } from "../../design/Verbatim";
+import { useHandoffs } from "../../estate/handoffs";
 import { addHost, replaceHost, useHosts, useSshNames } from "../../estate/hosts";
 import { useCommand } from "../../estate/useCommand";
 import { showHostDialog } from "../../navigation/hostDialog";
@@ -24,7 +25,9 @@ export function HostForm({ host }: { host?: Host }): ReactElement {
   const [typed, setTyped, forget] = useDraftChoice<
     Record<"destination" | "line" | "name", string> & Pick<Reach, "by">
   >(`host:${host?.name ?? ""}`, blank);
-  const { by, destination, line, name } = typed;
+  const { by, destination, line } = typed;
+  const isNamedInHandoff = useHandoffs().data?.some(({ crossing }) => host && crossing?.host === host.name);
+  const name = host && isNamedInHandoff ? host.name : typed.name;
   const save = useCommand(async () => {
     const reach: Reach = by === "ssh" ? { by, destination } : { by, line };
     const saved = await (host ? replaceHost(host, { name, reach }) : addHost({ name, reach }));
@@ -88,11 +91,14 @@ export function HostForm({ host }: { host?: Host }): ReactElement {
         </label>
       )}
       <label className="host-field">
-        Name in the window (optional)
+        {isNamedInHandoff
+          ? "Name in the window (it stays, since a handoff refers to it)"
+          : "Name in the window (optional)"}
         <input
           {...TEXT}
           placeholder={by === "ssh" ? "Its destination" : "The command’s last word"}
           value={name}
+          readOnly={isNamedInHandoff}
           onChange={({ target }) => change({ name: target.value })}
         />
       </label>

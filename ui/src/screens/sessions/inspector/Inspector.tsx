@@ -42,7 +42,7 @@ export function Inspector({ session, sessions, onResumed }: InspectorProps): Rea
       <HostBadge of={id} />
       <Role session={session} />
       <StatusMark session={session} />
-      <span>{harnessName(session.harness)}</span>
+      <span className="truncate">{harnessName(session.harness)}</span>
       {!is_history && <Branch session={session} />}
       <LinesChanged session={id} />
     </>
